@@ -1,0 +1,1 @@
+"""memtend: a terminal companion for an AI agent's file-based memory."""

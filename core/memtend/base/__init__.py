@@ -1,0 +1,1 @@
+"""Errors, settings, paths, time and other ground that every layer stands on."""

@@ -1,0 +1,138 @@
+"""SQLite files that carry a format version and can be used from any thread."""
+
+import sqlite3
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from memtend.base.errors import DamagedDatabaseError, MemtendError, NewerFormatError
+
+DEFAULT_PATIENCE = 30.0
+
+_DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_PRIMARY_CODE = 0xFF
+
+
+class Database:
+    """One SQLite file, with a connection per thread so that readers never wait for a writer.
+
+    `migrations[n]` is the script that takes format n to n + 1. `patience` is how many seconds
+    a write waits for another process.
+    """
+
+    def __init__(
+        self, path: Path, migrations: Sequence[str] = (), patience: float = DEFAULT_PATIENCE
+    ) -> None:
+        self.path = path
+        self._patience = patience
+        self._local = threading.local()
+        try:
+            self._migrate(migrations)
+        except MemtendError:
+            self.close()
+            raise
+
+    def rows(self, sql: str, *parameters: object) -> list[Any]:
+        with self._explained():
+            return self._connection.execute(sql, parameters).fetchall()
+
+    def value(self, sql: str, *parameters: object) -> Any:
+        """The first column of the first row, or None."""
+        rows = self.rows(sql, *parameters)
+        return rows[0][0] if rows else None
+
+    def run(self, sql: str, *parameters: object) -> int:
+        """Run a statement, and return the id of the row last inserted."""
+        with self._explained():
+            return self._connection.execute(sql, parameters).lastrowid or 0
+
+    def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        with self._explained():
+            self._connection.executemany(sql, rows)
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Hold the write lock; commit on leaving, or roll back on an error. May be nested."""
+        connection = self._connection
+        if connection.in_transaction:
+            yield
+            return
+        self.run("BEGIN IMMEDIATE")
+        try:
+            yield
+            self.run("COMMIT")
+        finally:
+            connection.rollback()
+
+    def scrub(self) -> None:
+        """Rewrite the file, so that no deleted text stays in a free page or the log."""
+        self.run("VACUUM")
+        if self.value("PRAGMA wal_checkpoint(TRUNCATE)"):
+            raise MemtendError(f"Another program is reading {self.path}. Close it and try again.")
+
+    def close(self) -> None:
+        """Close this thread's connection. Those of other threads close when the threads end."""
+        if connection := vars(self._local).pop("connection", None):
+            connection.close()
+
+    @property
+    def _connection(self) -> sqlite3.Connection:
+        if not hasattr(self._local, "connection"):
+            with self._explained():
+                self._local.connection = sqlite3.connect(
+                    self.path, timeout=self._patience, isolation_level=None
+                )
+        connection: sqlite3.Connection = self._local.connection
+        return connection
+
+    def _migrate(self, migrations: Sequence[str]) -> None:
+        if self._format(known=len(migrations)) == len(migrations):
+            return
+        self._use_write_ahead_log()
+        with self.transaction():
+            for script in migrations[self._format(known=len(migrations)) :]:
+                # Not executescript, which would commit and so let go of the lock.
+                for statement in script.split(";\n"):
+                    self.run(statement)
+            self.run(f"PRAGMA user_version = {len(migrations)}")
+
+    def _use_write_ahead_log(self) -> None:
+        # This switch fails at once, without waiting, while another process makes it too.
+        lock = Database(self.path.with_name("setup.lock"), patience=self._patience)
+        with lock, lock.transaction():
+            self.run("PRAGMA journal_mode = WAL")
+
+    def _format(self, known: int) -> int:
+        found: int = self.value("PRAGMA user_version")
+        if found > known:
+            raise NewerFormatError(
+                f"{self.path} has format {found}, and this memtend knows up to {known}. "
+                "Upgrade memtend to open it."
+            )
+        return found
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            code = getattr(error, "sqlite_errorcode", 0) & _PRIMARY_CODE
+            if code in _DAMAGED:
+                raise DamagedDatabaseError(self.path, error) from error
+            if code == sqlite3.SQLITE_BUSY:
+                raise MemtendError(f"Another memtend is using {self.path}. Try again.") from error
+            raise MemtendError(f"Cannot use {self.path}: {error}.") from error
+
+    def __enter__(self) -> "Database":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def database_files(path: Path) -> list[Path]:
+    """The files that make up the database at `path`."""
+    candidates = (path.with_name(path.name + suffix) for suffix in ("", "-wal", "-shm"))
+    return [file for file in candidates if file.exists()]

@@ -1,0 +1,40 @@
+"""Every failure that memtend expects. Each message gives the cause and the way out."""
+
+from collections.abc import Sequence
+
+
+class MemtendError(Exception):
+    """Something could not be done; the message is fit to show to the user."""
+
+
+class NoStoreError(MemtendError):
+    """There is no memory folder where one was looked for."""
+
+
+class EntryNotFoundError(MemtendError):
+    """No entry or version goes by that name."""
+
+
+class AmbiguousEntryError(MemtendError):
+    """Several entries go by that name; `candidates` holds their paths."""
+
+    def __init__(self, reference: str, candidates: Sequence[str]) -> None:
+        listed = "".join(f"\n  {path}" for path in candidates)
+        super().__init__(f"'{reference}' fits several entries. Give one of these paths:{listed}")
+        self.candidates = list(candidates)
+
+
+class ConflictError(MemtendError):
+    """Someone else changed the same text, so nothing was written."""
+
+
+class NewerFormatError(MemtendError):
+    """The data was written by a later release, and was left untouched."""
+
+
+class DamagedDatabaseError(MemtendError):
+    """SQLite cannot make sense of a database file."""
+
+    def __init__(self, path: object, cause: Exception) -> None:
+        super().__init__(f"{path} is damaged ({cause}).")
+        self.path = path

@@ -1,0 +1,50 @@
+"""Text as it comes from users' files: kept exactly for writing, made harmless for showing."""
+
+import re
+
+# Controls other than tab and newline, bidirectional overrides, and bytes that were not UTF-8.
+_UNPRINTABLE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+
+
+def decode(data: bytes) -> str:
+    """Text that `encode` turns back into the same bytes, whatever they are."""
+    return data.decode("utf-8", "surrogateescape")
+
+
+def encode(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")
+
+
+def printable(text: str) -> str:
+    """Text that cannot steer a terminal: control characters become visible symbols."""
+    return re.sub(_UNPRINTABLE, _symbol, text.removeprefix("\ufeff").replace("\r\n", "\n"))
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def split_lines(text: str) -> list[str]:
+    """Lines with their endings. Unlike `str.splitlines`, only a line feed ends one."""
+    return re.findall(r"[^\n]*\n|[^\n]+", text)
+
+
+def newline_of(text: str) -> str:
+    """The line ending that the text starts with."""
+    return "\r\n" if text.partition("\n")[0].endswith("\r") else "\n"
+
+
+def utf16_length(text: str) -> int:
+    """Length as the clients count it, being written in JavaScript."""
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    """Such as `1 entry` or `1,200 entries`."""
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def _symbol(match: re.Match[str]) -> str:
+    control_pictures = 0x2400
+    code = ord(match[0])
+    return chr(control_pictures + code) if code < 0x20 else "\ufffd"

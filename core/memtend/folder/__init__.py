@@ -1,0 +1,1 @@
+"""A memory folder as files on disk: entries, headers, the index and links."""

@@ -1,0 +1,47 @@
+"""What is known about one file of a memory folder, short of its text."""
+
+from typing import Literal, NamedTuple
+
+from memtend.folder.layout import Kind, is_archived
+
+TYPES = ("user", "feedback", "project", "reference")
+STATUSES = ("COMPLETE", "HIGH PRIORITY", "STRATEGIC", "ON HOLD")
+
+# Named in the part of the main index that the agent loads, past that part, only in another
+# index, or nowhere.
+Placement = Literal["loaded", "cut", "secondary", "unindexed"]
+
+
+class Entry(NamedTuple):
+    """A memory file. Text fields are empty when the file does not give them."""
+
+    path: str
+    name: str
+    description: str = ""
+    type: str = ""
+    status: str = ""
+    tier: int | None = None
+    superseded_by: str = ""
+    kind: Kind = "entry"
+    created: float = 0.0
+    modified: float = 0.0
+    placement: Placement = "unindexed"
+    problem: str = ""
+
+    @property
+    def indexed(self) -> bool:
+        return self.placement != "unindexed"
+
+    @property
+    def archived(self) -> bool:
+        return is_archived(self.path)
+
+
+class FileState(NamedTuple):
+    """A file as last seen. `data` is None when it is gone, or when `problem` kept it unread."""
+
+    path: str
+    data: bytes | None
+    created: float = 0.0
+    modified: float = 0.0
+    problem: str = ""

@@ -1,0 +1,79 @@
+"""What each file in a memory folder is for, told from its path alone.
+
+Paths are relative to the folder and use forward slashes on every platform.
+"""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterable
+from typing import Literal
+
+Kind = Literal["entry", "index", "handoff", "journal"]
+
+INDEX = "MEMORY.md"
+PLAIN_INDEX = "index.md"
+HANDOFF = "message.md"
+JOURNAL = "self_observation.md"
+ARCHIVE = ".archive/"
+ARCHIVE_INDEX = ".archive/INDEX.markdown"
+
+_INDEX_NAMES = (INDEX.lower(), PLAIN_INDEX)
+_ARCHIVE_EXTENSION = ".markdown"
+
+
+def kind_of(path: str) -> Kind:
+    name = posixpath.basename(path)
+    # Only capitals mark a second-level index: memory_leak.md is an entry.
+    second_level = name.startswith(("MEMORY-", "MEMORY_"))
+    if name.lower() in _INDEX_NAMES or second_level or path == ARCHIVE_INDEX:
+        return "index"
+    if path.lower() == HANDOFF:
+        return "handoff"
+    if path.lower() == JOURNAL:
+        return "journal"
+    return "entry"
+
+
+def main_index(paths: Iterable[str], folder: str = "") -> str | None:
+    """The index that the agent starts from, for the whole store or one of its subfolders."""
+    found = {path.lower(): path for path in sorted(paths, reverse=True)}
+    wanted = (posixpath.join(folder, name).lower() for name in _INDEX_NAMES)
+    return next((found[path] for path in wanted if path in found), None)
+
+
+def is_memory_file(path: str) -> bool:
+    """Whether memtend keeps track of the file at this path."""
+    extension = _ARCHIVE_EXTENSION if is_archived(path) else ".md"
+    hidden = "/." in "/" + path.removeprefix(ARCHIVE)
+    return path.lower().endswith(extension) and not hidden
+
+
+def is_archived(path: str) -> bool:
+    return path.startswith(ARCHIVE)
+
+
+def stem_of(path: str) -> str:
+    return posixpath.splitext(posixpath.basename(path))[0]
+
+
+def archived_path(path: str) -> str:
+    return ARCHIVE + posixpath.splitext(path)[0] + _ARCHIVE_EXTENSION
+
+
+def live_path(path: str) -> str:
+    """Where an archived entry came from. Any other path is returned as it is."""
+    if not is_archived(path):
+        return path
+    return re.sub(r"~\d+$", "", posixpath.splitext(path.removeprefix(ARCHIVE))[0]) + ".md"
+
+
+def free_path(path: str, is_taken: Callable[[str], bool]) -> str:
+    """`path`, with a numbered suffix if it is taken."""
+    stem, extension = posixpath.splitext(path)
+    # In the archive, a tilde tells our suffix from a number that belongs to the name.
+    separator = "~" if is_archived(path) else "-"
+    candidate, number = path, 1
+    while is_taken(candidate):
+        number += 1
+        candidate = f"{stem}{separator}{number}{extension}"
+    return candidate

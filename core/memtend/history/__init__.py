@@ -1,0 +1,1 @@
+"""Every version of every file, and the operations that made them."""

@@ -1,0 +1,37 @@
+"""What history hands out."""
+
+from typing import Literal, NamedTuple
+
+Actor = Literal["you", "agent", "outside"]
+
+
+class Change(NamedTuple):
+    """One new version of one file. Its `id` also names that version.
+
+    `action` is `found` for what the folder held when first opened; `add`, `edit`, `delete` or
+    `rename` for what another program did; otherwise the name of memtend's operation. `before`
+    and `after` are keys of stored texts, None where there was no file. An `incidental` change
+    only follows from another, as an index line follows its entry.
+    """
+
+    id: int
+    operation: int
+    time: float
+    actor: Actor
+    action: str
+    path: str
+    before: int | None
+    after: int | None
+    moved_from: str
+    session: str
+    incidental: bool
+    seen: bool
+
+
+class Operation(NamedTuple):
+    """Changes that were made, and are undone, together. `summary` reads like `archive a.md`."""
+
+    id: int
+    action: str
+    summary: str
+    paths: tuple[str, ...]

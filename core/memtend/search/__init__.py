@@ -1,0 +1,1 @@
+"""The disposable cache of parsed entries, and the ways to find things in it."""

@@ -1,0 +1,1 @@
+"""One folder with its history and cache: the only writer."""

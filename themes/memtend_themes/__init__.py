@@ -1,0 +1,1 @@
+"""Colours as data, stylesheets, and their loader."""

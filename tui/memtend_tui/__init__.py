@@ -1,0 +1,1 @@
+"""The terminal interface. Internal: start it with the `memtend` command."""
