@@ -1,0 +1,77 @@
+"""Use the app as a person does: press keys, read the screen."""
+
+import asyncio
+import time
+from contextlib import asynccontextmanager
+
+from textual import events
+
+from memtend_tui.app import MemtendApp
+from memtend_tui.keymap import key_name
+
+PATIENCE = 20
+
+
+class Driver:
+    def __init__(self, app, pilot):
+        self.app = app
+        self.pilot = pilot
+
+    async def press(self, *keys):
+        """Send the keys all at once, as tmux does, and wait until they have had their effect."""
+        for key in keys:
+            character = " " if key == "space" else key if len(key) == 1 else None
+            self.app.post_message(events.Key(key_name(key), character))
+        await self.settle()
+
+    async def type(self, text):
+        await self.press(*({"\n": "enter", " ": "space"}.get(key, key) for key in text))
+
+    async def paste(self, text):
+        self.app.post_message(events.Paste(text))
+        await self.settle()
+
+    async def jump_to(self, text):
+        await self.type(f"/{text}\n")
+
+    async def click_on(self, text, **options):
+        await self.sees(text)
+        rows = enumerate(self.screen_text().splitlines())
+        x, y = next((line.index(text), y) for y, line in rows if text in line)
+        await self.pilot.click(offset=(x, y), **options)
+        await self.settle()
+
+    async def settle(self):
+        await self.pilot.pause(0)
+        await self.until(lambda: self.app.keyboard.idle or not self.app.is_running)
+        await self.pilot.pause(0)
+
+    def screen_text(self):
+        strips = self.app.screen._compositor.render_strips()
+        return "\n".join(strip.text for strip in strips)
+
+    def text_of(self, selector):
+        """What one widget shows, border included."""
+        widget = self.app.screen.query_one(selector)
+        return "\n".join(line.text for line in widget.render_lines(widget.region.reset_offset))
+
+    async def sees(self, text):
+        await self.until(lambda: text in self.screen_text(), f"{text!r} never appeared")
+
+    async def until(self, condition, complaint="the condition never came true"):
+        deadline = time.monotonic() + PATIENCE
+        while not (result := condition()):
+            assert time.monotonic() < deadline, f"{complaint}:\n{self.screen_text()}"
+            await asyncio.sleep(0.005)
+        return result
+
+
+@asynccontextmanager
+async def drive(store, size=(120, 36)):
+    """The app on `store`, once it has caught up with the folder."""
+    app = MemtendApp(store)
+    async with app.run_test(size=size, notifications=True) as pilot:
+        ui = Driver(app, pilot)
+        await ui.until(app.caught_up.is_set)
+        await ui.settle()
+        yield ui

@@ -1,0 +1,22 @@
+"""The one way in which the interface changes the store."""
+
+from collections.abc import Callable
+
+from textual.widget import Widget
+
+from memtend.base.errors import MemtendError
+from memtend.base.text import printable
+from memtend.history.records import Operation
+from memtend_tui.messages import StoreWritten
+
+
+def attempt(widget: Widget, write: Callable[[], Operation]) -> Operation | None:
+    """Run `write` and announce it. If it is refused, show why and return None."""
+    try:
+        operation = write()
+    except MemtendError as error:
+        widget.notify(printable(str(error)), severity="error", markup=False)
+        return None
+    # Straight to the app: the widget may be on a screen that is about to close.
+    widget.app.post_message(StoreWritten(operation))
+    return operation
