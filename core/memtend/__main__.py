@@ -1,0 +1,6 @@
+"""`python -m memtend`."""
+
+from memtend.cli import main
+
+if __name__ == "__main__":
+    main()

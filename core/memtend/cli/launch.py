@@ -1,0 +1,62 @@
+"""Opening the four panes, on the user's memory or on the demo."""
+
+import sys
+
+import click
+
+from memtend.base.errors import MemtendError, NoStoreError
+from memtend.base.paths import abbreviate
+from memtend.cli.asking import someone_is_there
+from memtend.cli.options import open_store
+from memtend.cli.output import note
+from memtend.store.store import Store
+
+commands = click.Group()
+
+
+@commands.command()
+def demo() -> None:
+    """Open a throwaway sample store while a scripted agent writes to it.
+
+    Your own memory and history are not touched.
+    """
+    _require_terminal()
+    from memtend.demo.stage import demo_store
+    from memtend_tui.app import run
+
+    with demo_store() as store:
+        run(store)
+
+
+def open_panes(context: click.Context) -> None:
+    try:
+        store = open_store(context)
+    except NoStoreError as error:
+        if not someone_is_there():
+            raise
+        _offer_a_start(context, error)
+        return
+    with store:
+        _require_terminal()
+        from memtend_tui.app import run
+
+        run(store)
+
+
+def _offer_a_start(context: click.Context, error: NoStoreError) -> None:
+    note(f"{error}\n")
+    note(f"  c  create {abbreviate(error.default)}\n  d  open the demo\n  q  quit\n")
+    choices = click.Choice(["c", "d", "q"], case_sensitive=False)
+    answer = click.prompt("Which", type=choices, default="d", err=True)
+    if answer == "c":
+        Store.create(error.default).close()
+        open_panes(context)
+    elif answer == "d":
+        context.invoke(demo)
+
+
+def _require_terminal() -> None:
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise MemtendError(
+            "The panes need a terminal. In a script, use a command: `memtend --help` lists them."
+        )

@@ -1,0 +1,164 @@
+"""Options and arguments that several commands share, and the store that they select."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from memtend.base.clock import parse_moment
+from memtend.base.errors import MemtendError
+from memtend.base.text import printable
+from memtend.folder.entry import STATUSES, TYPES
+from memtend.folder.layout import live_path
+from memtend.search.filters import Filter
+from memtend.store.store import Store
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
+
+F = TypeVar("F", bound=Callable[..., Any])
+Callback = Callable[..., None]
+
+
+class Moment(click.ParamType):  # type: ignore[type-arg]
+    name = "time"
+
+    def convert(
+        self, value: str, param: click.Parameter | None, ctx: click.Context | None
+    ) -> float:
+        try:
+            return parse_moment(value)
+        except MemtendError as error:
+            self.fail(printable(str(error)), param, ctx)
+
+
+class Completed(click.ParamType):  # type: ignore[type-arg]
+    """Any text. The shell offers what `candidates` finds in the store."""
+
+    def __init__(self, name: str, candidates: Callable[[Store], Iterable[str]]) -> None:
+        self.name = name
+        self._candidates = candidates
+
+    def shell_complete(
+        self, ctx: click.Context, param: click.Parameter, incomplete: str
+    ) -> list[CompletionItem]:
+        from click.shell_completion import CompletionItem
+
+        try:
+            with open_store(ctx) as store:
+                words = sorted(set(self._candidates(store)))
+        except (MemtendError, OSError):
+            return []  # The command itself will say what is wrong.
+        return [
+            CompletionItem(word)
+            for word in words
+            if word.startswith(incomplete) and _is_plain_word(word)
+        ]
+
+
+def _is_plain_word(word: str) -> bool:
+    # Bash puts a completion on the command line unquoted, where a file name could run as code.
+    return bool(word) and all(letter.isalnum() or letter in "._-/" for letter in word)
+
+
+def _live_names(store: Store) -> list[str]:
+    entries = store.entries()
+    paths = [entry.path for entry in entries + store.catalog.documents() if not entry.archived]
+    # A name that repeats the start of its path would only get in the way.
+    return paths + [entry.name for entry in entries if not entry.path.startswith(entry.name)]
+
+
+def _every_name(store: Store) -> list[str]:
+    live = _live_names(store)
+    archived = [entry.path for entry in store.entries(archived=True)]
+    deleted = [change.path for change in store.history.deleted()]
+    return live + [live_path(path) for path in archived + deleted]
+
+
+def _types(store: Store) -> list[str]:
+    return [*TYPES, *(entry.type for entry in store.entries())]
+
+
+MOMENT = Moment()
+ENTRY = Completed("entry", _live_names)
+ANY_ENTRY = Completed("entry", _every_name)
+TYPE = Completed("type", _types)
+CHANGE_ID = click.IntRange(1, 2**63 - 1)
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+yes_option = click.option("--yes", "-y", is_flag=True, help="Go ahead without asking.")
+
+
+def limit_option(default: int | None, help: str = "Show at most N.") -> Callable[[F], F]:
+    return click.option(
+        "--limit",
+        "-n",
+        type=click.IntRange(1, 10**9),
+        metavar="N",
+        default=default,
+        help=f"{help} The default is {default}." if default else help,
+    )
+
+
+def store_options(command: F) -> F:
+    """Accept `--dir` and `--project`. Given after a command, they win over those before it."""
+
+    def remember(context: click.Context, option: click.Parameter, value: Path | None) -> None:
+        if value is not None:
+            context.meta[f"memtend.{option.name}"] = value.expanduser()
+
+    for flag, text in (
+        ("--project", "The project that the memory is about, if not the one found."),
+        ("--dir", "The memory folder. Default: MEMTEND_DIR, else the working directory's memory."),
+    ):
+        command = click.option(
+            flag,
+            type=click.Path(file_okay=False, readable=False, path_type=Path),
+            metavar="DIR",
+            expose_value=False,
+            callback=remember,
+            help=text,
+        )(command)
+    return command
+
+
+def open_store(context: click.Context) -> Store:
+    return Store.open(context.meta.get("memtend.dir"), project=context.meta.get("memtend.project"))
+
+
+def with_store(command: Callback) -> Callback:
+    """Open the chosen store, and pass it as the command's first argument."""
+
+    @store_options
+    @wraps(command)
+    def run(**arguments: Any) -> None:
+        with open_store(click.get_current_context()) as store:
+            command(store, **arguments)
+
+    return run
+
+
+def with_filter(command: Callback) -> Callback:
+    """Accept the filter options, and pass them as the one argument `where`."""
+
+    @click.option("--type", type=TYPE, default="", help="Only entries of this type.")
+    @click.option(
+        "--status",
+        type=click.Choice(STATUSES, case_sensitive=False),
+        metavar="STATUS",
+        help=f"Only entries with this badge: {', '.join(STATUSES).lower()}.",
+    )
+    @click.option("--newer-than", type=MOMENT, help="Only entries changed since TIME, such as 2w.")
+    @click.option("--older-than", type=MOMENT, help="Only entries unchanged since TIME.")
+    @click.option("--archived", is_flag=True, help="Look in the archive instead.")
+    @wraps(command)
+    def run(*positional: Any, **arguments: Any) -> None:
+        given = {field: arguments.pop(field) for field in Filter._fields}
+        where = Filter(**{field: value for field, value in given.items() if value is not None})
+        command(*positional, where=where, **arguments)
+
+    return run

@@ -1,0 +1,112 @@
+"""Printing for people and for scripts. Text from a memory folder is made harmless here."""
+
+import json
+import os
+import sys
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import click
+
+from memtend.base.text import encode, one_line, printable
+
+_GAP = "  "
+_NARROWEST = 12
+
+
+class Cell(NamedTuple):
+    """Text with a colour, which is one of click's names or `dim`."""
+
+    text: str
+    colour: str = ""
+
+
+def say(text: str = "", colour: str = "") -> None:
+    click.echo(_paint(printable(text), colour))
+
+
+def note(text: str) -> None:
+    """Print a remark on stderr, where it does not mix with results."""
+    click.echo(printable(text), err=True)
+
+
+def print_json(value: object) -> None:
+    click.echo(json.dumps(_valid(value), indent=2 if sys.stdout.isatty() else None))
+
+
+def print_file(text: str) -> None:
+    """Print a file's exact bytes to a pipe, and a harmless likeness to a terminal."""
+    if sys.stdout.isatty():
+        say(text.removesuffix("\n").removesuffix("\r"))
+    else:
+        click.echo(encode(text), nl=False)
+
+
+def print_table(rows: Iterable[Sequence[Cell]], indent: str = "") -> None:
+    if lines := table_lines(rows, indent):
+        click.echo("\n".join(lines))
+
+
+def table_lines(rows: Iterable[Sequence[Cell]], indent: str = "") -> list[str]:
+    """One aligned line per row, without empty columns. On a terminal they are cut to fit."""
+    cleaned = [[Cell(one_line(printable(text)), colour) for text, colour in row] for row in rows]
+    columns = [cells for cells in zip(*cleaned, strict=True) if any(cell.text for cell in cells)]
+    widths = [max(_width(cell.text) for cell in cells) for cells in columns]
+    if widths and sys.stdout.isatty():
+        from shutil import get_terminal_size
+
+        widths = _fitted(widths, get_terminal_size().columns - len(indent))
+    return [indent + _line(row, widths) for row in zip(*columns, strict=True)]
+
+
+def _fitted(widths: list[int], room: int) -> list[int]:
+    """Shrink the last column, which is prose, and then whichever is the widest."""
+    room -= len(_GAP) * (len(widths) - 1)
+    *fixed, last = widths
+    fitted = [*fixed, min(last, max(room - sum(fixed), _NARROWEST))]
+    while sum(fitted) > room and max(fitted) > 1:
+        fitted[fitted.index(max(fitted))] -= 1
+    return fitted
+
+
+def _line(row: Sequence[Cell], widths: Sequence[int]) -> str:
+    parts = []
+    for cell, width in zip(row, widths, strict=True):
+        text = _cut(cell.text, width)
+        parts.append(_paint(text, cell.colour) + " " * (width - _width(text)))
+    return _GAP.join(parts).rstrip()
+
+
+def _cut(text: str, width: int) -> str:
+    if _width(text) <= width:
+        return text
+    text = text[: width - 1]
+    while _width(text) >= width:
+        text = text[:-1]
+    return text + "…"
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from unicodedata import category, east_asian_width
+
+    spacing = (letter for letter in text if category(letter) not in ("Mn", "Me", "Cf"))
+    return sum(2 if east_asian_width(letter) in ("W", "F") else 1 for letter in spacing)
+
+
+def _paint(text: str, colour: str) -> str:
+    if not text or not colour or os.environ.get("NO_COLOR"):
+        return text
+    return click.style(text, dim=True) if colour == "dim" else click.style(text, fg=colour)
+
+
+def _valid(value: object) -> object:
+    """`value` with U+FFFD for bytes that were not UTF-8, which JSON has no way to carry."""
+    if isinstance(value, str):
+        return encode(value).decode("utf-8", "replace")
+    if isinstance(value, dict):
+        return {key: _valid(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_valid(item) for item in value]
+    return value

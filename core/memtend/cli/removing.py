@@ -1,0 +1,67 @@
+"""`archive`, `prune` and `forget`."""
+
+import click
+
+from memtend.cli.asking import confirm
+from memtend.cli.options import ANY_ENTRY, ENTRY, json_option, with_store, yes_option
+from memtend.cli.output import print_json, say
+from memtend.cli.reports import report_operation
+from memtend.store.store import Store
+
+commands = click.Group()
+
+_entries_argument = click.argument(
+    "entries", type=ENTRY, nargs=-1, required=True, metavar="ENTRY..."
+)
+
+
+@commands.command()
+@_entries_argument
+@with_store
+@json_option
+def archive(store: Store, entries: tuple[str, ...], as_json: bool) -> None:
+    """Move entries out of the agent's sight, but keep them in the folder.
+
+    `search --archived` still finds them, and `restore` brings them back.
+
+    JSON: {changed, action, summary, paths}
+    """
+    report_operation(store.archive(*entries), as_json)
+
+
+@commands.command()
+@_entries_argument
+@with_store
+@json_option
+def prune(store: Store, entries: tuple[str, ...], as_json: bool) -> None:
+    """Remove entries from the folder and the index. History keeps them.
+
+    JSON: {changed, action, summary, paths}
+    """
+    report_operation(store.prune(*entries), as_json)
+
+
+@commands.command()
+@click.argument("entry", type=ANY_ENTRY)
+@with_store
+@yes_option
+@json_option
+def forget(store: Store, entry: str, yes: bool, as_json: bool) -> None:
+    """Erase an entry for good, from history and caches too.
+
+    This cannot be undone. Afterwards, it names the places that still hold a copy.
+
+    JSON: {path, copies}
+    """
+    changes = store.log(entry, limit=1)
+    path = changes[0].path if changes else entry
+    if not yes:
+        confirm(f"Erase {path} and all its history? This cannot be undone.")
+    copies = store.forget(path)
+    if as_json:
+        print_json({"path": path, "copies": copies})
+        return
+    say(f"Done: forget {path}")
+    if copies:
+        say("Copies remain:", "yellow")
+        say("\n".join(f"  {place}" for place in copies))

@@ -1,0 +1,62 @@
+"""How entries, changes and operations look, as JSON and as rows of a table."""
+
+from memtend.base.clock import iso
+from memtend.cli.output import Cell, print_json, say
+from memtend.folder.entry import Entry
+from memtend.history.records import Change, Operation
+
+_TYPE_COLOURS = {"user": "magenta", "feedback": "yellow", "project": "blue", "reference": "green"}
+_ACTOR_COLOURS = {"you": "green", "agent": "magenta", "outside": "cyan"}
+
+
+def entry_json(entry: Entry) -> dict[str, object]:
+    return {
+        "path": entry.path,
+        "name": entry.name,
+        "description": entry.description,
+        "type": entry.type,
+        "indexed": entry.indexed,
+        "status": entry.status,
+        "modified": iso(entry.modified),
+        "problem": entry.problem,
+    }
+
+
+def type_cell(type: str) -> Cell:
+    return Cell(type, _TYPE_COLOURS.get(type, ""))
+
+
+def change_json(change: Change) -> dict[str, object]:
+    return {
+        "id": change.id,
+        "time": iso(change.time),
+        "actor": change.actor,
+        "action": change.action,
+        "path": change.path,
+        "moved_from": change.moved_from,
+    }
+
+
+def change_row(change: Change) -> list[Cell]:
+    path = f"{change.moved_from} → {change.path}" if change.moved_from else change.path
+    return [
+        Cell(str(change.id), "yellow"),
+        Cell(iso(change.time)[:16].replace("T", " "), "dim"),
+        Cell(change.actor, _ACTOR_COLOURS[change.actor]),
+        Cell(change.action, "red" if change.after is None else ""),
+        Cell(path, "dim" if change.incidental else ""),
+    ]
+
+
+def report_operation(operation: Operation, as_json: bool) -> None:
+    if as_json:
+        print_json(
+            {
+                "changed": bool(operation.id),
+                "action": operation.action,
+                "summary": operation.summary,
+                "paths": operation.paths,
+            }
+        )
+    else:
+        say(f"Done: {operation.summary}" if operation.id else "Nothing changed.")
