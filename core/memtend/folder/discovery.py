@@ -1,0 +1,105 @@
+"""Finding a project's memory folder the way Claude Code does. Hooks use this, so it runs no git."""
+
+import json
+import os
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+_MAX_SLUG = 200
+_BASE_36 = "0123456789abcdefghijklmnopqrstuvwxyz"
+
+
+class Location(NamedTuple):
+    """`folder` is the first of `looked` that exists. Claude Code would create `default`."""
+
+    folder: Path | None
+    project: Path
+    looked: list[Path]
+    default: Path
+
+
+def locate(cwd: Path) -> Location:
+    project = project_root(cwd)
+    default = _configured_folder(cwd) or _project_folder(project) / "memory"
+    looked = list(dict.fromkeys([default, Path.home() / ".claude-memory"]))
+    return Location(next(filter(os.path.isdir, looked), None), project, looked, default)
+
+
+def claude_config_dir() -> Path:
+    chosen = os.environ.get("CLAUDE_CONFIG_DIR")
+    return Path(chosen).expanduser().absolute() if chosen else Path.home() / ".claude"
+
+
+def repository_root(path: Path) -> Path | None:
+    """The top of the checkout that holds `path`. A worktree or a submodule is its own checkout."""
+    path = _real(path)
+    return next((top for top in (path, *path.parents) if os.path.exists(top / ".git")), None)
+
+
+def project_root(cwd: Path) -> Path:
+    """The folder that memory belongs to. All worktrees of a repository share one."""
+    checkout = repository_root(cwd)
+    if checkout is None:
+        return _real(cwd)
+    private = _follow(checkout / ".git", "gitdir:")
+    # A submodule also has a .git file, but only a worktree's leads on to a common folder.
+    common = _follow(private / "commondir") if private else None
+    if common is None:
+        return checkout
+    return common.parent if common.name == ".git" else common
+
+
+def slug(path: Path | str) -> str:
+    """The name of a project's folder under `projects/`, for a path with symlinks resolved."""
+    units = memoryview(str(path).encode("utf-16", "surrogatepass")).cast("H")[1:]
+    name = re.sub("[^A-Za-z0-9]", "-", "".join(map(chr, units)))
+    if len(name) <= _MAX_SLUG:
+        return name
+    # The client's hash: a signed 32-bit sum, without its sign, in base 36.
+    number = 0
+    for unit in units:
+        number = (number * 31 + unit) % 2**32
+    number = min(number, 2**32 - number)
+    digits = ""
+    while number or not digits:
+        number, digit = divmod(number, 36)
+        digits = _BASE_36[digit] + digits
+    return f"{name[:_MAX_SLUG]}-{digits}"
+
+
+def _project_folder(project: Path) -> Path:
+    name = os.environ.get("CLAUDE_CONFIG_DIR") and os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME")
+    return claude_config_dir() / "projects" / (name or slug(project))
+
+
+def _configured_folder(cwd: Path) -> Path | None:
+    """The `autoMemoryDirectory` in force. From a subfolder, the checkout's settings count too."""
+    folders = dict.fromkeys([_real(cwd), repository_root(cwd) or _real(cwd)])
+    names = ("settings.local.json", "settings.json")
+    files = [folder / ".claude" / name for folder in folders for name in names]
+    for file in [*files, claude_config_dir() / "settings.json"]:
+        try:
+            settings = json.loads(file.read_bytes())
+        except (OSError, ValueError):
+            continue
+        value = settings.get("autoMemoryDirectory") if isinstance(settings, dict) else None
+        if isinstance(value, str):
+            folder = Path.home() / value[2:] if value.startswith(("~/", "~\\")) else Path(value)
+            if folder.is_absolute():
+                return folder
+    return None
+
+
+def _follow(pointer: Path, label: str = "") -> Path | None:
+    """The folder that one of git's one-line files names, if it is such a file."""
+    try:
+        line = os.fsdecode(pointer.read_bytes())
+        return _real(pointer.parent / line.removeprefix(label).strip())
+    except (OSError, ValueError):
+        return None
+
+
+def _real(path: Path) -> Path:
+    # Before Python 3.13, `Path.resolve` raises on a symlink loop.
+    return Path(os.path.realpath(path))

@@ -1,0 +1,169 @@
+"""Three-way merges by line. A conflict keeps both sides, so no text is lost."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, TypeVar
+
+from memtend.base.text import newline_of, split_lines
+from memtend.folder.diff import hunks
+
+T = TypeVar("T")
+
+
+class Merged(NamedTuple):
+    text: str
+    conflicted: bool
+
+
+class _Edit(NamedTuple):
+    """`lines` take the place of `base[start:end]`."""
+
+    start: int
+    end: int
+    lines: list[str]
+
+
+class _Conflict(NamedTuple):
+    ours: list[str]
+    theirs: list[str]
+
+
+_Pieces = Iterator[list[str] | _Conflict]
+
+
+def merge(base: str, ours: str, theirs: str) -> Merged:
+    """Changes to different lines are combined. Two different insertions at one place conflict."""
+    return _merge_texts(base, ours, theirs, _merge_prose)
+
+
+def merge_lists(base: str, ours: str, theirs: str) -> Merged:
+    """For indexes, whose lines stand alone: only one line changed in two ways conflicts."""
+    return _merge_texts(base, ours, theirs, _merge_items)
+
+
+def _merge_texts(
+    base: str, ours: str, theirs: str, combine: Callable[[list[str], list[str], list[str]], _Pieces]
+) -> Merged:
+    if base in (ours, theirs) or ours == theirs:
+        return Merged(_changed(base, ours, theirs), False)
+    # The byte order mark and the line endings are merged apart from the lines that carry them.
+    texts = [text.removeprefix("\ufeff") for text in (base, ours, theirs)]
+    mark = _changed(*("\ufeff" * text.startswith("\ufeff") for text in (base, ours, theirs)))
+    newlines = [newline_of(text) for text in texts]
+    newline = _changed(*newlines)
+    if len(set(newlines)) > 1:
+        texts = [re.sub(r"\r?\n", newline, text) for text in texts]
+    unended = [bool(text) and not text.endswith("\n") for text in texts]
+    sides = [split_lines(text + newline * cut) for text, cut in zip(texts, unended, strict=True)]
+
+    lines: list[str] = []
+    conflicted = False
+    for piece in combine(*sides):
+        if isinstance(piece, _Conflict):
+            conflicted = True
+            lines += [f"<<<<<<< yours{newline}", *piece.ours, f"======={newline}"]
+            lines += [*piece.theirs, f">>>>>>> theirs{newline}"]
+        else:
+            lines += piece
+    text = mark + "".join(lines)
+    return Merged(text.removesuffix(newline) if _changed(*unended) else text, conflicted)
+
+
+def _changed(base: T, ours: T, theirs: T) -> T:
+    return theirs if ours == base else ours
+
+
+def _settle(base: list[str], ours: list[str], theirs: list[str]) -> list[str] | _Conflict:
+    agreed = base in (ours, theirs) or ours == theirs
+    return _changed(base, ours, theirs) if agreed else _Conflict(ours, theirs)
+
+
+def _merge_prose(base: list[str], ours: list[str], theirs: list[str]) -> _Pieces:
+    edits = sorted(
+        (_Edit(hunk.start, hunk.end, lines[hunk.new_start : hunk.new_end]), side)
+        for side, lines in enumerate((ours, theirs))
+        for hunk in hunks(base, lines)
+    )
+    position = 0
+    for start, end, (our_edits, their_edits) in _overlapping(edits):
+        yield base[position:start]
+        mine, other = (_apply(base, start, end, side) for side in (our_edits, their_edits))
+        yield _settle(base[start:end], mine, other)
+        position = end
+    yield base[position:]
+
+
+def _overlapping(edits: list[tuple[_Edit, int]]) -> list[tuple[int, int, list[list[_Edit]]]]:
+    """Stretches of the base, each with the edits that either side made to it.
+
+    An insertion joins an edit that it touches: both sides may have added the same lines there.
+    """
+    groups: list[tuple[int, int, list[list[_Edit]]]] = []
+    for edit, side in edits:
+        start, end, sides = groups[-1] if groups else (-1, -1, [])
+        joins = edit.start < end
+        if edit.start == end and (others := sides[1 - side]):
+            same_place = start == end == edit.end
+            shared = {line for line in edit.lines if line.strip()}.intersection(others[-1].lines)
+            joins = same_place or bool(shared)
+        if joins:
+            groups[-1] = (start, max(end, edit.end), sides)
+        else:
+            groups.append((edit.start, edit.end, [[], []]))
+        groups[-1][2][side].append(edit)
+    return groups
+
+
+def _apply(base: list[str], start: int, end: int, edits: list[_Edit]) -> list[str]:
+    lines = []
+    for edit in edits:
+        lines += base[start : edit.start] + edit.lines
+        start = edit.end
+    return lines + base[start:end]
+
+
+def _merge_items(base: list[str], ours: list[str], theirs: list[str]) -> _Pieces:
+    our_additions, our_fates = _follow_items(base, ours)
+    their_additions, their_fates = _follow_items(base, theirs)
+    their_links = {line for lines in their_additions for line in lines if _identity(line) != line}
+    for place, (mine, other) in enumerate(zip(our_additions, their_additions, strict=True)):
+        mine = [line for line in mine if line not in their_links]
+        position = 0
+        for hunk in hunks(other, mine) if mine else ():
+            yield other[position : hunk.end] + mine[hunk.new_start : hunk.new_end]
+            position = hunk.end
+        yield other[position:]
+        if place < len(base):
+            yield _settle([base[place]], our_fates[place], their_fates[place])
+
+
+def _follow_items(base: list[str], side: list[str]) -> tuple[list[list[str]], list[list[str]]]:
+    """What `side` added before each line of `base` and at its end, and what each line became."""
+    additions: list[list[str]] = [[] for _ in range(len(base) + 1)]
+    fates: list[list[str]] = []
+    position = 0
+    for hunk in hunks([_identity(line) for line in base], [_identity(line) for line in side]):
+        fates += ([line] for line in side[position : hunk.new_start])
+        position = hunk.new_start
+        for line in base[hunk.start : hunk.end]:
+            is_rewritten = position < hunk.new_end and _is_rewrite(line, side[position])
+            fates.append([side[position]] if is_rewritten else [])
+            position += is_rewritten
+        additions[hunk.end] = side[position : hunk.new_end]
+        position = hunk.new_end
+    return additions, fates + [[line] for line in side[position:]]
+
+
+def _identity(line: str) -> str:
+    """A line that links to a file stays the same item however it is reworded."""
+    link = re.search(r"\]\([^()]+\)", line)
+    return link[0] if link else line
+
+
+def _is_rewrite(old: str, new: str) -> bool:
+    if _identity(old) == old and _identity(new) == new:
+        return bool(old.strip() and new.strip())
+    # With another link, it is the same item only if the file was renamed.
+    return (
+        old.partition(_identity(old))[2].strip() == new.partition(_identity(new))[2].strip() != ""
+    )

@@ -1,0 +1,91 @@
+"""From a file's bytes to what is listed and searched."""
+
+import re
+from typing import NamedTuple
+
+from memtend.base.text import one_line
+from memtend.folder.entry import TYPES, Entry, FileState
+from memtend.folder.header import Header, read_header
+from memtend.folder.layout import kind_of, live_path, stem_of
+from memtend.folder.status import status_of
+
+# A title, a first sentence and a status line are looked for in this many characters.
+_OPENING_LENGTH = 2000
+_SUMMARY_LENGTH = 200
+_HIDDEN = r"(?ms)^ {0,3}(```|~~~).*?(?:^ {0,3}\1|\Z)|<!--.*?(?:-->|\Z)"
+_HEADING = r"(?m)^#{1,6}[ \t]+(\S.*)|^(\w.*)\n={3,}\r?$"
+
+
+class ParsedEntry(NamedTuple):
+    """Unlike the file, `entry` and `body` are always valid Unicode."""
+
+    entry: Entry
+    body: str
+
+
+def parse_entry(state: FileState) -> ParsedEntry:
+    """Never fails: whatever is wrong with the file goes into the entry's `problem`."""
+    text, encoding_problem = _readable(state.data or b"")
+    header = read_header(text)
+    opening = "" if header.problem else _opening(header.body)
+    title = _title(opening)
+    name = one_line(header.get("name") or header.get("title")) or title
+    description = one_line(header.get("description"))
+    type = one_line(header.get("type"))
+    type = type.lower() if type.lower() in TYPES else type
+    # A rule speaks about statuses ("never report COMPLETE") without having one.
+    labels = [] if type == "feedback" else [name, title, description]
+    entry = Entry(
+        path=state.path,
+        name=name or stem_of(live_path(state.path)),
+        description=description or _first_sentence(opening),
+        type=type,
+        status=status_of(header, labels, opening),
+        tier=_tier(header),
+        superseded_by=next(iter(header.get_list("superseded_by")), "").strip("[] "),
+        kind=kind_of(state.path),
+        created=state.created,
+        modified=state.modified,
+        problem=state.problem or encoding_problem or header.problem,
+    )
+    return ParsedEntry(entry, header.body)
+
+
+def _readable(data: bytes) -> tuple[str, str]:
+    if b"\0" in data:
+        text = data.replace(b"\0", b"").decode(errors="replace").lstrip("\ufffd")
+        return text, "The file holds NUL bytes, so it is UTF-16 or not text. Save it as UTF-8."
+    try:
+        return data.decode(), ""
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        return data.decode(errors="replace"), f"Line {line} is not UTF-8. Save the file as UTF-8."
+
+
+def _opening(body: str) -> str:
+    opening = body[:_OPENING_LENGTH]
+    hides_text = "```" in opening or "~~~" in opening or "<!--" in opening
+    return re.sub(_HIDDEN, "", opening) if hides_text else opening
+
+
+def _title(opening: str) -> str:
+    heading = ("# " in opening or "===" in opening) and re.search(_HEADING, opening)
+    return _plain(heading[1] or heading[2]).removesuffix("#").rstrip() if heading else ""
+
+
+def _first_sentence(opening: str) -> str:
+    """The start of the first paragraph or list item that has words in it."""
+    prose = re.sub(r"(?m)^[ \t]*(?:\||!\[).*", "", re.sub(_HEADING, "", opening))
+    blocks = re.split(r"(?m)^[ \t]*+(?:[-*+>] |\d+\. |[-*_]*\r?$)", prose)
+    first = next((_plain(block) for block in blocks if re.search(r"\w", block)), "")
+    sentence = re.split(r"(?<=\w\w[.!?]) |(?<=[。！？])", first, maxsplit=1)[0]
+    return sentence if len(sentence) <= _SUMMARY_LENGTH else sentence[: _SUMMARY_LENGTH - 1] + "…"
+
+
+def _plain(markdown: str) -> str:
+    return one_line(re.sub(r"\[([^][]*)\]\([^()]*\)|\*\*|`", r"\1", markdown))
+
+
+def _tier(header: Header) -> int | None:
+    tier = header.get("tier")
+    return int(tier) if tier in ("0", "1", "2", "3") else None

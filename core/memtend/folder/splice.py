@@ -1,0 +1,53 @@
+"""Edits to a header's text that leave every other byte where it is."""
+
+from memtend.base.text import newline_of
+from memtend.folder.fields import Field
+from memtend.folder.values import Scalar, write_value
+
+
+def replace_value(text: str, field: Field, value: Scalar) -> str:
+    old = text[field.value_start : field.value_end]
+    written = old.lstrip(" \t")
+    gap = old.removesuffix(written) or " "
+    new = write_value(value, quoted=written.startswith('"') and not field.flaw)
+    return text[: field.value_start] + gap + new + text[field.value_end :]
+
+
+def remove_field(text: str, field: Field) -> str:
+    return text[: field.start] + text[_next_line(text, field.value_end) :]
+
+
+def insert_lines(text: str, offset: int, *lines: str) -> str:
+    """Add lines below the one that holds `offset`."""
+    position, newline = _next_line(text, offset), newline_of(text)
+    return text[:position] + "".join(line + newline for line in lines) + text[position:]
+
+
+def set_in_braces(text: str, field: Field, key: str, value: Scalar | None) -> str:
+    """Change, add or remove a key in a field written as `{key: value, ...}`."""
+    import yaml
+
+    origin = text.index("{", field.value_start)
+    # Unlike the C loader, this one reports offsets in characters whatever its version.
+    pairs = yaml.compose(text[origin : field.value_end], yaml.BaseLoader).value
+    keys = [name.value.lower() for name, _ in pairs]
+    has_punctuation = any(mark in str(value) for mark in ",:?[]{}")
+    written = "" if value is None else write_value(value, quoted=has_punctuation)
+    if key.lower() not in keys:
+        start = end = pairs[-1][1].end_mark.index if pairs else 1
+        written = f"{', ' if pairs else ''}{write_value(key)}: {written}"
+    else:
+        place = keys.index(key.lower())
+        name, old = pairs[place]
+        start, end = old.start_mark.index, old.end_mark.index
+        if value is not None:
+            written = written if start < end else f" {written}"
+        elif place + 1 < len(pairs):
+            start, end = name.start_mark.index, pairs[place + 1][0].start_mark.index
+        else:
+            start = pairs[place - 1][1].end_mark.index if place else name.start_mark.index
+    return text[: origin + start] + written + text[origin + end :]
+
+
+def _next_line(text: str, offset: int) -> int:
+    return text.index("\n", offset) + 1

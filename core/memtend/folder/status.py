@@ -1,0 +1,64 @@
+"""The status of an entry, from its header or from a marker that its author put in plain sight."""
+
+import re
+
+from memtend.folder.header import Header
+
+_SPELLINGS = {
+    "COMPLETE": "COMPLETE",
+    "COMPLETED": "COMPLETE",
+    "DONE": "COMPLETE",
+    "HIGH PRIORITY": "HIGH PRIORITY",
+    "STRATEGIC": "STRATEGIC",
+    "ON HOLD": "ON HOLD",
+    "PAUSED": "ON HOLD",
+}
+_MARKER = "(COMPLETED?|HIGH[ _-]PRIORITY|STRATEGIC|ON[ _-]HOLD)"
+# A marker ends its phrase. In "the COMPLETE list" the capitals are only emphasis.
+_PHRASE_ENDS = r"(?![\w?/]|-\w|[*_]* +(?!(?i:as of|since|until|on|pending)\b)[^\W\d])"
+_IN_CAPITALS = rf"(?<![\w`\"'/=-]){_MARKER}{_PHRASE_ENDS}"
+_IN_BRACKETS = rf"(?i)[(\[]{_MARKER}[)\]](?!\()"
+_QUALIFIED = (
+    r"(?i)(?:\b(?:not|never|no longer|yet|nearly|almost|mostly|partly|partially|was|be|if|when"
+    r"|until|once|unless|as|or|(?:phase|step|stage|part) \w+)|%|n't)(?: \w+ is| is)?[ *]+$"
+)
+_DECLARED = rf"(?i)\W*+({_MARKER}|DONE|PAUSED){_PHRASE_ENDS}"
+_STATUS_LINE = r"(?im)^[^\w\n|]*+(?:current |project )?status[*_ ]*+(?::|\r?$)\s*+(.*)"
+_MARKER_LINE = rf"(?m)^[^\w\n#]*+{_MARKER}[^\w\n]*+$"
+
+
+def status_of(header: Header, labels: list[str], opening: str) -> str:
+    """One of `STATUSES`, or "". `labels` are titles and the like; `opening` starts the body."""
+    if declared := header.get("status"):
+        return _declared(declared)
+    if "status" in opening.lower() and (line := re.search(_STATUS_LINE, opening)):
+        labels = [line[1], *labels]
+        if status := _declared(line[1]):
+            return status
+    for label in labels:
+        if _may_hold_marker(label.upper()) and (status := _marked(label)):
+            return status
+    if _may_hold_marker(opening) and (line := re.search(_MARKER_LINE, opening)):
+        return _spelled(line[1])
+    return ""
+
+
+def _may_hold_marker(text: str) -> bool:
+    return "COMPLETE" in text or "PRIORITY" in text or "STRATEGIC" in text or "HOLD" in text
+
+
+def _declared(text: str) -> str:
+    match = re.match(_DECLARED, text)
+    return _spelled(match[1]) if match else ""
+
+
+def _marked(label: str) -> str:
+    for match in re.finditer(_IN_CAPITALS, label):
+        if not re.search(_QUALIFIED, label[max(0, match.start() - 40) : match.start()]):
+            return _spelled(match[1])
+    bracketed = re.search(_IN_BRACKETS, label)
+    return _spelled(bracketed[1]) if bracketed else ""
+
+
+def _spelled(marker: str) -> str:
+    return _SPELLINGS.get(re.sub("[_-]", " ", marker.upper()), "")

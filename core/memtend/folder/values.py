@@ -1,0 +1,135 @@
+"""One header value: read as its author meant it, and written so that no reader mistakes it."""
+
+import re
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+Value: TypeAlias = "str | list[Value] | dict[str, Value]"
+Scalar: TypeAlias = str | int | float
+
+# "loose": strict YAML rejects or misreads the text. "hash": strict YAML cuts it at a `#`.
+FlawKind = Literal[
+    "loose", "hash", "repeated", "stacked", "broken", "complex", "unclosed", "oversized"
+]
+
+MAX_DEPTH = 20
+
+_PROSE_KEYS = ("name", "description", "title")
+_NULLS = ("", "~", "null", "Null", "NULL")
+_KEYWORDS = ("y", "n", "yes", "no", "on", "off", "true", "false", "null")
+_CLOSERS = {'"': '"', "'": "'", "[": "]", "{": "}"}
+_QUOTED = re.compile(r"""("(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+')(?:[ \t]++#[^\n]*)?""", re.DOTALL)
+
+
+class Reading(NamedTuple):
+    """`length` is how much of the source is the value, as opposed to a comment after it."""
+
+    value: Value
+    length: int
+    flaw: FlawKind | None = None
+
+
+class _TooComplexError(Exception):
+    pass
+
+
+def read_value(key: str, source: str, indent: int) -> Reading:
+    """Read what follows the colon of a key that is `indent` columns in. Scalars stay text."""
+    written = source.lstrip()
+    is_prose = key.lower() in _PROSE_KEYS
+    if quoted := _QUOTED.fullmatch(written):
+        length = len(source) - len(written) + quoted.end(1)
+        return Reading(_unquote(quoted[1]), length)
+    is_block = re.match(r"[|>][-+\d]{0,2}[ \t]*(?:#.*)?\r?(?:\n|$)", written)
+    starts_below = "\n" in source and source.partition("\n")[0].strip()[:1] in ("", "#")
+    if is_block or starts_below or (written.startswith(("[", "{", "&", "!")) and not is_prose):
+        try:
+            value = _load(source, indent)
+        except _TooComplexError:
+            return Reading("", len(source), "complex")
+        if value is not None and (is_block or not (is_prose or isinstance(value, str))):
+            return Reading(value, len(source))
+        if is_block:
+            return Reading(_fold(written.partition("\n")[2]), len(source), "loose")
+    return _read_literally(source, is_prose, indent)
+
+
+def write_value(value: Scalar, *, quoted: bool = False) -> str:
+    """YAML for `value`, on one line."""
+    if not isinstance(value, str):
+        return str(value)
+    if not quoted and _is_safe_unquoted(value):
+        return value
+    import json
+
+    # JSON strings are YAML, except that these characters must be escaped as well.
+    return re.sub(
+        "[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]",
+        lambda match: f"\\u{ord(match[0]):04x}",
+        json.dumps(value, ensure_ascii=False),
+    )
+
+
+def texts_in(value: Value) -> list[str]:
+    """The text of a scalar, or of every item of a list."""
+    if isinstance(value, list):
+        return [text for item in value for text in texts_in(item)]
+    return [value] if value and isinstance(value, str) else []
+
+
+def _is_safe_unquoted(text: str) -> bool:
+    return (
+        text[:1].isalpha()
+        and text.isprintable()
+        and text.lower() not in _KEYWORDS
+        and not re.search(r": |#|---|[: ]$", text)
+    )
+
+
+def _unquote(quoted: str) -> str:
+    inside = quoted[1:-1]
+    if "\n" in inside or "\\" in inside or "''" in inside:
+        value = _load(" " + quoted, 0)
+        if isinstance(value, str):
+            return value
+    return inside
+
+
+def _read_literally(source: str, is_prose: bool, indent: int) -> Reading:
+    if not is_prose and "#" in source and (comment := re.search(r"[ \t]#(?:\s.*)?$", source)):
+        source = source[: comment.start()].rstrip()
+    text = _fold(source)
+    if text in _NULLS:
+        return Reading("", len(source))
+    never_closes = text[0] in _CLOSERS and _CLOSERS[text[0]] not in text[1:]
+    runs_on = "\n" in source and re.search(rf"\n[ \t]{{0,{indent}}}[^\s#]", source)
+    if never_closes or runs_on:
+        return Reading(_fold(re.split(r"\n\r?\n", source)[0]), len(source), "broken")
+    if ": " in text or text[-1] == ":" or text[0] in "\"'`[]{}*&!|>%@," or text[:2] in ("- ", "? "):
+        return Reading(text, len(source), "loose")
+    return Reading(text, len(source), "hash" if " #" in text or text[0] == "#" else None)
+
+
+def _fold(source: str) -> str:
+    return " ".join(filter(None, map(str.strip, source.split("\n"))))
+
+
+def _load(source: str, indent: int) -> "Value | None":
+    """The value as strict YAML reads it, or None if it is not YAML."""
+    import yaml
+    from frontmatter.default_handlers import YAMLHandler
+
+    # The base loader converts nothing, so `no`, dates and numbers stay as they were written.
+    loader: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+    document = f"{' ' * indent}key:{source}"
+    try:
+        # Deep nesting overflows the C loader's stack, and aliases multiply without bound.
+        depth = 0
+        for event in yaml.parse(document, loader):
+            depth += isinstance(event, yaml.CollectionStartEvent)
+            depth -= isinstance(event, yaml.CollectionEndEvent)
+            if depth > MAX_DEPTH or (isinstance(event, yaml.AliasEvent) and "&" in source):
+                raise _TooComplexError
+        loaded: dict[str, Value] = YAMLHandler().load(document, Loader=loader)
+    except (yaml.YAMLError, ValueError):
+        return None
+    return loaded["key"] if len(loaded) == 1 else None
