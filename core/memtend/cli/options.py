@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 F = TypeVar("F", bound=Callable[..., Any])
 Callback = Callable[..., None]
 
+_BADGES = [status.lower().replace(" ", "-") for status in STATUSES]
+
 
 class Moment(click.ParamType):  # type: ignore[type-arg]
     name = "time"
@@ -145,12 +147,11 @@ def with_store(command: Callback) -> Callback:
 def with_filter(command: Callback) -> Callback:
     """Accept the filter options, and pass them as the one argument `where`."""
 
-    @click.option("--type", type=TYPE, default="", help="Only entries of this type.")
+    @click.option("--type", type=TYPE, help="Only entries of this type.")
     @click.option(
         "--status",
-        type=click.Choice(STATUSES, case_sensitive=False),
-        metavar="STATUS",
-        help=f"Only entries with this badge: {', '.join(STATUSES).lower()}.",
+        type=Completed("status", lambda _: _BADGES),
+        help=f"Only entries with this badge: {', '.join(_BADGES)}.",
     )
     @click.option("--newer-than", type=MOMENT, help="Only entries changed since TIME, such as 2w.")
     @click.option("--older-than", type=MOMENT, help="Only entries unchanged since TIME.")

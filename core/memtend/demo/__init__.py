@@ -1,0 +1,1 @@
+"""A sample store, and a scripted agent that writes to it."""

@@ -1,0 +1,75 @@
+"""Setting up the demo in a throwaway folder, and clearing it away."""
+
+import os
+import shutil
+import tempfile
+import threading
+import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from memtend.base.clock import parse_moment
+from memtend.base.config import config_path
+from memtend.base.paths import config_home, data_home, make_private
+from memtend.demo.agent import perform, read_script
+from memtend.store.store import Store
+
+_HERE = Path(__file__).parent
+
+
+@contextmanager
+def demo_store() -> Iterator[Store]:
+    """A sample store that an agent is writing to. It and its history vanish afterwards."""
+    with tempfile.TemporaryDirectory(prefix="memtend-demo-", ignore_cleanup_errors=True) as name:
+        project = Path(name, "shop-api")
+        folder = lay_out(project)
+        with _borrowed_home(Path(name, "home")), Store.open(folder, project=project) as store:
+            store.catch_up()
+            stop = threading.Event()
+            agent = threading.Thread(target=perform, args=(folder, read_script(), stop))
+            agent.start()
+            try:
+                yield store
+            finally:
+                stop.set()
+                agent.join()
+
+
+def lay_out(project: Path) -> Path:
+    """Create the sample project, and return its memory folder."""
+    scene = tomllib.loads((_HERE / "scene.toml").read_text(encoding="utf-8"))
+    folder = project / "memory"
+    for path in scene["project"]:
+        _write(project / path, "")
+    for path, age in scene["ages"].items():
+        _write(folder / path, (_HERE / "sample" / path).read_text(encoding="utf-8"))
+        moment = parse_moment(age)
+        os.utime(folder / path, (moment, moment))
+    return folder
+
+
+def _write(file: Path, text: str) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(text, encoding="utf-8", newline="\n")
+
+
+@contextmanager
+def _borrowed_home(home: Path) -> Iterator[None]:
+    """Keep memtend's data in `home`, beside copies of the user's keys and themes."""
+    make_private(home / "themes")
+    for file in (config_path(), data_home() / "theme"):
+        if file.is_file():
+            shutil.copyfile(file, home / file.name)
+    for file in (config_home() / "themes").glob("*"):
+        if file.is_file():
+            shutil.copyfile(file, home / "themes" / file.name)
+    usual = os.environ.get("MEMTEND_HOME")
+    os.environ["MEMTEND_HOME"] = str(home)
+    try:
+        yield
+    finally:
+        if usual is None:
+            del os.environ["MEMTEND_HOME"]
+        else:
+            os.environ["MEMTEND_HOME"] = usual
