@@ -1,0 +1,59 @@
+"""Editing a file in the user's own editor."""
+
+import os
+import posixpath
+import shlex
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+from memtend.base.errors import MemtendError
+from memtend.base.text import decode, encode
+from memtend.history.records import Operation
+from memtend.store.drafts import set_aside
+from memtend.store.store import Store
+
+_WINDOWS = os.name == "nt"
+
+
+def edit_outside(store: Store, path: str) -> Operation:
+    """Run `$VISUAL` or `$EDITOR` on a private copy of the file, and save what comes back.
+
+    Changes made to the file meanwhile are merged in. If the text cannot be saved, it is kept as
+    a draft, and the error says where.
+    """
+    command = _editor_command()
+    base = store.read(path)
+    with tempfile.TemporaryDirectory(prefix="memtend-") as folder:
+        copy = Path(folder, posixpath.basename(path))
+        try:
+            copy.write_bytes(encode(base))
+            status = subprocess.run([*command, copy], check=False).returncode
+            text = decode(copy.read_bytes())
+        except OSError as error:
+            raise MemtendError(f"Could not edit {path} with {command[0]}: {error}.") from error
+    try:
+        if status:
+            raise MemtendError(f"The editor ended with status {status}, so {path} was not saved.")
+        if text == base:
+            return Operation(0, "edit", f"edit {path}", (path,))
+        return store.save(path, text, base=base)
+    except MemtendError as error:
+        if text != base:
+            # The same error goes on, so that a conflict still carries both sides.
+            error.args = (f"{error} {set_aside(store, path, text)}",)
+        raise
+
+
+def _editor_command() -> list[str]:
+    chosen = os.environ.get("VISUAL", "").strip() or os.environ.get("EDITOR", "").strip()
+    chosen = chosen or ("notepad" if _WINDOWS else "vi")
+    try:
+        # On Windows a backslash separates folders, and escapes nothing.
+        program, *arguments = shlex.split(chosen.replace("\\", "\\\\") if _WINDOWS else chosen)
+    except ValueError as error:
+        raise MemtendError(f"Cannot read the editor command {chosen}: {error}.") from error
+    if found := shutil.which(os.path.expanduser(program)):
+        return [found, *arguments]
+    raise MemtendError(f"The editor '{program}' was not found. Set VISUAL or EDITOR to yours.")

@@ -1,0 +1,170 @@
+"""The selected entry: read it, follow its links, edit it."""
+
+from functools import partial
+
+from textual import on
+from textual.app import ComposeResult, SuspendNotSupported
+from textual.content import Content
+from textual.message import Message
+
+from memtend import Store
+from memtend.base.clock import MINUTE, short_age
+from memtend.base.errors import MemtendError
+from memtend.base.text import one_line, printable
+from memtend.folder.entry import Entry
+from memtend.folder.header import read_header
+from memtend.store.external import edit_outside
+from memtend_tui.actions import bindings_for
+from memtend_tui.messages import EntryRequested, StoreWritten
+from memtend_tui.new_entry import UNTITLED, add_from_form, blank_form
+from memtend_tui.panes.file import FilePane
+from memtend_tui.widgets.editor import Editor
+from memtend_tui.widgets.index_offer import IndexOffer
+
+
+class EntryPane(FilePane):
+    BINDINGS = bindings_for("entry")
+
+    class EditorClosed(Message):
+        """The focus may return to the list."""
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self.index_offer = IndexOffer(store)
+        self._selected: str | None = None
+        self._entry: Entry | None = None
+        self._backlinks: tuple[str, ...] = ()
+        self._trail: list[tuple[str, int]] = []
+
+    def compose(self) -> ComposeResult:
+        yield from super().compose()
+        yield self.index_offer
+
+    def on_mount(self) -> None:
+        self.set_interval(MINUTE, self.retitle)
+
+    def show(self, path: str | None) -> None:
+        self._selected = path
+        # The selection also moves when the agent deletes a file. That must not take the editor
+        # from under the user's fingers. Nothing has the focus while they are in another window.
+        user_went_elsewhere = self.screen.focused and not self.editor.has_focus_within
+        if self.editing and path != self.editor.path and user_went_elsewhere:
+            self.close_editor()
+        else:
+            self.reload()
+
+    def reload(self) -> None:
+        path, catalog = self.editor.path or self._selected, self.store.catalog
+        self._entry = catalog.entry(path) if path and not self.editor.creating else None
+        self._backlinks = tuple(catalog.backlinks(self._entry.path)) if self._entry else ()
+        self.present(self._entry, self._backlinks)
+        self.index_offer.review(path)
+        self.retitle()
+
+    def retitle(self) -> None:
+        path = self.editor.path or self._selected or "Entry"
+        title = "New entry" if self.editor.creating else one_line(printable(path))
+        self.border_title = Content(title)
+        self.border_subtitle = Content(" · ".join(self._facts()))
+
+    def edit(self) -> None:
+        if self.editing:
+            self.focus()
+        elif self._selected:
+            self.edit_file(self._selected)
+
+    def new_entry(self) -> None:
+        if not self.editing or self.close_editor():
+            create = partial(add_from_form, self.store)
+            self.open_editor(UNTITLED, blank_form(), line=1, create=create)
+            self.editor.area.action_cursor_line_end()
+
+    def edit_outside(self) -> None:
+        path = self._selected
+        if path is None or (self.editing and not self.close_editor()):
+            return
+        before = self._entry.description if self._entry else ""
+        try:
+            with self.app.suspend():
+                # Textual takes the terminal back only if this block ends without an error.
+                try:
+                    self.post_message(StoreWritten(edit_outside(self.store, path)))
+                    self.index_offer.consider(path, before)
+                except MemtendError as error:
+                    self.refuse(error)
+        except SuspendNotSupported:
+            self.notify("This terminal cannot be handed to another editor.", severity="error")
+
+    def follow(self, path: str) -> None:
+        if self._selected:
+            self._trail.append((self._selected, self.reader.top_line))
+        super().follow(path)
+
+    def go_back(self) -> None:
+        self._trail = [step for step in self._trail if self.store.catalog.entry(step[0])]
+        if not self._trail:
+            self.notify("There is no link to come back from.")
+        elif not self.editing:
+            path, line = self._trail.pop()
+            self.show(path)
+            self.reader.go_to_line(line)
+            self.post_message(EntryRequested(path))
+
+    def action_next_link(self) -> None:
+        self._select_link(1)
+
+    def action_previous_link(self) -> None:
+        self._select_link(-1)
+
+    def action_open_link(self) -> None:
+        if self.reader.selected and self.reader.selected.path:
+            self.follow(self.reader.selected.path)
+        else:
+            self.edit()
+
+    def action_link_back(self) -> None:
+        self.go_back()
+
+    def action_entry_down(self) -> None:
+        self.reader.scroll_down(animate=False)
+
+    def action_entry_up(self) -> None:
+        self.reader.scroll_up(animate=False)
+
+    def action_entry_page_down(self) -> None:
+        self.reader.scroll_page_down(animate=False)
+
+    def action_entry_page_up(self) -> None:
+        self.reader.scroll_page_up(animate=False)
+
+    def action_entry_top(self) -> None:
+        self.reader.go_to_line(0)
+
+    def action_entry_bottom(self) -> None:
+        self.reader.go_to_end()
+
+    @on(Editor.Saved)
+    def _after_save(self, saved: Editor.Saved) -> None:
+        if saved.created:
+            self._selected = saved.path
+            self.post_message(EntryRequested(saved.path))
+        else:
+            self.index_offer.consider(saved.path, read_header(saved.before).get("description"))
+        self.reload()
+
+    @on(Editor.Closed)
+    def _return_to_reading(self) -> None:
+        self.close_editor()
+        self.post_message(self.EditorClosed())
+
+    def _select_link(self, step: int) -> None:
+        if not self.reader.select_link(step):
+            self.notify("No links lead from or to this entry.")
+
+    def _facts(self) -> list[str]:
+        if self.editing:
+            return [self.editing_state]
+        if self._entry is None:
+            return ["deleted"] if self._selected else []
+        links = [f"linked from {len(self._backlinks)}"] if self._backlinks else []
+        return [*links, short_age(self._entry.modified)]

@@ -1,0 +1,137 @@
+"""What the entry and handoff panes have in common: one file, read or edited in place."""
+
+from typing import NamedTuple, Self
+
+from textual import on
+from textual.app import ComposeResult
+from textual.widget import Widget
+
+from memtend import Store
+from memtend.base.errors import MemtendError
+from memtend.base.text import printable
+from memtend.folder.entry import Entry
+from memtend_tui.messages import EntryRequested
+from memtend_tui.widgets.editor import Create, Editor
+from memtend_tui.widgets.notice import Notice
+from memtend_tui.widgets.reader import Reader
+
+
+class Page(NamedTuple):
+    """What the reader has on show."""
+
+    path: str | None = None
+    text: str = ""
+    backlinks: tuple[str, ...] = ()
+
+
+class FilePane(Widget, can_focus=True):
+    """Subclasses say which file it is, by calling `present` from `reload`."""
+
+    DEFAULT_CSS = """
+    FilePane > Editor, FilePane.-editing > Reader { display: none; }
+    FilePane.-editing > Editor { display: block; }
+    """
+
+    def __init__(self, store: Store) -> None:
+        super().__init__()
+        self.store = store
+        self.reader = Reader()
+        self.editor = Editor(store)
+        self._problem = Notice()
+        self._page = Page()
+
+    def compose(self) -> ComposeResult:
+        yield self._problem
+        yield self.reader
+        yield self.editor
+
+    def on_mount(self) -> None:
+        self.reload()
+
+    @property
+    def editing(self) -> bool:
+        return self.editor.path is not None
+
+    def reload(self) -> None:
+        raise NotImplementedError
+
+    def keep_unsaved(self) -> str:
+        """Put unsaved text in history, and say where it is. Empty if there is none."""
+        return self.editor.keep_unsaved()
+
+    def present(self, entry: Entry | None, backlinks: tuple[str, ...] = ()) -> None:
+        """Show the file as it is now. The place is kept for as long as it is the same file."""
+        self.editor.reload()
+        page, problem = Page(), ""
+        if entry:
+            try:
+                page = Page(entry.path, self.store.read(entry.path), backlinks)
+                problem = entry.problem
+            except MemtendError as error:
+                page, problem = Page(entry.path), entry.problem or str(error)
+        self._problem.say(problem and f"! {problem}")
+        if page != self._page:
+            line = self.reader.top_line if page.path == self._page.path else 0
+            self._page = page
+            source, resolver = page.path or "", self.store.catalog.resolver()
+            self.reader.show(page.text, lambda link: resolver.resolve(link, source), backlinks)
+            self.reader.go_to_line(line)
+
+    def edit_file(self, path: str) -> None:
+        try:
+            text = self.store.read(path)
+        except MemtendError as error:
+            self.refuse(error)
+        else:
+            self.open_editor(path, text, line=self.reader.top_line)
+
+    def open_editor(
+        self, path: str, text: str, *, line: int = 0, create: Create | None = None
+    ) -> None:
+        self.add_class("-editing")
+        self.editor.open(path, text, line=line, create=create)
+        self.reload()
+
+    def close_editor(self) -> bool:
+        """False if the editor has to stay open, because its text could not be kept."""
+        if not self.editor.close():
+            return False
+        if self.editor.has_focus_within:
+            self.screen.set_focus(self)
+        self.remove_class("-editing")
+        self.reload()
+        return True
+
+    def refuse(self, error: MemtendError) -> None:
+        self.notify(printable(str(error)), severity="error", timeout=12, markup=False)
+
+    def allow_focus(self) -> bool:
+        return not self.editing
+
+    def focus(self, scroll_visible: bool = True) -> Self:
+        if not self.editing:
+            return super().focus(scroll_visible)
+        self.editor.area.focus(scroll_visible)
+        return self
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return not self.editing
+
+    def on_text_area_changed(self) -> None:
+        self.retitle()
+
+    def retitle(self) -> None:
+        raise NotImplementedError
+
+    @property
+    def editing_state(self) -> str:
+        return "editing · unsaved" if self.editor.dirty else "editing"
+
+    def follow(self, path: str) -> None:
+        if not self.editing or self.close_editor():
+            self.post_message(EntryRequested(path))
+
+    @on(Reader.LinkFollowed)
+    @on(Editor.LinkFollowed)
+    def _follow_link(self, event: Reader.LinkFollowed | Editor.LinkFollowed) -> None:
+        self.follow(event.path)

@@ -1,0 +1,74 @@
+"""The note that one session leaves for the next."""
+
+import re
+
+from textual import on
+from textual.app import ComposeResult
+from textual.content import Content
+from textual.widgets import Static
+
+from memtend import Store
+from memtend.base.clock import MINUTE, short_age
+from memtend.folder.entry import Entry
+from memtend.folder.layout import HANDOFF
+from memtend_tui.actions import bindings_for
+from memtend_tui.panes.file import FilePane
+from memtend_tui.widgets.editor import Editor
+from memtend_tui.widgets.notice import key_of
+
+
+class HandoffPane(FilePane):
+    BINDINGS = bindings_for("handoff")
+    DEFAULT_CSS = """
+    HandoffPane > .empty { color: $text-muted; }
+    """
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self._handoff: Entry | None = None
+        self._empty = Static(classes="empty", markup=False)
+
+    def compose(self) -> ComposeResult:
+        yield self._empty
+        yield from super().compose()
+
+    def on_mount(self) -> None:
+        self.set_interval(MINUTE, self.retitle)
+        self._empty.update(
+            f"No {HANDOFF} yet. It tells the next session what was done and what comes next.\n\n"
+            f"Press {key_of(self, 'edit_handoff')} in this pane to write it."
+        )
+
+    def reload(self) -> None:
+        documents = self.store.catalog.documents()
+        self._handoff = next((each for each in documents if each.kind == "handoff"), None)
+        self._empty.display = not (self._handoff or self.editing)
+        self.present(self._handoff)
+        self.retitle()
+
+    def retitle(self) -> None:
+        age = f" · {_ago(self._handoff.modified)}" if self._handoff else ""
+        self.border_title = Content(f"Handoff{age}")
+        self.border_subtitle = self.editing_state if self.editing else ""
+
+    def action_edit_handoff(self) -> None:
+        if self._handoff:
+            self.edit_file(self._handoff.path)
+        else:
+            self.open_editor(HANDOFF, "")
+
+    def action_handoff_down(self) -> None:
+        self.reader.scroll_down(animate=False)
+
+    def action_handoff_up(self) -> None:
+        self.reader.scroll_up(animate=False)
+
+    @on(Editor.Closed)
+    def _return_to_reading(self) -> None:
+        self.close_editor()
+
+
+def _ago(moment: float) -> str:
+    """Such as `2 h ago`."""
+    age = short_age(moment)
+    return "just now" if age == "now" else re.sub(r"(\d+)", r"\1 ", age) + " ago"

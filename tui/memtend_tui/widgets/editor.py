@@ -1,0 +1,183 @@
+"""Editing one file of a store while the agent may be writing it too."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from textual.app import ComposeResult
+from textual.message import Message
+from textual.widget import Widget
+
+from memtend import Store
+from memtend.base.errors import MemtendError
+from memtend.base.text import printable
+from memtend.folder.merge import MARKERS
+from memtend.history.records import Operation
+from memtend.store.drafts import set_aside
+from memtend.store.editing import MergeConflictError
+from memtend_tui.actions import bindings_for
+from memtend_tui.messages import StoreWritten
+from memtend_tui.widgets.markdown_area import MarkdownArea
+from memtend_tui.widgets.notice import Notice, key_of
+
+# Makes a file that has no name yet out of the editor's text.
+Create = Callable[[str], Operation]
+
+
+class Editor(Widget):
+    """However editing ends, text that was typed is either saved or kept as a draft."""
+
+    BINDINGS = bindings_for("editor")
+    DEFAULT_CSS = "Editor { height: 1fr; }"
+
+    @dataclass
+    class Saved(Message):
+        path: str
+        before: str
+        after: str
+        created: bool
+
+    class Closed(Message):
+        """The user left the editor."""
+
+    @dataclass
+    class LinkFollowed(Message):
+        path: str
+
+    def __init__(self, store: Store) -> None:
+        super().__init__()
+        self.store = store
+        self.path: str | None = None
+        self.area = MarkdownArea()
+        self._notice = Notice()
+        self._base = ""
+        self._create: Create | None = None
+        self._kept: str | None = None
+        self._whereabouts = ""
+        # After a conflict: how many lines that look like markers belong to the text itself.
+        self._own_markers: Counter[str] | None = None
+
+    def compose(self) -> ComposeResult:
+        yield self._notice
+        yield self.area
+
+    @property
+    def dirty(self) -> bool:
+        return self.path is not None and self.area.file_text != self._base
+
+    @property
+    def creating(self) -> bool:
+        return self._create is not None
+
+    def open(self, path: str, text: str, *, line: int = 0, create: Create | None = None) -> None:
+        """Edit `text`, read from `path`. With `create`, `path` only names its drafts."""
+        self.path, self._create, self._kept = path, create, None
+        self._start_from(text, (line, 0))
+        # At once, not with the next message: keys typed ahead must land in the text.
+        self.screen.set_focus(self.area)
+
+    def close(self) -> bool:
+        """End editing. False if the text could not be kept, in which case it stays open."""
+        try:
+            whereabouts = self.keep_unsaved()
+        except MemtendError as error:
+            self._notice.say(f"Your text is neither saved nor kept. {error}")
+            return False
+        if whereabouts:
+            self.notify(printable(whereabouts), title="Not saved", timeout=12, markup=False)
+        self.path = self._create = None
+        return True
+
+    def keep_unsaved(self) -> str:
+        """Put unsaved text in history, and say where it is. Empty if there is none."""
+        if self.path is None or not self.dirty:
+            return ""
+        if self._kept != self.area.file_text:
+            self._whereabouts = set_aside(self.store, self.path, self.area.file_text)
+            self._kept = self.area.file_text
+        return self._whereabouts
+
+    def reload(self) -> None:
+        """Follow the file if nothing has been typed; otherwise say that it has moved on."""
+        if self.path is None or self.creating:
+            return
+        current = self._current_text(self.path)
+        if current is None:
+            if self._base:
+                self._notice.say("The file is gone. Saving a change brings it back.")
+        elif current != self._base and self.dirty:
+            self._notice.say("The file has changed meanwhile. Saving merges both changes.")
+        elif current != self._base:
+            self._start_from(current, self.area.cursor_location)
+
+    def show_conflict(self, conflict: MergeConflictError) -> None:
+        ours, self._base = self.area.file_text, conflict.theirs
+        self._own_markers = _markers_in(ours) | _markers_in(conflict.theirs)
+        self.area.load_file(conflict.merged)
+        self._point_at_markers("Not saved: someone else changed the same lines.")
+
+    def action_save(self) -> None:
+        if self.path is None or not (self.dirty or self.creating):
+            return
+        text = self.area.file_text
+        if self._own_markers is not None and _markers_in(text) - self._own_markers:
+            self._point_at_markers("Not saved: the conflict is still marked.")
+            return
+        try:
+            self._write(self.path, text)
+        except MergeConflictError as conflict:
+            self.keep_unsaved()
+            self.show_conflict(conflict)
+        except MemtendError as error:
+            self._notice.say(f"Not saved. {error}")
+
+    def action_leave_editor(self) -> None:
+        if self.close():
+            self.post_message(self.Closed())
+
+    def action_follow_link(self) -> None:
+        link = self.area.link_at_cursor
+        target = link and self.path and self.store.catalog.resolver().resolve(link, self.path)
+        if not target:
+            self.notify("The cursor is not on a link to an entry.")
+        elif self.dirty:
+            self.notify(f"Save first ({key_of(self, 'save')}), then follow the link.", markup=False)
+        else:
+            self.post_message(self.LinkFollowed(target))
+
+    def on_unmount(self) -> None:
+        self.keep_unsaved()
+
+    def _write(self, path: str, text: str) -> None:
+        before, create = self._base, self._create
+        operation = create(text) if create else self.store.save(path, text, base=before)
+        self.path = path = operation.paths[0] if create else path
+        self._create = None
+        self._start_from(self._current_text(path) or text, self.area.cursor_location)
+        self.app.post_message(StoreWritten(operation))
+        self.post_message(self.Saved(path, before, text, created=create is not None))
+
+    def _start_from(self, text: str, cursor: tuple[int, int]) -> None:
+        self._base, self._own_markers = text, None
+        self.area.header_is_form = self.creating
+        self._notice.say("")
+        # Loading clears the undo history, which an ordinary save should keep.
+        if text != self.area.file_text:
+            self.area.load_file(text)
+        self.area.move_cursor(cursor)
+
+    def _current_text(self, path: str) -> str | None:
+        try:
+            return self.store.read(path) if self.store.catalog.entry(path) else None
+        except MemtendError:
+            return None
+
+    def _point_at_markers(self, problem: str) -> None:
+        self._notice.say(f"{problem} Keep what is right, delete the marker lines and save again.")
+        rows = (row for row, line in enumerate(self.area.document.lines) if line in MARKERS)
+        self.area.move_cursor((next(rows, 0), 0))
+        self.call_after_refresh(self.area.scroll_cursor_visible, center=True)
+
+
+def _markers_in(text: str) -> Counter[str]:
+    return Counter(line for line in text.splitlines() if line in MARKERS)

@@ -1,0 +1,45 @@
+"""Word wrapping that is lazy, and that tells where in its line each row comes from."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from rich.cells import cell_len, chop_cells
+
+_HANGING_INDENT = re.compile(r" *(?:(?:[-*+>]|\d{1,3}[.)]) +)?")
+
+
+class Row(NamedTuple):
+    """The characters from `start` to `end` of a line, drawn after `indent` spaces."""
+
+    line: int
+    start: int
+    end: int
+    indent: int
+
+
+def wrap(number: int, line: str, width: int) -> Iterator[Row]:
+    """The rows of one line. Those that continue a list item line up under its text."""
+    lead = _HANGING_INDENT.match(line)
+    hanging = min(lead.end() if lead else 0, width // 3)
+    start = indent = 0
+    while True:
+        end = start + _fitting_length(line[start : start + width - indent], width - indent)
+        if end >= len(line):
+            yield Row(number, start, len(line), indent)
+            return
+        space = line.rfind(" ", start + hanging - indent + 1, end + 1)
+        # Text without spaces, such as Chinese or a URL, is cut rather than leave half a row empty.
+        if space < 0 or cell_len(line[space:end]) > width // 2:
+            yield Row(number, start, end, indent)
+            start = end
+        else:
+            yield Row(number, start, space, indent)
+            start = space + 1
+        indent = hanging
+        if start == len(line):
+            return
+
+
+def _fitting_length(text: str, width: int) -> int:
+    return len(text) if text.isascii() else max(len(chop_cells(text, width)[0]), 1)
