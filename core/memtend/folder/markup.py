@@ -1,0 +1,77 @@
+"""The blocks of a Markdown text that are not prose, and changing a text in place."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Literal, NamedTuple
+
+BOM = "\ufeff"
+
+_FRONTMATTER = r"\ufeff?---[ \t]*\r?\n(?:[^\n]*+\n)*?---[ \t]*\r?(?:\n|\Z)"
+# These start with the line feed, not ^, because a search for a literal is many times quicker.
+_OPENING = r"\n\ufeff?(?: {0,3}(<!--)|[ \t]*+(`{3,}+(?![^\n`]*+`)|~{3,}+))"
+_FENCE = r"\n[ \t]*+(`{3,}+|~{3,}+)[ \t\r]*+(?=\n|\Z)"
+
+
+class Region(NamedTuple):
+    kind: Literal["frontmatter", "comment", "fence"]
+    start: int
+    end: int
+
+
+class Edit(NamedTuple):
+    start: int
+    end: int
+    text: str = ""
+
+
+def regions(text: str) -> Iterator[Region]:
+    """Frontmatter, fenced code, and comments that start a line, in order."""
+    position = 0
+    if frontmatter := re.match(_FRONTMATTER, text):
+        position = frontmatter.end()
+        yield Region("frontmatter", 0, position)
+    # In the padded text, the line feed before a line is at that line's own offset.
+    padded = "\n" + text
+    last_close = text.rfind("-->")
+    opening = re.compile(_OPENING)
+    while match := opening.search(padded, position):
+        start, position = match.start(), match.end() - 1
+        if match[2]:
+            position = _fence_end(text, position, match[2])
+            yield Region("fence", start, position)
+        elif last_close >= position:
+            position = _comment_end(text, position)
+            yield Region("comment", start, position)
+
+
+def outside(text: str, skipped: Iterable[Region]) -> Iterator[tuple[int, int]]:
+    """Start and end of each stretch of the text between the skipped regions."""
+    position = 0
+    for region in skipped:
+        if position < region.start:
+            yield position, region.start
+        position = region.end
+    yield position, len(text)
+
+
+def splice(text: str, edits: Iterable[Edit]) -> str:
+    """The text with the edits made. Insertions at one place keep their order."""
+    pieces, position = [], 0
+    for edit in sorted(edits, key=lambda edit: (edit.start, edit.end)):
+        pieces += [text[position : edit.start], edit.text]
+        position = max(position, edit.end)
+    return "".join(pieces) + text[position:]
+
+
+def _fence_end(text: str, position: int, opening: str) -> int:
+    for fence in re.compile(_FENCE).finditer(text, position):
+        if fence[1].startswith(opening):
+            return min(fence.end() + 1, len(text))
+    return len(text)
+
+
+def _comment_end(text: str, position: int) -> int:
+    """Past the comment, and past its last line if nothing else is on it."""
+    end = text.index("-->", position) + len("-->")
+    rest = re.compile(r"(?:[ \t]*+<!--(?:(?!-->).)*+-->)*+[ \t\r]*+(?:\n|\Z)").match(text, end)
+    return rest.end() if rest else end
