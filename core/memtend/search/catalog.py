@@ -1,0 +1,218 @@
+"""What a store holds, parsed once and kept in a cache that can be thrown away.
+
+Hooks read it, so whatever parses files or links is imported only when it is needed.
+"""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from memtend.base.database import Database
+from memtend.base.errors import DamagedDatabaseError
+from memtend.folder.entry import Entry, FileState
+from memtend.search import names
+from memtend.search.schema import (
+    ENTRY_COLUMNS,
+    entry_of,
+    new_cache,
+    open_cache,
+    path_of,
+    stored_path,
+)
+
+if TYPE_CHECKING:
+    from memtend.folder.index import Mention
+    from memtend.folder.links import Resolver
+
+_IN_INDEX_ORDER = """
+    LEFT JOIN (SELECT source, file, line FROM mentions) ON source = placed_by AND file = id
+    WHERE {} ORDER BY instr('loaded cut secondary unindexed', placement), placed_by, line, path
+"""
+# Title, index hook, body, and the body's hidden words.
+_BM25 = "bm25(words, 3, 2, 1, 1)"
+_BODIES_AT_ONCE = 200
+
+
+class IndexState(NamedTuple):
+    """The main index, if there is one. `cut` holds the entries named only past the loaded part."""
+
+    path: str | None
+    lines: int
+    units: int
+    cut: list[str]
+
+    @property
+    def fraction(self) -> float:
+        """How much of the agent's budget the index takes. Above 1, some of it is not loaded."""
+        from memtend.folder.index import Extent
+
+        return Extent(self.lines, self.units, loaded_end=0).fraction
+
+
+class Catalog:
+    """The cache at `path`. Usable from any thread.
+
+    A cache that is damaged or of another format opens empty. Damage that shows only later
+    empties it too, and raises `DamagedDatabaseError`: fill it again, then repeat the call.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self._database = open_cache(path)
+
+    @property
+    def mark(self) -> str:
+        """What the last `update` was given; empty for an empty cache."""
+        return str(self._rows("SELECT mark FROM state")[0][0])
+
+    def update(self, states: Iterable[FileState], mark: str) -> None:
+        """Take in changed files, all or none. One with no data and no problem is gone."""
+        from memtend.search.filling import fill
+
+        with self._guarded() as database:
+            fill(database, states, mark)
+
+    def reset(self) -> None:
+        from memtend.search.filling import empty
+
+        with self._guarded() as database:
+            empty(database)
+
+    def scrub(self) -> None:
+        """Erase every trace of the files that are gone."""
+        with self._guarded() as database:
+            # A deleted word stays in the full-text index until that is built anew.
+            database.run("INSERT INTO words (words) VALUES ('rebuild')")
+            database.scrub()
+
+    def close(self) -> None:
+        self._database.close()
+
+    def count(self) -> int:
+        """How many entries there are outside the archive."""
+        return int(self._rows("SELECT count(*) FROM files WHERE kind='entry' AND archived=0")[0][0])
+
+    def entries(self, archived: bool = False) -> list[Entry]:
+        """In the order of the index: loaded, cut, in other indexes, then the rest by path."""
+        return self._entries(_IN_INDEX_ORDER.format("kind = 'entry' AND archived = ?"), archived)
+
+    def documents(self) -> list[Entry]:
+        """The indexes, the handoff and the journal."""
+        kinds = "'index', 'handoff', 'journal'"
+        return self._entries(f"WHERE kind IN ({kinds}) AND archived = 0 ORDER BY path")
+
+    def entry(self, path: str) -> Entry | None:
+        return next(iter(self._entries("WHERE path = ?", stored_path(path))), None)
+
+    def lookup(self, reference: str) -> list[Entry]:
+        """The files that a path, a stem or a name most plainly refers to."""
+        if entry := self.entry(reference):
+            return [entry]
+        condition = "WHERE stem_key = ?1 OR name_key = ?1 ORDER BY path"
+        return names.closest(reference, self._entries(condition, names.key_of(reference)))
+
+    def body(self, path: str) -> str:
+        """The text below the header; all of an index. Empty for an unknown path."""
+        return self._text("body", path)
+
+    def prose(self, path: str) -> str:
+        """What is searched of the body: of an index, only the lines that link nowhere."""
+        return self._text("coalesce(prose, body)", path)
+
+    def bodies(self, archived: bool = False) -> Iterator[tuple[str, str]]:
+        """(path, body) of every entry, read a few at a time."""
+        last = 0
+        while rows := self._rows(
+            "SELECT id, path, body FROM files JOIN texts USING (id) "
+            "WHERE id > ? AND kind = 'entry' AND archived = ? ORDER BY id LIMIT ?",
+            *(last, archived, _BODIES_AT_ONCE),
+        ):
+            yield from ((path_of(path), body) for _, path, body in rows)
+            last = rows[-1][0]
+
+    def matching(self, query: str, skip: int, count: int) -> list[tuple[float, Entry]]:
+        """One page of the results of an FTS5 query, with scores, best first."""
+        rows = self._rows(
+            f"SELECT {ENTRY_COLUMNS}, score FROM files JOIN ("
+            f"  SELECT rowid AS id, -{_BM25} AS score FROM words WHERE words MATCH ?"
+            "   ORDER BY score DESC, id LIMIT ? OFFSET ?"
+            ") USING (id) ORDER BY score DESC, path",
+            *(query, count, skip),
+        )
+        return [(row[-1], entry_of(row)) for row in rows]
+
+    def resolver(self) -> "Resolver":
+        """Resolves links to the files outside the archive, as they are now."""
+        from memtend.folder.links import Resolver
+
+        with self._guarded() as database:
+            return Resolver(names.live_names(database))
+
+    def links(self, path: str) -> list[str]:
+        """The files that this one links to, in the order it names them."""
+        from memtend.search.graph import links_from
+
+        with self._guarded() as database:
+            return links_from(database, path)
+
+    def backlinks(self, path: str) -> list[str]:
+        """The files that link here, other than indexes and archived entries."""
+        from memtend.search.graph import links_to
+
+        with self._guarded() as database:
+            return links_to(database, path)
+
+    def indexes_naming(self, path: str) -> list[str]:
+        """The indexes outside the archive that name this file, the main one first."""
+        rows = self._rows(
+            "SELECT path FROM mentions JOIN files ON id = source, state "
+            "WHERE file = (SELECT id FROM files WHERE path = ?) "
+            "ORDER BY path IS NOT main_index, path",
+            stored_path(path),
+        )
+        return [path_of(index) for (index,) in rows]
+
+    def index_state(self) -> IndexState:
+        [(path, lines, units)] = self._rows(
+            "SELECT main_index, index_lines, index_units FROM state"
+        )
+        cut = self._rows(
+            "SELECT path FROM files" + _IN_INDEX_ORDER.format("placement='cut' AND kind='entry'")
+        )
+        return IndexState(path and path_of(path), lines, units, [path_of(row[0]) for row in cut])
+
+    def index_line(self, path: str) -> "Mention | None":
+        """Where the file is named: in the main index, or else in another."""
+        from memtend.folder.index import Mention
+
+        for line, placement, section, hook in self._rows(
+            "SELECT line, placement, section, mentions.hook FROM files "
+            "JOIN mentions ON source = placed_by AND file = id WHERE path = ?",
+            stored_path(path),
+        ):
+            return Mention(path, line, placement == "loaded", section, hook)
+        return None
+
+    def _entries(self, clauses: str, *parameters: object) -> list[Entry]:
+        rows = self._rows(f"SELECT {ENTRY_COLUMNS} FROM files {clauses}", *parameters)
+        return [entry_of(row) for row in rows]
+
+    def _text(self, column: str, path: str) -> str:
+        select = f"SELECT {column} FROM files JOIN texts USING (id) WHERE path = ?"
+        return "".join(text for (text,) in self._rows(select, stored_path(path)))
+
+    def _rows(self, sql: str, *parameters: object) -> list[Any]:
+        with self._guarded() as database:
+            return database.rows(sql, *parameters)
+
+    @contextmanager
+    def _guarded(self) -> Iterator[Database]:
+        database = self._database
+        try:
+            yield database
+        except DamagedDatabaseError as error:
+            # The states that an update reads may come from another database.
+            if error.path == database.path and database is self._database:
+                database.close()
+                self._database = new_cache(database.path)
+            raise

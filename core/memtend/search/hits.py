@@ -1,0 +1,14 @@
+"""What a search returns."""
+
+from typing import NamedTuple
+
+
+class Hit(NamedTuple):
+    """One result. A higher score is a better fit; scores compare only within one search."""
+
+    path: str
+    name: str
+    description: str
+    type: str
+    score: float
+    snippet: str = ""

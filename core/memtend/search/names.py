@@ -1,0 +1,52 @@
+"""Narrowing thousands of files down to the few that a name or a link could mean."""
+
+import posixpath
+import re
+
+from memtend.base.database import Database
+from memtend.folder.entry import Entry
+from memtend.folder.layout import live_path, stem_of
+from memtend.search.schema import path_of
+from memtend.search.words import fold
+
+
+def key_of(name: str) -> str:
+    """The same for every spelling of a path, stem or name that could lead to one file.
+
+    It only picks candidates, so it may be too loose but never too strict.
+    """
+    last = fold(name).replace("\\", "/").rstrip("/ ").rpartition("/")[2]
+    letters = re.sub(r"[\W_]+", "", last)
+    bare = re.sub("^(?:user|feedback|project|reference)+", "", letters)
+    return bare.removesuffix("markdown").removesuffix("md").rstrip("md")
+
+
+def live_names(database: Database, key: str | None = None) -> list[tuple[str, str]]:
+    """(path, name) of the files outside the archive: those with this key, or all."""
+    select = "SELECT path, name FROM files WHERE NOT archived"
+    if key is None:
+        rows = database.rows(select)
+    else:
+        rows = database.rows(f"{select} AND (stem_key = ?1 OR name_key = ?1)", key)
+    return [(path_of(path), name) for path, name in rows]
+
+
+def closest(reference: str, candidates: list[Entry]) -> list[Entry]:
+    """By path, else stem, else name; as written before any case; live before archived."""
+
+    def distance(entry: Entry) -> tuple[bool, int]:
+        path = live_path(entry.path)
+        file_name = posixpath.basename(path)
+        levels = [
+            (path, posixpath.splitext(path)[0]) if "/" in reference else (path,),
+            (file_name, stem_of(path), stem_of(entry.path)),
+            (entry.name,),
+        ]
+        exact = [reference in spellings for spellings in levels]
+        loose = [fold(reference) in map(fold, spellings) for spellings in levels]
+        return entry.archived, [*exact, *loose, True].index(True)
+
+    no_match = 6
+    matches = [(distance(entry), entry) for entry in candidates if distance(entry)[1] < no_match]
+    best = min((found for found, _ in matches), default=None)
+    return [entry for found, entry in matches if found == best]

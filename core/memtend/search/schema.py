@@ -1,0 +1,94 @@
+"""The tables of the cache, and how Python's text gets into them."""
+
+from pathlib import Path
+from typing import Any
+
+from memtend.base.database import Database, database_files
+from memtend.base.errors import DamagedDatabaseError, NewerFormatError
+from memtend.folder.entry import Entry
+
+# Raise this when the tables change, or the way that files are parsed or split into words.
+FORMAT = 1
+
+_TABLES = f"""
+CREATE TABLE state (
+    format INTEGER NOT NULL,
+    mark TEXT NOT NULL DEFAULT '',
+    main_index BLOB,
+    index_lines INTEGER NOT NULL DEFAULT 0,
+    index_units INTEGER NOT NULL DEFAULT 0
+);
+INSERT INTO state (format) VALUES ({FORMAT});
+CREATE TABLE files (
+    id INTEGER PRIMARY KEY,
+    path BLOB NOT NULL UNIQUE,
+    name TEXT, description TEXT, type TEXT, status TEXT, tier INTEGER, superseded_by TEXT,
+    kind TEXT, created REAL, modified REAL, problem TEXT, archived INTEGER,
+    stem_key TEXT, name_key TEXT, title TEXT,
+    placement TEXT NOT NULL DEFAULT 'unindexed',
+    placed_by INTEGER,
+    hook TEXT NOT NULL DEFAULT ''
+);
+CREATE INDEX files_by_stem ON files (stem_key);
+CREATE INDEX files_by_name ON files (name_key);
+CREATE INDEX files_by_kind ON files (kind, archived);
+CREATE TABLE texts (id INTEGER PRIMARY KEY, hidden_words TEXT, prose TEXT, body TEXT);
+CREATE TABLE links (
+    source INTEGER, position INTEGER, key TEXT, link TEXT, PRIMARY KEY (source, position)
+) WITHOUT ROWID;
+CREATE INDEX links_by_key ON links (key);
+CREATE TABLE mentions (
+    source INTEGER, file INTEGER, line INTEGER, loaded INTEGER, section TEXT, hook TEXT,
+    PRIMARY KEY (source, file)
+) WITHOUT ROWID;
+CREATE INDEX mentions_by_file ON mentions (file);
+CREATE TABLE index_keys (source INTEGER PRIMARY KEY, keys TEXT);
+CREATE VIEW searchable AS
+    SELECT id, title, hook, coalesce(prose, body) AS body, hidden_words
+    FROM files JOIN texts USING (id);
+CREATE VIRTUAL TABLE words USING fts5 (
+    title, hook, body, hidden_words,
+    content = searchable, content_rowid = id, tokenize = 'porter unicode61 remove_diacritics 2'
+)"""
+
+ENTRY_COLUMNS = ", ".join(Entry._fields)
+
+
+def open_cache(path: Path) -> Database:
+    """The cache at `path`, emptied first if this release cannot use what is there."""
+    try:
+        database = Database(path, [_TABLES])
+    except (DamagedDatabaseError, NewerFormatError):
+        return new_cache(path)
+    try:
+        if database.value("SELECT format FROM state") == FORMAT:
+            return database
+    except DamagedDatabaseError:
+        pass
+    database.close()
+    return new_cache(path)
+
+
+def new_cache(path: Path) -> Database:
+    for file in database_files(path):
+        file.unlink(missing_ok=True)
+    return Database(path, [_TABLES])
+
+
+def entry_of(row: Any) -> Entry:
+    """From a row that starts with `ENTRY_COLUMNS`."""
+    return Entry(path_of(row[0]), *row[1 : len(Entry._fields)])
+
+
+def stored_path(path: str) -> bytes:
+    """Bytes, since a file's name need not be valid Unicode and must come back exactly."""
+    return path.encode("utf-8", "surrogatepass")
+
+
+def path_of(stored: bytes) -> str:
+    return stored.decode("utf-8", "surrogatepass")
+
+
+def stored_text(text: str) -> str:
+    """Text that SQLite accepts: a byte that was not UTF-8 becomes a question mark."""
+    return text.encode("utf-8", "replace").decode().replace("\0", " ")

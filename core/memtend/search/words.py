@@ -1,0 +1,114 @@
+"""Text as words: the same rules for what is indexed and for what is asked.
+
+Patterns stay strings, compiled on first use, because hooks import this module.
+"""
+
+import re
+import unicodedata
+
+MAX_QUERY_CHARACTERS = 20_000
+MAX_TERMS = 48
+
+# Han, kana and Hangul, whose words are not set apart by spaces or carry their particles.
+_CJK = "\u3005\u3041-\u3096\u30a1-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3\U00020000-\U0003134f"
+_WORD = r"[^\W_]+"
+_CAMEL_CASE = r"[A-Z](?<=[a-zA-Z0-9].)(?:(?<=[a-z].)|(?=[a-z]{2}))"
+
+STOP_WORDS = frozenset(
+    """
+    a about after again all also am an and any are aren as at be because been before being both
+    but by can could couldn d did didn do does doesn doing don down each else for from get got had
+    has hasn have haven having he her here him his how i if in into is isn it its just let ll m
+    may me might more most much must my need no nor not now of off ok okay on once only onto or
+    other our out over please re s same shall she should shouldn so some such t than thank thanks
+    that the their them then there these they this those though through to too under until up us
+    ve very want was wasn we were weren what when where whether which while who whom why will with
+    won would wouldn yes yet you your
+    """.split()  # noqa: SIM905
+)
+
+
+def is_cjk(text: str) -> bool:
+    return text >= "\u3005" and re.match(f"[{_CJK}]", text) is not None
+
+
+def fold(text: str) -> str:
+    """Without letter case, accents or width, which people leave out when they type."""
+    if text.isascii():
+        return text.lower()
+    bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text).casefold())
+    return unicodedata.normalize("NFC", bare).replace("ı", "i")
+
+
+def split_words(text: str) -> list[str]:
+    """Runs of letters and digits. A run of CJK is a word apart from the letters that touch it."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text)
+        if max(text) >= "\u3005":
+            text = re.sub(f"[{_CJK}]+", r" \g<0> ", text)
+    return re.findall(_WORD, text)
+
+
+def hidden_words(text: str) -> str:
+    """The words in `text` that SQLite's tokenizer cannot see, to be indexed beside it."""
+    found = [part for word in _camel_case_words(text) for part in _camel_case_parts(word)]
+    if not text.isascii():
+        for run in re.findall(_WORD, _non_ascii_runs(text)):
+            for word in split_words(run):
+                if is_cjk(word):
+                    # With the last character, a prefix query finds any single one.
+                    found += [*_pairs(word), word[-1]]
+                elif word != run:
+                    found.append(word)
+    return " ".join(found)
+
+
+def query_terms(text: str, *, or_stop_words: bool = False) -> list[str]:
+    """The distinct words worth looking for. Of a very long text, those at either end.
+
+    With `or_stop_words`, a text of nothing but stop words is looked for as it is.
+    """
+    found: list[str] = []
+    for word in split_words("".join(_ends(text, MAX_QUERY_CHARACTERS))):
+        found += (_pairs(word) or [word]) if is_cjk(word) else [word, *_camel_case_parts(word)]
+    # Not `lower`, which turns the Turkish İ into two characters.
+    distinct = list(dict.fromkeys(term.replace("İ", "i").lower() for term in found))
+    terms = [term for term in distinct if term not in STOP_WORDS]
+    if not terms and or_stop_words:
+        terms = distinct
+    half = MAX_TERMS // 2
+    return terms[:half] + terms[half:][-half:]
+
+
+def _ends(text: str, length: int) -> list[str]:
+    half = length // 2
+    return [text] if len(text) <= length else [text[:half], " ", text[-half:]]
+
+
+def _pairs(run: str) -> list[str]:
+    return [run[start : start + 2] for start in range(len(run) - 1)]
+
+
+def _camel_case_parts(word: str) -> list[str]:
+    """`parseHTTPHeader` as parse, HTTP and Header. Nothing for a word of one part."""
+    if word.islower():
+        return []
+    parts = re.sub(_CAMEL_CASE, r" \g<0>", word).split()
+    return parts if len(parts) > 1 else []
+
+
+def _camel_case_words(text: str) -> list[str]:
+    return re.findall(_WORD, _runs_around(_CAMEL_CASE, text))
+
+
+def _non_ascii_runs(text: str) -> str:
+    # General punctuation, arrows and the like are most of the non-ASCII in English notes.
+    return _runs_around("[^\x00-\x7f\u2010-\u2027\u2190-\u21ff\u2500-\u27bf]", text)
+
+
+def _runs_around(pattern: str, text: str) -> str:
+    """The stretches between spaces that hold a match: far quicker than looking at every word."""
+    runs = []
+    for match in re.finditer(rf"{pattern}[^ ]*", text):
+        runs.append(text[text.rfind(" ", 0, match.start()) + 1 : match.end()])
+    return " ".join(runs)

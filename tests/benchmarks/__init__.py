@@ -1,0 +1,1 @@
+"""Measurements of speed and quality. Run them with `python -m tests.benchmarks [NAME…]`."""
