@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from textual.binding import Binding, BindingType
 
-Scope = Literal["main", "index", "entry", "editor", "handoff", "live", "history"]
+Scope = Literal["main", "index", "entry", "editor", "handoff", "live", "diff", "history"]
 
 
 class Action(NamedTuple):
@@ -40,20 +40,30 @@ ACTIONS = (
     Action("edit_handoff", "handoff", "e,enter", "edit", "Edit the handoff", True),
     Action("handoff_down", "handoff", "j,down", "down", "Scroll down"),
     Action("handoff_up", "handoff", "k,up", "up", "Scroll up"),
-    Action("live_down", "live", "j,down", "down", "Go to the next change"),
-    Action("live_up", "live", "k,up", "up", "Go to the previous change"),
-    Action("live_top", "live", "g,home", "top", "Go to the first change"),
-    Action("live_bottom", "live", "G,end", "bottom", "Go to the last change"),
+    Action("live_down", "live", "j,down", "down", "Go to an older change"),
+    Action("live_up", "live", "k,up", "up", "Go to a newer change"),
+    Action("live_top", "live", "g,home", "top", "Go to the newest change"),
+    Action("live_bottom", "live", "G,end", "bottom", "Go to the oldest change"),
     Action("open_change", "live", "enter", "open", "Show the entry that changed", True),
     Action("expand_change", "live", "d", "diff", "Show the whole diff", True),
     Action("mark_seen", "live", "space", "seen", "Mark the change as seen", True),
     Action("mark_all_seen", "live", "M", "all seen", "Mark every change as seen", True),
     Action("revert", "live", "r", "revert", "Take the change back", True),
+    Action("restore_deleted", "live", "R", "restore all", "Take back a mass deletion", True),
+    Action("diff_down", "diff", "j,down", "down", "Scroll down"),
+    Action("diff_up", "diff", "k,up", "up", "Scroll up"),
+    Action("diff_page_down", "diff", "space,pagedown", "page down", "Scroll down a page", True),
+    Action("diff_page_up", "diff", "b,pageup", "page up", "Scroll up a page", True),
+    Action("diff_top", "diff", "g,home", "top", "Go to the start"),
+    Action("diff_bottom", "diff", "G,end", "bottom", "Go to the end"),
+    Action("close_diff", "diff", "escape,q,d", "close", "Go back", True),
     Action("older_version", "history", "j,down", "older", "Go to an older version"),
     Action("newer_version", "history", "k,up", "newer", "Go to a newer version"),
     Action("restore_version", "history", "r", "restore", "Bring this version back", True),
     Action("rewind", "history", "R", "rewind folder", "Put the folder back to this time", True),
     Action("toggle_diff", "history", "d", "diff/text", "Switch between diff and text", True),
+    Action("version_page_down", "history", "space,pagedown", "scroll", "Scroll down a page", True),
+    Action("version_page_up", "history", "b,pageup", "scroll up", "Scroll up a page"),
     Action("close_history", "history", "escape,q", "close", "Go back", True),
 )
 

@@ -1,0 +1,91 @@
+"""A window onto a long list of items whose heights are unknown until they are drawn."""
+
+from collections.abc import Hashable, Iterator
+
+from textual.content import Content
+
+from memtend_tui.panes.live_items import LiveItem
+from memtend_tui.widgets.changes import time_label
+
+_INDENT = 2
+_MAX_CACHED = 500
+
+
+class Feed:
+    """Items, newest first, with a cursor. Unless someone is `browsing`, the newest is in sight."""
+
+    def __init__(self) -> None:
+        self.items: list[LiveItem] = []
+        self.cursor = 0
+        self.top = 0
+        self.browsing = False
+        self.width = self.height = 0
+        self._details: dict[tuple[Hashable, int, int], list[Content]] = {}
+
+    @property
+    def current(self) -> LiveItem | None:
+        return self.items[self.cursor] if self.items else None
+
+    def replace(self, items: list[LiveItem], hold_cursor: bool) -> None:
+        """`hold_cursor` keeps a key that is about to be pressed from hitting a newer item."""
+        earlier, self.items = self.items, items
+        places = {item.key: place for place, item in enumerate(items)}
+        top, cursor = (
+            places.get(earlier[place].key, 0) if earlier else 0 for place in (self.top, self.cursor)
+        )
+        if self.browsing or (earlier and places.get(earlier[0].key) == 0):
+            self.top, self.cursor = min(top, cursor), cursor
+            return
+        self.top, self.cursor = 0, cursor if hold_cursor else 0
+        if not self._cursor_in_sight():
+            self.cursor = 0
+
+    def move_to(self, place: int) -> None:
+        self.cursor = max(0, min(place, len(self.items) - 1))
+        self.browsing = self.cursor > 0
+        self.reveal_cursor()
+
+    def reveal_cursor(self) -> None:
+        self.top = max(min(self.top, self.cursor), self.cursor - self.height)
+        while self.top < self.cursor and not self._cursor_fits():
+            self.top += 1
+
+    def visible(self) -> Iterator[tuple[int, list[Content]]]:
+        """The place and rows of each item in sight. The last may be cut short."""
+        room = self.height
+        for place in range(self.top, len(self.items)):
+            if room <= 0:
+                return
+            rows = self._rows(place)[:room]
+            room -= len(rows)
+            yield place, rows
+
+    def place_at(self, y: int) -> int | None:
+        places = [place for place, rows in self.visible() for _ in rows]
+        return places[y] if 0 <= y < len(places) else None
+
+    def _cursor_in_sight(self) -> bool:
+        return any(place == self.cursor for place, _ in self.visible())
+
+    def _cursor_fits(self) -> bool:
+        places = range(self.top, self.cursor + 1)
+        return sum(len(self._rows(place)) for place in places) <= self.height
+
+    def _rows(self, place: int) -> list[Content]:
+        item = self.items[place]
+        start = Content.assemble(
+            ("● " if item.unseen else "  ", "$accent"), (f"{time_label(item.time)} ", "$text-muted")
+        )
+        heading = start + item.heading(self.width - start.cell_length)
+        # What has been dealt with shrinks to one row, and leaves the room to what has not.
+        unfolded = item.unseen or place == self.cursor
+        return [heading, *self._details_of(item)] if unfolded else [heading]
+
+    def _details_of(self, item: LiveItem) -> list[Content]:
+        width, height = self.width - _INDENT, max(2, min(6, (self.height + 2) // 2))
+        key = (item.key, width, height)
+        if key not in self._details:
+            if len(self._details) >= _MAX_CACHED:
+                self._details.clear()
+            self._details[key] = [row.pad_left(_INDENT) for row in item.details(width, height)]
+        return self._details[key]

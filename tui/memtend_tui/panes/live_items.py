@@ -1,0 +1,131 @@
+"""The things that the Live pane lists."""
+
+import posixpath
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Iterable
+from itertools import groupby, islice
+
+from rich.cells import cell_len
+from textual.content import Content
+
+from memtend import Store
+from memtend.base.text import counted, one_line, printable
+from memtend.folder.entry import TYPES
+from memtend.folder.header import read_header
+from memtend.folder.layout import live_path, stem_of
+from memtend.history.records import Change
+from memtend_tui.widgets.changes import actor_label, full_diff, path_label, verb_label
+from memtend_tui.widgets.diff import Line, compare, excerpt
+
+_RECENT_CHANGES = 300
+# Excerpts are made while drawing, so longer texts wait for the view of the whole diff.
+_MAX_EXCERPT_LENGTH = 200_000
+
+
+class LiveItem(ABC):
+    """A heading with a few rows of detail. Making one must be cheap: few are ever drawn.
+
+    `key` identifies it across reloads. `actions` names the keys, by id, that apply to it.
+    """
+
+    key: Hashable
+    time: float
+    unseen = False
+    actions: frozenset[str] = frozenset()
+
+    @abstractmethod
+    def heading(self, width: int) -> Content: ...
+
+    @abstractmethod
+    def details(self, width: int, height: int) -> list[Content]: ...
+
+
+class ChangeItem(LiveItem):
+    """One operation: the changes that were meant, then those that follow from them."""
+
+    actions = frozenset({"open_change", "expand_change", "mark_seen", "revert"})
+
+    def __init__(self, store: Store, changes: Iterable[Change]) -> None:
+        self.store = store
+        self.changes = sorted(changes, key=lambda change: (change.incidental, change.id))
+        self.main = self.changes[0]
+        self.key = (store.id, self.main.id)
+        self.time = self.main.time
+        self.unseen = not all(change.seen for change in self.changes)
+
+    @property
+    def ids(self) -> list[int]:
+        return [change.id for change in self.changes]
+
+    def heading(self, width: int) -> Content:
+        start = Content.assemble(actor_label(self.main), " ", verb_label(self.main), " ")
+        count = len(self._meant())
+        room = width - start.cell_length
+        subject = counted(count, "file") if count > 1 else _fitted(self.main.path, room)
+        return start + Content.styled(subject, "bold" if self.unseen else "")
+
+    def details(self, width: int, height: int) -> list[Content]:
+        if len(meant := self._meant()) > 1:
+            return [_note(", ".join(_fitted(change.path, 0) for change in meant[:width]))]
+        change, history = self.main, self.store.history
+        if change.moved_from and live_path(change.moved_from) != live_path(change.path):
+            return [_note(f"was {_fitted(change.moved_from, width - 4)}")]
+        if change.before == change.after:
+            return []
+        before, after = history.text(change.before), history.text(change.after)
+        if len(before) + len(after) > _MAX_EXCERPT_LENGTH:
+            return [_note(f"large: {_line_count(before)} → {_line_count(after)} lines")]
+        if change.before is None:
+            return _gist("+", after, width, height)
+        if change.after is None:
+            return _gist("-", before, width, 1)
+        return excerpt(compare(before, after), width, height) or [_note("only spacing changed")]
+
+    def whole_diff(self) -> list[Line]:
+        if len(self.changes) == 1:
+            return full_diff(self.store.history, self.main)
+        lines = []
+        for change in self.changes:
+            title = Line("", one_line(printable(change.path)))
+            lines += [title, *full_diff(self.store.history, change), Line("", "")]
+        return lines
+
+    def _meant(self) -> list[Change]:
+        return [change for change in self.changes if not change.incidental]
+
+
+def change_items(store: Store, unseen: list[Change]) -> list[LiveItem]:
+    """The recent changes and all the `unseen` ones, newest first."""
+    changes = {change.id: change for change in (*store.history.recent(_RECENT_CHANGES), *unseen)}
+    newest_first = (changes[key] for key in sorted(changes, reverse=True))
+    operations = groupby(newest_first, lambda change: change.operation)
+    return [ChangeItem(store, operation) for _, operation in operations]
+
+
+def _gist(sign: str, text: str, width: int, height: int) -> list[Content]:
+    """What a whole file is about: its description, else how it begins."""
+    header = read_header(text)
+    if description := one_line(printable(header.get("description"))):
+        return Line(sign, description).glimpse(width, height)
+    lines = filter(None, map(one_line, printable(header.body).split("\n")))
+    opening = [Line(sign, line) for line in islice(lines, height)]
+    return excerpt(opening, width, height) or [_note("empty")]
+
+
+def _fitted(path: str, width: int) -> str:
+    """The path, less its extension, folder and type prefix as far as `width` demands."""
+    path = path_label(path)
+    stem = stem_of(path)
+    for label in (path, posixpath.splitext(path)[0], stem):
+        if cell_len(label) <= width:
+            return label
+    prefix, _, rest = stem.replace("-", "_").partition("_")
+    return stem[len(prefix) + 1 :] if prefix in TYPES and rest else stem
+
+
+def _line_count(text: str) -> str:
+    return format(text.count("\n") + (text[-1:] not in "\n"), ",")
+
+
+def _note(text: str) -> Content:
+    return Content.styled(text, "$text-muted")

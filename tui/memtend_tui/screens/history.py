@@ -1,0 +1,190 @@
+"""Every version of one entry, and the way back to any of them."""
+
+from datetime import date, datetime
+from functools import partial
+
+from textual import on, work
+from textual.app import ComposeResult
+from textual.containers import Container
+from textual.content import Content
+from textual.screen import Screen
+from textual.widgets import Footer, OptionList
+
+from memtend import Store
+from memtend.base.errors import MemtendError
+from memtend.base.text import counted
+from memtend.history.records import Change
+from memtend_tui.actions import bindings_for
+from memtend_tui.screens.dialogs import Confirm
+from memtend_tui.widgets.changes import actor_label, full_diff, path_label, verb_label
+from memtend_tui.widgets.diff import Line, whole_text
+from memtend_tui.widgets.diff_view import DiffView
+from memtend_tui.writing import attempt
+
+_PREVIEWED_FILES = 8
+
+
+class VersionList(OptionList, can_focus=False):
+    """Takes no focus, so that the screen's keys, which can be remapped, are the only ones."""
+
+
+class HistoryScreen(Screen[None]):
+    BINDINGS = bindings_for("history")
+    HORIZONTAL_BREAKPOINTS = [(0, "-stacked"), (100, "-side-by-side")]
+    DEFAULT_CSS = """
+    HistoryScreen {
+        VersionList {
+            height: auto;
+            max-height: 35%;
+            border: round $border;
+            background: transparent;
+            text-wrap: nowrap;
+            text-overflow: ellipsis;
+            scrollbar-size-vertical: 1;
+            & > .option-list--option-highlighted {
+                color: $block-cursor-foreground;
+                background: $block-cursor-background;
+                text-style: $block-cursor-text-style;
+            }
+        }
+        DiffView {
+            border: round $border-blurred;
+            border-title-color: $text-muted;
+            padding-left: 1;
+        }
+        &.-side-by-side > Container { layout: horizontal; }
+        &.-side-by-side VersionList { width: 48; height: 100%; max-height: 100%; }
+    }
+    """
+
+    def __init__(self, store: Store, path: str) -> None:
+        super().__init__()
+        self.store = store
+        self.path = path
+        self._versions: list[Change] = []
+        self._list = VersionList()
+        self._view = DiffView()
+        self._as_text = False
+        self._loaded_up_to = -1
+
+    def compose(self) -> ComposeResult:
+        yield Container(self._list, self._view)
+        yield Footer()
+
+    def on_mount(self) -> None:
+        self._list.border_title = Content(f"History of {path_label(self.path)}")
+        self.reload()
+        self.set_interval(1, self.reload)
+
+    def reload(self) -> None:
+        """List new versions, if there are any. The cursor stays on the version it was on."""
+        if self._loaded_up_to == (latest := self.store.history.latest):
+            return
+        self._loaded_up_to, chosen = latest, self._chosen
+        try:
+            versions = self.store.log(self.path)
+        except MemtendError as error:
+            self.notify(str(error), severity="error", markup=False)
+            return
+        if versions == self._versions:
+            return
+        self._versions = versions
+        ids = [version.id for version in versions]
+        self._list.set_options(self._rows())
+        self._list.highlighted = ids.index(chosen.id) if chosen and chosen.id in ids else 0
+        self._list.border_subtitle = counted(len(versions), "version")
+        self.refresh_bindings()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action == "close_history" or bool(self._versions)
+
+    def action_older_version(self) -> None:
+        self._list.highlighted = (self._list.highlighted or 0) + 1
+
+    def action_newer_version(self) -> None:
+        self._list.highlighted = (self._list.highlighted or 0) - 1
+
+    def action_version_page_down(self) -> None:
+        self._view.scroll_page_down(animate=False)
+
+    def action_version_page_up(self) -> None:
+        self._view.scroll_page_up(animate=False)
+
+    def action_toggle_diff(self) -> None:
+        self._as_text = not self._as_text
+        self._show_chosen()
+
+    def action_restore_version(self) -> None:
+        if not (version := self._chosen):
+            return
+        if version.after is None:
+            # Choosing a deletion means wanting back what it removed.
+            version = next((v for v in self._versions if v.after == version.before), version)
+        if operation := attempt(self, partial(self.store.restore, self.path, version=version.id)):
+            self.path = next(iter(operation.paths), self.path)
+            self.reload()
+            self._list.highlighted = 0
+
+    @work(exclusive=True)
+    async def action_rewind(self) -> None:
+        if not (version := self._chosen):
+            return
+        when = _full_time(version.time)
+        if not (steps := self.store.rewind_preview(version.time)):
+            self.notify(f"The folder is already as it was on {when}.")
+            return
+        question = Confirm(f"Put the whole folder back to {when}?", _preview(steps))
+        confirmed = await self.app.push_screen_wait(question)
+        if confirmed and attempt(self, partial(self.store.rewind, version.time)):
+            self.dismiss()
+
+    def action_close_history(self) -> None:
+        self.dismiss()
+
+    @property
+    def _chosen(self) -> Change | None:
+        place = self._list.highlighted
+        return None if place is None else self._versions[place]
+
+    @on(OptionList.OptionHighlighted)
+    def _show_chosen(self) -> None:
+        if not (version := self._chosen):
+            return
+        if not self._as_text:
+            title = "What changed"
+        elif version.after is None:
+            title = "Text that was removed"
+        else:
+            title = "Text"
+        self._view.border_title = f"{title} · version {version.id}"
+        self._view.show(partial(self._lines, version, self._as_text))
+
+    def _lines(self, version: Change, as_text: bool) -> list[Line]:
+        history = self.store.history
+        if as_text:
+            return whole_text(history.text(version.after or version.before))
+        return full_diff(history, version)
+
+    def _rows(self) -> list[Content]:
+        current = next((version for version in self._versions if version.action != "draft"), None)
+        return [
+            Content.assemble(
+                (f"{_full_time(version.time)}  ", "$text-muted"),
+                actor_label(version).truncate(len("outside "), pad=True),
+                verb_label(version),
+                (" · current" if version is current and version.after else "", "$text-muted"),
+            )
+            for version in self._versions
+        ]
+
+
+def _full_time(moment: float) -> str:
+    when = datetime.fromtimestamp(moment)
+    return format(when, "%d %b %H:%M:%S" if when.year == date.today().year else "%d %b %y %H:%M")
+
+
+def _preview(steps: list[tuple[str, str]]) -> str:
+    lines = [f"{verb:<8} {path}" for verb, path in steps[:_PREVIEWED_FILES]]
+    if rest := steps[_PREVIEWED_FILES:]:
+        lines.append(f"and {counted(len(rest), 'more file')}")
+    return "\n".join([*lines, "", "You can undo this."])

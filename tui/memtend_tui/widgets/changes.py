@@ -1,0 +1,61 @@
+"""How a change is put into words, in Live and in History."""
+
+from datetime import date, datetime
+
+from textual.content import Content
+
+from memtend.base.clock import short_age
+from memtend.base.text import one_line, printable
+from memtend.folder.layout import live_path
+from memtend.history.history import History
+from memtend.history.records import Change
+from memtend_tui.widgets.diff import Line, compare
+
+CURSOR_STYLE = "$block-cursor-text-style $block-cursor-foreground on $block-cursor-background"
+
+_ACTOR_STYLES = {"you": "$primary", "agent": "$accent", "outside": "$secondary"}
+_VERBS = {
+    "found": "first seen",
+    "add": "added",
+    "edit": "edited",
+    "save": "saved",
+    "draft": "drafted",
+    "undo": "undid",
+    "redo": "redid",
+    "rewind": "rewound",
+    "forget": "forgot",
+}
+
+
+def actor_label(change: Change) -> Content:
+    return Content.styled(change.actor, _ACTOR_STYLES[change.actor])
+
+
+def verb_label(change: Change) -> Content:
+    regular = change.action.removesuffix("e") + "ed"
+    verb = _VERBS.get(change.action, regular)
+    return Content.styled(verb, "$error") if change.action == "delete" else Content(verb)
+
+
+def path_label(path: str) -> str:
+    return one_line(printable(live_path(path)))
+
+
+def time_label(moment: float) -> str:
+    """Five cells: the time of day for today, else an age."""
+    when = datetime.fromtimestamp(moment)
+    return f"{when:%H:%M}" if when.date() == date.today() else f"{short_age(moment):>5}"
+
+
+def on_cursor(row: Content, width: int, plain: bool) -> Content:
+    """The row as the cursor's bar. `plain` drops its colours, which reverse video would flip."""
+    row = row.truncate(width, ellipsis=True, pad=True)
+    return (Content(row.plain) if plain else row).stylize_before(CURSOR_STYLE)
+
+
+def full_diff(history: History, change: Change) -> list[Line]:
+    """Never empty: a change that shows in no line is described instead."""
+    lines = compare(history.text(change.before), history.text(change.after), context=3)
+    if change.moved_from:
+        lines.insert(0, Line(" ", one_line(printable(f"moved from {change.moved_from}"))))
+    return lines or [Line(" ", "No line differs.")]

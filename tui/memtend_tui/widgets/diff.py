@@ -1,0 +1,185 @@
+"""Diffs as styled rows, in which the words that changed stand out."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate, groupby, islice, zip_longest
+
+from rapidfuzz.distance import Indel, Postfix, Prefix
+from rich.cells import cell_len, chop_cells
+from textual.content import Content, Span
+
+from memtend.base.text import printable, split_lines
+from memtend.folder.diff import diff_lines
+
+SIGN_WIDTH = 2
+
+_COLORS = {"+": "$success", "-": "$error"}
+_MUTED = "$text-muted"
+# Runs of Latin, Greek and Cyrillic letters; scripts without spaces change letter by letter.
+_TOKEN = re.compile(r"[0-9A-Za-z_\u00c0-\u052f]+|.", re.DOTALL)
+# Comparing is quadratic, so long lines are marked coarsely and long hunks are paired in order.
+_MAX_COMPARED_LENGTH = 5_000
+_MAX_CANDIDATES = 8
+_MIN_SIMILARITY = 0.55
+
+
+@dataclass
+class Line:
+    """A printable line. `counterpart` is what it was before, or became after, a small edit."""
+
+    sign: str
+    text: str
+    counterpart: str | None = None
+
+    @cached_property
+    def changed(self) -> list[tuple[int, int]]:
+        """The stretches of `text` that its counterpart lacks; empty where that has more."""
+        if self.counterpart is None:
+            return [(0, len(self.text))]
+        if max(len(self.text), len(self.counterpart)) > _MAX_COMPARED_LENGTH:
+            start = Prefix.similarity(self.text, self.counterpart)
+            kept = Postfix.similarity(self.text[start:], self.counterpart[start:])
+            return [(start, len(self.text) - kept)]
+        words = _TOKEN.findall(self.text)
+        offsets = [0, *accumulate(map(len, words))]
+        stretches: list[tuple[int, int]] = []
+        for step in Indel.opcodes(words, _TOKEN.findall(self.counterpart)):
+            if step.tag != "equal":
+                start, end = offsets[step.src_start], offsets[step.src_end]
+                if stretches and not self.text[stretches[-1][1] : start].strip():
+                    start = stretches.pop()[0]
+                stretches.append((start, end))
+        return stretches
+
+    def row(self, start: int, end: int) -> Content:
+        """A part of the line, behind its sign."""
+        text = self.text[start:end]
+        if not self.sign:
+            return Content(text)
+        sign = (self.sign if start == 0 else "").ljust(SIGN_WIDTH)
+        if self.sign not in _COLORS:
+            return Content.styled(sign + text, _MUTED)
+        return Content.styled(sign, _COLORS[self.sign]) + self._styled(start, end)
+
+    def glimpse(self, width: int, height: int) -> list[Content]:
+        """At most `height` rows, which begin near the first word that changed."""
+        width -= SIGN_WIDTH
+        start = self._glimpse_start(width, height)
+        parts = list(islice(wrap(self.text, width - bool(start), start), height))
+        rows = [self.row(*part) for part in parts]
+        if start:
+            sign = Content.styled(f"{self.sign} …", _COLORS[self.sign])
+            rows[0] = sign + rows[0][SIGN_WIDTH:]
+        if parts[-1][1] < len(self.text):
+            beyond = self._styled(parts[-1][1], parts[-1][1] + width)
+            rows[-1] = (rows[-1] + beyond).truncate(width + SIGN_WIDTH, ellipsis=True)
+        return rows
+
+    def _glimpse_start(self, width: int, height: int) -> int:
+        first, last = self.changed[0] if self.changed else (0, 0)
+        room = width * height
+        if first < room and cell_len(self.text[: min(last, first + width // 2)]) < room - 1:
+            return 0
+        lead = max(first - width // 4, 0)
+        return self.text.find(" ", lead, first) + 1 or lead
+
+    def _styled(self, start: int, end: int) -> Content:
+        text, color = self.text[start:end], _COLORS[self.sign]
+        if self.counterpart is None:
+            return Content.styled(text, color)
+        spans, position = [], 0
+        for low, high in self.changed:
+            low, high = max(low - start, 0), min(high - start, len(text))
+            if low < high:
+                spans += [
+                    Span(position, low, _MUTED),
+                    Span(low, high, f"bold {color} on {color}-muted"),
+                ]
+                position = high
+        spans.append(Span(position, len(text), _MUTED))
+        return Content(text, [span for span in spans if span.start < span.end])
+
+
+def compare(before: str, after: str, context: int = 0) -> list[Line]:
+    """The diff, with each edited line right below its earlier self."""
+    lines: list[Line] = []
+    found = (Line(sign, _shown(text)) for sign, text in diff_lines(before, after, context))
+    for changed, run in groupby(found, lambda line: line.sign in _COLORS):
+        lines += _paired(list(run)) if changed else run
+    return lines
+
+
+def whole_text(text: str) -> list[Line]:
+    return [Line("", _shown(line)) for line in split_lines(text)]
+
+
+def excerpt(lines: Iterable[Line], width: int, height: int) -> list[Content]:
+    """The gist of a diff in at most `height` rows, with a tally if lines are left out."""
+    changed = [line for line in lines if line.sign in _COLORS and line.text.strip()]
+    if len(changed) > height:
+        shown = [row for line in changed[: height - 1] for row in line.glimpse(width, 1)]
+        return [*shown, tally(changed)]
+    return [row for line in changed for row in line.glimpse(width, height // len(changed))]
+
+
+def tally(lines: list[Line]) -> Content:
+    """Such as `… +2 -75 lines`."""
+    counts = {sign: sum(line.sign == sign for line in lines) for sign in _COLORS}
+    figures = [(f"{sign}{count:,} ", _COLORS[sign]) for sign, count in counts.items() if count]
+    return Content.assemble(("… ", _MUTED), *figures, ("lines", _MUTED))
+
+
+def wrap(text: str, width: int, start: int = 0) -> Iterator[tuple[int, int]]:
+    """Where each row starts and ends. Lazy, so that a line of any length can be glimpsed."""
+    width = max(width, 2)
+    while True:
+        piece = text[start : start + width]
+        if not piece.isascii() and cell_len(piece) > width:
+            piece = chop_cells(piece, width)[0]
+        end = start + len(piece)
+        if end >= len(text):
+            yield start, end
+            return
+        if (space := piece.rfind(" ")) > len(piece) // 3:
+            end = start + space + 1
+        yield start, end
+        start = end
+
+
+def _shown(line: str) -> str:
+    return printable(line).removesuffix("\n").expandtabs(4)
+
+
+def _paired(hunk: list[Line]) -> Iterator[Line]:
+    removed = [line for line in hunk if line.sign == "-"]
+    added = [line for line in hunk if line.sign == "+"]
+    if min(len(removed), len(added)) > _MAX_CANDIDATES**2:
+        for old, new in zip_longest(removed, added):
+            if old and new and _similarity(old, new):
+                old.counterpart, new.counterpart = new.text, old.text
+            yield from filter(None, (old, new))
+        return
+    taken = 0
+    for old in removed:
+        candidates = added[taken : taken + _MAX_CANDIDATES]
+        scores = [_similarity(old, new) for new in candidates]
+        if not any(scores):
+            yield old
+            continue
+        best = taken + scores.index(max(scores))
+        old.counterpart, added[best].counterpart = added[best].text, old.text
+        yield from (*added[taken:best], old, added[best])
+        taken = best + 1
+    yield from added[taken:]
+
+
+def _similarity(old: Line, new: Line) -> float:
+    """Zero for lines too unlike to be one line, edited."""
+    shorter, longer = sorted((old.text[:400], new.text[:400]), key=len)
+    if not shorter.strip():
+        return 0
+    if longer.startswith(shorter.rstrip(".")) and len(shorter) > 10:
+        return 1
+    return Indel.normalized_similarity(shorter, longer, score_cutoff=_MIN_SIMILARITY)
