@@ -4,7 +4,31 @@ from typing import Literal, NamedTuple
 
 from textual.binding import Binding, BindingType
 
-Scope = Literal["main", "index", "entry", "editor", "handoff", "live", "diff", "history"]
+Scope = Literal[
+    "main",
+    "index",
+    "selection",
+    "jump",
+    "retype",
+    "entry",
+    "editor",
+    "handoff",
+    "live",
+    "history",
+]
+
+SCOPE_TITLES: dict[Scope, str] = {
+    "main": "In every pane",
+    "index": "Index",
+    "selection": "The marked entries, or else the current one",
+    "jump": "While jumping",
+    "retype": "While retyping",
+    "entry": "Entry",
+    "editor": "Editor",
+    "handoff": "Handoff",
+    "live": "Live",
+    "history": "History",
+}
 
 
 class Action(NamedTuple):
@@ -18,12 +42,58 @@ class Action(NamedTuple):
     in_footer: bool = False
 
 
+# The footer keeps this order. Rare actions take capitals, because a small letter that does
+# nothing is how prose typed into the wrong pane gives itself away.
 ACTIONS = (
     Action("jump", "main", "slash", "jump", "Jump to an entry by a few letters", True),
     Action("edit", "main", "e", "edit", "Edit the entry", True),
-    Action("edit_outside", "main", "o", "$EDITOR", "Open the entry in your own editor"),
+    Action("restore", "selection", "U", "restore", "Bring back from the archive", True),
+    Action("archive", "selection", "a", "archive", "Archive: out of the agent's sight", True),
+    Action("prune", "selection", "p", "prune", "Prune: out of the folder, kept in history", True),
+    Action("retype", "selection", "t", "retype", "Change the type", True),
     Action("undo", "main", "u", "undo", "Undo your last action", True),
+    Action("redo", "main", "ctrl+r", "redo", "Redo what you undid"),
+    Action("new_entry", "main", "n", "new", "Write a new entry", True),
+    Action("history", "main", "H", "history", "Show the history of the entry", True),
+    Action("edit_outside", "main", "o", "$EDITOR", "Open the entry in your own editor"),
+    Action("focus_index", "main", "1", "index", "Go to Index"),
+    Action("focus_entry", "main", "2", "entry", "Go to the entry"),
+    Action("focus_handoff", "main", "3", "handoff", "Go to Handoff"),
+    Action("focus_live", "main", "4", "live", "Go to Live"),
+    Action("next_pane", "main", "tab", "next pane", "Go to the next pane"),
+    Action("previous_pane", "main", "shift+tab", "previous pane", "Go to the previous pane"),
+    Action("back_to_index", "main", "escape", "back", "Go back to Index"),
+    Action("palette", "main", "ctrl+p", "commands", "Find a command or a theme by name"),
     Action("help", "main", "question_mark", "help", "List the keys", True),
+    Action("quit", "main", "q", "quit", "Quit"),
+    Action("follow_type", "selection", "T", "follow", "Make file name and section fit the type"),
+    Action("rename", "selection", "R", "rename", "Rename, and update the links to it"),
+    Action("describe", "selection", "D", "describe", "Change the description"),
+    Action("add_to_index", "selection", "plus", "index", "Add to the index"),
+    Action("forget", "selection", "X", "forget", "Forget: erase for good, after asking"),
+    Action("down", "index", "j,down", "down", "Go down"),
+    Action("up", "index", "k,up", "up", "Go up"),
+    Action("top", "index", "g,home", "top", "Go to the first entry"),
+    Action("bottom", "index", "G,end", "bottom", "Go to the last entry"),
+    Action("next_page", "index", "pagedown,ctrl+d", "page down", "Go down a page"),
+    Action("previous_page", "index", "pageup,ctrl+u", "page up", "Go up a page"),
+    Action("open", "index", "enter", "edit", "Edit the entry"),
+    Action("mark", "index", "space", "mark", "Mark for a bulk action"),
+    Action("mark_all", "index", "asterisk", "mark all", "Mark all that are listed, or none"),
+    Action("filter", "index", "F", "filter", "Filter by type, status, age or state", True),
+    Action("sort", "index", "S", "sort", "Sort by index order, age, name or type", True),
+    Action("show_archive", "index", "A", "archived", "Show or leave the archive", True),
+    Action("show_index_files", "index", "I", "index file", "Show or leave the index file", True),
+    Action("clear", "index", "escape", "clear", "Drop the marks, then the filter"),
+    Action("accept_jump", "jump", "enter", "select", "Select the entry", True),
+    Action("next_match", "jump", "down,ctrl+n,tab", "next", "Go to the next match", True),
+    Action("previous_match", "jump", "up,shift+tab", "previous", "Go to the previous match", True),
+    Action("cancel_jump", "jump", "escape", "cancel", "Go back to where you were", True),
+    Action("to_user", "retype", "u", "user", "Retype to user", True),
+    Action("to_feedback", "retype", "f", "feedback", "Retype to feedback", True),
+    Action("to_project", "retype", "p", "project", "Retype to project", True),
+    Action("to_reference", "retype", "r", "reference", "Retype to reference", True),
+    Action("cancel_retype", "retype", "escape", "cancel", "Keep the type", True),
     Action("next_link", "entry", "right_square_bracket", "link", "Select the next link", True),
     Action("previous_link", "entry", "left_square_bracket", "link", "Select the previous link"),
     Action("open_link", "entry", "enter", "follow", "Follow the selected link, or else edit", True),

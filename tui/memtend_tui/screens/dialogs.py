@@ -12,6 +12,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Button, Input, OptionList, Static
 
 from memtend.base.text import printable
+from memtend_tui.keymap import key_name
 
 T = TypeVar("T")
 
@@ -85,10 +86,15 @@ class Ask(Dialog[str | None]):
 class Choose(Dialog[str | None]):
     """Answers with an option's key, which also picks it if it is a single character."""
 
+    BINDINGS = [Binding("j", "move(True)"), Binding("k", "move(False)")]
+
     def __init__(self, title: str, options: Sequence[tuple[str, str]]) -> None:
         super().__init__()
         self._heading = title
         self._options = dict(options)
+        for key in self._options:
+            if len(key) == 1:
+                self._bindings.bind(key_name(key), f"dismiss({key!r})")
 
     def compose(self) -> ComposeResult:
         lines = (
@@ -98,14 +104,9 @@ class Choose(Dialog[str | None]):
         with self.box(self._heading, "esc cancel"):
             yield OptionList(*lines, compact=True)
 
-    def on_key(self, event: events.Key) -> None:
-        if event.character in self._options:
-            event.stop()
-            self.dismiss(event.character)
-        elif event.key == "j":
-            self.query_one(OptionList).action_cursor_down()
-        elif event.key == "k":
-            self.query_one(OptionList).action_cursor_up()
+    def action_move(self, down: bool) -> None:
+        options = self.query_one(OptionList)
+        options.action_cursor_down() if down else options.action_cursor_up()
 
     @on(OptionList.OptionSelected)
     def _accept(self, event: OptionList.OptionSelected) -> None:

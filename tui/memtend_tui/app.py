@@ -1,0 +1,121 @@
+"""The application: wires the main screen, the keyboard and the watcher together."""
+
+import asyncio
+import threading
+from collections.abc import Iterable, Sequence
+from functools import partial
+from importlib.resources import files
+
+from textual import events, on
+from textual.app import App, SystemCommand
+from textual.filter import LineFilter
+from textual.screen import Screen
+
+from memtend.base.errors import MemtendError
+from memtend.base.text import printable
+from memtend.store.store import Store
+from memtend_tui.following import CaughtUp, Progressed, StoreChanged, follow
+from memtend_tui.gate import Gate
+from memtend_tui.harmless import DropControls
+from memtend_tui.keyboard import Keyboard, Keystroke
+from memtend_tui.keymap import DEFAULT_KEYS, Keymap, key_labels, load_keymap
+from memtend_tui.messages import StoreWritten
+from memtend_tui.screens.main import MainScreen
+from memtend_tui.theming import ansi_color, apply_themes
+
+
+class MemtendApp(App[None]):
+    TITLE = "memtend"
+    CSS_PATH = str(files("memtend_themes") / "app.tcss")
+    NOTIFICATION_TIMEOUT = 4
+    # The action table binds the palette, so that it can be remapped like the rest.
+    COMMAND_PALETTE_BINDING = "ctrl+shift+p"
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(ansi_color=ansi_color())
+        self.animation_level = "none"
+        self.store = store
+        self.caught_up = asyncio.Event()
+        self.keyboard = Keyboard(self, self._deliver)
+        self.keymap: Keymap = DEFAULT_KEYS
+        self._gate = Gate(self, store)
+        self._drop_controls = DropControls()
+        self._stop_following = threading.Event()
+        self._follower = threading.Thread(
+            target=follow, args=(store, self, self._stop_following), daemon=True
+        )
+
+    def get_default_screen(self) -> MainScreen:
+        self._main = MainScreen(self.store)
+        return self._main
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        return [self._drop_controls, *super().get_line_filters()]
+
+    def get_system_commands(self, screen: Screen[object]) -> Iterable[SystemCommand]:
+        available = {active.binding.id: active for active in screen.active_bindings.values()}
+        for id, (node, binding, _, _) in available.items():
+            if id in self.keymap and id != "palette":
+                run = partial(self.run_action, binding.action, node)
+                keys = " ".join(key_labels(self.keymap[id]))
+                yield SystemCommand(binding.tooltip, f"{keys}  {binding.description}", run)
+        yield SystemCommand("Change the theme", "Remembered for next time", self.search_themes)
+
+    def on_load(self) -> None:
+        apply_themes(self)
+
+    def on_mount(self) -> None:
+        try:
+            self.keymap = load_keymap()
+        except MemtendError as error:
+            message = f"{printable(str(error))} The default keys are in use."
+            self.notify(message, severity="error", timeout=30, markup=False)
+        self.set_keymap({id: keys for id, keys in self.keymap.items() if keys != DEFAULT_KEYS[id]})
+        self.run_worker(self.keyboard.run(self.caught_up), name="keyboard")
+        self.call_after_refresh(self._follower.start)
+
+    def on_unmount(self) -> None:
+        self._stop_following.set()
+        if self._follower.is_alive():
+            self._follower.join()
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, Keystroke) and not event.is_forwarded:
+            self.keyboard.receive(event)
+            return
+        if isinstance(event, events.MouseDown):
+            self._gate.guard.reset()
+        await super().on_event(event)
+
+    async def _deliver(self, keystroke: Keystroke) -> None:
+        if self._gate.admits(keystroke):
+            await super().on_event(keystroke)
+        else:
+            self._main.retype_bar.action_cancel_retype()
+
+    async def action_quit(self) -> None:
+        self._main.keep_unsaved()
+        self.exit()
+
+    @on(StoreWritten)
+    def _announce(self, message: StoreWritten) -> None:
+        if message.operation.id:
+            self._gate.guard.wrote(message.operation)
+        self._main.announce(message.operation)
+
+    @on(StoreChanged)
+    def _reload(self) -> None:
+        self._main.reload()
+
+    @on(Progressed)
+    def _show_progress(self, message: Progressed) -> None:
+        self._main.top_bar.show_progress(message.done, message.total)
+
+    @on(CaughtUp)
+    def _finish_opening(self) -> None:
+        self._main.finish_opening()
+        self.caught_up.set()
+
+
+def run(store: Store) -> None:
+    MemtendApp(store).run()

@@ -1,0 +1,1 @@
+"""The single lines above and below the panes."""

@@ -1,0 +1,45 @@
+"""The footer: the keys that work right now, as many as fit."""
+
+from textual.binding import Binding
+from textual.content import Content
+from textual.style import Style
+from textual.widget import Widget
+
+from memtend_tui.actions import ACTIONS
+from memtend_tui.keymap import key_labels
+
+_GAP = "  "
+_ORDER = {action.id: position for position, action in enumerate(ACTIONS)}
+_SHARED = {action.id for action in ACTIONS if action.scope in ("main", "selection", "index")}
+
+
+class KeyBar(Widget):
+    ALLOW_SELECT = False
+
+    def on_mount(self) -> None:
+        self.auto_links = False
+        self.screen.bindings_updated_signal.subscribe(self, lambda _: self.refresh())
+
+    def render(self) -> Content:
+        return self.keys_within(self.size.width)
+
+    def keys_within(self, width: int) -> Content:
+        """Drops keys from the end until they fit, but never the one for help."""
+        hints = {binding.id: _hint(binding) for binding in self._offered()}
+        always = [hints.pop("help")] if "help" in hints else []
+        optional = list(hints.values())
+        while (line := Content(_GAP).join(optional + always)).cell_length > width and optional:
+            optional.pop()
+        return line
+
+    def _offered(self) -> list[Binding]:
+        """One binding for each action. Those of the focused pane come first."""
+        active = reversed(self.screen.active_bindings.values())
+        shown = {each.binding.id or "": each.binding for each in active if each.binding.show}
+        ids = sorted(shown.keys() & _ORDER.keys(), key=lambda id: (id in _SHARED, _ORDER[id]))
+        return [shown[id] for id in ids]
+
+
+def _hint(binding: Binding) -> Content:
+    hint = Content.assemble((key_labels(binding.key)[0], "bold $accent"), " ", binding.description)
+    return hint.stylize(Style.from_meta({"@click": f"app.simulate_key({binding.key!r})"}))

@@ -1,0 +1,88 @@
+"""The top bar: which store this is, and how it is doing."""
+
+from collections.abc import Iterator
+
+from textual.content import Content
+from textual.style import Style
+from textual.widget import Widget
+
+from memtend.base.paths import abbreviate
+from memtend.base.text import counted, one_line, printable
+from memtend.store.store import Store
+
+_METER_CELLS = 10
+_NEARLY_FULL = 0.8
+_GAP = "   "
+_ROOM_FOR_NAME = 22
+
+
+class TopBar(Widget):
+    ALLOW_SELECT = False
+
+    def __init__(self, store: Store) -> None:
+        super().__init__()
+        self.auto_links = False
+        self._store = store
+        self._items: list[Content] = []
+
+    def reload(self, unseen: int) -> None:
+        self._items = list(self._read_items(unseen))
+        self.refresh()
+
+    def show_progress(self, done: int, total: int) -> None:
+        label = f" reading {done:,} of {total:,}"
+        self._items = [_meter(done / max(total, 1), "$accent") + label]
+        self.refresh()
+
+    def render(self) -> Content:
+        items = list(self._items)
+        while len(items) > 1 and _width(items) > self.size.width - _ROOM_FOR_NAME:
+            del items[0]
+        room = max(self.size.width - _width(items), 0)
+        name = Content.assemble(
+            ("memtend", "bold $primary"), "  ", (self._store_name(), "$foreground")
+        )
+        return name.truncate(room, ellipsis=True, pad=True) + Content("").join(
+            Content(_GAP) + item for item in items
+        )
+
+    def _store_name(self) -> str:
+        root, project = self._store.root, self._store.project
+        if project is None:
+            return one_line(printable(abbreviate(root)))
+        parts = (
+            [project.name] if root.name in ("memory", project.name) else [project.name, root.name]
+        )
+        return one_line(printable(" › ".join(parts)))
+
+    def _read_items(self, unseen: int) -> Iterator[Content]:
+        """The least important first: that is the order in which they give way."""
+        catalog = self._store.catalog
+        yield Content(counted(catalog.count(), "entry", "entries"))
+        index = catalog.index_state()
+        if index.path:
+            color = "$warning" if index.fraction >= _NEARLY_FULL else "$success"
+            color = "$error" if index.fraction > 1 else color
+            meter = Content.assemble(
+                "index ", _meter(index.fraction, color), f" {index.fraction:.0%}"
+            )
+            yield _clickable(meter, "screen.show_index_file")
+        if index.cut:
+            yield Content.styled(f"{len(index.cut):,} not loaded", "$error")
+        if unseen:
+            yield _clickable(Content.styled(f"● {unseen:,} new", "$accent"), "screen.focus_live")
+
+
+def _meter(fraction: float, color: str) -> Content:
+    filled = min(round(fraction * _METER_CELLS), _METER_CELLS)
+    return Content.assemble(
+        ("━" * filled, color), ("─" * (_METER_CELLS - filled), "$border-blurred")
+    )
+
+
+def _clickable(item: Content, action: str) -> Content:
+    return item.stylize(Style.from_meta({"@click": action}))
+
+
+def _width(items: list[Content]) -> int:
+    return sum(item.cell_length + len(_GAP) for item in items)

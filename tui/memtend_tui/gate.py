@@ -1,0 +1,58 @@
+"""Decide whether a key or a paste may reach the screen, and say so when it may not."""
+
+from textual import events
+from textual.app import App
+
+from memtend.base.errors import MemtendError
+from memtend.base.text import printable
+from memtend.history.records import Operation
+from memtend.store.store import Store
+from memtend_tui.keyboard import Keystroke, takes_text
+from memtend_tui.prose import Effect, ProseGuard
+
+_PROSE_KEYS = {"enter": "\n"}
+
+
+class Gate:
+    def __init__(self, app: App[None], store: Store) -> None:
+        self._app = app
+        self._store = store
+        self._warned = False
+        self.guard = ProseGuard()
+
+    def admits(self, keystroke: Keystroke) -> bool:
+        if isinstance(keystroke, events.Paste):
+            if not takes_text(self._app.focused):
+                self._app.notify("Paste ignored: nothing here takes text.", severity="warning")
+            return takes_text(self._app.focused)
+        character = (
+            keystroke.character if keystroke.is_printable else _PROSE_KEYS.get(keystroke.key)
+        )
+        verdict = self.guard.judge(character, self._effect_of(keystroke), keystroke.time)
+        if verdict.take_back:
+            self._take_back(verdict.take_back)
+        elif self.guard.sure and not self._warned:
+            self._app.notify("That looks like typing, so the keys are ignored.", severity="warning")
+        self._warned = verdict.ignore and (
+            self._warned or self.guard.sure or any(verdict.take_back)
+        )
+        return not verdict.ignore
+
+    def _effect_of(self, key: events.Key) -> Effect:
+        if takes_text(self._app.focused):
+            return "text"
+        screen = self._app.screen
+        return "command" if key.key in screen.active_bindings else "nothing"
+
+    def _take_back(self, operations: tuple[Operation, ...]) -> None:
+        self._app.clear_notifications()
+        summaries = printable(", ".join(operation.summary for operation in reversed(operations)))
+        try:
+            for operation in operations:
+                self._store.redo() if operation.action == "undo" else self._store.undo()
+        except MemtendError as error:
+            message = f"That looked like typing, and it ran: {summaries}. {printable(str(error))}"
+            self._app.notify(message, severity="error", timeout=3600, markup=False)
+        else:
+            message = f"That looked like typing, so this was taken back: {summaries}."
+            self._app.notify(message, severity="warning", timeout=15, markup=False)

@@ -1,0 +1,118 @@
+"""Which keys run which action, once the user's `[keys]` table is laid over the defaults."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, Protocol, runtime_checkable
+
+from textual.app import App
+from textual.binding import Binding
+from textual.keys import Keys, key_to_character
+
+from memtend.base.config import config_path, setting
+from memtend.base.errors import MemtendError
+from memtend_tui.actions import ACTIONS, Action, Scope
+
+Keymap = Mapping[str, str]
+
+DEFAULT_KEYS: Keymap = {action.id: action.keys for action in ACTIONS}
+
+# Scopes whose keys are live at the same time, outermost first.
+_NESTINGS: tuple[tuple[Scope, ...], ...] = (
+    ("main", "selection", "index"),
+    ("main", "selection", "entry"),
+    ("main", "handoff"),
+    ("main", "live"),
+)
+_TEXT_SCOPES = ("editor", "jump")
+_SHORT_NAMES = {"escape": "esc", "up": "↑", "down": "↓", "pageup": "pgup", "pagedown": "pgdn"}
+
+
+@runtime_checkable
+class HasKeymap(Protocol):
+    keymap: Keymap
+
+
+def load_keymap() -> Keymap:
+    """The keys of every action. Raises MemtendError at the first mistake in `[keys]`."""
+    chosen: dict[str, object] = setting("keys", {})
+    try:
+        keymap = {**DEFAULT_KEYS, **{id: _read_keys(id, keys) for id, keys in chosen.items()}}
+        _check_clashes(keymap)
+    except ValueError as error:
+        raise MemtendError(f"{config_path()}: under [keys], {error}") from None
+    return keymap
+
+
+def keymap_of(app: App[Any]) -> Keymap:
+    return app.keymap if isinstance(app, HasKeymap) else DEFAULT_KEYS
+
+
+def key_for(app: App[Any], id: str) -> str:
+    """The key to name when telling the user about an action."""
+    return key_labels(keymap_of(app)[id])[0]
+
+
+def key_name(key: str) -> str:
+    """Textual's name for a key, such as `slash` for `/`."""
+    if key == ",":
+        return "comma"
+    return next(iter(Binding.make_bindings([Binding(key, "")]))).key
+
+
+def key_labels(keys: str) -> list[str]:
+    """Comma-separated key names, as people write them."""
+    return [_label(key) for key in keys.split(",")]
+
+
+def _label(key: str) -> str:
+    character = key_to_character(key)
+    if character and character.isprintable() and character != " ":
+        return character
+    return _SHORT_NAMES.get(key, key)
+
+
+def _read_keys(id: str, value: object) -> str:
+    action = next((action for action in ACTIONS if action.id == id), None)
+    if action is None:
+        from difflib import get_close_matches
+
+        guess = "".join(
+            f" Did you mean '{near}'?" for near in get_close_matches(id, DEFAULT_KEYS, 1)
+        )
+        raise ValueError(f"'{id}' is not an action.{guess} docs/keys.md lists them.")
+    keys = value if isinstance(value, list) else [value]
+    if not keys or not all(isinstance(key, str) and key.strip() for key in keys):
+        raise ValueError(f'{id} must be a key in quotes, or a list such as ["x", "delete"].')
+    return ",".join(_read_key(action, key.strip()) for key in keys)
+
+
+def _read_key(action: Action, key: str) -> str:
+    name = key_name(key) if len(key) == 1 else key.lower()
+    name = next((long for long, short in _SHORT_NAMES.items() if short == name), name)
+    character = key_to_character(name)
+    if character and character.isprintable():
+        if action.scope in _TEXT_SCOPES:
+            raise ValueError(f"{action.id} cannot be '{key}', which is needed for typing.")
+    elif name not in list(Keys) and not re.fullmatch(r"((alt|ctrl|shift|super)\+)+\w", name):
+        raise ValueError(f"'{key}' is not a key. Write one such as x, X, ctrl+x, f2 or delete.")
+    return name
+
+
+def _check_clashes(keymap: Keymap) -> None:
+    for position, first in enumerate(ACTIONS):
+        for second in ACTIONS[position + 1 :]:
+            # Where the defaults overlap, the inner pane is meant to win.
+            shared = _shared(keymap, first, second) - _shared(DEFAULT_KEYS, first, second)
+            if shared and _live_together(first.scope, second.scope):
+                raise ValueError(
+                    f"'{_label(min(shared))}' would run both {first.id} and {second.id}. "
+                    "Give one of them another key."
+                )
+
+
+def _shared(keymap: Keymap, first: Action, second: Action) -> set[str]:
+    return set(keymap[first.id].split(",")) & set(keymap[second.id].split(","))
+
+
+def _live_together(first: Scope, second: Scope) -> bool:
+    return first == second or any(first in scopes and second in scopes for scopes in _NESTINGS)

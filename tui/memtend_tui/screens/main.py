@@ -1,0 +1,208 @@
+"""The four panes, and the wiring between them."""
+
+from textual import events, on
+from textual.app import ComposeResult
+from textual.containers import Container
+from textual.screen import Screen
+from textual.timer import Timer
+from textual.widget import Widget
+
+from memtend.base.text import printable
+from memtend.history.records import Operation
+from memtend.store.store import Store
+from memtend_tui.actions import ACTIONS, Scope, bindings_for
+from memtend_tui.bars.keys import KeyBar
+from memtend_tui.bars.retype import RetypeBar
+from memtend_tui.bars.top import TopBar
+from memtend_tui.keyboard import takes_text
+from memtend_tui.messages import EntryRequested
+from memtend_tui.panes.entry import EntryPane
+from memtend_tui.panes.handoff import HandoffPane
+from memtend_tui.panes.index import IndexPane
+from memtend_tui.panes.live import LivePane
+from memtend_tui.screens.help import HelpScreen
+from memtend_tui.screens.history import HistoryScreen
+from memtend_tui.screens.selection import Selection
+from memtend_tui.writing import attempt
+
+_PREVIEW_DELAY = 0.12
+_WHILE_TYPING = ("palette", "next_pane", "previous_pane")
+_OWN_ACTIONS = {action.id for action in ACTIONS if action.scope == "main"}
+
+
+class MainScreen(Screen[None]):
+    BINDINGS = bindings_for("main")
+    AUTO_FOCUS = "IndexPane"
+    HORIZONTAL_BREAKPOINTS = [(0, "-one-pane"), (60, "-grid"), (120, "-columns")]
+
+    def __init__(self, store: Store) -> None:
+        super().__init__()
+        self._store = store
+        self._pending_preview: Timer | None = None
+        self._previewed: str | None = None
+        self.top_bar = TopBar(store)
+        self.retype_bar = RetypeBar()
+        self.index = IndexPane(store)
+        self.entry = EntryPane(store)
+        self.handoff = HandoffPane(store)
+        self.live = LivePane(store)
+        self._panes: list[Widget] = [self.index, self.entry, self.handoff, self.live]
+        self._pane: Widget = self.index
+        for pane in self._panes:
+            pane.add_class("pane")
+
+    def compose(self) -> ComposeResult:
+        yield self.top_bar
+        with Container(id="panes"):
+            with Selection(self._store, self.retype_bar):
+                yield self.index
+                yield self.entry
+            with Container(id="activity"):
+                yield self.handoff
+                yield self.live
+        yield KeyBar()
+        yield self.retype_bar
+
+    def on_mount(self) -> None:
+        self._bring_forward(self.index)
+        self.index.reload()
+        self._show_unseen()
+
+    def reload(self) -> None:
+        self.index.reload()
+        self._show_unseen()
+        self._preview()
+        self.entry.reload()
+        self.handoff.reload()
+        self.live.reload()
+
+    def finish_opening(self) -> None:
+        self.index.opening = False
+        self.reload()
+
+    def announce(self, operation: Operation) -> None:
+        self.reload()
+        if operation.action in ("undo", "redo") and operation.paths:
+            self.index.reveal(operation.paths[0])
+        summary = operation.summary if operation.id else "Nothing to change."
+        # One toast at a time: a quick sweep would otherwise bury the panes.
+        self.app.clear_notifications()
+        self.notify(printable(summary[:1].upper() + summary[1:]), markup=False)
+
+    def keep_unsaved(self) -> None:
+        self.entry.keep_unsaved()
+        self.handoff.keep_unsaved()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action not in _OWN_ACTIONS:
+            return True
+        if self.focused is self.retype_bar:
+            return False
+        return action in _WHILE_TYPING or not takes_text(self.focused)
+
+    def action_jump(self) -> None:
+        self._bring_forward(self.index)
+        self.index.start_jump()
+
+    @on(IndexPane.Opened)
+    def action_edit(self) -> None:
+        self._preview()
+        if self.index.current:
+            self._bring_forward(self.entry)
+            self.entry.edit()
+
+    def action_edit_outside(self) -> None:
+        self.entry.edit_outside()
+
+    def action_new_entry(self) -> None:
+        self.entry.new_entry()
+
+    def action_history(self) -> None:
+        if path := self.index.current_path:
+            self.app.push_screen(HistoryScreen(self._store, path))
+
+    def action_undo(self) -> None:
+        attempt(self, self._store.undo)
+
+    def action_redo(self) -> None:
+        attempt(self, self._store.redo)
+
+    def action_show_index_file(self) -> None:
+        self.action_focus_index()
+        self.index.action_show_index_files()
+
+    @on(EntryPane.EditorClosed)
+    def action_focus_index(self) -> None:
+        self._focus_pane(self.index)
+
+    action_back_to_index = action_focus_index
+
+    def action_focus_entry(self) -> None:
+        self._focus_pane(self.entry)
+
+    def action_focus_handoff(self) -> None:
+        self._focus_pane(self.handoff)
+
+    def action_focus_live(self) -> None:
+        self._focus_pane(self.live)
+
+    def action_next_pane(self, step: int = 1) -> None:
+        self._focus_pane(self._panes[(self._panes.index(self._pane) + step) % len(self._panes)])
+
+    def action_previous_pane(self) -> None:
+        self.action_next_pane(-1)
+
+    def action_palette(self) -> None:
+        self.app.action_command_palette()
+
+    def action_help(self) -> None:
+        scopes: list[list[Scope]] = [["selection", "index"], ["entry"], ["handoff"], ["live"]]
+        own = scopes[self._panes.index(self._pane)]
+        self.app.push_screen(HelpScreen([own[0], "main", *own]))
+
+    async def action_quit(self) -> None:
+        await self.app.action_quit()
+
+    @on(IndexPane.Highlighted)
+    def _follow_cursor(self, message: IndexPane.Highlighted) -> None:
+        if self._pending_preview:
+            self._pending_preview.stop()
+        if message.in_passing:
+            self._pending_preview = self.set_timer(_PREVIEW_DELAY, self._preview)
+        else:
+            self._preview()
+
+    @on(EntryRequested)
+    def _show_entry(self, message: EntryRequested) -> None:
+        self.index.reload()
+        self.index.select(message.path)
+        if self._pane is self.live:
+            self.action_focus_entry()
+
+    @on(LivePane.SeenChanged)
+    def _show_unseen(self) -> None:
+        paths = {change.path for change in self._store.history.unseen() if not change.incidental}
+        self.index.show_unseen(paths)
+        self.top_bar.reload(len(paths))
+
+    def on_descendant_focus(self, event: events.DescendantFocus) -> None:
+        for pane in self._panes:
+            if self.focused and pane in self.focused.ancestors_with_self:
+                self._bring_forward(pane)
+
+    def _preview(self) -> None:
+        if self.index.current_path != self._previewed:
+            self._previewed = self.index.current_path
+            self.entry.show(self._previewed)
+
+    def _focus_pane(self, pane: Widget) -> None:
+        self._bring_forward(pane)
+        pane.focus()
+
+    def _bring_forward(self, chosen: Widget) -> None:
+        """In a narrow terminal only this pane shows."""
+        self._pane = chosen
+        for pane in self._panes:
+            pane.set_class(pane is chosen, "-front")
+        for group in self.query_one("#panes").children:
+            group.set_class(group is chosen.parent, "-front")

@@ -1,0 +1,152 @@
+"""What can be done to the entries selected in the Index."""
+
+from collections.abc import Callable
+
+from textual import getters
+from textual.containers import Horizontal
+
+from memtend.base.errors import MemtendError
+from memtend.base.text import counted, printable
+from memtend.folder.entry import Entry
+from memtend.folder.layout import stem_of
+from memtend.history.records import Operation
+from memtend.store.retyping import names_of_old_type
+from memtend.store.store import Store
+from memtend_tui.actions import ACTIONS, bindings_for
+from memtend_tui.bars.retype import RetypeBar
+from memtend_tui.following import StoreChanged
+from memtend_tui.keymap import key_for
+from memtend_tui.messages import EntryRequested
+from memtend_tui.panes.index import IndexPane
+from memtend_tui.screens.dialogs import Ask, Confirm
+from memtend_tui.writing import attempt
+
+_OWN_ACTIONS = {action.id for action in ACTIONS if action.scope == "selection"}
+_OFFER_SECONDS = 8
+
+
+class Selection(Horizontal):
+    """Holds the Index and the entry, so these keys work only where their target is in view."""
+
+    BINDINGS = bindings_for("selection")
+
+    index = getters.query_one(IndexPane)
+
+    def __init__(self, store: Store, retype_bar: RetypeBar) -> None:
+        super().__init__()
+        self._store = store
+        self._retype_bar = retype_bar
+        self._offered: list[str] = []
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action not in _OWN_ACTIONS:
+            return True
+        if self.index.place == "archive":
+            return action in ("restore", "prune", "forget")
+        return self.index.place == "entries" and action != "restore"
+
+    def action_archive(self) -> None:
+        self._write(lambda paths: self._store.archive(*paths))
+
+    def action_prune(self) -> None:
+        self._write(lambda paths: self._store.prune(*paths))
+
+    def action_restore(self) -> None:
+        self._write(lambda paths: self._store.restore(*paths))
+
+    def action_add_to_index(self) -> None:
+        self._write(self._store.add_to_index)
+
+    def action_retype(self) -> None:
+        if paths := self._paths():
+            self._retype_bar.ask(lambda type: self._retype(paths, type))
+
+    def action_follow_type(self) -> None:
+        """Acts on the last retype while its offer stands, because the cursor may have moved on."""
+        offered = filter(None, map(self._store.catalog.entry, self._offered))
+        entries = [entry for entry in list(offered) or self.index.selection if entry.type]
+        self._offered = []
+        for type in sorted({entry.type for entry in entries}):
+            self._follow([entry.path for entry in entries if entry.type == type], type)
+
+    def action_rename(self) -> None:
+        if entry := self.index.current:
+
+            def rename(name: str | None) -> None:
+                if name and (done := attempt(self, lambda: self._store.rename(entry.path, name))):
+                    self._keep_cursor_on(done)
+
+            self.app.push_screen(Ask("Rename to", stem_of(entry.path)), rename)
+
+    def action_describe(self) -> None:
+        if entry := self.index.current:
+            prompt = Ask(f"Describe {entry.name}", entry.description)
+            self.app.push_screen(prompt, lambda text: self._describe(entry, text))
+
+    def action_forget(self) -> None:
+        if paths := self._paths():
+            what = paths[0] if len(paths) == 1 else counted(len(paths), "entry", "entries")
+            detail = "This erases the text from the folder and from history. It cannot be undone."
+            question = Confirm(f"Forget {what} for good?", detail)
+            self.app.push_screen(question, lambda yes: self._forget(paths) if yes else None)
+
+    def _paths(self) -> list[str]:
+        paths = [entry.path for entry in self.index.selection]
+        if not paths:
+            self.notify("No entry is selected.", severity="warning")
+        return paths
+
+    def _write(self, write: Callable[[list[str]], Operation]) -> None:
+        if (paths := self._paths()) and attempt(self, lambda: write(paths)):
+            self.index.unmark()
+
+    def _retype(self, paths: list[str], type: str) -> None:
+        if not attempt(self, lambda: self._store.retype(paths, type)):
+            return
+        self.index.unmark()
+        stale = {path: names_of_old_type(self._store, path, type) for path in paths}
+        self._offered = offered = [path for path, names in stale.items() if names]
+        if offered:
+            names = " and ".join(sorted({name for path in offered for name in stale[path]}))
+            offer = f"{key_for(self.app, 'follow_type')} makes the {names} say {type} too."
+            # After the summary, which replaces the toasts before it.
+            self.app.call_later(self.notify, offer, timeout=_OFFER_SECONDS, markup=False)
+            self.set_timer(_OFFER_SECONDS, offered.clear)
+
+    def _follow(self, paths: list[str], type: str) -> None:
+        done = attempt(self, lambda: self._store.retype(paths, type, follow=True))
+        if done and paths[0] == self.index.current_path:
+            self._keep_cursor_on(done)
+
+    def _describe(self, entry: Entry, text: str | None) -> None:
+        if text is None or text == entry.description:
+            return
+
+        def write(index: bool | None) -> None:
+            attempt(self, lambda: self._store.describe(entry.path, text, index=bool(index)))
+
+        line = self._store.catalog.index_line(entry.path)
+        if line is None:
+            write(False)
+        else:
+            detail = f"That line is what the agent reads first. It says: {line.hook or 'nothing'}"
+            self.app.push_screen(Confirm("Put this in its index line too?", detail), write)
+
+    def _forget(self, paths: list[str]) -> None:
+        try:
+            copies = [copy for path in paths for copy in self._store.forget(path)]
+        except MemtendError as error:
+            self.notify(printable(str(error)), severity="error", markup=False)
+        else:
+            remains = "".join(f"\nA copy remains: {copy}" for copy in dict.fromkeys(copies))
+            self.notify(
+                printable(f"Forgot {counted(len(paths), 'entry', 'entries')}.{remains}"),
+                severity="warning" if copies else "information",
+                timeout=30 if copies else None,
+                markup=False,
+            )
+        self.app.post_message(StoreChanged())
+
+    def _keep_cursor_on(self, operation: Operation) -> None:
+        if operation.paths:
+            self.app.call_later(self.post_message, EntryRequested(operation.paths[0]))
