@@ -14,6 +14,7 @@ from memtend.folder.entry import TYPES
 from memtend.folder.header import read_header
 from memtend.folder.layout import live_path, stem_of
 from memtend.history.records import Change
+from memtend_tui.panes.live_folding import fold_index_lines
 from memtend_tui.widgets.changes import actor_label, full_diff, path_label, verb_label
 from memtend_tui.widgets.diff import Line, compare, excerpt
 
@@ -99,7 +100,8 @@ def change_items(store: Store, unseen: list[Change]) -> list[LiveItem]:
     changes = {change.id: change for change in (*store.history.recent(_RECENT_CHANGES), *unseen)}
     newest_first = (changes[key] for key in sorted(changes, reverse=True))
     operations = groupby(newest_first, lambda change: change.operation)
-    return [ChangeItem(store, operation) for _, operation in operations]
+    groups = fold_index_lines(store.history, [list(group) for _, group in operations])
+    return [ChangeItem(store, group) for group in groups]
 
 
 def _gist(sign: str, text: str, width: int, height: int) -> list[Content]:

@@ -7,11 +7,12 @@ from functools import cached_property
 from itertools import accumulate, groupby, islice, zip_longest
 
 from rapidfuzz.distance import Indel, Postfix, Prefix
-from rich.cells import cell_len, chop_cells
+from rich.cells import cell_len
 from textual.content import Content, Span
 
 from memtend.base.text import printable, split_lines
 from memtend.folder.diff import diff_lines
+from memtend_tui.widgets.wrapping import Row, wrap
 
 SIGN_WIDTH = 2
 
@@ -53,29 +54,25 @@ class Line:
                 stretches.append((start, end))
         return stretches
 
-    def row(self, start: int, end: int) -> Content:
+    def row(self, part: Row) -> Content:
         """A part of the line, behind its sign."""
-        text = self.text[start:end]
-        if not self.sign:
-            return Content(text)
-        sign = (self.sign if start == 0 else "").ljust(SIGN_WIDTH)
-        if self.sign not in _COLORS:
-            return Content.styled(sign + text, _MUTED)
-        return Content.styled(sign, _COLORS[self.sign]) + self._styled(start, end)
+        return self._signed(part, self._styled(part.start, part.end))
 
     def glimpse(self, width: int, height: int) -> list[Content]:
         """At most `height` rows, which begin near the first word that changed."""
-        width -= SIGN_WIDTH
+        width = max(width - SIGN_WIDTH, 2)
         start = self._glimpse_start(width, height)
-        parts = list(islice(wrap(self.text, width - bool(start), start), height))
-        rows = [self.row(*part) for part in parts]
-        if start:
-            sign = Content.styled(f"{self.sign} …", _COLORS[self.sign])
-            rows[0] = sign + rows[0][SIGN_WIDTH:]
-        if parts[-1][1] < len(self.text):
-            beyond = self._styled(parts[-1][1], parts[-1][1] + width)
-            rows[-1] = (rows[-1] + beyond).truncate(width + SIGN_WIDTH, ellipsis=True)
-        return rows
+        text = Content.styled("…" * bool(start), _MUTED) + self._styled(
+            start, start + (width + 2) * height
+        )
+        *parts, last = islice(wrap(0, text.plain, width), height)
+        rest = text[last.start :].truncate(width - last.indent, ellipsis=True)
+        rows = [self._signed(part, text[part.start : part.end]) for part in parts]
+        return [*rows, self._signed(last, rest)]
+
+    def _signed(self, part: Row, text: Content) -> Content:
+        sign = (self.sign if part.start == 0 else "").ljust(SIGN_WIDTH) if self.sign else ""
+        return Content.styled(sign + " " * part.indent, _COLORS.get(self.sign, _MUTED)) + text
 
     def _glimpse_start(self, width: int, height: int) -> int:
         first, last = self.changed[0] if self.changed else (0, 0)
@@ -86,7 +83,7 @@ class Line:
         return self.text.find(" ", lead, first) + 1 or lead
 
     def _styled(self, start: int, end: int) -> Content:
-        text, color = self.text[start:end], _COLORS[self.sign]
+        text, color = self.text[start:end], _COLORS.get(self.sign, _MUTED if self.sign else "")
         if self.counterpart is None:
             return Content.styled(text, color)
         spans, position = [], 0
@@ -107,7 +104,8 @@ def compare(before: str, after: str, context: int = 0) -> list[Line]:
     lines: list[Line] = []
     found = (Line(sign, _shown(text)) for sign, text in diff_lines(before, after, context))
     for changed, run in groupby(found, lambda line: line.sign in _COLORS):
-        lines += _paired(list(run)) if changed else run
+        hunk = list(run)
+        lines += _paired(hunk) if changed else hunk
     return lines
 
 
@@ -129,23 +127,6 @@ def tally(lines: list[Line]) -> Content:
     counts = {sign: sum(line.sign == sign for line in lines) for sign in _COLORS}
     figures = [(f"{sign}{count:,} ", _COLORS[sign]) for sign, count in counts.items() if count]
     return Content.assemble(("… ", _MUTED), *figures, ("lines", _MUTED))
-
-
-def wrap(text: str, width: int, start: int = 0) -> Iterator[tuple[int, int]]:
-    """Where each row starts and ends. Lazy, so that a line of any length can be glimpsed."""
-    width = max(width, 2)
-    while True:
-        piece = text[start : start + width]
-        if not piece.isascii() and cell_len(piece) > width:
-            piece = chop_cells(piece, width)[0]
-        end = start + len(piece)
-        if end >= len(text):
-            yield start, end
-            return
-        if (space := piece.rfind(" ")) > len(piece) // 3:
-            end = start + space + 1
-        yield start, end
-        start = end
 
 
 def _shown(line: str) -> str:

@@ -9,9 +9,8 @@ from textual.strip import Strip
 from textual.visual import Visual
 
 from memtend.base.errors import MemtendError
-from memtend_tui.widgets.diff import SIGN_WIDTH, Line, wrap
-
-_Row = tuple[Line, int, int]
+from memtend_tui.widgets.diff import SIGN_WIDTH, Line
+from memtend_tui.widgets.wrapping import Row, wrap
 
 
 class DiffView(ScrollView, can_focus=False):
@@ -29,7 +28,8 @@ class DiffView(ScrollView, can_focus=False):
     def __init__(self) -> None:
         super().__init__()
         self._source: Callable[[], list[Line]] = list
-        self._rows: list[_Row] = []
+        self._lines: list[Line] = []
+        self._rows: list[Row] = []
         self._request = 0
 
     def show(self, source: Callable[[], list[Line]]) -> None:
@@ -44,10 +44,9 @@ class DiffView(ScrollView, can_focus=False):
         number, width = self.scroll_offset.y + y, self.size.width
         if number >= len(self._rows):
             return Strip.blank(width, self.visual_style.rich_style)
-        line, start, end = self._rows[number]
-        return Visual.to_strips(self, line.row(start, end), width, 1, self.visual_style, pad=True)[
-            0
-        ]
+        row = self._rows[number]
+        content = self._lines[row.line].row(row)
+        return Visual.to_strips(self, content, width, 1, self.visual_style, pad=True)[0]
 
     def _start(self) -> None:
         self._request += 1
@@ -60,15 +59,15 @@ class DiffView(ScrollView, can_focus=False):
             lines = source()
         except MemtendError as error:
             lines = [Line("", str(error))]
-        rows: list[_Row] = []
-        for line in lines:
+        rows: list[Row] = []
+        for number, line in enumerate(lines):
             if request != self._request:
                 return
-            rows += ((line, *part) for part in wrap(line.text, width - SIGN_WIDTH))
-        self.call_later(self._present, request, rows)
+            rows += wrap(number, line.text, max(width - SIGN_WIDTH, 2))
+        self.call_later(self._present, request, lines, rows)
 
-    def _present(self, request: int, rows: list[_Row]) -> None:
+    def _present(self, request: int, lines: list[Line], rows: list[Row]) -> None:
         if request == self._request:
-            self._rows = rows
+            self._lines, self._rows = lines, rows
             self.virtual_size = Size(self.scrollable_content_region.width, len(rows))
             self.refresh()

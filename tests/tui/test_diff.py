@@ -1,0 +1,56 @@
+from hypothesis import given
+from hypothesis import strategies as st
+
+from memtend_tui.widgets.diff import compare, excerpt
+
+LEAD = "When the nightly import has finished and the totals agree with the ledger, "
+texts = st.text("ab c\n\t漢é\x1b[", max_size=120)
+
+
+def emphasised(rows):
+    return [
+        row.plain[span.start : span.end]
+        for row in rows
+        for span in row.spans
+        if "bold" in span.style
+    ]
+
+
+def test_only_the_words_that_changed_stand_out():
+    lines = compare("Run the tests on sqlite first.\n", "Run the tests on real postgres first.\n")
+    rows = excerpt(lines, 60, 2)
+    assert emphasised(rows) == ["sqlite", "real postgres"]
+
+
+def test_a_script_without_spaces_changes_letter_by_letter():
+    rows = excerpt(compare("测试使用内存数据库\n", "测试使用真实数据库\n"), 40, 4)
+    assert emphasised(rows) == ["内存", "真实"]
+
+
+def test_a_change_deep_in_a_long_line_is_brought_into_sight():
+    for lead in (LEAD, LEAD * 20_000):
+        rows = excerpt(compare(f"{lead}email the team.\n", f"{lead}page the team.\n"), 32, 2)
+        assert emphasised(rows) == ["email", "page"]
+        assert [row.plain[:3] for row in rows] == ["- …", "+ …"]
+
+
+def test_an_edited_line_follows_its_earlier_self_past_new_lines():
+    lines = compare("deploy with make\n", "Something quite new\ndeploy with just\n")
+    assert [(line.sign, line.text) for line in lines] == [
+        ("+", "Something quite new"),
+        ("-", "deploy with make"),
+        ("+", "deploy with just"),
+    ]
+
+
+def test_what_does_not_fit_is_counted():
+    before = "".join(f"rule {number}\n" for number in range(80))
+    rows = excerpt(compare(before, "rule 0\n[the rest as before]\n"), 32, 4)
+    assert rows[-1].plain == "… +1 -79 lines"
+
+
+@given(texts, texts, st.integers(16, 40), st.integers(1, 6))
+def test_an_excerpt_keeps_to_its_room_and_is_printable(before, after, width, height):
+    rows = excerpt(compare(before, after), width, height)
+    assert len(rows) <= height
+    assert all(row.cell_length <= width and row.plain.isprintable() for row in rows)
