@@ -20,7 +20,7 @@ def ansi_color() -> bool | None:
 
 
 def apply_themes(app: App[Any]) -> None:
-    """Register the themes and switch to the remembered one. Call it when the app mounts."""
+    """Register the themes and switch to the remembered one."""
     themes, problems = load_themes()
     for theme in themes:
         app.register_theme(theme)

@@ -12,7 +12,8 @@ from memtend.base.errors import MemtendError
 from memtend.base.text import counted
 from memtend.history.alarms import mass_deletion
 from memtend.history.records import Change
-from memtend_tui.actions import ACTIONS, bindings_for
+from memtend_tui.actions import bindings_for
+from memtend_tui.keymap import key_for
 from memtend_tui.messages import EntryRequested
 from memtend_tui.panes.live_feed import Feed
 from memtend_tui.panes.live_items import ChangeItem, change_items
@@ -33,6 +34,7 @@ class LivePane(Widget, can_focus=True):
     ALLOW_SELECT = False
     BORDER_TITLE = "Live"
     BINDINGS = bindings_for("live")
+    DEFAULT_CSS = "LivePane { padding: 0 1; }"
 
     class SeenChanged(Message):
         """Changes were marked as seen."""
@@ -183,7 +185,7 @@ class LivePane(Widget, can_focus=True):
     def _alarm(self) -> Content | None:
         if not self._deleted:
             return None
-        key = next(action.keys for action in ACTIONS if action.id == "restore_deleted")
+        key = key_for(self.app, "restore_deleted")
         return Content.styled(
             f"! {len(self._deleted):,} deleted · {key} restores all", "bold $error"
         )

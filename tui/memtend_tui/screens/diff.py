@@ -5,9 +5,9 @@ from collections.abc import Callable
 from textual.app import ComposeResult
 from textual.content import Content
 from textual.screen import Screen
-from textual.widgets import Footer
 
 from memtend_tui.actions import bindings_for
+from memtend_tui.bars.keys import KeyBar
 from memtend_tui.widgets.diff import Line
 from memtend_tui.widgets.diff_view import DiffView
 
@@ -29,7 +29,7 @@ class DiffScreen(Screen[None]):
 
     def compose(self) -> ComposeResult:
         yield self._view
-        yield Footer()
+        yield KeyBar()
 
     def on_mount(self) -> None:
         self._view.show(self._source)

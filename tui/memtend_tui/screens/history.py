@@ -8,13 +8,14 @@ from textual.app import ComposeResult
 from textual.containers import Container
 from textual.content import Content
 from textual.screen import Screen
-from textual.widgets import Footer, OptionList
+from textual.widgets import OptionList
 
 from memtend import Store
 from memtend.base.errors import MemtendError
 from memtend.base.text import counted
 from memtend.history.records import Change
 from memtend_tui.actions import bindings_for
+from memtend_tui.bars.keys import KeyBar
 from memtend_tui.screens.dialogs import Confirm
 from memtend_tui.widgets.changes import actor_label, full_diff, path_label, verb_label
 from memtend_tui.widgets.diff import Line, whole_text
@@ -69,7 +70,7 @@ class HistoryScreen(Screen[None]):
 
     def compose(self) -> ComposeResult:
         yield Container(self._list, self._view)
-        yield Footer()
+        yield KeyBar()
 
     def on_mount(self) -> None:
         self._list.border_title = Content(f"History of {path_label(self.path)}")
