@@ -1,7 +1,8 @@
 """The YAML header of an entry: reading it as it was meant, and changing one field of it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from memtend.base.errors import MemtendError
@@ -34,40 +35,39 @@ class Flaw(NamedTuple):
     key: str = ""
 
 
-class Header(NamedTuple):
-    """A file's header and what follows it. With a `problem`, `body` is the whole text."""
+class Header:
+    """A file's header and what follows it. With a `problem`, `body` is the whole text.
 
-    fields: dict[str, Value]
-    body: str
-    problem: str = ""
-    flaws: tuple[Flaw, ...] = ()
-    # Where the fields are: one list for each `---` block, and none if there is no header.
-    blocks: tuple[list[Field], ...] = ()
+    `blocks` has the fields of each `---` block, and is empty if there is no header.
+    """
+
+    def __init__(self, text: str, end: int, blocks: list[list[Field]], flaws: list[Flaw]) -> None:
+        self.blocks = blocks
+        self.flaws = flaws
+        problems = [_PROBLEMS[f.kind].format(line=f.line) for f in flaws if f.kind in _PROBLEMS]
+        self.problem = problems[0] if problems else ""
+        self.body = text[0 if problems else end :].removeprefix("\ufeff")
+        self.fields: dict[str, Value] = {}
+        self.metadata: dict[str, Value] = {}
+        for field in chain.from_iterable(blocks):
+            if (nested := _metadata_in(field)) is not None:
+                self.metadata |= nested
+                self.fields[field.key] = self.metadata
+            elif field.key:
+                self.fields[field.key] = field.value
+        self._values = {key.lower(): value for key, value in self.fields.items()}
+        for key, value in self.metadata.items():
+            if value and not (key.lower() in _TOP_LEVEL_KEYS and self._values.get(key.lower())):
+                self._values[key.lower()] = value
 
     def get(self, key: str) -> str:
         """The text of a key at the top level or under `metadata`, in any letter case, or ""."""
-        return ", ".join(self.get_list(key))
+        value = self._values.get(key.lower(), "")
+        return value if isinstance(value, str) else ", ".join(texts_in(value))
 
     def get_list(self, key: str) -> list[str]:
         """Like `get`, for a key such as `aliases` that may hold several values."""
-        key = key.lower()
-        found: list[str] = []
-        for name, value in self.fields.items():
-            if name.lower() == key:
-                found = texts_in(value)
-        if found and key in _TOP_LEVEL_KEYS:
-            return found
-        for name, value in self.metadata.items():
-            if name.lower() == key:
-                found = texts_in(value) or found
-        return found
-
-    @property
-    def metadata(self) -> dict[str, Value]:
-        for name, value in self.fields.items():
-            if isinstance(value, dict) and name.lower() == METADATA:
-                return value
-        return {}
+        return texts_in(self._values.get(key.lower(), ""))
 
 
 def read_header(text: str) -> Header:
@@ -84,19 +84,15 @@ def read_header(text: str) -> Header:
                 flaws.append(Flaw("oversized" if closing else "unclosed", 1))
             break
         fields = scan_fields(text, start, closing.start())
-        is_first_header = not blocks and _is_yaml(fields, text[start : closing.start()])
-        if not (is_first_header or _names_an_entry(fields)):
+        source = text[start : closing.start()]
+        if not (_names_an_entry(fields) or (not blocks and _is_yaml(fields, source))):
             break
         if len(blocks) == 1:
             flaws.append(Flaw("stacked", text.count("\n", 0, start)))
         blocks.append(fields)
         end = closing.end()
     flaws += [flaw for block in blocks for flaw in _flaws_in(text, block)]
-    problem = next(
-        (_PROBLEMS[kind].format(line=n) for kind, n, _ in flaws if kind in _PROBLEMS), ""
-    )
-    body = text[0 if problem else end :].removeprefix("\ufeff")
-    return Header(_values_of(blocks), body, problem, tuple(flaws), tuple(blocks))
+    return Header(text, end, blocks, flaws)
 
 
 def set_field(text: str, key: str, value: Scalar | None) -> str:
@@ -134,7 +130,7 @@ def _is_yaml(fields: list[Field], source: str) -> bool:
     return bool(fields[0].key) and any(" " not in f.key and f.flaw != "broken" for f in fields)
 
 
-def _flaws_in(text: str, fields: list[Field] | tuple[Field, ...]) -> Iterator[Flaw]:
+def _flaws_in(text: str, fields: Iterable[Field]) -> Iterator[Flaw]:
     seen = set()
     for field in fields:
         if kind := field.flaw or ("repeated" if field.key in seen else None):
@@ -144,19 +140,10 @@ def _flaws_in(text: str, fields: list[Field] | tuple[Field, ...]) -> Iterator[Fl
             yield from _flaws_in(text, field.children)
 
 
-def _values_of(blocks: list[list[Field]]) -> dict[str, Value]:
-    values: dict[str, Value] = {}
-    for field in (field for block in blocks for field in block if field.key):
-        earlier, value = values.get(field.key), field.value
-        both_mappings = isinstance(earlier, dict) and isinstance(value, dict)
-        values[field.key] = earlier | value if both_mappings else value  # type: ignore[operator]
-    return values
-
-
 def _change_existing(text: str, header: Header, key: str, value: Scalar | None) -> str | None:
     """Change every place that gives `key`, so that all readers agree. None if there is none."""
     key = key.lower()
-    fields = [field for block in header.blocks for field in block]
+    fields = list(chain.from_iterable(header.blocks))
     top_only = key in _TOP_LEVEL_KEYS and any(field.key.lower() == key for field in fields)
     places = []
     for field in fields:

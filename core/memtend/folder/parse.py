@@ -13,7 +13,8 @@ from memtend.folder.status import status_of
 _OPENING_LENGTH = 2000
 _SUMMARY_LENGTH = 200
 _HIDDEN = r"(?ms)^ {0,3}(```|~~~).*?(?:^ {0,3}\1|\Z)|<!--.*?(?:-->|\Z)"
-_HEADING = r"(?m)^#{1,6}[ \t]+(\S.*)|^(\w.*)\n={3,}\r?$"
+# Starts with a line feed, which is far quicker to find than `^`.
+_HEADING = r"\n(?:#{1,6}[ \t]+(\S.*)|(\w.*+)\n={3,}\r?(?=\n|\Z))"
 
 
 class ParsedEntry(NamedTuple):
@@ -63,14 +64,14 @@ def _readable(data: bytes) -> tuple[str, str]:
 
 
 def _opening(body: str) -> str:
-    opening = body[:_OPENING_LENGTH]
+    opening = "\n" + body[:_OPENING_LENGTH]
     hides_text = "```" in opening or "~~~" in opening or "<!--" in opening
     return re.sub(_HIDDEN, "", opening) if hides_text else opening
 
 
 def _title(opening: str) -> str:
     heading = ("# " in opening or "===" in opening) and re.search(_HEADING, opening)
-    return _plain(heading[1] or heading[2]).removesuffix("#").rstrip() if heading else ""
+    return re.sub(" #+$", "", _plain(heading[1] or heading[2])) if heading else ""
 
 
 def _first_sentence(opening: str) -> str:

@@ -29,7 +29,8 @@ def set_in_braces(text: str, field: Field, key: str, value: Scalar | None) -> st
 
     origin = text.index("{", field.value_start)
     # Unlike the C loader, this one reports offsets in characters whatever its version.
-    pairs = yaml.compose(text[origin : field.value_end], yaml.BaseLoader).value
+    mapping = yaml.compose(text[origin : field.value_end], yaml.BaseLoader)
+    pairs = mapping.value if mapping else []
     keys = [name.value.lower() for name, _ in pairs]
     has_punctuation = any(mark in str(value) for mark in ",:?[]{}")
     written = "" if value is None else write_value(value, quoted=has_punctuation)
@@ -44,8 +45,10 @@ def set_in_braces(text: str, field: Field, key: str, value: Scalar | None) -> st
             written = written if start < end else f" {written}"
         elif place + 1 < len(pairs):
             start, end = name.start_mark.index, pairs[place + 1][0].start_mark.index
+        elif place:
+            start = pairs[place - 1][1].end_mark.index
         else:
-            start = pairs[place - 1][1].end_mark.index if place else name.start_mark.index
+            start, end = 1, field.value_end - origin - 1
     return text[: origin + start] + written + text[origin + end :]
 
 

@@ -23,15 +23,18 @@ _QUALIFIED = (
     r"|until|once|unless|as|or|(?:phase|step|stage|part) \w+)|%|n't)(?: \w+ is| is)?[ *]+$"
 )
 _DECLARED = rf"(?i)\W*+({_MARKER}|DONE|PAUSED){_PHRASE_ENDS}"
-_STATUS_LINE = r"(?im)^[^\w\n|]*+(?:current |project )?status[*_ ]*+(?::|\r?$)\s*+(.*)"
-_MARKER_LINE = rf"(?m)^[^\w\n#]*+{_MARKER}[^\w\n]*+$"
+_STATUS_LINE = r"(?im)\n[^\w\n|]*+(?:current |project )?status[*_ ]*+(?::|\r?$)\s*+(.*)"
+_MARKER_LINE = rf"(?m)\n(?! *[-*+] )[^\w\n|]*+{_MARKER}[^\w\n]*+$"
 
 
 def status_of(header: Header, labels: list[str], opening: str) -> str:
-    """One of `STATUSES`, or "". `labels` are titles and the like; `opening` starts the body."""
+    """One of `STATUSES`, or "".
+
+    `labels` are titles and the like. `opening` is a line feed and the start of the body.
+    """
     if declared := header.get("status"):
         return _declared(declared)
-    if "status" in opening.lower() and (line := re.search(_STATUS_LINE, opening)):
+    if line := re.search(_STATUS_LINE, opening):
         labels = [line[1], *labels]
         if status := _declared(line[1]):
             return status

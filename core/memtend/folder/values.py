@@ -17,7 +17,9 @@ _PROSE_KEYS = ("name", "description", "title")
 _NULLS = ("", "~", "null", "Null", "NULL")
 _KEYWORDS = ("y", "n", "yes", "no", "on", "off", "true", "false", "null")
 _CLOSERS = {'"': '"', "'": "'", "[": "]", "{": "}"}
-_QUOTED = re.compile(r"""("(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+')(?:[ \t]++#[^\n]*)?""", re.DOTALL)
+# Stricter than YAML, so that `PR #12` and `#ops` are text.
+_COMMENT = re.compile(r"[ \t]#(?!\S)")
+_QUOTED = re.compile(r"""("(?:[^"\\]++|\\.)*+"|'(?:[^']++|'')*+')(?:[ \t]++#[^\n]*)?""", re.DOTALL)
 
 
 class Reading(NamedTuple):
@@ -35,6 +37,8 @@ class _TooComplexError(Exception):
 def read_value(key: str, source: str, indent: int) -> Reading:
     """Read what follows the colon of a key that is `indent` columns in. Scalars stay text."""
     written = source.lstrip()
+    if _is_plain(written):
+        return Reading(written, len(source))
     is_prose = key.lower() in _PROSE_KEYS
     if quoted := _QUOTED.fullmatch(written):
         length = len(source) - len(written) + quoted.end(1)
@@ -76,13 +80,19 @@ def texts_in(value: Value) -> list[str]:
     return [value] if value and isinstance(value, str) else []
 
 
-def _is_safe_unquoted(text: str) -> bool:
+def _is_plain(text: str) -> bool:
+    """Whether YAML sees no syntax in `text`. That is most values, and they need no parser."""
     return (
-        text[:1].isalpha()
-        and text.isprintable()
-        and text.lower() not in _KEYWORDS
-        and not re.search(r": |#|---|[: ]$", text)
+        text[:1].isalnum()
+        and text[-1] not in ": "
+        and not ("\n" in text or "#" in text or ": " in text or text in _NULLS)
     )
+
+
+def _is_safe_unquoted(text: str) -> bool:
+    # Numbers and dates start with a digit, and some readers end the header at any `---`.
+    stays_text = text[:1].isalpha() and text.lower() not in _KEYWORDS
+    return stays_text and _is_plain(text) and text.isprintable() and "---" not in text
 
 
 def _unquote(quoted: str) -> str:
@@ -95,7 +105,7 @@ def _unquote(quoted: str) -> str:
 
 
 def _read_literally(source: str, is_prose: bool, indent: int) -> Reading:
-    if not is_prose and "#" in source and (comment := re.search(r"[ \t]#(?:\s.*)?$", source)):
+    if not is_prose and (comment := _COMMENT.search(source, source.rfind("\n") + 1)):
         source = source[: comment.start()].rstrip()
     text = _fold(source)
     if text in _NULLS:
@@ -130,6 +140,9 @@ def _load(source: str, indent: int) -> "Value | None":
             if depth > MAX_DEPTH or (isinstance(event, yaml.AliasEvent) and "&" in source):
                 raise _TooComplexError
         loaded: dict[str, Value] = YAMLHandler().load(document, Loader=loader)
-    except (yaml.YAMLError, ValueError):
+    except (yaml.YAMLError, ValueError) as error:
+        # Recent releases of libyaml have a limit of their own, and may reach it first.
+        if "nesting" in str(getattr(error, "problem", "")):
+            raise _TooComplexError from error
         return None
     return loaded["key"] if len(loaded) == 1 else None

@@ -1,0 +1,113 @@
+import json
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from memtend.folder.discovery import claude_config_dir, locate, project_root, repository_root, slug
+from tests.support import write_files
+
+
+def git(cwd, *arguments):
+    options = ["user.name=Test", "user.email=test@example.com", "protocol.file.allow=always"]
+    command = ["git", *(part for option in options for part in ("-c", option)), *arguments]
+    subprocess.run(command, cwd=cwd, check=True, capture_output=True)
+
+
+@pytest.fixture
+def repository(tmp_path):
+    root = write_files(tmp_path.resolve() / "shop", {"src/app.py": ""})
+    git(root, "init")
+    git(root, "add", ".")
+    git(root, "commit", "-m", "Start")
+    return root
+
+
+def test_slugs_count_utf16_units():
+    assert slug("/home/dev/My_app.v2") == "-home-dev-My-app-v2"
+    assert slug("/春😀") == "----"
+    assert slug("a" * 200) == "a" * 200
+
+
+@pytest.mark.parametrize(
+    ("ending", "digest"), [("", "b6ymvl"), ("/春😀", "97hy3s"), ("/shop", "ceeylm")]
+)
+def test_a_long_slug_is_cut_and_gets_a_hash(ending, digest):
+    assert slug("/" + "a" * 200 + ending) == f"-{'a' * 199}-{digest}"
+
+
+def test_outside_git_the_project_is_the_working_directory(tmp_path):
+    assert (project_root(tmp_path), repository_root(tmp_path)) == (tmp_path.resolve(), None)
+
+
+def test_a_subfolder_or_symlink_belongs_to_its_repository(repository, tmp_path):
+    (tmp_path / "link").symlink_to(repository / "src")
+    assert project_root(repository / "src") == project_root(tmp_path / "link") == repository
+
+
+def test_a_worktree_shares_the_memory_of_the_main_checkout(repository):
+    worktree = repository.with_name("feature")
+    git(repository, "worktree", "add", worktree)
+    assert project_root(worktree / "src") == repository
+    assert repository_root(worktree / "src") == worktree
+
+
+def test_a_worktree_of_a_bare_repository_belongs_to_the_bare_folder(repository):
+    bare, worktree = repository.with_name("shop.git"), repository.with_name("feature")
+    git(repository, "clone", "--bare", ".", bare)
+    git(bare, "worktree", "add", worktree)
+    assert project_root(worktree) == bare
+
+
+def test_a_submodule_is_its_own_project(repository):
+    git(repository, "submodule", "add", repository, "vendor")
+    assert project_root(repository / "vendor/src") == repository / "vendor"
+
+
+@pytest.mark.parametrize("content", [b"", b"gitdir: /gone\n", b"\0\xff"])
+def test_a_broken_git_file_leaves_the_checkout_as_the_project(tmp_path, content):
+    assert project_root(write_files(tmp_path, {".git": content})) == tmp_path.resolve()
+
+
+def test_the_projects_folder_comes_before_the_shared_one(repository):
+    default = claude_config_dir() / "projects" / slug(repository) / "memory"
+    shared = Path.home() / ".claude-memory"
+    assert locate(repository / "src") == (None, repository, [default, shared], default)
+    for folder in (shared, default):
+        folder.mkdir(parents=True)
+        assert locate(repository).folder == folder
+
+
+def test_a_project_name_counts_only_with_a_config_folder(repository, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CODE_PROJECT_DIR_NAME", "named")
+    assert locate(repository).default == claude_config_dir() / "projects/named/memory"
+    monkeypatch.delenv("CLAUDE_CONFIG_DIR")
+    expected = Path.home() / ".claude/projects" / slug(repository) / "memory"
+    assert locate(repository).default == expected
+
+
+def choose(settings, folder):
+    text = "\ufeff" + json.dumps({"autoMemoryDirectory": folder})
+    write_files(settings.parent, {settings.name: text})
+
+
+def test_local_settings_outrank_the_projects_which_outrank_the_users(repository):
+    for settings, name in [
+        (claude_config_dir() / "settings.json", "user"),
+        (repository / ".claude/settings.json", "project"),
+        (repository / ".claude/settings.local.json", "local"),
+    ]:
+        choose(settings, f"~/{name}")
+        assert (
+            locate(repository).default == locate(repository / "src").default == Path.home() / name
+        )
+
+
+@pytest.mark.parametrize(
+    "content",
+    ["{", "[]", b"\xff", '{"autoMemoryDirectory": 1}', '{"autoMemoryDirectory": "relative"}'],
+)
+def test_unusable_settings_are_passed_over(tmp_path, content):
+    choose(claude_config_dir() / "settings.json", str(tmp_path / "chosen"))
+    write_files(tmp_path, {".claude/settings.local.json": content})
+    assert locate(tmp_path).default == tmp_path / "chosen"

@@ -1,0 +1,102 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from memtend.folder.entry import Entry, FileState
+from memtend.folder.parse import parse_entry
+from tests.support import entry_text
+
+
+def parsed(content, path="note.md"):
+    return parse_entry(FileState(path, content.encode() if isinstance(content, str) else content))
+
+
+def test_fields_come_from_the_header():
+    text = (
+        "---\nname: db\ndescription: |\n  two\n  lines\ntype: Feedback\n"
+        "metadata:\n  tier: 0\n  status: on-hold\n  superseded_by: [[new-db]]\n---\nBody"
+    )
+    entry = Entry("note.md", "db", "two lines", "feedback", "ON HOLD", 0, "new-db")
+    assert parsed(text) == (entry, "Body")
+
+
+def test_odd_values_are_kept_or_passed_over():
+    entry = parsed("---\ntype: Decision\ntier: high\nsuperseded_by: []\n---\n").entry
+    assert entry == Entry("note.md", "note", type="Decision")
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "description"),
+    [
+        (
+            "# The **API**\n\nIt is [slow](a.md), e.g. at\nnoon. More.",
+            "The API",
+            "It is slow, e.g. at noon.",
+        ),
+        ("\ufeffTitle\r\n=====\r\n\r\n- one\r\n- two\r\n", "Title", "one"),
+        ("<!-- # no -->\n```sh\n# no\n```\n---\n先测试。再发布。", "note", "先测试。"),
+        ("# Notes on C#\n", "Notes on C#", ""),
+        ("x" * 5000, "note", "x" * 199 + "…"),
+        ("", "note", ""),
+    ],
+    ids=range(6),
+)
+def test_a_file_with_no_header_is_named_from_its_text(text, name, description):
+    assert parsed(text).entry == Entry("note.md", name, description)
+
+
+@pytest.mark.parametrize(
+    ("description", "body", "status"),
+    [
+        ("Importer rewrite — COMPLETE", "", "COMPLETE"),
+        ("Importer COMPLETED 2026-03-01, see notes", "", "COMPLETE"),
+        ("HIGH PRIORITY: fix login", "", "HIGH PRIORITY"),
+        ("Billing (on hold)", "", "ON HOLD"),
+        ("Billing is ON HOLD until March", "", "ON HOLD"),
+        ("Plan", "# Platform 🎯 STRATEGIC\n", "STRATEGIC"),
+        ("Plan", "- **Status:** ✅ Complete (May)\n", "COMPLETE"),
+        ("Plan", "## Status\r\n\r\nOn hold\r\n", "ON HOLD"),
+        ("Plan", "Intro\n\n**HIGH PRIORITY**\n", "HIGH PRIORITY"),
+        ("Needs the COMPLETE result set", "", ""),
+        ("A complete, strategic plan of high priority", "", ""),
+        ("INCOMPLETE; NOT COMPLETE; 80% COMPLETE", "", ""),
+        ("Phase 1 COMPLETE, phase 2 open", "", ""),
+        ("Jobs end as `COMPLETE` or TASK_COMPLETE", "", ""),
+        ("Plan", "Status: not complete\n", ""),
+        ("Plan", "Status: complete rewrite needed\n", ""),
+        ("Plan", "```\nstatus: complete\n```\n", ""),
+        ("Plan", "The old importer is COMPLETE.\n", ""),
+        ("Plan", "States:\n- COMPLETE\n- ON HOLD\n", ""),
+    ],
+)
+def test_status_markers(description, body, status):
+    assert parsed(entry_text("n", description, body=body)).entry.status == status
+
+
+def test_a_declared_status_outranks_markers():
+    assert parsed("---\nname: Billing ON HOLD\nstatus: active\n---\n").entry.status == ""
+
+
+def test_a_rule_about_a_status_does_not_have_it():
+    assert parsed(entry_text("n", "Test before saying COMPLETE", "feedback")).entry.status == ""
+
+
+@pytest.mark.parametrize(
+    ("encoding", "cause"), [("cp1252", "Line 8 is not UTF-8"), ("utf-16", "UTF-16")]
+)
+def test_another_encoding_is_named_and_the_rest_is_read(encoding, cause):
+    entry, body = parsed(entry_text("menu", "Lunch", body="café opens\n").encode(encoding))
+    assert cause in entry.problem
+    assert (entry.name, entry.type, body) == ("menu", "project", "\ncaf\ufffd opens\n")
+
+
+def test_an_unread_file_keeps_its_problem():
+    entry, body = parse_entry(FileState(".archive/big~2.markdown", None, problem="Too large."))
+    assert (entry.name, entry.problem, body) == ("big", "Too large.", "")
+
+
+@given(st.binary())
+def test_any_bytes_give_an_entry_that_can_be_stored(data):
+    entry, body = parsed(b'---\nname: "' + data + b'"\n---\n' + data)
+    assert entry.name.encode()
+    assert b"\0" not in body.encode()
