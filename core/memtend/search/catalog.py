@@ -26,8 +26,11 @@ if TYPE_CHECKING:
     from memtend.folder.links import Resolver
 
 _IN_INDEX_ORDER = """
-    LEFT JOIN (SELECT source, file, line FROM mentions) ON source = placed_by AND file = id
-    WHERE {} ORDER BY instr('loaded cut secondary unindexed', placement), placed_by, line, path
+    LEFT JOIN (SELECT piece, file, line FROM mentions) ON piece = placed_by AND file = id
+    LEFT JOIN (SELECT id AS piece, index_path, lines_before FROM pieces) USING (piece)
+    WHERE {}
+    ORDER BY instr('loaded cut secondary unindexed', placement),
+        index_path, lines_before + line, path
 """
 # Title, index hook, body, and the body's hidden words.
 _BM25 = "bm25(words, 3, 2, 1, 1)"
@@ -109,7 +112,8 @@ class Catalog:
         if entry := self.entry(reference):
             return [entry]
         condition = "WHERE stem_key = ?1 OR name_key = ?1 ORDER BY path"
-        return names.closest(reference, self._entries(condition, names.key_of(reference)))
+        key = names.key_of(reference)
+        return names.closest(reference, self._entries(condition, key))
 
     def body(self, path: str) -> str:
         """The text below the header; all of an index. Empty for an unknown path."""
@@ -165,9 +169,9 @@ class Catalog:
     def indexes_naming(self, path: str) -> list[str]:
         """The indexes outside the archive that name this file, the main one first."""
         rows = self._rows(
-            "SELECT path FROM mentions JOIN files ON id = source, state "
+            "SELECT DISTINCT index_path FROM mentions JOIN pieces ON id = piece, state "
             "WHERE file = (SELECT id FROM files WHERE path = ?) "
-            "ORDER BY path IS NOT main_index, path",
+            "ORDER BY index_path IS NOT main_index, index_path",
             stored_path(path),
         )
         return [path_of(index) for (index,) in rows]
@@ -185,12 +189,13 @@ class Catalog:
         """Where the file is named: in the main index, or else in another."""
         from memtend.folder.index import Mention
 
-        for line, placement, section, hook in self._rows(
-            "SELECT line, placement, section, mentions.hook FROM files "
-            "JOIN mentions ON source = placed_by AND file = id WHERE path = ?",
+        for line, placement, section, hook, own in self._rows(
+            "SELECT lines_before + line, placement, section, mentions.hook, own FROM files "
+            "JOIN mentions ON piece = placed_by AND file = files.id "
+            "JOIN pieces ON pieces.id = piece WHERE path = ?",
             stored_path(path),
         ):
-            return Mention(path, line, placement == "loaded", section, hook)
+            return Mention(path, line, placement == "loaded", section, hook, bool(own))
         return None
 
     def _entries(self, clauses: str, *parameters: object) -> list[Entry]:

@@ -4,13 +4,12 @@ import json
 from collections.abc import Iterable
 
 from memtend.base.database import Database
-from memtend.base.text import decode
-from memtend.folder.entry import Entry, FileState
-from memtend.folder.layout import live_path, stem_of
+from memtend.folder.entry import Entry, FileState, Placement
+from memtend.folder.layout import is_archived, kind_of, live_path
 from memtend.folder.parse import parse_entry
-from memtend.search import placement
 from memtend.search.graph import store_links
-from memtend.search.names import key_of
+from memtend.search.names import keys_of
+from memtend.search.placement import Placer
 from memtend.search.schema import stored_path, stored_text
 from memtend.search.words import hidden_words
 
@@ -29,9 +28,9 @@ def fill(database: Database, states: Iterable[FileState], mark: str) -> None:
 def empty(database: Database) -> None:
     with database.transaction():
         database.run("INSERT INTO words (words) VALUES ('delete-all')")
-        for table in ("files", "texts", "links", "mentions", "index_keys"):
+        for table in ("files", "texts", "links", "pieces", "mentions"):
             database.run(f"DELETE FROM {table}")
-        placement.measure_main_index(database)
+        Placer(database).measure_main_index()
         database.run("UPDATE state SET mark = ''")
 
 
@@ -42,59 +41,66 @@ class _Update:
         self._database = database
         # Files that are out of the full-text index until their hooks are known.
         self._unsearchable: set[int] = set()
-        self._changed_indexes: set[int] = set()
+        self._changed_indexes: set[bytes] = set()
         # The keys of files that came, went or changed their name.
         self._changed_keys: set[str] = set()
-        # Files that may have another place in the indexes now.
-        self._moved: set[int] = set()
 
     def take(self, state: FileState) -> None:
-        known = self._database.rows(
-            "SELECT id, name, stem_key, name_key FROM files WHERE path = ?", stored_path(state.path)
-        )
-        id, old_name, *old_keys = known[0] if known else (None, None)
+        database, path = self._database, stored_path(state.path)
+        select = "SELECT id, name, stem_key, name_key, tail_key FROM files WHERE path = ?"
+        [(id, old_name, *old_keys)] = database.rows(select, path) or [(None, None)]
+        # The archive's index holds lines as they were, which would lead to the wrong files.
+        if kind_of(state.path) == "index" and not is_archived(state.path):
+            self._changed_indexes.add(path)
         if id is not None:
             self._withdraw(id)
-            self._database.run("DELETE FROM links WHERE source = ?", id)
+            database.run("DELETE FROM links WHERE source = ?", id)
         if state.data is None and not state.problem:
-            if id is not None:
-                self._remove(id)
-                self._changed_keys.update(old_keys)
+            database.run("DELETE FROM files WHERE id = ?", id)
+            database.run("DELETE FROM texts WHERE id = ?", id)
+            self._changed_keys.update(old_keys)
             return
         entry, body = parse_entry(state)
-        keys = [key_of(stem_of(live_path(entry.path))), key_of(entry.name)]
+        keys = keys_of(entry)
         id = self._store(id, entry, keys)
         self._unsearchable.add(id)
         if stored_text(entry.name) != old_name:
             self._changed_keys.update(keys, old_keys)
         if entry.kind == "index":
-            # Its header counts towards what the agent loads.
-            text = stored_text(decode(state.data or b""))
-            self._database.run("REPLACE INTO texts VALUES (?, '', '', ?)", id, text)
-            self._changed_indexes.add(id)
+            # With its header, so that lines are numbered as in the file.
+            text = (state.data or b"").decode(errors="replace").replace("\0", "")
+            database.run("REPLACE INTO texts VALUES (?, '', '', ?)", id, text)
         else:
-            row = (id, hidden_words(body), stored_text(body))
-            self._database.run("REPLACE INTO texts VALUES (?, ?, NULL, ?)", *row)
-            store_links(self._database, id, body)
+            database.run("REPLACE INTO texts VALUES (?, ?, NULL, ?)", id, hidden_words(body), body)
+            store_links(database, id, body)
 
     def finish(self) -> None:
-        database = self._database
-        stale = self._changed_indexes | placement.indexes_using(database, self._changed_keys)
-        for id in stale:
-            self._withdraw(id)
-            self._moved |= placement.read_index(database, id)
-        if stale or self._changed_keys:
-            self._moved |= placement.measure_main_index(database)
-        for id, *place in placement.changed_places(database, self._moved):
-            self._withdraw(id)
-            database.run(
-                "UPDATE files SET placement = ?, placed_by = ?, hook = ? WHERE id = ?", *place, id
-            )
-        database.run(
+        placer = Placer(self._database)
+        for index in self._changed_indexes | placer.expire(self._changed_keys):
+            self._set_prose(index, placer.read(index))
+        if self._changed_indexes:
+            placer.measure_main_index()
+        for file, placement, piece, hook in placer.new_places():
+            self._place(file, placement, piece, hook)
+        self._database.run(
             "INSERT INTO words (rowid, title, hook, body, hidden_words) "
             "SELECT * FROM searchable WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id",
             json.dumps(list(self._unsearchable)),
         )
+
+    def _set_prose(self, index: bytes, prose: str) -> None:
+        select = "SELECT id FROM files JOIN texts USING (id) WHERE path = ? AND prose != ?"
+        if id := self._database.value(select, index, prose):
+            self._withdraw(id)
+            update = "UPDATE texts SET prose = ?, hidden_words = ? WHERE id = ?"
+            self._database.run(update, prose, hidden_words(prose), id)
+
+    def _place(self, id: int, placement: Placement, piece: int | None, hook: str) -> None:
+        select = "SELECT hook != ? FROM files WHERE id = ?"
+        if id not in self._unsearchable and self._database.value(select, hook, id):
+            self._withdraw(id)
+        update = "UPDATE files SET placement = ?, placed_by = ?, hook = ? WHERE id = ?"
+        self._database.run(update, placement, piece, hook, id)
 
     def _withdraw(self, id: int) -> None:
         """FTS5 finds the words to remove in the row itself, so this comes before any change."""
@@ -102,19 +108,14 @@ class _Update:
             self._database.run("DELETE FROM words WHERE rowid = ?", id)
             self._unsearchable.add(id)
 
-    def _remove(self, id: int) -> None:
-        self._moved |= placement.forget_file(self._database, id)
-        self._changed_indexes.discard(id)
-        for table in ("files", "texts"):
-            self._database.run(f"DELETE FROM {table} WHERE id = ?", id)
-
-    def _store(self, id: int | None, entry: Entry, keys: list[str]) -> int:
+    def _store(self, id: int | None, entry: Entry, keys: tuple[str, str, str]) -> int:
         title = f"{live_path(entry.path)[:-3]} {entry.name} {entry.description}"
         values = entry._asdict() | {
             "path": stored_path(entry.path),
             "archived": entry.archived,
             "stem_key": keys[0],
             "name_key": keys[1],
+            "tail_key": keys[2],
             "title": "" if entry.kind == "index" else f"{title} {hidden_words(title)}",
         }
         del values["placement"]

@@ -4,7 +4,7 @@ import posixpath
 import re
 
 from memtend.base.database import Database
-from memtend.folder.entry import Entry
+from memtend.folder.entry import TYPES, Entry
 from memtend.folder.layout import live_path, stem_of
 from memtend.search.schema import path_of
 from memtend.search.words import fold
@@ -16,9 +16,21 @@ def key_of(name: str) -> str:
     It only picks candidates, so it may be too loose but never too strict.
     """
     last = fold(name).replace("\\", "/").rstrip("/ ").rpartition("/")[2]
-    letters = re.sub(r"[\W_]+", "", last)
-    bare = re.sub("^(?:user|feedback|project|reference)+", "", letters)
-    return bare.removesuffix("markdown").removesuffix("md").rstrip("md")
+    letters = re.sub(r"\.md\b|\.markdown\b|~\d+|[\W_]", "", last)
+    return re.sub(f"^(?:{'|'.join(TYPES)})+", "", letters)
+
+
+def tail_key_of(file_name: str) -> str:
+    """A key from the end alone: prose does not show where a name with spaces or CJK begins."""
+    stem = fold(file_name).removesuffix(".md")
+    length = len(re.split(r"[^a-z0-9_.-]", stem[::-1], maxsplit=1)[0])
+    return key_of(stem[-max(length, 1) :])
+
+
+def keys_of(entry: Entry) -> tuple[str, str, str]:
+    """Its stem key, name key and tail key."""
+    file_name = posixpath.basename(live_path(entry.path))
+    return key_of(file_name), key_of(entry.name), tail_key_of(file_name)
 
 
 def live_names(database: Database, key: str | None = None) -> list[tuple[str, str]]:
@@ -27,7 +39,7 @@ def live_names(database: Database, key: str | None = None) -> list[tuple[str, st
     if key is None:
         rows = database.rows(select)
     else:
-        rows = database.rows(f"{select} AND (stem_key = ?1 OR name_key = ?1)", key)
+        rows = database.rows(f"{select} AND (stem_key=?1 OR name_key=?1 OR tail_key=?1)", key)
     return [(path_of(path), name) for path, name in rows]
 
 

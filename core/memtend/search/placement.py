@@ -1,128 +1,126 @@
 """Which index names each file, and whether the agent reads that far."""
 
+import hashlib
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from memtend.base.database import Database
 from memtend.folder.entry import Placement
-from memtend.folder.index import Mention, measure, mentions
-from memtend.folder.layout import is_archived, main_index
-from memtend.folder.links import Link, Resolver
+from memtend.folder.index import Mention, measure
+from memtend.folder.layout import main_index
+from memtend.folder.links import Resolver
+from memtend.search import pieces
 from memtend.search.graph import key_of_link
 from memtend.search.names import live_names
-from memtend.search.schema import path_of, stored_path, stored_text
+from memtend.search.schema import path_of, stored_path
 from memtend.search.words import hidden_words
 
 
-class _NotingResolver(Resolver):
-    """Notes the keys that an index asks for, so that it is read again only when one changes."""
+class Placer:
+    """Keeps the mentions level with the indexes during one update. Indexes go by stored path."""
 
-    def __init__(self, entries: Iterable[tuple[str, str]]) -> None:
-        super().__init__(entries)
-        self.keys: set[str] = set()
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        # Files that may have another place now.
+        self._moved: set[int] = set()
 
-    def resolve(self, link: Link, source_path: str) -> str | None:
-        self.keys.add(key_of_link(link))
-        return super().resolve(link, source_path)
+    def expire(self, keys: set[str]) -> set[bytes]:
+        """Drop the pieces that link to files with these keys. Returns the indexes to read again."""
+        rows = self._database.rows("SELECT id, index_path, keys FROM pieces") if keys else []
+        stale = {id: index for id, index, asked in rows if not keys.isdisjoint(asked.split(" "))}
+        for id in stale:
+            self._drop(id)
+        return set(stale.values())
 
+    def read(self, index: bytes) -> str:
+        """Store what an index names, which is nothing if it is gone. Returns its prose."""
+        database = self._database
+        select = "SELECT digest, id FROM pieces WHERE index_path = ?"
+        known = dict(database.rows(select, index))
+        # Of two pieces that are the same, the first counts.
+        current = {_digest(piece): piece for piece in reversed([*pieces.cut(self._text(index))])}
+        for digest in known.keys() - current.keys():
+            self._drop(known[digest])
+        database.run_many(
+            "UPDATE pieces SET lines_before = ?1 WHERE id = ?2 AND lines_before != ?1",
+            ((current[digest].lines_before, known[digest]) for digest in known.keys() & current),
+        )
+        if new := [digest for digest in current if digest not in known and current[digest].text]:
+            resolver = Resolver(live_names(database))
+            for digest in new:
+                self._add(index, digest, current[digest], resolver)
+        select = "SELECT prose FROM pieces WHERE index_path=? AND prose != '' ORDER BY lines_before"
+        return "\n".join(prose for (prose,) in database.rows(select, index))
 
-def indexes_using(database: Database, keys: set[str]) -> set[int]:
-    """The indexes whose links may lead elsewhere, now that files with these keys have changed."""
-    rows = database.rows("SELECT source, keys FROM index_keys") if keys else []
-    return {source for source, asked in rows if not keys.isdisjoint(asked.split(" "))}
+    def measure_main_index(self) -> None:
+        database = self._database
+        indexes = database.rows("SELECT path FROM files WHERE kind = 'index'")
+        path = main_index(path_of(stored) for (stored,) in indexes)
+        main = stored_path(path) if path else None
+        previous = database.value("SELECT main_index FROM state")
+        if main != previous:
+            self._note_named("index_path IN (?, ?)", main, previous)
+        extent = measure(self._text(main))
+        database.run(
+            "UPDATE state SET (main_index, index_lines, index_units) = (?, ?, ?)",
+            *(main, extent.lines, extent.units),
+        )
 
+    def new_places(self) -> Iterator[tuple[int, Placement, int | None, str]]:
+        """(file, placement, the piece with its line, its hook as words) for what may have moved."""
+        rows = self._database.rows(
+            """
+            SELECT value, piece, index_path = main_index, loaded, hook
+            FROM json_each(?) LEFT JOIN mentions ON file = value
+                LEFT JOIN pieces ON pieces.id = piece, state
+            ORDER BY index_path IS main_index, own, index_path DESC, lines_before DESC
+            """,
+            json.dumps(list(self._moved)),
+        )
+        loaded = {file for file, _, in_main, is_loaded, _ in rows if in_main and is_loaded}
+        # The last row of each file is the mention that counts.
+        for file, piece, in_main, _, hook in {row[0]: row for row in rows}.values():
+            placement: Placement = "loaded" if file in loaded else "cut"
+            if not in_main:
+                placement = "unindexed" if piece is None else "secondary"
+            yield file, placement, piece, f"{hook} {hidden_words(hook)}" if hook else ""
 
-def read_index(database: Database, id: int) -> set[int]:
-    """Store what an index names. Returns the files for which that has changed."""
-    [(stored, text)] = database.rows(
-        "SELECT path, body FROM files JOIN texts USING (id) WHERE id = ?", id
-    )
-    path = path_of(stored)
-    if is_archived(path):
-        return set()
-    resolver = _NotingResolver(live_names(database))
-    found = mentions(text, path, resolver)
-    database.run("REPLACE INTO index_keys VALUES (?, ?)", id, " ".join(resolver.keys))
-    prose = _prose(text, found)
-    database.run(
-        "UPDATE texts SET prose = ?, hidden_words = ? WHERE id = ?", prose, hidden_words(prose), id
-    )
-    ids = {path_of(path): file for path, file in database.rows("SELECT path, id FROM files")}
-    new = {ids[mention.path]: mention[1:] for mention in reversed(found) if mention.path != path}
-    select = "SELECT file, line, loaded, section, hook FROM mentions WHERE source = ?"
-    old = {row[0]: row[1:] for row in database.rows(select, id)}
-    gone = old.keys() - new.keys()
-    changed = {file for file, mention in new.items() if old.get(file) != mention}
-    database.run_many(
-        "DELETE FROM mentions WHERE source = ? AND file = ?", ((id, file) for file in gone)
-    )
-    database.run_many(
-        "REPLACE INTO mentions VALUES (?, ?, ?, ?, ?, ?)",
-        ((id, file, *new[file]) for file in changed),
-    )
-    return gone | {file for file in changed if old.get(file, ())[1:] != new[file][1:]}
+    def _add(self, index: bytes, digest: bytes, piece: pieces.Piece, resolver: Resolver) -> None:
+        contents = pieces.read(piece, path_of(index), resolver)
+        keys = " ".join({key_of_link(link) for link in contents.links})
+        id = self._database.run(
+            "INSERT INTO pieces VALUES (NULL, ?, ?, ?, ?, ?)",
+            *(index, digest, piece.lines_before, keys, contents.prose),
+        )
+        self._database.run_many(
+            "INSERT INTO mentions SELECT ?, id, ?, ?, ?, ?, ? FROM files WHERE path = ?",
+            (
+                (id, line, loaded, section, hook, own, stored_path(path))
+                for path, line, loaded, section, hook, own in _one_each(contents.mentions)
+            ),
+        )
+        self._note_named("piece = ?", id)
 
+    def _drop(self, piece: int) -> None:
+        self._note_named("piece = ?", piece)
+        self._database.run("DELETE FROM mentions WHERE piece = ?", piece)
+        self._database.run("DELETE FROM pieces WHERE id = ?", piece)
 
-def forget_file(database: Database, id: int) -> set[int]:
-    """Drop what names a file and what it names. Returns the files that it named."""
-    named = _named_by(database, "?", id)
-    database.run("DELETE FROM mentions WHERE source = ?1 OR file = ?1", id)
-    database.run("DELETE FROM index_keys WHERE source = ?", id)
-    return named
+    def _note_named(self, condition: str, *parameters: object) -> None:
+        select = f"SELECT file FROM pieces JOIN mentions ON piece = id WHERE {condition}"
+        self._moved.update(file for (file,) in self._database.rows(select, *parameters))
 
-
-def measure_main_index(database: Database) -> set[int]:
-    """Store which index is the main one, and its size. Returns the files that a switch moves."""
-    indexes = database.rows("SELECT path FROM files WHERE kind = 'index'")
-    path = main_index(path_of(stored) for (stored,) in indexes)
-    main = path and stored_path(path)
-    previous = database.value("SELECT main_index FROM state")
-    text = database.value("SELECT body FROM files JOIN texts USING (id) WHERE path = ?", main)
-    extent = measure(text or "")
-    database.run(
-        "UPDATE state SET (main_index, index_lines, index_units) = (?, ?, ?)",
-        *(main, extent.lines, extent.units),
-    )
-    if main == previous:
-        return set()
-    return _named_by(database, "SELECT id FROM files WHERE path IN (?, ?)", main, previous)
-
-
-def changed_places(
-    database: Database, files: set[int]
-) -> Iterator[tuple[int, Placement, int | None, str]]:
-    """(file, placement, the index that decides it, the hook as words), where they are outdated."""
-    rows = database.rows(
-        """
-        SELECT files.id, source, indexes.path = main_index, loaded, mentions.hook,
-            files.placement, files.placed_by, files.hook
-        FROM files LEFT JOIN mentions ON file = files.id
-            LEFT JOIN files AS indexes ON indexes.id = source, state
-        WHERE files.id IN (SELECT value FROM json_each(?))
-        ORDER BY indexes.path IS main_index, indexes.path DESC
-        """,
-        json.dumps(list(files)),
-    )
-    # The last row of each file is that of the index which counts.
-    for id, source, in_main, loaded, hook, *stored in {row[0]: row for row in rows}.values():
-        hook = stored_text(f"{hook} {hidden_words(hook)}") if hook else ""
-        placement: Placement = "loaded" if loaded else "cut"
-        if not in_main:
-            placement = "unindexed" if source is None else "secondary"
-        if stored != [placement, source, hook]:
-            yield id, placement, source, hook
-
-
-def _named_by(database: Database, sources: str, *parameters: object) -> set[int]:
-    rows = database.rows(f"SELECT file FROM mentions WHERE source IN ({sources})", *parameters)
-    return {file for (file,) in rows}
+    def _text(self, index: bytes | None) -> str:
+        select = "SELECT body FROM files JOIN texts USING (id) WHERE path = ?"
+        return self._database.value(select, index) or ""
 
 
-def _prose(text: str, found: list[Mention]) -> str:
-    """The lines that are a memory of their own, being no heading and no pointer to another."""
-    pointers = {mention.line for mention in found}
-    return "\n".join(
-        line
-        for number, line in enumerate(text.split("\n"), start=1)
-        if number not in pointers and "](" not in line and not line.startswith("#")
-    ).strip()
+def _digest(piece: pieces.Piece) -> bytes:
+    return hashlib.sha256(f"{piece.context}\0{piece.text}".encode()).digest()
+
+
+def _one_each(mentions: list[Mention]) -> list[Mention]:
+    """Each file's own line, or else its first; loaded if any line that names it is."""
+    loaded = {mention.path for mention in mentions if mention.loaded}
+    best = {mention.path: mention for mention in sorted(mentions, key=lambda m: (m.own, -m.line))}
+    return [mention._replace(loaded=path in loaded) for path, mention in best.items()]

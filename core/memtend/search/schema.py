@@ -24,25 +24,29 @@ CREATE TABLE files (
     path BLOB NOT NULL UNIQUE,
     name TEXT, description TEXT, type TEXT, status TEXT, tier INTEGER, superseded_by TEXT,
     kind TEXT, created REAL, modified REAL, problem TEXT, archived INTEGER,
-    stem_key TEXT, name_key TEXT, title TEXT,
+    stem_key TEXT, name_key TEXT, tail_key TEXT, title TEXT,
     placement TEXT NOT NULL DEFAULT 'unindexed',
     placed_by INTEGER,
     hook TEXT NOT NULL DEFAULT ''
 );
 CREATE INDEX files_by_stem ON files (stem_key);
 CREATE INDEX files_by_name ON files (name_key);
+CREATE INDEX files_by_tail ON files (tail_key);
 CREATE INDEX files_by_kind ON files (kind, archived);
 CREATE TABLE texts (id INTEGER PRIMARY KEY, hidden_words TEXT, prose TEXT, body TEXT);
 CREATE TABLE links (
     source INTEGER, position INTEGER, key TEXT, link TEXT, PRIMARY KEY (source, position)
 ) WITHOUT ROWID;
 CREATE INDEX links_by_key ON links (key);
+CREATE TABLE pieces (
+    id INTEGER PRIMARY KEY,
+    index_path BLOB, digest BLOB, lines_before INTEGER, keys TEXT, prose TEXT
+);
 CREATE TABLE mentions (
-    source INTEGER, file INTEGER, line INTEGER, loaded INTEGER, section TEXT, hook TEXT,
-    PRIMARY KEY (source, file)
+    piece INTEGER, file INTEGER, line INTEGER, loaded INTEGER, section TEXT, hook TEXT, own INTEGER,
+    PRIMARY KEY (piece, file)
 ) WITHOUT ROWID;
 CREATE INDEX mentions_by_file ON mentions (file);
-CREATE TABLE index_keys (source INTEGER PRIMARY KEY, keys TEXT);
 CREATE VIEW searchable AS
     SELECT id, title, hook, coalesce(prose, body) AS body, hidden_words
     FROM files JOIN texts USING (id);
