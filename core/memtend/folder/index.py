@@ -31,14 +31,13 @@ class Extent(NamedTuple):
 
 
 class Mention(NamedTuple):
-    """An entry named on a line of an index (the first is 1): its `own`, or else in passing."""
+    """An entry named on a line of an index (the first is 1). In passing, it has no hook."""
 
     path: str
     line: int
     loaded: bool
     section: str
     hook: str
-    own: bool = True
 
 
 def measure(text: str) -> Extent:
@@ -59,11 +58,15 @@ def measure(text: str) -> Extent:
 
 
 def mentions(text: str, index_path: str, resolver: Resolver) -> list[Mention]:
-    """Each time the index names a file, in order."""
+    """Each time the index names a file, in order.
+
+    A passing mention is left out if the entry's own line tells the agent as much.
+    """
     outline = Outline(text, index_path, resolver)
     loaded_end = measure(text).loaded_end - len(outline.bom)
     text = outline.text
     found = []
+    own = set()
     line, position = 1, 0
     for block in outline.blocks:
         section = block.section[-1] if block.section else ""
@@ -74,8 +77,10 @@ def mentions(text: str, index_path: str, resolver: Resolver) -> list[Mention]:
                 position = link.start
                 hook = one_line(hooks.get(position, ""))
                 loaded = link.end <= loaded_end
-                found.append(Mention(path, line, loaded, section, hook, position in hooks))
-    return found
+                found.append((Mention(path, line, loaded, section, hook), position in hooks))
+                if position in hooks:
+                    own.update(((path, loaded), (path, False)))
+    return [each for each, is_own in found if is_own or (each.path, each.loaded) not in own]
 
 
 def _loaded_length(content: str) -> int:

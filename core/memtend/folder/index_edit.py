@@ -6,7 +6,7 @@ The resolver must know the entries concerned, even those that are new or already
 from collections.abc import Collection, Iterable, Iterator
 
 from memtend.folder import index_style
-from memtend.folder.index_return import Homecoming
+from memtend.folder.index_return import ReturnPlaces
 from memtend.folder.index_style import type_of_section
 from memtend.folder.links import Resolver
 from memtend.folder.markup import Edit, splice
@@ -75,7 +75,7 @@ def reinstate_all(
         elif lost := wanted.intersection(_linked_in_prose(block)) - named:
             returning[number] = earlier.source(block)
             named |= lost
-    return now.edited(edits + Homecoming(now, earlier).insertions(returning))
+    return now.edited(edits + ReturnPlaces(now, earlier).insertions(returning))
 
 
 def set_hook(text: str, index_path: str, resolver: Resolver, path: str, hook: str) -> str:

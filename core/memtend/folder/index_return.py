@@ -1,5 +1,6 @@
 """Finds the place in today's index for lines taken from an earlier one."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
@@ -7,8 +8,10 @@ from itertools import groupby
 from memtend.folder.markup import Edit
 from memtend.folder.outline import Block, Outline, Section
 
+_MOST_HEADING_LEVELS = 6
 
-class Homecoming:
+
+class ReturnPlaces:
     """Matches the sections and blocks of `earlier` with those that are still in `now`."""
 
     def __init__(self, now: Outline, earlier: Outline) -> None:
@@ -45,7 +48,8 @@ class Homecoming:
                         edits.append(self._insertion(section, run, previous, following))
                     previous, run = following, []
         # Lines for a section that exists go before any new heading at the same place.
-        return [edit for _, edit in sorted(edits, key=lambda ranked: ranked[0])]
+        edits.sort(key=lambda ranked: ranked[0])
+        return self._in_todays_form([edit for _, edit in edits])
 
     def _is_neighbour(self, number: int) -> bool:
         kind = self._earlier.blocks[number].kind
@@ -70,24 +74,23 @@ class Homecoming:
             position = now.end_with_details(previous)
         elif home in self._last_listed:
             position = self._last_listed[home]
-            tight = now.blocks and not gap_after and earlier.blocks[run[0][0]].kind == "bullet"
-            lines = lines.removeprefix("\n") if tight else lines
+            if earlier.blocks[run[0][0]].kind == "bullet":
+                lines = lines.removeprefix("\n")
         elif home in self._starts or not home:
             position = self._ends[home, False]
         else:
             rank, position, headings = self._new_section(section)
             lines = headings + lines
-        if not position and not (rank and self._made_before):
-            lines = lines.removeprefix("\n") + "\n" * bool(rank and now.text)
-        self._made_before = self._made_before or not position
-        lines = lines.replace("\r\n", "\n").replace("\n", self._newline)
         return rank, Edit(position, position, lines)
 
-    _made_before = False
-
-    @property
-    def _newline(self) -> str:
-        return (self._now if "\n" in self._now.text else self._earlier).newline
+    def _in_todays_form(self, edits: list[Edit]) -> list[Edit]:
+        """With today's line endings, and no blank line at the very top."""
+        now = self._now
+        if top := "".join(edit.text for edit in edits if not edit.start):
+            top = top.removeprefix("\n") + "\n" * (now.text.startswith("#") and top[0] == "\n")
+            edits = [Edit(0, 0, top), *(edit for edit in edits if edit.start)]
+        newline = (now if now.text else self._earlier).newline
+        return [edit._replace(text=re.sub(r"\r?\n", newline, edit.text)) for edit in edits]
 
     def _new_section(self, section: Section) -> tuple[int, int, str]:
         """A rank that puts deeper sections first, the place, and the headings that are missing."""
@@ -102,7 +105,7 @@ class Homecoming:
         headings = [self._headings[each] for each in missing if each not in self._made]
         self._made.update(missing)
         text = "".join("\n" + self._earlier.source(heading) for heading in headings)
-        return _DEEPEST - len(parent), position, text
+        return 1 + _MOST_HEADING_LEVELS - len(parent), position, text
 
     def _table_heads(self, returning: dict[int, str]) -> dict[int, str]:
         """The first two rows of each table that a row returns to, if they are gone."""
@@ -139,9 +142,6 @@ class Homecoming:
         return siblings
 
 
-_DEEPEST = 7
-
-
 def _identities(outline: Outline, renamed: dict[Section, Section]) -> Iterator[object]:
     """What makes each block the same one later: its entry, or else its words."""
     seen: Counter[object] = Counter()
@@ -157,7 +157,7 @@ def _subject(outline: Outline, block: Block) -> str:
 
 def _section_ends(outline: Outline) -> dict[tuple[Section, bool], int]:
     """Where each section's text ends, without and with the sections inside it."""
-    ends = {((), False): 0}
+    ends: dict[tuple[Section, bool], int] = {}
     starts = [block for block in outline.blocks if block.kind == "heading" and block.section]
     limits = [block.start for block in starts] + [len(outline.text)]
     for section, limit in zip([(), *(block.section for block in starts)], limits, strict=True):

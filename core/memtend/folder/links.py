@@ -30,26 +30,31 @@ class Resolver:
         self._tables: dict[tuple[bool, _Key], dict[str, list[str]]] = {}
 
     def resolve(self, link: Link, source_path: str) -> str | None:
-        return self._place(link, _folder_of(source_path))[1]
+        folder = _folder_of(source_path)
+        if link.kind == "markdown":
+            return self._by_path(link.target, folder)
+        if link.kind == "wiki":
+            return self._by_title(link.target, folder)
+        return self._by_mention(link, folder)[1]
 
     def resolve_all(self, text: str, source_path: str) -> list[tuple[Link, str | None]]:
         """Each link and where it leads. A name in prose is given its true extent."""
-        folder = _folder_of(source_path)
-        return [self._place(link, folder) for link in find_links(text)]
+        resolved = []
+        for link in find_links(text):
+            if link.kind == "mention":
+                link = self._by_mention(link, _folder_of(source_path))[0]
+            resolved.append((link, self.resolve(link, source_path)))
+        return resolved
 
     def name_of(self, path: str) -> str:
         return self._names.get(path, "")
 
-    def _place(self, link: Link, folder: str) -> tuple[Link, str | None]:
-        if link.kind == "markdown":
-            return link, self._by_path(link.target, folder)
-        if link.kind == "wiki":
-            return link, self._by_title(link.target, folder)
+    def _by_mention(self, link: Link, folder: str) -> tuple[Link, str | None]:
         for name in self._readings(link):
             if path := self._by_file_name(name.replace("\\", "/"), folder):
                 if name != link.target:
                     start = link.end - len(name)
-                    link = link._replace(target=name, start=start, target_start=start)
+                    link = link._replace(target=name, start=start, target_start=start, lead="")
                 return link, path
         return link, None
 
