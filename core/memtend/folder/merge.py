@@ -9,6 +9,8 @@ from memtend.folder.diff import hunks
 
 T = TypeVar("T")
 
+MARKERS = ("<<<<<<< yours", "=======", ">>>>>>> theirs")
+
 
 class Merged(NamedTuple):
     text: str
@@ -61,8 +63,8 @@ def _merge_texts(
     for piece in combine(*sides):
         if isinstance(piece, _Conflict):
             conflicted = True
-            lines += [f"<<<<<<< yours{newline}", *piece.ours, f"======={newline}"]
-            lines += [*piece.theirs, f">>>>>>> theirs{newline}"]
+            opening, middle, closing = (marker + newline for marker in MARKERS)
+            lines += [opening, *piece.ours, middle, *piece.theirs, closing]
         else:
             lines += piece
     text = mark + "".join(lines)
