@@ -1,10 +1,10 @@
 """A new entry is typed into a form in the editor, and exists only once it is saved."""
 
-from memtend import Store
 from memtend.base.errors import MemtendError
 from memtend.folder.compose import body_template
 from memtend.folder.header import read_header
 from memtend.history.records import Operation
+from memtend.store.store import Store
 
 # What history calls the drafts of an entry that never got a file.
 UNTITLED = "untitled.md"
@@ -23,8 +23,7 @@ def add_from_form(store: Store, form: str) -> Operation:
         raise MemtendError(header.problem)
     if missing := [key for key in _REQUIRED if not header.get(key)]:
         raise MemtendError(f"Fill in the {' and the '.join(missing)}.")
-    nested = header.fields.get("metadata")
-    keys = [*header.fields, *(nested if isinstance(nested, dict) else ())]
+    keys = [*header.fields, *header.metadata]
     entry = store.add(
         type=header.get("type"),
         name=header.get("name"),

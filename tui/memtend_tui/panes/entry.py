@@ -7,13 +7,13 @@ from textual.app import ComposeResult, SuspendNotSupported
 from textual.content import Content
 from textual.message import Message
 
-from memtend import Store
 from memtend.base.clock import MINUTE, short_age
 from memtend.base.errors import MemtendError
 from memtend.base.text import one_line, printable
 from memtend.folder.entry import Entry
 from memtend.folder.header import read_header
 from memtend.store.external import edit_outside
+from memtend.store.store import Store
 from memtend_tui.actions import bindings_for
 from memtend_tui.messages import EntryRequested, StoreWritten
 from memtend_tui.new_entry import UNTITLED, add_from_form, blank_form

@@ -6,12 +6,13 @@ from textual import on
 from textual.app import ComposeResult
 from textual.widget import Widget
 
-from memtend import Store
 from memtend.base.errors import MemtendError
 from memtend.base.text import printable
 from memtend.folder.entry import Entry
+from memtend.folder.links import Link
+from memtend.store.store import Store
 from memtend_tui.messages import EntryRequested
-from memtend_tui.widgets.editor import Create, Editor
+from memtend_tui.widgets.editor import Create, Editor, last_seen
 from memtend_tui.widgets.notice import Notice
 from memtend_tui.widgets.reader import Reader
 
@@ -62,19 +63,14 @@ class FilePane(Widget, can_focus=True):
     def present(self, entry: Entry | None, backlinks: tuple[str, ...] = ()) -> None:
         """Show the file as it is now. The place is kept for as long as it is the same file."""
         self.editor.reload()
-        page, problem = Page(), ""
+        self._problem.say(f"! {entry.problem}" if entry and entry.problem else "")
+        page = Page()
         if entry:
-            try:
-                page = Page(entry.path, self.store.read(entry.path), backlinks)
-                problem = entry.problem
-            except MemtendError as error:
-                page, problem = Page(entry.path), entry.problem or str(error)
-        self._problem.say(problem and f"! {problem}")
+            page = Page(entry.path, last_seen(self.store, entry.path) or "", backlinks)
         if page != self._page:
             line = self.reader.top_line if page.path == self._page.path else 0
             self._page = page
-            source, resolver = page.path or "", self.store.catalog.resolver()
-            self.reader.show(page.text, lambda link: resolver.resolve(link, source), backlinks)
+            self.reader.show(page.text, self._resolve, backlinks)
             self.reader.go_to_line(line)
 
     def edit_file(self, path: str) -> None:
@@ -130,6 +126,9 @@ class FilePane(Widget, can_focus=True):
     def follow(self, path: str) -> None:
         if not self.editing or self.close_editor():
             self.post_message(EntryRequested(path))
+
+    def _resolve(self, link: Link) -> str | None:
+        return self.store.catalog.resolver().resolve(link, self._page.path or "")
 
     @on(Reader.LinkFollowed)
     @on(Editor.LinkFollowed)

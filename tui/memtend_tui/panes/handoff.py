@@ -7,14 +7,14 @@ from textual.app import ComposeResult
 from textual.content import Content
 from textual.widgets import Static
 
-from memtend import Store
 from memtend.base.clock import MINUTE, short_age
 from memtend.folder.entry import Entry
 from memtend.folder.layout import HANDOFF
+from memtend.store.store import Store
 from memtend_tui.actions import bindings_for
+from memtend_tui.keymap import key_for
 from memtend_tui.panes.file import FilePane
 from memtend_tui.widgets.editor import Editor
-from memtend_tui.widgets.notice import key_of
 
 
 class HandoffPane(FilePane):
@@ -34,14 +34,12 @@ class HandoffPane(FilePane):
 
     def on_mount(self) -> None:
         self.set_interval(MINUTE, self.retitle)
-        self._empty.update(
-            f"No {HANDOFF} yet. It tells the next session what was done and what comes next.\n\n"
-            f"Press {key_of(self, 'edit_handoff')} in this pane to write it."
-        )
 
     def reload(self) -> None:
         documents = self.store.catalog.documents()
         self._handoff = next((each for each in documents if each.kind == "handoff"), None)
+        if self._empty.content != (advice := self._advice()):
+            self._empty.update(advice)
         self._empty.display = not (self._handoff or self.editing)
         self.present(self._handoff)
         self.retitle()
@@ -66,6 +64,13 @@ class HandoffPane(FilePane):
     @on(Editor.Closed)
     def _return_to_reading(self) -> None:
         self.close_editor()
+
+    def _advice(self) -> str:
+        keys = (key_for(self.app, id) for id in ("focus_handoff", "edit_handoff"))
+        return (
+            f"No {HANDOFF} yet. It tells the next session what was done and what comes next. "
+            f"Press {', then '.join(keys)} to write it."
+        )
 
 
 def _ago(moment: float) -> str:

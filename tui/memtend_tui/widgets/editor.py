@@ -8,17 +8,18 @@ from textual.app import ComposeResult
 from textual.message import Message
 from textual.widget import Widget
 
-from memtend import Store
 from memtend.base.errors import MemtendError
 from memtend.base.text import printable
 from memtend.folder.merge import MARKERS
 from memtend.history.records import Operation
 from memtend.store.drafts import set_aside
 from memtend.store.editing import MergeConflictError
+from memtend.store.store import Store
 from memtend_tui.actions import bindings_for
+from memtend_tui.keymap import key_for
 from memtend_tui.messages import StoreWritten
 from memtend_tui.widgets.markdown_area import MarkdownArea
-from memtend_tui.widgets.notice import Notice, key_of
+from memtend_tui.widgets.notice import Notice
 
 # Makes a file that has no name yet out of the editor's text.
 Create = Callable[[str], Operation]
@@ -101,7 +102,7 @@ class Editor(Widget):
         """Follow the file if nothing has been typed; otherwise say that it has moved on."""
         if self.path is None or self.creating:
             return
-        current = self._current_text(self.path)
+        current = last_seen(self.store, self.path)
         if current is None:
             if self._base:
                 self._notice.say("The file is gone. Saving a change brings it back.")
@@ -141,7 +142,9 @@ class Editor(Widget):
         if not target:
             self.notify("The cursor is not on a link to an entry.")
         elif self.dirty:
-            self.notify(f"Save first ({key_of(self, 'save')}), then follow the link.", markup=False)
+            self.notify(
+                f"Save first ({key_for(self.app, 'save')}), then follow the link.", markup=False
+            )
         else:
             self.post_message(self.LinkFollowed(target))
 
@@ -153,7 +156,7 @@ class Editor(Widget):
         operation = create(text) if create else self.store.save(path, text, base=before)
         self.path = path = operation.paths[0] if create else path
         self._create = None
-        self._start_from(self._current_text(path) or text, self.area.cursor_location)
+        self._start_from(last_seen(self.store, path) or text, self.area.cursor_location)
         self.app.post_message(StoreWritten(operation))
         self.post_message(self.Saved(path, before, text, created=create is not None))
 
@@ -166,17 +169,17 @@ class Editor(Widget):
             self.area.load_file(text)
         self.area.move_cursor(cursor)
 
-    def _current_text(self, path: str) -> str | None:
-        try:
-            return self.store.read(path) if self.store.catalog.entry(path) else None
-        except MemtendError:
-            return None
-
     def _point_at_markers(self, problem: str) -> None:
         self._notice.say(f"{problem} Keep what is right, delete the marker lines and save again.")
         rows = (row for row, line in enumerate(self.area.document.lines) if line in MARKERS)
         self.area.move_cursor((next(rows, 0), 0))
         self.call_after_refresh(self.area.scroll_cursor_visible, center=True)
+
+
+def last_seen(store: Store, path: str) -> str | None:
+    """The file as the watcher last saw it. `Store.read` would look over the whole folder first."""
+    blob = store.history.heads.get(path).blob
+    return None if blob is None else store.history.text(blob)
 
 
 def _markers_in(text: str) -> Counter[str]:

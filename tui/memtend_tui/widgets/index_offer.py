@@ -2,9 +2,10 @@
 
 from functools import partial
 
-from memtend import Store
 from memtend.folder.entry import Entry
-from memtend_tui.widgets.notice import Notice, key_of
+from memtend.store.store import Store
+from memtend_tui.keymap import key_for
+from memtend_tui.widgets.notice import Notice
 from memtend_tui.writing import attempt
 
 
@@ -26,7 +27,9 @@ class IndexOffer(Notice):
 
     def review(self, shown: str | None) -> None:
         if shown == self._path and self._entry_ahead_of_index():
-            self.say(f"{key_of(self, 'update_index_line')} puts the new description in the index")
+            self.say(
+                f"{key_for(self.app, 'update_index_line')} puts the new description in the index"
+            )
         else:
             self._path = None
             self.say("")
