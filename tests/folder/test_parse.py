@@ -90,6 +90,12 @@ def test_another_encoding_is_named_and_the_rest_is_read(encoding, cause):
     assert (entry.name, entry.type, body) == ("menu", "project", "\ncaf\ufffd opens\n")
 
 
+def test_lone_carriage_returns_are_named_and_the_header_is_read():
+    entry = parsed(entry_text("menu", "Lunch").replace("\n", "\r")).entry
+    assert entry.name == "menu"
+    assert "CR alone" in entry.problem
+
+
 def test_an_unread_file_keeps_its_problem():
     entry, body = parse_entry(FileState(".archive/big~2.markdown", None, problem="Too large."))
     assert (entry.name, entry.problem, body) == ("big", "Too large.", "")

@@ -101,9 +101,9 @@ def set_field(text: str, key: str, value: Scalar | None) -> str:
     A key stays where it is. A new one goes under `metadata`, unless it is `name` or `description`.
     """
     header = read_header(text)
-    problem = "The file is not UTF-8 text." if "\0" in text else header.problem
+    problem = format_problem(text) or header.problem
     if problem:
-        raise MemtendError(f"Cannot change '{key}'. {problem} Edit the file to mend that first.")
+        raise MemtendError(f"Cannot change '{key}'. {problem} Mend the file, then try again.")
     edited = _change_existing(text, header, key, value)
     if edited is None:
         edited = text if value is None else _add(text, header, key, value)
@@ -112,6 +112,15 @@ def set_field(text: str, key: str, value: Scalar | None) -> str:
         cause = result.problem or "It would not read back as given."
         raise MemtendError(f"Cannot set '{key}' to that value. {cause}")
     return edited
+
+
+def format_problem(text: str) -> str:
+    """Why a header in `text` would go unrecognised, or ""."""
+    if "\0" in text:
+        return "The file is not UTF-8: it holds NUL bytes, as UTF-16 does."
+    if "\n" not in text and "\r" in text:
+        return "The file's lines end in CR alone, not LF or CRLF."
+    return ""
 
 
 def _first_paragraph(text: str, start: int) -> list[Field]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from memtend.base.text import one_line
 from memtend.folder.entry import TYPES, Entry, FileState
-from memtend.folder.header import Header, read_header
+from memtend.folder.header import Header, format_problem, read_header
 from memtend.folder.layout import kind_of, live_path, stem_of
 from memtend.folder.status import status_of
 
@@ -53,14 +53,15 @@ def parse_entry(state: FileState) -> ParsedEntry:
 
 
 def _readable(data: bytes) -> tuple[str, str]:
-    if b"\0" in data:
-        text = data.replace(b"\0", b"").decode(errors="replace").lstrip("\ufffd")
-        return text, "The file holds NUL bytes, so it is UTF-16 or not text. Save it as UTF-8."
+    """As much of the file as can be made out, and what is wrong with how it was saved."""
     try:
-        return data.decode(), ""
+        text, problem = data.decode(), ""
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        return data.decode(errors="replace"), f"Line {line} is not UTF-8. Save the file as UTF-8."
+        text, problem = data.decode(errors="replace"), f"Line {line} is not UTF-8."
+    if foreign := format_problem(text):
+        return re.sub("\r\n?", "\n", text.replace("\0", "")).lstrip("\ufffd"), foreign
+    return text, problem
 
 
 def _opening(body: str) -> str:
