@@ -14,6 +14,7 @@ Scope = Literal[
     "editor",
     "handoff",
     "live",
+    "diff",
     "history",
 ]
 
@@ -27,6 +28,7 @@ SCOPE_TITLES: dict[Scope, str] = {
     "editor": "Editor",
     "handoff": "Handoff",
     "live": "Live",
+    "diff": "The whole diff",
     "history": "History",
 }
 
@@ -56,6 +58,7 @@ ACTIONS = (
     Action("new_entry", "main", "n", "new", "Write a new entry", True),
     Action("history", "main", "H", "history", "Show the history of the entry", True),
     Action("edit_outside", "main", "o", "$EDITOR", "Open the entry in your own editor"),
+    Action("update_index_line", "main", "ctrl+l", "index", "Put a new description in the index"),
     Action("focus_index", "main", "1", "index", "Go to Index"),
     Action("focus_entry", "main", "2", "entry", "Go to the entry"),
     Action("focus_handoff", "main", "3", "handoff", "Go to Handoff"),

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from importlib.resources import files
 
+from rich.text import Text
 from textual import events, on
 from textual.app import App, SystemCommand
 from textual.filter import LineFilter
@@ -94,8 +95,7 @@ class MemtendApp(App[None]):
             self._main.retype_bar.action_cancel_retype()
 
     async def action_quit(self) -> None:
-        self._main.keep_unsaved()
-        self.exit()
+        self.exit(message=Text(printable(self._main.keep_unsaved())) or None)
 
     @on(StoreWritten)
     def _announce(self, message: StoreWritten) -> None:

@@ -26,7 +26,7 @@ from memtend_tui.screens.selection import Selection
 from memtend_tui.writing import attempt
 
 _PREVIEW_DELAY = 0.12
-_WHILE_TYPING = ("palette", "next_pane", "previous_pane")
+_WHILE_TYPING = ("palette", "next_pane", "previous_pane", "update_index_line")
 _OWN_ACTIONS = {action.id for action in ACTIONS if action.scope == "main"}
 
 
@@ -89,9 +89,9 @@ class MainScreen(Screen[None]):
         self.app.clear_notifications()
         self.notify(printable(summary[:1].upper() + summary[1:]), markup=False)
 
-    def keep_unsaved(self) -> None:
-        self.entry.keep_unsaved()
-        self.handoff.keep_unsaved()
+    def keep_unsaved(self) -> str:
+        """Keep unsaved text as drafts, and say where they are."""
+        return f"{self.entry.keep_unsaved()}\n{self.handoff.keep_unsaved()}".strip()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action not in _OWN_ACTIONS:
@@ -116,6 +116,9 @@ class MainScreen(Screen[None]):
 
     def action_new_entry(self) -> None:
         self.entry.new_entry()
+
+    def action_update_index_line(self) -> None:
+        self.entry.index_offer.accept()
 
     def action_history(self) -> None:
         if path := self.index.current_path:
