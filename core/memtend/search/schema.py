@@ -43,7 +43,7 @@ CREATE TABLE pieces (
     index_path BLOB, digest BLOB, lines_before INTEGER, keys TEXT, prose TEXT
 );
 CREATE TABLE mentions (
-    piece INTEGER, file INTEGER, line INTEGER, loaded INTEGER, section TEXT, hook TEXT, own INTEGER,
+    piece INTEGER, file INTEGER, line INTEGER, loaded INTEGER, section TEXT, hook TEXT,
     PRIMARY KEY (piece, file)
 ) WITHOUT ROWID;
 CREATE INDEX mentions_by_file ON mentions (file);
