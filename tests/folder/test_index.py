@@ -25,6 +25,8 @@ def named(text):
         ("\ufeff---\r\nk: v\r\n---\r\na", 1, 1),
         ("---\nnever closed", 2, 16),
         ("a\n<!-- one\n\ntwo -->\nb", 2, 3),
+        ("a\n\n<!-- x -->\n\n\nb", 3, 4),
+        ("- a\n  <!-- x -->", 2, 16),
         ("a <!-- x -->", 1, 12),
         ("```\n<!-- x -->\n```", 3, 18),
         ("<!-- never closed", 1, 17),
@@ -58,7 +60,7 @@ def test_mentions_give_line_section_hook_and_whether_they_load():
     text = "\ufeff# Memory\r\n## Rules\r\n- [A](a.md) — one,\r\n  see b.md\r\n"
     assert named(text + "x\r\n" * 196 + "- [B](b.md): two") == [
         Mention("a.md", 3, True, "Rules", "one, see b.md"),
-        Mention("b.md", 4, True, "Rules", ""),
+        Mention("b.md", 4, True, "Rules", "", own=False),
         Mention("b.md", 201, False, "Rules", "two"),
     ]
 
@@ -77,10 +79,6 @@ def test_mentions_give_line_section_hook_and_whether_they_load():
 )
 def test_the_hook_is_found_in_each_style(line):
     assert named(line)[0] == Mention("a.md", 1, True, "", "hook")
-
-
-def test_an_entrys_own_line_outranks_a_passing_mention():
-    assert [each.hook for each in named("Read a.md first.\n- [A](a.md) — hook")] == ["hook"]
 
 
 def test_examples_and_links_to_itself_name_nothing():

@@ -1,10 +1,11 @@
 """How much of an index the agent loads, and which entries the index names."""
 
+import re
 from typing import NamedTuple
 
 from memtend.base.text import one_line, utf16_length
 from memtend.folder.links import Resolver
-from memtend.folder.markup import BOM, outside, regions
+from memtend.folder.markup import BOM, Region, outside, regions
 from memtend.folder.outline import Outline
 
 MAX_LINES = 200
@@ -31,17 +32,18 @@ class Extent(NamedTuple):
 
 
 class Mention(NamedTuple):
-    """An entry named on a line of an index (the first is 1). In passing, it has no hook."""
+    """An entry named on a line of an index (the first is 1): its `own`, or else in passing."""
 
     path: str
     line: int
     loaded: bool
     section: str
     hook: str
+    own: bool = True
 
 
 def measure(text: str) -> Extent:
-    spans = list(outside(text, (region for region in regions(text) if region.kind != "fence")))
+    spans = list(outside(text, (region for region in regions(text) if _is_dropped(text, region))))
     untrimmed = "".join(text[start:end] for start, end in spans)
     content = untrimmed.strip(_BLANK)
     lines = content.count("\n") + 1 if content else 0
@@ -58,15 +60,11 @@ def measure(text: str) -> Extent:
 
 
 def mentions(text: str, index_path: str, resolver: Resolver) -> list[Mention]:
-    """Each time the index names a file, in order.
-
-    A passing mention is left out if the entry's own line tells the agent as much.
-    """
+    """Each time the index names a file, in order."""
     outline = Outline(text, index_path, resolver)
     loaded_end = measure(text).loaded_end - len(outline.bom)
     text = outline.text
     found = []
-    own = set()
     line, position = 1, 0
     for block in outline.blocks:
         section = block.section[-1] if block.section else ""
@@ -77,10 +75,16 @@ def mentions(text: str, index_path: str, resolver: Resolver) -> list[Mention]:
                 position = link.start
                 hook = one_line(hooks.get(position, ""))
                 loaded = link.end <= loaded_end
-                found.append((Mention(path, line, loaded, section, hook), position in hooks))
-                if position in hooks:
-                    own.update(((path, loaded), (path, False)))
-    return [each for each, is_own in found if is_own or (each.path, each.loaded) not in own]
+                found.append(Mention(path, line, loaded, section, hook, position in hooks))
+    return found
+
+
+def _is_dropped(text: str, region: Region) -> bool:
+    """A comment indented under a bullet is part of the list, not a block of its own."""
+    if region.kind == "comment" and text.startswith("  ", region.start):
+        above = text[max(0, region.start - MAX_UNITS) : region.start].rstrip().rpartition("\n")[2]
+        return not re.match(r"  |[ ]?(?:[-*+]|\d+[.)]) ", above)
+    return region.kind != "fence"
 
 
 def _loaded_length(content: str) -> int:
