@@ -1,1 +1,53 @@
-"""memtend: a terminal companion for an AI agent's file-based memory."""
+"""memtend: a terminal companion for an AI agent's file-based memory.
+
+The names in `__all__` are the public interface; the modules behind them are internal.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from memtend.base.errors import (
+        AmbiguousEntryError,
+        ConflictError,
+        EntryNotFoundError,
+        MemtendError,
+        NewerFormatError,
+        NoStoreError,
+    )
+    from memtend.folder.entry import Entry
+    from memtend.history.records import Change, Operation
+    from memtend.search.filters import Filter
+    from memtend.search.hits import Hit
+    from memtend.store.store import Store
+
+__all__ = [
+    "AmbiguousEntryError",
+    "Change",
+    "ConflictError",
+    "Entry",
+    "EntryNotFoundError",
+    "Filter",
+    "Hit",
+    "MemtendError",
+    "NewerFormatError",
+    "NoStoreError",
+    "Operation",
+    "Store",
+]
+
+_MODULES = {
+    "Change": "history.records",
+    "Entry": "folder.entry",
+    "Filter": "search.filters",
+    "Hit": "search.hits",
+    "Operation": "history.records",
+    "Store": "store.store",
+}
+
+
+def __getattr__(name: str) -> object:
+    # Lazy, because a hook has only milliseconds for its imports.
+    if name not in __all__:
+        raise AttributeError(f"module 'memtend' has no attribute '{name}'")
+    return getattr(import_module(f"memtend.{_MODULES.get(name, 'base.errors')}"), name)

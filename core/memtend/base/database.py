@@ -52,6 +52,10 @@ class Database:
         with self._explained():
             self._connection.executemany(sql, rows)
 
+    @property
+    def in_transaction(self) -> bool:
+        return self._connection.in_transaction
+
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """Hold the write lock; commit on leaving, or roll back on an error. May be nested."""

@@ -1,6 +1,7 @@
 """Every failure that memtend expects. Each message gives the cause and the way out."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 
 class MemtendError(Exception):
@@ -8,7 +9,12 @@ class MemtendError(Exception):
 
 
 class NoStoreError(MemtendError):
-    """There is no memory folder where one was looked for."""
+    """There is no memory folder where one was looked for; `default` is where one would go."""
+
+    def __init__(self, looked: Sequence[str], default: Path) -> None:
+        listed = "".join(f"\n  {folder}" for folder in looked)
+        super().__init__(f"There is no memory folder at:{listed}")
+        self.default = default
 
 
 class EntryNotFoundError(MemtendError):

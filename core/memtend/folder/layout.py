@@ -44,8 +44,12 @@ def main_index(paths: Iterable[str], folder: str = "") -> str | None:
 def is_memory_file(path: str) -> bool:
     """Whether memtend keeps track of the file at this path."""
     extension = _ARCHIVE_EXTENSION if is_archived(path) else ".md"
-    hidden = "/." in "/" + path.removeprefix(ARCHIVE)
-    return path.lower().endswith(extension) and not hidden
+    return path.lower().endswith(extension) and not _is_hidden(path)
+
+
+def is_memory_folder(path: str) -> bool:
+    """Whether a subfolder at this path can hold memory files."""
+    return not _is_hidden(path + "/")
 
 
 def is_archived(path: str) -> bool:
@@ -77,3 +81,7 @@ def free_path(path: str, is_taken: Callable[[str], bool]) -> str:
         number += 1
         candidate = f"{stem}{separator}{number}{extension}"
     return candidate
+
+
+def _is_hidden(path: str) -> bool:
+    return "/." in "/" + path.removeprefix(ARCHIVE)

@@ -11,7 +11,8 @@ class Change(NamedTuple):
     `action` is `found` for what the folder held when first opened; `add`, `edit`, `delete` or
     `rename` for what another program did; otherwise the name of memtend's operation. `before`
     and `after` are keys of stored texts, None where there was no file. An `incidental` change
-    only follows from another, as an index line follows its entry.
+    only follows from another, as an index line follows its entry. `operation` is the id of the
+    first of the changes that were made together.
     """
 
     id: int
@@ -22,10 +23,12 @@ class Change(NamedTuple):
     path: str
     before: int | None
     after: int | None
-    moved_from: str
-    session: str
-    incidental: bool
-    seen: bool
+    moved_from: str = ""
+    session: str = ""
+    incidental: bool = False
+    seen: bool = False
+    before_modified_ns: int = 0
+    after_modified_ns: int = 0
 
 
 class Operation(NamedTuple):

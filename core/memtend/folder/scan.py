@@ -1,0 +1,124 @@
+"""Looking at a folder, which changes nothing in it."""
+
+import os
+import stat
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+from memtend.base.errors import MemtendError
+from memtend.folder.layout import is_memory_file, is_memory_folder, kind_of
+
+MAX_FILE_BYTES = 10 * 1024 * 1024
+MAX_FILES = 500_000
+
+# The stamp of a file that has to be read to know whether it changed.
+UNSURE = 0
+
+_SECOND = 1_000_000_000
+_REPLACEMENT = "\ufffd"
+
+
+class Reading(NamedTuple):
+    """A file as it is on disk. `data` is None if `problem` kept it unread."""
+
+    data: bytes | None
+    problem: str = ""
+    stamp: int = UNSURE
+    modified_ns: int = 0
+    changed: float = 0.0
+
+
+def scan(root: Path) -> dict[str, int]:
+    """The stamp of each memory file, and of each subfolder that cannot be listed."""
+    stamps: dict[str, int] = {}
+    waiting = [""]
+    while waiting:
+        prefix = waiting.pop()
+        try:
+            waiting += _scan_one_folder(root, prefix, stamps)
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        except OSError as error:
+            if not prefix:
+                raise MemtendError(f"Cannot list {root}: {error.strerror}.") from error
+            stamps[_storable(prefix.rstrip("/"))] = UNSURE
+    return stamps
+
+
+def stamp_of(file: "Path | os.DirEntry[str]") -> int:
+    """A number that differs once the file has changed, even if its mtime was kept."""
+    try:
+        return _stamp(file.stat())
+    except OSError:
+        return UNSURE
+
+
+def read_file(root: Path, path: str) -> Reading | None:
+    """None if there is no such file."""
+    file = root / path
+    try:
+        status = file.lstat()
+        if stat.S_ISLNK(status.st_mode):
+            if not _may_follow(root, path):
+                return _reading(status, None, "It is a symbolic link that leads out of the folder.")
+            status = file.stat()
+        if problem := _reason_not_to_read(status):
+            return _reading(status, None, problem)
+        return _reading(status, file.read_bytes())
+    except (FileNotFoundError, NotADirectoryError):
+        if _REPLACEMENT in path and path in scan(root):
+            return Reading(None, "Its file name is not UTF-8. Rename it.")
+        return None
+    except OSError as error:
+        return Reading(None, f"It cannot be read: {error.strerror}.")
+
+
+def _scan_one_folder(root: Path, prefix: str, stamps: dict[str, int]) -> list[str]:
+    subfolders = []
+    with os.scandir(root / prefix) as items:
+        for item in items:
+            path = prefix + item.name
+            if item.is_dir(follow_symlinks=False):
+                if is_memory_folder(path):
+                    subfolders.append(path + "/")
+            elif is_memory_file(path):
+                stamps[path if path.isascii() else _storable(path)] = stamp_of(item)
+                if len(stamps) > MAX_FILES:
+                    raise MemtendError(
+                        f"{root} holds over {MAX_FILES:,} Markdown files. Is it the right folder?"
+                    )
+    return subfolders
+
+
+def _storable(path: str) -> str:
+    return os.fsencode(path).decode(errors="replace")
+
+
+def _stamp(status: os.stat_result) -> int:
+    return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))
+
+
+def _reading(status: os.stat_result, data: bytes | None, problem: str = "") -> Reading:
+    # A second write within the same tick of the file system's clock would not move the stamp.
+    tick = 2.0 if status.st_ctime_ns % _SECOND == 0 else 0.02
+    settled = abs(time.time() - status.st_ctime) > tick
+    stamp = _stamp(status) if settled else UNSURE
+    return Reading(data, problem, stamp, status.st_mtime_ns, status.st_ctime)
+
+
+def _may_follow(root: Path, path: str) -> bool:
+    """The client loads an index that is a link, wherever it leads."""
+    target = Path(os.path.realpath(root / path))
+    is_top_index = kind_of(path) == "index" and "/" not in path
+    return target.exists() and (is_top_index or target.is_relative_to(root))
+
+
+def _reason_not_to_read(status: os.stat_result) -> str:
+    if stat.S_ISDIR(status.st_mode):
+        return "It is a folder that cannot be read."
+    if not stat.S_ISREG(status.st_mode):
+        return "It is not an ordinary file."
+    if status.st_size > MAX_FILE_BYTES:
+        return f"It is larger than the {MAX_FILE_BYTES >> 20} MB that memtend reads."
+    return ""

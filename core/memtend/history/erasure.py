@@ -1,0 +1,62 @@
+"""Taking a file's past out of history for good."""
+
+from collections.abc import Callable, Collection
+
+from memtend.base.text import encode
+from memtend.folder.layout import kind_of
+from memtend.history.history import History
+from memtend.history.records import Change
+
+_USED_BLOBS = """
+    SELECT before FROM changes UNION SELECT after FROM changes UNION SELECT blob FROM heads
+"""
+
+
+def erase(
+    history: History, changes: Collection[Change], without_entry: Callable[[str, str], str]
+) -> list[str]:
+    """Delete these changes, and pass every version of every index through `without_entry`.
+
+    Returns the other files that hold, or once held, one of the same texts.
+    """
+    database = history.database
+    with database.transaction():
+        database.run_many(
+            "DELETE FROM undo_steps WHERE ? IN (operation, latest)",
+            ((change.operation,) for change in changes),
+        )
+        database.run_many("DELETE FROM changes WHERE id = ?", ((change.id,) for change in changes))
+        for path in history.heads.paths():
+            if kind_of(path) == "index":
+                _rewrite_versions(history, path, without_entry)
+        database.run(
+            """DELETE FROM heads WHERE blob IS NULL AND problem = ''
+            AND path NOT IN (SELECT path FROM changes UNION SELECT moved_from FROM changes)"""
+        )
+        used = {blob for (blob,) in database.rows(_USED_BLOBS)}
+        history.blobs.erase({blob for (blob,) in database.rows("SELECT id FROM blobs")} - used)
+        # A new epoch makes every cache start again from what is left.
+        database.run("UPDATE facts SET value = lower(hex(randomblob(8))) WHERE name = 'epoch'")
+    database.scrub()
+    shared = {change.after for change in changes if change.after in used} - {None}
+    holders = (database.rows("SELECT path FROM changes WHERE after = ?", blob) for blob in shared)
+    return sorted({path for rows in holders for (path,) in rows})
+
+
+def _rewrite_versions(history: History, path: str, rewrite: Callable[[str, str], str]) -> None:
+    database = history.database
+    rows = database.rows("SELECT id, before, after FROM changes WHERE path = ? ORDER BY id", path)
+    replacements: dict[int | None, int | None] = {None: None}
+    previous = None
+    for change, before, after in rows:
+        for blob in (before, after):
+            if blob not in replacements:
+                previous = history.blobs.put(encode(rewrite(path, history.text(blob))), previous)
+                replacements[blob] = previous
+        database.run(
+            "UPDATE changes SET before = ?, after = ? WHERE id = ?",
+            replacements[before],
+            replacements[after],
+            change,
+        )
+    database.run("DELETE FROM changes WHERE path = ? AND before = after AND moved_from = ''", path)

@@ -1,0 +1,126 @@
+"""The log of changes in `history.db`."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from memtend.base.database import DEFAULT_PATIENCE, Database
+from memtend.base.errors import EntryNotFoundError
+from memtend.base.text import decode
+from memtend.history.heads import Heads
+from memtend.history.records import Change
+from memtend.history.schema import MIGRATIONS
+
+if TYPE_CHECKING:
+    from memtend.history.blobs import Blobs
+
+_NO_LIMIT = -1
+_LARGEST_ID = 2**63 - 1
+
+
+class History:
+    def __init__(self, path: Path, patience: float = DEFAULT_PATIENCE) -> None:
+        self.database = Database(path, MIGRATIONS, patience)
+        self.heads = Heads(self.database)
+
+    @cached_property
+    def blobs(self) -> "Blobs":
+        from memtend.history.blobs import Blobs
+
+        return Blobs(self.database)
+
+    @property
+    def latest(self) -> int:
+        """The id of the newest change."""
+        return self.database.value("SELECT max(id) FROM changes") or 0
+
+    @property
+    def latest_time(self) -> float:
+        return self.database.value("SELECT time FROM changes ORDER BY id DESC LIMIT 1") or 0.0
+
+    def fact(self, name: str) -> Any:
+        return self.database.value("SELECT value FROM facts WHERE name = ?", name)
+
+    def set_fact(self, name: str, value: str | float) -> None:
+        self.database.run("INSERT OR REPLACE INTO facts VALUES (?, ?)", name, value)
+
+    def text(self, blob: int | None) -> str:
+        return "" if blob is None else decode(self.blobs.get(blob))
+
+    def append(self, changes: Sequence[Change], *, together: bool) -> list[Change]:
+        """Give the changes their ids and store them, as one operation or as one each."""
+        first = 1 + (
+            self.database.value("SELECT seq FROM sqlite_sequence WHERE name = 'changes'") or 0
+        )
+        numbered = [
+            change._replace(id=number, operation=first if together else number)
+            for number, change in enumerate(changes, first)
+        ]
+        places = ", ".join("?" * len(Change._fields))
+        self.database.run_many(f"INSERT INTO changes VALUES ({places})", numbered)
+        return numbered
+
+    def change(self, change_id: int) -> Change:
+        if 0 < change_id <= _LARGEST_ID and (found := self._select("id = ?", change_id)):
+            return found[0]
+        raise EntryNotFoundError(f"There is no version {change_id}. `memtend log` lists them.")
+
+    def all(self, limit: int | None = None) -> list[Change]:
+        """Newest first."""
+        return self._select("1 ORDER BY id DESC LIMIT ?", _NO_LIMIT if limit is None else limit)
+
+    def recent(self, limit: int, after: int = 0) -> list[Change]:
+        """What was done to the folder since it was first opened, newest first."""
+        condition = "id > ? AND action NOT IN ('found', 'draft') ORDER BY id DESC LIMIT ?"
+        return self._select(condition, max(after, self.fact("found") or 0), limit)
+
+    def since(self, moment: float) -> list[Change]:
+        """What was done to the folder after that moment, oldest first."""
+        return self._select("time > ? AND action NOT IN ('found', 'draft') ORDER BY id", moment)
+
+    def of_operation(self, operation: int) -> list[Change]:
+        return self._select("operation = ? ORDER BY id", operation)
+
+    def of_entry(self, path: str, limit: int | None = None) -> list[Change]:
+        """The changes to the file that is, or last was, at `path`, under every name it had."""
+        changes: list[Change] = []
+        below = _LARGEST_ID
+        while path:
+            # Whatever came before a move away from this path belongs to the file that left.
+            departure = self.database.value(
+                "SELECT max(id) FROM changes WHERE moved_from = ? AND moved_from != '' AND id < ?",
+                path,
+                below,
+            )
+            stay = self._select(
+                "path = ? AND id > ? AND id < ? ORDER BY id DESC", path, departure or 0, below
+            )
+            path = ""
+            for change in stay:
+                changes.append(change)
+                if change.moved_from:
+                    path, below = change.moved_from, change.id
+                    break
+        return changes[:limit]
+
+    def deleted(self) -> list[Change]:
+        """The deletion of each file that is still gone, newest first."""
+        return self._select(
+            """id IN (
+                SELECT (SELECT max(id) FROM changes WHERE path = heads.path AND action != 'draft')
+                FROM heads WHERE blob IS NULL AND problem = ''
+            ) AND after IS NULL ORDER BY id DESC"""
+        )
+
+    def unseen(self) -> list[Change]:
+        """What others did that the person has not yet marked as seen, oldest first."""
+        return self._select("NOT seen ORDER BY id")
+
+    def mark_seen(self, ids: Iterable[int]) -> None:
+        with self.database.transaction():
+            self.database.run_many("UPDATE changes SET seen = 1 WHERE id = ?", ((i,) for i in ids))
+
+    def _select(self, condition: str, *parameters: object) -> list[Change]:
+        rows = self.database.rows(f"SELECT * FROM changes WHERE {condition}", *parameters)
+        return [Change._make((*row[:10], bool(row[10]), bool(row[11]), *row[12:])) for row in rows]

@@ -1,0 +1,59 @@
+"""The format of `history.db`. Once released, a script never changes: add the next one instead."""
+
+_FORMAT_1 = """
+CREATE TABLE facts (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
+INSERT INTO facts VALUES ('epoch', lower(hex(randomblob(8))));
+CREATE TABLE blobs (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    hash BLOB NOT NULL UNIQUE,
+    base INTEGER,
+    depth INTEGER NOT NULL,
+    data BLOB NOT NULL
+);
+CREATE TABLE changes (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    operation INTEGER,
+    time REAL NOT NULL,
+    actor TEXT NOT NULL,
+    action TEXT NOT NULL,
+    path TEXT NOT NULL,
+    before INTEGER,
+    after INTEGER,
+    moved_from TEXT NOT NULL,
+    session TEXT NOT NULL,
+    incidental INTEGER NOT NULL,
+    seen INTEGER NOT NULL,
+    before_modified_ns INTEGER NOT NULL,
+    after_modified_ns INTEGER NOT NULL
+);
+CREATE INDEX changes_by_path ON changes (path);
+CREATE INDEX changes_by_source ON changes (moved_from) WHERE moved_from != '';
+CREATE INDEX changes_by_operation ON changes (operation);
+CREATE INDEX changes_unseen ON changes (id) WHERE NOT seen;
+CREATE TABLE heads (
+    path TEXT PRIMARY KEY,
+    blob INTEGER,
+    stamp INTEGER NOT NULL,
+    created REAL NOT NULL,
+    modified_ns INTEGER NOT NULL,
+    problem TEXT NOT NULL,
+    revision INTEGER NOT NULL
+) WITHOUT ROWID;
+CREATE INDEX heads_by_revision ON heads (revision);
+CREATE TABLE undo_steps (
+    operation INTEGER PRIMARY KEY,
+    actor TEXT NOT NULL,
+    summary TEXT NOT NULL,
+    state TEXT NOT NULL,
+    latest INTEGER NOT NULL
+);
+CREATE TABLE intents (
+    number INTEGER PRIMARY KEY,
+    path TEXT NOT NULL,
+    before INTEGER,
+    after INTEGER,
+    before_modified_ns INTEGER NOT NULL
+)
+"""
+
+MIGRATIONS = (_FORMAT_1,)

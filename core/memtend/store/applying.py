@@ -1,0 +1,102 @@
+"""Carrying out a plan on disk, wholly or not at all, even if the process is killed.
+
+The intent goes into history first. Whoever next holds the lock and finds an intent takes back
+what was done of it. No step overwrites a file that has changed since it was planned.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from memtend.base.errors import MemtendError
+from memtend.base.text import decode, encode
+from memtend.folder import writing
+from memtend.folder.scan import read_file
+from memtend.folder.writing import OvertakenError, Write
+from memtend.history.history import History
+from memtend.store.editing import merge_versions
+
+
+def apply(root: Path, history: History, writes: Sequence[Write]) -> None:
+    """Leaves the intent in place, for the caller to `conclude` as it logs the changes."""
+    # New files first and removals last, so that no text is ever in neither place.
+    writes = sorted(writes, key=lambda write: (write.after is None, write.before is not None))
+    _declare(history, writes)
+    staged = [(write, writing.staging_file(root, write.path, n)) for n, write in enumerate(writes)]
+    try:
+        for write, file in staged:
+            writing.stage(root, write, file)
+        for write, file in staged:
+            writing.put_in_place(root, write, file)
+            writing.remove_empty_archive_folders(root, write.path)
+    except OvertakenError:
+        take_back(root, history)
+        raise
+    except OSError as error:
+        take_back(root, history)
+        raise MemtendError(
+            f"Cannot write {write.path} in {root}: {error.strerror}. Nothing was changed."
+        ) from error
+
+
+def conclude(history: History) -> None:
+    history.database.run("DELETE FROM intents")
+
+
+def take_back(root: Path, history: History) -> None:
+    """Undo whatever part of an unfinished operation reached the disk."""
+    intents = history.database.rows("SELECT * FROM intents ORDER BY number DESC")
+    try:
+        for number, path, *_ in intents:
+            with suppress(FileNotFoundError, NotADirectoryError):
+                # Looking first, since a read-only disk refuses even to unlink what is not there.
+                if (staged := writing.staging_file(root, path, number)).exists():
+                    staged.unlink()
+        for number, path, *blobs, modified_ns in intents:
+            before, after = (None if blob is None else history.blobs.get(blob) for blob in blobs)
+            _take_back_one(root, Write(path, after, before, modified_ns or None), number)
+    except OSError as error:
+        raise MemtendError(
+            f"An unfinished change to {root} cannot be taken back yet: {error.strerror}. "
+            "Nothing is lost, and memtend will try again next time."
+        ) from error
+    conclude(history)
+
+
+def _declare(history: History, writes: Sequence[Write]) -> None:
+    with history.database.transaction():
+        for number, write in enumerate(writes):
+            head = history.heads.get(write.path)
+            base = history.heads.get(write.source).blob if write.source else head.blob
+            history.database.run(
+                "INSERT INTO intents VALUES (?, ?, ?, ?, ?)",
+                number,
+                write.path,
+                head.blob,
+                None if write.after is None else history.blobs.put(write.after, base),
+                head.modified_ns,
+            )
+
+
+def _take_back_one(root: Path, reverse: Write, number: int) -> None:
+    reading = read_file(root, reverse.path)
+    current = reading.data if reading else None
+    if current != reverse.before:
+        reverse = _keeping_later_changes(reverse, current)
+    if reverse.after != current and not (reading and reading.problem):
+        staged = writing.staging_file(root, reverse.path, number)
+        writing.stage(root, reverse, staged)
+        with suppress(OvertakenError):
+            writing.put_in_place(root, reverse, staged)
+        staged.unlink(missing_ok=True)
+    writing.remove_empty_archive_folders(root, reverse.path)
+
+
+def _keeping_later_changes(reverse: Write, current: bytes | None) -> Write:
+    """Either our write never landed, or someone has written on top of it."""
+    if current is not None and reverse.before is not None and reverse.after not in (None, current):
+        texts = (decode(data or b"") for data in (reverse.before, reverse.after, current))
+        merged = merge_versions(reverse.path, *texts)
+        if not merged.conflicted:
+            return Write(reverse.path, current, encode(merged.text))
+    return Write(reverse.path, current, current)

@@ -1,0 +1,33 @@
+"""Starting a new memory folder."""
+
+from pathlib import Path
+from typing import Literal
+
+from memtend.base.errors import MemtendError
+from memtend.folder.layout import HANDOFF, INDEX, PLAIN_INDEX, main_index
+
+Layout = Literal["typed", "plain"]
+
+_FILES: dict[Layout, dict[str, str]] = {
+    "typed": {INDEX: "# Memory\n"},
+    "plain": {PLAIN_INDEX: "# Memory\n\n## Priorities\n", HANDOFF: ""},
+}
+_SUBFOLDERS: dict[Layout, tuple[str, ...]] = {
+    "typed": (),
+    "plain": ("projects", "people", "ideas", "patterns"),
+}
+
+
+def create_folder(root: Path, layout: Layout) -> None:
+    """A folder that already has an index is left as it is."""
+    try:
+        root.mkdir(parents=True, exist_ok=True)
+        if main_index(file.name for file in root.iterdir()):
+            return
+        for folder in _SUBFOLDERS[layout]:
+            (root / folder).mkdir(exist_ok=True)
+        for name, text in _FILES[layout].items():
+            if not (root / name).exists():
+                (root / name).write_text(text, encoding="utf-8", newline="\n")
+    except OSError as error:
+        raise MemtendError(f"Cannot create a memory folder at {root}: {error.strerror}.") from error

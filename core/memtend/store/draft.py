@@ -1,0 +1,144 @@
+"""The folder as an operation wants it to be. Nothing here touches the disk."""
+
+import os
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from memtend.base.errors import EntryNotFoundError, MemtendError
+from memtend.base.text import counted, decode, encode
+from memtend.folder.entry import Entry
+from memtend.folder.header import read_header
+from memtend.folder.layout import is_archived, kind_of, main_index, stem_of
+from memtend.folder.links import Resolver
+from memtend.folder.writing import Write, check_writable
+from memtend.history.history import History
+from memtend.search.catalog import Catalog
+from memtend.store.references import find_entry
+
+
+class Planned(NamedTuple):
+    """An `incidental` write only follows from another, as an index line follows its entry."""
+
+    write: Write
+    incidental: bool
+
+
+class Draft:
+    """Reads see the planned writes, so that steps compose into one operation."""
+
+    def __init__(self, root: Path, history: History, catalog: Catalog) -> None:
+        self.root = root
+        self.history = history
+        self.catalog = catalog
+        self.summary = ""
+        self._planned: dict[str, Planned] = {}
+
+    def entry(self, reference: str, verb: str) -> Entry:
+        """The entry that `verb` is about to be done to."""
+        entry = find_entry(self.catalog, reference)
+        if entry.kind == "index":
+            raise MemtendError(f"{entry.path} is an index, not an entry: cannot {verb} it.")
+        return entry
+
+    def live_entry(self, reference: str, verb: str) -> Entry:
+        entry = self.entry(reference, verb)
+        if entry.archived:
+            raise MemtendError(f"{entry.path} is in the archive: cannot {verb} it.")
+        return entry
+
+    def describe(self, verb: str, paths: Sequence[str], rest: str = "") -> None:
+        """Set the summary, such as `retype 3 entries to user`."""
+        subject = paths[0] if len(paths) == 1 else counted(len(paths), "entry", "entries")
+        self.summary = f"{verb} {subject} {rest}".rstrip()
+
+    def read(self, path: str) -> str | None:
+        data = self._planned[path].write.after if path in self._planned else self._stored(path)
+        return None if data is None else decode(data)
+
+    def text(self, path: str) -> str:
+        if (text := self.read(path)) is None:
+            raise EntryNotFoundError(f"{path} is no longer in the folder.")
+        return text
+
+    def is_taken(self, path: str) -> bool:
+        if path in self._planned:
+            return self._planned[path].write.after is not None
+        return os.path.lexists(self.root / path)
+
+    def modified_ns(self, path: str) -> int | None:
+        if path in self._planned:
+            return self._planned[path].write.modified_ns
+        return self.history.heads.get(path).modified_ns or None
+
+    def write(
+        self,
+        path: str,
+        text: str | None,
+        *,
+        modified_ns: int | None = None,
+        incidental: bool = False,
+    ) -> None:
+        """Plan the file's text, or with None its removal. Its mtime is now, unless given."""
+        earlier = self._planned.get(path) or Planned(Write(path, self._stored(path), None), True)
+        after = None if text is None else encode(text)
+        write = earlier.write._replace(after=after, modified_ns=modified_ns)
+        self._planned[path] = Planned(write, incidental and earlier.incidental)
+
+    def amend(self, path: str, text: str, *, incidental: bool = False) -> None:
+        """Write without making the entry look fresh: the client takes its age from the mtime."""
+        self.write(path, text, modified_ns=self.modified_ns(path), incidental=incidental)
+
+    def move(self, source: str, destination: str) -> None:
+        self.write(destination, self.text(source), modified_ns=self.modified_ns(source))
+        origin = self._planned[source].write.source if source in self._planned else ""
+        write = self._planned[destination].write._replace(source=origin or source)
+        self._planned[destination] = Planned(write, incidental=False)
+        self.write(source, None)
+
+    def indexes(self) -> list[str]:
+        """Every index that can be read, but for the archive's."""
+        documents = self.catalog.documents()
+        paths = (entry.path for entry in documents if entry.kind == "index")
+        drafted = (path for path in self._planned if kind_of(path) == "index")
+        live = (path for path in dict.fromkeys((*paths, *drafted)) if not is_archived(path))
+        return [path for path in live if self._readable(path)]
+
+    def main_index(self) -> str | None:
+        return main_index(self.indexes())
+
+    def resolver(self, also: Iterable[str] = ()) -> Resolver:
+        """Knows the live files as they were before this draft, and `also` these paths."""
+        others = {path: self._name_of(path) for path in also if path not in self._names}
+        return Resolver((self._names | others).items())
+
+    def plan(self) -> list[Planned]:
+        """The writes that change something, in the order in which they were planned."""
+        changing = [
+            step for step in self._planned.values() if step.write.after != step.write.before
+        ]
+        for step in changing:
+            check_writable(self.root, step.write)
+        return changing
+
+    @cached_property
+    def _names(self) -> dict[str, str]:
+        known = (*self.catalog.entries(), *self.catalog.documents())
+        return {entry.path: entry.name for entry in known}
+
+    def _name_of(self, path: str) -> str:
+        step = self._planned.get(path)
+        text = decode(step.write.after or step.write.before or b"") if step else ""
+        return read_header(text).get("name") or stem_of(path)
+
+    def _readable(self, path: str) -> bool:
+        return not self.history.heads.get(path).problem and self.read(path) is not None
+
+    def _stored(self, path: str) -> bytes | None:
+        if not path.isprintable():
+            raise MemtendError(f"{path!r} is not a name that memtend can write to.")
+        head = self.history.heads.get(path)
+        if head.problem:
+            raise MemtendError(f"memtend leaves {path} alone. {head.problem}")
+        return None if head.blob is None else self.history.blobs.get(head.blob)

@@ -1,0 +1,71 @@
+"""The one operation that destroys: an entry leaves the folder, history and the cache."""
+
+from typing import TYPE_CHECKING
+
+from memtend.base.errors import MemtendError
+from memtend.folder.discovery import repository_root
+from memtend.folder.header import read_header
+from memtend.folder.index_edit import remove_entries
+from memtend.folder.layout import ARCHIVE_INDEX, INDEX, is_archived, kind_of
+from memtend.folder.links import Resolver
+from memtend.history.erasure import erase
+from memtend.history.records import Change
+from memtend.store import caching
+from memtend.store.archiving import listed_as, unlist_anywhere
+from memtend.store.draft import Draft
+from memtend.store.opening import damaged_histories
+from memtend.store.operations import perform
+from memtend.store.references import find_path
+
+if TYPE_CHECKING:
+    from memtend.store.store import Store
+
+
+def forget(store: "Store", reference: str) -> list[str]:
+    """Returns where copies remain, as phrases."""
+    with store.lock.transaction():
+        store.catch_up()
+        path = find_path(store.catalog, store.history, reference)
+        if kind_of(path) == "index":
+            raise MemtendError(f"{path} is an index, not an entry: cannot forget it.")
+
+        def remove(draft: Draft) -> None:
+            draft.write(path, None)
+            unlist_anywhere(draft, [path])
+
+        perform(store, "forget", remove, remember=lambda _: None)
+        past = store.history.of_entry(path)
+        twins = erase(store.history, past, _LineRemover(store, past))
+        caching.level(store.catalog, store.history)
+        store.catalog.scrub()
+    remaining = [f"{twin}, which has or had the same text" for twin in twins]
+    remaining += [f"the damaged history in {aside}" for aside in damaged_histories(store.home)]
+    if repository := repository_root(store.root):
+        remaining.append(f"the git repository at {repository}, if the entry was committed")
+    return remaining
+
+
+class _LineRemover:
+    """Takes the entry's lines, under any name it had, out of a past version of an index."""
+
+    def __init__(self, store: "Store", past: list[Change]) -> None:
+        history = store.history
+        names = {
+            path: read_header(history.text(change.after or change.before)).get("name")
+            for change in past
+            for path in (change.path, change.moved_from)
+            if path
+        }
+        self._live = {path: name for path, name in names.items() if not is_archived(path)}
+        self._archived = {listed_as(path): names[path] for path in names.keys() - self._live.keys()}
+        # A path that has since gone to another entry keeps its lines: they are that entry's.
+        others = {entry.path: entry.name for entry in store.catalog.entries()}
+        stowed = {listed_as(entry.path) for entry in store.catalog.entries(archived=True)}
+        self._resolver = Resolver((self._archived | self._live | others).items())
+        self._live_paths = self._live.keys() - others.keys()
+        self._archived_paths = self._archived.keys() - stowed
+
+    def __call__(self, index: str, text: str) -> str:
+        if index == ARCHIVE_INDEX:
+            return remove_entries(text, INDEX, self._resolver, self._archived_paths)
+        return remove_entries(text, index, self._resolver, self._live_paths)

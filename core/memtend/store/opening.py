@@ -1,0 +1,59 @@
+"""Choosing the folder that a store is opened on, and opening its history."""
+
+import os
+import time
+from pathlib import Path
+
+from memtend.base.database import database_files
+from memtend.base.errors import DamagedDatabaseError, MemtendError, NoStoreError
+from memtend.base.paths import abbreviate
+from memtend.history.history import History
+from memtend.store.registry import Registration, Registry
+
+StrPath = str | os.PathLike[str]
+
+
+def choose(registry: Registry, path: StrPath | None, project: StrPath | None) -> Registration:
+    """A folder that is gone still counts if it is known, so that it can be restored."""
+    project_root = resolved(project) if project else None
+    if project_root and not project_root.is_dir():
+        raise MemtendError(f"The project {project_root} is not a folder.")
+    if path := path or os.environ.get("MEMTEND_DIR"):
+        root = resolved(path)
+        if root.exists() and not root.is_dir():
+            raise MemtendError(f"{root} is a file. Give the folder that holds the memory.")
+        if not root.exists() and not registry.find(root):
+            raise NoStoreError([abbreviate(root)], default=root)
+        return registry.register(root, project_root)
+
+    from memtend.folder.discovery import locate
+
+    location = locate(project_root or Path.cwd())
+    for root in map(resolved, location.looked):
+        if root.is_dir() or registry.find(root):
+            return registry.register(root, location.project)
+    raise NoStoreError([abbreviate(folder) for folder in location.looked], location.default)
+
+
+def resolved(path: StrPath) -> Path:
+    return Path(os.path.realpath(os.path.expanduser(path)))
+
+
+def open_history(home: Path, patience: float) -> History:
+    """A history that cannot be read is set aside, never deleted, and a new one is begun."""
+    try:
+        return History(home / "history.db", patience)
+    except DamagedDatabaseError:
+        set_history_aside(home)
+        return History(home / "history.db", patience)
+
+
+def set_history_aside(home: Path) -> None:
+    aside = home / f"damaged-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}"
+    aside.mkdir(exist_ok=True)
+    for file in database_files(home / "history.db"):
+        file.rename(aside / file.name)
+
+
+def damaged_histories(home: Path) -> list[Path]:
+    return sorted(home.glob("damaged-*"))

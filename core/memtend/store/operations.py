@@ -1,0 +1,89 @@
+"""Running an operation: plan it, write it, log it, and start again if the agent got there first."""
+
+import time
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from memtend.base.errors import ConflictError
+from memtend.folder.writing import OvertakenError, Write
+from memtend.history.heads import Head
+from memtend.history.records import Change, Operation
+from memtend.history.undo_stack import UndoStack
+from memtend.store import applying, caching
+from memtend.store.draft import Draft, Planned
+
+if TYPE_CHECKING:
+    from memtend.store.store import Store
+
+Plan = Callable[[Draft], object]
+
+_ATTEMPTS = 50
+
+
+def perform(
+    store: "Store", action: str, plan: Plan, remember: Callable[[Operation], None] | None = None
+) -> Operation:
+    """Do what `plan` drafts, as one step for undo unless `remember` files it otherwise."""
+    remember = remember or UndoStack(store.history.database, store.actor).push
+    with store.lock.transaction():
+        for _ in range(_ATTEMPTS):
+            store.catch_up()
+            draft = Draft(store.root, store.history, store.catalog)
+            plan(draft)
+            if not (steps := draft.plan()):
+                return Operation(0, action, "nothing to change", ())
+            try:
+                applying.apply(store.root, store.history, [step.write for step in steps])
+            except OvertakenError as error:
+                contested = str(error)
+                continue
+            with store.history.database.transaction():
+                operation = _log(store, action, draft, steps)
+                remember(operation)
+                applying.conclude(store.history)
+            caching.level(store.catalog, store.history)
+            return operation
+    raise ConflictError(f"Another program keeps writing {contested}. Nothing was changed.")
+
+
+def _log(store: "Store", action: str, draft: Draft, steps: Sequence[Planned]) -> Operation:
+    history = store.history
+    now = time.time()
+    removed = {step.write.path for step in steps if step.write.after is None}
+    changes: dict[str, Change] = {}
+    heads = []
+    for write, incidental in sorted(steps, key=lambda step: step.incidental):
+        moved = write.before is None and write.after is not None and write.source in removed
+        old = history.heads.get(write.source if moved else write.path)
+        heads.append(new := _head_after(store, write, old, now))
+        changes[write.path] = Change(
+            id=0,
+            operation=0,
+            time=now,
+            actor=store.actor,
+            action=action,
+            path=write.path,
+            before=old.blob,
+            after=new.blob,
+            moved_from=write.source if moved else "",
+            session=store.session,
+            incidental=incidental,
+            seen=store.actor == "you",
+            before_modified_ns=old.modified_ns,
+            after_modified_ns=new.modified_ns,
+        )
+    sources = {change.moved_from for change in changes.values()}
+    logged = history.append([c for c in changes.values() if c.path not in sources], together=True)
+    history.heads.put(heads)
+    paths = tuple(change.path for change in logged)
+    if not draft.summary:
+        draft.describe(action, [change.path for change in logged if not change.incidental] or paths)
+    return Operation(logged[0].operation, action, draft.summary, paths)
+
+
+def _head_after(store: "Store", write: Write, old: Head, now: float) -> Head:
+    """It has no stamp, so the next look reads the file and sees any write that came after ours."""
+    if write.after is None:
+        return Head(write.path, created=old.created)
+    blob = store.history.blobs.find(write.after)
+    return Head(write.path, blob, 0, old.created or now, write.modified_ns or int(now * 1e9))

@@ -1,0 +1,93 @@
+"""Moving an entry to another name, with everything that points to it."""
+
+import posixpath
+import re
+
+from memtend.base.errors import MemtendError
+from memtend.folder.compose import file_name
+from memtend.folder.entry import TYPES, Entry
+from memtend.folder.header import read_header, set_field
+from memtend.folder.layout import is_archived, kind_of, stem_of
+from memtend.folder.links import Resolver, find_links, rebase, retarget
+from memtend.store.draft import Draft
+
+_TYPE_PREFIX = rf"(?i)^({'|'.join(TYPES)})[_-]"
+
+
+def rename(draft: Draft, reference: str, new_name: str) -> None:
+    """`new_name` is a file name, or a path from the top of the folder."""
+    entry = draft.live_entry(reference, "rename")
+    path = _destination(entry.path, new_name.strip())
+    if path == entry.path:
+        return
+    if draft.is_taken(path):
+        raise MemtendError(f"There is already a {path}. Choose another name.")
+    name = _name_to_match(draft, entry, path)
+    move(draft, entry.path, path, name)
+    if name:
+        draft.amend(path, set_field(draft.text(path), "name", name))
+    draft.describe("rename", [entry.path], f"to {path}")
+
+
+def move(draft: Draft, old: str, new: str, new_name: str = "") -> None:
+    draft.move(old, new)
+    draft.amend(new, rebase(draft.text(new), old, new, draft.resolver()))
+    relink(draft, old, new, new_name)
+
+
+def relink(draft: Draft, old: str, new: str, new_name: str = "") -> None:
+    """Point every link to `old` at `new`, and wikilinks at `new_name` if the name changes too."""
+    resolver = draft.resolver([old])
+    for source in dict.fromkeys([*draft.catalog.backlinks(old), *draft.indexes(), new]):
+        if (text := draft.read(source)) is not None:
+            text = retarget(text, source, resolver, old, new)
+            if new_name:
+                text = _rename_wikilinks(text, source, resolver, old, new_name)
+            draft.amend(source, text, incidental=True)
+
+
+def type_prefix(stem: str) -> str:
+    """The standard type that a file name starts with, if any."""
+    return match[1] if (match := re.match(_TYPE_PREFIX, stem)) else ""
+
+
+def _destination(old: str, new_name: str) -> str:
+    parts = new_name.replace("\\", "/").split("/")
+    if any(not part or part.startswith(".") for part in parts):
+        raise MemtendError(
+            f"{new_name!r} cannot be the name: no part of it may be empty or start with a dot."
+        )
+    *folders, stem = (_safe(part) for part in (*parts[:-1], re.sub(r"(?i)\.md$", "", parts[-1])))
+    path = posixpath.join("/".join(folders) or posixpath.dirname(old), f"{stem}.md")
+    if kind_of(path) != "entry" or is_archived(path):
+        raise MemtendError(f"{path} has a special meaning in a memory folder. Choose another name.")
+    return path
+
+
+def _safe(part: str) -> str:
+    """As typed where that suits every platform, else made into a slug."""
+    return part if file_name(part) == part.lower() else file_name(part)
+
+
+def _name_to_match(draft: Draft, entry: Entry, path: str) -> str:
+    """A `name` that only repeated the file name goes on repeating it. A title stays."""
+    name = read_header(draft.text(entry.path)).get("name")
+    old, new = stem_of(entry.path), stem_of(path)
+    for stem, new_stem in ((old, new), (_unprefixed(old), _unprefixed(new))):
+        if name == stem:
+            return new_stem
+        if name == stem.replace("_", "-"):
+            return new_stem.replace("_", "-")
+    return ""
+
+
+def _unprefixed(stem: str) -> str:
+    return re.sub(_TYPE_PREFIX, "", stem)
+
+
+def _rename_wikilinks(text: str, source: str, resolver: Resolver, path: str, name: str) -> str:
+    for link in reversed(find_links(text)):
+        if link.kind == "wiki" and resolver.resolve(link, source) == path:
+            written = text[link.start : link.end].replace(link.target, name, 1)
+            text = text[: link.start] + written + text[link.end :]
+    return text

@@ -1,0 +1,98 @@
+"""Bringing back an entry, one of its versions, or the whole folder as it once was."""
+
+from collections.abc import Collection
+
+from memtend.base.errors import AmbiguousEntryError, MemtendError
+from memtend.base.text import printable
+from memtend.folder.layout import is_archived, live_path, stem_of
+from memtend.history.history import History
+from memtend.history.records import Change
+from memtend.store import listing
+from memtend.store.archiving import unarchive
+from memtend.store.draft import Draft
+from memtend.store.references import find_deletion, find_entry, find_path, find_version
+
+
+def restore(draft: Draft, references: Collection[str]) -> None:
+    archived, deletions = [], []
+    for reference in references:
+        if path := _in_archive(draft, reference):
+            archived.append(path)
+        elif deletion := find_deletion(draft.history, reference):
+            deletions.append(deletion)
+        else:
+            raise MemtendError(
+                f"{find_entry(draft.catalog, reference).path} is neither archived nor deleted. "
+                "To bring back an earlier text, give one of the versions in its log."
+            )
+    unarchive(draft, dict.fromkeys(archived))
+    for deletion in deletions:
+        text = draft.history.text(deletion.before)
+        draft.write(deletion.path, text, modified_ns=deletion.before_modified_ns or None)
+    _relist(draft, deletions)
+
+
+def restore_version(draft: Draft, reference: str, version: int) -> None:
+    path = find_path(draft.catalog, draft.history, reference)
+    change = find_version(draft.history, path, version)
+    was_there = draft.read(path) is not None
+    modified_ns = change.after_modified_ns if change.after else change.before_modified_ns
+    text = draft.history.text(change.after or change.before)
+    draft.write(path, text, modified_ns=modified_ns or None)
+    if not was_there:
+        _relist(draft, [gone for gone in draft.history.deleted() if gone.path == path])
+    draft.describe("restore", [path], f"to version {version}")
+
+
+def rewind(draft: Draft, moment: float) -> None:
+    for path, (blob, modified_ns) in _differences(draft.history, moment).items():
+        text = None if blob is None else draft.history.text(blob)
+        draft.write(path, text, modified_ns=modified_ns or None)
+    draft.summary = "rewind the folder"
+
+
+def rewind_preview(history: History, moment: float) -> list[tuple[str, str]]:
+    """What `rewind` would do, as (verb, path)."""
+    return [
+        (_verb(blob, history.heads.get(path).blob), path)
+        for path, (blob, _) in sorted(_differences(history, moment).items())
+    ]
+
+
+def _verb(then: int | None, now: int | None) -> str:
+    return "remove" if then is None else "bring back" if now is None else "revert"
+
+
+def _differences(history: History, moment: float) -> dict[str, tuple[int | None, int]]:
+    """The text and mtime that files had then, for those that are otherwise now."""
+    then: dict[str, tuple[int | None, int]] = {}
+    for change in history.since(moment):
+        then.setdefault(
+            change.moved_from or change.path, (change.before, change.before_modified_ns)
+        )
+        then.setdefault(change.path, (None, 0))
+    heads = (history.heads.get(path) for path in then)
+    return {
+        head.path: then[head.path]
+        for head in heads
+        if head.blob != then[head.path][0] and not head.problem
+    }
+
+
+def _relist(draft: Draft, deletions: Collection[Change]) -> None:
+    listing.relist(draft, {gone: gone.path for gone in deletions if not is_archived(gone.path)})
+
+
+def _in_archive(draft: Draft, reference: str) -> str | None:
+    """The archived entry that goes by this path, stem or name, now or before it was archived."""
+    entries = draft.catalog.entries(archived=True)
+    wanted = printable(reference).casefold()
+    found = [entry.path for entry in entries if wanted == entry.path.casefold()] or [
+        entry.path
+        for entry in entries
+        for home in [live_path(entry.path)]
+        if wanted in map(str.casefold, (home, stem_of(home), stem_of(entry.path), entry.name))
+    ]
+    if len(found) > 1:
+        raise AmbiguousEntryError(reference, found)
+    return found[0] if found else None

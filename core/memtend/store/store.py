@@ -1,0 +1,343 @@
+"""One memory folder, with its history and its cache.
+
+Each write is planned in a module of its own, imported on use so that reading starts quickly.
+"""
+
+import time
+from collections.abc import Collection, Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, Self
+
+from memtend.base.database import DEFAULT_PATIENCE, Database
+from memtend.base.errors import DamagedDatabaseError, EntryNotFoundError, MemtendError
+from memtend.base.paths import data_home
+from memtend.folder.entry import Entry
+from memtend.folder.scan import stamp_of
+from memtend.history.records import Actor, Change, Operation
+from memtend.search.catalog import Catalog, IndexState
+from memtend.search.filters import Filter
+from memtend.search.hits import Hit
+from memtend.store import caching, observing
+from memtend.store.observing import Progress
+from memtend.store.opening import StrPath, choose, open_history, resolved
+from memtend.store.references import find_entry, find_path, find_version
+from memtend.store.registry import Registration, Registry
+
+if TYPE_CHECKING:
+    from memtend.search.jump import JumpIndex
+    from memtend.store.creating import Layout
+    from memtend.store.operations import Plan
+
+_EVERYTHING = Filter()
+# Searches of a folder that takes longer than this to look over trust the last look for a while.
+_SLOW_LOOK = 0.005
+_TRUSTED_FOR = 1.0
+
+
+class Status(NamedTuple):
+    entries: int
+    index: IndexState  # type: ignore[assignment]  # hides tuple.index, which nobody needs
+
+
+class Store:
+    """Get one from `open` or `create`. It may be used from any thread.
+
+    A `reference` is an entry's path in the folder, its file stem or its `name`.
+    """
+
+    def __init__(
+        self,
+        registry: Registry,
+        registration: Registration,
+        actor: Actor = "you",
+        session: str = "",
+        patience: float = DEFAULT_PATIENCE,
+    ) -> None:
+        self.id = registration.id
+        self.root = registration.root
+        self.home = registry.home_of(registration)
+        self.actor = actor
+        self.session = session
+        self.registry = registry
+        self.lock = Database(self.home / "write.lock", patience=patience)
+        self.history = open_history(self.home, patience)
+        self.catalog = Catalog(self.home / "cache.db")
+        self._project = registration.project
+        self._trusted = (0.0, 0)
+        self._jump: tuple[tuple[str, Filter], JumpIndex] | None = None
+
+    @classmethod
+    def open(
+        cls,
+        path: StrPath | None = None,
+        *,
+        project: StrPath | None = None,
+        actor: Actor = "you",
+        session: str = "",
+    ) -> Self:
+        """Open the folder at `path`, else `MEMTEND_DIR`, else the one that the client would use.
+
+        History catches up with the disk at the first call that reads or writes.
+        """
+        registry = Registry(data_home())
+        return cls(registry, choose(registry, path, project), actor, session)
+
+    @classmethod
+    def create(cls, path: StrPath, layout: "Layout" = "typed") -> Self:
+        """Start a folder with `MEMORY.md` or, for the plain layout, `index.md` and subfolders."""
+        from memtend.store.creating import create_folder
+
+        create_folder(resolved(path), layout)
+        return cls.open(path)
+
+    @property
+    def project(self) -> Path:
+        """The folder of the work that this memory is about."""
+        if self._project is None:
+            from memtend.folder.discovery import project_root, repository_root
+
+            self._project = repository_root(self.root) or project_root(Path.cwd())
+            self.registry.register(self.root, self._project)
+        return self._project
+
+    def catch_up(
+        self, paths: Collection[str] | None = None, progress: Progress | None = None
+    ) -> list[Change]:
+        """Record what other programs have done to these paths, or to any, and return it."""
+        try:
+            return self._catch_up(paths, progress)
+        except DamagedDatabaseError as error:
+            if error.path == self.history.database.path:
+                raise
+            # The catalog has emptied itself.
+            return self._catch_up(paths, progress)
+
+    def entries(self, archived: bool = False) -> list[Entry]:
+        """In the order of the index; those that it does not name come last."""
+        self.catch_up()
+        return self.catalog.entries(archived)
+
+    def entry(self, reference: str) -> Entry:
+        self.catch_up()
+        return find_entry(self.catalog, reference)
+
+    def read(self, reference: str, version: int | None = None) -> str:
+        """The whole file, or the version that has this id in its log."""
+        self.catch_up()
+        path = find_path(self.catalog, self.history, reference)
+        if version is not None:
+            change = find_version(self.history, path, version)
+            return self.history.text(change.after or change.before)
+        head = self.history.heads.get(path)
+        if head.problem:
+            raise MemtendError(f"{path} cannot be shown. {head.problem}")
+        if head.blob is None:
+            raise EntryNotFoundError(f"{path} was deleted. `memtend restore` brings it back.")
+        return self.history.text(head.blob)
+
+    def status(self) -> Status:
+        self.catch_up()
+        return Status(self.catalog.count(), self.catalog.index_state())
+
+    def log(self, reference: str | None = None, limit: int | None = None) -> list[Change]:
+        """The changes to one entry, also a deleted one, or to any. Newest first."""
+        self.catch_up()
+        if reference is None:
+            return self.history.all(limit)
+        return self.history.of_entry(find_path(self.catalog, self.history, reference), limit)
+
+    def find(self, text: str, limit: int = 10, where: Filter = _EVERYTHING) -> list[Hit]:
+        """Fuzzy match on file name, name and description."""
+        from memtend.search.jump import JumpIndex
+
+        self._catch_up_for_search()
+        key = (self.catalog.mark, where)
+        if not self._jump or self._jump[0] != key:
+            self._jump = (
+                key,
+                JumpIndex(filter(where.matches, self.catalog.entries(where.archived))),
+            )
+        return [
+            Hit(entry.path, entry.name, entry.description, entry.type, 1 / rank)
+            for rank, entry in enumerate(self._jump[1].find(text, limit), 1)
+        ]
+
+    def search(self, text: str, limit: int = 10, where: Filter = _EVERYTHING) -> list[Hit]:
+        """Ranked full-text search, which takes words or a whole sentence."""
+        from memtend.search.fulltext import search
+
+        self._catch_up_for_search()
+        return search(self.catalog, text, limit, where)
+
+    def recall(self, text: str, limit: int = 3) -> list[Hit]:
+        """The entries that a prompt should be given: often none."""
+        from memtend.search.recall import recall
+
+        self._catch_up_for_search()
+        return recall(self.catalog, text, limit)
+
+    def add(
+        self,
+        *,
+        type: str,
+        name: str,
+        description: str,
+        body: str = "",
+        metadata: Mapping[str, str | int | float] | None = None,
+    ) -> Entry:
+        """Write a new entry in the style of its folder, and give it a line in the index."""
+        from memtend.store.editing import add
+
+        fields = {"type": type, "name": name, "description": description, "body": body}
+        with self.lock.transaction():
+            added = self.perform("add", lambda draft: add(draft, metadata=metadata or {}, **fields))
+            return find_entry(self.catalog, added.paths[0])
+
+    def save(self, path: str, text: str, *, base: str | None = None) -> Operation:
+        """Write a file. Given the `base` that the edit began from, keep others' changes since."""
+        from memtend.store.editing import save
+
+        return self.perform("edit", lambda draft: save(draft, path, text, base))
+
+    def keep_draft(self, path: str, text: str) -> None:
+        """Put unsaved text in history as a version of the file, leaving the folder alone."""
+        from memtend.store.editing import keep_draft
+
+        keep_draft(self, path, text)
+
+    def describe(self, reference: str, description: str, *, index: bool = True) -> Operation:
+        """Set the description and, with `index`, what the entry's line says about it."""
+        from memtend.store.editing import describe
+
+        return self.perform("describe", lambda d: describe(d, reference, description, index=index))
+
+    def set_index_hook(self, reference: str, hook: str) -> Operation:
+        from memtend.store.editing import set_index_hook
+
+        return self.perform("index", lambda draft: set_index_hook(draft, reference, hook))
+
+    def add_to_index(self, references: str | Iterable[str]) -> Operation:
+        from memtend.store.listing import add_to_index
+
+        several = _several(references)
+        return self.perform("index", lambda draft: add_to_index(draft, several))
+
+    def rename(self, reference: str, new_name: str) -> Operation:
+        """Rename the file. Its index lines and the links to it follow."""
+        from memtend.store.renaming import rename
+
+        return self.perform("rename", lambda draft: rename(draft, reference, new_name))
+
+    def retype(
+        self, references: str | Iterable[str], type: str, *, follow: bool = False
+    ) -> Operation:
+        """With `follow`, a file name or index section that names the old type changes too."""
+        from memtend.store.retyping import retype
+
+        several = _several(references)
+        return self.perform("retype", lambda draft: retype(draft, several, type, follow=follow))
+
+    def archive(self, *references: str) -> Operation:
+        """Move entries out of the agent's sight, into the folder's archive."""
+        from memtend.store.archiving import archive
+
+        return self.perform("archive", lambda draft: archive(draft, references))
+
+    def prune(self, *references: str) -> Operation:
+        """Remove entries and their index lines. History can bring them back."""
+        from memtend.store.archiving import prune
+
+        return self.perform("prune", lambda draft: prune(draft, references))
+
+    def restore(self, *references: str, version: int | None = None) -> Operation:
+        """Bring back archived or deleted entries with their lines, or one entry's `version`."""
+        from memtend.store.restoring import restore, restore_version
+
+        if version is None:
+            return self.perform("restore", lambda draft: restore(draft, references))
+        if len(references) != 1:
+            raise MemtendError("A version belongs to one entry: name just that one.")
+        return self.perform("restore", lambda draft: restore_version(draft, references[0], version))
+
+    def rewind(self, moment: float) -> Operation:
+        """Put the whole folder back as it was at `moment`, in seconds since the epoch."""
+        from memtend.store.restoring import rewind
+
+        return self.perform("rewind", lambda draft: rewind(draft, moment))
+
+    def rewind_preview(self, moment: float) -> list[tuple[str, str]]:
+        from memtend.store.restoring import rewind_preview
+
+        self.catch_up()
+        return rewind_preview(self.history, moment)
+
+    def revert(self, *change_ids: int) -> Operation:
+        """Take back changes from the log, whoever made them, keeping what came after."""
+        from memtend.store.reversing import revert
+
+        operation = self.perform("revert", lambda draft: revert(draft, change_ids))
+        self.history.mark_seen(change_ids)
+        return operation
+
+    def undo(self) -> Operation:
+        from memtend.store.undoing import undo
+
+        return undo(self)
+
+    def redo(self) -> Operation:
+        from memtend.store.undoing import redo
+
+        return redo(self)
+
+    def forget(self, reference: str) -> list[str]:
+        """Erase an entry and its past for good. Returns where copies may remain."""
+        from memtend.store.forgetting import forget
+
+        return forget(self, reference)
+
+    def perform(self, action: str, plan: "Plan") -> Operation:
+        """Carry out, as one step for undo, whatever `plan` writes into the draft it is given."""
+        from memtend.store.operations import perform
+
+        return perform(self, action, plan)
+
+    def close(self) -> None:
+        for database in (self.lock, self.history.database, self.catalog, self.registry.database):
+            database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _catch_up(self, paths: Collection[str] | None, progress: Progress | None) -> list[Change]:
+        suspects = observing.suspects(self.root, self.history, paths)
+        is_level = self.catalog.mark == caching.current_mark(self.history)
+        if is_level and not suspects and not self._has_unfinished_operation():
+            return []
+        with self.lock.transaction():
+            if self._has_unfinished_operation():
+                from memtend.store.applying import take_back
+
+                take_back(self.root, self.history)
+                suspects = observing.suspects(self.root, self.history, None)
+            changes = observing.record(self.root, self.history, suspects, progress)
+            caching.level(self.catalog, self.history, progress)
+        return changes
+
+    def _has_unfinished_operation(self) -> bool:
+        return bool(self.history.database.value("SELECT 1 FROM intents LIMIT 1"))
+
+    def _catch_up_for_search(self) -> None:
+        """Saves replace files, which shows in the folder's own stamp, so little can be missed."""
+        started, stamp = time.monotonic(), stamp_of(self.root)
+        until, trusted_stamp = self._trusted
+        if started > until or stamp != trusted_stamp:
+            changed = self.catch_up()
+            is_slow = time.monotonic() - started > _SLOW_LOOK and not changed
+            self._trusted = (time.monotonic() + _TRUSTED_FOR if is_slow else 0.0, stamp)
+
+
+def _several(references: str | Iterable[str]) -> list[str]:
+    return [references] if isinstance(references, str) else list(references)

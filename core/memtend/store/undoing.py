@@ -1,0 +1,52 @@
+"""Undo and redo of one's own operations, across restarts."""
+
+from typing import TYPE_CHECKING
+
+from memtend.base.errors import ConflictError, MemtendError
+from memtend.history.records import Operation
+from memtend.history.undo_stack import State, UndoStack, UndoStep
+from memtend.store.draft import Draft
+from memtend.store.operations import perform
+from memtend.store.reversing import reverse
+
+if TYPE_CHECKING:
+    from memtend.store.store import Store
+
+
+def undo(store: "Store") -> Operation:
+    stack = UndoStack(store.history.database, store.actor)
+    with store.lock.transaction():
+        for step in stack.to_undo():
+            try:
+                return _flip(store, stack, step, "undo", "undone")
+            except ConflictError as error:
+                if step.state == "done":
+                    stack.update(step, "blocked")
+                    raise ConflictError(
+                        f"Cannot undo '{step.summary}'. {error} Its history has every version; "
+                        "undo again to go on to your action before it."
+                    ) from error
+    raise MemtendError("There is nothing to undo.")
+
+
+def redo(store: "Store") -> Operation:
+    stack = UndoStack(store.history.database, store.actor)
+    with store.lock.transaction():
+        if not (step := stack.to_redo()):
+            raise MemtendError("There is nothing to redo.")
+        try:
+            return _flip(store, stack, step, "redo", "done")
+        except ConflictError as error:
+            raise ConflictError(f"Cannot redo '{step.summary}'. {error}") from error
+
+
+def _flip(store: "Store", stack: UndoStack, step: UndoStep, action: str, state: State) -> Operation:
+    def plan(draft: Draft) -> None:
+        reverse(draft, store.history.of_operation(step.latest))
+        draft.summary = f"{action} {step.summary}"
+
+    operation = perform(store, action, plan, lambda done: stack.update(step, state, done.id))
+    if not operation.id:
+        # Someone else has already put things that way.
+        stack.update(step, state)
+    return operation

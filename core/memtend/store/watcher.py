@@ -1,0 +1,77 @@
+"""Following a folder as it is written to."""
+
+import os
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import watchfiles
+
+from memtend.folder.layout import is_memory_file, is_memory_folder
+from memtend.store.store import Store
+
+_QUIET_MS = 20
+_LONGEST_BATCH_MS = 200
+_TICK_MS = 300
+
+
+def watch(store: Store, stop: threading.Event) -> Iterator[None]:
+    """Keep the store caught up until `stop`, yielding whenever there is something new to show.
+
+    That includes what other memtend processes add to history.
+    """
+    last_pulse = None
+    for paths in _hints(store, stop):
+        store.catch_up(paths)
+        pulse = (store.catalog.mark, store.history.database.value("PRAGMA data_version"))
+        if pulse != last_pulse:
+            last_pulse = pulse
+            yield
+
+
+def _hints(store: Store, stop: threading.Event) -> Iterator[set[str] | None]:
+    """The paths worth a look, or None for all of them. Outlives the folder itself."""
+    while not stop.is_set():
+        yield None
+        with suppress(FileNotFoundError):
+            yield from _hints_while_folder_lasts(store, stop)
+            continue
+        stop.wait(_TICK_MS / 1000)
+
+
+def _hints_while_folder_lasts(store: Store, stop: threading.Event) -> Iterator[set[str] | None]:
+    """A watch goes silent when its folder is replaced, so this ends when that happens."""
+    identity = store.root.stat()
+    batches = watchfiles.watch(
+        store.root,
+        watch_filter=None,
+        step=_QUIET_MS,
+        debounce=_LONGEST_BATCH_MS,
+        rust_timeout=_TICK_MS,
+        yield_on_timeout=True,
+        stop_event=stop,
+        ignore_permission_denied=True,
+    )
+    for number, batch in enumerate(batches):
+        files = {Path(file) for _, file in batch}
+        if store.root in files or not os.path.samestat(identity, store.root.stat()):
+            return
+        # The first full look covers what was written while the watch was being set up.
+        yield _memory_paths(store, files) if number else None
+
+
+def _memory_paths(store: Store, files: Iterable[Path]) -> set[str] | None:
+    paths = set()
+    for file in files:
+        if not file.is_relative_to(store.root) or file.parent.resolve() != file.parent:
+            continue
+        path = file.relative_to(store.root).as_posix()
+        if not path.isprintable() or store.history.heads.any_under(path):
+            return None
+        # Files can appear in a new folder before it is being watched.
+        if is_memory_folder(path) and file.is_dir():
+            return None
+        if is_memory_file(path):
+            paths.add(path)
+    return paths
