@@ -21,9 +21,8 @@ def demo() -> None:
     Your own memory and history are not touched.
     """
     _require_terminal()
-    from memtend_tui.app import run
-
     from memtend.demo.stage import demo_store
+    from memtend_tui.app import run
 
     with demo_store() as store:
         run(store)

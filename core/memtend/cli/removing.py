@@ -6,6 +6,7 @@ from memtend.cli.asking import confirm
 from memtend.cli.options import ANY_ENTRY, ENTRY, json_option, with_store, yes_option
 from memtend.cli.output import print_json, say
 from memtend.cli.reports import report_operation
+from memtend.store.references import find_path
 from memtend.store.store import Store
 
 commands = click.Group()
@@ -53,8 +54,8 @@ def forget(store: Store, entry: str, yes: bool, as_json: bool) -> None:
 
     JSON: {path, copies}
     """
-    changes = store.log(entry, limit=1)
-    path = changes[0].path if changes else entry
+    store.catch_up()
+    path = find_path(store.catalog, store.history, entry)
     if not yes:
         confirm(f"Erase {path} and all its history? This cannot be undone.")
     copies = store.forget(path)

@@ -38,8 +38,7 @@ def status(store: Store, mark_seen: bool, as_json: bool) -> None:
     count, index = store.status()
     unindexed = [entry.path for entry in store.entries() if not entry.indexed]
     unseen = store.history.unseen()
-    alarming = {change.id for change in mass_deletion(unseen)}
-    vanished = sorted(change.path for change in store.history.deleted() if change.id in alarming)
+    vanished = _vanished(store, unseen)
     if as_json:
         print_json(
             {
@@ -48,7 +47,7 @@ def status(store: Store, mark_seen: bool, as_json: bool) -> None:
                 "index": {"lines": index.lines, "units": index.units, "cut": index.cut},
                 "unindexed": unindexed,
                 "unseen": [change_json(change) for change in reversed(unseen)],
-                "mass_deletion": vanished,
+                "mass_deletion": list(vanished.values()),
             }
         )
     else:
@@ -56,10 +55,16 @@ def status(store: Store, mark_seen: bool, as_json: bool) -> None:
         if not store.root.exists():
             say("The folder is gone. `memtend restore --as-of TIME` brings it back.", "red")
         _print_index(index, unindexed)
-        _print_unseen([change for change in reversed(unseen) if change.id not in alarming])
-        _print_vanished(vanished)
+        _print_unseen([change for change in reversed(unseen) if change.id not in vanished])
+        _print_vanished(list(vanished.values()))
     if mark_seen:
         store.history.mark_seen([change.id for change in unseen])
+
+
+def _vanished(store: Store, unseen: list[Change]) -> dict[int, str]:
+    """The paths of a mass deletion that are still gone, by the id of their deletion."""
+    gone = {change.id for change in store.history.deleted()}
+    return {change.id: change.path for change in mass_deletion(unseen) if change.id in gone}
 
 
 def _print_index(index: IndexState, unindexed: list[str]) -> None:

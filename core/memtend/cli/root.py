@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from memtend.base.errors import MemtendError
+from memtend.base.errors import MemtendError, NoStoreError
 from memtend.base.text import printable
 from memtend.cli.options import store_options
 
@@ -63,6 +63,9 @@ class Root(click.Group):
             sys.stdout.reconfigure(errors="replace")
         try:
             return super().invoke(ctx)
+        except NoStoreError as error:
+            way_out = "Name one with --dir, or run `memtend` in a terminal to create one."
+            raise click.ClickException(printable(f"{error}\n{way_out}")) from error
         except MemtendError as error:
             raise click.ClickException(printable(str(error))) from error
         except BrokenPipeError:

@@ -1,0 +1,76 @@
+import os
+import threading
+from pathlib import Path
+
+from memtend import Store
+from memtend.base.config import setting
+from memtend.base.paths import config_home, data_home
+from memtend.demo import stage
+from memtend.demo.agent import perform, read_script
+from memtend.demo.stage import demo_store, lay_out
+from memtend.folder.entry import STATUSES, TYPES
+from memtend.folder.links import find_links
+from tests.support import contents, wait_until, write_files
+
+
+def perform_at_once(folder):
+    perform(folder, [step | {"pause": 0} for step in read_script()], threading.Event())
+
+
+def test_the_sample_shows_every_kind_of_entry(tmp_path):
+    folder = lay_out(tmp_path)
+    assert contents(folder).keys() == contents(Path(stage.__file__).with_name("sample")).keys()
+    with Store.open(folder) as store:
+        entries = store.entries()
+        assert {entry.type for entry in entries} == set(TYPES)
+        assert {entry.status for entry in entries} == {"", *STATUSES}
+        assert [entry.name for entry in entries if not entry.indexed] == ["flaky-tax-test"]
+        assert not any(entry.problem for entry in entries)
+        assert len(store.entries(archived=True)) == 2
+        assert store.entry("use-poetry").modified < store.entry("use-uv").modified
+
+
+def test_every_step_lands_as_the_agent_and_only_the_stale_link_is_broken(tmp_path):
+    folder = lay_out(tmp_path)
+    with Store.open(folder) as store:
+        store.catch_up()
+        perform_at_once(folder)
+        changes = [change for change in store.history.unseen() if not change.incidental]
+        assert [change.actor for change in changes] == ["agent"] * len(read_script())
+        resolver = store.catalog.resolver()
+        broken = [
+            link.target
+            for entry in store.entries()
+            for link in find_links(store.read(entry.path))
+            if not resolver.resolve(link, entry.path)
+        ]
+        assert broken == ["supplier-feeds"]
+
+        assert "Mock the database" in store.read("real-db")
+        store.revert(store.log("real-db")[0].id)
+        assert "Never swap in SQLite" in store.read("real-db")
+
+
+def test_the_agent_carries_on_past_an_entry_that_was_pruned(tmp_path):
+    folder = lay_out(tmp_path)
+    with Store.open(folder) as store:
+        store.prune("order-backfill")
+        perform_at_once(folder)
+        assert not (folder / "project_order_backfill.md").exists()
+        assert "ci-timing" in store.read("message.md")
+
+
+def test_the_demo_borrows_the_users_settings_and_leaves_no_trace():
+    settings = {"config.toml": b"[keys]\nprune = 'x'\n", "theme": b"mine", "themes/mine.toml": b""}
+    home = write_files(data_home(), settings)
+    threads = threading.active_count()
+    with demo_store() as store:
+        assert wait_until(store.history.unseen)[0].actor == "agent"
+        assert not store.home.is_relative_to(home)
+        assert setting("keys.prune", "") == "x"
+        assert settings.items() <= contents(config_home()).items()
+    assert not store.root.exists()
+    assert not store.home.exists()
+    assert threading.active_count() == threads
+    assert os.environ["MEMTEND_HOME"] == str(home)
+    assert contents(home) == settings
