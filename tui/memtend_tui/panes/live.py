@@ -119,9 +119,9 @@ class LivePane(Widget, can_focus=True):
             self._mark_seen(item.store, item.ids)
 
     def action_restore_deleted(self) -> None:
-        deleted = self._deleted
-        if attempt(self, lambda: self.store.restore(*(change.path for change in deleted))):
-            self._mark_seen(self.store, [change.id for change in deleted])
+        ids = [change.id for change in self._deleted]
+        if attempt(self, lambda: self.store.revert(*ids)):
+            self._mark_seen(self.store, ids)
             self._move_to(0)
 
     def on_resize(self) -> None:

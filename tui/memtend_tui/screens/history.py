@@ -118,11 +118,7 @@ class HistoryScreen(Screen[None]):
     def action_restore_version(self) -> None:
         if not (version := self._chosen):
             return
-        if version.after is None:
-            # Choosing a deletion means wanting back what it removed.
-            version = next((v for v in self._versions if v.after == version.before), version)
-        if operation := attempt(self, partial(self.store.restore, self.path, version=version.id)):
-            self.path = next(iter(operation.paths), self.path)
+        if attempt(self, partial(self.store.restore, self.path, version=version.id)):
             self.reload()
             self._list.highlighted = 0
 
@@ -185,7 +181,7 @@ def _full_time(moment: float) -> str:
 
 
 def _preview(steps: list[tuple[str, str]]) -> str:
-    lines = [f"{verb:<8} {path}" for verb, path in steps[:_PREVIEWED_FILES]]
+    lines = [f"{verb:<11} {path}" for verb, path in steps[:_PREVIEWED_FILES]]
     if rest := steps[_PREVIEWED_FILES:]:
         lines.append(f"and {counted(len(rest), 'more file')}")
     return "\n".join([*lines, "", "You can undo this."])

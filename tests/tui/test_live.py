@@ -1,0 +1,198 @@
+import pytest
+
+from tests.support import contents, entry_text, save_like_the_agent, write_files
+from tests.tui.driver import drive
+
+pytestmark = pytest.mark.anyio
+
+SMALL = (80, 24)
+
+
+@pytest.fixture
+def store(store):
+    """A store that has seen its folder before, so that what follows counts as a change."""
+    store.catch_up()
+    return store
+
+
+def live(ui):
+    return ui.text_of("LivePane")
+
+
+async def live_shows(ui, text):
+    await ui.until(lambda: text in live(ui), f"Live never showed {text!r}")
+
+
+def rewrite(path, old, new):
+    save_like_the_agent(path, path.read_text().replace(old, new))
+
+
+def add_notes(store, numbers):
+    for number in numbers:
+        write_files(store.root, {f"note{number}.md": entry_text(f"n{number}", f"Fact {number}")})
+        store.catch_up()
+
+
+async def test_an_empty_pane_explains_itself_until_a_write_lands(store, folder):
+    async with drive(store, SMALL) as ui:
+        await live_shows(ui, "Watching the folder")
+        await ui.press("4", "j", "space", "r", "R", "d", "enter")
+        rewrite(folder / "feedback_real_db.md", "Postgres", "SQLite")
+        await live_shows(ui, "SQLite")
+        assert "outside edited" in live(ui)
+        assert "Postgres" in live(ui)
+        assert "while you were away" not in live(ui)
+
+
+async def test_it_opens_with_what_changed_while_you_were_away(store, folder):
+    write_files(folder, {"deploys.md": entry_text("deploys", "Never on a Friday")})
+    rewrite(folder / "user_role.md", "fully", "briefly")
+    (folder / "reference_latency.md").unlink()
+    async with drive(store) as ui:
+        await live_shows(ui, "3 changes while you were away")
+        for text in ("+ Never on a Friday", "briefly", "- Dashboard of API"):
+            assert text in live(ui)
+        assert "name:" not in live(ui)
+
+
+async def test_what_was_seen_stays_seen(store):
+    add_notes(store, range(3))
+    async with drive(store) as ui:
+        await ui.press("4", "space", "space")
+        assert [change.path for change in store.history.unseen()] == ["note0.md"]
+    async with drive(store) as ui:
+        await live_shows(ui, "1 unseen")
+        await ui.press("4", "M")
+        assert "●" not in live(ui)
+    assert store.history.unseen() == []
+
+
+async def test_one_change_is_reverted_alone_and_that_can_be_undone(store, folder):
+    original = contents(folder)
+    add_notes(store, [1])
+    rewrite(folder / "user_role.md", "fully", "briefly")
+    changed = contents(folder)
+    async with drive(store) as ui:
+        await ui.press("4", "r")
+        await live_shows(ui, "you reverted")
+        assert contents(folder) == original | {"note1.md": changed["note1.md"]}
+        await ui.press("u")
+        assert contents(folder) == changed
+
+
+async def test_index_lines_fold_into_their_operation_but_are_in_its_diff(store):
+    store.prune("no-force-push")
+    async with drive(store) as ui:
+        await live_shows(ui, "you pruned")
+        assert live(ui).count("you ") == 1
+        assert "MEMORY" not in live(ui)
+        await ui.press("4", "d")
+        await ui.sees("- - [No force push]")
+        await ui.sees("- Do not force push.")
+        await ui.press("escape")
+        await ui.sees("Handoff")
+
+
+async def test_one_key_takes_back_a_mass_deletion(store, folder):
+    for number in range(23):
+        store.add(type="project", name=f"plan-{number}", description=f"Plan {number}")
+    original = contents(folder)
+    for path in folder.glob("*plan*"):
+        path.unlink()
+    index = original["MEMORY.md"].decode().splitlines(keepends=True)
+    save_like_the_agent(folder / "MEMORY.md", "".join(x for x in index if "Plan " not in x))
+    rewrite(folder / "user_role.md", "fully", "briefly")
+    original["user_role.md"] = (folder / "user_role.md").read_bytes()
+    async with drive(store, SMALL) as ui:
+        await live_shows(ui, "23 deleted · R restores all")
+        await ui.press("4", "R")
+        await live_shows(ui, "you reverted 23 files")
+        assert "restores all" not in live(ui)
+    assert contents(folder) == original
+
+
+async def test_it_holds_still_while_you_browse_and_follows_when_you_stop(store):
+    add_notes(store, range(20))
+    async with drive(store, SMALL) as ui:
+        await ui.press("4", "G")
+        add_notes(store, [20])
+        await live_shows(ui, "21 unseen")
+        assert "Fact 0" in live(ui)
+        assert "newer" in live(ui)
+        assert "Fact 20" not in live(ui)
+        await ui.press("1")
+        add_notes(store, [21])
+        await live_shows(ui, "Fact 21")
+
+
+async def test_a_change_that_just_landed_does_not_take_the_cursor(store, folder):
+    add_notes(store, [1])
+    async with drive(store) as ui:
+        await ui.press("4")
+        add_notes(store, [2])
+        await live_shows(ui, "Fact 2")
+        await ui.press("r")
+    assert [path.name for path in folder.glob("note*")] == ["note2.md"]
+
+
+async def test_enter_opens_the_entry_or_the_history_of_one_that_is_gone(store, folder):
+    add_notes(store, [1])
+    (folder / "user_role.md").unlink()
+    async with drive(store) as ui:
+        await ui.press("4", "enter")
+        await ui.sees("History of user_role.md")
+        await ui.press("escape", "j", "enter")
+        await ui.sees("name: n1")
+
+
+async def test_the_mouse_marks_and_opens(store):
+    add_notes(store, range(2))
+    async with drive(store) as ui:
+        await ui.click_on("+ Fact 0", times=2)
+        await ui.sees("name: n0")
+        pane = ui.app.screen.query_one("LivePane")
+        await ui.pilot.click(offset=pane.content_region.offset + (0, 1))  # noqa: RUF005
+        await live_shows(ui, "1 unseen")
+    assert [change.path for change in store.history.unseen()] == ["note0.md"]
+
+
+async def test_a_burst_costs_only_the_diffs_in_sight(store, folder, monkeypatch):
+    write_files(folder, {f"n{number}.md": f"Fact {number}\n" for number in range(1200)})
+    store.catch_up()
+    read, text = set(), store.history.text
+    monkeypatch.setattr(store.history, "text", lambda blob: read.add(blob) or text(blob))
+    async with drive(store, SMALL) as ui:
+        await ui.press("4", "G")
+        await live_shows(ui, "1,200 unseen")
+        assert "+ Fact" in live(ui)
+    assert len(read) < 50
+
+
+async def test_a_large_diff_can_be_read_to_its_end(store, folder):
+    write_files(folder, {"log.md": "".join(f"{n} {'word ' * 10}\n" for n in range(18_000))})
+    async with drive(store, SMALL) as ui:
+        await live_shows(ui, "0 → 18,000 lines")
+        await ui.press("4", "d")
+        await ui.sees("+ 0 word")
+        await ui.press("G")
+        await ui.sees("+ 17999 word")
+
+
+async def test_markup_and_escape_codes_are_shown_literally(store, folder):
+    write_files(folder, {"[b]x.md": b"[/x] \x1b[31m \xff\n"})
+    async with drive(store) as ui:
+        await live_shows(ui, "+ [/x] ␛[31m \ufffd")
+        await ui.press("4", "d")
+        await ui.sees("added [b]x.md")
+        await ui.sees("+ [/x] ␛[31m \ufffd")
+
+
+@pytest.mark.parametrize(("also", "rows"), [("", 1), ("- Always deploy with make\n", 2)])
+async def test_the_agents_index_line_joins_its_entry_unless_it_says_more(store, folder, also, rows):
+    original = contents(folder)
+    add_notes(store, [1])
+    rewrite(folder / "MEMORY.md", "## Projects\n", f"## Projects\n- [One](note1.md)\n{also}")
+    async with drive(store) as ui:
+        await live_shows(ui, f"{rows} unseen")
+        await ui.press("4", *["r", "space"] * rows)
+        assert contents(folder) == original
