@@ -12,6 +12,7 @@ from memtend.base.errors import MemtendError
 from memtend.base.text import one_line, printable
 from memtend.folder.entry import Entry
 from memtend.folder.header import read_header
+from memtend.store.editing import MergeConflictError
 from memtend.store.external import edit_outside
 from memtend.store.store import Store
 from memtend_tui.actions import bindings_for
@@ -83,15 +84,9 @@ class EntryPane(FilePane):
         path = self._selected
         if path is None or (self.editing and not self.close_editor()):
             return
-        before = self._entry.description if self._entry else ""
         try:
             with self.app.suspend():
-                # Textual takes the terminal back only if this block ends without an error.
-                try:
-                    self.post_message(StoreWritten(edit_outside(self.store, path)))
-                    self.index_offer.consider(path, before)
-                except MemtendError as error:
-                    self.refuse(error)
+                self._run_own_editor(path)
         except SuspendNotSupported:
             self.notify("This terminal cannot be handed to another editor.", severity="error")
 
@@ -100,11 +95,11 @@ class EntryPane(FilePane):
             self._trail.append((self._selected, self.reader.top_line))
         super().follow(path)
 
-    def go_back(self) -> None:
+    def action_link_back(self) -> None:
         self._trail = [step for step in self._trail if self.store.catalog.entry(step[0])]
         if not self._trail:
             self.notify("There is no link to come back from.")
-        elif not self.editing:
+        else:
             path, line = self._trail.pop()
             self.show(path)
             self.reader.go_to_line(line)
@@ -121,9 +116,6 @@ class EntryPane(FilePane):
             self.follow(self.reader.selected.path)
         else:
             self.edit()
-
-    def action_link_back(self) -> None:
-        self.go_back()
 
     def action_entry_down(self) -> None:
         self.reader.scroll_down(animate=False)
@@ -156,6 +148,18 @@ class EntryPane(FilePane):
     def _return_to_reading(self) -> None:
         self.close_editor()
         self.post_message(self.EditorClosed())
+
+    def _run_own_editor(self, path: str) -> None:
+        """Lets no error out, since Textual would then not take the terminal back."""
+        description = self._entry.description if self._entry else ""
+        try:
+            self.post_message(StoreWritten(edit_outside(self.store, path)))
+            self.index_offer.consider(path, description)
+        except MergeConflictError as conflict:
+            self.open_editor(path, conflict.theirs)
+            self.editor.show_conflict(conflict)
+        except MemtendError as error:
+            self.refuse(error)
 
     def _select_link(self, step: int) -> None:
         if not self.reader.select_link(step):

@@ -9,7 +9,7 @@ from textual.widget import Widget
 from memtend.base.errors import MemtendError
 from memtend.base.text import printable
 from memtend.folder.entry import Entry
-from memtend.folder.links import Link
+from memtend.folder.links import Link, Resolver
 from memtend.store.store import Store
 from memtend_tui.messages import EntryRequested
 from memtend_tui.widgets.editor import Create, Editor, last_seen
@@ -18,10 +18,11 @@ from memtend_tui.widgets.reader import Reader
 
 
 class Page(NamedTuple):
-    """What the reader has on show."""
+    """What the reader has on show. It is redrawn when any of this changes."""
 
     path: str | None = None
     text: str = ""
+    links: tuple[str, ...] = ()
     backlinks: tuple[str, ...] = ()
 
 
@@ -40,6 +41,7 @@ class FilePane(Widget, can_focus=True):
         self.editor = Editor(store)
         self._problem = Notice()
         self._page = Page()
+        self._resolver: tuple[str, Resolver] | None = None
 
     def compose(self) -> ComposeResult:
         yield self._problem
@@ -66,7 +68,8 @@ class FilePane(Widget, can_focus=True):
         self._problem.say(f"! {entry.problem}" if entry and entry.problem else "")
         page = Page()
         if entry:
-            page = Page(entry.path, last_seen(self.store, entry.path) or "", backlinks)
+            links = tuple(self.store.catalog.links(entry.path))
+            page = Page(entry.path, last_seen(self.store, entry.path) or "", links, backlinks)
         if page != self._page:
             line = self.reader.top_line if page.path == self._page.path else 0
             self._page = page
@@ -128,7 +131,10 @@ class FilePane(Widget, can_focus=True):
             self.post_message(EntryRequested(path))
 
     def _resolve(self, link: Link) -> str | None:
-        return self.store.catalog.resolver().resolve(link, self._page.path or "")
+        catalog = self.store.catalog
+        if self._resolver is None or self._resolver[0] != catalog.mark:
+            self._resolver = (catalog.mark, catalog.resolver())
+        return self._resolver[1].resolve(link, self._page.path or "")
 
     @on(Reader.LinkFollowed)
     @on(Editor.LinkFollowed)

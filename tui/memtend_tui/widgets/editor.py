@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from textual.app import ComposeResult
 from textual.message import Message
@@ -23,6 +24,11 @@ from memtend_tui.widgets.notice import Notice
 
 # Makes a file that has no name yet out of the editor's text.
 Create = Callable[[str], Operation]
+
+
+class _Draft(NamedTuple):
+    text: str
+    whereabouts: str
 
 
 class Editor(Widget):
@@ -53,8 +59,7 @@ class Editor(Widget):
         self._notice = Notice()
         self._base = ""
         self._create: Create | None = None
-        self._kept: str | None = None
-        self._whereabouts = ""
+        self._draft: _Draft | None = None
         # After a conflict: how many lines that look like markers belong to the text itself.
         self._own_markers: Counter[str] | None = None
 
@@ -72,7 +77,7 @@ class Editor(Widget):
 
     def open(self, path: str, text: str, *, line: int = 0, create: Create | None = None) -> None:
         """Edit `text`, read from `path`. With `create`, `path` only names its drafts."""
-        self.path, self._create, self._kept = path, create, None
+        self.path, self._create, self._draft = path, create, None
         self._start_from(text, (line, 0))
         # At once, not with the next message: keys typed ahead must land in the text.
         self.screen.set_focus(self.area)
@@ -80,7 +85,7 @@ class Editor(Widget):
     def close(self) -> bool:
         """End editing. False if the text could not be kept, in which case it stays open."""
         try:
-            whereabouts = self.keep_unsaved()
+            whereabouts = self._keep_draft()
         except MemtendError as error:
             self._notice.say(f"Your text is neither saved nor kept. {error}")
             return False
@@ -91,12 +96,12 @@ class Editor(Widget):
 
     def keep_unsaved(self) -> str:
         """Put unsaved text in history, and say where it is. Empty if there is none."""
-        if self.path is None or not self.dirty:
-            return ""
-        if self._kept != self.area.file_text:
-            self._whereabouts = set_aside(self.store, self.path, self.area.file_text)
-            self._kept = self.area.file_text
-        return self._whereabouts
+        try:
+            return self._keep_draft()
+        except MemtendError as error:
+            return (
+                f"{error} Your unsaved text could not be kept. Here it is:\n{self.area.file_text}"
+            )
 
     def reload(self) -> None:
         """Follow the file if nothing has been typed; otherwise say that it has moved on."""
@@ -150,6 +155,14 @@ class Editor(Widget):
 
     def on_unmount(self) -> None:
         self.keep_unsaved()
+
+    def _keep_draft(self) -> str:
+        if self.path is None or not self.dirty:
+            return ""
+        text = self.area.file_text
+        if self._draft is None or self._draft.text != text:
+            self._draft = _Draft(text, set_aside(self.store, self.path, text))
+        return self._draft.whereabouts
 
     def _write(self, path: str, text: str) -> None:
         before, create = self._base, self._create

@@ -56,6 +56,7 @@ class Reader(ScrollView, can_focus=False):
 
     def __init__(self) -> None:
         super().__init__()
+        self.selected: Anchor | None = None
         self._load("", None, ())
 
     def show(
@@ -127,9 +128,9 @@ class Reader(ScrollView, can_focus=False):
                 self.post_message(self.LinkFollowed(anchor.path))
 
     def _load(self, text: str, resolve: Resolve | None, backlinks: Sequence[str]) -> None:
-        self.selected: Anchor | None = None
+        self.selected = None
         self._resolve = resolve
-        self._lines = printable(text).expandtabs(4).removesuffix("\n").split("\n")
+        self._lines: list[str] = printable(text).expandtabs(4).removesuffix("\n").split("\n")
         self._text_length = len(self._lines)
         self._highlighter = Highlighter(self._lines)
         self._known_spans: dict[int, list[Span]] = {}

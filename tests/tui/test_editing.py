@@ -1,0 +1,205 @@
+import os
+import time
+
+import pytest
+
+from memtend.base.errors import MemtendError
+from tests.support import contents, save_like_the_agent, write_files
+from tests.tui.driver import drive
+
+pytestmark = pytest.mark.anyio
+
+PATH = "feedback_real_db.md"
+# Seven lines down, of which the description takes two rows.
+TO_FIRST_SENTENCE = ["down"] * 8
+
+
+def drafts(store, path=PATH):
+    return [store.history.text(each.after) for each in store.log(path) if each.action == "draft"]
+
+
+def agent_replaces(folder, old, new):
+    save_like_the_agent(folder / PATH, (folder / PATH).read_text().replace(old, new))
+
+
+async def start_typing(ui, text="Mine. "):
+    await ui.jump_to("real db")
+    await ui.press("e", *TO_FIRST_SENTENCE)
+    await ui.type(text)
+
+
+async def test_an_edit_is_saved_and_undone(store, folder):
+    before = contents(folder)
+    async with drive(store) as ui:
+        await start_typing(ui)
+        await ui.sees("unsaved")
+        await ui.press("ctrl+s", "escape")
+        edited = before[PATH].replace(b"Integration tests use", b"Mine. Integration tests use")
+        assert contents(folder) == before | {PATH: edited}
+        await ui.press("u")
+        assert contents(folder) == before
+    assert drafts(store) == []
+
+
+async def test_a_clean_buffer_is_never_saved(store, folder):
+    before = (folder / PATH).stat().st_mtime_ns
+    async with drive(store) as ui:
+        await start_typing(ui, "x")
+        await ui.press("backspace", "ctrl+s", "escape")
+    assert (folder / PATH).stat().st_mtime_ns == before
+    assert drafts(store) == []
+
+
+async def test_untouched_bytes_stay_as_they_were(store, folder):
+    odd = b"one\r\ntwo\x0c\xe2\x80\xa8 caf\xe9\nthree\r[/x] \x1b]0;title\x07"
+    write_files(folder, {"oddity.md": b"\xef\xbb\xbf" + odd})
+    async with drive(store) as ui:
+        await ui.jump_to("oddity")
+        await ui.type("eX")
+        await ui.sees("three␍[/x] ␛]0;title␇")
+        await ui.press("ctrl+s")
+    assert (folder / "oddity.md").read_bytes() == b"\xef\xbb\xbfX" + odd
+
+
+async def test_a_clean_editor_follows_the_agent(store, folder):
+    async with drive(store) as ui:
+        await start_typing(ui, "")
+        agent_replaces(folder, "Postgres", "SQLite")
+        await ui.until(lambda: "SQLite" in ui.text_of("EntryPane MarkdownArea"))
+
+
+async def test_separate_changes_merge(store, folder):
+    async with drive(store) as ui:
+        await start_typing(ui)
+        agent_replaces(folder, "container", "server")
+        await ui.sees("changed meanwhile")
+        await ui.press("ctrl+s")
+        assert "server" in ui.text_of("EntryPane MarkdownArea")
+    assert "Mine." in (folder / PATH).read_text()
+    assert "server" in (folder / PATH).read_text()
+
+
+async def test_a_conflict_is_saved_only_once_its_markers_are_gone(store, folder):
+    async with drive(store) as ui:
+        await start_typing(ui)
+        agent_replaces(folder, "Postgres", "SQLite")
+        theirs = contents(folder)
+        await ui.press("ctrl+s")
+        await ui.sees("<<<<<<< yours")
+        assert "Mine. Integration" in drafts(store)[0]
+        for _marker in range(3):
+            await ui.press("ctrl+s")
+            assert contents(folder) == theirs
+            # A refused save puts the cursor on the next marker, and this deletes its line.
+            await ui.press("ctrl+shift+k")
+        await ui.press("ctrl+s")
+    both = "Mine. Integration tests use a real Postgres.\nIntegration tests use a real SQLite.\n"
+    assert f"\n\n{both}\n" in (folder / PATH).read_text()
+
+
+async def test_escape_keeps_a_draft_and_says_where(store, folder):
+    before = contents(folder)
+    async with drive(store) as ui:
+        await start_typing(ui)
+        await ui.press("escape")
+        await ui.sees("kept as a draft")
+    assert contents(folder) == before
+    assert ["Mine." in draft for draft in drafts(store)] == [True]
+
+
+async def test_quitting_keeps_a_draft(store):
+    async with drive(store) as ui:
+        await start_typing(ui)
+        await ui.press("ctrl+q")
+    assert ["Mine." in draft for draft in drafts(store)] == [True]
+
+
+async def test_selecting_another_entry_keeps_a_draft(store):
+    async with drive(store) as ui:
+        await start_typing(ui)
+        await ui.click_on("latency")
+        await ui.sees("slow requests")
+        assert "Mine." in drafts(store)[0]
+
+
+async def test_the_editor_outlives_its_file(store, folder):
+    async with drive(store) as ui:
+        await start_typing(ui)
+        (folder / PATH).unlink()
+        await ui.sees("The file is gone")
+        await ui.type("Keep typing. ")
+        await ui.press("ctrl+s")
+    assert "Mine. Keep typing. Integration" in (folder / PATH).read_text()
+
+
+async def test_a_refused_save_leaves_the_text_in_the_editor(store, monkeypatch):
+    def refuse(*_, **__):
+        raise MemtendError("The folder is read-only.")
+
+    monkeypatch.setattr(store, "save", refuse)
+    async with drive(store) as ui:
+        await start_typing(ui)
+        await ui.press("ctrl+s")
+        await ui.sees("The folder is read-only.")
+        await ui.sees("Mine.")
+    assert "Mine." in drafts(store)[0]
+
+
+async def test_a_new_description_is_offered_to_the_index(store, folder):
+    index = (folder / "MEMORY.md").read_text()
+    async with drive(store) as ui:
+        await ui.jump_to("real db")
+        await ui.press("e", "down", "down", "ctrl+right", "ctrl+right")
+        await ui.type("Slow ")
+        await ui.press("ctrl+s", "escape")
+        await ui.sees("ctrl+l puts")
+        assert (folder / "MEMORY.md").read_text() == index
+        await ui.press("ctrl+l")
+        await ui.until(lambda: "ctrl+l puts" not in ui.screen_text())
+    assert (folder / "MEMORY.md").read_text() == index.replace(
+        "integration tests never mock the database", "Slow Integration tests hit a real database"
+    )
+
+
+async def test_a_new_entry_gets_a_file_and_an_index_line(store, folder):
+    async with drive(store) as ui:
+        await ui.type("nsmall commits\nOne idea: one commit\n\nKeep commits small.")
+        await ui.press("ctrl+s", "escape")
+        entry = store.entry("feedback_small_commits.md")
+        assert entry.path in ui.text_of("EntryPane")
+    assert (entry.description, entry.indexed) == ("One idea: one commit", True)
+    for part in ("Keep commits small.", "**Why:**", "**How to apply:**"):
+        assert part in (folder / entry.path).read_text()
+
+
+async def test_an_abandoned_new_entry_creates_nothing(store, folder):
+    before = contents(folder)
+    async with drive(store) as ui:
+        await ui.type("nhalf an idea")
+        await ui.press("ctrl+s")
+        await ui.sees("Fill in the description.")
+        await ui.press("escape")
+    assert contents(folder) == before
+    assert "half an idea" in drafts(store, "untitled.md")[0]
+
+
+async def test_the_handoff_is_created_in_place(store, folder):
+    async with drive(store) as ui:
+        await ui.sees("No message.md yet")
+        await ui.type("3eNext: backfill")
+        await ui.press("ctrl+s", "escape")
+        await ui.sees("Handoff · just now")
+        assert "Next: backfill" in ui.text_of("HandoffPane Reader")
+    assert (folder / "message.md").read_text() == "Next: backfill"
+
+
+async def test_the_handoff_is_found_in_any_letter_case(store, folder):
+    write_files(folder, {"Message.MD": "moved checkout\n"})
+    two_hours_ago = time.time() - 7300
+    os.utime(folder / "Message.MD", (two_hours_ago, two_hours_ago))
+    async with drive(store) as ui:
+        await ui.sees("Handoff · 2 h ago")
+        await ui.type("3eDid: ")
+        await ui.press("ctrl+s")
+    assert contents(folder)["Message.MD"] == b"Did: moved checkout\n"
+    assert "message.md" not in contents(folder)

@@ -1,0 +1,80 @@
+import pytest
+
+from tests.support import save_like_the_agent, write_files
+from tests.tui.driver import drive
+
+pytestmark = pytest.mark.anyio
+
+LONG = "".join(f"Line {number} of a long file, wide enough to wrap.\n" for number in range(3000))
+
+
+async def shows(ui, text):
+    await ui.until(lambda: text in ui.text_of("EntryPane") + ui.text_of("EntryPane Reader"))
+
+
+async def test_markup_and_escape_codes_are_shown_literally(store, folder):
+    write_files(folder, {"[b]odd.md": "[/x] [@click=app.quit]a[/] \x1b[31m\n"})
+    async with drive(store) as ui:
+        await ui.jump_to("odd")
+        await shows(ui, "[b]odd.md")
+        await shows(ui, "[/x] [@click=app.quit]a[/] ␛[31m")
+
+
+async def test_a_problem_is_shown_above_the_text(store, folder):
+    write_files(folder, {"broken.md": b"caf\xe9 au lait\n"})
+    async with drive(store) as ui:
+        await ui.jump_to("broken")
+        await ui.sees(f"! {store.entry('broken.md').problem[:20]}")
+        await shows(ui, "caf� au lait")
+
+
+async def test_links_are_followed_and_come_back_from(store):
+    async with drive(store) as ui:
+        await ui.jump_to("checkout")
+        await ui.type("2]]\n")
+        await shows(ui, "slow requests")
+        await ui.press("backspace")
+        await shows(ui, "project_checkout.md")
+        await ui.type("]\n")
+        await shows(ui, "real Postgres")
+
+
+async def test_backlinks_are_counted_and_followed(store):
+    async with drive(store) as ui:
+        await ui.jump_to("real db")
+        await shows(ui, "linked from 1 · now")
+        await ui.type("2[\n")
+        await shows(ui, "behind a flag")
+
+
+async def test_a_click_follows_a_link(store):
+    async with drive(store) as ui:
+        await ui.jump_to("checkout")
+        await ui.click_on("real-db]]")
+        await shows(ui, "real Postgres")
+        await ui.click_on("project_checkout.md")
+        await shows(ui, "behind a flag")
+
+
+async def test_a_link_is_followed_from_the_editor(store, folder):
+    write_files(folder, {"pointer.md": "[[latency-board]]\n"})
+    async with drive(store) as ui:
+        await ui.jump_to("pointer")
+        await ui.press("e", "right", "right", "ctrl+g")
+        await shows(ui, "slow requests")
+        await ui.press("backspace")
+        await shows(ui, "pointer.md")
+
+
+async def test_a_long_file_keeps_its_place_when_the_agent_writes(store, folder):
+    write_files(folder, {"long.md": LONG})
+    async with drive(store, size=(80, 24)) as ui:
+        await ui.jump_to("long")
+        await ui.type("2G")
+        await shows(ui, "Line 2999")
+        save_like_the_agent(folder / "long.md", LONG.replace("Line 2998", "Changed"))
+        await shows(ui, "Changed")
+        await ui.type("e")
+        await ui.until(lambda: "Line 299" in ui.text_of("EntryPane MarkdownArea"))
+        await ui.press("escape", "2", "g")
+        await shows(ui, "Line 0 ")
