@@ -92,6 +92,14 @@ def test_a_closed_pipe_ends_quietly(cli):
     assert (result.returncode, result.stderr) == (1, b"")
 
 
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="no device that is always full")
+def test_a_full_disk_gets_one_line(cli):
+    with open("/dev/full", "wb") as full:
+        result = subprocess.run([*MEMTEND, "list"], stdout=full, stderr=subprocess.PIPE, text=True)
+    assert result.returncode == 1
+    assert ["No space left" in line for line in result.stderr.splitlines()] == [True]
+
+
 def test_output_survives_a_narrow_encoding(cli, folder, monkeypatch):
     write_files(folder, {"wide.md": entry_text("wide", "記憶")})
     monkeypatch.setenv("PYTHONIOENCODING", "cp1252")

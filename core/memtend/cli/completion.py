@@ -12,7 +12,7 @@ _SHELLS = {"bash": BashComplete, "zsh": ZshComplete, "fish": FishComplete}
 @click.argument("shell", type=click.Choice(list(_SHELLS)))
 @click.pass_context
 def completion(context: click.Context, shell: str) -> None:
-    """Print the script that completes commands, entries and types in your shell.
+    """Print a shell script that completes commands, entries and types.
 
     \b
     ~/.bashrc:                   eval "$(memtend completion bash)"

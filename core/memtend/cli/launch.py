@@ -16,7 +16,7 @@ commands = click.Group()
 
 @commands.command()
 def demo() -> None:
-    """Open a throwaway sample store while a scripted agent writes to it.
+    """Watch a scripted agent write to a throwaway sample store.
 
     Your own memory and history are not touched.
     """

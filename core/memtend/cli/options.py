@@ -38,6 +38,15 @@ class Moment(click.ParamType):  # type: ignore[type-arg]
             self.fail(printable(str(error)), param, ctx)
 
 
+class Number(click.ParamType):  # type: ignore[type-arg]
+    """A positive number that SQLite can hold. Unlike `IntRange`, it keeps that out of the help."""
+
+    name = "number"
+
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> int:
+        return int(click.IntRange(1, 10**15).convert(value, param, ctx))
+
+
 class Completed(click.ParamType):  # type: ignore[type-arg]
     """Any text. The shell offers what `candidates` finds in the store."""
 
@@ -89,7 +98,7 @@ MOMENT = Moment()
 ENTRY = Completed("entry", _live_names)
 ANY_ENTRY = Completed("entry", _every_name)
 TYPE = Completed("type", _types)
-CHANGE_ID = click.IntRange(1, 2**63 - 1)
+NUMBER = Number()
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Go ahead without asking.")
@@ -99,7 +108,7 @@ def limit_option(default: int | None, help: str = "Show at most N.") -> Callable
     return click.option(
         "--limit",
         "-n",
-        type=click.IntRange(1, 10**9),
+        type=NUMBER,
         metavar="N",
         default=default,
         help=f"{help} The default is {default}." if default else help,

@@ -5,7 +5,7 @@ import click
 from memtend.base.clock import short_age
 from memtend.cli.options import (
     ANY_ENTRY,
-    CHANGE_ID,
+    NUMBER,
     json_option,
     limit_option,
     with_filter,
@@ -55,7 +55,7 @@ def _row(entry: Entry) -> list[Cell]:
 @commands.command()
 @click.argument("entry", type=ANY_ENTRY)
 @with_store
-@click.option("--version", type=CHANGE_ID, metavar="ID", help="An earlier version, from `log`.")
+@click.option("--version", type=NUMBER, metavar="ID", help="An earlier version, from `log`.")
 @json_option
 def show(store: Store, entry: str, version: int | None, as_json: bool) -> None:
     """Print an entry, the index or the handoff.

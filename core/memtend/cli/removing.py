@@ -21,7 +21,7 @@ _entries_argument = click.argument(
 @with_store
 @json_option
 def archive(store: Store, entries: tuple[str, ...], as_json: bool) -> None:
-    """Move entries out of the agent's sight, but keep them in the folder.
+    """Move entries out of the agent's sight, into the archive.
 
     `search --archived` still finds them, and `restore` brings them back.
 

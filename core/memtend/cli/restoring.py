@@ -6,7 +6,7 @@ from memtend.base.clock import iso
 from memtend.base.errors import MemtendError
 from memtend.base.text import counted, one_line
 from memtend.cli.asking import confirm
-from memtend.cli.options import ANY_ENTRY, CHANGE_ID, MOMENT, json_option, with_store, yes_option
+from memtend.cli.options import ANY_ENTRY, MOMENT, NUMBER, json_option, with_store, yes_option
 from memtend.cli.output import note
 from memtend.cli.reports import report_operation
 from memtend.folder.layout import kind_of
@@ -41,7 +41,7 @@ def redo(store: Store, as_json: bool) -> None:
 
 
 @commands.command()
-@click.argument("ids", type=CHANGE_ID, nargs=-1, required=True, metavar="ID...")
+@click.argument("ids", type=NUMBER, nargs=-1, required=True, metavar="ID...")
 @with_store
 @json_option
 def revert(store: Store, ids: tuple[int, ...], as_json: bool) -> None:
@@ -55,7 +55,7 @@ def revert(store: Store, ids: tuple[int, ...], as_json: bool) -> None:
 @commands.command()
 @click.argument("entries", type=ANY_ENTRY, nargs=-1, metavar="[ENTRY]...")
 @with_store
-@click.option("--version", type=CHANGE_ID, metavar="ID", help="This version of ENTRY, from `log`.")
+@click.option("--version", type=NUMBER, metavar="ID", help="This version of ENTRY, from `log`.")
 @click.option("--deleted", is_flag=True, help="Every entry whose deletion you have not yet seen.")
 @click.option("--as-of", type=MOMENT, help="The whole folder as it was at TIME, after a preview.")
 @yes_option
@@ -101,7 +101,8 @@ def _deleted_unseen(store: Store) -> list[str]:
 def _rewind(store: Store, moment: float, yes: bool) -> Operation:
     if steps := store.rewind_preview(moment):
         note(f"To put the folder back as it was at {iso(moment)[:19]}:")
-        note("\n".join(f"  {verb:8}{one_line(path)}" for verb, path in steps))
+        width = max(len(verb) for verb, _ in steps)
+        note("\n".join(f"  {verb:{width}}  {one_line(path)}" for verb, path in steps))
         if not yes:
             confirm(f"Change {counted(len(steps), 'file')}?")
     return store.rewind(moment)

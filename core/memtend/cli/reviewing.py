@@ -28,7 +28,7 @@ _DIFF_COLOURS = {"+": "green", "-": "red"}
 @click.option("--mark-seen", is_flag=True, help="Report these changes for the last time.")
 @json_option
 def status(store: Store, mark_seen: bool, as_json: bool) -> None:
-    """Show how full the index is, and what changed since you last looked.
+    """Show how full the index is, and the changes you have not seen.
 
     `cut` holds the entries whose index lines the agent will not load. `unseen` holds changes as
     `log` gives them. `mass_deletion` holds the paths, if many entries vanished.
@@ -111,7 +111,7 @@ def _print_vanished(paths: list[str]) -> None:
     if paths:
         say(f"\nMass deletion: {counted(len(paths), 'entry', 'entries')} gone", "red")
         print_table(([Cell(path)] for path in paths), indent="  ")
-        say("Bring back all with `memtend restore --deleted`, or one with `memtend restore ENTRY`.")
+        say("Bring them back with `memtend restore --deleted` or `memtend restore ENTRY`.")
 
 
 @commands.command()

@@ -1,6 +1,7 @@
 """The top-level command: finds subcommands, and turns failures into messages."""
 
 import io
+import os
 import sys
 from importlib import import_module
 from typing import Any
@@ -71,7 +72,16 @@ class Root(click.Group):
         except BrokenPipeError:
             raise  # Click ends quietly: whoever was reading has seen enough.
         except OSError as error:
+            _drop_unwritable_output()
             raise click.ClickException(printable(_explain(error))) from error
+
+
+def _drop_unwritable_output() -> None:
+    """Python would try to write it again on exit, then complain and change the exit status."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _explain(error: OSError) -> str:

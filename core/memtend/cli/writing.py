@@ -126,7 +126,7 @@ def retype(store: Store, entry: str, type: str, follow: bool | None, as_json: bo
 @with_store
 @json_option
 def add_to_index(store: Store, entries: tuple[str, ...], as_json: bool) -> None:
-    """Give unindexed entries a line in the index, so that the agent knows of them.
+    """Add entries to the index, so that the agent knows of them.
 
     JSON: {changed, action, summary, paths}
     """
