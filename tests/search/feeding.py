@@ -24,3 +24,7 @@ def feed(catalog, files):
 def labelled_queries(kind):
     lines = (SHARED / "data/queries.jsonl").read_text(encoding="utf-8").splitlines()
     return [query for query in map(json.loads, lines) if query["kind"] == kind]
+
+
+def paths(found):
+    return [each.path for each in found]

@@ -12,6 +12,7 @@ from memtend.base.database import Database
 from memtend.base.errors import DamagedDatabaseError
 from memtend.folder.entry import Entry, FileState
 from memtend.search import names
+from memtend.search.listing import Listing, in_index_order
 from memtend.search.schema import (
     ENTRY_COLUMNS,
     entry_of,
@@ -25,13 +26,6 @@ if TYPE_CHECKING:
     from memtend.folder.index import Mention
     from memtend.folder.links import Resolver
 
-_IN_INDEX_ORDER = """
-    LEFT JOIN (SELECT piece, file, line FROM mentions) ON piece = placed_by AND file = id
-    LEFT JOIN (SELECT id AS piece, index_path, lines_before FROM pieces) USING (piece)
-    WHERE {}
-    ORDER BY instr('loaded cut secondary unindexed', placement),
-        index_path, lines_before + line, path
-"""
 # Title, index hook, body, and the body's hidden words.
 _BM25 = "bm25(words, 3, 2, 1, 1)"
 _BODIES_AT_ONCE = 200
@@ -62,6 +56,7 @@ class Catalog:
 
     def __init__(self, path: Path) -> None:
         self._database = open_cache(path)
+        self._listings = {archived: Listing(archived) for archived in (False, True)}
 
     @property
     def mark(self) -> str:
@@ -97,7 +92,8 @@ class Catalog:
 
     def entries(self, archived: bool = False) -> list[Entry]:
         """In the order of the index: loaded, cut, in other indexes, then the rest by path."""
-        return self._entries(_IN_INDEX_ORDER.format("kind = 'entry' AND archived = ?"), archived)
+        with self._guarded() as database:
+            return self._listings[archived].read(database)
 
     def documents(self) -> list[Entry]:
         """The indexes, the handoff and the journal."""
@@ -180,9 +176,7 @@ class Catalog:
         [(path, lines, units)] = self._rows(
             "SELECT main_index, index_lines, index_units FROM state"
         )
-        cut = self._rows(
-            "SELECT path FROM files" + _IN_INDEX_ORDER.format("placement='cut' AND kind='entry'")
-        )
+        cut = self._rows(in_index_order("path", "placement = 'cut' AND kind = 'entry'"))
         return IndexState(path and path_of(path), lines, units, [path_of(row[0]) for row in cut])
 
     def index_line(self, path: str) -> "Mention | None":

@@ -99,7 +99,7 @@ class _Update:
         select = "SELECT hook != ? FROM files WHERE id = ?"
         if id not in self._unsearchable and self._database.value(select, hook, id):
             self._withdraw(id)
-        update = "UPDATE files SET placement = ?, placed_by = ?, hook = ? WHERE id = ?"
+        update = "UPDATE files SET placement=?, placed_by=?, hook=?, stamp=random() WHERE id = ?"
         self._database.run(update, placement, piece, hook, id)
 
     def _withdraw(self, id: int) -> None:
@@ -123,5 +123,6 @@ class _Update:
         row = [stored_text(value) if isinstance(value, str) else value for value in values.values()]
         if id is None:
             return self._database.run(f"INSERT INTO files ({columns}) VALUES ({marks})", *row)
-        self._database.run(f"UPDATE files SET ({columns}) = ({marks}) WHERE id = ?", *row, id)
+        update = f"UPDATE files SET ({columns}, stamp) = ({marks}, random()) WHERE id = ?"
+        self._database.run(update, *row, id)
         return id

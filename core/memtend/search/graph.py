@@ -35,9 +35,7 @@ def links_from(database: Database, path: str) -> list[str]:
         "WHERE index_path = ? ORDER BY lines_before, line, path",
         stored_path(path),
     )
-    resolver = Resolver(
-        name for key in {key for key, _ in written} for name in live_names(database, key)
-    )
+    resolver = Resolver(live_names(database, {key for key, _ in written}))
     targets = [resolver.resolve(Link(*json.loads(link)), path) for _, link in written]
     targets += [path_of(target) for (target,) in mentioned]
     return [target for target in dict.fromkeys(targets) if target and target != path]
@@ -49,7 +47,7 @@ def links_to(database: Database, path: str) -> list[str]:
     )
     sources = set()
     for key in {key for row in keys for key in row}:
-        resolver = Resolver(live_names(database, key))
+        resolver = Resolver(live_names(database, [key]))
         for source, link in database.rows(
             "SELECT path, link FROM links JOIN files ON id = source WHERE key = ? AND NOT archived",
             key,

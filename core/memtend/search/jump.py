@@ -5,8 +5,9 @@ Each typed word costs an entry something, by how and where it fits. The cheapest
 
 import re
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import accumulate, chain
+from itertools import accumulate, chain, islice
 
 from memtend.folder.entry import Entry
 from memtend.folder.layout import live_path
@@ -38,6 +39,7 @@ _LONGEST_INITIALS = 16
 _WIDEST_GAP = 12
 # With this many better fits, nobody scrolls down to the guesses.
 _PLENTY = 200
+_MOST_SCATTERED = 500
 
 _Costs = dict[int, int]
 
@@ -112,10 +114,16 @@ class JumpIndex:
             if len(word) >= _SHORTEST_GUESS or place != _IN_DESCRIPTION:
                 yield place + _CONTRACTED, vocabulary.contracted(word)
         if len(word) >= _SHORTEST_GUESS and not spelled_right:
-            gaps = "".join(f"[^{letter}\n]{{0,{_WIDEST_GAP}}}+{letter}" for letter in word[1:])
-            for match in re.finditer(f" {word[0]}{gaps}", self._titles):
-                skipped = len(match[0]) - len(word)
-                yield _SCATTERED + skipped // 3, [bisect_right(self._title_ends, match.start())]
+            yield from self._scattered(word).items()
+
+    def _scattered(self, word: str) -> dict[int, list[int]]:
+        """Titles that have the letters in order, by cost: the closer together, the cheaper."""
+        gaps = "".join(f"[^{letter}\n]{{0,{_WIDEST_GAP}}}+{letter}" for letter in word[1:])
+        by_cost = defaultdict(list)
+        for match in islice(re.finditer(f" {word[0]}{gaps}", self._titles), _MOST_SCATTERED):
+            cost = _SCATTERED + (len(match[0]) - len(word)) // 3
+            by_cost[cost].append(bisect_right(self._title_ends, match.start()))
+        return by_cost
 
     def _with_characters(self, word: str) -> set[int]:
         """CJK is typed without spaces, so its words may come in any order inside one run."""

@@ -1,7 +1,9 @@
 """Narrowing thousands of files down to the few that a name or a link could mean."""
 
+import json
 import posixpath
 import re
+from collections.abc import Iterable
 
 from memtend.base.database import Database
 from memtend.folder.entry import TYPES, Entry
@@ -33,13 +35,17 @@ def keys_of(entry: Entry) -> tuple[str, str, str]:
     return key_of(file_name), key_of(entry.name), tail_key_of(file_name)
 
 
-def live_names(database: Database, key: str | None = None) -> list[tuple[str, str]]:
-    """(path, name) of the files outside the archive: those with this key, or all."""
+def live_names(database: Database, keys: Iterable[str] | None = None) -> list[tuple[str, str]]:
+    """(path, name) of the files outside the archive: those with one of these keys, or all."""
     select = "SELECT path, name FROM files WHERE NOT archived"
-    if key is None:
+    if keys is None:
         rows = database.rows(select)
     else:
-        rows = database.rows(f"{select} AND (stem_key=?1 OR name_key=?1 OR tail_key=?1)", key)
+        rows = database.rows(
+            f"WITH keys AS (SELECT value FROM json_each(?)) {select} "
+            "AND (stem_key IN keys OR name_key IN keys OR tail_key IN keys)",
+            json.dumps(list(keys)),
+        )
     return [(path_of(path), name) for path, name in rows]
 
 

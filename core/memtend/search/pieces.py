@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from memtend.folder.index import Mention, measure, mentions
-from memtend.folder.links import Link, Resolver
+from memtend.folder.links import Resolver
 from memtend.folder.markup import BOM, Edit, outside, regions
 from memtend.folder.outline import Block, Outline
 
@@ -30,7 +30,6 @@ class Contents(NamedTuple):
     """Lines count from the piece's start. `prose` is what points to no entry."""
 
     mentions: list[Mention]
-    links: list[Link]
     prose: str
 
 
@@ -51,9 +50,7 @@ def read(piece: Piece, index_path: str, resolver: Resolver) -> Contents:
         for mention in mentions(piece.context + piece.text, index_path, resolver)
         if mention.line > skipped
     ]
-    outline = Outline(piece.text, index_path, resolver)
-    links = [link for block in outline.blocks for link, _ in block.links]
-    return Contents(found, links, _prose(outline))
+    return Contents(found, _prose(Outline(piece.text, index_path, resolver)))
 
 
 def _cuts(text: str) -> Iterator[tuple[int, str]]:

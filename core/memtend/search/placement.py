@@ -8,7 +8,7 @@ from memtend.base.database import Database
 from memtend.folder.entry import Placement
 from memtend.folder.index import measure
 from memtend.folder.layout import main_index
-from memtend.folder.links import Resolver
+from memtend.folder.links import Resolver, find_links
 from memtend.search import pieces
 from memtend.search.graph import key_of_link
 from memtend.search.names import live_names
@@ -45,10 +45,9 @@ class Placer:
             "UPDATE pieces SET lines_before = ?1 WHERE id = ?2 AND lines_before != ?1",
             ((current[digest].lines_before, known[digest]) for digest in known.keys() & current),
         )
-        if new := [digest for digest in current if digest not in known and current[digest].text]:
-            resolver = Resolver(live_names(database))
-            for digest in new:
-                self._add(index, digest, current[digest], resolver)
+        for digest, piece in current.items():
+            if piece.text and digest not in known:
+                self._add(index, digest, piece)
         select = "SELECT prose FROM pieces WHERE index_path=? AND prose != '' ORDER BY lines_before"
         return "\n".join(prose for (prose,) in database.rows(select, index))
 
@@ -84,12 +83,12 @@ class Placer:
                 placement = "unindexed" if piece is None else "secondary"
             yield file, placement, piece, f"{hook} {hidden_words(hook)}" if hook else ""
 
-    def _add(self, index: bytes, digest: bytes, piece: pieces.Piece, resolver: Resolver) -> None:
-        contents = pieces.read(piece, path_of(index), resolver)
-        keys = " ".join({key_of_link(link) for link in contents.links})
+    def _add(self, index: bytes, digest: bytes, piece: pieces.Piece) -> None:
+        keys = {key_of_link(link) for link in find_links(piece.text)}
+        contents = pieces.read(piece, path_of(index), Resolver(live_names(self._database, keys)))
         id = self._database.run(
             "INSERT INTO pieces VALUES (NULL, ?, ?, ?, ?, ?)",
-            *(index, digest, piece.lines_before, keys, contents.prose),
+            *(index, digest, piece.lines_before, " ".join(keys), contents.prose),
         )
         self._database.run_many(
             "INSERT OR IGNORE INTO mentions SELECT ?, id, ?, ?, ?, ? FROM files WHERE path = ?",

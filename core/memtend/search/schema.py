@@ -27,6 +27,7 @@ CREATE TABLE files (
     stem_key TEXT, name_key TEXT, tail_key TEXT, title TEXT,
     placement TEXT NOT NULL DEFAULT 'unindexed',
     placed_by INTEGER,
+    stamp INTEGER DEFAULT (random()), -- new at every change of the row
     hook TEXT NOT NULL DEFAULT ''
 );
 CREATE INDEX files_by_stem ON files (stem_key);
@@ -55,6 +56,7 @@ CREATE VIRTUAL TABLE words USING fts5 (
     content = searchable, content_rowid = id, tokenize = 'porter unicode61 remove_diacritics 2'
 )"""
 
+_ENTRY_WIDTH = len(Entry._fields)
 ENTRY_COLUMNS = ", ".join(Entry._fields)
 
 
@@ -81,7 +83,7 @@ def new_cache(path: Path) -> Database:
 
 def entry_of(row: Any) -> Entry:
     """From a row that starts with `ENTRY_COLUMNS`."""
-    return Entry(path_of(row[0]), *row[1 : len(Entry._fields)])
+    return Entry._make((path_of(row[0]), *row[1:_ENTRY_WIDTH]))
 
 
 def stored_path(path: str) -> bytes:

@@ -2,7 +2,7 @@
 
 import re
 from array import array
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, chain
@@ -28,6 +28,9 @@ class Vocabulary:
         lists = [holders[word] for word in self._words]
         self._starts = array("I", accumulate(map(len, lists), initial=0))
         self._holders = array("I", chain.from_iterable(lists))
+        # Searching one long string is many times quicker than searching each word.
+        self._joined = " ".join(self._words) + " "
+        self._ends = array("I", accumulate(len(word) + 1 for word in self._words))
 
     def exactly(self, typed: str) -> Sequence[int]:
         return self._between(bisect_left(self._words, typed), bisect_left(self._words, typed + " "))
@@ -36,7 +39,7 @@ class Vocabulary:
         return self._between(*self._span(typed))
 
     def containing(self, typed: str) -> Iterator[int]:
-        return self._holding([at for at, word in enumerate(self._words) if typed in word])
+        return self._holding(self._around(typed))
 
     def contracted(self, typed: str) -> Iterator[int]:
         """As `cfg` is of config: the first letter, then some of the others in order."""
@@ -48,7 +51,11 @@ class Vocabulary:
         if len(typed) < _SHORTEST_TYPO:
             return iter(())
         slips = 1 if len(typed) < _SHORTEST_DOUBLE_TYPO else 2
-        return self._holding(_within(slips, typed, self._words))
+        # A slip at the start leaves either the second letter first, or the rest as it should be.
+        spans = (range(*self._span(letter)) for letter in set(typed[:2]))
+        candidates = [*chain(*spans), *self._around(typed[1:] + " ")]
+        near = _within(slips, typed, list(map(self._words.__getitem__, candidates)))
+        return self._holding([candidates[at] for at in near])
 
     def mistyped_start(self, typed: str) -> Iterator[int]:
         """Within one slip of the start of a word, as a word is while it is being typed."""
@@ -57,6 +64,13 @@ class Vocabulary:
         first, end = self._span(typed[0])
         starts = [word[: len(typed)] for word in self._words[first:end]]
         return self._holding([first + at for at in _within(1, typed, starts)])
+
+    def _around(self, part: str) -> Iterator[int]:
+        found = self._joined.find(part)
+        while found >= 0:
+            at = bisect_right(self._ends, found)
+            yield at
+            found = self._joined.find(part, self._ends[at])
 
     def _span(self, prefix: str) -> tuple[int, int]:
         return bisect_left(self._words, prefix), bisect_left(self._words, prefix + _LAST_CHARACTER)

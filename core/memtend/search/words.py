@@ -12,6 +12,7 @@ MAX_TERMS = 48
 # Han, kana and Hangul, whose words are not set apart by spaces or carry their particles.
 _CJK = "\u3005\u3041-\u3096\u30a1-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3\U00020000-\U0003134f"
 _WORD = r"[^\W_]+"
+_ONLY_WORDS = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256))
 _CAMEL_CASE = r"[A-Z](?<=[a-zA-Z0-9].)(?:(?<=[a-z].)|(?=[a-z]{2}))"
 
 STOP_WORDS = frozenset(
@@ -42,10 +43,11 @@ def fold(text: str) -> str:
 
 def split_words(text: str) -> list[str]:
     """Runs of letters and digits. A run of CJK is a word apart from the letters that touch it."""
-    if not text.isascii():
-        text = unicodedata.normalize("NFKC", text)
-        if max(text) >= "\u3005":
-            text = re.sub(f"[{_CJK}]+", r" \g<0> ", text)
+    if text.isascii():
+        return text.encode().translate(_ONLY_WORDS).decode().split()
+    text = unicodedata.normalize("NFKC", text)
+    if max(text) >= "\u3005":
+        text = re.sub(f"[{_CJK}]+", r" \g<0> ", text)
     return re.findall(_WORD, text)
 
 

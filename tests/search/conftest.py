@@ -1,0 +1,17 @@
+import pytest
+
+from memtend.search.catalog import Catalog
+from tests.search.feeding import states_of
+
+
+@pytest.fixture
+def empty(tmp_path):
+    catalog = Catalog(tmp_path / "cache.db")
+    yield catalog
+    catalog.close()
+
+
+@pytest.fixture
+def catalog(empty, folder):
+    empty.update(states_of(folder), "first")
+    return empty
