@@ -7,8 +7,8 @@ from memtend.base.errors import MemtendError
 from memtend.folder.compose import file_name
 from memtend.folder.entry import TYPES, Entry
 from memtend.folder.header import read_header, set_field
-from memtend.folder.layout import is_archived, kind_of, stem_of
-from memtend.folder.links import Resolver, find_links, rebase, retarget
+from memtend.folder.layout import kind_of, stem_of
+from memtend.folder.links import rebase, retarget
 from memtend.store.draft import Draft
 
 _TYPE_PREFIX = rf"(?i)^({'|'.join(TYPES)})[_-]"
@@ -40,9 +40,7 @@ def relink(draft: Draft, old: str, new: str, new_name: str = "") -> None:
     resolver = draft.resolver([old])
     for source in dict.fromkeys([*draft.catalog.backlinks(old), *draft.indexes(), new]):
         if (text := draft.read(source)) is not None:
-            text = retarget(text, source, resolver, old, new)
-            if new_name:
-                text = _rename_wikilinks(text, source, resolver, old, new_name)
+            text = retarget(text, source, resolver, old, new, new_name or None)
             draft.amend(source, text, incidental=True)
 
 
@@ -57,11 +55,11 @@ def _destination(old: str, new_name: str) -> str:
         raise MemtendError(
             f"{new_name!r} cannot be the name: no part of it may be empty or start with a dot."
         )
-    *folders, stem = (_safe(part) for part in (*parts[:-1], re.sub(r"(?i)\.md$", "", parts[-1])))
-    path = posixpath.join("/".join(folders) or posixpath.dirname(old), f"{stem}.md")
-    if kind_of(path) != "entry" or is_archived(path):
-        raise MemtendError(f"{path} has a special meaning in a memory folder. Choose another name.")
-    return path
+    stem = re.sub(r"(?i)\.md$", "", parts.pop())
+    folder = "/".join(map(_safe, parts)) or posixpath.dirname(old)
+    if kind_of(posixpath.join(folder, f"{stem}.md")) != "entry":
+        raise MemtendError(f"{stem}.md has a special meaning here. Choose another name.")
+    return posixpath.join(folder, f"{_safe(stem)}.md")
 
 
 def _safe(part: str) -> str:
@@ -83,11 +81,3 @@ def _name_to_match(draft: Draft, entry: Entry, path: str) -> str:
 
 def _unprefixed(stem: str) -> str:
     return re.sub(_TYPE_PREFIX, "", stem)
-
-
-def _rename_wikilinks(text: str, source: str, resolver: Resolver, path: str, name: str) -> str:
-    for link in reversed(find_links(text)):
-        if link.kind == "wiki" and resolver.resolve(link, source) == path:
-            written = text[link.start : link.end].replace(link.target, name, 1)
-            text = text[: link.start] + written + text[link.end :]
-    return text
