@@ -8,6 +8,7 @@ import pytest
 
 from memtend.base.errors import DamagedDatabaseError
 from memtend.folder.entry import FileState
+from memtend.folder.index import Mention
 from memtend.search.catalog import Catalog
 from memtend.search.fulltext import search
 from tests.search.feeding import feed, paths
@@ -46,7 +47,15 @@ def test_entries_past_the_limit_are_cut(catalog):
     state = catalog.index_state()
     assert (state.path, state.lines, state.cut) == ("MEMORY.md", 212, ["user_role.md"])
     assert state.fraction > 1
-    assert catalog.index_line("user_role.md") == ("user_role.md", 212, False, "Reference", "who")
+    assert catalog.index_line("user_role.md") == Mention(
+        "user_role.md", 212, False, "Reference", "who"
+    )
+
+
+def test_a_passing_mention_loads_an_entry_but_is_not_its_line(catalog):
+    passing = "Before anything else, do read user_role.md and keep it in mind.\n"
+    feed(catalog, {"MEMORY.md": passing + "- filler\n" * 200 + "- [Me](user_role.md) — who\n"})
+    assert catalog.index_line("user_role.md") == Mention("user_role.md", 202, True, "", "who")
 
 
 def test_other_indexes_give_a_secondary_place(catalog):

@@ -38,7 +38,7 @@ def test_a_whole_sentence_finds_its_entry_and_shows_why(catalog):
         ("データベースの移行", "移行"),
         ("데이터베이스를 사용한다", "데이터베이스"),
         ("ｗａｌｒｕｓ", "walrus"),
-        ("to be or not", "not to be"),
+        ("who were they", "were they"),
     ],
 )
 def test_a_word_is_found_however_it_is_written(catalog, written, asked):

@@ -60,10 +60,14 @@ def test_many_updates_equal_one(steps):
 
 def assert_agrees_with_the_whole_index(catalog, text):
     index = catalog.index_state().path
-    first = {found.path: found for found in reversed(mentions(text, index, catalog.resolver()))}
+    found = mentions(text, index, catalog.resolver())
     for entry in catalog.entries():
-        if entry.placement in ("loaded", "cut") or entry.path in first:
-            assert catalog.index_line(entry.path) == first[entry.path]
+        naming = [mention for mention in found if mention.path == entry.path]
+        assert bool(naming) == (entry.placement in ("loaded", "cut"))
+        if naming:
+            line = max(naming, key=lambda mention: mention.own)
+            loaded = any(mention.loaded for mention in naming)
+            assert catalog.index_line(entry.path) == line._replace(loaded=loaded)
 
 
 @pytest.mark.parametrize("seed", range(4))

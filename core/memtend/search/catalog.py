@@ -183,13 +183,13 @@ class Catalog:
         """Where the file is named: in the main index, or else in another."""
         from memtend.folder.index import Mention
 
-        for line, placement, section, hook in self._rows(
-            "SELECT lines_before + line, placement, section, mentions.hook FROM files "
+        for line, placement, section, hook, own in self._rows(
+            "SELECT lines_before + line, placement, section, mentions.hook, own FROM files "
             "JOIN mentions ON piece = placed_by AND file = files.id "
             "JOIN pieces ON pieces.id = piece WHERE path = ?",
             stored_path(path),
         ):
-            return Mention(path, line, placement == "loaded", section, hook)
+            return Mention(path, line, placement == "loaded", section, hook, bool(own))
         return None
 
     def _entries(self, clauses: str, *parameters: object) -> list[Entry]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from memtend.base.database import Database
 from memtend.folder.entry import Placement
-from memtend.folder.index import measure
+from memtend.folder.index import Mention, measure
 from memtend.folder.layout import main_index
 from memtend.folder.links import Resolver, find_links
 from memtend.search import pieces
@@ -72,13 +72,14 @@ class Placer:
             SELECT value, piece, index_path = main_index, loaded, hook
             FROM json_each(?) LEFT JOIN mentions ON file = value
                 LEFT JOIN pieces ON pieces.id = piece, state
-            ORDER BY index_path IS main_index, index_path DESC, lines_before DESC
+            ORDER BY index_path IS main_index, own, index_path DESC, lines_before DESC
             """,
             json.dumps(list(self._moved)),
         )
+        loaded = {file for file, _, in_main, is_loaded, _ in rows if in_main and is_loaded}
         # The last row of each file is the mention that counts.
-        for file, piece, in_main, loaded, hook in {row[0]: row for row in rows}.values():
-            placement: Placement = "loaded" if loaded else "cut"
+        for file, piece, in_main, _, hook in {row[0]: row for row in rows}.values():
+            placement: Placement = "loaded" if file in loaded else "cut"
             if not in_main:
                 placement = "unindexed" if piece is None else "secondary"
             yield file, placement, piece, f"{hook} {hidden_words(hook)}" if hook else ""
@@ -91,10 +92,10 @@ class Placer:
             *(index, digest, piece.lines_before, " ".join(keys), contents.prose),
         )
         self._database.run_many(
-            "INSERT OR IGNORE INTO mentions SELECT ?, id, ?, ?, ?, ? FROM files WHERE path = ?",
+            "INSERT INTO mentions SELECT ?, id, ?, ?, ?, ?, ? FROM files WHERE path = ?",
             (
-                (id, found.line, found.loaded, found.section, found.hook, stored_path(found.path))
-                for found in contents.mentions
+                (id, line, loaded, section, hook, own, stored_path(path))
+                for path, line, loaded, section, hook, own in _one_each(contents.mentions)
             ),
         )
         self._note_named("piece = ?", id)
@@ -115,3 +116,11 @@ class Placer:
 
 def _digest(piece: pieces.Piece) -> bytes:
     return hashlib.sha256(f"{piece.context}\0{piece.text}".encode()).digest()
+
+
+def _one_each(mentions: list[Mention]) -> list[Mention]:
+    """Each file's own line, or else its first; loaded if any line that names it is."""
+    loaded = {mention.path for mention in mentions if mention.loaded}
+    best_last = sorted(reversed(mentions), key=lambda mention: mention.own)
+    best = {mention.path: mention for mention in best_last}
+    return [mention._replace(loaded=path in loaded) for path, mention in best.items()]

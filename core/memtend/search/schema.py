@@ -8,7 +8,7 @@ from memtend.base.errors import DamagedDatabaseError, NewerFormatError
 from memtend.folder.entry import Entry
 
 # Raise this when the tables change, or the way that files are parsed or split into words.
-FORMAT = 1
+FORMAT = 2
 
 _TABLES = f"""
 CREATE TABLE state (
@@ -44,7 +44,7 @@ CREATE TABLE pieces (
     index_path BLOB, digest BLOB, lines_before INTEGER, keys TEXT, prose TEXT
 );
 CREATE TABLE mentions (
-    piece INTEGER, file INTEGER, line INTEGER, loaded INTEGER, section TEXT, hook TEXT,
+    piece INTEGER, file INTEGER, line INTEGER, loaded INTEGER, section TEXT, hook TEXT, own INTEGER,
     PRIMARY KEY (piece, file)
 ) WITHOUT ROWID;
 CREATE INDEX mentions_by_file ON mentions (file);
