@@ -41,6 +41,8 @@ def test_text_stands_out_from_whatever_is_behind_it(name, least):
     papers = (theme.background, theme.surface, theme.variables["block-cursor-background"])
     assert len(inks) == 8
     assert [(i, p) for i in inks for p in papers if contrast(i, p) < least] == []
+    for role in ("success", "error"):
+        assert contrast(getattr(theme, role), theme.variables[f"{role}-muted"]) >= least
 
 
 @pytest.mark.parametrize("saved_as", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")])

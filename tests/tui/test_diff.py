@@ -22,6 +22,11 @@ def test_only_the_words_that_changed_stand_out():
     assert emphasised(rows) == ["sqlite", "real postgres"]
 
 
+def test_the_spaces_around_changed_words_do_not():
+    lines = compare("start the container before the run\n", "start the big stack before the run\n")
+    assert emphasised(excerpt(lines, 60, 2)) == ["container", "big stack"]
+
+
 def test_a_script_without_spaces_changes_letter_by_letter():
     rows = excerpt(compare("测试使用内存数据库\n", "测试使用真实数据库\n"), 40, 4)
     assert emphasised(rows) == ["内存", "真实"]
@@ -32,6 +37,13 @@ def test_a_change_deep_in_a_long_line_is_brought_into_sight():
         rows = excerpt(compare(f"{lead}email the team.\n", f"{lead}page the team.\n"), 32, 2)
         assert emphasised(rows) == ["email", "page"]
         assert [row.plain[:3] for row in rows] == ["- …", "+ …"]
+
+
+@given(st.lists(st.text("ab", min_size=1, max_size=14), min_size=4, max_size=20), st.integers(2, 4))
+def test_the_first_changed_word_is_always_in_the_excerpt(words, height):
+    lead = "Remember this: " + " ".join(words)
+    rows = excerpt(compare(f"{lead} x and so on\n", f"{lead} y and so on\n"), 32, height)
+    assert emphasised(rows) == ["x", "y"]
 
 
 def test_an_edited_line_follows_its_earlier_self_past_new_lines():

@@ -16,6 +16,17 @@ TERMINAL_THEME = "terminal"
 _BUNDLED = Path(__file__).parent / "colors"
 _SIGNAL_ROLES = ("primary", "secondary", "accent", "success", "warning", "error")
 ROLES = ("background", "surface", "selection", "border", "muted", "foreground", *_SIGNAL_ROLES)
+# Faint enough that text in a colour can be read on its own tint.
+_TINT = 0.16
+# The terminal's background is unknown, so emphasis comes from text styles, not shades.
+_TERMINAL_VARIABLES = {
+    "block-cursor-text-style": "reverse",
+    "block-cursor-blurred-text-style": "bold",
+    "input-selection-background": "ansi_cyan",
+    "input-selection-foreground": "ansi_black",
+    "ansi-background": "ansi_default",
+    "ansi-foreground": "ansi_default",
+}
 
 Palette = dict[str, str]
 
@@ -75,7 +86,7 @@ def _theme(name: str, palette: Palette) -> Theme:
         panel=palette["surface"],
         dark=native or background.brightness < 0.5,
         ansi=native,
-        variables=_variables(palette) | (_terminal_variables(palette) if native else {}),
+        variables=_variables(palette) | (_TERMINAL_VARIABLES if native else {}),
     )
 
 
@@ -93,19 +104,9 @@ def _variables(palette: Palette) -> dict[str, str]:
         " scrollbar-background-active scrollbar-corner-color",
     }
     variables = {name: palette[role] for role, names in uses.items() for name in names.split()}
-    return variables | {f"text-{role}": palette[role] for role in _SIGNAL_ROLES}
-
-
-def _terminal_variables(palette: Palette) -> dict[str, str]:
-    """The terminal's background is unknown, so emphasis comes from text styles, not shades."""
-    muted = "ansi_default 50%" if palette["muted"] == "ansi_default" else palette["muted"]
-    return {
-        "text-muted": muted,
-        "foreground-muted": muted,
-        "block-cursor-text-style": "reverse",
-        "block-cursor-blurred-text-style": "bold",
-        "input-selection-background": "ansi_cyan",
-        "input-selection-foreground": "ansi_black",
-        "ansi-background": "ansi_default",
-        "ansi-foreground": "ansi_default",
-    }
+    background = Color.parse(palette["background"])
+    for role in _SIGNAL_ROLES:
+        color = Color.parse(palette[role])
+        tint = background.blend(color, _TINT) if background.ansi is None else background
+        variables |= {f"text-{role}": palette[role], f"{role}-muted": tint.hex}
+    return variables

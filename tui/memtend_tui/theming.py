@@ -22,6 +22,9 @@ def ansi_color() -> bool | None:
 def apply_themes(app: App[Any]) -> None:
     """Register the themes and switch to the remembered one."""
     themes, problems = load_themes()
+    # Textual's own terminal themes would draw changed words green on green.
+    for name in [name for name, theme in app.available_themes.items() if theme.ansi]:
+        app.unregister_theme(name)
     for theme in themes:
         app.register_theme(theme)
     for problem in problems:

@@ -1,5 +1,6 @@
 """The Live pane: who changed what, as it happens."""
 
+import math
 import time
 
 from textual import events
@@ -22,6 +23,8 @@ from memtend_tui.screens.history import HistoryScreen
 from memtend_tui.widgets.changes import on_cursor
 from memtend_tui.writing import attempt
 
+# Older unseen changes are counted, and join the list as newer ones are dealt with.
+_LISTED_UNSEEN = 1_000
 _EMPTY = Content.assemble(
     "Watching the folder.\n\n",
     ("Each write shows here as it lands, for you to keep or take back.", "$text-muted"),
@@ -54,7 +57,8 @@ class LivePane(Widget, can_focus=True):
     def reload(self) -> None:
         self._unseen = self.store.history.unseen()
         self._deleted = self._still_gone(mass_deletion(self._unseen))
-        self._feed.replace(change_items(self.store, self._unseen), hold_cursor=self.has_focus)
+        items = change_items(self.store, self._unseen[-_LISTED_UNSEEN:])
+        self._feed.replace(items, hold_cursor=self.has_focus)
         self._banner = self._alarm() or self._welcome()
         self._redraw()
         self.refresh_bindings()
@@ -173,10 +177,15 @@ class LivePane(Widget, can_focus=True):
         feed.width, feed.height = self.size.width, self.size.height - bool(self._banner)
         if feed.browsing:
             feed.reveal_cursor()
-        unseen = sum(item.unseen for item in feed.items)
+        unseen = self._count_unseen(before=math.inf)
         counts = [(feed.top, f"↑ {feed.top:,} newer"), (unseen, f"{unseen:,} unseen")]
         self.border_subtitle = " · ".join(text for count, text in counts if count)
         self.refresh()
+
+    def _count_unseen(self, before: float) -> int:
+        listed = (item for item in self._feed.items if item.unseen)
+        unlisted = (change for change in self._unseen[:-_LISTED_UNSEEN] if not change.incidental)
+        return sum(item.time < before for item in listed) + sum(c.time < before for c in unlisted)
 
     def _still_gone(self, deletions: list[Change]) -> list[Change]:
         gone = {change.id for change in self.store.history.deleted()} if deletions else set()
@@ -191,6 +200,6 @@ class LivePane(Widget, can_focus=True):
         )
 
     def _welcome(self) -> Content | None:
-        missed = sum(item.unseen and item.time < self._opened for item in self._feed.items)
+        missed = self._count_unseen(before=self._opened)
         text = f"{counted(missed, 'change')} while you were away"
         return Content.styled(text, "$accent") if missed else None

@@ -8,6 +8,7 @@ from memtend_tui.panes.live_items import LiveItem
 from memtend_tui.widgets.changes import time_label
 
 _INDENT = 2
+_MAX_DETAILS = 4
 _MAX_CACHED = 500
 
 
@@ -82,7 +83,7 @@ class Feed:
         return [heading, *self._details_of(item)] if unfolded else [heading]
 
     def _details_of(self, item: LiveItem) -> list[Content]:
-        width, height = self.width - _INDENT, max(2, min(6, (self.height + 2) // 2))
+        width, height = self.width - _INDENT, max(2, min(_MAX_DETAILS, (self.height + 2) // 2))
         key = (item.key, width, height)
         if key not in self._details:
             if len(self._details) >= _MAX_CACHED:

@@ -20,7 +20,8 @@ from memtend_tui.widgets.diff import Line, compare, excerpt
 
 _RECENT_CHANGES = 300
 # Excerpts are made while drawing, so longer texts wait for the view of the whole diff.
-_MAX_EXCERPT_LENGTH = 200_000
+_MAX_EXCERPT_LENGTH = 100_000
+_MAX_EXCERPT_LINES = 2_000
 
 
 class LiveItem(ABC):
@@ -74,7 +75,7 @@ class ChangeItem(LiveItem):
         if change.before == change.after:
             return []
         before, after = history.text(change.before), history.text(change.after)
-        if len(before) + len(after) > _MAX_EXCERPT_LENGTH:
+        if _is_large(before) or _is_large(after):
             return [_note(f"large: {_line_count(before)} → {_line_count(after)} lines")]
         if change.before is None:
             return _gist("+", after, width, height)
@@ -96,7 +97,7 @@ class ChangeItem(LiveItem):
 
 
 def change_items(store: Store, unseen: list[Change]) -> list[LiveItem]:
-    """The recent changes and all the `unseen` ones, newest first."""
+    """The recent changes and these `unseen` ones, newest first."""
     changes = {change.id: change for change in (*store.history.recent(_RECENT_CHANGES), *unseen)}
     newest_first = (changes[key] for key in sorted(changes, reverse=True))
     operations = groupby(newest_first, lambda change: change.operation)
@@ -123,6 +124,10 @@ def _fitted(path: str, width: int) -> str:
             return label
     prefix, _, rest = stem.replace("-", "_").partition("_")
     return stem[len(prefix) + 1 :] if prefix in TYPES and rest else stem
+
+
+def _is_large(text: str) -> bool:
+    return len(text) > _MAX_EXCERPT_LENGTH or text.count("\n") > _MAX_EXCERPT_LINES
 
 
 def _line_count(text: str) -> str:

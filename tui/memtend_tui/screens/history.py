@@ -1,5 +1,6 @@
 """Every version of one entry, and the way back to any of them."""
 
+from collections import Counter
 from datetime import date, datetime
 from functools import partial
 
@@ -183,5 +184,6 @@ def _full_time(moment: float) -> str:
 def _preview(steps: list[tuple[str, str]]) -> str:
     lines = [f"{verb:<11} {path}" for verb, path in steps[:_PREVIEWED_FILES]]
     if rest := steps[_PREVIEWED_FILES:]:
-        lines.append(f"and {counted(len(rest), 'more file')}")
+        counts = Counter(verb for verb, _ in rest).items()
+        lines.append("and " + ", ".join(f"{verb} {count:,} more" for verb, count in counts))
     return "\n".join([*lines, "", "You can undo this."])

@@ -28,6 +28,8 @@ _VERBS = {
 
 
 def actor_label(change: Change) -> Content:
+    if change.action == "found":
+        return Content()
     return Content.styled(change.actor, _ACTOR_STYLES[change.actor])
 
 

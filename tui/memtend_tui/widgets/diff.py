@@ -52,7 +52,7 @@ class Line:
                 if stretches and not self.text[stretches[-1][1] : start].strip():
                     start = stretches.pop()[0]
                 stretches.append((start, end))
-        return stretches
+        return [self._trimmed(*stretch) for stretch in stretches]
 
     def row(self, part: Row) -> Content:
         """A part of the line, behind its sign."""
@@ -70,13 +70,21 @@ class Line:
         rows = [self._signed(part, text[part.start : part.end]) for part in parts]
         return [*rows, self._signed(last, rest)]
 
+    def _trimmed(self, start: int, end: int) -> tuple[int, int]:
+        """Without the spaces around it, unless it has nothing else."""
+        stretch = self.text[start:end]
+        if not stretch.strip():
+            return start, end
+        return end - len(stretch.lstrip()), start + len(stretch.rstrip())
+
     def _signed(self, part: Row, text: Content) -> Content:
         sign = (self.sign if part.start == 0 else "").ljust(SIGN_WIDTH) if self.sign else ""
         return Content.styled(sign + " " * part.indent, _COLORS.get(self.sign, _MUTED)) + text
 
     def _glimpse_start(self, width: int, height: int) -> int:
         first, last = self.changed[0] if self.changed else (0, 0)
-        room = width * height
+        # Wrapping may leave up to half of each row but the last empty.
+        room = width * (height + 1) // 2
         if first < room and cell_len(self.text[: min(last, first + width // 2)]) < room - 1:
             return 0
         lead = max(first - width // 4, 0)
