@@ -56,7 +56,7 @@ class MemtendApp(App[None]):
     def get_system_commands(self, screen: Screen[object]) -> Iterable[SystemCommand]:
         available = {active.binding.id: active for active in screen.active_bindings.values()}
         for id, (node, binding, _, _) in available.items():
-            if id in self.keymap and id != "palette":
+            if id and id in self.keymap and id != "palette":
                 run = partial(self.run_action, binding.action, node)
                 keys = " ".join(key_labels(self.keymap[id]))
                 yield SystemCommand(binding.tooltip, f"{keys}  {binding.description}", run)
@@ -95,7 +95,13 @@ class MemtendApp(App[None]):
             self._main.retype_bar.action_cancel_retype()
 
     async def action_quit(self) -> None:
-        self.exit(message=Text(printable(self._main.keep_unsaved())) or None)
+        try:
+            whereabouts = self._main.keep_unsaved()
+        except MemtendError as error:
+            message = f"Still open, because your unsaved text could not be kept. {error}"
+            self.notify(printable(message), severity="error", timeout=30, markup=False)
+        else:
+            self.exit(message=Text(printable(whereabouts)) or None)
 
     @on(StoreWritten)
     def _announce(self, message: StoreWritten) -> None:

@@ -29,13 +29,14 @@ class Gate:
             keystroke.character if keystroke.is_printable else _PROSE_KEYS.get(keystroke.key)
         )
         verdict = self.guard.judge(character, self._effect_of(keystroke), keystroke.time)
-        if verdict.take_back:
+        if not verdict.ignore:
+            self._warned = False
+        elif verdict.take_back:
             self._take_back(verdict.take_back)
+            self._warned = True
         elif self.guard.sure and not self._warned:
             self._app.notify("That looks like typing, so the keys are ignored.", severity="warning")
-        self._warned = verdict.ignore and (
-            self._warned or self.guard.sure or any(verdict.take_back)
-        )
+            self._warned = True
         return not verdict.ignore
 
     def _effect_of(self, key: events.Key) -> Effect:
@@ -49,10 +50,18 @@ class Gate:
         summaries = printable(", ".join(operation.summary for operation in reversed(operations)))
         try:
             for operation in operations:
-                self._store.redo() if operation.action == "undo" else self._store.undo()
+                self._reverse(operation)
         except MemtendError as error:
             message = f"That looked like typing, and it ran: {summaries}. {printable(str(error))}"
             self._app.notify(message, severity="error", timeout=3600, markup=False)
         else:
             message = f"That looked like typing, so this was taken back: {summaries}."
             self._app.notify(message, severity="warning", timeout=15, markup=False)
+
+    def _reverse(self, operation: Operation) -> None:
+        if operation.action == "undo":
+            # Not redo: in "update", the prune has already taken this undo's place.
+            changes = self._store.history.of_operation(operation.id)
+            self._store.revert(*(change.id for change in changes))
+        else:
+            self._store.undo()

@@ -6,7 +6,7 @@ from typing import Any, Protocol, runtime_checkable
 
 from textual.app import App
 from textual.binding import Binding
-from textual.keys import Keys, key_to_character
+from textual.keys import Keys, format_key
 
 from memtend.base.config import config_path, setting
 from memtend.base.errors import MemtendError
@@ -65,10 +65,8 @@ def key_labels(keys: str) -> list[str]:
 
 
 def _label(key: str) -> str:
-    character = key_to_character(key)
-    if character and character.isprintable() and character != " ":
-        return character
-    return _SHORT_NAMES.get(key, key)
+    symbol = format_key(key)
+    return _SHORT_NAMES.get(key) or (symbol if len(symbol) == 1 and symbol.isascii() else key)
 
 
 def _read_keys(id: str, value: object) -> str:
@@ -83,14 +81,13 @@ def _read_keys(id: str, value: object) -> str:
     keys = value if isinstance(value, list) else [value]
     if not keys or not all(isinstance(key, str) and key.strip() for key in keys):
         raise ValueError(f'{id} must be a key in quotes, or a list such as ["x", "delete"].')
-    return ",".join(_read_key(action, key.strip()) for key in keys)
+    return ",".join(_read_key(action, str(key).strip()) for key in keys)
 
 
 def _read_key(action: Action, key: str) -> str:
     name = key_name(key) if len(key) == 1 else key.lower()
     name = next((long for long, short in _SHORT_NAMES.items() if short == name), name)
-    character = key_to_character(name)
-    if character and character.isprintable():
+    if len(key) == 1 or name == "space":
         if action.scope in _TEXT_SCOPES:
             raise ValueError(f"{action.id} cannot be '{key}', which is needed for typing.")
     elif name not in list(Keys) and not re.fullmatch(r"((alt|ctrl|shift|super)\+)+\w", name):

@@ -37,7 +37,10 @@ class ProseGuard:
 
     def wrote(self, operation: Operation) -> None:
         """Note what the last key did."""
-        self._writes.append((self._last_key, operation))
+        if operation.action == "undo" and self._writes and self._writes[-1][1].action != "undo":
+            self._writes.pop()
+        else:
+            self._writes.append((self._last_key, operation))
         self._removed_in_this_word = operation.action in _REMOVALS
 
     def reset(self) -> None:

@@ -6,7 +6,6 @@ from textual.content import Content
 from textual.style import Style
 from textual.widget import Widget
 
-from memtend.base.paths import abbreviate
 from memtend.base.text import counted, one_line, printable
 from memtend.store.store import Store
 
@@ -23,6 +22,7 @@ class TopBar(Widget):
         super().__init__()
         self.auto_links = False
         self._store = store
+        self._store_name = one_line(printable(_name_of(store)))
         self._items: list[Content] = []
 
     def reload(self, unseen: int) -> None:
@@ -40,20 +40,11 @@ class TopBar(Widget):
             del items[0]
         room = max(self.size.width - _width(items), 0)
         name = Content.assemble(
-            ("memtend", "bold $primary"), "  ", (self._store_name(), "$foreground")
+            ("memtend", "bold $primary"), "  ", (self._store_name, "$foreground")
         )
         return name.truncate(room, ellipsis=True, pad=True) + Content("").join(
             Content(_GAP) + item for item in items
         )
-
-    def _store_name(self) -> str:
-        root, project = self._store.root, self._store.project
-        if project is None:
-            return one_line(printable(abbreviate(root)))
-        parts = (
-            [project.name] if root.name in ("memory", project.name) else [project.name, root.name]
-        )
-        return one_line(printable(" › ".join(parts)))
 
     def _read_items(self, unseen: int) -> Iterator[Content]:
         """The least important first: that is the order in which they give way."""
@@ -71,6 +62,15 @@ class TopBar(Widget):
             yield Content.styled(f"{len(index.cut):,} not loaded", "$error")
         if unseen:
             yield _clickable(Content.styled(f"● {unseen:,} new", "$accent"), "screen.focus_live")
+
+
+def _name_of(store: Store) -> str:
+    # Not `store.project`, which would settle on the working directory just for a title.
+    known = store.registry.find(store.root)
+    names = (
+        (known.project.name, store.root.name) if known and known.project else store.root.parts[-2:]
+    )
+    return " › ".join(name for name in dict.fromkeys(names) if name != "memory")
 
 
 def _meter(fraction: float, color: str) -> Content:

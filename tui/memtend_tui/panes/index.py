@@ -1,6 +1,5 @@
 """The Index pane: every entry, in the order in which the agent meets them."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from textual import events, getters, on
@@ -13,16 +12,14 @@ from textual.widgets import Input, Static
 from memtend.base.clock import MINUTE
 from memtend.base.text import printable
 from memtend.folder.entry import Entry
-from memtend.folder.layout import is_archived
-from memtend.search.jump import JumpIndex
 from memtend.store.store import Store
 from memtend_tui.actions import bindings_for
 from memtend_tui.panes.index_empty import empty_notice
 from memtend_tui.panes.index_jump import JumpInput
 from memtend_tui.panes.index_list import EntryList
+from memtend_tui.panes.index_listing import Listing
 from memtend_tui.panes.index_menus import choose_filter, choose_order
-from memtend_tui.panes.index_row import WIDEST_TYPE
-from memtend_tui.panes.index_view import Place, Row, View
+from memtend_tui.panes.index_view import Place, View
 
 
 class IndexPane(Vertical, can_focus=True):
@@ -46,10 +43,9 @@ class IndexPane(Vertical, can_focus=True):
     def __init__(self, store: Store) -> None:
         super().__init__()
         self.opening = True
-        self._store = store
-        self._view = View()
-        self._entries: Sequence[Entry] = []
-        self._jump_index: JumpIndex | None = None
+        self._root = store.root
+        self._catalog = store.catalog
+        self._listing = Listing(store.catalog)
         self._left_at: dict[Place, str | None] = {}
         self._jumped_from: str | None = None
 
@@ -57,7 +53,7 @@ class IndexPane(Vertical, can_focus=True):
         with HorizontalGroup(id="jump"):
             yield Static("/")
             yield JumpInput()
-        yield EntryList()
+        yield EntryList(self._listing)
         yield Static(id="notice")
 
     def on_mount(self) -> None:
@@ -73,38 +69,32 @@ class IndexPane(Vertical, can_focus=True):
 
     @property
     def place(self) -> Place:
-        return self._view.place
+        return self._listing.view.place
 
     @property
     def selection(self) -> list[Entry]:
         """The marked entries, or else the current one."""
-        if marked := self.entry_list.marked:
-            return [entry for entry in self._entries if entry.path in marked]
+        if marked := self._listing.marked:
+            return [entry for entry in self._listing.entries if entry.path in marked]
         return [self.current] if self.current else []
 
     def reload(self) -> None:
-        self._read()
+        self._listing.read()
         self._list(self.current_path, self.entry_list.cursor)
 
     def show_unseen(self, paths: set[str]) -> None:
         # In place: the filter for new changes looks at this very set.
-        self.entry_list.unseen.clear()
-        self.entry_list.unseen.update(paths)
+        self._listing.unseen.clear()
+        self._listing.unseen.update(paths)
         self.entry_list.refresh()
 
     def select(self, path: str) -> None:
         """Put the cursor on `path`, leaving whatever view hides it."""
-        entry = self._store.catalog.entry(path)
-        if entry is None:
-            return
-        self._end_jump()
-        if entry.kind != "entry":
-            self._go_to("index files")
-        else:
-            self._go_to("archive" if is_archived(path) else "entries")
-        if not self._view.narrow([entry]):
-            self._view = self._view._replace(criteria=())
-        self._list(path)
+        if entry := self._catalog.entry(path):
+            self._end_jump()
+            if (view := self._listing.view_with(entry)) != self._listing.view:
+                self._change_view(view)
+            self._list(path)
 
     def reveal(self, path: str) -> None:
         """Put the cursor on `path` if it is listed."""
@@ -112,7 +102,7 @@ class IndexPane(Vertical, can_focus=True):
             self.entry_list.move_to(position)
 
     def unmark(self) -> None:
-        self.entry_list.marked.clear()
+        self._listing.marked.clear()
         self._list(self.current_path)
 
     def start_jump(self) -> None:
@@ -120,7 +110,7 @@ class IndexPane(Vertical, can_focus=True):
         self.jump_line.display = True
         self.screen.set_focus(self.jump_input)
         # Built between `/` and the first letter, where nobody waits for it.
-        self.call_after_refresh(self._jumper)
+        self.call_after_refresh(self._listing.jump_index)
 
     def action_down(self) -> None:
         self.entry_list.move_by(1)
@@ -148,29 +138,26 @@ class IndexPane(Vertical, can_focus=True):
         self.entry_list.move_by(1)
 
     def action_mark_all(self) -> None:
-        listed = {entry.path for entry in self._view.narrow(self._entries)}
-        self.entry_list.marked = set() if listed == self.entry_list.marked else listed
+        self._listing.mark_all()
         self._list(self.current_path)
 
     def action_filter(self) -> None:
-        choose_filter(
-            self.app, self._view, self._entries, self.entry_list.unseen, self._change_view
-        )
+        choose_filter(self.app, self._listing, self._change_view)
 
     def action_sort(self) -> None:
-        choose_order(self.app, self._view, self._change_view)
+        choose_order(self.app, self._listing.view, self._change_view)
 
     def action_show_archive(self) -> None:
-        self._visit("entries" if self.place == "archive" else "archive")
+        self._visit("archive")
 
     def action_show_index_files(self) -> None:
-        self._visit("entries" if self.place == "index files" else "index files")
+        self._visit("index files")
 
     def action_clear(self) -> None:
-        if self.entry_list.marked:
+        if self._listing.marked:
             self.unmark()
-        elif self._view.criteria:
-            self._change_view(self._view._replace(criteria=()))
+        elif self._listing.view.criteria:
+            self._change_view(self._listing.view._replace(criteria=()))
         else:
             self._visit("entries")
 
@@ -222,78 +209,31 @@ class IndexPane(Vertical, can_focus=True):
 
     def _toggle_mark(self) -> None:
         if self.current:
-            self.entry_list.marked ^= {self.current.path}
-            self._caption()
+            self._listing.marked ^= {self.current.path}
+            self._list(self.current_path)
 
     def _change_view(self, view: View) -> None:
-        if view.place != self.place:
-            self._go_to(view.place)
-        keep = self.current_path if view.order == self._view.order else None
-        self._view = view
-        # A marked entry that the filter hides would be pruned unseen.
-        self.entry_list.marked &= {entry.path for entry in view.narrow(self._entries)}
-        self._list(keep)
+        """The cursor returns to where it last was in that place, unless the order is new."""
+        self._left_at[self.place] = self.current_path
+        path = self._left_at.get(view.place) if view.order == self._listing.view.order else None
+        self._listing.change_view(view)
+        self._list(path)
+        self.refresh_bindings()
 
     def _visit(self, place: Place) -> None:
-        self._go_to(place)
-        self._list(self._left_at[place] if place in self._left_at else None)
-
-    def _go_to(self, place: Place) -> None:
-        self._left_at[self.place] = self.current_path
-        if place != self.place:
-            self._view = View(place, self._view.order)
-            self._read()
-            self.refresh_bindings()
-
-    def _read(self) -> None:
-        catalog = self._store.catalog
-        if self.place == "index files":
-            main = catalog.index_state().path
-            self._entries = sorted(self._documents(), key=lambda entry: entry.path != main)
-        else:
-            self._entries = catalog.entries(archived=self.place == "archive")
-        self._jump_index = None
-        types = {entry.type for entry in self._entries}
-        self.entry_list.type_width = min(max(map(len, types), default=0), WIDEST_TYPE)
-        if self.entry_list.marked:
-            self.entry_list.marked &= {entry.path for entry in self._entries}
-
-    def _documents(self) -> list[Entry]:
-        return [entry for entry in self._store.catalog.documents() if not entry.archived]
-
-    def _jumper(self) -> JumpIndex:
-        if self._jump_index is None:
-            documents = self._documents() if self.place == "entries" else []
-            self._jump_index = JumpIndex([*self._entries, *documents])
-        return self._jump_index
+        """Go there, or come back from there."""
+        self._change_view(
+            View("entries" if place == self.place else place, self._listing.view.order)
+        )
 
     def _list(self, path: str | None, otherwise: int = 0) -> None:
         """Fill the list, with the cursor on `path` if that is in it."""
-        entry_list = self.entry_list
-        entry_list.lit = query = self.jump_input.value.strip()
-        rows: Sequence[Row]
-        if query:
-            rows = self._jumper().find(query)
-        else:
-            has_index = self._store.catalog.index_state().path is not None
-            rows = self._view.arrange(self._entries, has_index)
-        entry_list.rows = rows
-        position = entry_list.position_of(path) if path else None
-        entry_list.show(rows, otherwise if position is None else position)
-        entry_list.display = bool(rows)
-        self.notice.display = not rows
+        self.entry_list.lit = query = self.jump_input.value.strip()
+        rows = self._listing.rows(query)
+        self.entry_list.show(rows, path, otherwise)
+        self.entry_list.display, self.notice.display = bool(rows), not rows
         if not rows:
-            self.notice.update(
-                empty_notice(self, self._store.root, self._view, query, self.opening)
-            )
-        self._caption()
-
-    def _caption(self) -> None:
-        words = self._view.caption
-        if self.entry_list.lit:
-            words = [f"{len(self.entry_list.rows):,} found"]
-        elif self._view.criteria:
-            words.append(f"{len(self._view.narrow(self._entries)):,} of {len(self._entries):,}")
-        if marked := len(self.entry_list.marked):
-            words.insert(0, f"{marked:,} marked")
+            view = self._listing.view
+            self.notice.update(empty_notice(self.app, self._root, view, query, self.opening))
+        words = [f"{len(rows):,} found"] if query else self._listing.caption()
         self.border_subtitle = Content(printable(" · ".join(words)))

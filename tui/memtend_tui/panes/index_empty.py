@@ -1,9 +1,10 @@
 """What the Index says when it has nothing to list."""
 
 from pathlib import Path
+from typing import Any
 
+from textual.app import App
 from textual.content import Content
-from textual.widget import Widget
 
 from memtend.base.paths import abbreviate
 from memtend.base.text import printable
@@ -11,9 +12,9 @@ from memtend_tui.keymap import key_for
 from memtend_tui.panes.index_view import View
 
 
-def empty_notice(pane: Widget, root: Path, view: View, query: str, opening: bool) -> Content:
+def empty_notice(app: App[Any], root: Path, view: View, query: str, opening: bool) -> Content:
     def notice(text: str, action: str, effect: str) -> Content:
-        key = (key_for(pane.app, action), "bold $accent")
+        key = (key_for(app, action), "bold $accent")
         return Content.assemble(printable(text), "\n\n", key, f" {effect}")
 
     if query:

@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from rich.segment import Segment
 from textual import events
 from textual.content import Content
 from textual.geometry import Region, Size
 from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
+from textual.visual import Visual
 
 from memtend.folder.entry import Entry
+from memtend_tui.panes.index_listing import Listing
 from memtend_tui.panes.index_row import Look, draw_divider, draw_entry
 from memtend_tui.panes.index_view import Divider, Row
 
@@ -34,30 +35,27 @@ class EntryList(ScrollView, can_focus=False):
         twice: bool
         to_mark: bool
 
-    def __init__(self) -> None:
+    def __init__(self, listing: Listing) -> None:
         super().__init__()
         self.rows: Sequence[Row] = []
         self.cursor = 0
-        self.marked: set[str] = set()
-        self.unseen: set[str] = set()
         self.lit = ""
-        self.type_width = 0
+        self._listing = listing
 
     @property
     def current(self) -> Entry | None:
         row = self.rows[self.cursor] if self.rows else None
         return row if isinstance(row, Entry) else None
 
-    def show(self, rows: Sequence[Row], cursor: int) -> None:
+    def show(self, rows: Sequence[Row], path: str | None, otherwise: int) -> None:
         self.rows = rows
         self.virtual_size = Size(0, len(rows))
-        self.move_to(cursor)
+        position = self.position_of(path) if path else None
+        self.move_to(otherwise if position is None else position)
 
-    def position_of(self, path: str | None) -> int | None:
-        positions = (
-            at for at, row in enumerate(self.rows) if row[0] == path and type(row) is Entry
-        )
-        return next(positions, None)
+    def position_of(self, path: str) -> int | None:
+        rows = enumerate(self.rows)
+        return next((at for at, row in rows if isinstance(row, Entry) and row.path == path), None)
 
     def move_to(self, position: int, step: int = 1) -> None:
         """A divider is passed in the direction of `step`. It is never the last row."""
@@ -81,14 +79,13 @@ class EntryList(ScrollView, can_focus=False):
         if position == self.cursor:
             style = self.get_visual_style("entry-list--cursor")
         line = self._draw(self.rows[position], width).truncate(width, pad=True)
-        parts = line.render(style, end="", parse_style=self._get_style)
-        return Strip([Segment(text, part.rich_style) for text, part in parts])
+        return Visual.to_strips(self, line, width, 1, style)[0]
 
     def _draw(self, row: Row, width: int) -> Content:
         if isinstance(row, Divider):
             return draw_divider(row, width)
-        marked, unseen = row.path in self.marked, row.path in self.unseen
-        return draw_entry(row, Look(width, self.type_width, self.lit, marked, unseen))
+        marked, unseen = row.path in self._listing.marked, row.path in self._listing.unseen
+        return draw_entry(row, Look(width, self._listing.longest_type, self.lit, marked, unseen))
 
     def on_resize(self) -> None:
         self._reveal_cursor()

@@ -1,11 +1,11 @@
 """The Index's two menus: filter and sort."""
 
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable
 from typing import Any
 
 from textual.app import App
 
-from memtend.folder.entry import Entry
+from memtend_tui.panes.index_listing import Listing
 from memtend_tui.panes.index_view import ORDERS, View, criteria_for
 from memtend_tui.screens.dialogs import Choose
 
@@ -13,14 +13,9 @@ _ARCHIVED = "a"
 _EVERYTHING = "x"
 
 
-def choose_filter(
-    app: App[Any],
-    view: View,
-    entries: Sequence[Entry],
-    unseen: Container[str],
-    apply: Callable[[View], None],
-) -> None:
-    criteria = {criterion.key: criterion for criterion in criteria_for(entries, unseen)}
+def choose_filter(app: App[Any], listing: Listing, apply: Callable[[View], None]) -> None:
+    view = listing.view
+    criteria = {each.key: each for each in criteria_for(listing.entries, listing.unseen)}
     active = {criterion.key for criterion in view.criteria}
     options = [(key, _ticked(each.label, key in active)) for key, each in criteria.items()]
     options.append((_ARCHIVED, _ticked("archived", view.place == "archive")))

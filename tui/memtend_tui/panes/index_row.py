@@ -10,7 +10,7 @@ from memtend.folder.entry import Entry
 from memtend.search.jump import matched_letters
 from memtend_tui.panes.index_view import Divider
 
-WIDEST_TYPE = 9
+_WIDEST_TYPE = 9
 
 _TYPE_COLORS = {
     "user": "$secondary",
@@ -34,7 +34,7 @@ class Look(NamedTuple):
     """What a row shows besides its entry."""
 
     width: int
-    type_width: int
+    longest_type: int
     query: str
     marked: bool
     unseen: bool
@@ -49,9 +49,11 @@ def draw_divider(divider: Divider, width: int) -> Content:
 
 def draw_entry(entry: Entry, look: Look) -> Content:
     start = _gutter(entry, look)
-    if look.type_width:
-        type = Content.styled(_plain(entry.type, WIDEST_TYPE), _TYPE_COLORS.get(entry.type, _MUTED))
-        start += type.truncate(look.type_width, pad=True) + " "
+    if look.longest_type:
+        type = Content.styled(
+            _plain(entry.type, _WIDEST_TYPE), _TYPE_COLORS.get(entry.type, _MUTED)
+        )
+        start += type.truncate(min(look.longest_type, _WIDEST_TYPE), pad=True) + " "
     age = Content.styled(f"{short_age(entry.modified):>{_AGE_CELLS}} ", _MUTED)
     room = max(look.width - start.cell_length - age.cell_length, 1)
     name = _lit(entry.name if entry.kind == "entry" else entry.path, look)

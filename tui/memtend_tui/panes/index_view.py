@@ -72,13 +72,13 @@ class View(NamedTuple):
             entries = [entry for entry in entries if criterion.matches(entry)]
         return entries
 
-    def arrange(self, entries: Sequence[Entry], has_index: bool) -> list[Row]:
+    def arrange(self, entries: Sequence[Entry], has_index: bool) -> Sequence[Row]:
         """`entries` come in index order."""
         entries = self.narrow(entries)
         if self.order.rank:
-            return list(sorted(entries, key=self.order.rank))
+            return sorted(entries, key=self.order.rank)
         if self.place != "entries" or not has_index:
-            return list(entries)
+            return entries
         rows: list[Row] = []
         placement = "loaded"
         for entry in entries:

@@ -90,8 +90,8 @@ class MainScreen(Screen[None]):
         self.notify(printable(summary[:1].upper() + summary[1:]), markup=False)
 
     def keep_unsaved(self) -> str:
-        """Keep unsaved text as drafts, and say where they are."""
-        return f"{self.entry.keep_unsaved()}\n{self.handoff.keep_unsaved()}".strip()
+        """Put unsaved text in history, and say where it is."""
+        return "\n".join(filter(None, [self.entry.keep_unsaved(), self.handoff.keep_unsaved()]))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action not in _OWN_ACTIONS:
@@ -179,7 +179,7 @@ class MainScreen(Screen[None]):
     def _show_entry(self, message: EntryRequested) -> None:
         self.index.reload()
         self.index.select(message.path)
-        if self._pane is self.live:
+        if self._pane in (self.live, self.handoff):
             self.action_focus_entry()
 
     @on(LivePane.SeenChanged)

@@ -1,0 +1,24 @@
+"""Write the tables of docs/keys.md from the action table: `python -m tests.tui.key_table`."""
+
+from memtend_tui.actions import ACTIONS, SCOPE_TITLES
+from memtend_tui.keymap import key_labels
+from tests.support import REPOSITORY
+
+PAGE = REPOSITORY / "docs/keys.md"
+MARKER = "<!-- The rest is written by `python -m tests.tui.key_table`. -->\n"
+
+
+def page_with_table():
+    lines = []
+    for scope, title in SCOPE_TITLES.items():
+        lines += ["", f"## {title}", "", "| Key | Action | Id |", "| --- | --- | --- |"]
+        for action in ACTIONS:
+            if action.scope == scope:
+                keys = " ".join(f"`{label}`" for label in key_labels(action.keys))
+                lines.append(f"| {keys} | {action.help} | `{action.id}` |")
+    introduction = PAGE.read_text(encoding="utf-8").partition(MARKER)[0]
+    return introduction + MARKER + "\n".join(lines) + "\n"
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page_with_table(), encoding="utf-8")

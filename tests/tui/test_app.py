@@ -1,0 +1,86 @@
+import pytest
+
+from memtend import Store
+from tests.support import REAL_FOLDERS, contents, copy_real_folder, needs_real_data
+from tests.tui.driver import drive
+
+pytestmark = pytest.mark.anyio
+
+TITLES = ["Index", "feedback_real_db.md", "Handoff", "Live"]
+
+
+def title_rows(ui):
+    rows = list(enumerate(ui.screen_text().splitlines()))
+    return {title: y for title in TITLES for y, row in rows if f"─ {title} " in row}
+
+
+async def test_three_columns_from_120_and_a_grid_below(store):
+    async with drive(store, size=(120, 30)) as ui:
+        index, entry, handoff, live = title_rows(ui).values()
+        assert index == entry == handoff < live
+        await ui.pilot.resize_terminal(80, 24)
+        await ui.until(lambda: title_rows(ui)["Handoff"] > index)
+        index, entry, handoff, live = title_rows(ui).values()
+        assert index == entry < handoff == live
+
+
+async def test_one_pane_at_a_time_under_60(store):
+    async with drive(store, size=(50, 20)) as ui:
+        for key, title in [*zip("2341", [*TITLES[1:], "Index"], strict=True), ("tab", TITLES[1])]:
+            await ui.press(key)
+            await ui.until(lambda title=title: list(title_rows(ui)) == [title])
+        await ui.press("escape", "n")
+        await ui.sees("New entry")
+
+
+async def test_keys_sent_at_once_land_in_the_editor_and_quitting_keeps_them(store, folder):
+    async with drive(store) as ui:
+        await ui.press("e", *"papa", "ctrl+s", *"quux")
+        assert "papa" in (folder / "feedback_real_db.md").read_text()
+        await ui.press("ctrl+q")
+    draft = store.log("feedback_real_db.md")[0]
+    assert "quux" in store.history.text(draft.after)
+
+
+async def test_the_footer_fits_and_always_offers_help(store):
+    async with drive(store, size=(40, 20)) as ui:
+        assert ui.text_of("KeyBar").split() == [
+            "/",
+            "jump",
+            "e",
+            "edit",
+            "a",
+            "archive",
+            "?",
+            "help",
+        ]
+        await ui.click_on("? help")
+        await ui.sees("Keys")
+
+
+async def test_the_palette_runs_an_action(store, folder):
+    async with drive(store) as ui:
+        await ui.press("ctrl+p", *"Prune")
+        await ui.until(lambda: "Prune: out of" in ui.screen_text())
+        await ui.until(lambda: "Jump to an entry" not in ui.screen_text())
+        await ui.press("enter")
+        await ui.until(lambda: not (folder / "feedback_real_db.md").exists())
+
+
+async def test_control_characters_never_reach_the_terminal(store):
+    async with drive(store) as ui:
+        ui.app.notify("before\x1b]0;title\x07after", markup=False)
+        await ui.sees("before]0;titleafter")
+
+
+@needs_real_data
+@pytest.mark.parametrize("name", REAL_FOLDERS)
+async def test_a_real_folder_survives_a_sweep_and_its_undoing(tmp_path, name):
+    folder = copy_real_folder(name, tmp_path / name)
+    before = contents(folder)
+    with Store.open(folder) as store:
+        async with drive(store, size=(80, 24)) as ui:
+            await ui.type("paGtu")
+            assert contents(folder) != before
+            await ui.type("uuu")
+    assert contents(folder) == before

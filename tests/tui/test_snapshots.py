@@ -1,0 +1,50 @@
+"""Appearance only. Update with `pytest tests/tui/test_snapshots.py --snapshot-update`."""
+
+import os
+from datetime import UTC, datetime
+
+import pytest
+import time_machine
+
+from memtend import Store
+from memtend.base.clock import DAY, HOUR
+from memtend_tui.app import MemtendApp
+from tests.support import entry_text, write_files, write_sample
+from tests.tui.driver import Driver
+
+NOW = datetime(2026, 3, 2, 14, 5, tzinfo=UTC)
+
+
+@pytest.fixture
+def shop(tmp_path):
+    folder = write_sample(tmp_path / "shop-api/memory")
+    write_files(folder, {"message.md": "Did: moved checkout to v2\nNext: backfill old orders\n"})
+    for number, path in enumerate(sorted(folder.iterdir())):
+        moment = NOW.timestamp() - 2 * HOUR - number**2 * DAY
+        os.utime(path, (moment, moment))
+    with time_machine.travel(NOW, tick=False), Store.open(folder, project=folder.parent) as store:
+        store.catch_up()
+        importer = entry_text("old-importer", "CSV import", body="**Status:** ON HOLD\n")
+        write_files(folder, {"project_importer.md": importer})
+        os.utime(folder / "project_importer.md", (NOW.timestamp(), NOW.timestamp()))
+        yield store
+
+
+@pytest.mark.parametrize(
+    ("size", "theme", "keys"),
+    [
+        pytest.param((80, 24), "dark", "", id="80x24-dark"),
+        pytest.param((80, 24), "light", "j ", id="80x24-light-marked"),
+        pytest.param((140, 36), "dark", "", id="wide-dark"),
+        pytest.param((140, 36), "light", "?", id="wide-light-help"),
+        pytest.param((50, 20), "dark", "/re", id="narrow-dark-jump"),
+    ],
+)
+def test_appearance(snap_compare, shop, size, theme, keys):
+    async def prepare(pilot):
+        ui = Driver(pilot.app, pilot)
+        await ui.until(pilot.app.caught_up.is_set)
+        pilot.app.theme = theme
+        await ui.type(keys)
+
+    assert snap_compare(MemtendApp(shop), terminal_size=size, run_before=prepare)
