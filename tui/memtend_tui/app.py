@@ -17,6 +17,7 @@ from memtend.base.text import printable
 from memtend.store.store import Store
 from memtend_tui.following import CaughtUp, Progressed, StoreChanged, follow
 from memtend_tui.gate import Gate
+from memtend_tui.hangup import before_being_killed
 from memtend_tui.harmless import DropControls
 from memtend_tui.keyboard import Keyboard, Keystroke
 from memtend_tui.keymap import DEFAULT_KEYS, Keymap, key_labels, load_keymap
@@ -72,6 +73,7 @@ class MemtendApp(App[None]):
             message = f"{printable(str(error))} The default keys are in use."
             self.notify(message, severity="error", timeout=30, markup=False)
         self.set_keymap({id: keys for id, keys in self.keymap.items() if keys != DEFAULT_KEYS[id]})
+        before_being_killed(self._main.keep_unsaved)
         self.run_worker(self.keyboard.run(self.caught_up), name="keyboard")
         self.call_after_refresh(self._follower.start)
 
