@@ -26,6 +26,7 @@ def erase(
             ((change.operation,) for change in changes),
         )
         database.run_many("DELETE FROM changes WHERE id = ?", ((change.id,) for change in changes))
+        history.usage.erase(max(changes).path)
         for path in history.heads.paths():
             if kind_of(path) == "index":
                 _rewrite_versions(history, path, without_entry)

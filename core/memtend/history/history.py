@@ -11,6 +11,8 @@ from memtend.base.text import decode
 from memtend.history.heads import Heads
 from memtend.history.records import Change
 from memtend.history.schema import MIGRATIONS
+from memtend.history.usage import Usage
+from memtend.history.visits import Visits
 
 if TYPE_CHECKING:
     from memtend.history.blobs import Blobs
@@ -23,6 +25,8 @@ class History:
     def __init__(self, path: Path, patience: float = DEFAULT_PATIENCE) -> None:
         self.database = Database(path, MIGRATIONS, patience)
         self.heads = Heads(self.database)
+        self.usage = Usage(self.database)
+        self.visits = Visits(self.database)
 
     @cached_property
     def blobs(self) -> "Blobs":
@@ -59,7 +63,17 @@ class History:
         ]
         places = ", ".join("?" * len(Change._fields))
         self.database.run_many(f"INSERT INTO changes VALUES ({places})", numbered)
+        for change in numbered:
+            if change.moved_from:
+                self.usage.follow(change.moved_from, change.path)
         return numbered
+
+    def credit(self, changes: Iterable[Change], session: str) -> None:
+        """Name the agent as the writer of changes that were first put down to an outsider."""
+        self.database.run_many(
+            "UPDATE changes SET actor = 'agent', session = ? WHERE id = ? AND actor = 'outside'",
+            ((session, change.id) for change in changes),
+        )
 
     def change(self, change_id: int) -> Change:
         if 0 < change_id <= _LARGEST_ID and (found := self._select("id = ?", change_id)):
@@ -117,10 +131,14 @@ class History:
         """What others did that the person has not yet marked as seen, oldest first."""
         return self._select("NOT seen ORDER BY id")
 
+    def unseen_paths(self) -> set[str]:
+        sql = "SELECT path FROM changes WHERE NOT seen AND NOT incidental"
+        return {path for (path,) in self.database.rows(sql)}
+
     def mark_seen(self, ids: Iterable[int]) -> None:
         with self.database.transaction():
             self.database.run_many("UPDATE changes SET seen = 1 WHERE id = ?", ((i,) for i in ids))
 
     def _select(self, condition: str, *parameters: object) -> list[Change]:
         rows = self.database.rows(f"SELECT * FROM changes WHERE {condition}", *parameters)
-        return [Change._make((*row[:10], bool(row[10]), bool(row[11]), *row[12:])) for row in rows]
+        return list(map(Change._make, rows))

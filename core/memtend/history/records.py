@@ -12,7 +12,7 @@ class Change(NamedTuple):
     `rename` for what another program did; otherwise the name of memtend's operation. `before`
     and `after` are keys of stored texts, None where there was no file. An `incidental` change
     only follows from another, as an index line follows its entry. `operation` is the id of the
-    first of the changes that were made together.
+    first of the changes that were made together, which is known only of those `by_memtend`.
     """
 
     id: int
@@ -29,6 +29,7 @@ class Change(NamedTuple):
     seen: bool = False
     before_modified_ns: int = 0
     after_modified_ns: int = 0
+    by_memtend: bool = False
 
 
 class Operation(NamedTuple):

@@ -24,7 +24,8 @@ CREATE TABLE changes (
     incidental INTEGER NOT NULL,
     seen INTEGER NOT NULL,
     before_modified_ns INTEGER NOT NULL,
-    after_modified_ns INTEGER NOT NULL
+    after_modified_ns INTEGER NOT NULL,
+    by_memtend INTEGER NOT NULL
 );
 CREATE INDEX changes_by_path ON changes (path);
 CREATE INDEX changes_by_source ON changes (moved_from) WHERE moved_from != '';
@@ -53,7 +54,32 @@ CREATE TABLE intents (
     before INTEGER,
     after INTEGER,
     before_modified_ns INTEGER NOT NULL
-)
+);
+CREATE TABLE uses (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    time REAL NOT NULL,
+    session TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    path TEXT NOT NULL,
+    why TEXT NOT NULL,
+    rejected INTEGER NOT NULL DEFAULT 0
+);
+CREATE INDEX uses_by_path ON uses (path);
+CREATE INDEX uses_by_session ON uses (session);
+CREATE INDEX uses_rejected ON uses (id) WHERE rejected;
+CREATE TABLE visits (
+    session TEXT PRIMARY KEY,
+    started REAL NOT NULL,
+    active REAL NOT NULL,
+    briefed REAL NOT NULL,
+    ended REAL NOT NULL,
+    prompts INTEGER NOT NULL,
+    request TEXT NOT NULL,
+    reply TEXT NOT NULL,
+    files TEXT NOT NULL,
+    given TEXT NOT NULL
+);
+CREATE INDEX visits_by_activity ON visits (active)
 """
 
 MIGRATIONS = (_FORMAT_1,)

@@ -69,7 +69,7 @@ def relist(draft: Draft, departures: Mapping[Change, str]) -> None:
     """Put back the lines that entries had until they left, for each at its given new path."""
     by_cause: dict[int, dict[str, str]] = {}
     for change, path in departures.items():
-        cause = 0 if change.actor == "outside" else change.operation
+        cause = change.operation if change.by_memtend else 0
         by_cause.setdefault(cause, {})[change.moved_from or change.path] = path
     # The last to leave returns first, which finds its neighbours as it left them.
     for cause, moves in sorted(by_cause.items(), reverse=True):

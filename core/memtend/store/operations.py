@@ -71,6 +71,7 @@ def _log(store: "Store", action: str, draft: Draft, steps: Sequence[Planned]) ->
             seen=store.actor == "you",
             before_modified_ns=old.modified_ns,
             after_modified_ns=new.modified_ns,
+            by_memtend=True,
         )
     sources = {change.moved_from for change in changes.values()}
     logged = history.append([c for c in changes.values() if c.path not in sources], together=True)

@@ -16,9 +16,12 @@ from memtend.store.references import find_deletion, find_entry, find_path, find_
 def restore(draft: Draft, references: Collection[str]) -> None:
     archived, deletions = [], []
     for reference in references:
-        if path := _in_archive(draft, reference):
+        path = _in_archive(draft, reference)
+        deletion = find_deletion(draft.history, reference)
+        # Of two entries that went by one name, the one that left last is meant.
+        if path and (not deletion or deletion < draft.history.of_entry(path)[0]):
             archived.append(path)
-        elif deletion := find_deletion(draft.history, reference):
+        elif deletion:
             deletions.append(deletion)
         else:
             raise MemtendError(

@@ -18,7 +18,7 @@ def revert(draft: Draft, change_ids: Collection[int]) -> None:
     chosen = {history.change(change_id) for change_id in change_ids}
     if any(change.action in ("found", "draft") for change in chosen):
         raise MemtendError("That version is not a change to the folder: nothing to revert.")
-    alone = {change for change in chosen if change.actor == "outside"}
+    alone = {change for change in chosen if not change.by_memtend}
     for operation in {change.operation for change in chosen - alone}:
         together = history.of_operation(operation)
         main = {change for change in together if not change.incidental}

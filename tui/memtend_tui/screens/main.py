@@ -84,10 +84,10 @@ class MainScreen(Screen[None]):
         self.reload()
         if operation.action in ("undo", "redo") and operation.paths:
             self.index.reveal(operation.paths[0])
-        summary = operation.summary if operation.id else "Nothing to change."
+        summary = f"✓ {operation.summary}" if operation.id else "Nothing to change."
         # One toast at a time: a quick sweep would otherwise bury the panes.
         self.app.clear_notifications()
-        self.notify(printable(summary[:1].upper() + summary[1:]), markup=False)
+        self.notify(printable(summary), markup=False)
 
     def keep_unsaved(self) -> str:
         """Put unsaved text in history, and say where it is."""
@@ -184,7 +184,7 @@ class MainScreen(Screen[None]):
 
     @on(LivePane.SeenChanged)
     def _show_unseen(self) -> None:
-        paths = {change.path for change in self._store.history.unseen() if not change.incidental}
+        paths = self._store.history.unseen_paths()
         self.index.show_unseen(paths)
         self.top_bar.reload(len(paths))
 

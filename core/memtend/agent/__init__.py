@@ -1,0 +1,1 @@
+"""The agent's side: its brief, handoff, hooks, MCP server and client set-up."""

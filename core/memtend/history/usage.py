@@ -1,0 +1,94 @@
+"""When the agent used each entry: given it by a recall, or reading it of its own accord."""
+
+import time
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from memtend.base.database import Database
+
+
+class Recall(NamedTuple):
+    """One entry given to one prompt. Those of one prompt share their `time`."""
+
+    id: int
+    time: float
+    session: str
+    path: str
+    why: str
+    rejected: bool
+
+
+class Tally(NamedTuple):
+    """Recalls that were marked as not relevant do not count."""
+
+    recalls: int = 0
+    reads: int = 0
+    last_used: float = 0.0
+
+
+_TALLY = "sum(kind = 'recall'), sum(kind = 'read'), max(time) FROM uses WHERE NOT rejected"
+
+
+class Usage:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    @property
+    def recorded_since(self) -> float | None:
+        """Before this, no use says nothing about an entry."""
+        first: float | None = self._database.value("SELECT time FROM uses ORDER BY id LIMIT 1")
+        return first
+
+    def note_recalls(self, session: str, reasons: Mapping[str, str]) -> None:
+        """`reasons` maps each path to the words that brought it up."""
+        self._note("recall", session, reasons)
+
+    def note_read(self, session: str, path: str) -> None:
+        self._note("read", session, {path: ""})
+
+    def tally(self, path: str) -> Tally:
+        [row] = self._database.rows(f"SELECT {_TALLY} AND path = ?", path)
+        return Tally(*row) if row[-1] else Tally()
+
+    def tallies(self) -> dict[str, Tally]:
+        rows = self._database.rows(f"SELECT path, {_TALLY} GROUP BY path")
+        return {path: Tally(*counts) for path, *counts in rows}
+
+    def recalls(self, limit: int, after: int = 0) -> list[Recall]:
+        """Newest first."""
+        rows = self._database.rows(
+            """SELECT id, time, session, path, why, rejected FROM uses
+            WHERE kind = 'recall' AND id > ? ORDER BY id DESC LIMIT ?""",
+            after,
+            limit,
+        )
+        return [Recall._make((*row[:-1], bool(row[-1]))) for row in rows]
+
+    def used_in(self, session: str, since: float) -> set[str]:
+        sql = "SELECT path FROM uses WHERE session = ? AND time >= ?"
+        return {path for (path,) in self._database.rows(sql, session, since)}
+
+    def reject(self, recall_id: int, rejected: bool = True) -> None:
+        """Mark a recall as not relevant, or take the mark off."""
+        self._database.run("UPDATE uses SET rejected = ? WHERE id = ?", rejected, recall_id)
+
+    def rejections(self) -> dict[str, list[str]]:
+        """For each entry, the `why` of every recall that was marked as not relevant."""
+        found: dict[str, list[str]] = {}
+        for path, why in self._database.rows("SELECT path, why FROM uses WHERE rejected"):
+            found.setdefault(path, []).append(why)
+        return found
+
+    def follow(self, old_path: str, new_path: str) -> None:
+        self._database.run("UPDATE uses SET path = ? WHERE path = ?", new_path, old_path)
+
+    def erase(self, path: str) -> None:
+        self._database.run("DELETE FROM uses WHERE path = ?", path)
+
+    def _note(self, kind: str, session: str, reasons: Mapping[str, str]) -> None:
+        now = time.time()
+        with self._database.transaction():
+            self._database.run_many(
+                "INSERT INTO uses (time, session, kind, path, why) VALUES (?, ?, ?, ?, ?)",
+                ((now, session, kind, path, why) for path, why in reasons.items()),
+            )
