@@ -19,13 +19,12 @@ class Driver:
 
     async def press(self, *keys):
         """Send the keys all at once, as tmux does, and wait until they have had their effect."""
-        for key in keys:
-            character = " " if key == "space" else key if len(key) == 1 else None
-            self.app.post_message(events.Key(key_name(key), character))
+        for key in (" " if key == "space" else key for key in keys):
+            self.app.post_message(events.Key(key_name(key), key if len(key) == 1 else None))
         await self.settle()
 
     async def type(self, text):
-        await self.press(*({"\n": "enter", " ": "space"}.get(key, key) for key in text))
+        await self.press(*("enter" if key == "\n" else key for key in text))
 
     async def paste(self, text):
         self.app.post_message(events.Paste(text))

@@ -54,8 +54,8 @@ def key_for(app: App[Any], id: str) -> str:
 
 def key_name(key: str) -> str:
     """Textual's name for a key, such as `slash` for `/`."""
-    if key == ",":
-        return "comma"
+    if separator := {",": "comma", " ": "space"}.get(key):
+        return separator
     return next(iter(Binding.make_bindings([Binding(key, "")]))).key
 
 

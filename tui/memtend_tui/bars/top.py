@@ -1,5 +1,6 @@
 """The top bar: which store this is, and how it is doing."""
 
+import math
 from collections.abc import Iterator
 
 from textual.content import Content
@@ -58,6 +59,8 @@ class TopBar(Widget):
                 "index ", _meter(index.fraction, color), f" {index.fraction:.0%}"
             )
             yield _clickable(meter, "screen.show_index_file")
+        elif not self._store.root.is_dir():
+            yield Content.styled("the folder is gone", "bold $error")
         if index.cut:
             yield Content.styled(f"{len(index.cut):,} not loaded", "$error")
         if unseen:
@@ -74,7 +77,7 @@ def _name_of(store: Store) -> str:
 
 
 def _meter(fraction: float, color: str) -> Content:
-    filled = min(round(fraction * _METER_CELLS), _METER_CELLS)
+    filled = min(math.ceil(fraction * _METER_CELLS), _METER_CELLS)
     return Content.assemble(
         ("━" * filled, color), ("─" * (_METER_CELLS - filled), "$border-blurred")
     )

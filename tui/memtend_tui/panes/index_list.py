@@ -40,7 +40,7 @@ class EntryList(ScrollView, can_focus=False):
         self.rows: Sequence[Row] = []
         self.cursor = 0
         self.lit = ""
-        self._listing = listing
+        self.listing = listing
 
     @property
     def current(self) -> Entry | None:
@@ -84,8 +84,8 @@ class EntryList(ScrollView, can_focus=False):
     def _draw(self, row: Row, width: int) -> Content:
         if isinstance(row, Divider):
             return draw_divider(row, width)
-        marked, unseen = row.path in self._listing.marked, row.path in self._listing.unseen
-        return draw_entry(row, Look(width, self._listing.longest_type, self.lit, marked, unseen))
+        marked, unseen = row.path in self.listing.marked, row.path in self.listing.unseen
+        return draw_entry(row, Look(width, self.listing.longest_type, self.lit, marked, unseen))
 
     def on_resize(self) -> None:
         self._reveal_cursor()

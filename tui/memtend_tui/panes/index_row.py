@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from textual.content import Content
+from rich.cells import cell_len
+from textual.content import Content, Span
 
 from memtend.base.clock import short_age
 from memtend.base.text import one_line, printable
@@ -27,7 +28,8 @@ _BADGES = {
 _MUTED = "$text-muted"
 _LIT = "bold underline $accent"
 _AGE_CELLS = 5
-_LEAST_DESCRIPTION = 10
+_LONGEST_TEXT = 300
+_LEAST_DESCRIPTION = 24
 
 
 class Look(NamedTuple):
@@ -50,20 +52,32 @@ def draw_divider(divider: Divider, width: int) -> Content:
 def draw_entry(entry: Entry, look: Look) -> Content:
     start = _gutter(entry, look)
     if look.longest_type:
-        type = Content.styled(
-            _plain(entry.type, _WIDEST_TYPE), _TYPE_COLORS.get(entry.type, _MUTED)
-        )
+        type = Content.styled(_plain(entry.type), _TYPE_COLORS.get(entry.type, _MUTED))
         start += type.truncate(min(look.longest_type, _WIDEST_TYPE), pad=True) + " "
     age = Content.styled(f"{short_age(entry.modified):>{_AGE_CELLS}} ", _MUTED)
     room = max(look.width - start.cell_length - age.cell_length, 1)
-    name = _lit(entry.name if entry.kind == "entry" else entry.path, look)
-    badge = _badge(entry.status, room - name.cell_length)
+    name = _name(entry)
+    badge = _badge(entry.status, room - cell_len(name))
     room = max(room - badge.cell_length, 1)
+    label = _label(entry, name, room, look.query).truncate(room, ellipsis=True, pad=True)
+    return Content.assemble(start, label, badge, age)
+
+
+def _name(entry: Entry) -> str:
+    name = _plain(entry.name if entry.kind == "entry" else entry.path)
+    # The column before it already says that much.
+    prefixes = (f"{entry.type}_", f"{entry.type}-")
+    return name[len(entry.type) + 1 :] if entry.type and name.startswith(prefixes) else name
+
+
+def _label(entry: Entry, name: str, room: int, query: str) -> Content:
     if entry.problem:
-        name += Content.styled(f"  {_plain(entry.problem, look.width)}", "$error")
-    elif entry.description and room - name.cell_length >= _LEAST_DESCRIPTION:
-        name += Content("  ") + _lit(entry.description, look).stylize_before(_MUTED)
-    return Content.assemble(start, name.truncate(room, ellipsis=True, pad=True), badge, age)
+        label = Content.assemble(name, "  ", (_plain(entry.problem), "$error"))
+    elif entry.description and (query or room - cell_len(name) >= _LEAST_DESCRIPTION):
+        label = Content.assemble(name, "  ", (_plain(entry.description), _MUTED))
+    else:
+        label = Content(name)
+    return _lit(label, room, query) if query else label
 
 
 def _gutter(entry: Entry, look: Look) -> Content:
@@ -80,13 +94,13 @@ def _badge(status: str, spare: int) -> Content:
     return Content.styled(f" {status if spare > len(status) else short}", f"bold {color}")
 
 
-def _lit(text: str, look: Look) -> Content:
-    content = Content(_plain(text, look.width))
-    if look.query:
-        for position in matched_letters(look.query, content.plain):
-            content = content.stylize(_LIT, position, position + 1)
-    return content
+def _lit(label: Content, room: int, query: str) -> Content:
+    """Light the matched letters. If none would be in view, skip ahead to the first."""
+    matched = matched_letters(query, label.plain)
+    label = label.add_spans([Span(position, position + 1, _LIT) for position in matched])
+    first = min(matched, default=0)
+    return label if first < room - 2 else Content.assemble(label[: room // 2], "…", label[first:])
 
 
-def _plain(text: str, longest: int) -> str:
-    return one_line(printable(text[:longest]))
+def _plain(text: str) -> str:
+    return one_line(printable(text[:_LONGEST_TEXT]))

@@ -33,7 +33,6 @@ _OWN_ACTIONS = {action.id for action in ACTIONS if action.scope == "main"}
 class MainScreen(Screen[None]):
     BINDINGS = bindings_for("main")
     AUTO_FOCUS = "IndexPane"
-    HORIZONTAL_BREAKPOINTS = [(0, "-one-pane"), (60, "-grid"), (120, "-columns")]
 
     def __init__(self, store: Store) -> None:
         super().__init__()
@@ -64,9 +63,17 @@ class MainScreen(Screen[None]):
         yield self.retype_bar
 
     def on_mount(self) -> None:
+        # Textual's own breakpoints apply one frame late, which shows as a flash.
+        self.on_resize()
         self._bring_forward(self.index)
         self.index.reload()
         self._show_unseen()
+
+    def on_resize(self) -> None:
+        width = self.app.size.width
+        self.update_classes(
+            {"-one-pane": width < 60, "-grid": 60 <= width < 120, "-columns": width >= 120}
+        )
 
     def reload(self) -> None:
         self.index.reload()

@@ -1,0 +1,124 @@
+"""The TUI on 10,000 entries: keystrokes, outside writes, memory and idling."""
+
+import asyncio
+import multiprocessing
+import statistics
+import time
+
+import psutil
+from textual import events
+
+from memtend import Store
+from memtend_tui.app import MemtendApp
+from memtend_tui.keymap import key_name
+from tests.benchmarks.harness import Figure, generate_folder, report, scratch
+
+ENTRIES = 10_000
+IDLE_SECONDS = 10
+
+
+class TimedApp(MemtendApp):
+    """Headless, but renders each frame to terminal codes as a real run does."""
+
+    def __init__(self, store):
+        super().__init__(store)
+        self.painted = asyncio.Event()
+
+    def _display(self, screen, renderable):
+        if renderable is not None:
+            renderable.render_segments(self.console)
+            self.painted.set()
+        super()._display(screen, renderable)
+
+    async def shown(self, condition):
+        """Wait for the first frame that is painted while `condition` holds."""
+        while True:
+            self.painted.clear()
+            await self.painted.wait()
+            if condition():
+                return
+
+    async def timed(self, act, condition):
+        """Wall and processor milliseconds from `act` until its result is painted."""
+        await asyncio.sleep(0.4)
+        wall, cpu = time.perf_counter(), time.process_time()
+        act()
+        await self.shown(condition)
+        return (time.perf_counter() - wall) * 1000, (time.process_time() - cpu) * 1000
+
+    def send(self, key):
+        self.post_message(events.Key(key_name(key), key if len(key) == 1 else None))
+
+
+def measure():
+    with scratch() as root:
+        folder = generate_folder(root / "memory", ENTRIES)
+        with Store.open(folder) as store:
+            store.catch_up()
+        # A fresh process, so that the memory is that of the TUI alone.
+        with multiprocessing.get_context("spawn").Pool(1) as pool:
+            yield from pool.apply(_figures, (folder,))
+
+
+def _figures(folder):
+    async def collect():
+        with Store.open(folder) as store:
+            return [figure async for figure in _use(store)]
+
+    return asyncio.run(collect())
+
+
+async def _use(store):
+    started = time.perf_counter()
+    app = TimedApp(store)
+    async with app.run_test(size=(140, 40)):
+        yield Figure("First frame, after imports", (time.perf_counter() - started) * 1000, "ms", "")
+        await app.caught_up.wait()
+        await asyncio.sleep(2)
+        for figure in _summary("Jump keystroke", await _jump(app), 16):
+            yield figure
+        for figure in _summary("Outside write on screen", await _write(app), 100):
+            yield figure
+        await asyncio.sleep(2)
+        before = time.process_time()
+        await asyncio.sleep(IDLE_SECONDS)
+        yield Figure("Idle processor", (time.process_time() - before) / IDLE_SECONDS * 100, "%", 1)
+        yield Figure("Memory", psutil.Process().memory_info().rss / 1e6, "MB", 120)
+
+
+async def _jump(app):
+    entry_list, times = app.screen.index.entry_list, []
+    for entry in app.store.catalog.entries()[:: ENTRIES // 5]:
+        app.send("/")
+        query = entry.name[:8]
+        for length, letter in enumerate(query, 1):
+            typed = query[:length].strip()
+            times.append(
+                await app.timed(lambda k=letter: app.send(k), lambda t=typed: entry_list.lit == t)
+            )
+        app.send("escape")
+    return times
+
+
+async def _write(app):
+    unseen, times = app.screen.index.entry_list.listing.unseen, []
+    for entry in app.store.catalog.entries()[:15]:
+        file = app.store.root / entry.path
+        text = file.read_bytes() + b"\nOne more thing.\n"
+        times.append(
+            await app.timed(
+                lambda f=file, t=text: f.write_bytes(t), lambda p=entry.path: p in unseen
+            )
+        )
+    return times
+
+
+def _summary(name, times, target):
+    wall, cpu = zip(*times, strict=True)
+    yield Figure(f"{name}, median", statistics.median(wall), "ms", target)
+    yield Figure(f"{name}, slowest", max(wall), "ms", "")
+    yield Figure(f"{name}, median processor time", statistics.median(cpu), "ms", "")
+
+
+if __name__ == "__main__":
+    report(measure())
