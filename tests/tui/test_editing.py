@@ -1,4 +1,5 @@
 import os
+import signal
 import time
 
 import pytest
@@ -114,6 +115,16 @@ async def test_quitting_keeps_a_draft(store):
     assert ["Mine." in draft for draft in drafts(store)] == [True]
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no SIGHUP")
+async def test_closing_the_terminal_keeps_a_draft(store, monkeypatch):
+    drafts_at_death = []
+    monkeypatch.setattr(signal, "raise_signal", lambda _: drafts_at_death.extend(drafts(store)))
+    async with drive(store) as ui:
+        await start_typing(ui)
+        os.kill(os.getpid(), signal.SIGHUP)
+        assert "Mine." in (await ui.until(lambda: drafts_at_death))[0]
+
+
 async def test_selecting_another_entry_keeps_a_draft(store):
     async with drive(store) as ui:
         await start_typing(ui)
@@ -128,7 +139,8 @@ async def test_the_editor_outlives_its_file(store, folder):
         (folder / PATH).unlink()
         await ui.sees("The file is gone")
         await ui.type("Keep typing. ")
-        await ui.press("ctrl+s")
+        await ui.press("ctrl+s", "escape")
+        assert PATH in ui.text_of("EntryPane")
     assert "Mine. Keep typing. Integration" in (folder / PATH).read_text()
 
 

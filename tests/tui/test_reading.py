@@ -78,3 +78,24 @@ async def test_a_long_file_keeps_its_place_when_the_agent_writes(store, folder):
         await ui.until(lambda: "Line 299" in ui.text_of("EntryPane MarkdownArea"))
         await ui.press("escape", "2", "g")
         await shows(ui, "Line 0 ")
+
+
+async def test_dragging_the_scrollbar_to_its_end_shows_the_last_line(store, folder):
+    write_files(folder, {"long.md": "A short line of text\n" * 500 + "The end\n"})
+    async with drive(store) as ui:
+        await ui.jump_to("long")
+        await shows(ui, "A short line")
+        reader = ui.app.screen.entry.reader
+        reader.scroll_to(y=reader.max_scroll_y, animate=False)
+        await shows(ui, "The end")
+
+
+async def test_a_file_that_cannot_be_read_is_not_opened_for_editing(store, folder, tmp_path):
+    (tmp_path / "private.md").write_text("not memory")
+    (folder / "escape.md").symlink_to(tmp_path / "private.md")
+    async with drive(store) as ui:
+        await ui.jump_to("escape")
+        await ui.type("e")
+        await ui.sees("cannot be shown")
+        assert not ui.app.screen.entry.editing
+        assert "not memory" not in ui.screen_text()

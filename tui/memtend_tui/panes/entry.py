@@ -137,10 +137,10 @@ class EntryPane(FilePane):
 
     @on(Editor.Saved)
     def _after_save(self, saved: Editor.Saved) -> None:
-        if saved.created:
+        if saved.path != self._selected:
             self._selected = saved.path
             self.post_message(EntryRequested(saved.path))
-        else:
+        if not saved.created:
             self.index_offer.consider(saved.path, read_header(saved.before).get("description"))
         self.reload()
 

@@ -20,7 +20,7 @@ from memtend_tui.widgets.editor import Editor
 class HandoffPane(FilePane):
     BINDINGS = bindings_for("handoff")
     DEFAULT_CSS = """
-    HandoffPane > .empty { color: $text-muted; }
+    HandoffPane > .empty { padding: 0 1; color: $text-muted; }
     """
 
     def __init__(self, store: Store) -> None:

@@ -78,6 +78,7 @@ class Editor(Widget):
     def open(self, path: str, text: str, *, line: int = 0, create: Create | None = None) -> None:
         """Edit `text`, read from `path`. With `create`, `path` only names its drafts."""
         self.path, self._create, self._draft = path, create, None
+        self.area.load_file(text)
         self._start_from(text, (line, 0))
         # At once, not with the next message: keys typed ahead must land in the text.
         self.screen.set_focus(self.area)

@@ -22,7 +22,7 @@ class MarkdownArea(TextArea):
     COMPONENT_CLASSES = HIGHLIGHT_CLASSES
     DEFAULT_CSS = f"""
     MarkdownArea {{
-        padding: 0;
+        padding: 0 0 0 1;
         scrollbar-size-vertical: 1;
     }}
     {HIGHLIGHT_CSS}

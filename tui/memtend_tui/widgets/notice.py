@@ -13,6 +13,7 @@ class Notice(Static):
     Notice {
         display: none;
         max-height: 50%;
+        padding: 0 1;
         color: $warning;
         text-style: bold;
     }

@@ -6,7 +6,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from rich.cells import cell_len
-from rich.text import Text
+from rich.style import Style
 from textual import events
 from textual.geometry import Region, Size
 from textual.message import Message
@@ -43,6 +43,7 @@ class Reader(ScrollView, can_focus=False):
     DEFAULT_CSS = f"""
     Reader {{
         height: 1fr;
+        padding-left: 1;
         overflow-x: hidden;
         scrollbar-size-vertical: 1;
         scrollbar-gutter: stable;
@@ -57,6 +58,7 @@ class Reader(ScrollView, can_focus=False):
     def __init__(self) -> None:
         super().__init__()
         self.selected: Anchor | None = None
+        self._background = Style()
         self._load("", None, ())
 
     def show(
@@ -93,17 +95,23 @@ class Reader(ScrollView, can_focus=False):
         self.refresh()
         return True
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        # Textual works this style out anew each time, which costs more than drawing a row.
+        self._background = self.rich_style
+        return super().render_lines(crop)
+
     def render_line(self, y: int) -> Strip:
         y += self.scroll_offset.y
         if y >= len(self._rows):
-            return Strip.blank(self.size.width, self.rich_style)
+            return Strip.blank(self._width, self._background)
         line, start, end, indent = self._rows[y]
         spans = self._spans(line)
         if self.selected and self.selected.line == line:
             spans = [*spans, Span(self.selected.start, self.selected.end, "selected-link")]
-        text = Text(" " * indent) + highlighted(self, self._lines[line][start:end], spans, start)
-        strip = Strip(text.render(self.app.console)).apply_style(self.rich_style)
-        return strip.adjust_cell_length(self.size.width, self.rich_style)
+        text = highlighted(self, self._lines[line][start:end], spans, start)
+        text.pad_left(indent)
+        text.truncate(self._width, pad=True)
+        return Strip(text.render(self.app.console)).apply_style(self._background)
 
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         self._wrap_past(round(new_value))
@@ -196,6 +204,6 @@ class Reader(ScrollView, can_focus=False):
         self._rows.extend(islice(self._rows_ahead, max(wanted - len(self._rows), 0)))
         if self._rows:
             line, _, end, _ = self._rows[-1]
-            lengths = [len(text) for text in self._lines[line:]]
-            rest = len(lengths) - 1 + (sum(lengths) - end) // self._width
+            lines = self._lines[line:]
+            rest = len(lines) - 1 + (sum(map(len, lines)) - end) // self._width
             self.virtual_size = Size(self._width, len(self._rows) + rest)
