@@ -92,6 +92,12 @@ def test_a_long_index_reads_the_same_in_pieces(empty, seed):
         assert_agrees_with_the_whole_index(empty, text)
 
 
+def test_a_reference_link_finds_its_definition_at_the_end_of_a_long_index(empty):
+    filler = "".join(f"- note {number}\n" for number in range(900))
+    feed(empty, {"a.md": "Text.", "MEMORY.md": f"- [A][ref] — hook\n{filler}\n[ref]: a.md\n"})
+    assert empty.index_line("a.md").line == 1
+
+
 @needs_real_data
 @pytest.mark.parametrize("name", REAL_FOLDERS)
 def test_real_links_lead_where_the_full_resolver_says(empty, name):

@@ -15,7 +15,7 @@ from memtend.folder.outline import Block, Outline
 
 _BULLETS_PER_PIECE = 64
 _LANDMARK = r"\n(?:(?P<heading>[ \t]*+#{1,6}[ \t][^\n]*+)|[-*+] [^\n]{0,40})"
-_DEFINITION = r"\]:(?<!\]\]:)[ \t]*+\S++(?: +\"[^\n]*)?[ \t\r]*+(?:\n|\Z)"
+_DEFINITION = r'\]:(?<!\]\]:)[ \t]*+(?:<|[^\s\[\]]++(?: ++"|[ \t\r]*+(?:\n|\Z)))'
 
 
 class Piece(NamedTuple):

@@ -121,6 +121,6 @@ def _digest(piece: pieces.Piece) -> bytes:
 def _one_each(mentions: list[Mention]) -> list[Mention]:
     """Each file's own line, or else its first; loaded if any line that names it is."""
     loaded = {mention.path for mention in mentions if mention.loaded}
-    best_last = sorted(reversed(mentions), key=lambda mention: mention.own)
+    best_last = sorted(mentions, key=lambda mention: (mention.own, -mention.line))
     best = {mention.path: mention for mention in best_last}
     return [mention._replace(loaded=path in loaded) for path, mention in best.items()]
