@@ -11,7 +11,7 @@ from memtend.search.passages import best_passage, shortened
 from memtend.search.words import query_terms
 
 PASSAGE_LENGTH = 500
-THRESHOLD = 1.8
+THRESHOLD = 1.75
 
 
 def recall(catalog: Catalog, text: str, limit: int = 3) -> list[Hit]:
