@@ -4,7 +4,10 @@ from typing import NamedTuple
 
 
 class Hit(NamedTuple):
-    """One result. A higher score is a better fit; scores compare only within one search."""
+    """One result. A higher score is a better fit; scores compare only within one search.
+
+    `why` is given by recall: the prompt's words that the entry has, or "similar meaning".
+    """
 
     path: str
     name: str
@@ -12,3 +15,4 @@ class Hit(NamedTuple):
     type: str
     score: float
     snippet: str = ""
+    why: str = ""

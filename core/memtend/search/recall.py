@@ -1,7 +1,7 @@
 """The entries that a prompt should bring to mind, and silence when none fits."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import islice, takewhile
 
 from memtend.search.catalog import Catalog
@@ -14,7 +14,14 @@ PASSAGE_LENGTH = 500
 THRESHOLD = 1.75
 
 
-def recall(catalog: Catalog, text: str, limit: int = 3) -> list[Hit]:
+def recall(
+    catalog: Catalog,
+    text: str,
+    limit: int = 3,
+    *,
+    skip: Collection[str] = (),
+    rejections: Mapping[str, Sequence[str]] | None = None,
+) -> list[Hit]:
     """Entries that fit `text` well, each with its relevant passage as the snippet."""
     terms = query_terms(text)
     # A rare word scores about ln(entries), so this lets one threshold serve stores of any size.
@@ -24,6 +31,7 @@ def recall(catalog: Catalog, text: str, limit: int = 3) -> list[Hit]:
         (score, entry)
         for score, entry in fitting
         if entry.kind == "entry" and not entry.archived and not entry.superseded_by
+        if entry.path not in skip
     )
     return [
         hit(entry, score / scale, _passage(catalog.body(entry.path).strip(), terms))

@@ -169,12 +169,13 @@ class Store:
         self._catch_up_for_search()
         return search(self.catalog, text, limit, where)
 
-    def recall(self, text: str, limit: int = 3) -> list[Hit]:
-        """The entries that a prompt should be given: often none."""
+    def recall(self, text: str, limit: int = 3, *, skip: Collection[str] = ()) -> list[Hit]:
+        """The entries that a prompt should be given, but for the paths in `skip`: often none."""
         from memtend.search.recall import recall
 
         self._catch_up_for_search()
-        return recall(self.catalog, text, limit)
+        rejections = self.history.usage.rejections()
+        return recall(self.catalog, text, limit, skip=skip, rejections=rejections)
 
     def add(
         self,
