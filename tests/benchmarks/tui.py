@@ -75,6 +75,9 @@ async def _use(store):
         yield Figure("First frame, after imports", (time.perf_counter() - started) * 1000, "ms", "")
         await app.caught_up.wait()
         await asyncio.sleep(2)
+        first = await app.timed(lambda: [app.send(key) for key in "/a"], lambda: _query(app) == "a")
+        yield Figure("First jump, which builds its index", first[0], "ms", "")
+        app.send("escape")
         for figure in _summary("Jump keystroke", await _jump(app), 16):
             yield figure
         for figure in _summary("Outside write on screen", await _write(app), 100):
@@ -86,15 +89,19 @@ async def _use(store):
         yield Figure("Memory", psutil.Process().memory_info().rss / 1e6, "MB", 120)
 
 
+def _query(app):
+    return app.screen.index.entry_list.lit
+
+
 async def _jump(app):
-    entry_list, times = app.screen.index.entry_list, []
+    times = []
     for entry in app.store.catalog.entries()[:: ENTRIES // 5]:
         app.send("/")
         query = entry.name[:8]
         for length, letter in enumerate(query, 1):
             typed = query[:length].strip()
             times.append(
-                await app.timed(lambda k=letter: app.send(k), lambda t=typed: entry_list.lit == t)
+                await app.timed(lambda k=letter: app.send(k), lambda t=typed: _query(app) == t)
             )
         app.send("escape")
     return times

@@ -172,3 +172,12 @@ async def test_a_click_picks_a_match(store):
         await ui.click_on("latency-board")
         assert current(ui) == "reference_latency.md"
         assert listed(ui) == NAMES
+
+
+async def test_a_jump_sees_what_changed_since_the_last_one(store, folder):
+    async with drive(store) as ui:
+        await ui.type("/laten\np/laten")
+        await ui.sees("Nothing matches")
+        save_like_the_agent(folder / "fresh.md", entry_text("latency-budget", "Just learned"))
+        await ui.sees("1 found")
+        assert current(ui) == "fresh.md"

@@ -49,10 +49,10 @@ class Action(NamedTuple):
 ACTIONS = (
     Action("jump", "main", "slash", "jump", "Jump to an entry by a few letters", True),
     Action("edit", "main", "e", "edit", "Edit the entry", True),
-    Action("restore", "selection", "U", "restore", "Bring back from the archive", True),
     Action("archive", "selection", "a", "archive", "Archive: out of the agent's sight", True),
     Action("prune", "selection", "p", "prune", "Prune: out of the folder, kept in history", True),
     Action("retype", "selection", "t", "retype", "Change the type", True),
+    Action("restore", "selection", "U", "restore", "Bring back from the archive", True),
     Action("undo", "main", "u", "undo", "Undo your last action", True),
     Action("redo", "main", "ctrl+r", "redo", "Redo what you undid"),
     Action("new_entry", "main", "n", "new", "Write a new entry", True),

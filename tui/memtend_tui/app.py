@@ -1,6 +1,7 @@
 """The application: wires the main screen, the keyboard and the watcher together."""
 
 import asyncio
+import gc
 import threading
 from collections.abc import Iterable, Sequence
 from functools import partial
@@ -55,12 +56,12 @@ class MemtendApp(App[None]):
         return [self._drop_controls, *super().get_line_filters()]
 
     def get_system_commands(self, screen: Screen[object]) -> Iterable[SystemCommand]:
-        available = {active.binding.id: active for active in screen.active_bindings.values()}
-        for id, (node, binding, _, _) in available.items():
-            if id and id in self.keymap and id != "palette":
+        available = {active.binding.tooltip: active for active in screen.active_bindings.values()}
+        for node, binding, _, _ in available.values():
+            if binding.id and binding.id in self.keymap and binding.id != "palette":
                 run = partial(self.run_action, binding.action, node)
-                keys = " ".join(key_labels(self.keymap[id]))
-                yield SystemCommand(binding.tooltip, f"{keys}  {binding.description}", run)
+                keys = " ".join(key_labels(self.keymap[binding.id]))
+                yield SystemCommand(binding.tooltip, keys, run)
         yield SystemCommand("Change the theme", "Remembered for next time", self.search_themes)
 
     def on_load(self) -> None:
@@ -78,6 +79,7 @@ class MemtendApp(App[None]):
         self.call_after_refresh(self._follower.start)
 
     def on_unmount(self) -> None:
+        gc.unfreeze()
         self._stop_following.set()
         if self._follower.is_alive():
             self._follower.join()
@@ -122,6 +124,8 @@ class MemtendApp(App[None]):
     @on(CaughtUp)
     def _finish_opening(self) -> None:
         self._main.finish_opening()
+        # Or the collector goes over every module and entry again, for several frames at a time.
+        gc.freeze()
         self.caught_up.set()
 
 

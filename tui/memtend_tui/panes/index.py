@@ -110,7 +110,7 @@ class IndexPane(Vertical, can_focus=True):
         self.jump_line.display = True
         self.screen.set_focus(self.jump_input)
         # Built between `/` and the first letter, where nobody waits for it.
-        self.call_after_refresh(self._listing.jump_index)
+        self.call_after_refresh(self._listing.jumper.prepare)
 
     def action_down(self) -> None:
         self.entry_list.move_by(1)

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from memtend.folder.entry import Entry
+from memtend.folder.layout import main_index
 from memtend.search.catalog import Catalog
-from memtend.search.jump import JumpIndex
+from memtend_tui.panes.index_jump import Jumper
 from memtend_tui.panes.index_view import Place, Row, View
 
 
@@ -16,16 +17,19 @@ class Listing:
         self.unseen: set[str] = set()
         self.longest_type = 0
         self._catalog = catalog
+        self._documents: Sequence[Entry] = []
         self._main_index: str | None = None
-        self._jump_index: JumpIndex | None = None
+        self.jumper = Jumper()
 
     def read(self) -> None:
-        self._main_index = main = self._catalog.index_state().path
+        self._documents = self._catalog.documents()
+        self._main_index = main = main_index(entry.path for entry in self._documents)
         if self.view.place == "index files":
-            self.entries = sorted(self._catalog.documents(), key=lambda entry: entry.path != main)
+            self.entries = sorted(self._documents, key=lambda entry: entry.path != main)
         else:
             self.entries = self._catalog.entries(archived=self.view.place == "archive")
-        self._jump_index = None
+        documents = self._documents if self.view.place == "entries" else []
+        self.jumper.offer([*self.entries, *documents])
         self.longest_type = max(map(len, {entry.type for entry in self.entries}), default=0)
         self._drop_hidden_marks()
 
@@ -48,14 +52,8 @@ class Listing:
     def rows(self, query: str) -> Sequence[Row]:
         """A jump looks past the filter."""
         if query:
-            return self.jump_index().find(query)
+            return self.jumper.find(query)
         return self.view.arrange(self.entries, has_index=self._main_index is not None)
-
-    def jump_index(self) -> JumpIndex:
-        if self._jump_index is None:
-            documents = self._catalog.documents() if self.view.place == "entries" else []
-            self._jump_index = JumpIndex([*self.entries, *documents])
-        return self._jump_index
 
     def mark_all(self) -> None:
         listed = self._listed()
