@@ -24,7 +24,7 @@ def scratch_home(tmp_path_factory, monkeypatch):
     scratch = tmp_path_factory.mktemp("scratch")
     environment = scratch_environment(scratch)
     for name in os.environ.keys() - environment.keys():
-        if not name.startswith("PYTEST_"):
+        if not name.startswith(("PYTEST_", "TEXTUAL_SNAPSHOT_")):
             monkeypatch.delenv(name)
     for name, value in environment.items():
         monkeypatch.setenv(name, value)
