@@ -1,25 +1,28 @@
 """Where memtend keeps its own data and settings."""
 
 import os
+import sys
 from pathlib import Path
 
 
 def data_home() -> Path:
     """The folder for history and caches. It may not exist yet."""
-    if chosen := os.environ.get("MEMTEND_HOME"):
-        return Path(chosen).expanduser().absolute()
-    from platformdirs import user_data_path
-
-    return user_data_path("memtend", appauthor=False)
+    return _home("XDG_DATA_HOME", ".local/share")
 
 
 def config_home() -> Path:
     """The folder for `config.toml` and the user's themes. It may not exist."""
-    if os.environ.get("MEMTEND_HOME"):
-        return data_home()
-    from platformdirs import user_config_path
+    return _home("XDG_CONFIG_HOME", ".config")
 
-    return user_config_path("memtend", appauthor=False)
+
+def _home(variable: str, usual: str) -> Path:
+    # Not platformdirs: importing it would take a quarter of all the time that a hook may add.
+    if chosen := os.environ.get("MEMTEND_HOME"):
+        return Path(chosen).expanduser().absolute()
+    if os.path.isabs(chosen := os.environ.get(variable, "")):
+        return Path(chosen, "memtend")
+    native = {"darwin": "Library/Application Support", "win32": "AppData/Local"}
+    return Path.home() / native.get(sys.platform, usual) / "memtend"
 
 
 def make_private(folder: Path) -> Path:

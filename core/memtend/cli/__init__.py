@@ -4,11 +4,23 @@
 def main() -> None:
     """The entry point. It loads click only when called, so importing it costs nothing."""
     import gc
+    import sys
 
     # Imports make no garbage, and looking for some, then and on exit, slows a short command.
     gc.disable()
+    if _is_hook(sys.argv[1:]):
+        from memtend.agent.hooks.main import run
+
+        run(sys.argv[1:])
     from memtend.cli.root import memtend
 
     gc.freeze()
     gc.enable()
     memtend(prog_name="memtend")
+
+
+def _is_hook(arguments: list[str]) -> bool:
+    """Whether the command is `hook`, which must get by without click."""
+    while arguments and arguments[0].startswith(("--dir", "--project")):
+        arguments = arguments[1 if "=" in arguments[0] else 2 :]
+    return arguments[:1] == ["hook"] and not {"-h", "--help"} & set(arguments)

@@ -21,6 +21,7 @@ GROUPS = (
     ("Remove", "removing", ("archive", "prune", "forget")),
     ("Review", "reviewing", ("status", "log")),
     ("Take back", "restoring", ("undo", "redo", "revert", "restore")),
+    ("Called by the agent's client", "hooking", ("hook",)),
     ("Shell", "completion", ("completion",)),
 )
 _MODULES = {name: module for _, module, names in GROUPS for name in names}

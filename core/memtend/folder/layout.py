@@ -43,8 +43,11 @@ def main_index(paths: Iterable[str], folder: str = "") -> str | None:
 
 def is_memory_file(path: str) -> bool:
     """Whether memtend keeps track of the file at this path."""
-    extension = _ARCHIVE_EXTENSION if is_archived(path) else ".md"
-    return path.lower().endswith(extension) and not _is_hidden(path)
+    return path.lower().endswith(extension_in(path)) and not _is_hidden(path)
+
+
+def extension_in(folder: str) -> str:
+    return _ARCHIVE_EXTENSION if is_archived(folder) else ".md"
 
 
 def is_memory_folder(path: str) -> bool:

@@ -3,11 +3,14 @@
 import os
 import stat
 import time
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
 from memtend.base.errors import MemtendError
-from memtend.folder.layout import is_memory_file, is_memory_folder, kind_of
+from memtend.folder.layout import extension_in, is_memory_folder, kind_of
 
 MAX_FILE_BYTES = 10 * 1024 * 1024
 MAX_FILES = 500_000
@@ -17,6 +20,8 @@ UNSURE = 0
 
 _SECOND = 1_000_000_000
 _REPLACEMENT = "\ufffd"
+# A listing on Windows gives no inode, and the stamp must not depend on who asked.
+_identity = attrgetter("st_size", "st_mtime_ns", "st_ctime_ns", *["st_ino"] * (os.name != "nt"))
 
 
 class Reading(NamedTuple):
@@ -49,7 +54,7 @@ def scan(root: Path) -> dict[str, int]:
 def stamp_of(file: "Path | os.DirEntry[str]") -> int:
     """A number that differs once the file has changed, even if its mtime was kept."""
     try:
-        return _stamp(file.stat())
+        return hash(_identity(file.stat()))
     except OSError:
         return UNSURE
 
@@ -75,14 +80,17 @@ def read_file(root: Path, path: str) -> Reading | None:
 
 
 def _scan_one_folder(root: Path, prefix: str, stamps: dict[str, int]) -> list[str]:
+    """Every command and hook runs this loop over every file, hence the shortcuts."""
     subfolders = []
-    with os.scandir(root / prefix) as items:
+    extension = extension_in(prefix)
+    with _listing(root / prefix) as items:
         for item in items:
-            path = prefix + item.name
+            name = item.name
+            path = prefix + name
             if item.is_dir(follow_symlinks=False):
                 if is_memory_folder(path):
                     subfolders.append(path + "/")
-            elif is_memory_file(path):
+            elif name[0] != "." and name.lower().endswith(extension):
                 stamps[path if path.isascii() else _storable(path)] = stamp_of(item)
                 if len(stamps) > MAX_FILES:
                     raise MemtendError(
@@ -91,19 +99,26 @@ def _scan_one_folder(root: Path, prefix: str, stamps: dict[str, int]) -> list[st
     return subfolders
 
 
+@contextmanager
+def _listing(folder: Path) -> Iterator[Iterable["os.DirEntry[str]"]]:
+    """Through a descriptor where the platform can, so that each stat skips the walk from `/`."""
+    with ExitStack() as stack:
+        target: Path | int = folder
+        if os.scandir in os.supports_fd:
+            target = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+            stack.callback(os.close, target)
+        yield stack.enter_context(os.scandir(target))
+
+
 def _storable(path: str) -> str:
     return os.fsencode(path).decode(errors="replace")
-
-
-def _stamp(status: os.stat_result) -> int:
-    return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))
 
 
 def _reading(status: os.stat_result, data: bytes | None, problem: str = "") -> Reading:
     # A second write within the same tick of the file system's clock would not move the stamp.
     tick = 2.0 if status.st_ctime_ns % _SECOND == 0 else 0.02
     settled = abs(time.time() - status.st_ctime) > tick
-    stamp = _stamp(status) if settled else UNSURE
+    stamp = hash(_identity(status)) if settled else UNSURE
     return Reading(data, problem, stamp, status.st_mtime_ns, status.st_ctime)
 
 

@@ -53,6 +53,9 @@ class Heads:
         sql = f"SELECT {_COLUMNS} FROM heads WHERE revision > ? ORDER BY revision, path"
         return [Head(*row) for row in self._database.rows(sql, revision)]
 
+    def count_since(self, revision: int) -> int:
+        return int(self._database.value("SELECT count(*) FROM heads WHERE revision > ?", revision))
+
     def put(self, heads: Iterable[Head]) -> None:
         revision = self.revision + 1
         self._database.run_many(

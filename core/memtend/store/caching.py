@@ -9,20 +9,31 @@ from memtend.search.catalog import Catalog
 from memtend.store.observing import Progress
 
 
-def current_mark(history: History) -> str:
-    return f"{history.fact('epoch')}:{history.heads.revision}"
+def backlog(catalog: Catalog, history: History) -> int:
+    """How many files the catalog is behind; at least one if it is behind at all."""
+    if catalog.mark == _mark(history):
+        return 0
+    return history.heads.count_since(_revision_held(catalog, history)) or 1
 
 
 def level(catalog: Catalog, history: History, progress: Progress | None = None) -> None:
     """Give the catalog what changed since it was last fed. The caller holds the store's lock."""
-    mark = current_mark(history)
-    if catalog.mark == mark:
+    if catalog.mark == _mark(history):
         return
-    epoch, _, revision = catalog.mark.partition(":")
-    if epoch != history.fact("epoch") or int(revision) > history.heads.revision:
+    if not (revision := _revision_held(catalog, history)):
         catalog.reset()
-        revision = "0"
-    catalog.update(_states(history, history.heads.since(int(revision)), progress), mark)
+    catalog.update(_states(history, history.heads.since(revision), progress), _mark(history))
+
+
+def _mark(history: History) -> str:
+    return f"{history.fact('epoch')}:{history.heads.revision}"
+
+
+def _revision_held(catalog: Catalog, history: History) -> int:
+    """0 if the catalog was filled from another history, or from a later state of this one."""
+    epoch, _, revision = catalog.mark.partition(":")
+    is_ours = epoch == history.fact("epoch") and int(revision) <= history.heads.revision
+    return int(revision) if is_ours else 0
 
 
 def _states(history: History, heads: list[Head], progress: Progress | None) -> Iterator[FileState]:

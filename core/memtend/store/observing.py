@@ -25,6 +25,8 @@ def suspects(root: Path, history: History, paths: Collection[str] | None) -> dic
             if stamp == UNSURE or stamp != history.heads.get(path).stamp
         }
     stamps, known = scan(root), history.heads.stamps()
+    if stamps == known and UNSURE not in stamps.values():
+        return {}
     changed = (
         path for path, stamp in stamps.items() if stamp == UNSURE or stamp != known.get(path)
     )

@@ -13,7 +13,9 @@ from memtend.store.registry import Registration, Registry
 StrPath = str | os.PathLike[str]
 
 
-def choose(registry: Registry, path: StrPath | None, project: StrPath | None) -> Registration:
+def choose(
+    registry: Registry, path: StrPath | None, project: StrPath | None, cwd: Path | None = None
+) -> Registration:
     """A folder that is gone still counts if it is known, so that it can be restored."""
     project_root = resolved(project) if project else None
     if project_root and not project_root.is_dir():
@@ -28,7 +30,7 @@ def choose(registry: Registry, path: StrPath | None, project: StrPath | None) ->
 
     from memtend.folder.discovery import locate
 
-    location = locate(project_root or Path.cwd())
+    location = locate(project_root or cwd or Path.cwd())
     for root in map(resolved, location.looked):
         if root.is_dir() or registry.find(root):
             return registry.register(root, location.project)

@@ -4,9 +4,10 @@ Each write is planned in a module of its own, imported on use so that reading st
 """
 
 import time
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import TYPE_CHECKING, Concatenate, NamedTuple, ParamSpec, Self, TypeVar
 
 from memtend.base.database import DEFAULT_PATIENCE, Database
 from memtend.base.errors import DamagedDatabaseError, EntryNotFoundError, MemtendError
@@ -28,10 +29,31 @@ if TYPE_CHECKING:
     from memtend.store.creating import Layout
     from memtend.store.operations import Plan
 
+P = ParamSpec("P")
+T = TypeVar("T")
+
 _EVERYTHING = Filter()
 # Searches of a folder that takes longer than this to look over trust the last look for a while.
 _SLOW_LOOK = 0.005
 _TRUSTED_FOR = 1.0
+
+
+def _surviving_cache_damage(
+    method: Callable[Concatenate["Store", P], T],
+) -> Callable[Concatenate["Store", P], T]:
+    """A catalog that finds itself damaged starts again empty, so the second try refills it."""
+
+    @wraps(method)
+    def call(store: "Store", /, *arguments: P.args, **options: P.kwargs) -> T:
+        try:
+            return method(store, *arguments, **options)
+        except DamagedDatabaseError as error:
+            if error.path == store.history.database.path:
+                raise
+            store.catch_up(())
+            return method(store, *arguments, **options)
+
+    return call
 
 
 class Status(NamedTuple):
@@ -104,19 +126,23 @@ class Store:
         self, paths: Collection[str] | None = None, progress: Progress | None = None
     ) -> list[Change]:
         """Record what other programs have done to these paths, or to any, and return it."""
-        try:
-            return self._catch_up(paths, progress)
-        except DamagedDatabaseError as error:
-            if error.path == self.history.database.path:
-                raise
-            # The catalog has emptied itself.
-            return self._catch_up(paths, progress)
+        return self._take_in(observing.suspects(self.root, self.history, paths), progress)
 
+    def catch_up_within(self, most: int) -> bool:
+        """Catch up, unless that would mean taking in more than `most` files."""
+        suspects = observing.suspects(self.root, self.history, None)
+        if len(suspects) + caching.backlog(self.catalog, self.history) > most:
+            return False
+        self._take_in(suspects)
+        return True
+
+    @_surviving_cache_damage
     def entries(self, archived: bool = False) -> list[Entry]:
         """In the order of the index; those that it does not name come last."""
         self.catch_up()
         return self.catalog.entries(archived)
 
+    @_surviving_cache_damage
     def entry(self, reference: str) -> Entry:
         self.catch_up()
         return find_entry(self.catalog, reference)
@@ -135,6 +161,7 @@ class Store:
             raise EntryNotFoundError(f"{path} was deleted. `memtend restore` brings it back.")
         return self.history.text(head.blob)
 
+    @_surviving_cache_damage
     def status(self) -> Status:
         self.catch_up()
         return Status(self.catalog.count(), self.catalog.index_state())
@@ -146,6 +173,7 @@ class Store:
             return self.history.all(limit)
         return self.history.of_entry(find_path(self.catalog, self.history, reference), limit)
 
+    @_surviving_cache_damage
     def find(self, text: str, limit: int = 10, where: Filter = _EVERYTHING) -> list[Hit]:
         """Fuzzy match on file name, name and description."""
         from memtend.search.jump import JumpIndex
@@ -162,6 +190,7 @@ class Store:
             for rank, entry in enumerate(self._jump[1].find(text, limit), 1)
         ]
 
+    @_surviving_cache_damage
     def search(self, text: str, limit: int = 10, where: Filter = _EVERYTHING) -> list[Hit]:
         """Ranked full-text search, which takes words or a whole sentence."""
         from memtend.search.fulltext import search
@@ -169,6 +198,7 @@ class Store:
         self._catch_up_for_search()
         return search(self.catalog, text, limit, where)
 
+    @_surviving_cache_damage
     def recall(self, text: str, limit: int = 3, *, skip: Collection[str] = ()) -> list[Hit]:
         """The entries that a prompt should be given, but for the paths in `skip`: often none."""
         from memtend.search.recall import recall
@@ -312,9 +342,9 @@ class Store:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _catch_up(self, paths: Collection[str] | None, progress: Progress | None) -> list[Change]:
-        suspects = observing.suspects(self.root, self.history, paths)
-        is_level = self.catalog.mark == caching.current_mark(self.history)
+    @_surviving_cache_damage
+    def _take_in(self, suspects: dict[str, bool], progress: Progress | None = None) -> list[Change]:
+        is_level = not caching.backlog(self.catalog, self.history)
         if is_level and not suspects and not self._has_unfinished_operation():
             return []
         with self.lock.transaction():

@@ -1,0 +1,1 @@
+"""What `memtend hook` does with each event of a client."""

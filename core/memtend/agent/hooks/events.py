@@ -1,0 +1,48 @@
+"""The payloads of the three clients, read into one shape."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from memtend.agent.clients import CLIENTS, Client, Moment
+from memtend.base.text import printable
+
+
+class Event(NamedTuple):
+    client: Client
+    name: str
+    moment: Moment
+    payload: dict[str, Any]
+
+    def text(self, *keys: str) -> str:
+        """The text at this path of keys in the payload. Empty if it is missing or not text."""
+        value: object = self.payload
+        for key in keys:
+            value = value.get(key) if isinstance(value, dict) else None
+        return value if isinstance(value, str) else ""
+
+    @property
+    def session(self) -> str:
+        return printable(self.text("session_id")[:200])
+
+    @property
+    def cwd(self) -> Path:
+        return Path(self.text("cwd") or ".").absolute()
+
+    @property
+    def start_folder(self) -> Path:
+        """Memory belongs to where the session began, however the agent has moved since."""
+        began = os.environ.get("CLAUDE_PROJECT_DIR") if self.client.name == "claude" else None
+        return Path(began) if began else self.cwd
+
+
+def read_event(data: bytes, client_name: str | None) -> Event | None:
+    """None for an event that memtend has no use for."""
+    payload = json.loads(data.decode("utf-8-sig", "replace"))
+    if not isinstance(payload, dict) or not isinstance(name := payload.get("hook_event_name"), str):
+        raise ValueError("the payload has no hook_event_name")
+    for client in [CLIENTS[client_name]] if client_name else CLIENTS.values():
+        if name in client.events:
+            return Event(client, name, client.events[name], payload)
+    return None

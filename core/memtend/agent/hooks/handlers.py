@@ -1,0 +1,144 @@
+"""What each moment of a session calls for. A handler returns the text to give the agent, if any."""
+
+import time
+from collections.abc import Callable
+
+from memtend.agent.clients import Moment
+from memtend.agent.hooks.events import Event
+from memtend.agent.hooks.log import logged, record_run
+from memtend.base.errors import NoStoreError
+from memtend.base.paths import data_home
+from memtend.base.text import printable
+from memtend.history.visits import Visit
+from memtend.store.opening import choose
+from memtend.store.registry import Registry
+from memtend.store.store import Store
+
+# Seconds to wait for another memtend's lock.
+_PATIENCE = 0.5
+# With more files than this to take in, a hook leaves them to a process in the background.
+_PROMPT_BACKLOG = 300
+_BACKLOG = 2_000
+_QUOTED = 2_000
+
+
+def handle(event: Event, folder: str | None, project: str | None) -> str:
+    if event.moment == "tool":
+        from memtend.agent.hooks.tool_use import may_matter
+
+        if not may_matter(event):
+            return ""
+    record_run()
+    registry = Registry(data_home(), _PATIENCE)
+    try:
+        registration = choose(registry, folder, project, event.start_folder)
+    except NoStoreError:
+        return ""
+    store = Store(registry, registration, "agent", event.session, _PATIENCE)
+    return _HANDLERS[event.moment](store, event) or ""
+
+
+def _start(store: Store, event: Event) -> str:
+    from memtend.agent.brief import compose_brief
+
+    _catch_up(store, event, _BACKLOG)
+    source = event.text("source") or "startup"
+    brief = compose_brief(store, client=event.client.name, source=source, session=event.session)
+
+    def begin(visit: Visit) -> Visit:
+        # A resumed session still has in its context what it was given before.
+        briefed = visit.briefed if source == "resume" else time.time()
+        return visit._replace(briefed=briefed, given=tuple(brief.paths), ended=0)
+
+    _update(store, event, begin)
+    return brief.text
+
+
+def _delegate(store: Store, event: Event) -> str:
+    from memtend.agent.brief import compose_brief
+
+    _catch_up(store, event, _BACKLOG)
+    agent = event.text("agent_type")
+    return compose_brief(
+        store, quick=True, client=event.client.name, session=event.session, agent=agent
+    ).text
+
+
+def _prompt(store: Store, event: Event) -> str:
+    from memtend.agent.prompt_context import context_for
+
+    _catch_up(store, event, _PROMPT_BACKLOG)
+    prompt = event.text("prompt")
+    visit = store.history.visits.get(event.session)
+    known = store.history.usage.used_in(event.session, visit.briefed).union(visit.given)
+    context = context_for(store, prompt, cap=event.client.cap, skip=known)
+    with logged(event.name), store.history.database.transaction():
+        store.history.usage.note_recalls(event.session, context.reasons)
+        asked = visit._replace(prompts=visit.prompts + 1, request=_quoted(prompt), reply="")
+        store.history.visits.put(asked._replace(active=time.time(), ended=0))
+    return context.text
+
+
+def _tool(store: Store, event: Event) -> None:
+    from memtend.agent.hooks.tool_use import record_tool_use
+
+    if files := record_tool_use(store, event):
+        _update(store, event, lambda visit: visit.with_files(files))
+
+
+def _reply(store: Store, event: Event) -> None:
+    reply = _quoted(event.text("last_assistant_message") or event.text("prompt_response"))
+    _update(store, event, lambda visit: visit._replace(reply=reply))
+    _catch_up(store, event, _BACKLOG)
+
+
+def _report(store: Store, event: Event) -> None:
+    _catch_up(store, event, _BACKLOG)
+
+
+def _compact(store: Store, event: Event) -> None:
+    _update(store, event, lambda visit: visit._replace(briefed=time.time(), given=()))
+    _leave_note(store, event)
+
+
+def _end(store: Store, event: Event) -> None:
+    _update(store, event, lambda visit: visit._replace(ended=time.time()))
+    _leave_note(store, event)
+
+
+def _leave_note(store: Store, event: Event) -> None:
+    from memtend.agent.auto_notes import note_unfinished
+
+    _catch_up(store, event, _PROMPT_BACKLOG)
+    note_unfinished(store, event.session)
+
+
+def _catch_up(store: Store, event: Event, backlog: int) -> None:
+    """If this fails, what the cache already holds is still worth giving."""
+    with logged(event.name):
+        if not store.catch_up_within(backlog):
+            from memtend.agent.background import start_in_background
+
+            start_in_background("--dir", str(store.root), "status")
+
+
+def _update(store: Store, event: Event, change: Callable[[Visit], Visit]) -> None:
+    visits = store.history.visits
+    with logged(event.name), store.history.database.transaction():
+        visits.put(change(visits.get(event.session))._replace(active=time.time()))
+
+
+def _quoted(text: str) -> str:
+    return printable(text[:_QUOTED])
+
+
+_HANDLERS: dict[Moment, Callable[[Store, Event], str | None]] = {
+    "start": _start,
+    "delegate": _delegate,
+    "prompt": _prompt,
+    "tool": _tool,
+    "reply": _reply,
+    "report": _report,
+    "compact": _compact,
+    "end": _end,
+}

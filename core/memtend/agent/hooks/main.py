@@ -1,0 +1,52 @@
+"""The hook process. It is always quick, exits 0, and prints nothing or the client's JSON."""
+
+import json
+import os
+import sys
+import threading
+from itertools import pairwise
+from typing import NoReturn
+
+from memtend.agent.hooks.log import logged, record_failure
+
+DEADLINE = 8.0
+MAX_INPUT_BYTES = 32 * 1024 * 1024
+
+
+def run(arguments: list[str]) -> NoReturn:
+    watchdog = threading.Timer(DEADLINE, _give_up)
+    watchdog.start()
+    with logged("hook"):
+        _answer(_options(arguments))
+    # Closing the databases would checkpoint them, which the next ordinary command can do instead.
+    os._exit(0)
+
+
+def _answer(options: dict[str, str]) -> None:
+    from memtend.agent.hooks.events import read_event
+    from memtend.agent.hooks.handlers import handle
+
+    payload = sys.stdin.buffer.read(MAX_INPUT_BYTES + 1)
+    if len(payload) > MAX_INPUT_BYTES:
+        raise ValueError(f"the payload is larger than {MAX_INPUT_BYTES >> 20} MB")
+    if not (event := read_event(payload, options.get("--client"))):
+        return
+    with logged(event.name):
+        if context := handle(event, options.get("--dir"), options.get("--project")):
+            output = {"hookEventName": event.name, "additionalContext": context}
+            print(json.dumps({"hookSpecificOutput": output}), flush=True)
+
+
+def _options(arguments: list[str]) -> dict[str, str]:
+    """Not click or argparse: they are slow to load, and exit 2, which would block the prompt."""
+    words = [part for word in arguments for part in _split(word)]
+    return {flag: value for flag, value in pairwise(words) if flag.startswith("--")}
+
+
+def _split(word: str) -> list[str]:
+    return word.split("=", 1) if word.startswith("--") else [word]
+
+
+def _give_up() -> None:
+    record_failure("hook", f"gave up after {DEADLINE:.0f} seconds")
+    os._exit(0)

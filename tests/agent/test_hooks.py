@@ -1,0 +1,222 @@
+"""The hook as the clients run it: a process with a payload on stdin."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from memtend import Store
+from memtend.agent.hooks.log import last_run, recent_failures
+from memtend.base.config import config_path
+from memtend.base.text import utf16_length
+from memtend.folder.discovery import locate
+from tests.support import (
+    SHARED,
+    entry_text,
+    save_like_the_agent,
+    wait_until,
+    write_files,
+    write_sample,
+)
+
+ABOUT_TESTS = "Should the integration tests mock the database, or use a real Postgres?"
+
+
+@pytest.fixture
+def project(tmp_path):
+    (tmp_path / "shop").mkdir()
+    return tmp_path / "shop"
+
+
+@pytest.fixture
+def folder(project):
+    return write_sample(locate(project).default)
+
+
+def run_hook(data, *arguments, python=()):
+    command = [sys.executable, *python, "-m", "memtend", "hook", *arguments]
+    result = subprocess.run(command, input=data, capture_output=True, check=False)
+    assert result.returncode == 0
+    assert python or not result.stderr
+    return result
+
+
+@pytest.fixture
+def hook(project):
+    """Send an event, and return what the model is given."""
+
+    def send(event, *arguments, session="s1", **fields):
+        payload = {"hook_event_name": event, "session_id": session, "cwd": str(project), **fields}
+        if not (output := run_hook(json.dumps(payload).encode(), *arguments).stdout):
+            return ""
+        answer = json.loads(output)["hookSpecificOutput"]
+        assert answer["hookEventName"] == event
+        return answer["additionalContext"]
+
+    return send
+
+
+def test_a_prompt_gets_the_passage_with_path_and_age(hook, store):
+    context = hook("UserPromptSubmit", prompt=ABOUT_TESTS)
+    assert "feedback_real_db.md (feedback, just now)" in context
+    assert "mocks hid a bad migration" in context
+    assert store.history.usage.tally("feedback_real_db.md").recalls == 1
+    assert last_run()
+    assert not recent_failures()
+
+
+def test_an_unrelated_prompt_gets_nothing(hook, folder):
+    assert hook("UserPromptSubmit", prompt="thanks, carry on") == ""
+
+
+def test_nothing_repeats_within_a_session_until_a_compaction(hook, folder):
+    assert "real_db" in hook("UserPromptSubmit", prompt=ABOUT_TESTS)
+    hook("SessionStart", source="resume")
+    assert "real_db" not in hook("UserPromptSubmit", prompt=ABOUT_TESTS)
+    assert "real_db" in hook("UserPromptSubmit", prompt=ABOUT_TESTS, session="s2")
+    hook("SessionStart", source="compact")
+    assert "real_db" in hook("UserPromptSubmit", prompt=ABOUT_TESTS)
+
+
+def test_an_archived_entry_is_not_given(hook, store):
+    store.archive("real-db")
+    assert "real_db" not in hook("UserPromptSubmit", prompt=ABOUT_TESTS)
+
+
+@pytest.mark.parametrize("budget", [0, 400, 1800])
+def test_a_prompt_gets_no_more_than_its_budget(hook, folder, store, budget):
+    body = "Integration tests 🧪 mock no database, and use a real Postgres 🐘. " * 200
+    write_files(folder, {f"{n}.md": entry_text(n, ABOUT_TESTS * 20, body=body) for n in "abc"})
+    config_path().write_text(f"[budget]\nprompt = {budget}\n")
+    assert budget / 4 <= utf16_length(hook("UserPromptSubmit", prompt=ABOUT_TESTS)) <= budget
+
+
+def test_sessions_get_the_brief_and_subagents_the_quick_one(hook, store):
+    store.add(type="feedback", name="pin", description="d", body="Be brief.", metadata={"tier": 0})
+    brief = hook("SessionStart", source="startup")
+    quick = hook("SubagentStart", agent_type="reviewer")
+    assert "Explain frontend ideas fully" in brief
+    assert "Be brief." in quick
+    assert len(quick) <= 800 < len(brief)
+
+
+def test_a_session_that_ends_without_a_handoff_leaves_a_note_for_the_next(hook, folder, project):
+    hook("SessionStart", source="startup")
+    hook("UserPromptSubmit", prompt="Move the invoice export to the queue")
+    hook("PostToolUse", tool_name="Edit", tool_input={"file_path": str(project / "export.py")})
+    assert hook("Stop", last_assistant_message="Moved; retries are still missing.") == ""
+    assert hook("SessionEnd", reason="other") == ""
+    brief = hook("SessionStart", source="startup", session="s2")
+    for known in ("invoice export", "retries are still missing", "export.py"):
+        assert known in brief
+    assert not (folder / "message.md").exists()
+
+
+def test_the_agents_own_write_is_credited_by_its_content(hook, store, folder):
+    store.catch_up()
+    file = folder / "user_role.md"
+    for text in ("By the agent", "By the person"):
+        save_like_the_agent(file, text)
+        store.catch_up()
+    saved = {"content": "By the agent"}
+    hook("PostToolUse", tool_name="Write", tool_input={"file_path": str(file)}, tool_response=saved)
+    credits = [(change.actor, change.session) for change in store.log("user_role.md", 2)]
+    assert credits == [("outside", ""), ("agent", "s1")]
+
+
+@pytest.mark.parametrize(
+    ("client", "event", "tool", "tool_input"),
+    [
+        ("claude", "PostToolUse", "Edit", {"file_path": "FILE", "new_string": "Vue"}),
+        ("claude", "PostToolUse", "Bash", {"command": "sed -i s/React/Vue/ FILE"}),
+        ("codex", "PostToolUse", "apply_patch", {"command": "*** Update File: FILE\n@@\n+Vue"}),
+        ("gemini", "AfterTool", "replace", {"file_path": "FILE", "new_string": "Vue"}),
+    ],
+)
+def test_each_clients_edit_is_recorded(hook, store, folder, client, event, tool, tool_input):
+    store.catch_up()
+    file = folder / "user_role.md"
+    save_like_the_agent(file, "Vue")
+    write_files(folder, {"other.md": "By someone else"})
+    tool_input = {key: value.replace("FILE", str(file)) for key, value in tool_input.items()}
+    hook(event, "--client", client, tool_name=tool, tool_input=tool_input)
+    assert [c.path for c in store.history.all() if c.actor == "agent"] == ["user_role.md"]
+
+
+def test_reads_are_counted_and_follow_a_rename(hook, store, folder):
+    hook("PostToolUse", tool_name="Read", tool_input={"file_path": str(folder / "user_role.md")})
+    store.rename("user_role.md", "user_me")
+    assert store.history.usage.tally("user_me.md").reads == 1
+
+
+@pytest.mark.parametrize(
+    ("client", "event"), [("codex", "UserPromptSubmit"), ("gemini", "BeforeAgent")]
+)
+def test_other_clients_get_the_index_and_recall(hook, folder, client, event):
+    assert "project_checkout.md" in hook("SessionStart", "--client", client, source="startup")
+    assert "mocks hid" in hook(event, "--client", client, prompt=ABOUT_TESTS, transcript_path=None)
+
+
+@pytest.mark.parametrize(
+    "sample", sorted(SHARED.glob("data/claude-code/hooks/*")), ids=lambda p: p.stem
+)
+def test_real_payloads_cause_no_failure_and_force_no_turn(folder, sample):
+    output = run_hook(sample.read_bytes(), "--dir", folder).stdout
+    assert not recent_failures()
+    assert not output or sample.stem.startswith(("SessionStart", "SubagentStart", "UserPrompt"))
+
+
+@pytest.mark.parametrize(
+    "data",
+    [b"", b"\xff\xfe", b"[]", b'{"hook_event_name": 3}', b"[" * 100_000, b" " * 33 * 2**20],
+    ids=lambda data: repr(data[:9]),
+)
+def test_a_broken_payload_is_only_logged(data):
+    assert run_hook(data, "--no-such-flag").stdout == b""
+    assert len(recent_failures()) == 1
+
+
+def test_odd_values_do_no_harm(hook, folder):
+    assert hook("UserPromptSubmit", prompt={"a": 1}, session=None) == ""
+    assert hook("PostToolUse", tool_name="Write", tool_input=[1], tool_response=None) == ""
+    assert hook("SomethingNew") == ""
+    assert hook("UserPromptSubmit", prompt=f'\ud800\0 " NEAR( {ABOUT_TESTS}', session="\ud800")
+    assert not recent_failures()
+
+
+def test_with_no_store_nothing_is_said_or_created(hook, project):
+    assert hook("SessionStart", source="startup") == ""
+    assert not locate(project).default.exists()
+    assert not recent_failures()
+
+
+def test_a_damaged_cache_is_rebuilt(hook, folder):
+    with Store.open(folder) as store:
+        store.catch_up()
+    (store.home / "cache.db").write_bytes(b"rubbish" * 1000)
+    assert "real_db" in hook("UserPromptSubmit", prompt=ABOUT_TESTS)
+
+
+def test_locked_databases_still_give_what_is_cached(hook, store, folder):
+    store.catch_up()
+    write_files(folder, {"new.md": "New"})
+    with store.lock.transaction(), store.history.database.transaction():
+        assert "real_db" in hook("UserPromptSubmit", prompt=ABOUT_TESTS)
+    assert "Another memtend" in recent_failures()[-1].message
+
+
+def test_a_prompt_does_not_wait_for_a_large_first_index(hook, store, folder):
+    write_files(folder, {f"{number}.md": "Filler" for number in range(400)})
+    assert hook("UserPromptSubmit", prompt=ABOUT_TESTS) == ""
+    wait_until(lambda: store.catalog.count() == 405)
+
+
+def test_a_warm_prompt_loads_nothing_heavy(store, project):
+    wait_until(lambda: store.catch_up() == [] and 0 not in store.history.heads.stamps().values())
+    payload = {"hook_event_name": "UserPromptSubmit", "cwd": str(project), "prompt": ABOUT_TESTS}
+    result = run_hook(json.dumps(payload).encode(), python=["-X", "importtime"])
+    loaded = {line.rpartition("|")[2].strip() for line in result.stderr.decode().splitlines()}
+    assert result.stdout
+    assert "sqlite3" in loaded
+    assert not loaded & {"click", "yaml", "rapidfuzz", "textual", "mcp", "zstandard", "numpy"}
