@@ -21,7 +21,9 @@ GROUPS = (
     ("Remove", "removing", ("archive", "prune", "forget")),
     ("Review", "reviewing", ("status", "log")),
     ("Take back", "restoring", ("undo", "redo", "revert", "restore")),
+    ("Brief the agent", "briefing", ("brief", "handoff", "journal", "tier", "prompt", "init")),
     ("Called by the agent's client", "hooking", ("hook",)),
+    ("Serve", "serving", ("mcp",)),
     ("Shell", "completion", ("completion",)),
 )
 _MODULES = {name: module for _, module, names in GROUPS for name in names}

@@ -3,9 +3,12 @@
 import json
 import os
 import re
+from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+_OFF = "CLAUDE_CODE_DISABLE_AUTO_MEMORY"
+_ENABLED = "autoMemoryEnabled"
 _MAX_SLUG = 200
 _BASE_36 = "0123456789abcdefghijklmnopqrstuvwxyz"
 
@@ -24,6 +27,15 @@ def locate(cwd: Path) -> Location:
     default = _configured_folder(cwd) or _project_folder(project) / "memory"
     looked = list(dict.fromkeys([default, Path.home() / ".claude-memory"]))
     return Location(next(filter(os.path.isdir, looked), None), project, looked, default)
+
+
+def is_memory_off(cwd: Path) -> bool:
+    """Whether Claude Code's own memory is switched off, by a variable or in its settings."""
+    settings = list(_settings(cwd))
+    environments = [each["env"] for each in settings if isinstance(each.get("env"), dict)]
+    variable = next((env[_OFF] for env in [*environments, os.environ] if _OFF in env), "")
+    enabled = next((each[_ENABLED] for each in settings if _ENABLED in each), True)
+    return str(variable).lower() in ("1", "true", "yes", "on") or enabled is False
 
 
 def claude_config_dir() -> Path:
@@ -73,8 +85,8 @@ def _project_folder(project: Path) -> Path:
     return claude_config_dir() / "projects" / (name or slug(project))
 
 
-def _configured_folder(cwd: Path) -> Path | None:
-    """The `autoMemoryDirectory` in force. From a subfolder, the checkout's settings count too."""
+def _settings(cwd: Path) -> Iterator[dict[str, Any]]:
+    """Those that win come first. From a subfolder, the checkout's settings count too."""
     folders = dict.fromkeys([_real(cwd), repository_root(cwd) or _real(cwd)])
     names = ("settings.local.json", "settings.json")
     files = [folder / ".claude" / name for folder in folders for name in names]
@@ -83,8 +95,13 @@ def _configured_folder(cwd: Path) -> Path | None:
             settings = json.loads(file.read_bytes())
         except (OSError, ValueError):
             continue
-        value = settings.get("autoMemoryDirectory") if isinstance(settings, dict) else None
-        if isinstance(value, str):
+        if isinstance(settings, dict):
+            yield settings
+
+
+def _configured_folder(cwd: Path) -> Path | None:
+    for settings in _settings(cwd):
+        if isinstance(value := settings.get("autoMemoryDirectory"), str):
             folder = Path.home() / value[2:] if value.startswith(("~/", "~\\")) else Path(value)
             if folder.is_absolute():
                 return folder

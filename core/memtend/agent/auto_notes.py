@@ -1,0 +1,165 @@
+"""Plain notes on sessions that left no handoff.
+
+They quote the conversation, so they are kept outside the memory folder, which may be shared.
+"""
+
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from memtend.agent.notes import document, find_notes, session_label, write_fields, write_note
+from memtend.base.clock import MINUTE
+from memtend.base.secrets import mask
+from memtend.base.text import decode, encode, one_line
+from memtend.history.visits import Visit
+
+if TYPE_CHECKING:
+    from memtend.store.store import Store
+
+MAX_NOTES = 20
+FILES = "Files touched"
+
+# A session that has been silent for this long may never report its end.
+_ABANDONED_AFTER = 10 * MINUTE
+# A handoff covers the rest of the turn that it was left in, and a goodbye.
+_COVERS = 10 * MINUTE
+_SHORTEST_TASK = 25
+_QUOTED = 300
+_FILES_NAMED = 8
+
+
+class AutoNote(NamedTuple):
+    """`text` is a Markdown list of what is known."""
+
+    time: float
+    session: str
+    text: str
+
+
+class _HandedOff(NamedTuple):
+    """`started` is when the session began, or `time` if no hook has seen that session."""
+
+    time: float
+    started: float
+    session: str
+
+
+def note_unfinished(store: "Store", session: str) -> None:
+    """Write the notes that are due: on `session`, and on others that ended or fell silent."""
+    folder = _folder(store)
+    with store.lock.transaction():
+        for visit in _due(store, _visits(store), session):
+            folder.mkdir(exist_ok=True)
+            note = write_note(visit.active, "automatic", visit.session, _fields(store, visit))
+            staged = folder / "note.tmp"
+            staged.write_bytes(encode(note))
+            staged.replace(_file(store, visit.session))
+        for old in _newest_first(_written(store))[MAX_NOTES:]:
+            _file(store, old.session).unlink(missing_ok=True)
+
+
+def pending_notes(store: "Store") -> list[AutoNote]:
+    """The notes that no real handoff has followed, newest first. Writes nothing."""
+    visits = _visits(store)
+    notes = _written(store)
+    for visit in _due(store, visits):
+        label = session_label(visit.session)
+        notes[label] = AutoNote(visit.active, label, write_fields(_fields(store, visit)))
+    handoffs = _handoffs(store, visits)
+    return [
+        note
+        for note in _newest_first(notes)[:MAX_NOTES]
+        if not any(_settles(handoff, note) for handoff in handoffs)
+    ]
+
+
+def _settles(handoff: _HandedOff, note: AutoNote) -> bool:
+    """A session that ran alongside has not seen the note, so its handoff does not replace it."""
+    if handoff.session == note.session:
+        return handoff.time > note.time - _COVERS
+    return handoff.started > note.time
+
+
+def _due(store: "Store", visits: Mapping[str, Visit], leaving: str = "") -> list[Visit]:
+    handoffs = _handoffs(store, visits)
+    silent_since = time.time() - _ABANDONED_AFTER
+    return [
+        visit
+        for visit in visits.values()
+        if (visit.session == leaving or visit.ended or visit.active < silent_since)
+        and not _is_trivial(visit)
+        and not any(_covers(handoff, visit) for handoff in handoffs)
+    ]
+
+
+def _covers(handoff: _HandedOff, visit: Visit) -> bool:
+    """Not every way of handing off tells which session it was, and then the time has to."""
+    is_own = handoff.session in ("", session_label(visit.session))
+    return is_own and handoff.time >= max(visit.started, visit.active - _COVERS)
+
+
+def _is_trivial(visit: Visit) -> bool:
+    return not visit.files and visit.prompts < 2 and len(visit.request) < _SHORTEST_TASK
+
+
+def _visits(store: "Store") -> dict[str, Visit]:
+    return {visit.session: visit for visit in store.history.visits.recent(MAX_NOTES)}
+
+
+def _handoffs(store: "Store", visits: Mapping[str, Visit]) -> list[_HandedOff]:
+    file = document(store.catalog, "handoff")
+    if file is None or not store.catalog.body(file.path).strip():
+        return []
+    handoffs = []
+    for change in store.history.of_entry(file.path, MAX_NOTES):
+        moment = change.after_modified_ns / 1e9
+        if visit := visits.get(change.session):
+            handoffs.append(_HandedOff(moment, visit.started, session_label(visit.session)))
+        else:
+            handoffs.append(_HandedOff(moment, moment, ""))
+    return handoffs
+
+
+def _fields(store: "Store", visit: Visit) -> dict[str, str]:
+    files = [_relative(Path(file), store.project) for file in visit.files[-_FILES_NAMED:]]
+    unnamed = len(visit.files) - len(files)
+    return {
+        "Last request": _quote(visit.request),
+        "Last reply": _quote(visit.reply),
+        FILES: mask(one_line(", ".join(files))) + (f" and {unnamed} more" if unnamed else ""),
+    }
+
+
+def _relative(file: Path, project: Path) -> str:
+    return (file.relative_to(project) if file.is_relative_to(project) else file).as_posix()
+
+
+def _quote(said: str) -> str:
+    """Masked before it is cut, since half a secret would go unrecognised."""
+    text = one_line(mask(said))
+    return text if len(text) <= _QUOTED else text[: _QUOTED - 1] + "…"
+
+
+def _written(store: "Store") -> dict[str, AutoNote]:
+    notes = {}
+    for file in _folder(store).glob("*.md"):
+        try:
+            found = find_notes(decode(file.read_bytes()))
+        except OSError:
+            continue  # Another session's hook has just removed it.
+        for note in found[:1]:
+            notes[file.stem] = AutoNote(note.time, file.stem, write_fields(note.fields))
+    return notes
+
+
+def _newest_first(notes: Mapping[str, AutoNote]) -> list[AutoNote]:
+    return sorted(notes.values(), reverse=True)
+
+
+def _folder(store: "Store") -> Path:
+    return store.home / "handoffs"
+
+
+def _file(store: "Store", session: str) -> Path:
+    return _folder(store) / f"{session_label(session)}.md"

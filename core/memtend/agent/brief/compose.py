@@ -1,0 +1,148 @@
+"""Putting the parts of a brief together within its budget."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from memtend.agent.brief import entries, guidance, handoffs, index
+from memtend.agent.brief.fitting import Fit, Part, fair_shares, names, start_of
+from memtend.agent.brief.occasion import Occasion
+from memtend.agent.brief.opening import heading, time_sense
+from memtend.agent.clients import CLIENTS
+from memtend.agent.tiers import ALWAYS, AT_START
+from memtend.base.config import setting
+from memtend.base.text import printable, utf16_length
+
+if TYPE_CHECKING:
+    from memtend.store.store import Store
+
+Parts = Sequence[Callable[[Occasion], Part]]
+
+_FULL: Parts = (
+    entries.always,
+    handoffs.handoff,
+    handoffs.automatic,
+    entries.active,
+    guidance.journal,
+    index.index,
+    guidance.instructions,
+)
+_QUICK: Parts = (entries.always,)
+
+_GAP = "\n\n"
+_LEFT_OUT = "No room for"
+# The names of what is left out get up to a tenth of the budget, and never less than this.
+_ROOM_FOR_NAMES = 160
+
+
+class Section(NamedTuple):
+    """`text` includes the heading."""
+
+    tier: int
+    title: str
+    text: str
+
+
+class Brief(NamedTuple):
+    """`paths` are the entries given in full, and `omitted` whatever was cut short or left out."""
+
+    text: str
+    sections: list[Section]
+    omitted: list[str]
+    paths: list[str]
+    budget: int
+
+
+def compose_brief(
+    store: "Store",
+    *,
+    quick: bool = False,
+    client: str = "claude",
+    source: str = "startup",
+    session: str = "",
+    agent: str = "",
+) -> Brief:
+    """As of the store's last catch-up, which a hook may have had no time for. Records nothing.
+
+    The text is empty if the budget is 0, or if a quick brief has nothing to say.
+    """
+    wanted = setting("budget.quick", 800) if quick else setting("budget.brief", 6000)
+    budget = max(min(wanted, CLIENTS[client].cap), 0)
+    if not budget:
+        return Brief("", [], [], [], budget)
+    occasion = Occasion(store, client, source, session, agent)
+    parts = [make(occasion) for make in (_QUICK if quick else _FULL)]
+    parts = [part for part in parts if any(part.fit(budget))]
+    if quick and not parts:
+        return Brief("", [], [], [], budget)
+    top = heading(occasion) if quick else f"{heading(occasion)}\n{time_sense(occasion)}"
+    return _assemble(start_of(printable(top), budget), parts, budget)
+
+
+def _assemble(top: str, parts: Sequence[Part], budget: int) -> Brief:
+    room = budget - utf16_length(top)
+    fits = _share(parts, room)
+    reserved, most = 0, max(budget // 10, _ROOM_FOR_NAMES)
+    # Making room for the names can push out more, which has to be named in turn.
+    while reserved < (needed := min(_cost(_left_out(parts, fits, budget)), most)):
+        reserved = needed
+        fits = _share(parts, room - reserved)
+    closing = _left_out(parts, fits, room - sum(_cost(fit.text) for fit in fits) - len(_GAP))
+    fitted = list(zip(parts, fits, strict=True))
+    sections = [
+        Section(ALWAYS, "Place and time", top),
+        *(Section(part.tier, part.title, fit.text) for part, fit in fitted if fit.text),
+        *([Section(AT_START, "Names of what is left out", closing)] if closing else []),
+    ]
+    return Brief(
+        text=_GAP.join(section.text for section in sections),
+        sections=sections,
+        omitted=list(dict.fromkeys(path for fit in fits for path in (*fit.partly, *fit.left))),
+        paths=[path for part, fit in fitted if part.tier == ALWAYS for path in fit.whole],
+        budget=budget,
+    )
+
+
+def _share(parts: Sequence[Part], room: int) -> list[Fit]:
+    wants = [_cost(_titled(part, room).text) for part in parts]
+    shares = fair_shares(wants, [part.weight for part in parts], room)
+    fits = list(map(_titled, parts, shares))
+    # Whole items seldom fill a share. What is over goes to each in turn, tier 0 first.
+    for place in sorted(range(len(parts)), key=lambda place: parts[place].tier):
+        spare = room - sum(_cost(fit.text) for fit in fits)
+        if (larger := _cost(fits[place].text) + spare) > shares[place]:
+            fits[place] = _titled(parts[place], larger)
+    return fits
+
+
+def _titled(part: Part, room: int) -> Fit:
+    """The part below its heading, at a `_cost` of at most `room`."""
+    title = f"## {part.title}\n"
+    fit = part.fit(room - _cost(title))
+    return fit._replace(text=title + fit.text) if fit.text else fit
+
+
+def _left_out(parts: Sequence[Part], fits: Sequence[Fit], room: int) -> str:
+    lists = [list(dict.fromkeys(map(printable, fit.left))) for fit in fits]
+    lines = [
+        (f"\n- {part.title.partition(' (')[0]}: ", paths, part.weight)
+        for part, paths in zip(parts, lists, strict=True)
+        if paths
+    ]
+    if not lines:
+        return ""
+    title = f"## {_LEFT_OUT}"
+    shares = fair_shares(
+        [utf16_length(names(paths, room)) for _, paths, _ in lines],
+        [weight for _, _, weight in lines],
+        room - len(title) - sum(utf16_length(label) for label, _, _ in lines),
+    )
+    by_part = title + "".join(
+        label + names(paths, share) for (label, paths, _), share in zip(lines, shares, strict=True)
+    )
+    every = [path for paths in lists for path in paths]
+    together = f"{_LEFT_OUT} {names(every, room - len(_LEFT_OUT) - 1)}"
+    return next((text for text in (by_part, together) if utf16_length(text) <= room), "")
+
+
+def _cost(text: str) -> int:
+    return utf16_length(text) + len(_GAP) if text else 0

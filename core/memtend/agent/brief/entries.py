@@ -1,0 +1,58 @@
+"""The entries of a brief: tier 0 in full, and tier 1 by description."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from memtend.agent.brief.fitting import MAX_ITEMS, Item, Part, whole_items
+from memtend.agent.brief.occasion import Occasion
+from memtend.agent.tiers import ALWAYS, AT_START
+from memtend.base.clock import long_age
+from memtend.folder.entry import Entry
+
+_LONGEST_DESCRIPTION = 240
+
+
+def always(occasion: Occasion) -> Part:
+    """Pinned entries go first, and short before long, so that as many as possible are whole."""
+    entries = sorted(
+        occasion.by_tier[ALWAYS], key=lambda each: (each.tier is None, -occasion.last_used(each))
+    )
+    prepared = [(entry, _in_full(occasion, entry)) for entry in entries[:MAX_ITEMS]]
+    prepared.sort(key=lambda pair: (pair[0].tier is None, len(pair[1].text)))
+    items = [item for _, item in prepared] + [Item(entry.path) for entry in entries[MAX_ITEMS:]]
+    return Part(ALWAYS, "Always keep in mind", 5, partial(whole_items, items, separator="\n\n"))
+
+
+def active(occasion: Occasion) -> Part:
+    def rank(entry: Entry) -> tuple[bool, bool, float]:
+        return entry.tier is None, entry.status != "HIGH PRIORITY", -occasion.last_used(entry)
+
+    items = described(sorted(occasion.by_tier[AT_START], key=rank))
+    return Part(AT_START, "Active work", 3, partial(whole_items, items))
+
+
+def described(entries: Sequence[Entry]) -> list[Item]:
+    lines = [
+        Item(entry.path, f"- {_label(entry)}: {_gist(entry)}") for entry in entries[:MAX_ITEMS]
+    ]
+    return lines + [Item(entry.path) for entry in entries[MAX_ITEMS:]]
+
+
+def _in_full(occasion: Occasion, entry: Entry) -> Item:
+    body = occasion.store.catalog.body(entry.path).strip()
+    if not body and entry.problem:
+        return Item(entry.path, gist=f"{_label(entry)} could not be read. {entry.problem}")
+    # Without a header, the description was taken from the body.
+    repeats = body and (not entry.type or entry.description in body)
+    top = f"{_label(entry)}: {'' if repeats else entry.description}".rstrip()
+    gist = f"{_label(entry)}: {_gist(entry)} [read the file for the rest]"
+    return Item(entry.path, f"{top}\n{body}".rstrip(), gist)
+
+
+def _label(entry: Entry) -> str:
+    return f"{entry.path} ({', '.join(filter(None, (entry.status, long_age(entry.modified))))})"
+
+
+def _gist(entry: Entry) -> str:
+    text = entry.description or entry.name
+    return text if len(text) <= _LONGEST_DESCRIPTION else text[: _LONGEST_DESCRIPTION - 1] + "…"

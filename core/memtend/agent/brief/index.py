@@ -1,0 +1,73 @@
+"""The index, or just the lines of it that the client cuts."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from memtend.agent.brief.entries import described
+from memtend.agent.brief.fitting import Fit, Part, whole_items
+from memtend.agent.brief.occasion import Occasion
+from memtend.agent.tiers import AT_START, ON_DEMAND, ON_RELEVANCE
+from memtend.base.clock import long_age
+from memtend.base.text import counted, printable, utf16_length
+from memtend.folder.markup import Edit, regions, splice
+
+_WEIGHT = 3
+_LONGEST_LINE = 400
+
+
+def index(occasion: Occasion) -> Part:
+    file = occasion.index
+    if file is None:
+        others = [] if occasion.client_loads_index else occasion.by_tier[ON_RELEVANCE]
+        items = described(sorted(others, key=occasion.last_used, reverse=True))
+        return Part(AT_START, "Other entries", _WEIGHT, partial(whole_items, items))
+    text = occasion.store.catalog.body(file.path)
+    title, loaded = "Index", 0
+    if occasion.client_loads_index:
+        from memtend.folder.index import measure
+
+        title, loaded = "Index lines that were cut", measure(text).loaded_end
+    lines = _lines(occasion, text, loaded) if text[loaded:].strip() else []
+    title = f"{title} ({file.path}, {long_age(file.modified)})"
+    return Part(AT_START, title, _WEIGHT, partial(_first_lines, file.path, lines))
+
+
+def _lines(occasion: Occasion, text: str, start: int) -> list[tuple[int, str]]:
+    """The lines from offset `start` on that say something, with their numbers."""
+    skipped = text.count("\n", 0, start)
+    text = text[start:]
+    unseen = (region for region in regions(text) if region.kind != "fence")
+    blanked = (Edit(at, end, "\n" * text.count("\n", at, end)) for _, at, end in unseen)
+    mentions = (
+        occasion.store.catalog.index_line(entry.path)
+        for entry in occasion.by_tier[ON_DEMAND]
+        if entry.placement in ("loaded", "cut")
+    )
+    retired = {mention.line for mention in mentions if mention and mention.own}
+    return [
+        (number, line.rstrip())
+        for number, line in enumerate(splice(text, blanked).split("\n"), skipped + 1)
+        if line.strip() and not (number in retired and line.count("](") <= 1)
+    ]
+
+
+def _first_lines(path: str, lines: Sequence[tuple[int, str]], room: int) -> Fit:
+    shown: list[str] = []
+    partly = []
+    free = room + 1
+    for _, line in lines:
+        if len(line) > _LONGEST_LINE:
+            line, partly = line[: _LONGEST_LINE - 1] + "…", [path]
+        line = printable(line)
+        if (free := free - utf16_length(line) - 1) < 0:
+            break
+        shown.append(line)
+    if len(shown) == len(lines):
+        return Fit("\n".join(shown), partly=partly)
+    while shown:
+        rest = counted(len(lines) - len(shown), "more line")
+        text = "\n".join([*shown, f"… [{rest} in {path}, from line {lines[len(shown)][0]}]"])
+        if utf16_length(text) <= room and not shown[-1].startswith("#"):
+            return Fit(text, partly=[path])
+        shown.pop()
+    return Fit(left=[path])

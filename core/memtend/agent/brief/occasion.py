@@ -1,0 +1,52 @@
+"""What the parts of a brief are made from."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from memtend.agent.tiers import TIERS, tier_of
+from memtend.folder.discovery import is_memory_off, locate
+from memtend.folder.entry import Entry
+from memtend.folder.layout import INDEX, main_index
+from memtend.store.opening import resolved
+
+if TYPE_CHECKING:
+    from memtend.store.store import Store
+
+
+class Occasion:
+    """`source` is why the context begins, as the client says it; `agent` is a subagent's type."""
+
+    def __init__(self, store: "Store", client: str, source: str, session: str, agent: str) -> None:
+        self.store = store
+        self.client = client
+        self.source = source
+        self.session = session
+        self.agent = agent
+        self.entries = store.catalog.entries()
+        self.documents = store.catalog.documents()
+        self._tallies = store.history.usage.tallies()
+        self.by_tier: dict[int, list[Entry]] = {tier: [] for tier in TIERS}
+        for entry in self.entries:
+            self.by_tier[tier_of(entry, self.last_used(entry))].append(entry)
+
+    def last_used(self, entry: Entry) -> float:
+        tally = self._tallies.get(entry.path)
+        return max(entry.modified, tally.last_used) if tally else entry.modified
+
+    @cached_property
+    def index(self) -> Entry | None:
+        by_path = {each.path: each for each in self.documents}
+        return by_path.get(main_index(by_path) or "")
+
+    @cached_property
+    def is_client_memory(self) -> bool:
+        """Whether the client itself loads this folder and teaches the agent to keep it."""
+        if self.client != "claude":
+            return False
+        project = self.store.project
+        return resolved(locate(project).default) == self.store.root and not is_memory_off(project)
+
+    @property
+    def client_loads_index(self) -> bool:
+        """Claude Code writes a missing `MEMORY.md` itself, but `index.md` means nothing to it."""
+        return self.is_client_memory and (self.index is None or self.index.path == INDEX)

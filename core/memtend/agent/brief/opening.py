@@ -1,0 +1,33 @@
+"""The top of a brief: where the memory is, what day it is, and how long the agent was away."""
+
+import time
+
+from memtend.agent.brief.occasion import Occasion
+from memtend.base.clock import DAY, HOUR, WEEK, long_age
+
+_ADVICE = (
+    (2 * WEEK, "Much may have moved: check the project's state before trusting what follows."),
+    (DAY, "Open with a short recap of where things stand."),
+    (HOUR, "Pick up where it left off."),
+)
+_CARRY_ON = "Carry on."
+
+
+def heading(occasion: Occasion) -> str:
+    return f"# Memory (memtend)\nPaths are in {occasion.store.root}"
+
+
+def time_sense(occasion: Occasion) -> str:
+    now = time.strftime("It is %A %Y-%m-%d, %H:%M.")
+    if occasion.source == "compact":
+        return f"{now} This session was just compacted. {_CARRY_ON}"
+    visits = occasion.store.history.visits.recent(2)
+    if last := next((each for each in visits if each.session != occasion.session), None):
+        event, moment = "The last session was", last.active
+    elif files := occasion.entries + occasion.documents:
+        event, moment = "Memory last changed", max(file.modified for file in files)
+    else:
+        return f"{now} Nothing is saved yet."
+    gap = time.time() - moment
+    advice = next((advice for least, advice in _ADVICE if gap >= least), _CARRY_ON)
+    return f"{now} {event} {long_age(moment)}. {advice}"

@@ -1,0 +1,101 @@
+"""The rolling log in `message.md`. Text there that is not one of its notes is never touched."""
+
+import time
+from typing import TYPE_CHECKING, NamedTuple
+
+from memtend.agent.notes import (
+    Note,
+    check_length,
+    document,
+    find_notes,
+    session_label,
+    write_note,
+)
+from memtend.base.errors import MemtendError
+from memtend.base.secrets import mask
+from memtend.base.text import newline_of
+from memtend.folder.layout import ARCHIVE, HANDOFF
+from memtend.folder.markup import BOM, Edit, regions, splice
+from memtend.history.records import Operation
+
+if TYPE_CHECKING:
+    from memtend.store.draft import Draft
+    from memtend.store.store import Store
+
+KEPT_NOTES = 5
+
+
+class Handoff(NamedTuple):
+    """`notes` are newest first. `free_text` is all else in the file, last edited at `edited`."""
+
+    path: str
+    notes: list[Note]
+    free_text: str
+    edited: float
+
+
+def read_handoff(store: "Store") -> Handoff:
+    """As of the store's last catch-up."""
+    file = document(store.catalog, "handoff")
+    if file is None:
+        return Handoff(HANDOFF, [], "", 0.0)
+    text = store.catalog.body(file.path)
+    notes = find_notes(text)
+    free_text = _without(text, notes).strip(f"{BOM} \t\r\n")
+    edited = file.modified
+    if notes and free_text:
+        by_hand = (each for each in store.history.of_entry(file.path) if each.action != "handoff")
+        edited = next((each.after_modified_ns / 1e9 for each in by_hand), edited)
+    return Handoff(file.path, sorted(notes, key=lambda note: -note.time), free_text, edited)
+
+
+def leave_handoff(store: "Store", *, did: str = "", changed: str = "", next: str = "") -> Operation:
+    """Put a note on top. A session's second call replaces the fields it gives in its first."""
+    check_length(did + changed + next)
+    fields = {"Did": did, "Changed": changed, "Next": next}
+    given = {label: mask(text) for label, text in fields.items() if text.strip()}
+    if not given:
+        raise MemtendError("A handoff needs some text: what you did, what changed or what is next.")
+    session = session_label(store.session)
+
+    def plan(draft: "Draft") -> None:
+        file = document(draft.catalog, "handoff")
+        path = file.path if file else HANDOFF
+        text = draft.read(path) or ""
+        notes = find_notes(text)
+        own = [note for note in notes if session and note.session == session][:1]
+        earlier = own[0].fields if own else {}
+        new = write_note(
+            time.time(), store.actor, session, dict.fromkeys(fields, "") | earlier | given
+        )
+        old = [note for note in notes if note not in own][KEPT_NOTES - 1 :]
+        draft.write(path, _on_top(_without(text, own + old), new))
+        _archive(draft, text, old)
+        draft.summary = f"leave a handoff in {path}"
+
+    return store.perform("handoff", plan)
+
+
+def _without(text: str, notes: list[Note]) -> str:
+    return splice(text, (Edit(note.start, note.end) for note in notes))
+
+
+def _on_top(text: str, notes: str) -> str:
+    """Below the header, if there is one."""
+    first = next(regions(text), None)
+    start = first.end if first and first.kind == "frontmatter" else int(text.startswith(BOM))
+    above, below = text[:start], text[start:]
+    gap = "\n" if above.endswith("---") else ""
+    return above + (gap + notes).replace("\n", newline_of(text)) + below
+
+
+def _archive(draft: "Draft", text: str, notes: list[Note]) -> None:
+    """One file a month keeps each of them small."""
+    by_month: dict[str, list[str]] = {}
+    for note in notes:
+        written = text[note.start : note.end].replace("\r\n", "\n").rstrip()
+        by_month.setdefault(written.removeprefix("## ")[:7], []).append(f"{written}\n\n")
+    for month, rolled in by_month.items():
+        path = f"{ARCHIVE}handoffs-{month}.markdown"
+        header = f"---\nname: handoffs-{month}\ndescription: Earlier handoff notes\n---\n"
+        draft.write(path, _on_top(draft.read(path) or header, "".join(rolled)), incidental=True)

@@ -1,0 +1,62 @@
+"""The agent's notes on its own habits, in `self_observation.md`. Notes are only ever appended."""
+
+import re
+import time
+from typing import TYPE_CHECKING, NamedTuple
+
+from memtend.agent.notes import STAMP, check_length, document, read_stamp, stamp
+from memtend.base.errors import MemtendError
+from memtend.base.secrets import mask
+from memtend.base.text import newline_of, one_line, printable
+from memtend.folder.layout import JOURNAL
+from memtend.history.records import Operation
+
+if TYPE_CHECKING:
+    from memtend.store.draft import Draft
+    from memtend.store.store import Store
+
+# A list item, a heading or a paragraph: the agent may also write the file with its own tools.
+_BOUNDARY = r"(?m)^[-*+] |^(?=#+ )|^[ \t]*+\r?\n"
+
+
+class Observation(NamedTuple):
+    """One that gives no date has that of its heading, or else of the file."""
+
+    time: float
+    text: str
+
+
+def observe(store: "Store", text: str) -> Operation:
+    check_length(text)
+    if not (line := one_line(printable(mask(text)))):
+        raise MemtendError("A journal note needs some text: a habit, or a mistake not to repeat.")
+
+    def plan(draft: "Draft") -> None:
+        file = document(draft.catalog, "journal")
+        path = file.path if file else JOURNAL
+        earlier = draft.read(path) or "# Self-observation\n\n"
+        newline = newline_of(earlier)
+        gap = "" if earlier.endswith("\n") else newline
+        draft.write(path, f"{earlier}{gap}- {stamp(time.time())} {line}{newline}")
+        draft.summary = f"add a note to {path}"
+
+    return store.perform("journal", plan)
+
+
+def latest_observations(store: "Store", count: int) -> list[Observation]:
+    """Newest first, as of the store's last catch-up."""
+    file = document(store.catalog, "journal")
+    if file is None:
+        return []
+    found = []
+    under_heading = None
+    for block in re.split(_BOUNDARY, store.catalog.body(file.path)):
+        if re.match("#+ ", block):
+            heading, _, block = block.partition("\n")
+            dated = re.search(STAMP, heading)
+            under_heading = read_stamp(dated[0]) if dated else None
+        dated = re.match(rf"[\[*]*({STAMP})[\]*]*[:\s]+", block)
+        moment = read_stamp(dated[1]) if dated else None
+        if text := one_line(block[dated.end() :] if dated and moment else block):
+            found.append(Observation(moment or under_heading or file.modified, text))
+    return sorted(found, key=lambda observation: observation.time)[::-1][:count]
