@@ -19,7 +19,7 @@ _ACTIVE_FOR = 14 * DAY
 
 def tier_of(entry: Entry, last_used: float = 0.0) -> int:
     """`last_used` is when it was last recalled or read. Changing it also counts as use."""
-    if entry.archived or entry.superseded_by:
+    if entry.archived or entry.superseded:
         return ON_DEMAND
     if entry.tier is not None:
         return entry.tier

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 from memtend.folder.layout import Kind, is_archived
 
 TYPES = ("user", "feedback", "project", "reference")
-STATUSES = ("COMPLETE", "HIGH PRIORITY", "STRATEGIC", "ON HOLD")
+STATUSES = ("COMPLETE", "HIGH PRIORITY", "STRATEGIC", "ON HOLD", "SUPERSEDED")
 
 # Named in the part of the main index that the agent loads, past that part, only in another
 # index, or nowhere.
@@ -31,6 +31,10 @@ class Entry(NamedTuple):
     @property
     def indexed(self) -> bool:
         return self.placement != "unindexed"
+
+    @property
+    def superseded(self) -> bool:
+        return bool(self.superseded_by) or self.status == "SUPERSEDED"
 
     @property
     def archived(self) -> bool:

@@ -24,6 +24,10 @@ _QUALIFIED = (
 )
 _DECLARED = rf"(?i)\W*+({_MARKER}|DONE|PAUSED){_PHRASE_ENDS}"
 _STATUS_LINE = r"(?im)\n[^\w\n|]*+(?:current |project )?status[*_ ]*+(?::|\r?$)\s*+(.*)"
+_SUPERSEDED = (
+    rf"(?:^|[(\[:—–]| -)[^\w(\[:—–-]*+"
+    rf"(?:SUPERSEDED(?= by| BY|{_PHRASE_ENDS}))|(?i:^\W*+superseded(?: by\b|:)|[(\[]superseded[)\]])"
+)
 _MARKER_LINE = rf"(?m)\n(?! *[-*+] )[^\w\n|]*+{_MARKER}[^\w\n]*+$"
 
 
@@ -32,6 +36,8 @@ def status_of(header: Header, labels: list[str], opening: str) -> str:
 
     `labels` are titles and the like. `opening` is a line feed and the start of the body.
     """
+    if _is_superseded(header, opening):
+        return "SUPERSEDED"
     if declared := header.get("status"):
         return _declared(declared)
     if line := re.search(_STATUS_LINE, opening):
@@ -44,6 +50,21 @@ def status_of(header: Header, labels: list[str], opening: str) -> str:
     if _may_hold_marker(opening) and (line := re.search(_MARKER_LINE, opening)):
         return _spelled(line[1])
     return ""
+
+
+def _is_superseded(header: Header, opening: str) -> bool:
+    """Said of the whole entry. Further down, the word is about one paragraph."""
+    declared = header.get("status")
+    labels = [header.get("name"), header.get("description")]
+    if "superseded" not in " ".join([declared, *labels, opening]).lower():
+        return False
+    if not declared and (line := re.search(_STATUS_LINE, opening)):
+        declared = line[1]
+    lines = [line for line in opening.splitlines() if line.strip()]
+    top = lines[:2] if lines and lines[0].startswith("#") else lines[:1]
+    return bool(re.match(r"(?i)\W*+superseded", declared)) or any(
+        re.search(_SUPERSEDED, label.strip()) for label in [*labels, *top]
+    )
 
 
 def _may_hold_marker(text: str) -> bool:

@@ -67,18 +67,18 @@ class Catalog:
         """Take in changed files, all or none. One with no data and no problem is gone."""
         from memtend.search.filling import fill
 
-        with self._guarded() as database:
+        with self.database() as database:
             fill(database, states, mark)
 
     def reset(self) -> None:
         from memtend.search.filling import empty
 
-        with self._guarded() as database:
+        with self.database() as database:
             empty(database)
 
     def scrub(self) -> None:
         """Erase every trace of the files that are gone."""
-        with self._guarded() as database:
+        with self.database() as database:
             # A deleted word stays in the full-text index until that is built anew.
             database.run("INSERT INTO words (words) VALUES ('rebuild')")
             database.scrub()
@@ -92,7 +92,7 @@ class Catalog:
 
     def entries(self, archived: bool = False) -> list[Entry]:
         """In the order of the index: loaded, cut, in other indexes, then the rest by path."""
-        with self._guarded() as database:
+        with self.database() as database:
             return self._listings[archived].read(database)
 
     def documents(self) -> list[Entry]:
@@ -102,6 +102,9 @@ class Catalog:
 
     def entry(self, path: str) -> Entry | None:
         return next(iter(self._entries("WHERE path = ?", stored_path(path))), None)
+
+    def numbered(self, id: int) -> Entry | None:
+        return next(iter(self._entries("WHERE id = ?", id)), None)
 
     def lookup(self, reference: str) -> list[Entry]:
         """The files that a path, a stem or a name most plainly refers to."""
@@ -145,21 +148,21 @@ class Catalog:
         """Resolves links to the files outside the archive, as they are now."""
         from memtend.folder.links import Resolver
 
-        with self._guarded() as database:
+        with self.database() as database:
             return Resolver(names.live_names(database))
 
     def links(self, path: str) -> list[str]:
         """The files that this one links to, in the order it names them."""
         from memtend.search.graph import links_from
 
-        with self._guarded() as database:
+        with self.database() as database:
             return links_from(database, path)
 
     def backlinks(self, path: str) -> list[str]:
         """The files that link here, other than indexes and archived entries."""
         from memtend.search.graph import links_to
 
-        with self._guarded() as database:
+        with self.database() as database:
             return links_to(database, path)
 
     def indexes_naming(self, path: str) -> list[str]:
@@ -192,20 +195,9 @@ class Catalog:
             return Mention(path, line, placement == "loaded", section, hook, bool(own))
         return None
 
-    def _entries(self, clauses: str, *parameters: object) -> list[Entry]:
-        rows = self._rows(f"SELECT {ENTRY_COLUMNS} FROM files {clauses}", *parameters)
-        return [entry_of(row) for row in rows]
-
-    def _text(self, column: str, path: str) -> str:
-        select = f"SELECT {column} FROM files JOIN texts USING (id) WHERE path = ?"
-        return "".join(text for (text,) in self._rows(select, stored_path(path)))
-
-    def _rows(self, sql: str, *parameters: object) -> list[Any]:
-        with self._guarded() as database:
-            return database.rows(sql, *parameters)
-
     @contextmanager
-    def _guarded(self) -> Iterator[Database]:
+    def database(self) -> Iterator[Database]:
+        """The tables themselves, for the other modules of this package."""
         database = self._database
         try:
             yield database
@@ -215,3 +207,15 @@ class Catalog:
                 database.close()
                 self._database = new_cache(database.path)
             raise
+
+    def _entries(self, clauses: str, *parameters: object) -> list[Entry]:
+        rows = self._rows(f"SELECT {ENTRY_COLUMNS} FROM files {clauses}", *parameters)
+        return [entry_of(row) for row in rows]
+
+    def _text(self, column: str, path: str) -> str:
+        select = f"SELECT {column} FROM files JOIN texts USING (id) WHERE path = ?"
+        return "".join(text for (text,) in self._rows(select, stored_path(path)))
+
+    def _rows(self, sql: str, *parameters: object) -> list[Any]:
+        with self.database() as database:
+            return database.rows(sql, *parameters)

@@ -28,7 +28,7 @@ def fill(database: Database, states: Iterable[FileState], mark: str) -> None:
 def empty(database: Database) -> None:
     with database.transaction():
         database.run("INSERT INTO words (words) VALUES ('delete-all')")
-        for table in ("files", "texts", "links", "pieces", "mentions"):
+        for table in ("files", "texts", "vectors", "links", "pieces", "mentions"):
             database.run(f"DELETE FROM {table}")
         Placer(database).measure_main_index()
         database.run("UPDATE state SET mark = ''")
@@ -55,6 +55,7 @@ class _Update:
         if id is not None:
             self._withdraw(id)
             database.run("DELETE FROM links WHERE source = ?", id)
+            database.run("DELETE FROM vectors WHERE id = ?", id)
         if state.data is None and not state.problem:
             database.run("DELETE FROM files WHERE id = ?", id)
             database.run("DELETE FROM texts WHERE id = ?", id)

@@ -1,14 +1,18 @@
 """Ranked full-text search that takes anything: a word, a sentence, a pasted log."""
 
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from memtend.base.text import one_line
 from memtend.folder.entry import Entry
 from memtend.search.catalog import Catalog
 from memtend.search.filters import Filter
-from memtend.search.hits import Hit
+from memtend.search.hits import Hit, hit
 from memtend.search.passages import best_passage, shortened
-from memtend.search.words import is_cjk, query_terms
+from memtend.search.words import phrase, query_terms
+
+if TYPE_CHECKING:
+    from memtend.search.semantic.meaning import Meaning
 
 SNIPPET_LENGTH = 200
 
@@ -18,27 +22,34 @@ _FIRST_PAGE = 50
 _EVERYTHING = Filter()
 
 
-def search(catalog: Catalog, text: str, limit: int = 10, where: Filter = _EVERYTHING) -> list[Hit]:
-    """The files that hold any of the words in `text`, best first."""
+def search(
+    catalog: Catalog,
+    text: str,
+    limit: int = 10,
+    where: Filter = _EVERYTHING,
+    meaning: "Meaning | None" = None,
+) -> list[Hit]:
+    """The files that hold any of the words in `text` or are close to its `meaning`, best first."""
     terms = query_terms(text, or_stop_words=True)
     found: list[tuple[float, Entry]] = []
     entries = 0
-    for score, entry in ranked(catalog, terms):
+    for score, entry in _ranked(catalog, terms):
         if entries >= limit:
             break
         if where.matches(entry):
             entries += entry.kind == "entry"
             found.append((score if entry.kind == "entry" else score * _DOCUMENT_WEIGHT, entry))
+    if meaning and terms:
+        found = _with_similar(catalog, found, meaning.closeness(text), where)
     found.sort(key=lambda scored: scored[0], reverse=True)
     return [hit(entry, score, _snippet(catalog, entry, terms)) for score, entry in found[:limit]]
 
 
-def ranked(catalog: Catalog, terms: Sequence[str]) -> Iterator[tuple[float, Entry]]:
+def _ranked(catalog: Catalog, terms: Sequence[str]) -> Iterator[tuple[float, Entry]]:
     """Every file that holds a term, with its BM25 score, best first. Read only what you need."""
     if not terms:
         return
-    # Terms are letters and digits, so inside quotes none of them can act as syntax.
-    query = " OR ".join(f'"{term}"' + "*" * (len(term) == 1 and is_cjk(term)) for term in terms)
+    query = " OR ".join(map(phrase, terms))
     skip, count = 0, _FIRST_PAGE
     while True:
         page = catalog.matching(query, skip, count)
@@ -48,8 +59,16 @@ def ranked(catalog: Catalog, terms: Sequence[str]) -> Iterator[tuple[float, Entr
         skip, count = skip + count, count * 20
 
 
-def hit(entry: Entry, score: float, snippet: str) -> Hit:
-    return Hit(entry.path, entry.name, entry.description, entry.type, score, snippet)
+def _with_similar(
+    catalog: Catalog, found: list[tuple[float, Entry]], closeness: dict[int, float], where: Filter
+) -> list[tuple[float, Entry]]:
+    """The best match by words counts as much as an entry just close enough to be recalled."""
+    best = max((score for score, _ in found), default=1.0)
+    scores = {entry: score / best for score, entry in found}
+    for id, close in closeness.items():
+        if (entry := catalog.numbered(id)) and where.matches(entry):
+            scores[entry] = scores.get(entry, 0.0) + close
+    return [(score, entry) for entry, score in scores.items()]
 
 
 def _snippet(catalog: Catalog, entry: Entry, terms: Sequence[str]) -> str:

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from memtend.folder.entry import Entry
+
 
 class Hit(NamedTuple):
     """One result. A higher score is a better fit; scores compare only within one search.
@@ -16,3 +18,7 @@ class Hit(NamedTuple):
     score: float
     snippet: str = ""
     why: str = ""
+
+
+def hit(entry: Entry, score: float, snippet: str, why: str = "") -> Hit:
+    return Hit(entry.path, entry.name, entry.description, entry.type, score, snippet, why)

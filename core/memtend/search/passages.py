@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from memtend.search.words import fold
+from memtend.search.words import fold, stem
 
 _SENTENCE = r"\S(?:[^\n.!?。！？]|[.!?](?=\S))*+[.!?。！？]?"
-_ENDING = r"(?<=\w{3})(?:ations?|ing|ies|ed|es|ly|s|e|y)$"
+_ADVICE = "How to apply"
 
 
 def best_passage(text: str, terms: Sequence[str], length: int) -> str:
@@ -14,11 +14,29 @@ def best_passage(text: str, terms: Sequence[str], length: int) -> str:
 
     Empty if the text has none of them.
     """
-    start = _best_start(text, [re.sub(_ENDING, "", fold(term)) for term in terms], length)
+    start = _best_start(text, [stem(fold(term)) for term in terms], length)
     if start is None:
         return ""
     opening = "…" if start and not re.search(r"(?:^|[\n.!?。！？])\s*$", text[:start][-9:]) else ""
     return opening + shortened(text[start : start + length + 1], length - len(opening))
+
+
+def useful_part(body: str, terms: Sequence[str], length: int) -> str:
+    """What to tell an agent of an entry: its opening, unless another part fits better, and then
+    the entry's advice on how to apply it.
+    """
+    body = body.strip()
+    if len(body) <= length:
+        return body
+    advice = _advice(body, length * 2 // 5)
+    room = length - len(advice)
+    passage = shortened(body, room)
+    if (shown := _count_held(passage, terms)) < len(terms):
+        other = best_passage(body, terms, room)
+        passage = other if _count_held(other, terms) > shown else passage
+    if _ADVICE in passage:
+        return shortened(body[body.find(passage.strip("…")) :], length)
+    return passage + advice
 
 
 def shortened(text: str, length: int) -> str:
@@ -30,12 +48,26 @@ def shortened(text: str, length: int) -> str:
     return (kept[:space] if space > length // 2 else kept).strip() + "…"
 
 
-def _best_start(text: str, stems: list[str], length: int) -> int | None:
+def _advice(body: str, length: int) -> str:
+    """Starts with a line feed, unless it is empty."""
+    found = body.find(_ADVICE)
+    if found < 0:
+        return ""
+    start = max(body.rfind("\n", 0, found) + 1, found - len("## **"))
+    return "\n" + shortened(body[start : start + length], length - 1)
+
+
+def _count_held(text: str, terms: Sequence[str]) -> int:
+    folded = fold(text)
+    return sum(stem(fold(term)) in folded for term in terms)
+
+
+def _best_start(text: str, roots: list[str], length: int) -> int | None:
     sentences = list(re.finditer(_SENTENCE, text))
     folded = [fold(sentence[0]) for sentence in sentences]
     scores: dict[int, float] = {}
-    for stem in stems:
-        holding = [at for at, words in enumerate(folded) if stem in words and _has(words, stem)]
+    for root in roots:
+        holding = [at for at, words in enumerate(folded) if root in words and _has(words, root)]
         for at in holding:
             # A term that is all over the text says little about where to look.
             scores[at] = scores.get(at, 0) + 1 + 1 / len(holding)
@@ -43,16 +75,16 @@ def _best_start(text: str, stems: list[str], length: int) -> int | None:
         return None
     best = max(sorted(scores), key=scores.__getitem__)
     start = sentences[best].start()
-    first_match = min(folded[best].find(stem) for stem in stems if stem in folded[best])
+    first_match = min(folded[best].find(root) for root in roots if root in folded[best])
     if first_match < length * 2 // 3:
         return start
     lead_in = start + min(first_match - length // 3, len(sentences[best][0]) - 1)
     return text.find(" ", lead_in, start + first_match) + 1 or lead_in
 
 
-def _has(words: str, stem: str) -> bool:
+def _has(words: str, root: str) -> bool:
     """A short stem must start a word: `db` is not in `feedback`."""
     longest_accident = 3
-    if len(stem) > longest_accident or not stem.isascii():
+    if len(root) > longest_accident or not root.isascii():
         return True
-    return re.search(rf"(?<![a-z]){re.escape(stem)}", words) is not None
+    return re.search(rf"(?<![a-z]){re.escape(root)}", words) is not None

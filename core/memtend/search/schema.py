@@ -7,8 +7,8 @@ from memtend.base.database import Database, database_files
 from memtend.base.errors import DamagedDatabaseError, NewerFormatError
 from memtend.folder.entry import Entry
 
-# Raise this when the tables change, or the way that files are parsed or split into words.
-FORMAT = 2
+# Raise this when the tables change, or the way that files are parsed, split or embedded.
+FORMAT = 3
 
 _TABLES = f"""
 CREATE TABLE state (
@@ -35,6 +35,7 @@ CREATE INDEX files_by_name ON files (name_key);
 CREATE INDEX files_by_tail ON files (tail_key);
 CREATE INDEX files_by_kind ON files (kind, archived);
 CREATE TABLE texts (id INTEGER PRIMARY KEY, hidden_words TEXT, prose TEXT, body TEXT);
+CREATE TABLE vectors (id INTEGER PRIMARY KEY, vector BLOB);
 CREATE TABLE links (
     source INTEGER, position INTEGER, key TEXT, link TEXT, PRIMARY KEY (source, position)
 ) WITHOUT ROWID;

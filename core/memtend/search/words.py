@@ -5,6 +5,7 @@ Patterns stay strings, compiled on first use, because hooks import this module.
 
 import re
 import unicodedata
+from itertools import pairwise
 
 MAX_QUERY_CHARACTERS = 20_000
 MAX_TERMS = 48
@@ -14,6 +15,8 @@ _CJK = "\u3005\u3041-\u3096\u30a1-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3\U000200
 _WORD = r"[^\W_]+"
 _ONLY_WORDS = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256))
 _CAMEL_CASE = r"[A-Z](?<=[a-zA-Z0-9].)(?:(?<=[a-z].)|(?=[a-z]{2}))"
+_ENDINGS = ("ations", "ation", "ing", "ies", "ed", "es", "ly", "s", "e", "y")
+_SHORTEST_STEM = 3
 
 STOP_WORDS = frozenset(
     """
@@ -51,6 +54,15 @@ def split_words(text: str) -> list[str]:
     return re.findall(_WORD, text)
 
 
+def stem(word: str) -> str:
+    """What the usual English forms of a lower-case word start with."""
+    for ending in _ENDINGS:
+        if word.endswith(ending) and len(root := word[: -len(ending)]) >= _SHORTEST_STEM:
+            is_doubled = ending in ("ing", "ed") and root[-1] == root[-2] and root[-1] in "gmnpt"
+            return root[:-1] if is_doubled else root
+    return word
+
+
 def hidden_words(text: str) -> str:
     """The words in `text` that SQLite's tokenizer cannot see, to be indexed beside it."""
     found = [part for word in _camel_case_words(text) for part in _camel_case_parts(word)]
@@ -80,6 +92,17 @@ def query_terms(text: str, *, or_stop_words: bool = False) -> list[str]:
         terms = distinct
     half = MAX_TERMS // 2
     return terms[:half] + terms[half:][-half:]
+
+
+def phrase(words: str) -> str:
+    """An FTS5 query. Words are letters and digits, so inside quotes none can act as syntax."""
+    return f'"{words}"' + "*" * (len(words) == 1 and is_cjk(words))
+
+
+def neighbours(text: str) -> list[tuple[str, str]]:
+    """The distinct pairs of words that stand next to each other, in lower case."""
+    words = split_words("".join(_ends(text, MAX_QUERY_CHARACTERS)).lower())
+    return list(dict.fromkeys(pairwise(words)))
 
 
 def _ends(text: str, length: int) -> list[str]:

@@ -26,6 +26,7 @@ from memtend.store.registry import Registration, Registry
 
 if TYPE_CHECKING:
     from memtend.search.jump import JumpIndex
+    from memtend.search.semantic.meaning import Meaning
     from memtend.store.creating import Layout
     from memtend.store.operations import Plan
 
@@ -196,7 +197,7 @@ class Store:
         from memtend.search.fulltext import search
 
         self._catch_up_for_search()
-        return search(self.catalog, text, limit, where)
+        return search(self.catalog, text, limit, where, self._meaning())
 
     @_surviving_cache_damage
     def recall(self, text: str, limit: int = 3, *, skip: Collection[str] = ()) -> list[Hit]:
@@ -205,7 +206,9 @@ class Store:
 
         self._catch_up_for_search()
         rejections = self.history.usage.rejections()
-        return recall(self.catalog, text, limit, skip=skip, rejections=rejections)
+        return recall(
+            self.catalog, text, limit, skip=skip, rejections=rejections, meaning=self._meaning()
+        )
 
     def add(
         self,
@@ -356,6 +359,15 @@ class Store:
             changes = observing.record(self.root, self.history, suspects, progress)
             caching.level(self.catalog, self.history, progress)
         return changes
+
+    def _meaning(self) -> "Meaning | None":
+        from memtend.search.semantic.location import is_ready
+
+        if not is_ready():
+            return None
+        from memtend.search.semantic.meaning import Meaning
+
+        return Meaning(self.catalog, hurried=self.actor == "agent")
 
     def _has_unfinished_operation(self) -> bool:
         return bool(self.history.database.value("SELECT 1 FROM intents LIMIT 1"))

@@ -24,6 +24,7 @@ _BADGES = {
     "HIGH PRIORITY": ("HIGH", "$error"),
     "STRATEGIC": ("STRAT", "$secondary"),
     "ON HOLD": ("HOLD", "$warning"),
+    "SUPERSEDED": ("OLD", "$warning"),
 }
 _MUTED = "$text-muted"
 _LIT = "bold underline $accent"
@@ -71,13 +72,14 @@ def _name(entry: Entry) -> str:
 
 
 def _label(entry: Entry, name: str, room: int, query: str) -> Content:
+    matched = matched_letters(query, name) if query else set()
+    found_elsewhere = query and not matched
+    label = Content(name)
     if entry.problem:
         label = Content.assemble(name, "  ", (_plain(entry.problem), "$error"))
-    elif entry.description and (query or room - cell_len(name) >= _LEAST_DESCRIPTION):
+    elif found_elsewhere or room - cell_len(name) >= _LEAST_DESCRIPTION:
         label = Content.assemble(name, "  ", (_plain(entry.description), _MUTED))
-    else:
-        label = Content(name)
-    return _lit(label, room, query) if query else label
+    return _lit(label, room, matched_letters(query, label.plain) if found_elsewhere else matched)
 
 
 def _gutter(entry: Entry, look: Look) -> Content:
@@ -94,9 +96,8 @@ def _badge(status: str, spare: int) -> Content:
     return Content.styled(f" {status if spare > len(status) else short}", f"bold {color}")
 
 
-def _lit(label: Content, room: int, query: str) -> Content:
+def _lit(label: Content, room: int, matched: set[int]) -> Content:
     """Light the matched letters. If none would be in view, skip ahead to the first."""
-    matched = matched_letters(query, label.plain)
     label = label.add_spans([Span(position, position + 1, _LIT) for position in matched])
     first = min(matched, default=0)
     return label if first < room - 2 else Content.assemble(label[: room // 2], "…", label[first:])

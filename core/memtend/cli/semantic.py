@@ -1,0 +1,49 @@
+"""`setup semantic`."""
+
+import sys
+from contextlib import suppress
+
+import click
+
+from memtend.base.errors import NoStoreError
+from memtend.base.paths import abbreviate
+from memtend.base.text import counted
+from memtend.cli.options import open_store, store_options
+from memtend.cli.output import note, say
+from memtend.store.store import Store
+
+
+@click.command()
+@store_options
+@click.option("--remove", is_flag=True, help="Delete the model, and go back to keywords.")
+@click.option("--yes", "-y", is_flag=True, hidden=True, expose_value=False)
+def semantic(remove: bool) -> None:
+    """Let recall and search go by meaning as well as by words.
+
+    Downloads a model of 24 MB from huggingface.co, once, and embeds this store with it. The model
+    runs on this machine. It needs the extra `memtend[semantic]`.
+    """
+    from memtend.search.semantic import installing
+    from memtend.search.semantic.location import model_folder
+
+    if remove:
+        removed = installing.remove()
+        say("Removed the model. Recall goes by keywords." if removed else "No model is set up.")
+        return
+    installing.require_extra()
+    if not installing.has_working_model():
+        note(f"Downloading {installing.REPOSITORY} to {abbreviate(model_folder())}")
+        installing.download()
+    # Without a store the model is still of use: entries are embedded as they come.
+    with suppress(NoStoreError), open_store(click.get_current_context()) as store:
+        say(f"Embedded {counted(_embed(store), 'entry', 'entries')}.")
+    say("Recall and search now also go by meaning.")
+
+
+def _embed(store: Store) -> int:
+    from memtend.search.semantic.vectors import count_pending, embed_pending
+
+    store.catch_up()
+    length = count_pending(store.catalog)
+    with click.progressbar(length=length, label="Embedding", show_pos=True, file=sys.stderr) as bar:
+        return embed_pending(store.catalog, progress=lambda *_: bar.update(1))

@@ -1,0 +1,121 @@
+"""How strongly the words of a prompt point to each entry, on a scale that suits any store.
+
+This is BM25 with each word's weight between 0 and 1, where 1 is a word that only one entry has.
+So a score reads as a number of telling words, and one bar serves 3 entries or 10,000.
+"""
+
+import json
+import math
+from typing import NamedTuple
+
+from memtend.base.database import Database
+from memtend.search.everyday import is_everyday
+from memtend.search.words import neighbours, phrase, query_terms, stem
+
+_EVERYDAY_WEIGHT = 0.5
+_PHRASE_WEIGHT = 0.5
+# The entries of one store share a subject, so a word that several have still tells a lot.
+_RARITY_POWER = 0.7
+# Without these, a word in both entries of a store of two would count for nothing.
+_IMAGINED_ENTRIES = 10
+# An entry that has all of the prompt's words gains this much.
+_COVERAGE_BONUS = 0.3
+# A longer prompt shares more words with any entry by chance.
+_USUAL_TERMS = 16
+
+# Title, index hook, body and hidden words, as 3:2:1:1. Below 1, repeats saturate more slowly.
+_BM25 = "-bm25(words, 2.4, 1.6, 0.8, 0.8)"
+_BM25_CEILING = 2.2
+# Once the rarer words have matched this many rows, the others only add to the best of those.
+_ROWS_TO_SCORE = 600
+_CANDIDATES = 40
+_AMONG = "AND +rowid IN (SELECT value FROM json_each(?))"
+
+
+class Evidence(NamedTuple):
+    """`terms` are the prompt's words that the entry has, the most telling first."""
+
+    score: float
+    terms: list[str]
+
+
+class _Term(NamedTuple):
+    holders: int
+    weight: float
+    text: str
+
+
+def weigh(database: Database, text: str) -> dict[int, Evidence]:
+    """For the ids of the files that fit `text` best."""
+    asked = _distinct(query_terms(text))
+    if not asked:
+        return {}
+    files = database.value("SELECT count(*) FROM files")
+    terms = sorted(term for word in asked if (term := _term(database, word, files)).holders)
+    shares = _shares(database, terms, files)
+    scores = {id: sum(held.values()) for id, held in shares.items()}
+    weights = {term.text: term.weight for term in terms}
+    for first, second in neighbours(text):
+        if first in weights and second in weights and first != second:
+            both = [id for id, held in shares.items() if first in held and second in held]
+            for id in _holding(database, f"{first} {second}", both):
+                scores[id] += _PHRASE_WEIGHT * (weights[first] + weights[second]) / 2
+    length = math.sqrt(max(len(asked) / _USUAL_TERMS, 1))
+    whole = sum(asked.values())
+    return {
+        id: Evidence(
+            scores[id] * (1 + _COVERAGE_BONUS * sum(map(asked.__getitem__, held)) / whole) / length,
+            sorted(held, key=held.__getitem__, reverse=True),
+        )
+        for id, held in shares.items()
+    }
+
+
+def _distinct(words: list[str]) -> dict[str, float]:
+    """One form of each word, with what it can weigh at most."""
+    forms = {stem(word): word for word in words if not _is_grammar(word)}
+    return {word: _greatest_weight(word) for word in forms.values()}
+
+
+def _is_grammar(word: str) -> bool:
+    """Japanese writes its particles and endings in hiragana."""
+    return all("\u3041" <= letter <= "\u3096" for letter in word)
+
+
+def _greatest_weight(word: str) -> float:
+    return _EVERYDAY_WEIGHT if is_everyday(word) else 1.0
+
+
+def _term(database: Database, word: str, files: int) -> _Term:
+    holders = database.value("SELECT count(*) FROM words WHERE words MATCH ?", phrase(word))
+    total = files + _IMAGINED_ENTRIES
+    rarity = math.log(total / (holders + 0.5)) / math.log(total / 1.5)
+    return _Term(holders, rarity**_RARITY_POWER * _greatest_weight(word), word)
+
+
+def _shares(database: Database, terms: list[_Term], files: int) -> dict[int, dict[str, float]]:
+    """What each term adds to each of the best files. `terms` has the rarest first."""
+    shares: dict[int, dict[str, float]] = {}
+    select = f"SELECT rowid, {_BM25} FROM words WHERE words MATCH ?"
+    scored = 0
+    for holders, weight, text in terms:
+        if scored and scored + holders > _ROWS_TO_SCORE:
+            shares = _best(shares)
+            rows = database.rows(f"{select} {_AMONG}", phrase(text), json.dumps(list(shares)))
+        else:
+            rows = database.rows(select, phrase(text))
+        scored += holders
+        # FTS5's own rarity, which is all but zero in a small store, is divided out again.
+        rarity = max(math.log((files - holders + 0.5) / (holders + 0.5)), 1e-6)
+        for id, score in rows:
+            shares.setdefault(id, {})[text] = weight * min(score / rarity / _BM25_CEILING, 1)
+    return _best(shares)
+
+
+def _best(shares: dict[int, dict[str, float]]) -> dict[int, dict[str, float]]:
+    return dict(sorted(shares.items(), key=lambda item: -sum(item[1].values()))[:_CANDIDATES])
+
+
+def _holding(database: Database, words: str, ids: list[int]) -> list[int]:
+    select = f"SELECT rowid FROM words WHERE words MATCH ? {_AMONG}"
+    return [id for (id,) in database.rows(select, phrase(words), json.dumps(ids))] if ids else []

@@ -1,0 +1,1 @@
+"""Finding entries by meaning, with the small local model of `memtend[semantic]`."""
