@@ -86,6 +86,13 @@ def _is_password(value: str) -> bool:
     return _is_credential(value) or (bool(is_words_and_digits) and _is_chosen(value))
 
 
+def _is_api_key(value: str) -> bool:
+    """Many services issue keys that would be taken for an MD5 sum under any other name."""
+    return _is_credential(value) or (
+        bool(re.fullmatch("[0-9a-f]{32}", value)) and _is_chosen(value)
+    )
+
+
 class _Rule(NamedTuple):
     kind: str
     cues: str
@@ -100,7 +107,8 @@ _WORD_START = r"(?:(?<![A-Za-z0-9_-])|(?<=\\[nrt]))"
 _ASSIGNED = (
     r"""[\\"'`*]{0,3}[ \t]{0,20}(?::=|=>|[:=]|(?<= )is(?= ))\*{0,2}[ \t]{0,20}[\\"'`]{0,3}"""
 )
-_VALUE = r"""([^\s\\"'`,;&|]{7,2000}+)"""
+# Outside quotes, a separator or a full stop ends the value.
+_VALUE = r"""((?<=["'`])[^\s\\"'`]{7,2000}|[^\s\\"'`,;&|]{7,2000}(?<!\.))"""
 
 
 def _token(
@@ -152,9 +160,9 @@ _RULES = (
         _is_random,
     ),
     _assignment("password", "password|passwd|passphrase", _is_password),
-    _assignment("secret", "secret|private_key", _is_credential),
+    _assignment("secret", "secret", _is_credential),
     _assignment("token", "token", _is_credential),
-    _assignment("API key", "api_key|api-key|apikey|api key", _is_credential),
+    _assignment("API key", "api_key|api-key|apikey|api key", _is_api_key),
 )
 
 

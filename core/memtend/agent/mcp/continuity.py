@@ -1,0 +1,46 @@
+"""`brief`, `handoff` and `journal`: what one session passes to the next."""
+
+import os
+from typing import Annotated
+
+from pydantic import Field
+
+from memtend.agent.brief import compose_brief
+from memtend.agent.handoff import leave_handoff
+from memtend.agent.journal import observe
+from memtend.agent.mcp.tool import Effect, Tool
+from memtend.store.store import Store
+
+
+def brief(store: Store) -> str:
+    """Where you left off: standing rules, the last handoff and the active projects.
+
+    Call it first, unless the session began with a memory brief.
+    """
+    store.catch_up()
+    # Only Claude Code sets this. Any other client, like Codex, needs the index in its brief.
+    client = "claude" if "CLAUDE_PROJECT_DIR" in os.environ else "codex"
+    text = compose_brief(store, client=client, session=store.session).text
+    return text or "The brief is switched off. Use `search`."
+
+
+def handoff(
+    store: Store,
+    did: Annotated[str, Field(description="What this session did.")] = "",
+    changed: Annotated[str, Field(description="Files, decisions or state that changed.")] = "",
+    next: Annotated[str, Field(description="What the next session should do first.")] = "",
+) -> str:
+    """Leave a short note for the next session, whose brief shows it. Earlier notes are kept."""
+    leave_handoff(store, did=did, changed=changed, next=next)
+    return "Handoff saved."
+
+
+def journal(
+    store: Store, text: Annotated[str, Field(description="The observation, in a line or two.")]
+) -> str:
+    """Note a habit or a repeated mistake of your own. The latest notes are in each brief."""
+    observe(store, text)
+    return "Noted in the journal."
+
+
+TOOLS = (Tool(brief, Effect.READS), Tool(handoff, Effect.ADDS), Tool(journal, Effect.ADDS))

@@ -1,0 +1,78 @@
+"""`search` and `read`."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from memtend.agent.mcp.tool import Effect, Reference, Tool, entry_named
+from memtend.base.clock import long_age
+from memtend.base.errors import MemtendError
+from memtend.base.text import one_line, printable
+from memtend.folder.entry import Entry
+from memtend.search.filters import Filter
+from memtend.search.fulltext import SNIPPET_LENGTH
+from memtend.search.hits import Hit
+from memtend.search.passages import shortened
+from memtend.store.store import Store
+
+PAGE_LENGTH = 10_000
+_MOST_HITS = 25
+
+
+def search(
+    store: Store,
+    query: Annotated[str, Field(description="Keywords or a whole question.")],
+    archived: Annotated[bool, Field(description="Search the archive instead.")] = False,
+    limit: Annotated[int, Field(ge=1, le=_MOST_HITS, description="How many results.")] = 5,
+) -> str:
+    """Search memory, including entries that the index leaves out.
+
+    Gives the path, type, age, description and best passage of each, best first.
+    """
+    where = Filter(archived=archived)
+    hits = store.search(query, limit + 1, where) or store.find(query, limit + 1, where)
+    if not hits:
+        elsewhere = "" if archived else ", or archived=true for finished work"
+        return f"Nothing found. Try other words{elsewhere}."
+    results = [_result(store, hit) for hit in hits[:limit]]
+    if len(hits) > limit:
+        results.append(f"[More entries match. Use other words, or a limit up to {_MOST_HITS}.]")
+    return "\n".join(results)
+
+
+def read(
+    store: Store,
+    entry: Reference,
+    offset: Annotated[int, Field(ge=0, description="The character to start from.")] = 0,
+) -> str:
+    """Read an entry, an archived one, or the index. A long file comes in parts."""
+    found = entry_named(store, entry)
+    text = printable(store.read(found.path))
+    if offset > len(text):
+        raise MemtendError(f"{found.path} has {len(text)} characters. Give a smaller offset.")
+    if offset == 0:
+        store.history.usage.note_read(store.session, found.path)
+    end = offset + PAGE_LENGTH
+    rest = f"\n[Cut at {end} of {len(text)} characters. For the rest, read with offset={end}.]"
+    return f"{_heading(found)}\n{text[offset:end]}{rest if end < len(text) else ''}"
+
+
+def _result(store: Store, hit: Hit) -> str:
+    entry = store.catalog.entry(hit.path)
+    description = shortened(one_line(hit.description), SNIPPET_LENGTH)
+    details = filter(None, dict.fromkeys([description, hit.snippet]))
+    return "\n  ".join([_heading(entry) if entry else hit.path, *details])
+
+
+def _heading(entry: Entry) -> str:
+    facts = [
+        entry.type,
+        entry.status,
+        "archived" if entry.archived else "",
+        f"superseded by {entry.superseded_by}" if entry.superseded_by else "",
+        f"changed {long_age(entry.modified)}",
+    ]
+    return f"{entry.path} ({', '.join(filter(None, facts))})"
+
+
+TOOLS = (Tool(search, Effect.READS), Tool(read, Effect.READS))

@@ -1,0 +1,107 @@
+"""Serving the tools: each call gets the store, is checked for secrets, and answers in text."""
+
+import inspect
+import os
+from collections.abc import Callable
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from mcp.server.mcpserver import Context, MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
+
+from memtend.agent.mcp import continuity, reading, tidying, writing
+from memtend.agent.mcp.guard import refuse_secrets
+from memtend.agent.mcp.tool import Effect, Tool
+from memtend.base.errors import MemtendError, NoStoreError
+from memtend.base.text import printable
+from memtend.store.store import Store
+
+TOOLS = (
+    *reading.TOOLS,
+    *writing.TOOLS,
+    *tidying.TOOLS,
+    *continuity.TOOLS,
+)
+
+# Until it asks for more, the model may see only this and the names of the tools.
+INSTRUCTIONS = (
+    "Your memory across sessions. `search`, then `read`, before you ask the user something "
+    "they may have told you. `remember` what will still matter in three months; `update` an "
+    "entry rather than add a second; `archive` what is finished and `prune` what is wrong. "
+    "Leave a `handoff` when you end a piece of work, and note your own repeated mistakes in the "
+    "`journal`. Call `brief` if this session began without one. You need not ask first: the user "
+    "sees each change and can take it back. Never store secrets."
+)
+
+_NO_STORE = "There is no memory for this project yet. `remember` starts it."
+
+
+class Server(MCPServer[Any]):
+    """The tools over the store that `folder` and `project` select, as in `Store.open`."""
+
+    def __init__(self, folder: Path | None = None, project: Path | None = None) -> None:
+        super().__init__(
+            "memtend", instructions=INSTRUCTIONS, version=version("memtend"), log_level="WARNING"
+        )
+        self._folder = folder or os.environ.get("MEMTEND_DIR")
+        # A folder that was named keeps its own project, wherever the client runs.
+        self._project = project or (None if self._folder else os.environ.get("CLAUDE_PROJECT_DIR"))
+        for tool in TOOLS:
+            self.add_tool(
+                self._bound(tool),
+                name=tool.run.__name__,
+                description=inspect.getdoc(tool.run),
+                annotations=ToolAnnotations(
+                    read_only_hint=tool.effect is Effect.READS,
+                    destructive_hint=tool.effect is Effect.CHANGES,
+                    open_world_hint=False,
+                ),
+                # Otherwise the client shows the model the text wrapped in JSON.
+                structured_output=False,
+            )
+
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
+    ) -> CallToolResult | InputRequiredResult:
+        """Refuse a misnamed argument: the SDK would drop it, and with it what the model wrote."""
+        for tool in await self.list_tools():
+            known = tool.input_schema.get("properties", {})
+            if tool.name == name and (unknown := ", ".join(sorted(arguments.keys() - known))):
+                takes = ", ".join(known) or "none"
+                raise ToolError(f"`{name}` has no argument {unknown}. It takes: {takes}.")
+        return await super().call_tool(name, arguments, context)
+
+    def _bound(self, tool: Tool) -> Callable[..., str]:
+        def call(**arguments: Any) -> str:
+            try:
+                return printable(self._answer(tool, arguments))
+            except (MemtendError, OSError) as error:
+                raise ToolError(printable(str(error))) from error
+
+        _store, *parameters = inspect.signature(tool.run).parameters.values()
+        call.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        return call
+
+    def _answer(self, tool: Tool, arguments: dict[str, Any]) -> str:
+        if tool.effect is not Effect.READS:
+            for name, value in arguments.items():
+                if isinstance(value, str) and name not in tool.quoting:
+                    refuse_secrets(value, f"`{name}`")
+        try:
+            store = self._open()
+        except NoStoreError as error:
+            if tool.effect is Effect.READS:
+                return _NO_STORE
+            if tool.effect is Effect.CHANGES:
+                raise MemtendError(_NO_STORE) from error
+            Store.create(error.default).close()
+            store = self._open()
+        with store:
+            return tool.run(store, **arguments)
+
+    def _open(self) -> Store:
+        """Anew for each call, since the client may create the folder while the server runs."""
+        session = os.environ.get("CLAUDE_CODE_SESSION_ID", "")
+        return Store.open(self._folder, project=self._project, actor="agent", session=session)
