@@ -34,7 +34,12 @@ def test_remember_says_when_the_index_line_will_not_load(agent, folder, fact):
 
 @pytest.mark.parametrize(
     ("change", "hint"),
-    [({"type": "note"}, "user, feedback"), ({"body": " "}, "Fill in"), ({"text": "x"}, "It takes")],
+    [
+        ({"type": "note"}, "user, feedback"),
+        ({"body": " "}, "Fill in"),
+        ({"text": "x"}, "It takes"),
+        ({"description": "word " * 200}, "at most 500"),
+    ],
 )
 def test_a_bad_call_says_how_to_fix_it(agent, fact, change, hint):
     assert hint in agent.refused("remember", **fact | change)

@@ -21,7 +21,7 @@ _MOST_HITS = 25
 
 def search(
     store: Store,
-    query: Annotated[str, Field(description="Keywords or a whole question.")],
+    query: Annotated[str, Field(min_length=1, description="Keywords or a whole question.")],
     archived: Annotated[bool, Field(description="Search the archive instead.")] = False,
     limit: Annotated[int, Field(ge=1, le=_MOST_HITS, description="How many results.")] = 5,
 ) -> str:

@@ -13,12 +13,19 @@ from memtend.store.draft import Draft
 from memtend.store.revising import Revision, revise
 from memtend.store.store import Store
 
+# One huge line would push the rest of the index past what the agent loads.
+_Description = Annotated[
+    str, Field(max_length=500, description="One specific line, for the index.")
+]
+
 
 def remember(
     store: Store,
     type: EntryType,
-    name: Annotated[str, Field(description="A few words in kebab-case. It names the file.")],
-    description: Annotated[str, Field(description="One specific line, for the index.")],
+    name: Annotated[
+        str, Field(max_length=100, description="A few words in kebab-case. It names the file.")
+    ],
+    description: _Description,
     body: Annotated[
         str,
         Field(description="Markdown. For feedback and project, add **Why:** and **How to apply:**"),
@@ -66,7 +73,7 @@ def update(
     old_text: Annotated[str, Field(description="Exact text that occurs once in the file.")] = "",
     new_text: Annotated[str, Field(description="What replaces old_text; empty deletes it.")] = "",
     append: Annotated[str, Field(description="Text to add at the end.")] = "",
-    description: Annotated[str, Field(description="A new description, also for the index.")] = "",
+    description: _Description = "",
 ) -> str:
     """Correct or extend an entry: replace a passage, append, or set the description.
 
