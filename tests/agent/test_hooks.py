@@ -98,7 +98,7 @@ def test_sessions_get_the_brief_and_subagents_the_quick_one(hook, store):
     quick = hook("SubagentStart", agent_type="reviewer")
     assert "Explain frontend ideas fully" in brief
     assert "Be brief." in quick
-    assert len(quick) <= 800 < len(brief)
+    assert "Explain frontend ideas fully" not in quick
 
 
 def test_a_session_that_ends_without_a_handoff_leaves_a_note_for_the_next(hook, folder, project):

@@ -1,0 +1,1 @@
+"""Checks on a store, their fixes, and the weekly sweep through them."""

@@ -1,0 +1,1 @@
+"""One module per check: `RULES`, and `check(survey)`, which yields findings."""

@@ -1,0 +1,78 @@
+"""One look at a store, shared by all checks so that nothing is read or parsed twice."""
+
+import time
+from collections.abc import Collection
+from functools import cached_property
+from pathlib import Path
+from typing import TypeVar
+
+from memtend.base.config import setting
+from memtend.folder.discovery import repository_root
+from memtend.folder.entry import Entry
+from memtend.folder.header import Header, read_header
+from memtend.folder.links import Resolver
+from memtend.history.usage import Tally
+from memtend.store.store import Store
+
+T = TypeVar("T")
+
+
+class Survey:
+    """`only` narrows the files to be judged, as after one write; the rest is still context."""
+
+    def __init__(
+        self, store: Store, repo: Path | None = None, only: Collection[str] | None = None
+    ) -> None:
+        self.store = store
+        self.only = only
+        self.now = time.time()
+        # Why a check could not run, or not in full, in words for the person.
+        self.skipped: list[str] = []
+        self._repo = repo
+        self._headers: dict[str, Header] = {}
+
+    @cached_property
+    def all_entries(self) -> list[Entry]:
+        """Every live entry: no index, handoff or journal."""
+        return self.store.catalog.entries()
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        """Those to be judged."""
+        if self.only is None:
+            return self.all_entries
+        found = filter(None, map(self.store.catalog.entry, self.only))
+        return [entry for entry in found if entry.kind == "entry" and not entry.archived]
+
+    @cached_property
+    def documents(self) -> list[Entry]:
+        """The indexes, handoff and journal that are to be judged."""
+        documents = self.store.catalog.documents()
+        return [entry for entry in documents if self.only is None or entry.path in self.only]
+
+    @cached_property
+    def resolver(self) -> Resolver:
+        return self.store.catalog.resolver()
+
+    @cached_property
+    def tallies(self) -> dict[str, Tally]:
+        return self.store.history.usage.tallies()
+
+    @cached_property
+    def repository(self) -> Path | None:
+        """The project's git checkout, if it has one."""
+        return repository_root(self._repo or self.store.project)
+
+    def text(self, path: str) -> str:
+        """The whole file as history last saw it. Empty if it could not be read."""
+        return self.store.history.text(self.store.history.heads.get(path).blob)
+
+    def header(self, path: str) -> Header:
+        """Its `body` is the text below."""
+        if path not in self._headers:
+            self._headers[path] = read_header(self.text(path))
+        return self._headers[path]
+
+    def threshold(self, rule: str, name: str, default: T) -> T:
+        """A number that the user may set under `[check.<rule>]` in the config."""
+        return setting(f"check.{rule}.{name}", default)
