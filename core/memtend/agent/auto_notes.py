@@ -8,10 +8,18 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from memtend.agent.notes import document, find_notes, session_label, write_fields, write_note
+from memtend.agent.notes import (
+    document,
+    find_notes,
+    read_stamp,
+    session_label,
+    stamp,
+    write_fields,
+    write_note,
+)
 from memtend.base.clock import MINUTE
 from memtend.base.secrets import mask
-from memtend.base.text import decode, encode, one_line
+from memtend.base.text import decode, encode, one_line, shortened
 from memtend.history.visits import Visit
 
 if TYPE_CHECKING:
@@ -49,9 +57,9 @@ def note_unfinished(store: "Store", session: str) -> None:
     """Write the notes that are due: on `session`, and on others that ended or fell silent."""
     folder = _folder(store)
     with store.lock.transaction():
-        for visit in _due(store, _visits(store), session):
+        for visit in _due(store, _visits(store), _written(store), session):
             folder.mkdir(exist_ok=True)
-            note = write_note(visit.active, "automatic", visit.session, _fields(store, visit))
+            note = write_note(_stamp_of(visit), "automatic", visit.session, _fields(store, visit))
             staged = folder / "note.tmp"
             staged.write_bytes(encode(note))
             staged.replace(_file(store, visit.session))
@@ -63,7 +71,7 @@ def pending_notes(store: "Store") -> list[AutoNote]:
     """The notes that no real handoff has followed, newest first. Writes nothing."""
     visits = _visits(store)
     notes = _written(store)
-    for visit in _due(store, visits):
+    for visit in _due(store, visits, notes):
         label = session_label(visit.session)
         notes[label] = AutoNote(visit.active, label, write_fields(_fields(store, visit)))
     handoffs = _handoffs(store, visits)
@@ -81,13 +89,22 @@ def _settles(handoff: _HandedOff, note: AutoNote) -> bool:
     return handoff.started > note.time
 
 
-def _due(store: "Store", visits: Mapping[str, Visit], leaving: str = "") -> list[Visit]:
+def _due(
+    store: "Store", visits: Mapping[str, Visit], written: Mapping[str, AutoNote], leaving: str = ""
+) -> list[Visit]:
     handoffs = _handoffs(store, visits)
-    silent_since = time.time() - _ABANDONED_AFTER
+
+    def is_over(visit: Visit) -> bool:
+        return bool(visit.ended) or time.time() - visit.active > _ABANDONED_AFTER
+
+    def is_noted(visit: Visit) -> bool:
+        note = written.get(session_label(visit.session))
+        return note is not None and note.time == read_stamp(_stamp_of(visit))
+
     return [
         visit
         for visit in visits.values()
-        if (visit.session == leaving or visit.ended or visit.active < silent_since)
+        if (visit.session == leaving or (is_over(visit) and not is_noted(visit)))
         and not _is_trivial(visit)
         and not any(_covers(handoff, visit) for handoff in handoffs)
     ]
@@ -97,6 +114,10 @@ def _covers(handoff: _HandedOff, visit: Visit) -> bool:
     """Not every way of handing off tells which session it was, and then the time has to."""
     is_own = handoff.session in ("", session_label(visit.session))
     return is_own and handoff.time >= max(visit.started, visit.active - _COVERS)
+
+
+def _stamp_of(visit: Visit) -> str:
+    return stamp(visit.active, "microseconds")
 
 
 def _is_trivial(visit: Visit) -> bool:
@@ -114,7 +135,8 @@ def _handoffs(store: "Store", visits: Mapping[str, Visit]) -> list[_HandedOff]:
     handoffs = []
     for change in store.history.of_entry(file.path, MAX_NOTES):
         moment = change.after_modified_ns / 1e9
-        if visit := visits.get(change.session):
+        visit = visits.get(change.session)
+        if visit and not 0 < visit.ended < moment:
             handoffs.append(_HandedOff(moment, visit.started, session_label(visit.session)))
         else:
             handoffs.append(_HandedOff(moment, moment, ""))
@@ -137,8 +159,7 @@ def _relative(file: Path, project: Path) -> str:
 
 def _quote(said: str) -> str:
     """Masked before it is cut, since half a secret would go unrecognised."""
-    text = one_line(mask(said))
-    return text if len(text) <= _QUOTED else text[: _QUOTED - 1] + "…"
+    return shortened(one_line(mask(said)), _QUOTED)
 
 
 def _written(store: "Store") -> dict[str, AutoNote]:

@@ -9,6 +9,7 @@ from memtend.agent.notes import (
     document,
     find_notes,
     session_label,
+    stamp,
     write_note,
 )
 from memtend.base.errors import MemtendError
@@ -56,7 +57,9 @@ def leave_handoff(store: "Store", *, did: str = "", changed: str = "", next: str
     given = {label: mask(text) for label, text in fields.items() if text.strip()}
     if not given:
         raise MemtendError("A handoff needs some text: what you did, what changed or what is next.")
-    session = session_label(store.session)
+    # An MCP server that outlives its session, as after /clear, still goes by that one's id.
+    has_ended = store.history.visits.get(store.session).ended
+    session = "" if has_ended else session_label(store.session)
 
     def plan(draft: "Draft") -> None:
         file = document(draft.catalog, "handoff")
@@ -66,7 +69,7 @@ def leave_handoff(store: "Store", *, did: str = "", changed: str = "", next: str
         own = [note for note in notes if session and note.session == session][:1]
         earlier = own[0].fields if own else {}
         new = write_note(
-            time.time(), store.actor, session, dict.fromkeys(fields, "") | earlier | given
+            stamp(time.time()), store.actor, session, dict.fromkeys(fields, "") | earlier | given
         )
         old = [note for note in notes if note not in own][KEPT_NOTES - 1 :]
         draft.write(path, _on_top(_without(text, own + old), new))

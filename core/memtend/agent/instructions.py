@@ -6,7 +6,7 @@ from memtend.base.paths import config_home
 from memtend.base.text import decode, printable
 from memtend.folder.layout import HANDOFF, INDEX, JOURNAL, PLAIN_INDEX
 
-_CURATE = "Keep this memory yourself, without asking. Correct what proves wrong."
+_CURATE = "Curate it yourself, without asking, and correct what proves wrong."
 _TYPES = (
     "One fact per entry, with a specific description and a type: user (who they are), feedback "
     "(how they want you to work), project (ongoing work, decisions) or reference (where to look). "

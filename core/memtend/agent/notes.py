@@ -16,7 +16,7 @@ from memtend.folder.layout import Kind
 from memtend.search.catalog import Catalog
 
 MAX_LENGTH = 20_000
-STAMP = r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d)?(?:Z|[+-]\d\d:\d\d)?)?"
+STAMP = r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?(?:Z|[+-]\d\d:\d\d)?)?"
 
 _LABEL = r"- \*\*([A-Z][a-z ]+):\*\*"
 _NOTE = (
@@ -44,8 +44,8 @@ def find_notes(text: str) -> list[Note]:
     ]
 
 
-def write_note(moment: float, author: str, session: str, fields: Mapping[str, str]) -> str:
-    heading = " · ".join(filter(None, (stamp(moment), author, session_label(session))))
+def write_note(stamped: str, author: str, session: str, fields: Mapping[str, str]) -> str:
+    heading = " · ".join(filter(None, (stamped, author, session_label(session))))
     return f"## {heading}\n{write_fields(fields)}\n\n"
 
 
@@ -66,8 +66,8 @@ def session_label(session: str) -> str:
     return re.sub(r"[^A-Za-z0-9-]", "_", session[-100:])
 
 
-def stamp(moment: float) -> str:
-    return datetime.fromtimestamp(moment).astimezone().isoformat(" ", "seconds")
+def stamp(moment: float, precision: str = "seconds") -> str:
+    return datetime.fromtimestamp(moment).astimezone().isoformat(" ", precision)
 
 
 def read_stamp(text: str) -> float | None:

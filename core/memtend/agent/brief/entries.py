@@ -7,6 +7,7 @@ from memtend.agent.brief.fitting import MAX_ITEMS, Item, Part, whole_items
 from memtend.agent.brief.occasion import Occasion
 from memtend.agent.tiers import ALWAYS, AT_START
 from memtend.base.clock import long_age
+from memtend.base.text import shortened
 from memtend.folder.entry import Entry
 
 _LONGEST_DESCRIPTION = 240
@@ -54,5 +55,4 @@ def _label(entry: Entry) -> str:
 
 
 def _gist(entry: Entry) -> str:
-    text = entry.description or entry.name
-    return text if len(text) <= _LONGEST_DESCRIPTION else text[: _LONGEST_DESCRIPTION - 1] + "…"
+    return shortened(entry.description or entry.name, _LONGEST_DESCRIPTION)

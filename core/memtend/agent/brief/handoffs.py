@@ -24,7 +24,7 @@ def handoff(occasion: Occasion) -> Part:
     current = _current(log.notes, starts)
     dated = [(note.time, _text(note)) for note in current]
     if log.free_text and not _is_followed_up(log, starts):
-        dated.append((log.edited, log.free_text))
+        dated.append((int(log.edited), log.free_text))
     items = [
         Item(log.path, f"{log.path} ({long_age(moment)}):\n{text}")
         for moment, text in sorted(dated, key=lambda pair: -pair[0])

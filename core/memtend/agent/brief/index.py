@@ -1,6 +1,6 @@
 """The index, or just the lines of it that the client cuts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 
 from memtend.agent.brief.entries import described
@@ -8,7 +8,7 @@ from memtend.agent.brief.fitting import Fit, Part, whole_items
 from memtend.agent.brief.occasion import Occasion
 from memtend.agent.tiers import AT_START, ON_DEMAND, ON_RELEVANCE
 from memtend.base.clock import long_age
-from memtend.base.text import counted, printable, utf16_length
+from memtend.base.text import counted, printable, shortened, utf16_length
 from memtend.folder.markup import Edit, regions, splice
 
 _WEIGHT = 3
@@ -52,18 +52,11 @@ def _lines(occasion: Occasion, text: str, start: int) -> list[tuple[int, str]]:
 
 
 def _first_lines(path: str, lines: Sequence[tuple[int, str]], room: int) -> Fit:
-    shown: list[str] = []
-    partly = []
-    free = room + 1
-    for _, line in lines:
-        if len(line) > _LONGEST_LINE:
-            line, partly = line[: _LONGEST_LINE - 1] + "…", [path]
-        line = printable(line)
-        if (free := free - utf16_length(line) - 1) < 0:
-            break
-        shown.append(line)
+    if len(shown := _fitting((line for _, line in lines), room)) == len(lines):
+        return Fit("\n".join(shown))
+    shown = _fitting((shortened(line, _LONGEST_LINE) for _, line in lines), room)
     if len(shown) == len(lines):
-        return Fit("\n".join(shown), partly=partly)
+        return Fit("\n".join(shown), partly=[path])
     while shown:
         rest = counted(len(lines) - len(shown), "more line")
         text = "\n".join([*shown, f"… [{rest} in {path}, from line {lines[len(shown)][0]}]"])
@@ -71,3 +64,14 @@ def _first_lines(path: str, lines: Sequence[tuple[int, str]], room: int) -> Fit:
             return Fit(text, partly=[path])
         shown.pop()
     return Fit(left=[path])
+
+
+def _fitting(lines: Iterable[str], room: int) -> list[str]:
+    shown = []
+    for line in map(printable, lines):
+        room -= utf16_length(line)
+        if room < 0:
+            break
+        shown.append(line)
+        room -= len("\n")
+    return shown

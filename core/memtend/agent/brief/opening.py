@@ -22,7 +22,9 @@ def time_sense(occasion: Occasion) -> str:
     if occasion.source == "compact":
         return f"{now} This session was just compacted. {_CARRY_ON}"
     visits = occasion.store.history.visits.recent(2)
-    if last := next((each for each in visits if each.session != occasion.session), None):
+    if visits and occasion.source == "resume" and visits[0].session == occasion.session:
+        event, moment = "This session was last active", visits[0].active
+    elif last := next((each for each in visits if each.session != occasion.session), None):
         event, moment = "The last session was", last.active
     elif files := occasion.entries + occasion.documents:
         event, moment = "Memory last changed", max(file.modified for file in files)
