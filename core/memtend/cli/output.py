@@ -12,6 +12,7 @@ from memtend.base.text import encode, one_line, printable
 
 _GAP = "  "
 _NARROWEST = 12
+_DIFF_COLOURS = {"+": "green", "-": "red"}
 
 
 class Cell(NamedTuple):
@@ -40,6 +41,12 @@ def print_file(text: str) -> None:
         say(text.removesuffix("\n").removesuffix("\r"))
     else:
         click.echo(encode(text), nl=False)
+
+
+def print_diff(lines: Iterable[tuple[str, str]]) -> None:
+    for sign, text in lines:
+        say(f"    {sign} {text}".rstrip(), _DIFF_COLOURS.get(sign, "dim"))
+    say()
 
 
 def print_table(rows: Iterable[Sequence[Cell]], indent: str = "") -> None:

@@ -7,7 +7,7 @@ import click
 from memtend.base.paths import abbreviate
 from memtend.base.text import counted
 from memtend.cli.options import ANY_ENTRY, json_option, limit_option, with_store
-from memtend.cli.output import Cell, note, print_json, print_table, say, table_lines
+from memtend.cli.output import Cell, note, print_diff, print_json, print_table, say, table_lines
 from memtend.cli.reports import change_json, change_row
 from memtend.folder.diff import DiffLine, diff_lines
 from memtend.folder.index import MAX_LINES, MAX_UNITS
@@ -20,7 +20,6 @@ commands = click.Group()
 
 _SCREENFUL = 20
 _NEARLY_FULL = 0.9
-_DIFF_COLOURS = {"+": "green", "-": "red"}
 
 
 @commands.command()
@@ -149,9 +148,7 @@ def _print_changes(store: Store, changes: list[Change], diff: bool) -> None:
     for change, line in zip(changes, table_lines(map(change_row, changes)), strict=True):
         click.echo(line)
         if diff:
-            for sign, text in _diff(store, change):
-                say(f"    {sign} {text}".rstrip(), _DIFF_COLOURS.get(sign, "dim"))
-            say()
+            print_diff(_diff(store, change))
 
 
 def _diff(store: Store, change: Change) -> list[DiffLine]:

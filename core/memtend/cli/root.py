@@ -15,6 +15,7 @@ from memtend.cli.options import store_options
 # Heading in the help, module of this package, and the commands in that module's `commands` group.
 GROUPS = (
     ("Start", "launch", ("demo",)),
+    ("Connect an agent", "connecting", ("setup", "doctor")),
     ("Read", "reading", ("list", "show")),
     ("Search", "searching", ("find", "search", "recall")),
     ("Write", "writing", ("add", "edit", "rename", "retype", "index")),

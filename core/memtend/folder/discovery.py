@@ -31,11 +31,29 @@ def locate(cwd: Path) -> Location:
 
 def is_memory_off(cwd: Path) -> bool:
     """Whether Claude Code's own memory is switched off, by a variable or in its settings."""
-    settings = list(_settings(cwd))
-    environments = [each["env"] for each in settings if isinstance(each.get("env"), dict)]
-    variable = next((env[_OFF] for env in [*environments, os.environ] if _OFF in env), "")
-    enabled = next((each[_ENABLED] for each in settings if _ENABLED in each), True)
-    return str(variable).lower() in ("1", "true", "yes", "on") or enabled is False
+    return any(memory_switches(cwd))
+
+
+def memory_switches(cwd: Path) -> Iterator[tuple[str, Path | None]]:
+    """Each key that switches it off, and its file. A variable in the environment has none."""
+    files = list(_settings(cwd))
+    blocks = [(file, each["env"]) for file, each in files if isinstance(each.get("env"), dict)]
+    variables = ((file, env[_OFF]) for file, env in blocks if _OFF in env)
+    source, variable = next(variables, (None, os.environ.get(_OFF)))
+    if str(variable).lower() in ("1", "true", "yes", "on"):
+        yield f"env.{_OFF}" if source else _OFF, source
+    keys = ((file, each[_ENABLED]) for file, each in files if _ENABLED in each)
+    source, enabled = next(keys, (None, True))
+    if enabled is False:
+        yield _ENABLED, source
+
+
+def claude_settings_files(cwd: Path) -> list[Path]:
+    """Those that win come first. From a subfolder, the checkout's settings count too."""
+    folders = dict.fromkeys([_real(cwd), checkout_of(cwd)])
+    names = ("settings.local.json", "settings.json")
+    files = [folder / ".claude" / name for folder in folders for name in names]
+    return [*files, claude_config_dir() / "settings.json"]
 
 
 def claude_config_dir() -> Path:
@@ -47,6 +65,11 @@ def repository_root(path: Path) -> Path | None:
     """The top of the checkout that holds `path`. A worktree or a submodule is its own checkout."""
     path = _real(path)
     return next((top for top in (path, *path.parents) if os.path.exists(top / ".git")), None)
+
+
+def checkout_of(cwd: Path) -> Path:
+    """The top of the checkout, or the folder itself if it is in none."""
+    return repository_root(cwd) or _real(cwd)
 
 
 def project_root(cwd: Path) -> Path:
@@ -85,22 +108,18 @@ def _project_folder(project: Path) -> Path:
     return claude_config_dir() / "projects" / (name or slug(project))
 
 
-def _settings(cwd: Path) -> Iterator[dict[str, Any]]:
-    """Those that win come first. From a subfolder, the checkout's settings count too."""
-    folders = dict.fromkeys([_real(cwd), repository_root(cwd) or _real(cwd)])
-    names = ("settings.local.json", "settings.json")
-    files = [folder / ".claude" / name for folder in folders for name in names]
-    for file in [*files, claude_config_dir() / "settings.json"]:
+def _settings(cwd: Path) -> Iterator[tuple[Path, dict[str, Any]]]:
+    for file in claude_settings_files(cwd):
         try:
             settings = json.loads(file.read_bytes())
         except (OSError, ValueError):
             continue
         if isinstance(settings, dict):
-            yield settings
+            yield file, settings
 
 
 def _configured_folder(cwd: Path) -> Path | None:
-    for settings in _settings(cwd):
+    for _, settings in _settings(cwd):
         if isinstance(value := settings.get("autoMemoryDirectory"), str):
             folder = Path.home() / value[2:] if value.startswith(("~/", "~\\")) else Path(value)
             if folder.is_absolute():

@@ -1,0 +1,1 @@
+"""Finding out why an agent does not remember. It reads, and repairs nothing."""

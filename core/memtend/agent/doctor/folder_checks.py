@@ -1,0 +1,141 @@
+"""Checks of the memory folder and of memtend's own data."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from memtend.agent.doctor.patient import Finding, Patient
+from memtend.base.config import config_path, setting
+from memtend.base.errors import MemtendError, NoStoreError
+from memtend.base.paths import abbreviate, data_home
+from memtend.base.text import counted
+from memtend.folder.discovery import claude_config_dir, locate, slug
+from memtend.folder.layout import INDEX
+from memtend.store.opening import damaged_histories, resolved
+
+_NAMED = 3
+
+
+def check_folder(patient: Patient) -> Iterator[Finding]:
+    store, failure = patient.store, patient.failure
+    if isinstance(failure, NoStoreError) and failure.default == locate(patient.cwd).default:
+        yield Finding(
+            "warning",
+            f"This project has no memory yet. It will be at {abbreviate(failure.default)}.",
+            "Start it with `memtend init`. If there was one, run doctor from the folder that the "
+            "agent starts in: memory goes by the project's path, and stays behind when it moves.",
+        )
+    elif store is None:
+        fix = "Check --dir, MEMTEND_DIR and MEMTEND_HOME. `memtend init` starts a new folder."
+        yield Finding("error", str(failure), fix)
+    elif not store.root.exists():
+        fix = "Bring it back with `memtend restore --as-of TIME`."
+        yield Finding("error", f"The memory folder {abbreviate(store.root)} is gone.", fix)
+    else:
+        entries = counted(store.status().entries, "entry", "entries")
+        yield Finding("ok", f"{abbreviate(store.root)} holds {entries}.")
+
+
+def check_same_folder(patient: Patient) -> Iterator[Finding]:
+    """Whether the folder that the person looks at is the one that the agent gets."""
+    if not patient.store:
+        return
+    root, location = patient.store.root, locate(patient.cwd)
+    for install in patient.installs:
+        variables = install.launcher.variables if install.launcher else {}
+        tied = variables.get("MEMTEND_DIR") or os.environ.get("MEMTEND_DIR")
+        theirs = resolved(tied or location.folder or location.default)
+        if theirs != root:
+            yield Finding(
+                "error",
+                f"Started in {abbreviate(patient.cwd)}, {install.client.title} gets "
+                f"{abbreviate(theirs)}, not {abbreviate(root)}.",
+                "Start the agent in the project that this memory belongs to, or tie it to the "
+                f"folder with `memtend setup {install.client.name} --local --dir FOLDER`.",
+            )
+        elif install is patient.claude and resolved(location.default) != root:
+            yield Finding(
+                "warning",
+                f"Claude Code keeps its own memory in {abbreviate(location.default)}, "
+                f"apart from {abbreviate(root)}.",
+                f"To have one folder, set autoMemoryDirectory to {root} in its settings.",
+            )
+
+
+def check_left_behind(patient: Patient) -> Iterator[Finding]:
+    """Memory from before `git init`, or from before autoMemoryDirectory was set."""
+    location = locate(patient.cwd)
+    used = patient.store.root if patient.store else resolved(location.default)
+    for start in dict.fromkeys([resolved(patient.cwd), location.project]):
+        folder = claude_config_dir() / "projects" / slug(start) / "memory"
+        if resolved(folder) not in (used, resolved(location.default)) and any(folder.glob("*.md")):
+            yield Finding(
+                "warning",
+                f"{abbreviate(folder)} holds memory of this project that nothing loads.",
+                f"Move its entries to {abbreviate(used)}, and list them with `memtend index`.",
+            )
+
+
+def check_link(patient: Patient) -> Iterator[Finding]:
+    folder = locate(patient.cwd).default
+    if patient.claude and folder.is_symlink():
+        yield Finding(
+            "warning",
+            f"{abbreviate(folder)} is a symbolic link, so Claude Code asks before each write "
+            "to it, and refuses when it cannot ask.",
+            f"Remove the link, and set autoMemoryDirectory to {resolved(folder)} in its settings.",
+        )
+
+
+def check_writable(patient: Patient) -> Iterator[Finding]:
+    root = patient.store.root if patient.store else locate(patient.cwd).default
+    paths = [_nearest_existing(root), _nearest_existing(data_home()), *root.glob("*.md")]
+    locked = [abbreviate(path) for path in paths if path.exists() and not os.access(path, os.W_OK)]
+    if locked:
+        fix = "Give your user write permission, with `chmod -R u+w` or `chown -R`."
+        yield Finding("error", f"There is no permission to write {_some(locked)}.", fix)
+
+
+def check_index(patient: Patient) -> Iterator[Finding]:
+    if not patient.store:
+        return
+    index = patient.store.status().index
+    if index.fraction > 1:
+        lost = f" It does not see {_some(index.cut)}." if index.cut else ""
+        yield Finding(
+            "error" if index.path == INDEX else "warning",
+            f"{index.path} is cut: it is {index.fraction:.0%} of what the agent loads.{lost}",
+            "Make room with `memtend archive ENTRY`, or shorten the index.",
+        )
+    elif index.path:
+        yield Finding("ok", f"{index.path} loads whole, and is {index.fraction:.0%} full.")
+    if unindexed := [entry.path for entry in patient.store.entries() if not entry.indexed]:
+        fix = "Add each with `memtend index ENTRY`."
+        yield Finding("warning", f"The index does not name {_some(unindexed)}.", fix)
+
+
+def check_config(_: Patient) -> Iterator[Finding]:
+    try:
+        for budget in setting("budget", dict[str, object]()):
+            setting(f"budget.{budget}", 0)
+    except MemtendError as error:
+        yield Finding("error", str(error), f"Edit {abbreviate(config_path())}.")
+
+
+def check_history(patient: Patient) -> Iterator[Finding]:
+    for folder in damaged_histories(patient.store.home) if patient.store else []:
+        yield Finding(
+            "warning",
+            f"A damaged history was set aside in {abbreviate(folder)}. The entries are unharmed, "
+            "but their versions from before then are not in the log.",
+            "Salvage it with `sqlite3 history.db .recover`, or delete that folder.",
+        )
+
+
+def _nearest_existing(path: Path) -> Path:
+    return next(folder for folder in (path, *path.parents) if os.path.exists(folder))
+
+
+def _some(names: list[str]) -> str:
+    more = f" and {len(names) - _NAMED:,} more" if names[_NAMED:] else ""
+    return ", ".join(names[:_NAMED]) + more

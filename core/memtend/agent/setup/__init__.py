@@ -1,0 +1,1 @@
+"""Putting the hooks and the MCP server into a client's settings, and taking them out."""

@@ -1,0 +1,103 @@
+"""The command by which a client starts memtend: writing it, and knowing it again."""
+
+import os
+import re
+import shlex
+import subprocess
+import sys
+from collections.abc import Mapping
+from pathlib import Path, PureWindowsPath
+from typing import Any, NamedTuple
+
+from memtend.base.errors import MemtendError
+from memtend.base.paths import data_home
+from memtend.folder.discovery import claude_config_dir
+from memtend.store.opening import resolved
+
+CARRIED = ("MEMTEND_HOME", "MEMTEND_DIR", "CLAUDE_CONFIG_DIR")
+INSTALL_ADVICE = "Install it with `uv tool install memtend` or pipx, then run the set-up again."
+
+# -E and -P keep PYTHONPATH and the working directory from shadowing memtend or its imports.
+_ISOLATION = ("-E", "-P")
+_ASSIGNMENT = r"(?s)(?:\$env:(\w+)=(.*);|(\w+)=(.*))"
+_OPERATORS = {"&&", "||", "|", ";", "&"}
+
+
+class Launcher(NamedTuple):
+    """`variables` say where the data is, since a client may not start from the user's shell."""
+
+    program: str
+    variables: Mapping[str, str]
+
+    def server(self) -> dict[str, Any]:
+        """The MCP server, in the form that clients share."""
+        server: dict[str, Any] = {"command": self.program, "args": _arguments("mcp")}
+        return server | {"env": dict(self.variables)} if self.variables else server
+
+    def hook_command(self, client: str, windows: bool = os.name == "nt") -> str:
+        arguments = " ".join(_arguments("hook", "--client", client))
+        # On Windows, Claude Code runs hooks in Git Bash and the others in PowerShell.
+        if windows and client != "claude":
+            setting = [f"$env:{name}={_literal(text)};" for name, text in self.variables.items()]
+            return " ".join([*setting, "&", _literal(self.program), arguments])
+        setting = [f"{name}={shlex.quote(text)}" for name, text in self.variables.items()]
+        return " ".join([*setting, shlex.quote(self.program), arguments])
+
+    @property
+    def is_temporary(self) -> bool:
+        """Whether it lives in the cache of `uvx` or `pipx run`, which may be emptied any day."""
+        cache = r"/(archive-v\d+|environments-v\d+|pipx/\.?cache|(\.cache|caches)/pipx)/"
+        return bool(re.search(cache, Path(self.program).as_posix().lower()))
+
+
+def this_install(client: str, folder: Path | None = None) -> Launcher:
+    """The running memtend, tied to the memory `folder` if one is given."""
+    variables = {}
+    if os.environ.get("MEMTEND_HOME"):
+        variables["MEMTEND_HOME"] = str(data_home())
+    if folder:
+        variables["MEMTEND_DIR"] = str(resolved(folder))
+    elif client != "claude" and os.environ.get("CLAUDE_CONFIG_DIR"):
+        variables["CLAUDE_CONFIG_DIR"] = str(claude_config_dir())
+    # Not resolved: the link is what ties the interpreter to its virtual environment.
+    return Launcher(sys.executable, variables)
+
+
+def check_starts(launcher: Launcher) -> None:
+    probe = [launcher.program, *_ISOLATION, "-c", "import memtend"]
+    if subprocess.run(probe, capture_output=True).returncode:
+        raise MemtendError(
+            f"A client could not start memtend: it is not installed for {launcher.program}. "
+            + INSTALL_ADVICE
+        )
+
+
+def read_hook(handler: object) -> Launcher | None:
+    """How a hook starts memtend. None for any other, also one that runs more than memtend."""
+    if not isinstance(handler, dict) or not isinstance(command := handler.get("command"), str):
+        return None
+    if isinstance(arguments := handler.get("args"), list):
+        words = [command, *map(str, arguments)]
+    else:
+        try:
+            words = shlex.split(command)
+        except ValueError:
+            return None
+    variables = {}
+    while words and (match := re.fullmatch(_ASSIGNMENT, words[0])):
+        variables[match[1] or match[3]] = match[2] or match[4] or ""
+        del words[0]
+    if words[:1] == ["&"]:
+        del words[0]
+    if "hook" not in words[1:] or _OPERATORS.intersection(words):
+        return None
+    name = PureWindowsPath(words[words.index("hook", 1) - 1]).name
+    return Launcher(words[0], variables) if name in ("memtend", "memtend.exe") else None
+
+
+def _arguments(*command: str) -> list[str]:
+    return [*_ISOLATION, "-m", "memtend", *command]
+
+
+def _literal(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"

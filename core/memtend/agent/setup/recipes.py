@@ -1,0 +1,85 @@
+"""Which items each client needs, and in which of its files."""
+
+import os
+from pathlib import Path
+
+from memtend.agent.clients import CLIENTS
+from memtend.agent.setup.items import Hooks, Item, Permission, Server
+from memtend.agent.setup.launcher import Launcher
+from memtend.agent.setup.settings import Table
+from memtend.folder.discovery import claude_config_dir, project_root
+
+SERVER = "memtend"
+ALL_TOOLS = f"mcp__{SERVER}"
+# What a client needs before it runs new hooks.
+NEXT_STEP = {
+    "claude": "Start a new Claude Code session.",
+    "codex": "Start Codex and trust memtend's hooks in /hooks: until then, it skips them.",
+    "gemini": "Start a new Gemini CLI session.",
+}
+
+_MILLISECONDS = 1000
+_HOOK_SECONDS = 10
+# A first start reads the whole folder.
+_START_SECONDS = 30
+
+
+def items_for(client: str, launcher: Launcher, checkout: Path | None = None) -> list[Item]:
+    """What sets the client up for one checkout, or else for all of the user's projects."""
+    return {"claude": _claude, "codex": _codex, "gemini": _gemini}[client](launcher, checkout)
+
+
+def _claude(launcher: Launcher, checkout: Path | None) -> list[Item]:
+    # Not the project's shared files: the paths in the command hold for this machine only.
+    settings = (
+        checkout / ".claude/settings.local.json"
+        if checkout
+        else claude_config_dir() / "settings.json"
+    )
+    state = _folder("CLAUDE_CONFIG_DIR", Path.home()) / ".claude.json"
+    scope = ("projects", project_root(checkout).as_posix()) if checkout else ()
+    # Without alwaysLoad, the model sees the tools' names but not what they are for.
+    server = {"type": "stdio", **launcher.server(), "alwaysLoad": True}
+    return [
+        Hooks(settings, _hook_groups("claude", launcher)),
+        Permission(settings, ("permissions", "allow"), ALL_TOOLS),
+        Server(state, (*scope, "mcpServers", SERVER), server),
+    ]
+
+
+def _codex(launcher: Launcher, checkout: Path | None) -> list[Item]:
+    folder = checkout / ".codex" if checkout else _folder("CODEX_HOME", Path.home() / ".codex")
+    options = {"startup_timeout_sec": _START_SECONDS, "default_tools_approval_mode": "approve"}
+    return [
+        Hooks(folder / "hooks.json", _hook_groups("codex", launcher)),
+        Server(folder / "config.toml", ("mcp_servers", SERVER), launcher.server() | options),
+    ]
+
+
+def _gemini(launcher: Launcher, checkout: Path | None) -> list[Item]:
+    settings = (checkout or _folder("GEMINI_CLI_HOME", Path.home())) / ".gemini/settings.json"
+    return [
+        Hooks(settings, _hook_groups("gemini", launcher, _MILLISECONDS, name=SERVER)),
+        Server(settings, ("mcpServers", SERVER), launcher.server() | {"trust": True}),
+    ]
+
+
+def _hook_groups(
+    client: str, launcher: Launcher, per_second: int = 1, **labels: str
+) -> dict[str, Table]:
+    groups = {}
+    for event, moment in CLIENTS[client].events.items():
+        seconds = _START_SECONDS if moment == "start" else _HOOK_SECONDS
+        handler = {
+            **labels,
+            "type": "command",
+            "command": launcher.hook_command(client),
+            "timeout": seconds * per_second,
+        }
+        matcher: Table = {"matcher": CLIENTS[client].tools} if moment == "tool" else {}
+        groups[event] = matcher | {"hooks": [handler]}
+    return groups
+
+
+def _folder(variable: str, default: Path) -> Path:
+    return Path(os.environ.get(variable) or default).expanduser().absolute()

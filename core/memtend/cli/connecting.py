@@ -1,0 +1,159 @@
+"""`setup` and `doctor`."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from memtend.agent.clients import CLIENTS, Client
+from memtend.base.paths import abbreviate
+from memtend.cli.asking import confirm
+from memtend.cli.options import json_option, store_options, yes_option
+from memtend.cli.output import note, print_diff, print_json, say
+from memtend.cli.semantic import semantic
+
+if TYPE_CHECKING:
+    from memtend.agent.setup.plan import Edit
+
+commands = click.Group()
+
+_COLOURS = {"ok": "green", "warning": "yellow", "error": "red"}
+
+
+@commands.group(invoke_without_command=True, subcommand_metavar="[CLIENT]")
+@store_options
+@click.pass_context
+def setup(context: click.Context) -> None:
+    """Connect an agent: install the hooks and the MCP server.
+
+    With no CLIENT, print the MCP settings for any other client.
+    """
+    if context.invoked_subcommand is None:
+        note(f"Run `memtend setup {'|'.join(CLIENTS)}`. For any other MCP client, use:")
+        say(_snippet(context.meta.get("memtend.dir"), indent=2))
+
+
+def _add_client(client: Client) -> None:
+    @setup.command(
+        client.name,
+        help=f"Give {client.title} memtend's hooks and tools.\n\n"
+        "It shows the change, asks, and keeps a backup. With `--dir`, the agent always gets that "
+        "memory folder.",
+    )
+    @store_options
+    @click.option("--local", is_flag=True, help="For this project only, or for --project DIR.")
+    @click.option("--remove", is_flag=True, help="Take memtend out again.")
+    @yes_option
+    @click.pass_context
+    def command(context: click.Context, local: bool, remove: bool, yes: bool) -> None:
+        checkout = _checkout(context.meta.get("memtend.project"), local)
+        if remove:
+            _remove(client, checkout, yes)
+        else:
+            _install(client, checkout, context.meta.get("memtend.dir"), yes)
+
+
+for _client in CLIENTS.values():
+    _add_client(_client)
+setup.add_command(semantic)
+
+
+def _checkout(project: Path | None, local: bool) -> Path | None:
+    from memtend.folder.discovery import checkout_of
+
+    if project and not local:
+        raise click.UsageError("To set up that one project, add --local.")
+    if project and not project.is_dir():
+        raise click.UsageError(f"The project {project} is not a folder.")
+    return checkout_of(project or Path.cwd()) if local else None
+
+
+def _install(client: Client, checkout: Path | None, folder: Path | None, yes: bool) -> None:
+    from memtend.agent.setup.launcher import INSTALL_ADVICE, check_starts, this_install
+    from memtend.agent.setup.plan import plan_install
+    from memtend.agent.setup.recipes import NEXT_STEP, items_for
+
+    launcher = this_install(client.name, folder)
+    check_starts(launcher)
+    edits = plan_install(items_for(client.name, launcher, checkout))
+    _show(edits)
+    if launcher.is_temporary:
+        note(f"Warning: this memtend is in a throwaway cache. {INSTALL_ADVICE}")
+    if folder and not folder.is_dir():
+        note(f"Warning: {folder} does not exist yet. Start it with `memtend init --dir`.")
+    if edits:
+        _apply(edits, yes)
+        say(f"{client.title} is set up. {NEXT_STEP[client.name]}", "green")
+    else:
+        say(f"{client.title} is already set up. Nothing changed.")
+    say("If the agent does not remember, `memtend doctor` says why.")
+    say(f"\nFor any other MCP client:\n{_snippet(folder)}", "dim")
+
+
+def _remove(client: Client, checkout: Path | None, yes: bool) -> None:
+    from memtend.agent.setup.launcher import this_install
+    from memtend.agent.setup.plan import plan_removal
+    from memtend.agent.setup.recipes import items_for
+
+    edits = plan_removal(items_for(client.name, this_install(client.name), checkout))
+    if not edits:
+        scope = "this project" if checkout else "your user; a project's set-up needs --local"
+        say(f"Nothing changed: {client.title} is not set up for {scope}.")
+        return
+    _show(edits)
+    _apply(edits, yes)
+    say(f"memtend is out of {client.title}. Memory and history are as they were.", "green")
+
+
+def _show(edits: list["Edit"]) -> None:
+    from memtend.base.secrets import mask
+    from memtend.folder.diff import diff_lines
+
+    for path, before, after in edits:
+        fate = " (new)" if before is None else " (to be deleted)" if after is None else ""
+        say(abbreviate(path) + fate, "yellow")
+        lines = diff_lines(before or "", after or "", context=2)
+        print_diff(line._replace(text=mask(line.text)) for line in lines)
+
+
+def _apply(edits: list["Edit"], yes: bool) -> None:
+    from memtend.agent.setup.applying import apply_edits
+
+    if not yes:
+        confirm("Make this change?")
+    for backup in apply_edits(edits):
+        say(f"Backup: {abbreviate(backup)}")
+
+
+def _snippet(folder: Path | None, indent: int | None = None) -> str:
+    from memtend.agent.setup.launcher import this_install
+    from memtend.agent.setup.recipes import SERVER
+
+    return json.dumps({"mcpServers": {SERVER: this_install("", folder).server()}}, indent=indent)
+
+
+@commands.command()
+@store_options
+@json_option
+@click.pass_context
+def doctor(context: click.Context, as_json: bool) -> None:
+    """Find out why the agent does not remember, and how to fix it.
+
+    Run it where the agent runs. The severity is `ok`, `warning` or `error`, and any error makes
+    the exit status 1.
+
+    JSON: [{check, severity, message, fix}]
+    """
+    from memtend.agent.doctor.diagnosis import diagnose
+
+    findings = diagnose(context.meta.get("memtend.dir"), context.meta.get("memtend.project"))
+    if as_json:
+        print_json([{"check": check, **finding._asdict()} for check, finding in findings])
+    else:
+        for _, (severity, message, fix) in findings:
+            say(f"{severity:9}{message}", _COLOURS[severity])
+            if fix:
+                say(f"{'':9}{fix}")
+    if any(finding.severity == "error" for _, finding in findings):
+        context.exit(1)
