@@ -4,6 +4,7 @@ import asyncio
 import multiprocessing
 import statistics
 import time
+from functools import partial
 
 import psutil
 from textual import events
@@ -80,8 +81,10 @@ async def _use(store):
         app.send("escape")
         for figure in _summary("Jump keystroke", await _jump(app), 16):
             yield figure
-        for figure in _summary("Outside write on screen", await _write(app), 100):
-            yield figure
+        entries = store.catalog.entries()
+        for pane, some in [("Live", entries[1:16]), ("the Index", entries[16:31])]:
+            for figure in _summary(f"Outside write in {pane}", await _write(app, some, pane), 100):
+                yield figure
         await asyncio.sleep(2)
         before = time.process_time()
         await asyncio.sleep(IDLE_SECONDS)
@@ -107,16 +110,18 @@ async def _jump(app):
     return times
 
 
-async def _write(app):
-    unseen, times = app.screen.index.entry_list.listing.unseen, []
-    for entry in app.store.catalog.entries()[:15]:
+async def _write(app, entries, pane):
+    def is_shown(path, line):
+        if pane == "Live":
+            return line in app.screen.live.render().plain
+        return path in app.screen.index.entry_list.listing.unseen
+
+    times = []
+    for entry in entries:
         file = app.store.root / entry.path
-        text = file.read_bytes() + b"\nOne more thing.\n"
-        times.append(
-            await app.timed(
-                lambda f=file, t=text: f.write_bytes(t), lambda p=entry.path: p in unseen
-            )
-        )
+        line = f"\nAdded {len(times)} for {pane}.\n"
+        write = partial(file.write_bytes, file.read_bytes() + line.encode())
+        times.append(await app.timed(write, partial(is_shown, entry.path, line.strip())))
     return times
 
 

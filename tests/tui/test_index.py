@@ -168,7 +168,7 @@ async def test_the_mouse_selects_marks_and_opens(store):
 
 async def test_a_click_picks_a_match(store):
     async with drive(store) as ui:
-        await ui.type("/r")
+        await ui.type("/o")
         await ui.click_on("latency-board")
         assert current(ui) == "reference_latency.md"
         assert listed(ui) == NAMES

@@ -115,7 +115,7 @@ class MemtendApp(App[None]):
 
     @on(StoreChanged)
     def _reload(self) -> None:
-        self._main.reload()
+        self._main.follow_change()
 
     @on(Progressed)
     def _show_progress(self, message: Progressed) -> None:

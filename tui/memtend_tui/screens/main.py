@@ -39,6 +39,7 @@ class MainScreen(Screen[None]):
         self._store = store
         self._pending_preview: Timer | None = None
         self._previewed: str | None = None
+        self._list_is_stale = False
         self.top_bar = TopBar(store)
         self.retype_bar = RetypeBar()
         self.index = IndexPane(store)
@@ -76,12 +77,15 @@ class MainScreen(Screen[None]):
         )
 
     def reload(self) -> None:
-        self.index.reload()
-        self._show_unseen()
-        self._preview()
-        self.entry.reload()
-        self.handoff.reload()
-        self.live.reload()
+        self._reload_list()
+        self._reload_texts()
+
+    def follow_change(self) -> None:
+        """Show the write first. In a big folder the list takes a few frames longer."""
+        self._reload_texts()
+        if not self._list_is_stale:
+            self._list_is_stale = True
+            self.call_after_refresh(self._reload_list)
 
     def finish_opening(self) -> None:
         self.index.opening = False
@@ -199,6 +203,17 @@ class MainScreen(Screen[None]):
         for pane in self._panes:
             if self.focused and pane in self.focused.ancestors_with_self:
                 self._bring_forward(pane)
+
+    def _reload_list(self) -> None:
+        self._list_is_stale = False
+        self.index.reload()
+        self._show_unseen()
+        self._preview()
+
+    def _reload_texts(self) -> None:
+        self.entry.reload()
+        self.handoff.reload()
+        self.live.reload()
 
     def _preview(self) -> None:
         if self.index.current_path != self._previewed:
