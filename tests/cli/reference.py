@@ -33,7 +33,7 @@ def section(context):
     rows = [
         "| `{}` | {} |".format(*option.get_help_record(context))
         for option in command.params
-        if isinstance(option, click.Option) and option.name not in _EVERYWHERE
+        if isinstance(option, click.Option) and option.name not in _EVERYWHERE and not option.hidden
     ]
     table = ["\n".join(["| Option | Meaning |", "| --- | --- |", *rows])] if rows else []
     return "\n\n".join([f"### `{' '.join([context.command_path, *arguments])}`", text, *table])

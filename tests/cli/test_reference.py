@@ -22,7 +22,7 @@ def test_every_command_and_option_has_help(context):
     command = context.command
     options = [option for option in command.params if isinstance(option, click.Option)]
     assert command.help
-    assert all(option.help for option in options)
+    assert all(option.help or option.hidden for option in options)
     assert ("\nJSON" in command.help.replace(" ", "")) == ("as_json" in {o.name for o in options})
 
 

@@ -49,9 +49,12 @@ class Install(NamedTuple):
 
     @property
     def server(self) -> Table:
-        items = self.local_items + self.user_items
-        servers = (item for item in items if isinstance(item, Server))
-        return next(filter(None, (item.installed(self.files[item.path]) for item in servers)), {})
+        """A project's keys win over the user's."""
+        items = self.user_items + self.local_items
+        user, local = (
+            item.installed(self.files[item.path]) for item in items if isinstance(item, Server)
+        )
+        return user | local
 
     @property
     def setup_command(self) -> str:

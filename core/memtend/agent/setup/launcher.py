@@ -20,7 +20,7 @@ INSTALL_ADVICE = "Install it with `uv tool install memtend` or pipx, then run th
 # -E and -P keep PYTHONPATH and the working directory from shadowing memtend or its imports.
 _ISOLATION = ("-E", "-P")
 _ASSIGNMENT = r"(?s)(?:\$env:(\w+)=(.*);|(\w+)=(.*))"
-_OPERATORS = {"&&", "||", "|", ";", "&"}
+_OPERATORS = ("&", "|", ";")
 
 
 class Launcher(NamedTuple):
@@ -89,7 +89,7 @@ def read_hook(handler: object) -> Launcher | None:
         del words[0]
     if words[:1] == ["&"]:
         del words[0]
-    if "hook" not in words[1:] or _OPERATORS.intersection(words):
+    if "hook" not in words[1:] or any(word.endswith(_OPERATORS) for word in words):
         return None
     name = PureWindowsPath(words[words.index("hook", 1) - 1]).name
     return Launcher(words[0], variables) if name in ("memtend", "memtend.exe") else None

@@ -3,9 +3,11 @@
 import json
 import tomllib
 from collections.abc import MutableMapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from memtend.agent.setup.json_splice import splice
 from memtend.base.errors import MemtendError
 from memtend.base.paths import abbreviate
 from memtend.base.text import newline_of
@@ -24,12 +26,18 @@ class Settings(NamedTuple):
 
     def holding(self, values: Table) -> str:
         """The text, changed no more than it takes to hold `values`."""
-        from memtend.agent.setup.json_splice import splice
-
         text = self.text or ""
         body = text.removeprefix(_BOM)
         change = _edit_toml if self.path.suffix == ".toml" else splice
-        return _BOM * (body != text) + change(body, values)
+        # Read back, because tomlkit can put a new table above keys that then fall into it.
+        with suppress(ValueError):
+            edited = change(body, values)
+            if _parse(edited, self.path.suffix) == values:
+                return _BOM * (body != text) + edited
+        raise MemtendError(
+            f"Nothing was changed: editing {abbreviate(self.path)} would disturb other settings. "
+            "If it has dotted keys such as `mcp_servers.x.command`, write them as a [table]."
+        )
 
 
 def read_settings(path: Path, source: Path | None = None) -> Settings:

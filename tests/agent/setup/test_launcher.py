@@ -1,0 +1,59 @@
+import os
+import venv
+
+import pytest
+
+from memtend.agent.setup.launcher import Launcher, check_starts, read_hook
+from memtend.base.errors import MemtendError
+
+
+@pytest.mark.parametrize("windows", [False, True])
+@pytest.mark.parametrize("client", ["claude", "gemini"])
+def test_a_written_command_is_recognised(client, windows):
+    launcher = Launcher(r"C:\Program Files\python.exe", {"MEMTEND_HOME": r"D:\my $data"})
+    assert read_hook({"command": launcher.hook_command(client, windows)}) == launcher
+
+
+def test_powershell_gets_its_own_quoting():
+    command = Launcher("C:/o'x/python", {"MEMTEND_DIR": "D:/m"}).hook_command("gemini", True)
+    assert command.startswith("$env:MEMTEND_DIR='D:/m'; & 'C:/o''x/python' -E")
+
+
+@pytest.mark.parametrize(
+    ("handler", "ours"),
+    [
+        ({"command": "memtend hook"}, True),
+        ({"command": "/bin/memtend", "args": ["hook"]}, True),
+        ({"command": "notify && memtend hook"}, False),
+        ({"command": "notify; memtend hook"}, False),
+        ({"command": "/src/memtend/lint hook"}, False),
+        ({"command": "not-memtend hook"}, False),
+        ({"command": "memtend status"}, False),
+        ({"command": "echo 'unclosed"}, False),
+        ({"type": "prompt"}, False),
+        ("memtend hook", False),
+    ],
+)
+def test_only_a_hook_that_is_all_memtend_is_ours(handler, ours):
+    assert bool(read_hook(handler)) == ours
+
+
+@pytest.mark.parametrize(
+    ("program", "temporary"),
+    [
+        ("/home/a/.cache/uv/archive-v0/x1/bin/python", True),
+        ("/home/a/.cache/pipx/3f/bin/python", True),
+        ("/home/a/.local/share/uv/tools/memtend/bin/python", False),
+        ("/home/a/.local/share/pipx/venvs/memtend/bin/python", False),
+    ],
+)
+def test_a_throwaway_install_is_known_by_its_path(program, temporary):
+    assert Launcher(program, {}).is_temporary == temporary
+
+
+def test_an_interpreter_without_memtend_is_refused(tmp_path):
+    venv.create(tmp_path)
+    with pytest.raises(MemtendError, match="not installed"):
+        check_starts(
+            Launcher(str(tmp_path / ("Scripts" if os.name == "nt" else "bin") / "python"), {})
+        )
