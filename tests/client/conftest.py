@@ -1,0 +1,96 @@
+"""The real Claude Code client, run against a scripted model with no network and no account.
+
+MEMTEND_RIG names a folder that keeps the client between runs. With MEMTEND_NEEDS_CLIENT set, a
+machine that cannot run it fails these tests instead of skipping them.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import uuid
+from pathlib import Path
+
+import pytest
+
+from memtend.folder.discovery import locate
+from tests.support import SHARED, write_sample
+
+RIG = SHARED / "client-rig/rig"
+KEPT = os.environ.get("MEMTEND_RIG")
+REQUIRED = os.environ.get("MEMTEND_NEEDS_CLIENT")
+
+# Read now: the scratch home of each test hides how this machine reaches its package registry.
+INSTALLER_ENVIRONMENT = {"NPM_CONFIG_USERCONFIG": str(Path.home() / ".npmrc")} | {
+    name: value
+    for name, value in os.environ.items()
+    if name.upper().startswith(("NPM_CONFIG_", "NODE_", "SSL_")) or name.upper().endswith("_PROXY")
+}
+
+
+def obstacle():
+    if not RIG.exists():
+        return f"there is no client rig at {RIG}"
+    if missing := [program for program in ("npm", "unshare") if not shutil.which(program)]:
+        return f"the client rig needs {' and '.join(missing)}"
+    as_root = ["--map-root-user"] if os.geteuid() else []
+    probe = ["unshare", *as_root, "--net", "--pid", "--fork", "--mount-proc", "true"]
+    if subprocess.run(probe, capture_output=True).returncode:
+        return "the client rig needs network and PID namespaces"
+    return None
+
+
+@pytest.fixture(scope="session")
+def rig_folder(tmp_path_factory, worker_id):
+    if reason := obstacle():
+        (pytest.fail if REQUIRED else pytest.skip)(reason)
+    import fcntl
+
+    base = tmp_path_factory.getbasetemp()
+    work = Path(KEPT) if KEPT else (base if worker_id == "master" else base.parent) / "rig"
+    work.mkdir(parents=True, exist_ok=True)
+    environment = {"PATH": os.environ["PATH"], "HOME": str(work), **INSTALLER_ENVIRONMENT}
+    with open(work / "install.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        subprocess.run([sys.executable, RIG, "install", work], env=environment, check=True)
+    return work
+
+
+class Claude:
+    """One user's client, and a project whose path has a space in it."""
+
+    def __init__(self, work, project):
+        self._common = [work, "--home", uuid.uuid4().hex]
+        self.environment = self._rig("env")
+        self.project = project
+        subprocess.run(["git", "init", "--quiet", project], check=True)
+
+    def run(self, prompt, *turns, cwd=None):
+        """The requests that the model got in a session where it takes these turns."""
+        script = Path(self.environment["TMPDIR"]) / "turns.json"
+        script.write_text(json.dumps(turns))
+        options = ["--cwd", cwd or self.project, "--script", script, "--timeout", "180"]
+        run = self._rig("run", *options, "--prompt", prompt)
+        assert (run["exit_code"], run["timed_out"], run["unused_turns"]) == (0, False, 0), run
+        return run["requests"]
+
+    def _rig(self, command, *options):
+        arguments = [sys.executable, RIG, command, *self._common, *options]
+        return json.loads(subprocess.check_output(arguments))
+
+
+@pytest.fixture
+def claude(rig_folder, tmp_path, monkeypatch):
+    """memtend sees the client's home. Only the set-up tells the client about MEMTEND_HOME."""
+    claude = Claude(rig_folder, tmp_path / "my shop")
+    for name in ("HOME", "CLAUDE_CONFIG_DIR"):
+        monkeypatch.setenv(name, claude.environment[name])
+    monkeypatch.chdir(claude.project)
+    yield claude
+    shutil.rmtree(claude.environment["HOME"])
+
+
+@pytest.fixture
+def memory(claude):
+    return write_sample(locate(claude.project).default)
