@@ -16,6 +16,7 @@ Scope = Literal[
     "live",
     "diff",
     "history",
+    "brief",
 ]
 
 SCOPE_TITLES: dict[Scope, str] = {
@@ -30,6 +31,7 @@ SCOPE_TITLES: dict[Scope, str] = {
     "live": "Live",
     "diff": "The whole diff",
     "history": "History",
+    "brief": "The brief",
 }
 
 
@@ -55,6 +57,8 @@ ACTIONS = (
     Action("restore", "selection", "U", "restore", "Bring back from the archive", True),
     Action("undo", "main", "u", "undo", "Undo your last action", True),
     Action("redo", "main", "ctrl+r", "redo", "Redo what you undid"),
+    Action("brief", "main", "B", "brief", "Show what the agent gets when it starts", True),
+    Action("pin", "selection", "P", "pin", "Pin, so that it is always loaded, or unpin", True),
     Action("new_entry", "main", "n", "new", "Write a new entry", True),
     Action("history", "main", "H", "history", "Show the history of the entry", True),
     Action("edit_outside", "main", "o", "$EDITOR", "Open the entry in your own editor"),
@@ -70,6 +74,7 @@ ACTIONS = (
     Action("help", "main", "question_mark", "help", "List the keys", True),
     Action("quit", "main", "q", "quit", "Quit"),
     Action("follow_type", "selection", "T", "follow", "Make file name and section fit the type"),
+    Action("set_tier", "selection", "L", "tier", "Choose the tier: when it is loaded"),
     Action("rename", "selection", "R", "rename", "Rename, and update the links to it"),
     Action("describe", "selection", "D", "describe", "Change the description"),
     Action("add_to_index", "selection", "plus", "index", "Add to the index"),
@@ -117,7 +122,8 @@ ACTIONS = (
     Action("live_up", "live", "k,up", "up", "Go to a newer change"),
     Action("live_top", "live", "g,home", "top", "Go to the newest change"),
     Action("live_bottom", "live", "G,end", "bottom", "Go to the oldest change"),
-    Action("open_change", "live", "enter", "open", "Show the entry that changed", True),
+    Action("open_change", "live", "enter", "open", "Show the entry", True),
+    Action("reject_recall", "live", "x", "not relevant", "Mark or unmark as not relevant", True),
     Action("expand_change", "live", "d", "diff", "Show the whole diff", True),
     Action("mark_seen", "live", "space", "seen", "Mark the change as seen", True),
     Action("mark_all_seen", "live", "M", "all seen", "Mark every change as seen", True),
@@ -138,6 +144,15 @@ ACTIONS = (
     Action("version_page_down", "history", "space,pagedown", "scroll", "Scroll down a page", True),
     Action("version_page_up", "history", "b,pageup", "scroll up", "Scroll up a page"),
     Action("close_history", "history", "escape,q", "close", "Go back", True),
+    Action("toggle_quick", "brief", "tab", "full/quick", "Switch between full and quick", True),
+    Action("next_client", "brief", "c", "client", "Show it for the next client", True),
+    Action("brief_down", "brief", "j,down", "down", "Scroll down"),
+    Action("brief_up", "brief", "k,up", "up", "Scroll up"),
+    Action("brief_page_down", "brief", "space,pagedown", "page down", "Scroll down a page", True),
+    Action("brief_page_up", "brief", "b,pageup", "page up", "Scroll up a page"),
+    Action("brief_top", "brief", "g,home", "top", "Go to the start"),
+    Action("brief_bottom", "brief", "G,end", "bottom", "Go to the end"),
+    Action("close_brief", "brief", "escape,q,B", "close", "Go back", True),
 )
 
 

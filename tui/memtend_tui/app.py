@@ -23,6 +23,7 @@ from memtend_tui.harmless import DropControls
 from memtend_tui.keyboard import Keyboard, Keystroke
 from memtend_tui.keymap import DEFAULT_KEYS, Keymap, key_labels, load_keymap
 from memtend_tui.messages import StoreWritten
+from memtend_tui.screens.brief import BriefScreen
 from memtend_tui.screens.main import MainScreen
 from memtend_tui.theming import ansi_color, apply_themes
 
@@ -116,6 +117,8 @@ class MemtendApp(App[None]):
     @on(StoreChanged)
     def _reload(self) -> None:
         self._main.follow_change()
+        if isinstance(self.screen, BriefScreen):
+            self.screen.reload()
 
     @on(Progressed)
     def _show_progress(self, message: Progressed) -> None:

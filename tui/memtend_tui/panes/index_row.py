@@ -5,6 +5,7 @@ from typing import NamedTuple
 from rich.cells import cell_len
 from textual.content import Content, Span
 
+from memtend.agent.tiers import ALWAYS
 from memtend.base.clock import short_age
 from memtend.base.text import one_line, printable
 from memtend.folder.entry import Entry
@@ -58,7 +59,8 @@ def draw_entry(entry: Entry, look: Look) -> Content:
     age = Content.styled(f"{short_age(entry.modified):>{_AGE_CELLS}} ", _MUTED)
     room = max(look.width - start.cell_length - age.cell_length, 1)
     name = _name(entry)
-    badge = _badge(entry.status, room - cell_len(name))
+    pin = Content.styled(" PIN" if entry.tier == ALWAYS else "", "bold $accent")
+    badge = _badge(entry.status, room - cell_len(name) - pin.cell_length) + pin
     room = max(room - badge.cell_length, 1)
     label = _label(entry, name, room, look.query).truncate(room, ellipsis=True, pad=True)
     return Content.assemble(start, label, badge, age)

@@ -20,6 +20,7 @@ from memtend_tui.panes.entry import EntryPane
 from memtend_tui.panes.handoff import HandoffPane
 from memtend_tui.panes.index import IndexPane
 from memtend_tui.panes.live import LivePane
+from memtend_tui.screens.brief import BriefScreen
 from memtend_tui.screens.help import HelpScreen
 from memtend_tui.screens.history import HistoryScreen
 from memtend_tui.screens.selection import Selection
@@ -134,6 +135,9 @@ class MainScreen(Screen[None]):
     def action_history(self) -> None:
         if path := self.index.current_path:
             self.app.push_screen(HistoryScreen(self._store, path))
+
+    def action_brief(self) -> None:
+        self.app.push_screen(BriefScreen(self._store))
 
     def action_undo(self) -> None:
         attempt(self, self._store.undo)

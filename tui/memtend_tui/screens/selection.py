@@ -5,6 +5,7 @@ from collections.abc import Callable
 from textual import getters
 from textual.containers import Horizontal
 
+from memtend.agent.tiers import ALWAYS, set_tier
 from memtend.base.errors import MemtendError
 from memtend.base.text import counted, printable
 from memtend.folder.entry import Entry
@@ -18,11 +19,13 @@ from memtend_tui.following import StoreChanged
 from memtend_tui.keymap import key_for
 from memtend_tui.messages import EntryRequested
 from memtend_tui.panes.index import IndexPane
-from memtend_tui.screens.dialogs import Ask, Confirm
+from memtend_tui.screens.dialogs import Ask, Choose, Confirm
+from memtend_tui.tier_labels import TIER_LABELS
 from memtend_tui.writing import attempt
 
 _OWN_ACTIONS = {action.id for action in ACTIONS if action.scope == "selection"}
 _OFFER_SECONDS = 8
+_DEFAULT_TIER = "d"
 
 
 class Selection(Horizontal):
@@ -56,6 +59,27 @@ class Selection(Horizontal):
 
     def action_add_to_index(self) -> None:
         self._write(self._store.add_to_index)
+
+    def action_pin(self) -> None:
+        pinned = all(entry.tier == ALWAYS for entry in self.index.selection)
+        self._write(lambda paths: set_tier(self._store, paths, None if pinned else ALWAYS))
+
+    def action_set_tier(self) -> None:
+        if not (paths := self._paths()):
+            return
+        present = {entry.tier for entry in self.index.selection}
+        labels = [*TIER_LABELS.items(), (None, "default: by type, status and use")]
+        options = [
+            (_DEFAULT_TIER if tier is None else str(tier), label + " ✓" * (present == {tier}))
+            for tier, label in labels
+        ]
+
+        def chosen(key: str | None) -> None:
+            tier = int(key) if key and key != _DEFAULT_TIER else None
+            if key and attempt(self, lambda: set_tier(self._store, paths, tier)):
+                self.index.unmark()
+
+        self.app.push_screen(Choose("Tier", options), chosen)
 
     def action_retype(self) -> None:
         if paths := self._paths():
@@ -145,6 +169,7 @@ class Selection(Horizontal):
                 timeout=30 if copies else None,
                 markup=False,
             )
+        self.index.reload()
         self.app.post_message(StoreChanged())
 
     def _keep_cursor_on(self, operation: Operation) -> None:
