@@ -27,6 +27,8 @@ def erase(
         )
         database.run_many("DELETE FROM changes WHERE id = ?", ((change.id,) for change in changes))
         history.usage.erase(max(changes).path)
+        history.reviews.erase(max(changes).path)
+        history.sweeps.erase({change.path for change in changes})
         for path in history.heads.paths():
             if kind_of(path) == "index":
                 _rewrite_versions(history, path, without_entry)

@@ -10,7 +10,9 @@ from memtend.base.errors import EntryNotFoundError
 from memtend.base.text import decode
 from memtend.history.heads import Heads
 from memtend.history.records import Change
+from memtend.history.reviews import Reviews
 from memtend.history.schema import MIGRATIONS
+from memtend.history.sweeps import Sweeps
 from memtend.history.usage import Usage
 from memtend.history.visits import Visits
 
@@ -26,6 +28,8 @@ class History:
         self.database = Database(path, MIGRATIONS, patience)
         self.heads = Heads(self.database)
         self.usage = Usage(self.database)
+        self.reviews = Reviews(self.database)
+        self.sweeps = Sweeps(self.database)
         self.visits = Visits(self.database)
 
     @cached_property
@@ -52,6 +56,11 @@ class History:
     def text(self, blob: int | None) -> str:
         return "" if blob is None else decode(self.blobs.get(blob))
 
+    def current_text(self, path: str) -> str | None:
+        """The file as of the last catch-up, without a look at the disk. None if it is gone."""
+        blob = self.heads.get(path).blob
+        return None if blob is None else self.text(blob)
+
     def append(self, changes: Sequence[Change], *, together: bool) -> list[Change]:
         """Give the changes their ids and store them, as one operation or as one each."""
         first = 1 + (
@@ -66,6 +75,7 @@ class History:
         for change in numbered:
             if change.moved_from:
                 self.usage.follow(change.moved_from, change.path)
+                self.reviews.follow(change.moved_from, change.path)
         return numbered
 
     def credit(self, changes: Iterable[Change], session: str) -> None:
@@ -127,9 +137,19 @@ class History:
             ) AND after IS NULL ORDER BY id DESC"""
         )
 
-    def unseen(self) -> list[Change]:
+    def unseen(self, latest: int = _NO_LIMIT) -> list[Change]:
         """What others did that the person has not yet marked as seen, oldest first."""
-        return self._select("NOT seen ORDER BY id")
+        return self._select("NOT seen ORDER BY id DESC LIMIT ?", latest)[::-1]
+
+    def count_unseen(self, below: int, before: float) -> int:
+        """Of the changes with a lower id and an earlier time, those that are not incidental."""
+        sql = "SELECT count(*) FROM changes WHERE NOT seen AND NOT incidental AND id<? AND time<?"
+        return int(self.database.value(sql, below, before))
+
+    def unseen_around_deletions(self) -> list[Change]:
+        """Every unseen change to the files that one of them deleted."""
+        deleted = "SELECT path FROM changes WHERE NOT seen AND after IS NULL"
+        return self._select(f"NOT seen AND path IN ({deleted})")
 
     def unseen_paths(self) -> set[str]:
         sql = "SELECT path FROM changes WHERE NOT seen AND NOT incidental"
@@ -138,6 +158,9 @@ class History:
     def mark_seen(self, ids: Iterable[int]) -> None:
         with self.database.transaction():
             self.database.run_many("UPDATE changes SET seen = 1 WHERE id = ?", ((i,) for i in ids))
+
+    def mark_seen_up_to(self, last_id: int) -> None:
+        self.database.run("UPDATE changes SET seen = 1 WHERE NOT seen AND id <= ?", last_id)
 
     def _select(self, condition: str, *parameters: object) -> list[Change]:
         rows = self.database.rows(f"SELECT * FROM changes WHERE {condition}", *parameters)

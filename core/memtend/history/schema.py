@@ -67,6 +67,32 @@ CREATE TABLE uses (
 CREATE INDEX uses_by_path ON uses (path);
 CREATE INDEX uses_by_session ON uses (session);
 CREATE INDEX uses_rejected ON uses (id) WHERE rejected;
+CREATE TABLE reviews (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    time REAL NOT NULL,
+    verdict TEXT NOT NULL,
+    until REAL NOT NULL,
+    path TEXT NOT NULL,
+    rule TEXT NOT NULL,
+    other TEXT NOT NULL,
+    mark TEXT NOT NULL
+);
+CREATE INDEX reviews_by_path ON reviews (path);
+CREATE INDEX reviews_by_other ON reviews (other);
+CREATE TABLE sweeps (id INTEGER PRIMARY KEY AUTOINCREMENT, finished REAL, figures TEXT NOT NULL);
+CREATE TABLE sweep_steps (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    sweep INTEGER NOT NULL,
+    card INTEGER NOT NULL,
+    outcome TEXT NOT NULL,
+    rule TEXT NOT NULL,
+    severity TEXT NOT NULL,
+    path TEXT NOT NULL,
+    other TEXT NOT NULL,
+    key TEXT NOT NULL,
+    operation INTEGER NOT NULL,
+    review INTEGER NOT NULL
+);
 CREATE TABLE visits (
     session TEXT PRIMARY KEY,
     started REAL NOT NULL,

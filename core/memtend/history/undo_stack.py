@@ -43,6 +43,10 @@ class UndoStack:
             ) ORDER BY operation DESC"""
         )
 
+    def in_effect(self, operation: int) -> UndoStep | None:
+        """Its step, unless it was undone or forgotten."""
+        return next(iter(self._select("state != 'undone' AND operation = ?2", operation)), None)
+
     def to_redo(self) -> UndoStep | None:
         return next(iter(self._select("state = 'undone' ORDER BY latest DESC LIMIT 1")), None)
 
@@ -54,6 +58,7 @@ class UndoStack:
             step.operation,
         )
 
-    def _select(self, condition: str) -> list[UndoStep]:
+    def _select(self, condition: str, *parameters: int) -> list[UndoStep]:
         sql = "SELECT operation, summary, state, latest FROM undo_steps WHERE actor = ?1 AND "
-        return [UndoStep(*row) for row in self._database.rows(sql + condition, self._actor)]
+        rows = self._database.rows(sql + condition, self._actor, *parameters)
+        return [UndoStep(*row) for row in rows]

@@ -29,6 +29,11 @@ def undo(store: "Store") -> Operation:
     raise MemtendError("There is nothing to undo.")
 
 
+def undo_step(store: "Store", step: UndoStep) -> Operation:
+    """Undo one step out of turn, leaving those above it done."""
+    return _flip(store, UndoStack(store.history.database, store.actor), step, "undo", "undone")
+
+
 def redo(store: "Store") -> Operation:
     stack = UndoStack(store.history.database, store.actor)
     with store.lock.transaction():

@@ -1,0 +1,108 @@
+"""Running the checks, and leaving out what the config or the person has silenced."""
+
+import hashlib
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+
+from memtend.base.errors import MemtendError
+from memtend.folder.layout import kind_of
+from memtend.history.reviews import Subject
+from memtend.store.store import Store
+from memtend.sweep.findings import SEVERITIES, Finding, Rule
+from memtend.sweep.settings import Settings
+from memtend.sweep.survey import Survey
+
+# Modules in `memtend.sweep.checks`.
+CHECKS: tuple[str, ...] = (
+)
+
+_MODULES = [import_module(f"memtend.sweep.checks.{name}") for name in CHECKS]
+RULES: dict[str, Rule] = {rule.name: rule for module in _MODULES for rule in module.RULES}
+THRESHOLDS: dict[str, Mapping[str, float]] = {
+    rule.name: getattr(module, "THRESHOLDS", {}).get(rule.name, {})
+    for module in _MODULES
+    for rule in module.RULES
+}
+
+Versions = dict[str, int | None]
+
+
+@dataclass(frozen=True)
+class Report:
+    """`findings` are most important first, and `skipped` says what could not be checked.
+
+    `versions` has history's key for the text that each file had when it was checked.
+    """
+
+    findings: list[Finding]
+    skipped: list[str] = field(default_factory=list)
+    versions: Versions = field(default_factory=dict)
+
+
+def run_checks(
+    store: Store,
+    *,
+    repo: Path | None = None,
+    only: Collection[str] | None = None,
+    include_quiet: bool = False,
+    after_write: bool = False,
+) -> Report:
+    """Judge the files in `only`, or all. `after_write` runs just the quick and certain checks."""
+    store.catch_up(only)
+    settings = Settings(THRESHOLDS)
+    heads = store.history.heads
+    # Noted first, so that a file written during the checks counts as changed since.
+    noted = heads.since(0) if only is None else map(heads.get, only)
+    versions = {head.path: head.blob for head in noted}
+    survey = Survey(store, repo, only)
+    found = [
+        replace(finding, severity=settings.severities.get(finding.rule, finding.severity))
+        for module in _MODULES
+        if any(rule.name not in settings.off for rule in module.RULES)
+        and (not after_write or getattr(module, "AFTER_WRITE", False))
+        for finding in _run(module, survey)
+        if finding.rule not in settings.off
+    ]
+    for path in {path for finding in found for path in paths_of(finding)} - versions.keys():
+        versions[path] = heads.get(path).blob
+    if not include_quiet and (quiet := store.history.reviews.quiet()):
+        found = [finding for finding in found if subject_of(finding, versions) not in quiet]
+    skipped = list(dict.fromkeys((*settings.problems, *survey.skipped)))
+    return Report(by_importance(found), skipped, versions)
+
+
+def by_importance(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda f: (SEVERITIES.index(f.severity), -f.weight, f.rule, f.path))
+
+
+def paths_of(finding: Finding) -> tuple[str, ...]:
+    return (finding.path, finding.other) if finding.other else (finding.path,)
+
+
+def entries_of(finding: Finding) -> list[str]:
+    """An index changes with every entry that comes or goes, so its text counts for nothing."""
+    return [path for path in paths_of(finding) if kind_of(path) != "index"]
+
+
+def subject_of(finding: Finding, versions: Versions) -> Subject:
+    """The same for as long as the finding's key and the text of its entries are."""
+    texts = [versions.get(path) for path in entries_of(finding)]
+    return Subject(finding.path, finding.rule, finding.other, digest(f"{texts}{finding.key}"))
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(ascii(text).encode()).hexdigest()[:16]
+
+
+def _run(module: ModuleType, survey: Survey) -> list[Finding]:
+    found: list[Finding] = []
+    try:
+        found.extend(module.check(survey))
+    except Exception as error:  # One failing check must not hide what the others find.
+        cause = error if isinstance(error, MemtendError) else f"a bug ({type(error).__name__})."
+        rules = ", ".join(rule.name for rule in module.RULES)
+        survey.skipped.append(f"Could not finish checking {rules}: {cause}")
+    return found
