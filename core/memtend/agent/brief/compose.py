@@ -122,7 +122,7 @@ def _titled(part: Part, room: int) -> Fit:
 
 
 def _left_out(parts: Sequence[Part], fits: Sequence[Fit], room: int) -> str:
-    lists = [list(dict.fromkeys(map(printable, fit.left))) for fit in fits]
+    lists = [list(dict.fromkeys(fit.left)) for fit in fits]
     lines = [
         (f"\n- {part.title.partition(' (')[0]}: ", paths, part.weight)
         for part, paths in zip(parts, lists, strict=True)
@@ -141,7 +141,7 @@ def _left_out(parts: Sequence[Part], fits: Sequence[Fit], room: int) -> str:
     )
     every = [path for paths in lists for path in paths]
     together = f"{_LEFT_OUT} {names(every, room - len(_LEFT_OUT) - 1)}"
-    return next((text for text in (by_part, together) if utf16_length(text) <= room), "")
+    return printable(next((text for text in (by_part, together) if utf16_length(text) <= room), ""))
 
 
 def _cost(text: str) -> int:

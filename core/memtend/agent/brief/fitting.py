@@ -54,14 +54,13 @@ def whole_items(items: Sequence[Item], room: int, separator: str = "\n") -> Fit:
     whole, partly = list[str](), list[str]()
     for paths, form in ((whole, "text"), (partly, "gist")):
         for item in items:
-            if item.path not in shown and (text := getattr(item, form)):
-                text = printable(text)
-                if (cost := utf16_length(text) + len(separator)) <= room:
-                    room -= cost
-                    shown[item.path] = text
-                    paths.append(item.path)
+            text = "" if item.path in shown else getattr(item, form)
+            if text and (cost := utf16_length(text) + len(separator)) <= room:
+                room -= cost
+                shown[item.path] = text
+                paths.append(item.path)
     left = [item.path for item in items if item.path not in shown]
-    return Fit(separator.join(shown.values()), whole, partly, left)
+    return Fit(printable(separator.join(shown.values())), whole, partly, left)
 
 
 def excerpts(items: Sequence[Item], room: int, separator: str = "\n") -> Fit:

@@ -41,11 +41,11 @@ def automatic(occasion: Occasion) -> Part:
         notes = [note for note in notes if note.session != session_label(occasion.session)]
     with_files = [note for note in notes if f"\n- **{FILES}:**" in f"\n{note.text}"]
     items = [
-        Item("`memtend handoff`", f"Session of {long_age(note.time)}:\n{note.text}")
+        Item("`memtend handoff`", f"Automatic note ({long_age(note.time)}):\n{note.text}")
         for note in dict.fromkeys(notes[:1] + with_files[:1])
     ]
 
-    title = "Automatic notes on sessions that left no handoff"
+    title = "Sessions that left no handoff"
     return Part(AT_START, title, 2, partial(excerpts, items, separator="\n\n"))
 
 

@@ -45,10 +45,15 @@ def _lines(occasion: Occasion, text: str, start: int) -> list[tuple[int, str]]:
     )
     retired = {mention.line for mention in mentions if mention and mention.own}
     return [
-        (number, line.rstrip())
+        (number, _demoted(line.rstrip()))
         for number, line in enumerate(splice(text, blanked).split("\n"), skipped + 1)
         if line.strip() and not (number in retired and line.count("](") <= 1)
     ]
+
+
+def _demoted(line: str) -> str:
+    """A heading of the index should not look like one of the brief."""
+    return f"### {line.lstrip('# ')}" if line.startswith(("# ", "## ")) else line
 
 
 def _first_lines(path: str, lines: Sequence[tuple[int, str]], room: int) -> Fit:
