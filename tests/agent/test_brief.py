@@ -139,7 +139,7 @@ texts = st.builds(
 
 
 @given(
-    entries=st.lists(st.tuples(st.sampled_from(["user", "project"]), texts), max_size=25),
+    entries=st.lists(st.tuples(st.sampled_from([0, 1]), texts), max_size=25),
     documents=st.dictionaries(
         st.sampled_from(["MEMORY.md", "message.md", "self_observation.md"]), texts
     ),
@@ -149,8 +149,8 @@ texts = st.builds(
 )
 def test_the_budget_and_the_cap_always_hold(entries, documents, budgets, client, quick):
     files = {
-        f"e{n}😀.md": entry_text(f"e{n}", "About 😀", type, body)
-        for n, (type, body) in enumerate(entries)
+        f"e{n}😀.md": with_keys(entry_text(f"e{n}", "About 😀", "project", body), f"tier: {tier}")
+        for n, (tier, body) in enumerate(entries)
     }
     with (
         tempfile.TemporaryDirectory() as scratch,
@@ -161,23 +161,24 @@ def test_the_budget_and_the_cap_always_hold(entries, documents, budgets, client,
             brief = brief_of(store, client=client, quick=quick)
             assert utf16_length(brief.text) <= max(0, min(budget, CLIENTS[client].cap))
             assert brief.text == printable(brief.text)
-            due = [entry.path for entry in store.entries() if entry.type == "user" or not quick]
+            due = [entry.path for entry in store.entries() if entry.tier == 0 or not quick]
             unnamed = {path for path in due if path not in brief.text}
             if budget >= 400 and unnamed:
                 assert unnamed <= set(brief.omitted)
                 assert " more" in brief.sections[-1].text
 
 
-def test_the_quick_brief_holds_only_tier_0(store):
+def test_the_quick_brief_holds_only_what_is_pinned(store):
     hand_off(store, "s", next="ship it")
-    assert [each.title for each in brief_of(store, quick=True).sections[1:]] == [
-        "Always keep in mind"
-    ]
-    store.prune("role")
     assert brief_of(store, quick=True).text == ""
+    set_tier(store, "real-db", 0)
+    brief = brief_of(store, quick=True)
+    assert brief.paths == ["feedback_real_db.md"]
+    assert [each.title for each in brief.sections[1:]] == ["Always keep in mind"]
 
 
 def test_a_budget_of_0_switches_only_that_brief_off(store):
+    set_tier(store, "real-db", 0)
     set_budget("brief", 0)
     assert brief_of(store).text == ""
     assert brief_of(store, quick=True).text

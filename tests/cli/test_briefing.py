@@ -7,6 +7,7 @@ from tests.support import contents
 
 
 def test_brief_prints_the_text_alone_and_its_cost_beside_it(cli):
+    cli("tier", "real-db", 0)
     result, report = cli("brief", "--quick"), cli.json("brief", "--quick")
     assert result.stdout == report["text"] + "\n"
     assert f"{report['units']} of 800 characters (tier 0: " in result.stderr

@@ -65,7 +65,7 @@ def brief(store: Store, quick: bool, client: str, as_json: bool) -> None:
         cut = f" {len(result.omitted):,} did not fit whole." if result.omitted else ""
         note(f"\n{units:,} of {counted(result.budget, 'character')} ({by_tier}).{cut}")
     elif result.budget:
-        note("Nothing is in tier 0, so a subagent gets no brief. `memtend tier ENTRY 0` pins one.")
+        note("Nothing is pinned, so a subagent gets no brief. `memtend tier ENTRY 0` pins one.")
     else:
         note(f"This brief is switched off by budget.{'quick' if quick else 'brief'} in the config.")
 

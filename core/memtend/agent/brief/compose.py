@@ -26,7 +26,7 @@ _FULL: Parts = (
     index.index,
     guidance.instructions,
 )
-_QUICK: Parts = (entries.always,)
+_QUICK: Parts = (entries.pinned,)
 
 _GAP = "\n\n"
 _LEFT_OUT = "No room for"

@@ -14,10 +14,17 @@ _LONGEST_DESCRIPTION = 240
 
 
 def always(occasion: Occasion) -> Part:
+    return _tier_0(occasion, occasion.by_tier[ALWAYS])
+
+
+def pinned(occasion: Occasion) -> Part:
+    """A subagent has to follow the rules, but does not talk to the user."""
+    return _tier_0(occasion, [each for each in occasion.by_tier[ALWAYS] if each.tier == ALWAYS])
+
+
+def _tier_0(occasion: Occasion, entries: list[Entry]) -> Part:
     """Pinned entries go first, and short before long, so that as many as possible are whole."""
-    entries = sorted(
-        occasion.by_tier[ALWAYS], key=lambda each: (each.tier is None, -occasion.last_used(each))
-    )
+    entries = sorted(entries, key=lambda each: (each.tier is None, -occasion.last_used(each)))
     prepared = [(entry, _in_full(occasion, entry)) for entry in entries[:MAX_ITEMS]]
     prepared.sort(key=lambda pair: (pair[0].tier is None, len(pair[1].text)))
     items = [item for _, item in prepared] + [Item(entry.path) for entry in entries[MAX_ITEMS:]]
