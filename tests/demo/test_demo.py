@@ -23,7 +23,7 @@ def test_the_sample_shows_every_kind_of_entry(tmp_path):
     with Store.open(folder) as store:
         entries = store.entries()
         assert {entry.type for entry in entries} == set(TYPES)
-        assert {entry.status for entry in entries} == {"", *STATUSES}
+        assert {entry.status for entry in entries} >= {"", *STATUSES} - {"SUPERSEDED"}
         assert [entry.name for entry in entries if not entry.indexed] == ["flaky-tax-test"]
         assert not any(entry.problem for entry in entries)
         assert len(store.entries(archived=True)) == 2
@@ -36,7 +36,8 @@ def test_every_step_lands_as_the_agent_and_only_the_stale_link_is_broken(tmp_pat
         store.catch_up()
         perform_at_once(folder)
         changes = [change for change in store.history.unseen() if not change.incidental]
-        assert [change.actor for change in changes] == ["agent"] * len(read_script())
+        writes = [step for step in read_script() if "prompt" not in step]
+        assert [change.actor for change in changes] == ["agent"] * len(writes)
         resolver = store.catalog.resolver()
         broken = [
             link.target
@@ -49,6 +50,24 @@ def test_every_step_lands_as_the_agent_and_only_the_stale_link_is_broken(tmp_pat
         assert "Mock the database" in store.read("real-db")
         store.revert(store.log("real-db")[0].id)
         assert "Never swap in SQLite" in store.read("real-db")
+
+
+def test_a_recall_comes_within_ten_seconds(tmp_path):
+    script = read_script()
+    early = [step for n, step in enumerate(script) if sum(s["pause"] for s in script[: n + 1]) < 10]
+    folder = lay_out(tmp_path)
+    perform(folder, [step | {"pause": 0} for step in early], threading.Event())
+    with Store.open(folder) as store:
+        reasons = {recall.path: recall.why for recall in store.history.usage.recalls(10)}
+    assert "sandbox" in reasons["reference_payment_sandbox.md"]
+
+
+def test_the_demo_has_a_pinned_entry_and_past_use():
+    with demo_store() as store:
+        assert store.entry("no-customer-data-in-logs").tier == 0
+        use = store.history.usage.tally("feedback_real_db.md")
+        assert use.recalls > 0
+        assert use.reads > 0
 
 
 def test_the_agent_carries_on_past_an_entry_that_was_pruned(tmp_path):

@@ -7,7 +7,8 @@ import pytest
 import time_machine
 
 from memtend import Store
-from memtend.base.clock import DAY, HOUR
+from memtend.agent.tiers import set_tier
+from memtend.base.clock import DAY, HOUR, MINUTE
 from memtend_tui.app import MemtendApp
 from tests.support import entry_text, write_files, write_sample
 from tests.tui.driver import Driver
@@ -30,6 +31,16 @@ def shop(tmp_path):
         yield store
 
 
+@pytest.fixture
+def recalled(shop):
+    shop.catch_up()
+    set_tier(shop, "no-force-push", 0)
+    reasons = {"feedback_real_db.md": "postgres tests", "project_checkout.md": "payment flow"}
+    with time_machine.travel(NOW.timestamp() + MINUTE, tick=False):
+        shop.history.usage.note_recalls("session", reasons)
+        yield shop
+
+
 @pytest.mark.parametrize(
     ("size", "theme", "keys"),
     [
@@ -41,10 +52,18 @@ def shop(tmp_path):
     ],
 )
 def test_appearance(snap_compare, shop, size, theme, keys):
+    assert looks_the_same(snap_compare, shop, size, theme, keys)
+
+
+def test_a_recall_and_a_pin(snap_compare, recalled):
+    assert looks_the_same(snap_compare, recalled, (80, 24), "dark", "4jx")
+
+
+def looks_the_same(snap_compare, store, size, theme, keys):
     async def prepare(pilot):
         ui = Driver(pilot.app, pilot)
         await ui.until(pilot.app.caught_up.is_set)
         pilot.app.theme = theme
         await ui.type(keys)
 
-    assert snap_compare(MemtendApp(shop), terminal_size=size, run_before=prepare)
+    return snap_compare(MemtendApp(store), terminal_size=size, run_before=prepare)

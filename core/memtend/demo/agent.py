@@ -7,10 +7,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from memtend.base.clock import DAY
 from memtend.base.errors import MemtendError
 from memtend.store.store import Store
 
 Step = dict[str, Any]
+
+_SESSION = "demo"
 
 
 def read_script() -> list[Step]:
@@ -29,7 +32,24 @@ def perform(folder: Path, steps: Iterable[Step], stop: threading.Event) -> None:
                 _take(store, step)
 
 
+def relive(store: Store, sessions: Iterable[Step]) -> None:
+    """Record the use that earlier sessions made of the store."""
+    for session in sessions:
+        ago = session["days_ago"] * DAY
+        _recall(store, session["prompt"], ago)
+        for path in session["read"]:
+            store.history.usage.note_read(_SESSION, path, ago)
+
+
+def _recall(store: Store, prompt: str, ago: float = 0) -> None:
+    reasons = {hit.path: hit.why for hit in store.recall(prompt)}
+    store.history.usage.note_recalls(_SESSION, reasons, ago)
+
+
 def _take(store: Store, step: Step) -> None:
+    if "prompt" in step:
+        _recall(store, step["prompt"])
+        return
     if "add" in step:
         store.add(**step["add"])
         return

@@ -8,11 +8,12 @@ import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from memtend.base.clock import parse_moment
 from memtend.base.config import config_path
 from memtend.base.paths import config_home, data_home, make_private
-from memtend.demo.agent import perform, read_script
+from memtend.demo.agent import perform, read_script, relive
 from memtend.store.store import Store
 
 _HERE = Path(__file__).parent
@@ -26,6 +27,7 @@ def demo_store() -> Iterator[Store]:
         folder = lay_out(project)
         with _borrowed_home(Path(name, "home")), Store.open(folder, project=project) as store:
             store.catch_up()
+            relive(store, _read_scene()["past"])
             stop = threading.Event()
             agent = threading.Thread(target=perform, args=(folder, read_script(), stop))
             agent.start()
@@ -38,7 +40,7 @@ def demo_store() -> Iterator[Store]:
 
 def lay_out(project: Path) -> Path:
     """Create the sample project, and return its memory folder."""
-    scene = tomllib.loads((_HERE / "scene.toml").read_text(encoding="utf-8"))
+    scene = _read_scene()
     folder = project / "memory"
     for path in scene["project"]:
         _write(project / path, "")
@@ -47,6 +49,10 @@ def lay_out(project: Path) -> Path:
         moment = parse_moment(age)
         os.utime(folder / path, (moment, moment))
     return folder
+
+
+def _read_scene() -> dict[str, Any]:
+    return tomllib.loads((_HERE / "scene.toml").read_text(encoding="utf-8"))
 
 
 def _write(file: Path, text: str) -> None:

@@ -39,12 +39,12 @@ class Usage:
         first: float | None = self._database.value("SELECT time FROM uses ORDER BY id LIMIT 1")
         return first
 
-    def note_recalls(self, session: str, reasons: Mapping[str, str]) -> None:
-        """`reasons` maps each path to the words that brought it up."""
-        self._note("recall", session, reasons)
+    def note_recalls(self, session: str, reasons: Mapping[str, str], ago: float = 0) -> None:
+        """`reasons` maps each path to the words that brought it up. `ago` is in seconds."""
+        self._note("recall", session, reasons, ago)
 
-    def note_read(self, session: str, path: str) -> None:
-        self._note("read", session, {path: ""})
+    def note_read(self, session: str, path: str, ago: float = 0) -> None:
+        self._note("read", session, {path: ""}, ago)
 
     def tally(self, path: str) -> Tally:
         [row] = self._database.rows(f"SELECT {_TALLY} AND path = ?", path)
@@ -85,10 +85,10 @@ class Usage:
     def erase(self, path: str) -> None:
         self._database.run("DELETE FROM uses WHERE path = ?", path)
 
-    def _note(self, kind: str, session: str, reasons: Mapping[str, str]) -> None:
-        now = time.time()
+    def _note(self, kind: str, session: str, reasons: Mapping[str, str], ago: float) -> None:
+        moment = time.time() - ago
         with self._database.transaction():
             self._database.run_many(
                 "INSERT INTO uses (time, session, kind, path, why) VALUES (?, ?, ?, ?, ?)",
-                ((now, session, kind, path, why) for path, why in reasons.items()),
+                ((moment, session, kind, path, why) for path, why in reasons.items()),
             )

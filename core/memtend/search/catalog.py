@@ -57,6 +57,7 @@ class Catalog:
     def __init__(self, path: Path) -> None:
         self._database = open_cache(path)
         self._listings = {archived: Listing(archived) for archived in (False, True)}
+        self._resolver: tuple[str, Resolver] | None = None
 
     @property
     def mark(self) -> str:
@@ -148,8 +149,11 @@ class Catalog:
         """Resolves links to the files outside the archive, as they are now."""
         from memtend.folder.links import Resolver
 
-        with self.database() as database:
-            return Resolver(names.live_names(database))
+        mark, kept = self.mark, self._resolver
+        if kept is None or kept[0] != mark:
+            with self.database() as database:
+                self._resolver = kept = (mark, Resolver(names.live_names(database)))
+        return kept[1]
 
     def links(self, path: str) -> list[str]:
         """The files that this one links to, in the order it names them."""

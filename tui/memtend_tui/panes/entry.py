@@ -7,20 +7,25 @@ from textual.app import ComposeResult, SuspendNotSupported
 from textual.content import Content
 from textual.message import Message
 
-from memtend.base.clock import MINUTE, short_age
+from memtend.base.clock import MINUTE
 from memtend.base.errors import MemtendError
 from memtend.base.text import one_line, printable
 from memtend.folder.entry import Entry
 from memtend.folder.header import read_header
+from memtend.history.usage import Tally
 from memtend.store.editing import MergeConflictError
 from memtend.store.external import edit_outside
 from memtend.store.store import Store
 from memtend_tui.actions import bindings_for
 from memtend_tui.messages import EntryRequested, StoreWritten
 from memtend_tui.new_entry import UNTITLED, add_from_form, blank_form
+from memtend_tui.panes.entry_facts import bottom_line, facts_below
 from memtend_tui.panes.file import FilePane
 from memtend_tui.widgets.editor import Editor
 from memtend_tui.widgets.index_offer import IndexOffer
+
+# The corners, a dash beside each, and a space on each side of the text.
+_BORDER_CELLS = 6
 
 
 class EntryPane(FilePane):
@@ -35,6 +40,7 @@ class EntryPane(FilePane):
         self._selected: str | None = None
         self._entry: Entry | None = None
         self._backlinks: tuple[str, ...] = ()
+        self._use = Tally()
         self._trail: list[tuple[str, int]] = []
 
     def compose(self) -> ComposeResult:
@@ -43,6 +49,9 @@ class EntryPane(FilePane):
 
     def on_mount(self) -> None:
         self.set_interval(MINUTE, self.retitle)
+
+    def on_resize(self) -> None:
+        self.retitle()
 
     def show(self, path: str | None) -> None:
         self._selected = path
@@ -58,7 +67,9 @@ class EntryPane(FilePane):
         path, catalog = self.editor.path or self._selected, self.store.catalog
         self._entry = catalog.entry(path) if path and not self.editor.creating else None
         self._backlinks = tuple(catalog.backlinks(self._entry.path)) if self._entry else ()
-        self.present(self._entry, self._backlinks)
+        self._use = self.store.history.usage.tally(path) if path else Tally()
+        facts = facts_below(self._entry, self._use) if self._entry else ()
+        self.present(self._entry, self._backlinks, facts)
         self.index_offer.review(path)
         self.retitle()
 
@@ -66,7 +77,7 @@ class EntryPane(FilePane):
         path = self.editor.path or self._selected or "Entry"
         title = "New entry" if self.editor.creating else one_line(printable(path))
         self.border_title = Content(title)
-        self.border_subtitle = Content(" · ".join(self._facts()))
+        self.border_subtitle = Content(self._bottom_line())
 
     def edit(self) -> None:
         if self.editing:
@@ -165,10 +176,10 @@ class EntryPane(FilePane):
         if not self.reader.select_link(step):
             self.notify("No links lead from or to this entry.")
 
-    def _facts(self) -> list[str]:
+    def _bottom_line(self) -> str:
         if self.editing:
-            return [self.editing_state]
+            return self.editing_state
         if self._entry is None:
-            return ["deleted"] if self._selected else []
-        links = [f"linked from {len(self._backlinks)}"] if self._backlinks else []
-        return [*links, short_age(self._entry.modified)]
+            return "deleted" if self._selected else ""
+        room = self.outer_size.width - _BORDER_CELLS
+        return bottom_line(self._entry, len(self._backlinks), self._use, room)

@@ -9,10 +9,10 @@ from textual.widget import Widget
 from memtend.base.errors import MemtendError
 from memtend.base.text import printable
 from memtend.folder.entry import Entry
-from memtend.folder.links import Link, Resolver
+from memtend.folder.links import Link
 from memtend.store.store import Store
 from memtend_tui.messages import EntryRequested
-from memtend_tui.widgets.editor import Create, Editor, last_seen
+from memtend_tui.widgets.editor import Create, Editor
 from memtend_tui.widgets.notice import Notice
 from memtend_tui.widgets.reader import Reader
 
@@ -24,6 +24,8 @@ class Page(NamedTuple):
     text: str = ""
     links: tuple[str, ...] = ()
     backlinks: tuple[str, ...] = ()
+    facts: tuple[str, ...] = ()
+    preface: str = ""
 
 
 class FilePane(Widget, can_focus=True):
@@ -41,7 +43,6 @@ class FilePane(Widget, can_focus=True):
         self.editor = Editor(store)
         self._problem = Notice()
         self._page = Page()
-        self._resolver: tuple[str, Resolver] | None = None
 
     def compose(self) -> ComposeResult:
         yield self._problem
@@ -62,18 +63,28 @@ class FilePane(Widget, can_focus=True):
         """Put unsaved text in history, and say where it is. Empty if there is none."""
         return self.editor.keep_unsaved()
 
-    def present(self, entry: Entry | None, backlinks: tuple[str, ...] = ()) -> None:
-        """Show the file as it is now. The place is kept for as long as it is the same file."""
+    def present(
+        self,
+        entry: Entry | None,
+        backlinks: tuple[str, ...] = (),
+        facts: tuple[str, ...] = (),
+        preface: str = "",
+    ) -> None:
+        """Show the file as it is now. The place is kept for as long as it is the same file.
+
+        `preface` stands above its text and `facts` below. Neither reaches the editor.
+        """
         self.editor.reload()
         self._problem.say(f"! {entry.problem}" if entry and entry.problem else "")
-        page = Page()
+        page = Page(preface=preface)
         if entry:
             links = tuple(self.store.catalog.links(entry.path))
-            page = Page(entry.path, last_seen(self.store, entry.path) or "", links, backlinks)
+            text = self.store.history.current_text(entry.path) or ""
+            page = Page(entry.path, text, links, backlinks, facts, preface)
         if page != self._page:
             line = self.reader.top_line if page.path == self._page.path else 0
             self._page = page
-            self.reader.show(page.text, self._resolve, backlinks)
+            self.reader.show(preface + page.text, self._resolve, backlinks, page.facts)
             self.reader.go_to_line(line)
 
     def edit_file(self, path: str) -> None:
@@ -82,7 +93,8 @@ class FilePane(Widget, can_focus=True):
         except MemtendError as error:
             self.refuse(error)
         else:
-            self.open_editor(path, text, line=self.reader.top_line)
+            line = max(self.reader.top_line - self._page.preface.count("\n"), 0)
+            self.open_editor(path, text, line=line)
 
     def open_editor(
         self, path: str, text: str, *, line: int = 0, create: Create | None = None
@@ -131,10 +143,7 @@ class FilePane(Widget, can_focus=True):
             self.post_message(EntryRequested(path))
 
     def _resolve(self, link: Link) -> str | None:
-        catalog = self.store.catalog
-        if self._resolver is None or self._resolver[0] != catalog.mark:
-            self._resolver = (catalog.mark, catalog.resolver())
-        return self._resolver[1].resolve(link, self._page.path or "")
+        return self.store.catalog.resolver().resolve(link, self._page.path or "")
 
     @on(Reader.LinkFollowed)
     @on(Editor.LinkFollowed)

@@ -7,7 +7,9 @@ from textual.app import ComposeResult
 from textual.content import Content
 from textual.widgets import Static
 
+from memtend.agent.auto_notes import AutoNote, pending_notes
 from memtend.base.clock import MINUTE, short_age
+from memtend.base.text import counted
 from memtend.folder.entry import Entry
 from memtend.folder.layout import HANDOFF
 from memtend.store.store import Store
@@ -26,6 +28,7 @@ class HandoffPane(FilePane):
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self._handoff: Entry | None = None
+        self._notes: list[AutoNote] = []
         self._empty = Static(classes="empty", markup=False)
 
     def compose(self) -> ComposeResult:
@@ -33,21 +36,24 @@ class HandoffPane(FilePane):
         yield from super().compose()
 
     def on_mount(self) -> None:
-        self.set_interval(MINUTE, self.retitle)
+        # A note also falls due when a session merely stays silent.
+        self.set_interval(MINUTE, self.reload)
 
     def reload(self) -> None:
         documents = self.store.catalog.documents()
         self._handoff = next((each for each in documents if each.kind == "handoff"), None)
         if self._empty.content != (advice := self._advice()):
             self._empty.update(advice)
-        self._empty.display = not (self._handoff or self.editing)
-        self.present(self._handoff)
+        self._notes = pending_notes(self.store)
+        self._empty.display = not (self._handoff or self._notes or self.editing)
+        self.present(self._handoff, preface=self._preface())
         self.retitle()
 
     def retitle(self) -> None:
         age = f" · {_ago(self._handoff.modified)}" if self._handoff else ""
         self.border_title = Content(f"Handoff{age}")
-        self.border_subtitle = self.editing_state if self.editing else ""
+        notes = counted(len(self._notes), "automatic note") if self._notes else ""
+        self.border_subtitle = self.editing_state if self.editing else notes
 
     def action_edit_handoff(self) -> None:
         if self._handoff:
@@ -64,6 +70,13 @@ class HandoffPane(FilePane):
     @on(Editor.Closed)
     def _return_to_reading(self) -> None:
         self.close_editor()
+
+    def _preface(self) -> str:
+        notes = "".join(
+            f"## Automatic note · {_ago(note.time)}\n{note.text.strip()}\n\n"
+            for note in self._notes
+        )
+        return f"{notes}## Last handoff\n" if notes and self._handoff else notes
 
     def _advice(self) -> str:
         keys = (key_for(self.app, id) for id in ("focus_handoff", "edit_handoff"))

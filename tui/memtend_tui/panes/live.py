@@ -1,7 +1,9 @@
-"""The Live pane: who changed what, as it happens."""
+"""The Live pane: who changed what and what was recalled, as it happens."""
 
+import heapq
 import math
 import time
+from collections.abc import Callable
 
 from textual import events
 from textual.content import Content
@@ -14,10 +16,12 @@ from memtend.base.text import counted
 from memtend.history.alarms import mass_deletion
 from memtend.history.records import Change
 from memtend_tui.actions import bindings_for
+from memtend_tui.following import StoreChanged
 from memtend_tui.keymap import key_for
 from memtend_tui.messages import EntryRequested
 from memtend_tui.panes.live_feed import Feed
 from memtend_tui.panes.live_items import ChangeItem, change_items
+from memtend_tui.panes.live_recalls import RecallItem, recall_items
 from memtend_tui.screens.diff import DiffScreen
 from memtend_tui.screens.history import HistoryScreen
 from memtend_tui.widgets.changes import on_cursor
@@ -32,7 +36,7 @@ _EMPTY = Content.assemble(
 
 
 class LivePane(Widget, can_focus=True):
-    """Lists changes, newest first, under a banner for what must not be missed."""
+    """Lists changes and recalls, newest first, under a banner for what must not be missed."""
 
     ALLOW_SELECT = False
     BORDER_TITLE = "Live"
@@ -48,6 +52,7 @@ class LivePane(Widget, can_focus=True):
         self._feed = Feed()
         self._opened = time.time()
         self._unseen: list[Change] = []
+        self._unlisted = 0
         self._deleted: list[Change] = []
         self._banner: Content | None = None
 
@@ -55,10 +60,13 @@ class LivePane(Widget, can_focus=True):
         self.reload()
 
     def reload(self) -> None:
-        self._unseen = self.store.history.unseen()
-        self._deleted = self._still_gone(mass_deletion(self._unseen))
-        items = change_items(self.store, self._unseen[-_LISTED_UNSEEN:])
-        self._feed.replace(items, hold_cursor=self.has_focus)
+        history = self.store.history
+        self._unseen = history.unseen(_LISTED_UNSEEN)
+        self._unlisted = self._count_unlisted(before=math.inf)
+        self._deleted = self._still_gone(mass_deletion(history.unseen_around_deletions()))
+        kinds = (change_items(self.store, self._unseen), recall_items(self.store))
+        items = heapq.merge(*kinds, key=lambda item: item.time, reverse=True)
+        self._feed.replace(list(items), hold_cursor=self.has_focus)
         self._banner = self._alarm() or self._welcome()
         self._redraw()
         self.refresh_bindings()
@@ -68,10 +76,11 @@ class LivePane(Widget, can_focus=True):
         if not feed.items:
             return _EMPTY
         shown = [self._banner] if self._banner else []
-        for place, (heading, *details) in feed.visible():
+        for place, rows in feed.visible():
             if place == feed.cursor and self.has_focus:
-                heading = on_cursor(heading, feed.width, plain=self.app.native_ansi_color)
-            shown += [heading, *details]
+                row = min(feed.cursor_row(), len(rows) - 1)
+                rows[row] = on_cursor(rows[row], feed.width, plain=self.app.native_ansi_color)
+            shown += rows
         return Content("\n").join(row.truncate(feed.width, ellipsis=True) for row in shown)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -79,15 +88,17 @@ class LivePane(Widget, can_focus=True):
             return bool(self._deleted)
         if action == "mark_all_seen":
             return bool(self._unseen)
-        if action in ChangeItem.actions:
+        if action in ChangeItem.actions | RecallItem.actions:
             return self._feed.current is not None and action in self._feed.current.actions
         return True
 
     def action_live_down(self) -> None:
-        self._move_to(self._feed.cursor + 1)
+        self._feed.step(1)
+        self._follow_cursor()
 
     def action_live_up(self) -> None:
-        self._move_to(self._feed.cursor - 1)
+        self._feed.step(-1)
+        self._follow_cursor()
 
     def action_live_top(self) -> None:
         self._move_to(0)
@@ -96,11 +107,19 @@ class LivePane(Widget, can_focus=True):
         self._move_to(len(self._feed.items))
 
     def action_open_change(self) -> None:
-        item = self._change()
-        if item.store.catalog.entry(item.main.path):
-            self.post_message(EntryRequested(item.main.path))
+        item = self._feed.items[self._feed.cursor]
+        path = item.path(self._feed.part)
+        if item.store.catalog.entry(path):
+            self.post_message(EntryRequested(path))
         else:
-            self.app.push_screen(HistoryScreen(item.store, item.main.path))
+            self.app.push_screen(HistoryScreen(item.store, path))
+
+    def action_reject_recall(self) -> None:
+        item = self._feed.current
+        assert isinstance(item, RecallItem), "check_action offers this key for recalls only"
+        recall = item.recalls[self._feed.part]
+        self._record(lambda: item.store.history.usage.reject(recall.id, not recall.rejected))
+        self.app.post_message(StoreChanged())
 
     def action_expand_change(self) -> None:
         item = self._change()
@@ -114,7 +133,8 @@ class LivePane(Widget, can_focus=True):
         self._move_to(next((place for place in onward if items[place].unseen), 0))
 
     def action_mark_all_seen(self) -> None:
-        self._mark_seen(self.store, [change.id for change in self._unseen])
+        self._record(lambda: self.store.history.mark_seen_up_to(self._unseen[-1].id))
+        self.post_message(self.SeenChanged())
         self._move_to(0)
 
     def action_revert(self) -> None:
@@ -145,13 +165,13 @@ class LivePane(Widget, can_focus=True):
 
     async def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)
-        place = self._feed.place_at(offset.y - bool(self._banner)) if offset else None
+        stop = self._feed.stop_at(offset.y - bool(self._banner)) if offset else None
         if event.chain == 2:
             # The first click chose the item, and may have moved it by unfolding it.
             await self.run_action("open_change")
-        elif offset and place is not None:
-            self._move_to(place)
-            if offset.x == 0 and self._feed.items[place].unseen:
+        elif offset and stop:
+            self._move_to(*stop)
+            if offset.x == 0 and self._feed.items[self._feed.cursor].unseen:
                 await self.run_action("mark_seen")
 
     def _change(self) -> ChangeItem:
@@ -159,33 +179,40 @@ class LivePane(Widget, can_focus=True):
         assert isinstance(item, ChangeItem), "check_action offers these keys for changes only"
         return item
 
-    def _move_to(self, place: int) -> None:
-        self._feed.move_to(place)
+    def _move_to(self, place: int, part: int = 0) -> None:
+        self._feed.move_to(place, part)
+        self._follow_cursor()
+
+    def _follow_cursor(self) -> None:
         self._redraw()
         self.refresh_bindings()
 
     def _mark_seen(self, store: Store, ids: list[int]) -> None:
+        self._record(lambda: store.history.mark_seen(ids))
+        self.post_message(self.SeenChanged())
+
+    def _record(self, write: Callable[[], None]) -> None:
         try:
-            store.history.mark_seen(ids)
+            write()
         except MemtendError as error:
             self.notify(str(error), severity="error", markup=False)
         self.reload()
-        self.post_message(self.SeenChanged())
 
     def _redraw(self) -> None:
         feed = self._feed
         feed.width, feed.height = self.size.width, self.size.height - bool(self._banner)
         if feed.browsing:
             feed.reveal_cursor()
-        unseen = self._count_unseen(before=math.inf)
+        unseen = self._count_listed(before=math.inf) + self._unlisted
         counts = [(feed.top, f"↑ {feed.top:,} newer"), (unseen, f"{unseen:,} unseen")]
         self.border_subtitle = " · ".join(text for count, text in counts if count)
         self.refresh()
 
-    def _count_unseen(self, before: float) -> int:
-        listed = (item for item in self._feed.items if item.unseen)
-        unlisted = (change for change in self._unseen[:-_LISTED_UNSEEN] if not change.incidental)
-        return sum(item.time < before for item in listed) + sum(c.time < before for c in unlisted)
+    def _count_listed(self, before: float) -> int:
+        return sum(item.unseen and item.time < before for item in self._feed.items)
+
+    def _count_unlisted(self, before: float) -> int:
+        return self.store.history.count_unseen(self._unseen[0].id, before) if self._unseen else 0
 
     def _still_gone(self, deletions: list[Change]) -> list[Change]:
         gone = {change.id for change in self.store.history.deleted()} if deletions else set()
@@ -200,6 +227,6 @@ class LivePane(Widget, can_focus=True):
         )
 
     def _welcome(self) -> Content | None:
-        missed = self._count_unseen(before=self._opened)
+        missed = self._count_listed(self._opened) + self._count_unlisted(self._opened)
         text = f"{counted(missed, 'change')} while you were away"
         return Content.styled(text, "$accent") if missed else None

@@ -8,7 +8,6 @@ from memtend_tui.panes.live_items import LiveItem
 from memtend_tui.widgets.changes import time_label
 
 _INDENT = 2
-_MAX_DETAILS = 4
 _MAX_CACHED = 500
 
 
@@ -18,10 +17,11 @@ class Feed:
     def __init__(self) -> None:
         self.items: list[LiveItem] = []
         self.cursor = 0
+        self.part = 0
         self.top = 0
         self.browsing = False
         self.width = self.height = 0
-        self._details: dict[tuple[Hashable, int, int], list[Content]] = {}
+        self._details: dict[Hashable, list[Content]] = {}
 
     @property
     def current(self) -> LiveItem | None:
@@ -29,21 +29,27 @@ class Feed:
 
     def replace(self, items: list[LiveItem], hold_cursor: bool) -> None:
         """`hold_cursor` keeps a key that is about to be pressed from hitting a newer item."""
-        earlier, self.items = self.items, items
-        places = {item.key: place for place, item in enumerate(items)}
-        top, cursor = (
-            places.get(earlier[place].key, 0) if earlier else 0 for place in (self.top, self.cursor)
-        )
-        if self.browsing or (earlier and places.get(earlier[0].key) == 0):
-            self.top, self.cursor = min(top, cursor), cursor
-            return
-        self.top, self.cursor = 0, cursor if hold_cursor else 0
-        if not self._cursor_in_sight():
-            self.cursor = 0
+        chosen = self.current
+        self._replace(items, hold_cursor)
+        if not (chosen and self.current and chosen.key == self.current.key):
+            self.part = 0
 
-    def move_to(self, place: int) -> None:
+    def step(self, step: int) -> None:
+        """Go to the next (1) or previous (-1) stop of the cursor."""
+        if self.current and 0 <= self.part + step < self.current.parts:
+            self.move_to(self.cursor, self.part + step)
+        elif 0 <= (place := self.cursor + step) < len(self.items):
+            self.move_to(place, 0 if step > 0 else self.items[place].parts - 1)
+
+    def cursor_row(self) -> int:
+        """Which of the current item's rows the cursor is on."""
+        item = self.items[self.cursor]
+        return 1 + self.part * len(self._details_of(item)) // item.parts if item.parts else 0
+
+    def move_to(self, place: int, part: int = 0) -> None:
         self.cursor = max(0, min(place, len(self.items) - 1))
-        self.browsing = self.cursor > 0
+        self.part = max(part, 0)
+        self.browsing = self.cursor > 0 or self.part > 0
         self.reveal_cursor()
 
     def reveal_cursor(self) -> None:
@@ -61,9 +67,27 @@ class Feed:
             room -= len(rows)
             yield place, rows
 
-    def place_at(self, y: int) -> int | None:
-        places = [place for place, rows in self.visible() for _ in rows]
-        return places[y] if 0 <= y < len(places) else None
+    def stop_at(self, y: int) -> tuple[int, int] | None:
+        """The place of the item on that row, and the part of it."""
+        rows = [(place, row) for place, rows in self.visible() for row in range(len(rows))]
+        if not 0 <= y < len(rows):
+            return None
+        place, row = rows[y]
+        item = self.items[place]
+        return place, (row - 1) * item.parts // len(self._details_of(item)) if row else 0
+
+    def _replace(self, items: list[LiveItem], hold_cursor: bool) -> None:
+        earlier, self.items = self.items, items
+        places = {item.key: place for place, item in enumerate(items)}
+        top, cursor = (
+            places.get(earlier[place].key, 0) if earlier else 0 for place in (self.top, self.cursor)
+        )
+        if self.browsing or (earlier and places.get(earlier[0].key) == 0):
+            self.top, self.cursor = min(top, cursor), cursor
+            return
+        self.top, self.cursor = 0, cursor if hold_cursor else 0
+        if not self._cursor_in_sight():
+            self.cursor = 0
 
     def _cursor_in_sight(self) -> bool:
         return any(place == self.cursor for place, _ in self.visible())
@@ -83,8 +107,8 @@ class Feed:
         return [heading, *self._details_of(item)] if unfolded else [heading]
 
     def _details_of(self, item: LiveItem) -> list[Content]:
-        width, height = self.width - _INDENT, max(2, min(_MAX_DETAILS, (self.height + 2) // 2))
-        key = (item.key, width, height)
+        width, height = self.width - _INDENT, max(2, (self.height + 2) // 2)
+        key = (item.key, item.state, width, height)
         if key not in self._details:
             if len(self._details) >= _MAX_CACHED:
                 self._details.clear()

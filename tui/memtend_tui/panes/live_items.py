@@ -19,6 +19,7 @@ from memtend_tui.widgets.changes import actor_label, full_diff, path_label, verb
 from memtend_tui.widgets.diff import Line, compare, excerpt
 
 _RECENT_CHANGES = 300
+_MAX_EXCERPT_ROWS = 4
 # Excerpts are made while drawing, so longer texts wait for the view of the whole diff.
 _MAX_EXCERPT_LENGTH = 100_000
 _MAX_EXCERPT_LINES = 2_000
@@ -28,12 +29,20 @@ class LiveItem(ABC):
     """A heading with a few rows of detail. Making one must be cheap: few are ever drawn.
 
     `key` identifies it across reloads. `actions` names the keys, by id, that apply to it.
+    `state` changes when its details do. If it has `parts`, the cursor stops at each of those
+    instead of the heading, and each takes an equal share of the rows of detail.
     """
 
+    store: Store
     key: Hashable
     time: float
     unseen = False
     actions: frozenset[str] = frozenset()
+    state: Hashable = None
+    parts = 0
+
+    @abstractmethod
+    def path(self, part: int) -> str: ...
 
     @abstractmethod
     def heading(self, width: int) -> Content: ...
@@ -59,19 +68,23 @@ class ChangeItem(LiveItem):
     def ids(self) -> list[int]:
         return [change.id for change in self.changes]
 
+    def path(self, part: int) -> str:
+        return self.main.path
+
     def heading(self, width: int) -> Content:
         start = Content.assemble(actor_label(self.main), " ", verb_label(self.main), " ")
         count = len(self._meant())
         room = width - start.cell_length
-        subject = counted(count, "file") if count > 1 else _fitted(self.main.path, room)
+        subject = counted(count, "file") if count > 1 else fitted(self.main.path, room)
         return start + Content.styled(subject, "bold" if self.unseen else "")
 
     def details(self, width: int, height: int) -> list[Content]:
+        height = min(height, _MAX_EXCERPT_ROWS)
         if len(meant := self._meant()) > 1:
-            return [_note(", ".join(_fitted(change.path, 0) for change in meant[:width]))]
+            return [_note(", ".join(fitted(change.path, 0) for change in meant[:width]))]
         change, history = self.main, self.store.history
         if change.moved_from and live_path(change.moved_from) != live_path(change.path):
-            return [_note(f"was {_fitted(change.moved_from, width - 4)}")]
+            return [_note(f"was {fitted(change.moved_from, width - 4)}")]
         if change.before == change.after:
             return []
         before, after = history.text(change.before), history.text(change.after)
@@ -115,7 +128,7 @@ def _gist(sign: str, text: str, width: int, height: int) -> list[Content]:
     return excerpt(opening, width, height) or [_note("empty")]
 
 
-def _fitted(path: str, width: int) -> str:
+def fitted(path: str, width: int) -> str:
     """The path, less its extension, folder and type prefix as far as `width` demands."""
     path = path_label(path)
     stem = stem_of(path)

@@ -24,6 +24,7 @@ _VERBS = {
     "redo": "redid",
     "rewind": "rewound",
     "forget": "forgot",
+    "tier": "set tier of",
 }
 
 

@@ -108,7 +108,7 @@ class Editor(Widget):
         """Follow the file if nothing has been typed; otherwise say that it has moved on."""
         if self.path is None or self.creating:
             return
-        current = last_seen(self.store, self.path)
+        current = self.store.history.current_text(self.path)
         if current is None:
             if self._base:
                 self._notice.say("The file is gone. Saving a change brings it back.")
@@ -170,7 +170,7 @@ class Editor(Widget):
         operation = create(text) if create else self.store.save(path, text, base=before)
         self.path = path = operation.paths[0] if create else path
         self._create = None
-        self._start_from(last_seen(self.store, path) or text, self.area.cursor_location)
+        self._start_from(self.store.history.current_text(path) or text, self.area.cursor_location)
         self.app.post_message(StoreWritten(operation))
         self.post_message(self.Saved(path, before, text, created=create is not None))
 
@@ -188,12 +188,6 @@ class Editor(Widget):
         rows = (row for row, line in enumerate(self.area.document.lines) if line in MARKERS)
         self.area.move_cursor((next(rows, 0), 0))
         self.call_after_refresh(self.area.scroll_cursor_visible, center=True)
-
-
-def last_seen(store: Store, path: str) -> str | None:
-    """The file as the watcher last saw it. `Store.read` would look over the whole folder first."""
-    blob = store.history.heads.get(path).blob
-    return None if blob is None else store.history.text(blob)
 
 
 def _markers_in(text: str) -> Counter[str]:

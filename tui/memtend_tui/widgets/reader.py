@@ -59,13 +59,17 @@ class Reader(ScrollView, can_focus=False):
         super().__init__()
         self.selected: Anchor | None = None
         self._background = Style()
-        self._load("", None, ())
+        self._load("", None, (), ())
 
     def show(
-        self, text: str, resolve: Resolve | None = None, backlinks: Sequence[str] = ()
+        self,
+        text: str,
+        resolve: Resolve | None = None,
+        backlinks: Sequence[str] = (),
+        facts: Sequence[str] = (),
     ) -> None:
-        """Show `text` from its top. `resolve` makes its links live; `backlinks` follow its end."""
-        self._load(text, resolve, backlinks)
+        """Show `text` from its top. `resolve` makes its links live; the rest follows its end."""
+        self._load(text, resolve, backlinks, facts)
         self._rewrap(top_line=0)
 
     @property
@@ -135,7 +139,9 @@ class Reader(ScrollView, can_focus=False):
             if anchor.path and left <= x < right:
                 self.post_message(self.LinkFollowed(anchor.path))
 
-    def _load(self, text: str, resolve: Resolve | None, backlinks: Sequence[str]) -> None:
+    def _load(
+        self, text: str, resolve: Resolve | None, backlinks: Sequence[str], facts: Sequence[str]
+    ) -> None:
         self.selected = None
         self._resolve = resolve
         self._lines: list[str] = printable(text).expandtabs(4).removesuffix("\n").split("\n")
@@ -143,6 +149,8 @@ class Reader(ScrollView, can_focus=False):
         self._highlighter = Highlighter(self._lines)
         self._known_spans: dict[int, list[Span]] = {}
         self._known_anchors: dict[int, list[Anchor]] = {}
+        if facts:
+            self._lines += ["", "── about", *facts]
         if backlinks:
             self._lines += ["", "── linked from"]
         for path in backlinks:

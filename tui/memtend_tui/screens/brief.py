@@ -1,0 +1,122 @@
+"""Exactly what the agent is given when it starts, and what that costs."""
+
+from textual.app import ComposeResult
+from textual.containers import Vertical
+from textual.content import Content
+from textual.screen import Screen
+from textual.widgets import Static
+
+from memtend.agent.brief import Brief, compose_brief
+from memtend.agent.brief.fitting import names
+from memtend.agent.clients import CLIENTS
+from memtend.base.errors import MemtendError
+from memtend.base.text import one_line, printable, utf16_length
+from memtend.store.store import Store
+from memtend_tui.actions import bindings_for
+from memtend_tui.bars.keys import KeyBar
+from memtend_tui.keymap import key_for
+from memtend_tui.tier_labels import TIER_LABELS
+from memtend_tui.widgets.reader import Reader
+
+_METER_CELLS = 20
+_LABEL_CELLS = 25
+_MUTED = "$text-muted"
+
+
+class BriefScreen(Screen[None]):
+    BINDINGS = bindings_for("brief")
+
+    def __init__(self, store: Store) -> None:
+        super().__init__()
+        self._store = store
+        self._quick = False
+        self._clients = list(CLIENTS.values())
+        self._reader = Reader()
+        self._frame = Vertical(self._reader, id="text", classes="pane")
+        self._cost = Static(id="cost", classes="pane")
+        self._cost.border_title = "Cost in characters"
+
+    def compose(self) -> ComposeResult:
+        yield self._cost
+        yield self._frame
+        yield KeyBar()
+
+    def on_resize(self) -> None:
+        self.reload()
+
+    def reload(self) -> None:
+        client, line = self._clients[0], self._reader.top_line
+        title = "Quick brief · what a subagent of" if self._quick else "Brief · what"
+        self._frame.border_title = Content(f"{title} {client.title} gets")
+        try:
+            brief = compose_brief(self._store, quick=self._quick, client=client.name)
+        except MemtendError as error:
+            self._cost.update(Content.styled(printable(str(error)), "$error"))
+            self._reader.show("")
+            return
+        width = self.app.size.width - self._cost.gutter.width
+        self._cost.update(_costs(brief, width) if brief.text else self._why_empty(brief))
+        self._reader.show(brief.text)
+        self._reader.go_to_line(line)
+
+    def action_toggle_quick(self) -> None:
+        self._quick = not self._quick
+        self.action_brief_top()
+        self.reload()
+
+    def action_next_client(self) -> None:
+        self._clients.append(self._clients.pop(0))
+        self.reload()
+
+    def action_brief_down(self) -> None:
+        self._reader.scroll_down(animate=False)
+
+    def action_brief_up(self) -> None:
+        self._reader.scroll_up(animate=False)
+
+    def action_brief_page_down(self) -> None:
+        self._reader.scroll_page_down(animate=False)
+
+    def action_brief_page_up(self) -> None:
+        self._reader.scroll_page_up(animate=False)
+
+    def action_brief_top(self) -> None:
+        self._reader.go_to_line(0)
+
+    def action_brief_bottom(self) -> None:
+        self._reader.go_to_end()
+
+    def action_close_brief(self) -> None:
+        self.dismiss()
+
+    def _why_empty(self, brief: Brief) -> Content:
+        if brief.budget:
+            pin = key_for(self.app, "pin")
+            return Content(f"Nothing is in tier 0, so it is empty. {pin} on an entry pins it.")
+        return Content(f"Switched off by budget.{'quick' if self._quick else 'brief'}.")
+
+
+def _costs(brief: Brief, width: int) -> Content:
+    rows = []
+    for tier, label in TIER_LABELS.items():
+        if cost := sum(utf16_length(each.text) for each in brief.sections if each.tier == tier):
+            rows.append(_row(f"tier {tier}, {label}", cost, brief.budget, width))
+    total = _row(f"total, of {brief.budget:,}", utf16_length(brief.text), brief.budget, width)
+    return Content("\n").join([*rows, total.stylize("bold"), _left_out(brief, width)])
+
+
+def _row(label: str, cost: int, budget: int, width: int) -> Content:
+    figures = f"{label:<{_LABEL_CELLS}}{cost:>6,} {cost / budget:>4.0%} "
+    cells = max(min(_METER_CELLS, width - len(figures)), 0)
+    filled = round(cells * cost / budget)
+    return Content.assemble(
+        figures, ("━" * filled, "$primary"), ("─" * (cells - filled), "$border-blurred")
+    )
+
+
+def _left_out(brief: Brief, width: int) -> Content:
+    if not brief.omitted:
+        return Content.styled("Nothing was left out.", _MUTED)
+    label = "Left out or cut short: "
+    paths = [one_line(printable(path)) for path in brief.omitted]
+    return Content.assemble((label, "$warning"), names(paths, 2 * width - 2 * len(label)))
