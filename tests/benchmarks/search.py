@@ -1,4 +1,4 @@
-"""The catalog's costs in a large store, and how well search and recall choose."""
+"""The catalog's costs in a large store."""
 
 import random
 import statistics
@@ -7,49 +7,16 @@ from pathlib import Path
 from memtend.folder.entry import FileState
 from memtend.search.catalog import Catalog
 from memtend.search.fulltext import search
-from memtend.search.recall import recall
 from tests.benchmarks.harness import Figure, cpu_ms, generate_files, report, scratch
-from tests.search.feeding import feed, labelled_queries, states_of
-from tests.support import REAL_FOLDERS, SHARED, entry_text
+from tests.search.feeding import feed
+from tests.support import entry_text
 
 _ROUNDS = 9
 
 
 def measure():
     with scratch():
-        if REAL_FOLDERS:
-            yield from _quality()
         yield from _speed(10_000)
-
-
-def _quality():
-    wanted, quiet = labelled_queries("recall"), labelled_queries("quiet")
-    catalogs = {}
-    for number, name in enumerate({query["folder"] for query in wanted + quiet}):
-        catalogs[name] = Catalog(Path(f"real-{number}.db"))
-        catalogs[name].update(states_of(SHARED / "data/folders" / name), "fed")
-
-    def answers(find, queries):
-        return [
-            [
-                hit.path in query["paths"]
-                for hit in find(catalogs[query["folder"]], query["text"], 3)
-            ]
-            for query in queries
-        ]
-
-    def share(name, outcomes):
-        return Figure(name, 100 * statistics.mean(outcomes), "%")
-
-    recalled = answers(recall, wanted)
-    prompts = f"{len(wanted)} model-labelled prompts"
-    yield share(f"Search, a right entry in the top 3, {prompts}", map(any, answers(search, wanted)))
-    yield share(f"Recall, a right entry, {prompts}", map(any, recalled))
-    yield share("Recall, wrong entries for those", (not right for of in recalled for right in of))
-    silent = (not hits for hits in answers(recall, quiet))
-    yield share(f"Recall, silent on {len(quiet)} prompts that need nothing", silent)
-    for catalog in catalogs.values():
-        catalog.close()
 
 
 def _speed(count):
@@ -78,7 +45,6 @@ def _speed(count):
         ("Catalog, all entries", Catalog.entries, [False] * _ROUNDS),
         ("Catalog, backlinks", Catalog.backlinks, paths),
         ("Search, a sentence", search, list(map(prompt, paths))),
-        ("Recall, a sentence", recall, list(map(prompt, paths))),
     ]:
         costs = [cpu_ms(action, catalog, argument) for argument in arguments]
         yield Figure(f"{name} {label}", statistics.median(costs), "ms")

@@ -5,7 +5,6 @@ from hypothesis import strategies as st
 from memtend.folder.entry import FileState
 from memtend.search.filters import Filter
 from memtend.search.fulltext import SNIPPET_LENGTH, search
-from memtend.search.recall import PASSAGE_LENGTH, recall
 from tests.search.feeding import feed, paths
 from tests.support import SAMPLE_INDEX, entry_text
 
@@ -98,27 +97,3 @@ def test_any_text_can_be_asked(catalog, text):
 def test_a_question_after_a_huge_paste_still_counts(catalog):
     log = " ".join(f"line{number}" for number in range(200_000))
     assert paths(search(catalog, f"{log} is it postgres?")) == ["feedback_real_db.md"]
-
-
-def test_recall_gives_the_passage_that_fits(catalog):
-    body = f"{FILLER}\nRotate the walrus certificate in March.\n{FILLER}"
-    feed(catalog, {"walrus.md": entry_text("walrus", "Rotating the certificate", body=body)})
-    [hit] = recall(catalog, "when do we rotate the walrus certificate?")
-    assert hit.snippet.startswith("Rotate the walrus certificate in March.")
-    assert len(hit.snippet) <= PASSAGE_LENGTH
-
-
-@pytest.mark.parametrize("prompt", ["", "yes, do that", "rename the route variable in this file"])
-def test_recall_is_silent_when_nothing_fits(catalog, prompt):
-    assert recall(catalog, prompt) == []
-
-
-def test_recall_leaves_out_the_archived_and_the_superseded(catalog):
-    prompt, path = "can I force push this shared branch?", "feedback_no_force_push.md"
-    text = entry_text("no-force-push", "Never force push a shared branch")
-    assert paths(recall(catalog, prompt)) == [path]
-    feed(catalog, {path: None, ".archive/no_force_push.markdown": text})
-    assert recall(catalog, prompt) == []
-    superseded = text.replace("metadata:", "superseded_by: user_role.md\nmetadata:")
-    feed(catalog, {path: superseded, ".archive/no_force_push.markdown": None})
-    assert recall(catalog, prompt) == []

@@ -8,7 +8,6 @@ from memtend.base.config import setting
 from memtend.base.text import one_line, printable, utf16_length
 from memtend.search.hits import Hit
 from memtend.search.passages import shortened
-from memtend.search.recall import recall
 from memtend.store.store import Store
 
 DEFAULT_BUDGET = 1_800
@@ -27,7 +26,7 @@ def context_for(store: Store, prompt: str, *, cap: int, skip: Collection[str] = 
     budget = min(setting("budget.prompt", DEFAULT_BUDGET), cap)
     if budget <= 0:
         return Context()
-    hits = recall(store.catalog, prompt, skip=skip, rejections=store.history.usage.rejections())
+    hits = store.recall(prompt, skip=skip, catch_up=False)
     heading = printable(
         f"Possibly relevant notes from memory in {store.root} (may be out of date):"
     )

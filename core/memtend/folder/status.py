@@ -25,8 +25,8 @@ _QUALIFIED = (
 _DECLARED = rf"(?i)\W*+({_MARKER}|DONE|PAUSED){_PHRASE_ENDS}"
 _STATUS_LINE = r"(?im)\n[^\w\n|]*+(?:current |project )?status[*_ ]*+(?::|\r?$)\s*+(.*)"
 _SUPERSEDED = (
-    rf"(?:^|[(\[:—–]| -)[^\w(\[:—–-]*+"
-    rf"(?:SUPERSEDED(?= by| BY|{_PHRASE_ENDS}))|(?i:^\W*+superseded(?: by\b|:)|[(\[]superseded[)\]])"
+    rf"(?:^\W*+|(?:[(\[:—–]| -)[ *_]*+)SUPERSEDED(?=[*_]* (?i:by)\b|{_PHRASE_ENDS})"
+    r"|(?i:^\W*+superseded(?: by\b|:)|[(\[]superseded[)\]])"
 )
 _MARKER_LINE = rf"(?m)\n(?! *[-*+] )[^\w\n|]*+{_MARKER}[^\w\n]*+$"
 

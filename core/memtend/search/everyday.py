@@ -19,9 +19,9 @@ _WORDS = frozenset(
     keep kind know large last later least leave left less let like little long look lot low made
     main make many matter maybe mean mention mind minute miss moment morning move name never new
     next nice nothing number often old one open order otherwise own part people per perfect pick
-    place plain point possible pretty probably problem proceed proper put question quick quite rather
-    read ready real reason remind remove replace rest result right run said say second see seem
-    send sense sentence set several short show side simple since single small somebody someone
+    place plain point possible pretty probably problem proceed proper put question quick quite
+    rather read ready real reason remind remove replace rest result right run said say second see
+    seem send sense sentence set several short show side simple since single small somebody someone
     something sorry sort sound start state stay step still stop stuff suggest sure take talk tell
     thing think thought three time today together told tomorrow took top try turn two understand
     update use used useful usual via vs wait way week well went whole within without wonder word
@@ -31,11 +31,13 @@ _WORDS = frozenset(
     delete directory edit error field file folder format function import input int item key line
     list loop method module object option output parameter path print program project rename repo
     return script source string syntax system test text type user value variable version
-
-    一下 一个 不要 为什 什么 今天 他们 代码 你好 使用 可以 如何 如果 已经 帮我 应该 怎么 我们 文件
-    时候 是否 没有 然后 现在 继续 谢谢 这个 这里 那个 问题 需要 합니 니다 세요 해주 주세 감사
     """.split()  # noqa: SIM905
 )
+_CJK_FILLERS = """
+    一下 一个 不要 为什么 什么 今天 他们 代码 你好 使用 可以 如何 如果 已经 帮我 应该 怎么 我们 文件
+    时候 是否 没有 然后 现在 继续 谢谢 这个 这里 那个 问题 需要 감사 합니다
+    해주세요
+"""
 _ASKING = ("what", "why", "how", "which", "who", "when", "where", "is", "are", "does", "explain")
 _OURS = frozenset(["i", "my", "we", "our", "us", "you", "this", "here"])
 _LONGEST_QUESTION = 300
@@ -45,6 +47,14 @@ def is_general_question(text: str) -> bool:
     """A question with nobody and nothing of ours in it is often about the world at large."""
     words = split_words(text.lower()) if len(text) <= _LONGEST_QUESTION else []
     return bool(words) and words[0] in _ASKING and _OURS.isdisjoint(words)
+
+
+def without_fillers(text: str) -> str:
+    """CJK is matched by pairs of characters, and these words would pair with their neighbours."""
+    if not text.isascii():
+        for filler in _CJK_FILLERS.split():
+            text = text.replace(filler, " ")
+    return text
 
 
 def is_everyday(term: str) -> bool:

@@ -9,7 +9,7 @@ import math
 from typing import NamedTuple
 
 from memtend.base.database import Database
-from memtend.search.everyday import is_everyday
+from memtend.search.everyday import is_everyday, without_fillers
 from memtend.search.words import neighbours, phrase, query_terms, stem
 
 _EVERYDAY_WEIGHT = 0.5
@@ -20,14 +20,18 @@ _RARITY_POWER = 0.7
 _IMAGINED_ENTRIES = 10
 # An entry that has all of the prompt's words gains this much.
 _COVERAGE_BONUS = 0.3
-# A longer prompt shares more words with any entry by chance.
+# For having them all in its title, if few entries do, however common each word is.
+_NAMED_BONUS = 1.0
+_MOST_NAMED = 3
+# A longer prompt shares more words with any entry by chance. Only its rarest count.
 _USUAL_TERMS = 16
 
 # Title, index hook, body and hidden words, as 3:2:1:1. Below 1, repeats saturate more slowly.
 _BM25 = "-bm25(words, 2.4, 1.6, 0.8, 0.8)"
 _BM25_CEILING = 2.2
 # Once the rarer words have matched this many rows, the others only add to the best of those.
-_ROWS_TO_SCORE = 600
+_ROWS_TO_SCORE = 400
+_NEGLIGIBLE = 0.25
 _CANDIDATES = 40
 _AMONG = "AND +rowid IN (SELECT value FROM json_each(?))"
 
@@ -47,19 +51,22 @@ class _Term(NamedTuple):
 
 def weigh(database: Database, text: str) -> dict[int, Evidence]:
     """For the ids of the files that fit `text` best."""
-    asked = _distinct(query_terms(text))
+    asked = _distinct(query_terms(without_fillers(text)))
     if not asked:
         return {}
     files = database.value("SELECT count(*) FROM files")
     terms = sorted(term for word in asked if (term := _term(database, word, files)).holders)
+    terms = terms[:_USUAL_TERMS]
     shares = _shares(database, terms, files)
     scores = {id: sum(held.values()) for id, held in shares.items()}
-    weights = {term.text: term.weight for term in terms}
+    weights = {term.text: term.weight for term in terms if term.holders <= _ROWS_TO_SCORE}
     for first, second in neighbours(text):
         if first in weights and second in weights and first != second:
             both = [id for id, held in shares.items() if first in held and second in held]
             for id in _holding(database, f"{first} {second}", both):
                 scores[id] += _PHRASE_WEIGHT * (weights[first] + weights[second]) / 2
+    for id in scores.keys() & _named(database, asked):
+        scores[id] += _NAMED_BONUS
     length = math.sqrt(max(len(asked) / _USUAL_TERMS, 1))
     whole = sum(asked.values())
     return {
@@ -100,6 +107,8 @@ def _shares(database: Database, terms: list[_Term], files: int) -> dict[int, dic
     scored = 0
     for holders, weight, text in terms:
         if scored and scored + holders > _ROWS_TO_SCORE:
+            if weight < _NEGLIGIBLE:
+                continue
             shares = _best(shares)
             rows = database.rows(f"{select} {_AMONG}", phrase(text), json.dumps(list(shares)))
         else:
@@ -114,6 +123,16 @@ def _shares(database: Database, terms: list[_Term], files: int) -> dict[int, dic
 
 def _best(shares: dict[int, dict[str, float]]) -> dict[int, dict[str, float]]:
     return dict(sorted(shares.items(), key=lambda item: -sum(item[1].values()))[:_CANDIDATES])
+
+
+def _named(database: Database, asked: dict[str, float]) -> list[int]:
+    if all(map(is_everyday, asked)):
+        return []
+    query = f"title: ({' AND '.join(map(phrase, asked))})"
+    rows = database.rows(
+        "SELECT rowid FROM words WHERE words MATCH ? LIMIT ?", query, _MOST_NAMED + 1
+    )
+    return [id for (id,) in rows] if len(rows) <= _MOST_NAMED else []
 
 
 def _holding(database: Database, words: str, ids: list[int]) -> list[int]:

@@ -1,6 +1,7 @@
 """Ranked full-text search that takes anything: a word, a sentence, a pasted log."""
 
 from collections.abc import Iterator, Sequence
+from heapq import nlargest
 from typing import TYPE_CHECKING
 
 from memtend.base.text import one_line
@@ -18,6 +19,7 @@ SNIPPET_LENGTH = 200
 
 # An index, a handoff or a journal touches on many things, so it has to fit better than an entry.
 _DOCUMENT_WEIGHT = 0.5
+_LEAST_CLOSENESS = 0.6
 _FIRST_PAGE = 50
 _EVERYTHING = Filter()
 
@@ -65,8 +67,9 @@ def _with_similar(
     """The best match by words counts as much as an entry just close enough to be recalled."""
     best = max((score for score, _ in found), default=1.0)
     scores = {entry: score / best for score, entry in found}
-    for id, close in closeness.items():
-        if (entry := catalog.numbered(id)) and where.matches(entry):
+    for id in nlargest(_FIRST_PAGE, closeness, key=closeness.__getitem__):
+        close = closeness[id]
+        if close >= _LEAST_CLOSENESS and (entry := catalog.numbered(id)) and where.matches(entry):
             scores[entry] = scores.get(entry, 0.0) + close
     return [(score, entry) for entry, score in scores.items()]
 

@@ -1,7 +1,7 @@
 """The entries that a prompt should bring to mind, and silence when none fits."""
 
-from collections.abc import Collection, Mapping, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from memtend.folder.entry import Entry
 from memtend.search.catalog import Catalog
@@ -16,10 +16,12 @@ if TYPE_CHECKING:
 
 PASSAGE_LENGTH = 500
 SIMILAR_MEANING = "similar meaning"
-# The least score to be recalled, by words alone and with the semantic extra.
-BAR = 1.2
-BAR_WITH_MEANING = 1.25
 
+_LEAST_SCORE = 1.0
+# The evidence of words that makes a score of 1.
+_ENOUGH = 1.3
+# With two ways to pass, each has to be a little harder.
+_WORDS_BESIDE_MEANING = 0.8
 # A second or third entry must score this share of the first.
 _RUNNER_UP = 0.8
 _GENERAL_QUESTION = 0.8
@@ -28,6 +30,13 @@ _AFTER_REJECTION = 0.9
 _AFTER_SAME_REJECTION = 0.1
 _WORDS_IN_WHY = 6
 _NO_EVIDENCE = Evidence(0.0, [])
+
+
+class _Fit(NamedTuple):
+    score: float
+    entry: Entry
+    terms: list[str]
+    why: str
 
 
 def recall(
@@ -44,30 +53,41 @@ def recall(
     `rejections` has, by path, the `why` of each recall that was marked as not relevant. A path in
     `skip` is left out, and no poorer fit moves up in its place.
     """
+    fits = sorted(
+        _fits(catalog, text, rejections or {}, meaning),
+        key=lambda fit: (-fit.score, fit.entry.path),
+    )
+    chosen = [
+        fit
+        for fit in fits
+        if fit.score >= fits[0].score * _RUNNER_UP and fit.entry.path not in skip
+    ]
+    return [
+        hit(entry, score, useful_part(catalog.body(entry.path), terms, PASSAGE_LENGTH), why)
+        for score, entry, terms, why in chosen[: max(limit, 0)]
+    ]
+
+
+def _fits(
+    catalog: Catalog, text: str, rejections: Mapping[str, Sequence[str]], meaning: "Meaning | None"
+) -> Iterator[_Fit]:
     with catalog.database() as database:
         evidence = weigh(database, text)
     # "Thanks, go ahead" is not worth loading a model for.
     is_telling = meaning and not all(map(is_everyday, query_terms(text)))
     closeness = meaning.closeness(text) if meaning and is_telling else {}
-    bar = BAR_WITH_MEANING if closeness else BAR
     doubt = _GENERAL_QUESTION if is_general_question(text) else 1.0
-    fitting: list[tuple[float, Entry, list[str], str]] = []
     for id in evidence.keys() | closeness.keys():
-        by_words, terms = evidence.get(id, _NO_EVIDENCE)
-        score = doubt * _either(by_words, closeness.get(id, 0.0))
-        if score >= bar and (entry := catalog.numbered(id)) and _is_current(entry):
-            is_by_words = by_words >= closeness.get(id, 0.0)
-            why = " ".join(terms[:_WORDS_IN_WHY]) if is_by_words else SIMILAR_MEANING
-            for rejected in (rejections or {}).get(entry.path, ()):
+        weight, terms = evidence.get(id, _NO_EVIDENCE)
+        by_words = weight / _ENOUGH * (_WORDS_BESIDE_MEANING if id in closeness else 1)
+        by_meaning = closeness.get(id, 0.0)
+        score = doubt * _either(by_words, by_meaning)
+        if score >= _LEAST_SCORE and (entry := catalog.numbered(id)) and _is_current(entry):
+            why = " ".join(terms[:_WORDS_IN_WHY]) if by_words >= by_meaning else SIMILAR_MEANING
+            for rejected in rejections.get(entry.path, ()):
                 score *= _left_after(rejected, why)
-            fitting.append((score, entry, terms, why))
-    fitting.sort(key=lambda fit: (-fit[0], fit[1].path))
-    least = max(bar, fitting[0][0] * _RUNNER_UP) if fitting else bar
-    chosen = [fit for fit in fitting if fit[0] >= least and fit[1].path not in skip]
-    return [
-        hit(entry, score, useful_part(catalog.body(entry.path), terms, PASSAGE_LENGTH), why)
-        for score, entry, terms, why in chosen[: max(limit, 0)]
-    ]
+            if score >= _LEAST_SCORE:
+                yield _Fit(score, entry, terms, why)
 
 
 def _either(by_words: float, by_meaning: float) -> float:

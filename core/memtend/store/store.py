@@ -200,11 +200,14 @@ class Store:
         return search(self.catalog, text, limit, where, self._meaning())
 
     @_surviving_cache_damage
-    def recall(self, text: str, limit: int = 3, *, skip: Collection[str] = ()) -> list[Hit]:
+    def recall(
+        self, text: str, limit: int = 3, *, skip: Collection[str] = (), catch_up: bool = True
+    ) -> list[Hit]:
         """The entries that a prompt should be given, but for the paths in `skip`: often none."""
         from memtend.search.recall import recall
 
-        self._catch_up_for_search()
+        if catch_up:
+            self._catch_up_for_search()
         rejections = self.history.usage.rejections()
         return recall(
             self.catalog, text, limit, skip=skip, rejections=rejections, meaning=self._meaning()

@@ -6,13 +6,15 @@ from memtend.base.errors import MemtendError
 from memtend.search.catalog import Catalog
 
 # How many new or changed entries one question waits for. The rest are found by their words.
-_EMBEDDED_IN_A_HURRY = 8
-_EMBEDDED_AT_LEISURE = 200
+_EMBEDDED_IN_A_HURRY = 5
+_EMBEDDED_AT_LEISURE = 100
 # The cosine at which a text and an entry are as a rule about the same thing.
-_CLOSE = 0.33
-_LEAST_CLOSENESS = 0.6
-_CANDIDATES = 40
-_FEWEST_FOR_STATISTICS = 20
+_CLOSE = 0.37
+# In standard deviations, for a store of about a hundred entries.
+_USUAL_LUCK = 3
+# A text that is close to everything, as one in a language strange to the model is, tells little.
+_HIGHEST_USUAL_MEAN = 0.25
+_FEWEST_FOR_STATISTICS = 10
 _READ_CHARACTERS = 600
 
 
@@ -22,7 +24,7 @@ class Meaning:
         self._most_embedded = _EMBEDDED_IN_A_HURRY if hurried else _EMBEDDED_AT_LEISURE
 
     def closeness(self, text: str) -> dict[int, float]:
-        """For the ids of the entries nearest to `text`. From about 1, they are on its subject."""
+        """By id, for the entries that have a vector. From 1 up, they are on the text's subject."""
         text = _gist(text)
         if not _is_in_latin_letters(text):
             return {}
@@ -33,13 +35,11 @@ class Meaning:
             ids, cosines = similarities(self._catalog, text)
         except (ImportError, MemtendError, ValueError):
             return {}
-        close = _CLOSE
         if len(ids) >= _FEWEST_FOR_STATISTICS:
-            # Among many entries some are close by chance: about this close, if spread normally.
-            by_chance = cosines.mean() + cosines.std() * math.sqrt(2 * math.log(len(ids)))
-            close = max(close, 0.8 * float(by_chance))
-        nearest = {ids[at]: float(cosines[at]) / close for at in cosines.argsort()[-_CANDIDATES:]}
-        return {id: value for id, value in nearest.items() if value >= _LEAST_CLOSENESS}
+            # The more entries, the further above the mean the best of them lies by chance.
+            luck = max(math.sqrt(2 * math.log(len(ids))) - _USUAL_LUCK, 0) * cosines.std()
+            cosines = cosines - luck - max(cosines.mean() - _HIGHEST_USUAL_MEAN, 0)
+        return dict(zip(ids, (cosines.clip(min=0) / _CLOSE).tolist(), strict=True))
 
 
 def _gist(text: str) -> str:

@@ -11,6 +11,7 @@ from memtend.search.semantic.model import WIDTH, Vectors, direction, embed
 # An entry says what it is about at its start. Words find the details further down.
 _PARTS = 2
 _PART_LENGTH = 450
+_TYPICAL_DISCOUNT = 0.5
 _STORED_AS = np.float16
 _PENDING = "FROM files WHERE kind = 'entry' AND id NOT IN (SELECT id FROM vectors)"
 
@@ -46,12 +47,17 @@ def embed_pending(
 
 
 def similarities(catalog: Catalog, text: str) -> tuple[list[int], Vectors]:
-    """The ids of the entries that have a vector, and the cosine of each with `text`."""
+    """The ids of the entries that have a vector, and about the cosine of each with `text`."""
     with catalog.database() as database:
         rows = database.rows("SELECT id, vector FROM vectors")
     stored = np.frombuffer(b"".join(vector for _, vector in rows), _STORED_AS)
     matrix = stored.reshape(len(rows), WIDTH).astype(np.float32)
-    return [id for id, _ in rows], matrix @ embed([text])[0]
+    cosines = matrix @ embed([text])[0]
+    if rows:
+        # An entry that is like all the others is also a little like any text.
+        typical = matrix @ matrix.mean(axis=0)
+        cosines -= _TYPICAL_DISCOUNT * (typical - typical.mean())
+    return [id for id, _ in rows], cosines
 
 
 def _vector_of(name: str, description: str, start: str) -> Vectors:

@@ -1,0 +1,156 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from memtend.search.recall import PASSAGE_LENGTH, recall
+from tests.benchmarks.harness import generate_files
+from tests.search.feeding import feed, paths
+from tests.support import entry_text
+
+FILLER = "Nothing of note happened here. " * 60
+PUSH, PUSHING = "feedback_no_force_push.md", "can I force push this shared branch?"
+DEPLOY = entry_text(
+    "deploy-process",
+    "How to deploy to staging",
+    body="Run make ship from a clean checkout. Staging listens on port 8443.\n",
+)
+UNRELATED = [
+    "",
+    "thanks!",
+    "yes, go ahead and do that",
+    "go ahead",
+    "rename the route variable in this file",
+    "write a haiku about autumn",
+    "what is the difference between a list and a tuple?",
+    "run it again and show me the output",
+]
+
+
+@pytest.mark.parametrize("others", [0, 1, 2, 9, 300])
+def test_a_store_of_any_size_recalls_what_a_prompt_is_plainly_about(empty, others):
+    feed(empty, dict(generate_files(others)) | {"deploy.md": DEPLOY})
+    for prompt in ("deploy this to staging", "which port does staging listen on?"):
+        assert paths(recall(empty, prompt))[:1] == ["deploy.md"]
+    assert [prompt for prompt in UNRELATED if recall(empty, prompt)] == []
+
+
+def test_two_entries_on_one_subject_do_not_cancel_out(empty):
+    feed(empty, {"deploy.md": DEPLOY, "deploy_too.md": DEPLOY})
+    assert len(recall(empty, "deploy this to staging")) == 2
+
+
+@pytest.mark.parametrize("prompt", UNRELATED)
+def test_nothing_is_recalled_when_nothing_fits(catalog, prompt):
+    assert recall(catalog, prompt) == []
+
+
+def test_why_has_the_words_that_matched(catalog):
+    [hit] = recall(catalog, PUSHING + " my zebra insists")
+    assert sorted(hit.why.split()) == ["branch", "force", "push", "shared"]
+
+
+def test_an_unindexed_entry_counts(catalog):
+    assert paths(recall(catalog, "I am a backend engineer, go slow on React")) == ["user_role.md"]
+
+
+@pytest.mark.parametrize("form", ["{request}\n{log}", "{log}\n{request}"])
+def test_a_request_is_heard_beside_a_long_paste(catalog, form):
+    log = "\n".join(f"worker{n} emitted frame {n * 7919:x} in slot{n}" for n in range(20_000))
+    assert paths(recall(catalog, form.format(request=PUSHING, log=log))) == [PUSH]
+    assert recall(catalog, form.format(request="any idea about the flag?", log=log)) == []
+
+
+@pytest.mark.parametrize(
+    ("description", "body", "about", "unrelated"),
+    [
+        (
+            "数据库迁移前必须备份",
+            "我们可以使用这个脚本。",
+            "帮我做数据库迁移",
+            "谢谢，我们可以使用这个",
+        ),
+        (
+            "本番環境への配備手順",
+            "金曜日は避けてください。",
+            "本番環境に配備して",
+            "直してください",
+        ),
+        (
+            "배포 전에 데이터베이스 백업",
+            "꼭 해주세요.",
+            "데이터베이스를 배포해",
+            "감사합니다 해주세요",
+        ),
+    ],
+)
+def test_cjk(catalog, description, body, about, unrelated):
+    feed(catalog, {"cjk.md": entry_text("cjk", description, body=body)})
+    assert paths(recall(catalog, about)) == ["cjk.md"]
+    assert recall(catalog, unrelated) == []
+
+
+def test_a_skipped_entry_makes_no_room_for_a_poorer_one(catalog):
+    feed(catalog, {"tags.md": entry_text("tags", "Tags", body="A force push moves them.")})
+    assert paths(recall(catalog, PUSHING)) == [PUSH]
+    assert recall(catalog, PUSHING, skip={PUSH}) == []
+
+
+def test_a_rejection_counts_most_against_like_prompts(store):
+    other = "a review was lost, add a commit instead"
+    [hit], [before] = store.recall(PUSHING), store.recall(other)
+    usage = store.history.usage
+    usage.note_recalls("session", {hit.path: hit.why})
+    usage.reject(usage.recalls(1)[0].id)
+    assert store.recall(PUSHING) == store.recall("force pushing my branches") == []
+    [after] = store.recall(other)
+    assert after.score < before.score
+
+
+def test_an_archived_entry_is_left_out(store):
+    store.archive(PUSH)
+    assert store.recall(PUSHING) == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_superseded"),
+    [
+        ("metadata:", "superseded_by: user_role.md\nmetadata:", True),
+        ("metadata:", "metadata:\n  status: Superseded", True),
+        ("description: ", "description: SUPERSEDED — ", True),
+        ("branch\n", "branch (superseded)\n", True),
+        ("Some", "# Pushing\n\n> **SUPERSEDED** by [[role]]\n\nSome", True),
+        ("Some", "Intro.\n\n**Status:** superseded\n\nSome", True),
+        ("Some", "Superseded by the new rule.\n\nSome", True),
+        ("Some", "This superseded the old rule. Some", False),
+        ("Some", "NOT SUPERSEDED. Some", False),
+        ("text.", "text.\n\n**SUPERSEDED:** this one detail.", False),
+    ],
+)
+def test_a_superseded_entry_is_left_out(catalog, old, new, is_superseded):
+    text = entry_text("no-force-push", "Never force push a shared branch", "feedback")
+    feed(catalog, {PUSH: text.replace(old, new)})
+    assert paths(recall(catalog, PUSHING)) == ([] if is_superseded else [PUSH])
+
+
+def passage_of(catalog, body):
+    feed(catalog, {"walrus.md": entry_text("walrus", "Rotating the certificate", body=body)})
+    [hit] = recall(catalog, "when do we rotate the walrus certificate?")
+    assert len(hit.snippet) <= PASSAGE_LENGTH
+    return hit.snippet
+
+
+def test_the_passage_is_the_part_that_fits(catalog):
+    body = f"{FILLER}\nRotate the walrus certificate in March.\n{FILLER}"
+    assert passage_of(catalog, body).startswith("Rotate the walrus certificate in March.")
+
+
+def test_the_passage_keeps_the_opening_and_how_to_apply_it(catalog):
+    body = f"Ask first. Rotate the walrus certificate.\n{FILLER}\n**How to apply:** in March."
+    passage = passage_of(catalog, body)
+    assert passage.startswith("Ask first.")
+    assert passage.endswith("\n**How to apply:** in March.")
+
+
+@given(st.text(st.characters() | st.sampled_from('"*^:( ')))
+def test_any_text_is_only_text(catalog, text):
+    assert PUSH in paths(recall(catalog, f"{PUSHING} {text}"))
