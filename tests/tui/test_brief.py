@@ -28,6 +28,7 @@ def end_without_handoff(store):
 
 
 async def test_it_shows_the_brief_line_for_line_with_its_cost(store):
+    store.add(type="feedback", name="pin", description="d", body="Be brief.", metadata={"tier": 0})
     async with drive(store, (2000, 60)) as ui:
         for key, quick in (("B", False), ("tab", True)):
             await ui.press(key)
