@@ -8,6 +8,7 @@ import pytest
 
 from memtend import Store
 from memtend.agent.hooks.log import last_run, recent_failures
+from memtend.agent.tiers import set_tier
 from memtend.base.config import config_path
 from memtend.base.text import utf16_length
 from memtend.folder.discovery import locate
@@ -220,3 +221,8 @@ def test_a_warm_prompt_loads_nothing_heavy(store, project):
     assert result.stdout
     assert "sqlite3" in loaded
     assert not loaded & {"click", "yaml", "rapidfuzz", "textual", "mcp", "zstandard", "numpy"}
+
+
+def test_an_entry_kept_for_on_demand_is_not_given(hook, store):
+    set_tier(store, ["real-db"], 3)
+    assert "real_db" not in hook("UserPromptSubmit", prompt=ABOUT_TESTS)

@@ -43,7 +43,7 @@ def in_new_process(folder, script, before=""):
 
 
 def pending(store):
-    from memtend.search.semantic.vectors import count_pending
+    from memtend.search.semantic.pending import count_pending
 
     return count_pending(store.catalog)
 

@@ -41,7 +41,8 @@ def semantic(remove: bool) -> None:
 
 
 def _embed(store: Store) -> int:
-    from memtend.search.semantic.vectors import count_pending, embed_pending
+    from memtend.search.semantic.pending import count_pending
+    from memtend.search.semantic.vectors import embed_pending
 
     store.catch_up()
     length = count_pending(store.catalog)

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 # Title, index hook, body, and the body's hidden words.
 _BM25 = "bm25(words, 3, 2, 1, 1)"
 _BODIES_AT_ONCE = 200
+_IS_CUT = "placement = 'cut' AND kind = 'entry'"
 
 
 class IndexState(NamedTuple):
@@ -179,11 +180,15 @@ class Catalog:
         )
         return [path_of(index) for (index,) in rows]
 
-    def index_state(self) -> IndexState:
+    def count_cut(self) -> int:
+        return int(self._rows(f"SELECT count(*) FROM files WHERE {_IS_CUT}")[0][0])
+
+    def index_state(self, with_cut: bool = True) -> IndexState:
+        """Listing a long cut in order is slow, so those who only want the size may do without."""
         [(path, lines, units)] = self._rows(
             "SELECT main_index, index_lines, index_units FROM state"
         )
-        cut = self._rows(in_index_order("path", "placement = 'cut' AND kind = 'entry'"))
+        cut = self._rows(in_index_order("path", _IS_CUT)) if with_cut else []
         return IndexState(path and path_of(path), lines, units, [path_of(row[0]) for row in cut])
 
     def index_line(self, path: str) -> "Mention | None":

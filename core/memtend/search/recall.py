@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from memtend.search.semantic.meaning import Meaning
 
 PASSAGE_LENGTH = 500
+_ON_DEMAND = 3
 SIMILAR_MEANING = "similar meaning"
 
 _LEAST_SCORE = 1.0
@@ -96,7 +97,8 @@ def _either(by_words: float, by_meaning: float) -> float:
 
 
 def _is_current(entry: Entry) -> bool:
-    return entry.kind == "entry" and not entry.archived and not entry.superseded
+    is_current = not entry.archived and not entry.superseded
+    return entry.kind == "entry" and is_current and entry.tier != _ON_DEMAND
 
 
 def _left_after(rejected: str, why: str) -> float:

@@ -51,7 +51,7 @@ class TopBar(Widget):
         """The least important first: that is the order in which they give way."""
         catalog = self._store.catalog
         yield Content(counted(catalog.count(), "entry", "entries"))
-        index = catalog.index_state()
+        index = catalog.index_state(with_cut=False)
         if index.path:
             color = "$warning" if index.fraction >= _NEARLY_FULL else "$success"
             color = "$error" if index.fraction > 1 else color
@@ -61,8 +61,8 @@ class TopBar(Widget):
             yield _clickable(meter, "screen.show_index_file")
         elif not self._store.root.is_dir():
             yield Content.styled("the folder is gone", "bold $error")
-        if index.cut:
-            yield Content.styled(f"{len(index.cut):,} not loaded", "$error")
+        if cut := catalog.count_cut():
+            yield Content.styled(f"{cut:,} not loaded", "$error")
         if unseen:
             yield _clickable(Content.styled(f"● {unseen:,} new", "$accent"), "screen.focus_live")
 

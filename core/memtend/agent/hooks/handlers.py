@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 
+from memtend.agent.background import start_in_background
 from memtend.agent.clients import Moment
 from memtend.agent.hooks.events import Event
 from memtend.agent.hooks.log import logged, record_run
@@ -83,13 +84,17 @@ def _tool(store: Store, event: Event) -> None:
     from memtend.agent.hooks.tool_use import record_tool_use
 
     if files := record_tool_use(store, event):
-        _update(store, event, lambda visit: visit.with_files(files))
+        _update(store, event, lambda visit: visit.with_files(files)._replace(active=time.time()))
 
 
 def _reply(store: Store, event: Event) -> None:
+    from memtend.store.upkeep import lacks_vectors
+
     reply = _quoted(event.text("last_assistant_message") or event.text("prompt_response"))
-    _update(store, event, lambda visit: visit._replace(reply=reply))
+    _update(store, event, lambda visit: visit._replace(reply=reply, active=time.time()))
     _catch_up(store, event, _BACKLOG)
+    if lacks_vectors(store):
+        start_in_background("cache", store.root)
 
 
 def _report(store: Store, event: Event) -> None:
@@ -117,15 +122,13 @@ def _catch_up(store: Store, event: Event, backlog: int) -> None:
     """If this fails, what the cache already holds is still worth giving."""
     with logged(event.name):
         if not store.catch_up_within(backlog):
-            from memtend.agent.background import start_in_background
-
-            start_in_background("--dir", str(store.root), "status")
+            start_in_background("cache", store.root)
 
 
 def _update(store: Store, event: Event, change: Callable[[Visit], Visit]) -> None:
     visits = store.history.visits
     with logged(event.name), store.history.database.transaction():
-        visits.put(change(visits.get(event.session))._replace(active=time.time()))
+        visits.put(change(visits.get(event.session)))
 
 
 def _quoted(text: str) -> str:

@@ -7,18 +7,13 @@ import numpy as np
 
 from memtend.search.catalog import Catalog
 from memtend.search.semantic.model import WIDTH, Vectors, direction, embed
+from memtend.search.semantic.pending import PENDING
 
 # An entry says what it is about at its start. Words find the details further down.
 _PARTS = 2
 _PART_LENGTH = 450
 _TYPICAL_DISCOUNT = 0.5
 _STORED_AS = np.float16
-_PENDING = "FROM files WHERE kind = 'entry' AND id NOT IN (SELECT id FROM vectors)"
-
-
-def count_pending(catalog: Catalog) -> int:
-    with catalog.database() as database:
-        return int(database.value(f"SELECT count(*) {_PENDING}"))
 
 
 def embed_pending(
@@ -26,7 +21,7 @@ def embed_pending(
 ) -> int:
     """Embed entries that have no vector, the newest first. Returns how many."""
     with catalog.database() as database:
-        pending = database.rows(f"SELECT id {_PENDING} ORDER BY archived, modified DESC")[:limit]
+        pending = database.rows(f"SELECT id {PENDING} ORDER BY archived, modified DESC")[:limit]
         if pending:
             database.run("PRAGMA synchronous = NORMAL")
         for done, (id,) in enumerate(pending, 1):
