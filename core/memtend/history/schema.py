@@ -3,6 +3,7 @@
 _FORMAT_1 = """
 CREATE TABLE facts (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
 INSERT INTO facts VALUES ('epoch', lower(hex(randomblob(8))));
+INSERT INTO facts VALUES ('first seen', CAST(strftime('%s', 'now') AS REAL));
 CREATE TABLE blobs (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     hash BLOB NOT NULL UNIQUE,
@@ -81,15 +82,15 @@ CREATE INDEX reviews_by_path ON reviews (path);
 CREATE INDEX reviews_by_other ON reviews (other);
 CREATE TABLE sweeps (id INTEGER PRIMARY KEY AUTOINCREMENT, finished REAL, figures TEXT NOT NULL);
 CREATE TABLE sweep_steps (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
     sweep INTEGER NOT NULL,
+    turn INTEGER NOT NULL,
     card INTEGER NOT NULL,
     outcome TEXT NOT NULL,
-    rule TEXT NOT NULL,
     severity TEXT NOT NULL,
     path TEXT NOT NULL,
+    rule TEXT NOT NULL,
     other TEXT NOT NULL,
-    key TEXT NOT NULL,
+    mark TEXT NOT NULL,
     operation INTEGER NOT NULL,
     review INTEGER NOT NULL
 );

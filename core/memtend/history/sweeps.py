@@ -3,27 +3,25 @@
 import json
 import time
 from collections.abc import Collection, Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from memtend.base.database import Database
+from memtend.history.reviews import Subject
 
 
 class Step(NamedTuple):
-    """What became of one finding. It holds no text of the entry.
+    """What became of one finding. Those settled by one decision share their `turn`.
 
     `operation` changed the folder and `review` is a keep or a snooze; each is 0 for none.
     """
 
     card: int
     outcome: str
-    rule: str
     severity: str
-    path: str
-    other: str
-    key: str
+    subject: Subject
     operation: int = 0
     review: int = 0
-    id: int = 0
+    turn: int = 0
 
 
 class Sweeps:
@@ -35,13 +33,16 @@ class Sweeps:
         moment: float | None = self._database.value("SELECT max(finished) FROM sweeps")
         return moment
 
-    def unfinished(self) -> tuple[int, list[int]] | None:
+    def unfinished(self) -> tuple[int, Sequence[Any]] | None:
         """Its id, and the figures that it was started with."""
         rows = self._database.rows("SELECT id, figures FROM sweeps WHERE finished IS NULL")
         return (rows[-1][0], json.loads(rows[-1][1])) if rows else None
 
-    def start(self, figures: Sequence[int]) -> int:
+    def start(self, figures: Sequence[float]) -> int:
         return self._database.run("INSERT INTO sweeps VALUES (NULL, NULL, ?)", json.dumps(figures))
+
+    def restart(self, sweep: int, figures: Sequence[float]) -> None:
+        self._database.run("UPDATE sweeps SET figures = ? WHERE id = ?", json.dumps(figures), sweep)
 
     def finish(self, sweep: int) -> None:
         self._database.run("UPDATE sweeps SET finished = ? WHERE id = ?", time.time(), sweep)
@@ -49,23 +50,27 @@ class Sweeps:
     def reopen(self, sweep: int) -> None:
         self._database.run("UPDATE sweeps SET finished = NULL WHERE id = ?", sweep)
 
-    def discard(self, sweep: int) -> None:
-        self._database.run("DELETE FROM sweep_steps WHERE sweep = ?", sweep)
-        self._database.run("DELETE FROM sweeps WHERE id = ?", sweep)
-
     def steps(self, sweep: int) -> list[Step]:
         """Oldest first."""
-        sql = f"SELECT {', '.join(Step._fields)} FROM sweep_steps WHERE sweep = ? ORDER BY id"
-        return list(map(Step._make, self._database.rows(sql, sweep)))
+        rows = self._database.rows(
+            """SELECT card, outcome, severity, path, rule, other, mark, operation, review, turn
+            FROM sweep_steps WHERE sweep = ? ORDER BY turn, rowid""",
+            sweep,
+        )
+        return [Step._make((*row[:3], Subject(*row[3:7]), *row[7:])) for row in rows]
 
     def add(self, sweep: int, steps: Iterable[Step]) -> None:
+        """Store the steps of one decision."""
+        turn = 1 + (self._database.value("SELECT max(turn) FROM sweep_steps") or 0)
         self._database.run_many(
-            f"INSERT INTO sweep_steps VALUES (NULL, ?{', ?' * (len(Step._fields) - 1)})",
-            ((sweep, *step[:-1]) for step in steps),
+            f"INSERT INTO sweep_steps VALUES (?{', ?' * 10})",
+            ((sweep, turn, *step[:3], *step.subject, *step[4:6]) for step in steps),
         )
 
     def remove(self, steps: Iterable[Step]) -> None:
-        self._database.run_many("DELETE FROM sweep_steps WHERE id = ?", ((s.id,) for s in steps))
+        """Delete the decisions that these steps belong to."""
+        turns = {(step.turn,) for step in steps}
+        self._database.run_many("DELETE FROM sweep_steps WHERE turn = ?", turns)
 
     def erase(self, paths: Collection[str]) -> None:
         sql = "DELETE FROM sweep_steps WHERE ? IN (path, other)"

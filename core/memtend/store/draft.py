@@ -1,7 +1,8 @@
 """The folder as an operation wants it to be. Nothing here touches the disk."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -96,6 +97,16 @@ class Draft:
         write = self._planned[destination].write._replace(source=origin or source)
         self._planned[destination] = Planned(write, incidental=False)
         self.write(source, None)
+
+    @contextmanager
+    def all_or_nothing(self) -> Iterator[None]:
+        """If a step fails, drop what it had planned, so that the draft can go on without it."""
+        planned = dict(self._planned)
+        try:
+            yield
+        except MemtendError:
+            self._planned = planned
+            raise
 
     def indexes(self) -> list[str]:
         """Every index that can be read, but for the archive's."""

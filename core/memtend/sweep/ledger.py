@@ -1,0 +1,85 @@
+"""The lasting record of one sweep, and taking back what it holds."""
+
+from collections.abc import Iterable, Sequence
+
+from memtend.base.errors import ConflictError
+from memtend.history.records import Operation
+from memtend.history.sweeps import Step
+from memtend.history.undo_stack import UndoStack, UndoStep
+from memtend.store.draft import Draft
+from memtend.store.reversing import reverse
+from memtend.store.store import Store
+from memtend.store.undoing import undo_step
+from memtend.sweep.acting import Result
+from memtend.sweep.summary import Figures
+
+
+class Ledger:
+    """That of the unfinished sweep, else of a new one that begins with these figures."""
+
+    def __init__(self, store: Store, figures: Figures) -> None:
+        self._store = store
+        self._sweeps = store.history.sweeps
+        self._stack = UndoStack(store.history.database, store.actor)
+        with store.history.database.transaction():
+            self._id, before = self._sweeps.unfinished() or (self._sweeps.start(figures), figures)
+            self._reload()
+            if not self.steps:
+                self._sweeps.restart(self._id, before := figures)
+        self.before = Figures._make(before)
+
+    def add(self, steps: Iterable[Step]) -> None:
+        with self._store.history.database.transaction():
+            self._sweeps.add(self._id, steps)
+        self._reload()
+
+    def finish(self) -> None:
+        self._sweeps.finish(self._id)
+
+    def undo(self, last: Step) -> Operation | None:
+        """Take back a step and those taken with it, as the last `undo` would if it came next."""
+        step = self._stack.in_effect(last.operation)
+        operation = undo_step(self._store, step) if step else None
+        self._drop([each for each in self.steps if each.turn == last.turn])
+        return operation
+
+    def undo_all(self) -> Result:
+        """What someone has since built on stays, and is reported as skipped."""
+        operations = sorted({step.operation for step in self.steps}, reverse=True)
+        in_effect = list(filter(None, map(self._stack.in_effect, operations)))
+        blocked: dict[int, str] = {}
+
+        def plan(draft: Draft) -> None:
+            blocked.clear()
+            blocked.update(_reverse_each(draft, in_effect))
+            draft.summary = "undo the sweep"
+
+        operation = self._store.perform("undo", plan)
+        staying = {step.subject.path for step in self.steps if step.operation in blocked} - {""}
+        self._drop([step for step in self.steps if step.operation not in blocked])
+        return Result(operation if operation.id else None, sorted(staying), (), [*blocked.values()])
+
+    def _drop(self, steps: Sequence[Step]) -> None:
+        with self._store.history.database.transaction():
+            self._store.history.reviews.withdraw(step.review for step in steps)
+            self._sweeps.remove(steps)
+            self._sweeps.reopen(self._id)
+        self._reload()
+
+    def _reload(self) -> None:
+        """A step whose operation was undone from elsewhere no longer counts."""
+        steps = self._sweeps.steps(self._id)
+        operations = {step.operation for step in steps} - {0}
+        undone = {each for each in operations if not self._stack.in_effect(each)}
+        self.steps = [step for step in steps if step.operation not in undone]
+
+
+def _reverse_each(draft: Draft, steps: Iterable[UndoStep]) -> dict[int, str]:
+    blocked = {}
+    for step in steps:
+        try:
+            with draft.all_or_nothing():
+                reverse(draft, draft.history.of_operation(step.latest))
+        except ConflictError as error:
+            blocked[step.operation] = f"Cannot undo '{step.summary}'. {error}"
+    return blocked
