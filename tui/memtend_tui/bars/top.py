@@ -1,6 +1,5 @@
 """The top bar: which store this is, and how it is doing."""
 
-import math
 from collections.abc import Iterator
 
 from textual.content import Content
@@ -9,6 +8,7 @@ from textual.widget import Widget
 
 from memtend.base.text import counted, one_line, printable
 from memtend.store.store import Store
+from memtend_tui.widgets.meter import meter
 
 _METER_CELLS = 10
 _NEARLY_FULL = 0.8
@@ -32,7 +32,7 @@ class TopBar(Widget):
 
     def show_progress(self, done: int, total: int) -> None:
         label = f" reading {done:,} of {total:,}"
-        self._items = [_meter(done / max(total, 1), "$accent") + label]
+        self._items = [meter(done / max(total, 1), _METER_CELLS, "$accent") + label]
         self.refresh()
 
     def render(self) -> Content:
@@ -55,10 +55,10 @@ class TopBar(Widget):
         if index.path:
             color = "$warning" if index.fraction >= _NEARLY_FULL else "$success"
             color = "$error" if index.fraction > 1 else color
-            meter = Content.assemble(
-                "index ", _meter(index.fraction, color), f" {index.fraction:.0%}"
+            gauge = Content.assemble(
+                "index ", meter(index.fraction, _METER_CELLS, color), f" {index.fraction:.0%}"
             )
-            yield _clickable(meter, "screen.show_index_file")
+            yield _clickable(gauge, "screen.show_index_file")
         elif not self._store.root.is_dir():
             yield Content.styled("the folder is gone", "bold $error")
         if cut := catalog.count_cut():
@@ -74,13 +74,6 @@ def _name_of(store: Store) -> str:
         (known.project.name, store.root.name) if known and known.project else store.root.parts[-2:]
     )
     return " › ".join(name for name in dict.fromkeys(names) if name != "memory")
-
-
-def _meter(fraction: float, color: str) -> Content:
-    filled = min(math.ceil(fraction * _METER_CELLS), _METER_CELLS)
-    return Content.assemble(
-        ("━" * filled, color), ("─" * (_METER_CELLS - filled), "$border-blurred")
-    )
 
 
 def _clickable(item: Content, action: str) -> Content:

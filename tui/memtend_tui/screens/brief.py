@@ -16,6 +16,7 @@ from memtend_tui.actions import bindings_for
 from memtend_tui.bars.keys import KeyBar
 from memtend_tui.keymap import key_for
 from memtend_tui.tier_labels import TIER_LABELS
+from memtend_tui.widgets.meter import meter
 from memtend_tui.widgets.reader import Reader
 
 _METER_CELLS = 20
@@ -108,10 +109,7 @@ def _costs(brief: Brief, width: int) -> Content:
 def _row(label: str, cost: int, budget: int, width: int) -> Content:
     figures = f"{label:<{_LABEL_CELLS}}{cost:>6,} {cost / budget:>4.0%} "
     cells = max(min(_METER_CELLS, width - len(figures)), 0)
-    filled = round(cells * cost / budget)
-    return Content.assemble(
-        figures, ("━" * filled, "$primary"), ("─" * (cells - filled), "$border-blurred")
-    )
+    return Content(figures) + meter(cost / budget, cells, "$primary")
 
 
 def _left_out(brief: Brief, width: int) -> Content:

@@ -1,0 +1,137 @@
+"""Small charts of growth, the index budget and use."""
+
+import math
+from collections.abc import Sequence
+from datetime import datetime
+
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+from textual.content import Content
+from textual.screen import Screen
+from textual.widgets import Static
+
+from memtend.base.clock import short_age
+from memtend.base.text import one_line, printable
+from memtend.folder.index import MAX_LINES, MAX_UNITS
+from memtend.store.store import Store
+from memtend.sweep.stats import Stats, Use, gather_stats
+from memtend_tui.actions import bindings_for
+from memtend_tui.bars.keys import KeyBar
+from memtend_tui.bars.top import budget_color, meter
+from memtend_tui.panes.index_row import TYPE_COLORS
+
+_LEVELS = " ▁▂▃▄▅▆▇█"
+_LABEL_CELLS = 10
+_FIGURE_CELLS = 7
+_BAR_CELLS = 6
+_MUTED = "$text-muted"
+# Under this height, a chart is one row high.
+_TALL_SCREEN = 36
+
+
+class StatsScreen(Screen[None]):
+    BINDINGS = bindings_for("stats")
+    DEFAULT_CSS = """
+    StatsScreen {
+        Static { padding: 0 1; text-wrap: nowrap; }
+        #growth, #budget { height: auto; }
+    }
+    """
+
+    def __init__(self, store: Store) -> None:
+        super().__init__()
+        self._store = store
+        self._growth = _panel("growth", "Today's entries, by when they were created")
+        self._budget = _panel("budget", "Index budget")
+        self._most = _panel("most", "Most used")
+        self._least = _panel("least", "Least used")
+
+    def compose(self) -> ComposeResult:
+        yield self._growth
+        yield self._budget
+        with Horizontal():
+            yield self._most
+            yield self._least
+        yield KeyBar()
+
+    def on_resize(self) -> None:
+        width, height = self.app.size
+        edges = self._growth.gutter.width
+        points = max(width - edges - _LABEL_CELLS - _FIGURE_CELLS, 1)
+        stats = gather_stats(self._store, points, ranks=height)
+        rows = 1 if height < _TALL_SCREEN else 2
+        self._growth.update(_growth(stats, rows))
+        self._budget.update(self._index_budget(stats, rows))
+        top = max((use.times for use in stats.most_used), default=1)
+        self._most.update(_ranking(stats.most_used, top, width // 2 - edges))
+        self._least.update(_ranking(stats.least_used, top, width // 2 - edges))
+
+    def action_close_stats(self) -> None:
+        self.dismiss()
+
+    def _index_budget(self, stats: Stats, rows: int) -> Content:
+        index = self._store.catalog.index_state()
+        if not index.path:
+            return Content.styled("There is no index.", _MUTED)
+        shares = [share or 0 for share in stats.budget]
+        color, figure = budget_color(index.fraction), f"{index.fraction:.0%}"
+        lines = _chart("over time", shares, max(1, *shares), color, figure, rows)
+        limits = ("lines", index.lines, MAX_LINES), ("characters", index.units, MAX_UNITS)
+        for label, used, limit in limits:
+            bar = meter(used / limit, budget_color(used / limit))
+            lines.append(
+                Content.assemble(f"{label:<{_LABEL_CELLS}} ", bar, f" {used:,} of {limit:,}")
+            )
+        return Content("\n").join(lines)
+
+
+def _panel(id: str, title: str) -> Static:
+    panel = Static(id=id, classes="pane")
+    panel.border_title = title
+    return panel
+
+
+def _growth(stats: Stats, rows: int) -> Content:
+    if not stats.growth:
+        return Content.styled("No entries yet.", _MUTED)
+    top = max(counts[-1] for counts in stats.growth.values())
+    lines = []
+    for type, counts in stats.growth.items():
+        lines += _chart(type, counts, top, TYPE_COLORS.get(type, _MUTED), f"{counts[-1]:,}", rows)
+    start = f"{datetime.fromtimestamp(stats.moments[0]):%Y-%m-%d}"
+    axis = " " * (_LABEL_CELLS + 1) + start + "now".rjust(len(stats.moments) - len(start))
+    return Content("\n").join([*lines, Content.styled(axis, _MUTED)])
+
+
+def _chart(
+    label: str, values: Sequence[float], top: float, color: str, figure: str, rows: int
+) -> list[Content]:
+    steps = len(_LEVELS) - 1
+    # One step short of the top, so that a full chart does not touch the one above.
+    heights = [math.ceil(value / top * (steps * rows - 1)) for value in values]
+    lines = []
+    for row in reversed(range(rows)):
+        bars = "".join(_LEVELS[max(0, min(height - row * steps, steps))] for height in heights)
+        left, right = ("", "") if row else (label, figure)
+        lines.append(
+            Content.assemble(
+                f"{left:<{_LABEL_CELLS}} ", (bars, color), f"{right:>{_FIGURE_CELLS - 1}}"
+            )
+        )
+    return lines
+
+
+def _ranking(uses: Sequence[Use], top: int, width: int) -> Content:
+    if not uses:
+        return Content.styled("No use recorded yet.", _MUTED)
+    lines = []
+    for use in uses:
+        bar = "━" * math.ceil(_BAR_CELLS * use.times / top)
+        age = short_age(use.last_used) if use.times else "never"
+        figures = Content.assemble(
+            (f" {bar:>{_BAR_CELLS}}", "$primary"), f" {use.times:>3,}", (f" {age:>5}", _MUTED)
+        )
+        name = Content(one_line(printable(use.path.removesuffix(".md"))))
+        room = max(width - figures.cell_length, 1)
+        lines.append(name.truncate(room, ellipsis=True, pad=True) + figures)
+    return Content("\n").join(lines)

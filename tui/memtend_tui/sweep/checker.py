@@ -1,0 +1,107 @@
+"""Keep the flags level with the store, without holding up the screen."""
+
+import asyncio
+import json
+import sys
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from subprocess import DEVNULL, PIPE
+from typing import TYPE_CHECKING, TypeVar
+
+from memtend.base.errors import MemtendError
+from memtend.store.store import Store
+
+if TYPE_CHECKING:
+    from memtend_tui.sweep.flags import Flags
+
+T = TypeVar("T")
+
+# Above this many entries, the checks would take the interpreter from the screen for too long.
+LARGE_STORE = 500
+_QUIET_SECONDS = 1.0
+# A large store waits for a longer lull, because each run costs more.
+_QUIET_SECONDS_PER_ENTRY = 0.002
+
+
+class Checker:
+    def __init__(self, store: Store, show: Callable[["Flags"], None]) -> None:
+        self._store = store
+        self._show = show
+        self._asked = asyncio.Event()
+        self._checked_at: int | None = None
+        self._paused = False
+        self.idle = False
+
+    def follow_change(self) -> None:
+        if self._checked_at != self._store.history.latest:
+            self.idle = False
+            self._asked.set()
+
+    def pause(self) -> None:
+        self._paused = True
+
+    def check_again(self) -> None:
+        """For a verdict, which changes the findings but no file. Also ends a pause."""
+        self._paused, self._checked_at = False, None
+        self.follow_change()
+
+    async def run(self, ready: asyncio.Event) -> None:
+        await ready.wait()
+        while True:
+            self._asked.clear()
+            if not self._paused:
+                self._checked_at = self._store.history.latest
+                # The watcher reports a failing disk, and a sweep reports failing checks.
+                with suppress(MemtendError, OSError):
+                    self._show(await self._find())
+            self.idle = not self._asked.is_set()
+            await self._asked.wait()
+            lull = _QUIET_SECONDS + _QUIET_SECONDS_PER_ENTRY * self._store.catalog.count()
+            while self._asked.is_set():
+                self._asked.clear()
+                await asyncio.sleep(lull)
+
+    async def _find(self) -> "Flags":
+        if self._store.catalog.count() <= LARGE_STORE:
+            return await in_background(self._find_here)
+        command = [sys.executable, "-P", "-m", "memtend_tui.sweep.flags", str(self._store.root)]
+        child = await asyncio.create_subprocess_exec(
+            *command, stdin=DEVNULL, stdout=PIPE, stderr=DEVNULL
+        )
+        try:
+            output, _ = await child.communicate()
+        finally:
+            if child.returncode is None:
+                child.kill()
+                await child.wait()
+        if child.returncode:
+            raise MemtendError("The checks could not run.")
+        return await in_background(lambda: _read(output))
+
+    def _find_here(self) -> "Flags":
+        from memtend_tui.sweep.flags import find_flags
+
+        return find_flags(self._store)
+
+
+def _read(output: bytes) -> "Flags":
+    from memtend_tui.sweep.flags import Flags
+
+    return Flags(*json.loads(output))
+
+
+async def in_background(work: Callable[[], T]) -> T:
+    """Like `asyncio.to_thread`, except that quitting does not wait for the work."""
+    future: Future[T] = Future()
+    future.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except Exception as error:  # Raised again where the result is awaited.
+            future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return await asyncio.wrap_future(future)

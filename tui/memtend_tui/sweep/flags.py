@@ -1,0 +1,46 @@
+"""What the main screen needs of the checks, as plain data that can come from another process."""
+
+import json
+import os
+import sys
+from contextlib import suppress
+from typing import NamedTuple
+
+from memtend.store.store import Store
+from memtend.sweep.cards import deal
+from memtend.sweep.findings import Severity
+from memtend.sweep.runner import paths_of, run_checks
+
+_REASONS_PER_ENTRY = 3
+_LOWEST_PRIORITY = 19
+
+
+class Flags(NamedTuple):
+    """`reasons` has the severity and message of each file's findings, the worst first."""
+
+    cards: int
+    reasons: dict[str, list[tuple[Severity, str]]]
+
+
+def find_flags(store: Store) -> Flags:
+    findings = run_checks(store).findings
+    reasons: dict[str, list[tuple[Severity, str]]] = {}
+    for finding in findings:
+        for path in paths_of(finding):
+            if len(known := reasons.setdefault(path, [])) < _REASONS_PER_ENTRY:
+                message = finding.message
+                known.append(
+                    (
+                        finding.severity,
+                        message if path == finding.path else f"{finding.path}: {message}",
+                    )
+                )
+    return Flags(len(deal(findings)[0]), reasons)
+
+
+if __name__ == "__main__":
+    if sys.platform != "win32":
+        with suppress(OSError):
+            os.nice(_LOWEST_PRIORITY)
+    with Store.open(sys.argv[1]) as opened:
+        json.dump(find_flags(opened), sys.stdout)

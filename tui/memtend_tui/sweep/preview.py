@@ -1,0 +1,32 @@
+"""What a plan would do to the folder, as a diff with secrets masked."""
+
+from collections.abc import Iterable
+
+from memtend.base.secrets import mask
+from memtend.base.text import decode, one_line, printable
+from memtend.store.draft import Draft
+from memtend.store.operations import Plan
+from memtend.store.store import Store
+from memtend_tui.widgets.diff import Line, compare
+
+
+def preview(store: Store, plans: Iterable[Plan], context: int = 0) -> list[Line]:
+    """Each file's changes under a line that names it. Nothing is written."""
+    draft = Draft(store.root, store.history, store.catalog)
+    for plan in plans:
+        plan(draft)
+    writes = [step.write for step in sorted(draft.plan(), key=lambda step: step.incidental)]
+    removed = {write.path: write.before for write in writes if write.after is None}
+    moved = {write.source for write in writes if write.before is None} & removed.keys()
+    lines = []
+    for write in writes:
+        if write.path in moved:
+            continue
+        title, before = write.path, write.before
+        if write.source in moved:
+            title, before = f"{write.source} → {write.path}", removed[write.source]
+        elif write.before is None or write.after is None:
+            title += " (new)" if write.before is None else " (removed)"
+        lines.append(Line("", one_line(printable(title))))
+        lines += compare(mask(decode(before or b"")), mask(decode(write.after or b"")), context)
+    return lines
