@@ -93,7 +93,7 @@ class BriefScreen(Screen[None]):
     def _why_empty(self, brief: Brief) -> Content:
         if brief.budget:
             pin = key_for(self.app, "pin")
-            return Content(f"Nothing is in tier 0, so it is empty. {pin} on an entry pins it.")
+            return Content(f"Nothing is pinned, so it is empty. {pin} on an entry pins it.")
         return Content(f"Switched off by budget.{'quick' if self._quick else 'brief'}.")
 
 
