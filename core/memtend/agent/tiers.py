@@ -27,7 +27,7 @@ def tier_of(entry: Entry, last_used: float = 0.0) -> int:
         return ALWAYS
     if entry.status == "HIGH PRIORITY":
         return AT_START
-    is_open = _is_project(entry) and entry.status not in ("COMPLETE", "ON HOLD")
+    is_open = entry.is_project and entry.status not in ("COMPLETE", "ON HOLD")
     is_recent = time.time() - max(entry.modified, last_used) < _ACTIVE_FOR
     return AT_START if is_open and is_recent else ON_RELEVANCE
 
@@ -50,8 +50,3 @@ def set_tier(store: "Store", references: str | Iterable[str], tier: int | None) 
         draft.describe("move", [entry.path for entry in entries], where)
 
     return store.perform("tier", plan)
-
-
-def _is_project(entry: Entry) -> bool:
-    """In the plain layout, the subfolder stands for the type."""
-    return entry.type == "project" if entry.type else entry.path.lower().startswith("projects/")

@@ -37,6 +37,11 @@ class Entry(NamedTuple):
         return bool(self.superseded_by) or self.status == "SUPERSEDED"
 
     @property
+    def is_project(self) -> bool:
+        """In the plain layout, the subfolder stands for the type."""
+        return self.type == "project" if self.type else self.path.lower().startswith("projects/")
+
+    @property
     def archived(self) -> bool:
         return is_archived(self.path)
 

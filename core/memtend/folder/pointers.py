@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from memtend.folder.links import Link
 
-_SEPARATOR = r"[ \t]*+(?:[—–→:：]++|[-=]++>?(?=\s))\s*+"
+_SEPARATOR = r"[ \t\xa0\u202f]*+(?:[—–→:：]++|[-=]++>?(?=\s))\s*+"
 # Between links in a list of links, and between links that each have a hook.
 _LIST_GAP = r"(?:[ ]*+\([^()\n]*+\))?+(\s*+(?:[,;/·•|+&、，；]\s*+)?(?:and\s++)?)"
 _HOOK_GAP = r"(?:[ ][·•|/]|[;；,])\s++\Z"

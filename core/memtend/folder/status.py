@@ -62,9 +62,13 @@ def _is_superseded(header: Header, opening: str) -> bool:
         declared = line[1]
     lines = [line for line in opening.splitlines() if line.strip()]
     top = lines[:2] if lines and lines[0].startswith("#") else lines[:1]
-    return bool(re.match(r"(?i)\W*+superseded", declared)) or any(
-        re.search(_SUPERSEDED, label.strip()) for label in [*labels, *top]
-    )
+    is_declared = bool(re.match(r"(?i)\W*+superseded", declared))
+    return is_declared or any(map(says_superseded, [*labels, *top]))
+
+
+def says_superseded(label: str) -> bool:
+    """Whether a title or the like says so of its own entry."""
+    return bool(re.search(_SUPERSEDED, label.strip()))
 
 
 def _may_hold_marker(text: str) -> bool:

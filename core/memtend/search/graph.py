@@ -3,9 +3,11 @@ comes or goes never makes a stored link wrong.
 """
 
 import json
+from collections.abc import Iterator
 
 from memtend.base.database import Database
 from memtend.folder.links import Link, Resolver, find_links
+from memtend.search.catalog import Catalog
 from memtend.search.names import key_of, live_names, tail_key_of
 from memtend.search.schema import path_of, stored_path
 
@@ -23,6 +25,15 @@ def store_links(database: Database, source: int, body: str) -> None:
             for position, link in enumerate(distinct.values())
         ),
     )
+
+
+def written_links(catalog: Catalog) -> Iterator[tuple[str, Link]]:
+    """Each distinct link in each file outside the archive, but for the indexes."""
+    with catalog.database() as database:
+        rows = database.rows(
+            "SELECT path, link FROM files JOIN links ON source = id WHERE NOT archived"
+        )
+    return ((path_of(source), Link(*json.loads(link))) for source, link in rows)
 
 
 def links_from(database: Database, path: str) -> list[str]:

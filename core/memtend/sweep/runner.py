@@ -17,6 +17,13 @@ from memtend.sweep.survey import Survey
 
 # Modules in `memtend.sweep.checks`.
 CHECKS: tuple[str, ...] = (
+    "index_size",
+    "broken_links",
+    "unlisted",
+    "repeated_lines",
+    "headers",
+    "lost_text",
+    "decay",
 )
 
 _MODULES = [import_module(f"memtend.sweep.checks.{name}") for name in CHECKS]

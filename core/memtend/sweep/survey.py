@@ -11,6 +11,8 @@ from memtend.folder.discovery import repository_root
 from memtend.folder.entry import Entry
 from memtend.folder.header import Header, read_header
 from memtend.folder.links import Resolver
+from memtend.folder.outline import Outline
+from memtend.history.records import Change
 from memtend.history.usage import Tally
 from memtend.store.store import Store
 
@@ -30,6 +32,7 @@ class Survey:
         self.skipped: list[str] = []
         self._repo = repo
         self._headers: dict[str, Header] = {}
+        self._outlines: dict[str, Outline] = {}
 
     @cached_property
     def all_entries(self) -> list[Entry]:
@@ -49,6 +52,11 @@ class Survey:
         """The indexes, handoff and journal that are to be judged."""
         documents = self.store.catalog.documents()
         return [entry for entry in documents if self.only is None or entry.path in self.only]
+
+    @cached_property
+    def indexes(self) -> list[str]:
+        """The paths of the indexes that are to be judged."""
+        return [entry.path for entry in self.documents if entry.kind == "index"]
 
     @cached_property
     def resolver(self) -> Resolver:
@@ -72,6 +80,22 @@ class Survey:
         if path not in self._headers:
             self._headers[path] = read_header(self.text(path))
         return self._headers[path]
+
+    def outline(self, index: str) -> Outline:
+        if index not in self._outlines:
+            self._outlines[index] = Outline(self.text(index), index, self.resolver)
+        return self._outlines[index]
+
+    def edits(self, path: str, most: int) -> list[Change]:
+        """The latest changes to the file's text since it was written, newest first."""
+        if self.only is None and path not in self._changed:
+            return []
+        changes = (each for each in self.store.history.of_entry(path) if each.action != "draft")
+        return [c for c in changes if c.before and c.after and c.before != c.after][:most]
+
+    @cached_property
+    def _changed(self) -> set[str]:
+        return {change.path for change in self.store.history.since(0) if change.before}
 
     def threshold(self, rule: str, name: str, default: T) -> T:
         """A number that the user may set under `[check.<rule>]` in the config."""

@@ -1,0 +1,138 @@
+"""Entries whose time has passed. Each gets one finding, for the surest reason."""
+
+from collections.abc import Iterator
+from datetime import date
+from functools import partial
+
+from memtend.base.clock import DAY, long_age
+from memtend.folder.entry import Entry
+from memtend.store.archiving import archive
+from memtend.store.draft import Draft
+from memtend.sweep.end_dates import end_dates
+from memtend.sweep.findings import Finding, Fix, Rule, Severity
+from memtend.sweep.quoting import quote, quote_lines
+from memtend.sweep.standing import is_finished, is_standing, last_touched, retired_lines
+from memtend.sweep.survey import Survey
+
+SUPERSEDED = Rule(
+    "superseded",
+    "warning",
+    "Superseded, but still in the index",
+    "The entry or its index line says that it is superseded, and the main index still lists it.",
+)
+EXPIRED = Rule(
+    "expired",
+    "warning",
+    "A deadline or end date has passed",
+    "Every deadline or end date in the entry is past. A hint if it is far down in the text.",
+)
+COMPLETE = Rule(
+    "complete",
+    "warning",
+    "Complete, but still loaded",
+    "The entry is marked COMPLETE and its line still loads in every session.",
+)
+STALE = Rule(
+    "stale",
+    "hint",
+    "A project untouched for months",
+    "A project entry has not been changed, used or confirmed for this many `days`.",
+)
+UNUSED = Rule(
+    "never-used",
+    "hint",
+    "Never used",
+    "In this many `days` of recorded use, the agent has neither read it nor been given it.",
+)
+RULES = (SUPERSEDED, EXPIRED, COMPLETE, STALE, UNUSED)
+THRESHOLDS = {STALE.name: {"days": 90}, UNUSED.name: {"days": 60}}
+
+# A date this near the top is about the whole entry.
+_OPENING = 400
+_DATE_KEYS = ("deadline", "due", "expires", "until", "valid_until", "end_date")
+
+
+def check(survey: Survey) -> Iterator[Finding]:
+    judge = _Judge(survey)
+    for entry in survey.entries:
+        if not entry.problem and (finding := judge.verdict(entry)):
+            yield finding
+
+
+class _Judge:
+    def __init__(self, survey: Survey) -> None:
+        self._survey = survey
+        history = survey.store.history
+        index = survey.store.catalog.index_state().path
+        outline = survey.outline(index) if index else None
+        self._retired = retired_lines(outline) if outline else {}
+        self._listed = {p for block in outline.blocks for p in block.owners} if outline else set()
+        self._confirmed = history.reviews.confirmed()
+        self._recorded_since = history.usage.recorded_since or survey.now
+        self._stale_before, self._unused_before = (
+            survey.now - DAY * survey.threshold(rule, "days", THRESHOLDS[rule]["days"])
+            for rule in (STALE.name, UNUSED.name)
+        )
+
+    def verdict(self, entry: Entry) -> Finding | None:
+        if entry.superseded or entry.path in self._retired:
+            return self._superseded(entry) if entry.path in self._listed else None
+        if is_finished(entry):
+            if entry.placement != "loaded" or entry.path not in self._listed:
+                return None
+            message = "It is marked COMPLETE, and its line still loads in every session."
+            return _finding(COMPLETE, entry, message, quote_lines([entry.description]), 0.3)
+        return self._expired(entry) or (None if is_standing(entry) else self._idle(entry))
+
+    def _superseded(self, entry: Entry) -> Finding:
+        by = f" by {quote(entry.superseded_by)}" if entry.superseded_by else ""
+        message = f"It is superseded{by}, but the index still lists it."
+        evidence = quote_lines([self._retired.get(entry.path, entry.description)])
+        return _finding(SUPERSEDED, entry, message, evidence, 0.6)
+
+    def _expired(self, entry: Entry) -> Finding | None:
+        header = self._survey.header(entry.path)
+        fields = [f"{key}: {value}" for key in _DATE_KEYS if (value := header.get(key))]
+        top = "\n\n".join([*fields, entry.description, ""])
+        dates = list(end_dates(top + header.body))
+        if not dates or (last := max(dates)).day >= date.fromtimestamp(self._survey.now):
+            return None
+        is_main = any(end_dates(top + header.body[:_OPENING]))
+        message = f"The date that it gives, {last.day}, has passed."
+        evidence = quote_lines([last.sentence])
+        return _finding(EXPIRED, entry, message, evidence, 0.6, "warning" if is_main else "hint")
+
+    def _idle(self, entry: Entry) -> Finding | None:
+        tallies = self._survey.tallies
+        touched = max(last_touched(entry, tallies), self._confirmed.get(entry.path, 0))
+        if entry.is_project and touched < self._stale_before:
+            message = f"It was last changed, used or confirmed {long_age(touched)}."
+            return _finding(STALE, entry, message, (), 0.5 if entry.placement == "loaded" else 0.3)
+        since = max(touched, self._recorded_since)
+        # An entry with no type may well be a rule.
+        is_unused = (entry.type or entry.is_project) and entry.path not in tallies
+        if is_unused and since < self._unused_before:
+            message = (
+                f"It has never been used since records began {long_age(self._recorded_since)}."
+            )
+            return _finding(UNUSED, entry, message, (), 0.2)
+        return None
+
+
+def _finding(
+    rule: Rule,
+    entry: Entry,
+    message: str,
+    evidence: tuple[str, ...],
+    weight: float,
+    severity: Severity | None = None,
+) -> Finding:
+    fix = Fix("Archive it", partial(_archive, path=entry.path))
+    return Finding(
+        rule.name, severity or rule.severity, entry.path, message, evidence, fix, weight=weight
+    )
+
+
+def _archive(draft: Draft, path: str) -> None:
+    if draft.is_taken(path):
+        archive(draft, [path])

@@ -1,0 +1,182 @@
+"""Writes by others that threw text away: a file that shrank, a placeholder, many deletions."""
+
+import re
+from collections.abc import Collection, Iterator
+from functools import partial
+
+from memtend.base.clock import MINUTE, long_age
+from memtend.base.text import counted, newline_of, split_lines
+from memtend.folder.diff import hunks
+from memtend.folder.header import read_header
+from memtend.folder.layout import INDEX, kind_of
+from memtend.folder.markup import regions
+from memtend.history.alarms import mass_deletion
+from memtend.history.records import Change
+from memtend.store.draft import Draft
+from memtend.store.restoring import restore
+from memtend.sweep.findings import Finding, Fix, Rule, Severity
+from memtend.sweep.quoting import quote_lines
+from memtend.sweep.survey import Survey
+
+PLACEHOLDER = Rule(
+    "placeholder",
+    "error",
+    "A placeholder stands where text was",
+    'The file has a line such as "[rest as before]". A warning if history lacks the text.',
+)
+SHRUNK = Rule(
+    "shrunk",
+    "warning",
+    "A file shrank sharply",
+    "Someone else's write took out over half of the file. A hint if it was reworded as well.",
+)
+MASS_DELETION = Rule(
+    "mass-deletion",
+    "error",
+    "Many entries were deleted",
+    "Someone else deleted five or more entries, and you have not yet looked at that.",
+)
+RULES = (PLACEHOLDER, SHRUNK, MASS_DELETION)
+AFTER_WRITE = True
+
+_VERSIONS_SEARCHED = 10
+_SMALLEST_LOSS = 400
+# Text that turns up in another file within this time was moved there.
+_ONE_SITTING = 15 * MINUTE
+_MOST_FILES_COMPARED = 50
+
+# Starts with a line feed, which is far quicker to find than `^`.
+_ASIDE = (
+    r"\n[ \t>*_#/-]{0,8}+(?:[\[(<…]|\.\.\.|(?i:the rest|rest |remainder))[^\n]{3,120}+(?![^\n])"
+)
+_TEXT = r"(?:file|document|content|text|memory|index|note|rule|section|line|entr(?:y|ie)|item)s?"
+_SAME = r"(?:unchanged|as before|as above|as is|the same|same as \w+|omitted|here|preserved|kept)"
+_STANDS_IN = rf"""(?ix) \W*+ (?:
+    (?:the\ |all\ |keep\ )?
+    (?: (?:rest|remainder) (?:\ of\ (?:\w+\ ){{0,2}}{_TEXT})? | everything\ else
+      | (?:existing|previous|remaining|other|original|earlier)\ (?:\w+\ )?{_TEXT} )
+    (?:\ (?:is|are|remains?|stays?|continues?|goes|go))? (?:\ {_SAME})? (?:\ for\ brevity)?
+  | (?:{_TEXT}\ )?(?:unchanged|omitted\ for\ brevity) | same\ as\ before
+  | (?:其余|其他|以下)(?:内容|部分)?(?:保持)?(?:不变|省略)
+) \W*+"""
+
+
+def check(survey: Survey) -> Iterator[Finding]:
+    for entry in [*survey.entries, *survey.documents]:
+        # A handoff is meant to be replaced.
+        if not entry.problem and entry.kind != "handoff":
+            yield from _judge(survey, entry.path)
+    if survey.only is None:
+        yield from _deletions(survey)
+
+
+def _judge(survey: Survey, path: str) -> Iterator[Finding]:
+    body = survey.header(path).body
+    placeholders = _placeholders(body)
+    for change in survey.edits(path, _VERSIONS_SEARCHED):
+        if change.actor != "you" and (finding := _loss(survey, path, change, placeholders)):
+            yield finding
+            return
+    if placeholders:
+        message = "A placeholder stands for text that history does not have."
+        yield Finding(PLACEHOLDER.name, "warning", path, message, quote_lines(placeholders))
+
+
+def _placeholders(text: str) -> list[str]:
+    asides = re.finditer(_ASIDE, "\n" + text)
+    found = [aside for aside in asides if re.fullmatch(_STANDS_IN, aside[0])]
+    fences = [region for region in regions(text) if region.kind == "fence"] if found else []
+    in_prose = (m for m in found if not any(f.start <= m.start() < f.end for f in fences))
+    return [match[0].strip() for match in in_prose]
+
+
+def _loss(survey: Survey, path: str, change: Change, placeholders: list[str]) -> Finding | None:
+    before, after = (survey.store.history.text(blob) for blob in (change.before, change.after))
+    stand_ins = [line for line in placeholders if line in after and line not in before]
+    if not stand_ins and len(after) > len(before) / 2:
+        return None
+    lost = _still_lost(survey, path, change, before)
+    size = sum(map(len, lost))
+    is_sharp = size >= max(_SMALLEST_LOSS, len(before) / 3)
+    if not (lost and (stand_ins or is_sharp)):
+        return None
+    what = f"{counted(len(lost), 'line')} {long_age(change.time)}"
+    plan = partial(_recover, path=path, change=change, lost=set(lost))
+    fix, key = Fix("Bring the lines back, keeping what is new", plan), str(change.id)
+    if stand_ins:
+        message = f"A placeholder took the place of {what}."
+        evidence = quote_lines([*stand_ins, *lost])
+        return Finding(PLACEHOLDER.name, "error", path, message, evidence, fix, key=key, weight=0.9)
+    old, new = _lines(before), _lines(read_header(after).body)
+    is_reworded = sum(len(line) for line in new if line not in old) > size / 4
+    severity: Severity = "hint" if is_reworded else "warning"
+    message = f"It shrank by {1 - len(after) / len(before):.0%}, losing {what}."
+    return Finding(
+        SHRUNK.name, severity, path, message, quote_lines(lost), fix, key=key, weight=0.9
+    )
+
+
+def _still_lost(survey: Survey, path: str, change: Change, before: str) -> list[str]:
+    history = survey.store.history
+    present = set(_lines(survey.text(path)))
+    nearby = (each for each in history.since(change.time - _ONE_SITTING) if each.path != path)
+    others = [each.after for each in nearby if each.time < change.time + _ONE_SITTING]
+    for blob in others[-_MOST_FILES_COMPARED:]:
+        present.update(_lines(history.text(blob)))
+    lost = [line for line in _lines(read_header(before).body) if line not in present]
+    if kind_of(path) != "index":
+        return lost
+    unlisted = {entry.path for entry in survey.all_entries if not entry.indexed}
+    return [line for line in lost if _is_missed(survey, path, line, unlisted)]
+
+
+def _is_missed(survey: Survey, index: str, line: str, unlisted: set[str]) -> bool:
+    """An entry's line is not, if the entry is gone or has another line."""
+    links = survey.resolver.resolve_all(line, index)
+    paths = [path for link, path in links if path or link.kind != "mention"]
+    return not paths or not unlisted.isdisjoint(paths)
+
+
+def _lines(text: str) -> dict[str, None]:
+    return dict.fromkeys(filter(None, map(str.strip, text.split("\n"))))
+
+
+def _recover(draft: Draft, path: str, change: Change, lost: Collection[str]) -> None:
+    text, earlier_text = draft.text(path), draft.history.text(change.before)
+    header, earlier = read_header(text), read_header(earlier_text)
+    top = text.removesuffix(header.body)
+    if not header.blocks:
+        top = earlier_text.removesuffix(earlier.body)
+    old, new = (body.replace("\r\n", "\n") for body in (earlier.body, header.body))
+    stand_ins = set(_placeholders(new)) - set(_placeholders(old))
+    old_lines, new_lines = ([x.rstrip("\n") for x in split_lines(body)] for body in (old, new))
+    lines, position = [], 0
+    for start, end, new_start, new_end in hunks(old_lines, new_lines):
+        returning, written = old_lines[start:end], new_lines[new_start:new_end]
+        if not any(line.strip() in lost for line in returning):
+            returning = []
+        elif kind_of(path) == "index":
+            returning = [line for line in returning if line.strip() in lost or not line.strip()]
+        place = next((n for n, line in enumerate(written) if line.strip() in stand_ins), 0)
+        written = [line for line in written if line.strip() not in stand_ins]
+        lines += [*new_lines[position:new_start], *written[:place], *returning, *written[place:]]
+        position = new_end
+    newline = newline_of(text if "\n" in text else earlier_text)
+    draft.write(path, top + "".join(line + newline for line in [*lines, *new_lines[position:]]))
+
+
+def _deletions(survey: Survey) -> Iterator[Finding]:
+    history = survey.store.history
+    still_gone = set(history.deleted())
+    unseen = history.unseen_around_deletions()
+    if deletions := mass_deletion(change for change in unseen if change in still_gone):
+        paths = sorted(change.path for change in deletions)
+        message = f"{len(paths):,} entries were deleted, though not by you."
+        fix = Fix("Restore them all", partial(_restore, paths=paths))
+        index = survey.store.catalog.index_state().path or INDEX
+        key = str(max(deletions).id)
+        yield Finding(MASS_DELETION.name, "error", index, message, tuple(paths), fix, key=key)
+
+
+def _restore(draft: Draft, paths: list[str]) -> None:
+    restore(draft, [path for path in paths if not draft.is_taken(path)])

@@ -1,0 +1,80 @@
+"""Index lines that spend the agent's budget twice on one thing."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from memtend.base.text import counted, one_line
+from memtend.folder.markup import Edit
+from memtend.folder.outline import Block, Outline
+from memtend.store.draft import Draft
+from memtend.sweep.findings import Finding, Fix, Rule
+from memtend.sweep.quoting import quote_lines
+from memtend.sweep.survey import Survey
+
+REPEATED = Rule(
+    "repeated-line",
+    "warning",
+    "The index repeats itself",
+    "An index has the same line twice or, as a hint, two different lines for one entry.",
+)
+RULES = (REPEATED,)
+
+# Shorter bullets, such as "Status: done", may well recur.
+_SHORTEST_STATEMENT = 40
+
+
+def check(survey: Survey) -> Iterator[Finding]:
+    for index in survey.indexes:
+        outline = survey.outline(index)
+        if copies := _copies(outline):
+            lines = quote_lines(outline.text[copy.start : copy.end] for copy in copies)
+            message = f"The index repeats {counted(len(copies), 'line')} word for word."
+            fix = Fix("Drop the repeats", partial(_drop_copies, index=index), safe=True)
+            yield Finding(
+                REPEATED.name, "warning", index, message, lines, fix, key="\n".join(lines)
+            )
+        for path, wordings in _wordings(outline).items():
+            if len(wordings) > 1:
+                message = f"{path} has {len(wordings)} different lines."
+                lines = quote_lines(wordings)
+                yield Finding(REPEATED.name, "hint", index, message, lines, key=path, weight=0.3)
+
+
+def _copies(outline: Outline) -> list[Edit]:
+    seen, copies = set(), []
+    for number, block in enumerate(outline.blocks):
+        if _stands_alone(outline, number, block):
+            end = outline.end_with_details(number)
+            words = one_line(outline.text[block.content : end])
+            # The same words under another heading are about something else.
+            key = (() if block.owners else block.section, words)
+            if key in seen:
+                copies.append(Edit(block.start, end))
+            seen.add(key)
+    return copies
+
+
+def _stands_alone(outline: Outline, number: int, block: Block) -> bool:
+    """Whether it can go without leaving its sub-bullets to another parent."""
+    end = outline.end_with_details(number)
+    following = number + 1
+    while following < len(outline.blocks) and outline.blocks[following].start < end:
+        following += 1
+    if following < len(outline.blocks) and outline.blocks[following].indent > block.indent:
+        return False
+    is_long = block.end - block.content >= _SHORTEST_STATEMENT
+    return bool(block.owners) or (block.kind == "bullet" and not block.indent and is_long)
+
+
+def _wordings(outline: Outline) -> dict[str, dict[str, None]]:
+    wordings: dict[str, dict[str, None]] = {}
+    for block in outline.blocks:
+        if len(block.pointers) == 1 and block.owners:
+            words = one_line(outline.text[block.content : block.end])
+            wordings.setdefault(block.owners[0], {})[words] = None
+    return wordings
+
+
+def _drop_copies(draft: Draft, index: str) -> None:
+    outline = Outline(draft.text(index), index, draft.resolver())
+    draft.write(index, outline.edited(_copies(outline)))

@@ -1,0 +1,44 @@
+"""Whether an entry still earns its place: what the decay checks and fitting agree on."""
+
+import re
+from collections.abc import Mapping
+
+from memtend.folder.entry import Entry
+from memtend.folder.outline import Outline
+from memtend.folder.status import says_superseded
+from memtend.history.usage import Tally
+
+
+def is_standing(entry: Entry) -> bool:
+    """The agent can obey such a line without opening its file, so age and disuse say nothing."""
+    return entry.type in ("user", "feedback") or is_pinned(entry)
+
+
+def is_pinned(entry: Entry) -> bool:
+    return entry.tier == 0
+
+
+def is_finished(entry: Entry) -> bool:
+    return entry.status == "COMPLETE" and entry.type != "reference" and not is_standing(entry)
+
+
+def last_touched(entry: Entry, tallies: Mapping[str, Tally]) -> float:
+    tally = tallies.get(entry.path)
+    return max(entry.modified, tally.last_used) if tally else entry.modified
+
+
+def retired_lines(outline: Outline) -> dict[str, str]:
+    """The lines, by entry, that are struck through or say that their entry is superseded."""
+    retired = {}
+    for block in outline.blocks:
+        line = outline.source(block).strip() if block.pointers else ""
+        if "~~" not in line and "superseded" not in line.lower():
+            continue
+        for pointer in block.pointers:
+            lead = outline.text[block.content : pointer.link.start]
+            hook = outline.text[pointer.hook_start : pointer.hook_end]
+            is_struck = lead.count("~~") % 2 or re.fullmatch("~~.+~~", pointer.link.label)
+            labels = (lead if pointer is block.pointers[0] else "", pointer.link.label, hook)
+            if pointer.path and (is_struck or any(map(says_superseded, labels))):
+                retired[pointer.path] = line
+    return retired
