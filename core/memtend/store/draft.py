@@ -108,6 +108,10 @@ class Draft:
             self._planned = planned
             raise
 
+    def written(self) -> list[str]:
+        """The paths that have a write planned."""
+        return list(self._planned)
+
     def indexes(self) -> list[str]:
         """Every index that can be read, but for the archive's."""
         documents = self.catalog.documents()

@@ -17,6 +17,7 @@ from memtend.sweep.survey import Survey
 
 # Modules in `memtend.sweep.checks`.
 CHECKS: tuple[str, ...] = (
+    "pairs",
     "index_size",
     "broken_links",
     "unlisted",

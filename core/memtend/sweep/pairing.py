@@ -1,0 +1,112 @@
+"""Settling a pair of entries: one stays, and takes over the other's links and index line."""
+
+import posixpath
+
+from memtend.base.errors import MemtendError
+from memtend.base.text import newline_of, one_line
+from memtend.folder.entry import Entry
+from memtend.folder.header import read_header, set_field
+from memtend.folder.layout import archived_path, is_archived
+from memtend.folder.links import rebase, relative_path, retarget
+from memtend.folder.markup import Edit, splice
+from memtend.folder.outline import Outline
+from memtend.store import listing
+from memtend.store.archiving import archive
+from memtend.store.draft import Draft
+from memtend.store.store import Store
+
+
+def supersede(draft: Draft, keep: str, drop: str) -> None:
+    """Archive `drop`, marked as replaced by `keep` or by whatever has replaced that since."""
+    kept, dropped = _pair(draft, _successor(draft, keep), drop)
+    marked = set_field(
+        draft.text(dropped.path), "superseded_by", relative_path(kept.path, dropped.path)
+    )
+    draft.amend(dropped.path, marked)
+    if kept.superseded_by:
+        draft.amend(kept.path, set_field(draft.text(kept.path), "superseded_by", None))
+    _hand_over_links(draft, kept, dropped)
+    _hand_over_index(draft, kept, dropped)
+    archive(draft, [dropped.path])
+    draft.describe("supersede", [dropped.path], f"by {kept.path}")
+
+
+def merged_text(store: Store, keep: str, drop: str) -> str:
+    """A start for the editor: all of `keep`, then the paragraphs that only `drop` has."""
+    kept, dropped = store.entry(keep).path, store.entry(drop).path
+    text = store.read(kept)
+    body = rebase(read_header(store.read(dropped)).body, dropped, kept, store.catalog.resolver())
+    known = set(map(one_line, _paragraphs(read_header(text).body)))
+    added = [paragraph for paragraph in _paragraphs(body) if one_line(paragraph) not in known]
+    if not added:
+        return text
+    addition = "\n\n" + "\n\n".join(added) + "\n"
+    return text.rstrip("\r\n") + addition.replace("\n", newline_of(text))
+
+
+def merge(draft: Draft, keep: str, drop: str, text: str) -> None:
+    """Give `keep` this text, and supersede `drop` by it."""
+    kept, dropped = _pair(draft, keep, drop)
+    if not text.strip():
+        raise MemtendError("The merged text is empty, so nothing was changed.")
+    draft.write(kept.path, text)
+    description = read_header(text).get("description")
+    if description and description != kept.description:
+        listing.set_hook(draft, kept.path, description)
+    supersede(draft, kept.path, dropped.path)
+    draft.describe("merge", [dropped.path], f"into {kept.path}")
+
+
+def _pair(draft: Draft, keep: str, drop: str) -> tuple[Entry, Entry]:
+    """The one kept is as the draft has it."""
+    kept, dropped = draft.live_entry(keep, "keep"), draft.live_entry(drop, "supersede")
+    if kept.path == dropped.path:
+        raise MemtendError(f"{kept.path} cannot take its own place. Name two entries.")
+    header = read_header(draft.text(kept.path))
+    name, description = header.get("name") or kept.name, header.get("description")
+    return kept._replace(name=name, description=description or kept.description), dropped
+
+
+def _successor(draft: Draft, path: str) -> str:
+    """The links of a chain of duplicates can be settled in any order."""
+    seen = set()
+    while path not in seen and draft.read(path) is None:
+        seen.add(path)
+        if successor := read_header(draft.read(archived_path(path)) or "").get("superseded_by"):
+            path = posixpath.normpath(posixpath.join(posixpath.dirname(path), successor))
+    return path
+
+
+def _hand_over_links(draft: Draft, kept: Entry, dropped: Entry) -> None:
+    """The kept entry's own links stay: it would otherwise cite itself."""
+    resolver = draft.resolver()
+    # An earlier step of the draft may have made links that the catalog does not know yet.
+    sources = {*draft.catalog.backlinks(dropped.path), *draft.written()}
+    for source in sorted(sources - {kept.path, dropped.path, *draft.indexes()}):
+        if not is_archived(source) and (text := draft.read(source)) is not None:
+            text = retarget(text, source, resolver, dropped.path, kept.path, kept.name)
+            draft.amend(source, text, incidental=True)
+
+
+def _hand_over_index(draft: Draft, kept: Entry, dropped: Entry) -> None:
+    """The dropped entry's own line goes to the archive with it, since it states the old rule."""
+    resolver = draft.resolver()
+    outlines = {index: Outline(draft.text(index), index, resolver) for index in draft.indexes()}
+    listed = set()
+    for index, outline in outlines.items():
+        edits = []
+        for block in outline.blocks:
+            listed.update(block.owners)
+            named = {pointer.path for pointer in block.pointers}
+            if dropped.path in named and dropped.path not in block.owners:
+                text = outline.source(block)
+                text = retarget(text, index, resolver, dropped.path, kept.path, kept.name)
+                edits.append(Edit(block.start, block.end, text))
+        draft.write(index, splice(draft.text(index), edits), incidental=True)
+    if dropped.path in listed and kept.path not in listed:
+        listing.list_entries(draft, [kept])
+
+
+def _paragraphs(body: str) -> list[str]:
+    parts = body.replace("\r\n", "\n").split("\n\n")
+    return [part.strip("\n") for part in parts if part.strip()]
