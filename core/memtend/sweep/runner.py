@@ -17,6 +17,16 @@ from memtend.sweep.survey import Survey
 
 # Modules in `memtend.sweep.checks`.
 CHECKS: tuple[str, ...] = (
+    "secrets",
+    "dead_references",
+    "drift",
+    "doubts",
+    "descriptions",
+    "feedback",
+    "entry_types",
+    "two_in_one",
+    "ephemera",
+    "instructed",
     "pairs",
     "index_size",
     "broken_links",

@@ -4,17 +4,21 @@ import time
 from collections.abc import Collection
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from memtend.base.config import setting
 from memtend.folder.discovery import repository_root
 from memtend.folder.entry import Entry
 from memtend.folder.header import Header, read_header
+from memtend.folder.layout import main_index
 from memtend.folder.links import Resolver
 from memtend.folder.outline import Outline
 from memtend.history.records import Change
 from memtend.history.usage import Tally
 from memtend.store.store import Store
+
+if TYPE_CHECKING:
+    from memtend.sweep.project.project import Project
 
 T = TypeVar("T")
 
@@ -70,6 +74,31 @@ class Survey:
     def repository(self) -> Path | None:
         """The project's git checkout, if it has one."""
         return repository_root(self._repo or self.store.project)
+
+    @cached_property
+    def project(self) -> "Project | None":
+        """What the entries and the main index cite. None if git cannot tell, as `skipped` says."""
+        from memtend.base.git import GitError
+        from memtend.sweep.project.project import Project
+
+        if self.repository:
+            index = main_index(document.path for document in self.documents)
+            files = [*self.entries, *(each for each in self.documents if each.path == index)]
+            texts = ((file, self.text(file.path)) for file in files)
+            try:
+                return Project(self.repository, self.store.root, texts)
+            except GitError as error:
+                cause = str(error)
+        else:
+            cause = f"{self._repo or self.store.project} is not in a git repository."
+        self.skipped.append(f"References to the project's files were not checked. {cause}")
+        return None
+
+    @cached_property
+    def uses_types(self) -> bool:
+        """Whether it is the folder's habit to give entries a header with a type."""
+        typed = sum(bool(entry.type) for entry in self.all_entries)
+        return typed > 0 and 2 * typed >= len(self.all_entries)
 
     def text(self, path: str) -> str:
         """The whole file as history last saw it. Empty if it could not be read."""

@@ -1,0 +1,27 @@
+"""Entries that the person marked as doubted."""
+
+from collections.abc import Iterator
+from datetime import date
+
+from memtend.sweep.findings import Finding, Rule
+from memtend.sweep.quoting import quote
+from memtend.sweep.survey import Survey
+
+DOUBTED = Rule("doubted", "warning", "You doubted this", "You marked the entry as doubted.")
+RULES = (DOUBTED,)
+
+
+def check(survey: Survey) -> Iterator[Finding]:
+    doubted = survey.store.history.reviews.doubted()
+    for entry in survey.entries:
+        if (moment := doubted.get(entry.path)) is not None:
+            edited = ", and it has been edited since" if entry.modified > moment else ""
+            yield Finding(
+                DOUBTED.name,
+                DOUBTED.severity,
+                entry.path,
+                f"You marked this as doubted on {date.fromtimestamp(moment)}{edited}.",
+                evidence=(quote(entry.description),),
+                key=str(moment),
+                weight=0.9,
+            )

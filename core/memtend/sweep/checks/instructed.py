@@ -1,0 +1,74 @@
+"""Entries that repeat the project's instruction file, which the agent loads anyway."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from memtend.base.text import decode
+from memtend.search.words import fold, is_cjk, split_words
+from memtend.store.archiving import archive
+from memtend.sweep.findings import Finding, Fix, Rule
+from memtend.sweep.quoting import quote
+from memtend.sweep.reasons import WHY
+from memtend.sweep.survey import Survey
+
+REPEATED = Rule(
+    "already-instructed",
+    "hint",
+    "Already in the instructions",
+    "What the entry says is already in the project's CLAUDE.md, AGENTS.md or GEMINI.md.",
+)
+RULES = (REPEATED,)
+
+_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "GEMINI.md")
+_SHARE = 0.7
+_FEWEST_PHRASES = 3
+_OPENING = 200
+
+_Phrases = set[tuple[str, str, str]]
+
+
+def check(survey: Survey) -> Iterator[Finding]:
+    if not (instructions := dict(_instructions(survey))):
+        return
+    anywhere: _Phrases = set().union(*instructions.values())
+    for entry in survey.entries:
+        if entry.problem or entry.superseded or entry.path in instructions:
+            continue
+        body = "\n" + survey.header(entry.path).body
+        # Spares nearly every entry the full comparison.
+        if anywhere.isdisjoint(_phrases(body[:_OPENING])):
+            continue
+        why = WHY.search(body)
+        claim = body[: why.start()] if why else body
+        phrases = _phrases(claim)
+        for name, known in instructions.items():
+            if len(phrases & known) >= max(_SHARE * len(phrases), _FEWEST_PHRASES):
+                rest = ", though perhaps not the reason" if why else ""
+                yield Finding(
+                    REPEATED.name,
+                    REPEATED.severity,
+                    entry.path,
+                    f"{name} already says this{rest}.",
+                    evidence=(quote(claim),),
+                    fix=Fix("Archive it", partial(archive, references=[entry.path])),
+                    key=name,
+                )
+                break
+
+
+def _instructions(survey: Survey) -> Iterator[tuple[str, _Phrases]]:
+    for name in _FILES:
+        file = (survey.repository or survey.store.project) / name
+        try:
+            if file.is_file():
+                yield name, _phrases(decode(file.read_bytes()))
+        except OSError as error:
+            survey.skipped.append(f"Entries were not compared with {file}: {error.strerror}.")
+
+
+def _phrases(text: str) -> _Phrases:
+    """Every three words in a row, or three characters where words are not set apart."""
+    words = split_words(fold(text))
+    if not text.isascii():
+        words = [part for word in words for part in (word if is_cjk(word) else [word])]
+    return set(zip(words, words[1:], words[2:], strict=False))

@@ -1,0 +1,114 @@
+"""The project's files, present and past, looked up by the names that prose gives them."""
+
+import os
+import posixpath
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
+
+from memtend.base.git import git
+from memtend.sweep.project.log import Departure, departures
+
+_CHECK_IGNORE_STATUSES = (0, 1, 128)  # some, none, and a path that is now past a link
+
+
+class Checkout:
+    """Paths are relative to `root`, with forward slashes. That of a folder ends in one."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        listed = git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+        files = set(listed.split("\0")) - {""}
+        self._present = files | {folder for path in files for folder in _folders_of(path)}
+        self._gone = self._absent(departures(root).values())
+        self._present_by_name = _by_name(self._present)
+        self._gone_by_name = _by_name(self._gone)
+        self._located: dict[str, str] = {}
+
+    def locate(self, name: str) -> str:
+        """The one path, present or gone, that `name` stands for. Empty if none or several."""
+        if name not in self._located:
+            self._located[name] = self._locate(name)
+        return self._located[name]
+
+    def departure(self, path: str) -> Departure | None:
+        return self._gone.get(path)
+
+    def ignored(self, paths: Collection[str]) -> set[str]:
+        """Those that git is told not to track, and so knows nothing about."""
+        asked = "".join(f"./{path}\0" for path in paths)
+        command = ("check-ignore", "--no-index", "--stdin", "-z")
+        answer = git(self.root, *command, input=asked, accept=_CHECK_IGNORE_STATUSES)
+        return {path.removeprefix("./") for path in answer.split("\0")}
+
+    def _locate(self, name: str) -> str:
+        last = _name_of(name)
+        if last not in self._present_by_name and last not in self._gone_by_name:
+            return ""
+        # A word with neither a slash nor a dot is a word, whatever file shares it.
+        if "/" not in name and "." not in name:
+            return ""
+        spellings = [name, f"{name}/"] if "/" in name else [name]
+        if exact := next((path for path in spellings if path in self._present), ""):
+            return exact
+        present = _ending_in(self._present_by_name.get(last, ()), spellings)
+        gone = next((self._gone[path] for path in spellings if path in self._gone), None)
+        if present and not (gone and gone.target and "/" in name.rstrip("/")):
+            return present[0] if len(present) == 1 else ""
+        path = gone.path if gone else self._only_gone(name)
+        is_back = path and any(os.path.lexists(self.root / each) for each in (name, path))
+        return "" if is_back else path
+
+    def _only_gone(self, name: str) -> str:
+        """A file that moved about before it went is still one file."""
+        if name.endswith("/") and name.count("/") == 1:
+            return ""
+        paths = _ending_in(self._gone_by_name.get(_name_of(name), ()), [name])
+        ends = {(self._gone[path].last, self._gone[path].target) for path in paths}
+        return paths[0] if len(ends) == 1 else ""
+
+    def _absent(self, departed: Iterable[Departure]) -> dict[str, Departure]:
+        gone = {}
+        emptied = defaultdict(list)
+        for each in departed:
+            # A target that is not there either went in a merge, which the log leaves out.
+            if each.path not in self._present and (not each.target or each.target in self._present):
+                gone[each.path] = each
+                for folder in _folders_of(each.path):
+                    if folder not in self._present:
+                        emptied[folder].append(each)
+        return gone | {folder: _of_folder(folder, files) for folder, files in emptied.items()}
+
+
+def _of_folder(folder: str, files: list[Departure]) -> Departure:
+    """A folder went where most of the files that it held last did."""
+    commit = files[0].commit
+    last = [file for file in files if file.commit == commit]
+    targets = Counter(
+        file.target.removesuffix(rest)
+        for file in last
+        if file.target.endswith("/" + (rest := file.path.removeprefix(folder)))
+    )
+    target, count = targets.most_common(1)[0] if targets else ("", 0)
+    return Departure(folder, commit, commit, target if 2 * count > len(last) else "")
+
+
+def _folders_of(path: str) -> Iterator[str]:
+    while path := path.rpartition("/")[0]:
+        yield path + "/"
+
+
+def _name_of(path: str) -> str:
+    return posixpath.basename(path.rstrip("/"))
+
+
+def _by_name(paths: Iterable[str]) -> dict[str, list[str]]:
+    named = defaultdict(list)
+    for path in paths:
+        named[_name_of(path)].append(path)
+    return named
+
+
+def _ending_in(paths: Iterable[str], names: list[str]) -> list[str]:
+    endings = tuple(f"/{name}" for name in names)
+    return [path for path in paths if path.endswith(endings)]
