@@ -145,6 +145,33 @@ def test_each_clients_edit_is_recorded(hook, store, folder, client, event, tool,
     assert [c.path for c in store.history.all() if c.actor == "agent"] == ["user_role.md"]
 
 
+def written(hook, file, text):
+    save_like_the_agent(file, text)
+    return hook("PostToolUse", tool_name="Write", tool_input={"file_path": str(file)})
+
+
+def test_a_sound_new_entry_gets_no_word_about_the_index(hook, folder):
+    text = entry_text("deploys", "Deploys happen on Tuesday mornings", "reference")
+    assert written(hook, folder / "reference_deploys.md", text) == ""
+    assert not recent_failures()
+
+
+def test_a_secret_that_was_just_written_is_named_in_one_line_but_not_quoted(hook, folder):
+    token = "ghp_" + "aB3dE5gH7jK9mN1pQ2sT4vW6yZ8bC0eF2hJ4"
+    file = folder / "reference_ci.md"
+    [line] = written(hook, file, entry_text("ci", "How CI signs in", body=token)).splitlines()
+    assert line.startswith("memtend: reference_ci.md: ")
+    assert token not in line
+    assert hook("PostToolUse", tool_name="Read", tool_input={"file_path": str(file)}) == ""
+
+
+def test_a_dead_index_link_is_told_when_it_is_written_and_not_at_later_writes(hook, folder):
+    index = folder / "MEMORY.md"
+    text = index.read_text(encoding="utf-8") + "- [Typo](reference_nowhere.md) — a slip\n"
+    assert "reference_nowhere.md" in written(hook, index, text)
+    assert written(hook, index, text + "- [Role](user_role.md) — who they are\n") == ""
+
+
 def test_reads_are_counted_and_follow_a_rename(hook, store, folder):
     hook("PostToolUse", tool_name="Read", tool_input={"file_path": str(folder / "user_role.md")})
     store.rename("user_role.md", "user_me")

@@ -55,8 +55,12 @@ def _offer_a_start(context: click.Context, error: NoStoreError) -> None:
         context.invoke(demo)
 
 
+def has_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
 def _require_terminal() -> None:
-    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+    if not has_terminal():
         raise MemtendError(
             "The panes need a terminal. In a script, use a command: `memtend --help` lists them."
         )

@@ -21,6 +21,7 @@ GROUPS = (
     ("Write", "writing", ("add", "edit", "rename", "retype", "index")),
     ("Remove", "removing", ("archive", "prune", "forget")),
     ("Review", "reviewing", ("status", "log")),
+    ("Keep it trustworthy", "checking", ("check", "sweep")),
     ("Take back", "restoring", ("undo", "redo", "revert", "restore")),
     ("Brief the agent", "briefing", ("brief", "handoff", "journal", "tier", "prompt", "init")),
     ("Called by the agent's client", "hooking", ("hook",)),

@@ -20,6 +20,7 @@ _PATIENCE = 0.5
 # With more files than this to take in, a hook leaves them to a process in the background.
 _PROMPT_BACKLOG = 300
 _BACKLOG = 2_000
+_FILES_CHECKED = 5
 _QUOTED = 2_000
 
 
@@ -80,11 +81,18 @@ def _prompt(store: Store, event: Event) -> str:
     return context.text
 
 
-def _tool(store: Store, event: Event) -> None:
+def _tool(store: Store, event: Event) -> str:
     from memtend.agent.hooks.tool_use import record_tool_use
 
-    if files := record_tool_use(store, event):
+    memory, files = record_tool_use(store, event)
+    if files:
         _update(store, event, lambda visit: visit.with_files(files)._replace(active=time.time()))
+    # Until history has the whole folder, links to the rest of it would look dead.
+    if not memory or not store.catch_up_within(_PROMPT_BACKLOG):
+        return ""
+    from memtend.agent.write_check import problem_with
+
+    return problem_with(store, memory[:_FILES_CHECKED])
 
 
 def _reply(store: Store, event: Event) -> None:

@@ -5,6 +5,7 @@ import posixpath
 import re
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 from memtend.agent.hooks.events import Event
 from memtend.base.text import encode, printable
@@ -20,6 +21,13 @@ _JUST_NOW = 60
 _CHANGES_SEARCHED = 500
 
 
+class Written(NamedTuple):
+    """Paths in the memory folder, and absolute ones outside it."""
+
+    memory: list[str]
+    outside: list[str]
+
+
 def may_matter(event: Event) -> bool:
     """Most reads and commands have nothing to do with memory, and should cost no more."""
     tool = event.text("tool_name")
@@ -29,21 +37,21 @@ def may_matter(event: Event) -> bool:
     return any(file.suffix.lower() == ".md" for file in files) if tool in _READERS else bool(files)
 
 
-def record_tool_use(store: Store, event: Event) -> list[str]:
-    """Count a read, or credit a write. Returns the files written outside the memory folder."""
+def record_tool_use(store: Store, event: Event) -> Written:
+    """Count a read, or credit a write."""
     tool = event.text("tool_name")
     if tool in _SHELLS:
-        _credit_command(store, event)
-        return []
+        return Written(_credit_command(store, event), [])
     files = _files(event)
     inside = (file.relative_to(store.root) for file in files if file.is_relative_to(store.root))
-    for path in filter(is_memory_file, map(Path.as_posix, inside)):
+    paths = list(filter(is_memory_file, map(Path.as_posix, inside)))
+    for path in paths:
         if tool in _READERS:
             store.history.usage.note_read(event.session, path)
         else:
             _credit_write(store, event, path)
-    outside = (file for file in files if not file.is_relative_to(store.root))
-    return [] if tool in _READERS else [printable(str(file)) for file in outside]
+    outside = [printable(str(file)) for file in files if not file.is_relative_to(store.root)]
+    return Written([], []) if tool in _READERS else Written(paths, outside)
 
 
 def _files(event: Event) -> list[Path]:
@@ -80,19 +88,21 @@ def _brings_in(store: Store, change: Change, line: str) -> bool:
     return bool(line) and after.count(line) > before.count(line)
 
 
-def _credit_command(store: Store, event: Event) -> None:
+def _credit_command(store: Store, event: Event) -> list[str]:
+    """Returns the files that nobody had been credited with yet."""
     store.catch_up()
     command = _command(event)
     names_the_folder = "/".join(store.root.parts[-2:]) in command.replace("\\", "/")
     uses_a_pattern = names_the_folder and "*" in command
-    changes = (
+    changes = [
         change
         for change in store.history.recent(_CHANGES_SEARCHED)
         if _is_recent(change)
         and (names_the_folder or event.cwd.is_relative_to(store.root))
         and (uses_a_pattern or posixpath.basename(change.moved_from or change.path) in command)
-    )
+    ]
     store.history.credit(changes, event.session)
+    return list(dict.fromkeys(change.path for change in changes if change.actor == "outside"))
 
 
 def _is_recent(change: Change) -> bool:

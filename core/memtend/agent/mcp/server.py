@@ -11,7 +11,7 @@ from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 
-from memtend.agent.mcp import continuity, reading, tidying, writing
+from memtend.agent.mcp import checking, continuity, reading, tidying, writing
 from memtend.agent.mcp.guard import refuse_secrets
 from memtend.agent.mcp.tool import Effect, Tool
 from memtend.base.errors import MemtendError, NoStoreError
@@ -22,6 +22,7 @@ TOOLS = (
     *reading.TOOLS,
     *writing.TOOLS,
     *tidying.TOOLS,
+    *checking.TOOLS,
     *continuity.TOOLS,
 )
 
@@ -48,6 +49,7 @@ class Server(MCPServer[Any]):
         self._folder = folder or os.environ.get("MEMTEND_DIR")
         # A folder that was named keeps its own project, wherever the client runs.
         self._project = project or (None if self._folder else os.environ.get("CLAUDE_PROJECT_DIR"))
+        self.prompt()(checking.sweep)
         for tool in TOOLS:
             self.add_tool(
                 self._bound(tool),

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from memtend.agent.mcp.guard import refuse_secrets
 from memtend.agent.mcp.tool import Effect, EntryType, Reference, Tool, entry_named
+from memtend.agent.write_check import problem_with
 from memtend.base.errors import MemtendError
 from memtend.base.text import one_line
 from memtend.search.duplicates import near_duplicates
@@ -51,7 +52,7 @@ def remember(
     if similar:
         lines += [f"Near-duplicate: {other.path}: {other.description}" for other in similar]
         lines.append("If it is the same fact, `update` one entry and `prune` the other.")
-    return "\n".join(lines)
+    return "\n".join([*lines, problem_with(store, [entry.path])]).rstrip()
 
 
 def _saved_already(store: Store, name: str, body: str) -> str | None:
@@ -94,7 +95,7 @@ def update(
     if not store.perform("edit", plan).paths:
         return f"{found.path} already says that."
     was = f" Its description was: {found.description}" if description and found.description else ""
-    return f"Updated {found.path}.{was}"
+    return f"Updated {found.path}.{was}\n{problem_with(store, [found.path])}".rstrip()
 
 
 TOOLS = (Tool(remember, Effect.ADDS), Tool(update, Effect.CHANGES, quoting=("old_text",)))

@@ -1,0 +1,36 @@
+"""The one line that tells the agent of a problem with what it has just written."""
+
+from collections.abc import Collection
+
+from memtend.base.text import one_line, printable, shortened
+from memtend.store.store import Store
+from memtend.sweep.findings import Finding
+from memtend.sweep.runner import digest, run_checks
+
+_LONGEST = 400
+
+
+def problem_with(store: Store, paths: Collection[str]) -> str:
+    """Empty if the write is fine, or only has what the agent was warned of before."""
+    problems = [problem for path in paths for problem in _problems(store, path)]
+    if not problems:
+        return ""
+    first = next((each for each in problems if each.severity == "error"), problems[0])
+    text = shortened(one_line(printable(f"{first.path}: {first.message}")), _LONGEST)
+    more = f" The `check` tool lists {len(problems) - 1} more." if problems[1:] else ""
+    return f"memtend: {text}{more}"
+
+
+def _problems(store: Store, path: str) -> list[Finding]:
+    """An error is repeated at each write until it is put right. A warning is given once."""
+    found = run_checks(store, only=[path], after_write=True).findings
+    serious = {
+        digest(f"{each.rule} {each.path} {each.key}"): each
+        for each in found
+        if each.severity != "hint"
+    }
+    fact = f"warned {digest(path)}"
+    warned = set((store.history.fact(fact) or "").split())
+    if serious.keys() != warned:
+        store.history.set_fact(fact, " ".join(serious))
+    return [f for mark, f in serious.items() if f.severity == "error" or mark not in warned]

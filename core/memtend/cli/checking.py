@@ -1,0 +1,141 @@
+"""`check` and `sweep`."""
+
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from memtend.base.text import counted, one_line
+from memtend.cli.launch import has_terminal
+from memtend.cli.options import json_option, with_store
+from memtend.cli.output import note, print_json, say
+from memtend.store.draft import Draft
+from memtend.store.store import Store
+from memtend.sweep.acting import act, rehearse, safely_fixable, suggested_fixes
+from memtend.sweep.cards import deal
+from memtend.sweep.findings import SEVERITIES, Finding
+from memtend.sweep.runner import Report, run_checks
+
+commands = click.Group()
+
+_COLOURS = {"error": "red", "warning": "yellow", "hint": "dim"}
+_MOST_OF_A_RULE = 5
+
+_repo_option = click.option(
+    "--repo",
+    type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
+    metavar="DIR",
+    help="The git repository to check file references against, if not the project's.",
+)
+
+
+@commands.command()
+@_repo_option
+@click.option("--fix", is_flag=True, help="Apply the fixes that lose no text and need no decision.")
+@click.option("--dry-run", is_flag=True, help="Say what --fix would do, and change nothing.")
+@with_store
+@json_option
+def check(store: Store, repo: Path | None, fix: bool, dry_run: bool, as_json: bool) -> None:
+    """List what is wrong or stale. Exit 1 if there is an error.
+
+    After --fix it lists what is left, and one `undo` takes all the fixes back. Findings that were
+    kept or snoozed in a sweep are left out.
+
+    JSON: [{rule, severity, path, message, other, evidence, fix, safe}]
+    """
+    report = run_checks(store, repo=repo)
+    if (fix or dry_run) and _fix(store, report, dry_run):
+        report = run_checks(store, repo=repo)
+    _show(report.findings, report.skipped, as_json)
+    if not (fix or dry_run or as_json) and (fixable := safely_fixable(report.findings)):
+        say(f"`memtend check --fix` puts {len(fixable):,} right.")
+    _exit_for(report.findings)
+
+
+@commands.command()
+@with_store
+@json_option
+def sweep(store: Store, as_json: bool) -> None:
+    """Decide on the findings, one card at a time.
+
+    With --json or without a terminal, list the findings on the cards, and exit as `check` does.
+
+    JSON: [{rule, severity, path, message, other, evidence, fix, safe}]
+    """
+    if has_terminal() and not as_json:
+        from memtend_tui.app import run
+
+        run(store, sweep=True)
+        return
+    report = run_checks(store)
+    cards, remaining = deal(report.findings)
+    _show([finding for card in cards for finding in card.findings], report.skipped, as_json)
+    if remaining:
+        note(f"{counted(remaining, 'more finding')} would be left for the next sweep.")
+    _exit_for(report.findings)
+
+
+def _fix(store: Store, report: Report, dry_run: bool) -> bool:
+    """Returns whether the folder changed."""
+    work = (safely_fixable(report.findings), report.versions, suggested_fixes)
+    if dry_run:
+        result = rehearse(Draft(store.root, store.history, store.catalog), *work)
+    else:
+        result = act(store, "fix", *work)
+    verb = "Would fix" if dry_run else "Fixed"
+    for line in dict.fromkeys(f"{each.path}: {each.fix.label}" for each in result.done if each.fix):
+        note(one_line(f"{verb} {line}"))
+    for cause in (*result.failed, *(f"{path}: It has just changed." for path in result.skipped)):
+        note(one_line(f"Cannot fix {cause}"))
+    if result.operation:
+        note("`memtend undo` takes that back.")
+    elif not result.done:
+        note("There is nothing that can be fixed safely.")
+    return result.operation is not None
+
+
+def _show(findings: Sequence[Finding], skipped: Sequence[str], as_json: bool) -> None:
+    for reason in skipped:
+        note(reason)
+    if as_json:
+        print_json(list(map(_json, findings)))
+        return
+    tally = []
+    for severity in SEVERITIES:
+        if group := [finding for finding in findings if finding.severity == severity]:
+            say(f"{severity.capitalize()}s", _COLOURS[severity])
+            _list(group, len(group) if severity == "error" else _MOST_OF_A_RULE)
+            say()
+            tally.append(counted(len(group), severity))
+    say(f"{', '.join(tally) or 'No findings'}.")
+
+
+def _list(findings: Sequence[Finding], most_of_a_rule: int) -> None:
+    seen: Counter[str] = Counter()
+    for finding in findings:
+        seen[finding.rule] += 1
+        if seen[finding.rule] <= most_of_a_rule:
+            say("  " + one_line(f"{finding.path}: {finding.message} [{finding.rule}]"))
+    for rule, count in seen.items():
+        if count > most_of_a_rule:
+            say(f"  and {count - most_of_a_rule:,} more [{rule}]; --json lists all", "dim")
+
+
+def _json(finding: Finding) -> dict[str, object]:
+    return {
+        "rule": finding.rule,
+        "severity": finding.severity,
+        "path": finding.path,
+        "message": finding.message,
+        "other": finding.other,
+        "evidence": finding.evidence,
+        "fix": finding.fix.label if finding.fix else "",
+        "safe": bool(finding.fix and finding.fix.safe),
+    }
+
+
+def _exit_for(findings: Sequence[Finding]) -> None:
+    if any(finding.severity == "error" for finding in findings):
+        sys.exit(1)

@@ -1,0 +1,48 @@
+import json
+
+import pytest
+
+from tests.support import contents
+from tests.sweep.planted import install, plant
+
+
+@pytest.fixture
+def faults(monkeypatch, folder):
+    install(monkeypatch)
+    plant(folder, "user_role.md", "TYPO DULL")
+    plant(folder, "project_checkout.md", "TYPO")
+
+
+def test_only_an_error_fails_the_check(cli, folder, faults):
+    assert cli.paths("check") == ["project_checkout.md", "user_role.md", "user_role.md"]
+    plant(folder, "user_role.md", "WRONG")
+    first = json.loads(cli("check", "--json", status=1).stdout)[0]
+    assert list(first.values())[:4] == ["wrong", "error", "user_role.md", "Has WRONG."]
+    lines = cli("check", status=1).stdout.splitlines()
+    assert lines[:2] == ["Errors", "  user_role.md: Has WRONG. [wrong]"]
+    assert "1 error, 2 warnings, 1 hint." in lines
+
+
+def test_fix_applies_only_safe_fixes_as_one_operation(cli, folder, faults):
+    plant(folder, "user_role.md", "WRONG")
+    before = contents(folder)
+    assert cli("check", "--fix", "--dry-run", status=1).stderr.count("Would fix") == 2
+    assert contents(folder) == before
+    left = json.loads(cli("check", "--fix", "--json", status=1).stdout)
+    assert [finding["rule"] for finding in left] == ["wrong", "dull"]
+    cli("undo")
+    assert contents(folder) == before
+
+
+def test_without_a_repository_the_rest_is_checked_and_stderr_says_so(cli):
+    result = cli("check", "--json")
+    assert "git" in result.stderr
+    assert isinstance(json.loads(result.stdout), list)
+
+
+def test_sweep_without_a_terminal_lists_the_cards_and_what_remains(cli, folder, faults):
+    plant(folder, "user_role.md", " ".join(f"DULL{n}" for n in range(599)))
+    result = cli("sweep", "--json")
+    assert len(json.loads(result.stdout)) == 2 + 23 * 20
+    assert "140 more findings" in result.stderr
+    assert len(cli("sweep").stdout.splitlines()) < 20
