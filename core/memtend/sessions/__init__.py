@@ -1,0 +1,1 @@
+"""Transcripts: reading them, keeping them, searching them, and catching what mattered."""

@@ -1,0 +1,47 @@
+"""A transcript of any client, read into one shape."""
+
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+# `person` is only what someone typed. `machine` is text that a program put in their place.
+Role = Literal["person", "agent", "tool", "machine"]
+
+
+class Turn(NamedTuple):
+    """`uuid` names the record that it came from.
+
+    For a tool call, `text` is its command or subject, `files` are those it wrote, and `error`
+    is the start of what it said if it failed.
+    """
+
+    role: Role
+    text: str
+    time: float = 0.0
+    uuid: str = ""
+    tool: str = ""
+    files: tuple[str, ...] = ()
+    error: str = ""
+
+
+class Conversation(NamedTuple):
+    """A subagent's has a `session` of its own, its `parent` session, and its type as `agent`.
+
+    `title` is the client's own, if it gave one. `skipped` counts, by cause, the records that
+    could not be understood.
+    """
+
+    session: str
+    client: str
+    cwd: str
+    turns: list[Turn]
+    started: float = 0.0
+    ended: float = 0.0
+    title: str = ""
+    parent: str = ""
+    agent: str = ""
+    skipped: Mapping[str, int] = {}
+
+    @property
+    def files(self) -> list[str]:
+        """Those written, in the order first touched."""
+        return list(dict.fromkeys(file for turn in self.turns for file in turn.files))
