@@ -64,7 +64,7 @@ class Checkout:
         if name.endswith("/") and name.count("/") == 1:
             return ""
         paths = _ending_in(self._gone_by_name.get(_name_of(name), ()), [name])
-        ends = {(self._gone[path].last, self._gone[path].target) for path in paths}
+        ends = {self._gone[path].target or self._gone[path].source for path in paths}
         return paths[0] if len(ends) == 1 else ""
 
     def _absent(self, departed: Iterable[Departure]) -> dict[str, Departure]:
@@ -90,7 +90,7 @@ def _of_folder(folder: str, files: list[Departure]) -> Departure:
         if file.target.endswith("/" + (rest := file.path.removeprefix(folder)))
     )
     target, count = targets.most_common(1)[0] if targets else ("", 0)
-    return Departure(folder, commit, commit, target if 2 * count > len(last) else "")
+    return Departure(folder, commit, commit, folder, target if 2 * count > len(last) else "")
 
 
 def _folders_of(path: str) -> Iterator[str]:

@@ -22,12 +22,13 @@ class Commit(NamedTuple):
 
 
 class Departure(NamedTuple):
-    """`path` lost its file in `commit`. `last` moved the file to `target`, or deleted it."""
+    """`path` lost its file in `commit`. `last` moved it from `source` to `target`, or to none."""
 
     path: str
     commit: Commit
     last: Commit
-    target: str = ""
+    source: str
+    target: str
 
 
 class Revision(NamedTuple):
@@ -43,7 +44,7 @@ def departures(root: Path) -> dict[str, Departure]:
     for commit, status, fields in _log(root, *options):
         path = next(fields)
         target = next(fields) if status.startswith("R") else ""
-        departure = Departure(path, commit, commit, target)
+        departure = Departure(path, commit, commit, path, target)
         if onward := following.get(target):
             departure = onward._replace(path=path, commit=commit)
         following[path] = departure
