@@ -25,6 +25,7 @@ BROKEN = Rule(
     "An index or entry names a memory file that was deleted, archived, renamed or never written.",
 )
 RULES = (BROKEN,)
+AFTER_WRITE = True
 
 _TYPED_NAME = rf"(?:{'|'.join(TYPES)})[-_]"
 _EXAMPLE = r"(?i)[*{<$]|yyyy|(?:^|[-_])(?:x+|foo|bar|name|topic|slug|file|filename)\.md$"

@@ -26,6 +26,7 @@ NEARLY_FULL = Rule(
     "The index is at 80% of a limit, where the client tells the agent to rewrite it.",
 )
 RULES = (CUT, NEARLY_FULL)
+AFTER_WRITE = True
 
 _NAMED_IN_MESSAGE = 10
 
