@@ -1,0 +1,1 @@
+"""Proposing memories from what was said, and keeping them until someone decides."""
