@@ -15,6 +15,9 @@ _CLAUSE_END = re.compile(
     r"| (?=instead of|rather than)"
 )
 _REASON = re.compile(r"\b(?:because|since|so that|which|otherwise)\b.*")
+_ASIDE = re.compile(r"\((?!not |never |instead )[^()]*\)")
+# "Reading the code is not testing" defines a word. It forbids nothing.
+_DEFINITION = re.compile(r"\b(?:is|are) +not (?!\w+ed\b|optional|necessary|mandatory|ok|fine)")
 _FRONTED = re.compile(r"^((?:in|on|for|when|before|after|if|during) [^,]+), (.+)")
 _TOKEN = re.compile(r"`[^`]+`|\w+(?:[-./:+]\w+)*")
 _OPTIONAL = re.compile(
@@ -23,13 +26,20 @@ _OPTIONAL = re.compile(
 )
 _AGAINST = re.compile(
     r"\b(?:never|not|no longer|avoid|disabled?|forbidden|banned|prohibited|(?:turn|switch)\w* off"
-    r"|instead of|rather than|dislikes?)\b|^(?:(?:please|always) )?(?:no|skip|stop|omit)\b|\boff$"
+    r"|instead of|rather than|dislikes?)\b|^(?:(?:please|always) )?(?:no|skip|stop(?! to)|omit)\b"
+    r"|\boff$"
 )
 _FIRM = re.compile(r"\b(?:always|must|required?s?|mandatory|every|needs?)\b")
 # What happened once is no rule, and differs from one note of a job to the next.
 _EVENT = re.compile(
-    r"\b(?:was|were|had|did|done|used to|previously|formerly|merged|shipped|fixed|failed|passed"
-    r"|completed?|landed|took|found|added|closed|released)\b|\?"
+    r"\b(?:was|were|had|did|done|used to|previously|formerly|took|found)\b|\?"
+    r"|(?:^|\b(?:we|i|is|are) )(?:merged|shipped|fixed|landed|added|closed|released)\b"
+    r"|\b(?:merged|shipped|fixed|failed|passed|completed?|landed|added|closed|released)"
+    r"(?: (?:in|on|at|by|with|to|after|the|an?|\d\w*)\b|\W*$)"
+)
+# In "migration 12 is applied", the number is a name.
+_NUMBERED_SUBJECT = re.compile(
+    r"(?:the )?\w+ (\d+) (?!(?:is|are) (?:required|the)\b)(?:are|\w+s)\b"
 )
 _REMINDER = re.compile(r"\b(?:do not|never) (?:forget|hesitate) to\b|\bnot (?:only|just)\b")
 _CHOICE = re.compile(
@@ -52,7 +62,8 @@ _LABELS = terms_of(
     "phase step stage part story epic issue bug pr ticket sprint round wave task session batch "
     "milestone item tier level option"
 )
-_LIGHT = terms_of(
+# Words of any instruction, whatever its subject.
+LIGHT_TERMS = terms_of(
     """always never ever every use used using prefer preferred require required mandatory needs
     allowed permitted fine enable enabled turn turned switch switched keep make sure run runs
     listens instead rather longer anymore currently still project repo repository user wants likes
@@ -87,14 +98,14 @@ class Claim(NamedTuple):
 
 def subject_of(sentence: str) -> Terms:
     """The terms that it would share with its opposite. Far quicker than reading its claims."""
-    return by_job(terms_of(sentence) - _LIGHT)
+    return by_job(terms_of(sentence) - LIGHT_TERMS)
 
 
 def claims_of(sentence: str) -> list[Claim]:
     text = sentence.lower().replace("’", "'").replace("*", "").rstrip(".!")
     text = re.sub(r"\b(?:can't|cannot|won't|dont)\b|n't\b", " not", text)
     text = re.sub(r"(\bprefers? .+?) over ", r"\1 instead of ", _REMINDER.sub("always", text))
-    text = _FRONTED.sub(r"\2 \1", _REASON.sub("", text))
+    text = _FRONTED.sub(r"\2 \1", _REASON.sub("", _ASIDE.sub("", text)))
     # Lower-case plurals are kinds of thing, which do not exclude each other as products do.
     names = {
         word.lower()
@@ -104,7 +115,7 @@ def claims_of(sentence: str) -> list[Claim]:
     claims = [
         _claim(clause.strip(), names)
         for clause in _CLAUSE_END.split(text)
-        if not _EVENT.search(clause)
+        if not (_EVENT.search(clause) or _DEFINITION.search(clause))
     ]
     return list(_sharing_scope([claim for claim in claims if claim.terms]))
 
@@ -133,7 +144,7 @@ def _claim(clause: str, names: set[str]) -> Claim:
     values = _values(rest, words, names)
     chosen = {term for found in values.values() for value in found for term in _terms(value)}
     frame = frozenset(scope.union(act) - chosen)
-    bare = bool(re.match(r"(?:no|not|skip|omit|avoid|instead|rather)\b|.*\buse\b", clause))
+    bare = bool(re.match(r"(?:no|not|skip|omit|avoid|instead|rather)\b|.*\b(?:use|run)\b", clause))
     return Claim(
         stance, tuple(act), frozenset(scope), values, frame, bool(_FIRM.search(clause)), bare
     )
@@ -157,7 +168,7 @@ def _terms(word: str) -> list[str]:
     if not word.isalnum():
         # A command or a path is one thing, whatever words are in it.
         return [term_of(word.strip("`")) or word]
-    return [term] if (term := term_of(word)) and term not in _LIGHT else []
+    return [term] if (term := term_of(word)) and term not in LIGHT_TERMS else []
 
 
 def _values(clause: str, words: list[str], names: set[str]) -> dict[str | Terms, frozenset[str]]:
@@ -166,8 +177,9 @@ def _values(clause: str, words: list[str], names: set[str]) -> dict[str | Terms,
     def note(kind: str | Terms, value: str) -> None:
         values[kind] = values.get(kind, frozenset()) | {value}
 
+    subject = _NUMBERED_SUBJECT.match(clause)
     for before, word in zip(["", *words], words, strict=False):
-        if before == "from" and " to " in clause:
+        if (before == "from" and " to " in clause) or (subject and word == subject[1]):
             continue
         if known := rival(word.strip("`").partition(" ")[0]):
             note(known[1], known[0])

@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 from memtend.base.errors import MemtendError
 from memtend.folder.layout import main_index
-from memtend.search.claims import claims_of, subject_of
+from memtend.search.claims import LIGHT_TERMS, claims_of, subject_of
 from memtend.search.duplicates import wording_of
 from memtend.search.likeness import Terms, Wording, overlap, similar_pairs, terms_of
 from memtend.search.opposition import Opposition, opposition
 from memtend.search.semantic.location import is_ready
+from memtend.search.semantic.pending import count_pending
 from memtend.search.statements import statements_of
 from memtend.search.words import is_cjk
 from memtend.sweep.survey import Survey
@@ -22,7 +23,7 @@ _COMPARED_CHARACTERS = 20_000
 _SHARED_BY_ENTRIES = 0.45
 _SHARED_BY_STATEMENTS = 0.5
 _SAME_SUBJECT = 0.3
-_SAME_MEANING = 0.8
+_SAME_MEANING = 0.72
 _EMBEDDED_AT_ONCE = 100
 _KEPT_AT_HAND = 512
 _REPLACES = re.compile(r"(?i)\b(?:supersed|replac|overrid|overrul|obsolet|revers|exception)")
@@ -93,7 +94,7 @@ class Comparison:
     def own_terms(self, place: int, other: int) -> Terms:
         """What an entry names in both title and body, and the other nowhere."""
         ours, theirs = self.wording(place), self.wording(other)
-        own = (ours.title & ours.body) - theirs.title - theirs.body
+        own = (ours.title & ours.body) - theirs.title - theirs.body - LIGHT_TERMS
         # CJK terms are pairs of characters, and a word of its own would change at least two.
         return frozenset() if len(own) == 1 and is_cjk(min(own)) else own
 
@@ -129,7 +130,7 @@ class Comparison:
             return
         try:
             from memtend.search.semantic.neighbours import close_pairs
-            from memtend.search.semantic.vectors import count_pending, embed_pending
+            from memtend.search.semantic.vectors import embed_pending
 
             embed_pending(self._catalog, _EMBEDDED_AT_ONCE)
             is_whole = not count_pending(self._catalog)

@@ -8,7 +8,7 @@ from memtend.folder.entry import Entry
 from memtend.folder.header import read_header, set_field
 from memtend.folder.layout import archived_path, is_archived
 from memtend.folder.links import rebase, relative_path, retarget
-from memtend.folder.markup import Edit, splice
+from memtend.folder.markup import Edit
 from memtend.folder.outline import Outline
 from memtend.store import listing
 from memtend.store.archiving import archive
@@ -97,12 +97,12 @@ def _hand_over_index(draft: Draft, kept: Entry, dropped: Entry) -> None:
         edits = []
         for block in outline.blocks:
             listed.update(block.owners)
-            named = {pointer.path for pointer in block.pointers}
-            if dropped.path in named and dropped.path not in block.owners:
+            named = {path for _, path in block.links}
+            if dropped.path in named.difference(block.owners):
                 text = outline.source(block)
                 text = retarget(text, index, resolver, dropped.path, kept.path, kept.name)
                 edits.append(Edit(block.start, block.end, text))
-        draft.write(index, splice(draft.text(index), edits), incidental=True)
+        draft.write(index, outline.edited(edits), incidental=True)
     if dropped.path in listed and kept.path not in listed:
         listing.list_entries(draft, [kept])
 

@@ -6,6 +6,7 @@ def _pairs(table):
 
 
 CONFLICTS = _pairs("""
+Retry failed jobs at most 3 times | Retry failed jobs at most 5 times
 Always squash commits before merging | Never squash commits before merging
 Add docstrings to private functions | Don't add docstrings to private functions
 Every story must pass the full checklist | The checklist is now optional
@@ -42,6 +43,8 @@ Use pnpm, not npm | Use pnpm instead of npm
 """)
 
 LOOK_ALIKES = _pairs("""
+Migration 12 is applied on staging | Migration 13 is applied on staging
+Every change must have E2E testing | Reading the code is not E2E testing
 Use SQLite in tests | Use Postgres in production
 Enable debug logging in staging | Disable debug logging in production
 The billing service runs on port 8080 | The search service runs on port 9090

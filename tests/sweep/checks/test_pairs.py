@@ -1,13 +1,16 @@
 import os
 import random
+import shutil
 from itertools import pairwise
 
 import pytest
 
 from memtend import Store
 from memtend.demo.stage import lay_out
+from memtend.search.semantic.location import NETWORK, model_folder
 from memtend.sweep.checks.pairs import check
 from memtend.sweep.survey import Survey
+from tests.search.model import downloaded_model
 from tests.support import contents, entry_text, write_files
 from tests.sweep.checks.pair_cases import CONFLICTS, DUPLICATES, LOOK_ALIKES
 
@@ -146,6 +149,24 @@ def test_sixty_corrections_hold_one_conflict_and_one_duplicate(tmp_path):
         assert [each.rule for each in check(Survey(store))] == ["duplicate"]
         store.undo()
     assert contents(tmp_path) == before
+
+
+def test_the_model_finds_a_rule_in_other_words(tmp_path):
+    model = downloaded_model() or pytest.skip("the model cannot be downloaded")
+    older = rule("Keep answers short and concise")
+    newer = rule("Keep responses brief and succinct")
+    assert rules(tmp_path, older, newer) == []
+    shutil.copytree(model, model_folder())
+    assert rules(tmp_path, older, newer) == ["related"]
+
+
+def test_a_broken_model_leaves_the_words(store, folder):
+    write_files(model_folder(), {NETWORK: "not a model"})
+    plant(folder, {"a.md": rule("Use npm"), "b.md": rule("Use pnpm")})
+    store.catch_up()
+    survey = Survey(store)
+    assert [found.rule for found in check(survey)] == ["conflict"]
+    assert "by their words only" in survey.skipped[0]
 
 
 def test_the_demo_has_its_two_pairs(tmp_path):

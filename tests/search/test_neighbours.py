@@ -1,0 +1,20 @@
+import numpy as np
+
+from memtend import Store
+from memtend.search.semantic.model import WIDTH
+from memtend.search.semantic.neighbours import close_pairs
+from tests.support import write_files
+
+
+def test_close_vectors_meet_in_a_store_too_large_for_one_group(tmp_path):
+    vectors = np.random.default_rng(0).normal(size=(600, WIDTH))
+    vectors[590] = vectors[7] + 0.1 * vectors[590]
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    write_files(tmp_path, {f"{number:03}.md": "Text.\n" for number in range(len(vectors))})
+    with Store.open(tmp_path) as store:
+        store.catch_up()
+        with store.catalog.database() as database, database.transaction():
+            ids = database.rows("SELECT id FROM files ORDER BY path")
+            for (id,), vector in zip(ids, vectors.astype(np.float16), strict=True):
+                database.run("INSERT INTO vectors VALUES (?, ?)", id, vector.tobytes())
+        assert set(close_pairs(store.catalog, 0.8)) == {("007.md", "590.md"), ("590.md", "007.md")}
