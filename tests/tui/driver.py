@@ -57,6 +57,9 @@ class Driver:
     async def sees(self, text):
         await self.until(lambda: text in self.screen_text(), f"{text!r} never appeared")
 
+    async def sees_flags(self):
+        await self.until(lambda: self.app.screen.checker.idle)
+
     async def until(self, condition, complaint="the condition never came true"):
         deadline = time.monotonic() + PATIENCE
         while not (result := condition()):
@@ -66,9 +69,9 @@ class Driver:
 
 
 @asynccontextmanager
-async def drive(store, size=(120, 36)):
+async def drive(store, size=(120, 36), **options):
     """The app on `store`, once it has caught up with the folder."""
-    app = MemtendApp(store)
+    app = MemtendApp(store, **options)
     async with app.run_test(size=size, notifications=True) as pilot:
         ui = Driver(app, pilot)
         await ui.until(app.caught_up.is_set)

@@ -16,15 +16,17 @@ from textual.screen import Screen
 from memtend.base.errors import MemtendError
 from memtend.base.text import printable
 from memtend.store.store import Store
+from memtend_tui.bars.retype import RetypeBar
 from memtend_tui.following import CaughtUp, Progressed, StoreChanged, follow
 from memtend_tui.gate import Gate
 from memtend_tui.hangup import before_being_killed
 from memtend_tui.harmless import DropControls
 from memtend_tui.keyboard import Keyboard, Keystroke
 from memtend_tui.keymap import DEFAULT_KEYS, Keymap, key_labels, load_keymap
-from memtend_tui.messages import StoreWritten
+from memtend_tui.messages import Decided, StoreWritten
 from memtend_tui.screens.brief import BriefScreen
 from memtend_tui.screens.main import MainScreen
+from memtend_tui.screens.overlay import Overlay
 from memtend_tui.theming import ansi_color, apply_themes
 
 
@@ -35,10 +37,11 @@ class MemtendApp(App[None]):
     # The action table binds the palette, so that it can be remapped like the rest.
     COMMAND_PALETTE_BINDING = "ctrl+shift+p"
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, *, sweep: bool = False) -> None:
         super().__init__(ansi_color=ansi_color())
         self.animation_level = "none"
         self.store = store
+        self._starts_with_sweep = sweep
         self.caught_up = asyncio.Event()
         self.keyboard = Keyboard(self, self._deliver)
         self.keymap: Keymap = DEFAULT_KEYS
@@ -75,9 +78,12 @@ class MemtendApp(App[None]):
             message = f"{printable(str(error))} The default keys are in use."
             self.notify(message, severity="error", timeout=30, markup=False)
         self.set_keymap({id: keys for id, keys in self.keymap.items() if keys != DEFAULT_KEYS[id]})
-        before_being_killed(self._main.keep_unsaved)
+        before_being_killed(self._keep_unsaved)
         self.run_worker(self.keyboard.run(self.caught_up), name="keyboard")
+        self.run_worker(self._main.checker.run(self.caught_up), name="checker")
         self.call_after_refresh(self._follower.start)
+        if self._starts_with_sweep:
+            self._main.action_sweep()
 
     def on_unmount(self) -> None:
         gc.unfreeze()
@@ -97,11 +103,19 @@ class MemtendApp(App[None]):
         if self._gate.admits(keystroke):
             await super().on_event(keystroke)
         else:
-            self._main.retype_bar.action_cancel_retype()
+            for bar in self.screen.query(RetypeBar):
+                bar.action_cancel_retype()
+
+    def _overlays(self) -> list[Overlay]:
+        return [screen for screen in self.screen_stack if isinstance(screen, Overlay)]
+
+    def _keep_unsaved(self) -> str:
+        screens: list[MainScreen | Overlay] = [self._main, *self._overlays()]
+        return "\n".join(filter(None, [screen.keep_unsaved() for screen in screens]))
 
     async def action_quit(self) -> None:
         try:
-            whereabouts = self._main.keep_unsaved()
+            whereabouts = self._keep_unsaved()
         except MemtendError as error:
             message = f"Still open, because your unsaved text could not be kept. {error}"
             self.notify(printable(message), severity="error", timeout=30, markup=False)
@@ -112,13 +126,20 @@ class MemtendApp(App[None]):
     def _announce(self, message: StoreWritten) -> None:
         if message.operation.id:
             self._gate.guard.wrote(message.operation)
-        self._main.announce(message.operation)
+        if not self._overlays():
+            self._main.announce(message.operation)
+
+    @on(Decided)
+    def _note_decision(self, message: Decided) -> None:
+        self._gate.guard.wrote(message.operation)
 
     @on(StoreChanged)
     def _reload(self) -> None:
         self._main.follow_change()
         if isinstance(self.screen, BriefScreen):
             self.screen.reload()
+        for overlay in self._overlays():
+            overlay.reload()
 
     @on(Progressed)
     def _show_progress(self, message: Progressed) -> None:
@@ -132,5 +153,5 @@ class MemtendApp(App[None]):
         self.caught_up.set()
 
 
-def run(store: Store) -> None:
-    MemtendApp(store).run()
+def run(store: Store, *, sweep: bool = False) -> None:
+    MemtendApp(store, sweep=sweep).run()

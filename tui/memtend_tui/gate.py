@@ -9,6 +9,7 @@ from memtend.history.records import Operation
 from memtend.store.store import Store
 from memtend_tui.keyboard import Keystroke, takes_text
 from memtend_tui.prose import Effect, ProseGuard
+from memtend_tui.screens.overlay import Overlay
 
 _PROSE_KEYS = {"enter": "\n"}
 
@@ -63,5 +64,7 @@ class Gate:
             # Not redo: in "update", the prune has already taken this undo's place.
             changes = self._store.history.of_operation(operation.id)
             self._store.revert(*(change.id for change in changes))
+        elif overlays := [each for each in self._app.screen_stack if isinstance(each, Overlay)]:
+            overlays[0].take_back()
         else:
             self._store.undo()

@@ -22,9 +22,19 @@ _NESTINGS: tuple[tuple[Scope, ...], ...] = (
     ("main", "selection", "entry"),
     ("main", "handoff"),
     ("main", "live"),
+    ("sweep", "card"),
+    ("sweep", "ending"),
 )
 _TEXT_SCOPES = ("editor", "jump")
-_SHORT_NAMES = {"escape": "esc", "up": "↑", "down": "↓", "pageup": "pgup", "pagedown": "pgdn"}
+_SHORT_NAMES = {
+    "escape": "esc",
+    "up": "↑",
+    "down": "↓",
+    "left": "←",
+    "right": "→",
+    "pageup": "pgup",
+    "pagedown": "pgdn",
+}
 
 
 @runtime_checkable

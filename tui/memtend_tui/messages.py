@@ -15,6 +15,17 @@ class EntryRequested(Message):
 
 
 @dataclass
+class Decided(Message):
+    """The user settled something in a sweep. If that changed no file, the operation's id is 0."""
+
+    operation: Operation
+
+
+class Doubted(Message):
+    """The user marked entries as doubted, or took the mark off."""
+
+
+@dataclass
 class StoreWritten(Message):
     """The user changed the store."""
 

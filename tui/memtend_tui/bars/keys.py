@@ -1,12 +1,15 @@
 """The footer: the keys that work right now, as many as fit."""
 
+from typing import Any
+
+from textual.app import App
 from textual.binding import Binding
 from textual.content import Content
 from textual.style import Style
 from textual.widget import Widget
 
 from memtend_tui.actions import ACTIONS
-from memtend_tui.keymap import key_labels
+from memtend_tui.keymap import key_for, key_labels
 
 _GAP = "  "
 _ORDER = {action.id: position for position, action in enumerate(ACTIONS)}
@@ -26,7 +29,7 @@ class KeyBar(Widget):
     def keys_within(self, width: int) -> Content:
         """Drops keys from the end until they fit, but never the one for help."""
         hints = {binding.id: _hint(binding) for binding in self._offered()}
-        always = [hints.pop("help")] if "help" in hints else []
+        always = [hints.pop(id) for id in ("help", "sweep_help") if id in hints]
         optional = list(hints.values())
         while (line := Content(_GAP).join(optional + always)).cell_length > width and optional:
             optional.pop()
@@ -34,10 +37,15 @@ class KeyBar(Widget):
 
     def _offered(self) -> list[Binding]:
         """One binding for each action. Those of the focused pane come first."""
-        active = reversed(self.screen.active_bindings.values())
+        active = (each for each in reversed(self.screen.active_bindings.values()) if each.enabled)
         shown = {each.binding.id or "": each.binding for each in active if each.binding.show}
         ids = sorted(shown.keys() & _ORDER.keys(), key=lambda id: (id in _SHARED, _ORDER[id]))
         return [shown[id] for id in ids]
+
+
+def offer(app: App[Any], id: str, text: str) -> Content:
+    """An action's key and what it does here, for use outside the footer."""
+    return Content.assemble((key_for(app, id), "bold $accent"), " ", text)
 
 
 def _hint(binding: Binding) -> Content:

@@ -8,10 +8,9 @@ from textual.widget import Widget
 
 from memtend.base.text import counted, one_line, printable
 from memtend.store.store import Store
-from memtend_tui.widgets.meter import meter
+from memtend.sweep.schedule import is_due
+from memtend_tui.widgets.meter import CELLS, index_meter, meter
 
-_METER_CELLS = 10
-_NEARLY_FULL = 0.8
 _GAP = "   "
 _ROOM_FOR_NAME = 22
 
@@ -25,6 +24,7 @@ class TopBar(Widget):
         self._store = store
         self._store_name = one_line(printable(_name_of(store)))
         self._items: list[Content] = []
+        self.to_review = 0
 
     def reload(self, unseen: int) -> None:
         self._items = list(self._read_items(unseen))
@@ -32,7 +32,7 @@ class TopBar(Widget):
 
     def show_progress(self, done: int, total: int) -> None:
         label = f" reading {done:,} of {total:,}"
-        self._items = [meter(done / max(total, 1), _METER_CELLS, "$accent") + label]
+        self._items = [meter(done / max(total, 1), CELLS, "$accent") + label]
         self.refresh()
 
     def render(self) -> Content:
@@ -51,14 +51,14 @@ class TopBar(Widget):
         """The least important first: that is the order in which they give way."""
         catalog = self._store.catalog
         yield Content(counted(catalog.count(), "entry", "entries"))
+        if is_due(self._store):
+            yield _clickable(Content.styled("sweep due", "$warning"), "screen.sweep")
+        if self.to_review:
+            review = Content.styled(f"{self.to_review} to review", "$foreground")
+            yield _clickable(review, "screen.sweep")
         index = catalog.index_state(with_cut=False)
         if index.path:
-            color = "$warning" if index.fraction >= _NEARLY_FULL else "$success"
-            color = "$error" if index.fraction > 1 else color
-            gauge = Content.assemble(
-                "index ", meter(index.fraction, _METER_CELLS, color), f" {index.fraction:.0%}"
-            )
-            yield _clickable(gauge, "screen.show_index_file")
+            yield _clickable(index_meter(index.fraction), "screen.show_index_file")
         elif not self._store.root.is_dir():
             yield Content.styled("the folder is gone", "bold $error")
         if cut := catalog.count_cut():

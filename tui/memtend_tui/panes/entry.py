@@ -1,5 +1,6 @@
 """The selected entry: read it, follow its links, edit it."""
 
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 from textual import on
@@ -23,6 +24,7 @@ from memtend_tui.panes.entry_facts import bottom_line, facts_below
 from memtend_tui.panes.file import FilePane
 from memtend_tui.widgets.editor import Editor
 from memtend_tui.widgets.index_offer import IndexOffer
+from memtend_tui.widgets.notice import Notice
 
 # The corners, a dash beside each, and a space on each side of the text.
 _BORDER_CELLS = 6
@@ -41,9 +43,12 @@ class EntryPane(FilePane):
         self._entry: Entry | None = None
         self._backlinks: tuple[str, ...] = ()
         self._use = Tally()
+        self._reasons: Mapping[str, Sequence[tuple[str, str]]] = {}
+        self._worst_reason = Notice()
         self._trail: list[tuple[str, int]] = []
 
     def compose(self) -> ComposeResult:
+        yield self._worst_reason
         yield from super().compose()
         yield self.index_offer
 
@@ -63,13 +68,23 @@ class EntryPane(FilePane):
         else:
             self.reload()
 
+    def show_reasons(self, reasons: Mapping[str, Sequence[tuple[str, str]]]) -> None:
+        """The severity and message of each file's findings, the worst first."""
+        self._reasons = reasons
+        self.reload()
+
     def reload(self) -> None:
         path, catalog = self.editor.path or self._selected, self.store.catalog
         self._entry = catalog.entry(path) if path and not self.editor.creating else None
         self._backlinks = tuple(catalog.backlinks(self._entry.path)) if self._entry else ()
         self._use = self.store.history.usage.tally(path) if path else Tally()
         facts = facts_below(self._entry, self._use) if self._entry else ()
-        self.present(self._entry, self._backlinks, facts)
+        reasons = self._reasons.get(self._entry.path, ()) if self._entry else ()
+        notes = [f"{severity}: {one_line(printable(message))}" for severity, message in reasons]
+        # A hint can wait below the text, and a problem already stands above it.
+        urgent = self._entry and reasons and reasons[0][0] != "hint" and not self._entry.problem
+        self._worst_reason.say(notes.pop(0) if urgent and not self.editing else "")
+        self.present(self._entry, self._backlinks, (*notes, *facts))
         self.index_offer.review(path)
         self.retitle()
 

@@ -88,6 +88,10 @@ class IndexPane(Vertical, can_focus=True):
         self._listing.unseen.update(paths)
         self.entry_list.refresh()
 
+    def show_flags(self, flags: dict[str, str]) -> None:
+        self._listing.flags = flags
+        self.entry_list.refresh()
+
     def select(self, path: str) -> None:
         """Put the cursor on `path`, leaving whatever view hides it."""
         if entry := self._catalog.entry(path):

@@ -85,7 +85,9 @@ class EntryList(ScrollView, can_focus=False):
         if isinstance(row, Divider):
             return draw_divider(row, width)
         marked, unseen = row.path in self.listing.marked, row.path in self.listing.unseen
-        return draw_entry(row, Look(width, self.listing.longest_type, self.lit, marked, unseen))
+        flag = self.listing.flags.get(row.path, "")
+        look = Look(width, self.listing.longest_type, self.lit, marked, unseen, flag)
+        return draw_entry(row, look)
 
     def on_resize(self) -> None:
         self._reveal_cursor()

@@ -15,6 +15,7 @@ class Listing:
         self.entries: Sequence[Entry] = []
         self.marked: set[str] = set()
         self.unseen: set[str] = set()
+        self.flags: dict[str, str] = {}
         self.longest_type = 0
         self._catalog = catalog
         self._documents: Sequence[Entry] = []

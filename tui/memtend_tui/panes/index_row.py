@@ -14,7 +14,7 @@ from memtend_tui.panes.index_view import Divider
 
 _WIDEST_TYPE = 9
 
-_TYPE_COLORS = {
+TYPE_COLORS = {
     "user": "$secondary",
     "feedback": "$warning",
     "project": "$primary",
@@ -26,6 +26,12 @@ _BADGES = {
     "STRATEGIC": ("STRAT", "$secondary"),
     "ON HOLD": ("HOLD", "$warning"),
     "SUPERSEDED": ("OLD", "$warning"),
+}
+FLAGS = {
+    "doubted": Content.styled("?", "bold $warning"),
+    "error": Content.styled("▲", "$error"),
+    "warning": Content.styled("▲", "$warning"),
+    "hint": Content.styled("△", "$text-muted"),
 }
 _MUTED = "$text-muted"
 _LIT = "bold underline $accent"
@@ -42,6 +48,7 @@ class Look(NamedTuple):
     query: str
     marked: bool
     unseen: bool
+    flag: str
 
 
 def draw_divider(divider: Divider, width: int) -> Content:
@@ -54,9 +61,11 @@ def draw_divider(divider: Divider, width: int) -> Content:
 def draw_entry(entry: Entry, look: Look) -> Content:
     start = _gutter(entry, look)
     if look.longest_type:
-        type = Content.styled(_plain(entry.type), _TYPE_COLORS.get(entry.type, _MUTED))
+        type = Content.styled(_plain(entry.type), TYPE_COLORS.get(entry.type, _MUTED))
         start += type.truncate(min(look.longest_type, _WIDEST_TYPE), pad=True) + " "
     age = Content.styled(f"{short_age(entry.modified):>{_AGE_CELLS}} ", _MUTED)
+    if look.flag:
+        age = Content.assemble(" ", FLAGS[look.flag], age)
     room = max(look.width - start.cell_length - age.cell_length, 1)
     name = _name(entry)
     pin = Content.styled(" PIN" if entry.tier == ALWAYS else "", "bold $accent")

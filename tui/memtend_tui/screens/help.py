@@ -8,11 +8,14 @@ from textual.widgets import Static
 
 from memtend_tui.actions import ACTIONS, SCOPE_TITLES, Scope
 from memtend_tui.keymap import key_labels, keymap_of
+from memtend_tui.panes.index_row import FLAGS
 from memtend_tui.screens.dialogs import Dialog
 
 _KEY_CELLS = 15
 _LEGEND = Content.assemble(
-    ("●", "$accent"), " new change   ", ("▌", "$accent"), "marked   ", ("!", "$error"), " problem"
+    *(("●", "$accent"), " new change   ", ("▌", "$accent"), "marked   "),
+    *(("!", "$error"), " problem\n"),
+    *(Content.assemble(sign, f" {meaning}   ") for meaning, sign in FLAGS.items()),
 )
 
 

@@ -1,5 +1,8 @@
 """The four panes, and the wiring between them."""
 
+from functools import partial
+from typing import TYPE_CHECKING
+
 from textual import events, on
 from textual.app import ComposeResult
 from textual.containers import Container
@@ -15,7 +18,7 @@ from memtend_tui.bars.keys import KeyBar
 from memtend_tui.bars.retype import RetypeBar
 from memtend_tui.bars.top import TopBar
 from memtend_tui.keyboard import takes_text
-from memtend_tui.messages import EntryRequested
+from memtend_tui.messages import Doubted, EntryRequested
 from memtend_tui.panes.entry import EntryPane
 from memtend_tui.panes.handoff import HandoffPane
 from memtend_tui.panes.index import IndexPane
@@ -24,7 +27,13 @@ from memtend_tui.screens.brief import BriefScreen
 from memtend_tui.screens.help import HelpScreen
 from memtend_tui.screens.history import HistoryScreen
 from memtend_tui.screens.selection import Selection
+from memtend_tui.screens.stats import StatsScreen
+from memtend_tui.sweep.checker import Checker
 from memtend_tui.writing import attempt
+
+if TYPE_CHECKING:
+    from memtend.store.operations import Plan
+    from memtend_tui.sweep.flags import Flags
 
 _PREVIEW_DELAY = 0.12
 _WHILE_TYPING = ("palette", "next_pane", "previous_pane", "update_index_line")
@@ -41,6 +50,8 @@ class MainScreen(Screen[None]):
         self._pending_preview: Timer | None = None
         self._previewed: str | None = None
         self._list_is_stale = False
+        self._severities: dict[str, str] = {}
+        self.checker = Checker(store, self._show_findings)
         self.top_bar = TopBar(store)
         self.retype_bar = RetypeBar()
         self.index = IndexPane(store)
@@ -139,6 +150,30 @@ class MainScreen(Screen[None]):
     def action_brief(self) -> None:
         self.app.push_screen(BriefScreen(self._store))
 
+    def action_sweep(self) -> None:
+        # Not at the top: it loads every check, which would delay the first frame.
+        from memtend_tui.sweep.screen import SweepScreen
+
+        def swept(_: None) -> None:
+            self.reload()
+            self.checker.check_again()
+
+        self.checker.pause()
+        self.app.clear_notifications()
+        self.app.push_screen(SweepScreen(self._store), swept)
+
+    def action_fit(self) -> None:
+        from memtend_tui.sweep.fit import FitScreen
+
+        def answered(plan: "Plan | None") -> None:
+            if plan:
+                attempt(self, partial(self._store.perform, "fit", plan))
+
+        self.app.push_screen(FitScreen(self._store), answered)
+
+    def action_stats(self) -> None:
+        self.app.push_screen(StatsScreen(self._store))
+
     def action_undo(self) -> None:
         attempt(self, self._store.undo)
 
@@ -203,6 +238,22 @@ class MainScreen(Screen[None]):
         self.index.show_unseen(paths)
         self.top_bar.reload(len(paths))
 
+    @on(Doubted)
+    def _follow_doubt(self) -> None:
+        self._show_flags()
+        self.checker.check_again()
+
+    def _show_findings(self, flags: "Flags") -> None:
+        self._severities = {path: reasons[0][0] for path, reasons in flags.reasons.items()}
+        self.top_bar.to_review = flags.cards
+        self.entry.show_reasons(flags.reasons)
+        self._show_flags()
+        self._show_unseen()
+
+    def _show_flags(self) -> None:
+        doubted = dict.fromkeys(self._store.history.reviews.doubted(), "doubted")
+        self.index.show_flags(self._severities | doubted)
+
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
         for pane in self._panes:
             if self.focused and pane in self.focused.ancestors_with_self:
@@ -210,6 +261,7 @@ class MainScreen(Screen[None]):
 
     def _reload_list(self) -> None:
         self._list_is_stale = False
+        self.checker.follow_change()
         self.index.reload()
         self._show_unseen()
         self._preview()

@@ -17,7 +17,7 @@ from memtend_tui.actions import ACTIONS, bindings_for
 from memtend_tui.bars.retype import RetypeBar
 from memtend_tui.following import StoreChanged
 from memtend_tui.keymap import key_for
-from memtend_tui.messages import EntryRequested
+from memtend_tui.messages import Doubted, EntryRequested
 from memtend_tui.panes.index import IndexPane
 from memtend_tui.screens.dialogs import Ask, Choose, Confirm
 from memtend_tui.tier_labels import TIER_LABELS
@@ -63,6 +63,22 @@ class Selection(Horizontal):
     def action_pin(self) -> None:
         pinned = all(entry.tier == ALWAYS for entry in self.index.selection)
         self._write(lambda paths: set_tier(self._store, paths, None if pinned else ALWAYS))
+
+    def action_doubt(self) -> None:
+        if not (paths := self._paths()):
+            return
+        reviews = self._store.history.reviews
+        try:
+            doubted = not reviews.doubted().keys() >= set(paths)
+            for path in paths:
+                reviews.doubt(path, doubted)
+        except MemtendError as error:
+            self.notify(printable(str(error)), severity="error", markup=False)
+            return
+        self.app.clear_notifications()
+        self.notify("Doubted: the next sweep asks about it." if doubted else "No longer doubted.")
+        self.index.unmark()
+        self.post_message(Doubted())
 
     def action_set_tier(self) -> None:
         if not (paths := self._paths()):

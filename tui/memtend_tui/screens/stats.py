@@ -17,8 +17,8 @@ from memtend.store.store import Store
 from memtend.sweep.stats import Stats, Use, gather_stats
 from memtend_tui.actions import bindings_for
 from memtend_tui.bars.keys import KeyBar
-from memtend_tui.bars.top import budget_color, meter
 from memtend_tui.panes.index_row import TYPE_COLORS
+from memtend_tui.widgets.meter import budget_color, budget_meter
 
 _LEVELS = " ▁▂▃▄▅▆▇█"
 _LABEL_CELLS = 10
@@ -31,20 +31,15 @@ _TALL_SCREEN = 36
 
 class StatsScreen(Screen[None]):
     BINDINGS = bindings_for("stats")
-    DEFAULT_CSS = """
-    StatsScreen {
-        Static { padding: 0 1; text-wrap: nowrap; }
-        #growth, #budget { height: auto; }
-    }
-    """
+    DEFAULT_CSS = "StatsScreen Static { padding: 0 1; text-wrap: nowrap; }"
 
     def __init__(self, store: Store) -> None:
         super().__init__()
         self._store = store
-        self._growth = _panel("growth", "Today's entries, by when they were created")
-        self._budget = _panel("budget", "Index budget")
-        self._most = _panel("most", "Most used")
-        self._least = _panel("least", "Least used")
+        self._growth = _panel("Today's entries, by when they were created").add_class("-snug")
+        self._budget = _panel("Index budget").add_class("-snug")
+        self._most = _panel("Most used")
+        self._least = _panel("Least used")
 
     def compose(self) -> ComposeResult:
         yield self._growth
@@ -78,15 +73,15 @@ class StatsScreen(Screen[None]):
         lines = _chart("over time", shares, max(1, *shares), color, figure, rows)
         limits = ("lines", index.lines, MAX_LINES), ("characters", index.units, MAX_UNITS)
         for label, used, limit in limits:
-            bar = meter(used / limit, budget_color(used / limit))
+            bar = budget_meter(used / limit)
             lines.append(
                 Content.assemble(f"{label:<{_LABEL_CELLS}} ", bar, f" {used:,} of {limit:,}")
             )
         return Content("\n").join(lines)
 
 
-def _panel(id: str, title: str) -> Static:
-    panel = Static(id=id, classes="pane")
+def _panel(title: str) -> Static:
+    panel = Static(classes="pane")
     panel.border_title = title
     return panel
 
@@ -125,11 +120,13 @@ def _ranking(uses: Sequence[Use], top: int, width: int) -> Content:
     if not uses:
         return Content.styled("No use recorded yet.", _MUTED)
     lines = []
-    for use in uses:
-        bar = "━" * math.ceil(_BAR_CELLS * use.times / top)
+    bars = ["━" * math.ceil(_BAR_CELLS * use.times / top) for use in uses]
+    for use, bar in zip(uses, bars, strict=True):
         age = short_age(use.last_used) if use.times else "never"
         figures = Content.assemble(
-            (f" {bar:>{_BAR_CELLS}}", "$primary"), f" {use.times:>3,}", (f" {age:>5}", _MUTED)
+            (f" {bar:>{max(map(len, bars))}}", "$primary"),
+            f" {use.times:>3,}",
+            (f" {age:>5}", _MUTED),
         )
         name = Content(one_line(printable(use.path.removesuffix(".md"))))
         room = max(width - figures.cell_length, 1)

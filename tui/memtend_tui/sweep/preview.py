@@ -1,21 +1,22 @@
 """What a plan would do to the folder, as a diff with secrets masked."""
 
-from collections.abc import Iterable
-
 from memtend.base.secrets import mask
 from memtend.base.text import decode, one_line, printable
+from memtend.folder.layout import is_archived
 from memtend.store.draft import Draft
 from memtend.store.operations import Plan
 from memtend.store.store import Store
 from memtend_tui.widgets.diff import Line, compare
 
 
-def preview(store: Store, plans: Iterable[Plan], context: int = 0) -> list[Line]:
+def preview(store: Store, plan: Plan, context: int = 0) -> list[Line]:
     """Each file's changes under a line that names it. Nothing is written."""
     draft = Draft(store.root, store.history, store.catalog)
-    for plan in plans:
-        plan(draft)
-    writes = [step.write for step in sorted(draft.plan(), key=lambda step: step.incidental)]
+    plan(draft)
+    steps = sorted(
+        draft.plan(), key=lambda s: (s.incidental, s.incidental and is_archived(s.write.path))
+    )
+    writes = [step.write for step in steps]
     removed = {write.path: write.before for write in writes if write.after is None}
     moved = {write.source for write in writes if write.before is None} & removed.keys()
     lines = []

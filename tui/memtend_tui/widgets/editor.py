@@ -43,6 +43,7 @@ class Editor(Widget):
         before: str
         after: str
         created: bool
+        operation: Operation
 
     class Closed(Message):
         """The user left the editor."""
@@ -172,7 +173,7 @@ class Editor(Widget):
         self._create = None
         self._start_from(self.store.history.current_text(path) or text, self.area.cursor_location)
         self.app.post_message(StoreWritten(operation))
-        self.post_message(self.Saved(path, before, text, created=create is not None))
+        self.post_message(self.Saved(path, before, text, create is not None, operation))
 
     def _start_from(self, text: str, cursor: tuple[int, int]) -> None:
         self._base, self._own_markers = text, None

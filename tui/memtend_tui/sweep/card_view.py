@@ -1,0 +1,122 @@
+"""How a card looks: the case, the entry or the pair, and the suggested fix."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from textual import work
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical
+from textual.content import Content
+from textual.widgets import Static
+
+from memtend.base.errors import MemtendError
+from memtend.base.text import counted
+from memtend.store.store import Store
+from memtend.sweep.acting import suggested_fixes
+from memtend.sweep.findings import SEVERITIES, Finding
+from memtend.sweep.runner import RULES, paths_of
+from memtend_tui.bars.keys import offer
+from memtend_tui.sweep.case import SEVERITY_COLORS, case_text, outcome_label, plain
+from memtend_tui.sweep.checker import in_background
+from memtend_tui.sweep.hand import Hand
+from memtend_tui.sweep.preview import preview
+from memtend_tui.sweep.sheet import Sheet
+from memtend_tui.widgets.diff import Line, tally
+
+_MUTED = "$text-muted"
+# The list of a group, the evidence and the diff each get about this share of the height.
+_SHARE = 5
+_FEWEST_ROWS = 4
+
+
+class CardView(Vertical):
+    def __init__(self, store: Store) -> None:
+        super().__init__()
+        self._store = store
+        self._case = Static(id="case", classes="pane -snug")
+        self._fix = Static(id="fix", classes="pane -snug")
+        self.sheets = (Sheet(store), Sheet(store))
+
+    def compose(self) -> ComposeResult:
+        yield self._case
+        yield Horizontal(*self.sheets)
+        yield self._fix
+
+    def show(self, hand: Hand) -> None:
+        width = self.app.size.width - self._case.gutter.width
+        rows = max(self.app.size.height // _SHARE, _FEWEST_ROWS)
+        self._show_case(hand, width, rows)
+        self._show_sheets(hand)
+        self._show_fix(hand, width, rows)
+
+    def diff_of(self, findings: Sequence[Finding], context: int = 0) -> list[Line]:
+        return preview(self._store, partial(suggested_fixes, findings=findings), context)
+
+    def _show_case(self, hand: Hand, width: int, rows: int) -> None:
+        card, color = hand.card, SEVERITY_COLORS[hand.card.severity]
+        self._case.update_classes({f"-{each}": each == card.severity for each in SEVERITIES})
+        self._case.border_title = Content.assemble(
+            (card.title, f"bold {color}"), (f" · {card.severity}", _MUTED)
+        )
+        self._case.update(case_text(hand, width, rows))
+        alike = len(hand.sweep.of_kind(card))
+        offers = [offer(self.app, "next_finding", "single one out")] if hand.is_group else []
+        if hand.whole_kind:
+            offers = [Content.styled(f" the next key acts on all {alike} ", "bold reverse $accent")]
+        elif alike > len(hand.sweep.open_findings(card)):
+            offers.append(offer(self.app, "whole_kind", f"all {alike} of this kind"))
+        self._case.border_subtitle = Content(" · ").join(offers)
+
+    def _show_sheets(self, hand: Hand) -> None:
+        self.sheets[1].display = hand.is_pair
+        sides = zip(self.sheets, paths_of(hand.shown), ("keep_left", "keep_right"), strict=False)
+        for sheet, path, action in sides:
+            keep = offer(self.app, action, "keep this") if hand.is_pair else None
+            sheet.show(path, hand.shown.evidence, keep)
+            sheet.set_class(hand.is_pair and path == hand.path, "-chosen")
+
+    def _show_fix(self, hand: Hand, width: int, rows: int) -> None:
+        self.workers.cancel_group(self, "preview")
+        targets = hand.targets
+        fixes = list(dict.fromkeys(finding.fix for finding in targets if finding.fix))
+        self._fix.border_subtitle = ""
+        self._fix.styles.text_wrap = "nowrap" if fixes else "wrap"
+        if not targets:
+            self._fix.border_title = f"✓ {outcome_label(hand.sweep.outcome_of(hand.shown))}"
+            offers = offer(self.app, "sweep_undo", "undo"), offer(self.app, "skip", "go on")
+            self._fix.update(Content("   ").join(offers))
+        elif not fixes:
+            self._fix.border_title = "Yours to judge"
+            rule = RULES.get(hand.card.rule)
+            self._fix.update(Content.styled(rule.about if rule else "", _MUTED))
+        else:
+            label = plain(fixes[0].label)
+            if len(fixes) > 1:
+                label = f"{len(fixes)} fixes, such as: {label}"
+            self._fix.border_title = offer(self.app, "apply_fix", label).stylize("bold")
+            self._fix.border_subtitle = offer(self.app, "show_fix", "whole diff")
+            self._fix.update(Content.styled("…", _MUTED))
+            self._preview(targets, width, rows)
+
+    @work(group="preview")
+    async def _preview(self, findings: Sequence[Finding], width: int, rows: int) -> None:
+        try:
+            lines = await in_background(partial(self.diff_of, findings))
+        except MemtendError as error:
+            self._fix.update(Content.styled(plain(str(error)), "$error"))
+        else:
+            self._fix.update(Content("\n").join(_gist(lines, width, rows)))
+
+
+def _gist(lines: list[Line], width: int, rows: int) -> list[Content]:
+    """The start of the diff. A line gets a second row only if all of them can."""
+    lines = [line for line in lines if line.sign in ("", "+", "-") and line.text.strip()]
+    height = 2 if 2 * len(lines) - 1 <= rows else 1
+    gist = []
+    for line in lines[:rows]:
+        name = Content.styled(line.text, _MUTED).truncate(width, ellipsis=True)
+        gist += line.glimpse(width, height) if line.sign else [name]
+    if len(lines) > rows:
+        files = counted(sum(not line.sign for line in lines), "file")
+        gist[-1] = Content.assemble(tally(lines), (f" in {files}", _MUTED))
+    return gist or [Content.styled("It changes no file.", _MUTED)]

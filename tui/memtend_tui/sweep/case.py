@@ -1,0 +1,75 @@
+"""The top of a card in words: what is wrong, and the evidence."""
+
+from textual.content import Content
+
+from memtend.base.text import one_line, printable, shortened
+from memtend.sweep.findings import Finding, Severity
+from memtend_tui.sweep.hand import Hand
+from memtend_tui.widgets.changes import on_cursor
+
+SEVERITY_COLORS: dict[Severity, str] = {
+    "error": "$error",
+    "warning": "$warning",
+    "hint": "$primary",
+}
+
+_MUTED = "$text-muted"
+_LONGEST_LINE = 400
+_OUTCOMES = {
+    "fix": "fixed",
+    "prune": "pruned",
+    "archive": "archived",
+    "retype": "retyped",
+    "edit": "edited",
+    "merge": "merged",
+    "supersede": "superseded",
+    "changed": "changed meanwhile",
+}
+
+
+def outcome_label(outcome: str) -> str:
+    return _OUTCOMES.get(outcome, outcome)
+
+
+def plain(text: str) -> str:
+    return shortened(one_line(printable(text)), _LONGEST_LINE)
+
+
+def case_text(hand: Hand, width: int, rows: int) -> Content:
+    """`rows` is about how many the list of a group may take, and the evidence too."""
+    finding = hand.shown
+    lines = [*_group(hand, width, rows), Content()] if hand.is_group else []
+    lines.append(Content.styled(plain(finding.message), "bold"))
+    room = rows - 2 if hand.is_group else rows + 1
+    shown = finding.evidence if len(finding.evidence) <= room else finding.evidence[: room - 1]
+    for text in shown:
+        line = Content.assemble(("│ ", _MUTED), plain(text))
+        lines.append(line if 2 * len(shown) <= room else line.truncate(width, ellipsis=True))
+    if more := len(finding.evidence) - len(shown):
+        lines.append(Content.styled(f"│ and {more:,} more", _MUTED))
+    return Content("\n").join(lines)
+
+
+def _group(hand: Hand, width: int, rows: int) -> list[Content]:
+    findings = hand.card.findings
+    waiting = len(hand.sweep.open_findings(hand.card))
+    whole = (
+        f"All {waiting}" if waiting == len(findings) else f"The {waiting} left of {len(findings)}"
+    )
+    first = max(min((hand.row or 0) - (rows - 1) // 2, len(findings) - rows + 1), 0)
+    window = findings[first : first + rows - 1]
+    below = len(findings) - first - len(window)
+    hidden = f"  ↑ {first} more" * bool(first) + f"  ↓ {below} more" * bool(below)
+    lines = [Content.assemble((whole, "bold"), (hidden, _MUTED))]
+    lines += [_row(hand, finding).truncate(width, ellipsis=True) for finding in window]
+    cursor = 0 if hand.row is None else hand.row - first + 1
+    lines[cursor] = on_cursor(lines[cursor], width, plain=True)
+    return lines
+
+
+def _row(hand: Hand, finding: Finding) -> Content:
+    if (outcome := hand.sweep.outcome_of(finding)) not in ("", "skipped"):
+        return Content.styled(f"✓ {plain(finding.path)}  {outcome_label(outcome)}", _MUTED)
+    if all(each.path == finding.path for each in hand.card.findings):
+        return Content(f"  {plain(finding.message)}")
+    return Content.assemble("  ", plain(finding.path), "  ", (plain(finding.message), _MUTED))

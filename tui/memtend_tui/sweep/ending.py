@@ -1,0 +1,106 @@
+"""What stands in place of a card: before the first, after the last, or when there is none."""
+
+from collections.abc import Sequence
+
+from textual.app import ComposeResult
+from textual.containers import VerticalScroll
+from textual.content import Content
+from textual.widgets import Static
+
+from memtend.base.text import counted
+from memtend.sweep.overflow import TARGET
+from memtend.sweep.summary import Figures, Summary
+from memtend_tui.actions import bindings_for
+from memtend_tui.bars.keys import offer
+from memtend_tui.sweep.case import outcome_label, plain
+
+_MUTED = "$text-muted"
+
+
+class Ending(VerticalScroll):
+    BINDINGS = bindings_for("ending")
+    DEFAULT_CSS = """
+    Ending {
+        align: center middle;
+        Static { width: 66; max-width: 100%; padding: 0 1; }
+    }
+    """
+
+    def __init__(self) -> None:
+        super().__init__(classes="pane")
+        self._text = Static()
+        self._can_undo = self._can_finish = False
+
+    def compose(self) -> ComposeResult:
+        yield self._text
+
+    def wait(self, text: str) -> None:
+        self._can_undo = self._can_finish = False
+        self._say([Content.styled(plain(text), _MUTED)])
+
+    def show_clean(self, entries: int, skipped: Sequence[str]) -> None:
+        self._can_finish = True
+        checked = f"{counted(entries, 'entry', 'entries')} checked, and nothing needs a decision."
+        headline = Content.assemble(("✓ All tidy.\n", "bold $success"), checked)
+        self._say([headline, Content("See you in a week."), _not_checked(skipped)])
+
+    def show_summary(self, summary: Summary, skipped: Sequence[str]) -> None:
+        self._can_undo = self._can_finish = True
+        done = sorted(summary.outcomes.items(), key=lambda item: -item[1])
+        tally = " · ".join(f"{count:,} {outcome_label(outcome)}" for outcome, count in done)
+        self._say(
+            [
+                Content.assemble(("✓ Sweep done.\n", "bold $success"), tally),
+                _table(summary.before, summary.after),
+                Content("\n").join([Content(_remainder(summary.after)), *self._offers(summary)]),
+                _not_checked(skipped),
+            ]
+        )
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return {"undo_sweep": self._can_undo, "finish": self._can_finish}.get(action, True)
+
+    def action_finish(self) -> None:
+        self.screen.dismiss()
+
+    async def action_undo_sweep(self) -> None:
+        await self.run_action("screen.undo_whole")
+
+    def _offers(self, summary: Summary) -> list[Content]:
+        """What is worth doing next."""
+        if summary.after.fraction < TARGET:
+            return []
+        return [offer(self.app, "sweep_fit", "fits the index, which is still too full.")]
+
+    def _say(self, paragraphs: Sequence[Content]) -> None:
+        self._text.update(Content("\n\n").join(filter(None, paragraphs)))
+        self.refresh_bindings()
+
+
+def _table(before: Figures, after: Figures) -> Content:
+    rows = [
+        ("entries", before.entries, after.entries, ","),
+        ("index", before.fraction, after.fraction, ".0%"),
+        ("not loaded", before.cut, after.cut, ","),
+        ("errors", before.errors, after.errors, ","),
+        ("warnings", before.warnings, after.warnings, ","),
+        ("hints", before.hints, after.hints, ","),
+    ]
+    lines = [Content.styled(f"{'before':>20}{'after':>10}", _MUTED)]
+    for label, old, new, form in rows:
+        if old or new:
+            style = "bold $success" if new < old and label != "entries" else "bold"
+            lines.append(
+                Content.assemble(f"{label:<12}{old:>8{form}}   →", (f"{new:>6{form}}", style))
+            )
+    return Content("\n").join(lines)
+
+
+def _remainder(after: Figures) -> str:
+    if left := after.errors + after.warnings + after.hints:
+        return f"Left for another sweep: {counted(left, 'finding')}."
+    return "Nothing is left. See you in a week."
+
+
+def _not_checked(skipped: Sequence[str]) -> Content:
+    return Content.styled("\n".join(map(plain, skipped)), "$warning")

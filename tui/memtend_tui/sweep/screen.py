@@ -1,0 +1,242 @@
+"""The sweep: one card at a time, then a summary."""
+
+from collections.abc import Callable
+from functools import partial
+
+from textual import on, work
+from textual.app import ComposeResult
+from textual.content import Content
+from textual.widget import Widget
+from textual.widgets import Static
+
+from memtend.base.errors import MemtendError
+from memtend.base.text import counted
+from memtend.history.records import Operation
+from memtend.store.operations import Plan
+from memtend.store.store import Store
+from memtend.sweep.acting import Result
+from memtend.sweep.runner import run_checks
+from memtend.sweep.sitting import Sweep
+from memtend_tui.actions import ACTIONS, bindings_for
+from memtend_tui.bars.keys import KeyBar
+from memtend_tui.bars.retype import RetypeBar
+from memtend_tui.messages import Decided
+from memtend_tui.screens.dialogs import Confirm
+from memtend_tui.screens.help import HelpScreen
+from memtend_tui.screens.overlay import Overlay
+from memtend_tui.sweep.bar import SweepBar
+from memtend_tui.sweep.card_editor import CardEditor
+from memtend_tui.sweep.case import plain
+from memtend_tui.sweep.checker import in_background
+from memtend_tui.sweep.decisions import Decisions
+from memtend_tui.sweep.ending import Ending
+from memtend_tui.sweep.fit import FitScreen
+from memtend_tui.widgets.editor import Editor
+
+_OWN_ACTIONS = {action.id for action in ACTIONS if action.scope == "sweep"}
+_WHILE_CHECKING = ("leave_sweep", "sweep_help")
+
+
+class SweepScreen(Overlay):
+    BINDINGS = bindings_for("sweep")
+    AUTO_FOCUS = "Ending"
+    DEFAULT_CSS = "SweepScreen #news { min-height: 1; max-height: 3; padding: 0 1; }"
+
+    _sweep: Sweep
+
+    def __init__(self, store: Store) -> None:
+        super().__init__()
+        self._store = store
+        self._is_open = False
+        self._not_checked: list[str] = []
+        self._bar = SweepBar(store)
+        self._retype_bar = RetypeBar()
+        self._decisions = Decisions(store, self._retype_bar)
+        self._editor = CardEditor(store)
+        self._ending = Ending()
+        self._news = Static(id="news")
+        self._decisions.display = self._editor.display = False
+
+    def compose(self) -> ComposeResult:
+        yield from (self._bar, self._decisions, self._editor, self._ending, self._news)
+        yield KeyBar()
+        yield self._retype_bar
+
+    def on_mount(self) -> None:
+        self._bar.show(None)
+        self._ending.wait("Checking…")
+        self._open()
+
+    def on_resize(self) -> None:
+        self.reload()
+
+    def reload(self) -> None:
+        self._bar.show(self._sweep if self._is_open else None)
+        self._editor.editor.reload()
+        if self._decisions.display:
+            self._decisions.show(self._sweep)
+
+    def keep_unsaved(self) -> str:
+        return self._editor.editor.keep_unsaved()
+
+    def take_back(self) -> None:
+        self._sweep.undo()
+        self._say(Content())
+        self._show()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action not in _OWN_ACTIONS:
+            return True
+        if self._editor.display or self.focused is self._retype_bar:
+            return False
+        if action in _WHILE_CHECKING:
+            return True
+        if not self._is_open or (action == "skip" and not self._sweep.card):
+            return False
+        return action == "sweep_fit" or bool(self._sweep.cards)
+
+    def action_skip(self) -> None:
+        self._say(Content())
+        self._guarded(self._sweep.skip)
+
+    def action_back(self) -> None:
+        self._say(Content())
+        self._guarded(self._sweep.back)
+
+    def action_sweep_undo(self) -> None:
+        def undo() -> None:
+            operation = self._sweep.undo() or Operation(0, "undo", "taken back", ())
+            self._announce(operation, Result(None, []))
+
+        self._guarded(undo)
+
+    def action_undo_whole(self) -> None:
+        def answered(yes: bool | None) -> None:
+            if yes:
+                self._carry_out("undone", self._sweep.undo_all)
+
+        detail = "What others have written meanwhile stays."
+        self.app.push_screen(Confirm("Undo the whole sweep?", detail), answered)
+
+    def action_sweep_fit(self) -> None:
+        def answered(plan: Plan | None) -> None:
+            if plan:
+                self._carry_out("fitted", partial(self._sweep.perform, "fit", plan))
+
+        self.app.push_screen(FitScreen(self._store), answered)
+
+    def action_sweep_help(self) -> None:
+        self.app.push_screen(HelpScreen(["card", "sweep", "ending"]))
+
+    def action_leave_sweep(self) -> None:
+        self.dismiss()
+
+    @work
+    async def _open(self) -> None:
+        try:
+            report = await in_background(partial(run_checks, self._store))
+            self._sweep = await in_background(partial(Sweep.open, self._store, report))
+        except MemtendError as error:
+            self._ending.wait(str(error))
+            return
+        self._is_open, self._not_checked = True, report.skipped
+        if self._sweep.card:
+            self._say(Content.styled(_welcome(self._sweep, report.skipped), "$text-muted"))
+        self._show()
+
+    @work(exclusive=True, group="summary")
+    async def _sum_up(self) -> None:
+        try:
+            self._sweep.finish()
+            if self._sweep.cards:
+                summary = await in_background(self._sweep.summary)
+                self._ending.show_summary(summary, self._not_checked)
+            else:
+                self._ending.show_clean(self._store.catalog.count(), self._not_checked)
+        except MemtendError as error:
+            self._ending.wait(str(error))
+
+    @on(Decisions.Made)
+    def _decide(self, decision: Decisions.Made) -> None:
+        self._carry_out(decision.verb, decision.carry_out)
+
+    @on(Decisions.EditWanted)
+    def _edit(self, message: Decisions.EditWanted) -> None:
+        self._bring_forward(self._editor)
+        try:
+            self._editor.open(self._decisions.hand, merging=message.merging)
+        except MemtendError as error:
+            self._refuse(error)
+            self._show()
+
+    @on(Editor.Saved)
+    def _saved(self, saved: Editor.Saved) -> None:
+        self._editor.editor.close()
+        self._say(Content.styled(f"✓ {plain(saved.operation.summary)}", "$success"))
+        if not saved.created:
+            self._sweep.record(saved.operation)
+        self._decisions.hand.move_past_decided()
+        self._show()
+
+    @on(Editor.Closed)
+    def _show(self) -> None:
+        self._bar.show(self._sweep)
+        if self._sweep.card:
+            self.workers.cancel_group(self, "summary")
+            self._decisions.show(self._sweep)
+            self._bring_forward(self._decisions)
+        else:
+            self._ending.wait("Checking again…")
+            self._bring_forward(self._ending)
+            self._sum_up()
+
+    def _carry_out(self, verb: str, decide: Callable[[], Result]) -> None:
+        def carry_out() -> None:
+            result = decide()
+            paths = list(dict.fromkeys(finding.path for finding in result.done))
+            what = paths[0] if len(result.done) == 1 else counted(len(result.done), "finding")
+            verdict = Operation(0, verb, f"{verb} {what}", ()) if result.done else None
+            self._announce(result.operation or verdict, result)
+            if self._decisions.display:
+                self._decisions.hand.move_past_decided()
+
+        self._guarded(carry_out)
+
+    def _guarded(self, step: Callable[[], None]) -> None:
+        try:
+            step()
+        except MemtendError as error:
+            self._refuse(error)
+        self._show()
+
+    def _announce(self, operation: Operation | None, result: Result) -> None:
+        news = [Content.styled(plain(cause), "$error") for cause in result.failed[:1]]
+        if result.skipped:
+            skipped = f"Skipped {', '.join(result.skipped)}: changed during the sweep."
+            news.insert(0, Content.styled(plain(skipped), "$warning"))
+        if operation:
+            self.app.post_message(Decided(operation))
+            news.insert(0, Content.styled(f"✓ {plain(operation.summary)}", "$success"))
+        self._say(Content("  ").join(news))
+
+    def _refuse(self, error: MemtendError) -> None:
+        self._say(Content.styled(plain(str(error)), "$error"))
+
+    def _say(self, news: Content) -> None:
+        """On a line of its own, because a toast would cover the next card's fix."""
+        self._news.update(news)
+
+    def _bring_forward(self, chosen: Widget) -> None:
+        for widget in (self._decisions, self._editor, self._ending):
+            widget.display = widget is chosen
+        self.set_focus(chosen)
+        self.refresh_bindings()
+
+
+def _welcome(sweep: Sweep, not_checked: list[str]) -> str:
+    news = ["Resumed where you left off."] if sweep.position else []
+    if sweep.remaining:
+        news.append(f"{counted(sweep.remaining, 'lesser finding')} will wait for another sweep.")
+    if not_checked:
+        news.append("Some checks could not run: the summary says why.")
+    return " ".join(news)
