@@ -173,6 +173,12 @@ def test_a_sweep_resumes_after_a_restart_and_can_still_go_back(store, folder):
         assert begin(again).position == 0
 
 
+def test_a_skipped_finding_that_was_put_right_meanwhile_is_not_resumed(store):
+    begin(store).skip()
+    store.save(BOARD, store.read(BOARD).replace("WRONG", ""))
+    assert [card.rule for card in begin(store).cards] == ["typo", "typo", "dull"]
+
+
 def test_a_step_that_was_undone_outside_the_sweep_is_open_again(store):
     sweep = begin(store)
     sweep.archive(sweep.card.findings)

@@ -40,7 +40,8 @@ class Sweep:
         live = {_identity(finding): finding for finding in report.findings}
         past: dict[int, dict[Subject, Finding]] = {}
         for step in self._ledger.steps:
-            if step.card != _NO_CARD:
+            is_moot = step.outcome == "skipped" and step.subject not in live
+            if step.card != _NO_CARD and not is_moot:
                 finding = live.pop(step.subject, None) or _likeness(step)
                 past.setdefault(step.card, {}).setdefault(step.subject, finding)
         fresh, self.remaining = deal(live.values(), max(MAX_CARDS - len(past), 0))
@@ -144,9 +145,10 @@ class Sweep:
         last = next((step for step in reversed(decided) if step.card == here), decided[-1])
         operation = self._ledger.undo(last)
         self._reopen(operation)
-        if last.card not in (here, _NO_CARD):
-            together = (step.card for step in decided if step.turn == last.turn)
-            self.position = self._numbers.index(min(together))
+        together = {step.card for step in decided if step.turn == last.turn}
+        if here not in together:
+            positions = (n for n, number in enumerate(self._numbers) if number in together)
+            self.position = next(positions, self.position)
         return operation
 
     def undo_all(self) -> Result:

@@ -64,7 +64,8 @@ def _cut(survey: Survey, index: str, extent: Extent, fix: Fix) -> Finding:
         unseen = f"its text from line {line} on"
     message = f"The index has {_size(extent)}, so the agent never sees {unseen}."
     evidence = tuple(lost) or quote_lines(outline.text[end:].splitlines())
-    return Finding(CUT.name, "error", index, message, evidence, fix, key=_size(extent), weight=1)
+    key = " ".join(sorted(lost))
+    return Finding(CUT.name, "error", index, message, evidence, fix, key=key, weight=1)
 
 
 def _size(extent: Extent) -> str:

@@ -78,7 +78,8 @@ def _lost_lines(survey: Survey, indexes: list[str]) -> Iterator[tuple[str, Chang
             before = split_lines(history.text(change.before))
             removed = "".join(line for line in before if line not in after)
             for mention in mentions(removed, index, survey.resolver):
-                if mention.own:
+                # Undoing the addition of a line is no decision to do without one.
+                if mention.own and change.action != "undo":
                     yield mention.path, change, mention.hook
             after = set(before)
 

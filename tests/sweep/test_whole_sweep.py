@@ -1,0 +1,49 @@
+"""Sweeps with the real checks."""
+
+import pytest
+
+from memtend import Store
+from memtend.sweep.runner import run_checks
+from memtend.sweep.sitting import Sweep
+from tests.support import REAL_FOLDERS, contents, copy_real_folder, entry_text, write_files
+
+
+def messages(store):
+    return {(finding.path, finding.message) for finding in run_checks(store).findings}
+
+
+def fix_all_then_undo(store):
+    files, found = contents(store.root), messages(store)
+    sweep = Sweep.open(store, run_checks(store))
+    for card in sweep.cards:
+        result = sweep.apply_fixes([each for each in sweep.open_findings(card) if each.fix])
+        assert (result.skipped, result.failed) == ([], [])
+        sweep.keep(sweep.open_findings(card))
+    assert sweep.card is None
+    sweep.undo_all()
+    assert (contents(store.root), messages(store)) == (files, found)
+
+
+def test_undoing_a_sweep_brings_back_every_byte_and_every_finding(store):
+    assert any(path == "user_role.md" for path, _ in messages(store))
+    fix_all_then_undo(store)
+
+
+@pytest.mark.parametrize("name", REAL_FOLDERS)
+def test_so_it_does_in_real_folders(name, tmp_path):
+    with Store.open(copy_real_folder(name, tmp_path / name)) as store:
+        fix_all_then_undo(store)
+
+
+def test_a_kept_overlong_index_is_quiet_until_another_entry_is_cut(store, folder):
+    def is_reported():
+        return "index-cut" in {finding.rule for finding in run_checks(store).findings}
+
+    index = "".join(f"Note {n}\n" for n in range(200)) + store.read("MEMORY.md")
+    write_files(folder, {"MEMORY.md": index})
+    sweep = Sweep.open(store, run_checks(store))
+    sweep.keep(sweep.card.findings)
+    write_files(folder, {"MEMORY.md": f"One more\n{index}"})
+    assert not is_reported()
+    write_files(folder, {"MEMORY.md": f"{index}- [New](new.md)\n", "new.md": entry_text("n", "d")})
+    assert is_reported()
