@@ -1,0 +1,1 @@
+"""Finding archived sessions, through an index that can be thrown away."""

@@ -1,0 +1,154 @@
+"""The index of the archive. It holds nothing that cannot be made again from there."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from memtend.base.database import Database
+from memtend.base.errors import DamagedDatabaseError
+from memtend.base.text import one_line
+from memtend.search.fulltext import SNIPPET_LENGTH
+from memtend.search.passages import best_passage, shortened
+from memtend.search.schema import stored_text
+from memtend.search.words import is_cjk, phrase, query_terms, split_words
+from memtend.sessions.conversation import Conversation
+from memtend.sessions.finding.filling import Described, add, delete, stored_file
+from memtend.sessions.finding.ranking import Ranked, rank
+from memtend.sessions.finding.schema import SPAN, new_index, open_index
+
+FILE_NAME = "sessions-index.db"
+
+
+class SessionHit(NamedTuple):
+    """`time` and `uuid` are those of the moment that `snippet` comes from."""
+
+    session: str
+    title: str
+    project: str
+    time: float
+    uuid: str
+    snippet: str
+    score: float
+
+
+class SessionIndex:
+    """Usable from any thread.
+
+    An index that is damaged or of another format opens empty. Damage that shows only later
+    empties it too, and raises `DamagedDatabaseError`: fill it again, then repeat the call.
+    """
+
+    def __init__(self, home: Path) -> None:
+        self._database = open_index(home / FILE_NAME)
+
+    def put(self, conversation: Conversation, info: Described) -> None:
+        """Add or replace a session. Its secrets must have been masked."""
+        with self.batch(), self.database() as database:
+            delete(database, info.session)
+            add(database, conversation, info)
+
+    def remove(self, session: str) -> None:
+        with self.batch(), self.database() as database:
+            delete(database, session)
+
+    @contextmanager
+    def batch(self) -> Iterator[None]:
+        """Make the changes within as one, which is quicker."""
+        with self.database() as database:
+            if not database.in_transaction:
+                database.run("PRAGMA synchronous = NORMAL")
+            with database.transaction():
+                yield
+
+    def scrub(self) -> None:
+        """Erase every trace of the sessions that were removed."""
+        with self.database() as database:
+            # A deleted word stays in a full-text index until that is built anew.
+            for table in ("session_words", "passage_words"):
+                database.run(f"INSERT INTO {table} ({table}) VALUES ('rebuild')")
+            database.scrub()
+
+    def sessions(self) -> dict[str, int]:
+        """The size that each session had when it was put."""
+        with self.database() as database:
+            return dict(database.rows("SELECT session, version FROM sessions"))
+
+    def search(
+        self,
+        text: str,
+        limit: int = 10,
+        *,
+        project: str | None = None,
+        since: float | None = None,
+        until: float | None = None,
+        file: str | None = None,
+    ) -> list[SessionHit]:
+        """One hit for each session, best first. `file` is a path, or the end of one."""
+        with self.database() as database:
+            rows = database.rows(
+                "SELECT id, started, ended FROM sessions WHERE (?1 IS NULL OR project = ?1) "
+                "AND (?2 IS NULL OR ended >= ?2) AND (?3 IS NULL OR started <= ?3) "
+                "AND (?4 IS NULL OR id IN "
+                "(SELECT id FROM files WHERE substr(path, -length(?4)) = ?4))",
+                *(project and stored_text(project), since, until, file and stored_file(file)),
+            )
+            allowed = {id: (started, ended) for id, started, ended in rows}
+            terms = query_terms(text, or_stop_words=True)
+            ranked = rank(database, text, allowed, limit)
+            return [hit for found in ranked for hit in _hit(database, found, terms)]
+
+    def mentioning(self, names: Iterable[str], project: str | None = None) -> list[str]:
+        """The sessions that have any of these names, in any letter case, the newest first."""
+        query = " OR ".join(filter(None, map(_name_query, names)))
+        if not query:
+            return []
+        with self.database() as database:
+            rows = database.rows(
+                "SELECT session FROM sessions WHERE (?1 IS NULL OR project = ?1) AND id IN "
+                "(SELECT rowid FROM session_words WHERE session_words MATCH ?2) "
+                "ORDER BY ended DESC",
+                *(project and stored_text(project), query),
+            )
+        return [session for (session,) in rows]
+
+    def close(self) -> None:
+        self._database.close()
+
+    @contextmanager
+    def database(self) -> Iterator[Database]:
+        database = self._database
+        try:
+            yield database
+        except DamagedDatabaseError:
+            if database is self._database and not database.in_transaction:
+                database.close()
+                self._database = new_index(database.path)
+            raise
+
+
+def _name_query(name: str) -> str:
+    words = split_words(name)
+    if any(map(is_cjk, words)):
+        return "(" + " AND ".join(map(phrase, query_terms(name, or_stop_words=True))) + ")"
+    return phrase(" ".join(words)) if words else ""
+
+
+def _hit(database: Database, found: Ranked, terms: list[str]) -> list[SessionHit]:
+    """Nothing, if another process has just removed the session."""
+    # For a match in the title alone, the opening of the session.
+    rows = database.rows(
+        "SELECT session, title, project, coalesce(nullif(time, 0), started), uuid, text "
+        "FROM sessions, passages WHERE sessions.id = ? AND passages.id BETWEEN ? AND ? "
+        "ORDER BY passages.id DESC LIMIT 1",
+        *(found.id, found.passage, found.passage + (found.passage % SPAN == 0)),
+    )
+    return [
+        SessionHit(session, title, project, time, uuid, _snippet(text, terms), found.score)
+        for session, title, project, time, uuid, text in rows
+    ]
+
+
+def _snippet(text: str, terms: list[str]) -> str:
+    passage = best_passage(text, terms, SNIPPET_LENGTH) if len(text) > SNIPPET_LENGTH else text
+    return one_line(passage or shortened(text, SNIPPET_LENGTH))

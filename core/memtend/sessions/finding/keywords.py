@@ -1,0 +1,89 @@
+"""How well the words of a question fit whole sessions, and the passages within them."""
+
+import json
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from memtend.base.database import Database
+from memtend.search.words import neighbours, phrase, query_terms, stem
+from memtend.sessions.finding.schema import SPAN
+
+# Of a longer question, only the rarest words count.
+_MOST_TERMS = 12
+_MOST_PHRASES = 6
+_PHRASE_WEIGHT = 0.3
+# An answer often leaves out words that the turn before it has.
+_NEXT_DOOR = 0.6
+_BM25 = "-bm25(session_words, 1, 1)"
+
+
+class Term(NamedTuple):
+    """A word or two. `holders` is how many sessions have it."""
+
+    holders: int
+    text: str
+    weight: float
+
+
+def terms_of(database: Database, text: str, sessions: int) -> list[Term]:
+    """The words of `text` that some session has, the rarest first."""
+    words = {stem(word): word for word in query_terms(text, or_stop_words=True)}.values()
+    terms = sorted(term for word in words if (term := _term(database, word, sessions)).holders)
+    return terms[:_MOST_TERMS]
+
+
+def phrases_of(text: str, terms: list[Term]) -> list[Term]:
+    """The pairs of terms that stand side by side in `text`."""
+    known = {term.text: term for term in terms}
+    pairs = [(known[a], known[b]) for a, b in neighbours(text) if a in known and b in known]
+    phrases = (
+        Term(
+            min(a.holders, b.holders), f"{a.text} {b.text}", _PHRASE_WEIGHT * (a.weight + b.weight)
+        )
+        for a, b in pairs
+    )
+    return sorted(phrases)[:_MOST_PHRASES]
+
+
+def session_scores(database: Database, terms: list[Term], sessions: int) -> dict[int, float]:
+    """BM25 by id, for every session that has a term."""
+    scores: dict[int, float] = defaultdict(float)
+    select = f"SELECT rowid, {_BM25} FROM session_words WHERE session_words MATCH ?"
+    for holders, text, weight in terms:
+        # FTS5's own rarity, which is zero for a word in half of the sessions, is divided out.
+        rarity = max(math.log(max(sessions - holders + 0.5, 0.5) / (holders + 0.5)), 1e-6)
+        for id, score in database.rows(select, phrase(text)):
+            scores[id] += weight * score / rarity
+    return scores
+
+
+def passage_scores(database: Database, terms: list[Term], ids: Iterable[int]) -> dict[int, float]:
+    """By passage, in these sessions: the weight of the terms in it, and of those right beside."""
+    among = json.dumps(list(ids))
+    holding = [(term.weight, _holding(database, term.text, among)) for term in terms]
+    scores = dict.fromkeys(sorted(set().union(*(passages for _, passages in holding))), 0.0)
+    for weight, passages in holding:
+        for passage in passages:
+            scores[passage] += weight
+        beside = {passage + step for passage in passages for step in (-1, 1)} - passages
+        for passage in beside & scores.keys():
+            scores[passage] += weight * _NEXT_DOOR
+    return scores
+
+
+def _term(database: Database, word: str, sessions: int) -> Term:
+    count = "SELECT count(*) FROM session_words WHERE session_words MATCH ?"
+    holders = database.value(count, phrase(word))
+    return Term(holders, word, math.log((max(sessions, holders) + 1) / (holders + 0.5)))
+
+
+def _holding(database: Database, words: str, among: str) -> set[int]:
+    rows = database.rows(
+        "SELECT passage_words.rowid FROM json_each(?) CROSS JOIN passage_words "
+        "WHERE passage_words MATCH ? "
+        f"AND passage_words.rowid BETWEEN value * {SPAN} AND (value + 1) * {SPAN} - 1",
+        *(among, phrase(words)),
+    )
+    return {id for (id,) in rows}

@@ -1,0 +1,64 @@
+"""The tables of the session index."""
+
+from pathlib import Path
+
+from memtend.base.database import Database, database_files
+from memtend.base.errors import DamagedDatabaseError, NewerFormatError
+
+# Raise this when the tables change, or the way that sessions are read, masked, split or embedded.
+FORMAT = 1
+# A passage's id is its session's id times this, plus its position: a session is a range of ids.
+SPAN = 2**24
+
+_TOKENIZER = "tokenize = 'porter unicode61 remove_diacritics 2'"
+_TABLES = f"""
+CREATE TABLE state (format INTEGER NOT NULL);
+INSERT INTO state VALUES ({FORMAT});
+CREATE TABLE sessions (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    session TEXT NOT NULL UNIQUE,
+    version INTEGER, project TEXT, title TEXT, started REAL, ended REAL, embedded INTEGER DEFAULT 0
+);
+CREATE TABLE files (id INTEGER, path TEXT, PRIMARY KEY (id, path)) WITHOUT ROWID;
+CREATE TABLE passages (
+    id INTEGER PRIMARY KEY, role TEXT, uuid TEXT, time REAL, text TEXT, hidden_words TEXT
+);
+CREATE TABLE vectors (id INTEGER PRIMARY KEY, positions TEXT, passages BLOB);
+CREATE TABLE gists (id INTEGER PRIMARY KEY, vector BLOB);
+CREATE VIEW passage_texts AS SELECT id, text || ' ' || hidden_words AS text FROM passages;
+CREATE VIEW session_texts AS SELECT id, title, (
+    SELECT group_concat(text, ' ') FROM passage_texts
+    WHERE passage_texts.id BETWEEN sessions.id * {SPAN} AND (sessions.id + 1) * {SPAN} - 1
+) AS text FROM sessions;
+CREATE VIRTUAL TABLE session_words USING fts5 (
+    title, text, content = session_texts, content_rowid = id, {_TOKENIZER}
+);
+CREATE VIRTUAL TABLE passage_words USING fts5 (
+    text, content = passage_texts, content_rowid = id, columnsize = 0, {_TOKENIZER}
+)"""
+
+
+def passage_range(id: int) -> tuple[int, int]:
+    """The first and the last id that a passage of this session can have."""
+    return id * SPAN, (id + 1) * SPAN - 1
+
+
+def open_index(path: Path) -> Database:
+    """The index at `path`, emptied first if this release cannot use what is there."""
+    try:
+        database = Database(path, [_TABLES])
+    except (DamagedDatabaseError, NewerFormatError):
+        return new_index(path)
+    try:
+        if database.value("SELECT format FROM state") == FORMAT:
+            return database
+    except DamagedDatabaseError:
+        pass
+    database.close()
+    return new_index(path)
+
+
+def new_index(path: Path) -> Database:
+    for file in database_files(path):
+        file.unlink(missing_ok=True)
+    return Database(path, [_TABLES])
