@@ -241,3 +241,15 @@ def test_a_doubt_stands_until_the_entry_is_confirmed(store):
     assert [finding.path for finding in found(doubts, store, None)] == ["user_role.md"]
     store.history.reviews.confirm("user_role.md")
     assert found(doubts, store, None) == []
+
+
+def test_a_partial_clone_is_judged_without_fetching(store, repo, remember, tmp_path):
+    repo.add("src/a.py", "src/b.py")
+    (repo.root / "src/a.py").unlink()
+    repo.add("src/other.py", age=20)
+    repo.move("src/b.py", "src/c.py")
+    repo.git("config", "uploadpack.allowFilter", "true")
+    repo.git("clone", "--filter=blob:none", repo.root.as_uri(), tmp_path / "partial")
+    remember("See src/a.py and src/b.py")
+    findings = found(dead_references, store, tmp_path / "partial")
+    assert [finding.key for finding in findings] == ["src/a.py ", "src/b.py src/c.py"]

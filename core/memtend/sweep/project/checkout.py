@@ -1,7 +1,6 @@
 """The project's files, present and past, looked up by the names that prose gives them."""
 
 import os
-import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
@@ -27,6 +26,9 @@ class Checkout:
 
     def locate(self, name: str) -> str:
         """The one path, present or gone, that `name` stands for. Empty if none or several."""
+        last = _name_of(name)
+        if last not in self._present_by_name and last not in self._gone_by_name:
+            return ""
         if name not in self._located:
             self._located[name] = self._locate(name)
         return self._located[name]
@@ -42,16 +44,13 @@ class Checkout:
         return {path.removeprefix("./") for path in answer.split("\0")}
 
     def _locate(self, name: str) -> str:
-        last = _name_of(name)
-        if last not in self._present_by_name and last not in self._gone_by_name:
-            return ""
         # A word with neither a slash nor a dot is a word, whatever file shares it.
         if "/" not in name and "." not in name:
             return ""
         spellings = [name, f"{name}/"] if "/" in name else [name]
         if exact := next((path for path in spellings if path in self._present), ""):
             return exact
-        present = _ending_in(self._present_by_name.get(last, ()), spellings)
+        present = _ending_in(self._present_by_name.get(_name_of(name), ()), spellings)
         gone = next((self._gone[path] for path in spellings if path in self._gone), None)
         if present and not (gone and gone.target and "/" in name.rstrip("/")):
             return present[0] if len(present) == 1 else ""
@@ -99,7 +98,7 @@ def _folders_of(path: str) -> Iterator[str]:
 
 
 def _name_of(path: str) -> str:
-    return posixpath.basename(path.rstrip("/"))
+    return path.rstrip("/").rpartition("/")[2]
 
 
 def _by_name(paths: Iterable[str]) -> dict[str, list[str]]:

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from memtend.sweep.project.checkout import Checkout
 
 _LONGEST = 300
-_CODE_SPAN = re.compile(rf"`([^`\n]{{1,{_LONGEST}}})`")
+_CODE_SPAN = re.compile(rf"`([^`\n]{{1,{_LONGEST}}}+)`")
 _PLACE_IN_FILE = re.compile(r"(?::\d|::|#).*")
 _RUN = r"[\w./\\@+~$-]*"
 # Starts at the first dot or slash, which is many times quicker than trying every word.
-_TAIL = re.compile(rf"[./\\](?<=[/\\]){_RUN}|\.(?=[\w/\\]){_RUN}")
+_TAIL = re.compile(rf"[./\\](?:(?<!\.)|(?=[\w/\\])){_RUN}")
 _HEAD = re.compile(_RUN)
 _WILDCARD = re.compile(r"\*(?!\*(?!/))|[{<\[]")
 _UNSPACED_PROSE = re.compile(r"^[^\x00-\u2e7f]+|[^\x00-\u2e7f]+$")
@@ -32,7 +32,8 @@ def find_citations(text: str, checkout: Checkout) -> list[Citation]:
     quoted = [
         citation
         for span in _CODE_SPAN.finditer(text)
-        if (citation := _cited(_PLACE_IN_FILE.sub("", span[1]), span.start(1), checkout))
+        if not span[1].isidentifier()
+        and (citation := _cited(_PLACE_IN_FILE.sub("", span[1]), span.start(1), checkout))
     ]
     covered = {position for each in quoted for position in range(each.start, each.end)}
     return sorted([*quoted, *_plain(text, checkout, covered)])

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from memtend.base.git import git
+from memtend.base.git import GitError, git
 
 MAX_COMMITS = 10_000
 # Git compares every changed file with every path that it is given.
@@ -38,9 +38,17 @@ class Revision(NamedTuple):
 
 def departures(root: Path) -> dict[str, Departure]:
     """The latest departure from each path, newest first, with renames followed to their end."""
+    try:
+        return _departures(root, "--find-renames")
+    except GitError:
+        # A partial clone lacks the old contents, and a huge history takes too long to compare.
+        return _departures(root, "--find-renames=100%")
+
+
+def _departures(root: Path, renames: str) -> dict[str, Departure]:
     latest: dict[str, Departure] = {}
     following: dict[str, Departure] = {}
-    options = ("--name-status", "--diff-filter=DR", "--find-renames", f"-l{_RENAME_CANDIDATES}")
+    options = ("--name-status", "--diff-filter=DR", renames, f"-l{_RENAME_CANDIDATES}")
     for commit, status, fields in _log(root, *options):
         path = next(fields)
         target = next(fields) if status.startswith("R") else ""
