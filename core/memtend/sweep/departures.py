@@ -33,7 +33,7 @@ def departures(survey: Survey) -> dict[str, Departure]:
             found[change.path] = Departure("renamed", name, successor.path, by_you=False)
         else:
             found[change.path] = Departure("deleted", name, by_you=change.actor == "you")
-    for change in reversed(history.since(0)):
+    for change in reversed(survey.changes):
         if not change.moved_from or history.heads.get(change.moved_from).present:
             continue
         if entry := catalog.entry(change.path):

@@ -17,9 +17,9 @@ _CUE = r"""(?ix) (?:
 ) [*_:：\s]* (?:(?:is|on|by|of|at|after)\ )? (?:(?:mon|tues|wednes|thurs|fri|satur|sun)day,?\ )?
 [*_`"'(]* \Z"""
 # A sentence in the past tense records what happened. "Is blocked until" is not one.
-_PAST = r"(?i)\b(?:was|were|had|did|went|ran|took|met|\w+n't)\b(?<!don't)|\b\w+[^e\W]ed\b"
+_PAST = r"(?i)\b(?:went|ran|took|met|said|held|stood|kept|made|told|gave|got|\w+[^e\W]ed)\b"
 _PRESENT = r"(?i)\b(?:is|are|be|stays?|remains?|keep|do not|don't|never|must)\b"
-_WAS = r"(?i)\b(?:was|were|had|did|used to)\b"
+_WAS = r"(?i)\b(?:was|were|had|did|used to)(?:n't)?\b"
 _REACH = 160
 
 

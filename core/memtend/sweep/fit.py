@@ -139,7 +139,7 @@ class _Choice:
         self._abridge(self.parts.all[::-1])
         # Standing lines move only if some would be cut anyway, and then from the cut upwards.
         if self._extent(self.leaving).fraction > 1:
-            last = sorted(reversed(movable), key=lambda part: "user" in self._types(part))
+            last = sorted(movable, key=lambda part: ("user" in self._types(part), -part.start))
             self._take(((part, "") for part in last), overflow.has_room)
 
     def _abridge(self, parts: list[Part]) -> None:

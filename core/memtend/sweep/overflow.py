@@ -38,7 +38,7 @@ def signpost(outline: Outline, topics: Iterable[str] = ()) -> Edit:
     position = blocks[0].end if has_title else blocks[0].start if blocks else len(outline.text)
     listed = shortened("; ".join(dict.fromkeys(topics)), _TOPICS_LENGTH)
     sentence = f"When nothing here covers the task, read the rest in [{OVERFLOW}]({OVERFLOW})"
-    sentence += f": {listed}." if listed else "."
+    sentence += f" ({listed})." if listed else "."
     below = outline.newline * (1 if outline.blank_after(position) else 2)
     return Edit(position, position, outline.newline * has_title + sentence + below)
 

@@ -123,8 +123,13 @@ class Survey:
         return [c for c in changes if c.before and c.after and c.before != c.after][:most]
 
     @cached_property
+    def changes(self) -> list[Change]:
+        """All that was done to the folder since it was first opened, oldest first."""
+        return self.store.history.since(0)
+
+    @cached_property
     def _changed(self) -> set[str]:
-        return {change.path for change in self.store.history.since(0) if change.before}
+        return {change.path for change in self.changes if change.before}
 
     def threshold(self, rule: str, name: str, default: T) -> T:
         """A number that the user may set under `[check.<rule>]` in the config."""

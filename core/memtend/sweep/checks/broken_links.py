@@ -15,7 +15,7 @@ from memtend.store.draft import Draft
 from memtend.store.restoring import restore
 from memtend.sweep.departures import Departure, departures
 from memtend.sweep.findings import Finding, Fix, Rule, Severity
-from memtend.sweep.quoting import quote_lines
+from memtend.sweep.quoting import quote, quote_lines
 from memtend.sweep.survey import Survey
 
 BROKEN = Rule(
@@ -35,14 +35,17 @@ def check(survey: Survey) -> Iterator[Finding]:
     dangling = list(_dangling(survey))
     gone = departures(survey) if dangling else {}
     past = Resolver((path, departure.name) for path, departure in gone.items())
+    by_name = {index for index in survey.indexes if _lists_by_name(survey, index)}
     reported = set()
     for source, link, line in dangling:
         known = past.resolve(link, source)
         path = known or posixpath.normpath(posixpath.join(posixpath.dirname(source), link.target))
-        is_broken = bool(known) or _is_meant_for_memory(survey, link, path, source, line)
+        is_listed = bool(line) and (link.kind == "markdown" or source in by_name)
+        is_broken = bool(known) or _is_meant_for_memory(survey, link, path, is_listed)
         if is_broken and (source, path) not in reported and not _exists(survey, link, path):
             reported.add((source, path))
-            yield _finding(source, path, gone.get(path), line)
+            shown = path if known or line else link.target
+            yield _finding(source, shown, gone.get(path), line)
 
 
 def _dangling(survey: Survey) -> Iterator[tuple[str, Link, str]]:
@@ -60,18 +63,17 @@ def _dangling(survey: Survey) -> Iterator[tuple[str, Link, str]]:
             yield source, link, ""
 
 
-def _is_meant_for_memory(survey: Survey, link: Link, path: str, source: str, line: str) -> bool:
+def _is_meant_for_memory(survey: Survey, link: Link, path: str, is_listed: bool) -> bool:
     """For a file never seen. The agent is taught that a wikilink may come before its entry."""
     folder, name = posixpath.split(path)
     if link.kind == "wiki" or not name.lower().endswith(".md") or re.search(_EXAMPLE, name):
         return False
     if path.startswith(("../", "/", "~", ".")) or ":" in path or name[:-3].isupper():
         return False
-    if link.kind == "markdown" and line:
+    if link.kind == "markdown" and is_listed:
         return not folder or not _in_project(survey, folder)
     if folder and not survey.store.history.heads.any_under(folder):
         return False
-    is_listed = bool(line) and _lists_by_name(survey, source)
     return link.kind == "markdown" or is_listed or bool(re.match(_TYPED_NAME, name))
 
 
@@ -96,7 +98,7 @@ def _finding(source: str, path: str, gone: Departure | None, line: str) -> Findi
     name = gone.name if gone else ""
     fix = Fix("Drop the line", partial(_drop, index=source, path=path, name=name)) if line else None
     if not gone:
-        fate = "was never written, as far as history knows"
+        fate = "is not in the folder or its history"
     elif gone.fate == "renamed":
         fate, severity = f"is now {gone.now}", "warning"
         plan = partial(_follow, source=source, path=path, gone=gone)
@@ -106,7 +108,7 @@ def _finding(source: str, path: str, gone: Departure | None, line: str) -> Findi
     else:
         fate, severity = "was deleted, though not by you", "warning"
         fix = Fix(f"Restore {gone.now or path}", partial(_restore, path=gone.now or path))
-    message = f"It names {path}, which {fate}."
+    message = f"It names {quote(path)}, which {fate}."
     key = f"{path} {gone.fate if gone else ''}"
     weight = 0.4 + 0.2 * in_index + 0.1 * bool(gone)
     evidence = quote_lines([line])

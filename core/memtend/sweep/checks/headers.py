@@ -10,7 +10,7 @@ from memtend.folder.header import Header, read_header, set_field
 from memtend.folder.unstacking import unstacked
 from memtend.history.records import Change
 from memtend.store.draft import Draft
-from memtend.sweep.findings import Finding, Fix, Rule
+from memtend.sweep.findings import Finding, Fix, Rule, Severity
 from memtend.sweep.quoting import quote_lines
 from memtend.sweep.survey import Survey
 
@@ -36,7 +36,7 @@ UNQUOTED_HASH = Rule(
     "unquoted-hash",
     "warning",
     "A header is read only up to a #",
-    "YAML takes what follows an unquoted ` #` in a name or description for a comment.",
+    "YAML cuts a name or description at an unquoted ` #`. A hint if most of it survives.",
 )
 LOST_FIELD = Rule(
     "lost-header-text",
@@ -90,7 +90,9 @@ def _unquoted(path: str, header: Header) -> Iterator[Finding]:
         message = f"Its {' and '.join(keys)} has an unquoted #, where YAML readers cut it off."
         evidence = quote_lines(f"{key}: {header.get(key)}" for key in keys)
         fix = Fix("Quote it", partial(_quote, path=path), safe=True)
-        yield Finding(UNQUOTED_HASH.name, "warning", path, message, evidence, fix, weight=0.4)
+        loses_most = any(" #" in f" {text[: len(text) // 2]}" for text in map(header.get, keys))
+        severity: Severity = "warning" if loses_most else "hint"
+        yield Finding(UNQUOTED_HASH.name, severity, path, message, evidence, fix, weight=0.4)
 
 
 def _cut_at_hash(header: Header) -> list[str]:
@@ -127,11 +129,14 @@ def _merge(draft: Draft, path: str) -> None:
 
 
 def _quote(draft: Draft, path: str) -> None:
-    text = draft.text(path)
+    draft.amend(path, _quoted(draft.text(path)))
+
+
+def _quoted(text: str) -> str:
     header = read_header(text)
     for key in _cut_at_hash(header):
         text = set_field(text, key, header.get(key))
-    draft.amend(path, text)
+    return text
 
 
 def _restore(draft: Draft, path: str, change: Change) -> None:
@@ -141,4 +146,4 @@ def _restore(draft: Draft, path: str, change: Change) -> None:
         text = earlier_text.removesuffix(earlier.body) + header.body
     for key, value in _losses(earlier, read_header(text)).items():
         text = set_field(text, key, value)
-    draft.amend(path, text)
+    draft.amend(path, _quoted(text))

@@ -1,6 +1,7 @@
 """Writes by others that threw text away: a file that shrank, a placeholder, many deletions."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Collection, Iterator
 from functools import partial
 
@@ -43,20 +44,21 @@ _VERSIONS_SEARCHED = 10
 _SMALLEST_LOSS = 400
 # Text that turns up in another file within this time was moved there.
 _ONE_SITTING = 15 * MINUTE
-_MOST_FILES_COMPARED = 50
+_NEIGHBOURS = 15
 
 # Starts with a line feed, which is far quicker to find than `^`.
 _ASIDE = (
     r"\n[ \t>*_#/-]{0,8}+(?:[\[(<…]|\.\.\.|(?i:the rest|rest |remainder))[^\n]{3,120}+(?![^\n])"
 )
 _TEXT = r"(?:file|document|content|text|memory|index|note|rule|section|line|entr(?:y|ie)|item)s?"
-_SAME = r"(?:unchanged|as before|as above|as is|the same|same as \w+|omitted|here|preserved|kept)"
+_SAME = r"(?:unchanged|as\s(?:before|above|is)|the\ssame|same\sas\s\w+|omitted|here|preserved|kept)"
 _STANDS_IN = rf"""(?ix) \W*+ (?:
     (?:the\ |all\ |keep\ )?
     (?: (?:rest|remainder) (?:\ of\ (?:\w+\ ){{0,2}}{_TEXT})? | everything\ else
       | (?:existing|previous|remaining|other|original|earlier)\ (?:\w+\ )?{_TEXT} )
-    (?:\ (?:is|are|remains?|stays?|continues?|goes|go))? (?:\ {_SAME})? (?:\ for\ brevity)?
-  | (?:{_TEXT}\ )?(?:unchanged|omitted\ for\ brevity) | same\ as\ before
+    (?:\ (?:is|are|remains?|stays?|continues?|goes|go))?
+    (?: :?\ {_SAME} (?:\ for\ brevity)? | (?=\W*(?:\.\.\.|…)) | (?<=file) )
+  | {_TEXT}\ (?:unchanged|omitted\ for\ brevity) | same\ as\ before
   | (?:其余|其他|以下)(?:内容|部分)?(?:保持)?(?:不变|省略)
 ) \W*+"""
 
@@ -119,10 +121,11 @@ def _loss(survey: Survey, path: str, change: Change, placeholders: list[str]) ->
 def _still_lost(survey: Survey, path: str, change: Change, before: str) -> list[str]:
     history = survey.store.history
     present = set(_lines(survey.text(path)))
-    nearby = (each for each in history.since(change.time - _ONE_SITTING) if each.path != path)
-    others = [each.after for each in nearby if each.time < change.time + _ONE_SITTING]
-    for blob in others[-_MOST_FILES_COMPARED:]:
-        present.update(_lines(history.text(blob)))
+    place = bisect_left(survey.changes, change)
+    for other in survey.changes[max(0, place - _NEIGHBOURS) : place + _NEIGHBOURS]:
+        if other.path != path and abs(other.time - change.time) < _ONE_SITTING:
+            had, has = (_lines(history.text(blob)) for blob in (other.before, other.after))
+            present.update(has.keys() - had.keys())
     lost = [line for line in _lines(read_header(before).body) if line not in present]
     if kind_of(path) != "index":
         return lost
