@@ -27,7 +27,7 @@ class Conversation(NamedTuple):
     """A subagent's has a `session` of its own, its `parent` session, and its type as `agent`.
 
     `title` is the client's own, if it gave one. `skipped` counts, by cause, the records that
-    could not be understood.
+    could not be understood. `headless` means that a script ran the client.
     """
 
     session: str
@@ -40,6 +40,7 @@ class Conversation(NamedTuple):
     parent: str = ""
     agent: str = ""
     skipped: Mapping[str, int] = {}
+    headless: bool = False
 
     @property
     def files(self) -> list[str]:

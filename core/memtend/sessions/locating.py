@@ -1,0 +1,50 @@
+"""Where the clients keep their transcripts."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from memtend.folder.discovery import claude_config_dir
+
+# What the clients keep among their transcripts, which can be large and is none of them.
+_OTHER_FOLDERS = {"tool-results", "memory", "node_modules", ".git"}
+
+
+def find_transcripts(paths: Iterable[Path | str] = ()) -> Iterator[Path]:
+    """Files that may be transcripts, each once: under `paths`, or else in the usual places.
+
+    A path that is not a folder is passed on whatever its name, even if nothing is there.
+    """
+    seen = set()
+    for root in [Path(path).expanduser() for path in paths] or _usual_folders():
+        # Resolving each file instead would take much of the time of a repeated import.
+        root = Path(os.path.realpath(root))
+        for path in _walk(root) if root.is_dir() else [root]:
+            if path not in seen:
+                seen.add(path)
+                yield path
+
+
+def _usual_folders() -> list[Path]:
+    codex = Path(os.environ.get("CODEX_HOME") or "~/.codex").expanduser()
+    gemini = Path(os.environ.get("GEMINI_CLI_HOME") or "~").expanduser() / ".gemini"
+    folders = [
+        claude_config_dir() / "projects",
+        codex / "sessions",
+        codex / "archived_sessions",
+        *sorted(gemini.glob("tmp/*/chats")),
+    ]
+    return [folder for folder in folders if folder.is_dir()]
+
+
+def _walk(root: Path) -> Iterator[Path]:
+    for folder, subfolders, names in os.walk(root):
+        subfolders[:] = sorted(set(subfolders) - _OTHER_FOLDERS)
+        yield from (Path(folder, name) for name in sorted(names) if _may_be_transcript(name))
+
+
+def _may_be_transcript(name: str) -> bool:
+    name = name.lower()
+    if name.endswith(".json"):
+        return not name.endswith((".meta.json", "sessions-index.json"))
+    return name.endswith((".jsonl", ".jsonl.zst"))

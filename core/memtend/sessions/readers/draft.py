@@ -1,0 +1,85 @@
+"""A conversation while it is being read: what the readers of all clients have in common."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from memtend.base.text import shortened
+from memtend.sessions.conversation import Conversation, Role, Turn
+from memtend.sessions.readers.authorship import split_by_author
+from memtend.sessions.readers.records import Record, text_at
+
+UNKNOWN = "unknown record type"
+MALFORMED = "malformed record"
+
+_LONGEST_MACHINE_TEXT = 8_000
+_LONGEST_SUBJECT = 1_000
+_LONGEST_ERROR = 500
+# The arguments that say what a tool call was about, the most telling first.
+_SUBJECTS = (
+    *("command", "cmd", "file_path", "notebook_path", "absolute_path", "pattern", "query", "url"),
+    *("description", "skill", "subject", "path", "dir_path", "prompt"),
+)
+
+
+class Draft:
+    """New turns get the `uuid` and `time` of the record that was last opened."""
+
+    def __init__(self, skipped: Counter[str]) -> None:
+        self.skipped = skipped
+        self.turns: list[Turn] = []
+        self._uuid = ""
+        self._time = self._started = self._ended = 0.0
+        self._calls: dict[str, int] = {}
+
+    def open_record(self, uuid: str, time: float) -> None:
+        """A record with no time is taken to be as old as the one before it."""
+        self._uuid = uuid
+        if time:
+            self._time = time
+            self._started = min(self._started or time, time)
+            self._ended = max(self._ended, time)
+
+    def say(self, role: Role, text: str) -> None:
+        if text := text.replace("\r\n", "\n").strip():
+            kept = shortened(text, _LONGEST_MACHINE_TEXT) if role == "machine" else text
+            self.turns.append(Turn(role, kept, self._time, self._uuid))
+
+    def prompt(self, text: str) -> None:
+        """Add what was sent in the person's name, of which they may have typed only a part."""
+        for role, part in split_by_author(text):
+            self.say(role, part)
+
+    def call(self, id: str, tool: str, subject: str, files: Iterable[str] = ()) -> None:
+        self._calls[id] = len(self.turns)
+        text = shortened(subject, _LONGEST_SUBJECT)
+        written = tuple(dict.fromkeys(filter(None, files)))
+        self.turns.append(Turn("tool", text, self._time, self._uuid, tool, written))
+
+    def fail(self, id: str, error: str) -> None:
+        """Mark a call as failed, and so as having written nothing."""
+        if (place := self._calls.pop(id, None)) is not None:
+            error = shortened(error.strip(), _LONGEST_ERROR) or "failed"
+            self.turns[place] = self.turns[place]._replace(error=error, files=())
+
+    def finish(self, session: str, client: str, cwd: str) -> Conversation:
+        turns = _without_retries(self.turns)
+        return Conversation(
+            session, client, cwd, turns, self._started, self._ended, skipped=dict(self.skipped)
+        )
+
+
+def subject_of(arguments: Record) -> str:
+    return next((text for key in _SUBJECTS if (text := text_at(arguments, key))), "")
+
+
+def _without_retries(turns: list[Turn]) -> list[Turn]:
+    """Drop words that were recorded again with nothing but machine text in between."""
+    kept = []
+    last = None
+    for turn in turns:
+        if turn.role != "machine":
+            if turn.role != "tool" and (turn.role, turn.text) == last:
+                continue
+            last = (turn.role, turn.text)
+        kept.append(turn)
+    return kept

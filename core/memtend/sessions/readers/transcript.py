@@ -1,0 +1,83 @@
+"""From the bytes of any client's transcript to a conversation."""
+
+import io
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+
+from memtend.sessions.conversation import Conversation
+from memtend.sessions.readers.claude import ClaudeReader
+from memtend.sessions.readers.codex import CodexReader
+from memtend.sessions.readers.draft import UNKNOWN, Draft
+from memtend.sessions.readers.gemini import GeminiReader
+from memtend.sessions.readers.records import Record, parse_record, text_at
+
+BROKEN = "broken line"
+TOO_LONG = "line over 32 MB"
+LONGEST_LINE = 32_000_000
+
+_READERS = (ClaudeReader, CodexReader, GeminiReader)
+_ZSTANDARD_MAGIC = b"\x28\xb5\x2f\xfd"
+_BOM = b"\xef\xbb\xbf"
+
+
+def read_conversation(lines: Iterable[bytes], name: str) -> Conversation | None:
+    """Read the lines of the file at `name`, which may be compressed with Zstandard.
+
+    None if it is in another format or nothing was said in it. Secrets are not masked.
+    """
+    path = Path(name)
+    draft = Draft(Counter())
+    reader: ClaudeReader | CodexReader | GeminiReader | None = None
+    for record in _records(iter(lines), draft.skipped):
+        reader = reader or next((r(draft, path) for r in _READERS if r.recognises(record)), None)
+        if reader:
+            reader.read(record)
+        else:
+            draft.skipped[UNKNOWN] += 1
+    if reader is None or not (conversation := reader.finish()).turns:
+        return None
+    named = text_at(Path(name.removesuffix(".zst")).stem)
+    return conversation._replace(session=conversation.session or named)
+
+
+def _records(lines: Iterator[bytes], skipped: Counter[str]) -> Iterator[Record]:
+    first = next(lines, b"")
+    if first.startswith(_ZSTANDARD_MAGIC):
+        lines = _decompressed(b"".join(chain([first], lines)), skipped)
+        first = next(lines, b"")
+    filled = (line for line in chain([first.removeprefix(_BOM)], lines) if line.strip())
+    head = list(islice(filled, 2))
+    sources: Iterable[bytes] = chain(head, filled)
+    if len(head) == 2 and head[0].strip() == b"{" and head[1].lstrip().startswith(b'"'):
+        sources = [_whole_document(sources)]
+    for source in sources:
+        if len(source) > LONGEST_LINE:
+            skipped[TOO_LONG] += 1
+        elif (record := parse_record(source.decode(errors="replace"))) is not None:
+            yield record
+        else:
+            skipped[BROKEN] += 1
+
+
+def _whole_document(lines: Iterable[bytes]) -> bytes:
+    """One object spread over many lines, read no further than it takes to pass the limit."""
+    document = bytearray()
+    for line in lines:
+        document += line
+        if len(document) > LONGEST_LINE:
+            break
+    return bytes(document)
+
+
+def _decompressed(data: bytes, skipped: Counter[str]) -> Iterator[bytes]:
+    import zstandard
+
+    stream = zstandard.ZstdDecompressor().stream_reader(data, read_across_frames=True)
+    buffered = io.BufferedReader(stream)
+    try:
+        while line := buffered.readline(LONGEST_LINE + 1):
+            yield line
+    except zstandard.ZstdError:
+        skipped[BROKEN] += 1
