@@ -12,7 +12,6 @@ from memtend.agent.notes import (
     document,
     find_notes,
     read_stamp,
-    session_label,
     stamp,
     write_fields,
     write_note,
@@ -20,7 +19,7 @@ from memtend.agent.notes import (
 from memtend.base.clock import MINUTE
 from memtend.base.secrets import mask
 from memtend.base.text import decode, encode, one_line, shortened
-from memtend.history.visits import Visit
+from memtend.history.visits import NOTES_FOLDER, Visit, note_file, session_label
 
 if TYPE_CHECKING:
     from memtend.store.store import Store
@@ -55,16 +54,16 @@ class _HandedOff(NamedTuple):
 
 def note_unfinished(store: "Store", session: str) -> None:
     """Write the notes that are due: on `session`, and on others that ended or fell silent."""
-    folder = _folder(store)
+    folder = store.home / NOTES_FOLDER
     with store.lock.transaction():
         for visit in _due(store, _visits(store), _written(store), session):
             folder.mkdir(exist_ok=True)
             note = write_note(_stamp_of(visit), "automatic", visit.session, _fields(store, visit))
             staged = folder / "note.tmp"
             staged.write_bytes(encode(note))
-            staged.replace(_file(store, visit.session))
+            staged.replace(note_file(store.home, visit.session))
         for old in _newest_first(_written(store))[MAX_NOTES:]:
-            _file(store, old.session).unlink(missing_ok=True)
+            note_file(store.home, old.session).unlink(missing_ok=True)
 
 
 def pending_notes(store: "Store") -> list[AutoNote]:
@@ -164,7 +163,7 @@ def _quote(said: str) -> str:
 
 def _written(store: "Store") -> dict[str, AutoNote]:
     notes = {}
-    for file in _folder(store).glob("*.md"):
+    for file in (store.home / NOTES_FOLDER).glob("*.md"):
         try:
             found = find_notes(decode(file.read_bytes()))
         except OSError:
@@ -176,11 +175,3 @@ def _written(store: "Store") -> dict[str, AutoNote]:
 
 def _newest_first(notes: Mapping[str, AutoNote]) -> list[AutoNote]:
     return sorted(notes.values(), reverse=True)
-
-
-def _folder(store: "Store") -> Path:
-    return store.home / "handoffs"
-
-
-def _file(store: "Store", session: str) -> Path:
-    return _folder(store) / f"{session_label(session)}.md"

@@ -8,7 +8,6 @@ from memtend.agent.notes import (
     check_length,
     document,
     find_notes,
-    session_label,
     stamp,
     write_note,
 )
@@ -18,6 +17,7 @@ from memtend.base.text import newline_of
 from memtend.folder.layout import ARCHIVE, HANDOFF
 from memtend.folder.markup import BOM, Edit, regions, splice
 from memtend.history.records import Operation
+from memtend.history.visits import session_label
 
 if TYPE_CHECKING:
     from memtend.store.draft import Draft

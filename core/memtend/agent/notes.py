@@ -13,6 +13,7 @@ from memtend.base.errors import MemtendError
 from memtend.base.text import printable
 from memtend.folder.entry import Entry
 from memtend.folder.layout import Kind
+from memtend.history.visits import session_label
 from memtend.search.catalog import Catalog
 
 MAX_LENGTH = 20_000
@@ -59,11 +60,6 @@ def write_fields(fields: Mapping[str, str]) -> str:
             value = "\n  ".join(re.sub(r"^(\s*)#(?=#* )", r"\1\\#", line) for line in lines)
             listed.append(f"- **{label}:** {value}")
     return "\n".join(listed)
-
-
-def session_label(session: str) -> str:
-    """The session's id as it can stand in a heading or a file name."""
-    return re.sub(r"[^A-Za-z0-9-]", "_", session[-100:])
 
 
 def stamp(moment: float, precision: str = "seconds") -> str:

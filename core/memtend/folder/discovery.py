@@ -36,7 +36,7 @@ def is_memory_off(cwd: Path) -> bool:
 
 def memory_switches(cwd: Path) -> Iterator[tuple[str, Path | None]]:
     """Each key that switches it off, and its file. A variable in the environment has none."""
-    files = list(_settings(cwd))
+    files = list(claude_settings(cwd))
     blocks = [(file, each["env"]) for file, each in files if isinstance(each.get("env"), dict)]
     variables = ((file, env[_OFF]) for file, env in blocks if _OFF in env)
     source, variable = next(variables, (None, os.environ.get(_OFF)))
@@ -108,7 +108,7 @@ def _project_folder(project: Path) -> Path:
     return claude_config_dir() / "projects" / (name or slug(project))
 
 
-def _settings(cwd: Path) -> Iterator[tuple[Path, dict[str, Any]]]:
+def claude_settings(cwd: Path) -> Iterator[tuple[Path, dict[str, Any]]]:
     for file in claude_settings_files(cwd):
         try:
             settings = json.loads(file.read_bytes())
@@ -119,7 +119,7 @@ def _settings(cwd: Path) -> Iterator[tuple[Path, dict[str, Any]]]:
 
 
 def _configured_folder(cwd: Path) -> Path | None:
-    for _, settings in _settings(cwd):
+    for _, settings in claude_settings(cwd):
         if isinstance(value := settings.get("autoMemoryDirectory"), str):
             folder = Path.home() / value[2:] if value.startswith(("~/", "~\\")) else Path(value)
             if folder.is_absolute():

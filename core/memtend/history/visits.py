@@ -1,12 +1,15 @@
 """What the hooks have seen of each of the agent's sessions."""
 
 import json
+import re
 import time
+from pathlib import Path
 from typing import NamedTuple
 
 from memtend.base.database import Database
 
 MAX_FILES = 200
+NOTES_FOLDER = "handoffs"
 
 
 class Visit(NamedTuple):
@@ -53,9 +56,24 @@ class Visits:
             json.dumps(visit.given),
         )
 
+    def erase(self, session: str) -> None:
+        """Drop all that history quotes of it. Why an entry was recalled names words of a prompt."""
+        self._database.run("DELETE FROM visits WHERE session = ?", session)
+        self._database.run("UPDATE uses SET why = '' WHERE session = ?", session)
+
     def _select(self, condition: str, parameter: object) -> list[Visit]:
         rows = self._database.rows(f"SELECT * FROM visits WHERE {condition}", parameter)
         return [
             Visit._make((*row[:-2], *(tuple(json.loads(listed)) for listed in row[-2:])))
             for row in rows
         ]
+
+
+def session_label(session: str) -> str:
+    """The session's id as it can stand in a heading or a file name."""
+    return re.sub(r"[^A-Za-z0-9-]", "_", session[-100:])
+
+
+def note_file(home: Path, session: str) -> Path:
+    """Where the automatic note on a session goes, in a store's private folder."""
+    return home / NOTES_FOLDER / f"{session_label(session)}.md"

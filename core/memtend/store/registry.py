@@ -31,6 +31,10 @@ class Registry:
         store_id, project = rows[0]
         return Registration(store_id, root, Path(os.fsdecode(project)) if project else None)
 
+    def all(self) -> list[Registration]:
+        roots = self.database.rows("SELECT root FROM stores ORDER BY root")
+        return [found for (root,) in roots if (found := self.find(Path(os.fsdecode(root))))]
+
     def register(self, root: Path, project: Path | None = None) -> Registration:
         """The folder's registration, made if need be. A `project` replaces the recorded one."""
         known = self.find(root)
