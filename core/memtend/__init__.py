@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from memtend.history.records import Change, Operation
     from memtend.search.filters import Filter
     from memtend.search.hits import Hit
+    from memtend.sessions.archive import Sessions
     from memtend.store.store import Store
 
 __all__ = [
@@ -33,6 +34,7 @@ __all__ = [
     "NewerFormatError",
     "NoStoreError",
     "Operation",
+    "Sessions",
     "Store",
 ]
 
@@ -42,6 +44,7 @@ _MODULES = {
     "Filter": "search.filters",
     "Hit": "search.hits",
     "Operation": "history.records",
+    "Sessions": "sessions.archive",
     "Store": "store.store",
 }
 

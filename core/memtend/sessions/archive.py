@@ -1,0 +1,193 @@
+"""`Sessions`: the transcripts of every project, kept after the clients have deleted theirs."""
+
+import builtins
+import os
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from memtend.base.database import Database, database_files
+from memtend.base.errors import DamagedDatabaseError, MemtendError
+from memtend.base.paths import data_home, make_private
+from memtend.base.text import one_line, printable
+from memtend.sessions.conversation import Conversation
+from memtend.sessions.keeping.records import ImportReport, SessionInfo
+from memtend.sessions.keeping.register import Register
+from memtend.sessions.keeping.schema import MIGRATIONS
+from memtend.store.opening import StrPath, resolved
+
+if TYPE_CHECKING:
+    from memtend.sessions.finding.index import SessionHit, SessionIndex
+
+_FILE = "sessions.db"
+
+
+class Sessions:
+    """The archive. A `session` is an id, or a start of one that fits no other.
+
+    Secrets are masked in all that it gives, except by `export`.
+    """
+
+    def __init__(self, home: Path) -> None:
+        self.home = make_private(home)
+        self.database = Database(home / _FILE, MIGRATIONS)
+        self.register = Register(self.database)
+
+    @classmethod
+    def open(cls, home: StrPath | None = None) -> Self:
+        """Open the archive in `home`, else in `MEMTEND_HOME` or its default."""
+        return cls(_home(home))
+
+    @staticmethod
+    def exists(home: StrPath | None = None) -> bool:
+        return (_home(home) / _FILE).exists()
+
+    @cached_property
+    def index(self) -> "SessionIndex":
+        from memtend.sessions.finding.index import SessionIndex
+
+        return SessionIndex(self.home)
+
+    def import_files(
+        self, paths: Iterable[StrPath] = (), progress: Callable[[int, int], None] | None = None
+    ) -> ImportReport:
+        """Take in these files and folders, or else the clients' own.
+
+        `progress` is given how many files are done, and how many there are.
+        """
+        from memtend.sessions.keeping.importing import Importer
+        from memtend.sessions.locating import find_transcripts
+
+        places = [resolved(path) for path in paths]
+        if missing := next((place for place in places if not place.exists()), None):
+            raise MemtendError(f"There is no {missing}. Give a transcript, or a folder of them.")
+        return Importer(self).run([*dict.fromkeys(find_transcripts(places))], progress)
+
+    def list(
+        self,
+        *,
+        project: StrPath | None = None,
+        since: float | None = None,
+        until: float | None = None,
+        file: str | None = None,
+        limit: int | None = None,
+    ) -> builtins.list[SessionInfo]:
+        """Newest first. `file` is a path that the session wrote, or the last parts of one."""
+        return self.register.select(
+            """(?1 IS NULL OR project = ?1) AND (?2 IS NULL OR ended >= ?2)
+            AND (?3 IS NULL OR started <= ?3) AND (?4 IS NULL OR EXISTS (
+                SELECT 1 FROM json_each(files)
+                WHERE value = ?4 OR substr(replace(value, '\\', '/'), -length(?4) - 1) = '/' || ?4
+            ))""",
+            _project_key(project),
+            since,
+            until,
+            _file_key(file),
+            limit=-1 if limit is None else limit,
+        )
+
+    def search(
+        self,
+        text: str,
+        limit: int = 10,
+        *,
+        project: StrPath | None = None,
+        since: float | None = None,
+        until: float | None = None,
+        file: str | None = None,
+    ) -> builtins.list["SessionHit"]:
+        """One hit for each session, best first."""
+
+        def attempt() -> builtins.list["SessionHit"]:
+            self.level_index()
+            return self.index.search(
+                text,
+                limit,
+                project=_project_key(project),
+                since=since,
+                until=until,
+                file=_file_key(file),
+            )
+
+        try:
+            return attempt()
+        except DamagedDatabaseError:
+            return attempt()  # A damaged index has emptied itself.
+
+    def info(self, session: str) -> SessionInfo:
+        return self.register.find(session)
+
+    def conversation(self, session: str) -> Conversation:
+        from memtend.sessions.keeping.chunks import as_file
+        from memtend.sessions.keeping.reading import read_masked
+
+        info = self.info(session)
+        name = str(self.register.path(info.session))
+        read = read_masked(as_file(self.export(info.session)), name)
+        return (read or Conversation(info.session, info.client, info.cwd, []))._replace(
+            session=info.session, cwd=info.cwd, title=info.title, agent=info.agent
+        )
+
+    def export(self, session: str) -> Iterator[bytes]:
+        """The transcript's exact bytes, in pieces."""
+        from memtend.sessions.keeping.chunks import read_chunks
+
+        return read_chunks(self.database, self.info(session).session)
+
+    def set_title(self, session: str, title: str) -> None:
+        """It stays when the session grows."""
+        from memtend.base.secrets import mask
+
+        with self.database.transaction():
+            session = self.info(session).session
+            self.register.set_title(session, one_line(printable(mask(title))))
+            self._reindex(session)
+
+    def forget(self, session: str) -> builtins.list[str]:
+        """Erase it for good, with its subagents. Returns where copies remain."""
+        from memtend.sessions.keeping.erasing import forget
+
+        return forget(self, self.info(session).session)
+
+    def size(self) -> int:
+        """The bytes that the archive takes on disk, without the search index."""
+        return sum(file.stat().st_size for file in database_files(self.database.path))
+
+    def level_index(self) -> None:
+        """Make up for whatever the search index has missed or lost."""
+        kept, indexed = self.register.sizes(), self.index.sessions()
+        for session in {session for session, _ in kept.items() ^ indexed.items()}:
+            with self.database.transaction():
+                self._reindex(session)
+
+    def close(self) -> None:
+        self.database.close()
+        if "index" in vars(self):
+            self.index.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _reindex(self, session: str) -> None:
+        if info := self.register.get(session):
+            self.index.put(self.conversation(session), info)
+        else:
+            self.index.remove(session)
+
+
+def _home(home: StrPath | None) -> Path:
+    return Path(home).expanduser().absolute() if home else data_home()
+
+
+def _project_key(project: StrPath | None) -> str | None:
+    from memtend.folder.discovery import project_root
+
+    return printable(str(project_root(resolved(project)))) if project else None
+
+
+def _file_key(file: str | None) -> str | None:
+    return printable(os.path.normpath(file)).replace(os.sep, "/") if file else None

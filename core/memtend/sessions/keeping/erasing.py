@@ -1,0 +1,73 @@
+"""Taking sessions out for good: when asked to, or when they pass the retention."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from memtend.base.database import DEFAULT_PATIENCE
+from memtend.base.paths import abbreviate
+from memtend.history.visits import note_file
+from memtend.sessions.keeping.records import SessionInfo
+from memtend.store.opening import open_history
+from memtend.store.registry import Registry
+
+if TYPE_CHECKING:
+    from memtend.sessions.archive import Sessions
+
+
+def forget(sessions: "Sessions", session: str) -> list[str]:
+    """Returns where copies remain, as phrases."""
+    database, register = sessions.database, sessions.register
+    with database.transaction():
+        family = register.family(session)
+        paths = dict.fromkeys(register.path(info.session) for info in family)
+        forks = register.select(
+            "opening = (SELECT opening FROM sessions WHERE session = ?)", session
+        )
+        database.run("INSERT OR IGNORE INTO forgotten VALUES (?)", register.origin(session))
+        _remove(sessions, family)
+    _scrub(sessions)
+    return [
+        *(f"the client's own {abbreviate(path)}" for path in paths if path.exists()),
+        *(f"session {fork.session}, a fork of it" for fork in forks if fork not in family),
+    ]
+
+
+def expire(sessions: "Sessions", horizon: float) -> int:
+    """Erase the sessions that ended before `horizon`. A longer retention takes them in again."""
+    if not (old := sessions.register.select("ended < ?", horizon)):
+        return 0
+    with sessions.database.transaction():
+        sessions.database.run("DELETE FROM sightings WHERE ended > 0 AND ended < ?", horizon)
+        _remove(sessions, old)
+    _scrub(sessions)
+    return len(old)
+
+
+def _remove(sessions: "Sessions", doomed: Sequence[SessionInfo]) -> None:
+    """The archive's own copy goes last, so that what was interrupted can be asked for again."""
+    names = [info.session for info in doomed]
+    _erase_from_stores(sessions, names)
+    for name in names:
+        sessions.index.remove(name)
+        sessions.register.remove(name)
+
+
+def _scrub(sessions: "Sessions") -> None:
+    sessions.index.scrub()
+    sessions.database.scrub()
+
+
+def _erase_from_stores(sessions: "Sessions", names: Sequence[str]) -> None:
+    registry = Registry(sessions.home)
+    with registry.database:
+        homes = [registry.home_of(registration) for registration in registry.all()]
+    for home in homes:
+        history = open_history(home, DEFAULT_PATIENCE)
+        with history.database as database:
+            with database.transaction():
+                for name in names:
+                    history.visits.erase(name)
+                    note_file(home, name).unlink(missing_ok=True)
+                changed = database.value("SELECT total_changes()")
+            if changed:
+                database.scrub()

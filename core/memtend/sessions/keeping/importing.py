@@ -1,0 +1,166 @@
+"""Taking transcripts in. Each file is one transaction, so a run can stop anywhere."""
+
+import hashlib
+import os
+from collections import Counter
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from stat import S_ISREG
+from typing import TYPE_CHECKING, NamedTuple
+
+from zstandard import ZstdError
+
+from memtend.base.paths import abbreviate
+from memtend.base.text import printable
+from memtend.folder.discovery import project_root
+from memtend.sessions.conversation import Conversation
+from memtend.sessions.describing import class_of, title_of
+from memtend.sessions.keeping.chunks import agrees, append_chunks, read_chunks
+from memtend.sessions.keeping.erasing import expire
+from memtend.sessions.keeping.policy import read_policy
+from memtend.sessions.keeping.reading import open_transcript, read_masked
+from memtend.sessions.keeping.records import ImportReport, SessionInfo
+
+if TYPE_CHECKING:
+    from memtend.sessions.archive import Sessions
+
+_KEPT = "kept"
+_FORGOTTEN = "forgotten"
+_EMPTY = "empty"
+_OTHER_FORMAT = "another format"
+# Whether a file with one of these outcomes is wanted depends on settings, which can change.
+_BY_POLICY = "policy"
+
+
+class _Sighting(NamedTuple):
+    """What came of a file when it was last opened, so that it need not be opened again."""
+
+    stamp: str
+    outcome: str
+    cwd: str = ""
+    project: str = ""
+    ended: float = 0.0
+
+
+class Importer:
+    def __init__(self, sessions: "Sessions") -> None:
+        self._sessions = sessions
+        self._database = sessions.database
+        self._register = sessions.register
+        self._policy = read_policy()
+        self._changed: dict[str, None] = {}
+        self._changed_files = 0
+        self._records: Counter[str] = Counter()
+
+    def run(
+        self, files: Sequence[Path], progress: Callable[[int, int], None] | None
+    ) -> ImportReport:
+        expired = expire(self._sessions, self._policy.horizon)
+        rows = self._database.rows("SELECT * FROM sightings")
+        seen = {path: _Sighting(*fields) for path, *fields in rows}
+        outcomes: Counter[str] = Counter()
+        problems = []
+        for done, path in enumerate(files, 1):
+            try:
+                outcomes[self._visit(path, seen.get(bytes(path)))] += 1
+            except (OSError, ZstdError) as error:
+                cause = getattr(error, "strerror", None) or error
+                problems.append(f"Cannot read {abbreviate(path)}: {cause}.")
+            if progress:
+                progress(done, len(files))
+        unchanged = outcomes.pop(_KEPT, 0) - self._changed_files
+        return ImportReport([*self._changed], unchanged, outcomes, self._records, problems, expired)
+
+    def _visit(self, path: Path, last: _Sighting | None) -> str:
+        status = path.stat()
+        if not S_ISREG(status.st_mode):
+            return _OTHER_FORMAT
+        stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
+        if last and last.stamp == stamp and (outcome := self._explain(last)):
+            return outcome
+        sighting = self._take(path, stamp, status)
+        self._database.run(
+            "INSERT OR REPLACE INTO sightings VALUES (?, ?, ?, ?, ?, ?)", bytes(path), *sighting
+        )
+        return self._explain(sighting)
+
+    def _explain(self, sighting: _Sighting) -> str:
+        """Nothing for a file that was left out, and is wanted now."""
+        if sighting.outcome != _BY_POLICY:
+            return sighting.outcome
+        return self._policy.objection(sighting.cwd, sighting.project, sighting.ended)
+
+    def _take(self, path: Path, stamp: str, status: os.stat_result) -> _Sighting:
+        with open_transcript(path) as file:
+            conversation = read_masked(file, str(path))
+            # The client may be writing: keep as much as was read, and the rest next time.
+            while conversation and file.readline(1 << 20):
+                pass
+            size = file.tell()
+        if conversation is None:
+            return _Sighting(stamp, _OTHER_FORMAT if size else _EMPTY)
+        info = self._describe(conversation, size, status.st_mtime)
+        if self._policy.objection(info.cwd, info.project, info.ended):
+            return _Sighting(stamp, _BY_POLICY, info.cwd, info.project, info.ended)
+        with self._database.transaction():
+            sql = "SELECT 1 FROM forgotten WHERE origin IN (?, ?)"
+            if self._database.value(sql, info.session, info.parent):
+                return _Sighting(stamp, _FORGOTTEN)
+            stored = self._store(path, info, _opening(conversation))
+            if stored:
+                # Under the archive's lock, or a `forget` in between would miss this text.
+                self._sessions.index.put(conversation._replace(session=stored.session), stored)
+        if stored:
+            self._changed[stored.session] = None
+            self._changed_files += 1
+            self._records.update(conversation.skipped)
+        return _Sighting(stamp, _KEPT, ended=info.ended)
+
+    def _store(self, path: Path, info: SessionInfo, opening: bytes | None) -> SessionInfo | None:
+        """Add to the copy that the file continues, or else begin another. None if all is held."""
+        origin = info.session
+        for kept in self._register.select("origin = ?", origin):
+            with open_transcript(path) as file:
+                if not agrees(read_chunks(self._database, kept.session), file):
+                    continue
+                if info.size <= kept.size:
+                    return None
+                append_chunks(self._database, kept.session, kept.size, file, info.size)
+            info = info._replace(session=kept.session)
+            return self._register.put(info, origin, path, opening)
+        info = info._replace(session=self._register.free_name(origin))
+        with open_transcript(path) as file:
+            append_chunks(self._database, info.session, 0, file, info.size)
+        return self._register.put(info, origin, path, opening)
+
+    def _describe(self, conversation: Conversation, size: int, modified: float) -> SessionInfo:
+        return SessionInfo(
+            session=conversation.session,
+            client=conversation.client,
+            project=self._project_of(conversation.cwd),
+            cwd=conversation.cwd,
+            title=title_of(conversation),
+            kind=class_of(conversation),
+            started=conversation.started or modified,
+            ended=conversation.ended or modified,
+            files=tuple(conversation.files),
+            parent=conversation.parent,
+            agent=conversation.agent,
+            prompts=sum(turn.role == "person" for turn in conversation.turns),
+            size=size,
+        )
+
+    def _project_of(self, cwd: str) -> str:
+        """A worktree that is gone no longer leads to its repository, but an earlier session may."""
+        if not os.path.isabs(cwd):
+            return cwd  # Unknown, or a path of another system.
+        sql = "SELECT project FROM sessions WHERE cwd = ? LIMIT 1"
+        known = None if os.path.isdir(cwd) else self._database.value(sql, cwd)
+        return known or printable(str(project_root(Path(cwd))))
+
+
+def _opening(conversation: Conversation) -> bytes | None:
+    """A fork begins with the very same turn."""
+    for turn in conversation.turns:
+        return hashlib.sha256(f"{turn.uuid} {turn.time} {turn.text}".encode()).digest()
+    return None

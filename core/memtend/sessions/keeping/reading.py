@@ -1,0 +1,60 @@
+"""From a transcript's bytes to a conversation that is fit to show, index and send on."""
+
+import io
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+import zstandard
+
+from memtend.base.secrets import mask
+from memtend.base.text import printable
+from memtend.sessions.conversation import Conversation, Turn
+from memtend.sessions.readers import read_conversation
+
+# A longer line is kept, but reaches the reader in pieces, and so counts as broken.
+MAX_LINE = 32 << 20
+
+
+def open_transcript(path: Path) -> BinaryIO:
+    """Codex compresses its older transcripts. They are the same ones, so they are unpacked."""
+    if path.suffix == ".zst":
+        return io.BufferedReader(zstandard.open(path))
+    return path.open("rb")
+
+
+def read_masked(file: BinaryIO, name: str) -> Conversation | None:
+    conversation = read_conversation(_lines(file), name)
+    if conversation is None:
+        return None
+    turns = conversation.turns
+    # In place: a second list would double the memory that a long session takes.
+    for number, turn in enumerate(turns):
+        turns[number] = _masked(turn)
+    return conversation._replace(
+        session=printable(conversation.session),
+        parent=printable(conversation.parent),
+        cwd=printable(conversation.cwd),
+        title=_safe(conversation.title),
+        agent=_safe(conversation.agent),
+    )
+
+
+def _lines(file: BinaryIO) -> Iterator[bytes]:
+    return iter(lambda: file.readline(MAX_LINE), b"")
+
+
+def _masked(turn: Turn) -> Turn:
+    return Turn(
+        turn.role,
+        _safe(turn.text),
+        turn.time,
+        printable(turn.uuid),
+        printable(turn.tool),
+        tuple(map(_safe, turn.files)),
+        _safe(turn.error),
+    )
+
+
+def _safe(text: str) -> str:
+    return printable(mask(text)) if text else ""
