@@ -95,6 +95,9 @@ class Comparison:
         """What an entry names in both title and body, and the other nowhere."""
         ours, theirs = self.wording(place), self.wording(other)
         own = (ours.title & ours.body) - theirs.title - theirs.body - LIGHT_TERMS
+        # A number in the name alone is a serial, given because the name was taken.
+        description = self.entries[place].description
+        own -= {term for term in own if term.isdigit() and description and term not in description}
         # CJK terms are pairs of characters, and a word of its own would change at least two.
         return frozenset() if len(own) == 1 and is_cjk(min(own)) else own
 

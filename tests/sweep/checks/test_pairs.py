@@ -123,8 +123,10 @@ def test_only_pairs_with_a_judged_entry_are_reported(tmp_path):
 
 
 def test_a_crowd_of_copies_is_a_chain(tmp_path):
+    text = "Run the linter before every commit"
     paths = [f"copy_{number:03}.md" for number in range(300)]
-    plant(tmp_path, dict.fromkeys(paths, rule("Run the linter before every commit")))
+    copies = (entry_text(f"lint-{n}", text, body=f"{text}. Build {n} broke.") for n in range(300))
+    plant(tmp_path, dict(zip(paths, copies, strict=True)))
     chain = [(found.path, found.other) for found in findings(tmp_path)]
     assert chain == list(pairwise(paths))
 
