@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection
 
 from memtend.base.text import encode
 from memtend.folder.layout import kind_of
+from memtend.history.candidates import erase_accepted
 from memtend.history.history import History
 from memtend.history.records import Change
 
@@ -26,6 +27,7 @@ def erase(
             ((change.operation,) for change in changes),
         )
         database.run_many("DELETE FROM changes WHERE id = ?", ((change.id,) for change in changes))
+        erase_accepted(database, [change.id for change in changes])
         history.usage.erase(max(changes).path)
         history.reviews.erase(max(changes).path)
         history.sweeps.erase({change.path for change in changes})

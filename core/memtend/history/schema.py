@@ -94,6 +94,36 @@ CREATE TABLE sweep_steps (
     operation INTEGER NOT NULL,
     review INTEGER NOT NULL
 );
+CREATE TABLE candidates (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    kind TEXT NOT NULL,
+    text TEXT NOT NULL,
+    confidence REAL NOT NULL,
+    time REAL NOT NULL,
+    session TEXT NOT NULL,
+    uuid TEXT NOT NULL,
+    passage TEXT NOT NULL,
+    entities TEXT NOT NULL,
+    why TEXT NOT NULL,
+    offered REAL NOT NULL,
+    verdict TEXT NOT NULL DEFAULT '',
+    change INTEGER
+);
+CREATE TABLE moments (
+    uuid TEXT NOT NULL,
+    time REAL NOT NULL,
+    candidate INTEGER NOT NULL,
+    PRIMARY KEY (uuid, time, candidate)
+) WITHOUT ROWID;
+CREATE INDEX moments_by_candidate ON moments (candidate);
+CREATE TABLE bookmarks (
+    session TEXT PRIMARY KEY,
+    turns INTEGER NOT NULL DEFAULT 0,
+    last_turn TEXT NOT NULL DEFAULT '',
+    size INTEGER NOT NULL DEFAULT 0,
+    problem TEXT NOT NULL DEFAULT '',
+    tried REAL NOT NULL DEFAULT 0
+) WITHOUT ROWID;
 CREATE TABLE visits (
     session TEXT PRIMARY KEY,
     started REAL NOT NULL,

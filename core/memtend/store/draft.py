@@ -1,7 +1,7 @@
 """The folder as an operation wants it to be. Nothing here touches the disk."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -15,6 +15,7 @@ from memtend.folder.layout import is_archived, kind_of, main_index, stem_of
 from memtend.folder.links import Resolver
 from memtend.folder.writing import Write, check_writable
 from memtend.history.history import History
+from memtend.history.records import Operation
 from memtend.search.catalog import Catalog
 from memtend.store.references import find_entry
 
@@ -34,6 +35,8 @@ class Draft:
         self.history = history
         self.catalog = catalog
         self.summary = ""
+        # Called in the transaction that logs the operation, so that both last or neither does.
+        self.when_logged: list[Callable[[Operation], None]] = []
         self._planned: dict[str, Planned] = {}
 
     def entry(self, reference: str, verb: str) -> Entry:

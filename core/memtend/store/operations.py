@@ -39,7 +39,8 @@ def perform(
                 continue
             with store.history.database.transaction():
                 operation = _log(store, action, draft, steps)
-                remember(operation)
+                for note in (remember, *draft.when_logged):
+                    note(operation)
                 applying.conclude(store.history)
             caching.level(store.catalog, store.history)
             return operation

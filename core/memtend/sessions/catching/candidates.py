@@ -1,0 +1,112 @@
+"""The proposed memories of one store, as kept in its history."""
+
+import json
+import time
+from typing import Literal, NamedTuple
+
+from memtend.base.clock import MONTH
+from memtend.base.database import Database
+from memtend.sessions.catching.kinds import Catch
+
+PATIENCE = MONTH
+
+# `known` is what memory came to say by other means. `erased` ones are never handed out.
+State = Literal["open", "accepted", "rejected", "known", "expired"]
+
+
+class Candidate(NamedTuple):
+    """A `Catch` in the inbox. It was said `count` times, and last `offered` at that moment."""
+
+    id: int
+    kind: str
+    text: str
+    confidence: float
+    time: float
+    session: str
+    uuid: str
+    passage: str
+    entities: tuple[str, ...]
+    why: str
+    count: int = 1  # type: ignore[assignment]  # hides tuple.count, which nobody needs
+    offered: float = 0.0
+    state: State = "open"
+
+
+# Being accepted is read from the log, so that every way to undo or redo is followed.
+# An entry that was pruned or moved stays accepted.
+_IS_ACCEPTED = """(
+    SELECT later.after IS NOT NULL OR later.action NOT IN ('undo', 'revert', 'rewind')
+    FROM changes AS added JOIN changes AS later ON later.path = added.path
+    WHERE added.id = change AND later.id >= added.id
+        AND (later.after IS NULL OR later.after = added.after)
+    ORDER BY later.id DESC LIMIT 1
+)"""
+_SELECT = f"""
+    SELECT id, kind, text, confidence, time, session, uuid, passage, entities, why,
+        (SELECT count(*) FROM moments WHERE candidate = id) AS count, offered,
+        CASE WHEN {_IS_ACCEPTED} THEN 'accepted' WHEN verdict != '' THEN verdict
+            WHEN offered < ? THEN 'expired' ELSE 'open' END AS state
+    FROM candidates WHERE verdict != 'erased' AND
+"""
+_ENTITIES = Candidate._fields.index("entities")
+
+
+class Candidates:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def select(self, condition: str, *parameters: object) -> list[Candidate]:
+        rows = self._database.rows(_SELECT + condition, time.time() - PATIENCE, *parameters)
+        return [
+            Candidate._make(
+                (*row[:_ENTITIES], tuple(json.loads(row[_ENTITIES])), *row[_ENTITIES + 1 :])
+            )
+            for row in rows
+        ]
+
+    def texts(self) -> dict[int, str]:
+        return dict(self._database.rows("SELECT id, text FROM candidates WHERE text != ''"))
+
+    def from_moment_of(self, catch: Catch) -> dict[int, str]:
+        """Their texts, empty if erased. A fork repeats its parent's records, times and all."""
+        sql = """SELECT id, text FROM moments JOIN candidates ON id = candidate
+            WHERE moments.uuid = ? AND moments.time = ?"""
+        return dict(self._database.rows(sql, catch.uuid, catch.time))
+
+    def add(self, catch: Catch) -> int:
+        id = self._database.run(
+            f"""INSERT INTO candidates ({", ".join(Catch._fields)}, offered)
+            VALUES ({"?, " * len(catch)} ?)""",
+            *catch[: _ENTITIES - 1],
+            json.dumps(catch.entities),
+            catch.why,
+            time.time(),
+        )
+        self.repeat(id, catch)
+        return id
+
+    def repeat(self, id: int, catch: Catch) -> None:
+        """Count another moment. The words stay the first one's, which their `session` can erase."""
+        self._database.run(
+            "INSERT OR IGNORE INTO moments VALUES (?, ?, ?)", catch.uuid, catch.time, id
+        )
+        self._database.run(
+            "UPDATE candidates SET confidence = max(confidence, ?), offered = ? WHERE id = ?",
+            catch.confidence,
+            time.time(),
+            id,
+        )
+
+    def decide(self, id: int, verdict: Literal["", "rejected", "known"]) -> None:
+        sql = "UPDATE candidates SET verdict = ?, offered = ? WHERE id = ?"
+        self._database.run(sql, verdict, time.time(), id)
+
+    def saved(self, id: int, operation: int, path: str) -> None:
+        self.decide(id, "")
+        self._database.run(
+            """UPDATE candidates
+            SET change = (SELECT id FROM changes WHERE operation = ? AND path = ?) WHERE id = ?""",
+            operation,
+            path,
+            id,
+        )

@@ -1,0 +1,162 @@
+"""Proposed memories wait here, outside the folder, until the person decides on them."""
+
+from collections.abc import Iterable
+
+from memtend.base.config import config_path, setting
+from memtend.base.errors import MemtendError
+from memtend.base.secrets import mask
+from memtend.base.text import one_line, printable, shortened
+from memtend.folder.header import read_header
+from memtend.history.records import Operation
+from memtend.sessions.catching.candidates import Candidate, Candidates
+from memtend.sessions.catching.kinds import KINDS, Catch
+from memtend.sessions.catching.sameness import is_known, is_repeat
+from memtend.sessions.catching.wording import body_for, description_for, name_for
+from memtend.store.draft import Draft
+from memtend.store.editing import add
+from memtend.store.store import Store
+
+__all__ = ["Candidate", "Inbox", "draft_entry"]
+
+LONGEST_TEXT = 600
+
+
+class Inbox:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._database = store.history.database
+        self._candidates = Candidates(self._database)
+
+    def offer(self, catches: Iterable[Catch]) -> list[Candidate]:
+        """Take in what is new, and count what is said again. Returns the new candidates."""
+        if not (safe := [_safe(catch) for catch in catches if catch.text.strip()]):
+            return []
+        threshold = _threshold()
+        self._store.catch_up()
+        unknown = [catch for catch in safe if not is_known(self._store.catalog, catch.text)]
+        with self._database.transaction():
+            before = self._candidates.texts()
+            texts = dict(before)
+            placed = dict.fromkeys(filter(None, (self._place(each, texts) for each in unknown)))
+        if threshold:
+            self._let_in(placed, threshold)
+        return [self.get(id) for id in placed if id not in before]
+
+    def open(self) -> list[Candidate]:
+        """Those that wait for a decision, the most confident and most repeated first."""
+        return self._candidates.select(
+            "state = 'open' ORDER BY confidence DESC, count DESC, time DESC, id"
+        )
+
+    def all(self, since: float = 0.0) -> list[Candidate]:
+        """Those first said since then, whatever became of them. Oldest first."""
+        return self._candidates.select("time >= ? ORDER BY time, id", since)
+
+    def get(self, id: int) -> Candidate:
+        return _find(self._candidates, id)
+
+    def accept(
+        self, id: int, *, type: str | None = None, name: str | None = None, text: str | None = None
+    ) -> Operation:
+        """Write it as an entry, which is the operation's first path. Undo reopens it."""
+        return self._store.perform(
+            "accept", lambda draft: draft_entry(draft, id, type=type, name=name, text=text)
+        )
+
+    def reject(self, id: int) -> None:
+        """It is not proposed again."""
+        self._candidates.decide(_undecided(self._candidates, id).id, "rejected")
+
+    def reopen(self, id: int) -> None:
+        """Bring back one that was rejected, or that expired."""
+        self._candidates.decide(_undecided(self._candidates, id).id, "")
+
+    def close_known(self) -> None:
+        """Stop offering what memory has since come to say."""
+        self._store.catch_up()
+        for candidate in self.open():
+            if is_known(self._store.catalog, candidate.text):
+                self._candidates.decide(candidate.id, "known")
+
+    def _place(self, catch: Catch, texts: dict[int, str]) -> int | None:
+        """The candidate that it is or repeats. None if this very saying of it was seen before."""
+        siblings = self._candidates.from_moment_of(catch).values()
+        one_turn = bool(catch.uuid)
+        if any(not text or is_repeat(catch.text, text, one_turn=one_turn) for text in siblings):
+            return None
+        if id := next((id for id, text in texts.items() if is_repeat(catch.text, text)), None):
+            self._candidates.repeat(id, catch)
+        else:
+            texts[id := self._candidates.add(catch)] = catch.text
+        return id
+
+    def _let_in(self, ids: Iterable[int], threshold: float) -> None:
+        """As the agent, so that Live shows it. One that was taken back stays for the person."""
+        condition = "id = ? AND state = 'open' AND confidence >= ? AND change IS NULL"
+        if confident := [id for id in ids if self._candidates.select(condition, id, threshold)]:
+            with Store.open(self._store.root, actor="agent") as store:
+                for id in confident:
+                    store.session = self.get(id).session
+                    Inbox(store).accept(id)
+
+
+def draft_entry(
+    draft: Draft,
+    id: int,
+    *,
+    type: str | None = None,
+    name: str | None = None,
+    text: str | None = None,
+) -> None:
+    """Plan the candidate's entry and its index line."""
+    candidates = Candidates(draft.history.database)
+    candidate = _undecided(candidates, id)
+    type = type or KINDS[candidate.kind]
+    if not (text := candidate.text if text is None else mask(text).strip()):
+        raise MemtendError("An entry needs some text. To drop the candidate, reject it.")
+    drafted = {read_header(draft.read(path) or "").get("name") for path in draft.written()}
+    metadata: dict[str, str | float] = {"kind": candidate.kind, "confidence": candidate.confidence}
+    if candidate.session:
+        metadata["source"] = f"{candidate.session}#{candidate.uuid}".removesuffix("#")
+    if name and draft.catalog.lookup(one_line(name)):
+        raise MemtendError(f"An entry is already called '{name}'. Choose another name.")
+    path = add(
+        draft,
+        type=type,
+        name=name or name_for(text, lambda it: it in drafted or bool(draft.catalog.lookup(it))),
+        description=description_for(text),
+        body=body_for(candidate, type, text),
+        metadata=metadata,
+    )
+    draft.when_logged.append(lambda operation: candidates.saved(id, operation.id, path))
+
+
+def _find(candidates: Candidates, id: int) -> Candidate:
+    if not (found := candidates.select("id = ?", id)):
+        raise MemtendError(f"There is no candidate {id}. `memtend inbox` lists them.")
+    return found[0]
+
+
+def _undecided(candidates: Candidates, id: int) -> Candidate:
+    if (candidate := _find(candidates, id)).state == "accepted":
+        raise MemtendError(f"Candidate {id} is already an entry. Undo that, or prune the entry.")
+    return candidate
+
+
+def _threshold() -> float:
+    if not 0 <= (threshold := setting("catch.auto_accept", 0.0)) <= 1:
+        raise MemtendError(f"{config_path()}: catch.auto_accept must be from 0 (off) to 1.")
+    return threshold
+
+
+def _safe(catch: Catch) -> Catch:
+    def clean(text: str) -> str:
+        return shortened(one_line(printable(mask(text))), LONGEST_TEXT)
+
+    return catch._replace(
+        text=clean(catch.text),
+        confidence=round(catch.confidence, 2),
+        passage=clean(catch.passage),
+        entities=tuple(dict.fromkeys(map(clean, catch.entities))),
+        why=clean(catch.why),
+    )
