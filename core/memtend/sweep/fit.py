@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 from memtend.base.clock import DAY, long_age
 from memtend.base.text import shortened
 from memtend.folder.entry import Entry
-from memtend.folder.index import Extent, measure
+from memtend.folder.index import MAX_LINES, Extent, measure
 from memtend.folder.index_edit import remove_entries, type_of_section
 from memtend.folder.layout import kind_of
 from memtend.folder.outline import Outline
@@ -150,12 +150,16 @@ class _Choice:
         """As few of the steps, in order, as are enough."""
         if is_enough(self._extent(self.leaving)):
             return
-        open_steps = [(p.key, text) for p, text in steps if self.leaving.get(p.key) != ""]
+        texts = {part.key: text for part, text in steps if self.leaving.get(part.key) != ""}
+        open_steps = list(texts.items())
 
         def suffice(count: int) -> bool:
             return is_enough(self._extent(self.leaving | dict(open_steps[:count])))
 
-        self.leaving.update(open_steps[: bisect_left(range(len(open_steps)), True, key=suffice)])
+        # No more than this many parts can stay, so the search is as short for any index.
+        fewest = max(0, len(open_steps) - MAX_LINES)
+        count = bisect_left(range(len(open_steps)), True, lo=fewest, key=suffice)
+        self.leaving.update(open_steps[:count])
 
     def _extent(self, leaving: Mapping[Key, str]) -> Extent:
         return measure(self.parts.remainder(leaving))
