@@ -1,23 +1,27 @@
 """Work that is too slow for a hook, handed to a process that outlives it."""
 
 import sys
+from contextlib import nullcontext
 from importlib import import_module
 from pathlib import Path
 
 from memtend.agent.hooks.log import logged
 from memtend.store.store import Store
 
-# Each is a function that takes the store, then any further arguments as text.
-_JOBS = {"cache": ("memtend.store.upkeep", "fill_cache")}
+# Each is a function that takes the store, or None for no root, then any further arguments as text.
+_JOBS = {
+    "cache": ("memtend.store.upkeep", "fill_cache"),
+    "sessions": ("memtend.sessions.after", "keep_sessions"),
+}
 
 
-def start_in_background(job: str, root: Path, *arguments: str) -> None:
+def start_in_background(job: str, root: Path | None, *arguments: str) -> None:
     """The client waits for a hook's streams to close, so the new process gets none of them."""
     import subprocess
 
     subprocess.Popen(
         # -P keeps the project's own files from shadowing the package.
-        [sys.executable, "-P", "-m", __name__, job, root, *arguments],
+        [sys.executable, "-P", "-m", __name__, job, root or "", *arguments],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
@@ -27,7 +31,10 @@ def start_in_background(job: str, root: Path, *arguments: str) -> None:
 
 def _run(job: str, root: str, *arguments: str) -> None:
     module, function = _JOBS[job]
-    with logged(f"background {job}"), Store.open(root, actor="agent") as store:
+    with (
+        logged(f"background {job}"),
+        Store.open(root, actor="agent") if root else nullcontext() as store,
+    ):
         getattr(import_module(module), function)(store, *arguments)
 
 

@@ -44,14 +44,24 @@ def _add_client(client: Client) -> None:
     @store_options
     @click.option("--local", is_flag=True, help="For this project only, or for --project DIR.")
     @click.option("--remove", is_flag=True, help="Take memtend out again.")
+    @click.option(
+        "--keep-sessions/--no-keep-sessions",
+        "keep",
+        default=None,
+        help="Whether hooks keep every project's transcripts. --yes does not answer this.",
+    )
     @yes_option
     @click.pass_context
-    def command(context: click.Context, local: bool, remove: bool, yes: bool) -> None:
+    def command(
+        context: click.Context, local: bool, remove: bool, keep: bool | None, yes: bool
+    ) -> None:
         checkout = _checkout(context.meta.get("memtend.project"), local)
+        if remove and keep is not None:
+            raise click.UsageError("--remove does not go with a choice about keeping sessions.")
         if remove:
             _remove(client, checkout, yes)
         else:
-            _install(client, checkout, context.meta.get("memtend.dir"), yes)
+            _install(client, checkout, context.meta.get("memtend.dir"), keep, yes)
 
 
 for _client in CLIENTS.values():
@@ -69,10 +79,13 @@ def _checkout(project: Path | None, local: bool) -> Path | None:
     return checkout_of(project or Path.cwd()) if local else None
 
 
-def _install(client: Client, checkout: Path | None, folder: Path | None, yes: bool) -> None:
+def _install(
+    client: Client, checkout: Path | None, folder: Path | None, keep: bool | None, yes: bool
+) -> None:
     from memtend.agent.setup.launcher import INSTALL_ADVICE, check_starts, this_install
     from memtend.agent.setup.plan import plan_install
     from memtend.agent.setup.recipes import NEXT_STEP, items_for
+    from memtend.cli.keeping import settle_keeping
 
     launcher = this_install(client.name, folder)
     check_starts(launcher)
@@ -86,7 +99,8 @@ def _install(client: Client, checkout: Path | None, folder: Path | None, yes: bo
         _apply(edits, yes)
         say(f"{client.title} is set up. {NEXT_STEP[client.name]}", "green")
     else:
-        say(f"{client.title} is already set up. Nothing changed.")
+        say(f"{client.title} is already set up.{' Nothing changed.' * (keep is None)}")
+    settle_keeping(keep, yes)
     say("If the agent does not remember, `memtend doctor` says why.")
     say(f"\nFor any other MCP client:\n{_snippet(folder)}", "dim")
 

@@ -54,11 +54,15 @@ def forget(store: Store, entry: str, yes: bool, as_json: bool) -> None:
 
     JSON: {path, copies}
     """
+    from memtend.sessions.sources import sessions_holding
+
     store.catch_up()
     path = find_path(store.catalog, store.history, entry)
     if not yes:
         confirm(f"Erase {path} and all its history? This cannot be undone.")
+    holders = sessions_holding(store, path)
     copies = store.forget(path)
+    copies += [f"session {info.session} (`memtend sessions forget` erases it)" for info in holders]
     if as_json:
         print_json({"path": path, "copies": copies})
         return

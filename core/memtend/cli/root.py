@@ -22,6 +22,7 @@ GROUPS = (
     ("Remove", "removing", ("archive", "prune", "forget")),
     ("Review", "reviewing", ("status", "log")),
     ("Keep it trustworthy", "checking", ("check", "sweep")),
+    ("Past sessions", "sessions", ("sessions",)),
     ("Take back", "restoring", ("undo", "redo", "revert", "restore")),
     ("Brief the agent", "briefing", ("brief", "handoff", "journal", "tier", "prompt", "init")),
     ("Called by the agent's client", "hooking", ("hook",)),

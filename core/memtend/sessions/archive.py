@@ -80,7 +80,7 @@ class Sessions:
                 SELECT 1 FROM json_each(files)
                 WHERE value = ?4 OR substr(replace(value, '\\', '/'), -length(?4) - 1) = '/' || ?4
             ))""",
-            _project_key(project),
+            project_key(project),
             since,
             until,
             _file_key(file),
@@ -104,7 +104,7 @@ class Sessions:
             return self.index.search(
                 text,
                 limit,
-                project=_project_key(project),
+                project=project_key(project),
                 since=since,
                 until=until,
                 file=_file_key(file),
@@ -183,7 +183,7 @@ def _home(home: StrPath | None) -> Path:
     return Path(home).expanduser().absolute() if home else data_home()
 
 
-def _project_key(project: StrPath | None) -> str | None:
+def project_key(project: StrPath | None) -> str | None:
     from memtend.folder.discovery import project_root
 
     return printable(str(project_root(resolved(project)))) if project else None

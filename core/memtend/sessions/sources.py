@@ -52,10 +52,13 @@ def position_of(conversation: Conversation, uuid: str) -> int:
     raise MemtendError(f"Session {conversation.session} has no record '{uuid}'.")
 
 
-def sessions_holding(text: str) -> list[SessionInfo]:
-    """Those with one of the longest lines of this entry anywhere in their bytes."""
-    samples = _samples(text)
-    if not samples or not Sessions.exists():
+def sessions_holding(store: Store, path: str) -> list[SessionInfo]:
+    """Those with a long line of the entry's first or last version anywhere in their bytes."""
+    if not Sessions.exists():
+        return []
+    versions = [change.after for change in store.history.of_entry(path) if change.after]
+    texts = map(store.history.text, {*versions[:1], *versions[-1:]})
+    if not (samples := {sample for text in texts for sample in _samples(text)}):
         return []
     with Sessions.open() as sessions:
         return [info for info in sessions.list() if _holds(sessions, info.session, samples)]

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from pathlib import Path
 
 from memtend.agent.background import start_in_background
 from memtend.agent.clients import Moment
@@ -35,9 +36,27 @@ def handle(event: Event, folder: str | None, project: str | None) -> str:
     try:
         registration = choose(registry, folder, project, event.start_folder)
     except NoStoreError:
+        _keep_sessions(None, event)
         return ""
     store = Store(registry, registration, "agent", event.session, _PATIENCE)
-    return _HANDLERS[event.moment](store, event) or ""
+    try:
+        return _HANDLERS[event.moment](store, event) or ""
+    finally:
+        # Last, so that the new process does not compete with the hook.
+        _keep_sessions(store.root, event)
+
+
+def _keep_sessions(root: Path | None, event: Event) -> None:
+    if event.moment not in ("start", "compact", "end"):
+        return
+    from memtend.sessions.keeping.policy import is_keeping
+
+    with logged(event.name):
+        if is_keeping():
+            transcript = event.text("transcript_path")
+            start_in_background(
+                "sessions", root, str(event.start_folder), event.session, transcript
+            )
 
 
 def _start(store: Store, event: Event) -> str:

@@ -11,9 +11,9 @@ from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 
-from memtend.agent.mcp import checking, continuity, reading, tidying, writing
+from memtend.agent.mcp import checking, continuity, past_sessions, reading, tidying, writing
 from memtend.agent.mcp.guard import refuse_secrets
-from memtend.agent.mcp.tool import Effect, Tool
+from memtend.agent.mcp.tool import Effect, Place, Tool
 from memtend.base.errors import MemtendError, NoStoreError
 from memtend.base.text import printable
 from memtend.store.store import Store
@@ -24,6 +24,7 @@ TOOLS = (
     *tidying.TOOLS,
     *checking.TOOLS,
     *continuity.TOOLS,
+    *past_sessions.TOOLS,
 )
 
 # Until it asks for more, the model may see only this and the names of the tools.
@@ -91,6 +92,9 @@ class Server(MCPServer[Any]):
             for name, value in arguments.items():
                 if isinstance(value, str) and name not in tool.quoting:
                     refuse_secrets(value, f"`{name}`")
+        if not tool.needs_store:
+            project = Path(self._project or os.environ.get("CLAUDE_PROJECT_DIR", "."))
+            return tool.run(Place(project, self._open), **arguments)
         try:
             store = self._open()
         except NoStoreError as error:

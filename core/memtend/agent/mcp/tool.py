@@ -25,11 +25,20 @@ class Tool(NamedTuple):
     """`run` takes the store, then the model's arguments. The model sees its name and docstring.
 
     `quoting` names the arguments that only repeat what the folder holds, which may be a secret.
+    One that does not need a store takes a `Place` instead.
     """
 
     run: Callable[..., str]
     effect: Effect
     quoting: tuple[str, ...] = ()
+    needs_store: bool = True
+
+
+class Place(NamedTuple):
+    """Where the client runs, which may be a project that has no memory yet."""
+
+    project: Path
+    open_store: Callable[[], Store]
 
 
 def _known_type(type: str) -> str:

@@ -2,12 +2,15 @@
 
 import io
 from collections.abc import Iterable, Iterator
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 import zstandard
 
 from memtend.base.database import Database
 from memtend.base.errors import DamagedDatabaseError
+
+if TYPE_CHECKING:
+    from _typeshed import WriteableBuffer
 
 CHUNK_SIZE = 4 << 20
 
@@ -59,7 +62,7 @@ class _Joined(io.RawIOBase):
     def readable(self) -> bool:
         return True
 
-    def readinto(self, buffer: bytearray) -> int:  # type: ignore[override]
+    def readinto(self, buffer: "WriteableBuffer") -> int:
         if count := self._current.readinto(buffer):
             return count
         self._current = io.BytesIO(next(self._chunks, b""))

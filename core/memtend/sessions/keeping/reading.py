@@ -10,7 +10,7 @@ import zstandard
 from memtend.base.secrets import mask
 from memtend.base.text import printable
 from memtend.sessions.conversation import Conversation, Turn
-from memtend.sessions.readers import read_conversation
+from memtend.sessions.readers.transcript import read_conversation
 
 # A longer line is kept, but reaches the reader in pieces, and so counts as broken.
 MAX_LINE = 32 << 20

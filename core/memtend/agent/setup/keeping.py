@@ -1,0 +1,23 @@
+"""Recording in `config.toml` whether the hooks may keep transcripts."""
+
+import tomlkit
+
+from memtend.agent.setup.applying import apply_edits
+from memtend.agent.setup.plan import Edit
+from memtend.base.config import config_path, setting
+from memtend.base.text import decode
+
+
+def has_chosen() -> bool:
+    return setting("sessions.keep", False) == setting("sessions.keep", True)
+
+
+def choose_keeping(keep: bool) -> None:
+    """Change that one key, and leave the user's comments and layout alone."""
+    if setting("sessions.keep", not keep) == keep:
+        return
+    path = config_path()
+    before = decode(path.read_bytes()) if path.exists() else None
+    document = tomlkit.parse((before or "").removeprefix("\ufeff"))
+    document.setdefault("sessions", {})["keep"] = keep
+    apply_edits([Edit(path, before, tomlkit.dumps(document))])

@@ -1,0 +1,193 @@
+"""`sessions import`, `forget` and `status`, and the question that `setup` asks about them."""
+
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+
+from memtend.base.clock import iso
+from memtend.base.config import config_path
+from memtend.base.paths import abbreviate
+from memtend.base.text import counted
+from memtend.cli.asking import confirm, someone_is_there
+from memtend.cli.options import json_option, yes_option
+from memtend.cli.output import Cell, note, print_json, print_table, say
+from memtend.sessions.archive import Sessions
+from memtend.sessions.keeping.policy import client_retention_days, is_keeping, read_policy
+from memtend.sessions.keeping.records import ImportReport, SessionInfo
+
+_CAUSES_NAMED = 8
+_WHY_ASK = """
+Clients delete old transcripts: Claude Code after {days}. memtend can keep a copy of each,
+past ones too, to search and to propose memories from. The copies stay on this machine, in a
+folder that only you can read, but they are exact and unencrypted: any secret that was pasted
+into a session is in them. To leave projects out, list them as sessions.exclude in
+{config}."""
+
+
+@click.command("import")
+@click.argument("paths", type=click.Path(path_type=Path), nargs=-1, metavar="[PATH]...")
+@json_option
+def import_(paths: tuple[Path, ...], as_json: bool) -> None:
+    """Keep the transcripts in these files and folders, or else those of all three clients.
+
+    It takes only what is new, and is safe to repeat or interrupt. What it leaves out is counted
+    on stderr. The result has the sessions that are new or have grown.
+
+    JSON: [{session, client, project, title, kind, started, ended, files, parent, size}]
+    """
+    with Sessions.open() as sessions:
+        with _progress("Importing") as progress:
+            report = sessions.import_files(paths, progress)
+        if sessions.index.count_pending():
+            with _progress("Embedding") as progress:
+                sessions.index.embed_pending(progress)
+        taken = [info for name in report.sessions if (info := sessions.register.get(name))]
+    if as_json:
+        print_json(list(map(session_json, taken)))
+    else:
+        say(f"{counted(len(taken), 'session')} new or grown, {report.unchanged:,} unchanged.")
+        _show_status()
+    for info in taken:
+        if (first := info.session.rpartition("~")[0]) and info.session[-1].isdigit():
+            note(f"{info.session} has the id of {first} but other contents. Both are kept.")
+    _note_leftovers(report)
+
+
+@click.command()
+@click.argument("session")
+@yes_option
+@json_option
+def forget(session: str, yes: bool, as_json: bool) -> None:
+    """Erase a session and its subagents for good. It is never imported again.
+
+    Its passages in the inbox and its automatic note go too; entries that came of it stay.
+    Afterwards, it names the places that still hold a copy.
+
+    JSON: {session, copies}
+    """
+    with Sessions.open() as sessions:
+        info = sessions.info(session)
+        if not yes:
+            held = counted(len(sessions.register.family(info.session)), "transcript")
+            confirm(f"Erase “{info.title}” ({info.session}, {held})? This cannot be undone.")
+        copies = sessions.forget(info.session)
+    if as_json:
+        print_json({"session": info.session, "copies": copies})
+        return
+    say(f"Done: forget session {info.session}")
+    if copies:
+        say("Copies remain:", "yellow")
+        say("\n".join(f"  {place}" for place in copies))
+
+
+@click.command()
+@json_option
+def status(as_json: bool) -> None:
+    """Show how much is kept, and for how long.
+
+    Sizes are in bytes. A `retention_days` of 0 is for ever.
+
+    JSON: {sessions, size, original_size, keep, retention_days, client_retention_days, excluded}
+    """
+    if not as_json:
+        _show_status()
+        return
+    policy = read_policy()
+    count, size, original_size = _holdings()
+    print_json(
+        {
+            "sessions": count,
+            "size": size,
+            "original_size": original_size,
+            "keep": is_keeping(),
+            "retention_days": policy.retention_days,
+            "client_retention_days": client_retention_days(Path.cwd()),
+            "excluded": list(map(str, policy.excluded)),
+        }
+    )
+
+
+def settle_keeping(keep: bool | None, yes: bool) -> None:
+    """Record the flag, or else ask once. `--yes` is no answer to this question."""
+    from memtend.agent.setup.keeping import choose_keeping, has_chosen
+
+    if keep is None and not has_chosen() and not yes and someone_is_there():
+        days = counted(client_retention_days(Path.cwd()), "day")
+        note(_WHY_ASK.format(days=days, config=abbreviate(config_path())))
+        keep = click.confirm("Keep transcripts?", err=True)
+    if keep is not None:
+        choose_keeping(keep)
+    if is_keeping():
+        say("Transcripts are kept from the next session on. `memtend sessions status` says more.")
+    else:
+        say("Transcripts are not kept. To keep them, run this again with --keep-sessions.")
+
+
+def session_json(info: SessionInfo) -> dict[str, object]:
+    return info._asdict() | {"started": iso(info.started), "ended": iso(info.ended)}
+
+
+def _holdings() -> tuple[int, int, int]:
+    """How many sessions, their bytes on disk, and those of the originals."""
+    if not Sessions.exists():
+        return 0, 0, 0
+    with Sessions.open() as sessions:
+        sizes = sessions.register.sizes()
+        return len(sizes), sessions.size(), sum(sizes.values())
+
+
+def _show_status() -> None:
+    policy = read_policy()
+    count, size, original_size = _holdings()
+    days = policy.retention_days
+    rows = {
+        "Kept": f"{counted(count, 'session')}: {_megabytes(original_size)} of transcripts, "
+        f"{_megabytes(size)} on disk",
+        "Retention": f"{counted(days, 'day')} after a session ends" if days else "for ever",
+        "Originals": "Claude Code deletes them after "
+        f"{counted(client_retention_days(Path.cwd()), 'day')} (cleanupPeriodDays)",
+        "Hooks": "keep new sessions"
+        if is_keeping()
+        else "keep nothing until `memtend setup CLIENT --keep-sessions`",
+        "Excluded": ", ".join(map(abbreviate, policy.excluded)),
+    }
+    print_table([Cell(label, "dim"), Cell(text)] for label, text in rows.items() if text)
+
+
+def _note_leftovers(report: ImportReport) -> None:
+    if report.skipped:
+        note(f"Files left out: {_tally(report.skipped)}.")
+    if report.records:
+        note(f"Records kept but not understood: {_tally(report.records)}.")
+    if report.expired:
+        note(f"Erased as past the retention: {counted(report.expired, 'session')}.")
+    for problem in report.problems:
+        note(problem)
+
+
+def _tally(causes: Counter[str]) -> str:
+    named = [f"{cause} ({count:,})" for cause, count in causes.most_common(_CAUSES_NAMED)]
+    unnamed = len(causes) - len(named)
+    return ", ".join(named) + (f" and {counted(unnamed, 'other kind')}" if unnamed else "")
+
+
+def _megabytes(size: int) -> str:
+    return f"{size / 1e6:,.1f} MB"
+
+
+@contextmanager
+def _progress(label: str) -> Iterator[Callable[[int, int], None]]:
+    hidden = not sys.stderr.isatty()
+    with click.progressbar(
+        length=1, label=label, file=sys.stderr, show_pos=True, hidden=hidden
+    ) as bar:
+
+        def advance(done: int, total: int) -> None:
+            bar.length = total
+            bar.update(done - bar.pos)
+
+        yield advance
