@@ -114,6 +114,19 @@ def set_field(text: str, key: str, value: Scalar | None) -> str:
     return edited
 
 
+def add_to_list(text: str, key: str, item: str) -> str:
+    """`text` with one more item under `key`: in its list, or else after a comma."""
+    header = read_header(text)
+    fields = [each for field in chain(*header.blocks) for each in (field, *field.children)]
+    items = header.get_list(key)
+    for field in fields:
+        if field.key.lower() == key and isinstance(field.value, list) and items:
+            edited = splice.append_item(text, field, item)
+            if read_header(edited).get_list(key) == [*items, item]:
+                return edited
+    return set_field(text, key, ", ".join([*items, item]))
+
+
 def format_problem(text: str) -> str:
     """Why a header in `text` would go unrecognised, or ""."""
     if "\0" in text:

@@ -13,6 +13,16 @@ def replace_value(text: str, field: Field, value: Scalar) -> str:
     return text[: field.value_start] + gap + new + text[field.value_end :]
 
 
+def append_item(text: str, field: Field, item: str) -> str:
+    """To a list that is not empty, written in brackets or with dashes."""
+    old = text[field.value_start : field.value_end]
+    if old.lstrip().startswith("["):
+        end = field.value_start + len(old[: old.rfind("]")].rstrip(", \t\r\n"))
+        return f"{text[:end]}, {write_value(item, quoted=not item.isalnum())}{text[end:]}"
+    indent = old.rpartition("\n")[2].partition("-")[0]
+    return insert_lines(text, field.value_end, f"{indent}- {write_value(item)}")
+
+
 def remove_field(text: str, field: Field) -> str:
     return text[: field.start] + text[_next_line(text, field.value_end) :]
 

@@ -124,6 +124,7 @@ CREATE TABLE bookmarks (
     problem TEXT NOT NULL DEFAULT '',
     tried REAL NOT NULL DEFAULT 0
 ) WITHOUT ROWID;
+CREATE TABLE ignored_names (key TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE visits (
     session TEXT PRIMARY KEY,
     started REAL NOT NULL,
@@ -133,6 +134,7 @@ CREATE TABLE visits (
     prompts INTEGER NOT NULL,
     request TEXT NOT NULL,
     reply TEXT NOT NULL,
+    opening TEXT NOT NULL,
     files TEXT NOT NULL,
     given TEXT NOT NULL
 );

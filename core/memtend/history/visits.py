@@ -9,14 +9,17 @@ from typing import NamedTuple
 from memtend.base.database import Database
 
 MAX_FILES = 200
+_OPENING_LENGTH = 600
+_RECENT = 100
 NOTES_FOLDER = "handoffs"
 
 
 class Visit(NamedTuple):
-    """`briefed` is when its context last began anew, and `given` what that brief held in full.
+    """`briefed` is when its context last began anew, and `given` what it need not get again.
 
-    `request` and `reply` are the start of the last ones, as they were said: mask them to show
-    them. `files` are those that it wrote outside the memory folder, oldest first.
+    `request` and `reply` are the start of the last ones, and `opening` that of all its requests,
+    as they were said: mask them to show them. `files` are those that it wrote outside the memory
+    folder, oldest first.
     """
 
     session: str
@@ -27,8 +30,13 @@ class Visit(NamedTuple):
     prompts: int = 0
     request: str = ""
     reply: str = ""
+    opening: str = ""
     files: tuple[str, ...] = ()
     given: tuple[str, ...] = ()
+
+    def with_request(self, request: str) -> "Visit":
+        opening = f"{self.opening}\n{request}".lstrip()[:_OPENING_LENGTH]
+        return self._replace(prompts=self.prompts + 1, request=request, reply="", opening=opening)
 
     def with_files(self, files: list[str]) -> "Visit":
         earlier = (file for file in self.files if file not in files)
@@ -48,6 +56,16 @@ class Visits:
         """Those in which something was asked, the last one active first."""
         return self._select("prompts > 0 ORDER BY active DESC LIMIT ?", limit)
 
+    def any_wrote(self, besides: str) -> bool:
+        sql = "SELECT 1 FROM visits WHERE files != '[]' AND session != ? LIMIT 1"
+        return bool(self._database.value(sql, besides))
+
+    def wrote_about(self, words: list[str], least: int) -> list[Visit]:
+        """The recent ones that wrote files, and whose opening has `least` of these words."""
+        held = " + ".join(["(opening LIKE '%' || ? || '%')"] * len(words))
+        recent = f"SELECT rowid FROM visits ORDER BY active DESC LIMIT {_RECENT}"
+        return self._select(f"rowid IN ({recent}) AND files != '[]' AND {held} >= ?", *words, least)
+
     def put(self, visit: Visit) -> None:
         self._database.run(
             f"INSERT OR REPLACE INTO visits VALUES ({', '.join('?' * len(visit))})",
@@ -61,8 +79,8 @@ class Visits:
         self._database.run("DELETE FROM visits WHERE session = ?", session)
         self._database.run("UPDATE uses SET why = '' WHERE session = ?", session)
 
-    def _select(self, condition: str, parameter: object) -> list[Visit]:
-        rows = self._database.rows(f"SELECT * FROM visits WHERE {condition}", parameter)
+    def _select(self, condition: str, *parameters: object) -> list[Visit]:
+        rows = self._database.rows(f"SELECT * FROM visits WHERE {condition}", *parameters)
         return [
             Visit._make((*row[:-2], *(tuple(json.loads(listed)) for listed in row[-2:])))
             for row in rows

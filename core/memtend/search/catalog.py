@@ -180,6 +180,9 @@ class Catalog:
         )
         return [path_of(index) for (index,) in rows]
 
+    def has_entities(self) -> bool:
+        return bool(self._rows("SELECT 1 FROM entities LIMIT 1"))
+
     def count_cut(self) -> int:
         return int(self._rows(f"SELECT count(*) FROM files WHERE {_IS_CUT}")[0][0])
 
@@ -206,7 +209,7 @@ class Catalog:
 
     @contextmanager
     def database(self) -> Iterator[Database]:
-        """The tables themselves, for the other modules of this package."""
+        """The tables themselves, for the modules that have queries of their own."""
         database = self._database
         try:
             yield database

@@ -7,6 +7,7 @@ from memtend.base.database import Database
 from memtend.folder.entry import Entry, FileState, Placement
 from memtend.folder.layout import is_archived, kind_of, live_path
 from memtend.folder.parse import parse_entry
+from memtend.search.entities import remove_entity, store_entity
 from memtend.search.graph import store_links
 from memtend.search.names import keys_of
 from memtend.search.placement import Placer
@@ -28,7 +29,8 @@ def fill(database: Database, states: Iterable[FileState], mark: str) -> None:
 def empty(database: Database) -> None:
     with database.transaction():
         database.run("INSERT INTO words (words) VALUES ('delete-all')")
-        for table in ("files", "texts", "vectors", "links", "pieces", "mentions"):
+        tables = ("files", "texts", "vectors", "links", "pieces", "mentions")
+        for table in (*tables, "entities", "entity_names"):
             database.run(f"DELETE FROM {table}")
         Placer(database).measure_main_index()
         database.run("UPDATE state SET mark = ''")
@@ -56,6 +58,7 @@ class _Update:
             self._withdraw(id)
             database.run("DELETE FROM links WHERE source = ?", id)
             database.run("DELETE FROM vectors WHERE id = ?", id)
+            remove_entity(database, id)
         if state.data is None and not state.problem:
             database.run("DELETE FROM files WHERE id = ?", id)
             database.run("DELETE FROM texts WHERE id = ?", id)
@@ -74,6 +77,7 @@ class _Update:
         else:
             database.run("REPLACE INTO texts VALUES (?, ?, NULL, ?)", id, hidden_words(body), body)
             store_links(database, id, body)
+            store_entity(database, id, entry, state.data or b"")
 
     def finish(self) -> None:
         placer = Placer(self._database)

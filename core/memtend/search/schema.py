@@ -8,7 +8,7 @@ from memtend.base.errors import DamagedDatabaseError, NewerFormatError
 from memtend.folder.entry import Entry
 
 # Raise this when the tables change, or the way that files are parsed, split or embedded.
-FORMAT = 3
+FORMAT = 4
 
 _TABLES = f"""
 CREATE TABLE state (
@@ -40,6 +40,11 @@ CREATE TABLE links (
     source INTEGER, position INTEGER, key TEXT, link TEXT, PRIMARY KEY (source, position)
 ) WITHOUT ROWID;
 CREATE INDEX links_by_key ON links (key);
+CREATE TABLE entities (id INTEGER PRIMARY KEY, name TEXT, kind TEXT, aliases TEXT);
+CREATE TABLE entity_names (
+    first_word TEXT, key TEXT, id INTEGER, common INTEGER, PRIMARY KEY (first_word, key, id)
+) WITHOUT ROWID;
+CREATE INDEX entity_names_by_id ON entity_names (id);
 CREATE TABLE pieces (
     id INTEGER PRIMARY KEY,
     index_path BLOB, digest BLOB, lines_before INTEGER, keys TEXT, prose TEXT

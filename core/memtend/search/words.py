@@ -5,7 +5,7 @@ Patterns stay strings, compiled on first use, because hooks import this module.
 
 import re
 import unicodedata
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 MAX_QUERY_CHARACTERS = 20_000
 MAX_TERMS = 48
@@ -48,10 +48,23 @@ def split_words(text: str) -> list[str]:
     """Runs of letters and digits. A run of CJK is a word apart from the letters that touch it."""
     if text.isascii():
         return text.encode().translate(_ONLY_WORDS).decode().split()
+    return re.findall(_WORD, spaced(text))
+
+
+def spaced(text: str) -> str:
+    """With every character at its usual width, and spaces around each run of CJK."""
+    if text.isascii():
+        return text
     text = unicodedata.normalize("NFKC", text)
-    if max(text) >= "\u3005":
-        text = re.sub(f"[{_CJK}]+", r" \g<0> ", text)
-    return re.findall(_WORD, text)
+    return re.sub(f"[{_CJK}]+", r" \g<0> ", text) if max(text) >= "\u3005" else text
+
+
+def name_words(text: str) -> list[str]:
+    """Words to match names by. A name can start anywhere in CJK, so each character is one."""
+    words = split_words(text)
+    if text.isascii():
+        return words
+    return [part for word in words for part in (word if is_cjk(word) else [word])]
 
 
 def stem(word: str) -> str:
@@ -94,6 +107,21 @@ def query_terms(text: str, *, or_stop_words: bool = False) -> list[str]:
     return terms[:half] + terms[half:][-half:]
 
 
+def as_spelled(terms: list[str], text: str) -> list[str]:
+    """The whole words of `text` that these of its `query_terms` come from, in the terms' order.
+
+    CJK does not show where its words end, so there the pairs that overlap are joined.
+    """
+    wanted = set(terms)
+    sources: dict[str, str] = {}
+    for word in dict.fromkeys(split_words("".join(_ends(text, MAX_QUERY_CHARACTERS)))):
+        for spelled in _stretches(word, wanted) if is_cjk(word) else [word]:
+            for term in query_terms(spelled):
+                if term not in sources or len(spelled) == len(term) < len(sources[term]):
+                    sources[term] = spelled
+    return list(dict.fromkeys(sources.get(term, term) for term in terms))
+
+
 def phrase(words: str) -> str:
     """An FTS5 query. Words are letters and digits, so inside quotes none can act as syntax."""
     return f'"{words}"' + "*" * (len(words) == 1 and is_cjk(words))
@@ -112,6 +140,11 @@ def _ends(text: str, length: int) -> list[str]:
 
 def _pairs(run: str) -> list[str]:
     return [run[start : start + 2] for start in range(len(run) - 1)]
+
+
+def _stretches(run: str, pairs: set[str]) -> list[str]:
+    groups = (list(group) for held, group in groupby(_pairs(run), pairs.__contains__) if held)
+    return [first + "".join(pair[1] for pair in rest) for first, *rest in groups]
 
 
 def _camel_case_parts(word: str) -> list[str]:

@@ -39,19 +39,23 @@ def add(
     description: str,
     body: str,
     metadata: Mapping[str, Scalar],
+    subfolder: str = "",
 ) -> str:
-    """Returns the new entry's path."""
+    """Returns the new entry's path. Without `subfolder`, the folder's habits choose one."""
     type, name, description = one_line(type), one_line(name), one_line(description)
     if not name:
         raise MemtendError("An entry needs a name.")
     entries = draft.catalog.entries()
+    style = _style(draft, entries)
+    if subfolder:
+        style = style._replace(type_prefix="", subfolders={type.lower(): subfolder})
     path, text = new_entry(
         type=type,
         name=name,
         description=description,
         body=body,
         metadata=metadata,
-        style=_style(draft, entries),
+        style=style,
     )
     path = free_path(path, draft.is_taken)
     draft.write(path, text)

@@ -1,0 +1,1 @@
+"""People, projects and organisations, and what a text says of them."""

@@ -1,0 +1,123 @@
+"""Finding the known names in a text."""
+
+import json
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from memtend.search.catalog import Catalog
+from memtend.search.schema import path_of, stored_path
+from memtend.search.words import STOP_WORDS, fold, is_cjk, name_words
+from memtend.sessions.entities import cues
+from memtend.sessions.entities.prose import Word, after, before, prose_lines, words_of
+
+
+class Name(NamedTuple):
+    """One way to name the entity at `path`. If it is `common`, it is also an ordinary word."""
+
+    words: list[str]
+    path: str
+    kind: str
+    common: bool
+
+
+def key_of(name: str) -> str:
+    return " ".join(name_words(fold(name)))
+
+
+def names_near(catalog: Catalog, text: str) -> list[Name]:
+    """The names whose words are all somewhere in `text`."""
+    words = set(name_words(fold(text)))
+    among = "first_word IN (SELECT value FROM json_each(?))"
+    return [n for n in _names(catalog, among, json.dumps([*words])) if words.issuperset(n.words)]
+
+
+def names_around(catalog: Catalog, path: str) -> list[Name]:
+    """An entity's names, and those of others that could be taken for them."""
+    own = "SELECT first_word FROM entity_names JOIN files USING (id) WHERE path = ?"
+    return _names(catalog, f"first_word IN ({own})", stored_path(path))
+
+
+def mentions(text: str, names: list[Name]) -> dict[str, list[str]]:
+    """Each name in `text`, as written there, with the paths of all whom it may mean."""
+    by_first_word: dict[str, list[Name]] = {}
+    for name in names:
+        by_first_word.setdefault(name.words[0], []).append(name)
+    found: dict[str, list[str]] = {}
+    for line in prose_lines(text):
+        if not by_first_word.keys().isdisjoint(name_words(fold(line))):
+            found.update(_in_line(words_of(line), by_first_word))
+    # After "Dan Okafor", a plain "Dan" is the same one.
+    certain = {paths[0] for paths in found.values() if len(paths) == 1}
+    return {
+        written: [path for path in paths if path in certain] or paths
+        for written, paths in found.items()
+    }
+
+
+def _names(catalog: Catalog, condition: str, parameter: object) -> list[Name]:
+    with catalog.database() as database:
+        rows = database.rows(
+            "SELECT key, path, entities.kind, common FROM entity_names "
+            f"JOIN entities USING (id) JOIN files USING (id) WHERE {condition}",
+            parameter,
+        )
+    return [Name(key.split(), path_of(path), kind, common) for key, path, kind, common in rows]
+
+
+def _in_line(words: list[Word], names: dict[str, list[Name]]) -> Iterator[tuple[str, list[str]]]:
+    end = 0
+    for at, word in enumerate(words):
+        if at >= end and (fitting := [n for n in names.get(word.key, ()) if _fits(n, words, at)]):
+            longest = max(len(name.words) for name in fitting)
+            end = at + longest
+            gap = "" if is_cjk(word.key) else " "
+            paths = {name.path for name in fitting if len(name.words) == longest}
+            yield gap.join(word.text for word in words[at:end]), sorted(paths)
+
+
+def _fits(name: Name, words: list[Word], first: int) -> bool:
+    last = first + len(name.words) - 1
+    span = words[first : last + 1]
+    if [word.key for word in span] != name.words or not all(word.follows for word in span[1:]):
+        return False
+    if _is_part_of_more(name, words, first, last):
+        return False
+    return not name.common or _is_used_as_name(name, words, first, last)
+
+
+def _is_part_of_more(name: Name, words: list[Word], first: int, last: int) -> bool:
+    word, following = words[first], after(words, last)
+    if is_cjk(word.key):
+        edges = ((before(words, first), word), (words[last], following))
+        return any(_is_katakana(left) and _is_katakana(right) for left, right in edges)
+    if following.glued and following.key == "t":  # don't
+        return True
+    if word.glued or (following.glued and following.key not in ("s", "ll", "d")):
+        return not word.is_capitalised  # fix-atlas-login, but not Atlas-related
+    # Dan Brown is not our Dan.
+    has_surname = following.is_capitalised and following.key not in STOP_WORDS
+    return name.kind == "person" and first == last and has_surname and not _is_day(following)
+
+
+def _is_used_as_name(name: Name, words: list[Word], first: int, last: int) -> bool:
+    is_person = name.kind == "person"
+    if (cues.is_person if is_person else cues.is_body)(words, first, last):
+        return True
+    if not words[last].is_capitalised or cues.is_date(words, first):
+        return False
+    if words[last].opens:
+        return is_person and cues.is_subject(words, last)
+    # As in a heading, or the label of a button.
+    previous = before(words, first)
+    is_in_title = after(words, last).is_capitalised or (
+        previous.is_capitalised and not previous.opens
+    )
+    return not is_in_title and not (is_person and cues.has_article(words, first))
+
+
+def _is_katakana(word: Word) -> bool:
+    return "\u30a1" <= word.key <= "\u30fc"
+
+
+def _is_day(word: Word) -> bool:
+    return word.key.endswith("day")
