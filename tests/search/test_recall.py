@@ -49,6 +49,21 @@ def test_why_has_the_words_that_matched(catalog):
     assert sorted(hit.why.split()) == ["branch", "force", "push", "shared"]
 
 
+@pytest.mark.parametrize(
+    ("description", "prompt", "words"),
+    [
+        ("Keep SQLite in WAL mode", "is SQLite in WAL mode?", {"SQLite", "WAL", "mode"}),
+        ("Parse each HTTP header lazily", "fix parseHTTPHeader", {"parseHTTPHeader"}),
+        ("数据库迁移之前先备份", "数据库迁移怎么做", {"数据库迁移"}),
+    ],
+)
+def test_why_has_whole_words_as_spelled_and_can_be_rejected(empty, description, prompt, words):
+    feed(empty, {"rule.md": entry_text("rule", description)})
+    [hit] = recall(empty, prompt)
+    assert sorted(hit.why.split()) == sorted(words)
+    assert recall(empty, prompt, rejections={"rule.md": [hit.why]}) == []
+
+
 def test_an_unindexed_entry_counts(catalog):
     assert paths(recall(catalog, "I am a backend engineer, go slow on React")) == ["user_role.md"]
 

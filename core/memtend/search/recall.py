@@ -9,7 +9,7 @@ from memtend.search.everyday import is_everyday, is_general_question
 from memtend.search.evidence import Evidence, weigh
 from memtend.search.hits import Hit, hit
 from memtend.search.passages import useful_part
-from memtend.search.words import query_terms, stem
+from memtend.search.words import as_spelled, query_terms, stem
 
 if TYPE_CHECKING:
     from memtend.search.semantic.meaning import Meaning
@@ -34,10 +34,12 @@ _NO_EVIDENCE = Evidence(0.0, [])
 
 
 class _Fit(NamedTuple):
+    """`reasons` are the most telling of its `terms`, or none if it fits more by meaning."""
+
     score: float
     entry: Entry
     terms: list[str]
-    why: str
+    reasons: list[str]
 
 
 def recall(
@@ -64,8 +66,13 @@ def recall(
         if fit.score >= fits[0].score * _RUNNER_UP and fit.entry.path not in skip
     ]
     return [
-        hit(entry, score, useful_part(catalog.body(entry.path), terms, PASSAGE_LENGTH), why)
-        for score, entry, terms, why in chosen[: max(limit, 0)]
+        hit(
+            entry,
+            score,
+            useful_part(catalog.body(entry.path), terms, PASSAGE_LENGTH),
+            " ".join(as_spelled(reasons, text)) or SIMILAR_MEANING,
+        )
+        for score, entry, terms, reasons in chosen[: max(limit, 0)]
     ]
 
 
@@ -84,11 +91,11 @@ def _fits(
         by_meaning = closeness.get(id, 0.0)
         score = doubt * _either(by_words, by_meaning)
         if score >= _LEAST_SCORE and (entry := catalog.numbered(id)) and _is_current(entry):
-            why = " ".join(terms[:_WORDS_IN_WHY]) if by_words >= by_meaning else SIMILAR_MEANING
+            reasons = terms[:_WORDS_IN_WHY] if by_words >= by_meaning else []
             for rejected in rejections.get(entry.path, ()):
-                score *= _left_after(rejected, why)
+                score *= _left_after(rejected, reasons or SIMILAR_MEANING.split())
             if score >= _LEAST_SCORE:
-                yield _Fit(score, entry, terms, why)
+                yield _Fit(score, entry, terms, reasons)
 
 
 def _either(by_words: float, by_meaning: float) -> float:
@@ -101,8 +108,8 @@ def _is_current(entry: Entry) -> bool:
     return entry.kind == "entry" and is_current and entry.tier != _ON_DEMAND
 
 
-def _left_after(rejected: str, why: str) -> float:
+def _left_after(rejected: str, reasons: list[str]) -> float:
     """The more of today's reason was rejected before, the less is left."""
-    old, new = ({stem(word) for word in reason.split()} for reason in (rejected, why))
+    old, new = (set(map(stem, terms)) for terms in (query_terms(rejected), reasons))
     likeness = len(old & new) / len(new)
     return float(_AFTER_REJECTION * (_AFTER_SAME_REJECTION / _AFTER_REJECTION) ** likeness**2)

@@ -25,8 +25,8 @@ class Meaning:
 
     def closeness(self, text: str) -> dict[int, float]:
         """By id, for the entries that have a vector. From 1 up, they are on the text's subject."""
-        text = _gist(text)
-        if not _is_in_latin_letters(text):
+        text = readable_gist(text)
+        if not text:
             return {}
         try:
             from memtend.search.semantic.vectors import embed_pending, similarities
@@ -42,10 +42,12 @@ class Meaning:
         return dict(zip(ids, (cosines.clip(min=0) / _CLOSE).tolist(), strict=True))
 
 
-def _gist(text: str) -> str:
-    """People put their request before or after what they paste."""
+def readable_gist(text: str) -> str:
+    """What the model is to read of `text`. Empty if it could make nothing of it."""
+    # People put their request before or after what they paste.
     half = _READ_CHARACTERS // 2
-    return text if len(text) <= _READ_CHARACTERS else f"{text[:half]} {text[-half:]}"
+    gist = text if len(text) <= _READ_CHARACTERS else f"{text[:half]} {text[-half:]}"
+    return gist if _is_in_latin_letters(gist) else ""
 
 
 def _is_in_latin_letters(text: str) -> bool:

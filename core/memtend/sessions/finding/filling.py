@@ -72,7 +72,7 @@ def delete(database: Database, session: str) -> None:
         *passage_range(id),
     )
     database.run("DELETE FROM passages WHERE id BETWEEN ? AND ?", *passage_range(id))
-    for table in ("sessions", "files", "vectors", "gists"):
+    for table in ("sessions", "files", "vectors"):
         database.run(f"DELETE FROM {table} WHERE id = ?", id)
 
 

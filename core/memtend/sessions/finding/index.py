@@ -1,6 +1,6 @@
 """The index of the archive. It holds nothing that cannot be made again from there."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +14,7 @@ from memtend.search.schema import stored_text
 from memtend.search.words import is_cjk, phrase, query_terms, split_words
 from memtend.sessions.conversation import Conversation
 from memtend.sessions.finding.filling import Described, add, delete, stored_file
+from memtend.sessions.finding.meaning import embed_pending, pending
 from memtend.sessions.finding.ranking import Ranked, rank
 from memtend.sessions.finding.schema import SPAN, new_index, open_index
 
@@ -74,6 +75,16 @@ class SessionIndex:
         with self.database() as database:
             return dict(database.rows("SELECT session, version FROM sessions"))
 
+    def count_pending(self) -> int:
+        """How many sessions `embed_pending` has to do: none while no model is set up."""
+        with self.database() as database:
+            return len(pending(database))
+
+    def embed_pending(self, progress: Callable[[int, int], None] | None = None) -> int:
+        """Let sessions be found by meaning, the newest first. Slow, and safe to interrupt."""
+        with self.database() as database:
+            return embed_pending(database, progress)
+
     def search(
         self,
         text: str,
@@ -91,7 +102,12 @@ class SessionIndex:
                 "AND (?2 IS NULL OR ended >= ?2) AND (?3 IS NULL OR started <= ?3) "
                 "AND (?4 IS NULL OR id IN "
                 "(SELECT id FROM files WHERE substr(path, -length(?4)) = ?4))",
-                *(project and stored_text(project), since, until, file and stored_file(file)),
+                *(
+                    project and stored_text(project),
+                    since,
+                    until,
+                    stored_file(file) if file else None,
+                ),
             )
             allowed = {id: (started, ended) for id, started, ended in rows}
             terms = query_terms(text, or_stop_words=True)

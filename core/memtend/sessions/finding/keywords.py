@@ -38,13 +38,7 @@ def phrases_of(text: str, terms: list[Term]) -> list[Term]:
     """The pairs of terms that stand side by side in `text`."""
     known = {term.text: term for term in terms}
     pairs = [(known[a], known[b]) for a, b in neighbours(text) if a in known and b in known]
-    phrases = (
-        Term(
-            min(a.holders, b.holders), f"{a.text} {b.text}", _PHRASE_WEIGHT * (a.weight + b.weight)
-        )
-        for a, b in pairs
-    )
-    return sorted(phrases)[:_MOST_PHRASES]
+    return sorted(_phrase_of(*pair) for pair in pairs)[:_MOST_PHRASES]
 
 
 def session_scores(database: Database, terms: list[Term], sessions: int) -> dict[int, float]:
@@ -77,6 +71,11 @@ def _term(database: Database, word: str, sessions: int) -> Term:
     count = "SELECT count(*) FROM session_words WHERE session_words MATCH ?"
     holders = database.value(count, phrase(word))
     return Term(holders, word, math.log((max(sessions, holders) + 1) / (holders + 0.5)))
+
+
+def _phrase_of(first: Term, second: Term) -> Term:
+    weight = _PHRASE_WEIGHT * (first.weight + second.weight)
+    return Term(min(first.holders, second.holders), f"{first.text} {second.text}", weight)
 
 
 def _holding(database: Database, words: str, among: str) -> set[int]:

@@ -6,7 +6,7 @@ from memtend.base.database import Database, database_files
 from memtend.base.errors import DamagedDatabaseError, NewerFormatError
 
 # Raise this when the tables change, or the way that sessions are read, masked, split or embedded.
-FORMAT = 1
+FORMAT = 2
 # A passage's id is its session's id times this, plus its position: a session is a range of ids.
 SPAN = 2**24
 
@@ -17,14 +17,14 @@ INSERT INTO state VALUES ({FORMAT});
 CREATE TABLE sessions (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     session TEXT NOT NULL UNIQUE,
-    version INTEGER, project TEXT, title TEXT, started REAL, ended REAL, embedded INTEGER DEFAULT 0
+    version INTEGER, project TEXT, title TEXT, started REAL, ended REAL
 );
 CREATE TABLE files (id INTEGER, path TEXT, PRIMARY KEY (id, path)) WITHOUT ROWID;
 CREATE TABLE passages (
     id INTEGER PRIMARY KEY, role TEXT, uuid TEXT, time REAL, text TEXT, hidden_words TEXT
 );
-CREATE TABLE vectors (id INTEGER PRIMARY KEY, positions TEXT, passages BLOB);
-CREATE TABLE gists (id INTEGER PRIMARY KEY, vector BLOB);
+CREATE TABLE vectors (id INTEGER PRIMARY KEY, gist BLOB, passages TEXT, stretches BLOB);
+CREATE INDEX gists ON vectors (id, gist);
 CREATE VIEW passage_texts AS SELECT id, text || ' ' || hidden_words AS text FROM passages;
 CREATE VIEW session_texts AS SELECT id, title, (
     SELECT group_concat(text, ' ') FROM passage_texts
