@@ -1,0 +1,52 @@
+"""The sentences that are a person's own, among all that they paste into a prompt."""
+
+import re
+
+from memtend.base.text import one_line
+
+# Nobody types more than this. What was typed around a long paste is at its ends.
+_LONGEST_TYPED = 2_500
+_LONGEST_SENTENCE = 400
+_PASTED_BLOCK = re.compile(
+    r'```.*?(?:```|\Z)|~~~.*?(?:~~~|\Z)|""".*?(?:"""|\Z)|^["“][^"“”]*["”]$',
+    re.DOTALL | re.MULTILINE,
+)
+# From here on, the prompt is a document or somebody else's words.
+_PASTE_OPENING = re.compile(
+    r"""^\#{1,4}\ \w | ^[ ]*[⏺●⎿]
+    | \b(?: says? | said | wrote | comments? | feedback | review | output | logs? | errors?
+    | message | e?mail | reply | response | text | prompt | docs? | readme | translate | proofread
+    | summari[sz]e | rewrite | the\ following )\b[^\n:]{0,40}:[ ]*$""",
+    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
+)
+_PASTED_LINE = re.compile(
+    r"""^(?: \t | [ ]{4} | [ ]*(?: [>|$#+@<{}\[│❯✗✓] | // | /\* | \d+[:→|] | \d{4}-\d\d-\d\d
+    | (?i:error|warn(?:ing)?|fatal|hint|panic|info|debug)\b[:\]] | npm\ [A-Z] | [A-Z]{4,5}\ +\[ ))
+    | [{};]\s*$ | \w\.\w{1,4}:\d+:\ | \w(?:Error|Exception|Warning):""",
+    re.VERBOSE,
+)
+_BULLET = re.compile(r"^\s*(?:[-*•]|\d{1,2}[.)])\s+")
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!etc\.)(?<!vs\.)(?<!\.\.)\s+")
+_QUOTED = re.compile(r"`[^`]*`|\"[^\"]*\"|“[^“”]*”|(?<!\w)'[^']*'(?!\w)")
+_LOST_APOSTROPHE = re.compile(r"\b(do|does|did|should|is|are|was|ca|wo)nt\b")
+
+
+def own_sentences(prompt: str) -> list[str]:
+    prompt = _PASTED_BLOCK.sub("", prompt)
+    if paste := _PASTE_OPENING.search(prompt):
+        prompt = prompt[: paste.start()]
+    if len(prompt) > _LONGEST_TYPED:
+        prompt = prompt.partition("\n")[0][:_LONGEST_TYPED]
+    lines = (line for line in prompt.split("\n") if not _PASTED_LINE.search(line))
+    return [sentence for line in lines for sentence in sentences_in(line)]
+
+
+def sentences_in(line: str) -> list[str]:
+    sentences = _SENTENCE_END.split(one_line(_BULLET.sub("", line).replace("**", "")))
+    return [sentence for sentence in sentences if 0 < len(sentence) <= _LONGEST_SENTENCE]
+
+
+def wording(sentence: str) -> str:
+    """The sentence as cues see it: in lower case, with one word for whatever it quotes."""
+    unquoted = _QUOTED.sub("quoted_", sentence.replace("’", "'"))
+    return _LOST_APOSTROPHE.sub(r"\1n't", unquoted.lower()).replace("do not ", "don't ")

@@ -1,0 +1,155 @@
+"""Catching what a person stated plainly, with no model. A miss costs less than a false alarm.
+
+The agent's words only give context: it states its guesses as confidently as its findings.
+"""
+
+import re
+from collections.abc import Iterator
+
+from memtend.base.text import one_line, shortened
+from memtend.sessions.catching import cues
+from memtend.sessions.catching.kinds import Catch
+from memtend.sessions.catching.prose import own_sentences, sentences_in, wording
+from memtend.sessions.conversation import Conversation, Turn
+
+_FEWEST_WORDS = 3
+_LONGEST_PASSAGE = 700
+_LONGEST_CONTEXT = 160
+_REASON_BONUS = 0.05
+_FILLER = re.compile(
+    r"^(?:(?:ok(?:ay)?|yes|yeah|yep|nope|no(?=[,.!])|oh|ah|hmm+|wait|well|so|and|but|also|actually"
+    r"|please|btw|fyi|remember(?: that|(?=[:,])))[\s,.:!—-]+)+",
+    re.IGNORECASE,
+)
+_POINTS_BACK = re.compile(
+    r"^(?:\S+ ){0,4}(?:it|that|this|these|those|them)(?:'s|[,.!]|$| (?:is|was|are|again|because)\b)"
+)
+_NAMES_OPTION = re.compile(r"\b(?:option|approach|with) #?([1-9a-d])\b(?! \w+ing)")
+_CHOICE = r"^[\W_]*(?:(?:option|approach) {0}\b|{0}[.):])[\W_]*(.+)"
+
+
+def catch_by_rules(conversation: Conversation) -> list[Catch]:
+    """At most one catch of each kind from each prompt, less any that were taken back later."""
+    catches: list[Catch] = []
+    since_prompt: list[Turn] = []
+    last_prompt = ""
+    for turn in conversation.turns:
+        if turn.role != "person":
+            since_prompt.append(turn)
+            continue
+        sentences = own_sentences(turn.text)
+        for place in reversed(range(len(sentences))):
+            if cues.WITHDRAWAL.search(wording(sentences[place])):
+                catches = _still_standing(catches, " ".join(sentences), last_prompt * (not place))
+                sentences = sentences[place + 1 :]
+                break
+        catches.extend(_catch_prompt(conversation.session, turn, sentences, since_prompt))
+        since_prompt, last_prompt = [], turn.uuid
+    return catches
+
+
+def _still_standing(catches: list[Catch], withdrawal: str, last_prompt: str) -> list[Catch]:
+    """A withdrawal is of the catches whose subject it names, or else of the prompt before it."""
+    subject = _terms(withdrawal)
+    others = [catch for catch in catches if len(subject & _terms(catch.text)) < 2]
+    if len(others) < len(catches) or not last_prompt:
+        return others
+    return [catch for catch in catches if catch.uuid != last_prompt]
+
+
+def _terms(text: str) -> set[str]:
+    return set(re.findall(r"\w{5,}", text.lower()))
+
+
+def _catch_prompt(
+    session: str, turn: Turn, sentences: list[str], before: list[Turn]
+) -> Iterator[Catch]:
+    pushback = bool(sentences) and _is_pushback(turn, sentences[0], before)
+    found: dict[str, list[tuple[int, cues.Cue, str]]] = {}
+    for place, sentence in enumerate(sentences):
+        reason = _reason(sentence, "".join(sentences[place + 1 : place + 2]))
+        if cue := _cue_in(sentence, bool(reason), pushback):
+            kind = "correction" if pushback and cue.kind == "pattern" else cue.kind
+            found.setdefault(kind, []).append((place, cue, reason))
+    for kind, hits in found.items():
+        places = [place for place, _, _ in hits]
+        why = next((reason for _, _, reason in hits if reason), "")
+        confidence = max(cue.confidence for _, cue, _ in hits) + _REASON_BONUS * bool(why)
+        yield Catch(
+            kind,
+            _self_contained(sentences, places, before),
+            round(confidence, 2),
+            turn.time,
+            session,
+            turn.uuid,
+            _passage(turn.text, sentences[places[0] :]),
+            why=why,
+        )
+
+
+def _cue_in(sentence: str, has_reason: bool, pushback: bool) -> cues.Cue | None:
+    words = wording(sentence)
+    if len(words.split()) < _FEWEST_WORDS or any(
+        veto.search(words) for veto in (cues.QUESTION, cues.DOUBT, cues.PASSING, cues.REPORTED)
+    ):
+        return None
+    met = {"": True, "reason": has_reason, "pushback": pushback}
+    return next((cue for cue in cues.CUES if met[cue.needs] and cue.pattern.search(words)), None)
+
+
+def _is_pushback(turn: Turn, opening: str, before: list[Turn]) -> bool:
+    """Whether the person objects: in so many words, or by having stopped the agent."""
+    if not before:
+        return False
+    last = before[-1]
+    stopped = last.text.startswith("[Request interrupted") or last.error.startswith("The user")
+    return stopped or bool(cues.PUSHBACK.match(wording(opening)))
+
+
+def _reason(sentence: str, following: str) -> str:
+    if given := cues.REASON.search(sentence.lower()):
+        return sentence[given.start() :].removeprefix("because ")
+    return following if cues.REASON.match(following.lower()) else ""
+
+
+def _self_contained(sentences: list[str], places: list[int], before: list[Turn]) -> str:
+    text = " ".join(_tidied(sentences[place]) for place in places)
+    first = wording(_tidied(sentences[places[0]]))
+    if (option := _NAMES_OPTION.search(first)) and (meant := _option(option[1], before)):
+        return f"{text} (Option {option[1].upper()}: {shortened(meant, _LONGEST_CONTEXT)})"
+    if not _POINTS_BACK.search(first):
+        return text
+    if places[0] and len((earlier := sentences[places[0] - 1]).split()) >= _FEWEST_WORDS:
+        return f"{_tidied(earlier)} {text}"
+    context = shortened(_last_move(before), _LONGEST_CONTEXT)
+    return f"{text} (In reply to: {context})" if context else text
+
+
+def _tidied(sentence: str) -> str:
+    sentence = _FILLER.sub("", sentence).rstrip(",;: ") or sentence
+    # Only a plain word takes a capital: `uv.lock` and `iOS` keep their spelling.
+    if re.match(r"[a-z']+[ ,]", sentence):
+        sentence = sentence[0].upper() + sentence[1:]
+    return sentence if sentence.endswith((".", "!", "?")) else f"{sentence}."
+
+
+def _option(label: str, before: list[Turn]) -> str:
+    reply = next((turn.text for turn in reversed(before) if turn.role == "agent"), "")
+    choice = re.compile(_CHOICE.format(label), re.IGNORECASE)
+    lines = (choice.match(line[:300].replace("**", "")) for line in reply.split("\n"))
+    return next((line[1].strip() for line in lines if line), "")
+
+
+def _last_move(before: list[Turn]) -> str:
+    """The agent's last tool call, or the last thing that it said."""
+    for turn in reversed(before):
+        if turn.role == "tool":
+            return one_line(f"{turn.tool} {turn.text}")
+        if turn.role == "agent":
+            return "".join(sentences_in(turn.text.rpartition("\n")[2])[-1:])
+    return ""
+
+
+def _passage(prompt: str, sentences: list[str]) -> str:
+    whole = prompt if len(prompt) <= _LONGEST_PASSAGE else " ".join(sentences)
+    return shortened(whole, _LONGEST_PASSAGE)
