@@ -79,7 +79,7 @@ def generate_folder(root, count, seed=0):
 
 def generate_files(count, seed=0):
     """(path, text) for each file, the index last. Sizes follow those of real folders."""
-    writer = _Writer(seed)
+    writer = Writer(seed)
     stems, taken = [], set()
     sections = {type: [] for type in _TYPE_SHARES}
     while len(stems) < count:
@@ -100,7 +100,7 @@ def generate_files(count, seed=0):
     yield "MEMORY.md", "# Memory\n" + "".join(listed)
 
 
-class _Writer:
+class Writer:
     """Made-up prose whose words are as unevenly frequent as those of real prose."""
 
     def __init__(self, seed):

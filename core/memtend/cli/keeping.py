@@ -1,9 +1,6 @@
 """`sessions import`, `forget` and `status`, and the question that `setup` asks about them."""
 
-import sys
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import click
@@ -15,6 +12,7 @@ from memtend.base.text import counted
 from memtend.cli.asking import confirm, someone_is_there
 from memtend.cli.options import json_option, yes_option
 from memtend.cli.output import Cell, note, print_json, print_table, say
+from memtend.cli.progress import progress_bar
 from memtend.sessions.archive import Sessions
 from memtend.sessions.keeping.policy import client_retention_days, is_keeping, read_policy
 from memtend.sessions.keeping.records import ImportReport, SessionInfo
@@ -40,10 +38,10 @@ def import_(paths: tuple[Path, ...], as_json: bool) -> None:
     JSON: [{session, client, project, title, kind, started, ended, files, parent, size}]
     """
     with Sessions.open() as sessions:
-        with _progress("Importing") as progress:
+        with progress_bar("Importing") as progress:
             report = sessions.import_files(paths, progress)
         if sessions.index.count_pending():
-            with _progress("Embedding") as progress:
+            with progress_bar("Embedding") as progress:
                 sessions.index.embed_pending(progress)
         taken = [info for name in report.sessions if (info := sessions.register.get(name))]
     if as_json:
@@ -177,17 +175,3 @@ def _tally(causes: Counter[str]) -> str:
 
 def _megabytes(size: int) -> str:
     return f"{size / 1e6:,.1f} MB"
-
-
-@contextmanager
-def _progress(label: str) -> Iterator[Callable[[int, int], None]]:
-    hidden = not sys.stderr.isatty()
-    with click.progressbar(
-        length=1, label=label, file=sys.stderr, show_pos=True, hidden=hidden
-    ) as bar:
-
-        def advance(done: int, total: int) -> None:
-            bar.length = total
-            bar.update(done - bar.pos)
-
-        yield advance

@@ -23,6 +23,7 @@ GROUPS = (
     ("Review", "reviewing", ("status", "log")),
     ("Keep it trustworthy", "checking", ("check", "sweep")),
     ("Past sessions", "sessions", ("sessions",)),
+    ("Catch what mattered", "catching", ("catch", "inbox")),
     ("Take back", "restoring", ("undo", "redo", "revert", "restore")),
     ("Brief the agent", "briefing", ("brief", "handoff", "journal", "tier", "prompt", "init")),
     ("Called by the agent's client", "hooking", ("hook",)),

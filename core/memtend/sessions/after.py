@@ -3,10 +3,16 @@
 import os
 import time
 
+from memtend.base.clock import MINUTE
+from memtend.base.database import Database
 from memtend.base.errors import MemtendError
 from memtend.sessions.archive import Sessions, project_key
+from memtend.sessions.catching.catcher import catch_sessions
+from memtend.sessions.catching.catcher import catch_sessions
 from memtend.sessions.keeping.records import SessionInfo
 from memtend.store.store import Store
+
+_PATIENCE = 15 * MINUTE
 
 
 def keep_sessions(store: Store | None, folder: str, session: str, transcript: str) -> None:
@@ -16,32 +22,41 @@ def keep_sessions(store: Store | None, folder: str, session: str, transcript: st
     """
     with Sessions.open() as sessions:
         sessions.database.run("INSERT OR IGNORE INTO facts VALUES ('hooked since', ?)", time.time())
-        problems = []
-        # The session's own go first, and may lie outside the usual places.
-        if os.path.isfile(transcript):
-            own = filter(os.path.exists, (transcript, os.path.splitext(transcript)[0]))
-            problems += sessions.import_files(own).problems
-        problems += sessions.import_files().problems
-        if store and (due := _due(sessions, folder, session)):
-            _follow_up(store, sessions, [info.session for info in due])
-            sessions.database.run_many(
-                "UPDATE sessions SET followed_size = ? WHERE session = ?",
-                ((info.size, info.session) for info in due),
-            )
-        sessions.index.embed_pending()
+        # One session's end is often the next one's start, and a model must not be paid twice.
+        with Database(sessions.home / "after.lock", patience=_PATIENCE) as lock, lock.transaction():
+            problems = _import(sessions, transcript)
+            if store:
+                _follow_up(store, sessions, _due(sessions, folder, session))
+            sessions.index.embed_pending()
     if problems:
         raise MemtendError(problems[0])
 
 
+def _import(sessions: Sessions, transcript: str) -> list[str]:
+    """The session's own files go first, and may lie outside the usual places."""
+    problems = []
+    if os.path.isfile(transcript):
+        subagents = os.path.splitext(transcript)[0]
+        problems += sessions.import_files(filter(os.path.exists, (transcript, subagents))).problems
+    return problems + sessions.import_files().problems
+
+
 def _due(sessions: Sessions, folder: str, session: str) -> list[SessionInfo]:
     """New or grown since their last follow-up. Those from before the hooks wait to be asked for."""
-    return sessions.register.select(
+    newest_first = sessions.register.select(
         """size > followed_size AND (?1 != '' AND ?1 IN (origin, parent)
         OR project = ?2 AND ended >= (SELECT value FROM facts WHERE name = 'hooked since'))""",
         session,
         project_key(folder),
     )
+    return newest_first[::-1]
 
 
-def _follow_up(store: Store, sessions: Sessions, ids: list[str]) -> None:
-    """The steps for new sessions. If one fails, the sessions are still due next time."""
+def _follow_up(store: Store, sessions: Sessions, due: list[SessionInfo]) -> None:
+    """Each step must be safe to repeat: unless all succeed, the sessions are still due."""
+    if not due or catch_sessions(store, sessions, [info.session for info in due]).pending:
+        return
+    sessions.database.run_many(
+        "UPDATE sessions SET followed_size = ? WHERE session = ?",
+        ((info.size, info.session) for info in due),
+    )

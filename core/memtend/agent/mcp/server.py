@@ -11,7 +11,15 @@ from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 
-from memtend.agent.mcp import checking, continuity, past_sessions, reading, tidying, writing
+from memtend.agent.mcp import (
+    catching,
+    checking,
+    continuity,
+    past_sessions,
+    reading,
+    tidying,
+    writing,
+)
 from memtend.agent.mcp.guard import refuse_secrets
 from memtend.agent.mcp.tool import Effect, Place, Tool
 from memtend.base.errors import MemtendError, NoStoreError
@@ -24,6 +32,7 @@ TOOLS = (
     *tidying.TOOLS,
     *checking.TOOLS,
     *continuity.TOOLS,
+    *catching.TOOLS,
     *past_sessions.TOOLS,
 )
 
@@ -51,6 +60,7 @@ class Server(MCPServer[Any]):
         # A folder that was named keeps its own project, wherever the client runs.
         self._project = project or (None if self._folder else os.environ.get("CLAUDE_PROJECT_DIR"))
         self.prompt()(checking.sweep)
+        self.prompt()(catching.catch)
         for tool in TOOLS:
             self.add_tool(
                 self._bound(tool),

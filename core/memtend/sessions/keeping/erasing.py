@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from memtend.base.database import DEFAULT_PATIENCE
 from memtend.base.paths import abbreviate
+from memtend.history.candidates import erase_caught
 from memtend.history.visits import note_file
 from memtend.sessions.keeping.records import SessionInfo
 from memtend.store.opening import open_history
@@ -24,6 +25,7 @@ def forget(sessions: "Sessions", session: str) -> list[str]:
             "opening = (SELECT opening FROM sessions WHERE session = ?)", session
         )
         database.run("INSERT OR IGNORE INTO forgotten VALUES (?)", register.origin(session))
+        database.run_many("DELETE FROM sightings WHERE path = ?", ((bytes(p),) for p in paths))
         _remove(sessions, family)
     _scrub(sessions)
     return [
@@ -67,6 +69,7 @@ def _erase_from_stores(sessions: "Sessions", names: Sequence[str]) -> None:
             with database.transaction():
                 for name in names:
                     history.visits.erase(name)
+                    erase_caught(database, name)
                     note_file(home, name).unlink(missing_ok=True)
                 changed = database.value("SELECT total_changes()")
             if changed:

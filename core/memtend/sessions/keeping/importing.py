@@ -4,12 +4,14 @@ import hashlib
 import os
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from stat import S_ISREG
 from typing import TYPE_CHECKING, NamedTuple
 
 from zstandard import ZstdError
 
+from memtend.base.errors import DamagedDatabaseError
 from memtend.base.paths import abbreviate
 from memtend.base.text import printable
 from memtend.folder.discovery import project_root
@@ -27,7 +29,7 @@ if TYPE_CHECKING:
 _KEPT = "kept"
 _FORGOTTEN = "forgotten"
 _EMPTY = "empty"
-_OTHER_FORMAT = "another format"
+_OTHER_FORMAT = "no conversation, or another format"
 # Whether a file with one of these outcomes is wanted depends on settings, which can change.
 _BY_POLICY = "policy"
 
@@ -68,6 +70,7 @@ class Importer:
                 problems.append(f"Cannot read {abbreviate(path)}: {cause}.")
             if progress:
                 progress(done, len(files))
+        self._sessions.level_index()
         unchanged = outcomes.pop(_KEPT, 0) - self._changed_files
         return ImportReport([*self._changed], unchanged, outcomes, self._records, problems, expired)
 
@@ -94,8 +97,6 @@ class Importer:
         with open_transcript(path) as file:
             conversation = read_masked(file, str(path))
             # The client may be writing: keep as much as was read, and the rest next time.
-            while conversation and file.readline(1 << 20):
-                pass
             size = file.tell()
         if conversation is None:
             return _Sighting(stamp, _OTHER_FORMAT if size else _EMPTY)
@@ -109,7 +110,8 @@ class Importer:
             stored = self._store(path, info, _opening(conversation))
             if stored:
                 # Under the archive's lock, or a `forget` in between would miss this text.
-                self._sessions.index.put(conversation._replace(session=stored.session), stored)
+                with suppress(DamagedDatabaseError):  # It has emptied itself, and is refilled.
+                    self._sessions.index.put(conversation, stored)
         if stored:
             self._changed[stored.session] = None
             self._changed_files += 1

@@ -10,10 +10,7 @@ import zstandard
 from memtend.base.secrets import mask
 from memtend.base.text import printable
 from memtend.sessions.conversation import Conversation, Turn
-from memtend.sessions.readers.transcript import read_conversation
-
-# A longer line is kept, but reaches the reader in pieces, and so counts as broken.
-MAX_LINE = 32 << 20
+from memtend.sessions.readers.transcript import LONGEST_LINE, read_conversation
 
 
 def open_transcript(path: Path) -> BinaryIO:
@@ -41,7 +38,8 @@ def read_masked(file: BinaryIO, name: str) -> Conversation | None:
 
 
 def _lines(file: BinaryIO) -> Iterator[bytes]:
-    return iter(lambda: file.readline(MAX_LINE), b"")
+    """One that is too long comes in pieces, which the reader counts and leaves out."""
+    return iter(lambda: file.readline(LONGEST_LINE + 1), b"")
 
 
 def _masked(turn: Turn) -> Turn:
