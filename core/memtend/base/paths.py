@@ -4,6 +4,9 @@ import os
 import sys
 from pathlib import Path
 
+# Set for a model command. A client started as one would otherwise catch from itself for ever.
+MODEL_CALL = "MEMTEND_MODEL_CALL"
+
 
 def data_home() -> Path:
     """The folder for history and caches. It may not exist yet."""

@@ -45,9 +45,9 @@ def check(store: Store, repo: Path | None, fix: bool, dry_run: bool, as_json: bo
 
     JSON: [{rule, severity, path, message, other, evidence, fix, safe}]
     """
-    report = run_checks(store, repo=repo)
+    report = run_checks(store, repo=repo, proposals=False)
     if (fix or dry_run) and _fix(store, report, dry_run):
-        report = run_checks(store, repo=repo)
+        report = run_checks(store, repo=repo, proposals=False)
     _show(report.findings, report.skipped, as_json)
     if not (fix or dry_run or as_json) and (fixable := safely_fixable(report.findings)):
         say(f"`memtend check --fix` puts {len(fixable):,} right.")

@@ -35,6 +35,7 @@ CHECKS: tuple[str, ...] = (
     "headers",
     "lost_text",
     "decay",
+    "candidates",
 )
 
 _MODULES = [import_module(f"memtend.sweep.checks.{name}") for name in CHECKS]
@@ -67,8 +68,12 @@ def run_checks(
     only: Collection[str] | None = None,
     include_quiet: bool = False,
     after_write: bool = False,
+    proposals: bool = True,
 ) -> Report:
-    """Judge the files in `only`, or all. `after_write` runs just the quick and certain checks."""
+    """Judge the files in `only`, or all. `after_write` runs just the quick and certain checks.
+
+    `proposals` are no faults, and are for the person alone to accept.
+    """
     store.catch_up(only)
     settings = Settings(THRESHOLDS)
     heads = store.history.heads
@@ -81,6 +86,7 @@ def run_checks(
         for module in _MODULES
         if any(rule.name not in settings.off for rule in module.RULES)
         and (not after_write or getattr(module, "AFTER_WRITE", False))
+        and (proposals or not getattr(module, "PROPOSES", False))
         for finding in _run(module, survey)
         if finding.rule not in settings.off
     ]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 
-from memtend.agent.doctor import client_checks, folder_checks, run_checks
+from memtend.agent.doctor import catch_checks, client_checks, folder_checks, run_checks
 from memtend.agent.doctor.patient import Finding, Patient, find_installs
 from memtend.base.errors import MemtendError
 from memtend.store.opening import resolved
@@ -25,6 +25,7 @@ CHECKS: dict[str, Callable[[Patient], Iterator[Finding]]] = {
     "hooks": client_checks.check_hooks,
     "hook-runs": run_checks.check_runs,
     "mcp": client_checks.check_server,
+    "model": catch_checks.check_model,
 }
 
 

@@ -8,12 +8,15 @@ from itertools import pairwise
 from typing import NoReturn
 
 from memtend.agent.hooks.log import logged, record_failure
+from memtend.base.paths import MODEL_CALL
 
 DEADLINE = 8.0
 MAX_INPUT_BYTES = 32 * 1024 * 1024
 
 
 def run(arguments: list[str]) -> NoReturn:
+    if os.environ.get(MODEL_CALL):
+        os._exit(0)
     watchdog = threading.Timer(DEADLINE, _give_up)
     watchdog.start()
     with logged("hook"):

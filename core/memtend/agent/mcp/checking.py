@@ -29,11 +29,11 @@ def check(
     """List what is wrong or stale in memory, most important first, and apply suggested fixes."""
     if rule and rule not in RULES:
         raise MemtendError(f"There is no rule '{rule}'. The rules are: {', '.join(RULES)}.")
-    report = run_checks(store)
+    report = run_checks(store, proposals=False)
     lines = []
     if fix:
         lines = _apply(store, report, fix)
-        report = run_checks(store)
+        report = run_checks(store, proposals=False)
     return "\n".join([*lines, *_listing(report, rule), *report.skipped])
 
 

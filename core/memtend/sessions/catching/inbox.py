@@ -12,6 +12,7 @@ from memtend.sessions.catching.candidates import Candidate, Candidates
 from memtend.sessions.catching.kinds import KINDS, Catch
 from memtend.sessions.catching.sameness import is_known, is_repeat
 from memtend.sessions.catching.wording import body_for, description_for, name_for
+from memtend.sessions.entities.spotting import names_in
 from memtend.store.draft import Draft
 from memtend.store.editing import add
 from memtend.store.store import Store
@@ -153,10 +154,11 @@ def _safe(catch: Catch) -> Catch:
     def clean(text: str) -> str:
         return shortened(one_line(printable(mask(text))), LONGEST_TEXT)
 
+    text = clean(catch.text)
     return catch._replace(
-        text=clean(catch.text),
+        text=text,
         confidence=round(catch.confidence, 2),
         passage=clean(catch.passage),
-        entities=tuple(dict.fromkeys(map(clean, catch.entities))),
+        entities=tuple(dict.fromkeys(map(clean, catch.entities or names_in(text)))),
         why=clean(catch.why),
     )

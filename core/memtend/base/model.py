@@ -1,0 +1,164 @@
+"""Asking the model that the user configured: a command, with no shell and a time limit."""
+
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from memtend.base.config import config_path, setting
+from memtend.base.errors import MemtendError
+from memtend.base.paths import MODEL_CALL
+from memtend.base.secrets import mask
+from memtend.base.text import one_line, printable, shortened
+
+Answer = TypeVar("Answer", bound=BaseModel)
+
+_LONGEST_OUTPUT = 1 << 20
+_LONGEST_QUOTE = 160
+# No hooks, memory, tools or servers, and no transcript that would be caught from in its turn.
+_CLAUDE = ("claude", "-p", "--safe-mode", "--no-session-persistence", "--strict-mcp-config")
+
+
+class ModelError(MemtendError):
+    """The command is missing, failed, took too long or gave an answer of the wrong shape."""
+
+
+class Model(NamedTuple):
+    """`command` is a preset's name, or a program and its arguments.
+
+    `max_input` is how many characters of text one question may hold.
+    """
+
+    command: str | tuple[str, ...]
+    name: str
+    timeout: float
+    max_input: int
+
+    def ask(self, instructions: str, text: str, shape: type[Answer]) -> Answer:
+        """Its answer about `text`, which is sent with its secrets masked."""
+        if len(text) > self.max_input:
+            raise ModelError(f"The text is longer than model.max_input ({self.max_input:,}).")
+        schema = json.dumps(shape.model_json_schema(), separators=(",", ":"))
+        if self.command == "claude":
+            output = self._ask_claude(instructions, mask(text), schema)
+        else:
+            form = f"Answer with one JSON object of this schema, and nothing else:\n{schema}"
+            output = self._run(self._arguments(), f"{instructions}\n\n{form}\n\n{mask(text)}\n")
+        try:
+            return shape.model_validate_json(_unfenced(output), strict=True)
+        except ValidationError as error:
+            first = error.errors()[0]
+            flaw = f"{'.'.join(map(str, first['loc']))}: {first['msg']}" if first["loc"] else ""
+            raise _wrong_shape(flaw or output) from error
+
+    def _arguments(self) -> tuple[str, ...]:
+        if isinstance(self.command, tuple):
+            return self.command
+        return ("ollama", "run", self.name, "--format", "json", "--nowordwrap")
+
+    def _ask_claude(self, instructions: str, text: str, schema: str) -> str:
+        options = {
+            "--model": self.name or "haiku",
+            "--tools": "",
+            "--system-prompt": one_line(instructions),
+            "--json-schema": schema,
+            "--output-format": "json",
+        }
+        output = self._run((*_CLAUDE, *(part for pair in options.items() for part in pair)), text)
+        # An answer in prose is a "success" too, but has no structured output.
+        if (answer := _claude_result(output).get("structured_output")) is None:
+            raise _wrong_shape(output)
+        return json.dumps(answer)
+
+    def _run(self, arguments: tuple[str, ...], text: str) -> str:
+        name, *rest = arguments
+        if not (program := shutil.which(os.path.expanduser(name))):
+            raise ModelError(f"Cannot find {name}. Install it, or change {config_path()}.")
+        # Its own folder keeps the project's settings from it. Files, unlike pipes, neither fill
+        # our memory nor make us wait for a server that the command leaves running.
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+            out, err = Path(folder, "stdout"), Path(folder, "stderr")
+            with out.open("wb") as stdout, err.open("wb") as stderr:
+                try:
+                    status = subprocess.run(
+                        [os.path.abspath(program), *rest],
+                        input=text.encode(errors="replace"),
+                        stdout=stdout,
+                        stderr=stderr,
+                        cwd=folder,
+                        env=os.environ | {MODEL_CALL: "1"},
+                        timeout=self.timeout,
+                        check=False,
+                    ).returncode
+                except subprocess.TimeoutExpired as error:
+                    late = f"{name} took over {self.timeout:g} s, which is model.timeout."
+                    raise ModelError(late) from error
+                except OSError as error:
+                    raise ModelError(f"Cannot run {name}: {error.strerror}.") from error
+            if status:
+                said = _quote(_start_of(out).strip() or _start_of(err))
+                raise ModelError(f"{name} failed with exit status {status}: {said}")
+            return _start_of(out)
+
+
+def configured_model() -> Model | None:
+    """The one under `[model]` in the config. There is no default."""
+    table: dict[str, object] = setting("model", {})
+    if not (command := table.get("command")):
+        return None
+    if isinstance(command, list) and all(isinstance(part, str) for part in command):
+        command = tuple(command)
+    elif not isinstance(command, str) or command not in ("claude", "ollama"):
+        raise _misconfigured('command must be "claude", "ollama" or a list, such as ["llm", "-n"]')
+    model = Model(
+        command,
+        setting("model.name", ""),
+        setting("model.timeout", 180.0),
+        # Ollama silently drops what exceeds its context, which is small unless it was raised.
+        setting("model.max_input", 8_000 if command == "ollama" else 100_000),
+    )
+    if command == "ollama" and not model.name:
+        raise _misconfigured("name must say which of Ollama's models to run")
+    if not 0 < model.timeout <= 86_400:
+        raise _misconfigured("timeout must be a number of seconds, up to a day")
+    if model.max_input < 2_000:
+        raise _misconfigured("max_input must be at least 2000")
+    return model
+
+
+def _misconfigured(flaw: str) -> MemtendError:
+    return MemtendError(f"{config_path()}: model.{flaw}.")
+
+
+def _wrong_shape(output: str) -> ModelError:
+    return ModelError(f"The model's answer has the wrong shape: {_quote(output)}")
+
+
+def _claude_result(output: str) -> dict[str, object]:
+    try:
+        printed = json.loads(output)
+    except (ValueError, RecursionError):
+        return {}
+    # With its verbose setting, the client prints every message, and the result last.
+    last = printed[-1] if isinstance(printed, list) and printed else printed
+    return last if isinstance(last, dict) else {}
+
+
+def _quote(output: str) -> str:
+    result = _claude_result(output)
+    said = str(result.get("result") or result.get("subtype") or output)
+    return shortened(one_line(printable(mask(said))), _LONGEST_QUOTE) or "(no output)"
+
+
+def _start_of(file: Path) -> str:
+    with file.open(encoding="utf-8-sig", errors="replace") as stream:
+        return stream.read(_LONGEST_OUTPUT)
+
+
+def _unfenced(output: str) -> str:
+    return output.strip().removeprefix("```json").strip("`")

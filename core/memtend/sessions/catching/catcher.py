@@ -1,0 +1,146 @@
+"""Reading sessions into a store's inbox: with the configured model, or else by the rules."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from zstandard import ZstdError
+
+from memtend.base.errors import MemtendError
+from memtend.base.model import Model, ModelError, configured_model
+from memtend.sessions.archive import Sessions
+from memtend.sessions.catching.asking import catch_by_model
+from memtend.sessions.catching.bookmarks import Bookmarks
+from memtend.sessions.catching.inbox import Candidate, Inbox
+from memtend.sessions.catching.rules import catch_by_rules
+from memtend.sessions.conversation import Conversation
+from memtend.sessions.describing import class_of
+from memtend.sessions.keeping.reading import open_transcript, read_masked
+from memtend.sessions.locating import find_transcripts
+from memtend.store.store import Store
+
+Progress = Callable[[int, int], None]
+
+# After so many failures in a row the model is down, and asking on would only cost.
+_MOST_FAILURES = 3
+_RETRIES = 2
+
+
+@dataclass
+class CatchReport:
+    """`read` counts the sessions with new turns, and `pending` those that the model still owes.
+
+    `skipped` names each file that is no transcript, and `problems` each failure of the model.
+    """
+
+    new: list[Candidate] = field(default_factory=list)
+    read: int = 0
+    pending: int = 0
+    skipped: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+
+class Catcher:
+    """With `again`, sessions are read from their start. With `rules`, no model is asked."""
+
+    def __init__(self, store: Store, *, again: bool = False, rules: bool = False) -> None:
+        self.report = CatchReport()
+        self._store = store
+        self._inbox = Inbox(store)
+        self._bookmarks = Bookmarks(store.history.database)
+        self._model = None if rules else configured_model()
+        self._again = again
+        self._failures: list[str] = []
+
+    def catch_files(self, paths: Iterable[Path], progress: Progress | None = None) -> CatchReport:
+        """From these transcripts and folders of them, whatever their project. None is kept."""
+        places = list(paths)
+        if missing := next((place for place in places if not place.exists()), None):
+            raise MemtendError(f"There is no {missing}. Give a transcript, or a folder of them.")
+        files = list(find_transcripts(places))
+        for done, path in enumerate(files, 1):
+            if conversation := self._read(path):
+                self._catch(conversation)
+            if progress:
+                progress(done, len(files))
+        return self._finish()
+
+    def catch_project(self, sessions: Sessions, progress: Progress | None = None) -> CatchReport:
+        """From each archived session of the store's project that has something new."""
+        oldest_first = reversed(sessions.list(project=self._store.project))
+        return self.catch_archived(sessions, [info.session for info in oldest_first], progress)
+
+    def catch_archived(
+        self, sessions: Sessions, ids: Iterable[str], progress: Progress | None = None
+    ) -> CatchReport:
+        sizes = {} if self._again else self._bookmarks.sizes()
+        infos = filter(None, map(sessions.register.get, dict.fromkeys(ids)))
+        due = [info for info in infos if sizes.get(info.session) != info.size]
+        for done, info in enumerate(due, 1):
+            if title := self._catch(sessions.conversation(info.session), info.size):
+                sessions.set_title(info.session, title)
+            if progress:
+                progress(done, len(due))
+        return self._finish()
+
+    def _read(self, path: Path) -> Conversation | None:
+        try:
+            with open_transcript(path) as file:
+                if conversation := read_masked(file, str(path)):
+                    return conversation
+            self.report.skipped.append(f"{path} is empty, or no transcript.")
+        except (OSError, ZstdError) as error:
+            self.report.skipped.append(f"Cannot read {path}: {error}.")
+        return None
+
+    def _catch(self, conversation: Conversation, size: int = 0) -> str:
+        """Returns a title, if the model gave one."""
+        turns = conversation.turns
+        start = 0 if self._again else self._bookmarks.start(conversation)
+        title = ""
+        if start < len(turns):
+            # Subagents and scripts make most of the sessions, and nobody speaks in them.
+            if self._model and class_of(conversation) != "automated":
+                title, is_complete = self._ask(self._model, conversation, start)
+                if not is_complete:
+                    self.report.pending += 1
+                    return title
+            else:
+                fresh = {turn.uuid for turn in turns[start:]}
+                catches = (each for each in catch_by_rules(conversation) if each.uuid in fresh)
+                self.report.new += self._inbox.offer(catches)
+            self.report.read += 1
+        self._bookmarks.advance(conversation, len(turns), size)
+        return title
+
+    def _ask(self, model: Model, conversation: Conversation, start: int) -> tuple[str, bool]:
+        """The title, and whether every turn was read."""
+        if len(self._failures) >= _MOST_FAILURES:
+            self._bookmarks.fail(conversation.session, self._failures[-1])
+            return "", False
+        title = ""
+        # The rejected first: only a model can tell that other words say the same.
+        earlier = sorted(self._inbox.all(), key=lambda it: (it.state != "rejected", -it.offered))
+        try:
+            for reading in catch_by_model(model, conversation, start, [it.text for it in earlier]):
+                self.report.new += self._inbox.offer(reading.catches)
+                self._bookmarks.advance(conversation, reading.end)
+                title = title or reading.title
+        except ModelError as error:
+            self._failures.append(str(error))
+            self._bookmarks.fail(conversation.session, str(error))
+            self.report.problems.append(f"Session {conversation.session}: {error}")
+            return title, False
+        self._failures.clear()
+        return title, True
+
+    def _finish(self) -> CatchReport:
+        self._inbox.close_known()
+        return self.report
+
+
+def catch_sessions(store: Store, sessions: Sessions, ids: Iterable[str]) -> CatchReport:
+    """Catch from these archived sessions, and retry a few that the model failed on before."""
+    failures = Bookmarks(store.history.database).failures()
+    kept = [failure.session for failure in failures if sessions.register.get(failure.session)]
+    return Catcher(store).catch_archived(sessions, [*ids, *kept[-_RETRIES:]])

@@ -1,0 +1,41 @@
+"""Proposed memories that wait in the inbox, so that the weekly sweep empties it too."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from memtend.base.clock import long_age
+from memtend.base.text import counted
+from memtend.folder.layout import INDEX, main_index
+from memtend.sessions.catching.inbox import Inbox, draft_entry
+from memtend.sessions.catching.kinds import KINDS
+from memtend.sweep.findings import Finding, Fix, Rule
+from memtend.sweep.quoting import quote
+from memtend.sweep.survey import Survey
+
+CANDIDATE = Rule(
+    "candidate",
+    "hint",
+    "Caught from a session",
+    "A proposed memory waits in the inbox. Only a sweep shows it, and the fix accepts it.",
+)
+RULES = (CANDIDATE,)
+PROPOSES = True
+
+
+def check(survey: Survey) -> Iterator[Finding]:
+    """A candidate has no file yet, so its finding is on the index. The `key` is its id."""
+    index = main_index(document.path for document in survey.store.catalog.documents()) or INDEX
+    if survey.only is not None and index not in survey.only:
+        return
+    for candidate in Inbox(survey.store).open():
+        said = f"Said {counted(candidate.count, 'time')}, first {long_age(candidate.time)}:"
+        yield Finding(
+            CANDIDATE.name,
+            CANDIDATE.severity,
+            index,
+            f"{candidate.kind.capitalize()}: {candidate.text}",
+            evidence=(said, quote(candidate.passage)),
+            fix=Fix(f"Save it as {KINDS[candidate.kind]}", partial(draft_entry, id=candidate.id)),
+            key=str(candidate.id),
+            weight=candidate.confidence,
+        )
