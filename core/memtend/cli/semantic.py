@@ -1,6 +1,5 @@
 """`setup semantic`."""
 
-import sys
 from contextlib import suppress
 
 import click
@@ -10,6 +9,7 @@ from memtend.base.paths import abbreviate
 from memtend.base.text import counted
 from memtend.cli.options import open_store, store_options
 from memtend.cli.output import note, say
+from memtend.cli.progress import progress_bar
 from memtend.store.store import Store
 
 
@@ -20,8 +20,8 @@ from memtend.store.store import Store
 def semantic(remove: bool) -> None:
     """Let recall and search go by meaning as well as by words.
 
-    Downloads a model of 24 MB from huggingface.co, once, and embeds this store with it. The model
-    runs on this machine. It needs the extra `memtend[semantic]`.
+    Downloads a model of 24 MB from huggingface.co, once, and embeds this store and the kept
+    sessions with it. The model runs on this machine. It needs the extra `memtend[semantic]`.
     """
     from memtend.search.semantic import installing
     from memtend.search.semantic.location import model_folder
@@ -37,14 +37,25 @@ def semantic(remove: bool) -> None:
     # Without a store the model is still of use: entries are embedded as they come.
     with suppress(NoStoreError), open_store(click.get_current_context()) as store:
         say(f"Embedded {counted(_embed(store), 'entry', 'entries')}.")
+    if sessions := _embed_sessions():
+        say(f"Embedded {counted(sessions, 'session')}.")
     say("Recall and search now also go by meaning.")
 
 
 def _embed(store: Store) -> int:
-    from memtend.search.semantic.pending import count_pending
     from memtend.search.semantic.vectors import embed_pending
 
     store.catch_up()
-    length = count_pending(store.catalog)
-    with click.progressbar(length=length, label="Embedding", show_pos=True, file=sys.stderr) as bar:
-        return embed_pending(store.catalog, progress=lambda *_: bar.update(1))
+    with progress_bar("Embedding entries") as progress:
+        return embed_pending(store.catalog, progress=progress)
+
+
+def _embed_sessions() -> int:
+    from memtend.sessions.archive import Sessions
+
+    if not Sessions.exists():
+        return 0
+    with Sessions.open() as sessions:
+        sessions.level_index()
+        with progress_bar("Embedding sessions") as progress:
+            return sessions.index.embed_pending(progress)

@@ -4,16 +4,19 @@ from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
+from click.testing import CliRunner
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from memtend import Sessions
 from memtend.base.clock import DAY
 from memtend.base.errors import DamagedDatabaseError
+from memtend.cli.semantic import semantic
 from memtend.search.semantic.location import NETWORK, model_folder
 from memtend.sessions.conversation import Conversation, Turn
 from memtend.sessions.finding.index import FILE_NAME, SessionIndex
 from tests.search.model import downloaded_model
-from tests.sessions.transcripts import START
+from tests.sessions.transcripts import START, person, write_transcript
 
 FILLER = "Nothing of note happened here. " * 60
 PARAPHRASE = "my puppy is sick and needs an animal doctor"
@@ -191,3 +194,11 @@ def test_a_broken_model_leaves_keywords(index, model):
     (model / NETWORK).write_bytes(b"junk")
     put(index, "a", "Hello walrus")
     assert (index.embed_pending(), found(index, "walrus")) == (0, ["a"])
+
+
+def test_setup_semantic_embeds_the_kept_sessions(tmp_path, folder, model):
+    path = write_transcript(tmp_path, "dog", tmp_path, [person("Take the dog to the vet.")])
+    with Sessions.open() as sessions:
+        sessions.import_files([path])
+        assert "Embedded 1 session." in CliRunner().invoke(semantic, ["--dir", str(folder)]).output
+        assert found(sessions, PARAPHRASE) == ["dog"]

@@ -45,22 +45,13 @@ class SessionIndex:
 
     def put(self, conversation: Conversation, info: Described) -> None:
         """Add or replace a session. Its secrets must have been masked."""
-        with self.batch(), self.database() as database:
+        with self._writing() as database:
             delete(database, info.session)
             add(database, conversation, info)
 
     def remove(self, session: str) -> None:
-        with self.batch(), self.database() as database:
+        with self._writing() as database:
             delete(database, session)
-
-    @contextmanager
-    def batch(self) -> Iterator[None]:
-        """Make the changes within as one, which is quicker."""
-        with self.database() as database:
-            if not database.in_transaction:
-                database.run("PRAGMA synchronous = NORMAL")
-            with database.transaction():
-                yield
 
     def scrub(self) -> None:
         """Erase every trace of the sessions that were removed."""
@@ -137,10 +128,18 @@ class SessionIndex:
         try:
             yield database
         except DamagedDatabaseError:
-            if database is self._database and not database.in_transaction:
+            if database is self._database:
                 database.close()
                 self._database = new_index(database.path)
             raise
+
+    @contextmanager
+    def _writing(self) -> Iterator[Database]:
+        with self.database() as database:
+            # What a power cut takes is put again from the archive.
+            database.run("PRAGMA synchronous = NORMAL")
+            with database.transaction():
+                yield database
 
 
 def _name_query(name: str) -> str:

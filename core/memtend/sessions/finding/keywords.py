@@ -16,7 +16,9 @@ _MOST_PHRASES = 6
 _PHRASE_WEIGHT = 0.3
 # An answer often leaves out words that the turn before it has.
 _NEXT_DOOR = 0.6
-_BM25 = "-bm25(session_words, 1, 1)"
+# A word that nearly every session has takes longest to look up, and changes no order.
+_NEGLIGIBLE = 0.03
+_BM25 = "-bm25(session_words)"
 
 
 class Term(NamedTuple):
@@ -56,7 +58,10 @@ def session_scores(database: Database, terms: list[Term], sessions: int) -> dict
 def passage_scores(database: Database, terms: list[Term], ids: Iterable[int]) -> dict[int, float]:
     """By passage, in these sessions: the weight of the terms in it, and of those right beside."""
     among = json.dumps(list(ids))
-    holding = [(term.weight, _holding(database, term.text, among)) for term in terms]
+    least = _NEGLIGIBLE * max((term.weight for term in terms), default=0)
+    holding = [
+        (weight, _holding(database, text, among)) for _, text, weight in terms if weight >= least
+    ]
     scores = dict.fromkeys(sorted(set().union(*(passages for _, passages in holding))), 0.0)
     for weight, passages in holding:
         for passage in passages:
@@ -80,9 +85,8 @@ def _phrase_of(first: Term, second: Term) -> Term:
 
 def _holding(database: Database, words: str, among: str) -> set[int]:
     rows = database.rows(
-        "SELECT passage_words.rowid FROM json_each(?) CROSS JOIN passage_words "
-        "WHERE passage_words MATCH ? "
-        f"AND passage_words.rowid BETWEEN value * {SPAN} AND (value + 1) * {SPAN} - 1",
-        *(among, phrase(words)),
+        "SELECT rowid FROM passage_words WHERE passage_words MATCH ? "
+        f"AND rowid / {SPAN} IN (SELECT value FROM json_each(?))",
+        *(phrase(words), among),
     )
     return {id for (id,) in rows}
