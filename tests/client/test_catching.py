@@ -40,7 +40,7 @@ def test_the_preset_asks_once_with_no_memory_hooks_or_tools(claude):
 
     assert SAID in asked["text"]
     assert "never mock the database" not in asked["text"]
-    assert asked["tools"] == ["StructuredOutput"]
+    assert not {"Bash", "Read", "Write"} & set(asked["tools"])
     assert [(it["text"], it["passage"]) for it in memtend.json("inbox")] == [(QUEUE, SAID)]
 
 

@@ -53,8 +53,9 @@ class Model(NamedTuple):
             return shape.model_validate_json(_unfenced(output), strict=True)
         except ValidationError as error:
             first = error.errors()[0]
-            flaw = f"{'.'.join(map(str, first['loc']))}: {first['msg']}" if first["loc"] else ""
-            raise _wrong_shape(flaw or output) from error
+            flaw = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
+            is_on_topic = len(first["loc"]) > 1
+            raise _wrong_shape(flaw if is_on_topic else output) from error
 
     def _arguments(self) -> tuple[str, ...]:
         if isinstance(self.command, tuple):

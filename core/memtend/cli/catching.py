@@ -11,6 +11,7 @@ from memtend.base.clock import iso, long_age
 from memtend.base.text import counted
 from memtend.cli.options import NUMBER, TYPE, json_option, open_store, store_options, with_store
 from memtend.cli.output import Cell, note, print_json, print_table, say
+from memtend.cli.progress import progress_bar
 from memtend.cli.reports import report_operation
 from memtend.sessions.catching.inbox import Candidate, Inbox, draft_entry
 from memtend.sessions.catching.kinds import KINDS
@@ -44,12 +45,14 @@ def catch(store: Store, paths: tuple[Path, ...], again: bool, rules: bool, as_js
 
     catcher = Catcher(store, again=again, rules=rules)
     if paths:
-        _tell(catcher.catch_files([path.expanduser() for path in paths], _show_progress))
+        with progress_bar("Catching") as progress:
+            catcher.catch_files([path.expanduser() for path in paths], progress)
     elif Sessions.exists():
-        with Sessions.open() as sessions:
-            _tell(catcher.catch_project(sessions, _show_progress))
+        with Sessions.open() as sessions, progress_bar("Catching") as progress:
+            catcher.catch_project(sessions, progress)
     else:
         note("No sessions are kept. Run `memtend sessions import`, or give a transcript's path.")
+    _tell(catcher.report)
     _list(Inbox(store).open(), as_json)
     if catcher.report.pending:
         sys.exit(1)
@@ -147,12 +150,6 @@ def reopen(store: Store, ids: tuple[int, ...]) -> None:
         for id in ids:
             Inbox(store).reopen(id)
     say(f"Reopened {counted(len({*ids}), 'candidate')}.")
-
-
-def _show_progress(done: int, total: int) -> None:
-    if sys.stderr.isatty():
-        line = f"Reading session {done + 1:,} of {total:,}" if done < total else ""
-        click.echo(f"\r{line:40}\r", err=True, nl=False)
 
 
 def _tell(report: "CatchReport") -> None:

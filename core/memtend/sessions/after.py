@@ -8,7 +8,6 @@ from memtend.base.database import Database
 from memtend.base.errors import MemtendError
 from memtend.sessions.archive import Sessions, project_key
 from memtend.sessions.catching.catcher import catch_sessions
-from memtend.sessions.catching.catcher import catch_sessions
 from memtend.sessions.keeping.records import SessionInfo
 from memtend.store.store import Store
 

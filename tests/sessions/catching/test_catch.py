@@ -16,7 +16,7 @@ from tests.sessions.transcripts import agent, person, tool, write_transcript
 
 RULE = "From now on, always run the linter before you commit."
 TALK = [person(RULE), agent("Understood."), tool("Bash", command="make lint")]
-LATER = [person("From now on, never force-push to the release branch."), agent("I won't.")]
+LATER = [person("From now on, never add emojis to the changelog."), agent("I won't.")]
 QUEUE = "Orders are queued in Redis."
 
 cli = CommandLine()
@@ -150,6 +150,14 @@ def test_a_model_that_is_down_is_not_asked_for_every_session(transcript, model):
     assert len(model.calls) == 3
 
 
+def test_sessions_that_always_fail_do_not_hold_up_the_rest(transcript, model):
+    cli("sessions", "import", *(transcript(session=f"s{number}") for number in range(5)))
+    model.finds(finding("s0-0", QUEUE))
+    for _ in range(2):
+        cli("catch", status=1)
+    assert [found["session"] for found in cli.json("inbox")] == ["s0"]
+
+
 def test_a_slow_or_missing_command_fails_clearly(transcript, tmp_path):
     StubModel(tmp_path / "model", timeout=0.2).prints("", delay=60)
     assert "model.timeout" in cli("catch", transcript(), status=1).stderr
@@ -163,13 +171,13 @@ def test_a_long_session_goes_in_parts_and_then_only_its_new_turns(transcript, tm
     model = StubModel(tmp_path / "model", max_input=2000)
     turns = [person(f"<{number}> " + '"word" ' * 900) for number in range(8)]
     cli("catch", transcript(turns))
-    sent = [call["input"].rpartition("\n\n")[2] for call in model.calls]
+    sent = [call["input"].strip().rpartition("\n\n")[2] for call in model.calls]
     assert max(map(len, sent)) <= 2000
     assert all(f"<{number}>" in "".join(sent) for number in range(8))
     cli("catch", transcript(turns))
     cli("catch", transcript(turns + LATER))
     [call] = model.calls[len(sent) :]
-    assert "force-push" in call["input"]
+    assert "emojis" in call["input"]
     assert "<5>" not in call["input"]
 
 
@@ -196,7 +204,7 @@ def test_the_background_step_catches_and_retries(transcript, model, store, proje
     model.prints("Over quota", 1)
     keep_sessions(store, str(project), "s1", str(transcript()))
     model.finds(finding("s1-0", QUEUE))
-    keep_sessions(store, str(project), "s2", str(transcript(LATER, "s2")))
+    keep_sessions(store, str(project), "s1", str(transcript()))
     assert [found["text"] for found in cli.json("inbox")] == [QUEUE]
 
 

@@ -1,7 +1,6 @@
 """How far each session has been caught from, and why that last failed."""
 
 import hashlib
-import time
 from typing import NamedTuple
 
 from memtend.base.database import Database
@@ -39,13 +38,14 @@ class Bookmarks:
             size,
         )
 
-    def fail(self, session: str, problem: str) -> None:
+    def fail(self, session: str, problem: str, tried: float) -> None:
+        """`tried` is 0 if the model was not even asked."""
         self._database.run(
             """INSERT INTO bookmarks (session, problem, tried) VALUES (?1, ?2, ?3)
-            ON CONFLICT DO UPDATE SET problem = ?2, tried = ?3""",
+            ON CONFLICT DO UPDATE SET problem = ?2, tried = max(tried, ?3)""",
             session,
             problem,
-            time.time(),
+            tried,
         )
 
     def failures(self) -> list[Failure]:

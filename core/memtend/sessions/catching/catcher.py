@@ -1,5 +1,6 @@
 """Reading sessions into a store's inbox: with the configured model, or else by the rules."""
 
+import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -23,7 +24,6 @@ Progress = Callable[[int, int], None]
 
 # After so many failures in a row the model is down, and asking on would only cost.
 _MOST_FAILURES = 3
-_RETRIES = 2
 
 
 @dataclass
@@ -76,6 +76,9 @@ class Catcher:
         sizes = {} if self._again else self._bookmarks.sizes()
         infos = filter(None, map(sessions.register.get, dict.fromkeys(ids)))
         due = [info for info in infos if sizes.get(info.session) != info.size]
+        # Those that the model keeps failing on must not stand in the way of the rest.
+        tried = {failure.session: failure.time for failure in self._bookmarks.failures()}
+        due.sort(key=lambda info: tried.get(info.session, 0))
         for done, info in enumerate(due, 1):
             if title := self._catch(sessions.conversation(info.session), info.size):
                 sessions.set_title(info.session, title)
@@ -116,7 +119,7 @@ class Catcher:
     def _ask(self, model: Model, conversation: Conversation, start: int) -> tuple[str, bool]:
         """The title, and whether every turn was read."""
         if len(self._failures) >= _MOST_FAILURES:
-            self._bookmarks.fail(conversation.session, self._failures[-1])
+            self._bookmarks.fail(conversation.session, self._failures[-1], tried=0)
             return "", False
         title = ""
         # The rejected first: only a model can tell that other words say the same.
@@ -128,7 +131,7 @@ class Catcher:
                 title = title or reading.title
         except ModelError as error:
             self._failures.append(str(error))
-            self._bookmarks.fail(conversation.session, str(error))
+            self._bookmarks.fail(conversation.session, str(error), tried=time.time())
             self.report.problems.append(f"Session {conversation.session}: {error}")
             return title, False
         self._failures.clear()
@@ -140,7 +143,4 @@ class Catcher:
 
 
 def catch_sessions(store: Store, sessions: Sessions, ids: Iterable[str]) -> CatchReport:
-    """Catch from these archived sessions, and retry a few that the model failed on before."""
-    failures = Bookmarks(store.history.database).failures()
-    kept = [failure.session for failure in failures if sessions.register.get(failure.session)]
-    return Catcher(store).catch_archived(sessions, [*ids, *kept[-_RETRIES:]])
+    return Catcher(store).catch_archived(sessions, ids)

@@ -56,8 +56,13 @@ def _terms(text: str) -> Terms:
 def _differ(ours: str, theirs: str) -> bool:
     """A change of mind is in much the same words as what it replaces."""
     our_claims, their_claims = claims_of(ours), claims_of(theirs)
-    our_numbers, their_numbers = (set(re.findall(r"\d+", text)) for text in (ours, theirs))
     return bool(
         opposition(our_claims, their_claims)
-        or (our_numbers - their_numbers and their_numbers - our_numbers)
+        or (_particulars(ours) - _terms(theirs) and _particulars(theirs) - _terms(ours))
     )
+
+
+def _particulars(text: str) -> Terms:
+    """Its numbers and capitalised words."""
+    words = re.findall(r"\w+", text)
+    return _terms(" ".join(word for word in words if word[0].isupper() or word[0].isdigit()))
