@@ -19,6 +19,7 @@ _COURTESY = re.compile(
     | i(?:\ want|\ need|'d\ like|\ would\ like)(?:\ you)?\ to | plan: )[\s,!.]+ | [\#>*\-\s]+)+""",
     re.IGNORECASE | re.VERBOSE,
 )
+_CHORE = re.compile(r"(?:\w+ ){1,3}(?:to|from) (?:main|master)\W*$|pull (?:in )?(?:the )?latest")
 _CUES = {
     "debugging": r"bugs?|fix\w*|errors?|fail\w*|broken?|crash\w*|debug\w*|exception|traceback"
     r"|regression|flaky|wrong|(?:not|n't) work\w*",
@@ -63,7 +64,7 @@ def _first_telling_sentence(conversation: Conversation) -> str:
         text = _FOLDERS.sub("", _NOISE.sub(" ", mask(text[:_OPENING_LENGTH])))
         for sentence in re.split(r"(?<=[.?!])\s+|\n", text):
             sentence = _COURTESY.sub("", sentence).rstrip(".:, ")
-            if len(sentence.split()) >= _TELLING_WORDS:
+            if len(sentence.split()) >= _TELLING_WORDS and not _CHORE.match(sentence):
                 return _capitalised(sentence)
             fallback = fallback or sentence
     return _capitalised(fallback)

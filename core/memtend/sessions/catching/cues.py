@@ -81,6 +81,7 @@ CUES = (
         0.8,
         rf"{_WE}(?:'ve| have)? (?:decided|agreed|settled on|chose|opted)",
         r"^decision(?=:)|(?:the|our) decision (?:is|was)",
+        r"change (?:of|in) (?:plans?|direction)|(?:the )?new plan(?: is|(?=:))",
     ),
     _cue(
         "correction",
@@ -113,7 +114,8 @@ CUES = (
         0.85,
         r"from now on|from here on|going forward|for future reference|as a (?:general )?rule",
         r"^(?:\w+,? )?(?:in (?:the )?future|next time)",
-        rf"{_ORDER}(?:always|never|don't ever) (?!mind|been|seen|had|the|an?\b|\w+(?:[^s]s|[^e]ed)\b)\w+",
+        rf"{_ORDER}(?:always|never|don't ever)"
+        r" (?!mind|been|seen|had|the|an?\b|\w+(?:[^s]s|[^e]ed)\b)\w+",
         r"(?:you|we) (?:should|must|need to|have to|want to) (?:always|never)",
         r"i (?:always|never) want",
     ),
@@ -123,13 +125,17 @@ CUES = (
         rf"{_WE} (?:\w+ly |much )?prefer",
         rf"{_WE} (?:always|never|usually|normally|generally|typically|tend to)"
         r" (?!get|got|see|saw|have|had|did|thought|knew|forget|\w+[^e]ed\b)\w+",
-        r"i (?:really )?(?:hate|dislike|can't stand|don't like) (?!th(?:is|at|e)\b|it\b(?! when))\w+",
+        r"i (?:really )?(?:hate|dislike|can't stand|don't like)"
+        r" (?!th(?:is|at|e)\b|it\b(?! when))\w+",
         r"(?:whenever|every time|any ?time) you",
-        r"(?:our|my|team|house) (?:convention|policy|rule|preference|style|standard)s?(?: is| are|(?=:))",
+        r"(?:our|my|team|house) (?:convention|policy|rule|preference|style|standard)s?"
+        r"(?: is| are|(?=:))",
         r"(?:the convention|the policy|the rule)(?: here)? is",
         rf"(?:^|(?<=[,;:] ))we (?:only |don't )?(?:use|allow)|{_STACK} (?:uses|doesn't use)",
         rf"in {_STACK},? we",
         r"(?:should|must) (?:always|never)",
+        r"(?:don't|shouldn't|(?:should|must) not) .{0,60}(?:ever|under any circumstances)",
+        r"(?:make sure|ensure) (?:to|you|we|that you|that we) (?:always|never)",
     ),
     _cue(
         "insight",
@@ -143,7 +149,7 @@ CUES = (
         0.7,
         r"turn(?:s|ed) out|^til|^fyi|for the record|^heads.up",
         rf"{_WE}(?: just)? (?:found out|learned|learnt|discovered)",
-        r"the (?:root )?cause (?:is|was)",
+        r"the (?:root )?cause (?:is|was)|the (?:issue|problem|bug|culprit|fix|trick) was",
         rf"{_ORDER}(?:keep in mind|bear in mind|note that|be aware)",
     ),
     _cue("pattern", 0.8, rf"{_ORDER}(?:remember|don't forget)(?:(?=[:,])| (?!when|what|how)\w+)"),
@@ -155,7 +161,17 @@ CUES = (
         r"we(?: don't| won't| will not| no longer)(?: need to| want to| have to)?"
         r" (?:support|care about|maintain)",
         r"(?:don't need|no need for|don't want) (?:\w+ ){0,2}backwards?.compat\w+",
-        rf"(?:let'?s|we{_WILL}|we're|we are) {_CHOOSE} .{{2,60}} (?:for|over|not|instead of)",
+        rf"(?:let'?s|we{_WILL}|we're|we are)(?: just)? {_CHOOSE}(?= \S+ \S+ \S)",
+        r"we(?:'ve| have|'re| are)?(?: also| just| now| recently)?"
+        r" (?:renam|mov|migrat|switch|replac|deprecat|retir)(?:ed|ing) .{0,120}(?:to|with|from)",
+    ),
+    _cue(
+        "learning",
+        0.55,
+        r"(?:is|are) now (?:called|named|at|hosted)|now lives? (?:in|at|on)",
+        r"(?:has|have) been (?:renamed|moved) to|we no longer|we don't .{3,40} any ?more",
+        r"(?:is|are) (?:the|our) (?:single )?source of truth|(?:is|are) (?:auto-?)generated",
+        r"only (?:works|runs) (?:on|in|with|from)",
     ),
     _cue(
         "decision",
@@ -164,7 +180,7 @@ CUES = (
         rf"(?:let'?s|we{_WILL}|we should|we're|we are)(?: not| just)?"
         r" (?:us(?:e|ing)|keep(?:ing)?|drop(?:ping)?|switch(?:ing)?|stay(?:ing)?|avoid|adopt)",
         r"we (?:don't want|shouldn't|should not|can't use|went with|picked|switched)",
-        r"i(?:'d| would) (?:rather|prefer)",
+        r"i(?:'d| would) (?:rather|prefer)|i don't want|let'?s not",
         needs="reason",
     ),
     _cue("correction", 0.65, rf"{_ORDER}don't {_HABIT}", needs="reason"),
@@ -172,9 +188,10 @@ CUES = (
         "correction",
         0.6,
         rf"{_ORDER}don't (?:just )?{_HABIT}",
-        rf"{_ORDER}(?:use|run) (?!th(?:is|at)\b)\S+",
+        rf"{_ORDER}use (?!(?:this|that|the|it|an?)\b)[a-z]\S*",
         r"(?:you|we) (?:need to|have to|should|must) (?:use|run)",
         r"we (?:don't|shouldn't|should not) (?!need|have|know)\w+",
+        r"i don't want (?:you|any|to use)",
         needs="pushback",
     ),
     _cue(

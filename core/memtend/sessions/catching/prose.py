@@ -7,6 +7,7 @@ from memtend.base.text import one_line
 # Nobody types more than this. What was typed around a long paste is at its ends.
 _LONGEST_TYPED = 2_500
 _LONGEST_SENTENCE = 400
+_SHORTEST_STATEMENT = 5
 _PASTED_BLOCK = re.compile(
     r'```.*?(?:```|\Z)|~~~.*?(?:~~~|\Z)|""".*?(?:"""|\Z)|^["“][^"“”]*["”]$',
     re.DOTALL | re.MULTILINE,
@@ -27,6 +28,8 @@ _PASTED_LINE = re.compile(
 )
 _BULLET = re.compile(r"^\s*(?:[-*•]|\d{1,2}[.)])\s+")
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!etc\.)(?<!vs\.)(?<!\.\.)\s+")
+# People run a statement into a request, or put it in brackets after a question.
+_REQUEST = re.compile(r"(?<=\S),? (?=(?:can|could|would) (?:you|we) )", re.IGNORECASE)
 _QUOTED = re.compile(r"`[^`]*`|\"[^\"]*\"|“[^“”]*”|(?<!\w)'[^']*'(?!\w)")
 _LOST_APOSTROPHE = re.compile(r"\b(do|does|did|should|is|are|was|ca|wo)nt\b")
 
@@ -38,7 +41,15 @@ def own_sentences(prompt: str) -> list[str]:
     if len(prompt) > _LONGEST_TYPED:
         prompt = prompt.partition("\n")[0][:_LONGEST_TYPED]
     lines = (line for line in prompt.split("\n") if not _PASTED_LINE.search(line))
-    return [sentence for line in lines for sentence in sentences_in(line)]
+    sentences = (sentence for line in lines for sentence in sentences_in(line))
+    return [part for sentence in sentences for part in _statement_and_request(sentence)]
+
+
+def _statement_and_request(sentence: str) -> list[str]:
+    if sentence.startswith("(") and sentence.endswith(")"):
+        return [sentence[1:-1]]
+    parts = _REQUEST.split(sentence, maxsplit=1)
+    return parts if len(parts[0].split()) >= _SHORTEST_STATEMENT else [sentence]
 
 
 def sentences_in(line: str) -> list[str]:

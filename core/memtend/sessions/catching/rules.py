@@ -12,10 +12,13 @@ from memtend.sessions.catching.kinds import Catch
 from memtend.sessions.catching.prose import own_sentences, sentences_in, wording
 from memtend.sessions.conversation import Conversation, Turn
 
-_FEWEST_WORDS = 3
+_FEWEST_WORDS = 2
+_FEWEST_WORDS_ALONE = 4
 _LONGEST_PASSAGE = 700
 _LONGEST_CONTEXT = 160
 _REASON_BONUS = 0.05
+_FINDINGS = ("learning", "insight")
+_COMMON_WORDS = {"turns", "turned", "cause", "because", "about", "there", "which", "should"}
 _FILLER = re.compile(
     r"^(?:(?:ok(?:ay)?|yes|yeah|yep|nope|no(?=[,.!])|oh|ah|hmm+|wait|well|so|and|but|also|actually"
     r"|please|btw|fyi|remember(?: that|(?=[:,])))[\s,.:!—-]+)+",
@@ -43,28 +46,36 @@ def catch_by_rules(conversation: Conversation) -> list[Catch]:
                 catches = _still_standing(catches, " ".join(sentences), last_prompt * (not place))
                 sentences = sentences[place + 1 :]
                 break
-        catches.extend(_catch_prompt(conversation.session, turn, sentences, since_prompt))
+        if new := list(_catch_prompt(conversation.session, turn, sentences, since_prompt)):
+            catches = [old for old in catches if not _is_overtaken(old, new)] + new
         since_prompt, last_prompt = [], turn.uuid
     return catches
 
 
 def _still_standing(catches: list[Catch], withdrawal: str, last_prompt: str) -> list[Catch]:
     """A withdrawal is of the catches whose subject it names, or else of the prompt before it."""
-    subject = _terms(withdrawal)
-    others = [catch for catch in catches if len(subject & _terms(catch.text)) < 2]
+    others = [catch for catch in catches if not _same_subject(withdrawal, catch.text)]
     if len(others) < len(catches) or not last_prompt:
         return others
     return [catch for catch in catches if catch.uuid != last_prompt]
 
 
-def _terms(text: str) -> set[str]:
-    return set(re.findall(r"\w{5,}", text.lower()))
+def _is_overtaken(old: Catch, new: list[Catch]) -> bool:
+    """Of two explanations of one thing, the earlier was a guess."""
+    return old.kind in _FINDINGS and any(
+        catch.kind in _FINDINGS and _same_subject(old.text, catch.text) for catch in new
+    )
+
+
+def _same_subject(one: str, other: str) -> bool:
+    ours, theirs = (set(re.findall(r"\w{5,}", text.lower())) for text in (one, other))
+    return len(ours & theirs - _COMMON_WORDS) >= 2
 
 
 def _catch_prompt(
     session: str, turn: Turn, sentences: list[str], before: list[Turn]
 ) -> Iterator[Catch]:
-    pushback = bool(sentences) and _is_pushback(turn, sentences[0], before)
+    pushback = bool(sentences) and _is_pushback(sentences[0], before)
     found: dict[str, list[tuple[int, cues.Cue, str]]] = {}
     for place, sentence in enumerate(sentences):
         reason = _reason(sentence, "".join(sentences[place + 1 : place + 2]))
@@ -97,7 +108,7 @@ def _cue_in(sentence: str, has_reason: bool, pushback: bool) -> cues.Cue | None:
     return next((cue for cue in cues.CUES if met[cue.needs] and cue.pattern.search(words)), None)
 
 
-def _is_pushback(turn: Turn, opening: str, before: list[Turn]) -> bool:
+def _is_pushback(opening: str, before: list[Turn]) -> bool:
     """Whether the person objects: in so many words, or by having stopped the agent."""
     if not before:
         return False
@@ -117,9 +128,9 @@ def _self_contained(sentences: list[str], places: list[int], before: list[Turn])
     first = wording(_tidied(sentences[places[0]]))
     if (option := _NAMES_OPTION.search(first)) and (meant := _option(option[1], before)):
         return f"{text} (Option {option[1].upper()}: {shortened(meant, _LONGEST_CONTEXT)})"
-    if not _POINTS_BACK.search(first):
+    if len(first.split()) >= _FEWEST_WORDS_ALONE and not _POINTS_BACK.search(first):
         return text
-    if places[0] and len((earlier := sentences[places[0] - 1]).split()) >= _FEWEST_WORDS:
+    if places[0] and len((earlier := sentences[places[0] - 1]).split()) >= _FEWEST_WORDS_ALONE:
         return f"{_tidied(earlier)} {text}"
     context = shortened(_last_move(before), _LONGEST_CONTEXT)
     return f"{text} (In reply to: {context})" if context else text

@@ -39,6 +39,7 @@ class ClaudeReader:
     def __init__(self, draft: Draft, path: Path) -> None:
         self._draft = draft
         self._path = path
+        self._name = text_at(path.stem)
         self._first: Record = {}
         self._session = self._cwd = ""
         self._uuids: set[str] = set()
@@ -84,7 +85,7 @@ class ClaudeReader:
     def _note_origin(self, record: Record) -> None:
         self._cwd = self._cwd or text_at(record, "cwd")
         # A resumed session can start with another's records, so the last id is the file's own.
-        if self._session != self._path.stem:
+        if self._session != self._name:
             self._session = text_at(record, "sessionId") or self._session
         if not self._first and record["type"] != "attachment":
             self._first = record
@@ -96,7 +97,7 @@ class ClaudeReader:
         about = None
         with suppress(OSError, ValueError):
             about = parse_record(self._path.with_suffix(".meta.json").read_text("utf-8-sig"))
-        id = text_at(self._first, "agentId") or self._path.stem.removeprefix("agent-")
+        id = text_at(self._first, "agentId") or self._name.removeprefix("agent-")
         return conversation._replace(
             # Early ids are too short to be unique without the parent's.
             session=f"agent-{id}-{self._session[:8]}".rstrip("-"),
@@ -108,7 +109,7 @@ class ClaudeReader:
     def _read_conversation(self, type: str, record: Record) -> None:
         if type == "attachment":
             self._read_attachment(record)
-        elif not isinstance(value_at(record, "message", "content"), str | list):
+        elif not isinstance(value_at(record, "message", "content"), (str, list)):
             self._draft.skipped[MALFORMED] += 1
         elif type == "user":
             self._read_user(record)
@@ -123,14 +124,15 @@ class ClaudeReader:
             self._add_prompt(texts_at(attachment, "prompt"), typed)
 
     def _read_user(self, record: Record) -> None:
-        texts = texts_at(record, "message", "content")
-        for block in records_at(record, "message", "content"):
+        message = record["message"]
+        texts = texts_at(message, "content")
+        for block in records_at(message, "content"):
             if block.get("type") == "tool_result" and block.get("is_error"):
                 error = "\n".join(texts_at(block, "content"))
                 self._draft.fail(text_at(block, "tool_use_id"), _without_tags(error))
                 texts.append(_reason_for_rejecting(error))
-        texts.extend(_own_answers(record_at(record, "toolUseResult")))
-        self._add_prompt(texts, _is_typed(record))
+        if texts := texts + _own_answers(record_at(record, "toolUseResult")):
+            self._add_prompt(texts, _is_typed(record))
 
     def _add_prompt(self, texts: list[str], typed: bool) -> None:
         for text in filter(None, texts):
@@ -140,15 +142,16 @@ class ClaudeReader:
                 self._draft.say("machine", text)
 
     def _read_assistant(self, record: Record) -> None:
+        message = record["message"]
         foreign = (
             record.get("isApiErrorMessage")
-            or text_at(record, "message", "model") == "<synthetic>"
+            or message.get("model") == "<synthetic>"
             # Early versions wrote a subagent's turns among its parent's.
             or (record.get("isSidechain") and not self._in_subagent())
         )
         role: Role = "machine" if foreign else "agent"
-        self._draft.say(role, "\n\n".join(texts_at(record, "message", "content")))
-        for block in records_at(record, "message", "content"):
+        self._draft.say(role, "\n\n".join(texts_at(message, "content")))
+        for block in records_at(message, "content"):
             if block.get("type") == "tool_use":
                 tool, subject = text_at(block, "name"), subject_of(record_at(block, "input"))
                 files = [subject] if tool in _WRITING_TOOLS else []

@@ -14,6 +14,7 @@ MALFORMED = "malformed record"
 _LONGEST_MACHINE_TEXT = 8_000
 _LONGEST_SUBJECT = 1_000
 _LONGEST_ERROR = 500
+_LONGEST_PATH = 4_096
 # The arguments that say what a tool call was about, the most telling first.
 _SUBJECTS = (
     *("command", "cmd", "file_path", "notebook_path", "absolute_path", "pattern", "query", "url"),
@@ -52,7 +53,7 @@ class Draft:
     def call(self, id: str, tool: str, subject: str, files: Iterable[str] = ()) -> None:
         self._calls[id] = len(self.turns)
         text = shortened(subject, _LONGEST_SUBJECT)
-        written = tuple(dict.fromkeys(filter(None, files)))
+        written = tuple(dict.fromkeys(file for file in files if 0 < len(file) <= _LONGEST_PATH))
         self.turns.append(Turn("tool", text, self._time, self._uuid, tool, written))
 
     def fail(self, id: str, error: str) -> None:
@@ -69,7 +70,10 @@ class Draft:
 
 
 def subject_of(arguments: Record) -> str:
-    return next((text for key in _SUBJECTS if (text := text_at(arguments, key))), "")
+    for key in _SUBJECTS:
+        if key in arguments and (text := text_at(arguments, key)):
+            return text
+    return ""
 
 
 def _without_retries(turns: list[Turn]) -> list[Turn]:

@@ -26,11 +26,13 @@ def value_at(value: object, *keys: str) -> object:
 
 
 def text_at(value: object, *keys: str) -> str:
-    text = value_at(value, *keys)
-    if not isinstance(text, str):
+    # Not through value_at: this is the readers' innermost loop.
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    if not isinstance(value, str):
         return ""
     # Clients cut output in the middle of an emoji, and SQLite refuses the half that is left.
-    return text if text.isascii() else text.encode(errors="replace").decode()
+    return value if value.isascii() else value.encode(errors="replace").decode()
 
 
 def record_at(value: object, *keys: str) -> Record:
@@ -47,7 +49,8 @@ def texts_at(value: object, *keys: str) -> list[str]:
     """The texts of a message's content, which is one string or a list of parts."""
     content = value_at(value, *keys)
     parts = content if isinstance(content, list) else [content]
-    return [text for part in parts if (text := text_at(part) or text_at(part, "text"))]
+    texts = [part.get("text") if isinstance(part, dict) else part for part in parts]
+    return [text_at(text) for text in texts if text and isinstance(text, str)]
 
 
 def moment_at(value: object, *keys: str) -> float:
@@ -56,5 +59,5 @@ def moment_at(value: object, *keys: str) -> float:
         moment = datetime.fromisoformat(text_at(value, *keys))
     except ValueError:
         return 0.0
-    seconds = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    seconds = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
     return seconds if 0 < seconds < _YEAR_3000 else 0.0

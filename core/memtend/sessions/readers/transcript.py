@@ -47,7 +47,9 @@ def _records(lines: Iterator[bytes], skipped: Counter[str]) -> Iterator[Record]:
     if first.startswith(_ZSTANDARD_MAGIC):
         lines = _decompressed(b"".join(chain([first], lines)), skipped)
         first = next(lines, b"")
-    filled = (line for line in chain([first.removeprefix(_BOM)], lines) if line.strip())
+    filled = (
+        line for line in chain([first.removeprefix(_BOM)], lines) if line and not line.isspace()
+    )
     head = list(islice(filled, 2))
     sources: Iterable[bytes] = chain(head, filled)
     if len(head) == 2 and head[0].strip() == b"{" and head[1].lstrip().startswith(b'"'):

@@ -1,0 +1,109 @@
+import io
+import json
+
+import pytest
+import zstandard
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from memtend.sessions.catching.rules import catch_by_rules
+from memtend.sessions.describing import class_of, title_of
+from memtend.sessions.locating import find_transcripts
+from memtend.sessions.readers.transcript import LONGEST_LINE, read_conversation
+from tests.sessions.transcripts import agent, claude_transcript, json_lines, person, tool
+from tests.support import SHARED, needs_real_data
+
+CLEAN = claude_transcript("s1", "/shop", [person("Café?"), tool("Edit", file="a"), agent("Yes")])
+
+
+def read(data):
+    return read_conversation(io.BytesIO(data), "s1.jsonl")
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        b"\xef\xbb\xbf" + CLEAN,
+        CLEAN.replace(b"\n", b"\r\n\r\n"),
+        CLEAN.rstrip(),
+        zstandard.compress(CLEAN[:100]) + zstandard.compress(CLEAN[100:]),
+    ],
+    ids=["bom", "crlf", "no final newline", "compressed"],
+)
+def test_a_file_reads_the_same_however_it_was_saved(data):
+    assert read(data) == read(CLEAN)
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        (b'{"type": "user", "mess', "broken line"),
+        (b"[1]", "broken line"),
+        (b"\xff\x00", "broken line"),
+        (b'{"a":' * 100_000, "broken line"),
+        (b'{"type": "brand-new"}', "unknown record type"),
+        (b'{"type": ["user"]}', "unknown record type"),
+        (b'{"type": "user", "message": {"content": 3}}', "malformed record"),
+    ],
+    ids=range(7),
+)
+def test_a_bad_line_is_counted_and_hides_nothing(line, cause):
+    assert read(line + b"\n" + CLEAN + line) == read(CLEAN)._replace(skipped={cause: 2})
+
+
+def test_a_huge_line_is_passed_over():
+    assert read(b"x" * LONGEST_LINE + b"\n" + CLEAN).skipped == {"line over 32 MB": 1}
+
+
+@pytest.mark.parametrize(
+    "data", [b"", b"\n", b"# Notes", b'{\n"name": "x"\n}', b'{"id": 1}', b"\x28\xb5\x2f\xfdbroken"]
+)
+def test_other_files_are_no_conversation(data):
+    assert read(data) is None
+
+
+def test_half_of_an_emoji_is_replaced():
+    assert read(claude_transcript("s1", "/", [person("cut \ud83d")])).turns[0].text == "cut ?"
+
+
+KEYS = """type message content text payload role name input arguments output attachment prompt id
+    uuid timestamp toolCalls args status messages $set $rewindTo is_error isSidechain source"""
+WORDS = """user assistant attachment queued_command tool_use tool_result Edit response_item message
+    event_msg user_message function_call function_call_output gemini error 0001-01-01 \ud83d"""
+keys = st.sampled_from(KEYS.split())
+values = st.recursive(
+    st.none() | st.integers() | st.text(max_size=9) | st.sampled_from(WORDS.split()),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(keys, inner, max_size=4),
+    max_leaves=8,
+)
+SOUND = {
+    "claude": [json.loads(line) | {"uuid": ""} for line in CLEAN.splitlines()],
+    "codex": [{"type": "event_msg", "payload": {"type": "user_message", "message": "Hi"}}],
+    "gemini": [{"id": "1", "timestamp": "", "type": "user", "content": "Hi"}],
+}
+
+
+@pytest.mark.parametrize("client", SOUND)
+@settings(max_examples=100, derandomize=True, deadline=None)
+@given(damage=st.lists(st.dictionaries(keys, values, max_size=3), max_size=4))
+def test_no_shape_of_record_is_fatal(client, damage):
+    sound = SOUND[client]
+    damaged = [record | changes for changes in damage for record in sound]
+
+    conversation = read(json_lines([*sound, *damaged, *sound]))
+
+    assert conversation.client == client
+    assert "".join(turn.text for turn in conversation.turns).encode()
+    assert title_of(conversation)
+    assert class_of(conversation)
+    assert catch_by_rules(conversation) == []
+
+
+@needs_real_data
+def test_real_transcripts_are_understood_in_full():
+    folders = [SHARED / "data/transcripts" / client for client in SOUND]
+    for path in find_transcripts(folders):
+        conversation = read(path.read_bytes())
+
+        assert (conversation.client, conversation.skipped) == (path.parent.name, {})
+        assert {turn.role for turn in conversation.turns} >= {"person", "agent", "tool"}
