@@ -24,8 +24,12 @@ _NESTINGS: tuple[tuple[Scope, ...], ...] = (
     ("main", "live"),
     ("sweep", "card"),
     ("sweep", "ending"),
+    ("browser", "sessions"),
+    ("browser", "inbox"),
+    ("browser", "entities"),
+    ("browser", "profile"),
 )
-_TEXT_SCOPES = ("editor", "jump")
+_TEXT_SCOPES = ("editor", "jump", "reword")
 _SHORT_NAMES = {
     "escape": "esc",
     "up": "↑",

@@ -14,6 +14,7 @@ from memtend.base.clock import parse_moment
 from memtend.base.config import config_path
 from memtend.base.paths import config_home, data_home, make_private
 from memtend.demo.agent import perform, read_script, relive
+from memtend.demo.sessions import import_past
 from memtend.store.store import Store
 
 _HERE = Path(__file__).parent
@@ -28,6 +29,7 @@ def demo_store() -> Iterator[Store]:
         with _borrowed_home(Path(name, "home")), Store.open(folder, project=project) as store:
             store.catch_up()
             relive(store, _read_scene()["past"])
+            import_past(store, Path(name, "transcripts"))
             stop = threading.Event()
             agent = threading.Thread(target=perform, args=(folder, read_script(), stop))
             agent.start()

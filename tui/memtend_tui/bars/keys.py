@@ -12,6 +12,7 @@ from memtend_tui.actions import ACTIONS
 from memtend_tui.keymap import key_for, key_labels
 
 _GAP = "  "
+_HELP = ("help", "sweep_help", "browser_help")
 _ORDER = {action.id: position for position, action in enumerate(ACTIONS)}
 _SHARED = {action.id for action in ACTIONS if action.scope in ("main", "selection", "index")}
 
@@ -29,7 +30,7 @@ class KeyBar(Widget):
     def keys_within(self, width: int) -> Content:
         """Drops keys from the end until they fit, but never the one for help."""
         hints = {binding.id: _hint(binding) for binding in self._offered()}
-        always = [hints.pop(id) for id in ("help", "sweep_help") if id in hints]
+        always = [hints.pop(id) for id in _HELP if id in hints]
         optional = list(hints.values())
         while (line := Content(_GAP).join(optional + always)).cell_length > width and optional:
             optional.pop()

@@ -7,6 +7,7 @@ from textual.style import Style
 from textual.widget import Widget
 
 from memtend.base.text import counted, one_line, printable
+from memtend.sessions.catching.candidates import Candidates
 from memtend.store.store import Store
 from memtend.sweep.schedule import is_due
 from memtend_tui.widgets.meter import CELLS, index_meter, meter
@@ -56,6 +57,9 @@ class TopBar(Widget):
         if self.to_review:
             review = Content.styled(f"{self.to_review} to review", "$foreground")
             yield _clickable(review, "screen.sweep")
+        if waiting := Candidates(self._store.history.database).select("state = 'open'"):
+            inbox = Content.styled(f"{len(waiting):,} in inbox", "$foreground")
+            yield _clickable(inbox, "screen.inbox")
         index = catalog.index_state(with_cut=False)
         if index.path:
             yield _clickable(index_meter(index.fraction), "screen.show_index_file")

@@ -51,8 +51,8 @@ class JumpInput(Input):
     class Cancelled(Message):
         pass
 
-    def __init__(self) -> None:
-        super().__init__(placeholder="name or description", compact=True, max_length=200)
+    def __init__(self, placeholder: str = "name or description") -> None:
+        super().__init__(placeholder=placeholder, compact=True, max_length=200)
         self.cursor_blink = False
 
     def action_accept_jump(self) -> None:

@@ -154,13 +154,8 @@ class MainScreen(Screen[None]):
         # Not at the top: it loads every check, which would delay the first frame.
         from memtend_tui.sweep.screen import SweepScreen
 
-        def swept(_: None) -> None:
-            self.reload()
-            self.checker.check_again()
-
         self.checker.pause()
-        self.app.clear_notifications()
-        self.app.push_screen(SweepScreen(self._store), swept)
+        self._step_aside(SweepScreen(self._store))
 
     def action_fit(self) -> None:
         from memtend_tui.sweep.fit import FitScreen
@@ -173,6 +168,27 @@ class MainScreen(Screen[None]):
 
     def action_stats(self) -> None:
         self.app.push_screen(StatsScreen(self._store))
+
+    def action_sessions(self) -> None:
+        from memtend_tui.sessions.screen import SessionsScreen
+
+        self._step_aside(SessionsScreen(self._store))
+
+    def action_inbox(self) -> None:
+        from memtend_tui.sessions.inbox import InboxScreen
+
+        self._step_aside(InboxScreen(self._store))
+
+    def action_entities(self) -> None:
+        from memtend_tui.sessions.entities import EntitiesScreen
+
+        self._step_aside(EntitiesScreen(self._store))
+
+    async def action_source(self) -> None:
+        from memtend_tui.sessions.conversation import show_source
+
+        if path := self.index.current_path:
+            await show_source(self, self._store, path)
 
     def action_undo(self) -> None:
         attempt(self, self._store.undo)
@@ -258,6 +274,16 @@ class MainScreen(Screen[None]):
         for pane in self._panes:
             if self.focused and pane in self.focused.ancestors_with_self:
                 self._bring_forward(pane)
+
+    def _step_aside(self, screen: Screen[None]) -> None:
+        """For a screen that can settle things without changing a file."""
+
+        def returned(_: None) -> None:
+            self.reload()
+            self.checker.check_again()
+
+        self.app.clear_notifications()
+        self.app.push_screen(screen, returned)
 
     def _reload_list(self) -> None:
         self._list_is_stale = False

@@ -100,6 +100,11 @@ def ignore_name(store: Store, name: str) -> None:
     store.history.database.run("INSERT OR IGNORE INTO ignored_names VALUES (?)", key)
 
 
+def heed_name(store: Store, name: str) -> None:
+    """Stop ignoring it."""
+    store.history.database.run("DELETE FROM ignored_names WHERE key = ?", key_of(_checked(name)))
+
+
 def _checked(name: str) -> str:
     if len(key_of(name)) <= 1:
         raise MemtendError("Give a name of at least two letters.")

@@ -1,0 +1,156 @@
+"""What the screens with a list beside a preview have in common."""
+
+from collections.abc import Callable, Sequence
+from typing import ClassVar, Generic, TypeVar
+
+from textual import on
+from textual.app import ComposeResult
+from textual.containers import Container, Vertical
+from textual.content import Content
+from textual.widgets import Static
+
+from memtend.base.errors import MemtendError
+from memtend.base.text import printable
+from memtend.history.records import Operation
+from memtend.store.store import Store
+from memtend_tui.actions import Scope, bindings_for
+from memtend_tui.bars.keys import KeyBar
+from memtend_tui.messages import Decided
+from memtend_tui.screens.help import HelpScreen
+from memtend_tui.screens.overlay import Overlay
+from memtend_tui.sessions.items import Item, ItemList
+from memtend_tui.sweep.case import plain
+from memtend_tui.widgets.cursor_list import CursorList
+from memtend_tui.widgets.reader import Reader
+
+T = TypeVar("T")
+
+# Work that has started cannot be stopped, so it waits for a held key or a burst of typing to end.
+LULL = 0.04
+
+
+class Browser(Overlay, Generic[T]):
+    """`SCOPE` has a subclass's own keys, and `OPENS` is the action of a double click."""
+
+    BINDINGS = bindings_for("browser")
+    AUTO_FOCUS = ""
+    HORIZONTAL_BREAKPOINTS = [(0, "-stacked"), (100, "-side-by-side")]
+    SCOPE: ClassVar[Scope]
+    OPENS: ClassVar[str]
+
+    def __init__(self, store: Store, detail: Reader) -> None:
+        super().__init__()
+        self.store = store
+        self.items: ItemList[T] = ItemList()
+        self.detail = detail.add_class("pane")
+        self._empty = Static(id="empty")
+        self._news = Static(id="news")
+        self.listing = Vertical(self.items, self._empty, id="listing", classes="pane")
+        self._undos: list[tuple[int, Callable[[], Operation | None]]] = []
+
+    def compose(self) -> ComposeResult:
+        yield Container(self.listing, self.detail)
+        yield self._news
+        yield KeyBar()
+
+    def preview(self, value: T) -> None:
+        raise NotImplementedError
+
+    def keep_unsaved(self) -> str:
+        return ""
+
+    def show(self, items: Sequence[Item[T]], if_none: Content, position: int | None = None) -> None:
+        self._empty.update(if_none)
+        self.listing.set_class(not items, "-empty")
+        self.detail.display = bool(items)
+        self.items.show(items, position)
+
+    def say(self, news: str, style: str = "$success") -> None:
+        self._news.update(Content.styled(printable(news), style))
+
+    def show_news(self, news: Content) -> None:
+        self._news.update(news)
+
+    def write(self, change: Callable[[], Operation]) -> None:
+        """An answer that changes the folder."""
+        place = self.items.cursor
+        if (operation := self._answer(change)) and operation.id:
+            self._undos.append((place, self.store.undo))
+
+    def dismiss_item(self, summary: str, do: Callable[[], None], undo: Callable[[], None]) -> None:
+        """An answer that changes no file."""
+
+        def answer() -> Operation:
+            do()
+            self._undos.append((self.items.cursor, undo))
+            return Operation(0, "reject", summary, ())
+
+        self._answer(answer)
+
+    def undo_answer(self) -> None:
+        if self._undos:
+            place, undo = self._undos.pop()
+            self._answer(lambda: undo() or Operation(0, "undo", "taken back", ()))
+            self.items.move_to(place)
+        else:
+            self.say("Nothing to undo here.", "$text-muted")
+
+    def take_back(self) -> None:
+        if self._undos:
+            _, undo = self._undos.pop()
+            undo()
+        self.say("")
+        self.reload()
+
+    def action_item_down(self) -> None:
+        self.items.move_by(1)
+
+    def action_item_up(self) -> None:
+        self.items.move_by(-1)
+
+    def action_item_top(self) -> None:
+        self.items.move_to(0)
+
+    def action_item_bottom(self) -> None:
+        self.items.move_to(len(self.items.rows))
+
+    def action_item_page_down(self) -> None:
+        self.items.move_by(self.items.size.height // 2)
+
+    def action_item_page_up(self) -> None:
+        self.items.move_by(-(self.items.size.height // 2))
+
+    def action_detail_down(self) -> None:
+        self.detail.scroll_page_down(animate=False)
+
+    def action_detail_up(self) -> None:
+        self.detail.scroll_page_up(animate=False)
+
+    def action_browser_help(self) -> None:
+        self.app.push_screen(HelpScreen([self.SCOPE, "browser"]))
+
+    def action_close_browser(self) -> None:
+        self.dismiss()
+
+    @on(CursorList.Moved)
+    def _follow_cursor(self) -> None:
+        self.refresh_bindings()
+        if (value := self.items.current) is not None:
+            self.preview(value)
+
+    @on(CursorList.Clicked)
+    async def _open_clicked(self, click: CursorList.Clicked) -> None:
+        if click.twice:
+            await self.run_action(self.OPENS)
+
+    def _answer(self, answer: Callable[[], Operation]) -> Operation | None:
+        try:
+            operation = answer()
+        except MemtendError as error:
+            self.say(str(error), "$error")
+            return None
+        finally:
+            self.reload()
+        self.app.post_message(Decided(operation))
+        self.say(f"✓ {plain(operation.summary)}")
+        return operation

@@ -1,0 +1,113 @@
+"""One session, read as a conversation."""
+
+from functools import partial
+
+from textual import work
+from textual.app import ComposeResult
+from textual.content import Content
+from textual.screen import Screen
+from textual.widget import Widget
+from textual.widgets import Static
+
+from memtend.base.errors import MemtendError
+from memtend.base.text import printable
+from memtend.sessions.archive import Sessions
+from memtend.sessions.conversation import Conversation
+from memtend.sessions.keeping.records import SessionInfo
+from memtend.sessions.showing import facts_of
+from memtend.sessions.sources import source_of
+from memtend.store.store import Store
+from memtend_tui.actions import bindings_for
+from memtend_tui.bars.keys import KeyBar
+from memtend_tui.keymap import key_for
+from memtend_tui.sessions.transcript import Transcript
+from memtend_tui.sweep.case import plain
+from memtend_tui.sweep.checker import in_background
+
+
+class ConversationScreen(Screen[None]):
+    BINDINGS = bindings_for("conversation")
+
+    def __init__(self, session: str, moment: str = "") -> None:
+        super().__init__()
+        self._session = session
+        self._moment = moment
+        self._facts = Static("Reading…", id="facts")
+        self._transcript = Transcript().add_class("pane")
+
+    def compose(self) -> ComposeResult:
+        yield from (self._facts, self._transcript, KeyBar())
+
+    def on_mount(self) -> None:
+        self._read()
+
+    def action_next_prompt(self) -> None:
+        self._transcript.go_to_prompt(1)
+
+    def action_last_prompt(self) -> None:
+        self._transcript.go_to_prompt(-1)
+
+    def action_toggle_tools(self) -> None:
+        self._refold(not self._transcript.tools, self._transcript.machine)
+
+    def action_toggle_machine(self) -> None:
+        self._refold(self._transcript.tools, not self._transcript.machine)
+
+    def action_talk_down(self) -> None:
+        self._transcript.scroll_down(animate=False)
+
+    def action_talk_up(self) -> None:
+        self._transcript.scroll_up(animate=False)
+
+    def action_talk_page_down(self) -> None:
+        self._transcript.scroll_page_down(animate=False)
+
+    def action_talk_page_up(self) -> None:
+        self._transcript.scroll_page_up(animate=False)
+
+    def action_talk_top(self) -> None:
+        self._transcript.go_to_line(0)
+
+    def action_talk_bottom(self) -> None:
+        self._transcript.go_to_end()
+
+    def action_close_talk(self) -> None:
+        self.dismiss()
+
+    def _refold(self, tools: bool, machine: bool) -> None:
+        self._transcript.refold(tools=tools, machine=machine)
+        shown = ["tool calls"] * tools + ["machine text"] * machine
+        self._transcript.border_subtitle = f"with {' and '.join(shown)}" if shown else ""
+
+    @work
+    async def _read(self) -> None:
+        try:
+            info, conversation = await in_background(partial(read_session, self._session))
+        except MemtendError as error:
+            self._facts.update(Content.styled(plain(str(error)), "$error"))
+            return
+        self._facts.update(Content(plain(facts_of(info))))
+        self._transcript.border_title = Content(plain(info.title))
+        self._transcript.open(conversation, self._moment)
+
+
+def read_session(session: str) -> tuple[SessionInfo, Conversation]:
+    if not Sessions.exists():
+        raise MemtendError("That session is not kept. `memtend sessions import` may find it.")
+    with Sessions.open() as sessions:
+        return sessions.info(session), sessions.conversation(session)
+
+
+async def show_source(widget: Widget, store: Store, path: str) -> None:
+    """Open the moment that an entry came from, or say why there is none."""
+    try:
+        source = await in_background(partial(source_of, store, path))
+    except MemtendError as error:
+        widget.notify(printable(str(error)), severity="error", markup=False)
+        return
+    if source:
+        widget.app.push_screen(ConversationScreen(*source))
+    else:
+        key = key_for(widget.app, "sessions")
+        message = f"No kept session is known to have written this. {key} lists and imports them."
+        widget.notify(message, severity="warning", markup=False)

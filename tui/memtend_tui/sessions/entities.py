@@ -1,0 +1,157 @@
+"""The people, projects and organisations in memory, and the names that match none of them."""
+
+import asyncio
+from functools import partial
+
+from textual import work
+from textual.content import Content
+
+from memtend.base.clock import long_age, short_age
+from memtend.base.errors import MemtendError
+from memtend.base.text import counted
+from memtend.search.entities import KINDS
+from memtend.sessions.entities.profiles import Entity, Profile, entities, profile
+from memtend.sessions.entities.unknown import (
+    Unknown,
+    create_entity,
+    heed_name,
+    ignore_name,
+    link_name,
+    unknown_names,
+)
+from memtend.store.store import Store
+from memtend_tui.actions import bindings_for
+from memtend_tui.keymap import key_for
+from memtend_tui.screens.dialogs import Choose
+from memtend_tui.sessions.browser import LULL, Browser
+from memtend_tui.sessions.items import Item
+from memtend_tui.sessions.pick import Pick
+from memtend_tui.sessions.profile import ProfileScreen
+from memtend_tui.sweep.case import plain
+from memtend_tui.sweep.checker import in_background
+from memtend_tui.widgets.reader import Reader
+
+_FOR_UNKNOWN = ("link_name", "create_entity", "ignore_name")
+_KIND_KEYS = dict(zip("123", KINDS, strict=True))
+_EMPTY = Content.assemble(
+    ("No entities yet.\n\n", "bold $foreground"),
+    "An entity is an entry about a person, a project or an organisation: a prompt that names it "
+    "gets its latest memories. Names that keep coming up are offered here, and "
+    "`memtend entities create` adds any other.",
+)
+
+
+class EntitiesScreen(Browser[Entity | Unknown]):
+    BINDINGS = bindings_for("entities")
+    SCOPE = "entities"
+    OPENS = "open_entity"
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, Reader())
+        self._entities: list[Entity] = []
+        self._unknown: list[Unknown] = []
+
+    def on_mount(self) -> None:
+        self.listing.border_title = "Entities"
+        self.reload()
+
+    def reload(self) -> None:
+        self._find()
+
+    def preview(self, value: Entity | Unknown) -> None:
+        self.detail.border_title = Content(plain(value.name))
+        if isinstance(value, Entity):
+            self._read_profile(value)
+            return
+        self.workers.cancel_group(self, "profile")
+        link, create, ignore = (key_for(self.app, id) for id in _FOR_UNKNOWN)
+        self.detail.show(
+            f"It came up {counted(value.count, 'time')}, and matches no entity.\n\n"
+            f"> {value.example}\n\n"
+            f"`{link}` makes it another name of an entity.\n"
+            f"`{create}` creates an entity for it.\n`{ignore}` ignores it from now on."
+        )
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "open_entity":
+            return isinstance(self.items.current, Entity)
+        return action not in _FOR_UNKNOWN or isinstance(self.items.current, Unknown)
+
+    def action_open_entity(self) -> None:
+        if isinstance(entity := self.items.current, Entity):
+            self.app.push_screen(ProfileScreen(self.store, entity))
+
+    def action_link_name(self) -> None:
+        if not self._entities:
+            self.say("There is no entity to link it to yet.", "$warning")
+        elif unknown := self.items.current:
+
+            def link(path: str | None) -> None:
+                if path:
+                    self.write(partial(link_name, self.store, unknown.name, path))
+
+            entries = [*filter(None, (self.store.catalog.entry(e.path) for e in self._entities))]
+            title = f"“{plain(unknown.name)}” is another name of"
+            self.app.push_screen(Pick(title, self._entities, entries), link)
+
+    def action_create_entity(self) -> None:
+        if unknown := self.items.current:
+
+            def create(key: str | None) -> None:
+                if key:
+                    self.write(partial(create_entity, self.store, unknown.name, _KIND_KEYS[key]))
+
+            title = f"What is “{plain(unknown.name)}”?"
+            self.app.push_screen(Choose(title, list(_KIND_KEYS.items())), create)
+
+    def action_ignore_name(self) -> None:
+        if unknown := self.items.current:
+            self.dismiss_item(
+                f"ignore {unknown.name}",
+                partial(ignore_name, self.store, unknown.name),
+                partial(heed_name, self.store, unknown.name),
+            )
+
+    def action_entities_undo(self) -> None:
+        self.undo_answer()
+
+    @work(exclusive=True, group="find")
+    async def _find(self) -> None:
+        """The entities come at once. Unknown names take reading every entry and many prompts."""
+        try:
+            self._entities = await in_background(partial(entities, self.store))
+            if not self.items.rows:
+                self._list(Content("Looking for names…"))
+            self._unknown = await in_background(partial(unknown_names, self.store))
+        except MemtendError as error:
+            self.say(str(error), "$error")
+        self._list(_EMPTY)
+
+    def _list(self, if_none: Content) -> None:
+        items: list[Item[Entity | Unknown]] = [
+            Item(each, each.name, each.kind, ", ".join(each.aliases)) for each in self._entities
+        ]
+        if self._unknown:
+            items.append(Item(Unknown("", 0, ""), "names that match nothing", heading=True))
+        items += [Item(each, each.name, f"{each.count:,}×", each.example) for each in self._unknown]
+        self.show(items, if_none)
+
+    @work(exclusive=True, group="profile")
+    async def _read_profile(self, entity: Entity) -> None:
+        await asyncio.sleep(LULL)
+        try:
+            found = await in_background(partial(profile, self.store, entity.path))
+        except MemtendError as error:
+            self.say(str(error), "$error")
+        else:
+            entry = self.store.catalog.entry(entity.path)
+            self.detail.show(_profile_text(entry.description if entry else "", found))
+
+
+def _profile_text(description: str, found: Profile) -> str:
+    seen = f"Last came up {long_age(found.last_seen)}." if found.last_seen else "Never came up."
+    lines = [description, seen, "", f"## {counted(len(found.memories), 'memory', 'memories')}"]
+    lines += [f"- {each.name} ({short_age(each.modified)})" for each in found.memories]
+    lines += ["", f"## {counted(len(found.sessions), 'session')}"]
+    lines += [f"- {each.title} ({short_age(each.ended)})" for each in found.sessions]
+    return "\n".join(lines)

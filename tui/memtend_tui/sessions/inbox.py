@@ -1,0 +1,92 @@
+"""Proposed memories, each a key away from being an entry or being gone."""
+
+from functools import partial
+
+from textual.content import Content
+
+from memtend.base.clock import long_age
+from memtend.base.text import shortened
+from memtend.sessions.catching.inbox import Candidate, Inbox
+from memtend.sessions.catching.kinds import KINDS
+from memtend.store.store import Store
+from memtend_tui.actions import bindings_for
+from memtend_tui.sessions.browser import Browser
+from memtend_tui.sessions.conversation import ConversationScreen
+from memtend_tui.sessions.items import Item
+from memtend_tui.sessions.reword import Reword, Reworded
+from memtend_tui.sweep.case import plain
+from memtend_tui.widgets.reader import Reader
+
+_QUOTED_LENGTH = 60
+_EMPTY = Content.assemble(
+    ("Nothing is waiting.\n\n", "bold $foreground"),
+    "Decisions, corrections and the like that came up in a session, and that memory lacks, are "
+    "proposed here when it ends. `memtend catch` goes through older sessions.",
+)
+
+
+class InboxScreen(Browser[Candidate]):
+    BINDINGS = bindings_for("inbox")
+    SCOPE = "inbox"
+    OPENS = "show_moment"
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, Reader())
+        self._inbox = Inbox(store)
+
+    def on_mount(self) -> None:
+        self.listing.border_title = "Inbox"
+        self.reload()
+
+    def reload(self) -> None:
+        waiting = self._inbox.open()
+        self.listing.border_subtitle = f"{len(waiting):,} waiting" if waiting else ""
+        self.show([_item(each) for each in waiting], _EMPTY)
+
+    def preview(self, value: Candidate) -> None:
+        self.detail.border_title = Content(plain(f"{value.kind} → {KINDS[value.kind]} entry"))
+        self.detail.show(candidate_text(value))
+
+    def action_accept_candidate(self) -> None:
+        if candidate := self.items.current:
+            self.write(partial(self._inbox.accept, candidate.id))
+
+    def action_edit_candidate(self) -> None:
+        if candidate := self.items.current:
+
+            def accept(edit: Reworded | None) -> None:
+                if edit:
+                    self.write(lambda: self._inbox.accept(candidate.id, **edit._asdict()))
+
+            self.app.push_screen(Reword(candidate), accept)
+
+    def action_reject_candidate(self) -> None:
+        if candidate := self.items.current:
+            self.dismiss_item(
+                f"reject “{shortened(candidate.text, _QUOTED_LENGTH)}”",
+                partial(self._inbox.reject, candidate.id),
+                partial(self._inbox.reopen, candidate.id),
+            )
+
+    def action_inbox_undo(self) -> None:
+        self.undo_answer()
+
+    def action_show_moment(self) -> None:
+        if candidate := self.items.current:
+            self.app.push_screen(ConversationScreen(candidate.session, candidate.uuid))
+
+
+def candidate_text(candidate: Candidate) -> str:
+    parts = [candidate.text]
+    if candidate.why:
+        parts.append(f"**Why:** {candidate.why}")
+    parts.append(f"## Said {long_age(candidate.time)}\n> {candidate.passage}")
+    if candidate.entities:
+        parts.append(f"About {', '.join(candidate.entities)}")
+    return "\n\n".join(parts)
+
+
+def _item(candidate: Candidate) -> Item[Candidate]:
+    repeats = f" · said {candidate.count}×" if candidate.count > 1 else ""
+    detail = f"{candidate.confidence:.0%} sure{repeats}"
+    return Item(candidate, candidate.text, candidate.kind, detail, candidate.time)

@@ -1,0 +1,81 @@
+"""Lists whose rows are a title over a line of detail."""
+
+import re
+from collections.abc import Sequence
+from typing import Generic, NamedTuple, TypeVar
+
+from textual.content import Content
+
+from memtend.base.clock import short_age
+from memtend.sessions.keeping.records import SessionInfo
+from memtend_tui.sweep.case import plain
+from memtend_tui.widgets.cursor_list import CursorList
+
+T = TypeVar("T")
+
+_MUTED = "$text-muted"
+_LEAD_CELLS = 16
+_SHORTEST_LIT = 2
+
+
+class Item(NamedTuple, Generic[T]):
+    """A `heading` is a divider, which the cursor passes."""
+
+    value: T
+    title: str
+    tag: str = ""
+    detail: str = ""
+    time: float = 0.0
+    heading: bool = False
+
+
+class ItemList(CursorList[Item[T]]):
+    """The words of `lit` stand out."""
+
+    def __init__(self) -> None:
+        super().__init__(row_height=2)
+        self.lit = ""
+
+    @property
+    def current(self) -> T | None:
+        return self.rows[self.cursor].value if self.rows else None
+
+    def show(self, items: Sequence[Item[T]], position: int | None = None) -> None:
+        """Without a `position` the cursor stays on its row, or else in its place."""
+        values, before = [item.value for item in items], self.current
+        if position is None:
+            position = values.index(before) if before and before in values else self.cursor
+        self.fill(items)
+        self.move_to(position)
+
+    def is_divider(self, row: Item[T]) -> bool:
+        return row.heading
+
+    def draw(self, row: Item[T], width: int) -> list[Content]:
+        if row.heading:
+            return [Content(), Content.styled(f"─── {row.title} ".ljust(width, "─"), _MUTED)]
+        age = Content.styled(f" {short_age(row.time):>4} " if row.time else " ", _MUTED)
+        room = max(width - age.cell_length - 1, 1)
+        title = self._light(Content(plain(row.title))).truncate(room, ellipsis=True, pad=True)
+        tag = Content.styled(f"{plain(row.tag)}  " if row.tag else "", "$secondary")
+        detail = self._light(Content.styled(self._from_match(plain(row.detail)), _MUTED))
+        below = Content.assemble("   ", tag, detail).truncate(max(width - 1, 1), ellipsis=True)
+        return [Content.assemble(" ", title, age), below]
+
+    def _words(self) -> list[str]:
+        return [word for word in self.lit.lower().split() if len(word) > _SHORTEST_LIT]
+
+    def _from_match(self, text: str) -> str:
+        """A narrow row must still show why it was found."""
+        places = [place for word in self._words() if (place := text.lower().find(word)) >= 0]
+        start = text.rfind(" ", 0, max(min(places, default=0) - _LEAD_CELLS // 2, 0)) + 1
+        return f"…{text[start:]}" if start > _LEAD_CELLS // 2 else text
+
+    def _light(self, text: Content) -> Content:
+        for word in self._words():
+            text = text.highlight_regex(f"(?i){re.escape(word)}", style="bold $accent")
+        return text
+
+
+def session_tag(info: SessionInfo) -> str:
+    return f"↳ {info.agent or 'subagent'}" if info.parent else info.kind

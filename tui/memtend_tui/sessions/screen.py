@@ -1,0 +1,233 @@
+"""Past sessions: list, search, filter, import and forget."""
+
+import asyncio
+from functools import partial
+
+from textual import on, work
+from textual.content import Content
+from textual.widgets import Input
+
+from memtend.base.errors import MemtendError
+from memtend.base.text import counted
+from memtend.sessions.archive import Sessions
+from memtend.sessions.conversation import Conversation
+from memtend.sessions.keeping.records import ImportReport
+from memtend.sessions.showing import local_time
+from memtend.store.store import Store
+from memtend_tui.actions import ACTIONS, bindings_for
+from memtend_tui.bars.keys import offer
+from memtend_tui.following import Progressed
+from memtend_tui.panes.index_jump import JumpInput
+from memtend_tui.screens.dialogs import Confirm
+from memtend_tui.sessions.browser import LULL, Browser
+from memtend_tui.sessions.conversation import ConversationScreen, read_session
+from memtend_tui.sessions.filters import Filters, Found, ask_filters, count_by_project, find
+from memtend_tui.sessions.transcript import Transcript
+from memtend_tui.sweep.case import plain
+from memtend_tui.sweep.checker import in_background
+from memtend_tui.widgets.meter import CELLS, meter
+
+# Reading a longer transcript would make the cursor stutter.
+_LARGEST_PREVIEW = 5_000_000
+_OWN_ACTIONS = {action.id for action in ACTIONS if action.scope in ("sessions", "browser")}
+_ABOUT_IMPORT = (
+    "This copies the transcripts of Claude Code, Codex and Gemini, for all projects, into a "
+    "folder that only you can read. The copies are exact: any secret that was pasted into a "
+    "session is in them, though it is never shown."
+)
+
+
+class SessionsScreen(Browser[Found]):
+    BINDINGS = bindings_for("sessions")
+    SCOPE = "sessions"
+    OPENS = "read_session"
+
+    def __init__(self, store: Store) -> None:
+        self._transcript = Transcript()
+        super().__init__(store, self._transcript)
+        self._filters = Filters(str(store.project))
+        self._query = JumpInput("words that were said")
+        self._query.display = False
+        self._importing = self._searching = self._read_when_found = False
+
+    def on_mount(self) -> None:
+        self.listing.mount(self._query, before=0)
+        self._list()
+
+    def reload(self) -> None:
+        """Sessions are not in the folder."""
+
+    def preview(self, value: Found) -> None:
+        info = value.info
+        self.detail.border_title = Content(plain(info.title))
+        facts = [info.client, local_time(info.started), counted(info.prompts, "prompt")]
+        self.detail.border_subtitle = Content(" · ".join(facts))
+        self._read_preview(value)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if self.focused is self._query:
+            return action not in _OWN_ACTIONS
+        return action not in ("read_session", "forget_session") or bool(self.items.rows) or None
+
+    def action_read_session(self) -> None:
+        if found := self.items.current:
+            self.app.push_screen(ConversationScreen(found.info.session, found.moment))
+
+    def action_search_sessions(self) -> None:
+        self._query.display = True
+        self.set_focus(self._query)
+
+    def action_all_projects(self) -> None:
+        project = "" if self._filters.project else str(self.store.project)
+        self._filters = self._filters._replace(project=project)
+        self._list()
+
+    @work
+    async def action_filter_sessions(self) -> None:
+        try:
+            self._filters = await ask_filters(self.app, self._filters)
+        except MemtendError as error:
+            self.say(str(error), "$error")
+        else:
+            self.say("")
+            self._list()
+
+    def action_import_sessions(self) -> None:
+        if not self._importing:
+            question = Confirm("Import your transcripts?", _ABOUT_IMPORT)
+            self.app.push_screen(question, lambda yes: self._import() if yes else None)
+
+    def action_forget_session(self) -> None:
+        if found := self.items.current:
+            question = Confirm(
+                f"Forget “{plain(found.info.title)}” for good?",
+                "This erases the session and its subagents, and it is not imported again. "
+                "It cannot be undone.",
+            )
+            session = found.info.session
+            self.app.push_screen(question, lambda yes: self._forget(session) if yes else None)
+
+    def action_close_browser(self) -> None:
+        if self._query.display:
+            self._drop_search()
+        else:
+            self.dismiss()
+
+    @on(Input.Changed)
+    def _list(self) -> None:
+        self._searching = True
+        self._find(self._query.value)
+
+    @on(JumpInput.Stepped)
+    def _step(self, message: JumpInput.Stepped) -> None:
+        self.items.move_by(message.rows)
+
+    @on(JumpInput.Accepted)
+    def _accept_search(self) -> None:
+        self.set_focus(None)
+        self._read_when_found = self._searching
+        if not self._searching:
+            self.action_read_session()
+
+    @on(JumpInput.Cancelled)
+    def _drop_search(self) -> None:
+        self.set_focus(None)
+        self._query.display = False
+        self._query.value = ""
+
+    @on(Progressed)
+    def _show_progress(self, message: Progressed) -> None:
+        message.stop()
+        if self._importing:
+            bar = meter(message.done / max(message.total, 1), CELLS, "$accent")
+            self.show_news(bar + f" importing {message.done:,} of {message.total:,}")
+
+    @work(exclusive=True, group="find")
+    async def _find(self, query: str) -> None:
+        await asyncio.sleep(LULL if query else 0)
+        try:
+            items = await in_background(partial(find, query, self._filters))
+            kept = len(items) or (await in_background(count_by_project)).total()
+        except MemtendError as error:
+            self.show([], Content.styled(plain(str(error)), "$error"))
+            return
+        self.listing.border_title = Content(plain(f"Sessions · {self._filters}"))
+        self.listing.border_subtitle = counted(len(items), "session") if items else ""
+        self.items.lit = query
+        self.show(items, self._why_none(kept), position=0)
+        if self._read_when_found:
+            self.action_read_session()
+        self._searching = self._read_when_found = False
+
+    def _why_none(self, kept: int) -> Content:
+        if not kept:
+            return Content.assemble(
+                ("No sessions are kept yet.\n\n", "bold $foreground"),
+                "Clients delete their transcripts, Claude Code after 30 days. memtend can keep "
+                "them, to search, to read and to propose memories from.\n\n",
+                offer(self.app, "import_sessions", "imports the ones on this machine."),
+            )
+        offers = [offer(self.app, "filter_sessions", "changes the filter.")]
+        if self._filters.project:
+            offers.insert(0, offer(self.app, "all_projects", "looks in all projects."))
+        lead = f"No match among the {counted(kept, 'session')} kept.\n"
+        return Content("\n").join([Content(lead), *offers])
+
+    @work(exclusive=True, group="preview")
+    async def _read_preview(self, found: Found) -> None:
+        await asyncio.sleep(LULL)
+        conversation = Conversation("", "", "", [])
+        if found.info.size > _LARGEST_PREVIEW:
+            self.detail.border_subtitle = offer(self.app, "read_session", "reads this long one")
+        else:
+            try:
+                _, conversation = await in_background(partial(read_session, found.info.session))
+            except MemtendError as error:
+                self.say(str(error), "$error")
+        self._transcript.open(conversation, found.moment)
+
+    @work(group="change")
+    async def _import(self) -> None:
+        def run() -> ImportReport:
+            with Sessions.open() as sessions:
+                return sessions.import_files(progress=report_progress)
+
+        def report_progress(done: int, total: int) -> None:
+            self.post_message(Progressed(done, total))
+
+        self._importing = True
+        self.say("Looking for transcripts…", "$text-muted")
+        try:
+            report = await in_background(run)
+        except MemtendError as error:
+            self.say(str(error), "$error")
+        else:
+            self.say(_outcome(report), "$warning" if report.problems else "$success")
+        self._importing = False
+        self._list()
+
+    @work(group="change")
+    async def _forget(self, session: str) -> None:
+        def run() -> list[str]:
+            with Sessions.open() as sessions:
+                return sessions.forget(session)
+
+        self.say("Erasing…", "$text-muted")
+        try:
+            copies = await in_background(run)
+        except MemtendError as error:
+            self.say(str(error), "$error")
+        else:
+            remains = f" Copies remain: {'; '.join(copies)}" if copies else ""
+            self.say(f"✓ Forgot the session.{remains}", "$warning" if copies else "$success")
+        self._list()
+
+
+def _outcome(report: ImportReport) -> str:
+    if not (report.sessions or report.unchanged or report.skipped or report.problems):
+        return "No transcripts in the usual places. `memtend sessions import PATH` takes others."
+    news = (
+        f"✓ {counted(len(report.sessions), 'session')} new or grown, {report.unchanged:,} unchanged"
+    )
+    left_out = f", {counted(report.skipped.total(), 'file')} left out" if report.skipped else ""
+    return " ".join([f"{news}{left_out}.", *report.problems[:1]])

@@ -1,0 +1,100 @@
+"""A conversation on screen: the person, the agent and its tools, each in their own look."""
+
+from bisect import bisect_left, bisect_right
+from operator import attrgetter
+
+from textual.strip import Strip
+
+from memtend.sessions.conversation import Conversation
+from memtend_tui.sessions.script import Line, lay_out
+from memtend_tui.widgets.highlighting import Highlighter, Span, highlighted
+from memtend_tui.widgets.reader import Reader
+
+_MARGIN = "  "
+_TURN = attrgetter("turn")
+_COLORS = {"person": "heading", "agent": "agent", "machine": "reason"}
+_CONTEXT_LINES = 3
+
+
+class Transcript(Reader):
+    COMPONENT_CLASSES = {"syntax--agent", "syntax--failure", "syntax--moment"}
+    DEFAULT_CSS = """
+    Transcript {
+        .syntax--agent { color: $secondary; text-style: bold; }
+        .syntax--failure { color: $error; }
+        .syntax--moment { color: $accent; text-style: bold; }
+    }
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._conversation = Conversation("", "", "", [])
+        self._script: list[Line] = []
+        self._moment = ""
+        self._highlighters: dict[int, Highlighter] = {}
+        self.tools = self.machine = False
+
+    def open(self, conversation: Conversation, moment: str = "") -> None:
+        """Show it from the record called `moment`, or else from its start."""
+        self._conversation, self._moment = conversation, moment
+        self._lay_out()
+        found = (at for at, line in enumerate(self._script) if self._is_moment(line))
+        self.go_to_line(max(next(found, 0) - _CONTEXT_LINES, 0))
+
+    def refold(self, *, tools: bool, machine: bool) -> None:
+        turn = self._script[self.top_line].turn if self._script else 0
+        self.tools, self.machine = tools, machine
+        self._lay_out()
+        self.go_to_line(bisect_left(self._script, turn, key=_TURN))
+
+    def go_to_prompt(self, step: int) -> None:
+        """The next (1) or previous (-1) thing that the person typed."""
+        for at in range(self.top_line + step, len(self._script) if step > 0 else -1, step):
+            if self._script[at][1:3] == ("person", "speaker"):
+                self.go_to_line(at)
+                return
+
+    def render_line(self, y: int) -> Strip:
+        strip, row = super().render_line(y), y + self.scroll_offset.y
+        if not self._script or row >= len(self._rows):
+            return strip
+        line = self._script[self._rows[row].line]
+        if self._is_moment(line):
+            bar = highlighted(self, "┃", [Span(0, 1, "moment")])
+        elif line.role == "person" and line.part != "gap":
+            bar = highlighted(self, "│", [Span(0, 1, "heading")])
+        else:
+            return strip
+        edge = Strip(bar.render(self.app.console)).apply_style(self._background)
+        return Strip.join([edge, strip.crop(1)])
+
+    def _is_moment(self, line: Line) -> bool:
+        uuid = self._conversation.turns[line.turn].uuid
+        return bool(uuid) and uuid == self._moment and line.part != "gap"
+
+    def _lay_out(self) -> None:
+        self._script = lay_out(
+            self._conversation, tools=self.tools, machine=self.machine, moment=self._moment
+        )
+        self._highlighters = {}
+        self.show("\n".join(_MARGIN + line.text for line in self._script))
+
+    def _spans(self, line: int) -> list[Span]:
+        if not self._script:
+            return []
+        turn, role, part, text = self._script[line]
+        end = len(_MARGIN + text)
+        if part == "speaker":
+            name_end = len(_MARGIN) + text.index("  ")
+            return [Span(0, name_end, _COLORS[role]), Span(name_end, end, "mark")]
+        if part == "failure":
+            return [Span(0, end, "failure")]
+        if role in ("tool", "machine"):
+            return [Span(0, end, "mark")]
+        # One for each turn, so that a fence left open does not colour the rest.
+        first = bisect_left(self._script, turn, key=_TURN)
+        if turn not in self._highlighters:
+            own = self._script[first : bisect_right(self._script, turn, key=_TURN)]
+            self._highlighters[turn] = Highlighter([each.text for each in own])
+        spans = self._highlighters[turn].spans(line - first)
+        return [Span(start + len(_MARGIN), end + len(_MARGIN), kind) for start, end, kind in spans]
