@@ -161,7 +161,12 @@ def test_an_unusable_index_opens_empty(index, home, change):
         assert again.sessions() == {}
 
 
-@pytest.mark.parametrize("use", [lambda index: index.search("hello"), lambda i: put(i, "a", "Hi")])
+def put_in_a_transaction(index):
+    with index.database() as database, database.transaction():
+        put(index, "a", "Hi")
+
+
+@pytest.mark.parametrize("use", [lambda index: index.search("hello"), put_in_a_transaction])
 def test_damage_found_later_empties_it(index, use):
     put(index, "a", "Hello")
     with index.database() as database:

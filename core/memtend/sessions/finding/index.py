@@ -128,7 +128,7 @@ class SessionIndex:
         try:
             yield database
         except DamagedDatabaseError:
-            if database is self._database:
+            if database is self._database and not database.in_transaction:
                 database.close()
                 self._database = new_index(database.path)
             raise
@@ -137,7 +137,8 @@ class SessionIndex:
     def _writing(self) -> Iterator[Database]:
         with self.database() as database:
             # What a power cut takes is put again from the archive.
-            database.run("PRAGMA synchronous = NORMAL")
+            if not database.in_transaction:
+                database.run("PRAGMA synchronous = NORMAL")
             with database.transaction():
                 yield database
 
