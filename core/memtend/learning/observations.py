@@ -1,0 +1,45 @@
+"""What a synthesis finds, and the evidence behind it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Source = Literal["session", "audit", "entry", "commit"]
+PatternKind = Literal["correction", "decision", "commands", "error"]
+GapKind = Literal["ignored-rule", "missing-entry", "missing-notes", "overdue"]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Something that can be opened.
+
+    `reference` is `<session>#<uuid>`, an audit record's `<day>/<file>`, an entry's path or a
+    commit's hash. `quote` is short, and masked.
+    """
+
+    source: Source
+    reference: str
+    time: float
+    quote: str
+    session: str = ""
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """The same thing in three or more sessions. `steps` are the commands of a sequence."""
+
+    kind: PatternKind
+    text: str
+    confidence: float
+    evidence: tuple[Evidence, ...]
+    steps: tuple[str, ...] = ()
+    by_model: bool = False
+
+
+@dataclass(frozen=True)
+class Gap:
+    """Where memory falls short. `entry` is the one concerned, if any."""
+
+    kind: GapKind
+    text: str
+    evidence: tuple[Evidence, ...]
+    entry: str = ""
