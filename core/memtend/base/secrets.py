@@ -21,8 +21,9 @@ class Secret(NamedTuple):
 def find_secrets(text: str) -> list[Secret]:
     """The credentials in `text`, in order and without overlaps."""
     # One byte for each character, so that offsets survive the change of case.
-    folded = text.encode("ascii", "replace").lower()
-    found = [secret for rule in _RULES for secret in _matches(rule, text, folded)]
+    folded = text.encode("ascii", "replace").lower().decode()
+    cued = [(cue, rule) for cue, rule in _CUES if cue in folded]
+    found = [secret for cue, rule in cued for secret in _matches(rule, cue, text, folded)]
     secrets: list[Secret] = []
     for secret in sorted(found, key=lambda secret: secret.start):
         if not secrets or secret.start >= secrets[-1].end:
@@ -164,15 +165,15 @@ _RULES = (
     _assignment("token", "token", _is_credential),
     _assignment("API key", "api_key|api-key|apikey|api key", _is_api_key),
 )
+_CUES = [(cue, rule) for rule in _RULES for cue in rule.cues.split("|")]
 
 
-def _matches(rule: _Rule, text: str, folded: bytes) -> Iterator[Secret]:
-    for cue in rule.cues.encode().split(b"|"):
-        position = folded.find(cue)
-        while position >= 0:
-            match = re.compile(rule.pattern).match(text, position)
-            if match:
-                group = match.lastindex or 0
-                if rule.is_real(match[group]):
-                    yield Secret(rule.kind, *match.span(group))
-            position = folded.find(cue, match.end() if match else position + 1)
+def _matches(rule: _Rule, cue: str, text: str, folded: str) -> Iterator[Secret]:
+    position = folded.find(cue)
+    while position >= 0:
+        match = re.compile(rule.pattern).match(text, position)
+        if match:
+            group = match.lastindex or 0
+            if rule.is_real(match[group]):
+                yield Secret(rule.kind, *match.span(group))
+        position = folded.find(cue, match.end() if match else position + 1)

@@ -25,6 +25,7 @@ GROUPS = (
     ("Past sessions", "sessions", ("sessions",)),
     ("Catch what mattered", "catching", ("catch", "inbox")),
     ("Take back", "restoring", ("undo", "redo", "revert", "restore")),
+    ("People and projects", "entities", ("entities",)),
     ("Brief the agent", "briefing", ("brief", "handoff", "journal", "tier", "prompt", "init")),
     ("Called by the agent's client", "hooking", ("hook",)),
     ("Serve", "serving", ("mcp",)),

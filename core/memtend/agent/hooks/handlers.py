@@ -68,8 +68,8 @@ def _start(store: Store, event: Event) -> str:
 
     def begin(visit: Visit) -> Visit:
         # A resumed session still has in its context what it was given before.
-        briefed = visit.briefed if source == "resume" else time.time()
-        return visit._replace(briefed=briefed, given=tuple(brief.paths), ended=0)
+        briefed, kept = (visit.briefed, visit.given) if source == "resume" else (time.time(), ())
+        return visit._replace(briefed=briefed, given=tuple(dict.fromkeys((*kept, *brief.paths))), ended=0)
 
     _update(store, event, begin)
     return brief.text
@@ -94,8 +94,8 @@ def _prompt(store: Store, event: Event) -> str:
     known = store.history.usage.used_in(event.session, visit.briefed).union(visit.given)
     context = context_for(store, prompt, cap=event.client.cap, skip=known)
     with logged(event.name), store.history.database.transaction():
-        store.history.usage.note_recalls(event.session, context.reasons)
-        asked = visit._replace(prompts=visit.prompts + 1, request=_quoted(prompt), reply="")
+        store.history.usage.note_recalls(event.session, {hit.path: hit.why for hit in context.hits})
+        asked = visit.with_request(_quoted(prompt))._replace(given=visit.given + context.marks)
         store.history.visits.put(asked._replace(active=time.time(), ended=0))
     return context.text
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from memtend.base.database import Database
 from memtend.base.errors import DamagedDatabaseError
+from memtend.base.paths import session_index_file
 from memtend.base.text import one_line
 from memtend.search.fulltext import SNIPPET_LENGTH
 from memtend.search.passages import best_passage, shortened
@@ -18,7 +19,6 @@ from memtend.sessions.finding.meaning import embed_pending, pending
 from memtend.sessions.finding.ranking import Ranked, rank
 from memtend.sessions.finding.schema import SPAN, new_index, open_index
 
-FILE_NAME = "sessions-index.db"
 
 
 class SessionHit(NamedTuple):
@@ -41,7 +41,7 @@ class SessionIndex:
     """
 
     def __init__(self, home: Path) -> None:
-        self._database = open_index(home / FILE_NAME)
+        self._database = open_index(session_index_file(home))
 
     def put(self, conversation: Conversation, info: Described) -> None:
         """Add or replace a session. Its secrets must have been masked."""

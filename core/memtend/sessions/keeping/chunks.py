@@ -30,7 +30,7 @@ def read_chunks(database: Database, session: str) -> Iterator[bytes]:
 
 def append_chunks(database: Database, session: str, start: int, file: BinaryIO, end: int) -> None:
     """Add what `file` holds from where it stands, which is `start`, up to `end`."""
-    compressor = zstandard.ZstdCompressor(level=6, write_checksum=True)
+    compressor = zstandard.ZstdCompressor(write_checksum=True)
     while start < end:
         if not (chunk := file.read(min(CHUNK_SIZE, end - start))):
             raise OSError("it shrank while it was being read")

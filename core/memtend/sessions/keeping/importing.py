@@ -32,6 +32,8 @@ _EMPTY = "empty"
 _OTHER_FORMAT = "no conversation, or another format"
 # Whether a file with one of these outcomes is wanted depends on settings, which can change.
 _BY_POLICY = "policy"
+# Bytes of transcript. The search index takes many sessions at once far quicker than one by one.
+_INDEXED_AT_ONCE = 16 << 20
 
 
 class _Sighting(NamedTuple):
@@ -52,6 +54,7 @@ class Importer:
         self._policy = read_policy()
         self._changed: dict[str, None] = {}
         self._changed_files = 0
+        self._unindexed: list[tuple[Conversation, SessionInfo]] = []
         self._records: Counter[str] = Counter()
 
     def run(
@@ -62,6 +65,8 @@ class Importer:
         seen = {path: _Sighting(*fields) for path, *fields in rows}
         outcomes: Counter[str] = Counter()
         problems = []
+        # One wait for the disk at the end, instead of two for each file.
+        self._database.run("PRAGMA synchronous = NORMAL")
         for done, path in enumerate(files, 1):
             try:
                 outcomes[self._visit(path, seen.get(bytes(path)))] += 1
@@ -70,6 +75,9 @@ class Importer:
                 problems.append(f"Cannot read {abbreviate(path)}: {cause}.")
             if progress:
                 progress(done, len(files))
+        self._database.run("PRAGMA synchronous = FULL")
+        self._database.run("PRAGMA wal_checkpoint(PASSIVE)")
+        self._index()
         self._sessions.level_index()
         unchanged = outcomes.pop(_KEPT, 0) - self._changed_files
         return ImportReport([*self._changed], unchanged, outcomes, self._records, problems, expired)
@@ -108,15 +116,29 @@ class Importer:
             if self._database.value(sql, info.session, info.parent):
                 return _Sighting(stamp, _FORGOTTEN)
             stored = self._store(path, info, _opening(conversation))
-            if stored:
-                # Under the archive's lock, or a `forget` in between would miss this text.
-                with suppress(DamagedDatabaseError):  # It has emptied itself, and is refilled.
-                    self._sessions.index.put(conversation, stored)
         if stored:
             self._changed[stored.session] = None
             self._changed_files += 1
             self._records.update(conversation.skipped)
+            self._unindexed.append((conversation, stored))
+            if sum(each.size for _, each in self._unindexed) > _INDEXED_AT_ONCE:
+                self._index()
         return _Sighting(stamp, _KEPT, ended=info.ended)
+
+    def _index(self) -> None:
+        """Under the archive's lock, so that nothing comes back that was forgotten meanwhile."""
+        index = self._sessions.index
+        # A damaged index empties itself, and is refilled at the end of the run.
+        with (
+            suppress(DamagedDatabaseError),
+            self._database.transaction(),
+            index.database() as words,
+            words.transaction(),
+        ):
+            for conversation, info in self._unindexed:
+                if self._register.get(info.session) == info:
+                    index.put(conversation, info)
+        self._unindexed.clear()
 
     def _store(self, path: Path, info: SessionInfo, opening: bytes | None) -> SessionInfo | None:
         """Add to the copy that the file continues, or else begin another. None if all is held."""
