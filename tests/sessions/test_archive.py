@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from memtend import MemtendError, NewerFormatError, Sessions
 from memtend.base.clock import DAY
 from memtend.base.config import config_path
-from memtend.base.paths import data_home
+from memtend.base.database import database_files
+from memtend.base.paths import data_home, session_index_file
 from memtend.folder.discovery import claude_config_dir, slug
-from memtend.sessions.finding.index import FILE_NAME
 from memtend.sessions.keeping import chunks, importing
 from tests.sessions.transcripts import (
     START,
@@ -205,7 +205,8 @@ def test_only_export_gives_a_secret(sessions, write):
     sessions.import_files()
     assert TOKEN not in repr((sessions.list(), sessions.search("walrus")))
     assert TOKEN not in repr(sessions.conversation("s1"))
-    assert all(TOKEN.encode() not in f.read_bytes() for f in data_home().glob(f"{FILE_NAME}*"))
+    index = database_files(session_index_file(data_home()))
+    assert {TOKEN.encode() in file.read_bytes() for file in index} == {False}
     assert TOKEN.encode() in exported(sessions, "s1")
 
 
@@ -242,7 +243,7 @@ def test_a_lost_index_is_filled_again(write):
     write()
     with Sessions.open() as sessions:
         sessions.import_files()
-    (data_home() / FILE_NAME).write_bytes(os.urandom(5000))
+    session_index_file(data_home()).write_bytes(os.urandom(5000))
     with Sessions.open() as sessions:
         assert names(sessions.search("walrus")) == ["s1"]
 

@@ -1,42 +1,123 @@
-"""What one prompt is given: the passages that bear on it, or nothing."""
+"""What one prompt is given: a few parts that share one budget, or nothing."""
 
-from collections.abc import Collection
-from typing import NamedTuple
+import sys
+from collections.abc import Collection, Iterator
+from typing import TYPE_CHECKING, NamedTuple
 
 from memtend.base.clock import long_age
 from memtend.base.config import setting
+from memtend.base.paths import session_index_file
 from memtend.base.text import one_line, printable, utf16_length
 from memtend.search.hits import Hit
 from memtend.search.passages import shortened
 from memtend.store.store import Store
 
+if TYPE_CHECKING:
+    from memtend.sessions.entities.recalling import Named
+
 DEFAULT_BUDGET = 1_800
+MOST_RECALLED = 3
 _SHORTEST_PASSAGE = 60
+_MOST_CHOICES = 6
+_FILES_SHARE = 0.25
+# No entry's path starts with a slash, so a session can keep these with the paths it was given.
+_FILES_GIVEN = "/files"
+_ASKED = "/asked/"
 
 
 class Context(NamedTuple):
-    """`reasons` maps each entry in the text to why it is there."""
+    """`hits` are the entries in the text, best first. `marks` stand for the rest of it."""
 
     text: str = ""
-    reasons: dict[str, str] = {}
+    hits: tuple[Hit, ...] = ()
+    marks: tuple[str, ...] = ()
 
 
-def context_for(store: Store, prompt: str, *, cap: int, skip: Collection[str] = ()) -> Context:
-    """Reads the catalog as it is: catch up first."""
+def context_for(
+    store: Store,
+    prompt: str,
+    *,
+    cap: int = sys.maxsize,
+    skip: Collection[str] = (),
+    limit: int = MOST_RECALLED,
+) -> Context:
+    """`skip` has paths and marks that were given before. `limit` is for what recall finds.
+
+    Reads the catalog as it is: catch up first.
+    """
     budget = min(setting("budget.prompt", DEFAULT_BUDGET), cap)
     if budget <= 0:
         return Context()
-    hits = store.recall(prompt, skip=skip, catch_up=False)
+    named = _named(store, prompt)
+    remarks: dict[str, str] = {}
+    for mark, remark in (*_doubts(named, skip), *_files(store, prompt, skip, budget)):
+        if (length := utf16_length(remark) + 1) <= budget:
+            remarks[mark] = remark
+            budget -= length
+    notes, hits = _notes(store, _entries(store, prompt, named, skip, limit), budget)
+    return Context("\n".join(filter(None, [notes, *remarks.values()])), hits, tuple(remarks))
+
+
+def _named(store: Store, prompt: str) -> "Named | None":
+    if not store.catalog.has_entities():
+        return None
+    from memtend.sessions.entities.recalling import Named
+
+    return Named(store.catalog, prompt)
+
+
+def _entries(
+    store: Store, prompt: str, named: "Named | None", skip: Collection[str], limit: int
+) -> list[Hit]:
+    """The most wanted first: who is named, what bears on the prompt, the latest about them."""
+    hits = store.recall(prompt, limit, skip=skip, catch_up=False)
+    if named:
+        recalled = (hit for hit in hits if not named.is_false_lead(hit))
+        hits = [*named.entries(), *recalled, *named.memories(skip)]
+    firsts: dict[str, Hit] = {}
+    return [hit for hit in hits if hit.path not in skip and firsts.setdefault(hit.path, hit) is hit]
+
+
+def _doubts(named: "Named | None", skip: Collection[str]) -> Iterator[tuple[str, str]]:
+    for name, paths in named.paths.items() if named else ():
+        if len(paths) > 1 and (mark := _ASKED + name.lower()) not in skip:
+            rest = len(paths[_MOST_CHOICES:])
+            choices = " or ".join(paths[:_MOST_CHOICES]) + (f" or {rest} more" if rest else "")
+            advice = "Ask the user which is meant; never guess."
+            yield mark, printable(f'"{name}" is ambiguous: it could be {choices}. {advice}')
+
+
+def _files(
+    store: Store, prompt: str, skip: Collection[str], budget: int
+) -> Iterator[tuple[str, str]]:
+    if _FILES_GIVEN in skip:
+        return
+    if not session_index_file().exists() and not store.history.visits.any_wrote(store.session):
+        return
+    from memtend.sessions.earlier_work import earlier_work
+
+    if work := earlier_work(store, prompt):
+        files = list(work.files)
+        while files[1:] and len(", ".join(files)) > budget * _FILES_SHARE:
+            files.pop()
+        label = f"Files changed when this was last worked on ({long_age(work.ended)})"
+        yield _FILES_GIVEN, printable(one_line(f"{label}: {', '.join(files)}"))
+
+
+def _notes(store: Store, hits: list[Hit], budget: int) -> tuple[str, tuple[Hit, ...]]:
+    """As many of the first hits as fit. What a short one leaves over goes to the longer."""
     heading = printable(
         f"Possibly relevant notes from memory in {store.root} (may be out of date):"
     )
     while hits:
-        share = (budget - utf16_length(heading)) // len(hits)
-        notes = [_note(store, hit, share) for hit in hits]
-        if all(notes):
-            return Context(heading + "".join(notes), {hit.path: hit.why for hit in hits})
-        hits.pop()
-    return Context()
+        room, notes = budget - utf16_length(heading), dict[Hit, str]()
+        for hit in sorted(hits, key=lambda hit: len(hit.description) + len(hit.snippet)):
+            notes[hit] = _note(store, hit, room // (len(hits) - len(notes)))
+            room -= utf16_length(notes[hit])
+        if all(notes.values()):
+            return heading + "".join(notes[hit] for hit in hits), tuple(hits)
+        hits = hits[:-1]
+    return "", ()
 
 
 def _note(store: Store, hit: Hit, room: int) -> str:

@@ -18,6 +18,11 @@ def config_home() -> Path:
     return _home("XDG_CONFIG_HOME", ".config")
 
 
+def session_index_file(home: Path | None = None) -> Path:
+    """Named here, so that a hook can see that there is none without importing anything."""
+    return (home or data_home()) / "sessions-index.db"
+
+
 def _home(variable: str, usual: str) -> Path:
     # Not platformdirs: importing it would take a quarter of all the time that a hook may add.
     if chosen := os.environ.get("MEMTEND_HOME"):

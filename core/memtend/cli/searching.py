@@ -3,7 +3,7 @@
 import click
 
 from memtend.cli.options import json_option, limit_option, with_filter, with_store
-from memtend.cli.output import Cell, note, print_json, print_table
+from memtend.cli.output import Cell, note, print_json, print_table, say
 from memtend.cli.reports import type_cell
 from memtend.search.filters import Filter
 from memtend.search.hits import Hit
@@ -50,16 +50,24 @@ def search(store: Store, words: tuple[str, ...], where: Filter, limit: int, as_j
 @commands.command()
 @_text_argument
 @with_store
-@limit_option(3)
+@limit_option(None, "List only the entries, and at most N.")
 @json_option
-def recall(store: Store, words: tuple[str, ...], limit: int, as_json: bool) -> None:
-    """Show the entries that a prompt would bring to mind.
+def recall(store: Store, words: tuple[str, ...], limit: int | None, as_json: bool) -> None:
+    """Show what a prompt would get.
 
-    Unlike `search`, it gives nothing when no entry fits well.
+    That is who it names, the entries that fit it well, and the files changed last time. Unlike
+    `search`, it often gives nothing.
 
     JSON, best first: [{path, name, description, type, snippet}]
     """
-    _report(store.recall(" ".join(words), limit=limit), as_json, "No entry fits well enough.")
+    from memtend.agent.prompt_context import MOST_RECALLED, context_for
+
+    store.catch_up()
+    context = context_for(store, " ".join(words), limit=limit or MOST_RECALLED)
+    if context.text and not as_json and not limit:
+        say(context.text)
+    else:
+        _report(list(context.hits[:limit]), as_json, "No entry fits well enough.")
 
 
 def _report(hits: list[Hit], as_json: bool, when_empty: str) -> None:

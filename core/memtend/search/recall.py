@@ -90,7 +90,7 @@ def _fits(
         by_words = weight / _ENOUGH * (_WORDS_BESIDE_MEANING if id in closeness else 1)
         by_meaning = closeness.get(id, 0.0)
         score = doubt * _either(by_words, by_meaning)
-        if score >= _LEAST_SCORE and (entry := catalog.numbered(id)) and _is_current(entry):
+        if score >= _LEAST_SCORE and (entry := catalog.numbered(id)) and is_current(entry):
             reasons = terms[:_WORDS_IN_WHY] if by_words >= by_meaning else []
             for rejected in rejections.get(entry.path, ()):
                 score *= _left_after(rejected, reasons or SIMILAR_MEANING.split())
@@ -103,9 +103,10 @@ def _either(by_words: float, by_meaning: float) -> float:
     return float((by_words**4 + by_meaning**4) ** 0.25)
 
 
-def _is_current(entry: Entry) -> bool:
-    is_current = not entry.archived and not entry.superseded
-    return entry.kind == "entry" and is_current and entry.tier != _ON_DEMAND
+def is_current(entry: Entry) -> bool:
+    """Whether a prompt may be given it."""
+    stands = not entry.archived and not entry.superseded
+    return entry.kind == "entry" and stands and entry.tier != _ON_DEMAND
 
 
 def _left_after(rejected: str, reasons: list[str]) -> float:

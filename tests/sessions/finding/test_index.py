@@ -11,10 +11,11 @@ from hypothesis import strategies as st
 from memtend import Sessions
 from memtend.base.clock import DAY
 from memtend.base.errors import DamagedDatabaseError
+from memtend.base.paths import session_index_file
 from memtend.cli.semantic import semantic
 from memtend.search.semantic.location import NETWORK, model_folder
 from memtend.sessions.conversation import Conversation, Turn
-from memtend.sessions.finding.index import FILE_NAME, SessionIndex
+from memtend.sessions.finding.index import SessionIndex
 from tests.search.model import downloaded_model
 from tests.sessions.transcripts import START, person, write_transcript
 
@@ -153,10 +154,10 @@ def test_an_unusable_index_opens_empty(index, home, change):
     put(index, "a", "Hello")
     index.close()
     if change:
-        with closing(sqlite3.connect(home / FILE_NAME, isolation_level=None)) as database:
+        with closing(sqlite3.connect(session_index_file(home), isolation_level=None)) as database:
             database.execute(change)
     else:
-        (home / FILE_NAME).write_bytes(b"junk" * 2000)
+        session_index_file(home).write_bytes(b"junk" * 2000)
     with closing(SessionIndex(home)) as again:
         assert again.sessions() == {}
 

@@ -69,7 +69,9 @@ def _start(store: Store, event: Event) -> str:
     def begin(visit: Visit) -> Visit:
         # A resumed session still has in its context what it was given before.
         briefed, kept = (visit.briefed, visit.given) if source == "resume" else (time.time(), ())
-        return visit._replace(briefed=briefed, given=tuple(dict.fromkeys((*kept, *brief.paths))), ended=0)
+        return visit._replace(
+            briefed=briefed, given=tuple(dict.fromkeys((*kept, *brief.paths))), ended=0
+        )
 
     _update(store, event, begin)
     return brief.text

@@ -20,8 +20,8 @@ def sessions_about(sessions: Sessions, path: str, names: list[Name], own: list[s
     sessions.level_index()
     with sessions.index.database() as database:
         rows = database.rows(
-            f"SELECT session, text FROM passages JOIN sessions ON sessions.id = passages.id / {SPAN}"
-            " WHERE role IN ('person', 'agent') "
+            "SELECT session, text FROM passages "
+            f"JOIN sessions ON sessions.id = passages.id / {SPAN} WHERE role IN ('person', 'agent') "
             "AND passages.id IN (SELECT rowid FROM passage_words WHERE passage_words MATCH ?)",
             name_query(own),
         )

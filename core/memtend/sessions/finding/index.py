@@ -20,7 +20,6 @@ from memtend.sessions.finding.ranking import Ranked, rank
 from memtend.sessions.finding.schema import SPAN, new_index, open_index
 
 
-
 class SessionHit(NamedTuple):
     """`time` and `uuid` are those of the moment that `snippet` comes from."""
 

@@ -1,0 +1,116 @@
+"""The files that were written the last time that a prompt's subject was worked on."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from itertools import combinations
+
+from memtend.base.database import Database
+from memtend.base.paths import session_index_file
+from memtend.base.text import printable
+from memtend.search.everyday import is_everyday, without_fillers
+from memtend.search.words import fold, phrase, query_terms, stem
+from memtend.sessions.finding.schema import open_index, passage_range
+from memtend.store.store import Store
+
+# Every session has these, whatever it is about.
+_CHORES = frozenset(
+    map(
+        stem,
+        """
+        branch build commit debug diff docs fail implement issue lint md merge pass plan pr pull
+        push py readme rebase refactor resume review session src task ts
+        """.split(),  # noqa: SIM905
+    )
+)
+_LEAST_SHARED = 2
+_LEAST_SHARE = 0.6
+# A prompt with more telling words than this brings its own context.
+_MOST_TERMS = 12
+_RAREST = 3
+_CANDIDATES = 4
+_OPENING_PASSAGES = 30
+_REQUESTS = 2
+_MOST_FILES = 8
+
+
+class Work:
+    """`subject` is how a session began."""
+
+    def __init__(self, session: str, ended: float, subject: str, files: Sequence[str]) -> None:
+        self.session = session
+        self.ended = ended
+        self.subject = subject
+        self.files = files
+
+
+def earlier_work(store: Store, prompt: str) -> Work | None:
+    """Its `files` still exist, and are relative to the project."""
+    terms = _telling(prompt)
+    if not _LEAST_SHARED <= len(terms) <= _MOST_TERMS:
+        return None
+    least = max(_LEAST_SHARED, len(terms) * _LEAST_SHARE)
+    visits = store.history.visits.wrote_about(list(terms), 1)
+    works = [Work(each.session, each.active, each.opening, each.files) for each in visits]
+    works += _archived(store, list(terms.values()))
+    for work in sorted(works, key=lambda work: -work.ended):
+        # A subagent's session is named after its parent's.
+        is_ours = store.session and work.session.startswith(store.session)
+        if not is_ours and _shared(work, terms) >= least and (files := _existing(store, work)):
+            return Work(work.session, work.ended, work.subject, files)
+    return None
+
+
+def _telling(text: str) -> dict[str, str]:
+    """Words by their stems."""
+    terms = (term for term in query_terms(without_fillers(text)) if not is_everyday(term))
+    return {root: term for term in terms if (root := stem(fold(term))) not in _CHORES}
+
+
+def _shared(work: Work, terms: dict[str, str]) -> int:
+    file_names = " ".join(map(os.path.basename, work.files[-_MOST_FILES:]))
+    both = fold(f"{work.subject} {file_names}")
+    if sum(root in both for root in terms) < _LEAST_SHARED:
+        return 0
+    return len(terms.keys() & (_telling(work.subject) | _telling(file_names)))
+
+
+def _existing(store: Store, work: Work) -> list[str]:
+    """The index keeps every path with forward slashes, and one in front."""
+    project = store.project.as_posix().strip("/") + "/"
+    paths = (file.replace("\\", "/").lstrip("/") for file in reversed(work.files))
+    inside = (path.removeprefix(project) for path in paths if path.startswith(project))
+    kept = (path for path in inside if not (store.project / path).is_relative_to(store.root))
+    return [path for path in kept if os.path.isfile(store.project / path)][:_MOST_FILES]
+
+
+def _archived(store: Store, terms: list[str]) -> Iterator[Work]:
+    if not session_index_file().exists():
+        return
+    with closing(open_index(session_index_file())) as index:
+        count = "SELECT count(*) FROM session_words WHERE session_words MATCH ?"
+        counted = sorted((index.value(count, phrase(term)), phrase(term)) for term in terms)
+        held = [term for holders, term in counted if holders]
+        if len(held) < max(_LEAST_SHARED, len(terms) * _LEAST_SHARE):
+            return
+        pairs = " OR ".join(f"({a} AND {b})" for a, b in combinations(held[:_RAREST], 2))
+        titled = f"title: ({' OR '.join(held[:_RAREST])})"
+        for id, session, ended, title in index.rows(
+            "SELECT id, session, ended, title FROM sessions WHERE project = ? AND session != ? "
+            "AND id IN (SELECT rowid FROM session_words WHERE session_words MATCH ?) "
+            "AND EXISTS (SELECT 1 FROM files WHERE files.id = sessions.id) "
+            "ORDER BY id IN (SELECT rowid FROM session_words WHERE session_words MATCH ?) DESC, "
+            "ended DESC LIMIT ?",
+            *(printable(str(store.project)), store.session, pairs, titled, _CANDIDATES),
+        ):
+            files = [path for (path,) in index.rows("SELECT path FROM files WHERE id = ?", id)]
+            yield Work(session, ended, f"{title}\n{_opening(index, id)}", files)
+
+
+def _opening(index: Database, id: int) -> str:
+    first = passage_range(id)[0]
+    rows = index.rows(
+        "SELECT text FROM passages WHERE id BETWEEN ? AND ? AND role = 'person' LIMIT ?",
+        *(first, first + _OPENING_PASSAGES, _REQUESTS),
+    )
+    return "\n".join(text for (text,) in rows)
