@@ -30,7 +30,7 @@ def test_no_two_actions_share_an_id_or_a_key_in_one_scope():
     [
         ('"x"', "x"),
         ('","', "comma"),
-        ('"#"', "number_sign"),
+        ('"$"', "dollar_sign"),
         ('"Ctrl+X"', "ctrl+x"),
         ('["x", "delete", "f2", "alt+d"]', "x,delete,f2,alt+d"),
     ],

@@ -135,6 +135,8 @@ class MemtendApp(App[None]):
 
     @on(StoreChanged)
     def _reload(self) -> None:
+        if not self.is_running:  # The panes are already being taken down.
+            return
         self._main.follow_change()
         if isinstance(self.screen, BriefScreen):
             self.screen.reload()

@@ -10,7 +10,6 @@ from textual.content import Content
 from textual.widgets import Static
 
 from memtend.base.errors import MemtendError
-from memtend.base.text import counted
 from memtend.store.store import Store
 from memtend.sweep.acting import suggested_fixes
 from memtend.sweep.findings import SEVERITIES, Finding
@@ -65,7 +64,7 @@ class CardView(Vertical):
             offers = [Content.styled(f" the next key acts on all {alike} ", "bold reverse $accent")]
         elif alike > len(hand.sweep.open_findings(card)):
             offers.append(offer(self.app, "whole_kind", f"all {alike} of this kind"))
-        self._case.border_subtitle = Content(" · ").join(offers)
+        self._case.border_subtitle = Content(" · ").join(offers) or None
 
     def _show_sheets(self, hand: Hand) -> None:
         self.sheets[1].display = hand.is_pair
@@ -96,27 +95,33 @@ class CardView(Vertical):
             self._fix.border_title = offer(self.app, "apply_fix", label).stylize("bold")
             self._fix.border_subtitle = offer(self.app, "show_fix", "whole diff")
             self._fix.update(Content.styled("…", _MUTED))
-            self._preview(targets, width, rows)
+            self._preview(targets, hand.path, width, rows)
 
     @work(group="preview")
-    async def _preview(self, findings: Sequence[Finding], width: int, rows: int) -> None:
+    async def _preview(
+        self, findings: Sequence[Finding], shown: str, width: int, rows: int
+    ) -> None:
         try:
             lines = await in_background(partial(self.diff_of, findings))
         except MemtendError as error:
             self._fix.update(Content.styled(plain(str(error)), "$error"))
         else:
-            self._fix.update(Content("\n").join(_gist(lines, width, rows)))
+            self._fix.update(Content("\n").join(_gist(lines, shown, width, rows)))
 
 
-def _gist(lines: list[Line], width: int, rows: int) -> list[Content]:
+def _gist(lines: list[Line], shown: str, width: int, rows: int) -> list[Content]:
     """The start of the diff. A line gets a second row only if all of them can."""
     lines = [line for line in lines if line.sign in ("", "+", "-") and line.text.strip()]
-    height = 2 if 2 * len(lines) - 1 <= rows else 1
+    files = [line.text for line in lines if not line.sign]
+    if files == [shown]:
+        del lines[0]
+    height = 2 if len(lines) + sum(bool(line.sign) for line in lines) <= rows else 1
     gist = []
     for line in lines[:rows]:
         name = Content.styled(line.text, _MUTED).truncate(width, ellipsis=True)
         gist += line.glimpse(width, height) if line.sign else [name]
     if len(lines) > rows:
-        files = counted(sum(not line.sign for line in lines), "file")
-        gist[-1] = Content.assemble(tally(lines), (f" in {files}", _MUTED))
+        where = f" in {len(files)} files" if len(files) > 1 else ""
+        # A file's name is not shown without any of its lines.
+        gist[-1 if lines[rows - 2].sign else -2 :] = [tally(lines) + Content.styled(where, _MUTED)]
     return gist or [Content.styled("It changes no file.", _MUTED)]

@@ -1,11 +1,14 @@
 """The top of a card in words: what is wrong, and the evidence."""
 
+from itertools import islice
+
 from textual.content import Content
 
 from memtend.base.text import one_line, printable, shortened
 from memtend.sweep.findings import Finding, Severity
 from memtend_tui.sweep.hand import Hand
 from memtend_tui.widgets.changes import on_cursor
+from memtend_tui.widgets.wrapping import wrap
 
 SEVERITY_COLORS: dict[Severity, str] = {
     "error": "$error",
@@ -17,6 +20,7 @@ _MUTED = "$text-muted"
 _LONGEST_LINE = 400
 _OUTCOMES = {
     "fix": "fixed",
+    "fit": "fitted",
     "prune": "pruned",
     "archive": "archived",
     "retype": "retyped",
@@ -43,11 +47,16 @@ def case_text(hand: Hand, width: int, rows: int) -> Content:
     room = rows - 2 if hand.is_group else rows + 1
     shown = finding.evidence if len(finding.evidence) <= room else finding.evidence[: room - 1]
     for text in shown:
-        line = Content.assemble(("│ ", _MUTED), plain(text))
-        lines.append(line if 2 * len(shown) <= room else line.truncate(width, ellipsis=True))
+        lines += _quoted(plain(text), width, room // len(shown))
     if more := len(finding.evidence) - len(shown):
         lines.append(Content.styled(f"│ and {more:,} more", _MUTED))
     return Content("\n").join(lines)
+
+
+def _quoted(text: str, width: int, height: int) -> list[Content]:
+    *rows, last = islice(wrap(0, text, max(width - 2, 2)), height)
+    parts = [*(text[row.start : row.end] for row in rows), text[last.start :]]
+    return [Content.assemble(("│ ", _MUTED), part).truncate(width, ellipsis=True) for part in parts]
 
 
 def _group(hand: Hand, width: int, rows: int) -> list[Content]:

@@ -1,6 +1,6 @@
 """What a plan would do to the folder, as a diff with secrets masked."""
 
-from memtend.base.secrets import mask
+from memtend.base.secrets import find_secrets
 from memtend.base.text import decode, one_line, printable
 from memtend.folder.layout import is_archived
 from memtend.store.draft import Draft
@@ -29,5 +29,13 @@ def preview(store: Store, plan: Plan, context: int = 0) -> list[Line]:
         elif write.before is None or write.after is None:
             title += " (new)" if write.before is None else " (removed)"
         lines.append(Line("", one_line(printable(title))))
-        lines += compare(mask(decode(before or b"")), mask(decode(write.after or b"")), context)
+        lines += compare(_veiled(before), _veiled(write.after), context)
     return lines
+
+
+def _veiled(data: bytes | None) -> str:
+    """Not `mask`: the fix that masks a secret would then seem to change nothing."""
+    text = decode(data or b"")
+    for secret in reversed(find_secrets(text)):
+        text = text[: secret.start] + "••••••••" + text[secret.end :]
+    return text

@@ -15,6 +15,7 @@ from memtend.history.records import Operation
 from memtend.store.operations import Plan
 from memtend.store.store import Store
 from memtend.sweep.acting import Result
+from memtend.sweep.checks import index_size
 from memtend.sweep.runner import run_checks
 from memtend.sweep.sitting import Sweep
 from memtend_tui.actions import ACTIONS, bindings_for
@@ -121,7 +122,10 @@ class SweepScreen(Overlay):
     def action_sweep_fit(self) -> None:
         def answered(plan: Plan | None) -> None:
             if plan:
-                self._carry_out("fitted", partial(self._sweep.perform, "fit", plan))
+                rules = {rule.name for rule in index_size.RULES}
+                cards = (card for card in self._sweep.cards if card.rule in rules)
+                settled = [each for card in cards for each in self._sweep.open_findings(card)]
+                self._carry_out("fitted", partial(self._sweep.perform, "fit", plan, settled))
 
         self.app.push_screen(FitScreen(self._store), answered)
 

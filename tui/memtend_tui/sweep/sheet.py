@@ -22,6 +22,8 @@ class Sheet(Vertical):
         super().__init__(classes="pane")
         self._store = store
         self._showing: tuple[str, str | None, Sequence[str]] | None = None
+        self._lines: list[str] = []
+        self._telling_line = 0
         self.reader = Reader()
 
     def compose(self) -> ComposeResult:
@@ -32,25 +34,28 @@ class Sheet(Vertical):
         entry, text = self._store.catalog.entry(path), self._store.history.current_text(path)
         self.border_title = Content(plain(path))
         age = Content(f"written {long_age(entry.modified)}" if entry else "")
-        self.border_subtitle = Content(" · ").join(filter(None, [offer, age]))
+        self.border_subtitle = Content(" · ").join(filter(None, [offer, age])) or None
         if (path, text, evidence) != self._showing:
             self._showing = (path, text, evidence)
             masked = "This file is not in the folder." if text is None else mask(text)
+            self._lines = masked.split("\n")
+            self._telling_line = _telling_line(self._lines, evidence, in_pair=bool(offer))
             self.reader.show(masked)
-            # Once the card is laid out, which decides how much of the file is in view.
-            self.call_after_refresh(self._reveal, masked.split("\n"), evidence, bool(offer))
+            self.call_after_refresh(self.on_resize)
 
-    def _reveal(self, lines: Sequence[str], evidence: Sequence[str], narrow: bool) -> None:
-        """Scroll to the first line that the evidence quotes, if it is likely out of sight."""
-        quoted = " ".join(map(plain, evidence))
-        starts = (plain(line).lstrip("-* ")[:_TELLING_LENGTH] for line in lines)
-        rows = (
-            n
-            for n, start in enumerate(starts)
-            if len(start) > _TELLING_LENGTH // 2 and start in quoted
-        )
-        body = (n for n in range(header_length(lines), len(lines)) if lines[n].strip())
-        row = next(rows, next(body, 0) if narrow else 0)
+    def on_resize(self) -> None:
+        """Scroll to the line that matters if it is likely out of sight."""
         width, height = self.reader.size
-        above = sum(len(line) // max(width, 1) + 1 for line in lines[:row])
-        self.reader.go_to_line(row if above > height - 3 else 0)
+        above = sum(len(line) // max(width, 1) + 1 for line in self._lines[: self._telling_line])
+        self.reader.go_to_line(self._telling_line if above > height - 3 else 0)
+
+
+def _telling_line(lines: Sequence[str], evidence: Sequence[str], in_pair: bool) -> int:
+    """The first that the evidence quotes. Failing that, a pair is compared by its bodies."""
+    quoted = " ".join(map(plain, evidence))
+    for number, line in enumerate(lines):
+        start = plain(line).lstrip("-* ")[:_TELLING_LENGTH]
+        if len(start) > _TELLING_LENGTH // 2 and start in quoted:
+            return number
+    body = (number for number in range(header_length(lines), len(lines)) if lines[number].strip())
+    return next(body, 0) if in_pair else 0
