@@ -31,8 +31,8 @@ def test_every_command_and_option_has_help(context):
     ["list", "show role", "search real", "status", "log", "prune role", "forget role --yes"],
 )
 def test_help_names_exactly_the_keys_of_the_json(cli, command):
-    helps = {context.info_name: context.command.help for context in contexts()}
-    shape = re.search(r"JSON.*?\{(.*)\}", helps[command.split()[0]])[1]
+    helps = {context.command_path: context.command.help for context in contexts()}
+    shape = re.search(r"JSON.*?\{(.*)\}", helps[f"memtend {command.split()[0]}"])[1]
     result = cli.json(*command.split())
     keys = list(result[0] if isinstance(result, list) else result)
     assert keys == re.sub(r": \{.*?\}", "", shape).split(", ")

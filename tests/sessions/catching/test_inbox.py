@@ -52,9 +52,22 @@ def test_accepting_writes_a_typed_entry_with_its_source_and_index_line(store, in
         inbox.accept(offered.id)
 
 
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("One more: don't edit api/gen/client.py (it is generated).", "no-edit-client-py"),
+        ("Role.", "role-2"),
+        ("🎉", "entry"),
+    ],
+)
+def test_the_name_is_its_telling_words_and_is_free(store, inbox, text, name):
+    [offered] = inbox.offer([catch(text)])
+    assert store.entry(inbox.accept(offered.id).paths[0]).name == name
+
+
 def test_no_reason_is_made_up(store, inbox):
     [offered] = inbox.offer([catch("Never push to main.")])
-    assert "**Why:** No reason was given." in store.read(inbox.accept(offered.id).paths[0])
+    assert "**Why:** No reason was noted." in store.read(inbox.accept(offered.id).paths[0])
 
 
 def test_type_name_and_text_can_be_changed_and_the_old_words_stay_out(store, inbox):

@@ -15,12 +15,14 @@ _LONGEST_NAME = 60
 _LONGEST_DESCRIPTION = 150
 _NEGATIONS = frozenset(["no", "not"])
 _EMPTY_WORDS = (STOP_WORDS - _NEGATIONS) | {"always", "user", "decided", "going", "actually"}
+# A short lead-in such as "One more:", an aside, and the folders of a path.
+_BESIDE_THE_POINT = r"^(?:\w+ ){0,3}\w+(?::|, so) |\([^()]*\)|(?<![\w.-])[\w.-]*/(?:[\w.-]+/)+"
 _OCCASION = r"(?i)\b(?:when|whenever|before|after|if|while|during|unless) (?:[^,;.]|\.\S)+"
 
 
 def name_for(text: str, is_taken: Callable[[str], bool] = lambda _: False) -> str:
     """Its first telling words, in kebab-case. Links go by name, so none is given twice."""
-    plain = re.sub(r"(?i)\b(?:do not|\w+n['’]t)\b", "no", text)
+    plain = re.sub(r"(?i)\b(?:do not|\w+n['’]t)\b", "no", re.sub(_BESIDE_THE_POINT, "", text))
     words = [word for word in file_name(plain, "-").split("-") if word not in _EMPTY_WORDS]
     words = words[:_NAME_WORDS]
     while words and words[-1] in _NEGATIONS | {"instead", "rather", "never"}:
@@ -39,8 +41,8 @@ def body_for(candidate: Candidate, type: str, text: str) -> str:
     occasion = re.search(_OCCASION, one_line(text))
     parts = {"Why": candidate.why, "How to apply": occasion[0] if occasion else ""}
     if type == "feedback":
-        parts["Why"] = parts["Why"] or "No reason was given"
-        parts["How to apply"] = parts["How to apply"] or "No particular occasion was named"
+        parts["Why"] = parts["Why"] or "No reason was noted"
+        parts["How to apply"] = parts["How to apply"] or "No particular occasion was noted"
     else:
         del parts["How to apply"]
     paragraphs = [text]
