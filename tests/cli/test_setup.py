@@ -186,6 +186,8 @@ def test_it_asks_first(cli_without_store, home):
         assert not contents(home)
         with on_terminal("setup", "claude") as terminal:
             terminal.answer("Make this change?", answer)
+            if not status:
+                terminal.answer("Keep transcripts?", "n\n")
             assert terminal.finish() == status
     assert contents(home).keys() == {SETTINGS, STATE}
 

@@ -35,7 +35,8 @@ def import_(paths: tuple[Path, ...], as_json: bool) -> None:
     It takes only what is new, and is safe to repeat or interrupt. What it leaves out is counted
     on stderr. The result has the sessions that are new or have grown.
 
-    JSON: [{session, client, project, title, kind, started, ended, files, parent, size}]
+    JSON: [{session, client, project, cwd, title, kind, started, ended, files, parent, agent,
+    prompts, size}]
     """
     with Sessions.open() as sessions:
         with progress_bar("Importing") as progress:

@@ -65,7 +65,8 @@ def _filters(command: F) -> F:
 def list_(as_json: bool, **filters: Any) -> None:
     """List the kept sessions of all projects, newest first.
 
-    JSON: [{session, client, project, title, kind, started, ended, files, parent, size}]
+    JSON: [{session, client, project, cwd, title, kind, started, ended, files, parent, agent,
+    prompts, size}]
     """
     if not Sessions.exists():
         _nothing(as_json)
@@ -122,7 +123,7 @@ def search(text: tuple[str, ...], as_json: bool, **filters: Any) -> None:
 def show(session: str, as_json: bool) -> None:
     """Print a session as a conversation. SESSION#UUID gives the turns around that record.
 
-    JSON: {session, title, turns: [{role, text, time, uuid, tool, files, error}]}
+    JSON: {session, title, uuid, turns: [{role, text, time, uuid, tool, files, error}]}
     """
     name, _, uuid = session.partition("#")
     _show(name, uuid, as_json)
@@ -171,7 +172,7 @@ def _show(session: str, uuid: str, as_json: bool) -> None:
         listed = [
             turn._asdict() | {"time": iso(turn.time) if turn.time else None} for turn in turns
         ]
-        print_json(session_json(info) | {"uuid": uuid, "turns": listed})
+        print_json({"session": info.session, "title": info.title, "uuid": uuid, "turns": listed})
         return
     say(info.title)
     say(f"{info.session} · {facts_of(info)}", "dim")
