@@ -54,11 +54,16 @@ def earlier_work(store: Store, prompt: str) -> Work | None:
     works = [Work(each.session, each.active, each.opening, each.files) for each in visits]
     works += _archived(store, list(terms.values()))
     for work in sorted(works, key=lambda work: -work.ended):
-        # A subagent's session is named after its parent's.
-        is_ours = store.session and work.session.startswith(store.session)
+        is_ours = _belongs(work.session, store.session)
         if not is_ours and _shared(work, terms) >= least and (files := _existing(store, work)):
             return Work(work.session, work.ended, work.subject, files)
     return None
+
+
+def _belongs(session: str, current: str) -> bool:
+    """A subagent's id ends with the start of its parent's."""
+    is_subagent = session.startswith("agent-") and session.endswith(f"-{current[:8]}")
+    return is_subagent or session.partition("~")[0] == current
 
 
 def _telling(text: str) -> dict[str, str]:

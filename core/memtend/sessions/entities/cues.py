@@ -9,8 +9,17 @@ _DOINGS = frozenset(
     """
     said says asked asks wants wanted told thinks thought prefers mentioned suggested wrote agreed
     likes replied approved confirmed decided promised owns leads believes complained emailed
+    reviewed reviews requested approves knows joined insists explained flagged
     """.split()  # noqa: SIM905
 )
+_MEETINGS = frozenset(
+    """
+    meeting meet call check checked talk talked speak spoke sync agreed discussed confirm chat
+    pair lunch contract email feedback request
+    """.split()  # noqa: SIM905
+)
+_PRONOUNS = frozenset(["he", "she", "his", "her", "him"])
+_NEARBY = 8
 _STATES = frozenset(["is", "was", "has", "had", "and", "from", "needs", "will", "just", "sent"])
 _BODIES = frozenset(["project", "team", "company", "client", "customer", "vendor", "initiative"])
 _MONTHS = frozenset(["march", "april", "may", "june", "august"])
@@ -25,6 +34,14 @@ def is_person(words: list[Word], first: int, last: int) -> bool:
     previous = before(words, first).key
     is_doing = after(words, last).key in _DOINGS and previous not in _ARTICLES
     return previous in _ADDRESSING or (is_doing and words[first].is_capitalised)
+
+
+def is_in_company(words: list[Word], first: int, last: int) -> bool:
+    """Weaker signs, as in `a call with Priya` or `Priya has her reasons`."""
+    is_met = before(words, first).key in ("with", "to", "from") and (
+        before(words, first - 1).key in _MEETINGS
+    )
+    return is_met or any(word.key in _PRONOUNS for word in words[last + 1 : last + _NEARBY])
 
 
 def is_body(words: list[Word], first: int, last: int) -> bool:

@@ -21,8 +21,9 @@ def sessions_about(sessions: Sessions, path: str, names: list[Name], own: list[s
     with sessions.index.database() as database:
         rows = database.rows(
             "SELECT session, text FROM passages "
-            f"JOIN sessions ON sessions.id = passages.id / {SPAN} WHERE role IN ('person', 'agent') "
-            "AND passages.id IN (SELECT rowid FROM passage_words WHERE passage_words MATCH ?)",
+            f"JOIN sessions ON sessions.id = passages.id / {SPAN} "
+            "WHERE role IN ('person', 'agent') AND "
+            "passages.id IN (SELECT rowid FROM passage_words WHERE passage_words MATCH ?)",
             name_query(own),
         )
     found: set[str] = set()

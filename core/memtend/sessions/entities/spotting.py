@@ -29,16 +29,20 @@ _WELL_KNOWN = frozenset(
 
 
 class Sighting(NamedTuple):
-    """It `is_cued` if the words around it speak of a person, a project or a company."""
+    """It `is_cued` if the words around it speak of a person, a project or a company.
+
+    It `is_doubtful` if its capital may only be that of the sentence.
+    """
 
     name: str
     is_cued: bool
+    is_doubtful: bool
     line: str
 
 
 def names_in(text: str) -> list[str]:
     """The likely proper names, each once, in order."""
-    return list(dict.fromkeys(sighting.name for sighting in sightings(text)))
+    return list(dict.fromkeys(seen.name for seen in sightings(text) if not seen.is_doubtful))
 
 
 def sightings(text: str) -> Iterator[Sighting]:
@@ -49,10 +53,16 @@ def sightings(text: str) -> Iterator[Sighting]:
         for first, last in _runs(words):
             run = words[first : last + 1]
             is_person = cues.is_person(words, first, last)
-            is_cued = is_person or cues.is_body(words, first, last)
             if _is_name(run, is_person) and not cues.is_date(words, first):
                 written = "".join(_gap(word) + word.text for word in run)
-                yield Sighting(written[1:], is_cued, line)
+                is_doubtful = first == last and run[0].opens and not is_person
+                yield Sighting(written[1:], _is_cued(words, first, last), is_doubtful, line)
+
+
+def _is_cued(words: list[Word], first: int, last: int) -> bool:
+    is_full_name = last == first + 1 and not any(is_common(w.key) for w in words[first : last + 1])
+    signs = (cues.is_person, cues.is_body, cues.is_in_company)
+    return (is_full_name and not words[first].opens) or any(s(words, first, last) for s in signs)
 
 
 def _runs(words: list[Word]) -> Iterator[tuple[int, int]]:
@@ -82,8 +92,7 @@ def _is_name(run: list[Word], is_person: bool) -> bool:
     )
     if is_technical or len(run) > _LONGEST:
         return False
-    is_lone_opener = len(run) == 1 and run[0].opens
-    return is_person or not (is_lone_opener or all(is_common(word.key) for word in run))
+    return is_person or not all(is_common(word.key) for word in run)
 
 
 def _gap(word: Word) -> str:

@@ -54,6 +54,7 @@ def unknown_names(store: Store) -> list[Unknown]:
         for key, places in seen.items()
         if len(places) >= max(_LEAST_PLACES, in_lower_case[key])
         and sum(place.is_cued for place in places) >= len(places) * _LEAST_CUED_SHARE
+        and not all(place.is_doubtful for place in places)
         and key not in ignored
         and not answering_to(store.catalog, key)
     ]
