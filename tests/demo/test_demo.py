@@ -2,7 +2,7 @@ import os
 import threading
 from pathlib import Path
 
-from memtend import Store
+from memtend import Sessions, Store
 from memtend.base.config import setting
 from memtend.base.paths import config_home, data_home
 from memtend.demo import stage
@@ -10,6 +10,10 @@ from memtend.demo.agent import perform, read_script
 from memtend.demo.stage import demo_store, lay_out
 from memtend.folder.entry import STATUSES, TYPES
 from memtend.folder.links import find_links
+from memtend.sessions.catching.inbox import Inbox
+from memtend.sessions.entities.profiles import entities
+from memtend.sessions.entities.unknown import unknown_names
+from memtend.sessions.sources import source_of
 from tests.support import contents, wait_until, write_files
 
 
@@ -93,3 +97,14 @@ def test_the_demo_borrows_the_users_settings_and_leaves_no_trace():
     assert threading.active_count() == threads
     assert os.environ["MEMTEND_HOME"] == str(home)
     assert contents(home) == settings
+
+
+def test_the_demo_has_sessions_candidates_and_entities():
+    with demo_store() as store:
+        wait_until(lambda: len(Inbox(store).open()) == 2)
+        assert [entity.name for entity in entities(store)] == ["Platform team", "Tillgate"]
+        assert [unknown.name for unknown in unknown_names(store)] == ["Parcelhop"]
+        session, uuid = source_of(store, "feedback_real_db.md")
+        with Sessions.open() as sessions:
+            turns = {turn.uuid: turn for turn in sessions.conversation(session).turns}
+        assert "never a mock" in turns[uuid].text

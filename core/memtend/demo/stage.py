@@ -14,10 +14,11 @@ from memtend.base.clock import parse_moment
 from memtend.base.config import config_path
 from memtend.base.paths import config_home, data_home, make_private
 from memtend.demo.agent import perform, read_script, relive
-from memtend.demo.sessions import import_past
 from memtend.store.store import Store
 
 _HERE = Path(__file__).parent
+# The seconds that past sessions wait, so that loading their code does not delay the screen.
+_FIRST_FRAME = 0.6
 
 
 @contextmanager
@@ -29,15 +30,18 @@ def demo_store() -> Iterator[Store]:
         with _borrowed_home(Path(name, "home")), Store.open(folder, project=project) as store:
             store.catch_up()
             relive(store, _read_scene()["past"])
-            import_past(store, Path(name, "transcripts"))
             stop = threading.Event()
             agent = threading.Thread(target=perform, args=(folder, read_script(), stop))
+            past = threading.Timer(_FIRST_FRAME, _import_past, (store, Path(name, "transcripts")))
             agent.start()
+            past.start()
             try:
                 yield store
             finally:
                 stop.set()
+                past.cancel()
                 agent.join()
+                past.join()
 
 
 def lay_out(project: Path) -> Path:
@@ -51,6 +55,12 @@ def lay_out(project: Path) -> Path:
         moment = parse_moment(age)
         os.utime(folder / path, (moment, moment))
     return folder
+
+
+def _import_past(store: Store, folder: Path) -> None:
+    from memtend.demo.sessions import import_past
+
+    import_past(store, folder)
 
 
 def _read_scene() -> dict[str, Any]:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from memtend.sweep.checks.candidates import CANDIDATE
 from memtend.sweep.findings import Finding, Severity
 from memtend.sweep.runner import RULES, by_importance
 
@@ -44,13 +45,13 @@ def card_of(findings: Sequence[Finding]) -> Card:
 
 
 def _grouped(findings: Sequence[Finding]) -> list[list[Finding]]:
-    """A pair is shown side by side, so it always has a card to itself."""
+    """A pair is shown side by side and a candidate with its source, so each has its own card."""
     alike = Counter((finding.rule, finding.severity) for finding in findings if not finding.other)
     groups: list[list[Finding]] = []
     filling: dict[tuple[str, Severity], list[Finding]] = {}
     for finding in findings:
         kind = (finding.rule, finding.severity)
-        if finding.other or alike[kind] < _SEVERAL:
+        if finding.other or finding.rule == CANDIDATE.name or alike[kind] < _SEVERAL:
             groups.append([finding])
         elif kind in filling and len(filling[kind]) < _GROUP:
             filling[kind].append(finding)

@@ -1,17 +1,22 @@
 """The lasting record of one sweep, and taking back what it holds."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
-from memtend.base.errors import ConflictError
+from memtend.base.errors import ConflictError, MemtendError
 from memtend.history.records import Operation
 from memtend.history.sweeps import Step
 from memtend.history.undo_stack import UndoStack, UndoStep
+from memtend.sessions.catching.inbox import Inbox
 from memtend.store.draft import Draft
 from memtend.store.reversing import reverse
 from memtend.store.store import Store
 from memtend.store.undoing import undo_step
 from memtend.sweep.acting import Result
 from memtend.sweep.summary import Figures
+
+# The `review` of a step with this outcome is the id of the candidate.
+REJECTED = "rejected"
 
 
 class Ledger:
@@ -61,7 +66,13 @@ class Ledger:
 
     def _drop(self, steps: Sequence[Step]) -> None:
         with self._store.history.database.transaction():
-            self._store.history.reviews.withdraw(step.review for step in steps)
+            reviews = (step.review for step in steps if step.outcome != REJECTED)
+            self._store.history.reviews.withdraw(reviews)
+            for step in steps:
+                if step.outcome == REJECTED:
+                    # It may have been accepted or erased since.
+                    with suppress(MemtendError):
+                        Inbox(self._store).reopen(step.review)
             self._sweeps.remove(steps)
             self._sweeps.reopen(self._id)
         self._reload()

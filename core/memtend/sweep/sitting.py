@@ -9,14 +9,16 @@ from memtend.base.errors import MemtendError
 from memtend.history.records import Operation
 from memtend.history.reviews import Subject
 from memtend.history.sweeps import Step
+from memtend.sessions.catching.inbox import Inbox
 from memtend.store import archiving, retyping
 from memtend.store.draft import Draft
 from memtend.store.operations import Plan
 from memtend.store.store import Store
 from memtend.sweep.acting import Remedy, Result, act, suggested_fixes
 from memtend.sweep.cards import MAX_CARDS, Card, card_of, deal
+from memtend.sweep.checks.candidates import candidate_id
 from memtend.sweep.findings import Finding, Severity
-from memtend.sweep.ledger import Ledger
+from memtend.sweep.ledger import REJECTED, Ledger
 from memtend.sweep.runner import Report, digest, entries_of, paths_of, run_checks, subject_of
 from memtend.sweep.schedule import SNOOZE
 from memtend.sweep.summary import Summary, figures_of
@@ -28,8 +30,8 @@ _EARLIER = "Dealt with earlier in this sweep."
 class Sweep:
     """`position` moves on once its card has no open finding. Past the last, `card` is None.
 
-    An outcome is "" while open; `kept`, `snoozed`, `skipped`; the action that was performed, such
-    as `prune` or `fix`; `changed` if the file changed under the sweep; or `gone` with its entry.
+    An outcome is "" while open; `kept`, `snoozed`, `skipped`, `rejected`; the action performed,
+    such as `prune` or `fix`; `changed` if its file changed meanwhile; or `gone` with its entry.
     """
 
     def __init__(self, store: Store, report: Report) -> None:
@@ -101,6 +103,14 @@ class Sweep:
     def snooze(self, findings: Sequence[Finding]) -> Result:
         reviews, until = self._store.history.reviews, time.time() + SNOOZE
         return self._silence("snoozed", findings, lambda subject: reviews.snooze(subject, until))
+
+    def reject(self, findings: Sequence[Finding]) -> Result:
+        """Turn down these candidates for good."""
+        ids = {finding: candidate_id(finding) for finding in findings}
+        with self._store.history.database.transaction():
+            for id in ids.values():
+                Inbox(self._store).reject(id)
+            return self._settle(REJECTED, findings, Result(None, [], findings), ids)
 
     def prune(self, findings: Sequence[Finding]) -> Result:
         return self._act("prune", findings, _on_entries(archiving.prune))

@@ -82,7 +82,7 @@ class ConversationScreen(Screen[None]):
     @work
     async def _read(self) -> None:
         try:
-            info, conversation = await in_background(partial(read_session, self._session))
+            info, conversation = await in_background(partial(_read_whole, self._session))
         except MemtendError as error:
             self._facts.update(Content.styled(plain(str(error)), "$error"))
             return
@@ -91,10 +91,15 @@ class ConversationScreen(Screen[None]):
         self._transcript.open(conversation, self._moment)
 
 
-def read_session(session: str) -> tuple[SessionInfo, Conversation]:
+def open_archive() -> Sessions:
+    """Looking for a session must not create an archive."""
     if not Sessions.exists():
         raise MemtendError("That session is not kept. `memtend sessions import` may find it.")
-    with Sessions.open() as sessions:
+    return Sessions.open()
+
+
+def _read_whole(session: str) -> tuple[SessionInfo, Conversation]:
+    with open_archive() as sessions:
         return sessions.info(session), sessions.conversation(session)
 
 

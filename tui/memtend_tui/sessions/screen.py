@@ -10,9 +10,7 @@ from textual.widgets import Input
 from memtend.base.errors import MemtendError
 from memtend.base.text import counted
 from memtend.sessions.archive import Sessions
-from memtend.sessions.conversation import Conversation
 from memtend.sessions.keeping.records import ImportReport
-from memtend.sessions.showing import local_time
 from memtend.store.store import Store
 from memtend_tui.actions import ACTIONS, bindings_for
 from memtend_tui.bars.keys import offer
@@ -20,15 +18,13 @@ from memtend_tui.following import Progressed
 from memtend_tui.panes.index_jump import JumpInput
 from memtend_tui.screens.dialogs import Confirm
 from memtend_tui.sessions.browser import LULL, Browser
-from memtend_tui.sessions.conversation import ConversationScreen, read_session
+from memtend_tui.sessions.conversation import ConversationScreen
 from memtend_tui.sessions.filters import Filters, Found, ask_filters, count_by_project, find
-from memtend_tui.sessions.transcript import Transcript
+from memtend_tui.sessions.glimpse import Glimpse
 from memtend_tui.sweep.case import plain
 from memtend_tui.sweep.checker import in_background
 from memtend_tui.widgets.meter import CELLS, meter
 
-# Reading a longer transcript would make the cursor stutter.
-_LARGEST_PREVIEW = 5_000_000
 _OWN_ACTIONS = {action.id for action in ACTIONS if action.scope in ("sessions", "browser")}
 _ABOUT_IMPORT = (
     "This copies the transcripts of Claude Code, Codex and Gemini, for all projects, into a "
@@ -43,8 +39,8 @@ class SessionsScreen(Browser[Found]):
     OPENS = "read_session"
 
     def __init__(self, store: Store) -> None:
-        self._transcript = Transcript()
-        super().__init__(store, self._transcript)
+        self._glimpse = Glimpse()
+        super().__init__(store, self._glimpse)
         self._filters = Filters(str(store.project))
         self._query = JumpInput("words that were said")
         self._query.display = False
@@ -58,11 +54,7 @@ class SessionsScreen(Browser[Found]):
         """Sessions are not in the folder."""
 
     def preview(self, value: Found) -> None:
-        info = value.info
-        self.detail.border_title = Content(plain(info.title))
-        facts = [info.client, local_time(info.started), counted(info.prompts, "prompt")]
-        self.detail.border_subtitle = Content(" · ".join(facts))
-        self._read_preview(value)
+        self._glimpse.look_at(value.info.session, value.moment)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if self.focused is self._query:
@@ -92,20 +84,22 @@ class SessionsScreen(Browser[Found]):
             self.say("")
             self._list()
 
-    def action_import_sessions(self) -> None:
-        if not self._importing:
-            question = Confirm("Import your transcripts?", _ABOUT_IMPORT)
-            self.app.push_screen(question, lambda yes: self._import() if yes else None)
+    @work
+    async def action_import_sessions(self) -> None:
+        question = Confirm("Import your transcripts?", _ABOUT_IMPORT)
+        if not self._importing and await self.app.push_screen_wait(question):
+            await self._import()
 
-    def action_forget_session(self) -> None:
+    @work
+    async def action_forget_session(self) -> None:
         if found := self.items.current:
             question = Confirm(
                 f"Forget “{plain(found.info.title)}” for good?",
                 "This erases the session and its subagents, and it is not imported again. "
                 "It cannot be undone.",
             )
-            session = found.info.session
-            self.app.push_screen(question, lambda yes: self._forget(session) if yes else None)
+            if await self.app.push_screen_wait(question):
+                await self._forget(found.info.session)
 
     def action_close_browser(self) -> None:
         if self._query.display:
@@ -173,20 +167,6 @@ class SessionsScreen(Browser[Found]):
         lead = f"No match among the {counted(kept, 'session')} kept.\n"
         return Content("\n").join([Content(lead), *offers])
 
-    @work(exclusive=True, group="preview")
-    async def _read_preview(self, found: Found) -> None:
-        await asyncio.sleep(LULL)
-        conversation = Conversation("", "", "", [])
-        if found.info.size > _LARGEST_PREVIEW:
-            self.detail.border_subtitle = offer(self.app, "read_session", "reads this long one")
-        else:
-            try:
-                _, conversation = await in_background(partial(read_session, found.info.session))
-            except MemtendError as error:
-                self.say(str(error), "$error")
-        self._transcript.open(conversation, found.moment)
-
-    @work(group="change")
     async def _import(self) -> None:
         def run() -> ImportReport:
             with Sessions.open() as sessions:
@@ -206,7 +186,6 @@ class SessionsScreen(Browser[Found]):
         self._importing = False
         self._list()
 
-    @work(group="change")
     async def _forget(self, session: str) -> None:
         def run() -> list[str]:
             with Sessions.open() as sessions:

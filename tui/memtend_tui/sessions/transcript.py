@@ -41,6 +41,10 @@ class Transcript(Reader):
         found = (at for at, line in enumerate(self._script) if self._is_moment(line))
         self.go_to_line(max(next(found, 0) - _CONTEXT_LINES, 0))
 
+    def explain(self, absence: str) -> None:
+        self._script = []
+        self.show(absence)
+
     def refold(self, *, tools: bool, machine: bool) -> None:
         turn = self._script[self.top_line].turn if self._script else 0
         self.tools, self.machine = tools, machine

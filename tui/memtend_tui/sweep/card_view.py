@@ -1,6 +1,7 @@
 """How a card looks: the case, the entry or the pair, and the suggested fix."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 
 from textual import work
@@ -10,11 +11,14 @@ from textual.content import Content
 from textual.widgets import Static
 
 from memtend.base.errors import MemtendError
+from memtend.sessions.catching.inbox import Inbox
 from memtend.store.store import Store
 from memtend.sweep.acting import suggested_fixes
+from memtend.sweep.checks.candidates import candidate_id
 from memtend.sweep.findings import SEVERITIES, Finding
 from memtend.sweep.runner import RULES, paths_of
 from memtend_tui.bars.keys import offer
+from memtend_tui.sessions.glimpse import Glimpse
 from memtend_tui.sweep.case import SEVERITY_COLORS, case_text, outcome_label, plain
 from memtend_tui.sweep.checker import in_background
 from memtend_tui.sweep.hand import Hand
@@ -35,10 +39,11 @@ class CardView(Vertical):
         self._case = Static(id="case", classes="pane -snug")
         self._fix = Static(id="fix", classes="pane -snug")
         self.sheets = (Sheet(store), Sheet(store))
+        self._glimpse = Glimpse().add_class("pane")
 
     def compose(self) -> ComposeResult:
         yield self._case
-        yield Horizontal(*self.sheets)
+        yield Horizontal(*self.sheets, self._glimpse)
         yield self._fix
 
     def show(self, hand: Hand) -> None:
@@ -67,7 +72,14 @@ class CardView(Vertical):
         self._case.border_subtitle = Content(" · ").join(offers) or None
 
     def _show_sheets(self, hand: Hand) -> None:
+        """A candidate has no file yet, and shows the moment that it came from."""
+        id = candidate_id(hand.shown)
+        self.sheets[0].display, self._glimpse.display = not id, bool(id)
         self.sheets[1].display = hand.is_pair
+        if id:
+            with suppress(MemtendError):  # Its session was forgotten meanwhile.
+                candidate = Inbox(self._store).get(id)
+                self._glimpse.look_at(candidate.session, candidate.uuid)
         sides = zip(self.sheets, paths_of(hand.shown), ("keep_left", "keep_right"), strict=False)
         for sheet, path, action in sides:
             keep = offer(self.app, action, "keep this") if hand.is_pair else None

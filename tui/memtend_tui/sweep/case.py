@@ -20,6 +20,7 @@ _MUTED = "$text-muted"
 _LONGEST_LINE = 400
 _OUTCOMES = {
     "fix": "fixed",
+    "accept": "accepted",
     "fit": "fitted",
     "prune": "pruned",
     "archive": "archived",

@@ -10,11 +10,14 @@ from textual.content import Content
 from textual.message import Message
 from textual.widget import Widget
 
+from memtend.base.errors import MemtendError
 from memtend.folder.layout import kind_of
+from memtend.sessions.catching.inbox import Inbox, draft_entry
 from memtend.store import archiving, retyping
 from memtend.store.operations import Plan
 from memtend.store.store import Store
 from memtend.sweep.acting import Result
+from memtend.sweep.checks.candidates import CANDIDATE, candidate_id
 from memtend.sweep.findings import Finding
 from memtend.sweep.pairing import supersede
 from memtend.sweep.runner import paths_of
@@ -22,8 +25,12 @@ from memtend.sweep.sitting import Sweep
 from memtend_tui.actions import bindings_for
 from memtend_tui.bars.retype import RetypeBar
 from memtend_tui.screens.diff import DiffScreen
+from memtend_tui.sessions.reword import Reword, Reworded
 from memtend_tui.sweep.card_view import CardView
 from memtend_tui.sweep.hand import Hand
+
+_ANSWERS = ("edit_card", "reject_card")
+_FOR_FILES = ("keep", "archive_card", "prune_card", "retype_card")
 
 
 class Decisions(Widget, can_focus=True):
@@ -47,6 +54,7 @@ class Decisions(Widget, can_focus=True):
         super().__init__()
         self._retype_bar = retype_bar
         self._view = CardView(store)
+        self._inbox = Inbox(store)
         self._dealt = False
 
     def compose(self) -> ComposeResult:
@@ -62,7 +70,11 @@ class Decisions(Widget, can_focus=True):
         if not self._dealt:
             return False
         hand, targets = self.hand, self.hand.targets
-        if action in ("apply_fix", "show_fix"):
+        if hand.card.rule == CANDIDATE.name and action in (*_ANSWERS, *_FOR_FILES):
+            applies = action in _ANSWERS and bool(targets) and all(map(candidate_id, targets))
+        elif action == "reject_card":
+            return False
+        elif action in ("apply_fix", "show_fix"):
             applies = any(finding.fix for finding in targets)
         elif action in ("keep_left", "keep_right", "merge"):
             applies = hand.is_pair and targets == [hand.shown]
@@ -114,7 +126,23 @@ class Decisions(Widget, can_focus=True):
         self._supersede(*reversed(paths_of(self.hand.shown)))
 
     def action_edit_card(self) -> None:
-        self.post_message(self.EditWanted(merging=False))
+        if id := candidate_id(finding := self.hand.shown):
+
+            def accept(edit: Reworded | None) -> None:
+                if edit:
+                    plan = partial(draft_entry, id=id, text=edit.text, type=edit.type)
+                    perform = partial(self.hand.sweep.perform, "accept", plan, [finding])
+                    self.post_message(self.Made("accepted", perform))
+
+            try:
+                self.app.push_screen(Reword(self._inbox.get(id)), accept)
+            except MemtendError as error:
+                self.notify(str(error), severity="error", markup=False)
+        else:
+            self.post_message(self.EditWanted(merging=False))
+
+    def action_reject_card(self) -> None:
+        self._decide("rejected", self.hand.sweep.reject)
 
     def action_merge(self) -> None:
         self.post_message(self.EditWanted(merging=True))

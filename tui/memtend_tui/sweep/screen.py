@@ -16,6 +16,7 @@ from memtend.store.operations import Plan
 from memtend.store.store import Store
 from memtend.sweep.acting import Result
 from memtend.sweep.checks import index_size
+from memtend.sweep.checks.candidates import candidate_id
 from memtend.sweep.runner import run_checks
 from memtend.sweep.sitting import Sweep
 from memtend_tui.actions import ACTIONS, bindings_for
@@ -199,6 +200,8 @@ class SweepScreen(Overlay):
             result = decide()
             paths = list(dict.fromkeys(finding.path for finding in result.done))
             what = paths[0] if len(result.done) == 1 else counted(len(result.done), "finding")
+            if any(map(candidate_id, result.done)):
+                what = counted(len(result.done), "candidate")
             verdict = Operation(0, verb, f"{verb} {what}", ()) if result.done else None
             self._announce(result.operation or verdict, result)
             if self._decisions.display:

@@ -22,6 +22,11 @@ RULES = (CANDIDATE,)
 PROPOSES = True
 
 
+def candidate_id(finding: Finding) -> int:
+    """0 for a finding of another rule, and for one that an earlier sitting settled."""
+    return int(finding.key) if finding.rule == CANDIDATE.name and finding.fix else 0
+
+
 def check(survey: Survey) -> Iterator[Finding]:
     """A candidate has no file yet, so its finding is on the index. The `key` is its id."""
     index = main_index(document.path for document in survey.store.catalog.documents()) or INDEX

@@ -1,0 +1,46 @@
+"""A look into a kept session, for a cursor that may be about to move on."""
+
+import asyncio
+from functools import partial
+
+from textual import work
+from textual.content import Content
+
+from memtend.base.errors import MemtendError
+from memtend.base.text import counted
+from memtend.sessions.conversation import Conversation
+from memtend.sessions.keeping.records import SessionInfo
+from memtend.sessions.showing import local_time
+from memtend_tui.sessions.browser import LULL
+from memtend_tui.sessions.conversation import open_archive
+from memtend_tui.sessions.transcript import Transcript
+from memtend_tui.sweep.case import plain
+from memtend_tui.sweep.checker import in_background
+
+# Reading a longer transcript would make the cursor stutter.
+_LARGEST_GLIMPSE = 5_000_000
+
+
+class Glimpse(Transcript):
+    @work(exclusive=True)
+    async def look_at(self, session: str, moment: str) -> None:
+        await asyncio.sleep(LULL)
+        try:
+            info, conversation = await in_background(partial(_read, session))
+        except MemtendError as error:
+            self.border_title = self.border_subtitle = ""
+            self.explain(str(error))
+            return
+        facts = [info.client, local_time(info.started), counted(info.prompts, "prompt")]
+        self.border_title = Content(plain(info.title))
+        self.border_subtitle = Content(" · ".join(facts))
+        if conversation:
+            self.open(conversation, moment)
+        else:
+            self.explain(f"This session is too long for a preview: {info.size / 1e6:,.0f} MB.")
+
+
+def _read(session: str) -> tuple[SessionInfo, Conversation | None]:
+    with open_archive() as sessions:
+        info = sessions.info(session)
+        return info, sessions.conversation(session) if info.size <= _LARGEST_GLIMPSE else None
