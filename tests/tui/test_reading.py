@@ -68,7 +68,7 @@ async def test_a_link_is_followed_from_the_editor(store, folder):
 
 async def test_a_long_file_keeps_its_place_when_the_agent_writes(store, folder):
     write_files(folder, {"long.md": LONG})
-    async with drive(store, size=(80, 24)) as ui:
+    async with drive(store, size=(80, 36)) as ui:
         await ui.jump_to("long")
         await ui.type("2G")
         await shows(ui, "Line 2999")

@@ -63,7 +63,17 @@ def looks_the_same(snap_compare, store, size, theme, keys):
     async def prepare(pilot):
         ui = Driver(pilot.app, pilot)
         await ui.until(pilot.app.caught_up.is_set)
+        await ui.sees_flags()
         pilot.app.theme = theme
         await ui.type(keys)
 
     return snap_compare(MemtendApp(store), terminal_size=size, run_before=prepare)
+
+
+def test_a_card_of_the_sweep(snap_compare, shop):
+    async def prepare(pilot):
+        ui = Driver(pilot.app, pilot)
+        await ui.press("s")
+        await ui.sees("+ - [")
+
+    assert snap_compare(MemtendApp(shop), terminal_size=(80, 24), run_before=prepare)
