@@ -13,16 +13,18 @@ from tests.support import write_files
 ENTITIES = 1_000
 SESSIONS = 2_000
 RUNS = 9
-# In a new process, after a recall alone has paid for what every prompt needs.
+# In a new process, once what a plain recall needs has been loaded.
 ADDED = """import sys, time
 from memtend import Store
 from memtend.agent.prompt_context import context_for
+from memtend.base.text import printable, utf16_length
 store = Store.open(sys.argv[1])
 def cost(call):
     start = time.process_time()
     return call(), time.process_time() - start
 recall = lambda: store.recall(sys.argv[2], catch_up=False)
 recall()
+utf16_length(printable(''))
 context, whole = cost(lambda: context_for(store, sys.argv[2]))
 assert sys.argv[3] in context.text, context.text
 print((whole - cost(recall)[1]) * 1000)"""

@@ -59,7 +59,7 @@ def context_for(
 
 
 def _named(store: Store, prompt: str) -> "Named | None":
-    if not store.catalog.has_entities():
+    if not store.catalog.may_name_entity(prompt):
         return None
     from memtend.sessions.entities.recalling import Named
 

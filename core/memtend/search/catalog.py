@@ -3,6 +3,7 @@
 Hooks read it, so whatever parses files or links is imported only when it is needed.
 """
 
+import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -21,6 +22,7 @@ from memtend.search.schema import (
     path_of,
     stored_path,
 )
+from memtend.search.words import MAX_QUERY_CHARACTERS, fold, name_words
 
 if TYPE_CHECKING:
     from memtend.folder.index import Mention
@@ -180,8 +182,11 @@ class Catalog:
         )
         return [path_of(index) for (index,) in rows]
 
-    def has_entities(self) -> bool:
-        return bool(self._rows("SELECT 1 FROM entities LIMIT 1"))
+    def may_name_entity(self, text: str) -> bool:
+        """Whether any word of `text` starts the name of one."""
+        words = json.dumps(name_words(fold(text[:MAX_QUERY_CHARACTERS])))
+        among = "first_word IN (SELECT value FROM json_each(?))"
+        return bool(self._rows(f"SELECT 1 FROM entity_names WHERE {among} LIMIT 1", words))
 
     def count_cut(self) -> int:
         return int(self._rows(f"SELECT count(*) FROM files WHERE {_IS_CUT}")[0][0])

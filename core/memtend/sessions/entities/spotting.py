@@ -6,7 +6,7 @@ from typing import NamedTuple
 from memtend.search.common_words import is_common
 from memtend.search.words import STOP_WORDS
 from memtend.sessions.entities import cues
-from memtend.sessions.entities.prose import Word, after, prose_lines, words_of
+from memtend.sessions.entities.prose import Word, after, before, prose_lines, words_of
 
 _LONGEST = 3
 # Capitalised, often spoken of as if they were people, and not worth an entry.
@@ -82,6 +82,8 @@ def _runs(words: list[Word]) -> Iterator[tuple[int, int]]:
 def _could_start(words: list[Word], at: int) -> bool:
     word = words[at]
     if not word.is_capitalised or word.glued or (word.key in STOP_WORDS and word.opens):
+        return False
+    if len(previous := before(words, at).text) > 1 and previous.isupper():  # SQL Server
         return False
     return not (word.opens and is_common(word.key)) or cues.is_person(words, at, at)
 
