@@ -1,0 +1,1 @@
+"""All the stores of one machine: finding them, and working across them."""

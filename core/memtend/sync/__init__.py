@@ -1,0 +1,1 @@
+"""Taking a store elsewhere: git sync, export, import and adoption."""
