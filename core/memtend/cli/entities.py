@@ -21,6 +21,8 @@ def entities(context: click.Context, as_json: bool) -> None:
     """Know the people, projects and organisations in memory.
 
     With no command, list them.
+
+    JSON: [{path, name, kind, aliases}]
     """
     if context.invoked_subcommand is None:
         context.invoke(list_, as_json=as_json)
@@ -103,7 +105,10 @@ def unknown_(store: Store, as_json: bool) -> None:
 @with_store
 @json_option
 def link(store: Store, name: str, entry: str, as_json: bool) -> None:
-    """Make NAME an alias of a known person, project or organisation."""
+    """Make NAME an alias of a known person, project or organisation.
+
+    JSON: {changed, action, summary, paths}
+    """
     report_operation(unknown.link_name(store, name, entry), as_json)
 
 
@@ -113,7 +118,10 @@ def link(store: Store, name: str, entry: str, as_json: bool) -> None:
 @with_store
 @json_option
 def create(store: Store, name: str, kind: str, as_json: bool) -> None:
-    """Give NAME an entry of its own."""
+    """Give NAME an entry of its own.
+
+    JSON: {changed, action, summary, paths}
+    """
     report_operation(unknown.create_entity(store, name, kind), as_json)
 
 
