@@ -16,6 +16,8 @@ HANDOFF = "message.md"
 JOURNAL = "self_observation.md"
 ARCHIVE = ".archive/"
 ARCHIVE_INDEX = ".archive/INDEX.markdown"
+AUDIT = "audit"
+AUDIT_DAY = r"([0-9]{4})[-_.]?([0-9]{2})[-_.]?([0-9]{2})"
 
 _INDEX_NAMES = (INDEX.lower(), PLAIN_INDEX)
 _ARCHIVE_EXTENSION = ".markdown"
@@ -59,6 +61,12 @@ def is_archived(path: str) -> bool:
     return path.startswith(ARCHIVE)
 
 
+def is_audit_record(path: str) -> bool:
+    """Only folders named for a day hold records: `audit/checklist.md` is an entry."""
+    top, _, rest = path.partition("/")
+    return top.lower() == AUDIT and bool(re.match(AUDIT_DAY + "/", rest))
+
+
 def stem_of(path: str) -> str:
     return posixpath.splitext(posixpath.basename(path))[0]
 
@@ -87,4 +95,4 @@ def free_path(path: str, is_taken: Callable[[str], bool]) -> str:
 
 
 def _is_hidden(path: str) -> bool:
-    return "/." in "/" + path.removeprefix(ARCHIVE)
+    return "/." in "/" + path.removeprefix(ARCHIVE) or is_audit_record(path)

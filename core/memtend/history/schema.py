@@ -124,6 +124,61 @@ CREATE TABLE bookmarks (
     problem TEXT NOT NULL DEFAULT '',
     tried REAL NOT NULL DEFAULT 0
 ) WITHOUT ROWID;
+CREATE TABLE syntheses (
+    week TEXT PRIMARY KEY,
+    sessions INTEGER NOT NULL,
+    records INTEGER NOT NULL,
+    changes INTEGER NOT NULL,
+    commits INTEGER,
+    skipped TEXT NOT NULL
+) WITHOUT ROWID;
+CREATE TABLE topics (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    kind TEXT NOT NULL,
+    entry TEXT NOT NULL,
+    state TEXT NOT NULL DEFAULT 'open',
+    decided REAL NOT NULL DEFAULT 0,
+    change INTEGER
+);
+CREATE TABLE sightings (
+    topic INTEGER NOT NULL,
+    week TEXT NOT NULL,
+    sessions INTEGER NOT NULL,
+    found INTEGER NOT NULL,
+    advised INTEGER NOT NULL,
+    by_model INTEGER NOT NULL,
+    confidence REAL NOT NULL,
+    text TEXT NOT NULL,
+    steps TEXT NOT NULL,
+    follow_up TEXT NOT NULL,
+    PRIMARY KEY (topic, week)
+) WITHOUT ROWID;
+CREATE TABLE citations (
+    topic INTEGER NOT NULL,
+    week TEXT NOT NULL,
+    source TEXT NOT NULL,
+    reference TEXT NOT NULL,
+    time REAL NOT NULL,
+    quote TEXT NOT NULL,
+    session TEXT NOT NULL
+);
+CREATE INDEX citations_by_sighting ON citations (week, topic);
+CREATE INDEX citations_by_session ON citations (session);
+CREATE TABLE audit_transcripts (
+    path TEXT PRIMARY KEY,
+    size INTEGER NOT NULL,
+    named REAL NOT NULL
+) WITHOUT ROWID;
+CREATE TABLE audit_records (
+    session TEXT PRIMARY KEY,
+    parent TEXT NOT NULL,
+    reference TEXT
+) WITHOUT ROWID;
+CREATE TABLE audit_deliveries (
+    agent TEXT NOT NULL,
+    note TEXT NOT NULL,
+    PRIMARY KEY (agent, note)
+) WITHOUT ROWID;
 CREATE TABLE ignored_names (key TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE visits (
     session TEXT PRIMARY KEY,

@@ -1,0 +1,97 @@
+"""Writing the factual part of records, in the background, from transcripts where they lie."""
+
+import math
+import os
+import time
+from pathlib import Path
+
+from memtend.base.errors import MemtendError
+from memtend.history.audits import Audits
+from memtend.learning.audit.facts import did_real_work, facts_of
+from memtend.learning.audit.reading import load
+from memtend.learning.audit.record import Record
+from memtend.learning.audit.rendering import with_facts
+from memtend.learning.audit.shelf import is_on
+from memtend.learning.audit.writing import own_file, records_of, write
+from memtend.sessions.archive import project_key
+from memtend.sessions.conversation import Conversation
+from memtend.sessions.keeping.policy import read_policy
+from memtend.sessions.keeping.reading import open_transcript, read_masked
+from memtend.sessions.locating import find_transcripts
+from memtend.store.store import Store
+
+
+def audit_sessions(store: Store, transcript: str) -> None:
+    """Record this transcript, and earlier ones that have grown: not all sessions report an end."""
+    audits = Audits(store.history.database)
+    if _is_excluded(str(store.project)):
+        return
+    audits.follow(transcript)
+    problems = []
+    for path, seen in audits.followed():
+        places = filter(os.path.exists, (path, os.path.splitext(path)[0]))
+        files = list(find_transcripts(found)) if (found := list(places)) else []
+        size = sum(file.stat().st_size for file in files)
+        if size != seen:
+            for file in files:
+                try:
+                    _record_file(store, file)
+                except (MemtendError, OSError) as error:
+                    problems.append(f"No audit record for {file}: {error}")
+            audits.mark(path, size)
+    if problems:
+        raise MemtendError(problems[0])
+
+
+def record_session(store: Store, conversation: Conversation) -> Record | None:
+    """Write or renew the factual part of its record. None if it is not to have one."""
+    if not (is_on() and did_real_work(conversation)) or _is_excluded(conversation.cwd):
+        return None
+    facts = facts_of(conversation)
+    facts = facts._replace(time=facts.time or time.time())
+    audits = Audits(store.history.database)
+    with store.lock.transaction():
+        if audits.is_forgotten(facts.session, facts.parent):
+            return None
+        reference = _written_before(store, audits, facts) or _begun(store, conversation, facts)
+        record = write(store, reference, facts, with_facts)
+        audits.put(facts.session, facts.parent, record.reference)
+    return record
+
+
+def _record_file(store: Store, path: Path) -> None:
+    with open_transcript(path) as file:
+        conversation = read_masked(file, str(path))
+    if conversation:
+        record_session(store, conversation)
+
+
+def _is_excluded(cwd: str) -> bool:
+    return bool(read_policy().objection(cwd, project_key(cwd) or "", math.inf))
+
+
+def _written_before(store: Store, audits: Audits, facts: Record) -> str:
+    reference = audits.reference_of(facts.session)
+    if not reference or not os.path.exists((file := own_file(store, reference)).path):
+        return ""
+    # The name of a deleted record may have gone to another since.
+    return reference if load(file).session in (facts.session, facts.parent) else ""
+
+
+def _begun(store: Store, conversation: Conversation, facts: Record) -> str:
+    """The record that the agent began itself. A subagent knows only its parent's session."""
+    records = records_of(store, facts.agent, facts.time, max(conversation.ended, facts.time))
+    own = [record for record in records if record.session == facts.session]
+    if own:
+        return max(own, key=lambda record: record.automatic).reference
+    calls = (f"{turn.tool} {turn.text}" for turn in conversation.turns if turn.role == "tool")
+    if not facts.parent or not any("__audit " in call or "audit add" in call for call in calls):
+        return ""
+    during = [
+        record.reference
+        for record in records
+        if record.session == facts.parent
+        and not record.automatic
+        and int(facts.time) <= record.time <= conversation.ended
+    ]
+    return during[0] if len(during) == 1 else ""

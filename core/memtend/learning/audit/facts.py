@@ -1,0 +1,107 @@
+"""The factual part of a record, as a transcript tells it."""
+
+import re
+from collections import Counter
+from itertools import groupby
+from pathlib import PurePath
+
+from memtend.base.clock import MINUTE
+from memtend.base.text import counted, shortened
+from memtend.learning.audit.record import MAIN, Record
+from memtend.learning.audit.rendering import clean
+from memtend.sessions.conversation import Conversation, Turn
+from memtend.sessions.describing import title_of
+
+_SHELLS = ("bash", "shell", "exec_command", "local_shell", "shell_command", "run_shell_command")
+_LOOKING = (
+    r"(?:ls|cat|head|tail|grep|rg|find|fd|pwd|cd|echo|wc|which|tree|stat|nl|sort|sed -n|date"
+    r"|git (?:status|log|diff|show|branch|blame))\b"
+)
+# Without a file written, it takes this many commands that do more than look, or this many calls.
+_ENOUGH_COMMANDS = 3
+_ENOUGH_CALLS = 20
+_MOST = {"commands": 120, "errors": 30, "files": 60, "requests": 20}
+_LONGEST_LINE = 240
+_LONGEST_OUTCOME = 500
+_TELLING_WORDS = 4
+
+
+def did_real_work(conversation: Conversation) -> bool:
+    calls = [turn for turn in conversation.turns if turn.role == "tool"]
+    doing = sum(not _only_looks(turn.text) for turn in calls if _is_command(turn))
+    return bool(conversation.files) or doing >= _ENOUGH_COMMANDS or len(calls) >= _ENOUGH_CALLS
+
+
+def facts_of(conversation: Conversation) -> Record:
+    turns, cwd = conversation.turns, conversation.cwd
+    calls = [turn for turn in turns if turn.role == "tool"]
+    ran = [turn.text for turn in calls if _is_command(turn) and not _only_looks(turn.text)]
+    commands = [command for command, _ in groupby(_line(_local(text, cwd)) for text in ran)]
+    errors = dict.fromkeys(_error(turn, cwd) for turn in calls if turn.error)
+    files = [_relative(file, cwd) for file in conversation.files]
+    asked = [turn.text for turn in turns if turn.role == "person"]
+    requests = [f"Asked: {_line(text)}" for text in asked if len(text.split()) >= _TELLING_WORDS]
+    tools = Counter(turn.tool for turn in calls).most_common(8)
+    used = "Used " + ", ".join(f"{tool} ({count})" for tool, count in tools)
+    listed = {"requests": requests, "commands": commands, "errors": list(errors), "files": files}
+    kept = {name: _ends(items, _MOST[name]) for name, items in listed.items()}
+    over = ", ".join(f"{n:,} {name}" for name in kept if (n := len(listed[name]) - _MOST[name]) > 0)
+    return Record(
+        "",
+        conversation.started,
+        clean(conversation.agent) or MAIN,
+        clean(title_of(conversation)),
+        conversation.session,
+        _summary(conversation, calls),
+        actions=(*kept["requests"], used, *([f"Not listed here: {over}"] if over else [])),
+        commands=kept["commands"],
+        errors=kept["errors"],
+        files=kept["files"],
+        automatic=True,
+        parent=conversation.parent,
+    )
+
+
+def _summary(conversation: Conversation, calls: list[Turn]) -> str:
+    minutes = max(round((conversation.ended - conversation.started) / MINUTE), 1)
+    tally = (
+        f"{title_of(conversation).rstrip('.')}: {counted(len(calls), 'tool call')} in "
+        f"{counted(minutes, 'minute')}, {counted(len(conversation.files), 'file')} written."
+    )
+    last = next((turn.text for turn in reversed(conversation.turns) if turn.role == "agent"), "")
+    return f"{tally}\n\nLast reply: {shortened(clean(last), _LONGEST_OUTCOME)}" if last else tally
+
+
+def _is_command(turn: Turn) -> bool:
+    return turn.tool.lower() in _SHELLS and bool(turn.text.strip())
+
+
+def _only_looks(command: str) -> bool:
+    unquoted = re.sub(r"\"[^\"]*\"|'[^']*'|\d?>\s?(?:&\d|/dev/null)", "", command)
+    steps = filter(None, map(str.strip, re.split(r"[;&|\n]", unquoted)))
+    return ">" not in unquoted and all(re.match(_LOOKING, step) for step in steps)
+
+
+def _error(turn: Turn, cwd: str) -> str:
+    said = re.sub(r"</?tool_use_error>|^Exit code \d+\n", "", turn.error)
+    subject = shortened(clean(_local(turn.text, cwd)), 60) if _is_command(turn) else turn.tool
+    return f"{subject} → {_line(_local(said, cwd))}"
+
+
+def _line(text: str) -> str:
+    """Masked before it is cut, since half of a secret is no longer recognised."""
+    return shortened(clean(text), _LONGEST_LINE)
+
+
+def _local(text: str, cwd: str) -> str:
+    return text.removeprefix(f"cd {cwd} && ").replace(f"{cwd}/", "") if len(cwd) > 1 else text
+
+
+def _relative(file: str, cwd: str) -> str:
+    path = PurePath(file)
+    return _line(path.relative_to(cwd).as_posix() if cwd and path.is_relative_to(cwd) else file)
+
+
+def _ends(items: list[str], most: int) -> tuple[str, ...]:
+    """How a session began and how it ended say the most."""
+    return tuple(items if len(items) <= most else items[: most // 2] + items[-most // 2 :])

@@ -1,0 +1,121 @@
+"""Adding to the trail. Writers take turns under the store's lock, and only ever add."""
+
+import os
+import re
+import time as clock
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import date, datetime
+from pathlib import Path
+from typing import Any
+
+from memtend.base.clock import DAY
+from memtend.base.errors import MemtendError
+from memtend.base.text import decode, encode
+from memtend.folder.layout import AUDIT, free_path
+from memtend.learning.audit.reading import load
+from memtend.learning.audit.record import MAIN, Record
+from memtend.learning.audit.rendering import blank, clean, with_additions
+from memtend.learning.audit.shelf import MAX_RECORD_BYTES, RecordFile, is_on, record_files, slug
+from memtend.store.store import Store
+
+MAX_ADDITION = 50_000
+_LONGEST_NAME = 100
+_NAME_BYTES = 60
+_USUAL_ACTIVITY = "work"
+
+
+def add_record(
+    store: Store,
+    *,
+    agent: str = MAIN,
+    activity: str = "",
+    session: str = "",
+    time: float | None = None,
+    **parts: Any,
+) -> Record:
+    """Add `parts`, which are fields of `Record`, to the day's record of this agent and activity.
+
+    Another session's is left alone. With no `activity`, it is the session's latest record.
+    """
+    if not is_on():
+        raise MemtendError("The audit trail is off. Remove audit.enabled from the config.")
+    moment = clock.time() if time is None else time
+    new = Record("", moment, agent, activity, session, **parts)
+    if len(repr(new)) > MAX_ADDITION:
+        raise MemtendError(f"At most {MAX_ADDITION:,} characters can be added to a record at once.")
+    if not new.has_content:
+        raise MemtendError("There is nothing to record. Give a summary, a decision or a note.")
+    new = new._replace(agent=_name(agent) or MAIN, activity=_name(activity))
+    with store.lock.transaction():
+        reference = _continued(store, new)
+        new = new._replace(activity=new.activity or _USUAL_ACTIVITY)
+        return write(store, reference, new, with_additions)
+
+
+def write(store: Store, reference: str, new: Record, put: Callable[[str, Record], str]) -> Record:
+    """`put` the parts of `new` in the record at `reference`, or with none, in a new file."""
+    text = decode(own_file(store, reference).read()) if reference else blank(new)
+    file = own_file(store, reference or _free_reference(store, new))
+    data = encode(put(text, new))
+    if len(data) > MAX_RECORD_BYTES:
+        raise MemtendError(f"{file.reference} is full. Go on under another activity.")
+    replace_file(Path(file.path), data)
+    return load(file)
+
+
+def replace_file(path: Path, data: bytes) -> None:
+    """At a stroke, so that a reader never sees half of it. The caller holds the lock."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    staged = path.with_name(".memtend.tmp")
+    staged.write_bytes(data)
+    staged.replace(path)
+
+
+def own_file(store: Store, reference: str) -> RecordFile:
+    day = datetime.fromisoformat(reference.partition("/")[0])
+    return RecordFile(reference, str(store.home / AUDIT / reference), day)
+
+
+def records_of(store: Store, agent: str, since: float, until: float) -> list[Record]:
+    """Those of the days in question that memtend may add to, oldest first."""
+    found = []
+    for file in record_files(store, since, until):
+        if file.reference.partition("/")[2].startswith(_short(agent)):
+            with suppress(MemtendError):
+                found.append(load(file))
+    own = (each for each in found if slug(each.agent) == slug(agent) and _is_own(each))
+    return sorted(own, key=lambda record: record.time)
+
+
+def _is_own(record: Record) -> bool:
+    return bool(re.match(r"\d{4}-\d\d-\d\d/", record.reference))
+
+
+def _continued(store: Store, new: Record) -> str:
+    # A session may run past midnight.
+    since = new.time - DAY if new.session else new.time
+    activity = slug(new.activity or ("" if new.session else _USUAL_ACTIVITY))
+    fitting = [
+        record.reference
+        for record in records_of(store, new.agent, since, new.time)
+        if record.session == clean(new.session) and activity in ("", slug(record.activity))
+    ]
+    return fitting[-1] if fitting else ""
+
+
+def _free_reference(store: Store, record: Record) -> str:
+    name = f"{_short(record.agent) or 'agent'}-{_short(record.activity) or _USUAL_ACTIVITY}"
+    wanted = f"{date.fromtimestamp(record.time)}/{name}.md"
+    return free_path(wanted, lambda path: os.path.lexists(store.home / AUDIT / path))
+
+
+def _name(text: str) -> str:
+    return clean(text)[:_LONGEST_NAME].strip()
+
+
+def _short(name: str) -> str:
+    """The whole words that fit."""
+    whole = slug(name)
+    cut = whole.encode()[:_NAME_BYTES].decode(errors="ignore")
+    return whole if cut == whole else cut.rpartition("-")[0] or cut
