@@ -7,6 +7,7 @@ from memtend.folder.layout import kind_of
 from memtend.history.candidates import erase_accepted
 from memtend.history.history import History
 from memtend.history.records import Change
+from memtend.history.sightings import erase_entry_quotes
 
 _USED_BLOBS = """
     SELECT before FROM changes UNION SELECT after FROM changes UNION SELECT blob FROM heads
@@ -28,6 +29,7 @@ def erase(
         )
         database.run_many("DELETE FROM changes WHERE id = ?", ((change.id,) for change in changes))
         erase_accepted(database, [change.id for change in changes])
+        erase_entry_quotes(database, max(changes).path, {change.id for change in changes})
         history.usage.erase(max(changes).path)
         history.reviews.erase(max(changes).path)
         history.sweeps.erase({change.path for change in changes})

@@ -113,6 +113,7 @@ CREATE TABLE moments (
     uuid TEXT NOT NULL,
     time REAL NOT NULL,
     candidate INTEGER NOT NULL,
+    session TEXT NOT NULL,
     PRIMARY KEY (uuid, time, candidate)
 ) WITHOUT ROWID;
 CREATE INDEX moments_by_candidate ON moments (candidate);

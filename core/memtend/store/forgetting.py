@@ -10,6 +10,7 @@ from memtend.folder.layout import ARCHIVE_INDEX, INDEX, is_archived, kind_of
 from memtend.folder.links import Resolver
 from memtend.history.erasure import erase
 from memtend.history.records import Change
+from memtend.history.sightings import reports_naming
 from memtend.store import caching
 from memtend.store.archiving import listed_as, unlist_anywhere
 from memtend.store.draft import Draft
@@ -40,6 +41,7 @@ def forget(store: "Store", reference: str) -> list[str]:
         store.catalog.scrub()
     remaining = [f"{twin}, which has or had the same text" for twin in twins]
     remaining += [f"the damaged history in {aside}" for aside in damaged_histories(store.home)]
+    remaining += reports_naming(store.home, path)
     if repository := repository_root(store.root):
         remaining.append(f"the git repository at {repository}, if the entry was committed")
     return remaining

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from memtend.base.clock import MONTH
 from memtend.base.database import Database
+from memtend.history.candidates import STILL_ADDED
 from memtend.sessions.catching.kinds import Catch
 
 PATIENCE = MONTH
@@ -32,19 +33,10 @@ class Candidate(NamedTuple):
     state: State = "open"
 
 
-# Being accepted is read from the log, so that every way to undo or redo is followed.
-# An entry that was pruned or moved stays accepted.
-_IS_ACCEPTED = """(
-    SELECT later.after IS NOT NULL OR later.action NOT IN ('undo', 'revert', 'rewind')
-    FROM changes AS added JOIN changes AS later ON later.path = added.path
-    WHERE added.id = change AND later.id >= added.id
-        AND (later.after IS NULL OR later.after = added.after)
-    ORDER BY later.id DESC LIMIT 1
-)"""
 _SELECT = f"""
     SELECT id, kind, text, confidence, time, session, uuid, passage, entities, why,
         (SELECT count(*) FROM moments WHERE candidate = id) AS count, offered,
-        CASE WHEN {_IS_ACCEPTED} THEN 'accepted' WHEN verdict != '' THEN verdict
+        CASE WHEN {STILL_ADDED} THEN 'accepted' WHEN verdict != '' THEN verdict
             WHEN offered < ? THEN 'expired' ELSE 'open' END AS state
     FROM candidates WHERE verdict != 'erased' AND
 """
@@ -73,6 +65,16 @@ class Candidates:
             WHERE moments.uuid = ? AND moments.time = ?"""
         return dict(self._database.rows(sql, catch.uuid, catch.time))
 
+    def sayings(self, since: float, until: float) -> list[Candidate]:
+        """Each once for every moment at which it was said, with that moment's source."""
+        candidates = {candidate.id: candidate for candidate in self.select("time < ?", until)}
+        sql = "SELECT candidate, time, session, uuid FROM moments WHERE time >= ? AND time < ?"
+        return [
+            candidates[id]._replace(time=moment, session=session, uuid=uuid)
+            for id, moment, session, uuid in self._database.rows(sql, since, until)
+            if id in candidates
+        ]
+
     def add(self, catch: Catch) -> int:
         id = self._database.run(
             f"""INSERT INTO candidates ({", ".join(Catch._fields)}, offered)
@@ -87,9 +89,8 @@ class Candidates:
 
     def repeat(self, id: int, catch: Catch) -> None:
         """Count another moment. The words stay the first one's, which their `session` can erase."""
-        self._database.run(
-            "INSERT OR IGNORE INTO moments VALUES (?, ?, ?)", catch.uuid, catch.time, id
-        )
+        sql = "INSERT OR IGNORE INTO moments VALUES (?, ?, ?, ?)"
+        self._database.run(sql, catch.uuid, catch.time, id, catch.session)
         self._database.run(
             "UPDATE candidates SET confidence = max(confidence, ?), offered = ? WHERE id = ?",
             catch.confidence,

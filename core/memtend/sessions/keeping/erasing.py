@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from memtend.base.database import DEFAULT_PATIENCE
 from memtend.base.paths import abbreviate
 from memtend.history.candidates import erase_caught
+from memtend.history.sightings import erase_session_quotes
 from memtend.history.visits import note_file
 from memtend.sessions.keeping.records import SessionInfo
 from memtend.store.opening import open_history
@@ -70,6 +71,7 @@ def _erase_from_stores(sessions: "Sessions", names: Sequence[str]) -> None:
                 for name in names:
                     history.visits.erase(name)
                     erase_caught(database, name)
+                    erase_session_quotes(database, name)
                     note_file(home, name).unlink(missing_ok=True)
                 changed = database.value("SELECT total_changes()")
             if changed:

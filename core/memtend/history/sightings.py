@@ -1,0 +1,78 @@
+"""Taking what was forgotten out of the syntheses: their kept state, and their reports."""
+
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from memtend.base.database import Database
+from memtend.base.errors import NewerFormatError
+from memtend.base.text import decode, split_lines
+from memtend.history.reports import literal, read_report, report_files, write_report
+
+_GONE = "(forgotten)"
+
+
+def erase_session_quotes(database: Database, session: str) -> None:
+    """What other sessions bear out is kept, in the words of one of them."""
+    _erase_citations(database, "session = ?", session)
+
+
+def erase_entry_quotes(database: Database, path: str, changes: Collection[int]) -> None:
+    """Also what was about the entry, or became it by one of these changes."""
+    for topic, entry, change in database.rows("SELECT id, entry, change FROM topics"):
+        if entry == path or change in changes:
+            _erase_citations(database, "topic = ?", topic)
+            database.run("UPDATE topics SET entry = '', change = NULL WHERE id = ?", topic)
+            database.run("UPDATE sightings SET follow_up = '' WHERE topic = ?", topic)
+    _erase_citations(database, "source = 'entry' AND reference = ?", path)
+
+
+def reports_naming(home: Path, name: str) -> list[str]:
+    """Those that may hold a copy still, in the person's notes or in a newer format, as phrases."""
+    files = report_files(home)
+    return [f"the report {file}" for file in files if name in decode(file.read_bytes())]
+
+
+def _erase_citations(database: Database, condition: str, value: object) -> None:
+    cited = database.rows(f"SELECT topic, week, reference FROM citations WHERE {condition}", value)
+    if not cited:
+        return
+    database.run(f"DELETE FROM citations WHERE {condition}", value)
+    wordings: dict[str, str] = {}
+    for topic, week in {(topic, week) for topic, week, _ in cited}:
+        wordings |= _reword(database, topic, week)
+    _rewrite_reports(database, {reference for _, _, reference in cited}, wordings)
+
+
+def _reword(database: Database, topic: int, week: str) -> dict[str, str]:
+    """Returns what stands for each text that went."""
+    key = "topic = ? AND week = ?"
+    [(text, steps, is_quoted)] = database.rows(
+        f"SELECT text, steps, confidence > 0 AND NOT by_model FROM sightings WHERE {key}",
+        topic,
+        week,
+    )
+    quote = database.value(f"SELECT quote FROM citations WHERE {key} ORDER BY time", topic, week)
+    if not (quote and is_quoted):
+        blank = "text = '', steps = '', found = 0, advised = 0"
+        database.run(f"UPDATE sightings SET {blank} WHERE {key}", topic, week)
+        return dict.fromkeys(filter(None, [text, *steps.splitlines()]), _GONE)
+    if steps:
+        return {}
+    database.run(f"UPDATE sightings SET text = ? WHERE {key}", quote, topic, week)
+    return {text: quote}
+
+
+def _rewrite_reports(database: Database, references: set[str], wordings: Mapping[str, str]) -> None:
+    for file in report_files(database.path.parent):
+        with suppress(NewerFormatError):
+            before, notes = read_report(file)
+            ours = "".join(
+                line
+                for line in split_lines(before)
+                if not (line.startswith("  - ") and any(f" {r}`" in line for r in references))
+            )
+            for old in sorted(wordings, key=len, reverse=True):
+                ours = ours.replace(literal(old), literal(wordings[old]))
+            if ours != before:
+                write_report(file, ours, notes)

@@ -1,0 +1,123 @@
+"""Turning a pattern into a standard procedure, and a procedure into an agent skill."""
+
+import re
+import unicodedata
+from pathlib import Path
+
+import yaml
+
+from memtend.base.clock import iso
+from memtend.base.errors import MemtendError
+from memtend.base.secrets import mask
+from memtend.base.text import counted, encode, one_line, shortened
+from memtend.history.records import Operation
+from memtend.learning.observations import Pattern
+from memtend.learning.recommendations import recommendation
+from memtend.learning.report import opener
+from memtend.learning.topics import Topics, sessions_in
+from memtend.sessions.catching.wording import description_for, name_for
+from memtend.store.draft import Draft
+from memtend.store.editing import add
+from memtend.store.store import Store
+
+_FOLDER = "sops"
+_EVIDENCE = "## Evidence"
+_MOST_EVIDENCE = 5
+# The limits of the Agent Skills format.
+_LONGEST_NAME = 64
+_LONGEST_DESCRIPTION = 1024
+# Why, for so many sessions, and how to apply it.
+_WORDING = {
+    "correction": (
+        "The user had to say this in {}.",
+        "Do it unasked, whenever it bears on the work.",
+    ),
+    "decision": (
+        "The same choice was made in {}.",
+        "Choose it again unless something has changed.",
+    ),
+    "commands": ("These ran in this order in {}.", "Run them in order, and stop if one fails."),
+    "error": ("This error came up in {}.", "When it shows, and before trying anything new."),
+}
+_ERROR_STEPS = (
+    "See how it was dealt with before, in the evidence below.",
+    "Once the cause is known, write it and its fix here.",
+)
+
+
+def make_procedure(store: Store, id: int) -> Operation:
+    """Write a recommended pattern as an entry, the operation's first path. Undo reopens it."""
+    topics = Topics(store.history.database)
+
+    def plan(draft: Draft) -> None:
+        advice = recommendation(store, id)
+        if not advice.is_pattern:
+            raise MemtendError(f"{id} is a gap, and only a pattern can become a procedure.")
+        if advice.procedure and draft.is_taken(advice.procedure):
+            raise MemtendError(f"{id} is already a procedure: {advice.procedure}.")
+        pattern = topics.pattern(topics.all()[id], topics.latest()[id])
+        words = " ".join(pattern.steps) if pattern.kind == "commands" else pattern.text
+        path = add(
+            draft,
+            type="feedback",
+            name=name_for(words, lambda name: bool(draft.catalog.lookup(name))),
+            description=description_for(pattern.text),
+            body=_body(pattern),
+            metadata={"kind": "procedure", "confidence": pattern.confidence},
+            subfolder=_FOLDER,
+        )
+        draft.describe("add", [path], "as a procedure")
+        draft.when_logged.append(lambda operation: topics.link_procedure(id, operation.id, path))
+
+    return store.perform("add", plan)
+
+
+def export_skill(store: Store, reference: str, destination: Path | None = None) -> Path:
+    """Write an entry as `<name>/SKILL.md` in `destination`, or the project's `.claude/skills`."""
+    entry = store.entry(reference)
+    if entry.kind != "entry":
+        raise MemtendError(f"{entry.path} is not an entry: cannot export it.")
+    # Skills get committed, and the evidence quotes conversations.
+    body = store.catalog.body(entry.path).replace("\r\n", "\n").partition(f"\n{_EVIDENCE}\n")[0]
+    name = _skill_name(entry.name)
+    about = one_line(mask(entry.description or entry.name)).rstrip(".")
+    # Some clients refuse a description with anything like an XML tag.
+    description = re.sub("[<>]", "", f"{about}. Use when this comes up in the work at hand.")
+    fields = {"name": name, "description": shortened(description, _LONGEST_DESCRIPTION)}
+    header = yaml.safe_dump(fields, allow_unicode=True, sort_keys=False, width=float("inf"))
+    file = (destination or store.project / ".claude/skills") / name / "SKILL.md"
+    file.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with file.open("xb") as stream:
+            stream.write(encode(f"---\n{header}---\n\n{mask(body).strip()}\n"))
+    except FileExistsError:
+        raise MemtendError(f"{file} exists already. Remove it, or choose another folder.") from None
+    return file
+
+
+def _body(pattern: Pattern) -> str:
+    why, how = _WORDING[pattern.kind]
+    steps = [f"Run `{step}`" if pattern.kind == "commands" else step for step in pattern.steps]
+    usual = _ERROR_STEPS if pattern.kind == "error" else [pattern.text]
+    cited = [
+        f"- {iso(each.time)[:10]} “{each.quote}”: `{opener(each)}`"
+        for each in pattern.evidence[:_MOST_EVIDENCE]
+    ]
+    claimed = " A model found this pattern." if pattern.by_model else ""
+    paragraphs = [
+        *([pattern.text] if steps or pattern.kind == "error" else []),
+        "## Steps",
+        "\n".join(f"{number}. {step}" for number, step in enumerate(steps or usual, 1)),
+        f"**Why:** {why.format(counted(sessions_in(pattern.evidence), 'session'))}{claimed}",
+        f"**How to apply:** {how}",
+        _EVIDENCE,
+        "\n".join(cited),
+    ]
+    return "\n\n".join(paragraphs)
+
+
+def _skill_name(name: str) -> str:
+    plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
+    # Claude reserves its own and its maker's name.
+    words = re.findall("[a-z0-9]+", re.sub("claude|anthropic", "", plain))
+    return "-".join(words)[:_LONGEST_NAME].rstrip("-") or "procedure"

@@ -1,0 +1,166 @@
+"""A synthesis as Markdown, to be read in a minute. Each thing is said once."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+
+from memtend.base.text import counted
+from memtend.history.reports import FORMAT, literal
+from memtend.learning.observations import Evidence
+from memtend.learning.outcome import Synthesis, TrackedPattern
+from memtend.learning.recommendations import Recommendation
+from memtend.learning.trends import ENOUGH_SESSIONS, Series, chart
+
+_MOST_ITEMS = 8
+_MOST_EVIDENCE = 3
+_MOST_SKIPPED = 5
+_OPENERS = {
+    "session": "memtend sessions show",
+    "audit": "memtend audit show",
+    "entry": "memtend show",
+    "commit": "git show",
+}
+_KINDS = {"commands": "Routine"}
+
+
+def render(synthesis: Synthesis) -> str:
+    header = f"---\nformat: {FORMAT}\nweek: {synthesis.week.label}\n---"
+    return f"{header}\n\n{render_body(synthesis)}\n\n"
+
+
+def render_body(synthesis: Synthesis) -> str:
+    week = synthesis.week
+    sections = {
+        "Recommendations": list(_recommendations(synthesis)),
+        "Since you decided": list(_follow_ups(synthesis)),
+        "Patterns": list(_patterns(synthesis)),
+        "Gaps": list(_gaps(synthesis)),
+        "Across weeks": list(_across_weeks(synthesis)),
+        "A model's remarks": [
+            line
+            for remark in synthesis.remarks
+            for line in (f"- {literal(remark.text)}", *_evidence(remark.evidence))
+        ],
+        "Not read": list(_skipped(synthesis.tally.skipped.splitlines())),
+    }
+    parts = [
+        f"# {week.label}: {_day(week.start)} to {_day(week.end - 1)}",
+        _summary(synthesis),
+        *(f"## {title}\n\n" + "\n".join(lines) for title, lines in sections.items() if lines),
+    ]
+    return "\n\n".join(parts)
+
+
+def opener(evidence: Evidence) -> str:
+    """The command that shows it."""
+    return f"{_OPENERS[evidence.source]} {evidence.reference}"
+
+
+def _summary(synthesis: Synthesis) -> str:
+    tally = synthesis.tally
+    counts = {
+        "session": tally.sessions,
+        "audit record": tally.records,
+        "memory change": tally.changes,
+        "commit": tally.commits,
+    }
+    held = ", ".join(counted(count, noun) for noun, count in counts.items() if count)
+    if synthesis.is_thin:
+        return (
+            f"A thin week: {held or 'nothing was recorded'}. "
+            f"A pattern takes {ENOUGH_SESSIONS} sessions."
+        )
+    return f"{held}." if synthesis.patterns else f"{held}. Nothing repeated often enough to report."
+
+
+def _recommendations(synthesis: Synthesis) -> Iterator[str]:
+    waiting = [each for each in synthesis.recommendations if each.state == "open"]
+    for each in waiting[:_MOST_ITEMS]:
+        older = f"; last found in {each.week}" if each.week != synthesis.week.label else ""
+        yield f"- {_headline(each)}"
+        yield f"  (readiness {each.readiness}, impact {each.impact}, risk {each.risk}{older})"
+    yield from _rest(waiting, "`memtend recommendations`")
+    if waiting:
+        verbs = (
+            "accept|dismiss|procedure" if any(r.is_pattern for r in waiting) else "accept|dismiss"
+        )
+        yield f"\nDecide with `memtend recommendations {verbs} ID`."
+
+
+def _follow_ups(synthesis: Synthesis) -> Iterator[str]:
+    for each in synthesis.recommendations:
+        if each.state in ("accepted", "done") and (seen := synthesis.follow_ups.get(each.id)):
+            yield f"- {_headline(each)}"
+            yield f"  ({literal(seen)})"
+
+
+def _headline(each: Recommendation) -> str:
+    return f"**#{each.id} {each.action}:** {literal(each.subject)}{_mark(each.by_model)}"
+
+
+def _patterns(synthesis: Synthesis) -> Iterator[str]:
+    shown = [each for each in synthesis.patterns if each.id not in _dismissed(synthesis)]
+    for each in shown[:_MOST_ITEMS]:
+        kind = _KINDS.get(each.kind, each.kind.capitalize())
+        facts = f"{counted(each.series[-1] or 0, 'session')}, confidence {each.confidence:.0%}"
+        yield f"- **#{each.id} {kind}:** {literal(each.text)}{_mark(each.by_model)}"
+        yield f"  ({facts}, {_course(each)})"
+        yield from _evidence(each.evidence, unsaid=each.text if not each.steps else None)
+    yield from _rest(shown, "`memtend synthesize --json`")
+
+
+def _gaps(synthesis: Synthesis) -> Iterator[str]:
+    shown = [each for each in synthesis.gaps if each.id not in _dismissed(synthesis)]
+    for each in shown[:_MOST_ITEMS]:
+        yield f"- **#{each.id}** {literal(each.text)}"
+        yield from _evidence(each.evidence, unsaid=each.text)
+    yield from _rest(shown, "`memtend synthesize --json`")
+
+
+def _across_weeks(synthesis: Synthesis) -> Iterator[str]:
+    for each in synthesis.receding[:_MOST_ITEMS]:
+        yield f"- **#{each.id}** {literal(each.text)} ({_course(each)})"
+    for name, series in (("Sessions", synthesis.sessions), ("Commits", synthesis.commits)):
+        if _is_chartable(series) and any(series):
+            figures = ", ".join("?" if value is None else f"{value}" for value in series)
+            yield f"- {name} a week: {chart(series)} ({figures})"
+
+
+def _skipped(reasons: Sequence[str]) -> Iterator[str]:
+    yield from (f"- {literal(reason)}" for reason in reasons[:_MOST_SKIPPED])
+    yield from _rest(reasons, "`memtend synthesize --json`", _MOST_SKIPPED)
+
+
+def _evidence(evidence: Sequence[Evidence], unsaid: str | None = "") -> Iterator[str]:
+    """Quotes are left out where `unsaid` holds them already, and altogether if it is None."""
+    for each in evidence[:_MOST_EVIDENCE]:
+        is_news = unsaid is not None and each.quote not in unsaid
+        quote = f" “{literal(each.quote)}”" if is_news else ""
+        day = f"{_day(each.time)}{quote}: " if each.time else ""
+        yield f"  - {day}{literal(f'`{opener(each)}`')}"
+
+
+def _rest(items: Sequence[object], where: str, shown: int = _MOST_ITEMS) -> Iterator[str]:
+    if len(items) > shown:
+        yield f"- and {len(items) - shown} more, in {where}"
+
+
+def _dismissed(synthesis: Synthesis) -> set[int]:
+    return {each.id for each in synthesis.recommendations if each.state == "dismissed"}
+
+
+def _course(pattern: TrackedPattern) -> str:
+    has_past = any(pattern.series[:-1])
+    return f"{pattern.trend} {chart(pattern.series)}" if has_past else pattern.trend
+
+
+def _is_chartable(series: Series) -> bool:
+    return sum(value is not None for value in series) > 1
+
+
+def _mark(by_model: bool) -> str:
+    return " *(a model's claim)*" if by_model else ""
+
+
+def _day(moment: float) -> str:
+    day = datetime.fromtimestamp(moment)
+    return f"{day:%a} {day.day} {day:%b}"

@@ -1,0 +1,160 @@
+"""What syntheses keep in history, so that no earlier week is ever read again.
+
+A topic is one pattern, gap or remark, however its wording drifts. A sighting is a topic in a week.
+"""
+
+import time
+from collections.abc import Iterable
+from typing import Literal, NamedTuple, cast, get_args
+
+from memtend.base.database import Database
+from memtend.history.candidates import STILL_ADDED
+from memtend.learning.observations import Evidence, Gap, GapKind, Pattern, PatternKind
+from memtend.learning.week import Week
+
+State = Literal["open", "accepted", "done", "dismissed"]
+REMARK = "remark"
+# A rerun replaces a week's sightings, so the first wording is also kept under no week.
+ORIGIN = ""
+
+
+class Topic(NamedTuple):
+    """It has been in its `state` since `decided`. `procedure` is the entry made of it, if any."""
+
+    id: int
+    kind: str
+    entry: str
+    state: State
+    decided: float
+    procedure: str
+
+    @property
+    def is_pattern(self) -> bool:
+        return self.kind in get_args(PatternKind)
+
+    @property
+    def is_gap(self) -> bool:
+        return self.kind in get_args(GapKind)
+
+
+class Sighting(NamedTuple):
+    """One that is not `found` was only counted or followed up. `advised` ones are recommended."""
+
+    topic: int
+    week: str
+    sessions: int = 0
+    found: bool = False
+    advised: bool = False
+    by_model: bool = False
+    confidence: float = 0.0
+    text: str = ""
+    steps: str = ""
+    follow_up: str = ""
+
+
+class Tally(NamedTuple):
+    """What a week held. `commits` is None where git could not tell; `skipped` has a line each."""
+
+    sessions: int
+    records: int
+    changes: int
+    commits: int | None
+    skipped: str = ""
+
+
+_TOPICS = f"""
+    SELECT topics.id, kind, entry,
+        iif(made.time >= decided, 'done', state), max(decided, coalesce(made.time, 0)),
+        coalesce(made.path, '')
+    FROM topics LEFT JOIN changes AS made ON made.id = change AND {STILL_ADDED}
+"""
+
+
+class Topics:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def all(self) -> dict[int, Topic]:
+        return {row[0]: Topic._make(row) for row in self._database.rows(_TOPICS)}
+
+    def add(self, kind: str, entry: str, first: Sighting, evidence: Iterable[Evidence]) -> int:
+        id = self._database.run("INSERT INTO topics (kind, entry) VALUES (?, ?)", kind, entry)
+        self.put(first._replace(topic=id, week=ORIGIN), evidence)
+        return id
+
+    def decide(self, id: int, state: State) -> None:
+        sql = "UPDATE topics SET state = ?, decided = ? WHERE id = ?"
+        self._database.run(sql, state, time.time(), id)
+
+    def link_procedure(self, id: int, operation: int, path: str) -> None:
+        change = "SELECT id FROM changes WHERE operation = ? AND path = ?"
+        sql = f"UPDATE topics SET change = ({change}) WHERE id = ?"
+        self._database.run(sql, operation, path, id)
+
+    def sightings(self, condition: str, *parameters: object) -> list[Sighting]:
+        """Oldest first."""
+        sql = f"SELECT * FROM sightings WHERE {condition} ORDER BY week, topic"
+        return list(map(Sighting._make, self._database.rows(sql, *parameters)))
+
+    def latest(self, until: str = "9999") -> dict[int, Sighting]:
+        """Each topic as it was last found, up to that week, or else as it was first worded."""
+        return {each.topic: each for each in self.sightings("found AND week <= ?", until)}
+
+    def put(self, sighting: Sighting, evidence: Iterable[Evidence]) -> None:
+        key = (sighting.topic, sighting.week)
+        self._database.run(f"INSERT OR REPLACE INTO sightings VALUES (?{', ?' * 9})", *sighting)
+        self._database.run("DELETE FROM citations WHERE topic = ? AND week = ?", *key)
+        self._database.run_many(
+            "INSERT INTO citations VALUES (?, ?, ?, ?, ?, ?, ?)",
+            ((*key, *vars(each).values()) for each in evidence),
+        )
+
+    def set_follow_up(self, id: int, week: str, text: str) -> None:
+        self._database.run(
+            """INSERT INTO sightings VALUES (?, ?, 0, 0, 0, 0, 0, '', '', ?)
+            ON CONFLICT DO UPDATE SET follow_up = excluded.follow_up""",
+            id,
+            week,
+            text,
+        )
+
+    def clear(self, week: str) -> None:
+        """Drop the sightings that a rerun can find again, which a model's are not."""
+        self._database.run(
+            "DELETE FROM sightings WHERE week = ? AND NOT (by_model AND found)", week
+        )
+        self._database.run("UPDATE sightings SET follow_up = '' WHERE week = ?", week)
+        kept = "SELECT topic FROM sightings WHERE week = ?1"
+        self._database.run(f"DELETE FROM citations WHERE week = ?1 AND topic NOT IN ({kept})", week)
+
+    def evidence(self, sighting: Sighting) -> tuple[Evidence, ...]:
+        rows = self._database.rows(
+            """SELECT source, reference, time, quote, session FROM citations
+            WHERE topic = ? AND week = ? ORDER BY rowid""",
+            sighting.topic,
+            sighting.week,
+        )
+        return tuple(Evidence(*row) for row in rows)
+
+    def pattern(self, topic: Topic, seen: Sighting) -> Pattern:
+        kind, steps = cast("PatternKind", topic.kind), tuple(seen.steps.splitlines())
+        evidence = self.evidence(seen)
+        return Pattern(kind, seen.text, seen.confidence, evidence, steps, bool(seen.by_model))
+
+    def gap(self, topic: Topic, seen: Sighting) -> Gap:
+        return Gap(cast("GapKind", topic.kind), seen.text, self.evidence(seen), topic.entry)
+
+    def tallies(self) -> dict[Week, Tally]:
+        """Of each week that has a synthesis, oldest first."""
+        rows = self._database.rows("SELECT * FROM syntheses ORDER BY week")
+        return {Week.parse(week): Tally(*figures) for week, *figures in rows}
+
+    def set_tally(self, week: Week, tally: Tally) -> None:
+        sql = "INSERT OR REPLACE INTO syntheses VALUES (?, ?, ?, ?, ?, ?)"
+        self._database.run(sql, week.label, *tally)
+
+
+def sessions_in(evidence: Iterable[Evidence]) -> int:
+    """A record that names no session counts as one of its own."""
+    spoken = (each for each in evidence if each.source in ("session", "audit"))
+    return len({each.session or each.reference for each in spoken})
