@@ -47,7 +47,7 @@ def brief(store: Store, quick: bool, client: str, as_json: bool) -> None:
 
     The cost of each tier goes to stderr.
 
-    JSON: {text, units, budget, sections: [{tier, title, units}], omitted, paths}
+    JSON: {text, units, budget, sections: [{tier, title, units}], omitted, paths, notes}
     """
     store.catch_up()
     result = compose_brief(store, quick=quick, client=client)

@@ -14,6 +14,7 @@ from memtend.cli.options import json_option, yes_option
 from memtend.cli.output import Cell, note, print_json, print_table, say
 from memtend.cli.progress import progress_bar
 from memtend.sessions.archive import Sessions
+from memtend.sessions.keeping.erasing import forget_audited, is_only_audited
 from memtend.sessions.keeping.policy import client_retention_days, is_keeping, read_policy
 from memtend.sessions.keeping.records import ImportReport, SessionInfo
 
@@ -63,21 +64,28 @@ def import_(paths: tuple[Path, ...], as_json: bool) -> None:
 def forget(session: str, yes: bool, as_json: bool) -> None:
     """Erase a session and its subagents for good. It is never imported again.
 
-    Its passages in the inbox and its automatic note go too; entries that came of it stay.
-    Afterwards, it names the places that still hold a copy.
+    Its passages in the inbox, its automatic note and its automatic audit record go too; entries
+    that came of it stay. Afterwards, it names the places that still hold a copy.
 
     JSON: {session, copies}
     """
     with Sessions.open() as sessions:
-        info = sessions.info(session)
-        if not yes:
-            held = counted(len(sessions.register.family(info.session)), "transcript")
-            confirm(f"Erase “{info.title}” ({info.session}, {held})? This cannot be undone.")
-        copies = sessions.forget(info.session)
+        if is_only_audited(sessions, session):
+            if not yes:
+                confirm(f"Erase the audit record of session {session}? This cannot be undone.")
+            forget_audited(sessions, session)
+            copies = ["the client's own transcript, unless the client has deleted it"]
+        else:
+            info = sessions.info(session)
+            session = info.session
+            if not yes:
+                held = counted(len(sessions.register.family(session)), "transcript")
+                confirm(f"Erase “{info.title}” ({session}, {held})? This cannot be undone.")
+            copies = sessions.forget(session)
     if as_json:
-        print_json({"session": info.session, "copies": copies})
+        print_json({"session": session, "copies": copies})
         return
-    say(f"Done: forget session {info.session}")
+    say(f"Done: forget session {session}")
     if copies:
         say("Copies remain:", "yellow")
         say("\n".join(f"  {place}" for place in copies))

@@ -24,6 +24,7 @@ GROUPS = (
     ("Keep it trustworthy", "checking", ("check", "sweep")),
     ("Past sessions", "sessions", ("sessions",)),
     ("Catch what mattered", "catching", ("catch", "inbox")),
+    ("What agents did", "auditing", ("audit",)),
     ("Take back", "restoring", ("undo", "redo", "revert", "restore")),
     ("People and projects", "entities", ("entities",)),
     ("Brief the agent", "briefing", ("brief", "handoff", "journal", "tier", "prompt", "init")),

@@ -36,6 +36,7 @@ CHECKS: tuple[str, ...] = (
     "lost_text",
     "decay",
     "candidates",
+    "audit_records",
 )
 
 _MODULES = [import_module(f"memtend.sweep.checks.{name}") for name in CHECKS]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from memtend.agent.brief import entries, guidance, handoffs, index
+from memtend.agent.brief import audit, entries, guidance, handoffs, index
 from memtend.agent.brief.fitting import Fit, Part, fair_shares, names, start_of
 from memtend.agent.brief.occasion import Occasion
 from memtend.agent.brief.opening import heading, time_sense
@@ -21,12 +21,14 @@ _FULL: Parts = (
     entries.always,
     handoffs.handoff,
     handoffs.automatic,
+    audit.notes,
     entries.active,
     guidance.journal,
     index.index,
     guidance.instructions,
+    audit.reminder,
 )
-_QUICK: Parts = (entries.pinned,)
+_QUICK: Parts = (entries.pinned, audit.notes, audit.reminder)
 
 _GAP = "\n\n"
 _LEFT_OUT = "No room for"
@@ -43,13 +45,17 @@ class Section(NamedTuple):
 
 
 class Brief(NamedTuple):
-    """`paths` are the entries given in full, and `omitted` whatever was cut short or left out."""
+    """`paths` are the entries given in full, and `omitted` whatever was cut short or left out.
+
+    `notes` are the keys of other agents' notes in it, for whoever hands it over to mark as had.
+    """
 
     text: str
     sections: list[Section]
     omitted: list[str]
     paths: list[str]
     budget: int
+    notes: Sequence[str] = ()
 
 
 def compose_brief(
@@ -99,6 +105,12 @@ def _assemble(top: str, parts: Sequence[Part], budget: int) -> Brief:
         omitted=list(dict.fromkeys(path for fit in fits for path in (*fit.partly, *fit.left))),
         paths=[path for part, fit in fitted if part.tier == ALWAYS for path in fit.whole],
         budget=budget,
+        notes=[
+            key
+            for part, fit in fitted
+            if part.title == audit.NOTES
+            for key in (*fit.whole, *fit.partly)
+        ],
     )
 
 

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from memtend.agent.background import start_in_background
 from memtend.agent.clients import Moment
@@ -15,6 +16,9 @@ from memtend.history.visits import Visit
 from memtend.store.opening import choose
 from memtend.store.registry import Registry
 from memtend.store.store import Store
+
+if TYPE_CHECKING:
+    from memtend.agent.brief import Brief
 
 # Seconds to wait for another memtend's lock.
 _PATIENCE = 0.5
@@ -49,11 +53,14 @@ def handle(event: Event, folder: str | None, project: str | None) -> str:
 def _keep_sessions(root: Path | None, event: Event) -> None:
     if event.moment not in ("start", "compact", "end"):
         return
+    from memtend.learning.audit.shelf import is_on
     from memtend.sessions.keeping.policy import is_keeping
 
+    transcript = event.text("transcript_path")
     with logged(event.name):
+        if root and transcript and is_on():
+            start_in_background("audit", root, transcript)
         if is_keeping():
-            transcript = event.text("transcript_path")
             start_in_background(
                 "sessions", root, str(event.start_folder), event.session, transcript
             )
@@ -74,17 +81,26 @@ def _start(store: Store, event: Event) -> str:
         )
 
     _update(store, event, begin)
-    return brief.text
+    return _hand_over(store, event, brief, "")
 
 
 def _delegate(store: Store, event: Event) -> str:
     from memtend.agent.brief import compose_brief
 
     _catch_up(store, event, _BACKLOG)
-    agent = event.text("agent_type")
-    return compose_brief(
+    agent = event.text("agent_type") or "subagent"
+    brief = compose_brief(
         store, quick=True, client=event.client.name, session=event.session, agent=agent
-    ).text
+    )
+    return _hand_over(store, event, brief, agent)
+
+
+def _hand_over(store: Store, event: Event, brief: "Brief", agent: str) -> str:
+    from memtend.learning.audit.delivery import mark_delivered
+
+    with logged(event.name):
+        mark_delivered(store, agent, brief.notes)
+    return brief.text
 
 
 def _prompt(store: Store, event: Event) -> str:

@@ -9,6 +9,8 @@ from memtend.agent.brief import compose_brief
 from memtend.agent.handoff import leave_handoff
 from memtend.agent.journal import observe
 from memtend.agent.mcp.tool import Effect, Tool
+from memtend.learning.audit.delivery import mark_delivered
+from memtend.learning.audit.record import MAIN
 from memtend.store.store import Store
 
 
@@ -20,8 +22,9 @@ def brief(store: Store) -> str:
     store.catch_up()
     # Only Claude Code sets this. Any other client, like Codex, needs the index in its brief.
     client = "claude" if "CLAUDE_PROJECT_DIR" in os.environ else "codex"
-    text = compose_brief(store, client=client, session=store.session).text
-    return text or "The brief is switched off. Use `search`."
+    composed = compose_brief(store, client=client, session=store.session)
+    mark_delivered(store, MAIN, composed.notes)
+    return composed.text or "The brief is switched off. Use `search`."
 
 
 def handoff(

@@ -12,6 +12,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 
 from memtend.agent.mcp import (
+    auditing,
     catching,
     checking,
     continuity,
@@ -32,6 +33,7 @@ TOOLS = (
     *tidying.TOOLS,
     *checking.TOOLS,
     *continuity.TOOLS,
+    *auditing.TOOLS,
     *catching.TOOLS,
     *past_sessions.TOOLS,
 )

@@ -4,7 +4,8 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-TRANSCRIPT = "From the transcript"
+from memtend.learning.audit.record import TRANSCRIPT
+
 TITLES = {
     "summary": "What happened",
     "actions": "Actions",

@@ -1,6 +1,7 @@
 """Reading the records of the trail. Secrets are masked, whoever wrote them."""
 
 import math
+import re
 from typing import TYPE_CHECKING, NamedTuple
 
 from memtend.base.errors import MemtendError
@@ -44,7 +45,7 @@ def read_record(store: "Store", reference: str) -> str:
 
 def find_file(store: "Store", reference: str) -> RecordFile:
     """`reference` may leave out the extension and, if that leaves no doubt, the day."""
-    wanted = reference.removesuffix(".md")
+    wanted = re.sub(r"(?:\.md)?(?:#[0-9a-f]{8})?$", "", reference, count=1)
     files = [
         file
         for file in record_files(store)

@@ -2,7 +2,11 @@
 
 from typing import NamedTuple
 
+from memtend.base.errors import MemtendError
+
 FORMAT = 1
+# The heading of the part that is written automatically.
+TRANSCRIPT = "From the transcript"
 # The agent that the person talks to, as opposed to a subagent.
 MAIN = "main"
 # The addressee of a note that names nobody.
@@ -49,3 +53,12 @@ class Record(NamedTuple):
     def has_content(self) -> bool:
         facts = (self.actions, self.commands, self.errors, self.data, self.files)
         return any((self.summary.strip(), self.decisions, self.notes, *facts))
+
+
+def decisions_from(text: str, options: tuple[str, ...], why: str) -> tuple[Decision, ...]:
+    """The decision that these arguments of a command or a tool give, if any."""
+    if text.strip():
+        return (Decision(text, options, why),)
+    if options or why:
+        raise MemtendError("Options and a reason belong to a decision. Say what was decided.")
+    return ()

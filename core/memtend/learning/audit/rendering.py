@@ -5,8 +5,8 @@ from datetime import datetime
 
 from memtend.base.secrets import mask
 from memtend.base.text import one_line, printable
-from memtend.learning.audit.outline import TITLES, TRANSCRIPT, outline_of
-from memtend.learning.audit.record import FORMAT, Record
+from memtend.learning.audit.outline import TITLES, outline_of
+from memtend.learning.audit.record import FORMAT, TRANSCRIPT, Record
 
 
 def clean(text: str) -> str:
@@ -106,4 +106,4 @@ def _scalar(text: str) -> str:
     """Quoted where a YAML reader would stumble."""
     text = clean(text)
     is_plain = re.fullmatch(r"\w(?:[\w ./+~,()-]|:(?=\S))*", text)
-    return text if is_plain else "'" + text.replace("'", "’") + "'"  # noqa: RUF001
+    return text if is_plain else "'" + text.replace("'", "’") + "'"

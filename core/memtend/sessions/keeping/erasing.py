@@ -1,11 +1,14 @@
 """Taking sessions out for good: when asked to, or when they pass the retention."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memtend.base.database import DEFAULT_PATIENCE
 from memtend.base.paths import abbreviate
+from memtend.history.audits import Audits
 from memtend.history.candidates import erase_caught
+from memtend.history.history import History
 from memtend.history.sightings import erase_session_quotes
 from memtend.history.visits import note_file
 from memtend.sessions.keeping.records import SessionInfo
@@ -27,12 +30,27 @@ def forget(sessions: "Sessions", session: str) -> list[str]:
         )
         database.run("INSERT OR IGNORE INTO forgotten VALUES (?)", register.origin(session))
         database.run_many("DELETE FROM sightings WHERE path = ?", ((bytes(p),) for p in paths))
+        _erase_audit_records(sessions, [info.session for info in family])
         _remove(sessions, family)
     _scrub(sessions)
     return [
         *(f"the client's own {abbreviate(path)}" for path in paths if path.exists()),
         *(f"session {fork.session}, a fork of it" for fork in forks if fork not in family),
     ]
+
+
+def is_only_audited(sessions: "Sessions", session: str) -> bool:
+    """Whether the session has an automatic audit record, though its transcript is not kept."""
+    if sessions.register.get(session):
+        return False
+    found = [Audits(history.database).reference_of(session) for _, history in _stores(sessions)]
+    return any(found)
+
+
+def forget_audited(sessions: "Sessions", session: str) -> None:
+    sessions.database.run("INSERT OR IGNORE INTO forgotten VALUES (?)", session)
+    _erase_audit_records(sessions, [session])
+    _erase_from_stores(sessions, [session])
 
 
 def expire(sessions: "Sessions", horizon: float) -> int:
@@ -60,19 +78,33 @@ def _scrub(sessions: "Sessions") -> None:
     sessions.database.scrub()
 
 
+def _erase_audit_records(sessions: "Sessions", names: Sequence[str]) -> None:
+    """Only on request: the records outlive the retention of transcripts."""
+    for home, history in _stores(sessions):
+        with history.database.transaction():
+            for name in names:
+                Audits(history.database).forget(home, name)
+
+
 def _erase_from_stores(sessions: "Sessions", names: Sequence[str]) -> None:
+    for home, history in _stores(sessions):
+        database = history.database
+        with database.transaction():
+            for name in names:
+                history.visits.erase(name)
+                erase_caught(database, name)
+                erase_session_quotes(database, name)
+                note_file(home, name).unlink(missing_ok=True)
+            changed = database.value("SELECT total_changes()")
+        if changed:
+            database.scrub()
+
+
+def _stores(sessions: "Sessions") -> Iterator[tuple[Path, History]]:
     registry = Registry(sessions.home)
     with registry.database:
         homes = [registry.home_of(registration) for registration in registry.all()]
     for home in homes:
         history = open_history(home, DEFAULT_PATIENCE)
-        with history.database as database:
-            with database.transaction():
-                for name in names:
-                    history.visits.erase(name)
-                    erase_caught(database, name)
-                    erase_session_quotes(database, name)
-                    note_file(home, name).unlink(missing_ok=True)
-                changed = database.value("SELECT total_changes()")
-            if changed:
-                database.scrub()
+        with history.database:
+            yield home, history
