@@ -1,0 +1,165 @@
+"""Transcripts, audit records and catches in one shape, grouped by the session they belong to."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from memtend.base.secrets import mask
+from memtend.base.text import one_line, printable, shortened
+from memtend.learning.audit.record import Record
+from memtend.learning.observations import Evidence, Source
+from memtend.sessions.catching.candidates import Candidate
+from memtend.sessions.catching.prose import own_sentences
+from memtend.sessions.conversation import Conversation, Turn
+
+LONGEST_QUOTE = 200
+
+_SHELLS = frozenset(
+    [
+        "Bash",
+        "PowerShell",
+        "shell",
+        "shell_command",
+        "local_shell",
+        "exec_command",
+        "run_shell_command",
+    ]
+)
+_REPORTED_CORRECTION = re.compile(
+    r"(?:correction:|(?:the )?user (?:corrected|reminded|told)(?: me| us)?"
+    r"(?: again)?(?::|,| that| to))\s*(.+)",
+    re.IGNORECASE,
+)
+_ASKED = "Asked: "
+_INSTRUCTING_KINDS = ("correction", "pattern", "workflow")
+
+
+class Mention(NamedTuple):
+    """Something said, run or met. It `opens` a session if it is the task that was set."""
+
+    text: str
+    time: float
+    source: Source
+    reference: str
+    session: str
+    opens: bool = False
+
+    def evidence(self, quote: str = "") -> Evidence:
+        text = shortened(one_line(printable(mask(quote or self.text))), LONGEST_QUOTE)
+        return Evidence(self.source, self.reference, self.time, text, self.session)
+
+
+@dataclass
+class Activity:
+    """One transcript, record or catch. Those with the same `occasion` count as one session.
+
+    `said` holds the person's own sentences. `marks` are whatever ties it to others: the ids of
+    its session and parent, and its first record, which a fork repeats.
+    """
+
+    marks: list[str]
+    started: float
+    ended: float
+    said: list[Mention] = field(default_factory=list)
+    decisions: list[Mention] = field(default_factory=list)
+    commands: list[Mention] = field(default_factory=list)
+    errors: list[Mention] = field(default_factory=list)
+    occasion: str = ""
+
+
+def digest(conversation: Conversation, origin: str, since: float, until: float) -> Activity:
+    """`origin` is the id that the transcript gives itself."""
+    session = conversation.session
+    opening = next((turn for turn in conversation.turns if turn.role == "person"), None)
+    marks = [session, origin, conversation.parent]
+    if opening and opening.uuid and opening.time:
+        marks.append(f"{opening.uuid}@{opening.time}")
+    activity = Activity([*filter(None, marks)], conversation.started, conversation.ended)
+    # A subagent's prompts are an agent's words, and a script says the same on every run.
+    is_typed = not conversation.parent and not conversation.headless
+
+    def mention(turn: Turn, text: str, opens: bool = False) -> Mention:
+        return Mention(text, turn.time, "session", f"{session}#{turn.uuid}", session, opens)
+
+    for turn in conversation.turns:
+        if not since <= turn.time < until:
+            continue
+        if turn.role == "person" and is_typed:
+            for place, sentence in enumerate(_typed(turn.text)):
+                activity.said.append(mention(turn, sentence, turn is opening and not place))
+        elif turn.tool in _SHELLS:
+            activity.commands.append(mention(turn, turn.text))
+        if turn.error:
+            activity.errors.append(mention(turn, turn.error))
+    return activity
+
+
+def activities_of(
+    transcripts: list[Activity], records: Iterable[Record], catches: Iterable[Candidate]
+) -> list[Activity]:
+    """Oldest first. Where a transcript is kept, what was only copied from it is left out."""
+    kept = {activity.marks[0] for activity in transcripts}
+    activities = [
+        *transcripts,
+        *(_of_record(record, record.session in kept) for record in records),
+        *(_of_catch(catch, catch.session in kept) for catch in catches),
+    ]
+    _name_occasions(activities)
+    return sorted(activities, key=lambda activity: activity.started)
+
+
+def _of_record(record: Record, is_kept: bool) -> Activity:
+    def mentions(texts: Iterable[str]) -> list[Mention]:
+        return [Mention(it, record.time, "audit", record.reference, record.session) for it in texts]
+
+    lines = (record.summary, *record.actions)
+    activity = Activity(
+        [*filter(None, (record.session or record.reference, record.parent))],
+        record.time,
+        record.time,
+        said=mentions(it[1] for it in map(_REPORTED_CORRECTION.match, lines) if it),
+        decisions=mentions(decision.text for decision in record.decisions),
+    )
+    if record.automatic and is_kept:
+        return activity
+    activity.commands = mentions(record.commands)
+    activity.errors = mentions(it.partition(" → ")[2] or it for it in record.errors)
+    prompts = [it.removeprefix(_ASKED) for it in record.actions if it.startswith(_ASKED)]
+    if prompts and not record.parent:
+        activity.marks.append(f"{prompts[0]}@{record.time}")
+        asked = mentions(sentence for prompt in prompts for sentence in _typed(prompt))
+        activity.said += [it._replace(opens=not place) for place, it in enumerate(asked)]
+    return activity
+
+
+def _typed(prompt: str) -> list[str]:
+    return [] if prompt.startswith(("/", "!")) else own_sentences(prompt)
+
+
+def _of_catch(catch: Candidate, is_kept: bool) -> Activity:
+    reference = f"{catch.session}#{catch.uuid}"
+    activity = Activity([catch.session or reference], catch.time, catch.time)
+    text = catch.text.partition(" (In reply to: ")[0]
+    mention = Mention(text, catch.time, "session", reference, catch.session)
+    if catch.kind == "decision":
+        activity.decisions.append(mention)
+    elif catch.kind in _INSTRUCTING_KINDS and not is_kept:
+        activity.said.append(mention)
+    return activity
+
+
+def _name_occasions(activities: list[Activity]) -> None:
+    """Those that share a mark, directly or through others, get the same name."""
+    leaders: dict[str, str] = {}
+
+    def leader(mark: str) -> str:
+        while (above := leaders.setdefault(mark, mark)) != mark:
+            leaders[mark] = mark = leaders[above]
+        return mark
+
+    for activity in activities:
+        for mark in activity.marks[1:]:
+            leaders[leader(activity.marks[0])] = leader(mark)
+    for activity in activities:
+        activity.occasion = leader(activity.marks[0])

@@ -1,0 +1,1 @@
+"""Where memory fell short in a week."""

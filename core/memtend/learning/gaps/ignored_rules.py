@@ -1,0 +1,77 @@
+"""Rules that memory already held when the person had to give them again."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from memtend.base.text import counted
+from memtend.folder.entry import Entry
+from memtend.learning.activities import Mention
+from memtend.learning.material import Material
+from memtend.learning.observations import Gap, Pattern
+from memtend.learning.patterns.gist import agreement, conflict, gist_of
+from memtend.learning.patterns.instructions import force_of
+from memtend.learning.patterns.statements import sightings_of
+from memtend.learning.patterns.support import Sighting, evidence_of
+from memtend.learning.week import Week
+from memtend.search.catalog import Catalog
+from memtend.search.fulltext import search
+from memtend.search.statements import statements_of
+from memtend.store.store import Store
+
+_ENTRIES_COMPARED = 3
+# One sentence is enough for this gap, so it has to fit better than those of a pattern.
+_RESTATED = 0.6
+_NANOSECONDS = 1e9
+
+
+def ignored_rules(
+    store: Store, material: Material, patterns: list[Pattern], week: Week
+) -> Iterator[Gap]:
+    rules: dict[str, tuple[Entry, str] | None] = {}
+    # A pattern's wordings stand for each other, so one that meets the rule is enough.
+    for pattern in patterns:
+        if pattern.kind == "correction":
+            wordings = [it.quote for it in reversed(pattern.evidence)]
+            found = (rule_for(store.catalog, it) for it in dict.fromkeys([pattern.text, *wordings]))
+            rules |= dict.fromkeys(wordings, next(filter(None, found), None))
+    start, end = week.start, week.end
+    repeats: defaultdict[Entry, list[tuple[str, Sighting]]] = defaultdict(list)
+    for sighting in sightings_of("correction", material.activities):
+        if start <= sighting.mention.time < end:
+            if sighting.text not in rules and force_of(sighting.mention) == "correction":
+                rules[sighting.text] = rule_for(store.catalog, sighting.text)
+            if known := rules.get(sighting.text):
+                repeats[known[0]].append((known[1], sighting))
+    for entry, found_again in repeats.items():
+        written = {rule: _written(store, entry, rule) for rule in dict(found_again)}
+        if late := [(rule, it) for rule, it in found_again if it.mention.time > written[rule]]:
+            rule = late[-1][0]
+            source = Mention(rule, written[rule], "entry", entry.path, "").evidence()
+            evidence = evidence_of(sighting for _, sighting in late)
+            text = (
+                f"{entry.path} says “{source.quote}”, "
+                f"yet you had to say it again in {counted(len(evidence), 'session')}."
+            )
+            yield Gap("ignored-rule", text, (source, *evidence), entry.path)
+
+
+def rule_for(catalog: Catalog, correction: str) -> tuple[Entry, str] | None:
+    """The live entry that says the same, and its sentence that does."""
+    gist = gist_of(correction)
+    for hit in search(catalog, correction, _ENTRIES_COMPARED):
+        entry = catalog.entry(hit.path)
+        if entry and entry.kind == "entry" and not entry.superseded:
+            for statement in statements_of(entry.description, catalog.body(entry.path)):
+                rule = gist_of(statement)
+                if agreement(gist, rule) >= _RESTATED and not conflict(gist, rule):
+                    return entry, statement
+    return None
+
+
+def _written(store: Store, entry: Entry, rule: str) -> float:
+    """When the entry first had the rule's words. History may have met the file long after."""
+    terms = gist_of(rule).terms
+    for change in reversed(store.history.of_entry(entry.path)):
+        if terms <= gist_of(store.history.text(change.after)).terms:
+            return min(change.time, change.after_modified_ns / _NANOSECONDS or change.time)
+    return entry.modified

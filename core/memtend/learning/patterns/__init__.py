@@ -1,0 +1,1 @@
+"""The same correction, decision, sequence of commands or error in several sessions."""

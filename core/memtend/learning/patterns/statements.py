@@ -1,0 +1,92 @@
+"""Corrections, decisions and errors that come back in much the same words."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from statistics import fmean
+
+from memtend.learning.activities import Activity
+from memtend.learning.observations import Pattern, PatternKind
+from memtend.learning.patterns import errors
+from memtend.learning.patterns.gist import Gist, agreement, conflict, gist_of, without_opening
+from memtend.learning.patterns.grouping import groups_of, links_by_meaning, links_by_words
+from memtend.learning.patterns.instructions import force_of
+from memtend.learning.patterns.support import Sighting, pattern_of, recurs
+from memtend.learning.week import Week
+from memtend.search.likeness import overlap
+
+# With no word of correction in either, two requests must be all but the same.
+_SAME_REQUEST = 0.75
+_PERSONAL = re.compile(r"\b(?:you (?!\w+ (?:a|the)\b)\w+|again|i (?:told|said)|why)\b|\?", re.I)
+
+
+def sightings_of(kind: PatternKind, activities: Iterable[Activity]) -> Iterator[Sighting]:
+    for activity in activities:
+        occasion = activity.occasion
+        if kind == "correction":
+            yield from (Sighting(occasion, it) for it in activity.said if force_of(it))
+        elif kind == "decision":
+            yield from (Sighting(occasion, it) for it in activity.decisions)
+        else:
+            for mention in activity.errors:
+                if line := errors.telling_line(mention.text):
+                    yield Sighting(occasion, mention, line)
+
+
+def repeated_statements(
+    kind: PatternKind, activities: list[Activity], week: Week
+) -> Iterator[Pattern]:
+    by_gist: defaultdict[Gist, list[Sighting]] = defaultdict(list)
+    for sighting in sightings_of(kind, activities):
+        gist = errors.error_gist(sighting.text) if kind == "error" else gist_of(sighting.text)
+        if gist.terms:
+            by_gist[gist].append(sighting)
+    gists = list(by_gist)
+    requests = {
+        gist
+        for gist in gists
+        if kind == "correction" and force_of(by_gist[gist][0].mention) == "request"
+    }
+    for group in _groups(kind, gists, requests):
+        members = [gists[place] for place in group]
+        sightings = [sighting for gist in members for sighting in by_gist[gist]]
+        if recurs(sightings, week):
+            counts = Counter(term for gist in members for term in gist.terms)
+            best = max(members, key=_fitness(counts, requests))
+            likeness = fmean(overlap(best.terms, it.terms) for it in members for _ in by_gist[it])
+            text = by_gist[best][-1].mention.evidence(by_gist[best][-1].quote).quote
+            yield pattern_of(kind, text if kind == "error" else _tidied(text), sightings, likeness)
+
+
+def _groups(kind: PatternKind, gists: list[Gist], requests: set[Gist]) -> list[list[int]]:
+    if kind == "error":
+        return groups_of(gists, links_by_words(gists, errors.agreement), (), errors.conflict)
+
+    def score(ours: Gist, theirs: Gist) -> float:
+        strength = agreement(ours, theirs)
+        if ours in requests and theirs in requests:
+            return strength * (overlap(ours.terms, theirs.terms) >= _SAME_REQUEST)
+        # One word in common makes "no emojis" meet "add an emoji picker".
+        is_thin = (ours in requests or theirs in requests) and len(ours.terms & theirs.terms) < 2
+        return 0.0 if is_thin and ours.terms != theirs.terms else strength
+
+    firm = [place for place, gist in enumerate(gists) if gist not in requests]
+    return groups_of(gists, links_by_words(gists, score), links_by_meaning(gists, firm), conflict)
+
+
+def _fitness(
+    counts: Counter[str], requests: set[Gist]
+) -> Callable[[Gist], tuple[bool, bool, float]]:
+    """The wording that speaks for a group reads as a rule, and has what the others have."""
+
+    def fitness(gist: Gist) -> tuple[bool, bool, float]:
+        typical = sum(counts[term] - 1.2 for term in sorted(gist.terms))
+        return not _PERSONAL.search(without_opening(gist.text)), gist not in requests, typical
+
+    return fitness
+
+
+def _tidied(text: str) -> str:
+    text = without_opening(text).rstrip(".!,;: ")
+    # Only a plain word takes a capital: `uv.lock` and `iOS` keep their spelling.
+    return text[0].upper() + text[1:] if re.match(r"[a-z']+[ ,]", text) else text

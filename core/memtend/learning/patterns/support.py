@@ -1,0 +1,58 @@
+"""How well a repeat is supported, and the pattern that it makes."""
+
+from collections.abc import Iterable
+from datetime import date
+from typing import NamedTuple
+
+from memtend.learning.activities import Mention
+from memtend.learning.observations import Evidence, Pattern, PatternKind
+from memtend.learning.week import Week
+
+FEWEST_SESSIONS = 3
+
+
+class Sighting(NamedTuple):
+    """`quote` stands in for the mention's text, where only a part of that matters."""
+
+    occasion: str
+    mention: Mention
+    quote: str = ""
+
+    @property
+    def text(self) -> str:
+        return self.quote or self.mention.text
+
+
+def evidence_of(sightings: Iterable[Sighting]) -> tuple[Evidence, ...]:
+    """The latest from each session, oldest first."""
+    latest = {it.occasion: it for it in sorted(sightings, key=_time)}
+    return tuple(it.mention.evidence(it.quote) for it in sorted(latest.values(), key=_time))
+
+
+def recurs(sightings: list[Sighting], week: Week) -> bool:
+    return len({it.occasion for it in sightings}) >= FEWEST_SESSIONS and any(
+        week.holds(it.mention.time) for it in sightings
+    )
+
+
+def confidence(sessions: int, days: int, likeness: float) -> float:
+    """The formula is explained in docs/patterns.md."""
+    repetition = 1 - 0.5 ** (sessions - 1)
+    spread = 1 - 0.2 / days
+    return round(min(repetition * spread * (0.75 + 0.25 * likeness), 0.99), 2)
+
+
+def pattern_of(
+    kind: PatternKind,
+    text: str,
+    sightings: list[Sighting],
+    likeness: float,
+    steps: tuple[str, ...] = (),
+) -> Pattern:
+    evidence = evidence_of(sightings)
+    days = len({date.fromtimestamp(it.time) for it in evidence})
+    return Pattern(kind, text, confidence(len(evidence), days, likeness), evidence, steps)
+
+
+def _time(sighting: Sighting) -> float:
+    return sighting.mention.time
