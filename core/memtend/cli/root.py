@@ -25,6 +25,7 @@ GROUPS = (
     ("Past sessions", "sessions", ("sessions",)),
     ("Catch what mattered", "catching", ("catch", "inbox")),
     ("What agents did", "auditing", ("audit",)),
+    ("Learn from the week", "synthesizing", ("synthesize", "recommendations")),
     ("Take back", "restoring", ("undo", "redo", "revert", "restore")),
     ("People and projects", "entities", ("entities",)),
     ("Brief the agent", "briefing", ("brief", "handoff", "journal", "tier", "prompt", "init")),

@@ -101,7 +101,7 @@ def _body(pattern: Pattern) -> str:
     usual = _ERROR_STEPS if pattern.kind == "error" else [pattern.text]
     cited = [
         f"- {iso(each.time)[:10]} “{each.quote}”: `{opener(each)}`"
-        for each in pattern.evidence[:_MOST_EVIDENCE]
+        for each in pattern.evidence[-_MOST_EVIDENCE:]
     ]
     claimed = " A model found this pattern." if pattern.by_model else ""
     paragraphs = [

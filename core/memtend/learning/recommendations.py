@@ -5,7 +5,7 @@ from typing import Literal, get_args
 
 from memtend.base.errors import MemtendError
 from memtend.learning.observations import Evidence
-from memtend.learning.topics import ORIGIN, Sighting, State, Topic, Topics
+from memtend.learning.topics import ORIGIN, Sighting, State, Topic, Topics, sessions_in
 from memtend.learning.week import Week
 from memtend.store.store import Store
 
@@ -73,7 +73,6 @@ def recommendations(store: Store, week: Week | None = None) -> list[Recommendati
         for id, seen in topics.latest(week.label).items()
         if known[id].state != "open" or _is_on_offer(known[id], seen, week)
     ]
-    listed.sort(key=lambda pair: -pair[1].sessions)
     made = (_advise(topics, topic, seen, follow_ups.get(topic.id)) for topic, seen in listed)
     return sorted(made, key=_rank)
 
@@ -105,6 +104,7 @@ def _is_on_offer(topic: Topic, seen: Sighting, week: Week) -> bool:
 
 def _advise(topics: Topics, topic: Topic, seen: Sighting, later: Sighting | None) -> Recommendation:
     action, readiness, impact, risk = _ADVICE[topic.kind]
+    evidence = topics.evidence(seen)
     is_doubtful = topic.is_pattern and (seen.confidence < _CONFIDENT or bool(seen.by_model))
     is_followed = later and topic.state in ("accepted", "done")
     return Recommendation(
@@ -114,9 +114,9 @@ def _advise(topics: Topics, topic: Topic, seen: Sighting, later: Sighting | None
         seen.text,
         topic.state,
         _moved(readiness, -is_doubtful),
-        _moved(impact, seen.sessions >= _MANY_SESSIONS),
+        _moved(impact, sessions_in(evidence) >= _MANY_SESSIONS),
         _moved(risk, seen.by_model),
-        topics.evidence(seen),
+        evidence,
         later.follow_up if later and is_followed else "",
         seen.week,
         topic.is_pattern,
@@ -131,4 +131,4 @@ def _moved(level: Level, steps: int) -> Level:
 
 def _rank(each: Recommendation) -> tuple[int, ...]:
     readiness, impact, risk = map(_LEVELS.index, (each.readiness, each.impact, each.risk))
-    return STATES.index(each.state), -readiness, -impact, risk
+    return STATES.index(each.state), -readiness, -impact, risk, -len(each.evidence)

@@ -8,7 +8,8 @@ from memtend.history.reports import FORMAT, literal
 from memtend.learning.observations import Evidence
 from memtend.learning.outcome import Synthesis, TrackedPattern
 from memtend.learning.recommendations import Recommendation
-from memtend.learning.trends import ENOUGH_SESSIONS, Series, chart
+from memtend.learning.topics import sessions_in
+from memtend.learning.trends import Series, chart
 
 _MOST_ITEMS = 8
 _MOST_EVIDENCE = 3
@@ -65,10 +66,7 @@ def _summary(synthesis: Synthesis) -> str:
     }
     held = ", ".join(counted(count, noun) for noun, count in counts.items() if count)
     if synthesis.is_thin:
-        return (
-            f"A thin week: {held or 'nothing was recorded'}. "
-            f"A pattern takes {ENOUGH_SESSIONS} sessions."
-        )
+        return f"A thin week, with too little to show a trend: {held or 'nothing was recorded'}."
     return f"{held}." if synthesis.patterns else f"{held}. Nothing repeated often enough to report."
 
 
@@ -101,10 +99,12 @@ def _patterns(synthesis: Synthesis) -> Iterator[str]:
     shown = [each for each in synthesis.patterns if each.id not in _dismissed(synthesis)]
     for each in shown[:_MOST_ITEMS]:
         kind = _KINDS.get(each.kind, each.kind.capitalize())
-        facts = f"{counted(each.series[-1] or 0, 'session')}, confidence {each.confidence:.0%}"
+        total, now = sessions_in(each.evidence), each.series[-1]
+        part = "" if now == total else f", {now} this week"
+        facts = f"{counted(total, 'session')}{part}, confidence {each.confidence:.0%}"
         yield f"- **#{each.id} {kind}:** {literal(each.text)}{_mark(each.by_model)}"
         yield f"  ({facts}, {_course(each)})"
-        yield from _evidence(each.evidence, unsaid=each.text if not each.steps else None)
+        yield from _evidence(each.evidence, unsaid=None if each.steps else each.text)
     yield from _rest(shown, "`memtend synthesize --json`")
 
 
@@ -132,8 +132,8 @@ def _skipped(reasons: Sequence[str]) -> Iterator[str]:
 
 def _evidence(evidence: Sequence[Evidence], unsaid: str | None = "") -> Iterator[str]:
     """Quotes are left out where `unsaid` holds them already, and altogether if it is None."""
-    for each in evidence[:_MOST_EVIDENCE]:
-        is_news = unsaid is not None and each.quote not in unsaid
+    for each in evidence[-_MOST_EVIDENCE:]:
+        is_news = unsaid is not None and each.quote.casefold().rstrip(".!") not in unsaid.casefold()
         quote = f" “{literal(each.quote)}”" if is_news else ""
         day = f"{_day(each.time)}{quote}: " if each.time else ""
         yield f"  - {day}{literal(f'`{opener(each)}`')}"

@@ -16,6 +16,7 @@ from memtend.agent.mcp import (
     catching,
     checking,
     continuity,
+    learning,
     past_sessions,
     reading,
     tidying,
@@ -36,6 +37,7 @@ TOOLS = (
     *auditing.TOOLS,
     *catching.TOOLS,
     *past_sessions.TOOLS,
+    *learning.TOOLS,
 )
 
 # Until it asks for more, the model may see only this and the names of the tools.
@@ -63,6 +65,7 @@ class Server(MCPServer[Any]):
         self._project = project or (None if self._folder else os.environ.get("CLAUDE_PROJECT_DIR"))
         self.prompt()(checking.sweep)
         self.prompt()(catching.catch)
+        self.prompt()(learning.review_week)
         for tool in TOOLS:
             self.add_tool(
                 self._bound(tool),

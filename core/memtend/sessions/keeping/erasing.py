@@ -9,7 +9,7 @@ from memtend.base.paths import abbreviate
 from memtend.history.audits import Audits
 from memtend.history.candidates import erase_caught
 from memtend.history.history import History
-from memtend.history.sightings import erase_session_quotes
+from memtend.history.sightings import erase_session_quotes, reports_naming
 from memtend.history.visits import note_file
 from memtend.sessions.keeping.records import SessionInfo
 from memtend.store.opening import open_history
@@ -36,6 +36,7 @@ def forget(sessions: "Sessions", session: str) -> list[str]:
     return [
         *(f"the client's own {abbreviate(path)}" for path in paths if path.exists()),
         *(f"session {fork.session}, a fork of it" for fork in forks if fork not in family),
+        *(report for home in _homes(sessions) for report in reports_naming(home, session)),
     ]
 
 

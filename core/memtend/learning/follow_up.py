@@ -1,0 +1,61 @@
+"""Whether an accepted recommendation was carried out, and whether its problem stopped."""
+
+from memtend.base.text import counted
+from memtend.learning.material import Material
+from memtend.learning.patterns.finding import occurrences
+from memtend.learning.recommendations import WATCHED_WEEKS
+from memtend.learning.topics import Sighting, Topic, Topics, sessions_in
+from memtend.learning.trends import ENOUGH_SESSIONS
+from memtend.learning.week import Week
+from memtend.sessions.catching.sameness import is_known
+from memtend.store.store import Store
+
+# These are ways of working, so it is no failure that they go on.
+_HABITS = ("commands", "decision")
+
+
+def follow_up(store: Store, material: Material, week: Week) -> None:
+    """Call it once the week's sightings are kept. What has settled is no longer mentioned."""
+    topics = Topics(store.history.database)
+    latest = topics.latest(week.label)
+    for topic in topics.all().values():
+        seen = latest.get(topic.id)
+        if not seen or topic.state not in ("accepted", "done") or topic.decided >= week.end:
+            continue
+        done = _carried_out(store, topic, seen)
+        is_recent = topic.decided >= week.shifted(-WATCHED_WEEKS).start
+        is_back = seen.week == week.label and topic.kind not in _HABITS
+        if is_recent or is_back or not done:
+            effect = _effect(topics, topic, seen, material, week)
+            topics.set_follow_up(topic.id, week.label, f"{done or 'Not carried out yet.'} {effect}")
+
+
+def _carried_out(store: Store, topic: Topic, seen: Sighting) -> str:
+    if topic.state == "done":
+        return f"Carried out: {topic.procedure}." if topic.procedure else "Carried out."
+    if topic.is_pattern and is_known(store.catalog, seen.text):
+        return "Carried out: memory now says it."
+    changes = store.history.of_entry(topic.entry, 1) if topic.entry else []
+    if changes and changes[0].time > topic.decided and changes[0].action != "draft":
+        return f"Carried out: {topic.entry} has changed since."
+    return ""
+
+
+def _effect(topics: Topics, topic: Topic, seen: Sighting, material: Material, week: Week) -> str:
+    is_found = seen.week == week.label
+    if topic.kind == "overdue":
+        return "Still overdue." if is_found else "No longer listed as overdue."
+    if topic.is_pattern:
+        evidence = tuple(occurrences(topics.pattern(topic, seen), material))
+    else:
+        evidence = topics.evidence(seen) if is_found else ()
+    since = max(topic.decided, week.start)
+    if again := sessions_in(each for each in evidence if each.time >= since):
+        verb = "It was followed" if topic.kind in _HABITS else "It happened again"
+        return f"{verb} in {counted(again, 'session')}."
+    sessions = len({each.occasion for each in material.activities if each.ended >= since})
+    if sessions < ENOUGH_SESSIONS:
+        return f"Too early to tell the effect, with {counted(sessions, 'session')} to go by."
+    if topic.kind in _HABITS or not topic.is_pattern:
+        return f"It did not come up in {sessions} sessions."
+    return f"It stopped: not once in {sessions} sessions."
