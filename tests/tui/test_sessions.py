@@ -33,7 +33,9 @@ def transcripts(store, tmp_path):
         agent("They are sent once now."),
     ]
     filler = [turn for n in range(2500) for turn in (person(f"Step {n}"), agent(f"Done {n}"))]
-    backfill = [person("Resume the backfill"), *filler, person("Use the replica"), *filler[:80]]
+    log = "\n".join(f"row {n}" for n in range(60))
+    replica = person(f"The log:\n{log}\nUse the replica")
+    backfill = [person("Resume the backfill"), *filler, replica, *filler[:80]]
     write_transcript(place, "refunds", shop, refunds, start=time.time() - DAY)
     write_transcript(place, "backfill", shop, backfill, start=time.time() - 20 * DAY)
     write_transcript(place, "blog", tmp_path / "blog", [person("Restyle the blog")])
@@ -79,7 +81,7 @@ async def test_a_conversation_folds_tools_hides_machine_text_and_masks(store, ke
         for hidden in (TOKEN, "make check", "injected"):
             assert hidden not in ui.screen_text()
         await ui.press("t", "m")
-        for shown in ("▾ Edit  mail.py", "make check", "✗ two tests broke", "injected by a hook"):
+        for shown in ("- Edit  mail.py", "make check", "✗ two tests broke", "injected by a hook"):
             await ui.sees(shown)
 
 
@@ -145,4 +147,4 @@ async def test_one_key_goes_from_an_entry_to_its_source(store, folder, kept):
         await ui.sees("No kept session")
         await ui.jump_to("replica")
         await ui.press("W")
-        await ui.sees("┃ Use the replica")
+        await ui.sees("┃ The log:")

@@ -189,8 +189,8 @@ def test_a_sweep_accepts_and_undoes(store, inbox):
     inbox.offer([catch("Never push to main."), catch("Write release notes in German.")])
     waiting = texts(inbox)
     sweep = Sweep.open(store, run_checks(store))
-    [card] = [card for card in sweep.cards if card.rule == "candidate"]
-    assert len(sweep.apply_fixes(card.findings).done) == len(waiting)
+    cards = [card for card in sweep.cards if card.rule == "candidate"]
+    assert len(cards) == len(sweep.apply_fixes(sweep.of_kind(cards[0])).done) == len(waiting)
     assert not texts(inbox)
     sweep.undo_all()
     assert texts(inbox) == waiting

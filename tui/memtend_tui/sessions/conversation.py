@@ -28,10 +28,11 @@ from memtend_tui.sweep.checker import in_background
 class ConversationScreen(Screen[None]):
     BINDINGS = bindings_for("conversation")
 
-    def __init__(self, session: str, moment: str = "") -> None:
+    def __init__(self, session: str, moment: str = "", query: str = "") -> None:
         super().__init__()
         self._session = session
         self._moment = moment
+        self._query = query
         self._facts = Static("Reading…", id="facts")
         self._transcript = Transcript().add_class("pane")
 
@@ -88,7 +89,7 @@ class ConversationScreen(Screen[None]):
             return
         self._facts.update(Content(plain(facts_of(info))))
         self._transcript.border_title = Content(plain(info.title))
-        self._transcript.open(conversation, self._moment)
+        self._transcript.open(conversation, self._moment, self._query)
 
 
 def open_archive() -> Sessions:

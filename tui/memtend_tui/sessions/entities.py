@@ -72,10 +72,11 @@ class EntitiesScreen(Browser[Entity | Unknown]):
             f"`{create}` creates an entity for it.\n`{ignore}` ignores it from now on."
         )
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        """None keeps a key out of the footer, but does not make it look like prose."""
         if action == "open_entity":
-            return isinstance(self.items.current, Entity)
-        return action not in _FOR_UNKNOWN or isinstance(self.items.current, Unknown)
+            return isinstance(self.items.current, Entity) or None
+        return action not in _FOR_UNKNOWN or isinstance(self.items.current, Unknown) or None
 
     def action_open_entity(self) -> None:
         if isinstance(entity := self.items.current, Entity):
@@ -89,6 +90,7 @@ class EntitiesScreen(Browser[Entity | Unknown]):
             def link(path: str | None) -> None:
                 if path:
                     self.write(partial(link_name, self.store, unknown.name, path))
+                    self._strike(unknown)
 
             entries = [*filter(None, (self.store.catalog.entry(e.path) for e in self._entities))]
             title = f"“{plain(unknown.name)}” is another name of"
@@ -100,6 +102,7 @@ class EntitiesScreen(Browser[Entity | Unknown]):
             def create(key: str | None) -> None:
                 if key:
                     self.write(partial(create_entity, self.store, unknown.name, _KIND_KEYS[key]))
+                    self._strike(unknown)
 
             title = f"What is “{plain(unknown.name)}”?"
             self.app.push_screen(Choose(title, list(_KIND_KEYS.items())), create)
@@ -111,6 +114,7 @@ class EntitiesScreen(Browser[Entity | Unknown]):
                 partial(ignore_name, self.store, unknown.name),
                 partial(heed_name, self.store, unknown.name),
             )
+            self._strike(unknown)
 
     def action_entities_undo(self) -> None:
         self.undo_answer()
@@ -125,6 +129,11 @@ class EntitiesScreen(Browser[Entity | Unknown]):
             self._unknown = await in_background(partial(unknown_names, self.store))
         except MemtendError as error:
             self.say(str(error), "$error")
+        self._list(_EMPTY)
+
+    def _strike(self, answered: Entity | Unknown) -> None:
+        """At once, or the next key would answer for it again while the names are recounted."""
+        self._unknown = [each for each in self._unknown if each != answered]
         self._list(_EMPTY)
 
     def _list(self, if_none: Content) -> None:

@@ -19,11 +19,13 @@ from memtend_tui.sweep.checker import in_background
 
 # Reading a longer transcript would make the cursor stutter.
 _LARGEST_GLIMPSE = 5_000_000
+_TURNS_BEFORE = 20
+_TURNS_AFTER = 300
 
 
 class Glimpse(Transcript):
     @work(exclusive=True)
-    async def look_at(self, session: str, moment: str) -> None:
+    async def look_at(self, session: str, moment: str, query: str = "") -> None:
         await asyncio.sleep(LULL)
         try:
             info, conversation = await in_background(partial(_read, session))
@@ -35,9 +37,16 @@ class Glimpse(Transcript):
         self.border_title = Content(plain(info.title))
         self.border_subtitle = Content(" · ".join(facts))
         if conversation:
-            self.open(conversation, moment)
+            self.open(_around(conversation, moment), moment, query)
         else:
             self.explain(f"This session is too long for a preview: {info.size / 1e6:,.0f} MB.")
+
+
+def _around(conversation: Conversation, moment: str) -> Conversation:
+    """All that comes before the moment has to be wrapped, which would hold up typing."""
+    turns = conversation.turns
+    at = next((number for number, turn in enumerate(turns) if moment and turn.uuid == moment), 0)
+    return conversation._replace(turns=turns[max(at - _TURNS_BEFORE, 0) : at + _TURNS_AFTER])
 
 
 def _read(session: str) -> tuple[SessionInfo, Conversation | None]:

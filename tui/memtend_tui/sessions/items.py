@@ -7,6 +7,7 @@ from typing import Generic, NamedTuple, TypeVar
 from textual.content import Content
 
 from memtend.base.clock import short_age
+from memtend.search.words import STOP_WORDS
 from memtend.sessions.keeping.records import SessionInfo
 from memtend_tui.sweep.case import plain
 from memtend_tui.widgets.cursor_list import CursorList
@@ -14,8 +15,9 @@ from memtend_tui.widgets.cursor_list import CursorList
 T = TypeVar("T")
 
 _MUTED = "$text-muted"
-_LEAD_CELLS = 16
-_SHORTEST_LIT = 2
+_LEAD_CELLS = 8
+_SHORTEST_STEM = 4
+_LONGEST_ENDING = 3
 
 
 class Item(NamedTuple, Generic[T]):
@@ -62,19 +64,22 @@ class ItemList(CursorList[Item[T]]):
         below = Content.assemble("   ", tag, detail).truncate(max(width - 1, 1), ellipsis=True)
         return [Content.assemble(" ", title, age), below]
 
-    def _words(self) -> list[str]:
-        return [word for word in self.lit.lower().split() if len(word) > _SHORTEST_LIT]
-
     def _from_match(self, text: str) -> str:
         """A narrow row must still show why it was found."""
-        places = [place for word in self._words() if (place := text.lower().find(word)) >= 0]
-        start = text.rfind(" ", 0, max(min(places, default=0) - _LEAD_CELLS // 2, 0)) + 1
-        return f"…{text[start:]}" if start > _LEAD_CELLS // 2 else text
+        match = words_like(self.lit).search(text)
+        start = text.rfind(" ", 0, max(match.start() - _LEAD_CELLS, 0)) + 1 if match else 0
+        return f"…{text[start:]}" if start > _LEAD_CELLS else text
 
     def _light(self, text: Content) -> Content:
-        for word in self._words():
-            text = text.highlight_regex(f"(?i){re.escape(word)}", style="bold $accent")
-        return text
+        return text.highlight_regex(words_like(self.lit), style="bold $accent")
+
+
+def words_like(query: str) -> re.Pattern[str]:
+    """Finds its words whatever their endings, as search does. An empty query finds nothing."""
+    words = (word for word in re.findall(r"\w+", query.lower()) if word not in STOP_WORDS)
+    starts = [word[: max(_SHORTEST_STEM, len(word) - _LONGEST_ENDING)] for word in words]
+    patterns = (rf"\b{start}[^\W_]*" if start.isascii() else start for start in starts)
+    return re.compile("|".join(patterns) or "(?!)", re.IGNORECASE)
 
 
 def session_tag(info: SessionInfo) -> str:

@@ -54,7 +54,7 @@ class SessionsScreen(Browser[Found]):
         """Sessions are not in the folder."""
 
     def preview(self, value: Found) -> None:
-        self._glimpse.look_at(value.info.session, value.moment)
+        self._glimpse.look_at(value.info.session, value.moment, self.items.lit)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if self.focused is self._query:
@@ -63,9 +63,12 @@ class SessionsScreen(Browser[Found]):
 
     def action_read_session(self) -> None:
         if found := self.items.current:
-            self.app.push_screen(ConversationScreen(found.info.session, found.moment))
+            self.app.push_screen(
+                ConversationScreen(found.info.session, found.moment, self.items.lit)
+            )
 
     def action_search_sessions(self) -> None:
+        self.say("")
         self._query.display = True
         self.set_focus(self._query)
 
@@ -164,7 +167,7 @@ class SessionsScreen(Browser[Found]):
         offers = [offer(self.app, "filter_sessions", "changes the filter.")]
         if self._filters.project:
             offers.insert(0, offer(self.app, "all_projects", "looks in all projects."))
-        lead = f"No match among the {counted(kept, 'session')} kept.\n"
+        lead = f"Nothing matches here. The archive holds {counted(kept, 'session')}.\n"
         return Content("\n").join([Content(lead), *offers])
 
     async def _import(self) -> None:

@@ -60,7 +60,7 @@ def lay_out(conversation: Conversation, *, tools: bool, machine: bool, moment: s
 
 def _call(number: int, turn: Turn, cwd: str) -> Iterator[Line]:
     words = words_of(turn._replace(error=""))
-    yield Line(number, "tool", "words", f"▾ {_brief(turn.tool)}  {_brief(_within(words, cwd))}")
+    yield Line(number, "tool", "words", f"- {_brief(turn.tool)}  {_brief(_within(words, cwd))}")
     if turn.error:
         yield Line(number, "tool", "failure", f"  ✗ {_brief(turn.error)}")
 

@@ -6,6 +6,7 @@ from operator import attrgetter
 from textual.strip import Strip
 
 from memtend.sessions.conversation import Conversation
+from memtend_tui.sessions.items import words_like
 from memtend_tui.sessions.script import Line, lay_out
 from memtend_tui.widgets.highlighting import Highlighter, Span, highlighted
 from memtend_tui.widgets.reader import Reader
@@ -31,15 +32,19 @@ class Transcript(Reader):
         self._conversation = Conversation("", "", "", [])
         self._script: list[Line] = []
         self._moment = ""
+        self._lit = words_like("")
         self._highlighters: dict[int, Highlighter] = {}
         self.tools = self.machine = False
 
-    def open(self, conversation: Conversation, moment: str = "") -> None:
-        """Show it from the record called `moment`, or else from its start."""
-        self._conversation, self._moment = conversation, moment
+    def open(self, conversation: Conversation, moment: str = "", query: str = "") -> None:
+        """Show it from the record called `moment`, at the line that has most of `query`."""
+        self._conversation, self._moment, self._lit = conversation, moment, words_like(query)
         self._lay_out()
-        found = (at for at, line in enumerate(self._script) if self._is_moment(line))
-        self.go_to_line(max(next(found, 0) - _CONTEXT_LINES, 0))
+        lines = (at for at, line in enumerate(self._script) if self._is_moment(line))
+        best = max(
+            lines, key=lambda at: len({*self._lit.findall(self._script[at].text)}), default=0
+        )
+        self.go_to_line(max(best - _CONTEXT_LINES, 0))
 
     def explain(self, absence: str) -> None:
         self._script = []
@@ -85,7 +90,11 @@ class Transcript(Reader):
 
     def _spans(self, line: int) -> list[Span]:
         if not self._script:
-            return []
+            return super()._spans(line)
+        matches = self._lit.finditer(self._lines[line])
+        return self._colors(line) + [Span(*match.span(), "moment") for match in matches]
+
+    def _colors(self, line: int) -> list[Span]:
         turn, role, part, text = self._script[line]
         end = len(_MARGIN + text)
         if part == "speaker":

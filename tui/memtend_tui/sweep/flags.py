@@ -4,10 +4,12 @@ import json
 import os
 import sys
 from contextlib import suppress
+from itertools import filterfalse
 from typing import NamedTuple
 
 from memtend.store.store import Store
 from memtend.sweep.cards import deal
+from memtend.sweep.checks.candidates import candidate_id
 from memtend.sweep.findings import Severity
 from memtend.sweep.runner import paths_of, run_checks
 
@@ -25,7 +27,8 @@ class Flags(NamedTuple):
 def find_flags(store: Store) -> Flags:
     findings = run_checks(store).findings
     reasons: dict[str, list[tuple[Severity, str]]] = {}
-    for finding in findings:
+    # A candidate is no fault of the index, which is where its finding stands.
+    for finding in filterfalse(candidate_id, findings):
         for path in paths_of(finding):
             if len(known := reasons.setdefault(path, [])) < _REASONS_PER_ENTRY:
                 message = finding.message
