@@ -36,7 +36,7 @@ def forget(sessions: "Sessions", session: str) -> list[str]:
     return [
         *(f"the client's own {abbreviate(path)}" for path in paths if path.exists()),
         *(f"session {fork.session}, a fork of it" for fork in forks if fork not in family),
-        *(report for home in _homes(sessions) for report in reports_naming(home, session)),
+        *(report for home, _ in _stores(sessions) for report in reports_naming(home, session)),
     ]
 
 
