@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from memtend import Sessions
 from memtend.base.clock import DAY, HOUR
+from memtend.base.paths import data_home
 from memtend.learning.audit.record import Decision
 from memtend.learning.audit.trail import add_record, record_session
 from memtend.learning.material import gather, window_start
@@ -191,9 +192,8 @@ def build_weeks(store, story=SHOP, *, seed=0, transcripts=True):
         time = WEEKS[week].start + number // 2 * DAY + (9 + number % 2 * 5) * HOUR
         _work(store, f"s{place:02}", time, story.tasks[place % len(story.tasks)], happenings)
     if not transcripts:
-        for file in (home := Sessions.open()).home.glob("sessions*"):
-            home.close()
-            file.unlink(missing_ok=True)
+        for file in data_home().glob("sessions*.db*"):
+            file.unlink()
     return planted
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from memtend.base.secrets import mask
@@ -66,6 +66,15 @@ class Activity:
     commands: list[Mention] = field(default_factory=list)
     errors: list[Mention] = field(default_factory=list)
     occasion: str = ""
+
+    def between(self, since: float, until: float) -> "Activity":
+        if since <= self.started and self.ended < until:
+            return self
+        said, decisions, commands, errors = (
+            [mention for mention in mentions if since <= mention.time < until]
+            for mentions in (self.said, self.decisions, self.commands, self.errors)
+        )
+        return replace(self, said=said, decisions=decisions, commands=commands, errors=errors)
 
 
 def digest(conversation: Conversation, origin: str, since: float, until: float) -> Activity:

@@ -9,6 +9,7 @@ from memtend.search.likeness import overlap, terms_of
 
 _MOST_LINES = 40
 _LONGEST_LINE = 300
+_LONGEST_TEXT = 1_000
 _ALIKE = 0.6
 _COLOUR = re.compile(r"[\x1b␛]\[[\d;]*m|</?tool_use_error>")
 # The client's own complaints, which say nothing of the project.
@@ -29,6 +30,9 @@ _FRAMING = re.compile(
     | command\ (?:failed|exited)\ with | complete\ log\ of | elifecycle | failed\ to\ push\ some
     | ^(?:ls|cat|cd|grep|head|tail|find|sed|wc|rm|\(eval\)|zsh):.*no\ (?:such\ file|matches)""",
     re.IGNORECASE | re.VERBOSE,
+)
+_LINE_START = re.compile(
+    r"(?<!:) (?=[\w.]*(?:Error|Exception): |(?:error|fatal|hint): |at \S+(?: \(|$))"
 )
 _NAMED = re.compile(r"\w(?:Error|Exception)\b|(?i:\b(?:error|fatal|panic)\b[\w \[\]-]{0,30}:)")
 _TROUBLE = re.compile(
@@ -57,6 +61,8 @@ def telling_line(error: str) -> str:
     text = _COLOUR.sub("", error).strip()
     if _CLIENT.search(text[:_LONGEST_LINE]):
         return ""
+    # A record holds a command's output on one line.
+    text = text if "\n" in text else _LINE_START.sub("\n", text[:_LONGEST_TEXT])
     lines = [one_line(line[:_LONGEST_LINE]) for line in text.split("\n")[:_MOST_LINES]]
     telling = [it for it in lines if not _FRAMING.search(it) and error_gist(it).telling]
     for cue in (_NAMED, _TROUBLE):

@@ -1,8 +1,5 @@
 """A week's patterns, and how to know one again."""
 
-from dataclasses import replace
-
-from memtend.learning.activities import Activity
 from memtend.learning.material import Material, window_start
 from memtend.learning.observations import Evidence, Pattern
 from memtend.learning.patterns.commands import steps_of
@@ -24,7 +21,7 @@ _WORDINGS_COMPARED = 6
 def find_patterns(material: Material, week: Week) -> list[Pattern]:
     """The most confident first. Each has one piece of evidence for each session, oldest first."""
     start, end = window_start(week), week.end
-    activities = [_within(it, start, end) for it in material.activities]
+    activities = [it.between(start, end) for it in material.activities]
     corrections = list(repeated_statements("correction", activities, week))
     # What the person decides in so many words is also something that they said.
     decisions = list(repeated_statements("decision", activities, week))
@@ -82,13 +79,3 @@ def _has_sources_of(ours: Pattern, theirs: Pattern) -> bool:
 
 def _outnumbers(ours: Pattern, theirs: Pattern) -> bool:
     return _has_sources_of(ours, theirs) and len(ours.evidence) > len(theirs.evidence)
-
-
-def _within(activity: Activity, start: float, end: float) -> Activity:
-    if start <= activity.started and activity.ended < end:
-        return activity
-    said, decisions, commands, errors = (
-        [mention for mention in mentions if start <= mention.time < end]
-        for mentions in (activity.said, activity.decisions, activity.commands, activity.errors)
-    )
-    return replace(activity, said=said, decisions=decisions, commands=commands, errors=errors)

@@ -45,6 +45,7 @@ _OPENING = re.compile(
 _REMOVAL = re.compile(r"\b(?:get rid of|leave out|take out|remove|drop|lose|quit|no more)\b")
 # A complaint names the unwanted as if it were wanted.
 _COMPLAINT = re.compile(r"\b(?:you (?:keep|kept|\w+ed|ran|put|wrote|left)|you'(?:re|ve)|why)\b")
+_DENIAL = re.compile(r"(?:don'?t|do not|never|stop|quit|avoid|no)\b")
 _OMISSION = re.compile(r"\byou (?:forgot|missed|skipped|didn't|did not|haven't|never)\b")
 
 
@@ -153,6 +154,9 @@ def _opposed(one: str, other: str) -> bool:
 def _claims(text: str) -> list[Claim]:
     plain = without_opening(text).lower().replace("’", "'")
     plain = _OMISSION.sub("always", plain)
+    if _DENIAL.match(plain):
+        # In "stop doing this, do that", only the comma ends the denial.
+        plain = plain.replace(", ", "; ")
     return [] if _COMPLAINT.search(plain) else claims_of(_REMOVAL.sub("avoid", plain))
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import product
 
 from memtend.base.errors import MemtendError
 from memtend.learning.patterns.gist import AGREEING, Gist
@@ -12,7 +13,10 @@ from memtend.search.semantic.meaning import readable_gist
 Link = tuple[float, int, int]
 
 _WORTH_COMPARING = 0.3
+# Too weak to begin a group, but enough to join one with two of the words that its members share.
+_NEARLY_AGREEING = 0.4
 _MEMBERS_CHECKED = 4
+_MOST = 0.6
 _MOST_EMBEDDED = 300
 # Cosines from which two sentences mean the same: with a telling word in common, and without.
 _CLOSE = 0.6
@@ -21,7 +25,7 @@ _VERY_CLOSE = 0.72
 
 def links_by_words(gists: Sequence[Gist], score: Callable[[Gist, Gist], float]) -> Iterator[Link]:
     for one, other in set(similar_pairs([gist.terms for gist in gists], _WORTH_COMPARING)):
-        if (strength := score(gists[one], gists[other])) >= AGREEING:
+        if (strength := score(gists[one], gists[other])) >= _NEARLY_AGREEING:
             yield strength, one, other
 
 
@@ -59,41 +63,54 @@ def groups_of(
     Words link a chain of sentences whose ends have nothing in common. So groups join by them
     only if most of each group shares a subject with most of the other.
     """
-    members = [[place] for place in range(len(gists))]
-    group_at = list(range(len(gists)))
-    counts = [Counter(gist.terms) for gist in gists]
-    refused = set()
+    groups = _Groups(gists, conflict)
+    for strength, one, other in sorted(links, reverse=True):
+        if groups.share_subject(one, other, is_weak=strength < AGREEING):
+            groups.join(one, other)
+    for _, one, other in sorted(meant, reverse=True):
+        groups.join(one, other)
+    return [group for group in groups.members if group]
 
-    def core(group: int) -> set[str]:
-        return {
-            term for term, count in counts[group].items() if 3 * count >= 2 * len(members[group])
-        }
 
-    def share_subject(ours: int, theirs: int) -> bool:
-        common = core(ours) & core(theirs)
-        return len(common) > 1 or not common.isdisjoint(gists[ours].telling | gists[theirs].telling)
+class _Groups:
+    """Each is numbered after its first member. Methods take the place of any member."""
 
-    def clash(ours: int, theirs: int) -> bool:
-        return any(
-            conflict(gists[a], gists[b])
-            for a in members[ours][:_MEMBERS_CHECKED]
-            for b in members[theirs][:_MEMBERS_CHECKED]
-        )
+    def __init__(self, gists: Sequence[Gist], conflict: Callable[[Gist, Gist], bool]) -> None:
+        self.members = [[place] for place in range(len(gists))]
+        self._gists = gists
+        self._conflict = conflict
+        self._group_at = list(range(len(gists)))
+        self._counts = [Counter(gist.terms) for gist in gists]
+        self._cores = [gist.terms for gist in gists]
+        self._refused: set[tuple[int, int]] = set()
 
-    for by_words, found in ((True, links), (False, meant)):
-        for _, one, other in sorted(found, reverse=True):
-            ours, theirs = group_at[one], group_at[other]
-            if len(members[ours]) < len(members[theirs]):
-                ours, theirs = theirs, ours
-            is_settled = ours == theirs or (ours, theirs) in refused
-            if is_settled or (by_words and not share_subject(ours, theirs)):
-                continue
-            if conflict(gists[one], gists[other]) or clash(ours, theirs):
-                refused.add((ours, theirs))
-                continue
-            for place in members[theirs]:
-                group_at[place] = ours
-            members[ours] += members[theirs]
-            counts[ours].update(counts[theirs])
-            members[theirs] = []
-    return [group for group in members if group]
+    def share_subject(self, one: int, other: int, *, is_weak: bool) -> bool:
+        ours, theirs = self._larger_first(one, other)
+        common = self._cores[ours] & self._cores[theirs]
+        is_telling = bool(common & self._gists[one].telling)
+        if is_weak:
+            return len(self.members[ours]) > 1 and len(common) > 1 and is_telling
+        return len(common) > 1 or is_telling
+
+    def join(self, one: int, other: int) -> None:
+        """Unless the two, or the first few members of their groups, are in conflict."""
+        ours, theirs = self._larger_first(one, other)
+        if ours == theirs or (ours, theirs) in self._refused:
+            return
+        checked = product(*(self.members[group][:_MEMBERS_CHECKED] for group in (ours, theirs)))
+        if any(self._conflict(self._gists[a], self._gists[b]) for a, b in {(one, other), *checked}):
+            self._refused.add((ours, theirs))
+            return
+        for place in self.members[theirs]:
+            self._group_at[place] = ours
+        self.members[ours] += self.members[theirs]
+        self.members[theirs] = []
+        counts, size = self._counts[ours], len(self.members[ours])
+        counts.update(self._counts[theirs])
+        possible = self._cores[ours].union(self._counts[theirs])
+        self._cores[ours] = frozenset(term for term in possible if counts[term] >= _MOST * size)
+
+    def _larger_first(self, one: int, other: int) -> tuple[int, int]:
+        ours, theirs = self._group_at[one], self._group_at[other]
+        is_larger = len(self.members[ours]) >= len(self.members[theirs])
+        return (ours, theirs) if is_larger else (theirs, ours)
