@@ -66,5 +66,5 @@ class Gate:
             self._store.revert(*(change.id for change in changes))
         elif overlays := [each for each in self._app.screen_stack if isinstance(each, Overlay)]:
             overlays[0].take_back()
-        else:
+        elif operation.id:
             self._store.undo()

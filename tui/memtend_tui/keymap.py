@@ -28,6 +28,8 @@ _NESTINGS: tuple[tuple[Scope, ...], ...] = (
     ("browser", "inbox"),
     ("browser", "entities"),
     ("browser", "profile"),
+    ("browser", "review"),
+    ("browser", "evidence"),
 )
 _TEXT_SCOPES = ("editor", "jump", "reword")
 _SHORT_NAMES = {

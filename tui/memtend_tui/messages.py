@@ -21,6 +21,10 @@ class Decided(Message):
     operation: Operation
 
 
+class SynthesisRequested(Message):
+    """Open Review, and synthesize this week."""
+
+
 class Doubted(Message):
     """The user marked entries as doubted, or took the mark off."""
 

@@ -17,14 +17,18 @@ Record = dict[str, Any]
 def import_past(store: Store, folder: Path) -> None:
     """`folder` is where the transcripts are written."""
     text = Path(__file__).with_name("sessions.toml").read_text(encoding="utf-8")
-    folder.mkdir()
-    for session in tomllib.loads(text)["session"]:
-        lines = (json.dumps(record) + "\n" for record in _records(session, store.project))
-        (folder / f"{session['id']}.jsonl").write_text("".join(lines), encoding="utf-8")
+    write_transcripts(tomllib.loads(text)["session"], store.project, folder)
     with Sessions.open() as sessions:
         sessions.import_files([folder])
         # The borrowed settings may name a model, which a demo has no business calling.
         Catcher(store, rules=True).catch_project(sessions)
+
+
+def write_transcripts(sessions: list[Record], project: Path, folder: Path) -> None:
+    folder.mkdir(exist_ok=True)
+    for session in sessions:
+        lines = (json.dumps(record) + "\n" for record in _records(session, project))
+        (folder / f"{session['id']}.jsonl").write_text("".join(lines), encoding="utf-8")
 
 
 def _records(session: Record, project: Path) -> Iterator[Record]:

@@ -19,6 +19,8 @@ from memtend.store.store import Store
 _HERE = Path(__file__).parent
 # The seconds that past sessions wait, so that loading their code does not delay the screen.
 _FIRST_FRAME = 0.6
+# The seconds that past weeks wait after that, for the agent's first write to show.
+_FIRST_WRITE = 0.8
 
 
 @contextmanager
@@ -32,7 +34,8 @@ def demo_store() -> Iterator[Store]:
             relive(store, _read_scene()["past"])
             stop = threading.Event()
             agent = threading.Thread(target=perform, args=(folder, read_script(), stop))
-            past = threading.Timer(_FIRST_FRAME, _import_past, (store, Path(name, "transcripts")))
+            transcripts = Path(name, "transcripts")
+            past = threading.Timer(_FIRST_FRAME, _import_past, (store, transcripts, stop))
             agent.start()
             past.start()
             try:
@@ -57,10 +60,14 @@ def lay_out(project: Path) -> Path:
     return folder
 
 
-def _import_past(store: Store, folder: Path) -> None:
+def _import_past(store: Store, folder: Path, stop: threading.Event) -> None:
     from memtend.demo.sessions import import_past
 
     import_past(store, folder)
+    if not stop.wait(_FIRST_WRITE):
+        from memtend.demo.weeks import relive_weeks
+
+        relive_weeks(store, folder)
 
 
 def _read_scene() -> dict[str, Any]:

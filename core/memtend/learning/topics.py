@@ -82,9 +82,9 @@ class Topics:
         self.put(first._replace(topic=id, week=ORIGIN), evidence)
         return id
 
-    def decide(self, id: int, state: State) -> None:
+    def decide(self, id: int, state: State, moment: float | None = None) -> None:
         sql = "UPDATE topics SET state = ?, decided = ? WHERE id = ?"
-        self._database.run(sql, state, time.time(), id)
+        self._database.run(sql, state, moment or time.time(), id)
 
     def link_procedure(self, id: int, operation: int, path: str) -> None:
         change = "SELECT id FROM changes WHERE operation = ? AND path = ?"

@@ -18,7 +18,7 @@ from memtend_tui.bars.keys import KeyBar
 from memtend_tui.bars.retype import RetypeBar
 from memtend_tui.bars.top import TopBar
 from memtend_tui.keyboard import takes_text
-from memtend_tui.messages import Doubted, EntryRequested
+from memtend_tui.messages import Doubted, EntryRequested, SynthesisRequested
 from memtend_tui.panes.entry import EntryPane
 from memtend_tui.panes.handoff import HandoffPane
 from memtend_tui.panes.index import IndexPane
@@ -184,6 +184,11 @@ class MainScreen(Screen[None]):
 
         self._step_aside(EntitiesScreen(self._store))
 
+    def action_review(self, *, synthesizing: bool = False) -> None:
+        from memtend_tui.review.screen import ReviewScreen
+
+        self._step_aside(ReviewScreen(self._store, synthesizing=synthesizing))
+
     async def action_source(self) -> None:
         from memtend_tui.sessions.conversation import show_source
 
@@ -247,6 +252,10 @@ class MainScreen(Screen[None]):
         self.index.select(message.path)
         if self._pane in (self.live, self.handoff):
             self.action_focus_entry()
+
+    @on(SynthesisRequested)
+    def _synthesize(self) -> None:
+        self.action_review(synthesizing=True)
 
     @on(LivePane.SeenChanged)
     def _show_unseen(self) -> None:

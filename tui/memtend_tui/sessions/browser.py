@@ -15,7 +15,7 @@ from memtend.history.records import Operation
 from memtend.store.store import Store
 from memtend_tui.actions import Scope, bindings_for
 from memtend_tui.bars.keys import KeyBar
-from memtend_tui.messages import Decided
+from memtend_tui.messages import Decided, EntryRequested
 from memtend_tui.screens.help import HelpScreen
 from memtend_tui.screens.overlay import Overlay
 from memtend_tui.sessions.items import Item, ItemList
@@ -94,6 +94,11 @@ class Browser(Overlay, Generic[T]):
             self.items.move_to(place)
         else:
             self.say("Nothing to undo here.", "$text-muted")
+
+    def go_to_entry(self, path: str) -> None:
+        panes = self.app.screen_stack[0]
+        panes.pop_until_active()
+        panes.post_message(EntryRequested(path))
 
     def take_back(self) -> None:
         if self._undos:

@@ -14,7 +14,6 @@ from memtend.sessions.keeping.records import SessionInfo
 from memtend.sessions.showing import facts_of
 from memtend.store.store import Store
 from memtend_tui.actions import bindings_for
-from memtend_tui.messages import EntryRequested
 from memtend_tui.sessions.browser import Browser
 from memtend_tui.sessions.conversation import ConversationScreen
 from memtend_tui.sessions.items import Item, session_tag
@@ -51,9 +50,7 @@ class ProfileScreen(Browser[Mention]):
 
     def action_open_mention(self) -> None:
         if isinstance(mention := self.items.current, Entry):
-            panes = self.app.screen_stack[0]
-            panes.pop_until_active()
-            panes.post_message(EntryRequested(mention.path))
+            self.go_to_entry(mention.path)
         elif mention:
             self.app.push_screen(ConversationScreen(mention.session))
 

@@ -12,6 +12,7 @@ from memtend.sweep.overflow import TARGET
 from memtend.sweep.summary import Figures, Summary
 from memtend_tui.actions import bindings_for
 from memtend_tui.bars.keys import offer
+from memtend_tui.messages import SynthesisRequested
 from memtend_tui.sweep.case import outcome_label, plain
 
 _MUTED = "$text-muted"
@@ -42,7 +43,9 @@ class Ending(VerticalScroll):
         self._can_finish = True
         checked = f"{counted(entries, 'entry', 'entries')} checked, and nothing needs a decision."
         headline = Content.assemble(("✓ All tidy.\n", "bold $success"), checked)
-        self._say([headline, Content("See you in a week."), _not_checked(skipped)])
+        self._say(
+            [headline, Content("See you in a week."), self._synthesis(), _not_checked(skipped)]
+        )
 
     def show_summary(self, summary: Summary, skipped: Sequence[str]) -> None:
         self._can_undo = self._can_finish = True
@@ -58,10 +61,16 @@ class Ending(VerticalScroll):
         )
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return {"undo_sweep": self._can_undo, "finish": self._can_finish}.get(action, True)
+        if action in ("finish", "to_synthesis"):
+            return self._can_finish
+        return action != "undo_sweep" or self._can_undo
 
     def action_finish(self) -> None:
         self.screen.dismiss()
+
+    def action_to_synthesis(self) -> None:
+        self.screen.dismiss()
+        self.app.screen_stack[0].post_message(SynthesisRequested())
 
     async def action_undo_sweep(self) -> None:
         await self.run_action("screen.undo_whole")
@@ -69,8 +78,14 @@ class Ending(VerticalScroll):
     def _offers(self, summary: Summary) -> list[Content]:
         """What is worth doing next."""
         if summary.after.fraction < TARGET:
-            return []
-        return [offer(self.app, "sweep_fit", "fits the index, which is still too full.")]
+            return [self._synthesis()]
+        fit = offer(self.app, "sweep_fit", "fits the index, which is still too full.")
+        return [fit, self._synthesis()]
+
+    def _synthesis(self) -> Content:
+        return offer(
+            self.app, "to_synthesis", "synthesizes this week: what repeats, what is missing."
+        )
 
     def _say(self, paragraphs: Sequence[Content]) -> None:
         self._text.update(Content("\n\n").join(filter(None, paragraphs)))

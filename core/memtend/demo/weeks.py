@@ -1,0 +1,73 @@
+"""The demo's past weeks: their records are given, and the real synthesis finds what it finds."""
+
+import time
+import tomllib
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from memtend.base.clock import DAY, HOUR, iso
+from memtend.base.git import GitError, git
+from memtend.demo.sessions import write_transcripts
+from memtend.learning.audit.record import Decision, Note, Record
+from memtend.learning.audit.trail import add_record, read_trail, record_session
+from memtend.learning.synthesis import synthesize
+from memtend.learning.topics import Topics
+from memtend.learning.week import Week
+from memtend.sessions.archive import Sessions
+from memtend.store.store import Store
+
+_MORNING = 9 * HOUR
+
+
+def relive_weeks(store: Store, folder: Path) -> None:
+    """`folder` is where the transcripts are written."""
+    text = Path(__file__).with_name("weeks.toml").read_text(encoding="utf-8")
+    stories = tomllib.loads(text)["week"]
+    first = Week.of(time.time()).shifted(-len(stories))
+    past = {first.shifted(number): story for number, story in enumerate(stories)}
+    talks = [
+        talk | {"age": iso(_moment(week, talk.pop("day")))}
+        for week, story in past.items()
+        for talk in story.get("session", [])
+    ]
+    write_transcripts(talks, store.project, folder)
+    with Sessions.open() as sessions:
+        sessions.import_files([folder])
+        for info in sessions.list():
+            record_session(store, sessions.conversation(info.session))
+    for week, story in past.items():
+        for record in story["record"]:
+            _add(store, week, **record)
+    with suppress(GitError):
+        _commit(store.project, read_trail(store).records)
+    for week, story in past.items():
+        # The borrowed settings may name a model, which a demo has no business calling.
+        for advice in synthesize(store, week, rules=True).recommendations:
+            for words, state in story.get("decided", {}).items():
+                if words in advice.subject:
+                    Topics(store.history.database).decide(advice.id, state, _moment(week, 5))
+
+
+def _add(store: Store, week: Week, day: int, **parts: Any) -> None:
+    parts["decisions"] = [Decision(**each) for each in parts.get("decisions", [])]
+    parts["notes"] = [Note(**each) for each in parts.get("notes", [])]
+    add_record(store, time=_moment(week, day), **parts)
+
+
+def _commit(project: Path, records: list[Record]) -> None:
+    """Give the project a commit for each record that changed files."""
+    stream = []
+    for record in (each for each in records if each.files):
+        stream += [
+            "commit refs/heads/main",
+            f"committer {record.agent} <> {int(record.time)} +0000",
+            f"data <<END\n{record.activity.capitalize()}\nEND",
+            *(f"M 644 inline {file}\ndata 0" for file in record.files),
+        ]
+    git(project, "init", "--initial-branch=main", "--template=")
+    git(project, "fast-import", input="\n".join([*stream, ""]))
+
+
+def _moment(week: Week, day: int) -> float:
+    return week.start + day * DAY + _MORNING

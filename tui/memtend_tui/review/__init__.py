@@ -1,0 +1,1 @@
+"""The Review screen: the audit trail, the weekly synthesis and its recommendations."""

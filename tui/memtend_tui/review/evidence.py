@@ -1,0 +1,85 @@
+"""What a claim rests on. Each piece is shown where it was found."""
+
+import asyncio
+from collections.abc import Sequence
+from functools import partial
+
+from textual import work
+from textual.content import Content
+
+from memtend.base.errors import MemtendError
+from memtend.learning.observations import Evidence
+from memtend.learning.opening import read_evidence
+from memtend.store.store import Store
+from memtend_tui.actions import bindings_for
+from memtend_tui.review.rows import place_of, without_header
+from memtend_tui.sessions.browser import LULL, Browser
+from memtend_tui.sessions.conversation import ConversationScreen
+from memtend_tui.sessions.glimpse import Glimpse
+from memtend_tui.sessions.items import Item
+from memtend_tui.sweep.case import plain
+from memtend_tui.sweep.checker import in_background
+
+
+class EvidenceScreen(Browser[Evidence]):
+    BINDINGS = bindings_for("evidence")
+    SCOPE = "evidence"
+    OPENS = "open_evidence"
+
+    def __init__(self, store: Store, claim: str, evidence: Sequence[Evidence]) -> None:
+        self._glimpse = Glimpse()
+        super().__init__(store, self._glimpse)
+        self._claim = claim
+        self._evidence = evidence
+
+    def on_mount(self) -> None:
+        self.listing.border_title = Content(plain(f"Evidence: {self._claim}"))
+        self.show([_item(piece) for piece in self._evidence], Content())
+
+    def reload(self) -> None:
+        """What was cited stays as it is."""
+
+    def preview(self, value: Evidence) -> None:
+        self.workers.cancel_node(self)
+        self.workers.cancel_node(self._glimpse)
+        if value.source == "session":
+            self._glimpse.look_at(*_moment(value))
+        else:
+            self._read(value)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        piece = self.items.current
+        # None, so that enter is still a command and does not pass for prose.
+        return action != "open_evidence" or bool(piece and _leads_on(piece)) or None
+
+    def action_open_evidence(self) -> None:
+        if (piece := self.items.current) and piece.source == "entry":
+            self.go_to_entry(piece.reference)
+        elif piece:
+            self.app.push_screen(ConversationScreen(*_moment(piece)))
+
+    @work
+    async def _read(self, piece: Evidence) -> None:
+        await asyncio.sleep(LULL)
+        try:
+            text = await in_background(partial(read_evidence, self.store, piece))
+        except MemtendError as error:
+            text = f"> {piece.quote}\n\n{error}"
+        self._glimpse.border_title = Content(plain(piece.reference))
+        self._glimpse.border_subtitle = ""
+        self._glimpse.explain(without_header(text))
+
+
+def _leads_on(piece: Evidence) -> bool:
+    return piece.source == "entry" or bool(_moment(piece)[0])
+
+
+def _moment(piece: Evidence) -> tuple[str, str]:
+    if piece.source != "session":
+        return piece.session, ""
+    session, _, uuid = piece.reference.partition("#")
+    return session, uuid
+
+
+def _item(piece: Evidence) -> Item[Evidence]:
+    return Item(piece, piece.quote or piece.reference, place_of(piece), time=piece.time)

@@ -1,0 +1,236 @@
+"""Review: what agents did, what a week of it shows, and what to do about that."""
+
+import asyncio
+import time
+from functools import partial
+
+from textual import work
+from textual.app import ComposeResult
+from textual.content import Content
+
+from memtend.base.errors import MemtendError
+from memtend.base.text import counted
+from memtend.learning.audit.record import Record
+from memtend.learning.audit.trail import read_record, read_trail
+from memtend.learning.procedures import export_skill, make_procedure
+from memtend.learning.recommendations import Recommendation, recommendations, set_state
+from memtend.learning.synthesis import synthesize, weeks
+from memtend.learning.topics import State
+from memtend.learning.week import Week
+from memtend.store.store import Store
+from memtend_tui.actions import bindings_for
+from memtend_tui.keymap import key_for
+from memtend_tui.review.bar import TITLES, VIEWS, ReviewBar, View
+from memtend_tui.review.empty import why_empty
+from memtend_tui.review.evidence import EvidenceScreen
+from memtend_tui.review.findings import synthesis_items
+from memtend_tui.review.queue import advice_text, queue_items
+from memtend_tui.review.rows import Row, without_header
+from memtend_tui.review.trail import trail_items
+from memtend_tui.sessions.browser import LULL, Browser
+from memtend_tui.sessions.conversation import ConversationScreen
+from memtend_tui.sweep.case import plain
+from memtend_tui.sweep.checker import in_background
+from memtend_tui.widgets.reader import Reader
+
+_STATE_AFTER: dict[str, State] = {
+    "accept_advice": "accepted",
+    "finish_advice": "done",
+    "dismiss_advice": "dismissed",
+    "reopen_advice": "open",
+}
+_IN_QUEUE = (*_STATE_AFTER, "make_procedure", "export_skill", "review_undo")
+
+
+class ReviewScreen(Browser[Row]):
+    BINDINGS = bindings_for("review")
+    SCOPE = "review"
+    OPENS = "open_row"
+
+    def __init__(self, store: Store, *, synthesizing: bool = False) -> None:
+        super().__init__(store, Reader())
+        self._bar = ReviewBar()
+        self._view: View = "synthesis"
+        self._weeks: dict[View, Week] = dict.fromkeys(("trail", "synthesis"), _this_week())
+        self._previewed: Row | None = None
+        self._starts_synthesizing = synthesizing
+        self._is_synthesizing = False
+
+    def compose(self) -> ComposeResult:
+        yield self._bar
+        yield from super().compose()
+
+    def on_mount(self) -> None:
+        self.detail.border_subtitle = Content(f"{key_for(self.app, 'detail_down')} scrolls")
+        if self._starts_synthesizing:
+            self.action_synthesize()
+        else:
+            self._weeks["synthesis"] = max(weeks(self.store), default=_this_week())
+            self._switch("synthesis")
+
+    def reload(self) -> None:
+        if self._view != "trail":
+            self._list()
+
+    def preview(self, value: Row) -> None:
+        if value == self._previewed:  # Or each write to memory would scroll it back to the top.
+            return
+        self._previewed = value
+        self.workers.cancel_group(self, "record")
+        if isinstance(value, Record):
+            self._read_record(value.reference)
+        elif isinstance(value, Recommendation):
+            self._describe(f"#{value.id} · {value.state}", advice_text(value))
+        else:
+            self._describe(value.title, value.text)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        """None hides a key that the prose guard should still count as a command."""
+        row = self.items.current
+        if action in ("earlier_week", "later_week"):
+            return self._view in self._weeks
+        if action == "open_row":
+            return bool(row and (row.session if isinstance(row, Record) else row.evidence)) or None
+        if action in _IN_QUEUE and not isinstance(row, Recommendation):
+            return False
+        if action in _STATE_AFTER and isinstance(row, Recommendation):
+            return row.state != _STATE_AFTER[action] or None
+        return True
+
+    def action_show_trail(self) -> None:
+        self._switch("trail")
+
+    def action_show_synthesis(self) -> None:
+        self._switch("synthesis")
+
+    def action_show_queue(self) -> None:
+        self._switch("queue")
+
+    def action_next_view(self) -> None:
+        self._switch(VIEWS[(VIEWS.index(self._view) + 1) % len(VIEWS)])
+
+    def action_earlier_week(self) -> None:
+        self._weeks[self._view] = self._weeks[self._view].previous
+        self._switch(self._view)
+
+    def action_later_week(self) -> None:
+        self._weeks[self._view] = min(self._weeks[self._view].shifted(1), _this_week())
+        self._switch(self._view)
+
+    def action_open_row(self) -> None:
+        if isinstance(row := self.items.current, Record):
+            self.app.push_screen(ConversationScreen(row.session))
+        elif row:
+            claim = self.items.rows[self.items.cursor].title
+            self.app.push_screen(EvidenceScreen(self.store, claim, row.evidence))
+
+    def action_synthesize(self) -> None:
+        self._weeks["synthesis"] = week = self._weeks.get(self._view, _this_week())
+        if not self._is_synthesizing:
+            self._is_synthesizing = True
+            self._switch("synthesis")
+            self.say(f"Synthesizing {week.label}…", "$text-muted")
+            self._synthesize(week)
+
+    def action_accept_advice(self) -> None:
+        self._decide("accepted")
+
+    def action_finish_advice(self) -> None:
+        self._decide("done")
+
+    def action_dismiss_advice(self) -> None:
+        self._decide("dismissed")
+
+    def action_reopen_advice(self) -> None:
+        self._decide("open")
+
+    def action_make_procedure(self) -> None:
+        if isinstance(advice := self.items.current, Recommendation):
+            self.write(partial(make_procedure, self.store, advice.id))
+            # It has moved among the done ones, and may be wanted as a skill next.
+            ids = [getattr(row.value, "id", None) for row in self.items.rows]
+            self.items.move_to(ids.index(advice.id) if advice.id in ids else self.items.cursor)
+
+    def action_export_skill(self) -> None:
+        if not isinstance(advice := self.items.current, Recommendation):
+            return
+        if not advice.procedure:
+            key = key_for(self.app, "make_procedure")
+            self.say(f"A skill is made of a procedure. {key} makes one of a pattern.", "$warning")
+            return
+        try:
+            self.say(f"✓ Wrote {export_skill(self.store, advice.procedure)}")
+        except (MemtendError, OSError) as error:
+            self.say(str(error), "$error")
+
+    def action_review_undo(self) -> None:
+        self.undo_answer()
+
+    def _decide(self, state: State) -> None:
+        if isinstance(advice := self.items.current, Recommendation):
+            change = partial(set_state, self.store, advice.id)
+            summary = f"mark #{advice.id} as {state}"
+            self.dismiss_item(summary, partial(change, state), partial(change, advice.state))
+
+    def _switch(self, view: View) -> None:
+        self._view = view
+        self._bar.show(view, self._weeks.get(view))
+        self.listing.border_title, self.listing.border_subtitle = TITLES[view], ""
+        self.workers.cancel_group(self, "trail")
+        if not self._is_synthesizing:
+            self.say("")
+        if view == "trail":
+            self.show([], Content("Reading…"))
+            self._read_trail(self._weeks[view])
+        else:
+            self._list(position=0)
+
+    def _list(self, position: int | None = None) -> None:
+        """At once, so that the next key acts on what the last one left."""
+        try:
+            if self._view == "queue":
+                advice = recommendations(self.store)
+                waiting = sum(each.state == "open" for each in advice)
+                self.listing.border_subtitle = f"{waiting:,} open" if advice else ""
+                items = queue_items(advice)
+            else:
+                items = synthesis_items(self.store, self._weeks["synthesis"])
+        except MemtendError as error:
+            self.show([], Content.styled(plain(str(error)), "$error"))
+        else:
+            self.show(items, why_empty(self.app, self._view), position)
+
+    def _describe(self, title: str, text: str) -> None:
+        self.detail.border_title = Content(plain(title))
+        self.detail.show(text)
+
+    @work(exclusive=True, group="trail")
+    async def _read_trail(self, week: Week) -> None:
+        trail = await in_background(partial(read_trail, self.store, week.start, week.end))
+        self.listing.border_subtitle = counted(len(trail.records), "record")
+        self.show(trail_items(trail), why_empty(self.app, "trail"), position=0)
+
+    @work(group="record")
+    async def _read_record(self, reference: str) -> None:
+        await asyncio.sleep(LULL)
+        try:
+            text = without_header(await in_background(partial(read_record, self.store, reference)))
+        except MemtendError as error:
+            text = str(error)
+        self._describe(reference, text)
+
+    @work
+    async def _synthesize(self, week: Week) -> None:
+        try:
+            found = await in_background(partial(synthesize, self.store, week))
+        except (MemtendError, OSError) as error:
+            self.say(str(error), "$error")
+        else:
+            tally = f"{counted(len(found.patterns), 'pattern')}, {counted(len(found.gaps), 'gap')}"
+            self.say(f"✓ {week.label}: {tally}")
+        self._is_synthesizing = False
+        self.reload()
+
+
+def _this_week() -> Week:
+    return Week.of(time.time())
