@@ -1,4 +1,7 @@
-"""Finding a project's memory folder the way Claude Code does. Hooks use this, so it runs no git."""
+"""Where the clients keep their files, and a project's memory as Claude Code finds it.
+
+Hooks use this, so it runs no git.
+"""
 
 import json
 import os
@@ -24,7 +27,7 @@ class Location(NamedTuple):
 
 def locate(cwd: Path) -> Location:
     project = project_root(cwd)
-    default = _configured_folder(cwd) or _project_folder(project) / "memory"
+    default = configured_folder(cwd) or _project_folder(project) / "memory"
     looked = list(dict.fromkeys([default, Path.home() / ".claude-memory"]))
     return Location(next(filter(os.path.isdir, looked), None), project, looked, default)
 
@@ -57,8 +60,25 @@ def claude_settings_files(cwd: Path) -> list[Path]:
 
 
 def claude_config_dir() -> Path:
-    chosen = os.environ.get("CLAUDE_CONFIG_DIR")
-    return Path(chosen).expanduser().absolute() if chosen else Path.home() / ".claude"
+    return _chosen_folder("CLAUDE_CONFIG_DIR", Path.home() / ".claude")
+
+
+def claude_state_file() -> Path:
+    """Holds the user's MCP servers, and the path of each project that was ever opened."""
+    return _chosen_folder("CLAUDE_CONFIG_DIR", Path.home()) / ".claude.json"
+
+
+def codex_home() -> Path:
+    return _chosen_folder("CODEX_HOME", Path.home() / ".codex")
+
+
+def gemini_home() -> Path:
+    return _chosen_folder("GEMINI_CLI_HOME", Path.home()) / ".gemini"
+
+
+def codex_memory() -> Path:
+    """Codex generates this folder from a database of its own."""
+    return _real(codex_home() / "memories")
 
 
 def repository_root(path: Path) -> Path | None:
@@ -118,13 +138,18 @@ def claude_settings(cwd: Path) -> Iterator[tuple[Path, dict[str, Any]]]:
             yield file, settings
 
 
-def _configured_folder(cwd: Path) -> Path | None:
+def configured_folder(cwd: Path) -> Path | None:
+    """The folder that `autoMemoryDirectory` names."""
     for _, settings in claude_settings(cwd):
         if isinstance(value := settings.get("autoMemoryDirectory"), str):
             folder = Path.home() / value[2:] if value.startswith(("~/", "~\\")) else Path(value)
             if folder.is_absolute():
                 return folder
     return None
+
+
+def _chosen_folder(variable: str, usual: Path) -> Path:
+    return Path(os.environ.get(variable) or usual).expanduser().absolute()
 
 
 def _follow(pointer: Path, label: str = "") -> Path | None:

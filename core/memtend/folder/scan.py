@@ -3,7 +3,7 @@
 import os
 import stat
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from operator import attrgetter
 from pathlib import Path
@@ -23,6 +23,8 @@ _REPLACEMENT = "\ufffd"
 # A listing on Windows gives no inode, and the stamp must not depend on who asked.
 _identity = attrgetter("st_size", "st_mtime_ns", "st_ctime_ns", *["st_ino"] * (os.name != "nt"))
 
+_Stamper = Callable[["os.DirEntry[str]"], int]
+
 
 class Reading(NamedTuple):
     """A file as it is on disk. `data` is None if `problem` kept it unread."""
@@ -36,12 +38,21 @@ class Reading(NamedTuple):
 
 def scan(root: Path) -> dict[str, int]:
     """The stamp of each memory file, and of each subfolder that cannot be listed."""
+    return _scan(root, stamp_of)
+
+
+def modification_times(root: Path) -> dict[str, int]:
+    """As `scan`, but in nanoseconds since the epoch, or 0 where that cannot be told."""
+    return _scan(root, _modified_ns)
+
+
+def _scan(root: Path, stamp: _Stamper) -> dict[str, int]:
     stamps: dict[str, int] = {}
     waiting = [""]
     while waiting:
         prefix = waiting.pop()
         try:
-            waiting += _scan_one_folder(root, prefix, stamps)
+            waiting += _scan_one_folder(root, prefix, stamps, stamp)
         except (FileNotFoundError, NotADirectoryError):
             continue
         except OSError as error:
@@ -79,7 +90,14 @@ def read_file(root: Path, path: str) -> Reading | None:
         return Reading(None, f"It cannot be read: {error.strerror}.")
 
 
-def _scan_one_folder(root: Path, prefix: str, stamps: dict[str, int]) -> list[str]:
+def _modified_ns(file: "os.DirEntry[str]") -> int:
+    try:
+        return file.stat().st_mtime_ns
+    except OSError:
+        return 0
+
+
+def _scan_one_folder(root: Path, prefix: str, stamps: dict[str, int], stamp: _Stamper) -> list[str]:
     """Every command and hook runs this loop over every file, hence the shortcuts."""
     subfolders = []
     extension = extension_in(prefix)
@@ -91,7 +109,7 @@ def _scan_one_folder(root: Path, prefix: str, stamps: dict[str, int]) -> list[st
                 if is_memory_folder(path):
                     subfolders.append(path + "/")
             elif name[0] != "." and name.lower().endswith(extension):
-                stamps[path if path.isascii() else _storable(path)] = stamp_of(item)
+                stamps[path if path.isascii() else _storable(path)] = stamp(item)
                 if len(stamps) > MAX_FILES:
                     raise MemtendError(
                         f"{root} holds over {MAX_FILES:,} Markdown files. Is it the right folder?"

@@ -15,6 +15,7 @@ from memtend.folder.entry import Entry, FileState
 from memtend.search import names
 from memtend.search.listing import Listing, in_index_order
 from memtend.search.schema import (
+    BM25,
     ENTRY_COLUMNS,
     entry_of,
     new_cache,
@@ -28,8 +29,6 @@ if TYPE_CHECKING:
     from memtend.folder.index import Mention
     from memtend.folder.links import Resolver
 
-# Title, index hook, body, and the body's hidden words.
-_BM25 = "bm25(words, 3, 2, 1, 1)"
 _BODIES_AT_ONCE = 200
 _IS_CUT = "placement = 'cut' AND kind = 'entry'"
 
@@ -141,7 +140,7 @@ class Catalog:
         """One page of the results of an FTS5 query, with scores, best first."""
         rows = self._rows(
             f"SELECT {ENTRY_COLUMNS}, score FROM files JOIN ("
-            f"  SELECT rowid AS id, -{_BM25} AS score FROM words WHERE words MATCH ?"
+            f"  SELECT rowid AS id, -{BM25} AS score FROM words WHERE words MATCH ?"
             "   ORDER BY score DESC, id LIMIT ? OFFSET ?"
             ") USING (id) ORDER BY score DESC, path",
             *(query, count, skip),

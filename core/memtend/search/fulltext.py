@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from memtend.base.text import one_line
 from memtend.folder.entry import Entry
+from memtend.folder.layout import Kind
 from memtend.search.catalog import Catalog
 from memtend.search.filters import Filter
 from memtend.search.hits import Hit, hit
@@ -40,11 +41,15 @@ def search(
             break
         if where.matches(entry):
             entries += entry.kind == "entry"
-            found.append((score if entry.kind == "entry" else score * _DOCUMENT_WEIGHT, entry))
+            found.append((weighted(score, entry.kind), entry))
     if meaning and terms:
         found = _with_similar(catalog, found, meaning.closeness(text), where)
     found.sort(key=lambda scored: scored[0], reverse=True)
     return [hit(entry, score, _snippet(catalog, entry, terms)) for score, entry in found[:limit]]
+
+
+def weighted(score: float, kind: Kind) -> float:
+    return score if kind == "entry" else score * _DOCUMENT_WEIGHT
 
 
 def _ranked(catalog: Catalog, terms: Sequence[str]) -> Iterator[tuple[float, Entry]]:

@@ -10,6 +10,9 @@ from memtend.folder.entry import Entry
 # Raise this when the tables change, or the way that files are parsed, split or embedded.
 FORMAT = 4
 
+WORDS = "title, hook, body, hidden_words, tokenize = 'porter unicode61 remove_diacritics 2'"
+BM25 = "bm25(words, 3, 2, 1, 1)"
+
 _TABLES = f"""
 CREATE TABLE state (
     format INTEGER NOT NULL,
@@ -57,10 +60,7 @@ CREATE INDEX mentions_by_file ON mentions (file);
 CREATE VIEW searchable AS
     SELECT id, title, hook, coalesce(prose, body) AS body, hidden_words
     FROM files JOIN texts USING (id);
-CREATE VIRTUAL TABLE words USING fts5 (
-    title, hook, body, hidden_words,
-    content = searchable, content_rowid = id, tokenize = 'porter unicode61 remove_diacritics 2'
-)"""
+CREATE VIRTUAL TABLE words USING fts5 ({WORDS}, content = searchable, content_rowid = id)"""
 
 _ENTRY_WIDTH = len(Entry._fields)
 ENTRY_COLUMNS = ", ".join(Entry._fields)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from memtend.folder.discovery import claude_config_dir
+from memtend.folder.discovery import claude_config_dir, codex_home, gemini_home
 
 # What the clients keep among their transcripts, which can be large and is none of them.
 _OTHER_FOLDERS = {"tool-results", "memory", "node_modules", ".git"}
@@ -26,13 +26,11 @@ def find_transcripts(paths: Iterable[Path | str] = ()) -> Iterator[Path]:
 
 
 def _usual_folders() -> list[Path]:
-    codex = Path(os.environ.get("CODEX_HOME") or "~/.codex").expanduser()
-    gemini = Path(os.environ.get("GEMINI_CLI_HOME") or "~").expanduser() / ".gemini"
     folders = [
         claude_config_dir() / "projects",
-        codex / "sessions",
-        codex / "archived_sessions",
-        *sorted(gemini.glob("tmp/*/chats")),
+        codex_home() / "sessions",
+        codex_home() / "archived_sessions",
+        *sorted(gemini_home().glob("tmp/*/chats")),
     ]
     return [folder for folder in folders if folder.is_dir()]
 

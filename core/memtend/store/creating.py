@@ -5,6 +5,7 @@ from typing import Literal
 
 from memtend.base.errors import MemtendError
 from memtend.folder.layout import HANDOFF, INDEX, PLAIN_INDEX, main_index
+from memtend.store.opening import require_writable
 
 Layout = Literal["typed", "plain"]
 
@@ -20,6 +21,7 @@ _SUBFOLDERS: dict[Layout, tuple[str, ...]] = {
 
 def create_folder(root: Path, layout: Layout) -> None:
     """A folder that already has an index is left as it is."""
+    require_writable(root)
     try:
         root.mkdir(parents=True, exist_ok=True)
         if main_index(file.name for file in root.iterdir()):

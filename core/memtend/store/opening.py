@@ -37,6 +37,20 @@ def choose(
     raise NoStoreError([abbreviate(folder) for folder in location.looked], location.default)
 
 
+def is_read_only(root: Path) -> bool:
+    from memtend.folder.discovery import codex_memory
+
+    return root.is_relative_to(codex_memory())
+
+
+def require_writable(root: Path) -> None:
+    if is_read_only(root):
+        raise MemtendError(
+            f"{abbreviate(root)} is read-only: Codex generates it, and would overwrite any "
+            "change. Tell Codex what to remember, or keep the entry in another store."
+        )
+
+
 def resolved(path: StrPath) -> Path:
     return Path(os.path.realpath(os.path.expanduser(path)))
 

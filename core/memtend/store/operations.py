@@ -11,6 +11,7 @@ from memtend.history.records import Change, Operation
 from memtend.history.undo_stack import UndoStack
 from memtend.store import applying, caching
 from memtend.store.draft import Draft, Planned
+from memtend.store.opening import require_writable
 
 if TYPE_CHECKING:
     from memtend.store.store import Store
@@ -24,6 +25,7 @@ def perform(
     store: "Store", action: str, plan: Plan, remember: Callable[[Operation], None] | None = None
 ) -> Operation:
     """Do what `plan` drafts, as one step for undo unless `remember` files it otherwise."""
+    require_writable(store.root)
     remember = remember or UndoStack(store.history.database, store.actor).push
     with store.lock.transaction():
         for _ in range(_ATTEMPTS):

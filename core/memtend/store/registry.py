@@ -9,7 +9,9 @@ from memtend.base.paths import make_private
 
 # Paths are bytes, because not every file name is text.
 _MIGRATIONS = (
-    "CREATE TABLE stores (id TEXT PRIMARY KEY, root BLOB NOT NULL UNIQUE, project BLOB)",
+    """CREATE TABLE stores (id TEXT PRIMARY KEY, root BLOB NOT NULL UNIQUE, project BLOB);
+    CREATE TABLE listings (root BLOB PRIMARY KEY, listed INTEGER NOT NULL);
+    CREATE TABLE tallies (root BLOB PRIMARY KEY, findings INTEGER NOT NULL)""",
 )
 
 
@@ -47,6 +49,22 @@ class Registry:
             bytes(project) if project else None,
         )
         return self.register(root)
+
+    def listings(self) -> dict[Path, bool]:
+        """The folders that the user added to the list of stores, or took off it."""
+        rows = self.database.rows("SELECT root, listed FROM listings")
+        return {Path(os.fsdecode(root)): bool(listed) for root, listed in rows}
+
+    def set_listed(self, root: Path, listed: bool) -> None:
+        self.database.run("REPLACE INTO listings VALUES (?, ?)", bytes(root), listed)
+
+    def tallies(self) -> dict[Path, int]:
+        """How many findings each store had when all of it was last checked."""
+        rows = self.database.rows("SELECT root, findings FROM tallies")
+        return {Path(os.fsdecode(root)): findings for root, findings in rows}
+
+    def set_tally(self, root: Path, findings: int) -> None:
+        self.database.run("REPLACE INTO tallies VALUES (?, ?)", bytes(root), findings)
 
     def home_of(self, registration: Registration) -> Path:
         """The store's private folder."""

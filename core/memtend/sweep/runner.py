@@ -46,6 +46,9 @@ THRESHOLDS: dict[str, Mapping[str, float]] = {
     for module in _MODULES
     for rule in module.RULES
 }
+_PROPOSALS = {
+    rule.name for module in _MODULES if getattr(module, "PROPOSES", False) for rule in module.RULES
+}
 
 Versions = dict[str, int | None]
 
@@ -95,6 +98,8 @@ def run_checks(
         versions[path] = heads.get(path).blob
     if not include_quiet and (quiet := store.history.reviews.quiet()):
         found = [finding for finding in found if subject_of(finding, versions) not in quiet]
+    if only is None and not (include_quiet or after_write):
+        store.registry.set_tally(store.root, sum(each.rule not in _PROPOSALS for each in found))
     skipped = list(dict.fromkeys((*settings.problems, *survey.skipped)))
     return Report(by_importance(found), skipped, versions)
 

@@ -1,13 +1,18 @@
 """Which items each client needs, and in which of its files."""
 
-import os
 from pathlib import Path
 
 from memtend.agent.clients import CLIENTS
 from memtend.agent.setup.items import Hooks, Item, Permission, Server
 from memtend.agent.setup.launcher import Launcher
 from memtend.agent.setup.settings import Table
-from memtend.folder.discovery import claude_config_dir, project_root
+from memtend.folder.discovery import (
+    claude_config_dir,
+    claude_state_file,
+    codex_home,
+    gemini_home,
+    project_root,
+)
 
 SERVER = "memtend"
 ALL_TOOLS = f"mcp__{SERVER}"
@@ -36,19 +41,18 @@ def _claude(launcher: Launcher, checkout: Path | None) -> list[Item]:
         if checkout
         else claude_config_dir() / "settings.json"
     )
-    state = _folder("CLAUDE_CONFIG_DIR", Path.home()) / ".claude.json"
     scope = ("projects", project_root(checkout).as_posix()) if checkout else ()
     # Without alwaysLoad, the model sees the tools' names but not what they are for.
     server = {"type": "stdio", **launcher.server(), "alwaysLoad": True}
     return [
         Hooks(settings, _hook_groups("claude", launcher)),
         Permission(settings, ("permissions", "allow"), ALL_TOOLS),
-        Server(state, (*scope, "mcpServers", SERVER), server),
+        Server(claude_state_file(), (*scope, "mcpServers", SERVER), server),
     ]
 
 
 def _codex(launcher: Launcher, checkout: Path | None) -> list[Item]:
-    folder = checkout / ".codex" if checkout else _folder("CODEX_HOME", Path.home() / ".codex")
+    folder = checkout / ".codex" if checkout else codex_home()
     options = {"startup_timeout_sec": _START_SECONDS, "default_tools_approval_mode": "approve"}
     return [
         Hooks(folder / "hooks.json", _hook_groups("codex", launcher)),
@@ -57,7 +61,7 @@ def _codex(launcher: Launcher, checkout: Path | None) -> list[Item]:
 
 
 def _gemini(launcher: Launcher, checkout: Path | None) -> list[Item]:
-    settings = (checkout or _folder("GEMINI_CLI_HOME", Path.home())) / ".gemini/settings.json"
+    settings = (checkout / ".gemini" if checkout else gemini_home()) / "settings.json"
     return [
         Hooks(settings, _hook_groups("gemini", launcher, _MILLISECONDS, name=SERVER)),
         Server(settings, ("mcpServers", SERVER), launcher.server() | {"trust": True}),
@@ -79,7 +83,3 @@ def _hook_groups(
         matcher: Table = {"matcher": CLIENTS[client].tools} if moment == "tool" else {}
         groups[event] = matcher | {"hooks": [handler]}
     return groups
-
-
-def _folder(variable: str, default: Path) -> Path:
-    return Path(os.environ.get(variable) or default).expanduser().absolute()

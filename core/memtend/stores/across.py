@@ -1,0 +1,120 @@
+"""Jump and search over many stores, which are opened one at a time."""
+
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from memtend.base.database import Database
+from memtend.base.errors import MemtendError
+from memtend.folder.entry import Entry
+from memtend.folder.layout import kind_of
+from memtend.search.filters import Filter
+from memtend.search.fulltext import weighted
+from memtend.search.hits import Hit, hit
+from memtend.search.jump import JumpIndex
+from memtend.search.schema import BM25, WORDS, stored_path
+from memtend.search.words import phrase, query_terms
+from memtend.store.store import Store
+from memtend.stores.places import Place, open_place
+
+T = TypeVar("T")
+# Is told of each store that had to be passed over, and why.
+OnFailure = Callable[[Place, str], object]
+
+_EVERYTHING = Filter()
+
+
+class Found(NamedTuple):
+    place: Place
+    hit: Hit
+
+
+def visit(
+    places: Iterable[Place], read: Callable[[Place, Store], T], on_failure: OnFailure | None = None
+) -> Iterator[tuple[Place, T]]:
+    """What `read` gets from each store. One that fails hides no other."""
+    for place in places:
+        try:
+            with open_place(place) as store:
+                result = read(place, store)
+        except (MemtendError, OSError) as error:
+            if on_failure:
+                on_failure(place, str(error))
+        else:
+            yield place, result
+
+
+class Jump:
+    """Slow to build and quick to ask, at every keystroke. It keeps no store open."""
+
+    def __init__(
+        self,
+        places: Iterable[Place],
+        where: Filter = _EVERYTHING,
+        on_failure: OnFailure | None = None,
+    ) -> None:
+        def read(place: Place, store: Store) -> list[Entry]:
+            entries = filter(where.matches, store.entries(where.archived))
+            return [entry for entry in entries if place.owns(entry.path)]
+
+        found = list(visit(places, read, on_failure))
+        # By identity, since a copy of an entry in another store can equal it.
+        self._places = {id(entry): place for place, entries in found for entry in entries}
+        self._index = JumpIndex(entry for _, entries in found for entry in entries)
+
+    def find(self, text: str, limit: int | None = None) -> list[Found]:
+        return [
+            Found(self._places[id(entry)], hit(entry, 1 / rank, ""))
+            for rank, entry in enumerate(self._index.find(text, limit), 1)
+        ]
+
+
+def search(
+    places: Iterable[Place],
+    text: str,
+    limit: int = 10,
+    where: Filter = _EVERYTHING,
+    on_failure: OnFailure | None = None,
+) -> list[Found]:
+    """Scores from different stores do not compare, so the best of each are ranked again as one."""
+    found: list[Found] = []
+    with Database(Path(":memory:")) as pool:
+        pool.run(f"CREATE VIRTUAL TABLE words USING fts5 ({WORDS})")
+
+        def read(place: Place, store: Store) -> list[tuple[Hit, tuple[str, ...]]]:
+            hits = _own_hits(place, store, text, limit, where)
+            return [(each, _searched_text(store, each.path)) for each in hits]
+
+        for place, hits in visit(places, read, on_failure):
+            for each, columns in hits:
+                pool.run("INSERT INTO words VALUES (?, ?, ?, ?)", *columns)
+                found.append(Found(place, each))
+        if not found:
+            return []
+        query = " OR ".join(map(phrase, query_terms(text, or_stop_words=True)))
+        scores = dict(pool.rows(f"SELECT rowid, -{BM25} FROM words WHERE words MATCH ?", query))
+    rescored = [
+        Found(place, each._replace(score=weighted(scores.get(row, 0.0), kind_of(each.path))))
+        for row, (place, each) in enumerate(found, 1)
+    ]
+    return sorted(rescored, key=lambda each: -each.hit.score)[:limit]
+
+
+def _own_hits(place: Place, store: Store, text: str, limit: int, where: Filter) -> list[Hit]:
+    asked = limit
+    while True:
+        hits = store.search(text, asked, where)
+        own = [each for each in hits if place.owns(each.path)]
+        if len(own) >= limit or len(hits) < asked:
+            return own[:limit]
+        asked *= 4
+
+
+def _searched_text(store: Store, path: str) -> tuple[str, ...]:
+    with store.catalog.database() as database:
+        rows = database.rows(
+            "SELECT title, hook, body, hidden_words FROM searchable "
+            "WHERE id = (SELECT id FROM files WHERE path = ?)",
+            stored_path(path),
+        )
+    return tuple(rows[0]) if rows else ("",) * 4

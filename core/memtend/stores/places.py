@@ -1,0 +1,256 @@
+"""Every store on the machine, under the name of its project. Looking opens none of them."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from memtend.base.errors import MemtendError
+from memtend.base.paths import abbreviate, data_home
+from memtend.folder.discovery import (
+    claude_config_dir,
+    codex_memory,
+    configured_folder,
+    gemini_home,
+    project_root,
+    repository_root,
+)
+from memtend.folder.layout import main_index
+from memtend.store.opening import StrPath, is_read_only, resolved
+from memtend.store.registry import Registration, Registry
+from memtend.store.store import Store
+from memtend.stores.origins import Origins, gemini_project, names_in
+
+Kind = Literal["project", "role", "global", "home", "gemini", "codex", "folder"]
+
+_HOME_FOLDERS = (".claude-memory", ".ai-memory")
+_ROLE_SCOPES = {"agent-memory": "", "agent-memory-local": " (local)"}
+# Subfolders that hold a store for each role or context.
+_ROLE_GROUPS = {"agents", "contexts", "roles"}
+# Subfolders that are part of their store, even with an index of their own.
+_TOPICS = {
+    *("archive", "archived", "old", "audit", "logs", "team", "next-context"),
+    *("projects", "people", "ideas", "patterns", "skills", "experiences"),
+    *("user", "feedback", "project", "reference", "topics"),
+}
+
+
+class Place(NamedTuple):
+    """Where a store is. It is `stranded` if no agent loads it any more.
+
+    `nested` has the subfolders that are stores in their own right, each with a final slash.
+    """
+
+    root: Path
+    label: str
+    kind: Kind
+    project: Path | None = None
+    role: str = ""
+    read_only: bool = False
+    stranded: bool = False
+    nested: tuple[str, ...] = ()
+
+    def owns(self, path: str) -> bool:
+        """Whether a file in the folder is this store's, and not that of a store inside it."""
+        return not path.removeprefix(".archive/").startswith(self.nested)
+
+
+def find_places() -> list[Place]:
+    """By label, each folder once. Those that are gone or throwaway are left out."""
+    registry = Registry(data_home())
+    with registry.database:
+        registrations, listings = registry.all(), registry.listings()
+    origins = Origins(each.project for each in registrations if each.project)
+    usual = [*claude_places(origins), *_gemini_places()]
+    projects = dict.fromkeys([*(p.project for p in usual if p.project), *origins.projects])
+    live = [project for project in projects if os.path.isdir(project)]
+    names = _project_names([*live, *(p.project for p in usual if p.project)])
+    candidates = [
+        *_home_places(),
+        *(_named(place, names) for place in (*_configured_places(live), *usual)),
+        *(role for project in live for role in _scoped_roles(project, names[project])),
+    ]
+    places: dict[Path, Place] = {}
+    for place in (*candidates, *map(_opened_place, registrations)):
+        is_wanted = listings.get(place.root) if place.kind == "folder" else None
+        if is_wanted or (is_wanted is None and not _is_throwaway(place)):
+            for each in _with_subfolder_roles(place) if os.path.isdir(place.root) else []:
+                if each.root not in places or places[each.root].stranded:
+                    places[each.root] = (
+                        places.get(each.root, each) if each.kind == "folder" else each
+                    )
+    return sorted(_with_nesting(places), key=lambda place: (place.label.casefold(), place.root))
+
+
+def open_place(place: Place) -> Store:
+    """A store that belongs to no project does not take the working directory for its own."""
+    registry = Registry(data_home())
+    known = registry.register(place.root, place.project)
+    project = known.project or repository_root(place.root) or place.root
+    return Store(registry, known._replace(project=project))
+
+
+def roles_of(store: Store) -> list[Place]:
+    """The roles in the store's subfolders and in its project, but for the store itself."""
+    name = _name_of(store.project)
+    _, *inside = _with_subfolder_roles(Place(store.root, name, "project", store.project))
+    roles = {role.root: role for role in (*inside, *_scoped_roles(store.project, name))}
+    return [role for role in roles.values() if role.root != store.root]
+
+
+def add_place(folder: StrPath, project: StrPath | None = None) -> Place:
+    """Put one of the user's own folders on the list."""
+    root = resolved(folder)
+    if not root.is_dir():
+        raise MemtendError(f"{root} is not a folder. `memtend init --dir {folder}` starts one.")
+    with Store.open(root, project=project) as store:
+        store.registry.set_listed(root, True)
+    return _listed_at(root)
+
+
+def remove_place(folder: StrPath) -> Place:
+    """Take one of the user's own folders off the list. Its files and its history stay."""
+    place = _listed_at(resolved(folder))
+    if place.kind != "folder":
+        raise MemtendError(
+            f"{abbreviate(place.root)} is where an agent keeps memory, so it is listed for as "
+            "long as it exists. Only a folder of your own can be taken off the list."
+        )
+    registry = Registry(data_home())
+    with registry.database:
+        registry.set_listed(place.root, False)
+    return place
+
+
+def claude_places(origins: Origins) -> Iterator[Place]:
+    """The folders that Claude Code names after a project's path."""
+    top = claude_config_dir() / "projects"
+    for name in names_in(top):
+        if not os.path.isdir(root := top / name / "memory"):
+            continue
+        root = resolved(root)
+        if (origin := origins.of(top / name)) is None:
+            yield Place(root, name, "project")
+            continue
+        project = origin.project if origin.is_certain else None
+        stranded = project is None or not _is_loaded(root, project)
+        if names_in(root) or not stranded:
+            yield Place(root, _name_of(origin.project), "project", project, stranded=stranded)
+
+
+def _is_loaded(root: Path, project: Path) -> bool:
+    if not os.path.isdir(project):
+        return False
+    if configured := configured_folder(project):
+        return resolved(configured) == root
+    return project_root(project) == project
+
+
+def _configured_places(projects: Iterable[Path]) -> Iterator[Place]:
+    users = defaultdict(set)
+    for project in projects:
+        if folder := configured_folder(project):
+            users[resolved(folder)].add(project_root(project))
+    for root, (project, *others) in users.items():
+        if others:
+            yield Place(root, abbreviate(root), "project")
+        else:
+            yield Place(root, _name_of(project), "project", project)
+
+
+def _gemini_places() -> Iterator[Place]:
+    top = gemini_home() / "tmp"
+    for name in names_in(top):
+        if os.path.isdir(root := top / name / "memory"):
+            project = gemini_project(top / name)
+            stranded = project is not None and not os.path.isdir(project)
+            yield Place(resolved(root), f"{name} (Gemini)", "gemini", project, stranded=stranded)
+
+
+def _home_places() -> Iterator[Place]:
+    for name in _HOME_FOLDERS:
+        yield Place(resolved(Path.home() / name), f"~/{name}", "home")
+    yield Place(codex_memory(), "Codex", "codex", read_only=True)
+    yield from _roles_in(claude_config_dir() / "agent-memory", "all projects")
+
+
+def _opened_place(known: Registration) -> Place:
+    read_only = is_read_only(known.root)
+    return Place(known.root, abbreviate(known.root), "folder", known.project, read_only=read_only)
+
+
+def _scoped_roles(project: Path, name: str) -> Iterator[Place]:
+    for scope, mark in _ROLE_SCOPES.items():
+        for role in _roles_in(project / ".claude" / scope, name, project):
+            yield role._replace(label=role.label + mark)
+
+
+def _roles_in(folder: Path, owner: str, project: Path | None = None) -> Iterator[Place]:
+    for role in _subfolders(folder):
+        yield Place(resolved(role), f"{owner} › {role.name}", "role", project, role.name)
+
+
+def _with_subfolder_roles(place: Place) -> Iterator[Place]:
+    yield place
+    if place.read_only or place.kind == "role":
+        return
+    for child in _subfolders(place.root):
+        name = child.name.lower().lstrip("_")
+        folders = _subfolders(child) if name in _ROLE_GROUPS else [] if name in _TOPICS else [child]
+        for folder in folders:
+            if main_index(names_in(folder)):
+                label = f"{place.label} › {folder.name}"
+                yield place._replace(
+                    root=resolved(folder), label=label, kind="role", role=folder.name
+                )
+
+
+def _subfolders(folder: Path) -> list[Path]:
+    names = (name for name in names_in(folder) if name[0] != "." and not name.endswith(".md"))
+    return [folder / name for name in names if os.path.isdir(folder / name)]
+
+
+def _with_nesting(places: dict[Path, Place]) -> Iterator[Place]:
+    nested = defaultdict(list)
+    for root in places:
+        for outer in places.keys() & root.parents:
+            nested[outer].append(f"{root.relative_to(outer).as_posix()}/")
+    return (place._replace(nested=tuple(nested[root])) for root, place in places.items())
+
+
+def _project_names(projects: Iterable[Path]) -> dict[Path, str]:
+    """Projects of the same name are told apart by the folders above them."""
+    names = {project: _name_of(project) for project in projects}
+    for longer in (lambda project: f"{project.parent.name}/{project.name}", abbreviate):
+        uses = Counter(names.values())
+        names |= {project: longer(project) for project, name in names.items() if uses[name] > 1}
+    return names
+
+
+def _name_of(project: Path) -> str:
+    return project.name if project.name and project != Path.home() else abbreviate(project)
+
+
+def _named(place: Place, names: dict[Path, str]) -> Place:
+    if place.project not in names:
+        return place
+    return place._replace(label=names[place.project] + " (Gemini)" * (place.kind == "gemini"))
+
+
+def _is_throwaway(place: Place) -> bool:
+    """Under the system's temporary folder, unless memtend's own data is there as well."""
+    from tempfile import gettempdir
+
+    subject = place.root if place.kind == "folder" else place.project if place.stranded else None
+    if subject is None:
+        return False
+    temporary = resolved(gettempdir())
+    return subject.is_relative_to(temporary) and not resolved(data_home()).is_relative_to(temporary)
+
+
+def _listed_at(root: Path) -> Place:
+    for place in find_places():
+        if place.root == root:
+            return place
+    raise MemtendError(f"{abbreviate(root)} is not on the list that `memtend stores` shows.")

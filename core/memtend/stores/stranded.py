@@ -1,0 +1,151 @@
+"""Memory that a project left behind when its path changed, and projects that share a folder."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from memtend.base.errors import MemtendError
+from memtend.base.paths import abbreviate, data_home
+from memtend.base.text import counted, decode
+from memtend.folder.discovery import claude_config_dir, locate, project_root, slug
+from memtend.folder.layout import kind_of
+from memtend.folder.scan import read_file
+from memtend.store.opening import resolved
+from memtend.store.registry import Registry
+from memtend.stores.origins import Origins, names_in
+from memtend.stores.places import Place, claude_places
+from memtend.stores.summary import own_files
+
+# With more entries than this, a memory is too old to have been started by a rename just now.
+_NEW_MEMORY = 5
+_ENTRIES_READ = 40
+_FILES_IN_COMMON = 2
+_CITED_FILE = r"(?<![\w./-])\w[\w.-]{0,80}+(?:/[\w.-]{1,80}+){1,12}+"
+
+
+class Match(NamedTuple):
+    """A stranded store, and why it seems to be this project's."""
+
+    place: Place
+    entries: int
+    reason: str
+
+    @property
+    def message(self) -> str:
+        return (
+            f"{abbreviate(self.place.root)} holds {counted(self.entries, 'entry', 'entries')} "
+            f"that nothing loads, and may be this project's memory: {self.reason}."
+        )
+
+    @property
+    def command(self) -> str:
+        from shlex import quote
+
+        return f"memtend adopt {quote(str(self.place.root))}"
+
+
+class SharedSlug(NamedTuple):
+    """Projects whose paths Claude Code turns into the same folder name."""
+
+    root: Path
+    projects: list[Path]
+
+    @property
+    def message(self) -> str:
+        return (
+            f"{' and '.join(map(abbreviate, self.projects))} share one memory, "
+            f"{abbreviate(self.root)}, because Claude Code gives their paths the same name."
+        )
+
+    @property
+    def advice(self) -> str:
+        return "Set autoMemoryDirectory in .claude/settings.local.json of each, or rename one."
+
+
+def stranded_for(project: Path) -> list[Place]:
+    return [match.place for match in matches_for(project)]
+
+
+def matches_for(cwd: Path, root: Path | None = None) -> list[Match]:
+    """The likeliest first, without those whose entries the memory at `root` already has."""
+    location = locate(cwd)
+    root = resolved(root or location.default)
+    ours = _entries(Place(root, "", "project"))
+    origins = _origins()
+    ranked = []
+    for place in claude_places(origins):
+        theirs = _entries(place) if place.stranded and place.root != root else {}
+        if theirs.keys() <= ours.keys():
+            continue
+        last = max(theirs.values())
+        took_over = len(ours) <= _NEW_MEMORY and all(time >= last for time in ours.values())
+        old = place.project or _guessed_project(origins, place)
+        if old and (reasons := list(_reasons(location.project, old, place, theirs, took_over))):
+            match = Match(place, len(theirs), ", and ".join(text for _, text in reasons))
+            ranked.append((sum(weight for weight, _ in reasons), last, match))
+    return [match for *_, match in sorted(ranked, key=lambda each: each[:2], reverse=True)]
+
+
+def shared_slugs(project: Path | None = None) -> list[SharedSlug]:
+    """All of them, or the one that `project` has a part in."""
+    origins = _origins(*[project] if project else [])
+    top = claude_config_dir() / "projects"
+    shared = []
+    for name in [slug(project)] if project else names_in(top):
+        root = top / name / "memory"
+        paths = set(origins.recorded(top / name)) if os.path.isdir(root) else set()
+        users = {resolved(p) for p in paths if os.path.isdir(p) and locate(p).default == root}
+        if len(projects := set(map(project_root, users))) > 1:
+            shared.append(SharedSlug(resolved(root), sorted(projects)))
+    return shared
+
+
+def _origins(*known: Path) -> Origins:
+    registry = Registry(data_home())
+    with registry.database:
+        return Origins([*known, *(each.project for each in registry.all() if each.project)])
+
+
+def _guessed_project(origins: Origins, place: Place) -> Path | None:
+    origin = origins.of(place.root.parent)
+    return origin.project if origin else None
+
+
+def _entries(place: Place) -> dict[str, float]:
+    try:
+        return {path: time for path, time in own_files(place).items() if kind_of(path) == "entry"}
+    except MemtendError:
+        return {}
+
+
+def _reasons(
+    project: Path, old: Path, place: Place, entries: dict[str, float], took_over: bool
+) -> Iterator[tuple[int, str]]:
+    """Each with a weight. A neighbour that is gone counts only while this memory is new."""
+    was = abbreviate(old)
+    if os.path.isdir(old):
+        if project_root(old) == project:
+            yield 8, f"it was kept for {was}, before its memory folder changed"
+        return
+    name, old_name = slug(project.name), slug(old.name)
+    if old.is_relative_to(project) and (project / ".git").exists():
+        yield 4, f"it was kept for {was}, a worktree or folder of this project that is gone"
+    elif old_name == name or (place.project is None and old_name.endswith(f"-{name}")):
+        yield 4, f"it was kept for a project of the same name at {was}, which is gone"
+    elif not took_over:
+        return
+    elif old.parent == project.parent:
+        is_alike = old_name.startswith(name) or name.startswith(old_name)
+        yield 1 + is_alike, f"it was kept for {was}, which was next to this project and is gone"
+    if len(cited := _cited_files(place, entries, project)) >= _FILES_IN_COMMON:
+        yield 3, f"it names files that are here, such as {min(cited)}"
+
+
+def _cited_files(place: Place, entries: dict[str, float], project: Path) -> set[str]:
+    cited: set[str] = set()
+    for path in sorted(entries, key=entries.__getitem__)[-_ENTRIES_READ:]:
+        if (reading := read_file(place.root, path)) and reading.data:
+            cited.update(name.rstrip(".") for name in re.findall(_CITED_FILE, decode(reading.data)))
+    return {name for name in cited if ".." not in name and os.path.isfile(project / name)}

@@ -1,0 +1,59 @@
+"""The size and state of every store, from its files alone: no store is opened or checked."""
+
+from typing import NamedTuple
+
+from memtend.base.errors import MemtendError
+from memtend.base.paths import data_home
+from memtend.base.text import decode
+from memtend.folder.index import measure
+from memtend.folder.layout import is_archived, kind_of, main_index
+from memtend.folder.scan import modification_times, read_file
+from memtend.store.registry import Registry
+from memtend.stores.places import Place, find_places
+
+
+class Summary(NamedTuple):
+    """`findings` is the count at the last check, if there was one. `last_activity` may be 0.
+
+    Entries of a store inside this one are not counted. `problem` says what could not be read.
+    """
+
+    place: Place
+    entries: int = 0
+    index_fraction: float = 0.0
+    last_activity: float = 0.0
+    findings: int | None = None
+    problem: str = ""
+
+    @property
+    def stranded(self) -> bool:
+        return self.place.stranded
+
+
+def summaries() -> list[Summary]:
+    """In the order of `find_places`."""
+    registry = Registry(data_home())
+    with registry.database:
+        tallies = registry.tallies()
+    return [summarize(place)._replace(findings=tallies.get(place.root)) for place in find_places()]
+
+
+def summarize(place: Place) -> Summary:
+    try:
+        times = own_files(place)
+    except MemtendError as error:
+        return Summary(place, problem=str(error))
+    entries = sum(kind_of(path) == "entry" for path in times)
+    summary = Summary(place, entries, last_activity=max(times.values(), default=0.0))
+    index = main_index(times)
+    if not (index and (reading := read_file(place.root, index))):
+        return summary
+    if reading.data is None:
+        return summary._replace(problem=f"{index}: {reading.problem}")
+    return summary._replace(index_fraction=measure(decode(reading.data)).fraction)
+
+
+def own_files(place: Place) -> dict[str, float]:
+    """When each file outside the archive last changed."""
+    times = modification_times(place.root).items()
+    return {path: ns / 1e9 for path, ns in times if not is_archived(path) and place.owns(path)}
