@@ -170,11 +170,11 @@ def test_the_budget_and_the_cap_always_hold(entries, documents, budgets, client,
 
 def test_the_quick_brief_holds_only_what_is_pinned(store):
     hand_off(store, "s", next="ship it")
-    assert brief_of(store, quick=True).text == ""
+    assert "Always keep in mind" not in brief_of(store, quick=True).text
     set_tier(store, "real-db", 0)
     brief = brief_of(store, quick=True)
     assert brief.paths == ["feedback_real_db.md"]
-    assert [each.title for each in brief.sections[1:]] == ["Always keep in mind"]
+    assert [each.title for each in brief.sections[1:]] == ["Always keep in mind", "Audit trail"]
 
 
 def test_a_budget_of_0_switches_only_that_brief_off(store):

@@ -11,7 +11,7 @@ def test_brief_prints_the_text_alone_and_its_cost_beside_it(cli):
     result, report = cli("brief", "--quick"), cli.json("brief", "--quick")
     assert result.stdout == report["text"] + "\n"
     assert f"{report['units']} of 800 characters (tier 0: " in result.stderr
-    assert [section["tier"] for section in report["sections"]] == [0, 0]
+    assert [section["tier"] for section in report["sections"]] == [0, 0, 1]
 
 
 def test_a_handoff_and_a_journal_note_reach_the_brief(cli):

@@ -25,8 +25,8 @@ _FULL: Parts = (
     entries.active,
     guidance.journal,
     index.index,
-    guidance.instructions,
     audit.reminder,
+    guidance.instructions,
 )
 _QUICK: Parts = (entries.pinned, audit.notes, audit.reminder)
 

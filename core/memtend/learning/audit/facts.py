@@ -17,26 +17,27 @@ _LOOKING = (
     r"(?:ls|cat|head|tail|grep|rg|find|fd|pwd|cd|echo|wc|which|tree|stat|nl|sort|sed -n|date"
     r"|git (?:status|log|diff|show|branch|blame))\b"
 )
+_DECLINED = r"The user doesn't want to "
 # Without a file written, it takes this many commands that do more than look, or this many calls.
 _ENOUGH_COMMANDS = 3
 _ENOUGH_CALLS = 20
 _MOST = {"commands": 120, "errors": 30, "files": 60, "requests": 20}
 _LONGEST_LINE = 240
-_LONGEST_OUTCOME = 500
-_TELLING_WORDS = 4
+_LONGEST_OUTCOME = 400
+_TELLING_WORDS = 3
 
 
 def did_real_work(conversation: Conversation) -> bool:
     calls = [turn for turn in conversation.turns if turn.role == "tool"]
-    doing = sum(not _only_looks(turn.text) for turn in calls if _is_command(turn))
+    doing = sum(map(_does_something, calls))
     return bool(conversation.files) or doing >= _ENOUGH_COMMANDS or len(calls) >= _ENOUGH_CALLS
 
 
 def facts_of(conversation: Conversation) -> Record:
     turns, cwd = conversation.turns, conversation.cwd
     calls = [turn for turn in turns if turn.role == "tool"]
-    ran = [turn.text for turn in calls if _is_command(turn) and not _only_looks(turn.text)]
-    commands = [command for command, _ in groupby(_line(_local(text, cwd)) for text in ran)]
+    ran = (_command(turn, cwd) for turn in calls if _does_something(turn))
+    commands = [command for command, _ in groupby(ran)]
     errors = dict.fromkeys(_error(turn, cwd) for turn in calls if turn.error)
     files = [_relative(file, cwd) for file in conversation.files]
     asked = [turn.text for turn in turns if turn.role == "person"]
@@ -69,11 +70,21 @@ def _summary(conversation: Conversation, calls: list[Turn]) -> str:
         f"{counted(minutes, 'minute')}, {counted(len(conversation.files), 'file')} written."
     )
     last = next((turn.text for turn in reversed(conversation.turns) if turn.role == "agent"), "")
-    return f"{tally}\n\nLast reply: {shortened(clean(last), _LONGEST_OUTCOME)}" if last else tally
+    prose = clean(re.sub(r"(?m)^(?:#+ .*|```.*|\|.*)$|\*\*", "", last))
+    return f"{tally}\n\nLast reply: {shortened(prose, _LONGEST_OUTCOME)}" if prose else tally
 
 
 def _is_command(turn: Turn) -> bool:
     return turn.tool.lower() in _SHELLS and bool(turn.text.strip())
+
+
+def _does_something(turn: Turn) -> bool:
+    return _is_command(turn) and not (_only_looks(turn.text) or re.match(_DECLINED, turn.error))
+
+
+def _command(turn: Turn, cwd: str) -> str:
+    lines = _local(turn.text, cwd).replace("\\\n", " ").split("\n")
+    return _line("; ".join(filter(None, map(str.strip, lines))))
 
 
 def _only_looks(command: str) -> bool:
@@ -84,7 +95,9 @@ def _only_looks(command: str) -> bool:
 
 def _error(turn: Turn, cwd: str) -> str:
     said = re.sub(r"</?tool_use_error>|^Exit code \d+\n", "", turn.error)
-    subject = shortened(clean(_local(turn.text, cwd)), 60) if _is_command(turn) else turn.tool
+    if re.match(_DECLINED, said):
+        said = f"Declined by the user. {said.partition('for the rejection:')[2]}"
+    subject = shortened(_command(turn, cwd), 60) if _is_command(turn) else turn.tool
     return f"{subject} → {_line(_local(said, cwd))}"
 
 

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from memtend.base.text import one_line
 from memtend.learning.audit.record import TRANSCRIPT
 
 TITLES = {
@@ -32,8 +33,8 @@ _MEANINGS = (
     ("notes", r"notes?\b"),
 )
 _KEYS = ("format", "agent", "activity", "time", "date", "session", "parent")
-_HEADING = r"(#{1,6})[ \t]+(.*)|\*\*([^*]{1,40})\*\*:?$|([A-Za-z][A-Za-z /]{2,30}):$"
-_FIELD = r"(?:[-*] )?\**(\w+)\**:\**[ \t]*(.+)"
+_HEADING = r"(#{1,6})\s+(.*)|\*\*([^*]{1,40})\*\*:?$|([A-Za-z][A-Za-z /]{2,30}):$"
+_FIELD = r"(?:[-*]\s)?\**(\w+)\**:\**\s*(.+)"
 _LABEL_LEVEL = 7
 
 
@@ -73,7 +74,7 @@ def outline_of(text: str) -> Outline:
     for number, line in enumerate(lines[: sections[0].start if sections else len(lines)]):
         field = re.match(_FIELD, line)
         if field and field[1].lower() in _KEYS:
-            header.setdefault(field[1].lower(), field[2].strip().strip("\"'`"))
+            header.setdefault(field[1].lower(), _unquoted(field[2].strip()))
         elif number >= body and not line.startswith("#"):
             opening.append(line)
     return Outline(lines, header, body, opening, sections)
@@ -83,6 +84,11 @@ def outline_of(text: str) -> Outline:
 def part_named(title: str) -> str:
     words = title[:80].lower().strip("*:# ")
     return next((part for part, cue in _MEANINGS if re.search(rf"\b(?:{cue})", words)), "")
+
+
+def _unquoted(text: str) -> str:
+    is_quoted = len(text) > 1 and text[0] == text[-1] and text[0] in "\"'`"
+    return text[1:-1].replace("''", "'") if is_quoted else text
 
 
 def _header_end(lines: list[str]) -> int:
@@ -100,9 +106,10 @@ def _sections(lines: list[str], body: int) -> list[Section]:
         if fenced or not (match := heading(line.rstrip())):
             continue
         level = len(match[1]) if match[1] else _LABEL_LEVEL
-        title = match[2] or match[3] or match[4] or ""
+        title = one_line(match[2] or match[3] or match[4] or "")
         part = part_named(title)
-        if level == 1 and not found and (not part or len(title.split()) > 2 or ":" in title):
+        is_long = len(title.split()) > 2 or ":" in title
+        if not found and (not part or (level == 1 and is_long)):
             continue  # The record's own title.
         if found and found[-1].part != "transcript" and _belongs(found[-1], level, part):
             continue

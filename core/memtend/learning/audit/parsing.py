@@ -10,7 +10,7 @@ from memtend.folder.layout import stem_of
 from memtend.learning.audit.outline import Outline
 from memtend.learning.audit.record import EVERYONE, FORMAT, Decision, Note, Record
 
-_BULLET = r"([ \t]*)(?:[-*+]|\d{1,3}[.)]|(#{1,6}))[ \t]+(.*)"
+_BULLET = r"([ \t]*)(?:[-*+]|\d{1,3}[.)]|(#{1,6}))\s+(.*)"
 _DETAIL = (
     r"(?i)\**(?:(why|reason|rationale)\w*|(?:other )?(?:option|alternative)[\w ]{0,14})\**:\**"
 )
@@ -24,7 +24,7 @@ _NOTHING = ("", "none", "n/a", "nothing", "-")
 def parse_record(reference: str, day: datetime, outline: Outline) -> Record:
     """What the header does not say is taken from the folder and the file's name."""
     header = outline.header
-    check_format(outline)
+    _check_format(outline)
     parts: defaultdict[str, list[str]] = defaultdict(list)
     for section in outline.sections:
         lines = outline.lines_of(section)
@@ -56,7 +56,7 @@ def parse_record(reference: str, day: datetime, outline: Outline) -> Record:
     )
 
 
-def check_format(outline: Outline) -> None:
+def _check_format(outline: Outline) -> None:
     version = outline.header.get("format", "")
     if version.isdecimal() and (len(version) > 9 or int(version) > FORMAT):
         raise NewerFormatError("It was written by a later release. Upgrade memtend to read it.")
@@ -94,7 +94,7 @@ def _entries(lines: list[str]) -> list[tuple[int, str]]:
         elif text:
             entries.append((0, [text]))
         runs_on = bool(text and entries) and not fenced
-    joined = ((indent, " ".join(pieces).strip()) for indent, pieces in entries)
+    joined = ((indent, one_line(" ".join(pieces))) for indent, pieces in entries)
     return [(indent, text) for indent, text in joined if text.lower().rstrip(".") not in _NOTHING]
 
 

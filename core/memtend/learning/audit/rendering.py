@@ -106,4 +106,4 @@ def _scalar(text: str) -> str:
     """Quoted where a YAML reader would stumble."""
     text = clean(text)
     is_plain = re.fullmatch(r"\w(?:[\w ./+~,()-]|:(?=\S))*", text)
-    return text if is_plain else "'" + text.replace("'", "’") + "'"
+    return text if is_plain else "'" + text.replace("'", "''") + "'"

@@ -13,6 +13,8 @@ from memtend.base.clock import DAY
 from memtend.base.errors import MemtendError
 from memtend.base.text import decode, encode
 from memtend.folder.layout import AUDIT, free_path
+from memtend.learning.audit.outline import outline_of
+from memtend.learning.audit.parsing import parse_record
 from memtend.learning.audit.reading import load
 from memtend.learning.audit.record import MAIN, Record
 from memtend.learning.audit.rendering import blank, clean, with_additions
@@ -44,7 +46,8 @@ def add_record(
     new = Record("", moment, agent, activity, session, **parts)
     if len(repr(new)) > MAX_ADDITION:
         raise MemtendError(f"At most {MAX_ADDITION:,} characters can be added to a record at once.")
-    if not new.has_content:
+    as_written = parse_record("", datetime.now(), outline_of(with_additions("", new)))
+    if not as_written.has_content:
         raise MemtendError("There is nothing to record. Give a summary, a decision or a note.")
     new = new._replace(agent=_name(agent) or MAIN, activity=_name(activity))
     with store.lock.transaction():

@@ -35,7 +35,7 @@ def check(survey: Survey) -> Iterator[Finding]:
             AUDIT_RECORD.name,
             AUDIT_RECORD.severity,
             index,
-            f"`memtend audit validate` finds a fault in {counted(len(references), 'audit record')}.",
+            f"`memtend audit validate` finds a fault in {counted(len(references), 'record')}.",
             evidence=tuple(f"{flaw.reference}: {flaw.message}" for flaw in flaws[:_NAMED]),
             key=" ".join(references),
         )
