@@ -72,7 +72,7 @@ async def test_the_trail_goes_by_day_and_agent_and_names_a_bad_record(store, rec
     bad.write_bytes(b"\0")
     async with reviewing(store, "1", "left", size=(120, 36)) as ui:
         await ui.sees("# backend: chores")
-        listing = ui.text_of("#listing")
+        listing = ui.text_of("ItemList")
         order = ["Wednesday", "backend did on day 2", "tester did on day 2", "Monday", "broken.md"]
         assert sorted(order, key=listing.index) == order
         await ui.press("j")
@@ -121,7 +121,7 @@ async def test_a_pattern_becomes_a_procedure_and_a_skill(store, folder, synthesi
         await ui.press("S")
         await ui.sees("already")
         await ui.press("escape")
-        await ui.until(lambda: "alembic" in ui.text_of("IndexPane").lower())
+        await ui.sees("feedback  alembic-upgrade")
 
 
 async def test_prose_and_pastes_decide_nothing(store, folder, synthesis):
@@ -142,7 +142,7 @@ async def test_a_models_claims_are_marked(store, records):
     async with reviewing(store, size=(120, 36)) as ui:
         for view in "23":
             await ui.press(view)
-            lines = ui.text_of("#listing").splitlines()
+            lines = ui.text_of("ItemList").splitlines()
             [marked] = [at for at, line in enumerate(lines) if "a model's claim" in line]
             assert claim["text"] in lines[marked - 1]
 

@@ -1,6 +1,8 @@
 """What to do about patterns and gaps, and what the person decided."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal, get_args
 
 from memtend.base.errors import MemtendError
@@ -13,6 +15,7 @@ Level = Literal["low", "medium", "high"]
 STATES: tuple[State, ...] = get_args(State)
 # For how many weeks a topic that is no longer found stays on offer, and is looked for.
 WATCHED_WEEKS = 4
+NOT_YET = "Not carried out yet. "
 
 _LEVELS: tuple[Level, ...] = get_args(Level)
 _CONFIDENT = 0.6
@@ -96,6 +99,12 @@ def set_state(store: Store, id: int, state: State) -> None:
             Topics(store.history.database).decide(id, state)
 
 
+def state_restorer(store: Store, id: int) -> Callable[[], None]:
+    """Puts back the present state with its date, from which follow-ups count."""
+    topics = Topics(store.history.database)
+    return partial(topics.decide, id, *topics.decision(id))
+
+
 def _is_on_offer(topic: Topic, seen: Sighting, week: Week) -> bool:
     # A date that has passed is found again every week, until it is dealt with.
     since = week if topic.kind == "overdue" else week.shifted(1 - WATCHED_WEEKS)
@@ -106,7 +115,7 @@ def _advise(topics: Topics, topic: Topic, seen: Sighting, later: Sighting | None
     action, readiness, impact, risk = _ADVICE[topic.kind]
     evidence = topics.evidence(seen)
     is_doubtful = topic.is_pattern and (seen.confidence < _CONFIDENT or bool(seen.by_model))
-    is_followed = later and topic.state in ("accepted", "done")
+    follow_up = later.follow_up if later and topic.state in ("accepted", "done") else ""
     return Recommendation(
         topic.id,
         topic.kind,
@@ -117,7 +126,7 @@ def _advise(topics: Topics, topic: Topic, seen: Sighting, later: Sighting | None
         _moved(impact, sessions_in(evidence) >= _MANY_SESSIONS),
         _moved(risk, seen.by_model),
         evidence,
-        later.follow_up if later and is_followed else "",
+        follow_up.removeprefix(NOT_YET) if topic.state == "done" else follow_up,
         seen.week,
         topic.is_pattern,
         bool(seen.by_model),

@@ -84,7 +84,14 @@ class Topics:
 
     def decide(self, id: int, state: State, moment: float | None = None) -> None:
         sql = "UPDATE topics SET state = ?, decided = ? WHERE id = ?"
-        self._database.run(sql, state, moment or time.time(), id)
+        self._database.run(sql, state, time.time() if moment is None else moment, id)
+
+    def decision(self, id: int) -> tuple[State, float]:
+        """What `decide` was last given, whether or not a procedure was made since."""
+        [(state, moment)] = self._database.rows(
+            "SELECT state, decided FROM topics WHERE id = ?", id
+        )
+        return state, moment
 
     def link_procedure(self, id: int, operation: int, path: str) -> None:
         change = "SELECT id FROM changes WHERE operation = ? AND path = ?"

@@ -13,7 +13,12 @@ from memtend.base.text import counted
 from memtend.learning.audit.record import Record
 from memtend.learning.audit.trail import read_record, read_trail
 from memtend.learning.procedures import export_skill, make_procedure
-from memtend.learning.recommendations import Recommendation, recommendations, set_state
+from memtend.learning.recommendations import (
+    Recommendation,
+    recommendations,
+    set_state,
+    state_restorer,
+)
 from memtend.learning.synthesis import synthesize, weeks
 from memtend.learning.topics import State
 from memtend.learning.week import Week
@@ -168,9 +173,11 @@ class ReviewScreen(Browser[Row]):
 
     def _decide(self, state: State) -> None:
         if isinstance(advice := self.items.current, Recommendation):
-            change = partial(set_state, self.store, advice.id)
-            summary = f"mark #{advice.id} as {state}"
-            self.dismiss_item(summary, partial(change, state), partial(change, advice.state))
+            self.dismiss_item(
+                f"mark #{advice.id} as {state}",
+                partial(set_state, self.store, advice.id, state),
+                state_restorer(self.store, advice.id),
+            )
 
     def _switch(self, view: View) -> None:
         self._view = view
