@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from memtend.learning.activities import Mention
 from memtend.learning.material import Material
 from memtend.learning.observations import Evidence
+from memtend.learning.week import Week
 from memtend.store.store import Store
 
 
@@ -34,7 +35,7 @@ def listing(evidence: Iterable[Evidence], room: int) -> str:
     """A line for each, as far as they fit in `room` characters."""
     lines = []
     for each in evidence:
-        line = f"{each.reference} {each.quote}\n"
+        line = f"{each.reference} {Week.of(each.time).label} {each.quote}\n"
         if (room := room - len(line)) < 0:
             break
         lines.append(line)

@@ -13,13 +13,16 @@ from memtend.learning.outcome import Remark
 from memtend.learning.topics import REMARK, Sighting, sessions_in
 from memtend.learning.tracking import Tracker
 from memtend.learning.trends import ENOUGH_SESSIONS
+from memtend.learning.week import Week
 from memtend.sessions.catching.sameness import is_repeat
 
 GUIDANCE = f"""\
 A pattern is the same correction, decision, sequence of commands or error, in any words, in \
-{ENOUGH_SESSIONS} or more sessions: state it as a rule to follow, and cite each of them. A remark is \
-one or two sentences that the owner would act on. Cite only references that you were given, exactly. \
-Leave out what is reported already, one-offs, and what every session does. Nothing is a fine answer."""
+{ENOUGH_SESSIONS} or more sessions: state it as a rule to follow, and cite each of them, \
+at least one from the latest week. \
+A remark is one or two sentences that the owner would act on. Cite only references that you were \
+given, exactly. Leave out what is reported already, one-offs, and what every session does. \
+Nothing is a fine answer."""
 
 # No count of sessions can tell whether a model read them rightly.
 _CONFIDENCE = 0.5
@@ -35,7 +38,7 @@ class Claim(BaseModel):
     kind: PatternKind | None = Field(None, description="For a pattern; none for a remark.")
     steps: list[_Text] = Field([], max_length=20)
 
-    def supported_by(self, citable: Mapping[str, Evidence]) -> Pattern | Remark:
+    def supported_by(self, citable: Mapping[str, Evidence], week: Week) -> Pattern | Remark:
         text = _clean(self.text)
         refusal = f"The claim “{shortened(text, 40)}” was refused"
         if unknown := [each for each in self.evidence if each not in citable]:
@@ -48,6 +51,8 @@ class Claim(BaseModel):
             return Remark(text, evidence)
         if sessions_in(evidence) < ENOUGH_SESSIONS:
             raise MemtendError(f"{refusal}: a pattern must cite {ENOUGH_SESSIONS} sessions.")
+        if not any(week.holds(each.time) for each in evidence if each.source != "entry"):
+            raise MemtendError(f"{refusal}: a pattern must cite something from {week.label}.")
         steps = tuple(map(_clean, self.steps))
         return Pattern(self.kind, text, _CONFIDENCE, evidence, steps, by_model=True)
 

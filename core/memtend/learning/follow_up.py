@@ -3,7 +3,7 @@
 from memtend.base.text import counted
 from memtend.learning.material import Material
 from memtend.learning.patterns.finding import occurrences
-from memtend.learning.recommendations import WATCHED_WEEKS
+from memtend.learning.recommendations import NOT_YET, WATCHED_WEEKS
 from memtend.learning.topics import Sighting, Topic, Topics, sessions_in
 from memtend.learning.trends import ENOUGH_SESSIONS
 from memtend.learning.week import Week
@@ -27,7 +27,9 @@ def follow_up(store: Store, material: Material, week: Week) -> None:
         is_back = seen.week == week.label and topic.kind not in _HABITS
         if is_recent or is_back or not done:
             effect = _effect(topics, topic, seen, material, week)
-            topics.set_follow_up(topic.id, week.label, f"{done or 'Not carried out yet.'} {effect}")
+            topics.set_follow_up(
+                topic.id, week.label, f"{done} {effect}" if done else NOT_YET + effect
+            )
 
 
 def _carried_out(store: Store, topic: Topic, seen: Sighting) -> str:

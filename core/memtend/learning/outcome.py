@@ -7,7 +7,7 @@ from pathlib import Path
 from memtend.history.reports import report_file
 from memtend.learning.observations import Evidence, Gap, Pattern
 from memtend.learning.recommendations import Recommendation, recommendations
-from memtend.learning.topics import ORIGIN, REMARK, Tally, Topics
+from memtend.learning.topics import REMARK, Tally, Topics, sessions_in
 from memtend.learning.trends import CHART_WEEKS, ENOUGH_SESSIONS, Series, Trend, trend_of
 from memtend.learning.week import Week
 from memtend.store.store import Store
@@ -106,12 +106,19 @@ def _track(topics: Topics, span: list[Week], sessions: Series) -> list[TrackedPa
     earlier = {seen.topic for seen in topics.sightings("found AND week > '' AND week < ?", label)}
     known, tracked = topics.all(), []
     for id, seen in topics.latest(label).items():
-        if id in counts and known[id].is_pattern and seen.week != ORIGIN:
+        # What was not looked for in this week cannot be called gone.
+        if label in counts[id] and known[id].is_pattern:
+            pattern = topics.pattern(known[id], seen)
             series = [
-                None if total is None else counts[id].get(each.label, 0)
+                None if total is None else _count(pattern, each, counts[id])
                 for each, total in zip(span, sessions, strict=True)
             ]
             if trend := trend_of(series, sessions, known=id in earlier):
-                pattern = vars(topics.pattern(known[id], seen))
-                tracked.append(TrackedPattern(**pattern, id=id, trend=trend, series=series))
+                tracked.append(TrackedPattern(**vars(pattern), id=id, trend=trend, series=series))
     return sorted(tracked, key=lambda each: -each.confidence)
+
+
+def _count(pattern: Pattern, week: Week, counted: dict[str, int]) -> int:
+    """Before it was first found, nothing counted it, but its evidence reaches back."""
+    cited = sessions_in(each for each in pattern.evidence if week.holds(each.time))
+    return counted.get(week.label, cited)

@@ -1,4 +1,4 @@
-"""A synthesis as Markdown, to be read in a minute. Each thing is said once."""
+"""A synthesis as Markdown, to be read in a minute. What to do comes first, then why."""
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
@@ -14,13 +14,14 @@ from memtend.learning.trends import Series, chart
 _MOST_ITEMS = 8
 _MOST_EVIDENCE = 3
 _MOST_SKIPPED = 5
+_WORTH_A_CHART = 3
 _OPENERS = {
     "session": "memtend sessions show",
     "audit": "memtend audit show",
     "entry": "memtend show",
     "commit": "git show",
 }
-_KINDS = {"commands": "Routine"}
+_KINDS = {"correction": "You said", "decision": "Decided", "commands": "Ran", "error": "Ran into"}
 
 
 def render(synthesis: Synthesis) -> str:
@@ -96,14 +97,15 @@ def _headline(each: Recommendation) -> str:
 
 
 def _patterns(synthesis: Synthesis) -> Iterator[str]:
+    advised = {each.id for each in synthesis.recommendations}
     shown = [each for each in synthesis.patterns if each.id not in _dismissed(synthesis)]
     for each in shown[:_MOST_ITEMS]:
-        kind = _KINDS.get(each.kind, each.kind.capitalize())
         total, now = sessions_in(each.evidence), each.series[-1]
         part = "" if now == total else f", {now} this week"
         facts = f"{counted(total, 'session')}{part}, confidence {each.confidence:.0%}"
-        yield f"- **#{each.id} {kind}:** {literal(each.text)}{_mark(each.by_model)}"
-        yield f"  ({facts}, {_course(each)})"
+        yield f"- **#{each.id} {_KINDS[each.kind]}:** {literal(each.text)}{_mark(each.by_model)}"
+        held = "" if each.id in advised else "; memory has it already"
+        yield f"  ({facts}, {_course(each)}{held})"
         yield from _evidence(each.evidence, unsaid=None if each.steps else each.text)
     yield from _rest(shown, "`memtend synthesize --json`")
 
@@ -120,7 +122,7 @@ def _across_weeks(synthesis: Synthesis) -> Iterator[str]:
     for each in synthesis.receding[:_MOST_ITEMS]:
         yield f"- **#{each.id}** {literal(each.text)} ({_course(each)})"
     for name, series in (("Sessions", synthesis.sessions), ("Commits", synthesis.commits)):
-        if _is_chartable(series) and any(series):
+        if _is_chartable(series):
             figures = ", ".join("?" if value is None else f"{value}" for value in series)
             yield f"- {name} a week: {chart(series)} ({figures})"
 
@@ -154,7 +156,8 @@ def _course(pattern: TrackedPattern) -> str:
 
 
 def _is_chartable(series: Series) -> bool:
-    return sum(value is not None for value in series) > 1
+    measured = [value for value in series if value is not None]
+    return len(measured) > 1 and max(measured) >= _WORTH_A_CHART
 
 
 def _mark(by_model: bool) -> str:

@@ -45,9 +45,9 @@ def synthesize(
     supported = []
     if claims:
         evidence = citable(store, material)
-        supported = [claim.supported_by(evidence) for claim in claims]
+        supported = [claim.supported_by(evidence, week) for claim in claims]
     elif not rules and material.sessions_in(week):
-        supported, problems = ask_model(store, material, patterns)
+        supported, problems = ask_model(store, material, week, patterns)
         skipped += problems
     topics = Topics(store.history.database)
     with store.history.database.transaction():
