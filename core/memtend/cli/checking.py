@@ -7,14 +7,18 @@ from pathlib import Path
 
 import click
 
+from memtend.base.paths import abbreviate
 from memtend.base.text import counted, one_line
 from memtend.cli.launch import has_terminal
-from memtend.cli.options import json_option, with_store
+from memtend.cli.options import json_option, with_store_or_all
 from memtend.cli.output import note, print_json, say
+from memtend.cli.stores import note_failure, place_json
 from memtend.store.draft import Draft
 from memtend.store.store import Store
+from memtend.stores.places import Place, find_places
 from memtend.sweep.acting import act, rehearse, safely_fixable, suggested_fixes
 from memtend.sweep.cards import deal
+from memtend.sweep.everywhere import check_everywhere
 from memtend.sweep.findings import SEVERITIES, Finding
 from memtend.sweep.runner import Report, run_checks
 
@@ -35,9 +39,9 @@ _repo_option = click.option(
 @_repo_option
 @click.option("--fix", is_flag=True, help="Apply the fixes that lose no text and need no decision.")
 @click.option("--dry-run", is_flag=True, help="Say what --fix would do, and change nothing.")
-@with_store
+@with_store_or_all
 @json_option
-def check(store: Store, repo: Path | None, fix: bool, dry_run: bool, as_json: bool) -> None:
+def check(store: Store | None, repo: Path | None, fix: bool, dry_run: bool, as_json: bool) -> None:
     """List what is wrong or stale. Exit 1 if there is an error.
 
     After --fix it lists what is left, and one `undo` takes all the fixes back. Findings that were
@@ -45,6 +49,11 @@ def check(store: Store, repo: Path | None, fix: bool, dry_run: bool, as_json: bo
 
     JSON: [{rule, severity, path, message, other, evidence, fix, safe}]
     """
+    if store is None:
+        if repo or fix or dry_run:
+            raise click.UsageError("--repo, --fix and --dry-run take one store, not --all.")
+        _show_all(as_json, sweeping=False)
+        return
     report = run_checks(store, repo=repo, proposals=False)
     if (fix or dry_run) and _fix(store, report, dry_run):
         report = run_checks(store, repo=repo, proposals=False)
@@ -55,26 +64,71 @@ def check(store: Store, repo: Path | None, fix: bool, dry_run: bool, as_json: bo
 
 
 @commands.command()
-@with_store
+@with_store_or_all
 @json_option
-def sweep(store: Store, as_json: bool) -> None:
+def sweep(store: Store | None, as_json: bool) -> None:
     """Decide on the findings, one card at a time.
 
-    With --json or without a terminal, list the findings on the cards, and exit as `check` does.
+    With --json or --all, or without a terminal, list the findings on the cards, and exit as
+    `check` does.
 
     JSON: [{rule, severity, path, message, other, evidence, fix, safe}]
     """
+    if store is None:
+        _show_all(as_json, sweeping=True)
+        return
     if has_terminal() and not as_json:
         from memtend_tui.app import run
 
         run(store, sweep=True)
         return
     report = run_checks(store)
-    cards, remaining = deal(report.findings)
-    _show([finding for card in cards for finding in card.findings], report.skipped, as_json)
-    if remaining:
-        note(f"{counted(remaining, 'more finding')} would be left for the next sweep.")
+    dealt = _on_cards(report.findings)
+    _show(dealt, report.skipped, as_json)
+    _note_remaining(len(report.findings) - len(dealt))
     _exit_for(report.findings)
+
+
+def _on_cards(findings: list[Finding]) -> list[Finding]:
+    cards, _ = deal(findings)
+    return [finding for card in cards for finding in card.findings]
+
+
+def _note_remaining(count: int) -> None:
+    if count:
+        note(f"{counted(count, 'more finding')} would be left for the next sweep.")
+
+
+def _show_all(as_json: bool, sweeping: bool) -> None:
+    """A store that cannot be checked counts as an error."""
+    failed: list[Place] = []
+    found: list[Finding] = []
+    objects: list[dict[str, object]] = []
+
+    def pass_over(place: Place, cause: str) -> None:
+        failed.append(place)
+        note_failure(place, cause)
+
+    checked = 0
+    for place, report in check_everywhere(find_places(), pass_over, proposals=sweeping):
+        checked += 1
+        found += report.findings
+        shown = _on_cards(report.findings) if sweeping else report.findings
+        objects += [_json(finding) | place_json(place) for finding in shown]
+        for reason in report.skipped:
+            note(one_line(f"{place.label}: {reason}"))
+        if shown and not as_json:
+            say(one_line(f"{place.label} ({abbreviate(place.root)})"), "cyan")
+            _show(shown, [], as_json)
+            say()
+    if as_json:
+        print_json(objects)
+    else:
+        say(f"{counted(len(objects), 'finding')} in {counted(checked, 'store')}.")
+    _note_remaining(len(found) - len(objects))
+    if failed:
+        sys.exit(1)
+    _exit_for(found)
 
 
 def _fix(store: Store, report: Report, dry_run: bool) -> bool:

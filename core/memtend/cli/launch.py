@@ -41,10 +41,18 @@ def open_panes(context: click.Context) -> None:
         from memtend_tui.app import run
 
         run(store)
+        if not store.catalog.count():
+            from memtend.cli.stores import stranded_hints
+
+            for hint in stranded_hints(context, store.root):
+                note(hint)
 
 
 def _offer_a_start(context: click.Context, error: NoStoreError) -> None:
-    note(f"{error}\n")
+    from memtend.cli.stores import stranded_hints
+
+    for text in (error, *stranded_hints(context, error.default)):
+        note(f"{text}\n")
     note(f"  c  create {abbreviate(error.default)}\n  d  open the demo\n  q  quit\n")
     choices = click.Choice(["c", "d", "q"], case_sensitive=False)
     answer = click.prompt("Which", type=choices, default="d", err=True)

@@ -153,6 +153,30 @@ def with_store(command: Callback) -> Callback:
     return run
 
 
+def with_store_or_all(command: Callback) -> Callback:
+    """As `with_store`, but with `--all` the first argument is None."""
+
+    @store_options
+    @click.option(
+        "--all",
+        "everywhere",
+        is_flag=True,
+        help="Cover every store that `stores` lists. JSON objects gain `dir` and `store`.",
+    )
+    @wraps(command)
+    def run(everywhere: bool, **arguments: Any) -> None:
+        context = click.get_current_context()
+        if not everywhere:
+            with open_store(context) as store:
+                command(store, **arguments)
+        elif context.meta.keys() & {"memtend.dir", "memtend.project"}:
+            context.fail("--all covers every store, so it does not go with --dir or --project.")
+        else:
+            command(None, **arguments)
+
+    return run
+
+
 def with_filter(command: Callback) -> Callback:
     """Accept the filter options, and pass them as the one argument `where`."""
 

@@ -56,6 +56,7 @@ def status(store: Store, mark_seen: bool, as_json: bool) -> None:
         _print_index(index, unindexed)
         _print_unseen([change for change in reversed(unseen) if change.id not in vanished])
         _print_vanished(list(vanished.values()))
+        _print_stranded(store)
     if mark_seen:
         store.history.mark_seen([change.id for change in unseen])
 
@@ -104,6 +105,13 @@ def _print_section(title: str, rows: list[list[Cell]], advice: str) -> None:
     if rows[_SCREENFUL:]:
         say(f"  and {len(rows) - _SCREENFUL:,} more, which --json lists")
     say(advice, "dim")
+
+
+def _print_stranded(store: Store) -> None:
+    from memtend.cli.stores import stranded_hints
+
+    for hint in stranded_hints(click.get_current_context(), store.root):
+        say(f"\n{hint}", "yellow")
 
 
 def _print_vanished(paths: list[str]) -> None:

@@ -22,6 +22,8 @@ GROUPS = (
     ("Remove", "removing", ("archive", "prune", "forget")),
     ("Review", "reviewing", ("status", "log")),
     ("Keep it trustworthy", "checking", ("check", "sweep")),
+    ("Every project and role", "stores", ("stores",)),
+    ("Every machine", "syncing", ("sync",)),
     ("Past sessions", "sessions", ("sessions",)),
     ("Catch what mattered", "catching", ("catch", "inbox")),
     ("What agents did", "auditing", ("audit",)),
@@ -75,8 +77,11 @@ class Root(click.Group):
         try:
             return super().invoke(ctx)
         except NoStoreError as error:
+            from memtend.cli.stores import stranded_hints
+
             way_out = "Name one with --dir, or run `memtend` in a terminal to create one."
-            raise click.ClickException(printable(f"{error}\n{way_out}")) from error
+            lines = [str(error), way_out, *stranded_hints(ctx, error.default)]
+            raise click.ClickException(printable("\n".join(lines))) from error
         except MemtendError as error:
             raise click.ClickException(printable(str(error))) from error
         except BrokenPipeError:

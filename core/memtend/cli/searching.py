@@ -1,13 +1,24 @@
 """`find`, `search` and `recall`."""
 
+from typing import TYPE_CHECKING
+
 import click
 
-from memtend.cli.options import json_option, limit_option, with_filter, with_store
+from memtend.cli.options import (
+    json_option,
+    limit_option,
+    with_filter,
+    with_store,
+    with_store_or_all,
+)
 from memtend.cli.output import Cell, note, print_json, print_table, say
 from memtend.cli.reports import type_cell
 from memtend.search.filters import Filter
 from memtend.search.hits import Hit
 from memtend.store.store import Store
+
+if TYPE_CHECKING:
+    from memtend.stores.across import Found
 
 commands = click.Group()
 
@@ -16,35 +27,57 @@ _text_argument = click.argument("words", nargs=-1, required=True, metavar="TEXT"
 
 @commands.command()
 @_text_argument
-@with_store
+@with_store_or_all
 @with_filter
 @limit_option(10)
 @json_option
-def find(store: Store, words: tuple[str, ...], where: Filter, limit: int, as_json: bool) -> None:
+def find(
+    store: Store | None, words: tuple[str, ...], where: Filter, limit: int, as_json: bool
+) -> None:
     """Find entries by file name, name or description.
 
     Abbreviations, typos and any word order will do.
 
     JSON, best first: [{path, name, description, type, snippet}]
     """
-    hits = store.find(" ".join(words), limit=limit, where=where)
-    _report(hits, as_json, "Nothing found. `memtend search` also looks inside the entries.")
+    text, nothing = (
+        " ".join(words),
+        "Nothing found. `memtend search` also looks inside the entries.",
+    )
+    if store:
+        _report(store.find(text, limit=limit, where=where), as_json, nothing)
+        return
+    from memtend.cli.stores import note_failure
+    from memtend.stores.across import Jump
+    from memtend.stores.places import find_places
+
+    _report_all(Jump(find_places(), where, note_failure).find(text, limit), as_json, nothing)
 
 
 @commands.command()
 @_text_argument
-@with_store
+@with_store_or_all
 @with_filter
 @limit_option(10)
 @json_option
-def search(store: Store, words: tuple[str, ...], where: Filter, limit: int, as_json: bool) -> None:
+def search(
+    store: Store | None, words: tuple[str, ...], where: Filter, limit: int, as_json: bool
+) -> None:
     """Search the full text of the entries.
 
     TEXT may be a whole sentence. No character in it has a special meaning.
 
     JSON, best first: [{path, name, description, type, snippet}]
     """
-    _report(store.search(" ".join(words), limit=limit, where=where), as_json, "Nothing found.")
+    text, nothing = " ".join(words), "Nothing found."
+    if store:
+        _report(store.search(text, limit=limit, where=where), as_json, nothing)
+        return
+    from memtend.cli.stores import note_failure
+    from memtend.stores import across
+    from memtend.stores.places import find_places
+
+    _report_all(across.search(find_places(), text, limit, where, note_failure), as_json, nothing)
 
 
 @commands.command()
@@ -72,12 +105,27 @@ def recall(store: Store, words: tuple[str, ...], limit: int | None, as_json: boo
 
 def _report(hits: list[Hit], as_json: bool, when_empty: str) -> None:
     if as_json:
-        keys = ("path", "name", "description", "type", "snippet")
-        print_json([{key: getattr(hit, key) for key in keys} for hit in hits])
+        print_json(list(map(_json, hits)))
     elif hits:
-        print_table(
-            [type_cell(hit.type), Cell(hit.path), Cell(hit.snippet or hit.description, "dim")]
-            for hit in hits
-        )
+        print_table(map(_row, hits))
     else:
         note(when_empty)
+
+
+def _report_all(found: list["Found"], as_json: bool, when_empty: str) -> None:
+    from memtend.cli.stores import place_json
+
+    if as_json:
+        print_json([_json(hit) | place_json(place) for place, hit in found])
+    elif found:
+        print_table([Cell(place.label, "cyan"), *_row(hit)] for place, hit in found)
+    else:
+        note(when_empty)
+
+
+def _json(hit: Hit) -> dict[str, object]:
+    return {key: getattr(hit, key) for key in ("path", "name", "description", "type", "snippet")}
+
+
+def _row(hit: Hit) -> list[Cell]:
+    return [type_cell(hit.type), Cell(hit.path), Cell(hit.snippet or hit.description, "dim")]

@@ -53,7 +53,11 @@ class Place(NamedTuple):
 
     def owns(self, path: str) -> bool:
         """Whether a file in the folder is this store's, and not that of a store inside it."""
-        return not path.removeprefix(".archive/").startswith(self.nested)
+        return not path.startswith(self.nested)
+
+    def is_nested(self, *paths: str) -> bool:
+        """Whether one and the same store inside this one holds all of these files."""
+        return any(all(path.startswith(inner) for path in paths) for inner in self.nested)
 
 
 def find_places() -> list[Place]:
@@ -81,6 +85,12 @@ def find_places() -> list[Place]:
                         places.get(each.root, each) if each.kind == "folder" else each
                     )
     return sorted(_with_nesting(places), key=lambda place: (place.label.casefold(), place.root))
+
+
+def place_at(root: Path) -> Place:
+    """The folder with the roles inside it, without a look at the rest of the machine."""
+    place = Place(root, abbreviate(root), "folder", read_only=is_read_only(root))
+    return next(_with_nesting({each.root: each for each in _with_subfolder_roles(place)}))
 
 
 def open_place(place: Place) -> Store:

@@ -40,6 +40,10 @@ class Match(NamedTuple):
         )
 
     @property
+    def advice(self) -> str:
+        return f"Preview and merge it with `{self.command}`."
+
+    @property
     def command(self) -> str:
         from shlex import quote
 
@@ -73,7 +77,7 @@ def matches_for(cwd: Path, root: Path | None = None) -> list[Match]:
     location = locate(cwd)
     root = resolved(root or location.default)
     ours = _entries(Place(root, "", "project"))
-    origins = _origins()
+    origins = _origins(resolved(cwd), location.project)
     ranked = []
     for place in claude_places(origins):
         theirs = _entries(place) if place.stranded and place.root != root else {}

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
+from typing import TYPE_CHECKING
 
 from memtend.base.errors import MemtendError
 from memtend.folder.layout import kind_of
@@ -15,12 +16,16 @@ from memtend.sweep.findings import SEVERITIES, Finding, Rule
 from memtend.sweep.settings import Settings
 from memtend.sweep.survey import Survey
 
+if TYPE_CHECKING:
+    from memtend.stores.places import Place
+
 # Modules in `memtend.sweep.checks`.
 CHECKS: tuple[str, ...] = (
     "secrets",
     "dead_references",
     "drift",
     "doubts",
+    "sync_conflicts",
     "descriptions",
     "feedback",
     "entry_types",
@@ -99,9 +104,14 @@ def run_checks(
     if not include_quiet and (quiet := store.history.reviews.quiet()):
         found = [finding for finding in found if subject_of(finding, versions) not in quiet]
     if only is None and not (include_quiet or after_write):
-        store.registry.set_tally(store.root, sum(each.rule not in _PROPOSALS for each in found))
+        _keep_tally(store, found)
     skipped = list(dict.fromkeys((*settings.problems, *survey.skipped)))
     return Report(by_importance(found), skipped, versions)
+
+
+def own_findings(place: "Place", findings: Iterable[Finding]) -> list[Finding]:
+    """Without those that lie wholly in a store inside this one, which has them itself."""
+    return [finding for finding in findings if not place.is_nested(*paths_of(finding))]
 
 
 def by_importance(findings: Iterable[Finding]) -> list[Finding]:
@@ -125,6 +135,14 @@ def subject_of(finding: Finding, versions: Versions) -> Subject:
 
 def digest(text: str) -> str:
     return hashlib.sha256(ascii(text).encode()).hexdigest()[:16]
+
+
+def _keep_tally(store: Store, findings: list[Finding]) -> None:
+    """For the list of stores, which checks nothing itself."""
+    from memtend.stores.places import place_at
+
+    own = own_findings(place_at(store.root), findings)
+    store.registry.set_tally(store.root, sum(each.rule not in _PROPOSALS for each in own))
 
 
 def _run(module: ModuleType, survey: Survey) -> list[Finding]:

@@ -4,7 +4,13 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 
-from memtend.agent.doctor import catch_checks, client_checks, folder_checks, run_checks
+from memtend.agent.doctor import (
+    catch_checks,
+    client_checks,
+    folder_checks,
+    run_checks,
+    store_checks,
+)
 from memtend.agent.doctor.patient import Finding, Patient, find_installs
 from memtend.base.errors import MemtendError
 from memtend.store.opening import resolved
@@ -14,7 +20,8 @@ from memtend.store.store import Store
 CHECKS: dict[str, Callable[[Patient], Iterator[Finding]]] = {
     "folder": folder_checks.check_folder,
     "same-folder": folder_checks.check_same_folder,
-    "left-behind": folder_checks.check_left_behind,
+    "left-behind": store_checks.check_left_behind,
+    "shared-slug": store_checks.check_shared_slug,
     "link": folder_checks.check_link,
     "writable": folder_checks.check_writable,
     "index": folder_checks.check_index,

@@ -9,7 +9,7 @@ from memtend.base.config import config_path, setting
 from memtend.base.errors import MemtendError, NoStoreError
 from memtend.base.paths import abbreviate, data_home
 from memtend.base.text import counted
-from memtend.folder.discovery import claude_config_dir, locate, slug
+from memtend.folder.discovery import locate
 from memtend.folder.layout import INDEX
 from memtend.store.opening import damaged_histories, resolved
 
@@ -59,20 +59,6 @@ def check_same_folder(patient: Patient) -> Iterator[Finding]:
                 f"Claude Code keeps its own memory in {abbreviate(location.default)}, "
                 f"apart from {abbreviate(root)}.",
                 f"To have one folder, set autoMemoryDirectory to {root} in its settings.",
-            )
-
-
-def check_left_behind(patient: Patient) -> Iterator[Finding]:
-    """Memory from before `git init`, or from before autoMemoryDirectory was set."""
-    location = locate(patient.cwd)
-    used = patient.store.root if patient.store else resolved(location.default)
-    for start in dict.fromkeys([resolved(patient.cwd), location.project]):
-        folder = claude_config_dir() / "projects" / slug(start) / "memory"
-        if resolved(folder) not in (used, resolved(location.default)) and any(folder.glob("*.md")):
-            yield Finding(
-                "warning",
-                f"{abbreviate(folder)} holds memory of this project that nothing loads.",
-                f"Move its entries to {abbreviate(used)}, and list them with `memtend index`.",
             )
 
 

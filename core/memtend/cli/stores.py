@@ -1,0 +1,137 @@
+"""`stores`, and what other commands say about stores besides their own."""
+
+from pathlib import Path
+
+import click
+
+from memtend.base.clock import iso, short_age
+from memtend.base.paths import abbreviate
+from memtend.base.text import counted, one_line
+from memtend.cli.options import json_option
+from memtend.cli.output import Cell, note, print_json, print_table, say
+from memtend.folder.discovery import locate
+from memtend.store.opening import resolved
+from memtend.stores.places import Place, add_place, find_places, remove_place
+from memtend.stores.stranded import matches_for, shared_slugs
+from memtend.stores.summary import Summary, summaries
+
+commands = click.Group()
+
+_HEADINGS = ("Store", "Entries", "Index", "Active", "Findings", "", "Folder")
+_MOST_MATCHES = 3
+
+_folder_argument = click.argument("folder", type=click.Path(path_type=Path), metavar="DIR")
+
+
+@commands.group(invoke_without_command=True, subcommand_metavar="[COMMAND]")
+@click.option("--check", is_flag=True, help="Count the findings anew, which takes longer.")
+@json_option
+@click.pass_context
+def stores(context: click.Context, check: bool, as_json: bool) -> None:
+    """List every store on this machine.
+
+    Findings are as of each store's last check, and null if it has had none. A stranded store is
+    one that no agent loads any more. `dir` is absolute.
+
+    JSON: [{dir, entries, stranded, name, kind, project, role, read_only, index_fraction,
+    last_activity, findings, problem}]
+    """
+    if context.invoked_subcommand:
+        return
+    if check:
+        from memtend.sweep.everywhere import check_everywhere
+
+        list(check_everywhere(find_places(), note_failure, proposals=False))
+    found = summaries()
+    if as_json:
+        print_json(list(map(_json, found)))
+    elif found:
+        print_table([[Cell(heading, "dim") for heading in _HEADINGS], *map(_row, found)])
+        _print_notes(found)
+    else:
+        note("No stores. Start one with `memtend init`, or add yours with `memtend stores add`.")
+
+
+@stores.command()
+@_folder_argument
+@click.option(
+    "--project",
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    help="The project that the memory is about.",
+)
+def add(folder: Path, project: Path | None) -> None:
+    """Put a folder of your own on the list."""
+    say(f"Listed as {add_place(folder, project).label}.")
+
+
+@stores.command()
+@_folder_argument
+def remove(folder: Path) -> None:
+    """Take a folder of your own off the list. Its files and history stay."""
+    say(f"{remove_place(folder).label} is off the list. Its files and history stay.")
+
+
+def stranded_hints(context: click.Context, root: Path | None = None) -> list[str]:
+    """Lines about memory that the project seems to have left behind, if it chose the store."""
+    cwd = context.meta.get("memtend.project") or Path.cwd()
+    if root and resolved(root) not in map(resolved, locate(cwd).looked):
+        return []
+    matches = matches_for(cwd, root)[:_MOST_MATCHES]
+    return [f"{match.message}\n{match.advice}" for match in matches]
+
+
+def note_failure(place: Place, cause: str) -> None:
+    note(one_line(f"Passed over {place.label}: {cause}"))
+
+
+def place_json(place: Place) -> dict[str, object]:
+    """What `--all` adds to each object."""
+    return {"dir": str(place.root), "store": place.label}
+
+
+def _row(summary: Summary) -> list[Cell]:
+    place, fraction = summary.place, summary.index_fraction
+    marks = ["stranded"] * place.stranded + ["read-only"] * place.read_only
+    return [
+        Cell(place.label),
+        Cell(f"{summary.entries:,}"),
+        Cell(f"{fraction:.0%}" if fraction else "", "red" if fraction > 1 else ""),
+        Cell(short_age(summary.last_activity) if summary.last_activity else ""),
+        Cell("" if summary.findings is None else f"{summary.findings:,}"),
+        Cell(", ".join(marks), "yellow"),
+        Cell(abbreviate(place.root), "dim"),
+    ]
+
+
+def _print_notes(found: list[Summary]) -> None:
+    for summary in found:
+        if summary.problem:
+            note(one_line(f"{summary.place.label}: {summary.problem}"))
+    if stranded := sum(summary.stranded for summary in found):
+        say(
+            f"\nNo agent loads {counted(stranded, 'stranded store')}. To merge one, run "
+            "`memtend adopt FOLDER` in the project that it belongs to."
+        )
+    for hint in stranded_hints(click.get_current_context()):
+        say(f"\n{hint}", "yellow")
+    for shared in shared_slugs():
+        say(f"\n{shared.message}\n{shared.advice}", "yellow")
+
+
+def _json(summary: Summary) -> dict[str, object]:
+    place = summary.place
+    return {
+        "dir": str(place.root),
+        "entries": summary.entries,
+        "stranded": place.stranded,
+        "name": place.label,
+        "kind": place.kind,
+        "project": str(place.project) if place.project else None,
+        "role": place.role,
+        "read_only": place.read_only,
+        "index_fraction": round(summary.index_fraction, 3),
+        "last_activity": iso(summary.last_activity) if summary.last_activity else None,
+        "findings": summary.findings,
+        "problem": summary.problem,
+    }
