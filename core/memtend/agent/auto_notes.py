@@ -8,17 +8,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from memtend.agent.notes import (
-    document,
-    find_notes,
-    read_stamp,
-    stamp,
-    write_fields,
-    write_note,
-)
+from memtend.agent.notes import document, stamp, write_fields, write_note
 from memtend.base.clock import MINUTE
 from memtend.base.secrets import mask
 from memtend.base.text import decode, encode, one_line, shortened
+from memtend.folder.notes import find_notes, read_stamp
 from memtend.history.visits import NOTES_FOLDER, Visit, note_file, session_label
 
 if TYPE_CHECKING:

@@ -3,19 +3,12 @@
 import time
 from typing import TYPE_CHECKING, NamedTuple
 
-from memtend.agent.notes import (
-    Note,
-    check_length,
-    document,
-    find_notes,
-    stamp,
-    write_note,
-)
+from memtend.agent.notes import check_length, document, stamp, write_note
 from memtend.base.errors import MemtendError
 from memtend.base.secrets import mask
-from memtend.base.text import newline_of
-from memtend.folder.layout import ARCHIVE, HANDOFF
-from memtend.folder.markup import BOM, Edit, regions, splice
+from memtend.folder.layout import HANDOFF
+from memtend.folder.markup import BOM
+from memtend.folder.notes import ROLLED_NOTES, Note, find_notes, on_top, without_notes
 from memtend.history.records import Operation
 from memtend.history.visits import session_label
 
@@ -42,7 +35,7 @@ def read_handoff(store: "Store") -> Handoff:
         return Handoff(HANDOFF, [], "", 0.0)
     text = store.catalog.body(file.path)
     notes = find_notes(text)
-    free_text = _without(text, notes).strip(f"{BOM} \t\r\n")
+    free_text = without_notes(text, notes).strip(f"{BOM} \t\r\n")
     edited = file.modified
     if notes and free_text:
         by_hand = (each for each in store.history.of_entry(file.path) if each.action != "handoff")
@@ -72,24 +65,11 @@ def leave_handoff(store: "Store", *, did: str = "", changed: str = "", next: str
             stamp(time.time()), store.actor, session, dict.fromkeys(fields, "") | earlier | given
         )
         old = [note for note in notes if note not in own][KEPT_NOTES - 1 :]
-        draft.write(path, _on_top(_without(text, own + old), new))
+        draft.write(path, on_top(without_notes(text, own + old), new))
         _archive(draft, text, old)
         draft.summary = f"leave a handoff in {path}"
 
     return store.perform("handoff", plan)
-
-
-def _without(text: str, notes: list[Note]) -> str:
-    return splice(text, (Edit(note.start, note.end) for note in notes))
-
-
-def _on_top(text: str, notes: str) -> str:
-    """Below the header, if there is one."""
-    first = next(regions(text), None)
-    start = first.end if first and first.kind == "frontmatter" else int(text.startswith(BOM))
-    above, below = text[:start], text[start:]
-    gap = "\n" if above.endswith("---") else ""
-    return above + (gap + notes).replace("\n", newline_of(text)) + below
 
 
 def _archive(draft: "Draft", text: str, notes: list[Note]) -> None:
@@ -99,6 +79,6 @@ def _archive(draft: "Draft", text: str, notes: list[Note]) -> None:
         written = text[note.start : note.end].replace("\r\n", "\n").rstrip()
         by_month.setdefault(written.removeprefix("## ")[:7], []).append(f"{written}\n\n")
     for month, rolled in by_month.items():
-        path = f"{ARCHIVE}handoffs-{month}.markdown"
+        path = f"{ROLLED_NOTES}{month}.markdown"
         header = f"---\nname: handoffs-{month}\ndescription: Earlier handoff notes\n---\n"
-        draft.write(path, _on_top(draft.read(path) or header, "".join(rolled)), incidental=True)
+        draft.write(path, on_top(draft.read(path) or header, "".join(rolled)), incidental=True)

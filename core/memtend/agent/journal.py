@@ -4,11 +4,12 @@ import re
 import time
 from typing import TYPE_CHECKING, NamedTuple
 
-from memtend.agent.notes import STAMP, check_length, document, read_stamp, stamp
+from memtend.agent.notes import check_length, document, stamp
 from memtend.base.errors import MemtendError
 from memtend.base.secrets import mask
 from memtend.base.text import newline_of, one_line, printable
 from memtend.folder.layout import JOURNAL
+from memtend.folder.notes import STAMP, read_stamp
 from memtend.history.records import Operation
 
 if TYPE_CHECKING:

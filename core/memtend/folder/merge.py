@@ -31,20 +31,26 @@ class _Conflict(NamedTuple):
 
 
 _Pieces = Iterator[list[str] | _Conflict]
+# Given our lines and theirs, what should stand for a conflict in place of both between markers.
+Resolve = Callable[[list[str], list[str]], list[str]]
 
 
-def merge(base: str, ours: str, theirs: str) -> Merged:
+def merge(base: str, ours: str, theirs: str, resolve: Resolve | None = None) -> Merged:
     """Changes to different lines are combined. Two different insertions at one place conflict."""
-    return _merge_texts(base, ours, theirs, _merge_prose)
+    return _merge_texts(base, ours, theirs, _merge_prose, resolve)
 
 
-def merge_lists(base: str, ours: str, theirs: str) -> Merged:
+def merge_lists(base: str, ours: str, theirs: str, resolve: Resolve | None = None) -> Merged:
     """For indexes, whose lines stand alone: only one line changed in two ways conflicts."""
-    return _merge_texts(base, ours, theirs, _merge_items)
+    return _merge_texts(base, ours, theirs, _merge_items, resolve)
 
 
 def _merge_texts(
-    base: str, ours: str, theirs: str, combine: Callable[[list[str], list[str], list[str]], _Pieces]
+    base: str,
+    ours: str,
+    theirs: str,
+    combine: Callable[[list[str], list[str], list[str]], _Pieces],
+    resolve: Resolve | None,
 ) -> Merged:
     if base in (ours, theirs) or ours == theirs:
         return Merged(_changed(base, ours, theirs), False)
@@ -64,7 +70,8 @@ def _merge_texts(
         if isinstance(piece, _Conflict):
             conflicted = True
             opening, middle, closing = (marker + newline for marker in MARKERS)
-            lines += [opening, *piece.ours, middle, *piece.theirs, closing]
+            marked = [opening, *piece.ours, middle, *piece.theirs, closing]
+            lines += resolve(*piece) if resolve else marked
         else:
             lines += piece
     text = mark + "".join(lines)

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from memtend.base.errors import MemtendError
+from memtend.base.git import without_login
 from memtend.folder.discovery import repository_root
 from memtend.folder.header import read_header
 from memtend.folder.index_edit import remove_entries
@@ -11,6 +12,7 @@ from memtend.folder.links import Resolver
 from memtend.history.erasure import erase
 from memtend.history.records import Change
 from memtend.history.sightings import reports_naming
+from memtend.history.syncs import SYNC_REPOSITORY, read_state
 from memtend.store import caching
 from memtend.store.archiving import listed_as, unlist_anywhere
 from memtend.store.draft import Draft
@@ -44,6 +46,12 @@ def forget(store: "Store", reference: str) -> list[str]:
     remaining += reports_naming(store.home, path)
     if repository := repository_root(store.root):
         remaining.append(f"the git repository at {repository}, if the entry was committed")
+    if synced := read_state(store.history):
+        remaining += [
+            f"the remote {without_login(synced.remote)} and the machines that sync with it, "
+            "if the entry was synced",
+            f"the copy of that remote in {store.home / SYNC_REPOSITORY}, which you may delete",
+        ]
     return remaining
 
 

@@ -6,9 +6,10 @@ from memtend.agent.auto_notes import FILES, pending_notes
 from memtend.agent.brief.fitting import Item, Part, excerpts
 from memtend.agent.brief.occasion import Occasion
 from memtend.agent.handoff import Handoff, read_handoff
-from memtend.agent.notes import Note, write_fields
+from memtend.agent.notes import write_fields
 from memtend.agent.tiers import AT_START
 from memtend.base.clock import HOUR, long_age
+from memtend.folder.notes import Note
 from memtend.history.visits import session_label
 
 _MOST_NOTES = 3

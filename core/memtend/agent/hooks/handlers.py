@@ -48,6 +48,18 @@ def handle(event: Event, folder: str | None, project: str | None) -> str:
     finally:
         # Last, so that the new process does not compete with the hook.
         _keep_sessions(store.root, event)
+        _sync(store, event)
+
+
+def _sync(store: Store, event: Event) -> None:
+    if event.moment not in ("start", "end"):
+        return
+    from memtend.base.config import setting
+    from memtend.history.syncs import read_state
+
+    with logged(event.name):
+        if read_state(store.history) and setting("sync.background", False):
+            start_in_background("sync", store.root)
 
 
 def _keep_sessions(root: Path | None, event: Event) -> None:

@@ -1,0 +1,73 @@
+"""`sync`."""
+
+from functools import partial
+
+import click
+
+from memtend.base.errors import NoStoreError
+from memtend.base.text import one_line
+from memtend.cli.asking import confirm, someone_is_there
+from memtend.cli.options import json_option, open_store, store_options
+from memtend.cli.output import note, print_json, say
+from memtend.store.store import Store
+from memtend.sync import syncing
+from memtend.sync.receiving import MassDeletionError
+
+commands = click.Group()
+
+
+@commands.command()
+@click.argument("remote", required=False)
+@store_options
+@click.option("--name", metavar="N", help="The store's name on the remote. Default: the project's.")
+@click.option("--yes", "-y", is_flag=True, help="Send a mass deletion without asking.")
+@json_option
+def sync(remote: str | None, name: str | None, yes: bool, as_json: bool) -> None:
+    """Keep this store the same on several machines, through a git remote.
+
+    REMOTE is a URL or the path of a bare repository, and is remembered. An empty or missing
+    folder receives the store. A file that holds a secret is held back.
+
+    JSON: {remote, name, received, sent, held: [{path, reason}], conflicts: [{path, copy}]}
+    """
+    with _opened(create=remote is not None) as store:
+        run = partial(syncing.sync, store, remote, name=name, may_prompt=someone_is_there())
+        try:
+            report = run(allow_deletions=yes)
+        except MassDeletionError as error:
+            note(str(error))
+            confirm("Delete them on every machine?")
+            report = run(allow_deletions=True)
+    if as_json:
+        if report.remark:
+            note(report.remark)
+        print_json(_as_json(report))
+        return
+    say("\n".join(filter(None, (report.remark, report.summary))))
+    for path, reason in report.held.items():
+        say(one_line(f"Held back {path}: {reason}"), "yellow")
+    for path, copy in dict.fromkeys(conflict[:2] for conflict in report.conflicts):
+        kept = f"this machine's text is in {copy}" if copy else "it now has both texts"
+        say(f"Conflict in {path}: {kept}. `memtend sweep` settles it.", "yellow")
+
+
+def _opened(*, create: bool) -> Store:
+    context = click.get_current_context()
+    try:
+        return open_store(context)
+    except NoStoreError as error:
+        if not create:
+            raise
+        error.default.mkdir(parents=True, exist_ok=True)
+        return open_store(context)
+
+
+def _as_json(report: syncing.SyncReport) -> dict[str, object]:
+    return {
+        "remote": report.remote,
+        "name": report.name,
+        "received": report.received,
+        "sent": report.sent,
+        "held": [{"path": path, "reason": reason} for path, reason in report.held.items()],
+        "conflicts": [{"path": each.path, "copy": each.copy or None} for each in report.conflicts],
+    }

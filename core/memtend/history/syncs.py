@@ -1,0 +1,44 @@
+"""Which remote a store is synced with, and how far that has got."""
+
+import json
+from typing import NamedTuple
+
+from memtend.history.history import History
+
+SYNC_REPOSITORY = "sync.git"
+
+_FACT = "sync"
+
+
+class Conflict(NamedTuple):
+    """Our text is in the file `copy`, or in the line of `path` whose digest is `line`."""
+
+    path: str
+    copy: str = ""
+    line: str = ""
+
+
+class SyncState(NamedTuple):
+    """`merged` is the remote's last commit that the folder took in.
+
+    `offered` was pushed on top of it, and may or may not have arrived. `behind` has the files that
+    could not take part, each with the git blob that it last had in common with the remote, if any.
+    """
+
+    remote: str
+    name: str
+    merged: str
+    offered: str
+    behind: dict[str, str]
+    conflicts: list[Conflict]
+
+
+def read_state(history: History) -> SyncState | None:
+    if (saved := history.fact(_FACT)) is None:
+        return None
+    state = SyncState(**json.loads(saved))
+    return state._replace(conflicts=[Conflict(*each) for each in state.conflicts])
+
+
+def write_state(history: History, state: SyncState) -> None:
+    history.set_fact(_FACT, json.dumps(state._asdict()))

@@ -1,0 +1,149 @@
+"""Taking the remote's changes into the folder, as one operation."""
+
+import os
+from contextlib import suppress
+from typing import NamedTuple
+
+from memtend.base.errors import MemtendError
+from memtend.base.text import counted
+from memtend.folder.layout import kind_of
+from memtend.history.alarms import MASS_DELETION
+from memtend.history.history import History
+from memtend.history.syncs import Conflict, SyncState, write_state
+from memtend.store.draft import Draft
+from memtend.store.operations import perform
+from memtend.store.registry import Registration
+from memtend.store.store import Store
+from memtend.sync.moves import find_moves
+from memtend.sync.reconciling import Reconciliation, line_in
+from memtend.sync.repository import Tree
+from memtend.sync.snapshots import Files, Names, earliest, files_in, out_of_reach, texts_of
+
+
+class MassDeletionError(MemtendError):
+    """Most of the store is gone since the last sync, which may be an accident."""
+
+
+class Received(NamedTuple):
+    """`files` is the folder as the merge left it, whatever has been written there since.
+
+    `skipped` files took no part, for the reasons given. `conflicts` are the new ones.
+    """
+
+    state: SyncState
+    files: Files
+    paths: tuple[str, ...]
+    skipped: dict[str, str]
+    conflicts: list[Conflict]
+
+
+def receive(
+    store: Store, state: SyncState, base: Tree, remote: Tree, *, allow_deletions: bool
+) -> Received:
+    """`state` is saved with the operation, so that the two never disagree."""
+    outcome = Received(state, {}, (), {}, [])
+
+    def plan(draft: Draft) -> None:
+        nonlocal outcome
+        local = files_in(draft.history)
+        skipped = _skipped(draft, base.files, local, remote)
+        earlier, ours, theirs = (
+            {path: file for path, file in side.items() if path not in skipped}
+            for side in (base.files, local, remote.files)
+        )
+        if not allow_deletions:
+            _refuse_mass_deletion(earlier, ours, theirs)
+        merged = Reconciliation(earlier, ours, theirs, skipped)
+        _write(draft, ours, merged)
+        unsettled = [each for each in state.conflicts if is_open(draft.history, each)]
+        behind = {path: base.blobs.get(path, "") for path in skipped}
+        new = [each for each in merged.conflicts if _shows_in(merged.files, each)]
+        saved = state._replace(behind=behind, conflicts=list(dict.fromkeys(unsettled + new)))
+        outcome = Received(saved, merged.files, (), skipped, new)
+        draft.when_logged.append(lambda _: write_state(draft.history, saved))
+
+    registration = Registration(store.id, store.root, None)
+    with Store(store.registry, registration, "outside") as outsider, outsider.lock.transaction():
+        operation = perform(outsider, "sync", plan, remember=lambda _: None)
+        write_state(outsider.history, outcome.state)
+        _set_ages(outsider, outcome.files)
+        return outcome._replace(paths=operation.paths)
+
+
+def is_open(history: History, conflict: Conflict) -> bool:
+    """A conflict is settled once one of its two files is gone, or its line is."""
+    text = history.current_text(conflict.path)
+    if conflict.copy:
+        return text is not None and history.heads.get(conflict.copy).present
+    return line_in(text or "", conflict.line) is not None
+
+
+def _shows_in(files: Files, conflict: Conflict) -> bool:
+    return bool(conflict.copy or line_in(files[conflict.path].text, conflict.line))
+
+
+def _skipped(draft: Draft, base: Files, local: Files, remote: Tree) -> dict[str, str]:
+    skipped = out_of_reach(draft.root, draft.history, {*base, *local, *remote.files})
+    skipped |= remote.refused
+    names = Names(path for path in local if path in remote.files or path not in base)
+    for path in sorted(remote.files.keys() - local.keys() - skipped.keys()):
+        if path in base and base[path].text == remote.files[path].text:
+            continue
+        if reason := names.admit(path):
+            skipped[path] = reason
+        elif _is_in_the_way(draft, path):
+            skipped[path] = "Something else has its name in the folder."
+    return skipped
+
+
+def _is_in_the_way(draft: Draft, path: str) -> bool:
+    """A file that appeared just now is also in the way, until the next sync merges it."""
+    file = draft.root / path
+    folders = file.parents[: path.count("/")]
+    return draft.is_taken(path) or any(os.path.isfile(folder) for folder in folders)
+
+
+def _refuse_mass_deletion(base: Files, ours: Files, theirs: Files) -> None:
+    shared = [path for path in base if kind_of(path) == "entry" and path in theirs]
+    moved = find_moves(base, ours)
+    gone = sum(path not in ours and path not in moved for path in shared)
+    is_most = gone >= MASS_DELETION and 2 * gone > len(shared)
+    is_all = gone == len(shared) > 1 or (not ours and bool(base.keys() & theirs.keys()))
+    if is_most or is_all:
+        raise MassDeletionError(
+            f"{gone:,} of {counted(len(shared), 'entry', 'entries')} went from this folder since "
+            "the last sync. If that was an accident, `memtend restore --as-of TIME` undoes it."
+        )
+
+
+def _write(draft: Draft, ours: Files, merged: Reconciliation) -> None:
+    for old, new in merged.moves.items():
+        draft.move(old, new)
+    here = {merged.moves.get(path, path): file.text for path, file in ours.items()}
+    wanted = texts_of(merged.files)
+    changed = sorted(path for path in {*here, *wanted} if here.get(path) != wanted.get(path))
+    entries_changed = bool(merged.moves) or any(kind_of(path) != "index" for path in changed)
+    for path in changed:
+        text, modified_ns, _ = merged.files.get(path, (None, 0, 0))
+        incidental = entries_changed and kind_of(path) == "index"
+        draft.write(path, text, modified_ns=modified_ns or None, incidental=incidental)
+
+
+def _set_ages(store: Store, files: Files) -> None:
+    """An age is no change to a text, so it is no part of the operation."""
+    history = store.history
+    texts = {head.path: head.blob for head in history.heads.since(0)}
+    store.catch_up()
+    older, touched = [], []
+    for head in history.heads.since(0):
+        if (file := files.get(head.path)) is None or head.blob != texts.get(head.path):
+            continue
+        if (created := earliest(int(head.created), file.created)) != int(head.created):
+            older.append(head._replace(created=created))
+        if file.modified_ns not in (0, head.modified_ns):
+            with suppress(OSError):
+                os.utime(store.root / head.path, ns=(file.modified_ns, file.modified_ns))
+            touched.append(head.path)
+    with history.database.transaction():
+        history.heads.put(older)
+    store.catch_up(touched)

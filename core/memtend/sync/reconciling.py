@@ -1,0 +1,147 @@
+"""The three-way merge of a whole store. It loses no text, and touches neither disk nor git."""
+
+import hashlib
+import posixpath
+from collections.abc import Collection
+from functools import cached_property
+
+from memtend.base.text import encode, split_lines
+from memtend.folder.header import read_header, set_field
+from memtend.folder.layout import free_path, kind_of
+from memtend.folder.merge import merge, merge_lists
+from memtend.folder.notes import holds_notes, merge_notes
+from memtend.history.syncs import Conflict
+from memtend.sync.index_merge import IndexLines
+from memtend.sync.moves import destinations
+from memtend.sync.snapshots import File, Files, earliest, texts_of, with_earliest_ages
+
+_SUFFIX = "-conflict"
+# The client sets this at every save, so two edits of one entry would always clash over it.
+_STAMP = "modified"
+
+
+class Reconciliation:
+    """`files` is what the folder should hold, and `moves` says which of ours get a new path."""
+
+    def __init__(self, base: Files, ours: Files, theirs: Files, taken: Collection[str]) -> None:
+        self._originals = (base, ours, theirs)
+        self._renames = destinations(base, ours, theirs)
+        self._base, self._ours, self._theirs = (
+            {renamed.get(path, path): file for path, file in side.items()}
+            for side, renamed in zip(self._originals, self._renames, strict=True)
+        )
+        self._taken = {*taken, *base, *ours, *theirs}
+        self.moves = self._renames[1]
+        self.files: Files = {}
+        self.conflicts: list[Conflict] = []
+        paths = sorted(self._ours.keys() | self._theirs.keys())
+        for path in paths:
+            if kind_of(path) != "index":
+                self._settle(path)
+        for path in paths:
+            if kind_of(path) == "index":
+                self._settle(path)
+                self._mend_index(path)
+
+    def _settle(self, path: str) -> None:
+        base, ours, theirs = (side.get(path) for side in (self._base, self._ours, self._theirs))
+        if ours and theirs:
+            created = earliest(ours.created, theirs.created)
+            self.files[path] = self._combined(path, base, ours, theirs)._replace(created=created)
+        elif (only := ours or theirs) and not (base and base.text == only.text):
+            self.files[path] = only
+
+    def _combined(self, path: str, base: File | None, ours: File, theirs: File) -> File:
+        if base and (base.text, base.modified_ns) == (ours.text, ours.modified_ns):
+            return theirs
+        if ours.text == theirs.text:
+            return with_earliest_ages(ours, theirs)
+        if base and base.text in (ours.text, theirs.text):
+            return theirs if base.text == ours.text else ours
+        text = self._merged(path, base.text if base else "", ours.text, theirs.text)
+        if text is None:
+            self._keep_copy(path, ours)
+            return theirs
+        return File(text, max(ours.modified_ns, theirs.modified_ns))
+
+    def _merged(self, path: str, base: str, ours: str, theirs: str) -> str | None:
+        """None if the two cannot be one file."""
+
+        def keep_both(mine: list[str], other: list[str]) -> list[str]:
+            extra = [line for line in mine if line not in other]
+            if other:
+                self._note_lines(path, extra[:1])
+            return other + extra
+
+        if kind_of(path) == "index":
+            base, ours, theirs = (
+                self._lines.following(path, text, renamed)
+                for text, renamed in zip((base, ours, theirs), self._renames, strict=True)
+            )
+            text = merge_lists(base, ours, theirs, keep_both).text
+            text, joined = self._lines.undoubled(path, text, base, ours, theirs)
+            self._note_lines(path, joined)
+            return text
+        if kind_of(path) == "journal":
+            return merge_lists(base, ours, theirs, keep_both).text
+        if holds_notes(path):
+            return merge_notes(base, ours, theirs, keep_both)
+        return _merged_entry(base, ours, theirs)
+
+    def _keep_copy(self, path: str, ours: File) -> None:
+        stem, extension = posixpath.splitext(path)
+        copy = free_path(stem + _SUFFIX + extension, self._taken.__contains__)
+        self._taken.add(copy)
+        text = ours.text
+        if name := read_header(text).get("name"):
+            text = set_field(text, "name", name + posixpath.splitext(copy)[0].removeprefix(stem))
+        self.files[copy] = ours._replace(text=text)
+        self.conflicts.append(Conflict(path, copy))
+
+    def _note_lines(self, path: str, lines: list[str]) -> None:
+        firsts = (line.partition("\n")[0] for line in lines if line.strip())
+        self.conflicts += [Conflict(path, line=line_digest(line)) for line in firsts]
+
+    def _mend_index(self, index: str) -> None:
+        """Where one side's change to an entry was overruled, so is its change to the line."""
+        if (file := self.files.get(index)) is None:
+            return
+        text = file.text
+        sides = (self._ours, self._theirs)
+        if all(side.get(index) != self._base.get(index) for side in sides):
+            gone = {*self._originals[1], *self._originals[2]} - self.files.keys()
+            text = self._lines.without(index, text, gone)
+        for side, other in (sides, sides[::-1]):
+            if index in side:
+                revived = (self.files.keys() & self._base.keys()) - other.keys()
+                text = self._lines.reinstated(index, text, side[index].text, revived)
+        for path, copy, _ in self.conflicts:
+            if copy:
+                text = self._lines.with_line_beside(index, text, path, copy)
+        self.files[index] = file._replace(text=text)
+
+    @cached_property
+    def _lines(self) -> IndexLines:
+        """First needed once the entries are settled."""
+        base, ours, theirs = self._originals
+        return IndexLines(texts_of(base | ours | theirs | self.files))
+
+
+def line_digest(line: str) -> str:
+    return hashlib.sha256(encode(line.strip("\ufeff \t\r\n"))).hexdigest()[:16]
+
+
+def line_in(text: str, digest: str) -> str | None:
+    return next((line for line in split_lines(text) if line_digest(line) == digest), None)
+
+
+def _merged_entry(*texts: str) -> str | None:
+    stamps = [read_header(text).get(_STAMP) for text in texts]
+    if all(stamps[1:]):
+        base, ours, theirs = (text and set_field(text, _STAMP, max(stamps)) for text in texts)
+    else:
+        base, ours, theirs = texts
+    text, conflicted = merge(base, ours, theirs)
+    # Such as one key that each side added in a different place.
+    flaws = [len(read_header(each).flaws) for each in (text, ours, theirs)]
+    return None if conflicted or flaws[0] > max(flaws[1:]) else text

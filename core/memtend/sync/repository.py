@@ -1,0 +1,184 @@
+"""The bare repository through which a store reaches its remote.
+
+Each store on a remote is a branch `memtend/NAME`, which holds the manifest and, under `memory/`,
+the folder. Only plumbing is used, so the user's settings for filters, line endings, ignored files,
+signing and identity have no say.
+"""
+
+import time
+from collections.abc import Collection, Iterator, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from memtend.base.errors import MemtendError
+from memtend.base.git import REMOTE_TIMEOUT, GitError, git, git_online, without_login
+from memtend.base.text import decode, encode
+from memtend.folder.layout import is_memory_file
+from memtend.folder.scan import MAX_FILE_BYTES, MAX_FILES
+from memtend.sync.manifest import MANIFEST, with_ages, write_manifest
+from memtend.sync.snapshots import Files
+
+MAX_STORE_BYTES = 1024**3
+
+_BRANCHES = "refs/heads/memtend/"
+_FOLDER = "memory/"
+_FETCHED = "refs/sync/fetched"
+_OFFERED = "refs/sync/offered"
+_ORDINARY_MODES = ("100644", "100755")
+_ENVIRONMENT = {
+    "GIT_DIR": ".",
+    "GIT_DEFAULT_HASH": "sha1",
+    # Tidying up must end with the sync, whose lock protects it.
+    "GIT_CONFIG_PARAMETERS": "'gc.autoDetach=false' 'maintenance.autoDetach=false'",
+}
+
+
+class RemoteError(MemtendError):
+    """The remote could not be reached, or refused a push."""
+
+
+class Tree(NamedTuple):
+    """A commit's `files`, the git blob of each, and why the `refused` ones were not read."""
+
+    files: Files
+    blobs: dict[str, str]
+    refused: dict[str, str]
+
+
+class Repository:
+    """The caller holds the store's sync lock."""
+
+    def __init__(self, folder: Path, remote: str, *, may_prompt: bool) -> None:
+        self._folder = folder
+        self._remote = remote
+        self._may_prompt = may_prompt
+        folder.mkdir(exist_ok=True)
+        # What a killed git left behind.
+        for lock in (*folder.glob("*.lock"), *folder.glob("refs/**/*.lock")):
+            lock.unlink()
+        self._git("init", "--bare", "--quiet", "--template=")
+
+    def stores(self) -> dict[str, str]:
+        """The name of each store on the remote, with its latest commit."""
+        listed = self._online("Cannot reach", "ls-remote", "--heads", refs=_BRANCHES + "*")
+        pairs = (line.split("\t") for line in listed.splitlines())
+        return {
+            ref.removeprefix(_BRANCHES): commit
+            for commit, ref in pairs
+            if ref.startswith(_BRANCHES)
+        }
+
+    def fetch(self, name: str, listed: str) -> str:
+        """The store's latest commit, which may be later than the one `listed`."""
+        if listed in (self._commit_at(_FETCHED), self._commit_at(_OFFERED)):
+            return listed
+        options = ("--quiet", "--no-tags", "--no-recurse-submodules")
+        self._online("Cannot fetch from", "fetch", *options, refs=f"+{_BRANCHES}{name}:{_FETCHED}")
+        return self._commit_at(_FETCHED)
+
+    def push(self, name: str, commit: str) -> None:
+        options = ("--quiet", "--no-signed", "--no-follow-tags", "--recurse-submodules=no")
+        self._online("Cannot push to", "push", *options, refs=f"{commit}:{_BRANCHES}{name}")
+
+    def common_commit(self, tip: str, *known: str) -> str:
+        """Where `tip` meets the first of the `known` commits that it has a past in common with."""
+        found = (
+            self._git("merge-base", tip, commit, accept=(0, 1, 128)).strip()
+            for commit in known
+            if tip and commit
+        )
+        return next(filter(None, found), "")
+
+    def read(self, commit: str, name: str, instead: Mapping[str, str] | None = None) -> Tree:
+        """`instead` gives other blobs for some paths, or "" to leave a path out."""
+        if not commit:
+            return Tree({}, {}, {})
+        blobs, refused, manifest, total = {}, {}, "", 0
+        for mode, blob, size, full_path in self._listing(commit):
+            path = full_path.removeprefix(_FOLDER)
+            if full_path == MANIFEST:
+                manifest, total = blob, total + size
+            elif path == full_path:
+                continue
+            elif reason := _reason_to_refuse(path, mode, size):
+                refused[path] = reason
+            else:
+                blobs[path], total = blob, total + size
+        if total > MAX_STORE_BYTES or len(blobs) > MAX_FILES:
+            raise MemtendError(
+                f"The store {name} on the remote is too large to sync: the limit is "
+                f"{MAX_FILES:,} files and {MAX_STORE_BYTES >> 30} GB."
+            )
+        blobs.update(instead or {})
+        stored = self._texts({manifest, *blobs.values()} - {""})
+        texts = {path: stored[blob] for path, blob in blobs.items() if blob in stored}
+        return Tree(with_ages(texts, stored.get(manifest, ""), f"memtend/{name}"), blobs, refused)
+
+    def commit(self, parent: str, name: str, files: Files, changed: Collection[str]) -> str:
+        """Whatever else the parent holds is kept."""
+        stream = [
+            f"commit {_OFFERED}\ncommitter memtend <> {int(time.time())} +0000\n",
+            _data(f"Sync {name}\n"),
+            f"from {parent}\n" if parent else "",
+            f"M 100644 inline {MANIFEST}\n{_data(write_manifest(files))}",
+        ]
+        for path in sorted(changed, key=lambda path: path in files):
+            quoted = '"' + _FOLDER + path.replace('"', '\\"') + '"'
+            if path in files:
+                stream.append(f"M 100644 inline {quoted}\n{_data(files[path].text)}")
+            else:
+                stream.append(f"D {quoted}\n")
+        self._git("fast-import", "--quiet", "--force", "--done", input="".join([*stream, "done\n"]))
+        return self._commit_at(_OFFERED)
+
+    def _commit_at(self, ref: str) -> str:
+        return self._git("rev-parse", "--quiet", "--verify", ref, accept=(0, 1)).strip()
+
+    def _listing(self, commit: str) -> Iterator[tuple[str, str, int, str]]:
+        for item in self._git("ls-tree", "-r", "-z", "--long", commit).split("\0")[:-1]:
+            details, _, path = item.partition("\t")
+            mode, _, blob, size = details.split()
+            yield mode, blob, int(size) if size.isdigit() else 0, path
+
+    def _texts(self, blobs: Collection[str]) -> dict[str, str]:
+        wanted = "".join(f"{blob}\n" for blob in blobs)
+        output = encode(self._git("cat-file", "--batch", input=wanted))
+        texts, position = {}, 0
+        for blob in blobs:
+            start = output.index(b"\n", position) + 1
+            size = output[position:start].split()[-1]
+            position = start
+            if size != b"missing":
+                texts[blob] = decode(output[start : start + int(size)])
+                position += int(size) + 1
+        return texts
+
+    def _git(self, *arguments: str, **options: Any) -> str:
+        return git(
+            self._folder, *arguments, timeout=REMOTE_TIMEOUT, environment=_ENVIRONMENT, **options
+        )
+
+    def _online(self, failure: str, *command: str, refs: str) -> str:
+        try:
+            return git_online(
+                self._folder,
+                *(*command, "--", self._remote, refs),
+                environment=_ENVIRONMENT,
+                may_prompt=self._may_prompt,
+            )
+        except GitError as error:
+            advice = "Nothing is lost: sync again once that is put right."
+            message = f"{failure} {self._remote}: {error.cause}\n{advice}"
+            raise RemoteError(without_login(message)) from error
+
+
+def _reason_to_refuse(path: str, mode: str, size: int) -> str:
+    if mode not in _ORDINARY_MODES:
+        return "On the remote it is a symbolic link or a submodule."
+    if size > MAX_FILE_BYTES:
+        return f"On the remote it is larger than {MAX_FILE_BYTES >> 20} MB."
+    return "" if is_memory_file(path) else "It is on the remote, but is not a memory file."
+
+
+def _data(text: str) -> str:
+    return f"data {len(encode(text))}\n{text}\n"

@@ -1,0 +1,140 @@
+"""One sync: fetch, merge into the folder, push, and again if another machine pushed first."""
+
+import re
+from dataclasses import dataclass, field
+
+from memtend.base.database import Database
+from memtend.base.errors import MemtendError
+from memtend.base.git import remote_address, without_login
+from memtend.base.secrets import mask
+from memtend.base.text import counted
+from memtend.history.syncs import SYNC_REPOSITORY, Conflict, SyncState, read_state, write_state
+from memtend.store.store import Store
+from memtend.stores.places import find_places
+from memtend.sync.receiving import receive
+from memtend.sync.repository import RemoteError, Repository
+from memtend.sync.sending import outgoing
+from memtend.sync.snapshots import Files, texts_of
+
+_ATTEMPTS = 8
+_LONGEST_NAME = 100
+_NAME = r"\w[\w-]*(?:\.[\w-]+)*(?<!\.lock)"
+
+
+@dataclass
+class SyncReport:
+    """`held` files were left out, for the reasons given. `remark` explains a name not asked for."""
+
+    remote: str
+    name: str
+    remark: str = ""
+    received: list[str] = field(default_factory=list)
+    sent: list[str] = field(default_factory=list)
+    held: dict[str, str] = field(default_factory=dict)
+    conflicts: list[Conflict] = field(default_factory=list)
+
+    @property
+    def summary(self) -> str:
+        moved = (("received", self.received), ("sent", self.sent))
+        parts = [f"{verb} {counted(len(paths), 'file')}" for verb, paths in moved if paths]
+        parts += [f"{len(self.held):,} held back"] * bool(self.held)
+        parts += [counted(len(self.conflicts), "conflict")] * bool(self.conflicts)
+        return f"Synced {self.name} with {self.remote}: {', '.join(parts) or 'nothing new'}."
+
+
+def is_set_up(store: Store) -> bool:
+    return read_state(store.history) is not None
+
+
+def sync(
+    store: Store,
+    remote: str | None = None,
+    *,
+    name: str | None = None,
+    allow_deletions: bool = False,
+    may_prompt: bool = False,
+) -> SyncReport:
+    """The remote and the name are remembered. With `may_prompt`, git can ask for a password."""
+    with Database(store.home / "sync.lock") as lock, lock.transaction():
+        known = read_state(store.history) or SyncState("", "", "", "", {}, [])
+        address = known.remote if remote is None else remote_address(remote)
+        if not address:
+            raise MemtendError("This store has no remote yet. Run `memtend sync REMOTE` once.")
+        if name is not None:
+            _check_name(name)
+        repository = Repository(store.home / SYNC_REPOSITORY, address, may_prompt=may_prompt)
+        tips = repository.stores()
+        name, remark = (chosen, "") if (chosen := name or known.name) else _first_name(store, tips)
+        report = SyncReport(without_login(address), name, remark)
+        state = known._replace(remote=address, name=name)
+        for _ in range(_ATTEMPTS):
+            tip = repository.fetch(name, tips[name]) if name in tips else ""
+            state = _merge_and_commit(store, repository, state, tip, report, allow_deletions)
+            try:
+                if state.offered:
+                    repository.push(name, state.offered)
+                return report
+            except RemoteError:
+                tips = repository.stores()
+                if tips.get(name, "") == tip:
+                    raise
+        raise RemoteError("Other machines kept pushing first. Nothing is lost: sync again.")
+
+
+def _merge_and_commit(
+    store: Store,
+    repository: Repository,
+    state: SyncState,
+    tip: str,
+    report: SyncReport,
+    allow_deletions: bool,
+) -> SyncState:
+    remote = repository.read(tip, state.name)
+    common = repository.common_commit(tip, state.offered, state.merged)
+    is_level = common == tip and not state.behind
+    base = remote if is_level else repository.read(common, state.name, state.behind)
+    state = state._replace(merged=tip, offered="")
+    received = receive(store, state, base, remote, allow_deletions=allow_deletions)
+    files, held = outgoing(store.history, received.files, remote.files, received.skipped)
+    report.received = sorted({*report.received, *received.paths})
+    report.conflicts += received.conflicts
+    report.held = {mask(path): mask(why) for path, why in sorted((received.skipped | held).items())}
+    report.sent = _differences(remote.files, files)
+    if files == remote.files:
+        return received.state
+    state = received.state._replace(offered=repository.commit(tip, state.name, files, report.sent))
+    # Before the push, since nothing may be left to say afterwards whether it arrived.
+    write_state(store.history, state)
+    return state
+
+
+def _differences(before: Files, after: Files) -> list[str]:
+    return sorted({path for path, _ in texts_of(before).items() ^ texts_of(after).items()})
+
+
+def _check_name(name: str) -> None:
+    if len(name) > _LONGEST_NAME or not re.fullmatch(_NAME, name):
+        raise MemtendError(
+            f"{name!r} cannot name a store. Use up to {_LONGEST_NAME} letters, digits, "
+            "and - _ . between them."
+        )
+
+
+def _first_name(store: Store, tips: dict[str, str]) -> tuple[str, str]:
+    """The name for a store that was given none, and a sentence that says so."""
+    if len(tips) == 1 and not store.entries():
+        (name,) = tips
+        _check_name(name)
+        return name, f"This store is empty, so it takes the remote's only store, {name}."
+    name = "-".join(re.findall(r"\w+", _title(store)))[:_LONGEST_NAME] or "memory"
+    if name in tips or not tips:
+        return name, ""
+    return name, f"{name} is new to the remote, which holds {', '.join(tips)}. --name picks one."
+
+
+def _title(store: Store) -> str:
+    """A project's roles, and stores of no project, must not be merged into the project's own."""
+    place = next((place for place in find_places() if place.root == store.root), None)
+    if place is None or place.kind in ("project", "folder"):
+        return store.project.name
+    return f"{place.project.name} {place.role}" if place.project and place.role else place.label

@@ -1,0 +1,199 @@
+import os
+import random
+import re
+
+import pytest
+
+from memtend.agent.handoff import leave_handoff, read_handoff
+from memtend.agent.journal import observe
+from memtend.base.errors import MemtendError
+from memtend.folder.header import read_header
+from memtend.sweep.cards import deal
+from tests.support import entry_text
+from tests.sync.machines import converge, machines_in_step
+
+DB = "feedback_real_db.md"
+
+
+@pytest.fixture
+def pair(tmp_path):
+    with machines_in_step(tmp_path, 2) as machines:
+        yield machines
+
+
+def add(machine, name, body="Text.\n"):
+    return machine.store.add(type="project", name=name, description=f"On {name}", body=body).path
+
+
+def test_entries_keep_their_ages(pair):
+    a, b = pair
+    a.write("old.md", entry_text("old", "From long ago"))
+    os.utime(a.root / "old.md", (1_600_000_000, 1_600_000_000))
+    a.store.catch_up()
+    a.replace("old.md", "Some", "Other")
+    os.utime(a.root / "old.md", (1_700_000_000, 1_700_000_000))
+    converge(a, b)
+    assert b.ages()["old.md"] == (1_700_000_000 * 10**9, 1_600_000_000)
+
+
+def test_a_copied_file_takes_the_earlier_age(pair):
+    a, b = pair
+    for machine in pair:
+        machine.write("copy.md", "The same text.\n")
+    os.utime(a.root / "copy.md", (1_600_000_000, 1_600_000_000))
+    converge(b, a)
+    assert b.ages()["copy.md"] == (1_600_000_000 * 10**9, 1_600_000_000)
+
+
+def test_index_lines_notes_and_journal_from_both_sides_merge(pair):
+    for machine, word in zip(pair, ("alpha", "beta"), strict=True):
+        add(machine, word)
+        leave_handoff(machine.store, did=word)
+        observe(machine.store, word)
+    converge(*pair)
+    a, b = pair
+    assert sorted(note.fields["Did"] for note in read_handoff(a.store).notes) == ["alpha", "beta"]
+    for word in ("alpha", "beta"):
+        assert a.text("MEMORY.md").count(f"{word}.md") == 1
+        assert a.text("self_observation.md").count(word) == 1
+    assert a.text("self_observation.md").count("# Self") == 1
+    assert not b.conflicts()
+
+
+def test_edits_to_different_lines_merge_despite_the_clients_stamp(pair):
+    a, b = pair
+    a.replace(DB, "  type:", "  modified: 2026-01-01T00:00:00.000Z\n  type:")
+    converge(a, b)
+    for machine, month, old, new in ((a, "03", "Postgres", "MySQL"), (b, "02", "start", "boot")):
+        machine.replace(DB, "2026-01", f"2026-{month}")
+        machine.replace(DB, old, new)
+    converge(a, b)
+    assert all(word in a.text(DB) for word in ("MySQL", "boot", "2026-03"))
+    assert not b.conflicts()
+
+
+def test_a_conflict_keeps_both_texts_and_is_a_finding_where_it_was_met(pair):
+    a, b = pair
+    a.replace(DB, "Postgres", "MySQL")
+    b.replace(DB, "Postgres", "SQLite")
+    converge(a, b)
+    copy = "feedback_real_db-conflict.md"
+    assert "MySQL" in a.text(DB)
+    assert "SQLite" in a.text(copy)
+    assert read_header(a.text(copy)).get("name") == "real-db-conflict"
+    assert a.store.entry(copy).indexed
+    assert not a.conflicts()
+    (card,), _ = deal(b.conflicts())
+    assert (card.findings[0].path, card.findings[0].other) == (DB, copy)
+    b.store.prune(copy)
+    assert not b.conflicts()
+
+
+def test_a_line_reworded_twice_stays_one_line(pair):
+    a, b = pair
+    a.store.set_index_hook(DB, "first wording")
+    b.store.set_index_hook(DB, "second wording")
+    converge(a, b)
+    (line,) = (line for line in a.text("MEMORY.md").splitlines() if DB in line)
+    assert line.endswith("first wording / second wording")
+    assert [finding.path for finding in b.conflicts()] == ["MEMORY.md"]
+    b.store.set_index_hook(DB, "agreed")
+    assert not b.conflicts()
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_an_edit_outlives_a_deletion(pair, order):
+    a, b = pair
+    a.store.prune(DB)
+    b.replace(DB, "Postgres", "SQLite")
+    converge(*pair[::order])
+    assert "SQLite" in a.text(DB)
+    assert a.text("MEMORY.md").count(DB) == 1
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("move", ["archive", "rename"])
+def test_an_edit_follows_the_file(pair, order, move):
+    a, b = pair
+    operation = a.store.archive(DB) if move == "archive" else a.store.rename(DB, "true-db")
+    b.replace(DB, "Postgres", "SQLite")
+    b.store.set_index_hook(DB, "reworded")
+    converge(*pair[::order])
+    path = operation.paths[0]
+    assert "SQLite" in b.text(path)
+    assert DB not in b.files()
+    assert DB not in b.text("MEMORY.md")
+    assert b.text("MEMORY.md").count(path) == (move == "rename")
+
+
+def test_incoming_changes_are_unseen_and_revertible_but_not_undoable(pair):
+    a, b = pair
+    b.store.history.mark_seen([change.id for change in b.store.history.unseen()])
+    before = b.files()
+    add(a, "alpha")
+    a.store.archive(DB)
+    converge(a, b)
+    changes = b.store.history.unseen()
+    assert len({change.operation for change in changes}) == 1
+    assert {(change.actor, change.action) for change in changes} == {("outside", "sync")}
+    with pytest.raises(MemtendError, match="undo"):
+        b.store.undo()
+    b.store.revert(*(change.id for change in changes))
+    converge(b, a)
+    assert a.files() == before
+
+
+@pytest.mark.parametrize("seed", range(200 if os.environ.get("MEMTEND_LONG_TESTS") else 4))
+def test_machines_that_edit_at_once_converge_and_lose_nothing(tmp_path, seed):
+    dice = random.Random(seed)
+    with machines_in_step(tmp_path, 2 + seed % 2) as machines:
+        written, removed = set(), set()
+        for step in range(40):
+            machine = dice.choice(machines)
+            before = words_on(machine)
+            if dice.random() < 0.25:
+                machine.sync(allow_deletions=True)
+                continue
+            act(machine, dice, f"w{step}w")
+            written |= words_on(machine)
+            removed |= before - words_on(machine)
+        converge(*machines)
+        first = machines[0]
+        assert written - removed <= words_on(first)
+        assert not any(b"<<<<<<<" in data for data in first.files().values())
+        entries = first.store.entries()
+        listed = re.findall(r"\]\((.+?)\)", first.text("MEMORY.md"))
+        assert sorted(listed) == sorted(entry.path for entry in entries)
+        assert not any(read_header(first.text(entry.path)).flaws for entry in entries)
+
+
+def words_on(machine):
+    return set(re.findall(rb"w\d+w", b"\n".join(machine.files().values())))
+
+
+def act(machine, dice, word):
+    store = machine.store
+    paths = [entry.path for entry in store.entries()][:4]
+    archived = [
+        entry.path for entry in store.entries(archived=True) if "handoffs" not in entry.path
+    ]
+    kinds = ["add", "append", "insert", "insert", "note", "hook", "archive", "rename", "prune"]
+    kind = dice.choice(kinds + ["restore"] * bool(archived)) if len(paths) > 2 else "add"
+    path = dice.choice(paths or [""])
+    match kind:
+        case "add":
+            add(machine, f"topic-{dice.randrange(4)}{word[1:-1] * dice.randrange(2)}", f"{word}\n")
+        case "append":
+            machine.write(path, f"{machine.text(path)}{word}\n")
+        case "insert":
+            machine.write(path, machine.text(path).replace("\n---\n", f"\n---\n{word}\n", 1))
+        case "note":
+            leave_handoff(store, did=word)
+        case "hook":
+            store.set_index_hook(path, f"hook {word[1:-1]}")
+        case "rename":
+            store.rename(path, f"renamed-{word[1:-1]}")
+        case "restore":
+            store.restore(dice.choice(archived))
+        case _:
+            getattr(store, kind)(path)
