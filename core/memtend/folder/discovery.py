@@ -10,6 +10,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from memtend.folder.layout import GLOBAL_MARK
+
 _OFF = "CLAUDE_CODE_DISABLE_AUTO_MEMORY"
 _ENABLED = "autoMemoryEnabled"
 _MAX_SLUG = 200
@@ -28,7 +30,9 @@ class Location(NamedTuple):
 def locate(cwd: Path) -> Location:
     project = project_root(cwd)
     default = configured_folder(cwd) or _project_folder(project) / "memory"
-    looked = list(dict.fromkeys([default, Path.home() / ".claude-memory"]))
+    shared = Path.home() / ".claude-memory"
+    is_only_global = not os.path.isdir(default) and os.path.exists(shared / GLOBAL_MARK)
+    looked = [default] if is_only_global else list(dict.fromkeys([default, shared]))
     return Location(next(filter(os.path.isdir, looked), None), project, looked, default)
 
 

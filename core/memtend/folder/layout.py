@@ -16,6 +16,8 @@ HANDOFF = "message.md"
 JOURNAL = "self_observation.md"
 ARCHIVE = ".archive/"
 ARCHIVE_INDEX = ".archive/INDEX.markdown"
+# In a folder that is only the global store, and never stands in for a project's own.
+GLOBAL_MARK = ".global"
 AUDIT = "audit"
 AUDIT_DAY = r"([0-9]{4})[-_.]?([0-9]{2})[-_.]?([0-9]{2})"
 

@@ -19,6 +19,9 @@ from memtend.history.visits import Visits
 if TYPE_CHECKING:
     from memtend.history.blobs import Blobs
 
+# The fact that is set while an operation over two stores is half done.
+CROSSING = "crossing"
+
 _NO_LIMIT = -1
 _LARGEST_ID = 2**63 - 1
 
@@ -77,6 +80,11 @@ class History:
                 self.usage.follow(change.moved_from, change.path)
                 self.reviews.follow(change.moved_from, change.path)
         return numbered
+
+    def reserve_id(self) -> int:
+        """An id that no change will get, for an operation that changed only another store."""
+        self.database.run("UPDATE sqlite_sequence SET seq = seq + 1 WHERE name = 'changes'")
+        return int(self.database.value("SELECT seq FROM sqlite_sequence WHERE name = 'changes'"))
 
     def credit(self, changes: Iterable[Change], session: str) -> None:
         """Name the agent as the writer of changes that were first put down to an outsider."""

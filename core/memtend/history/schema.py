@@ -47,7 +47,10 @@ CREATE TABLE undo_steps (
     actor TEXT NOT NULL,
     summary TEXT NOT NULL,
     state TEXT NOT NULL,
-    latest INTEGER NOT NULL
+    latest INTEGER NOT NULL,
+    pair TEXT,
+    partner BLOB,
+    receives INTEGER
 );
 CREATE TABLE intents (
     number INTEGER PRIMARY KEY,

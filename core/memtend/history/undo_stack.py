@@ -1,5 +1,7 @@
 """Which operations undo and redo take next. Each actor has a stack of its own."""
 
+import os
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from memtend.base.database import Database
@@ -8,6 +10,14 @@ from memtend.history.records import Actor, Operation
 # A blocked step met someone else's later change. It is tried again, but no longer holds up
 # the steps below it.
 State = Literal["done", "blocked", "undone"]
+
+
+class Pairing(NamedTuple):
+    """Ties a step to the one with the same `id` in the store at `partner`."""
+
+    id: str
+    partner: Path
+    receives: bool
 
 
 class UndoStep(NamedTuple):
@@ -24,16 +34,29 @@ class UndoStack:
         self._database = database
         self._actor = actor
 
-    def push(self, operation: Operation) -> None:
+    def push(self, operation: Operation, pairing: Pairing | None = None) -> None:
         self._database.run(
             "DELETE FROM undo_steps WHERE actor = ? AND state = 'undone'", self._actor
         )
         self._database.run(
-            "INSERT INTO undo_steps VALUES (?1, ?2, ?3, 'done', ?1)",
+            "INSERT INTO undo_steps VALUES (?1, ?2, ?3, 'done', ?1, ?4, ?5, ?6)",
             operation.id,
             self._actor,
             operation.summary,
+            *((pairing.id, bytes(pairing.partner), pairing.receives) if pairing else [None] * 3),
         )
+
+    def pairing(self, step: UndoStep) -> Pairing | None:
+        sql = "SELECT pair, partner, receives FROM undo_steps WHERE operation = ? AND pair NOT NULL"
+        for pair, partner, receives in self._database.rows(sql, step.operation):
+            return Pairing(pair, Path(os.fsdecode(partner)), bool(receives))
+        return None
+
+    def paired(self, pair: str) -> UndoStep | None:
+        return next(iter(self._select("pair = ?2", pair)), None)
+
+    def drop(self, step: UndoStep) -> None:
+        self._database.run("DELETE FROM undo_steps WHERE operation = ?", step.operation)
 
     def to_undo(self) -> list[UndoStep]:
         """The newest step that is done, after any blocked ones above it."""
@@ -58,7 +81,7 @@ class UndoStack:
             step.operation,
         )
 
-    def _select(self, condition: str, *parameters: int) -> list[UndoStep]:
+    def _select(self, condition: str, *parameters: int | str) -> list[UndoStep]:
         sql = "SELECT operation, summary, state, latest FROM undo_steps WHERE actor = ?1 AND "
         rows = self._database.rows(sql + condition, self._actor, *parameters)
         return [UndoStep(*row) for row in rows]

@@ -48,16 +48,19 @@ def recall(
     limit: int = 3,
     *,
     skip: Collection[str] = (),
+    outside: tuple[str, ...] = (),
     rejections: Mapping[str, Sequence[str]] | None = None,
     meaning: "Meaning | None" = None,
 ) -> list[Hit]:
     """Entries that fit `text` well, each with its relevant passage as the snippet.
 
     `rejections` has, by path, the `why` of each recall that was marked as not relevant. A path in
-    `skip` is left out, and no poorer fit moves up in its place.
+    `skip` is left out, and no poorer fit moves up in its place. Paths that start with one of
+    `outside` do not compete at all.
     """
+    found = _fits(catalog, text, rejections or {}, meaning)
     fits = sorted(
-        _fits(catalog, text, rejections or {}, meaning),
+        (fit for fit in found if not fit.entry.path.startswith(outside)),
         key=lambda fit: (-fit.score, fit.entry.path),
     )
     chosen = [

@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from memtend.base.errors import EntryNotFoundError, MemtendError
 from memtend.base.text import counted, decode, encode
@@ -19,12 +19,22 @@ from memtend.history.records import Operation
 from memtend.search.catalog import Catalog
 from memtend.store.references import find_entry
 
+if TYPE_CHECKING:
+    from memtend.store.store import Store
+
 
 class Planned(NamedTuple):
     """An `incidental` write only follows from another, as an index line follows its entry."""
 
     write: Write
     incidental: bool
+
+
+class Errand(NamedTuple):
+    """Part of an operation that is done in another store. A draft's errands all go to one."""
+
+    open_store: Callable[[], AbstractContextManager["Store"]]
+    plan: Callable[["Draft"], object]
 
 
 class Draft:
@@ -37,6 +47,7 @@ class Draft:
         self.summary = ""
         # Called in the transaction that logs the operation, so that both last or neither does.
         self.when_logged: list[Callable[[Operation], None]] = []
+        self.errands: list[Errand] = []
         self._planned: dict[str, Planned] = {}
 
     def entry(self, reference: str, verb: str) -> Entry:

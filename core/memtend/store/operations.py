@@ -10,7 +10,7 @@ from memtend.history.heads import Head
 from memtend.history.records import Change, Operation
 from memtend.history.undo_stack import UndoStack
 from memtend.store import applying, caching
-from memtend.store.draft import Draft, Planned
+from memtend.store.draft import Draft, Errand, Planned
 from memtend.store.opening import require_writable
 
 if TYPE_CHECKING:
@@ -21,19 +21,47 @@ Plan = Callable[[Draft], object]
 _ATTEMPTS = 50
 
 
+class _ReachesOutError(Exception):
+    """The plan needs a second store. The lock is let go, so that both can be taken in order."""
+
+    def __init__(self, errand: Errand) -> None:
+        self.errand = errand
+
+
 def perform(
     store: "Store", action: str, plan: Plan, remember: Callable[[Operation], None] | None = None
 ) -> Operation:
     """Do what `plan` drafts, as one step for undo unless `remember` files it otherwise."""
     require_writable(store.root)
     remember = remember or UndoStack(store.history.database, store.actor).push
+
+    def plan_alone(draft: Draft) -> None:
+        plan(draft)
+        if draft.errands:
+            raise _ReachesOutError(draft.errands[0])
+
+    store.settle_crossing()
+    try:
+        return carry_out(store, action, plan_alone, remember)[0]
+    except _ReachesOutError as error:
+        open_store = error.errand.open_store
+    from memtend.store.crossing import perform_across
+
+    with open_store() as there:
+        return perform_across(store, there, action, plan)
+
+
+def carry_out(
+    store: "Store", action: str, plan: Plan, remember: Callable[[Operation], None]
+) -> tuple[Operation, Draft]:
+    """The part of `plan` that is in this store."""
     with store.lock.transaction():
         for _ in range(_ATTEMPTS):
             store.catch_up()
             draft = Draft(store.root, store.history, store.catalog)
             plan(draft)
             if not (steps := draft.plan()):
-                return Operation(0, action, "nothing to change", ())
+                return Operation(0, action, "nothing to change", ()), draft
             try:
                 applying.apply(store.root, store.history, [step.write for step in steps])
             except OvertakenError as error:
@@ -45,7 +73,7 @@ def perform(
                     note(operation)
                 applying.conclude(store.history)
             caching.level(store.catalog, store.history)
-            return operation
+            return operation, draft
     raise ConflictError(f"Another program keeps writing {contested}. Nothing was changed.")
 
 

@@ -1,10 +1,11 @@
 """Taking changes back without overwriting what anyone did since."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from memtend.base.errors import ConflictError, MemtendError
 from memtend.folder.layout import is_archived, kind_of
 from memtend.history.records import Change
+from memtend.history.undo_stack import UndoStep
 from memtend.store import listing
 from memtend.store.archiving import unlist_anywhere
 from memtend.store.draft import Draft
@@ -28,6 +29,16 @@ def revert(draft: Draft, change_ids: Collection[int]) -> None:
             alone |= main & chosen
     reverse(draft, chosen)
     _mend_indexes(draft, alone)
+
+
+def reversal(step: UndoStep, action: str) -> Callable[[Draft], None]:
+    """The plan that undoes or redoes a step."""
+
+    def plan(draft: Draft) -> None:
+        reverse(draft, draft.history.of_operation(step.latest))
+        draft.summary = f"{action} {step.summary}"
+
+    return plan
 
 
 def reverse(draft: Draft, changes: Collection[Change]) -> None:

@@ -14,6 +14,7 @@ from memtend.base.errors import DamagedDatabaseError, EntryNotFoundError, Memten
 from memtend.base.paths import data_home
 from memtend.folder.entry import Entry
 from memtend.folder.scan import stamp_of
+from memtend.history.history import CROSSING
 from memtend.history.records import Actor, Change, Operation
 from memtend.search.catalog import Catalog, IndexState
 from memtend.search.filters import Filter
@@ -113,6 +114,11 @@ class Store:
         create_folder(resolved(path), layout)
         return cls.open(path)
 
+    def beside(self, root: Path, patience: float = DEFAULT_PATIENCE) -> "Store":
+        """Another store, opened for the same actor and session."""
+        registration = self.registry.register(root)
+        return Store(self.registry, registration, self.actor, self.session, patience)
+
     @property
     def project(self) -> Path:
         """The folder of the work that this memory is about."""
@@ -127,15 +133,24 @@ class Store:
         self, paths: Collection[str] | None = None, progress: Progress | None = None
     ) -> list[Change]:
         """Record what other programs have done to these paths, or to any, and return it."""
+        self.settle_crossing()
         return self._take_in(observing.suspects(self.root, self.history, paths), progress)
 
     def catch_up_within(self, most: int) -> bool:
         """Catch up, unless that would mean taking in more than `most` files."""
+        self.settle_crossing()
         suspects = observing.suspects(self.root, self.history, None)
         if len(suspects) + caching.backlog(self.catalog, self.history) > most:
             return False
         self._take_in(suspects)
         return True
+
+    def settle_crossing(self) -> None:
+        """Take back half a move between stores. It needs both locks, so not while one is held."""
+        if self.history.fact(CROSSING) and not self.lock.in_transaction:
+            from memtend.store.crossing import recover
+
+            recover(self)
 
     @_surviving_cache_damage
     def entries(self, archived: bool = False) -> list[Entry]:
@@ -201,16 +216,31 @@ class Store:
 
     @_surviving_cache_damage
     def recall(
-        self, text: str, limit: int = 3, *, skip: Collection[str] = (), catch_up: bool = True
+        self,
+        text: str,
+        limit: int = 3,
+        *,
+        skip: Collection[str] = (),
+        outside: tuple[str, ...] = (),
+        catch_up: bool = True,
     ) -> list[Hit]:
-        """The entries that a prompt should be given, but for the paths in `skip`: often none."""
+        """The entries that a prompt should be given, but for the paths in `skip`: often none.
+
+        Only entries `outside` these subfolders, such as `reviewer/`, compete.
+        """
         from memtend.search.recall import recall
 
         if catch_up:
             self._catch_up_for_search()
         rejections = self.history.usage.rejections()
         return recall(
-            self.catalog, text, limit, skip=skip, rejections=rejections, meaning=self._meaning()
+            self.catalog,
+            text,
+            limit,
+            skip=skip,
+            outside=outside,
+            rejections=rejections,
+            meaning=self._meaning(),
         )
 
     def add(

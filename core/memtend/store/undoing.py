@@ -1,13 +1,15 @@
 """Undo and redo of one's own operations, across restarts."""
 
+from collections.abc import Iterable
+from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING
 
 from memtend.base.errors import ConflictError, MemtendError
 from memtend.history.records import Operation
 from memtend.history.undo_stack import State, UndoStack, UndoStep
-from memtend.store.draft import Draft
+from memtend.store.crossing import flip_across
 from memtend.store.operations import perform
-from memtend.store.reversing import reverse
+from memtend.store.reversing import reversal
 
 if TYPE_CHECKING:
     from memtend.store.store import Store
@@ -15,7 +17,8 @@ if TYPE_CHECKING:
 
 def undo(store: "Store") -> Operation:
     stack = UndoStack(store.history.database, store.actor)
-    with store.lock.transaction():
+    store.settle_crossing()
+    with _turn(store, stack, stack.to_undo()):
         for step in stack.to_undo():
             try:
                 return _flip(store, stack, step, "undo", "undone")
@@ -36,7 +39,8 @@ def undo_step(store: "Store", step: UndoStep) -> Operation:
 
 def redo(store: "Store") -> Operation:
     stack = UndoStack(store.history.database, store.actor)
-    with store.lock.transaction():
+    store.settle_crossing()
+    with _turn(store, stack, filter(None, [stack.to_redo()])):
         if not (step := stack.to_redo()):
             raise MemtendError("There is nothing to redo.")
         try:
@@ -45,11 +49,18 @@ def redo(store: "Store") -> Operation:
             raise ConflictError(f"Cannot redo '{step.summary}'. {error}") from error
 
 
-def _flip(store: "Store", stack: UndoStack, step: UndoStep, action: str, state: State) -> Operation:
-    def plan(draft: Draft) -> None:
-        reverse(draft, store.history.of_operation(step.latest))
-        draft.summary = f"{action} {step.summary}"
+def _turn(
+    store: "Store", stack: UndoStack, steps: Iterable[UndoStep]
+) -> AbstractContextManager[None]:
+    """The store's lock, unless a step spans two stores: it takes both locks itself, in order."""
+    return nullcontext() if any(map(stack.pairing, steps)) else store.lock.transaction()
 
+
+def _flip(store: "Store", stack: UndoStack, step: UndoStep, action: str, state: State) -> Operation:
+    if pairing := stack.pairing(step):
+        return flip_across(store, pairing, action, state)
+
+    plan = reversal(step, action)
     operation = perform(store, action, plan, lambda done: stack.update(step, state, done.id))
     if not operation.id:
         # Someone else has already put things that way.

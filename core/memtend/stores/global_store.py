@@ -1,0 +1,69 @@
+"""The one store for what is true in every project."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from memtend.base.config import config_path, setting
+from memtend.base.errors import MemtendError
+from memtend.folder.layout import GLOBAL_MARK
+from memtend.store.opening import resolved
+from memtend.store.store import Store
+
+# Before a path, it tells the agent that the entry is the global store's.
+LABEL = "global:"
+
+# Seconds to wait for another memtend's lock, and files to take in, on the way to an answer.
+_PATIENCE = 0.5
+_BACKLOG = 2_000
+
+
+def global_folder() -> Path:
+    """It may not exist yet."""
+    folder = os.path.expanduser(setting("global.dir", "~/.claude-memory"))
+    if not os.path.isabs(folder):
+        raise MemtendError(f"{config_path()}: global.dir must start with ~ or be a full path.")
+    return Path(folder)
+
+
+def open_global(create: bool = False) -> Store | None:
+    """None if there is none, and none was to be created."""
+    folder = create_global() if create else global_folder()
+    return Store.open(folder) if os.path.isdir(folder) else None
+
+
+def create_global() -> Path:
+    """A folder that is there already may be some project's only memory, so it gets no mark."""
+    from memtend.store.creating import create_folder
+
+    if not os.path.isdir(folder := global_folder()):
+        create_folder(folder, "typed")
+        (folder / GLOBAL_MARK).touch()
+    return folder
+
+
+def is_global(store: Store) -> bool:
+    return store.root == resolved(global_folder())
+
+
+@contextmanager
+def global_beside(store: Store) -> Iterator[Store | None]:
+    """The global store, caught up, unless it is `store`. Its troubles cost `store` nothing."""
+    try:
+        other = _beside(store)
+    except MemtendError:
+        other = None
+    try:
+        yield other
+    finally:
+        if other:
+            other.close()
+
+
+def _beside(store: Store) -> Store | None:
+    if not os.path.isdir(folder := global_folder()) or (root := resolved(folder)) == store.root:
+        return None
+    other = store.beside(root, _PATIENCE)
+    other.catch_up_within(_BACKLOG)
+    return other
