@@ -31,6 +31,7 @@ _REPORTED_CORRECTION = re.compile(
     r"(?: again)?(?::|,| that| to))\s*(.+)",
     re.IGNORECASE,
 )
+_SENTENCES_IN_A_TEMPLATE = 4
 _ASKED = "Asked: "
 _INSTRUCTING_KINDS = ("correction", "pattern", "workflow")
 
@@ -114,8 +115,10 @@ def activities_of(
         *(_of_record(record, record.session in kept) for record in records),
         *(_of_catch(catch, catch.session in kept) for catch in catches),
     ]
+    activities.sort(key=lambda activity: activity.started)
     _name_occasions(activities)
-    return sorted(activities, key=lambda activity: activity.started)
+    _drop_pasted_openings(activities)
+    return activities
 
 
 def _of_record(record: Record, is_kept: bool) -> Activity:
@@ -156,6 +159,17 @@ def _of_catch(catch: Candidate, is_kept: bool) -> Activity:
     elif catch.kind in _INSTRUCTING_KINDS and not is_kept:
         activity.said.append(mention)
     return activity
+
+
+def _drop_pasted_openings(activities: list[Activity]) -> None:
+    """A long first prompt that comes again word for word is a template, and was said once."""
+    seen = set()
+    for activity in activities:
+        if activity.said and (first := activity.said[0]).opens:
+            opening = tuple(it.text for it in activity.said if it.reference == first.reference)
+            if len(opening) >= _SENTENCES_IN_A_TEMPLATE and opening in seen:
+                del activity.said[: len(opening)]
+            seen.add(opening)
 
 
 def _name_occasions(activities: list[Activity]) -> None:

@@ -30,7 +30,7 @@ _INTERPRETERS = _names("python node bash sh zsh ruby php tsx ts-node perl")
 _OPTIONS_WITH_VALUE = _names("-C -c -f -n -p --filter --prefix --file --namespace --context --cwd")
 # After these comes a second word that says what is done.
 _GROUPS = _names(
-    "compose pr issue release workflow run mod tool pip db migrate rollout s3 image stash manage.py"
+    "compose pr issue release workflow run mod tool pip db migrate rollout s3 image stash"
 )
 _PLACES = _names("src lib app core tests test docs pkg cmd packages")
 _ONLY_ARGUMENTS = _names(
@@ -40,14 +40,16 @@ _ONLY_ARGUMENTS = _names(
 _LOOKING = _names(
     """ls ll cat bat head tail less more grep rg ag find fd tree wc pwd cd pushd popd echo printf
     which type file stat du df diff sed awk cut sort uniq tr jq xargs tee nl sleep true false test
-    date whoami ps lsof kill pkill export source set unset mkdir touch cp mv rm chmod ln open clear
-    for while if done fi exit read curl wget man basename dirname realpath apply_patch"""
+    date whoami ps lsof kill pkill export source set unset mkdir rmdir touch cp mv rm chmod ln
+    open clear for while if done fi exit read curl wget man basename dirname realpath
+    apply_patch"""
 )
 _LOOKING_SUBCOMMANDS = _names(
     "status diff log logs show list ls view ps get describe version help info api checks watch"
 )
 _GIT_ROUTINE = _names(
-    "add commit branch blame grep rev-parse rev-list ls-files remote config mv rm restore reflog"
+    """add commit branch blame grep rev-parse rev-list ls-files ls-remote check-ignore remote
+    config mv rm restore reflog"""
 )
 _ORDINARY = re.compile(
     r"(?:pytest|jest|vitest|mocha|rspec|tox|unittest|\S+ test|gh pr create"
@@ -114,7 +116,7 @@ def _name(words: tuple[str, ...]) -> str:
 
 
 def _subcommands(program: str, arguments: list[str]) -> list[str]:
-    if program in _ONLY_ARGUMENTS or (_SCRIPT.fullmatch(program) and program not in _GROUPS):
+    if program in _ONLY_ARGUMENTS or (_SCRIPT.fullmatch(program) and program != "manage.py"):
         return []
     if program in ("npm", "pnpm", "yarn", "bun", "mise") and arguments[:1] == ["run"]:
         arguments = arguments[1:]

@@ -15,7 +15,7 @@ _COLOUR = re.compile(r"[\x1b␛]\[[\d;]*m|</?tool_use_error>")
 # The client's own complaints, which say nothing of the project.
 _CLIENT = re.compile(
     r"""the\ user\ (?:doesn't|did\ not|rejected|denied|declined)
-    | (?:rejected|aborted)\ by\ (?:the\ )?user
+    | (?:rejected|aborted|declined)\ by\ (?:the\ )?user
     | has\ not\ been\ read | modified\ since\ read | string\ to\ replace | old_string
     | ^file\ does\ not\ exist | file\ content\ .{0,40}exceeds | inputvalidationerror | ^eisdir
     | apply_patch | ^cancell?ed | sibling\ tool | request\ interrupted | no\ changes\ (?:to|were)
@@ -27,7 +27,8 @@ _FRAMING = re.compile(
     r"""^(?: exit\ code | process\ exited | traceback | file\ " | at\ | hint: | note: | warn
     | raise\  | \$\ | >\
     | make(?:\[\d+\])?:\ \*\*\* | wall\ time | chunk\ id | original\ token | output: )
-    | command\ (?:failed|exited)\ with | complete\ log\ of | elifecycle | failed\ to\ push\ some
+    | command\ (?:failed|exited)\ with | exit\ (?:status|code):?\ \d | could\ not\ compile
+    | complete\ log\ of | elifecycle | failed\ to\ push\ some
     | ^(?:ls|cat|cd|grep|head|tail|find|sed|wc|rm|\(eval\)|zsh):.*no\ (?:such\ file|matches)""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -51,7 +52,8 @@ _GENERIC = terms_of(
     """error errors err fail failed failure failures failing fatal exit exited status code command
     assert assertion assertionerror expected received actual passed skipped warning warnings found
     test tests suite suites total true false none null exception unknown non zero returned timed
-    timeout process npm pnpm yarn directory match matches problems problem checked summary"""
+    timeout process npm pnpm yarn directory match matches problems problem checked summary
+    cannot unable"""
 )
 
 

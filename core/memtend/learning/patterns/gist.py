@@ -38,13 +38,16 @@ _SPELLED_OUT = {
     )
 }
 _OPENING = re.compile(
-    r"^(?:(?:ok(?:ay)?|nope|ugh|hm+|wait|again|and|but|so|also|please|pls|actually|stop(?=[,.!])"
+    r"^(?:(?:ok(?:ay)?|nope|hey|oh|ugh|hm+|wait|again|and|but|so|also|please|pls|actually|stop(?=[,.!])"
     r"|no+(?=[,.!:;]| [-—] | (?:no|use|don'?t|do|just|we|you|i|please|run|put|never|not)\b))"
     r"\b[\s,.:;!—-]*)+"
 )
 _REMOVAL = re.compile(r"\b(?:get rid of|leave out|take out|remove|drop|lose|quit|no more)\b")
 # A complaint names the unwanted as if it were wanted.
 _COMPLAINT = re.compile(r"\b(?:you (?:keep|kept|\w+ed|ran|put|wrote|left)|you'(?:re|ve)|why)\b")
+# In "that file is generated, never touch it", the first half asks for nothing.
+_DESCRIPTION = re.compile(r"^(?:[^\s,;]+ ){1,4}(?:is|are) [^,;]+[,;] (?=don|do not|never|so )")
+_BARE_NOT = re.compile(r"(\b(?:use|with|prefer|run) (?:the )?[^\s,]+) not ")
 _DENIAL = re.compile(r"(?:don'?t|do not|never|stop|quit|avoid|no)\b")
 _OMISSION = re.compile(r"\byou (?:forgot|missed|skipped|didn't|did not|haven't|never)\b")
 
@@ -147,13 +150,18 @@ def _opposed(one: str, other: str) -> bool:
         return False
     if ours.heads & theirs.wanted or theirs.heads & ours.wanted:
         return True
+    if any(
+        it.wanted and it.wanted <= denier.denied for it, denier in ((ours, theirs), (theirs, ours))
+    ):
+        return True
     return opposition(_claims(one), _claims(other)) is not None
 
 
 @lru_cache(maxsize=16_384)
 def _claims(text: str) -> list[Claim]:
     plain = without_opening(text).lower().replace("’", "'")
-    plain = _OMISSION.sub("always", plain)
+    plain = _OMISSION.sub("always", _DESCRIPTION.sub("", plain))
+    plain = _BARE_NOT.sub(r"\1, not ", plain)
     if _DENIAL.match(plain):
         # In "stop doing this, do that", only the comma ends the denial.
         plain = plain.replace(", ", "; ")

@@ -17,6 +17,8 @@ _WORTH_COMPARING = 0.3
 _NEARLY_AGREEING = 0.4
 _MEMBERS_CHECKED = 4
 _MOST = 0.6
+_OWN_SHARE = 0.4
+_ALL_BUT_THE_SAME = 0.7
 _MOST_EMBEDDED = 300
 # Cosines from which two sentences mean the same: with a telling word in common, and without.
 _CLOSE = 0.6
@@ -63,10 +65,11 @@ def groups_of(
     Words link a chain of sentences whose ends have nothing in common. So groups join by them
     only if most of each group shares a subject with most of the other.
     """
-    groups = _Groups(gists, conflict)
-    for strength, one, other in sorted(links, reverse=True):
-        if groups.share_subject(one, other, is_weak=strength < AGREEING):
-            groups.join(one, other)
+    ranked = sorted(links, reverse=True)
+    groups = _Groups(gists, conflict, ranked)
+    if doubtful := groups.doubtful():
+        firm = [it for it in ranked if it[0] >= _ALL_BUT_THE_SAME or doubtful.isdisjoint(it[1:])]
+        groups = _Groups(gists, conflict, firm)
     for _, one, other in sorted(meant, reverse=True):
         groups.join(one, other)
     return [group for group in groups.members if group]
@@ -75,7 +78,9 @@ def groups_of(
 class _Groups:
     """Each is numbered after its first member. Methods take the place of any member."""
 
-    def __init__(self, gists: Sequence[Gist], conflict: Callable[[Gist, Gist], bool]) -> None:
+    def __init__(
+        self, gists: Sequence[Gist], conflict: Callable[[Gist, Gist], bool], links: list[Link]
+    ) -> None:
         self.members = [[place] for place in range(len(gists))]
         self._gists = gists
         self._conflict = conflict
@@ -83,14 +88,31 @@ class _Groups:
         self._counts = [Counter(gist.terms) for gist in gists]
         self._cores = [gist.terms for gist in gists]
         self._refused: set[tuple[int, int]] = set()
+        for strength, one, other in links:
+            if self._share_subject(one, other, is_weak=strength < AGREEING):
+                self.join(one, other)
 
-    def share_subject(self, one: int, other: int, *, is_weak: bool) -> bool:
+    def doubtful(self) -> set[int]:
+        """The members of groups whose shared words are all far more often found outside them.
+
+        Among thousands of sentences, a few have two such words in common by chance.
+        """
+        holders = Counter(term for gist in self._gists for term in gist.terms)
+        return {
+            place
+            for members, core, counts in zip(self.members, self._cores, self._counts, strict=True)
+            if not any(counts[term] >= _OWN_SHARE * holders[term] for term in core)
+            for place in members
+        }
+
+    def _share_subject(self, one: int, other: int, *, is_weak: bool) -> bool:
         ours, theirs = self._larger_first(one, other)
         common = self._cores[ours] & self._cores[theirs]
         is_telling = bool(common & self._gists[one].telling)
         if is_weak:
             return len(self.members[ours]) > 1 and len(common) > 1 and is_telling
-        return len(common) > 1 or is_telling
+        is_whole = any(self._gists[place].telling <= common for place in (one, other))
+        return len(common) > 1 or (is_telling and is_whole)
 
     def join(self, one: int, other: int) -> None:
         """Unless the two, or the first few members of their groups, are in conflict."""

@@ -34,17 +34,17 @@ _REPORT = re.compile(
     re.VERBOSE,
 )
 _MUSING = re.compile(
-    r"\bi don't (?:know|think|see|understand|get|remember|mind|care)\b|never ?mind"
+    r"\bi don't (?:know|think|see|understand|get|remember|mind|care|recall)\b|never ?mind"
     r"|\b(?:it|this|that) (?:always|never|should(?:n't)?) \w+"
 )
 # Steering, which every session has.
-_STEERING = terms_of(
+STEERING = terms_of(
     """continue proceed ahead carry resume retry commit push pr pull request open create merge
     change changes fix test tests check look see show explain work done good great fine perfect
     sounds looks undo revert apply implement plan start finish step rest remaining first second
     last issue issues problem bug error errors failing fail ci build code file files exit help
     review comments address branch main back new update read take summary summarize summarise
-    status worry approach option right correct add broken give diff"""
+    status worry approach option right correct add broken give diff ship land"""
 )
 
 
@@ -57,13 +57,13 @@ def force_of(mention: Mention) -> Force:
 def _force(sentence: str) -> Force:
     words = wording(sentence)
     terms = gist_of(sentence).terms
-    if not terms or cues.DOUBT.search(words) or _MUSING.search(words):
+    if not terms or sentence.endswith(":") or cues.DOUBT.search(words) or _MUSING.search(words):
         return ""
     request = _ASKING.sub("", without_opening(words))
     is_question = request == without_opening(words) and cues.QUESTION.search(words)
     if is_question and not _REPROACH.search(words):
         return ""
-    if terms <= _STEERING:
+    if terms <= STEERING:
         # "Never push to main" is a rule, and "no, push it" is not.
         is_rule = re.search(r"\b(?:don't|never|always|stop|before|without|forgot)\b|, not ", words)
         return "correction" if is_rule and len(terms) > 1 and not _is_passing(words) else ""

@@ -25,6 +25,7 @@ _LONGEST_STEP = 160
 # Steps that are merely common meet by chance, but in few of the sessions that have either.
 _TOGETHER = 0.5
 _MOST = 0.75
+_IN_ORDER = 0.7
 
 
 class Run(NamedTuple):
@@ -128,9 +129,15 @@ class _Miner:
                 support >= FEWEST_SESSIONS
                 and support >= _TOGETHER * sqrt(self._sessions[first] * self._sessions[second])
                 and not (is_ordinary(first) and is_ordinary(second))
+                and self._keep_order(first, second)
             ):
                 ranked.append((is_ordinary(first) or is_ordinary(second), -support, matches))
         return [matches for _, _, matches in sorted(ranked)]
+
+    def _keep_order(self, first: str, second: str) -> bool:
+        """Checks that every session runs, each in its own order, are no procedure."""
+        both = [run.names for run in self.runs if first in run.names and second in run.names]
+        return sum(it.index(first) < it.index(second) for it in both) >= _IN_ORDER * len(both)
 
     def _grown(self, matches: list[_Match]) -> list[_Match]:
         while len(names := self._names(matches[0])) < _MOST_STEPS:

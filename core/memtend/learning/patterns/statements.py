@@ -10,7 +10,7 @@ from memtend.learning.observations import Pattern, PatternKind
 from memtend.learning.patterns import errors
 from memtend.learning.patterns.gist import Gist, agreement, conflict, gist_of, without_opening
 from memtend.learning.patterns.grouping import groups_of, links_by_meaning, links_by_words
-from memtend.learning.patterns.instructions import force_of
+from memtend.learning.patterns.instructions import STEERING, force_of
 from memtend.learning.patterns.support import Sighting, pattern_of, recurs
 from memtend.learning.week import Week
 from memtend.search.likeness import overlap
@@ -50,7 +50,8 @@ def repeated_statements(
     for group in _groups(kind, gists, requests):
         members = [gists[place] for place in group]
         sightings = [sighting for gist in members for sighting in by_gist[gist]]
-        if recurs(sightings, week):
+        is_bare_request = all(gist in requests and len(gist.terms) < 2 for gist in members)
+        if recurs(sightings, week) and not is_bare_request:
             counts = Counter(term for gist in members for term in gist.terms)
             best = max(members, key=_fitness(counts, requests))
             likeness = fmean(overlap(best.terms, it.terms) for it in members for _ in by_gist[it])
@@ -65,10 +66,14 @@ def _groups(kind: PatternKind, gists: list[Gist], requests: set[Gist]) -> list[l
     def score(ours: Gist, theirs: Gist) -> float:
         strength = agreement(ours, theirs)
         if ours in requests and theirs in requests:
-            return strength * (overlap(ours.terms, theirs.terms) >= _SAME_REQUEST)
-        # One word in common makes "no emojis" meet "add an emoji picker".
-        is_thin = (ours in requests or theirs in requests) and len(ours.terms & theirs.terms) < 2
-        return 0.0 if is_thin and ours.terms != theirs.terms else strength
+            is_same = len(ours.terms) > 1 and overlap(ours.terms, theirs.terms) >= _SAME_REQUEST
+            return strength * is_same
+        if ours in requests or theirs in requests:
+            # One word in common would make "no emojis" meet "add an emoji picker".
+            shared = ours.terms & theirs.terms
+            is_enough = len(shared) > 1 or ours.terms == theirs.terms
+            return strength * (is_enough and not shared <= STEERING)
+        return strength
 
     firm = [place for place, gist in enumerate(gists) if gist not in requests]
     return groups_of(gists, links_by_words(gists, score), links_by_meaning(gists, firm), conflict)
