@@ -136,6 +136,7 @@ def test_another_folder_than_the_agents(memory, folder):
 
 
 def test_memory_left_behind_by_a_new_setting(memory, folder):
+    write_files(memory, {"only_here.md": "Text"})
     amend("user", autoMemoryDirectory=str(folder))
     assert str(memory) in trouble(status=0)["left-behind"]
 

@@ -3,6 +3,7 @@
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -16,11 +17,12 @@ from memtend.folder.discovery import (
     project_root,
     repository_root,
 )
-from memtend.folder.layout import main_index
 from memtend.store.opening import StrPath, is_read_only, resolved
 from memtend.store.registry import Registration, Registry
 from memtend.store.store import Store
+from memtend.stores.global_store import global_folder
 from memtend.stores.origins import Origins, gemini_project, names_in
+from memtend.stores.roles import is_role_subfolder
 
 Kind = Literal["project", "role", "global", "home", "gemini", "codex", "folder"]
 
@@ -28,12 +30,6 @@ _HOME_FOLDERS = (".claude-memory", ".ai-memory")
 _ROLE_SCOPES = {"agent-memory": "", "agent-memory-local": " (local)"}
 # Subfolders that hold a store for each role or context.
 _ROLE_GROUPS = {"agents", "contexts", "roles"}
-# Subfolders that are part of their store, even with an index of their own.
-_TOPICS = {
-    *("archive", "archived", "old", "audit", "logs", "team", "next-context"),
-    *("projects", "people", "ideas", "patterns", "skills", "experiences"),
-    *("user", "feedback", "project", "reference", "topics"),
-}
 
 
 class Place(NamedTuple):
@@ -76,14 +72,12 @@ def find_places() -> list[Place]:
         *(role for project in live for role in _scoped_roles(project, names[project])),
     ]
     places: dict[Path, Place] = {}
+    # A folder that is stranded under one name may be in use under another.
+    candidates.sort(key=lambda place: place.stranded)
     for place in (*candidates, *map(_opened_place, registrations)):
-        is_wanted = listings.get(place.root) if place.kind == "folder" else None
-        if is_wanted or (is_wanted is None and not _is_throwaway(place)):
-            for each in _with_subfolder_roles(place) if os.path.isdir(place.root) else []:
-                if each.root not in places or places[each.root].stranded:
-                    places[each.root] = (
-                        places.get(each.root, each) if each.kind == "folder" else each
-                    )
+        if place.root not in places and _is_listed(place, listings):
+            for each in _with_subfolder_roles(place):
+                places.setdefault(each.root, each)
     return sorted(_with_nesting(places), key=lambda place: (place.label.casefold(), place.root))
 
 
@@ -179,6 +173,9 @@ def _gemini_places() -> Iterator[Place]:
 
 
 def _home_places() -> Iterator[Place]:
+    # `doctor` reports a config that cannot be read.
+    with suppress(MemtendError):
+        yield Place(resolved(global_folder()), "global", "global")
     for name in _HOME_FOLDERS:
         yield Place(resolved(Path.home() / name), f"~/{name}", "home")
     yield Place(codex_memory(), "Codex", "codex", read_only=True)
@@ -205,15 +202,13 @@ def _with_subfolder_roles(place: Place) -> Iterator[Place]:
     yield place
     if place.read_only or place.kind == "role":
         return
-    for child in _subfolders(place.root):
-        name = child.name.lower().lstrip("_")
-        folders = _subfolders(child) if name in _ROLE_GROUPS else [] if name in _TOPICS else [child]
-        for folder in folders:
-            if main_index(names_in(folder)):
-                label = f"{place.label} › {folder.name}"
-                yield place._replace(
-                    root=resolved(folder), label=label, kind="role", role=folder.name
-                )
+    children = _subfolders(place.root)
+    grouped = [
+        each for child in children if child.name in _ROLE_GROUPS for each in _subfolders(child)
+    ]
+    for folder in filter(is_role_subfolder, children + grouped):
+        label = f"{place.label} › {folder.name}"
+        yield place._replace(root=resolved(folder), label=label, kind="role", role=folder.name)
 
 
 def _subfolders(folder: Path) -> list[Path]:
@@ -246,6 +241,11 @@ def _named(place: Place, names: dict[Path, str]) -> Place:
     if place.project not in names:
         return place
     return place._replace(label=names[place.project] + " (Gemini)" * (place.kind == "gemini"))
+
+
+def _is_listed(place: Place, listings: dict[Path, bool]) -> bool:
+    chosen = listings.get(place.root) if place.kind == "folder" else None
+    return os.path.isdir(place.root) and (not _is_throwaway(place) if chosen is None else chosen)
 
 
 def _is_throwaway(place: Place) -> bool:

@@ -15,7 +15,7 @@ from memtend.folder.scan import read_file
 from memtend.store.opening import resolved
 from memtend.store.registry import Registry
 from memtend.stores.origins import Origins, names_in
-from memtend.stores.places import Place, claude_places
+from memtend.stores.places import Place, claude_places, open_place, place_at
 from memtend.stores.summary import own_files
 
 # With more entries than this, a memory is too old to have been started by a rename just now.
@@ -73,20 +73,21 @@ def stranded_for(project: Path) -> list[Place]:
 
 
 def matches_for(cwd: Path, root: Path | None = None) -> list[Match]:
-    """The likeliest first, without those whose entries the memory at `root` already has."""
+    """The likeliest first, without those whose entries the memory at `root` has or had."""
     location = locate(cwd)
     root = resolved(root or location.default)
-    ours = _entries(Place(root, "", "project"))
+    ours = _entries(place_at(root))
     origins = _origins(resolved(cwd), location.project)
     ranked = []
     for place in claude_places(origins):
         theirs = _entries(place) if place.stranded and place.root != root else {}
-        if theirs.keys() <= ours.keys():
+        if not theirs:
             continue
         last = max(theirs.values())
         took_over = len(ours) <= _NEW_MEMORY and all(time >= last for time in ours.values())
         old = place.project or _guessed_project(origins, place)
-        if old and (reasons := list(_reasons(location.project, old, place, theirs, took_over))):
+        reasons = list(_reasons(location.project, old, place, theirs, took_over)) if old else []
+        if reasons and not _has_taken_in(root, place, theirs):
             match = Match(place, len(theirs), ", and ".join(text for _, text in reasons))
             ranked.append((sum(weight for weight, _ in reasons), last, match))
     return [match for *_, match in sorted(ranked, key=lambda each: each[:2], reverse=True)]
@@ -122,6 +123,16 @@ def _entries(place: Place) -> dict[str, float]:
         return {path: time for path, time in own_files(place).items() if kind_of(path) == "entry"}
     except MemtendError:
         return {}
+
+
+def _has_taken_in(root: Path, place: Place, entries: dict[str, float]) -> bool:
+    """By text, since a name such as user_role.md turns up in many an unrelated memory."""
+    if not os.path.isdir(root):
+        return False
+    readings = (read_file(place.root, path) for path in entries)
+    with open_place(place_at(root)) as store:
+        store.catch_up()
+        return all(store.history.blobs.find(each.data) for each in readings if each and each.data)
 
 
 def _reasons(
