@@ -93,7 +93,9 @@ ACTIONS = (
     Action("sessions", "main", "C", "sessions", "Search and read past sessions", True),
     Action("inbox", "main", "N", "inbox", "Open the inbox of proposed memories"),
     Action("entities", "main", "E", "entities", "List entities: people, teams and projects"),
-    Action("review", "main", "V", "review", "Review the trail, syntheses and recommendations"),
+    Action(
+        "review", "main", "V", "review", "Review the trail, synthesis and recommendations", True
+    ),
     Action("source", "main", "W", "source", "Show the moment where the entry came from"),
     Action("fit", "main", "percent_sign", "fit", "Fit the index into what the agent loads"),
     Action("stats", "main", "number_sign", "stats", "Chart growth, the index budget and use"),

@@ -164,9 +164,11 @@ class ReviewScreen(Browser[Row]):
             self.say(f"A skill is made of a procedure. {key} makes one of a pattern.", "$warning")
             return
         try:
-            self.say(f"✓ Wrote {export_skill(self.store, advice.procedure)}")
+            skill = export_skill(self.store, advice.procedure)
         except (MemtendError, OSError) as error:
             self.say(str(error), "$error")
+        else:
+            self.say(f"✓ wrote {skill.relative_to(self.store.project)}")
 
     def action_review_undo(self) -> None:
         self.undo_answer()
