@@ -6,11 +6,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from memtend.folder.discovery import claude_state_file, gemini_home, slug
+from memtend.folder.discovery import claude_state_file, configured_folder, gemini_home, slug
 
 # A transcript opens with a few records that have no `cwd`.
 _OPENING_RECORDS = 20
@@ -26,14 +27,18 @@ class Origin(NamedTuple):
 
 
 class Origins:
-    """The projects that Claude Code has recorded, and any that are `known` besides."""
+    """The projects that Claude Code has recorded, and any that are `known` besides.
+
+    It remembers what it reads, so it is for one look at the machine.
+    """
 
     def __init__(self, known: Iterable[Path] = ()) -> None:
         self.projects = list(dict.fromkeys([*known, *map(Path, _projects_in(claude_state_file()))]))
         self._by_slug: dict[str, list[Path]] = defaultdict(list)
         for project in self.projects:
             self._by_slug[slug(project)].append(project)
-        self._listings: dict[Path, list[tuple[str, str]]] = {}
+        self.configured_folder = cache(configured_folder)
+        self._children = cache(lambda folder: [(slug(name), name) for name in names_in(folder)])
 
     def of(self, folder: Path) -> Origin | None:
         """For a folder under `projects/`. Of several paths that fit, one that exists wins."""
@@ -71,11 +76,6 @@ class Origins:
                 if f"{rest}-".startswith(f"{part}-") and os.path.isdir(folder / child)
             ]
         return Origin(furthest[0] / furthest[1], is_certain=False)
-
-    def _children(self, folder: Path) -> list[tuple[str, str]]:
-        if folder not in self._listings:
-            self._listings[folder] = [(slug(name), name) for name in names_in(folder)]
-        return self._listings[folder]
 
 
 def gemini_project(folder: Path) -> Path | None:

@@ -4,6 +4,7 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -12,7 +13,6 @@ from memtend.base.paths import abbreviate, data_home
 from memtend.folder.discovery import (
     claude_config_dir,
     codex_memory,
-    configured_folder,
     gemini_home,
     project_root,
     repository_root,
@@ -68,13 +68,14 @@ def find_places() -> list[Place]:
     names = _project_names([*live, *(p.project for p in usual if p.project)])
     candidates = [
         *_home_places(),
-        *(_named(place, names) for place in (*_configured_places(live), *usual)),
+        *(_named(place, names) for place in (*_configured_places(origins, live), *usual)),
         *(role for project in live for role in _scoped_roles(project, names[project])),
     ]
     places: dict[Path, Place] = {}
     # A folder that is stranded under one name may be in use under another.
     candidates.sort(key=lambda place: place.stranded)
-    for place in (*candidates, *map(_opened_place, registrations)):
+    others = (each for each in registrations if each.root not in places)
+    for place in chain(candidates, map(_opened_place, others)):
         if place.root not in places and _is_listed(place, listings):
             for each in _with_subfolder_roles(place):
                 places.setdefault(each.root, each)
@@ -138,23 +139,23 @@ def claude_places(origins: Origins) -> Iterator[Place]:
             yield Place(root, name, "project")
             continue
         project = origin.project if origin.is_certain else None
-        stranded = project is None or not _is_loaded(root, project)
+        stranded = project is None or not _is_loaded(origins, root, project)
         if names_in(root) or not stranded:
             yield Place(root, _name_of(origin.project), "project", project, stranded=stranded)
 
 
-def _is_loaded(root: Path, project: Path) -> bool:
+def _is_loaded(origins: Origins, root: Path, project: Path) -> bool:
     if not os.path.isdir(project):
         return False
-    if configured := configured_folder(project):
+    if configured := origins.configured_folder(project):
         return resolved(configured) == root
     return project_root(project) == project
 
 
-def _configured_places(projects: Iterable[Path]) -> Iterator[Place]:
+def _configured_places(origins: Origins, projects: Iterable[Path]) -> Iterator[Place]:
     users = defaultdict(set)
     for project in projects:
-        if folder := configured_folder(project):
+        if folder := origins.configured_folder(project):
             users[resolved(folder)].add(project_root(project))
     for root, (project, *others) in users.items():
         if others:
