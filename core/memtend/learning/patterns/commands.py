@@ -125,7 +125,7 @@ def _subcommands(program: str, arguments: list[str]) -> list[str]:
         if not _SUBCOMMAND.fullmatch(word) or (word in _PLACES and word not in ("test", "docs")):
             break
         found.append(word)
-        if word not in _GROUPS:
+        if word not in _GROUPS or program == "manage.py":
             break
     return found
 

@@ -20,9 +20,9 @@ _MOST = 0.6
 _OWN_SHARE = 0.4
 _ALL_BUT_THE_SAME = 0.7
 _MOST_EMBEDDED = 300
-# Cosines from which two sentences mean the same: with a telling word in common, and without.
-_CLOSE = 0.6
-_VERY_CLOSE = 0.72
+# The cosine from which two sentences mean the same. A word in common raises it by itself.
+_CLOSE = 0.55
+_CLOSE_WITH_A_WORD = 0.68
 
 
 def links_by_words(gists: Sequence[Gist], score: Callable[[Gist, Gist], float]) -> Iterator[Link]:
@@ -48,8 +48,8 @@ def links_by_meaning(gists: Sequence[Gist], places: Sequence[int]) -> list[Link]
         for row, column in zip(*(cosines >= _CLOSE).nonzero(), strict=True)
         if row < column
         and (
-            cosines[row, column] >= _VERY_CLOSE
-            or gists[places[row]].telling & gists[places[column]].telling
+            cosines[row, column] >= _CLOSE_WITH_A_WORD
+            or gists[places[row]].telling.isdisjoint(gists[places[column]].telling)
         )
     ]
 

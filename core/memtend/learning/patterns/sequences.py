@@ -24,7 +24,7 @@ _MOST_STEPS = 12
 _LONGEST_STEP = 160
 # Steps that are merely common meet by chance, but in few of the sessions that have either.
 _TOGETHER = 0.5
-_MOST = 0.75
+_MOST = 0.8
 _IN_ORDER = 0.7
 
 
@@ -191,7 +191,7 @@ def _shown(steps: Sequence[Step]) -> str:
         word if 2 * usual[word] > len(steps) or word.endswith(tuple(named)) else "…"
         for word in typical.words
     ]
-    text = " ".join(word for word, _ in groupby(words))
+    text = " ".join(word for word, _ in groupby(words)).removeprefix("… ")
     if [step.name for step in steps_of(text)] != [typical.name]:
         text = " ".join(typical.words)
     return shortened(one_line(printable(mask(text))), _LONGEST_STEP)
