@@ -3,7 +3,7 @@
 import posixpath
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 
 from memtend.folder.entry import TYPES
@@ -11,7 +11,7 @@ from memtend.folder.layout import live_path, stem_of
 from memtend.folder.link_syntax import Link, destination, find_links, percent_encoded
 from memtend.folder.markup import Edit, splice
 
-__all__ = ["Link", "Resolver", "find_links", "rebase", "relative_path", "retarget"]
+__all__ = ["Link", "Resolver", "find_links", "rebase", "relative_path", "retarget", "retarget_all"]
 
 # From here on come the scripts that put no space between a word and a file name.
 _FIRST_CJK = "\u2e80"
@@ -129,12 +129,20 @@ def retarget(
     `resolver` knows the folder as it was. A wikilink that gives the entry's name stays as it is,
     unless `new_name` says that the name changes too.
     """
-    old_name = resolver.name_of(old_path)
-    relative = relative_path(new_path, source_path)
+    return retarget_all(text, source_path, resolver, {old_path: (new_path, new_name)})
+
+
+def retarget_all(
+    text: str, source_path: str, resolver: Resolver, moves: Mapping[str, tuple[str, str | None]]
+) -> str:
+    """As `retarget`, for the new path and name of each of several old paths."""
     edits = set()  # reference links share their definition's target
-    for link, path in resolver.resolve_all(text, source_path):
-        if path != old_path:
+    for link, old_path in resolver.resolve_all(text, source_path):
+        if old_path is None or old_path not in moves:
             continue
+        new_path, new_name = moves[old_path]
+        old_name = resolver.name_of(old_path)
+        relative = relative_path(new_path, source_path)
         if link.kind == "markdown":
             edits.add(_redirect(text, link, relative))
             edits.update(_relabel(text, link, old_path, new_path))

@@ -40,6 +40,10 @@ class Audits:
         sql = "INSERT OR REPLACE INTO audit_records VALUES (?, ?, ?)"
         self._database.run(sql, session, parent, reference)
 
+    def records(self) -> list[tuple[str, str, str]]:
+        """What `put` was given for each record."""
+        return self._database.rows("SELECT * FROM audit_records WHERE reference IS NOT NULL")
+
     def is_forgotten(self, session: str, parent: str) -> bool:
         sql = "SELECT 1 FROM audit_records WHERE session IN (?, ?) AND reference IS NULL"
         return bool(self._database.value(sql, session, parent))

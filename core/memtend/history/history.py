@@ -24,6 +24,7 @@ CROSSING = "crossing"
 
 _NO_LIMIT = -1
 _LARGEST_ID = 2**63 - 1
+_DONE_HERE = "action NOT IN ('found', 'draft') AND NOT inherited"
 
 
 class History:
@@ -48,7 +49,8 @@ class History:
 
     @property
     def latest_time(self) -> float:
-        return self.database.value("SELECT time FROM changes ORDER BY id DESC LIMIT 1") or 0.0
+        sql = "SELECT time FROM changes WHERE NOT inherited ORDER BY id DESC LIMIT 1"
+        return self.database.value(sql) or 0.0
 
     def fact(self, name: str) -> Any:
         return self.database.value("SELECT value FROM facts WHERE name = ?", name)
@@ -76,7 +78,7 @@ class History:
         places = ", ".join("?" * len(Change._fields))
         self.database.run_many(f"INSERT INTO changes VALUES ({places})", numbered)
         for change in numbered:
-            if change.moved_from:
+            if change.moved_from and not change.inherited:
                 self.usage.follow(change.moved_from, change.path)
                 self.reviews.follow(change.moved_from, change.path)
         return numbered
@@ -99,17 +101,19 @@ class History:
         raise EntryNotFoundError(f"There is no version {change_id}. `memtend log` lists them.")
 
     def all(self, limit: int | None = None) -> list[Change]:
-        """Newest first."""
-        return self._select("1 ORDER BY id DESC LIMIT ?", _NO_LIMIT if limit is None else limit)
+        """Newest first, and this store's own before any that it inherited."""
+        most = _LARGEST_ID if limit is None else limit
+        own = self._select("NOT inherited ORDER BY id DESC LIMIT ?", most)
+        return own + self._select("inherited ORDER BY id DESC LIMIT ?", most - len(own))
 
     def recent(self, limit: int, after: int = 0) -> list[Change]:
         """What was done to the folder since it was first opened, newest first."""
-        condition = "id > ? AND action NOT IN ('found', 'draft') ORDER BY id DESC LIMIT ?"
+        condition = f"id > ? AND {_DONE_HERE} ORDER BY id DESC LIMIT ?"
         return self._select(condition, max(after, self.fact("found") or 0), limit)
 
     def since(self, moment: float) -> list[Change]:
         """What was done to the folder after that moment, oldest first."""
-        return self._select("time > ? AND action NOT IN ('found', 'draft') ORDER BY id", moment)
+        return self._select(f"time > ? AND {_DONE_HERE} ORDER BY id", moment)
 
     def of_operation(self, operation: int) -> list[Change]:
         return self._select("operation = ? ORDER BY id", operation)
@@ -134,7 +138,7 @@ class History:
                 if change.moved_from:
                     path, below = change.moved_from, change.id
                     break
-        return changes[:limit]
+        return sorted(changes, key=lambda change: change.inherited)[:limit]
 
     def deleted(self) -> list[Change]:
         """The deletion of each file that is still gone, newest first."""

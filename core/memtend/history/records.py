@@ -13,6 +13,7 @@ class Change(NamedTuple):
     and `after` are keys of stored texts, None where there was no file. An `incidental` change
     only follows from another, as an index line follows its entry. `operation` is the id of the
     first of the changes that were made together, which is known only of those `by_memtend`.
+    An `inherited` change was made in another store, before the file was brought here.
     """
 
     id: int
@@ -30,6 +31,7 @@ class Change(NamedTuple):
     before_modified_ns: int = 0
     after_modified_ns: int = 0
     by_memtend: bool = False
+    inherited: bool = False
 
 
 class Operation(NamedTuple):

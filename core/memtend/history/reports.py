@@ -18,7 +18,7 @@ def report_file(home: Path, week: str) -> Path:
 
 
 def report_files(home: Path) -> list[Path]:
-    return sorted(home.glob("synthesis/????-W??.md"))
+    return sorted(home.glob("synthesis/????-W??*.md"))
 
 
 def read_report(file: Path) -> tuple[str, str]:

@@ -26,7 +26,8 @@ CREATE TABLE changes (
     seen INTEGER NOT NULL,
     before_modified_ns INTEGER NOT NULL,
     after_modified_ns INTEGER NOT NULL,
-    by_memtend INTEGER NOT NULL
+    by_memtend INTEGER NOT NULL,
+    inherited INTEGER NOT NULL
 );
 CREATE INDEX changes_by_path ON changes (path);
 CREATE INDEX changes_by_source ON changes (moved_from) WHERE moved_from != '';

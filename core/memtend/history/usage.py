@@ -1,7 +1,7 @@
 """When the agent used each entry: given it by a recall, or reading it of its own accord."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from memtend.base.database import Database
@@ -16,6 +16,15 @@ class Recall(NamedTuple):
     path: str
     why: str
     rejected: bool
+
+
+class Use(NamedTuple):
+    time: float
+    session: str
+    kind: str
+    path: str
+    why: str
+    rejected: int
 
 
 class Tally(NamedTuple):
@@ -36,7 +45,8 @@ class Usage:
     @property
     def recorded_since(self) -> float | None:
         """Before this, no use says nothing about an entry."""
-        first: float | None = self._database.value("SELECT time FROM uses ORDER BY id LIMIT 1")
+        sql = "SELECT time FROM uses WHERE id > 0 ORDER BY id LIMIT 1"
+        first: float | None = self._database.value(sql)
         return first
 
     def note_recalls(self, session: str, reasons: Mapping[str, str], ago: float = 0) -> None:
@@ -78,6 +88,20 @@ class Usage:
         for path, why in self._database.rows("SELECT path, why FROM uses WHERE rejected"):
             found.setdefault(path, []).append(why)
         return found
+
+    def all(self) -> list[Use]:
+        rows = self._database.rows(f"SELECT {', '.join(Use._fields)} FROM uses ORDER BY time")
+        return list(map(Use._make, rows))
+
+    def inherit(self, uses: Iterable[Use]) -> None:
+        """Uses in another store get ids below zero: they are tallied, but are not news here."""
+        known = {use[:4] for use in self.all()}
+        lowest = min(self._database.value("SELECT min(id) FROM uses") or 0, 0)
+        new = (use for use in uses if use[:4] not in known)
+        self._database.run_many(
+            "INSERT INTO uses VALUES (?, ?, ?, ?, ?, ?, ?)",
+            ((lowest - number, *use) for number, use in enumerate(new, 1)),
+        )
 
     def follow(self, old_path: str, new_path: str) -> None:
         self._database.run("UPDATE uses SET path = ? WHERE path = ?", new_path, old_path)

@@ -144,6 +144,14 @@ class Sessions:
             self.register.set_title(session, one_line(printable(mask(title))))
             self._reindex(session)
 
+    def set_project(self, sessions: Iterable[str], project: StrPath) -> None:
+        """File these under the project, wherever they were held."""
+        key = project_key(project)
+        with self.database.transaction():
+            for session in sessions:
+                self.database.run("UPDATE sessions SET project = ? WHERE session = ?", key, session)
+                self._reindex(session)
+
     def forget(self, session: str) -> builtins.list[str]:
         """Erase it for good, with its subagents. Returns where copies remain."""
         from memtend.sessions.keeping.erasing import forget

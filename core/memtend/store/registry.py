@@ -11,6 +11,7 @@ from memtend.base.paths import make_private
 _MIGRATIONS = (
     """CREATE TABLE stores (id TEXT PRIMARY KEY, root BLOB NOT NULL UNIQUE, project BLOB);
     CREATE TABLE listings (root BLOB PRIMARY KEY, listed INTEGER NOT NULL);
+    CREATE TABLE adoptions (root BLOB PRIMARY KEY, time REAL NOT NULL);
     CREATE TABLE tallies (root BLOB PRIMARY KEY, findings INTEGER NOT NULL)""",
 )
 
@@ -57,6 +58,14 @@ class Registry:
 
     def set_listed(self, root: Path, listed: bool) -> None:
         self.database.run("REPLACE INTO listings VALUES (?, ?)", bytes(root), listed)
+
+    def adoptions(self) -> dict[Path, float]:
+        """The folders that were merged into another store, and when."""
+        rows = self.database.rows("SELECT root, time FROM adoptions")
+        return {Path(os.fsdecode(root)): time for root, time in rows}
+
+    def set_adopted(self, root: Path, time: float) -> None:
+        self.database.run("REPLACE INTO adoptions VALUES (?, ?)", bytes(root), time)
 
     def tallies(self) -> dict[Path, int]:
         """How many findings each store had when all of it was last checked."""

@@ -17,7 +17,7 @@ def revert(draft: Draft, change_ids: Collection[int]) -> None:
     """Reverse single changes, by anyone, with the index lines that go with them."""
     history = draft.history
     chosen = {history.change(change_id) for change_id in change_ids}
-    if any(change.action in ("found", "draft") for change in chosen):
+    if any(change.action in ("found", "draft") or change.inherited for change in chosen):
         raise MemtendError("That version is not a change to the folder: nothing to revert.")
     alone = {change for change in chosen if not change.by_memtend}
     for operation in {change.operation for change in chosen - alone}:

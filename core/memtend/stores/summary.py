@@ -1,5 +1,6 @@
 """The size and state of every store, from its files alone: no store is opened or checked."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from memtend.base.errors import MemtendError
@@ -30,12 +31,13 @@ class Summary(NamedTuple):
         return self.place.stranded
 
 
-def summaries() -> list[Summary]:
-    """In the order of `find_places`."""
+def summaries(places: Iterable[Place] | None = None) -> list[Summary]:
+    """Of these places, or else of all, in the order of `find_places`."""
     registry = Registry(data_home())
     with registry.database:
         tallies = registry.tallies()
-    return [summarize(place)._replace(findings=tallies.get(place.root)) for place in find_places()]
+    chosen = find_places() if places is None else places
+    return [summarize(place)._replace(findings=tallies.get(place.root)) for place in chosen]
 
 
 def summarize(place: Place) -> Summary:

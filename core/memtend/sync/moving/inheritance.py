@@ -1,0 +1,102 @@
+"""Giving a store the history, usage and reports of the files that it takes from another."""
+
+from collections.abc import Collection, Iterator, Mapping
+
+from memtend.base.text import decode, encode
+from memtend.folder.layout import AUDIT, free_path, kind_of
+from memtend.history.audits import Audits
+from memtend.history.heads import Head
+from memtend.history.history import History
+from memtend.history.records import Change
+from memtend.store.store import Store
+from memtend.sync.moving.attachments import copy_files, plan_copies
+from memtend.sync.moving.cargo import Past
+from memtend.sync.moving.placement import Placement
+
+
+def inherit(history: History, past: Past, placement: Placement) -> None:
+    """Call it before the files arrive, so that their arrival is their newest change."""
+    with history.database.transaction():
+        known = set(history.heads.paths())
+        places = _places(history, past, placement, known)
+        new = []
+        for path, place in places.items():
+            changes = list(_unrecorded(history, past, placement, path, place))
+            names = {name for change in changes for name in (change.path, change.moved_from)}
+            # Earlier names would cross the past of this store's own files.
+            if place != path or names & known:
+                changes = [change._replace(path=place, moved_from="") for change in changes]
+            new += changes
+        history.append(sorted(new, key=lambda change: change.id), together=False)
+        history.heads.put(Head(path) for path in {change.path for change in new} - known)
+        used = (use for use in past.uses if use.path in places)
+        history.usage.inherit(use._replace(path=places[use.path]) for use in used)
+
+
+def inherit_reports(store: Store, past: Past) -> None:
+    audits = Audits(store.history.database)
+    about = {f"{AUDIT}/{name}": (session, parent) for session, parent, name in past.audited}
+    forgotten = {path for path, sessions in about.items() if audits.is_forgotten(*sessions)}
+    wanted = {path: file for path, file in past.reports.items() if path not in forgotten}
+    copies = plan_copies(wanted, store.home)
+    copy_files(wanted, store.home, copies)
+    for path in about.keys() & copies.keys():
+        if not audits.reference_of(about[path][0]):
+            audits.put(*about[path], copies[path].removeprefix(f"{AUDIT}/"))
+
+
+def _places(
+    history: History, past: Past, placement: Placement, known: Collection[str]
+) -> dict[str, str]:
+    """Where each log goes. A deleted file's must not become that of a different file here."""
+    places = {path: place for path, place in placement.places.items() if path in past.logs}
+    taken = {*known, *past.logs, *placement.places.values()}
+    for path in sorted(past.logs.keys() - places.keys()):
+        log = past.logs[path]
+
+        def is_anothers(candidate: str, path: str = path, first: Change = log[0]) -> bool:
+            if candidate not in known:
+                return candidate != path and candidate in taken
+            return first.time not in {change.time for change in history.of_entry(candidate)}
+
+        place = free_path(path, is_anothers)
+        if log[-1].after is None and not history.heads.get(place).present:
+            places[path] = place
+            taken.add(place)
+    return places
+
+
+def _unrecorded(
+    history: History, past: Past, placement: Placement, path: str, place: str
+) -> Iterator[Change]:
+    """The changes to `path` that the log of `place` lacks, with their texts stored."""
+    recorded = {(change.time, change.action) for change in history.of_entry(place)}
+    stored: dict[int | None, int | None] = {None: None}
+    latest = None
+    for change in past.logs[path]:
+        if (change.time, change.action) in recorded:
+            continue
+        for version in (change.before, change.after):
+            if version is not None and version not in stored:
+                data = past.version(version)
+                if kind_of(path) == "index":
+                    data = encode(placement.relinked(path, decode(data)))
+                latest = stored[version] = history.blobs.put(data, latest)
+        yield change._replace(
+            before=stored[change.before],
+            after=stored[change.after],
+            seen=True,
+            by_memtend=False,
+            inherited=True,
+        )
+
+
+def keep_ages(history: History, created: Mapping[str, float]) -> None:
+    """A file is as old as the oldest that either store knows of it."""
+    heads = [history.heads.get(path) for path in created]
+    with history.database.transaction():
+        history.heads.put(
+            head._replace(created=created[head.path])
+            for head in heads
+            if not head.present or created[head.path] < head.created
+        )

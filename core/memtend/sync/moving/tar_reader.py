@@ -1,0 +1,111 @@
+"""Reading an export, or any tar of a memory folder, and merging it into a store."""
+
+import lzma
+import os
+import shutil
+import tarfile
+import tempfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from decimal import Decimal
+from pathlib import Path, PureWindowsPath
+
+from memtend.base.errors import MemtendError
+from memtend.base.paths import abbreviate
+from memtend.folder.layout import ARCHIVE
+from memtend.history.records import Operation
+from memtend.sessions.archive import Sessions
+from memtend.store.opening import StrPath, resolved
+from memtend.store.store import Store
+from memtend.sync.moving import tar_format
+from memtend.sync.moving.cargo import Cargo, read_tree
+from memtend.sync.moving.merge import merge
+
+_DEEPEST = 100
+_CHUNK = 1 << 20
+
+
+@contextmanager
+def unpacked(file: StrPath) -> Iterator[Cargo]:
+    """The tar's contents, checked as a whole, in a private folder for as long as they are used."""
+    source = resolved(file)
+    name = abbreviate(source)
+    if not source.is_file():
+        raise MemtendError(f"{name} is not a file. For a folder, use `memtend adopt`.")
+    with tempfile.TemporaryDirectory(prefix="memtend-import-") as scratch:
+        top = resolved(scratch)
+        try:
+            with tarfile.open(source) as tar:
+                members = list(_checked(tar, name))
+                for member in members:
+                    _unpack(tar, member, top)
+                # The checksum of a compressed file is at its very end.
+                while tar.fileobj and tar.fileobj.read(_CHUNK):
+                    pass
+        except (tarfile.TarError, EOFError, zlib.error, lzma.LZMAError, ValueError) as error:
+            raise MemtendError(f"{name} is not a tar file, or is damaged or cut short.") from error
+        except OSError as error:
+            raise MemtendError(f"Cannot unpack {name}: {error.strerror or error}.") from error
+        if (top / tar_format.EXTRAS).is_dir():
+            yield tar_format.read_export(top, sum(member.isfile() for member in members), name)
+            return
+        is_bare = any(member.name == "." for member in members)
+        tree = read_tree(top if is_bare else _innermost(top))
+        if not tree.texts:
+            raise MemtendError(f"{name} holds no memory: it has no Markdown files.")
+        yield Cargo(tree, {})
+
+
+def import_cargo(store: Store, cargo: Cargo, file: StrPath) -> tuple[Operation, int]:
+    """Also returns how many sessions are new to the archive, or have grown."""
+    operation = merge(store, cargo, "import", Path(file).name)
+    if not cargo.transcripts:
+        return operation, 0
+    with Sessions.open() as archive:
+        known = archive.register.sizes()
+        sessions = archive.import_files(cargo.transcripts).sessions
+        # The project may have another path here than where they were held.
+        archive.set_project([each for each in sessions if each not in known], store.project)
+    return operation, len(sessions)
+
+
+def _checked(tar: tarfile.TarFile, name: str) -> Iterator[tarfile.TarInfo]:
+    total = 0
+    for count, member in enumerate(tar, 1):
+        if objection := _objection(member):
+            raise MemtendError(f"{name} is refused: {member.name!r} {objection}. Nothing changed.")
+        total += member.size
+        tar_format.check_limits(name, count, member.size, total)
+        yield member
+
+
+def _objection(member: tarfile.TarInfo) -> str:
+    # Read as Windows would, which knows both kinds of slash, and drives.
+    path = PureWindowsPath(member.name)
+    if path.anchor or ".." in path.parts or (os.name == "nt" and ":" in member.name):
+        return "leads out of the folder"
+    if len(path.parts) > _DEEPEST:
+        return f"is more than {_DEEPEST} folders deep"
+    if not (member.isfile() or member.isdir()) or member.size < 0:
+        return "is a link or a device, not an ordinary file"
+    return ""
+
+
+def _unpack(tar: tarfile.TarFile, member: tarfile.TarInfo, top: Path) -> None:
+    """Only bytes and the mtime are taken from it: no mode, and no owner."""
+    file = top / member.name
+    (file if member.isdir() else file.parent).mkdir(parents=True, exist_ok=True)
+    if data := tar.extractfile(member):
+        with file.open("wb") as copy:
+            shutil.copyfileobj(data, copy)
+        if 0 < member.mtime < tar_format.LATEST_TIME:
+            modified_ns = int(Decimal(member.pax_headers.get("mtime", member.mtime)) * 10**9)
+            os.utime(file, ns=(modified_ns, modified_ns))
+
+
+def _innermost(folder: Path) -> Path:
+    """The memory folder, below those that only lead to it."""
+    inside = [path for path in folder.iterdir() if not path.name.startswith("._")]
+    is_wrapper = len(inside) == 1 and inside[0].is_dir() and inside[0].name != ARCHIVE.rstrip("/")
+    return _innermost(inside[0]) if is_wrapper else folder

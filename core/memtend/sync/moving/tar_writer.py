@@ -1,0 +1,169 @@
+"""Writing a store into one ordinary tar file."""
+
+import io
+import json
+import os
+import tarfile
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from memtend.base.errors import MemtendError
+from memtend.base.paths import abbreviate
+from memtend.base.text import encode
+from memtend.sessions.archive import Sessions
+from memtend.store.opening import StrPath, resolved
+from memtend.store.store import Store
+from memtend.sync.moving import tar_format
+from memtend.sync.moving.cargo import Cargo, cargo_of
+
+_Mode = Literal["w", "w:gz", "w:bz2", "w:xz"]
+
+_MODES: dict[str, _Mode] = {
+    ".gz": "w:gz",
+    ".tgz": "w:gz",
+    ".bz2": "w:bz2",
+    ".tbz2": "w:bz2",
+    ".xz": "w:xz",
+    ".txz": "w:xz",
+}
+_OTHER_FORMATS = (".zip", ".zst", ".tzst", ".7z", ".lz4")
+_SECOND = 10**9
+
+
+class Export(NamedTuple):
+    file: Path
+    files: int
+    versions: int
+    reports: int
+    sessions: int
+    left_out: dict[str, str]
+
+
+class _Member(NamedTuple):
+    """Without `content` it is a folder."""
+
+    name: str
+    content: bytes | Path | None
+    modified_ns: int | None = None
+
+
+def export(
+    store: Store,
+    file: StrPath,
+    *,
+    history: bool = False,
+    sessions: bool = False,
+    overwrite: bool = False,
+) -> Export:
+    target = export_target(store, file)
+    if target.exists() and not overwrite:
+        raise MemtendError(f"{abbreviate(target)} exists. Choose another name.")
+    cargo = cargo_of(store, with_past=history)
+    with ExitStack() as stack:
+        archive = stack.enter_context(Sessions.open()) if sessions and Sessions.exists() else None
+        chosen = [info.session for info in archive.list(project=store.project)] if archive else []
+
+        def members() -> Iterator[_Member]:
+            yield from _members_of(cargo)
+            if archive:
+                yield from _transcripts(archive, chosen)
+
+        _write(target, members(), cargo)
+    tree, past = cargo.tree, cargo.past
+    return Export(
+        target,
+        files=len(tree.texts) + len(tree.others),
+        versions=sum(map(len, past.logs.values())) if past else 0,
+        reports=len(past.reports) if past else 0,
+        sessions=len(chosen),
+        left_out=tree.left_out,
+    )
+
+
+def export_target(store: Store, file: StrPath) -> Path:
+    """Refuses a place or a name that will not do."""
+    target = resolved(file)
+    if target.is_relative_to(store.root):
+        raise MemtendError(f"{abbreviate(target)} is inside the store. Choose a place outside it.")
+    if not target.parent.is_dir():
+        raise MemtendError(f"There is no folder {abbreviate(target.parent)}.")
+    if target.exists() and not target.is_file():
+        raise MemtendError(f"{abbreviate(target)} is not an ordinary file. Give a file's name.")
+    if target.suffix.lower() in _OTHER_FORMATS:
+        raise MemtendError("An export is a tar file: end its name in .tar, .gz, .bz2 or .xz.")
+    return target
+
+
+def _members_of(cargo: Cargo) -> Iterator[_Member]:
+    tree = cargo.tree
+    yield _Member(tar_format.MEMORY, None)
+    for folder in tree.folders:
+        yield _Member(f"{tar_format.MEMORY}/{folder}", None)
+    for path, (text, modified_ns) in tree.texts.items():
+        yield _Member(f"{tar_format.MEMORY}/{path}", encode(text), modified_ns)
+    for path, file in tree.others.items():
+        yield _Member(f"{tar_format.MEMORY}/{path}", file, file.stat().st_mtime_ns)
+    if past := cargo.past:
+        yield _Member(tar_format.HISTORY, tar_format.history_json(past))
+        for version in tar_format.versions_in(past):
+            yield _Member(f"{tar_format.VERSIONS}/{version}", past.version(version))
+        for path, file in past.reports.items():
+            yield _Member(f"{tar_format.EXTRAS}/{path}", file, file.stat().st_mtime_ns)
+
+
+def _transcripts(archive: Sessions, sessions: list[str]) -> Iterator[_Member]:
+    """Under their own names, which the readers go by."""
+    for number, info in enumerate(map(archive.info, sessions), 1):
+        name = Path(archive.register.path(info.session).name.removesuffix(".zst"))
+        folder = f"{tar_format.SESSIONS}/{number}"
+        data = b"".join(archive.export(info.session))
+        yield _Member(f"{folder}/{name}", data, int(info.ended * _SECOND))
+        if info.parent:
+            about = json.dumps({"agentType": info.agent, "description": info.title})
+            yield _Member(f"{folder}/{name.with_suffix('.meta.json')}", about.encode())
+
+
+def _write(target: Path, members: Iterator[_Member], cargo: Cargo) -> None:
+    """`mkstemp` makes the file private, and it gets its name only when it is whole."""
+    descriptor, staged = tempfile.mkstemp(dir=target.parent, prefix=".memtend-", suffix=".tmp")
+    mode = _MODES.get(target.suffix.lower(), "w")
+    try:
+        with open(descriptor, "wb") as file:
+            with tarfile.open(target, mode, file) as tar:
+                # First, so that a tar that was cut short is still known for an export.
+                _add(tar, _Member(tar_format.EXTRAS, None))
+                added = [_add(tar, member) for member in members]
+                created = {path: cargo.created.get(path, 0.0) for path in cargo.tree.texts}
+                files = sum(info.isfile() for info in added)
+                added.append(
+                    _add(tar, _Member(tar_format.MANIFEST, tar_format.manifest(created, files)))
+                )
+                sizes = [info.size for info in added]
+                tar_format.check_limits("The export", len(sizes) + 1, max(sizes), sum(sizes))
+            file.flush()
+            os.fsync(descriptor)
+        os.replace(staged, target)
+    finally:
+        Path(staged).unlink(missing_ok=True)
+
+
+def _add(tar: tarfile.TarFile, member: _Member) -> tarfile.TarInfo:
+    name, content, modified_ns = member
+    info = tarfile.TarInfo(name)
+    seconds, fraction = divmod(time.time_ns() if modified_ns is None else modified_ns, _SECOND)
+    info.mtime, info.mode = seconds, 0o600
+    if modified_ns is not None:
+        info.pax_headers = {"mtime": f"{seconds}.{fraction:09d}"}
+    if content is None:
+        info.type, info.mode = tarfile.DIRTYPE, 0o700
+        tar.addfile(info)
+        return info
+    with io.BytesIO(content) if isinstance(content, bytes) else content.open("rb") as data:
+        info.size = data.seek(0, os.SEEK_END)
+        data.seek(0)
+        tar.addfile(info, data)
+    return info
