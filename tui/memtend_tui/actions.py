@@ -31,6 +31,8 @@ Scope = Literal[
     "profile",
     "review",
     "evidence",
+    "switcher",
+    "tour",
 ]
 
 SCOPE_TITLES: dict[Scope, str] = {
@@ -60,6 +62,8 @@ SCOPE_TITLES: dict[Scope, str] = {
     "profile": "One entity",
     "review": "Review",
     "evidence": "Evidence",
+    "switcher": "The list of stores",
+    "tour": "The sweep of every store",
 }
 
 
@@ -86,6 +90,7 @@ ACTIONS = (
     Action("undo", "main", "u", "undo", "Undo your last action", True),
     Action("sweep", "main", "s", "sweep", "Sweep: go through what needs a decision", True),
     Action("redo", "main", "ctrl+r", "redo", "Redo what you undid"),
+    Action("stores", "main", "O", "stores", "Open another store, or an entry in any", True),
     Action("brief", "main", "B", "brief", "Show what the agent gets when it starts", True),
     Action("pin", "selection", "P", "pin", "Pin, so that it is always loaded, or unpin", True),
     Action("new_entry", "main", "n", "new", "Write a new entry", True),
@@ -99,6 +104,9 @@ ACTIONS = (
     Action("source", "main", "W", "source", "Show the moment where the entry came from"),
     Action("fit", "main", "percent_sign", "fit", "Fit the index into what the agent loads"),
     Action("stats", "main", "number_sign", "stats", "Chart growth, the index budget and use"),
+    Action("sweep_all", "main", "Z", "sweep all", "Sweep every store, one after the other"),
+    Action("sync", "main", "equals_sign", "sync", "Sync with your other machines"),
+    Action("adopt", "main", "J", "adopt", "Preview and adopt stranded memory"),
     Action("edit_outside", "main", "o", "$EDITOR", "Open the entry in your own editor"),
     Action("update_index_line", "main", "ctrl+l", "index", "Put a new description in the index"),
     Action("focus_index", "main", "1", "index", "Go to Index"),
@@ -116,6 +124,8 @@ ACTIONS = (
     Action("set_tier", "selection", "L", "tier", "Choose the tier: when it is loaded"),
     Action("rename", "selection", "R", "rename", "Rename, and update the links to it"),
     Action("describe", "selection", "D", "describe", "Change the description"),
+    Action("move", "selection", "M", "move", "Move to another store"),
+    Action("copy", "selection", "Y", "copy", "Copy to another store"),
     Action("add_to_index", "selection", "plus", "index", "Add to the index"),
     Action("forget", "selection", "X", "forget", "Forget: erase for good, after asking"),
     Action("down", "index", "j,down", "down", "Go down"),
@@ -298,6 +308,8 @@ ACTIONS = (
     Action("detail_up", "browser", "b", "scroll up", "Scroll the preview up"),
     Action("close_browser", "browser", "escape,q", "close", "Drop the search, or go back", True),
     Action("browser_help", "browser", "question_mark", "help", "List the keys", True),
+    Action("search_texts", "switcher", "ctrl+f", "full text", "Search full text, or names again"),
+    Action("leave_tour", "tour", "enter,q,escape", "done", "Go back to the panes", True),
 )
 
 

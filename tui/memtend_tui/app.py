@@ -6,6 +6,7 @@ import threading
 from collections.abc import Iterable, Sequence
 from functools import partial
 from importlib.resources import files
+from itertools import count
 
 from rich.text import Text
 from textual import events, on
@@ -16,45 +17,47 @@ from textual.screen import Screen
 from memtend.base.errors import MemtendError
 from memtend.base.text import printable
 from memtend.store.store import Store
+from memtend.stores.places import Place, open_place
 from memtend_tui.bars.retype import RetypeBar
-from memtend_tui.following import CaughtUp, Progressed, StoreChanged, follow
+from memtend_tui.following import CaughtUp, Progressed, StoreChanged
 from memtend_tui.gate import Gate
 from memtend_tui.hangup import before_being_killed
 from memtend_tui.harmless import DropControls
 from memtend_tui.keyboard import Keyboard, Keystroke
 from memtend_tui.keymap import DEFAULT_KEYS, Keymap, key_labels, load_keymap
-from memtend_tui.messages import Decided, StoreWritten
+from memtend_tui.messages import Decided, EntryRequested, StoreRequested, StoreWritten
 from memtend_tui.screens.brief import BriefScreen
 from memtend_tui.screens.main import MainScreen
 from memtend_tui.screens.overlay import Overlay
 from memtend_tui.theming import ansi_color, apply_themes
+from memtend_tui.workspace import Workspace
 
 
 class MemtendApp(App[None]):
     TITLE = "memtend"
     CSS_PATH = str(files("memtend_themes") / "app.tcss")
+    DEFAULT_MODE = "store"
     NOTIFICATION_TIMEOUT = 4
     # The action table binds the palette, so that it can be remapped like the rest.
     COMMAND_PALETTE_BINDING = "ctrl+shift+p"
 
-    def __init__(self, store: Store, *, sweep: bool = False) -> None:
+    def __init__(
+        self, store: Store, *, sweep: bool = False, places: Sequence[Place] | None = None
+    ) -> None:
+        """Given `places`, the app shows no other store."""
         super().__init__(ansi_color=ansi_color())
         self.animation_level = "none"
         self.store = store
+        self.places = places
         self._starts_with_sweep = sweep
         self.caught_up = asyncio.Event()
         self.keyboard = Keyboard(self, self._deliver)
         self.keymap: Keymap = DEFAULT_KEYS
-        self._gate = Gate(self, store)
         self._drop_controls = DropControls()
-        self._stop_following = threading.Event()
-        self._follower = threading.Thread(
-            target=follow, args=(store, self, self._stop_following), daemon=True
-        )
-
-    def get_default_screen(self) -> MainScreen:
-        self._main = MainScreen(self.store)
-        return self._main
+        self._followers: list[threading.Thread] = []
+        self._mode_names = (f"store-{number}" for number in count())
+        self._wanted_path = ""
+        self.add_mode(self.DEFAULT_MODE, partial(self._enter, store))
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         return [self._drop_controls, *super().get_line_filters()]
@@ -80,16 +83,15 @@ class MemtendApp(App[None]):
         self.set_keymap({id: keys for id, keys in self.keymap.items() if keys != DEFAULT_KEYS[id]})
         before_being_killed(self._keep_unsaved)
         self.run_worker(self.keyboard.run(self.caught_up), name="keyboard")
-        self.run_worker(self._main.checker.run(self.caught_up), name="checker")
-        self.call_after_refresh(self._follower.start)
+        self._start_following()
         if self._starts_with_sweep:
             self._main.action_sweep()
 
     def on_unmount(self) -> None:
         gc.unfreeze()
-        self._stop_following.set()
-        if self._follower.is_alive():
-            self._follower.join()
+        self._workspace.close()
+        for follower in filter(threading.Thread.is_alive, self._followers):
+            follower.join()
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, Keystroke) and not event.is_forwarded:
@@ -98,6 +100,46 @@ class MemtendApp(App[None]):
         if isinstance(event, events.MouseDown):
             self._gate.guard.reset()
         await super().on_event(event)
+
+    def _enter(self, store: Store, label: str = "") -> MainScreen:
+        self.store = store
+        self._workspace = Workspace(self, store, label)
+        self._main = self._workspace.screen
+        self._gate = Gate(self, self._main.undoing)
+        return self._main
+
+    def _start_following(self) -> None:
+        living = filter(threading.Thread.is_alive, self._followers)
+        self._followers = [*living, *self._workspace.followers]
+        self._main.run_worker(self._main.checker.run(self.caught_up), name="checker")
+        self.call_after_refresh(self._workspace.start)
+
+    @on(StoreRequested)
+    async def _switch(self, request: StoreRequested) -> None:
+        """Textual replaces the bottom screen only by a change of mode, so each store is one."""
+        if request.place.root == self.store.root:
+            if request.path:
+                self._main.post_message(EntryRequested(request.path))
+            return
+        try:
+            whereabouts = self._keep_unsaved()
+            store = open_place(request.place)
+        except MemtendError as error:
+            self.notify(printable(str(error)), severity="error", timeout=30, markup=False)
+            return
+        left, left_mode, mode = self._workspace, self.current_mode, next(self._mode_names)
+        self.caught_up.clear()
+        self._wanted_path = request.path
+        self.clear_notifications()
+        self.add_mode(mode, partial(self._enter, store, request.place.label))
+        await self.switch_mode(mode)
+        await self.remove_mode(left_mode)
+        left.close()
+        gc.unfreeze()
+        self._start_following()
+        if whereabouts:
+            message = printable(f"In the store you left: {whereabouts}")
+            self.notify(message, severity="warning", timeout=30, markup=False)
 
     async def _deliver(self, keystroke: Keystroke) -> None:
         if self._gate.admits(keystroke):
@@ -124,6 +166,7 @@ class MemtendApp(App[None]):
 
     @on(StoreWritten)
     def _announce(self, message: StoreWritten) -> None:
+        self._main.undoing.note(message.operation, message.role)
         if message.operation.id:
             self._gate.guard.wrote(message.operation)
         if not self._overlays():
@@ -131,6 +174,7 @@ class MemtendApp(App[None]):
 
     @on(Decided)
     def _note_decision(self, message: Decided) -> None:
+        self._main.undoing.note(message.operation)
         self._gate.guard.wrote(message.operation)
 
     @on(StoreChanged)
@@ -145,15 +189,21 @@ class MemtendApp(App[None]):
 
     @on(Progressed)
     def _show_progress(self, message: Progressed) -> None:
-        self._main.top_bar.show_progress(message.done, message.total)
+        if message.store is self.store:
+            self._main.top_bar.show_progress(message.done, message.total)
 
     @on(CaughtUp)
-    def _finish_opening(self) -> None:
+    def _finish_opening(self, message: CaughtUp) -> None:
+        if message.store is not self.store:
+            return
         self._main.finish_opening()
+        if path := self._wanted_path:
+            self._wanted_path = ""
+            self._main.index.select(path)
         # Or the collector goes over every module and entry again, for several frames at a time.
         gc.freeze()
         self.caught_up.set()
 
 
-def run(store: Store, *, sweep: bool = False) -> None:
-    MemtendApp(store, sweep=sweep).run()
+def run(store: Store, *, sweep: bool = False, places: Sequence[Place] | None = None) -> None:
+    MemtendApp(store, sweep=sweep, places=places).run()

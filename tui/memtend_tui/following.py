@@ -14,8 +14,11 @@ from memtend.store.watcher import watch
 _RETRY_SECONDS = 5
 
 
+@dataclass
 class CaughtUp(Message):
     """What happened while memtend was closed has been read."""
+
+    store: Store
 
 
 class StoreChanged(Message):
@@ -27,6 +30,7 @@ class StoreChanged(Message):
 class Progressed(Message):
     done: int
     total: int
+    store: Store | None = None
 
     def can_replace(self, message: Message) -> bool:
         return isinstance(message, Progressed)
@@ -36,7 +40,7 @@ def follow(store: Store, app: App[None], stop: threading.Event) -> None:
     """Catch up, then report every change until `stop` is set. Outlives a failing disk."""
 
     def report_progress(done: int, total: int) -> None:
-        app.post_message(Progressed(done, total))
+        app.post_message(Progressed(done, total, store))
 
     complaint = ""
     while not stop.is_set():
@@ -44,7 +48,7 @@ def follow(store: Store, app: App[None], stop: threading.Event) -> None:
             try:
                 store.catch_up(progress=report_progress)
             finally:
-                app.post_message(CaughtUp())
+                app.post_message(CaughtUp(store))
             for _ in watch(store, stop):
                 app.post_message(StoreChanged())
         except (MemtendError, OSError) as error:

@@ -6,18 +6,18 @@ from textual.app import App
 from memtend.base.errors import MemtendError
 from memtend.base.text import printable
 from memtend.history.records import Operation
-from memtend.store.store import Store
 from memtend_tui.keyboard import Keystroke, takes_text
 from memtend_tui.prose import Effect, ProseGuard
 from memtend_tui.screens.overlay import Overlay
+from memtend_tui.undoing import Undoing
 
 _PROSE_KEYS = {"enter": "\n"}
 
 
 class Gate:
-    def __init__(self, app: App[None], store: Store) -> None:
+    def __init__(self, app: App[None], undoing: Undoing) -> None:
         self._app = app
-        self._store = store
+        self._undoing = undoing
         self._warned = False
         self.guard = ProseGuard()
 
@@ -62,9 +62,10 @@ class Gate:
     def _reverse(self, operation: Operation) -> None:
         if operation.action == "undo":
             # Not redo: in "update", the prune has already taken this undo's place.
-            changes = self._store.history.of_operation(operation.id)
-            self._store.revert(*(change.id for change in changes))
+            store = self._undoing.last_undone_in
+            changes = store.history.of_operation(operation.id)
+            self._undoing.note(store.revert(*(change.id for change in changes)), store)
         elif overlays := [each for each in self._app.screen_stack if isinstance(each, Overlay)]:
             overlays[0].take_back()
         elif operation.id:
-            self._store.undo()
+            self._undoing.note(self._undoing.undo())

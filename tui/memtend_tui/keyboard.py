@@ -43,15 +43,21 @@ class Keyboard:
         self._arrived.set()
 
     async def run(self, ready: asyncio.Event) -> None:
-        """Deliver keys for ever. The first ones wait a moment for `ready`."""
+        """Deliver keys for ever. Each time `ready` is clear, they wait a moment for it."""
+        await self._await(ready)
+        while await self._arrived.wait():
+            while self._waiting:
+                was_ready = ready.is_set()
+                self._app.call_later(self._deliver, self._waiting.popleft())
+                await self._settle()
+                if was_ready and not ready.is_set():
+                    await self._await(ready)
+            self._arrived.clear()
+
+    async def _await(self, ready: asyncio.Event) -> None:
         with suppress(TimeoutError):
             await asyncio.wait_for(ready.wait(), _LONGEST_WAIT)
         await self._settle()
-        while await self._arrived.wait():
-            while self._waiting:
-                self._app.call_later(self._deliver, self._waiting.popleft())
-                await self._settle()
-            self._arrived.clear()
 
     async def _settle(self) -> None:
         deadline = time.monotonic() + _LONGEST_WAIT

@@ -22,6 +22,7 @@ _NESTINGS: tuple[tuple[Scope, ...], ...] = (
     ("main", "selection", "entry"),
     ("main", "handoff"),
     ("main", "live"),
+    ("switcher", "jump"),
     ("sweep", "card"),
     ("sweep", "ending"),
     ("browser", "sessions"),
@@ -31,7 +32,7 @@ _NESTINGS: tuple[tuple[Scope, ...], ...] = (
     ("browser", "review"),
     ("browser", "evidence"),
 )
-_TEXT_SCOPES = ("editor", "jump", "reword")
+_TEXT_SCOPES = ("editor", "jump", "reword", "switcher")
 _SHORT_NAMES = {
     "escape": "esc",
     "up": "↑",

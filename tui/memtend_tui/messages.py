@@ -1,10 +1,15 @@
 """What any pane may tell the main screen."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from textual.message import Message
 
 from memtend.history.records import Operation
+from memtend.store.store import Store
+
+if TYPE_CHECKING:
+    from memtend.stores.places import Place
 
 
 @dataclass
@@ -31,6 +36,15 @@ class Doubted(Message):
 
 @dataclass
 class StoreWritten(Message):
-    """The user changed the store."""
+    """The user changed the store, or else the store of a `role`."""
 
     operation: Operation
+    role: Store | None = None
+
+
+@dataclass
+class StoreRequested(Message):
+    """Switch to this store, and show the entry at `path` if one is given."""
+
+    place: "Place"
+    path: str = ""

@@ -7,10 +7,13 @@ from textual.widget import Widget
 from memtend.base.errors import MemtendError
 from memtend.base.text import printable
 from memtend.history.records import Operation
+from memtend.store.store import Store
 from memtend_tui.messages import StoreWritten
 
 
-def attempt(widget: Widget, write: Callable[[], Operation]) -> Operation | None:
+def attempt(
+    widget: Widget, write: Callable[[], Operation], role: Store | None = None
+) -> Operation | None:
     """Run `write` and announce it. If it is refused, show why and return None."""
     try:
         operation = write()
@@ -18,5 +21,5 @@ def attempt(widget: Widget, write: Callable[[], Operation]) -> Operation | None:
         widget.notify(printable(str(error)), severity="error", markup=False)
         return None
     # Straight to the app: the widget may be on a screen that is about to close.
-    widget.app.post_message(StoreWritten(operation))
+    widget.app.post_message(StoreWritten(operation, role))
     return operation

@@ -52,17 +52,29 @@ class Ledger:
         """What someone has since built on stays, and is reported as skipped."""
         operations = sorted({step.operation for step in self.steps}, reverse=True)
         in_effect = list(filter(None, map(self._stack.in_effect, operations)))
+        across = [step for step in in_effect if self._stack.pairing(step)]
+        stuck = self._undo_singly(across)
         blocked: dict[int, str] = {}
 
         def plan(draft: Draft) -> None:
             blocked.clear()
-            blocked.update(_reverse_each(draft, in_effect))
+            blocked.update(stuck | _reverse_each(draft, (s for s in in_effect if s not in across)))
             draft.summary = "undo the sweep"
 
         operation = self._store.perform("undo", plan)
         staying = {step.subject.path for step in self.steps if step.operation in blocked} - {""}
         self._drop([step for step in self.steps if step.operation not in blocked])
         return Result(operation if operation.id else None, sorted(staying), (), [*blocked.values()])
+
+    def _undo_singly(self, steps: Iterable[UndoStep]) -> dict[int, str]:
+        """A step that reached into another store cannot be part of a larger operation."""
+        blocked = {}
+        for step in steps:
+            try:
+                undo_step(self._store, step)
+            except ConflictError as error:
+                blocked[step.operation] = f"Cannot undo '{step.summary}'. {error}"
+        return blocked
 
     def _drop(self, steps: Sequence[Step]) -> None:
         with self._store.history.database.transaction():

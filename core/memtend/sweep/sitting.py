@@ -34,7 +34,7 @@ class Sweep:
     such as `prune` or `fix`; `changed` if its file changed meanwhile; or `gone` with its entry.
     """
 
-    def __init__(self, store: Store, report: Report) -> None:
+    def __init__(self, store: Store, report: Report, most: int = MAX_CARDS) -> None:
         self._store = store
         self._versions = dict(report.versions)
         self._ledger = Ledger(store, figures_of(store, report))
@@ -46,7 +46,7 @@ class Sweep:
             if step.card != _NO_CARD and not is_moot:
                 finding = live.pop(step.subject, None) or _likeness(step)
                 past.setdefault(step.card, {}).setdefault(step.subject, finding)
-        fresh, self.remaining = deal(live.values(), max(MAX_CARDS - len(past), 0))
+        fresh, self.remaining = deal(live.values(), max(most - len(past), 0))
         self.cards = [card_of([*past[number].values()]) for number in sorted(past)] + fresh
         self.position = len(past)
         # Cards keep their numbers in the ledger, though each resumption deals the rest anew.
@@ -55,9 +55,9 @@ class Sweep:
         self._read_ledger()
 
     @classmethod
-    def open(cls, store: Store, report: Report) -> Self:
-        """Resume the unfinished sweep, or start one."""
-        return cls(store, report)
+    def open(cls, store: Store, report: Report, most: int = MAX_CARDS) -> Self:
+        """Resume the unfinished sweep, or start one, of at `most` so many cards."""
+        return cls(store, report, most)
 
     @property
     def card(self) -> Card | None:

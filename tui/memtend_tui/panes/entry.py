@@ -108,7 +108,7 @@ class EntryPane(FilePane):
 
     def edit_outside(self) -> None:
         path = self._selected
-        if path is None or (self.editing and not self.close_editor()):
+        if path is None or not self.may_edit() or (self.editing and not self.close_editor()):
             return
         try:
             with self.app.suspend():

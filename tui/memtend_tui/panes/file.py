@@ -10,6 +10,7 @@ from memtend.base.errors import MemtendError
 from memtend.base.text import printable
 from memtend.folder.entry import Entry
 from memtend.folder.links import Link
+from memtend.store.opening import require_writable
 from memtend.store.store import Store
 from memtend_tui.messages import EntryRequested
 from memtend_tui.widgets.editor import Create, Editor
@@ -99,9 +100,20 @@ class FilePane(Widget, can_focus=True):
     def open_editor(
         self, path: str, text: str, *, line: int = 0, create: Create | None = None
     ) -> None:
+        if not self.may_edit():
+            return
         self.add_class("-editing")
         self.editor.open(path, text, line=line, create=create)
         self.reload()
+
+    def may_edit(self) -> bool:
+        """Says why not."""
+        try:
+            require_writable(self.store.root)
+        except MemtendError as error:
+            self.refuse(error)
+            return False
+        return True
 
     def close_editor(self) -> bool:
         """False if the editor has to stay open, because its text could not be kept."""

@@ -18,12 +18,13 @@ from memtend.history.records import Change
 from memtend_tui.actions import bindings_for
 from memtend_tui.following import StoreChanged
 from memtend_tui.keymap import key_for
-from memtend_tui.messages import EntryRequested
+from memtend_tui.messages import EntryRequested, StoreRequested
 from memtend_tui.panes.live_feed import Feed
-from memtend_tui.panes.live_items import ChangeItem, change_items
+from memtend_tui.panes.live_items import ChangeItem, LiveItem, change_items
 from memtend_tui.panes.live_recalls import RecallItem, recall_items
 from memtend_tui.screens.diff import DiffScreen
 from memtend_tui.screens.history import HistoryScreen
+from memtend_tui.stores.roles import Roles
 from memtend_tui.widgets.changes import on_cursor
 from memtend_tui.writing import attempt
 
@@ -46,9 +47,10 @@ class LivePane(Widget, can_focus=True):
     class SeenChanged(Message):
         """Changes were marked as seen."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, roles: Roles) -> None:
         super().__init__()
         self.store = store
+        self._roles = roles
         self._feed = Feed()
         self._opened = time.time()
         self._unseen: list[Change] = []
@@ -64,9 +66,7 @@ class LivePane(Widget, can_focus=True):
         self._unseen = history.unseen(_LISTED_UNSEEN)
         self._unlisted = self._count_unlisted(before=math.inf)
         self._deleted = self._still_gone(mass_deletion(history.unseen_around_deletions()))
-        kinds = (change_items(self.store, self._unseen), recall_items(self.store))
-        items = heapq.merge(*kinds, key=lambda item: item.time, reverse=True)
-        self._feed.replace(list(items), hold_cursor=self.has_focus)
+        self._feed.replace(self._read_items(), hold_cursor=self.has_focus)
         self._banner = self._alarm() or self._welcome()
         self._redraw()
         self.refresh_bindings()
@@ -87,7 +87,7 @@ class LivePane(Widget, can_focus=True):
         if action == "restore_deleted":
             return bool(self._deleted)
         if action == "mark_all_seen":
-            return bool(self._unseen)
+            return bool(self._unseen) or any(item.unseen for item in self._feed.items)
         if action in ChangeItem.actions | RecallItem.actions:
             return self._feed.current is not None and action in self._feed.current.actions
         return True
@@ -109,7 +109,9 @@ class LivePane(Widget, can_focus=True):
     def action_open_change(self) -> None:
         item = self._feed.items[self._feed.cursor]
         path = item.path(self._feed.part)
-        if item.store.catalog.entry(path):
+        if role := self._roles.of(item.store):
+            self.post_message(StoreRequested(role.place, path))
+        elif item.store.catalog.entry(path):
             self.post_message(EntryRequested(path))
         else:
             self.app.push_screen(HistoryScreen(item.store, path))
@@ -133,13 +135,22 @@ class LivePane(Widget, can_focus=True):
         self._move_to(next((place for place in onward if items[place].unseen), 0))
 
     def action_mark_all_seen(self) -> None:
-        self._record(lambda: self.store.history.mark_seen_up_to(self._unseen[-1].id))
+        newest: dict[Store, int] = {}
+        for item in self._feed.items:
+            if isinstance(item, ChangeItem):
+                newest[item.store] = max(newest.get(item.store, 0), *item.ids)
+
+        def mark() -> None:
+            for store, id in newest.items():
+                store.history.mark_seen_up_to(id)
+
+        self._record(mark)
         self.post_message(self.SeenChanged())
         self._move_to(0)
 
     def action_revert(self) -> None:
         item = self._change()
-        if attempt(self, lambda: item.store.revert(*item.ids)):
+        if attempt(self, lambda: item.store.revert(*item.ids), item.store):
             self._mark_seen(item.store, item.ids)
 
     def action_restore_deleted(self) -> None:
@@ -173,6 +184,17 @@ class LivePane(Widget, can_focus=True):
             self._move_to(*stop)
             if offset.x == 0 and self._feed.items[self._feed.cursor].unseen:
                 await self.run_action("mark_seen")
+
+    def _read_items(self) -> list[LiveItem]:
+        kinds = [change_items(self.store, self._unseen), recall_items(self.store)]
+        kinds += [recall_items(role.store) for role in self._roles.all]
+        for role in self._roles.apart:
+            kinds.append(change_items(role.store, role.store.history.unseen(_LISTED_UNSEEN)))
+        items = list(heapq.merge(*kinds, key=lambda item: item.time, reverse=True))
+        for item in items if self._roles.all else ():
+            if owner := self._roles.of(item.store, item.path(0)):
+                item.role = owner.place.role
+        return items
 
     def _change(self) -> ChangeItem:
         item = self._feed.current

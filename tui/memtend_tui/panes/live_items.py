@@ -31,12 +31,14 @@ class LiveItem(ABC):
     `key` identifies it across reloads. `actions` names the keys, by id, that apply to it.
     `state` changes when its details do. If it has `parts`, the cursor stops at each of those
     instead of the heading, and each takes an equal share of the rows of detail.
+    `role` names whose it is, if not the project's.
     """
 
     store: Store
     key: Hashable
     time: float
     unseen = False
+    role = ""
     actions: frozenset[str] = frozenset()
     state: Hashable = None
     parts = 0
@@ -75,7 +77,7 @@ class ChangeItem(LiveItem):
         start = Content.assemble(actor_label(self.main), " ", verb_label(self.main), " ")
         count = len(self._meant())
         room = width - start.cell_length
-        subject = counted(count, "file") if count > 1 else fitted(self.main.path, room)
+        subject = counted(count, "file") if count > 1 else fitted(self._own_path(), room)
         return start + Content.styled(subject, "bold" if self.unseen else "")
 
     def details(self, width: int, height: int) -> list[Content]:
@@ -104,6 +106,10 @@ class ChangeItem(LiveItem):
             title = Line("", one_line(printable(change.path)))
             lines += [title, *full_diff(self.store.history, change), Line("", "")]
         return lines
+
+    def _own_path(self) -> str:
+        """Less the subfolder that the role's name already gives."""
+        return self.main.path.rpartition(f"{self.role}/")[2] if self.role else self.main.path
 
     def _meant(self) -> list[Change]:
         return [change for change in self.changes if not change.incidental]

@@ -9,6 +9,7 @@ from textual.containers import Container
 from textual.screen import Screen
 from textual.timer import Timer
 from textual.widget import Widget
+from textual.worker import Worker
 
 from memtend.base.text import printable
 from memtend.history.records import Operation
@@ -18,7 +19,7 @@ from memtend_tui.bars.keys import KeyBar
 from memtend_tui.bars.retype import RetypeBar
 from memtend_tui.bars.top import TopBar
 from memtend_tui.keyboard import takes_text
-from memtend_tui.messages import Doubted, EntryRequested, SynthesisRequested
+from memtend_tui.messages import Doubted, EntryRequested, StoreRequested, SynthesisRequested
 from memtend_tui.panes.entry import EntryPane
 from memtend_tui.panes.handoff import HandoffPane
 from memtend_tui.panes.index import IndexPane
@@ -28,11 +29,14 @@ from memtend_tui.screens.help import HelpScreen
 from memtend_tui.screens.history import HistoryScreen
 from memtend_tui.screens.selection import Selection
 from memtend_tui.screens.stats import StatsScreen
+from memtend_tui.stores.roles import Roles
 from memtend_tui.sweep.checker import Checker
+from memtend_tui.undoing import Undoing
 from memtend_tui.writing import attempt
 
 if TYPE_CHECKING:
     from memtend.store.operations import Plan
+    from memtend.stores.summary import Summary
     from memtend_tui.sweep.flags import Flags
 
 _PREVIEW_DELAY = 0.12
@@ -44,20 +48,23 @@ class MainScreen(Screen[None]):
     BINDINGS = bindings_for("main")
     AUTO_FOCUS = "IndexPane"
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, roles: Roles, label: str = "") -> None:
         super().__init__()
         self._store = store
         self._pending_preview: Timer | None = None
         self._previewed: str | None = None
         self._list_is_stale = False
         self._severities: dict[str, str] = {}
+        self._roles = roles
+        self._syncing: Worker[None] | None = None
+        self.undoing = Undoing(store)
         self.checker = Checker(store, self._show_findings)
-        self.top_bar = TopBar(store)
+        self.top_bar = TopBar(store, label)
         self.retype_bar = RetypeBar()
         self.index = IndexPane(store)
         self.entry = EntryPane(store)
         self.handoff = HandoffPane(store)
-        self.live = LivePane(store)
+        self.live = LivePane(store, roles)
         self._panes: list[Widget] = [self.index, self.entry, self.handoff, self.live]
         self._pane: Widget = self.index
         for pane in self._panes:
@@ -189,6 +196,29 @@ class MainScreen(Screen[None]):
 
         self._step_aside(ReviewScreen(self._store, synthesizing=synthesizing))
 
+    def action_stores(self) -> None:
+        from memtend.stores.across import Found
+        from memtend_tui.stores.switcher import Switcher
+
+        def chosen(row: "Summary | Found | None") -> None:
+            if row:
+                path = row.hit.path if isinstance(row, Found) else ""
+                self.app.post_message(StoreRequested(row.place, path))
+
+        self.app.push_screen(Switcher(self._store.root), chosen)
+
+    def action_sweep_all(self) -> None:
+        from memtend_tui.stores.tour import TourScreen
+
+        self.checker.pause()
+        self._step_aside(TourScreen())
+
+    def action_sync(self) -> None:
+        from memtend_tui.stores.syncing import sync_and_tell
+
+        if not self._syncing or self._syncing.is_finished:
+            self._syncing = self.app.run_worker(sync_and_tell(self.app, self._store))
+
     async def action_source(self) -> None:
         from memtend_tui.sessions.conversation import show_source
 
@@ -196,10 +226,10 @@ class MainScreen(Screen[None]):
             await show_source(self, self._store, path)
 
     def action_undo(self) -> None:
-        attempt(self, self._store.undo)
+        attempt(self, self.undoing.undo)
 
     def action_redo(self) -> None:
-        attempt(self, self._store.redo)
+        attempt(self, self.undoing.redo)
 
     def action_show_index_file(self) -> None:
         self.action_focus_index()
@@ -261,7 +291,8 @@ class MainScreen(Screen[None]):
     def _show_unseen(self) -> None:
         paths = self._store.history.unseen_paths()
         self.index.show_unseen(paths)
-        self.top_bar.reload(len(paths))
+        elsewhere = sum(len(role.store.history.unseen_paths()) for role in self._roles.apart)
+        self.top_bar.reload(len(paths) + elsewhere)
 
     @on(Doubted)
     def _follow_doubt(self) -> None:

@@ -60,6 +60,15 @@ class Selection(Horizontal):
     def action_add_to_index(self) -> None:
         self._write(self._store.add_to_index)
 
+    def action_move(self, *, copy: bool = False) -> None:
+        from memtend_tui.stores.moving import transfer
+
+        if paths := self._paths():
+            transfer(self, self._store, paths, self.index.unmark, copy=copy)
+
+    def action_copy(self) -> None:
+        self.action_move(copy=True)
+
     def action_pin(self) -> None:
         pinned = all(entry.tier == ALWAYS for entry in self.index.selection)
         self._write(lambda paths: set_tier(self._store, paths, None if pinned else ALWAYS))

@@ -7,6 +7,7 @@ from memtend.store.store import Store
 from memtend.sweep.overflow import TARGET
 from memtend.sweep.sitting import Sweep
 from memtend_tui.bars.keys import offer
+from memtend_tui.sweep.case import plain
 from memtend_tui.widgets.meter import index_meter
 
 _GAP = "  "
@@ -21,9 +22,10 @@ class SweepBar(Widget):
     ALLOW_SELECT = False
     DEFAULT_CSS = "SweepBar { height: 1; padding: 0 1; color: $text-muted; text-wrap: nowrap; }"
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, label: str) -> None:
         super().__init__()
         self._store = store
+        self._label = Content.styled(f"{plain(label)}{_GAP}" if label else "", "$secondary")
         self._place = self._dots = self._meter = Content()
 
     def show(self, sweep: Sweep | None) -> None:
@@ -42,7 +44,7 @@ class SweepBar(Widget):
 
     def render(self) -> Content:
         room = max(self.size.width - self._meter.cell_length, 0)
-        left = Content.assemble(("sweep", "bold $primary"), _GAP, self._place, _GAP)
+        left = Content.assemble(("sweep", "bold $primary"), _GAP, self._label, self._place, _GAP)
         if left.cell_length + self._dots.cell_length < room:
             left += self._dots
         return left.truncate(room, pad=True) + self._meter

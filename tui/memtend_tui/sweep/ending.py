@@ -27,8 +27,10 @@ class Ending(VerticalScroll):
     }
     """
 
-    def __init__(self) -> None:
+    def __init__(self, *, is_leg: bool) -> None:
+        """After a leg, the sweep goes on in another store."""
         super().__init__(classes="pane")
+        self._is_leg = is_leg
         self._text = Static()
         self._can_undo = self._can_finish = False
 
@@ -44,16 +46,17 @@ class Ending(VerticalScroll):
         checked = f"{counted(entries, 'entry', 'entries')} checked, and nothing needs a decision."
         headline = Content.assemble(("✓ All tidy.\n", "bold $success"), checked)
         self._say(
-            [headline, Content("See you in a week."), self._synthesis(), _not_checked(skipped)]
+            [headline, Content("See you in a week."), self._next_step(), _not_checked(skipped)]
         )
 
     def show_summary(self, summary: Summary, skipped: Sequence[str]) -> None:
         self._can_undo = self._can_finish = True
         done = sorted(summary.outcomes.items(), key=lambda item: -item[1])
         tally = " · ".join(f"{count:,} {outcome_label(outcome)}" for outcome, count in done)
+        headline = "✓ This store is done.\n" if self._is_leg else "✓ Sweep done.\n"
         self._say(
             [
-                Content.assemble(("✓ Sweep done.\n", "bold $success"), tally),
+                Content.assemble((headline, "bold $success"), tally),
                 _table(summary.before, summary.after),
                 Content("\n").join([Content(_remainder(summary.after)), *self._offers(summary)]),
                 _not_checked(skipped),
@@ -62,7 +65,7 @@ class Ending(VerticalScroll):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action in ("finish", "to_synthesis"):
-            return self._can_finish
+            return self._can_finish and (action == "finish" or not self._is_leg)
         return action != "undo_sweep" or self._can_undo
 
     def action_finish(self) -> None:
@@ -78,11 +81,13 @@ class Ending(VerticalScroll):
     def _offers(self, summary: Summary) -> list[Content]:
         """What is worth doing next."""
         if summary.after.fraction < TARGET:
-            return [self._synthesis()]
+            return [self._next_step()]
         fit = offer(self.app, "sweep_fit", "fits the index, which is still too full.")
-        return [fit, self._synthesis()]
+        return [fit, self._next_step()]
 
-    def _synthesis(self) -> Content:
+    def _next_step(self) -> Content:
+        if self._is_leg:
+            return offer(self.app, "finish", "goes on to the next store.")
         return offer(
             self.app, "to_synthesis", "synthesizes this week: what repeats, what is missing."
         )

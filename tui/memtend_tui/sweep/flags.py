@@ -25,10 +25,10 @@ class Flags(NamedTuple):
 
 
 def find_flags(store: Store) -> Flags:
-    findings = run_checks(store).findings
+    # A candidate is no fault of the index, where its finding stands, and the inbox counts it.
+    faults = list(filterfalse(candidate_id, run_checks(store).findings))
     reasons: dict[str, list[tuple[Severity, str]]] = {}
-    # A candidate is no fault of the index, which is where its finding stands.
-    for finding in filterfalse(candidate_id, findings):
+    for finding in faults:
         for path in paths_of(finding):
             if len(known := reasons.setdefault(path, [])) < _REASONS_PER_ENTRY:
                 message = finding.message
@@ -38,7 +38,7 @@ def find_flags(store: Store) -> Flags:
                         message if path == finding.path else f"{finding.path}: {message}",
                     )
                 )
-    return Flags(len(deal(findings)[0]), reasons)
+    return Flags(len(deal(faults)[0]), reasons)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 from textual import on, work
 from textual.app import ComposeResult
@@ -15,9 +16,10 @@ from memtend.history.records import Operation
 from memtend.store.operations import Plan
 from memtend.store.store import Store
 from memtend.sweep.acting import Result
+from memtend.sweep.cards import MAX_CARDS
 from memtend.sweep.checks import index_size
 from memtend.sweep.checks.candidates import candidate_id
-from memtend.sweep.runner import run_checks
+from memtend.sweep.runner import Report, run_checks
 from memtend.sweep.sitting import Sweep
 from memtend_tui.actions import ACTIONS, bindings_for
 from memtend_tui.bars.keys import KeyBar
@@ -39,6 +41,14 @@ _OWN_ACTIONS = {action.id for action in ACTIONS if action.scope == "sweep"}
 _WHILE_CHECKING = ("leave_sweep", "sweep_help")
 
 
+class Leg(NamedTuple):
+    """One store's part in a sweep of several: it may have at `most` so many cards."""
+
+    label: str
+    report: Report
+    most: int
+
+
 class SweepScreen(Overlay):
     BINDINGS = bindings_for("sweep")
     AUTO_FOCUS = "Ending"
@@ -46,16 +56,18 @@ class SweepScreen(Overlay):
 
     _sweep: Sweep
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, leg: Leg | None = None) -> None:
         super().__init__()
         self._store = store
+        self._leg = leg
+        self.was_left = False
         self._is_open = False
         self._not_checked: list[str] = []
-        self._bar = SweepBar(store)
+        self._bar = SweepBar(store, leg.label if leg else "")
         self._retype_bar = RetypeBar()
         self._decisions = Decisions(store, self._retype_bar)
         self._editor = CardEditor(store)
-        self._ending = Ending()
+        self._ending = Ending(is_leg=leg is not None)
         self._news = Static(id="news")
         self._decisions.display = self._editor.display = False
 
@@ -63,6 +75,10 @@ class SweepScreen(Overlay):
         yield from (self._bar, self._decisions, self._editor, self._ending, self._news)
         yield KeyBar()
         yield self._retype_bar
+
+    @property
+    def card_count(self) -> int:
+        return len(self._sweep.cards) if self._is_open else 0
 
     def on_mount(self) -> None:
         self._bar.show(None)
@@ -134,13 +150,17 @@ class SweepScreen(Overlay):
         self.app.push_screen(HelpScreen(["card", "sweep", "ending"]))
 
     def action_leave_sweep(self) -> None:
+        self.was_left = True
         self.dismiss()
+
+    def _check(self) -> Leg:
+        return Leg("", run_checks(self._store), MAX_CARDS)
 
     @work
     async def _open(self) -> None:
         try:
-            report = await in_background(partial(run_checks, self._store))
-            self._sweep = await in_background(partial(Sweep.open, self._store, report))
+            _, report, most = self._leg or await in_background(self._check)
+            self._sweep = await in_background(partial(Sweep.open, self._store, report, most))
         except MemtendError as error:
             self._ending.wait(str(error))
             return

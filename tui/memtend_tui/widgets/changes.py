@@ -20,6 +20,7 @@ _VERBS = {
     "edit": "edited",
     "save": "saved",
     "draft": "drafted",
+    "copy": "copied",
     "undo": "undid",
     "redo": "redid",
     "rewind": "rewound",
@@ -31,10 +32,14 @@ _VERBS = {
 def actor_label(change: Change) -> Content:
     if change.action == "found":
         return Content()
+    if change.action == "sync":
+        return Content.styled("sync", _ACTOR_STYLES[change.actor])
     return Content.styled(change.actor, _ACTOR_STYLES[change.actor])
 
 
 def verb_label(change: Change) -> Content:
+    if change.action == "sync":
+        return Content.styled("deleted", "$error") if change.after is None else Content("brought")
     regular = change.action.removesuffix("e") + "ed"
     verb = _VERBS.get(change.action, regular)
     return Content.styled(verb, "$error") if change.action == "delete" else Content(verb)

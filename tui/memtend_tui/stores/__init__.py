@@ -1,0 +1,1 @@
+"""The screens and keys that reach beyond one store."""

@@ -1,0 +1,74 @@
+"""Sync from the panes, which stay in use meanwhile."""
+
+from functools import partial
+from typing import Any
+
+from textual.app import App
+
+from memtend.base.errors import MemtendError
+from memtend.base.text import counted, one_line, printable
+from memtend.store.store import Store
+from memtend.sync.receiving import MassDeletionError
+from memtend.sync.syncing import SyncReport, is_set_up, sync
+from memtend_tui.keymap import key_for
+from memtend_tui.screens.dialogs import Ask, Confirm
+from memtend_tui.sweep.checker import in_background
+
+_NAMED = 3
+_UNTIL_DONE = 3600
+_READING_SECONDS = 20
+
+
+async def sync_and_tell(app: App[Any], store: Store) -> None:
+    """To be run in a worker."""
+    remote = None
+    if not is_set_up(store):
+        remote = await app.push_screen_wait(Ask("Sync with which git remote? A URL or a path"))
+        if not remote:
+            return
+    try:
+        try:
+            report = await _sync(app, store, remote, allow_deletions=False)
+        except MassDeletionError as error:
+            question = Confirm("Delete them on every machine?", str(error))
+            if not await app.push_screen_wait(question):
+                return
+            report = await _sync(app, store, remote, allow_deletions=True)
+    except MemtendError as error:
+        app.notify(printable(str(error)), severity="error", timeout=_READING_SECONDS, markup=False)
+        return
+    needs_a_look = bool(report.held or report.conflicts)
+    app.notify(
+        "\n".join(one_line(printable(line)) for line in _lines(app, report)),
+        severity="warning" if needs_a_look else "information",
+        timeout=_READING_SECONDS if needs_a_look or report.remark else _READING_SECONDS / 2,
+        markup=False,
+    )
+
+
+async def _sync(
+    app: App[Any], store: Store, remote: str | None, *, allow_deletions: bool
+) -> SyncReport:
+    app.clear_notifications()
+    app.notify("Syncing…", timeout=_UNTIL_DONE)
+    try:
+        return await in_background(partial(sync, store, remote, allow_deletions=allow_deletions))
+    finally:
+        app.clear_notifications()
+
+
+def _lines(app: App[Any], report: SyncReport) -> list[str]:
+    lines = [report.remark] * bool(report.remark) + [report.summary]
+    moved = (("In", report.received), ("Out", report.sent))
+    lines += [f"{way}: {_some(paths)}" for way, paths in moved if paths]
+    lines += [f"Held back {path}: {why}" for path, why in list(report.held.items())[:_NAMED]]
+    if report.conflicts:
+        paths = list(dict.fromkeys(conflict.path for conflict in report.conflicts))
+        sweep = key_for(app, "sweep")
+        lines.append(f"Conflict in {_some(paths)}: both texts are kept, and {sweep} settles it.")
+    return lines
+
+
+def _some(paths: list[str]) -> str:
+    rest = len(paths) - _NAMED
+    return ", ".join(paths[:_NAMED]) + (f" and {counted(rest, 'other')}" if rest > 0 else "")
