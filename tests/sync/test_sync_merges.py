@@ -10,19 +10,9 @@ from memtend.base.errors import MemtendError
 from memtend.folder.header import read_header
 from memtend.sweep.cards import deal
 from tests.support import entry_text
-from tests.sync.machines import converge, machines_in_step
+from tests.sync.machines import add, converge, machines_in_step, overtaken_by
 
 DB = "feedback_real_db.md"
-
-
-@pytest.fixture
-def pair(tmp_path):
-    with machines_in_step(tmp_path, 2) as machines:
-        yield machines
-
-
-def add(machine, name, body="Text.\n"):
-    return machine.store.add(type="project", name=name, description=f"On {name}", body=body).path
 
 
 def test_entries_keep_their_ages(pair):
@@ -143,21 +133,27 @@ def test_incoming_changes_are_unseen_and_revertible_but_not_undoable(pair):
     assert a.files() == before
 
 
-@pytest.mark.parametrize("seed", range(200 if os.environ.get("MEMTEND_LONG_TESTS") else 4))
+@pytest.mark.parametrize("seed", range(200 if os.environ.get("MEMTEND_LONG_TESTS") else 2))
 def test_machines_that_edit_at_once_converge_and_lose_nothing(tmp_path, seed):
     dice = random.Random(seed)
     with machines_in_step(tmp_path, 2 + seed % 2) as machines:
+        # The one entry of the sample that has no line in the index.
+        machines[0].store.prune("user_role.md")
+        for machine in machines:
+            machine.sync()
         written, removed = set(), set()
         for step in range(40):
             machine = dice.choice(machines)
             before = words_on(machine)
-            if dice.random() < 0.25:
-                machine.sync(allow_deletions=True)
+            if (chance := dice.random()) < 0.25:
+                rivals = [other for other in machines if other is not machine and chance < 0.08]
+                with overtaken_by(*rivals):
+                    machine.sync(allow_deletions=True)
                 continue
             act(machine, dice, f"w{step}w")
             written |= words_on(machine)
             removed |= before - words_on(machine)
-        converge(*machines)
+        converge(*machines, allow_deletions=True)
         first = machines[0]
         assert written - removed <= words_on(first)
         assert not any(b"<<<<<<<" in data for data in first.files().values())

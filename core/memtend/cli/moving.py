@@ -12,7 +12,7 @@ import click
 from memtend.base.errors import NoStoreError
 from memtend.base.paths import abbreviate
 from memtend.base.text import counted, printable
-from memtend.cli.asking import confirm
+from memtend.cli.asking import confirm, someone_is_there
 from memtend.cli.options import json_option, open_store, store_options, with_store, yes_option
 from memtend.cli.output import Cell, note, print_json, say, table_lines
 from memtend.history.records import Operation
@@ -39,19 +39,23 @@ _dry_run_option = click.option("--dry-run", is_flag=True, help="Only show what w
 def adopt(old_dir: Path, yes: bool, dry_run: bool, as_json: bool) -> None:
     """Merge a memory folder that was left behind into this one, with its history.
 
-    Nothing is overwritten, OLD_DIR stays as it is, and `undo` takes the merge back.
+    Nothing is overwritten, OLD_DIR stays as it is, and `undo` takes the merge back. It shows
+    what would happen, and asks. Without a terminal it only shows that, unless given --yes.
 
     JSON: {changed, dir, files: [{outcome, source, path}], left_out, versions, reports, sessions}
     """
     from memtend.sync.moving import adoption
 
+    only_shows = not (yes or dry_run or someone_is_there())
     _merge(
         lambda store: adoption.adopt_preview(store, old_dir),
         lambda store: adoption.adopt(store, old_dir),
         yes=yes,
-        dry_run=dry_run,
+        dry_run=dry_run or only_shows,
         as_json=as_json,
     )
+    if only_shows:
+        note("That was a preview, and nothing was changed. Add --yes to merge.")
 
 
 @commands.command()
@@ -67,16 +71,17 @@ def export(
     """Write the store into one tar file.
 
     A name that ends in .gz, .tgz, .bz2 or .xz compresses it. It asks before replacing a file.
+    Without a terminal it replaces an earlier export, and any other file only with --yes.
 
     JSON: {file, files, versions, reports, sessions, left_out}
     """
     from memtend.sync.moving import tar_writer
 
     target = tar_writer.export_target(store, file)
-    if (exists := target.exists()) and not yes:
+    if target.exists() and not yes and (someone_is_there() or not tar_writer.is_expendable(target)):
         note(f"{abbreviate(target)} exists.")
         confirm("Replace it?")
-    done = tar_writer.export(store, target, history=history, sessions=sessions, overwrite=exists)
+    done = tar_writer.export(store, target, history=history, sessions=sessions)
     if as_json:
         print_json(done._asdict() | {"file": str(target)})
     else:
@@ -97,7 +102,8 @@ def export(
 def import_(file: Path, yes: bool, dry_run: bool, as_json: bool) -> None:
     """Merge an export, or any tar of a memory folder, into this store.
 
-    Nothing is overwritten, and `undo` takes the merge back.
+    Nothing is overwritten, and `undo` takes the merge back. It shows what would happen, and asks.
+    Without a terminal it goes ahead.
 
     JSON: {changed, dir, files: [{outcome, source, path}], left_out, versions, reports, sessions}
     """
@@ -115,7 +121,7 @@ def import_(file: Path, yes: bool, dry_run: bool, as_json: bool) -> None:
         _merge(
             lambda store: merge_preview(store, cargo),
             carry_out,
-            yes=yes,
+            yes=yes or not someone_is_there(),
             dry_run=dry_run,
             as_json=as_json,
         )

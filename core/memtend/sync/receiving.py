@@ -17,7 +17,7 @@ from memtend.store.store import Store
 from memtend.sync.moves import find_moves
 from memtend.sync.reconciling import Reconciliation, line_in
 from memtend.sync.repository import Tree
-from memtend.sync.snapshots import Files, Names, earliest, files_in, out_of_reach, texts_of
+from memtend.sync.snapshots import File, Files, Names, earliest, files_in, out_of_reach, texts_of
 
 
 class MassDeletionError(MemtendError):
@@ -66,8 +66,8 @@ def receive(
     with Store(store.registry, registration, "outside") as outsider, outsider.lock.transaction():
         operation = perform(outsider, "sync", plan, remember=lambda _: None)
         write_state(outsider.history, outcome.state)
-        _set_ages(outsider, outcome.files)
-        return outcome._replace(paths=operation.paths)
+        files = _set_ages(outsider, outcome.files)
+        return outcome._replace(files=files, paths=operation.paths)
 
 
 def is_open(history: History, conflict: Conflict) -> bool:
@@ -129,9 +129,12 @@ def _write(draft: Draft, ours: Files, merged: Reconciliation) -> None:
         draft.write(path, text, modified_ns=modified_ns or None, incidental=incidental)
 
 
-def _set_ages(store: Store, files: Files) -> None:
-    """An age is no change to a text, so it is no part of the operation."""
-    history = store.history
+def _set_ages(store: Store, files: Files) -> Files:
+    """An age is no change to a text, so it is no part of the operation.
+
+    Returns the files with what this machine knows of their ages, which may be more.
+    """
+    history, files = store.history, dict(files)
     texts = {head.path: head.blob for head in history.heads.since(0)}
     store.catch_up()
     older, touched = [], []
@@ -140,6 +143,7 @@ def _set_ages(store: Store, files: Files) -> None:
             continue
         if (created := earliest(int(head.created), file.created)) != int(head.created):
             older.append(head._replace(created=created))
+        files[head.path] = File(file.text, file.modified_ns or head.modified_ns, created)
         if file.modified_ns not in (0, head.modified_ns):
             with suppress(OSError):
                 os.utime(store.root / head.path, ns=(file.modified_ns, file.modified_ns))
@@ -147,3 +151,4 @@ def _set_ages(store: Store, files: Files) -> None:
     with history.database.transaction():
         history.heads.put(older)
     store.catch_up(touched)
+    return files

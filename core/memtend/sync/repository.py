@@ -25,11 +25,19 @@ _FOLDER = "memory/"
 _FETCHED = "refs/sync/fetched"
 _OFFERED = "refs/sync/offered"
 _ORDINARY_MODES = ("100644", "100755")
+_SETTINGS = (
+    # Tidying up must end with the sync, whose lock protects it.
+    "gc.autoDetach=false",
+    "maintenance.autoDetach=false",
+    # Or fast-import would file Notes/b.md under an earlier notes/.
+    "core.ignoreCase=false",
+    # A remote that takes no options refuses a push that has any.
+    "push.pushOption=",
+)
 _ENVIRONMENT = {
     "GIT_DIR": ".",
     "GIT_DEFAULT_HASH": "sha1",
-    # Tidying up must end with the sync, whose lock protects it.
-    "GIT_CONFIG_PARAMETERS": "'gc.autoDetach=false' 'maintenance.autoDetach=false'",
+    "GIT_CONFIG_PARAMETERS": " ".join(f"'{setting}'" for setting in _SETTINGS),
 }
 
 

@@ -1,6 +1,7 @@
 """One sync: fetch, merge into the folder, push, and again if another machine pushed first."""
 
 import re
+import time
 from dataclasses import dataclass, field
 
 from memtend.base.database import Database
@@ -8,7 +9,16 @@ from memtend.base.errors import MemtendError
 from memtend.base.git import remote_address, without_login
 from memtend.base.secrets import mask
 from memtend.base.text import counted
-from memtend.history.syncs import SYNC_REPOSITORY, Conflict, SyncState, read_state, write_state
+from memtend.folder.layout import is_memory_folder
+from memtend.history.syncs import (
+    SYNC_REPOSITORY,
+    Conflict,
+    Failure,
+    SyncState,
+    read_state,
+    write_failure,
+    write_state,
+)
 from memtend.store.store import Store
 from memtend.stores.places import find_places
 from memtend.sync.receiving import receive
@@ -60,6 +70,7 @@ def sync(
         address = known.remote if remote is None else remote_address(remote)
         if not address:
             raise MemtendError("This store has no remote yet. Run `memtend sync REMOTE` once.")
+        _check_home(store)
         if name is not None:
             _check_name(name)
         repository = Repository(store.home / SYNC_REPOSITORY, address, may_prompt=may_prompt)
@@ -73,12 +84,21 @@ def sync(
             try:
                 if state.offered:
                     repository.push(name, state.offered)
+                write_failure(store.history, None)
                 return report
             except RemoteError:
                 tips = repository.stores()
                 if tips.get(name, "") == tip:
                     raise
         raise RemoteError("Other machines kept pushing first. Nothing is lost: sync again.")
+
+
+def sync_unwatched(store: Store) -> None:
+    """Being offline is no fault of the hooks, so it is kept apart from their log for `doctor`."""
+    try:
+        sync(store)
+    except MemtendError as error:
+        write_failure(store.history, Failure(time.time(), str(error)))
 
 
 def _merge_and_commit(
@@ -110,6 +130,15 @@ def _merge_and_commit(
 
 def _differences(before: Files, after: Files) -> list[str]:
     return sorted({path for path, _ in texts_of(before).items() ^ texts_of(after).items()})
+
+
+def _check_home(store: Store) -> None:
+    """Audit records quote conversations, and in the folder they would pass for entries."""
+    home = store.registry.data_home.resolve()
+    if not home.is_relative_to(store.root):
+        return
+    if is_memory_folder("/".join(home.relative_to(store.root).parts)):
+        raise MemtendError(f"MEMTEND_HOME is inside {store.root}, and would be sent. Move it out.")
 
 
 def _check_name(name: str) -> None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from memtend.base.errors import MemtendError
 from memtend.base.text import decode
-from memtend.folder.layout import AUDIT, is_memory_file
+from memtend.folder.layout import AUDIT, is_memory_file, main_index
 from memtend.folder.scan import read_file
 from memtend.history.audits import Audits
 from memtend.history.records import Change
@@ -61,6 +61,20 @@ def cargo_of(store: Store, *, with_past: bool) -> Cargo:
     store.catch_up()
     created = {head.path: head.created for head in store.history.heads.since(0)}
     return Cargo(read_tree(store.root), created, _past_of(store) if with_past else None)
+
+
+def memory_in(folder: Path) -> Path:
+    """Itself, or its `memory` if it is the client's folder for a project, or an unpacked export."""
+    is_outer = (folder / "memory").is_dir() and not main_index(os.listdir(folder))
+    return folder / "memory" if is_outer else folder
+
+
+def require_memory(tree: Tree, name: str) -> None:
+    """Undo leaves attachments in place, so a wrong folder must not get as far as copying them."""
+    if not main_index(tree.texts) and len(tree.texts) < max(len(tree.others), 1):
+        raise MemtendError(
+            f"{name} does not look like a memory: it has no index, and few or no Markdown files."
+        )
 
 
 def read_tree(root: Path) -> Tree:

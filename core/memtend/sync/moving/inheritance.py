@@ -41,8 +41,9 @@ def inherit_reports(store: Store, past: Past) -> None:
     copies = plan_copies(wanted, store.home)
     copy_files(wanted, store.home, copies)
     for path in about.keys() & copies.keys():
-        if not audits.reference_of(about[path][0]):
-            audits.put(*about[path], copies[path].removeprefix(f"{AUDIT}/"))
+        reference = copies[path].removeprefix(f"{AUDIT}/")
+        if reference.partition("/")[0] not in audits.references(about[path][0]):
+            audits.put(*about[path], reference)
 
 
 def _places(

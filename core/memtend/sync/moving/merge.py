@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 from memtend.base.text import counted
 from memtend.folder.layout import ARCHIVE_INDEX, is_archived
 from memtend.folder.links import Resolver
+from memtend.folder.notes import holds_notes
 from memtend.history.records import Operation
 from memtend.store.archiving import listed_as
 from memtend.store.draft import Draft
@@ -107,7 +108,8 @@ def _plan(draft: Draft, cargo: Cargo) -> tuple[list[Arrival], Placement]:
         place = placement.places[path]
         ours = draft.text(place)
         resolver = archived if place == ARCHIVE_INDEX else live
-        is_same = ours == theirs[path].text
+        # Equal indexes can still be about different entries, one of which got a suffix.
+        is_same = ours == theirs[path].text and holds_notes(path)
         text = ours if is_same else join(place, ours, placement.text(path), resolver)
         outcomes[path] = "same" if text == ours else "merge"
         modified_ns = max(draft.modified_ns(place) or 0, theirs[path].modified_ns)

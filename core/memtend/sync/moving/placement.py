@@ -43,6 +43,7 @@ class Placement:
         heads = draft.history.heads
         self._ours = {head.path: head for head in heads.since(0) if head.present}
         self._any_case = {path.casefold(): path for path in self._ours}
+        # Whether a file is here depends on where its links lead, so guess, and drop wrong guesses.
         twins = {path: list(self._likely_twins(path)) for path in theirs if not is_joined(path)}
         while True:
             self.held = {path for path, found in twins.items() if found}
@@ -50,7 +51,8 @@ class Placement:
             mistaken = [path for path in self.held if not self._is_at(path, self.places[path])]
             if not mistaken:
                 break
-            for path in mistaken:
+            # One wrong guess makes those that link to it look wrong, so a last guess goes last.
+            for path in [path for path in mistaken if twins[path][1:]] or mistaken:
                 del twins[path][0]
 
     def text(self, path: str) -> str:
@@ -114,7 +116,8 @@ class Placement:
         if self._our_text(namesake) == self._theirs[path]:
             yield namesake
             return
-        for candidate in self._suffixed.get(path.casefold(), []):
+        family = self._suffixed.get(path.casefold(), [])
+        for candidate in sorted(family, key=lambda each: (each == namesake, each)):
             is_other = candidate != namesake and candidate in self._theirs
             text = None if is_other else self._our_text(candidate)
             if text is not None and _gist(text) == _gist(self._theirs[path]):

@@ -23,6 +23,9 @@ SESSIONS = f"{EXTRAS}/sessions"
 MAX_MEMBERS = 200_000
 MAX_MEMBER_BYTES = 1 << 30
 MAX_TOTAL_BYTES = 4 << 30
+# Past this size, a file may not unpack to many more times its own size than any memory does.
+HARMLESS_BYTES = 256 << 20
+MAX_RATIO = 500
 # The year 2200: later times do not fit every file system and clock.
 LATEST_TIME = 7_258_118_400
 
@@ -58,12 +61,17 @@ def manifest(created: Mapping[str, float], files: int) -> bytes:
     return json.dumps({"format": FORMAT, "files": files, "created": created}, indent=1).encode()
 
 
-def check_limits(name: str, count: int, size: int, total: int) -> None:
-    """For the `count`th member, of this `size`, which brings the sum of all to `total`."""
+def check_limits(name: str, packed: int, count: int, size: int, total: int) -> None:
+    """For a tar of `packed` bytes, whose `count`th member of this `size` makes `total` in all."""
     if count > MAX_MEMBERS or size > MAX_MEMBER_BYTES or total > MAX_TOTAL_BYTES:
         raise MemtendError(
             f"{name} is past the limits of {MAX_MEMBERS:,} members, {MAX_MEMBER_BYTES >> 30} GB "
             f"for one and {MAX_TOTAL_BYTES >> 30} GB in all. Export less, such as no sessions."
+        )
+    if total > max(HARMLESS_BYTES, packed * MAX_RATIO):
+        raise MemtendError(
+            f"{name} would unpack to over {MAX_RATIO} times its size, as a tar bomb does. "
+            "If it is your own memory, use a .tar without compression."
         )
 
 

@@ -19,11 +19,22 @@ from memtend.sessions.archive import Sessions
 from memtend.store.opening import StrPath, resolved
 from memtend.store.store import Store
 from memtend.sync.moving import tar_format
-from memtend.sync.moving.cargo import Cargo, read_tree
+from memtend.sync.moving.cargo import Cargo, memory_in, read_tree, require_memory
 from memtend.sync.moving.merge import merge
 
 _DEEPEST = 100
-_CHUNK = 1 << 20
+_MAX_HEADER_BYTES = 1 << 20
+_MAX_PADDING_BYTES = 16 << 20
+_HEADER_TYPES = b"LKxXg"
+_DAMAGE = (tarfile.TarError, EOFError, zlib.error, lzma.LZMAError, ValueError, RecursionError)
+
+
+class _Member(tarfile.TarInfo):
+    def _proc_member(self, tar: tarfile.TarFile) -> tarfile.TarInfo:
+        """tarfile's hook for subclasses. It would read a long name of any size into memory."""
+        if self.type in _HEADER_TYPES and not 0 <= self.size <= _MAX_HEADER_BYTES:
+            raise ValueError("a header is too long")
+        return super()._proc_member(tar)  # type: ignore[misc, no-any-return]
 
 
 @contextmanager
@@ -36,14 +47,14 @@ def unpacked(file: StrPath) -> Iterator[Cargo]:
     with tempfile.TemporaryDirectory(prefix="memtend-import-") as scratch:
         top = resolved(scratch)
         try:
-            with tarfile.open(source) as tar:
-                members = list(_checked(tar, name))
+            with tarfile.open(source, tarinfo=_Member) as tar:
+                members = list(_checked(tar, name, source.stat().st_size))
                 for member in members:
                     _unpack(tar, member, top)
                 # The checksum of a compressed file is at its very end.
-                while tar.fileobj and tar.fileobj.read(_CHUNK):
-                    pass
-        except (tarfile.TarError, EOFError, zlib.error, lzma.LZMAError, ValueError) as error:
+                if tar.fileobj:
+                    tar.fileobj.read(_MAX_PADDING_BYTES)
+        except _DAMAGE as error:
             raise MemtendError(f"{name} is not a tar file, or is damaged or cut short.") from error
         except OSError as error:
             raise MemtendError(f"Cannot unpack {name}: {error.strerror or error}.") from error
@@ -51,9 +62,8 @@ def unpacked(file: StrPath) -> Iterator[Cargo]:
             yield tar_format.read_export(top, sum(member.isfile() for member in members), name)
             return
         is_bare = any(member.name == "." for member in members)
-        tree = read_tree(top if is_bare else _innermost(top))
-        if not tree.texts:
-            raise MemtendError(f"{name} holds no memory: it has no Markdown files.")
+        tree = read_tree(memory_in(top if is_bare else _innermost(top)))
+        require_memory(tree, name)
         yield Cargo(tree, {})
 
 
@@ -70,13 +80,13 @@ def import_cargo(store: Store, cargo: Cargo, file: StrPath) -> tuple[Operation, 
     return operation, len(sessions)
 
 
-def _checked(tar: tarfile.TarFile, name: str) -> Iterator[tarfile.TarInfo]:
+def _checked(tar: tarfile.TarFile, name: str, packed: int) -> Iterator[tarfile.TarInfo]:
     total = 0
     for count, member in enumerate(tar, 1):
         if objection := _objection(member):
             raise MemtendError(f"{name} is refused: {member.name!r} {objection}. Nothing changed.")
         total += member.size
-        tar_format.check_limits(name, count, member.size, total)
+        tar_format.check_limits(name, packed, count, member.size, total)
         yield member
 
 

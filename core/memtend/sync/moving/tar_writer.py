@@ -51,17 +51,9 @@ class _Member(NamedTuple):
     modified_ns: int | None = None
 
 
-def export(
-    store: Store,
-    file: StrPath,
-    *,
-    history: bool = False,
-    sessions: bool = False,
-    overwrite: bool = False,
-) -> Export:
+def export(store: Store, file: StrPath, *, history: bool = False, sessions: bool = False) -> Export:
+    """A file of that name is replaced, once the new one is whole."""
     target = export_target(store, file)
-    if target.exists() and not overwrite:
-        raise MemtendError(f"{abbreviate(target)} exists. Choose another name.")
     cargo = cargo_of(store, with_past=history)
     with ExitStack() as stack:
         archive = stack.enter_context(Sessions.open()) if sessions and Sessions.exists() else None
@@ -96,6 +88,16 @@ def export_target(store: Store, file: StrPath) -> Path:
     if target.suffix.lower() in _OTHER_FORMATS:
         raise MemtendError("An export is a tar file: end its name in .tar, .gz, .bz2 or .xz.")
     return target
+
+
+def is_expendable(file: Path) -> bool:
+    """Whether it is empty or an earlier export, which a script may replace without asking."""
+    try:
+        with tarfile.open(file) as tar:
+            first = tar.next()
+    except (tarfile.TarError, EOFError):
+        return not file.stat().st_size
+    return first is not None and first.name == tar_format.EXTRAS
 
 
 def _members_of(cargo: Cargo) -> Iterator[_Member]:
@@ -139,11 +141,9 @@ def _write(target: Path, members: Iterator[_Member], cargo: Cargo) -> None:
                 added = [_add(tar, member) for member in members]
                 created = {path: cargo.created.get(path, 0.0) for path in cargo.tree.texts}
                 files = sum(info.isfile() for info in added)
-                added.append(
-                    _add(tar, _Member(tar_format.MANIFEST, tar_format.manifest(created, files)))
-                )
-                sizes = [info.size for info in added]
-                tar_format.check_limits("The export", len(sizes) + 1, max(sizes), sum(sizes))
+                _add(tar, _Member(tar_format.MANIFEST, tar_format.manifest(created, files)))
+            sizes = [info.size for info in added]
+            tar_format.check_limits("The export", file.tell(), len(sizes), max(sizes), sum(sizes))
             file.flush()
             os.fsync(descriptor)
         os.replace(staged, target)

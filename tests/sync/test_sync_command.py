@@ -1,0 +1,165 @@
+"""`memtend sync`, by hand and from the hooks."""
+
+import json
+import os
+import subprocess
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+from memtend.agent.hooks import handlers
+from memtend.base.errors import MemtendError
+from memtend.history.syncs import read_failure
+from memtend.sync.repository import RemoteError
+from memtend.sync.syncing import sync
+from tests.support import wait_until, write_files, write_sample
+from tests.sync.machines import Machine, Remote, add, converge
+
+DB = "feedback_real_db.md"
+
+
+def start(machine, *arguments, **options):
+    command = [sys.executable, "-m", "memtend", *arguments, "--dir", machine.root]
+    return subprocess.Popen(command, env=machine.environment, cwd=machine.project, **options)
+
+
+def hook(machine, event):
+    payload = {"hook_event_name": event, "session_id": "s1", "cwd": str(machine.project)}
+    process = start(machine, "hook", stdin=subprocess.PIPE, stdout=subprocess.DEVNULL)
+    process.communicate(json.dumps(payload).encode())
+
+
+def turn_background_on(machine):
+    write_files(machine.store.registry.data_home, {"config.toml": "sync.background = true\n"})
+
+
+def test_the_remote_is_given_once(tmp_path):
+    a = Machine(tmp_path / "a", Remote(tmp_path / "remote.git"))
+    write_sample(a.root)
+    assert "memtend sync REMOTE" in a.run("sync").stderr
+    assert "sent 6 files" in a.run("sync", a.remote.path).stdout
+    path = add(a, "alpha")
+    assert json.loads(a.run("sync", "--json").stdout) == {
+        "remote": str(a.remote.path),
+        "name": "shop",
+        "received": [],
+        "sent": ["MEMORY.md", path],
+        "held": [],
+        "conflicts": [],
+    }
+
+
+def test_an_empty_store_takes_the_only_one_whatever_its_project_is_called(pair, tmp_path):
+    a, _ = pair
+    c = Machine(tmp_path / "c", a.remote, project="webshop")
+    assert "takes the remote's only store, shop" in c.run("sync", a.remote.path).stdout
+    assert c.files() == a.files()
+
+
+def test_one_remote_keeps_stores_apart_by_name(pair, tmp_path):
+    a, _ = pair
+    blog, c = (Machine(tmp_path / name, a.remote, project=name) for name in ("blog", "other"))
+    add(blog, "alpha")
+    report = blog.sync()
+    assert (report.name, report.received) == ("blog", [])
+    assert "shop" in report.remark
+    assert not a.sync().received
+    assert "blog, shop" in c.sync().remark
+    assert not c.files()
+    c.run("sync", "--name", "blog")
+    assert c.files() == blog.files()
+    assert c.sync().name == "blog"
+
+
+@pytest.mark.parametrize("name", ["", "../main", "a b", "-x", "a.lock", "a:b", "n" * 101])
+def test_a_name_must_suit_a_branch(store, name, tmp_path):
+    with pytest.raises(MemtendError, match="cannot name a store"):
+        sync(store, str(tmp_path), name=name)
+
+
+def test_a_conflict_is_told_and_checked(pair):
+    a, b = pair
+    a.replace(DB, "Postgres", "MySQL")
+    b.replace(DB, "Postgres", "SQLite")
+    a.sync()
+    assert f"Conflict in {DB}" in b.run("sync").stdout
+    assert "sync-conflict" in b.run("check", "--json").stdout
+
+
+def test_forget_names_the_remote(pair):
+    a, b = pair
+    assert str(a.remote.path) in a.run("forget", DB, "--yes").output
+    converge(a, b)
+    assert DB not in b.files()
+
+
+def test_processes_that_sync_at_the_same_moment_all_get_through(pair):
+    paths = {add(machine, name) for machine, name in zip(pair, ("alpha", "beta"), strict=True)}
+    processes = [start(machine, "sync") for machine in (*pair, pair[0])]
+    assert [process.wait() for process in processes] == [0, 0, 0]
+    converge(*pair)
+    assert paths < pair[0].files().keys()
+
+
+@pytest.mark.parametrize("is_on", [False, True])
+def test_hooks_sync_only_if_asked_to_and_only_at_a_start_or_an_end(pair, is_on, monkeypatch):
+    a, _ = pair
+    started = []
+    monkeypatch.setattr(handlers, "start_in_background", lambda *job: started.append(job))
+    if is_on:
+        turn_background_on(a)
+    for event in ("SessionStart", "UserPromptSubmit", "Stop", "SessionEnd"):
+        payload = {"hook_event_name": event, "session_id": "s1", "cwd": str(a.project)}
+        a.run("hook", input=json.dumps(payload))
+    assert [job for job in started if job[0] == "sync"] == [("sync", a.root)] * 2 * is_on
+
+
+def test_doctor_shows_a_background_failure_until_a_sync_succeeds(pair):
+    a, b = pair
+    turn_background_on(a)
+    path = add(b, "beta")
+    b.sync()
+    away = a.remote.path.rename(a.remote.path.with_name("away"))
+    hook(a, "SessionEnd")
+    wait_until(lambda: read_failure(a.store.history))
+    assert "The last background sync failed" in a.run("doctor").stdout
+    away.rename(a.remote.path)
+    hook(a, "SessionStart")
+    wait_until(lambda: not read_failure(a.store.history))
+    assert path in a.files()
+    assert "Syncs as shop" in a.run("doctor").stdout
+
+
+class WantsPassword(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.send_response(401)
+        self.send_header("WWW-Authenticate", 'Basic realm="git"')
+        self.end_headers()
+
+
+def test_unwatched_git_asks_for_no_password_and_shows_no_login(store, tmp_path, monkeypatch):
+    asker = write_files(tmp_path, {"ask": '#!/bin/sh\ntouch "$0.ran"\n'}) / "ask"
+    asker.chmod(0o755)
+    for name in ("GIT_ASKPASS", "SSH_ASKPASS"):
+        monkeypatch.setenv(name, str(asker))
+    with HTTPServer(("127.0.0.1", 0), WantsPassword) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        with pytest.raises(RemoteError, match="prompts disabled") as caught:
+            sync(store, f"http://sesame@127.0.0.1:{server.server_port}/memory.git")
+        server.shutdown()
+    assert "sesame" not in str(caught.value)
+    assert not (tmp_path / "ask.ran").exists()
+
+
+def test_unwatched_ssh_has_no_terminal_to_ask_on(store, tmp_path, monkeypatch):
+    script = tmp_path / "ssh.py"
+    script.write_text(
+        "import os, sys\n"
+        "alone = os.getsid(0) != int(sys.argv[1])\n"
+        "sys.exit(f'alone: {alone}, dialogs: {os.environ[\"SSH_ASKPASS_REQUIRE\"]}')\n"
+    )
+    monkeypatch.setenv("GIT_SSH_COMMAND", f"{sys.executable} {script} {os.getsid(0)}")
+    with pytest.raises(RemoteError, match="alone: True, dialogs: never"):
+        sync(store, "host.invalid:memory.git")
