@@ -52,7 +52,7 @@ def rules(store):
 
 @asynccontextmanager
 async def sweeping(store, size=(100, 30)):
-    async with drive(store, size, sweep=True) as ui:
+    async with drive(store, size, first_action="sweep") as ui:
         await ui.until(lambda: "Checking" not in ui.screen_text())
         yield ui
 

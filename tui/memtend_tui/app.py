@@ -1,12 +1,9 @@
-"""The application: wires the main screen, the keyboard and the watcher together."""
+"""The application: wires the open store, its screens and the keyboard together."""
 
-import asyncio
-import gc
-import threading
 from collections.abc import Iterable, Sequence
 from functools import partial
 from importlib.resources import files
-from itertools import count
+from typing import TYPE_CHECKING
 
 from rich.text import Text
 from textual import events, on
@@ -17,10 +14,8 @@ from textual.screen import Screen
 from memtend.base.errors import MemtendError
 from memtend.base.text import printable
 from memtend.store.store import Store
-from memtend.stores.places import Place, open_place
 from memtend_tui.bars.retype import RetypeBar
 from memtend_tui.following import CaughtUp, Progressed, StoreChanged
-from memtend_tui.gate import Gate
 from memtend_tui.hangup import before_being_killed
 from memtend_tui.harmless import DropControls
 from memtend_tui.keyboard import Keyboard, Keystroke
@@ -32,6 +27,9 @@ from memtend_tui.screens.overlay import Overlay
 from memtend_tui.theming import ansi_color, apply_themes
 from memtend_tui.workspace import Workspace
 
+if TYPE_CHECKING:
+    from memtend.stores.places import Place
+
 
 class MemtendApp(App[None]):
     TITLE = "memtend"
@@ -42,22 +40,31 @@ class MemtendApp(App[None]):
     COMMAND_PALETTE_BINDING = "ctrl+shift+p"
 
     def __init__(
-        self, store: Store, *, sweep: bool = False, places: Sequence[Place] | None = None
+        self,
+        store: Store,
+        *,
+        first_action: str = "",
+        label: str = "",
+        places: "Sequence[Place] | None" = None,
     ) -> None:
-        """Given `places`, the app shows no other store."""
+        """`first_action` is done as soon as the panes are up. Given `places`, no other is shown."""
         super().__init__(ansi_color=ansi_color())
         self.animation_level = "none"
-        self.store = store
         self.places = places
-        self._starts_with_sweep = sweep
-        self.caught_up = asyncio.Event()
         self.keyboard = Keyboard(self, self._deliver)
         self.keymap: Keymap = DEFAULT_KEYS
+        self._first_action = first_action
         self._drop_controls = DropControls()
-        self._followers: list[threading.Thread] = []
-        self._mode_names = (f"store-{number}" for number in count())
-        self._wanted_path = ""
-        self.add_mode(self.DEFAULT_MODE, partial(self._enter, store))
+        self._workspace = Workspace(self, store, label)
+        self.caught_up = self._workspace.caught_up
+
+    @property
+    def store(self) -> Store:
+        return self._workspace.store
+
+    @property
+    def _main(self) -> MainScreen:
+        return self._workspace.screen
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         return [self._drop_controls, *super().get_line_filters()]
@@ -74,7 +81,7 @@ class MemtendApp(App[None]):
     def on_load(self) -> None:
         apply_themes(self)
 
-    def on_mount(self) -> None:
+    async def on_mount(self) -> None:
         try:
             self.keymap = load_keymap()
         except MemtendError as error:
@@ -83,66 +90,39 @@ class MemtendApp(App[None]):
         self.set_keymap({id: keys for id, keys in self.keymap.items() if keys != DEFAULT_KEYS[id]})
         before_being_killed(self._keep_unsaved)
         self.run_worker(self.keyboard.run(self.caught_up), name="keyboard")
-        self._start_following()
-        if self._starts_with_sweep:
-            self._main.action_sweep()
+        self._workspace.start()
+        if self._first_action:
+            await self._main.run_action(self._first_action)
 
     def on_unmount(self) -> None:
-        gc.unfreeze()
         self._workspace.close()
-        for follower in filter(threading.Thread.is_alive, self._followers):
-            follower.join()
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, Keystroke) and not event.is_forwarded:
             self.keyboard.receive(event)
             return
         if isinstance(event, events.MouseDown):
-            self._gate.guard.reset()
+            self._workspace.gate.guard.reset()
         await super().on_event(event)
-
-    def _enter(self, store: Store, label: str = "") -> MainScreen:
-        self.store = store
-        self._workspace = Workspace(self, store, label)
-        self._main = self._workspace.screen
-        self._gate = Gate(self, self._main.undoing)
-        return self._main
-
-    def _start_following(self) -> None:
-        living = filter(threading.Thread.is_alive, self._followers)
-        self._followers = [*living, *self._workspace.followers]
-        self._main.run_worker(self._main.checker.run(self.caught_up), name="checker")
-        self.call_after_refresh(self._workspace.start)
 
     @on(StoreRequested)
     async def _switch(self, request: StoreRequested) -> None:
-        """Textual replaces the bottom screen only by a change of mode, so each store is one."""
         if request.place.root == self.store.root:
             if request.path:
                 self._main.post_message(EntryRequested(request.path))
             return
         try:
             whereabouts = self._keep_unsaved()
-            store = open_place(request.place)
+            await self._workspace.switch(request.place, request.path)
         except MemtendError as error:
             self.notify(printable(str(error)), severity="error", timeout=30, markup=False)
             return
-        left, left_mode, mode = self._workspace, self.current_mode, next(self._mode_names)
-        self.caught_up.clear()
-        self._wanted_path = request.path
-        self.clear_notifications()
-        self.add_mode(mode, partial(self._enter, store, request.place.label))
-        await self.switch_mode(mode)
-        await self.remove_mode(left_mode)
-        left.close()
-        gc.unfreeze()
-        self._start_following()
         if whereabouts:
             message = printable(f"In the store you left: {whereabouts}")
             self.notify(message, severity="warning", timeout=30, markup=False)
 
     async def _deliver(self, keystroke: Keystroke) -> None:
-        if self._gate.admits(keystroke):
+        if self._workspace.gate.admits(keystroke):
             await super().on_event(keystroke)
         else:
             for bar in self.screen.query(RetypeBar):
@@ -168,14 +148,14 @@ class MemtendApp(App[None]):
     def _announce(self, message: StoreWritten) -> None:
         self._main.undoing.note(message.operation, message.role)
         if message.operation.id:
-            self._gate.guard.wrote(message.operation)
+            self._workspace.gate.guard.wrote(message.operation)
         if not self._overlays():
             self._main.announce(message.operation)
 
     @on(Decided)
     def _note_decision(self, message: Decided) -> None:
         self._main.undoing.note(message.operation)
-        self._gate.guard.wrote(message.operation)
+        self._workspace.gate.guard.wrote(message.operation)
 
     @on(StoreChanged)
     def _reload(self) -> None:
@@ -194,16 +174,5 @@ class MemtendApp(App[None]):
 
     @on(CaughtUp)
     def _finish_opening(self, message: CaughtUp) -> None:
-        if message.store is not self.store:
-            return
-        self._main.finish_opening()
-        if path := self._wanted_path:
-            self._wanted_path = ""
-            self._main.index.select(path)
-        # Or the collector goes over every module and entry again, for several frames at a time.
-        gc.freeze()
-        self.caught_up.set()
-
-
-def run(store: Store, *, sweep: bool = False, places: Sequence[Place] | None = None) -> None:
-    MemtendApp(store, sweep=sweep, places=places).run()
+        if message.store is self.store:
+            self._workspace.finish_opening()

@@ -1,5 +1,6 @@
 """The top bar: which store this is, and how it is doing."""
 
+import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from textual.style import Style
 from textual.widget import Widget
 
 from memtend.base.text import counted, one_line, printable
+from memtend.folder.layout import GLOBAL_MARK
 from memtend.sessions.catching.candidates import Candidates
 from memtend.store.opening import is_read_only
 from memtend.store.store import Store
@@ -84,6 +86,8 @@ class TopBar(Widget):
 
 
 def _name_of(store: Store) -> str:
+    if os.path.exists(store.root / GLOBAL_MARK):
+        return "global"
     # Not `store.project`, which would settle on the working directory just for a title.
     known = store.registry.find(store.root)
     names = (

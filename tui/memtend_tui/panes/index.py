@@ -44,6 +44,7 @@ class IndexPane(Vertical, can_focus=True):
         super().__init__()
         self.opening = True
         self._root = store.root
+        self._stranded = 0
         self._catalog = store.catalog
         self._listing = Listing(store.catalog)
         self._left_at: dict[Place, str | None] = {}
@@ -91,6 +92,11 @@ class IndexPane(Vertical, can_focus=True):
     def show_flags(self, flags: dict[str, str]) -> None:
         self._listing.flags = flags
         self.entry_list.refresh()
+
+    def point_out(self, stranded: int) -> None:
+        """While the list is empty, say that so many entries seem to have been left behind."""
+        self._stranded = stranded
+        self.reload()
 
     def select(self, path: str) -> None:
         """Put the cursor on `path`, leaving whatever view hides it."""
@@ -238,6 +244,7 @@ class IndexPane(Vertical, can_focus=True):
         self.entry_list.display, self.notice.display = bool(rows), not rows
         if not rows:
             view = self._listing.view
-            self.notice.update(empty_notice(self.app, self._root, view, query, self.opening))
+            notice = empty_notice(self.app, self._root, view, query, self.opening, self._stranded)
+            self.notice.update(notice)
         words = [f"{len(rows):,} found"] if query else self._listing.caption()
         self.border_subtitle = Content(printable(" · ".join(words)))

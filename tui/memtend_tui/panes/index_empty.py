@@ -7,12 +7,14 @@ from textual.app import App
 from textual.content import Content
 
 from memtend.base.paths import abbreviate
-from memtend.base.text import printable
+from memtend.base.text import counted, printable
 from memtend_tui.keymap import key_for
 from memtend_tui.panes.index_view import View
 
 
-def empty_notice(app: App[Any], root: Path, view: View, query: str, opening: bool) -> Content:
+def empty_notice(
+    app: App[Any], root: Path, view: View, query: str, opening: bool, stranded: int
+) -> Content:
     def notice(text: str, action: str, effect: str) -> Content:
         key = (key_for(app, action), "bold $accent")
         return Content.assemble(printable(text), "\n\n", key, f" {effect}")
@@ -30,5 +32,9 @@ def empty_notice(app: App[Any], root: Path, view: View, query: str, opening: boo
     if not root.is_dir():
         text = f"{abbreviate(root)} is gone. History still has every entry."
         return notice(text, "focus_live", "opens Live, which can bring them back")
+    if stranded:
+        entries = counted(stranded, "entry", "entries")
+        text = f"Nothing here, but this project seems to have left {entries} under an old path."
+        return notice(text, "adopt", "previews a merge")
     text = "No memories yet. What the agent saves will appear here as it lands."
     return notice(text, "new_entry", "writes the first one yourself")

@@ -1,15 +1,12 @@
 """The four panes, and the wiring between them."""
 
-from functools import partial
 from typing import TYPE_CHECKING
 
 from textual import events, on
 from textual.app import ComposeResult
 from textual.containers import Container
-from textual.screen import Screen
 from textual.timer import Timer
 from textual.widget import Widget
-from textual.worker import Worker
 
 from memtend.base.text import printable
 from memtend.history.records import Operation
@@ -19,24 +16,20 @@ from memtend_tui.bars.keys import KeyBar
 from memtend_tui.bars.retype import RetypeBar
 from memtend_tui.bars.top import TopBar
 from memtend_tui.keyboard import takes_text
-from memtend_tui.messages import Doubted, EntryRequested, StoreRequested, SynthesisRequested
+from memtend_tui.messages import Doubted, EntryRequested
 from memtend_tui.panes.entry import EntryPane
 from memtend_tui.panes.handoff import HandoffPane
 from memtend_tui.panes.index import IndexPane
 from memtend_tui.panes.live import LivePane
-from memtend_tui.screens.brief import BriefScreen
+from memtend_tui.screens.doorways import Doorways
 from memtend_tui.screens.help import HelpScreen
-from memtend_tui.screens.history import HistoryScreen
 from memtend_tui.screens.selection import Selection
-from memtend_tui.screens.stats import StatsScreen
 from memtend_tui.stores.roles import Roles
 from memtend_tui.sweep.checker import Checker
 from memtend_tui.undoing import Undoing
 from memtend_tui.writing import attempt
 
 if TYPE_CHECKING:
-    from memtend.store.operations import Plan
-    from memtend.stores.summary import Summary
     from memtend_tui.sweep.flags import Flags
 
 _PREVIEW_DELAY = 0.12
@@ -44,24 +37,20 @@ _WHILE_TYPING = ("palette", "next_pane", "previous_pane", "update_index_line")
 _OWN_ACTIONS = {action.id for action in ACTIONS if action.scope == "main"}
 
 
-class MainScreen(Screen[None]):
+class MainScreen(Doorways):
     BINDINGS = bindings_for("main")
     AUTO_FOCUS = "IndexPane"
 
     def __init__(self, store: Store, roles: Roles, label: str = "") -> None:
-        super().__init__()
-        self._store = store
+        super().__init__(store, Checker(store, self._show_findings))
         self._pending_preview: Timer | None = None
         self._previewed: str | None = None
         self._list_is_stale = False
         self._severities: dict[str, str] = {}
         self._roles = roles
-        self._syncing: Worker[None] | None = None
         self.undoing = Undoing(store)
-        self.checker = Checker(store, self._show_findings)
         self.top_bar = TopBar(store, label)
         self.retype_bar = RetypeBar()
-        self.index = IndexPane(store)
         self.entry = EntryPane(store)
         self.handoff = HandoffPane(store)
         self.live = LivePane(store, roles)
@@ -109,6 +98,8 @@ class MainScreen(Screen[None]):
     def finish_opening(self) -> None:
         self.index.opening = False
         self.reload()
+        if not self._store.catalog.count():
+            self.run_worker(self.look_for_stranded())
 
     def announce(self, operation: Operation) -> None:
         self.reload()
@@ -149,81 +140,6 @@ class MainScreen(Screen[None]):
 
     def action_update_index_line(self) -> None:
         self.entry.index_offer.accept()
-
-    def action_history(self) -> None:
-        if path := self.index.current_path:
-            self.app.push_screen(HistoryScreen(self._store, path))
-
-    def action_brief(self) -> None:
-        self.app.push_screen(BriefScreen(self._store))
-
-    def action_sweep(self) -> None:
-        # Not at the top: it loads every check, which would delay the first frame.
-        from memtend_tui.sweep.screen import SweepScreen
-
-        self.checker.pause()
-        self._step_aside(SweepScreen(self._store))
-
-    def action_fit(self) -> None:
-        from memtend_tui.sweep.fit import FitScreen
-
-        def answered(plan: "Plan | None") -> None:
-            if plan:
-                attempt(self, partial(self._store.perform, "fit", plan))
-
-        self.app.push_screen(FitScreen(self._store), answered)
-
-    def action_stats(self) -> None:
-        self.app.push_screen(StatsScreen(self._store))
-
-    def action_sessions(self) -> None:
-        from memtend_tui.sessions.screen import SessionsScreen
-
-        self._step_aside(SessionsScreen(self._store))
-
-    def action_inbox(self) -> None:
-        from memtend_tui.sessions.inbox import InboxScreen
-
-        self._step_aside(InboxScreen(self._store))
-
-    def action_entities(self) -> None:
-        from memtend_tui.sessions.entities import EntitiesScreen
-
-        self._step_aside(EntitiesScreen(self._store))
-
-    def action_review(self, *, synthesizing: bool = False) -> None:
-        from memtend_tui.review.screen import ReviewScreen
-
-        self._step_aside(ReviewScreen(self._store, synthesizing=synthesizing))
-
-    def action_stores(self) -> None:
-        from memtend.stores.across import Found
-        from memtend_tui.stores.switcher import Switcher
-
-        def chosen(row: "Summary | Found | None") -> None:
-            if row:
-                path = row.hit.path if isinstance(row, Found) else ""
-                self.app.post_message(StoreRequested(row.place, path))
-
-        self.app.push_screen(Switcher(self._store.root), chosen)
-
-    def action_sweep_all(self) -> None:
-        from memtend_tui.stores.tour import TourScreen
-
-        self.checker.pause()
-        self._step_aside(TourScreen())
-
-    def action_sync(self) -> None:
-        from memtend_tui.stores.syncing import sync_and_tell
-
-        if not self._syncing or self._syncing.is_finished:
-            self._syncing = self.app.run_worker(sync_and_tell(self.app, self._store))
-
-    async def action_source(self) -> None:
-        from memtend_tui.sessions.conversation import show_source
-
-        if path := self.index.current_path:
-            await show_source(self, self._store, path)
 
     def action_undo(self) -> None:
         attempt(self, self.undoing.undo)
@@ -283,10 +199,6 @@ class MainScreen(Screen[None]):
         if self._pane in (self.live, self.handoff):
             self.action_focus_entry()
 
-    @on(SynthesisRequested)
-    def _synthesize(self) -> None:
-        self.action_review(synthesizing=True)
-
     @on(LivePane.SeenChanged)
     def _show_unseen(self) -> None:
         paths = self._store.history.unseen_paths()
@@ -314,16 +226,6 @@ class MainScreen(Screen[None]):
         for pane in self._panes:
             if self.focused and pane in self.focused.ancestors_with_self:
                 self._bring_forward(pane)
-
-    def _step_aside(self, screen: Screen[None]) -> None:
-        """For a screen that can settle things without changing a file."""
-
-        def returned(_: None) -> None:
-            self.reload()
-            self.checker.check_again()
-
-        self.app.clear_notifications()
-        self.app.push_screen(screen, returned)
 
     def _reload_list(self) -> None:
         self._list_is_stale = False

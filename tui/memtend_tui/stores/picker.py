@@ -34,6 +34,8 @@ class Headings(Widget):
 class StorePicker(Dialog[Summary | Found | None]):
     """`verb` says what choosing does."""
 
+    NONE_OFFERED = "There is no other store."
+
     def __init__(self, here: Path, title: str, verb: str, placeholder: str = "store") -> None:
         super().__init__()
         self.here = here
@@ -81,7 +83,7 @@ class StorePicker(Dialog[Summary | Found | None]):
     def status(self) -> str:
         row = self.listing.current
         if row is None:
-            return "Nothing matches."
+            return "Nothing matches." if self.stores else self.NONE_OFFERED
         if isinstance(row, Found):
             return f"{row.place.label}: {row.hit.path}"
         return row.problem or abbreviate(row.place.root)

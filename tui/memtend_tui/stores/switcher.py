@@ -27,8 +27,10 @@ _PAUSE_SECONDS = 0.3
 class Switcher(StorePicker):
     BINDINGS = bindings_for("switcher")
 
-    def __init__(self, here: Path) -> None:
+    def __init__(self, here: Path, *, leaving: bool) -> None:
+        """One who is `leaving` does not want to go where they are."""
         super().__init__(here, "Stores", "open", "a store, or an entry in any of them")
+        self._leaving = leaving
         self._full_text = False
         self._jump: Jump | None = None
         self._is_reading = False
@@ -60,9 +62,8 @@ class Switcher(StorePicker):
         elif self.query_text and not self._is_reading:
             self._is_reading = True
             self._read_entries()
-        # Nobody opens the switcher to go where they are.
         is_here = not self.query_text and self.stores and self.stores[0].place.root == self.here
-        self.show(position=1 if is_here else 0)
+        self.show(position=1 if is_here and self._leaving else 0)
 
     def rows(self) -> Sequence[Row]:
         if self._full_text and self.query_text:

@@ -7,13 +7,16 @@ from textual.app import App
 
 from memtend.base.errors import MemtendError
 from memtend.base.text import counted, one_line, printable
+from memtend.store.opening import require_writable
 from memtend.store.store import Store
 from memtend.sync.receiving import MassDeletionError
 from memtend.sync.syncing import SyncReport, is_set_up, sync
+from memtend_tui.keyboard import takes_text
 from memtend_tui.keymap import key_for
 from memtend_tui.screens.dialogs import Ask, Confirm
 from memtend_tui.sweep.checker import in_background
 
+_WHICH = "Sync with which git remote? A URL or a path"
 _NAMED = 3
 _UNTIL_DONE = 3600
 _READING_SECONDS = 20
@@ -22,19 +25,21 @@ _READING_SECONDS = 20
 async def sync_and_tell(app: App[Any], store: Store) -> None:
     """To be run in a worker."""
     remote = None
-    if not is_set_up(store):
-        remote = await app.push_screen_wait(Ask("Sync with which git remote? A URL or a path"))
-        if not remote:
-            return
     try:
+        require_writable(store.root)
+        if not is_set_up(store) and not (remote := await app.push_screen_wait(Ask(_WHICH))):
+            return
         try:
             report = await _sync(app, store, remote, allow_deletions=False)
         except MassDeletionError as error:
+            # A question that came up over an editor would be answered by the next letter.
+            if takes_text(app.focused):
+                raise
             question = Confirm("Delete them on every machine?", str(error))
             if not await app.push_screen_wait(question):
                 return
             report = await _sync(app, store, remote, allow_deletions=True)
-    except MemtendError as error:
+    except (MemtendError, OSError) as error:
         app.notify(printable(str(error)), severity="error", timeout=_READING_SECONDS, markup=False)
         return
     needs_a_look = bool(report.held or report.conflicts)

@@ -1,0 +1,143 @@
+"""The keys that lead from the panes to other screens, most of which are loaded on first use."""
+
+from contextlib import suppress
+from functools import partial
+from typing import TYPE_CHECKING
+
+from textual import on
+from textual.screen import Screen
+from textual.worker import Worker
+
+from memtend.base.errors import MemtendError
+from memtend.store.store import Store
+from memtend_tui.messages import StoreRequested, SynthesisRequested
+from memtend_tui.panes.index import IndexPane
+from memtend_tui.screens.brief import BriefScreen
+from memtend_tui.screens.history import HistoryScreen
+from memtend_tui.screens.stats import StatsScreen
+from memtend_tui.sweep.checker import Checker, in_background
+from memtend_tui.writing import attempt
+
+if TYPE_CHECKING:
+    from memtend.store.operations import Plan
+    from memtend.stores.stranded import Match
+    from memtend.stores.summary import Summary
+
+
+class Doorways(Screen[None]):
+    def __init__(self, store: Store, checker: Checker) -> None:
+        super().__init__()
+        self.checker = checker
+        self.index = IndexPane(store)
+        self._store = store
+        self._syncing: Worker[None] | None = None
+
+    def reload(self) -> None:
+        """Show what another screen changed."""
+        raise NotImplementedError
+
+    def action_history(self) -> None:
+        if path := self.index.current_path:
+            self.app.push_screen(HistoryScreen(self._store, path))
+
+    def action_brief(self) -> None:
+        self.app.push_screen(BriefScreen(self._store))
+
+    def action_sweep(self) -> None:
+        # Not at the top: it loads every check, which would delay the first frame.
+        from memtend_tui.sweep.screen import SweepScreen
+
+        self.checker.pause()
+        self._step_aside(SweepScreen(self._store))
+
+    def action_fit(self) -> None:
+        from memtend_tui.sweep.fit import FitScreen
+
+        def answered(plan: "Plan | None") -> None:
+            if plan:
+                attempt(self, partial(self._store.perform, "fit", plan))
+
+        self.app.push_screen(FitScreen(self._store), answered)
+
+    def action_stats(self) -> None:
+        self.app.push_screen(StatsScreen(self._store))
+
+    def action_sessions(self) -> None:
+        from memtend_tui.sessions.screen import SessionsScreen
+
+        self._step_aside(SessionsScreen(self._store))
+
+    def action_inbox(self) -> None:
+        from memtend_tui.sessions.inbox import InboxScreen
+
+        self._step_aside(InboxScreen(self._store))
+
+    def action_entities(self) -> None:
+        from memtend_tui.sessions.entities import EntitiesScreen
+
+        self._step_aside(EntitiesScreen(self._store))
+
+    def action_review(self, *, synthesizing: bool = False) -> None:
+        from memtend_tui.review.screen import ReviewScreen
+
+        self._step_aside(ReviewScreen(self._store, synthesizing=synthesizing))
+
+    def action_stores(self, has_home: bool = True) -> None:
+        """Without a home, the open store is only there to stand behind the list."""
+        from memtend.stores.across import Found
+        from memtend_tui.stores.switcher import Switcher
+
+        def chosen(row: "Summary | Found | None") -> None:
+            if row:
+                path = row.hit.path if isinstance(row, Found) else ""
+                self.app.post_message(StoreRequested(row.place, path))
+
+        self.app.push_screen(Switcher(self._store.root, leaving=has_home), chosen)
+
+    def action_sweep_all(self) -> None:
+        from memtend_tui.stores.tour import TourScreen
+
+        self.checker.pause()
+        self._step_aside(TourScreen())
+
+    def action_sync(self) -> None:
+        from memtend_tui.stores.syncing import sync_and_tell
+
+        if not self._syncing or self._syncing.is_finished:
+            self._syncing = self.app.run_worker(sync_and_tell(self.app, self._store))
+
+    def action_adopt(self) -> None:
+        from memtend_tui.stores.adopting import pick_and_adopt
+
+        self.run_worker(pick_and_adopt(self, self._store))
+
+    async def look_for_stranded(self) -> None:
+        def look() -> "list[Match]":
+            from memtend_tui.stores.adopting import left_behind
+
+            return left_behind(self._store)
+
+        # The watcher reports a failing disk.
+        with suppress(MemtendError, OSError):
+            if matches := await in_background(look):
+                self.index.point_out(matches[0].entries)
+
+    async def action_source(self) -> None:
+        from memtend_tui.sessions.conversation import show_source
+
+        if path := self.index.current_path:
+            await show_source(self, self._store, path)
+
+    @on(SynthesisRequested)
+    def _synthesize(self) -> None:
+        self.action_review(synthesizing=True)
+
+    def _step_aside(self, screen: Screen[None]) -> None:
+        """For a screen that can settle things without changing a file."""
+
+        def returned(_: None) -> None:
+            self.reload()
+            self.checker.check_again()
+
+        self.app.clear_notifications()
+        self.app.push_screen(screen, returned)
