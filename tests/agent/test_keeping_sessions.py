@@ -11,6 +11,7 @@ from memtend import Sessions, Store
 from memtend.agent.hooks import handlers
 from memtend.agent.hooks.events import read_event
 from memtend.agent.hooks.log import recent_failures
+from memtend.agent.hooks.scope import Scope
 from memtend.agent.setup.keeping import choose_keeping
 from memtend.folder.discovery import claude_config_dir, locate
 from memtend.sessions.after import keep_sessions
@@ -48,7 +49,7 @@ def test_only_a_yes_starts_the_job(answer, tmp_path, monkeypatch):
     if answer is not None:
         choose_keeping(answer)
     for event in ("SessionStart", "UserPromptSubmit", "Stop", "PreCompact", "SessionEnd"):
-        handlers.handle(read_event(payload(event, "s1", tmp_path), None), None, None)
+        handlers.handle(read_event(payload(event, "s1", tmp_path), None), Scope())
     assert len(started) == (3 if answer else 0)
 
 

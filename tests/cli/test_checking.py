@@ -1,7 +1,9 @@
 import json
+from types import SimpleNamespace
 
 import pytest
 
+from memtend.sweep.findings import Rule
 from tests.support import contents
 from tests.sweep.planted import install, plant
 
@@ -46,3 +48,10 @@ def test_sweep_without_a_terminal_lists_the_cards_and_what_remains(cli, folder, 
     assert len(json.loads(result.stdout)) == 2 + 23 * 20
     assert "140 more findings" in result.stderr
     assert len(cli("sweep").stdout.splitlines()) < 20
+
+
+@pytest.mark.parametrize("command", ["check", "sweep"])
+def test_a_check_that_crashes_is_no_pass(cli, monkeypatch, command):
+    broken = SimpleNamespace(RULES=[Rule("broken", "hint", "", "")], check=lambda _: 1 / 0)
+    install(monkeypatch, broken)
+    assert "Could not finish checking broken" in cli(command, "--json", status=1).stderr

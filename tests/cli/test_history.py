@@ -104,3 +104,8 @@ def test_a_terminal_gets_a_screenful_of_log_and_a_script_all(cli, folder):
     with on_terminal("log") as terminal:
         terminal.sees("--limit")
         assert len(terminal.text.splitlines()) == 21
+
+
+def test_a_rewind_says_when_history_begins_later(cli):
+    assert "History begins at" in cli("restore", "--as-of", "2020-01-01", "--yes").stderr
+    assert not cli("restore", "--as-of", now(), "--yes").stderr

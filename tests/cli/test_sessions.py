@@ -13,7 +13,7 @@ from memtend.sessions.catching.inbox import Inbox
 from memtend.sessions.catching.kinds import Catch
 from tests.cli.terminal import on_terminal
 from tests.sessions.transcripts import agent, person, tool, write_transcript
-from tests.support import write_files
+from tests.support import contents, write_files
 
 SAID = "Never deploy the quokkaword service on a Friday afternoon"
 
@@ -135,3 +135,18 @@ def test_setup_asks_once_and_says_why(keys, keep):
     assert tomllib.loads(config_path().read_text(encoding="utf-8")) == {"sessions": {"keep": keep}}
     with on_terminal("setup", "claude") as terminal:
         assert terminal.finish() == 0
+
+
+@pytest.mark.parametrize("trace", ["note", "candidate"])
+def test_a_session_that_is_not_kept_can_be_forgotten_too(cli, store, trace):
+    now = time.time()
+    if trace == "note":
+        store.history.visits.put(Visit("abc-1", now, now).with_request(SAID))
+        note_unfinished(store, "abc-1")
+    else:
+        Inbox(store).offer([Catch("pattern", SAID, 0.8, now, "abc-1", "u", SAID)])
+    cli("audit", "add", "--summary", "Shipped", "--session", "abc-1")
+    copies = cli.json("sessions", "forget", "abc-1", "--yes")["copies"]
+    assert "audit record" in copies[-1]
+    assert not any(b"quokkaword" in data for data in contents(data_home()).values())
+    cli("sessions", "forget", "abc-2", "--yes", status=1)

@@ -64,6 +64,7 @@ def test_a_renamed_project_is_told_where_its_memory_is(cli, monkeypatch, folder)
     line = f"memtend adopt {shlex.quote(str(old))}"
     assert line in cli("list", status=1).stderr
     memory_of(store)
+    assert line in cli("list").stderr
     for command in ("status", "stores"):
         assert line in cli(command).stdout
     assert line in cli("doctor", status=1).stdout

@@ -134,3 +134,9 @@ def test_forget_erases_a_pruned_entry_from_history(cli):
 def test_forget_names_the_copies_that_remain(cli, folder):
     (folder / ".git").mkdir()
     assert "Copies remain" in cli("forget", "real-db", "--yes").stdout
+
+
+def test_a_script_is_not_left_waiting_in_the_default_editor(cli, monkeypatch):
+    for name in ("VISUAL", "EDITOR", "PATH"):
+        monkeypatch.setenv(name, "")
+    assert "no terminal" in cli("edit", "real-db", status=1).stderr

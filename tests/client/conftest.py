@@ -66,12 +66,12 @@ class Claude:
         self.project = project
         subprocess.run(["git", "init", "--quiet", project], check=True)
 
-    def run(self, prompt, *turns, cwd=None):
+    def run(self, prompt, *turns, cwd=None, flags=()):
         """The requests that the model got in a session where it takes these turns."""
         script = Path(self.environment["TMPDIR"]) / "turns.json"
         script.write_text(json.dumps(turns))
         options = ["--cwd", cwd or self.project, "--script", script, "--timeout", "180"]
-        run = self._rig("run", *options, "--prompt", prompt)
+        run = self._rig("run", *options, "--prompt", prompt, *(("--", *flags) if flags else ()))
         assert (run["exit_code"], run["timed_out"], run["unused_turns"]) == (0, False, 0), run
         return run["requests"]
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from memtend.agent.notes import document, stamp, write_fields, write_note
 from memtend.base.clock import MINUTE
+from memtend.base.files import replace_file
 from memtend.base.secrets import mask
 from memtend.base.text import decode, encode, one_line, shortened
 from memtend.folder.notes import find_notes, read_stamp
@@ -48,14 +49,10 @@ class _HandedOff(NamedTuple):
 
 def note_unfinished(store: "Store", session: str) -> None:
     """Write the notes that are due: on `session`, and on others that ended or fell silent."""
-    folder = store.home / NOTES_FOLDER
     with store.lock.transaction():
         for visit in _due(store, _visits(store), _written(store), session):
-            folder.mkdir(exist_ok=True)
             note = write_note(_stamp_of(visit), "automatic", visit.session, _fields(store, visit))
-            staged = folder / "note.tmp"
-            staged.write_bytes(encode(note))
-            staged.replace(note_file(store.home, visit.session))
+            replace_file(note_file(store.home, visit.session), encode(note))
         for old in _newest_first(_written(store))[MAX_NOTES:]:
             note_file(store.home, old.session).unlink(missing_ok=True)
 

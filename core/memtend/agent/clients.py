@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
-Moment = Literal["start", "prompt", "tool", "reply", "delegate", "report", "compact", "end"]
+Moment = Literal["start", "prompt", "call", "tool", "reply", "delegate", "report", "compact", "end"]
 
 
 class Client(NamedTuple):
@@ -43,7 +43,7 @@ CLIENTS = {
         "claude",
         "Claude Code",
         10_000,
-        _COMMON | {"SessionEnd": "end"},
+        _COMMON | {"SessionEnd": "end", "PreToolUse": "call"},
         "Read|Write|Edit|MultiEdit|NotebookEdit|Bash",
     ),
     # Codex is reported to cut at about 2,500 tokens.

@@ -11,6 +11,8 @@ from memtend.base.text import one_line, printable, utf16_length
 from memtend.search.hits import Hit
 from memtend.search.passages import shortened
 from memtend.store.store import Store
+from memtend.stores.global_store import LABEL, global_beside, is_copied
+from memtend.stores.roles import role_subfolders
 
 if TYPE_CHECKING:
     from memtend.sessions.entities.recalling import Named
@@ -26,7 +28,10 @@ _ASKED = "/asked/"
 
 
 class Context(NamedTuple):
-    """`hits` are the entries in the text, best first. `marks` stand for the rest of it."""
+    """`hits` are the entries in the text, best first. `marks` stand for the rest of it.
+
+    The path of a hit from the global store starts with its label.
+    """
 
     text: str = ""
     hits: tuple[Hit, ...] = ()
@@ -48,29 +53,64 @@ def context_for(
     budget = min(setting("budget.prompt", DEFAULT_BUDGET), cap)
     if budget <= 0:
         return Context()
-    named = _named(store, prompt)
+    roles = role_subfolders(store)
+    named = _named(store, prompt, roles)
     remarks: dict[str, str] = {}
     for mark, remark in (*_doubts(named, skip), *_files(store, prompt, skip, budget)):
         if (length := utf16_length(remark) + 1) <= budget:
             remarks[mark] = remark
             budget -= length
-    notes, hits = _notes(store, _entries(store, prompt, named, skip, limit), budget)
+    found = _entries(store, prompt, named, skip, limit, roles)
+    with global_beside(store) as shared:
+        if shared:
+            found = _with_global(found, _recalled_globally(shared, store, prompt, skip), limit)
+        notes, hits = _notes(store, shared, found, budget)
     return Context("\n".join(filter(None, [notes, *remarks.values()])), hits, tuple(remarks))
 
 
-def _named(store: Store, prompt: str) -> "Named | None":
+def global_context(shared: Store, prompt: str, *, cap: int, skip: Collection[str]) -> Context:
+    """For a project that has no memory of its own."""
+    budget = min(setting("budget.prompt", DEFAULT_BUDGET), cap)
+    return Context(*_notes(shared, shared, _recalled_globally(shared, None, prompt, skip), budget))
+
+
+def _recalled_globally(
+    shared: Store, own: Store | None, prompt: str, skip: Collection[str]
+) -> list[Hit]:
+    given = {path.removeprefix(LABEL) for path in skip if path.startswith(LABEL)}
+    outside = role_subfolders(shared)
+    return [
+        hit._replace(path=LABEL + hit.path)
+        for hit in shared.recall(prompt, MOST_RECALLED, skip=given, outside=outside, catch_up=False)
+        if (entry := shared.catalog.entry(hit.path)) and not is_copied(shared, entry, own)
+    ]
+
+
+def _with_global(own: list[Hit], shared: list[Hit], limit: int) -> list[Hit]:
+    """Scores of two stores do not compare, so the best of each comes before the second best."""
+    if not shared:
+        return own
+    return [*own[:1], *shared[:1], *own[1:], *shared[1:]][: max(limit, len(own))]
+
+
+def _named(store: Store, prompt: str, roles: tuple[str, ...]) -> "Named | None":
     if not store.catalog.may_name_entity(prompt):
         return None
     from memtend.sessions.entities.recalling import Named
 
-    return Named(store.catalog, prompt)
+    return Named(store.catalog, prompt, roles)
 
 
 def _entries(
-    store: Store, prompt: str, named: "Named | None", skip: Collection[str], limit: int
+    store: Store,
+    prompt: str,
+    named: "Named | None",
+    skip: Collection[str],
+    limit: int,
+    roles: tuple[str, ...],
 ) -> list[Hit]:
     """The most wanted first: who is named, what bears on the prompt, the latest about them."""
-    hits = store.recall(prompt, limit, skip=skip, catch_up=False)
+    hits = store.recall(prompt, limit, skip=skip, outside=roles, catch_up=False)
     if named:
         recalled = (hit for hit in hits if not named.is_false_lead(hit))
         hits = [*named.entries(), *recalled, *named.memories(skip)]
@@ -104,15 +144,20 @@ def _files(
         yield _FILES_GIVEN, printable(one_line(f"{label}: {', '.join(files)}"))
 
 
-def _notes(store: Store, hits: list[Hit], budget: int) -> tuple[str, tuple[Hit, ...]]:
+def _notes(
+    store: Store, shared: Store | None, hits: list[Hit], budget: int
+) -> tuple[str, tuple[Hit, ...]]:
     """As many of the first hits as fit. What a short one leaves over goes to the longer."""
     heading = printable(
         f"Possibly relevant notes from memory in {store.root} (may be out of date):"
     )
+    if shared and any(hit.path.startswith(LABEL) for hit in hits):
+        heading += printable(f"\n({LABEL} paths are in {shared.root} and hold in every project)")
     while hits:
         room, notes = budget - utf16_length(heading), dict[Hit, str]()
         for hit in sorted(hits, key=lambda hit: len(hit.description) + len(hit.snippet)):
-            notes[hit] = _note(store, hit, room // (len(hits) - len(notes)))
+            holder = shared if shared and hit.path.startswith(LABEL) else store
+            notes[hit] = _note(holder, hit, room // (len(hits) - len(notes)))
             room -= utf16_length(notes[hit])
         if all(notes.values()):
             return heading + "".join(notes[hit] for hit in hits), tuple(hits)
@@ -122,7 +167,7 @@ def _notes(store: Store, hits: list[Hit], budget: int) -> tuple[str, tuple[Hit, 
 
 def _note(store: Store, hit: Hit, room: int) -> str:
     """Empty if too little of it would fit to be of use."""
-    entry = store.catalog.entry(hit.path)
+    entry = store.catalog.entry(hit.path.removeprefix(LABEL))
     facts = ", ".join(filter(None, [hit.type, entry and long_age(entry.modified)]))
     label = printable(f"\n- {hit.path} ({facts}): ")
     passage = one_line(hit.snippet)

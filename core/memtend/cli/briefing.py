@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from memtend.agent.auto_notes import pending_notes
-from memtend.agent.brief import compose_brief
+from memtend.agent.brief import current_brief
 from memtend.agent.clients import CLIENTS
 from memtend.agent.handoff import leave_handoff, read_handoff
 from memtend.agent.instructions import file_prompt, is_plain_layout
@@ -28,6 +28,7 @@ from memtend.cli.output import note, print_json, say
 from memtend.cli.reports import report_operation
 from memtend.store.creating import Layout
 from memtend.store.store import Store
+from memtend.stores.global_store import create_global
 
 commands = click.Group()
 
@@ -49,8 +50,7 @@ def brief(store: Store, quick: bool, client: str, as_json: bool) -> None:
 
     JSON: {text, units, budget, sections: [{tier, title, units}], omitted, paths, notes}
     """
-    store.catch_up()
-    result = compose_brief(store, quick=quick, client=client)
+    result = current_brief(store, quick=quick, client=client)
     units = utf16_length(result.text)
     costs = [(tier, title, utf16_length(text)) for tier, title, text in result.sections]
     if as_json:
@@ -158,6 +158,7 @@ def prompt(store: Store) -> None:
 def init(context: click.Context, layout: Layout, as_json: bool) -> None:
     """Create a memory folder: at --dir, or else where the agent will look for it.
 
+    With --role, that is .claude/agent-memory/NAME in the project, or NAME inside --dir.
     A folder that already has an index is left as it is.
 
     JSON: {dir, created}
@@ -168,6 +169,8 @@ def init(context: click.Context, layout: Layout, as_json: bool) -> None:
             created = store.status().index.path is None
     except NoStoreError as error:
         root, created = error.default, True
+    if context.meta.get("memtend.global"):
+        create_global(layout)
     Store.create(root, layout).close()
     if as_json:
         print_json({"dir": str(root), "created": created})

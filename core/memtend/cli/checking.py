@@ -42,7 +42,7 @@ _repo_option = click.option(
 @with_store_or_all
 @json_option
 def check(store: Store | None, repo: Path | None, fix: bool, dry_run: bool, as_json: bool) -> None:
-    """List what is wrong or stale. Exit 1 if there is an error.
+    """List what is wrong or stale. Exit 1 if there is an error, or a check fails.
 
     After --fix it lists what is left, and one `undo` takes all the fixes back. Findings that were
     kept or snoozed in a sweep are left out.
@@ -60,7 +60,7 @@ def check(store: Store | None, repo: Path | None, fix: bool, dry_run: bool, as_j
     _show(report.findings, report.skipped, as_json)
     if not (fix or dry_run or as_json) and (fixable := safely_fixable(report.findings)):
         say(f"`memtend check --fix` puts {len(fixable):,} right.")
-    _exit_for(report.findings)
+    _exit_for(report.findings, report.unfinished)
 
 
 @commands.command()
@@ -78,15 +78,15 @@ def sweep(store: Store | None, as_json: bool) -> None:
         _show_all(as_json, sweeping=True)
         return
     if has_terminal() and not as_json:
-        from memtend_tui.app import run
+        from memtend_tui.app import MemtendApp
 
-        run(store, sweep=True)
+        MemtendApp(store, first_action="sweep").run()
         return
     report = run_checks(store)
     dealt = _on_cards(report.findings)
     _show(dealt, report.skipped, as_json)
     _note_remaining(len(report.findings) - len(dealt))
-    _exit_for(report.findings)
+    _exit_for(report.findings, report.unfinished)
 
 
 def _on_cards(findings: list[Finding]) -> list[Finding]:
@@ -112,6 +112,7 @@ def _show_all(as_json: bool, sweeping: bool) -> None:
     checked = 0
     for place, report in check_everywhere(find_places(), pass_over, proposals=sweeping):
         checked += 1
+        failed += [place] if report.unfinished else []
         found += report.findings
         shown = _on_cards(report.findings) if sweeping else report.findings
         objects += [_json(finding) | place_json(place) for finding in shown]
@@ -126,9 +127,7 @@ def _show_all(as_json: bool, sweeping: bool) -> None:
     else:
         say(f"{counted(len(objects), 'finding')} in {counted(checked, 'store')}.")
     _note_remaining(len(found) - len(objects))
-    if failed:
-        sys.exit(1)
-    _exit_for(found)
+    _exit_for(found, bool(failed))
 
 
 def _fix(store: Store, report: Report, dry_run: bool) -> bool:
@@ -190,6 +189,6 @@ def _json(finding: Finding) -> dict[str, object]:
     }
 
 
-def _exit_for(findings: Sequence[Finding]) -> None:
-    if any(finding.severity == "error" for finding in findings):
+def _exit_for(findings: Sequence[Finding], unfinished: bool) -> None:
+    if unfinished or any(finding.severity == "error" for finding in findings):
         sys.exit(1)

@@ -9,7 +9,7 @@ import click
 from memtend.agent.clients import CLIENTS, Client
 from memtend.base.paths import abbreviate
 from memtend.cli.asking import confirm
-from memtend.cli.options import json_option, store_options, yes_option
+from memtend.cli.options import chosen_folder, json_option, store_options, yes_option
 from memtend.cli.output import note, print_diff, print_json, say
 from memtend.cli.semantic import semantic
 
@@ -31,7 +31,7 @@ def setup(context: click.Context) -> None:
     """
     if context.invoked_subcommand is None:
         note(f"Run `memtend setup {'|'.join(CLIENTS)}`. For any other MCP client, use:")
-        say(_snippet(context.meta.get("memtend.dir"), indent=2))
+        say(_snippet(chosen_folder(context), indent=2))
 
 
 def _add_client(client: Client) -> None:
@@ -61,7 +61,7 @@ def _add_client(client: Client) -> None:
         if remove:
             _remove(client, checkout, yes)
         else:
-            _install(client, checkout, context.meta.get("memtend.dir"), keep, yes)
+            _install(client, checkout, chosen_folder(context), keep, yes)
 
 
 for _client in CLIENTS.values():
@@ -161,7 +161,7 @@ def doctor(context: click.Context, as_json: bool) -> None:
     """
     from memtend.agent.doctor.diagnosis import diagnose
 
-    findings = diagnose(context.meta.get("memtend.dir"), context.meta.get("memtend.project"))
+    findings = diagnose(chosen_folder(context), context.meta.get("memtend.project"))
     if as_json:
         print_json([{"check": check, **finding._asdict()} for check, finding in findings])
     else:

@@ -14,7 +14,7 @@ from memtend.cli.options import json_option, yes_option
 from memtend.cli.output import Cell, note, print_json, print_table, say
 from memtend.cli.progress import progress_bar
 from memtend.sessions.archive import Sessions
-from memtend.sessions.keeping.erasing import forget_audited, is_only_audited
+from memtend.sessions.keeping.erasing import forget_quoted, is_only_quoted
 from memtend.sessions.keeping.policy import client_retention_days, is_keeping, read_policy
 from memtend.sessions.keeping.records import ImportReport, SessionInfo
 
@@ -65,16 +65,16 @@ def forget(session: str, yes: bool, as_json: bool) -> None:
     """Erase a session and its subagents for good. It is never imported again.
 
     Its passages in the inbox, its automatic note and its automatic audit record go too; entries
-    that came of it stay. Afterwards, it names the places that still hold a copy.
+    that came of it stay. Afterwards, it names the places that still hold a copy. If its
+    transcript is not kept, give the whole id.
 
     JSON: {session, copies}
     """
     with Sessions.open() as sessions:
-        if is_only_audited(sessions, session):
+        if is_only_quoted(sessions, session):
             if not yes:
-                confirm(f"Erase the audit record of session {session}? This cannot be undone.")
-            forget_audited(sessions, session)
-            copies = ["the client's own transcript, unless the client has deleted it"]
+                confirm(f"Erase all that is kept of session {session}? This cannot be undone.")
+            copies = forget_quoted(sessions, session)
         else:
             info = sessions.info(session)
             session = info.session

@@ -1,6 +1,7 @@
 """Opening the four panes, on the user's memory or on the demo."""
 
 import sys
+from typing import TYPE_CHECKING
 
 import click
 
@@ -10,6 +11,9 @@ from memtend.cli.asking import someone_is_there
 from memtend.cli.options import open_store
 from memtend.cli.output import note
 from memtend.store.store import Store
+
+if TYPE_CHECKING:
+    from memtend.stores.places import Place
 
 commands = click.Group()
 
@@ -22,13 +26,15 @@ def demo() -> None:
     """
     _require_terminal()
     from memtend.demo.stage import demo_store
-    from memtend_tui.app import run
+    from memtend.stores.places import Place
+    from memtend_tui.app import MemtendApp
 
     with demo_store() as store:
-        run(store)
+        sample = Place(store.root, store.project.name, "project", store.project)
+        MemtendApp(store, places=[sample]).run()
 
 
-def open_panes(context: click.Context) -> None:
+def open_panes(context: click.Context, first_action: str = "") -> None:
     try:
         store = open_store(context)
     except NoStoreError as error:
@@ -38,29 +44,43 @@ def open_panes(context: click.Context) -> None:
         return
     with store:
         _require_terminal()
-        from memtend_tui.app import run
+        from memtend_tui.app import MemtendApp
 
-        run(store)
-        if not store.catalog.count():
-            from memtend.cli.stores import stranded_hints
-
-            for hint in stranded_hints(context, store.root):
-                note(hint)
+        MemtendApp(store, first_action=first_action).run()
 
 
 def _offer_a_start(context: click.Context, error: NoStoreError) -> None:
     from memtend.cli.stores import stranded_hints
+    from memtend.stores.summary import summaries
 
-    for text in (error, *stranded_hints(context, error.default)):
+    hints, others = stranded_hints(context, error.default), summaries()
+    offers = {"a": "create it, and preview adopting the old memory"} if hints else {}
+    if others:
+        offers["s"] = f"switch to another store ({len(others):,} on this machine)"
+    offers |= {"d": "open the demo", "q": "quit"}
+    default = next(iter(offers))
+    offers = {"c": f"create {abbreviate(error.default)}", **offers}
+    for text in (error, *hints):
         note(f"{text}\n")
-    note(f"  c  create {abbreviate(error.default)}\n  d  open the demo\n  q  quit\n")
-    choices = click.Choice(["c", "d", "q"], case_sensitive=False)
-    answer = click.prompt("Which", type=choices, default="d", err=True)
-    if answer == "c":
+    note("".join(f"  {key}  {offer}\n" for key, offer in offers.items()))
+    choices = click.Choice(list(offers), case_sensitive=False)
+    answer = click.prompt("Which", type=choices, default=default, err=True)
+    if answer in ("c", "a"):
         Store.create(error.default).close()
-        open_panes(context)
+        open_panes(context, "adopt" if answer == "a" else "")
+    elif answer == "s":
+        _open_switcher(max(others, key=lambda each: (not each.stranded, each.last_activity)).place)
     elif answer == "d":
         context.invoke(demo)
+
+
+def _open_switcher(behind: "Place") -> None:
+    _require_terminal()
+    from memtend.stores.places import open_place
+    from memtend_tui.app import MemtendApp
+
+    with open_place(behind) as store:
+        MemtendApp(store, first_action="stores(False)", label=behind.label).run()
 
 
 def has_terminal() -> bool:

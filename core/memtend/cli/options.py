@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterable
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -11,6 +12,7 @@ import click
 
 from memtend.base.clock import parse_moment
 from memtend.base.errors import MemtendError
+from memtend.base.paths import ROLE_VARIABLE
 from memtend.base.text import printable
 from memtend.folder.entry import STATUSES, TYPES
 from memtend.folder.layout import live_path
@@ -116,12 +118,19 @@ def limit_option(default: int | None, help: str = "Show at most N.") -> Callable
 
 
 def store_options(command: F) -> F:
-    """Accept `--dir` and `--project`. Given after a command, they win over those before it."""
+    """Accept the options that pick a store. Those after a command win over those before it."""
 
     def remember(context: click.Context, option: click.Parameter, value: Path | None) -> None:
         if value is not None:
             context.meta[f"memtend.{option.name}"] = value.expanduser()
 
+    def pick(context: click.Context, option: click.Parameter, value: str | bool | None) -> None:
+        if value not in (None, False):
+            context.meta[f"memtend.{option.name}"] = value
+
+    picker = partial(click.option, expose_value=False, callback=pick)
+    command = picker("--global", is_flag=True, help="The global store instead.")(command)
+    command = picker("--role", metavar="NAME", help="This role's memory instead.")(command)
     for flag, text in (
         ("--project", "The project that the memory is about, if not the one found."),
         ("--dir", "The memory folder. Default: MEMTEND_DIR, else the working directory's memory."),
@@ -137,8 +146,36 @@ def store_options(command: F) -> F:
     return command
 
 
+def chosen_folder(context: click.Context) -> Path | None:
+    """The folder that `--dir`, `--role` or `--global` picks, if one of them was given."""
+    folder: Path | None = context.meta.get("memtend.dir")
+    role = context.meta.get("memtend.role")
+    if context.meta.get("memtend.global"):
+        from memtend.stores.global_store import global_folder
+
+        if folder or role is not None:
+            raise click.UsageError("--global does not go with --dir or --role.")
+        return global_folder()
+    return folder if role is None else _role_folder(context, role)
+
+
 def open_store(context: click.Context) -> Store:
-    return Store.open(context.meta.get("memtend.dir"), project=context.meta.get("memtend.project"))
+    folder, project = chosen_folder(context), context.meta.get("memtend.project")
+    if not folder and (role := os.environ.get(ROLE_VARIABLE)):
+        folder = _role_folder(context, role)
+    if context.meta.get("memtend.global") and context.command.name == "add":
+        from memtend.stores.global_store import create_global
+
+        create_global()
+    return Store.open(folder, project=project)
+
+
+def _role_folder(context: click.Context, role: str) -> Path:
+    from memtend.stores.roles import open_role
+
+    project = context.meta.get("memtend.project") or Path.cwd()
+    with open_role(project.absolute(), role, context.meta.get("memtend.dir")) as store:
+        return store.root
 
 
 def with_store(command: Callback) -> Callback:
@@ -169,8 +206,10 @@ def with_store_or_all(command: Callback) -> Callback:
         if not everywhere:
             with open_store(context) as store:
                 command(store, **arguments)
-        elif context.meta.keys() & {"memtend.dir", "memtend.project"}:
-            context.fail("--all covers every store, so it does not go with --dir or --project.")
+        elif context.meta.keys() & {
+            f"memtend.{key}" for key in ("dir", "project", "role", "global")
+        }:
+            context.fail("--all covers every store, so it goes with no option that picks one.")
         else:
             command(None, **arguments)
 

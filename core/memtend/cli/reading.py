@@ -37,8 +37,12 @@ def list_entries(store: Store, where: Filter, limit: int | None, as_json: bool) 
         print_json([entry_json(entry) for entry in entries])
     elif entries:
         print_table(map(_row, entries))
+    elif where != Filter():
+        note("No entry fits these filters.")
     else:
-        note("No entries." if where == Filter() else "No entry fits these filters.")
+        from memtend.cli.stores import stranded_hints
+
+        note("\n".join(["No entries.", *stranded_hints(click.get_current_context(), store.root)]))
 
 
 def _row(entry: Entry) -> list[Cell]:

@@ -99,7 +99,11 @@ def _deleted_unseen(store: Store) -> list[str]:
 
 
 def _rewind(store: Store, moment: float, yes: bool) -> Operation:
-    if steps := store.rewind_preview(moment):
+    steps = store.rewind_preview(moment)
+    if moment < (began := store.history.fact("first seen")):
+        note(f"History begins at {iso(began)[:19]}, so this goes back no further than that.")
+        moment = began
+    if steps:
         note(f"To put the folder back as it was at {iso(moment)[:19]}:")
         width = max(len(verb) for verb, _ in steps)
         note("\n".join(f"  {verb:{width}}  {one_line(path)}" for verb, path in steps))

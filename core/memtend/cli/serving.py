@@ -2,7 +2,7 @@
 
 import click
 
-from memtend.cli.options import store_options
+from memtend.cli.options import chosen_folder, store_options
 
 commands = click.Group()
 
@@ -17,4 +17,6 @@ def mcp(context: click.Context) -> None:
     """
     from memtend.agent.mcp.server import Server
 
-    Server(context.meta.get("memtend.dir"), context.meta.get("memtend.project")).run()
+    meta = context.meta
+    folder = chosen_folder(context) if meta.get("memtend.global") else meta.get("memtend.dir")
+    Server(folder, meta.get("memtend.project"), meta.get("memtend.role", "")).run()

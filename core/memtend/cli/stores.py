@@ -92,7 +92,8 @@ def place_json(place: Place) -> dict[str, object]:
 
 def _row(summary: Summary) -> list[Cell]:
     place, fraction = summary.place, summary.index_fraction
-    marks = ["stranded"] * place.stranded + ["read-only"] * place.read_only
+    marks = ["stranded"] * place.stranded + ["adopted"] * place.adopted
+    marks += ["read-only"] * place.read_only
     return [
         Cell(place.label),
         Cell(f"{summary.entries:,}"),

@@ -5,13 +5,14 @@ import sys
 
 import click
 
+from memtend.base.errors import MemtendError
 from memtend.base.text import decode
-from memtend.cli.asking import offer
+from memtend.cli.asking import offer, someone_is_there
 from memtend.cli.options import ENTRY, TYPE, json_option, with_store
 from memtend.cli.output import note, print_json, say
 from memtend.cli.reports import report_operation
 from memtend.history.records import Operation
-from memtend.store.external import edit_outside
+from memtend.store.external import chosen_editor, edit_outside
 from memtend.store.retyping import names_of_old_type
 from memtend.store.store import Store
 
@@ -64,6 +65,11 @@ def edit(
         follow = before.indexed and _wants_index_line(index)
         report_operation(store.describe(before.path, description, index=follow), as_json)
         return
+    if not (chosen_editor() or someone_is_there()):
+        raise MemtendError(
+            "There is no terminal to edit in. Give --description, set EDITOR to a program that "
+            f"needs none, or change {store.root / before.path} directly."
+        )
     operation = edit_outside(store, before.path)
     after = store.entry(before.path)
     redescribed = after.description not in ("", before.description)

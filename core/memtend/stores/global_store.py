@@ -4,12 +4,17 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from memtend.base.config import config_path, setting
 from memtend.base.errors import MemtendError
+from memtend.folder.entry import Entry
 from memtend.folder.layout import GLOBAL_MARK
 from memtend.store.opening import resolved
 from memtend.store.store import Store
+
+if TYPE_CHECKING:
+    from memtend.store.creating import Layout
 
 # Before a path, it tells the agent that the entry is the global store's.
 LABEL = "global:"
@@ -27,18 +32,12 @@ def global_folder() -> Path:
     return Path(folder)
 
 
-def open_global(create: bool = False) -> Store | None:
-    """None if there is none, and none was to be created."""
-    folder = create_global() if create else global_folder()
-    return Store.open(folder) if os.path.isdir(folder) else None
-
-
-def create_global() -> Path:
+def create_global(layout: "Layout" = "typed") -> Path:
     """A folder that is there already may be some project's only memory, so it gets no mark."""
     from memtend.store.creating import create_folder
 
     if not os.path.isdir(folder := global_folder()):
-        create_folder(folder, "typed")
+        create_folder(folder, layout)
         (folder / GLOBAL_MARK).touch()
     return folder
 
@@ -59,6 +58,14 @@ def global_beside(store: Store) -> Iterator[Store | None]:
     finally:
         if other:
             other.close()
+
+
+def is_copied(shared: Store, entry: Entry, own: Store | None) -> bool:
+    """Whether `own` has this global entry too, and will serve it itself."""
+    twin = own.catalog.entry(entry.path) if own else None
+    if not own or not twin or (twin.description, twin.tier) != (entry.description, entry.tier):
+        return False
+    return own.catalog.body(twin.path) == shared.catalog.body(entry.path)
 
 
 def _beside(store: Store) -> Store | None:

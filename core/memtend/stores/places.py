@@ -20,6 +20,7 @@ from memtend.folder.discovery import (
 from memtend.store.opening import StrPath, is_read_only, resolved
 from memtend.store.registry import Registration, Registry
 from memtend.store.store import Store
+from memtend.stores.adoptions import adoptions
 from memtend.stores.global_store import global_folder
 from memtend.stores.origins import Origins, gemini_project, names_in
 from memtend.stores.roles import is_role_subfolder
@@ -33,7 +34,7 @@ _ROLE_GROUPS = {"agents", "contexts", "roles"}
 
 
 class Place(NamedTuple):
-    """Where a store is. It is `stranded` if no agent loads it any more.
+    """Where a store is. It is `stranded` if no agent loads it any more, until it is `adopted`.
 
     `nested` has the subfolders that are stores in their own right, each with a final slash.
     """
@@ -46,6 +47,7 @@ class Place(NamedTuple):
     read_only: bool = False
     stranded: bool = False
     nested: tuple[str, ...] = ()
+    adopted: bool = False
 
     def owns(self, path: str) -> bool:
         """Whether a file in the folder is this store's, and not that of a store inside it."""
@@ -74,10 +76,13 @@ def find_places() -> list[Place]:
     places: dict[Path, Place] = {}
     # A folder that is stranded under one name may be in use under another.
     candidates.sort(key=lambda place: place.stranded)
+    adopted = adoptions()
     others = (each for each in registrations if each.root not in places)
     for place in chain(candidates, map(_opened_place, others)):
         if place.root not in places and _is_listed(place, listings):
-            for each in _with_subfolder_roles(place):
+            is_adopted = place.stranded and adopted.get(place.root)
+            marked = place._replace(stranded=False, adopted=True) if is_adopted else place
+            for each in _with_subfolder_roles(marked):
                 places.setdefault(each.root, each)
     return sorted(_with_nesting(places), key=lambda place: (place.label.casefold(), place.root))
 

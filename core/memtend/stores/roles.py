@@ -3,7 +3,6 @@
 import os
 from collections.abc import Collection, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from memtend.base.errors import MemtendError, NoStoreError
 from memtend.base.paths import abbreviate
@@ -11,14 +10,15 @@ from memtend.folder.layout import AUDIT, HANDOFF, INDEX, main_index
 from memtend.store.opening import StrPath, resolved
 from memtend.store.store import Store
 
-if TYPE_CHECKING:
-    from memtend.store.creating import Layout
-
-ROLE_VARIABLE = "MEMTEND_ROLE"
-
 _LONGEST_NAME = 100
 # These sort one agent's entries by subject, with or without an index.
-_ORDINARY = {"projects", "people", "ideas", "patterns", "team", "archive", "logs", AUDIT}
+_ORDINARY = {
+    *("archive", "archived", "old", AUDIT, "logs", "team", "next-context"),
+    *("projects", "people", "ideas", "patterns", "skills", "experiences"),
+    *("user", "feedback", "project", "reference", "topics"),
+}
+# Subfolders that hold a store for each role or context.
+ROLE_GROUPS = ("agents", "contexts", "roles")
 
 
 def role_folder(project: Path, name: str, parent: StrPath | None = None) -> Path | None:
@@ -28,21 +28,23 @@ def role_folder(project: Path, name: str, parent: StrPath | None = None) -> Path
     return next(_existing(project, _folder_name(name), parent), None)
 
 
-def create_role(
-    project: Path, name: str, parent: StrPath | None = None, layout: "Layout" = "typed"
-) -> Store:
-    """The role's store, started if need be."""
-    from memtend.store.creating import create_folder
-
-    folder = role_folder(project, name, parent) or _new_folder(project, name, parent)
-    create_folder(folder, layout)
-    return open_role(project, name, parent)
-
-
 def open_role(project: Path, name: str, parent: StrPath | None = None) -> Store:
     from memtend.folder.discovery import project_root
 
     return Store.open(required_role_folder(project, name, parent), project=project_root(project))
+
+
+def project_store_of(store: Store) -> Store | None:
+    """If `store` is a role's, the store whose pinned rules it follows."""
+    from memtend.folder.discovery import locate
+
+    folder, named = store.root, _named_folder(None)
+    if not folder.parent.name.startswith("agent-memory"):
+        outer = folder.parents[folder.parent.name in ROLE_GROUPS] if folder.parents[1:] else folder
+        known = store.registry.find(outer) and main_index(_names_in(outer))
+        return store.beside(outer) if known and is_role_subfolder(folder) else None
+    usual = named or locate(store.project).folder
+    return store.beside(resolved(usual)) if usual and usual.is_dir() else None
 
 
 def required_role_folder(project: Path, name: str, parent: StrPath | None = None) -> Path:
@@ -60,18 +62,20 @@ def role_subfolders(store: Store) -> tuple[str, ...]:
     indexes = [each.path for each in store.catalog.documents() if each.kind == "index"]
     if not main_index(indexes):
         return ()
-    folders = {path.partition("/")[0] for path in indexes if path.count("/") == 1}
-    return tuple(f"{name}/" for name in sorted(folders) if is_role_subfolder(store.root / name))
+    folders = {path.rpartition("/")[0] for path in indexes} - {""}
+    nearby = (each for each in folders if each.rpartition("/")[0].lower() in ("", *ROLE_GROUPS))
+    return tuple(f"{name}/" for name in sorted(nearby) if is_role_subfolder(store.root / name))
 
 
 def is_role_subfolder(folder: Path) -> bool:
     """`index.md` may only list a topic, so it takes a handoff too, or a parent with no index."""
-    if folder.name.lower() in _ORDINARY or not _is_name(folder.name) or folder.is_symlink():
+    if folder.name.lower().lstrip("_") in (*_ORDINARY, *ROLE_GROUPS):
         return False
     names = _names_in(folder)
     if not main_index(names):
         return False
-    return INDEX.lower() in names or HANDOFF in names or not main_index(_names_in(folder.parent))
+    is_evident = INDEX.lower() in names or HANDOFF in names or folder.parent.name in ROLE_GROUPS
+    return is_evident or not main_index(_names_in(folder.parent))
 
 
 def _existing(project: Path, name: str, parent: StrPath | None) -> Iterator[Path]:
@@ -79,15 +83,19 @@ def _existing(project: Path, name: str, parent: StrPath | None) -> Iterator[Path
     from memtend.folder.discovery import checkout_of, claude_config_dir, locate, project_root
 
     named = _named_folder(parent)
-    if named and is_role_subfolder(named / name):
-        yield named / name
+    yield from _inside(named, name)
     for top in dict.fromkeys([project, checkout_of(project), project_root(project)]):
         scopes = (top / ".claude" / scope for scope in ("agent-memory-local", "agent-memory"))
         yield from (resolved(scope / name) for scope in scopes if os.path.isdir(scope / name))
-    if not named and (usual := locate(project).folder) and is_role_subfolder(usual / name):
-        yield resolved(usual / name)
+    if not named:
+        yield from _inside(locate(project).folder, name)
     if os.path.isdir(everywhere := claude_config_dir() / "agent-memory" / name):
         yield resolved(everywhere)
+
+
+def _inside(memory: Path | None, name: str) -> Iterator[Path]:
+    folders = (memory / group / name for group in ("", *ROLE_GROUPS)) if memory else ()
+    return map(resolved, filter(is_role_subfolder, folders))
 
 
 def _new_folder(project: Path, name: str, parent: StrPath | None) -> Path:
@@ -100,7 +108,7 @@ def _new_folder(project: Path, name: str, parent: StrPath | None) -> Path:
         )
     if not (named := _named_folder(parent)):
         return project_root(project) / ".claude" / "agent-memory" / _folder_name(name)
-    if name.lower() in _ORDINARY:
+    if name.lower() in (*_ORDINARY, *ROLE_GROUPS):
         raise MemtendError(f"{name}/ is an ordinary subfolder. Give the role another name.")
     return named / _folder_name(name)
 

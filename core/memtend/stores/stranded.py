@@ -14,6 +14,7 @@ from memtend.folder.layout import kind_of
 from memtend.folder.scan import read_file
 from memtend.store.opening import resolved
 from memtend.store.registry import Registry
+from memtend.stores.adoptions import adoptions
 from memtend.stores.origins import Origins, names_in
 from memtend.stores.places import Place, claude_places, open_place, place_at
 from memtend.stores.summary import own_files
@@ -78,16 +79,18 @@ def matches_for(cwd: Path, root: Path | None = None) -> list[Match]:
     root = resolved(root or location.default)
     ours = _entries(place_at(root))
     origins = _origins(resolved(cwd), location.project)
+    adopted = adoptions()
     ranked = []
     for place in claude_places(origins):
         theirs = _entries(place) if place.stranded and place.root != root else {}
-        if not theirs:
+        if not theirs or adopted.get(place.root):
             continue
         last = max(theirs.values())
         took_over = len(ours) <= _NEW_MEMORY and all(time >= last for time in ours.values())
         old = place.project or _guessed_project(origins, place)
         reasons = list(_reasons(location.project, old, place, theirs, took_over)) if old else []
-        if reasons and not _has_taken_in(root, place, theirs):
+        # History still has the texts of an adoption that was undone.
+        if reasons and (place.root in adopted or not _has_taken_in(root, place, theirs)):
             match = Match(place, len(theirs), ", and ".join(text for _, text in reasons))
             ranked.append((sum(weight for weight, _ in reasons), last, match))
     return [match for *_, match in sorted(ranked, key=lambda each: each[:2], reverse=True)]

@@ -41,6 +41,7 @@ CHECKS: tuple[str, ...] = (
     "lost_text",
     "decay",
     "candidates",
+    "promotion",
     "audit_records",
 )
 
@@ -63,11 +64,13 @@ class Report:
     """`findings` are most important first, and `skipped` says what could not be checked.
 
     `versions` has history's key for the text that each file had when it was checked.
+    `unfinished` is whether a check failed, so that an error may have gone unseen.
     """
 
     findings: list[Finding]
     skipped: list[str] = field(default_factory=list)
     versions: Versions = field(default_factory=dict)
+    unfinished: bool = False
 
 
 def run_checks(
@@ -106,7 +109,7 @@ def run_checks(
     if only is None and not (include_quiet or after_write):
         _keep_tally(store, found)
     skipped = list(dict.fromkeys((*settings.problems, *survey.skipped)))
-    return Report(by_importance(found), skipped, versions)
+    return Report(by_importance(found), skipped, versions, survey.unfinished)
 
 
 def own_findings(place: "Place", findings: Iterable[Finding]) -> list[Finding]:
@@ -153,4 +156,5 @@ def _run(module: ModuleType, survey: Survey) -> list[Finding]:
         cause = error if isinstance(error, MemtendError) else f"a bug ({type(error).__name__})."
         rules = ", ".join(rule.name for rule in module.RULES)
         survey.skipped.append(f"Could not finish checking {rules}: {cause}")
+        survey.unfinished = True
     return found

@@ -34,6 +34,7 @@ class Survey:
         self.now = time.time()
         # Why a check could not run, or not in full, in words for the person.
         self.skipped: list[str] = []
+        self.unfinished = False
         self._repo = repo
         self._headers: dict[str, Header] = {}
         self._outlines: dict[str, Outline] = {}

@@ -1,16 +1,20 @@
 """Putting the parts of a brief together within its budget."""
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from memtend.agent.brief import audit, entries, guidance, handoffs, index
+from memtend.agent.brief import audit, borrowed, entries, guidance, handoffs, index
 from memtend.agent.brief.fitting import Fit, Part, fair_shares, names, start_of
 from memtend.agent.brief.occasion import Occasion
-from memtend.agent.brief.opening import heading, time_sense
+from memtend.agent.brief.opening import TITLE, heading, time_sense
 from memtend.agent.clients import CLIENTS
 from memtend.agent.tiers import ALWAYS, AT_START
 from memtend.base.config import setting
 from memtend.base.text import printable, utf16_length
+from memtend.stores.global_store import global_beside
+from memtend.stores.roles import project_store_of
 
 if TYPE_CHECKING:
     from memtend.store.store import Store
@@ -29,6 +33,7 @@ _FULL: Parts = (
     guidance.instructions,
 )
 _QUICK: Parts = (entries.pinned, audit.notes, audit.reminder)
+_AUDIT: Parts = (audit.notes, audit.reminder)
 
 _GAP = "\n\n"
 _LEFT_OUT = "No room for"
@@ -66,22 +71,55 @@ def compose_brief(
     source: str = "startup",
     session: str = "",
     agent: str = "",
+    project: "Store | None" = None,
 ) -> Brief:
     """As of the store's last catch-up, which a hook may have had no time for. Records nothing.
 
-    The text is empty if the budget is 0, or if a quick brief has nothing to say.
+    The text is empty if the budget is 0, or if a quick brief has nothing to say. If `store` is a
+    role's, `project` gives its pinned rules and its audit trail.
     """
-    wanted = setting("budget.quick", 800) if quick else setting("budget.brief", 6000)
-    budget = max(min(wanted, CLIENTS[client].cap), 0)
-    if not budget:
+    if not (budget := _budget(quick, client)):
         return Brief("", [], [], [], budget)
-    occasion = Occasion(store, client, source, session, agent)
-    parts = [make(occasion) for make in (_QUICK if quick else _FULL)]
+    occasion_in = partial(Occasion, client=client, source=source, session=session, agent=agent)
+    occasion = occasion_in(store)
+    team = occasion_in(project) if project else occasion
+    parts = [make(team if make in _AUDIT else occasion) for make in (_QUICK if quick else _FULL)]
+    with global_beside(store) as shared:
+        if shared:
+            parts[1:1] = borrowed.everywhere(occasion_in(shared), store, quick)
+        if project and not (shared and shared.root == project.root):
+            parts.insert(1, borrowed.project_rules(team))
     parts = [part for part in parts if any(part.fit(budget))]
     if quick and not parts:
         return Brief("", [], [], [], budget)
     top = heading(occasion) if quick else f"{heading(occasion)}\n{time_sense(occasion)}"
     return _assemble(start_of(printable(top), budget), parts, budget)
+
+
+def current_brief(store: "Store", *, quick: bool = False, client: str, session: str = "") -> Brief:
+    """Caught up, and for a role's store with its project's rules: what a hook would give."""
+    store.catch_up()
+    with project_store_of(store) or nullcontext() as project:
+        if project:
+            project.catch_up()
+        role = store.root.name if project else ""
+        return compose_brief(
+            store, quick=quick, client=client, session=session, agent=role, project=project
+        )
+
+
+def global_brief(shared: "Store", *, quick: bool = False, client: str = "claude") -> Brief:
+    """For a project that has no memory of its own."""
+    budget = _budget(quick, client)
+    parts = borrowed.everywhere(Occasion(shared, client, "", "", ""), None, quick)
+    if filled := [part for part in parts if budget and any(part.fit(budget))]:
+        return _assemble(start_of(TITLE, budget), filled, budget)
+    return Brief("", [], [], [], budget)
+
+
+def _budget(quick: bool, client: str) -> int:
+    wanted = setting("budget.quick", 800) if quick else setting("budget.brief", 6000)
+    return max(min(wanted, CLIENTS[client].cap), 0)
 
 
 def _assemble(top: str, parts: Sequence[Part], budget: int) -> Brief:

@@ -19,16 +19,25 @@ def always(occasion: Occasion) -> Part:
 
 def pinned(occasion: Occasion) -> Part:
     """A subagent has to follow the rules, but does not talk to the user."""
-    return _tier_0(occasion, [each for each in occasion.by_tier[ALWAYS] if each.tier == ALWAYS])
+    return _tier_0(occasion, pinned_of(occasion))
+
+
+def pinned_of(occasion: Occasion) -> list[Entry]:
+    return [each for each in occasion.by_tier[ALWAYS] if each.tier == ALWAYS]
 
 
 def _tier_0(occasion: Occasion, entries: list[Entry]) -> Part:
+    items = in_full(occasion, entries)
+    return Part(ALWAYS, "Always keep in mind", 5, partial(whole_items, items, separator="\n\n"))
+
+
+def in_full(occasion: Occasion, entries: list[Entry], prefix: str = "") -> list[Item]:
     """Pinned entries go first, and short before long, so that as many as possible are whole."""
     entries = sorted(entries, key=lambda each: (each.tier is None, -occasion.last_used(each)))
-    prepared = [(entry, _in_full(occasion, entry)) for entry in entries[:MAX_ITEMS]]
+    prepared = [(entry, _in_full(occasion, entry, prefix)) for entry in entries[:MAX_ITEMS]]
     prepared.sort(key=lambda pair: (pair[0].tier is None, len(pair[1].text)))
-    items = [item for _, item in prepared] + [Item(entry.path) for entry in entries[MAX_ITEMS:]]
-    return Part(ALWAYS, "Always keep in mind", 5, partial(whole_items, items, separator="\n\n"))
+    named = [Item(prefix + entry.path) for entry in entries[MAX_ITEMS:]]
+    return [item for _, item in prepared] + named
 
 
 def active(occasion: Occasion) -> Part:
@@ -39,15 +48,17 @@ def active(occasion: Occasion) -> Part:
     return Part(AT_START, "Active work", 3, partial(whole_items, items))
 
 
-def described(entries: Sequence[Entry]) -> list[Item]:
+def described(entries: Sequence[Entry], prefix: str = "") -> list[Item]:
     lines = [
-        Item(entry.path, f"- {_label(entry)}: {_gist(entry)}") for entry in entries[:MAX_ITEMS]
+        Item(prefix + entry.path, f"- {prefix}{_label(entry)}: {_gist(entry)}")
+        for entry in entries[:MAX_ITEMS]
     ]
-    return lines + [Item(entry.path) for entry in entries[MAX_ITEMS:]]
+    return lines + [Item(prefix + entry.path) for entry in entries[MAX_ITEMS:]]
 
 
-def _in_full(occasion: Occasion, entry: Entry) -> Item:
+def _in_full(occasion: Occasion, entry: Entry, prefix: str) -> Item:
     body = occasion.store.catalog.body(entry.path).strip()
+    entry = entry._replace(path=prefix + entry.path)
     if not body and entry.problem:
         return Item(entry.path, gist=f"{_label(entry)} could not be read. {entry.problem}")
     # Without a header, the description was taken from the body.

@@ -8,6 +8,7 @@ from memtend.folder.discovery import is_memory_off, locate
 from memtend.folder.entry import Entry
 from memtend.folder.layout import INDEX, main_index
 from memtend.store.opening import resolved
+from memtend.stores.roles import role_subfolders
 
 if TYPE_CHECKING:
     from memtend.store.store import Store
@@ -22,7 +23,8 @@ class Occasion:
         self.source = source
         self.session = session
         self.agent = agent
-        self.entries = store.catalog.entries()
+        roles = role_subfolders(store)
+        self.entries = [each for each in store.catalog.entries() if not each.path.startswith(roles)]
         self.documents = store.catalog.documents()
         self._tallies = store.history.usage.tallies()
         self.by_tier: dict[int, list[Entry]] = {tier: [] for tier in TIERS}

@@ -5,6 +5,8 @@ import time
 from memtend.agent.brief.occasion import Occasion
 from memtend.base.clock import DAY, HOUR, WEEK, long_age
 
+TITLE = "# Memory (memtend)"
+
 _ADVICE = (
     (2 * WEEK, "Much may have moved: check the project's state before trusting what follows."),
     (DAY, "Open with a short recap of where things stand."),
@@ -14,7 +16,7 @@ _CARRY_ON = "Carry on."
 
 
 def heading(occasion: Occasion) -> str:
-    return f"# Memory (memtend)\nPaths are in {occasion.store.root}"
+    return f"{TITLE}\nPaths are in {occasion.store.root}"
 
 
 def time_sense(occasion: Occasion) -> str:

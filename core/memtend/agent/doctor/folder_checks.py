@@ -6,12 +6,13 @@ from pathlib import Path
 
 from memtend.agent.doctor.patient import Finding, Patient
 from memtend.base.config import config_path, setting
+from memtend.base.durable import set_aside_in
 from memtend.base.errors import MemtendError, NoStoreError
 from memtend.base.paths import abbreviate, data_home
 from memtend.base.text import counted
 from memtend.folder.discovery import locate
 from memtend.folder.layout import INDEX
-from memtend.store.opening import damaged_histories, resolved
+from memtend.store.opening import resolved
 
 _NAMED = 3
 
@@ -109,13 +110,19 @@ def check_config(_: Patient) -> Iterator[Finding]:
 
 
 def check_history(patient: Patient) -> Iterator[Finding]:
-    for folder in damaged_histories(patient.store.home) if patient.store else []:
-        yield Finding(
-            "warning",
-            f"A damaged history was set aside in {abbreviate(folder)}. The entries are unharmed, "
-            "but their versions from before then are not in the log.",
-            "Salvage it with `sqlite3 history.db .recover`, or delete that folder.",
-        )
+    home = patient.store.home if patient.store else data_home()
+    for place, name, loss in (
+        (home, "history.db", "their versions from before then are not in the log"),
+        (data_home(), "sessions.db", "the sessions kept before then must be imported again"),
+        (data_home(), "stores.db", "folders that you put on or off the list of stores are reset"),
+    ):
+        for folder in set_aside_in(place, name):
+            yield Finding(
+                "warning",
+                f"A damaged {name} was set aside in {abbreviate(folder)}. The entries are "
+                f"unharmed, but {loss}.",
+                f"Salvage it with `sqlite3 {name} .recover`, or delete that folder.",
+            )
 
 
 def _nearest_existing(path: Path) -> Path:

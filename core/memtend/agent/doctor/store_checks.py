@@ -1,9 +1,13 @@
-"""Checks of how the project's memory stands to the other stores on the machine."""
+"""Checks of how the project's memory stands to the other stores, here and on other machines."""
 
 from collections.abc import Iterator
 
 from memtend.agent.doctor.patient import Finding, Patient
+from memtend.base.clock import long_age
+from memtend.base.config import setting
+from memtend.base.git import without_login
 from memtend.folder.discovery import project_root
+from memtend.history.syncs import read_failure, read_state
 from memtend.stores.stranded import matches_for, shared_slugs
 
 
@@ -16,3 +20,18 @@ def check_left_behind(patient: Patient) -> Iterator[Finding]:
 def check_shared_slug(patient: Patient) -> Iterator[Finding]:
     for shared in shared_slugs(project_root(patient.cwd)):
         yield Finding("warning", shared.message, shared.advice)
+
+
+def check_sync(patient: Patient) -> Iterator[Finding]:
+    if patient.store is None or (state := read_state(patient.store.history)) is None:
+        return
+    if failure := read_failure(patient.store.history):
+        cause = failure.message.partition("\n")[0]
+        yield Finding(
+            "warning",
+            f"The last background sync failed {long_age(failure.time)}: {cause}",
+            "Run `memtend sync`, which can ask for a password or a decision.",
+        )
+        return
+    when = "as sessions start and end" if setting("sync.background", False) else "when you ask"
+    yield Finding("ok", f"Syncs as {state.name} with {without_login(state.remote)}, {when}.")

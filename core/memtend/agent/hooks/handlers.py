@@ -1,7 +1,8 @@
 """What each moment of a session calls for. A handler returns the text to give the agent, if any."""
 
+import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,13 +10,15 @@ from memtend.agent.background import start_in_background
 from memtend.agent.clients import Moment
 from memtend.agent.hooks.events import Event
 from memtend.agent.hooks.log import logged, record_run
-from memtend.base.errors import NoStoreError
+from memtend.agent.hooks.scope import Scope
 from memtend.base.paths import data_home
 from memtend.base.text import printable
 from memtend.history.visits import Visit
-from memtend.store.opening import choose
-from memtend.store.registry import Registry
+from memtend.search.hits import Hit
+from memtend.store.opening import resolved
+from memtend.store.registry import Registration, Registry
 from memtend.store.store import Store
+from memtend.stores.global_store import LABEL, global_beside, global_folder
 
 if TYPE_CHECKING:
     from memtend.agent.brief import Brief
@@ -29,7 +32,7 @@ _FILES_CHECKED = 5
 _QUOTED = 2_000
 
 
-def handle(event: Event, folder: str | None, project: str | None) -> str:
+def handle(event: Event, scope: Scope) -> str:
     if event.moment == "tool":
         from memtend.agent.hooks.tool_use import may_matter
 
@@ -37,18 +40,29 @@ def handle(event: Event, folder: str | None, project: str | None) -> str:
             return ""
     record_run()
     registry = Registry(data_home(), _PATIENCE)
+
+    def opened(registration: Registration | None) -> Store | None:
+        return registration and Store(registry, registration, "agent", event.session, _PATIENCE)
+
+    project = opened(scope.project_store(registry, event))
+    own = project
     try:
-        registration = choose(registry, folder, project, event.start_folder)
-    except NoStoreError:
-        _keep_sessions(None, event)
-        return ""
-    store = Store(registry, registration, "agent", event.session, _PATIENCE)
-    try:
-        return _HANDLERS[event.moment](store, event) or ""
+        if role := scope.role_of(event):
+            own = opened(scope.role_store(registry, event, role))
+            if own and not (project and project.root == own.root):
+                return _as_role(role, own, project, event)
+            if project and not own:
+                return _without_role_store(project, event)
+        if project:
+            return _HANDLERS[event.moment](project, event) or ""
+        root = resolved(global_folder())
+        shared = opened(registry.register(root) if os.path.isdir(root) else None)
+        return _without_store(shared, event) if shared else ""
     finally:
         # Last, so that the new process does not compete with the hook.
-        _keep_sessions(store.root, event)
-        _sync(store, event)
+        _keep_sessions(project.root if project else None, event)
+        if own:
+            _sync(own, event)
 
 
 def _sync(store: Store, event: Event) -> None:
@@ -60,6 +74,61 @@ def _sync(store: Store, event: Event) -> None:
     with logged(event.name):
         if read_state(store.history) and setting("sync.background", False):
             start_in_background("sync", store.root)
+
+
+def _as_role(role: str, own: Store, project: Store | None, event: Event) -> str:
+    """To a role that was delegated to, each task is a whole session."""
+    is_delegate = event.text("agent_type") == role
+    if event.moment == "start":
+        return _start(own, event, project, role)
+    if event.moment == "delegate" and is_delegate:
+        # No hook is told the task, but it counts as a request.
+        _update(own, event, lambda visit: visit.with_request(""))
+        return _start(own, event, project, role)
+    if event.moment == "delegate":
+        return _delegate(own, event, project)
+    if event.moment == "report" and is_delegate:
+        _reply(own, event)
+        _end(own, event)
+        return ""
+    answer = _HANDLERS[event.moment](own, event) or ""
+    # The client tells a subagent of the project's memory too, so it may write there.
+    remark = _tool(project, event) if project and event.moment == "tool" else ""
+    return answer or remark
+
+
+def _without_role_store(project: Store, event: Event) -> str:
+    """It gets the project's rules, as any subagent does, and leaves no notes there."""
+    if event.moment in ("start", "delegate"):
+        return _delegate(project, event)
+    return _tool(project, event) if event.moment == "tool" else ""
+
+
+def _without_store(shared: Store, event: Event) -> str:
+    """The global store speaks, but keeps nothing of this project's sessions."""
+    from memtend.agent.brief import global_brief
+    from memtend.agent.prompt_context import global_context
+
+    if event.moment not in ("start", "delegate", "prompt"):
+        return ""
+    _catch_up(shared, event, _PROMPT_BACKLOG)
+    visit = shared.history.visits.get(event.session)
+    if event.moment == "prompt":
+        used = shared.history.usage.used_in(event.session, visit.briefed)
+        known = {*visit.given, *(LABEL + path for path in used)}
+        context = global_context(shared, event.text("prompt"), cap=event.client.cap, skip=known)
+        _note_global_recalls(shared, event, context.hits)
+        return context.text
+    brief = global_brief(shared, quick=event.moment == "delegate", client=event.client.name)
+    if event.moment == "start":
+        _update(shared, event, lambda v: v._replace(briefed=time.time(), given=tuple(brief.paths)))
+    return brief.text
+
+
+def _note_global_recalls(shared: Store, event: Event, hits: Iterable[Hit]) -> None:
+    with logged(event.name):
+        recalls = {hit.path.removeprefix(LABEL): hit.why for hit in hits}
+        shared.history.usage.note_recalls(event.session, recalls)
 
 
 def _keep_sessions(root: Path | None, event: Event) -> None:
@@ -78,12 +147,21 @@ def _keep_sessions(root: Path | None, event: Event) -> None:
             )
 
 
-def _start(store: Store, event: Event) -> str:
+def _start(store: Store, event: Event, project: Store | None = None, role: str = "") -> str:
     from memtend.agent.brief import compose_brief
 
     _catch_up(store, event, _BACKLOG)
+    if project:
+        _catch_up(project, event, _BACKLOG)
     source = event.text("source") or "startup"
-    brief = compose_brief(store, client=event.client.name, source=source, session=event.session)
+    brief = compose_brief(
+        store,
+        client=event.client.name,
+        source=source,
+        session=event.session,
+        agent=role,
+        project=project,
+    )
 
     def begin(visit: Visit) -> Visit:
         # A resumed session still has in its context what it was given before.
@@ -93,18 +171,23 @@ def _start(store: Store, event: Event) -> str:
         )
 
     _update(store, event, begin)
-    return _hand_over(store, event, brief, "")
+    return _hand_over(project or store, event, brief, role)
 
 
-def _delegate(store: Store, event: Event) -> str:
+def _delegate(store: Store, event: Event, project: Store | None = None) -> str:
     from memtend.agent.brief import compose_brief
 
     _catch_up(store, event, _BACKLOG)
     agent = event.text("agent_type") or "subagent"
     brief = compose_brief(
-        store, quick=True, client=event.client.name, session=event.session, agent=agent
+        store,
+        quick=True,
+        client=event.client.name,
+        session=event.session,
+        agent=agent,
+        project=project,
     )
-    return _hand_over(store, event, brief, agent)
+    return _hand_over(project or store, event, brief, agent)
 
 
 def _hand_over(store: Store, event: Event, brief: "Brief", agent: str) -> str:
@@ -123,9 +206,15 @@ def _prompt(store: Store, event: Event) -> str:
     visit = store.history.visits.get(event.session)
     known = store.history.usage.used_in(event.session, visit.briefed).union(visit.given)
     context = context_for(store, prompt, cap=event.client.cap, skip=known)
+    if borrowed := [hit for hit in context.hits if hit.path.startswith(LABEL)]:
+        with global_beside(store) as shared:
+            if shared:
+                _note_global_recalls(shared, event, borrowed)
     with logged(event.name), store.history.database.transaction():
-        store.history.usage.note_recalls(event.session, {hit.path: hit.why for hit in context.hits})
-        asked = visit.with_request(_quoted(prompt))._replace(given=visit.given + context.marks)
+        recalls = {hit.path: hit.why for hit in context.hits if hit not in borrowed}
+        store.history.usage.note_recalls(event.session, recalls)
+        given = (*visit.given, *context.marks, *(hit.path for hit in borrowed))
+        asked = visit.with_request(_quoted(prompt))._replace(given=given)
         store.history.visits.put(asked._replace(active=time.time(), ended=0))
     return context.text
 
@@ -134,6 +223,10 @@ def _tool(store: Store, event: Event) -> str:
     from memtend.agent.hooks.tool_use import record_tool_use
 
     memory, files = record_tool_use(store, event)
+    if not memory:
+        with global_beside(store) as shared:
+            if shared:
+                record_tool_use(shared, event)
     if files:
         _update(store, event, lambda visit: visit.with_files(files)._replace(active=time.time()))
     # Until history has the whole folder, links to the rest of it would look dead.

@@ -28,15 +28,19 @@ def run(arguments: list[str]) -> NoReturn:
 def _answer(options: dict[str, str]) -> None:
     from memtend.agent.hooks.events import read_event
     from memtend.agent.hooks.handlers import handle
+    from memtend.agent.hooks.scope import Scope
 
     payload = sys.stdin.buffer.read(MAX_INPUT_BYTES + 1)
     if len(payload) > MAX_INPUT_BYTES:
         raise ValueError(f"the payload is larger than {MAX_INPUT_BYTES >> 20} MB")
     if not (event := read_event(payload, options.get("--client"))):
         return
+    scope = Scope(*map(options.get, ("--dir", "--project", "--role")))
     with logged(event.name):
-        if context := handle(event, options.get("--dir"), options.get("--project")):
-            output = {"hookEventName": event.name, "additionalContext": context}
+        is_call = event.moment == "call"
+        if answer := scope.signed_input(event) if is_call else handle(event, scope):
+            key = "updatedInput" if is_call else "additionalContext"
+            output = {"hookEventName": event.name, key: answer}
             print(json.dumps({"hookSpecificOutput": output}), flush=True)
 
 

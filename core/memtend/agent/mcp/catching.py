@@ -57,7 +57,7 @@ def _catch(proposal: Proposal, session: str, conversation: Conversation | None) 
             f"Nothing was proposed: '{proposal.quote}' comes from a tool or a program. "
             "Quote the user or yourself, and call again."
         )
-    # After /clear the server still has the old session's id, so the quote may well be genuine.
+    # The transcript can lag behind the conversation, so the quote may well be genuine.
     return proposal.caught_at(
         "" if conversation else session, Turn("agent", proposal.quote, time.time())
     )

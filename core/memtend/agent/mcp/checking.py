@@ -1,6 +1,7 @@
 """`check`, and the prompt that has the agent do a sweep with it."""
 
 from collections import Counter
+from dataclasses import replace
 from typing import Annotated
 
 from pydantic import Field
@@ -9,6 +10,7 @@ from memtend.agent.mcp.tool import Effect, Tool
 from memtend.base.errors import MemtendError
 from memtend.base.text import one_line, shortened
 from memtend.store.store import Store
+from memtend.stores.roles import role_subfolders
 from memtend.sweep.acting import act, suggested_fixes
 from memtend.sweep.findings import Finding
 from memtend.sweep.runner import RULES, Report, digest, run_checks, subject_of
@@ -29,11 +31,11 @@ def check(
     """List what is wrong or stale in memory, most important first, and apply suggested fixes."""
     if rule and rule not in RULES:
         raise MemtendError(f"There is no rule '{rule}'. The rules are: {', '.join(RULES)}.")
-    report = run_checks(store, proposals=False)
+    report = _own_report(store)
     lines = []
     if fix:
         lines = _apply(store, report, fix)
-        report = run_checks(store, proposals=False)
+        report = _own_report(store)
     return "\n".join([*lines, *_listing(report, rule), *report.skipped])
 
 
@@ -52,6 +54,17 @@ def sweep() -> str:
         "End with a few lines on what you changed, what you left and what I should decide. "
         "I can take back any of your changes."
     )
+
+
+def _own_report(store: Store) -> Report:
+    """Other roles' subfolders are theirs to tend."""
+    report, roles = run_checks(store, proposals=False), role_subfolders(store)
+    own = [
+        finding
+        for finding in report.findings
+        if not any(path.startswith(roles) for path in (finding.path, finding.other or ""))
+    ]
+    return replace(report, findings=own)
 
 
 def _apply(store: Store, report: Report, ids: tuple[str, ...]) -> list[str]:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from memtend.agent.brief import compose_brief
+from memtend.agent.brief import current_brief
 from memtend.agent.handoff import leave_handoff
 from memtend.agent.journal import observe
 from memtend.agent.mcp.tool import Effect, Tool
@@ -19,10 +19,9 @@ def brief(store: Store) -> str:
 
     Call it first, unless the session began with a memory brief.
     """
-    store.catch_up()
     # Only Claude Code sets this. Any other client, like Codex, needs the index in its brief.
     client = "claude" if "CLAUDE_PROJECT_DIR" in os.environ else "codex"
-    composed = compose_brief(store, client=client, session=store.session)
+    composed = current_brief(store, client=client, session=store.session)
     mark_delivered(store, MAIN, composed.notes)
     return composed.text or "The brief is switched off. Use `search`."
 

@@ -1,5 +1,8 @@
 """`search` and `read`."""
 
+from collections.abc import Callable
+from itertools import chain, zip_longest
+from pathlib import Path
 from typing import Annotated
 
 from pydantic import Field
@@ -9,14 +12,19 @@ from memtend.base.clock import long_age
 from memtend.base.errors import MemtendError
 from memtend.base.text import one_line, printable
 from memtend.folder.entry import Entry
+from memtend.folder.layout import ARCHIVE
 from memtend.search.filters import Filter
 from memtend.search.fulltext import SNIPPET_LENGTH
 from memtend.search.hits import Hit
 from memtend.search.passages import shortened
 from memtend.store.store import Store
+from memtend.stores.global_store import LABEL, global_beside, is_global
+from memtend.stores.roles import role_subfolders
 
 PAGE_LENGTH = 10_000
 _MOST_HITS = 25
+# Asked for when some will be other roles'.
+_MOST_SIFTED = 200
 
 
 def search(
@@ -30,11 +38,14 @@ def search(
     Gives the path, type, age, description and best passage of each, best first.
     """
     where = Filter(archived=archived)
-    hits = store.search(query, limit + 1, where) or store.find(query, limit + 1, where)
+    with global_beside(store) as shared:
+        stores = {"": store} | ({LABEL: shared} if shared else {})
+        found = _results(stores, Store.search, query, limit + 1, where)
+        hits = found or _results(stores, Store.find, query, limit + 1, where)
     if not hits:
         elsewhere = "" if archived else ", or archived=true for finished work"
         return f"Nothing found. Try other words{elsewhere}."
-    results = [_result(store, hit) for hit in hits[:limit]]
+    results = hits[:limit]
     if len(hits) > limit:
         results.append(f"[More entries match. Use other words, or a limit up to {_MOST_HITS}.]")
     return "\n".join(results)
@@ -46,6 +57,13 @@ def read(
     offset: Annotated[int, Field(ge=0, description="The character to start from.")] = 0,
 ) -> str:
     """Read an entry, an archived one, or the index. A long file comes in parts."""
+    with global_beside(store) as shared:
+        if shared and (entry.startswith(LABEL) or Path(entry).is_relative_to(shared.root)):
+            return LABEL + _page(shared, entry.removeprefix(LABEL), offset)
+    return _page(store, entry.removeprefix(LABEL) if is_global(store) else entry, offset)
+
+
+def _page(store: Store, entry: str, offset: int) -> str:
     found = entry_named(store, entry)
     text = printable(store.read(found.path))
     if offset > len(text):
@@ -55,6 +73,24 @@ def read(
     end = offset + PAGE_LENGTH
     rest = f"\n[Cut at {end} of {len(text)} characters. For the rest, read with offset={end}.]"
     return f"{_heading(found)}\n{text[offset:end]}{rest if end < len(text) else ''}"
+
+
+def _results(
+    stores: dict[str, Store],
+    look: Callable[[Store, str, int, Filter], list[Hit]],
+    query: str,
+    limit: int,
+    where: Filter,
+) -> list[str]:
+    """Scores of two stores do not compare, so they take turns."""
+    lists = []
+    for label, store in stores.items():
+        hits = look(store, query, limit, where)
+        if roles := role_subfolders(store):
+            hits = look(store, query, _MOST_SIFTED, where)
+        own = [hit for hit in hits if not hit.path.removeprefix(ARCHIVE).startswith(roles)]
+        lists.append([label + _result(store, hit) for hit in own[:limit]])
+    return list(filter(None, chain.from_iterable(zip_longest(*lists))))
 
 
 def _result(store: Store, hit: Hit) -> str:

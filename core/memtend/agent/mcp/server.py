@@ -3,6 +3,7 @@
 import inspect
 import os
 from collections.abc import Callable
+from contextvars import ContextVar
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 
+from memtend.agent.hooks.scope import ROLE_ARGUMENT, SESSION_ARGUMENT
 from memtend.agent.mcp import (
     auditing,
     catching,
@@ -25,8 +27,12 @@ from memtend.agent.mcp import (
 from memtend.agent.mcp.guard import refuse_secrets
 from memtend.agent.mcp.tool import Effect, Place, Tool
 from memtend.base.errors import MemtendError, NoStoreError
+from memtend.base.paths import ROLE_VARIABLE
 from memtend.base.text import printable
+from memtend.folder.discovery import project_root
 from memtend.store.store import Store
+from memtend.stores.global_store import global_folder
+from memtend.stores.roles import required_role_folder
 
 TOOLS = (
     *reading.TOOLS,
@@ -52,17 +58,27 @@ INSTRUCTIONS = (
 
 _NO_STORE = "There is no memory for this project yet. `remember` starts it."
 
+# Calls of several agents run at once, each in a context of its own.
+_role: ContextVar[str] = ContextVar("role", default="")
+_session: ContextVar[str] = ContextVar("session", default="")
+
 
 class Server(MCPServer[Any]):
-    """The tools over the store that `folder` and `project` select, as in `Store.open`."""
+    """The tools over the store that `folder` and `project` select, as in `Store.open`.
 
-    def __init__(self, folder: Path | None = None, project: Path | None = None) -> None:
+    With a `role`, or when the hook has named the calling one, they use that role's store.
+    """
+
+    def __init__(
+        self, folder: Path | None = None, project: Path | None = None, role: str = ""
+    ) -> None:
         super().__init__(
             "memtend", instructions=INSTRUCTIONS, version=version("memtend"), log_level="WARNING"
         )
         self._folder = folder or os.environ.get("MEMTEND_DIR")
         # A folder that was named keeps its own project, wherever the client runs.
         self._project = project or (None if self._folder else os.environ.get("CLAUDE_PROJECT_DIR"))
+        self._role = role or os.environ.get(ROLE_VARIABLE, "")
         self.prompt()(checking.sweep)
         self.prompt()(catching.catch)
         self.prompt()(learning.review_week)
@@ -84,6 +100,10 @@ class Server(MCPServer[Any]):
         self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
     ) -> CallToolResult | InputRequiredResult:
         """Refuse a misnamed argument: the SDK would drop it, and with it what the model wrote."""
+        arguments = dict(arguments)
+        first_session = os.environ.get("CLAUDE_CODE_SESSION_ID", "")
+        _role.set(str(arguments.pop(ROLE_ARGUMENT, "") or self._role))
+        _session.set(str(arguments.pop(SESSION_ARGUMENT, "") or first_session))
         for tool in await self.list_tools():
             known = tool.input_schema.get("properties", {})
             if tool.name == name and (unknown := ", ".join(sorted(arguments.keys() - known))):
@@ -108,21 +128,37 @@ class Server(MCPServer[Any]):
                 if isinstance(value, str) and name not in tool.quoting:
                     refuse_secrets(value, f"`{name}`")
         if not tool.needs_store:
-            project = Path(self._project or os.environ.get("CLAUDE_PROJECT_DIR", "."))
-            return tool.run(Place(project, self._open), **arguments)
+            return tool.run(Place(self._start(), self._open), **arguments)
+        open_store = self._open if tool in auditing.TOOLS else self._open_own
         try:
-            store = self._open()
+            store = open_store()
         except NoStoreError as error:
+            if tool in reading.TOOLS and os.path.isdir(global_folder()):
+                with Store.open(global_folder(), actor="agent") as shared:
+                    return tool.run(shared, **arguments)
             if tool.effect is Effect.READS:
                 return _NO_STORE
             if tool.effect is Effect.CHANGES:
                 raise MemtendError(_NO_STORE) from error
             Store.create(error.default).close()
-            store = self._open()
+            store = open_store()
         with store:
             return tool.run(store, **arguments)
 
+    def _start(self) -> Path:
+        return Path(self._project or os.environ.get("CLAUDE_PROJECT_DIR", ".")).absolute()
+
+    def _open_own(self) -> Store:
+        """The calling role's store. Only the audit trail is common to all of a project's agents."""
+        if not (role := _role.get()):
+            return self._open()
+        folder = required_role_folder(self._start(), role, self._folder)
+        return Store.open(
+            folder, project=project_root(self._start()), actor="agent", session=_session.get()
+        )
+
     def _open(self) -> Store:
         """Anew for each call, since the client may create the folder while the server runs."""
-        session = os.environ.get("CLAUDE_CODE_SESSION_ID", "")
-        return Store.open(self._folder, project=self._project, actor="agent", session=session)
+        return Store.open(
+            self._folder, project=self._project, actor="agent", session=_session.get()
+        )

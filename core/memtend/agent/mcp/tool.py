@@ -7,10 +7,13 @@ from typing import Annotated, NamedTuple
 
 from pydantic import AfterValidator, Field
 
-from memtend.base.errors import EntryNotFoundError
+from memtend.base.errors import AmbiguousEntryError, EntryNotFoundError, MemtendError
 from memtend.folder.entry import TYPES, Entry
+from memtend.folder.layout import ARCHIVE
 from memtend.store.references import find_deletion
 from memtend.store.store import Store
+from memtend.stores.global_store import LABEL
+from memtend.stores.roles import role_subfolders
 
 _NEAR_MATCHES = 3
 
@@ -64,16 +67,29 @@ def entry_named(store: Store, reference: str) -> Entry:
     """Like `Store.entry`, but it also takes an absolute path, and a miss names near matches."""
     if Path(reference).is_relative_to(store.root):
         reference = Path(reference).relative_to(store.root).as_posix()
+    if reference.startswith(LABEL):
+        raise MemtendError(f"{reference} holds in every project: only the user changes it.")
+    roles = role_subfolders(store)
     try:
-        return store.entry(reference)
+        entry = store.entry(reference)
+    except AmbiguousEntryError as error:
+        own = [path for path in error.candidates if not path.startswith(roles)]
+        if len(own) != 1:
+            raise
+        entry = store.entry(own[0])
     except EntryNotFoundError:
         raise EntryNotFoundError(_explain_miss(store, reference)) from None
+    if entry.path.removeprefix(ARCHIVE).startswith(roles):
+        raise MemtendError(f"{entry.path} is in another role's memory.")
+    return entry
 
 
 def _explain_miss(store: Store, reference: str) -> str:
     if deletion := find_deletion(store.history, reference):
         return f"{deletion.path} was deleted. The user can bring it back with `memtend restore`."
     words = reference.removesuffix(".md")
-    near = store.find(words, _NEAR_MATCHES) or store.search(words, _NEAR_MATCHES)
+    hits = store.find(words, _NEAR_MATCHES) or store.search(words, _NEAR_MATCHES)
+    roles = role_subfolders(store)
+    near = [hit for hit in hits if not hit.path.startswith(roles)]
     guess = f" Near matches: {', '.join(hit.path for hit in near)}." if near else ""
     return f"No entry is called '{reference}'.{guess} Give a path that `search` returns."

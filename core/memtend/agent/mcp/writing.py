@@ -13,6 +13,7 @@ from memtend.search.duplicates import near_duplicates
 from memtend.store.draft import Draft
 from memtend.store.revising import Revision, revise
 from memtend.store.store import Store
+from memtend.stores.roles import role_subfolders
 
 # One huge line would push the rest of the index past what the agent loads.
 _Description = Annotated[
@@ -42,9 +43,11 @@ def remember(
     # Calls run in parallel, and each must see what the others saved.
     with store.lock.transaction():
         store.catch_up()
-        if existing := _saved_already(store, name, body):
+        roles = role_subfolders(store)
+        if existing := _saved_already(store, name, body, roles):
             return f"Already saved as {existing}."
-        similar = near_duplicates(store.catalog, f"{name} {description}", body)
+        near = near_duplicates(store.catalog, f"{name} {description}", body)
+        similar = [other for other in near if not other.path.startswith(roles)]
         entry = store.add(type=type, name=name, description=description, body=body)
     lines = [f"Saved {entry.path}."]
     if entry.placement == "cut":
@@ -55,10 +58,10 @@ def remember(
     return "\n".join([*lines, problem_with(store, [entry.path])]).rstrip()
 
 
-def _saved_already(store: Store, name: str, body: str) -> str | None:
+def _saved_already(store: Store, name: str, body: str, roles: tuple[str, ...]) -> str | None:
     """The path, if this call repeats an earlier one. Links go by name, so none is given twice."""
     for entry in store.catalog.lookup(one_line(name)):
-        if entry.kind == "entry" and not entry.archived:
+        if entry.kind == "entry" and not entry.archived and not entry.path.startswith(roles):
             if one_line(store.catalog.body(entry.path)) == one_line(body):
                 return entry.path
             raise MemtendError(

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import tempfile
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -10,6 +9,7 @@ from pathlib import Path
 from memtend.agent.setup.backups import back_up
 from memtend.agent.setup.plan import Edit
 from memtend.base.errors import ConflictError, MemtendError
+from memtend.base.files import staged_file
 from memtend.base.paths import abbreviate
 from memtend.base.text import decode, encode
 from memtend.store.opening import resolved
@@ -40,14 +40,8 @@ def _stage(edit: Edit, cleanup: ExitStack) -> Path | None:
         raise MemtendError(f"Nothing was changed: {abbreviate(target)} is read-only.")
     if edit.after is None:
         return None
-    target.parent.mkdir(parents=True, exist_ok=True)
-    descriptor, name = tempfile.mkstemp(prefix=f".{target.name}.", dir=target.parent)
-    staged = Path(name)
-    cleanup.callback(staged.unlink, missing_ok=True)
-    with open(descriptor, "wb") as file:
-        file.write(encode(edit.after))
-        file.flush()
-        os.fsync(descriptor)
+    name = target.with_name(f".{target.name}.memtend.tmp")
+    staged = cleanup.enter_context(staged_file(name, encode(edit.after), 0o600))
     if target.exists():
         shutil.copymode(target, staged)
     return staged

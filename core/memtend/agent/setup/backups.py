@@ -1,10 +1,10 @@
 """Numbered copies of a settings file, made before it is changed."""
 
-import os
 from collections.abc import Iterator
 from itertools import count, takewhile
 from pathlib import Path
 
+from memtend.base.files import replace_file
 from memtend.base.paths import data_home, make_private
 from memtend.folder.discovery import repository_root, slug
 
@@ -18,9 +18,7 @@ def back_up(path: Path, content: bytes) -> Path:
     backup = next(name for name in _names(path) if not name.exists())
     if backup.parent != path.parent:
         make_private(data_home())
-        backup.parent.mkdir(parents=True, exist_ok=True)
-    with open(backup, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        file.write(content)
+    replace_file(backup, content, 0o600)
     return backup
 
 

@@ -80,6 +80,7 @@ def _hook_groups(
             "command": launcher.hook_command(client),
             "timeout": seconds * per_second,
         }
-        matcher: Table = {"matcher": CLIENTS[client].tools} if moment == "tool" else {}
+        tools = {"tool": CLIENTS[client].tools, "call": f"{ALL_TOOLS}__.*"}.get(moment)
+        matcher: Table = {"matcher": tools} if tools else {}
         groups[event] = matcher | {"hooks": [handler]}
     return groups

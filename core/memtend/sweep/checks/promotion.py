@@ -1,0 +1,124 @@
+"""A rule that several projects keep, and that the global store could keep for all of them."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import chain
+from pathlib import Path
+
+from memtend.base.text import counted
+from memtend.folder.entry import Entry
+from memtend.search.claims import Claim, claims_of
+from memtend.search.duplicates import wording_of
+from memtend.search.likeness import likeness, similar_pairs
+from memtend.sessions.catching.prose import sentences_in
+from memtend.store import archiving
+from memtend.store.draft import Draft
+from memtend.store.opening import resolved
+from memtend.store.store import Store
+from memtend.stores.elsewhere import KeptRule, is_rule, rules_elsewhere
+from memtend.stores.global_store import create_global, global_beside, global_folder, is_global
+from memtend.stores.roles import role_subfolders
+from memtend.stores.transfer import send
+from memtend.sweep.findings import Finding, Fix, Rule
+from memtend.sweep.quoting import quote
+from memtend.sweep.survey import Survey
+
+SHARED_RULE = Rule(
+    "shared-rule",
+    "hint",
+    "The same rule in several projects",
+    "Another project, or the global store, has this user or feedback entry too. Only a sweep "
+    "shows it, and the fix leaves it to the global store.",
+)
+RULES = (SHARED_RULE,)
+PROPOSES = True
+
+_SAME = 0.7
+_SHARED_TERMS = 0.5
+_MOST_QUOTED = 4
+
+
+def check(survey: Survey) -> Iterator[Finding]:
+    store = survey.store
+    roles = role_subfolders(store)
+    own = [each for each in survey.entries if is_rule(each) and not each.path.startswith(roles)]
+    if not own or is_global(store):
+        return
+    home = resolved(global_folder())
+    ours = [KeptRule(store.project, entry, store.catalog.body(entry.path)) for entry in own]
+    theirs = [*_global_rules(store), *rules_elsewhere(store, but=home)]
+    for entry, twins in _twins(ours, theirs).items():
+        yield _finding(store, entry, twins, home)
+
+
+def _global_rules(store: Store) -> list[KeptRule]:
+    with global_beside(store) as shared:
+        if not shared:
+            return []
+        rules = filter(is_rule, shared.catalog.entries())
+        return [KeptRule(shared.root, rule, shared.catalog.body(rule.path)) for rule in rules]
+
+
+def _twins(ours: Sequence[KeptRule], theirs: Sequence[KeptRule]) -> dict[Entry, list[KeptRule]]:
+    if not theirs:
+        return {}
+    # Sorted by name, since only neighbours are compared when there are very many.
+    rules = sorted([*ours, *theirs], key=lambda rule: rule.entry.name)
+    wordings = [wording_of(rule.entry, rule.body) for rule in rules]
+    project, twins = ours[0].project, defaultdict(list)
+    terms = [wording.title | wording.body for wording in wordings]
+    for one, other in sorted(set(similar_pairs(terms, _SHARED_TERMS))):
+        here, there = sorted((rules[one], rules[other]), key=lambda rule: rule.project != project)
+        is_across = here.project == project != there.project
+        if is_across and likeness(wordings[one], wordings[other]) >= _SAME and _agree(here, there):
+            twins[here.entry].append(there)
+    return twins
+
+
+def _agree(one: KeptRule, other: KeptRule) -> bool:
+    """Opposite rules, and those that choose another tool or number, are in much the same words."""
+    ours, theirs = _claims(one), _claims(other)
+    if _choices(ours) != _choices(theirs):
+        return False
+    our_stances, their_stances = (
+        {(claim.terms, claim.stance) for claim in claims} for claims in (ours, theirs)
+    )
+    only_ours, only_theirs = dict(our_stances - their_stances), dict(their_stances - our_stances)
+    return only_ours.keys().isdisjoint(only_theirs)
+
+
+def _claims(rule: KeptRule) -> list[Claim]:
+    lines = [rule.entry.description, *rule.body.splitlines()]
+    return [claim for line in lines for each in sentences_in(line) for claim in claims_of(each)]
+
+
+def _choices(claims: list[Claim]) -> set[tuple[str, str]]:
+    return {
+        (claim.stance, value) for claim in claims for value in chain([""], *claim.values.values())
+    }
+
+
+def _finding(store: Store, entry: Entry, twins: list[KeptRule], home: Path) -> Finding:
+    projects = {twin.project: twin for twin in twins}
+    if promoted := projects.get(home):
+        message = f"The global store says the same, in {promoted.entry.path}."
+        fix = Fix(
+            "Archive this project's copy", partial(archiving.archive, references=[entry.path])
+        )
+    else:
+        message = f"The same rule is in {counted(len(projects), 'other project')}."
+        fix = Fix("Move it to the global store", partial(_promote, store=store, path=entry.path))
+    evidence = tuple(
+        quote(f"{project.name}: {twin.entry.path}: {twin.entry.description}")
+        for project, twin in list(projects.items())[:_MOST_QUOTED]
+    )
+    key = "global" if promoted else ""
+    return Finding(
+        SHARED_RULE.name, SHARED_RULE.severity, entry.path, message, evidence, fix, key=key
+    )
+
+
+def _promote(draft: Draft, store: Store, path: str) -> None:
+    send(draft, [path], lambda: store.beside(resolved(create_global())))
+    draft.describe("move", [path], "to the global store")
