@@ -1,5 +1,6 @@
 """SQLite files that carry a format version and can be used from any thread."""
 
+import os
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,6 +13,12 @@ from memtend.base.errors import DamagedDatabaseError, MemtendError, NewerFormatE
 DEFAULT_PATIENCE = 30.0
 
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_UNWRITABLE = (
+    sqlite3.SQLITE_FULL,
+    sqlite3.SQLITE_IOERR,
+    sqlite3.SQLITE_READONLY,
+    sqlite3.SQLITE_CANTOPEN,
+)
 _PRIMARY_CODE = 0xFF
 
 
@@ -19,7 +26,7 @@ class Database:
     """One SQLite file, with a connection per thread so that readers never wait for a writer.
 
     `migrations[n]` is the script that takes format n to n + 1. `patience` is how many seconds
-    a write waits for another process.
+    a write waits for another process. With no migrations, the file holds nothing: it is a lock.
     """
 
     def __init__(
@@ -30,9 +37,11 @@ class Database:
         self._local = threading.local()
         try:
             self._migrate(migrations)
-        except MemtendError:
+        except MemtendError as error:
             self.close()
-            raise
+            if migrations or not isinstance(error, DamagedDatabaseError):
+                raise
+            os.truncate(path, 0)
 
     def rows(self, sql: str, *parameters: object) -> list[Any]:
         with self._explained():
@@ -75,6 +84,10 @@ class Database:
         self.run("VACUUM")
         if self.value("PRAGMA wal_checkpoint(TRUNCATE)"):
             raise MemtendError(f"Another program is reading {self.path}. Close it and try again.")
+
+    def damaged(self, cause: Exception) -> DamagedDatabaseError:
+        """The error to raise when what was read makes no sense."""
+        return DamagedDatabaseError(self.path, cause, "It will be rebuilt. Try again.")
 
     def close(self) -> None:
         """Close this thread's connection. Those of other threads close when the threads end."""
@@ -123,11 +136,12 @@ class Database:
             yield
         except sqlite3.DatabaseError as error:
             code = getattr(error, "sqlite_errorcode", 0) & _PRIMARY_CODE
-            if code in _DAMAGED:
-                raise DamagedDatabaseError(self.path, error) from error
+            if code in _DAMAGED or str(error).startswith("Could not decode"):
+                raise self.damaged(error) from error
             if code == sqlite3.SQLITE_BUSY:
                 raise MemtendError(f"Another memtend is using {self.path}. Try again.") from error
-            raise MemtendError(f"Cannot use {self.path}: {error}.") from error
+            way_out = " Check the free space and permissions there." * (code in _UNWRITABLE)
+            raise MemtendError(f"Cannot use {self.path}: {error}.{way_out}") from error
 
     def __enter__(self) -> "Database":
         return self

@@ -41,6 +41,6 @@ class NewerFormatError(MemtendError):
 class DamagedDatabaseError(MemtendError):
     """SQLite cannot make sense of a database file."""
 
-    def __init__(self, path: object, cause: Exception) -> None:
-        super().__init__(f"{path} is damaged ({cause}).")
+    def __init__(self, path: object, cause: Exception, way_out: str = "") -> None:
+        super().__init__(f"{path} is damaged ({cause}). {way_out}".rstrip())
         self.path = path

@@ -6,6 +6,8 @@ from pathlib import Path
 
 # Set for a model command. A client started as one would otherwise catch from itself for ever.
 MODEL_CALL = "MEMTEND_MODEL_CALL"
+# Names the role that a whole session works as.
+ROLE_VARIABLE = "MEMTEND_ROLE"
 
 
 def data_home() -> Path:

@@ -3,6 +3,7 @@
 import os
 import stat
 from contextlib import suppress
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +12,8 @@ from memtend.folder.layout import is_archived, is_memory_file
 from memtend.folder.scan import MAX_FILE_BYTES
 
 MAX_NAME_BYTES = 255
+
+_identity = attrgetter("st_ino", "st_size", "st_mtime_ns")
 
 
 class Write(NamedTuple):
@@ -65,20 +68,23 @@ def stage(root: Path, write: Write, staged: Path) -> None:
 
 def put_in_place(root: Path, write: Write, staged: Path) -> None:
     file = root / write.path
+    if write.before is None:
+        _create(file, staged, write.path)
+        return
+    # Paths are made text beforehand, to leave as little time as can be after the last look.
+    source, target = str(staged), str(file)
     try:
-        with file.open("rb") as current:
-            version = os.fstat(current.fileno())
-            unchanged = current.read() == write.before
-        # Asking again by name catches a save that was renamed over it while we were reading.
-        unchanged = unchanged and os.path.samestat(version, file.stat())
+        version = _identity(os.stat(target))
+        # Looking again catches a save that landed while we were reading.
+        if file.read_bytes() != write.before or _identity(os.stat(target)) != version:
+            raise OvertakenError(write.path)
     except FileNotFoundError:
-        unchanged = write.before is None
-    if not unchanged:
-        raise OvertakenError(write.path)
+        raise OvertakenError(write.path) from None
     if write.after is None:
-        file.unlink(missing_ok=True)
+        with suppress(FileNotFoundError):
+            os.unlink(target)
     else:
-        staged.replace(file)
+        os.replace(source, target)
 
 
 def remove_empty_archive_folders(root: Path, path: str) -> None:
@@ -86,6 +92,17 @@ def remove_empty_archive_folders(root: Path, path: str) -> None:
         with suppress(OSError):
             for parent in Path(path).parents[:-1]:
                 (root / parent).rmdir()
+
+
+def _create(file: Path, staged: Path, path: str) -> None:
+    """Unlike a rename, a link fails if the name has just been taken."""
+    try:
+        file.hardlink_to(staged)
+    except OSError:
+        if os.path.lexists(file):
+            raise OvertakenError(path) from None
+        staged.replace(file)  # This file system has no links.
+    staged.unlink(missing_ok=True)
 
 
 def _has_linked_parent(root: Path, parts: list[str]) -> bool:

@@ -32,17 +32,19 @@ class Audits:
     def mark(self, transcript: str, size: int) -> None:
         self._database.run("UPDATE audit_transcripts SET size = ? WHERE path = ?", size, transcript)
 
-    def reference_of(self, session: str) -> str:
-        sql = "SELECT reference FROM audit_records WHERE session = ?"
-        return self._database.value(sql, session) or ""
+    def references(self, session: str) -> dict[str, str]:
+        """The session's record for each day on which it worked."""
+        sql = "SELECT day, reference FROM audit_records WHERE session = ? AND day != ''"
+        return dict(self._database.rows(sql, session))
 
     def put(self, session: str, parent: str, reference: str) -> None:
-        sql = "INSERT OR REPLACE INTO audit_records VALUES (?, ?, ?)"
-        self._database.run(sql, session, parent, reference)
+        sql = "INSERT OR REPLACE INTO audit_records VALUES (?, ?, ?, ?)"
+        self._database.run(sql, session, reference.partition("/")[0], parent, reference)
 
     def records(self) -> list[tuple[str, str, str]]:
         """What `put` was given for each record."""
-        return self._database.rows("SELECT * FROM audit_records WHERE reference IS NOT NULL")
+        sql = "SELECT session, parent, reference FROM audit_records WHERE reference IS NOT NULL"
+        return self._database.rows(sql)
 
     def is_forgotten(self, session: str, parent: str) -> bool:
         sql = "SELECT 1 FROM audit_records WHERE session IN (?, ?) AND reference IS NULL"
@@ -58,7 +60,7 @@ class Audits:
             if file.is_file() and encode(session) in file.read_bytes():
                 file.unlink()
         self._database.run(f"DELETE {family}", session)
-        self._database.run("INSERT INTO audit_records VALUES (?, '', NULL)", session)
+        self._database.run("INSERT INTO audit_records VALUES (?, '', '', NULL)", session)
 
     def delivered(self, agent: str) -> set[str]:
         sql = "SELECT note FROM audit_deliveries WHERE agent = ?"

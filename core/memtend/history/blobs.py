@@ -49,8 +49,11 @@ class Blobs:
             link, packed = rows[0]
             chain.append(packed)
         data = recent[link] if link else b""
-        for packed in reversed(chain):
-            data = zstandard.ZstdDecompressor(**_against(data)).decompress(packed)
+        try:
+            for packed in reversed(chain):
+                data = zstandard.ZstdDecompressor(**_against(data)).decompress(packed)
+        except zstandard.ZstdError as error:
+            raise self._database.damaged(error) from error
         # Ids given out in a transaction are given out again if it is rolled back.
         if not self._database.in_transaction:
             self._recent = dict([*recent.items(), (blob, data)][-_REMEMBERED:])

@@ -19,7 +19,8 @@ def erase(
 ) -> list[str]:
     """Delete these changes, and pass every version of every index through `without_entry`.
 
-    Returns the other files that hold, or once held, one of the same texts.
+    The caller then scrubs the database. Returns the other files that hold, or once held, one of
+    the same texts.
     """
     database = history.database
     with database.transaction():
@@ -44,7 +45,6 @@ def erase(
         history.blobs.erase({blob for (blob,) in database.rows("SELECT id FROM blobs")} - used)
         # A new epoch makes every cache start again from what is left.
         database.run("UPDATE facts SET value = lower(hex(randomblob(8))) WHERE name = 'epoch'")
-    database.scrub()
     shared = {change.after for change in changes if change.after in used} - {None}
     holders = (database.rows("SELECT path FROM changes WHERE after = ?", blob) for blob in shared)
     return sorted({path for rows in holders for (path,) in rows})

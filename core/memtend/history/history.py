@@ -5,7 +5,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from memtend.base.database import DEFAULT_PATIENCE, Database
+from memtend.base.database import DEFAULT_PATIENCE
+from memtend.base.durable import DurableDatabase
 from memtend.base.errors import EntryNotFoundError
 from memtend.base.text import decode
 from memtend.history.heads import Heads
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
 
 # The fact that is set while an operation over two stores is half done.
 CROSSING = "crossing"
+# The fact that holds the id of an entry's last change, until all trace of the entry is erased.
+FORGETTING = "forgetting"
 
 _NO_LIMIT = -1
 _LARGEST_ID = 2**63 - 1
@@ -29,7 +32,7 @@ _DONE_HERE = "action NOT IN ('found', 'draft') AND NOT inherited"
 
 class History:
     def __init__(self, path: Path, patience: float = DEFAULT_PATIENCE) -> None:
-        self.database = Database(path, MIGRATIONS, patience)
+        self.database = DurableDatabase(path, MIGRATIONS, patience)
         self.heads = Heads(self.database)
         self.usage = Usage(self.database)
         self.reviews = Reviews(self.database)

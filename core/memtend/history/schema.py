@@ -156,6 +156,7 @@ CREATE TABLE sightings (
     text TEXT NOT NULL,
     steps TEXT NOT NULL,
     follow_up TEXT NOT NULL,
+    subject TEXT NOT NULL,
     PRIMARY KEY (topic, week)
 ) WITHOUT ROWID;
 CREATE TABLE citations (
@@ -175,9 +176,11 @@ CREATE TABLE audit_transcripts (
     named REAL NOT NULL
 ) WITHOUT ROWID;
 CREATE TABLE audit_records (
-    session TEXT PRIMARY KEY,
+    session TEXT NOT NULL,
+    day TEXT NOT NULL,
     parent TEXT NOT NULL,
-    reference TEXT
+    reference TEXT,
+    PRIMARY KEY (session, day)
 ) WITHOUT ROWID;
 CREATE TABLE audit_deliveries (
     agent TEXT NOT NULL,

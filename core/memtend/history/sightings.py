@@ -54,7 +54,7 @@ def _reword(database: Database, topic: int, week: str) -> dict[str, str]:
     )
     quote = database.value(f"SELECT quote FROM citations WHERE {key} ORDER BY time", topic, week)
     if not (quote and is_quoted):
-        blank = "text = '', steps = '', found = 0, advised = 0"
+        blank = "text = '', steps = '', subject = '', found = 0, advised = 0"
         database.run(f"UPDATE sightings SET {blank} WHERE {key}", topic, week)
         return dict.fromkeys(filter(None, [text, *steps.splitlines()]), _GONE)
     if steps:

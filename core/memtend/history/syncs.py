@@ -8,6 +8,7 @@ from memtend.history.history import History
 SYNC_REPOSITORY = "sync.git"
 
 _FACT = "sync"
+_FAILURE = "sync-failure"
 
 
 class Conflict(NamedTuple):
@@ -33,6 +34,13 @@ class SyncState(NamedTuple):
     conflicts: list[Conflict]
 
 
+class Failure(NamedTuple):
+    """Of a sync that nobody watched. The next one that succeeds clears it."""
+
+    time: float
+    message: str
+
+
 def read_state(history: History) -> SyncState | None:
     if (saved := history.fact(_FACT)) is None:
         return None
@@ -42,3 +50,12 @@ def read_state(history: History) -> SyncState | None:
 
 def write_state(history: History, state: SyncState) -> None:
     history.set_fact(_FACT, json.dumps(state._asdict()))
+
+
+def read_failure(history: History) -> Failure | None:
+    fields = json.loads(history.fact(_FAILURE) or "null")
+    return Failure(*fields) if fields else None
+
+
+def write_failure(history: History, failure: Failure | None) -> None:
+    history.set_fact(_FAILURE, json.dumps(failure))

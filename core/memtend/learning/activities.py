@@ -15,17 +15,6 @@ from memtend.sessions.conversation import Conversation, Turn
 
 LONGEST_QUOTE = 200
 
-_SHELLS = frozenset(
-    [
-        "Bash",
-        "PowerShell",
-        "shell",
-        "shell_command",
-        "local_shell",
-        "exec_command",
-        "run_shell_command",
-    ]
-)
 _REPORTED_CORRECTION = re.compile(
     r"(?:correction:|(?:the )?user (?:corrected|reminded|told)(?: me| us)?"
     r"(?: again)?(?::|,| that| to))\s*(.+)",
@@ -98,7 +87,7 @@ def digest(conversation: Conversation, origin: str, since: float, until: float) 
         if turn.role == "person" and is_typed:
             for place, sentence in enumerate(_typed(turn.text)):
                 activity.said.append(mention(turn, sentence, turn is opening and not place))
-        elif turn.tool in _SHELLS:
+        elif turn.is_command:
             activity.commands.append(mention(turn, turn.text))
         if turn.error:
             activity.errors.append(mention(turn, turn.error))

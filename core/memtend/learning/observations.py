@@ -37,9 +37,13 @@ class Pattern:
 
 @dataclass(frozen=True)
 class Gap:
-    """Where memory falls short. `entry` is the one concerned, if any."""
+    """Where memory falls short. `entry` is the one concerned, if any.
+
+    `subject` is what else it is about, which stays the same while its text changes.
+    """
 
     kind: GapKind
     text: str
     evidence: tuple[Evidence, ...]
     entry: str = ""
+    subject: str = ""

@@ -1,5 +1,6 @@
 """Turning a pattern into a standard procedure, and a procedure into an agent skill."""
 
+import os
 import re
 import unicodedata
 from pathlib import Path
@@ -8,6 +9,7 @@ import yaml
 
 from memtend.base.clock import iso
 from memtend.base.errors import MemtendError
+from memtend.base.files import replace_file
 from memtend.base.secrets import mask
 from memtend.base.text import counted, encode, one_line, shortened
 from memtend.history.records import Operation
@@ -86,12 +88,9 @@ def export_skill(store: Store, reference: str, destination: Path | None = None) 
     fields = {"name": name, "description": shortened(description, _LONGEST_DESCRIPTION)}
     header = yaml.safe_dump(fields, allow_unicode=True, sort_keys=False, width=float("inf"))
     file = (destination or store.project / ".claude/skills") / name / "SKILL.md"
-    file.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        with file.open("xb") as stream:
-            stream.write(encode(f"---\n{header}---\n\n{mask(body).strip()}\n"))
-    except FileExistsError:
-        raise MemtendError(f"{file} exists already. Remove it, or choose another folder.") from None
+    if os.path.lexists(file):
+        raise MemtendError(f"{file} exists already. Remove it, or choose another folder.")
+    replace_file(file, encode(f"---\n{header}---\n\n{mask(body).strip()}\n"))
     return file
 
 

@@ -50,6 +50,7 @@ class Sighting(NamedTuple):
     text: str = ""
     steps: str = ""
     follow_up: str = ""
+    subject: str = ""
 
 
 class Tally(NamedTuple):
@@ -109,7 +110,7 @@ class Topics:
 
     def put(self, sighting: Sighting, evidence: Iterable[Evidence]) -> None:
         key = (sighting.topic, sighting.week)
-        self._database.run(f"INSERT OR REPLACE INTO sightings VALUES (?{', ?' * 9})", *sighting)
+        self._database.run(f"INSERT OR REPLACE INTO sightings VALUES (?{', ?' * 10})", *sighting)
         self._database.run("DELETE FROM citations WHERE topic = ? AND week = ?", *key)
         self._database.run_many(
             "INSERT INTO citations VALUES (?, ?, ?, ?, ?, ?, ?)",
@@ -118,7 +119,7 @@ class Topics:
 
     def set_follow_up(self, id: int, week: str, text: str) -> None:
         self._database.run(
-            """INSERT INTO sightings VALUES (?, ?, 0, 0, 0, 0, 0, '', '', ?)
+            """INSERT INTO sightings VALUES (?, ?, 0, 0, 0, 0, 0, '', '', ?, '')
             ON CONFLICT DO UPDATE SET follow_up = excluded.follow_up""",
             id,
             week,
@@ -149,7 +150,8 @@ class Topics:
         return Pattern(kind, seen.text, seen.confidence, evidence, steps, bool(seen.by_model))
 
     def gap(self, topic: Topic, seen: Sighting) -> Gap:
-        return Gap(cast("GapKind", topic.kind), seen.text, self.evidence(seen), topic.entry)
+        kind = cast("GapKind", topic.kind)
+        return Gap(kind, seen.text, self.evidence(seen), topic.entry, seen.subject)
 
     def tallies(self) -> dict[Week, Tally]:
         """Of each week that has a synthesis, oldest first."""

@@ -1,6 +1,5 @@
 """Recognising this week's patterns and gaps as topics of earlier runs, so that ids hold."""
 
-import re
 from collections.abc import Iterable, Sequence
 
 from memtend.base.text import one_line
@@ -65,7 +64,7 @@ class Tracker:
         ids = [id for id, other in self._gaps if _is_same_gap(gap, other)]
         count = self._sessions(gap.evidence)
         seen = Sighting(0, self.week.label, count, True, True, text=one_line(gap.text))
-        self._place(ids, gap, seen)
+        self._place(ids, gap, seen._replace(subject=gap.subject))
 
     def _place(self, ids: list[int], found: Pattern | Gap, seen: Sighting) -> int:
         entry = found.entry if isinstance(found, Gap) else ""
@@ -101,17 +100,13 @@ def _is_same_pattern(ours: Pattern, theirs: Pattern) -> bool:
 def _is_same_gap(ours: Gap, theirs: Gap) -> bool:
     if (ours.kind, ours.entry) != (theirs.kind, theirs.entry):
         return False
-    if ours.kind == "missing-notes":
-        return _subject(ours) == _subject(theirs)
-    return bool(ours.entry) or _subject(ours) == _subject(theirs) or _share_a_quote(ours, theirs)
+    # One record may name a third agent, so a shared quote says nothing of which two are meant.
+    return ours.subject == theirs.subject or (
+        ours.kind != "missing-notes" and _share_a_quote(ours, theirs)
+    )
 
 
 def _share_a_quote(ours: Pattern | Gap, theirs: Pattern | Gap) -> bool:
     """One record can bear out several things, so its reference alone does not tell."""
     quoted = {(each.reference, each.quote) for each in ours.evidence}
     return any((each.reference, each.quote) in quoted for each in theirs.evidence)
-
-
-def _subject(gap: Gap) -> str:
-    """The topic or the agents, without the counts and files that change from week to week."""
-    return re.split(" came up in | both changed ", gap.text)[0].casefold()

@@ -57,6 +57,7 @@ class Catalog:
     """
 
     def __init__(self, path: Path) -> None:
+        self.path = path
         self._database = open_cache(path)
         self._listings = {archived: Listing(archived) for archived in (False, True)}
         self._resolver: tuple[str, Resolver] | None = None

@@ -7,7 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from memtend.base.database import Database, database_files
+from memtend.base.database import database_files
+from memtend.base.durable import DurableDatabase
 from memtend.base.errors import DamagedDatabaseError, MemtendError
 from memtend.base.paths import data_home, make_private
 from memtend.base.text import one_line, printable
@@ -31,7 +32,7 @@ class Sessions:
 
     def __init__(self, home: Path) -> None:
         self.home = make_private(home)
-        self.database = Database(home / _FILE, MIGRATIONS)
+        self.database = DurableDatabase(home / _FILE, MIGRATIONS)
         self.register = Register(self.database)
 
     @classmethod

@@ -6,6 +6,12 @@ from typing import Literal, NamedTuple
 # `person` is only what someone typed. `machine` is text that a program put in their place.
 Role = Literal["person", "agent", "tool", "machine"]
 
+_SHELLS = (
+    *("bash", "powershell"),
+    *("shell", "shell_command", "local_shell", "exec_command"),
+    "run_shell_command",
+)
+
 
 class Turn(NamedTuple):
     """`uuid` names the record that it came from.
@@ -21,6 +27,10 @@ class Turn(NamedTuple):
     tool: str = ""
     files: tuple[str, ...] = ()
     error: str = ""
+
+    @property
+    def is_command(self) -> bool:
+        return self.tool.lower() in _SHELLS and bool(self.text.strip())
 
 
 class Conversation(NamedTuple):

@@ -4,14 +4,16 @@ from pathlib import Path
 from typing import Literal
 
 from memtend.base.errors import MemtendError
+from memtend.base.files import replace_file
 from memtend.folder.layout import HANDOFF, INDEX, PLAIN_INDEX, main_index
 from memtend.store.opening import require_writable
 
 Layout = Literal["typed", "plain"]
 
+# The index comes last: a folder that has one counts as finished.
 _FILES: dict[Layout, dict[str, str]] = {
     "typed": {INDEX: "# Memory\n"},
-    "plain": {PLAIN_INDEX: "# Memory\n\n## Priorities\n", HANDOFF: ""},
+    "plain": {HANDOFF: "", PLAIN_INDEX: "# Memory\n\n## Priorities\n"},
 }
 _SUBFOLDERS: dict[Layout, tuple[str, ...]] = {
     "typed": (),
@@ -30,6 +32,6 @@ def create_folder(root: Path, layout: Layout) -> None:
             (root / folder).mkdir(exist_ok=True)
         for name, text in _FILES[layout].items():
             if not (root / name).exists():
-                (root / name).write_text(text, encoding="utf-8", newline="\n")
+                replace_file(root / name, text.encode())
     except OSError as error:
         raise MemtendError(f"Cannot create a memory folder at {root}: {error.strerror}.") from error

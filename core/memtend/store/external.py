@@ -46,9 +46,12 @@ def edit_outside(store: Store, path: str) -> Operation:
         raise
 
 
+def chosen_editor() -> str:
+    return os.environ.get("VISUAL", "").strip() or os.environ.get("EDITOR", "").strip()
+
+
 def _editor_command() -> list[str]:
-    chosen = os.environ.get("VISUAL", "").strip() or os.environ.get("EDITOR", "").strip()
-    chosen = chosen or ("notepad" if _WINDOWS else "vi")
+    chosen = chosen_editor() or ("notepad" if _WINDOWS else "vi")
     try:
         # On Windows a backslash separates folders, and escapes nothing.
         program, *arguments = shlex.split(chosen.replace("\\", "\\\\") if _WINDOWS else chosen)

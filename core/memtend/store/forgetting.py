@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from memtend.base.durable import set_aside_in
 from memtend.base.errors import MemtendError
 from memtend.base.git import without_login
 from memtend.folder.discovery import repository_root
@@ -10,13 +11,13 @@ from memtend.folder.index_edit import remove_entries
 from memtend.folder.layout import ARCHIVE_INDEX, INDEX, is_archived, kind_of
 from memtend.folder.links import Resolver
 from memtend.history.erasure import erase
+from memtend.history.history import FORGETTING
 from memtend.history.records import Change
 from memtend.history.sightings import reports_naming
 from memtend.history.syncs import SYNC_REPOSITORY, read_state
 from memtend.store import caching
 from memtend.store.archiving import listed_as, unlist_anywhere
 from memtend.store.draft import Draft
-from memtend.store.opening import damaged_histories
 from memtend.store.operations import perform
 from memtend.store.references import find_path
 
@@ -36,13 +37,15 @@ def forget(store: "Store", reference: str) -> list[str]:
             draft.write(path, None)
             unlist_anywhere(draft, [path])
 
-        perform(store, "forget", remove, remember=lambda _: None)
-        past = store.history.of_entry(path)
-        twins = erase(store.history, past, _LineRemover(store, past))
-        caching.level(store.catalog, store.history)
-        store.catalog.scrub()
+        def note(_: object = None) -> None:
+            store.history.set_fact(FORGETTING, max(store.history.of_entry(path)).id)
+
+        if not perform(store, "forget", remove, remember=note).id:
+            note()
+        twins = finish_forgetting(store)
     remaining = [f"{twin}, which has or had the same text" for twin in twins]
-    remaining += [f"the damaged history in {aside}" for aside in damaged_histories(store.home)]
+    damaged = set_aside_in(store.home, "history.db")
+    remaining += [f"the damaged history in {aside}" for aside in damaged]
     remaining += reports_naming(store.home, path)
     if repository := repository_root(store.root):
         remaining.append(f"the git repository at {repository}, if the entry was committed")
@@ -53,6 +56,26 @@ def forget(store: "Store", reference: str) -> list[str]:
             f"the copy of that remote in {store.home / SYNC_REPOSITORY}, which you may delete",
         ]
     return remaining
+
+
+def finish_forgetting(store: "Store") -> list[str]:
+    """Erase the entry that was removed to be forgotten, if any, also after a kill.
+
+    Returns the other files that hold, or once held, one of its texts.
+    """
+    history = store.history
+    if (last := history.fact(FORGETTING)) is None:
+        return []
+    twins = []
+    if path := history.database.value("SELECT path FROM changes WHERE id = ?", last):
+        caching.level(store.catalog, history)
+        past = history.of_entry(path)
+        twins = erase(history, past, _LineRemover(store, past))
+    history.database.scrub()
+    caching.level(store.catalog, history)
+    store.catalog.scrub()
+    history.database.run("DELETE FROM facts WHERE name = ?", FORGETTING)
+    return twins
 
 
 class _LineRemover:

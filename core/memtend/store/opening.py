@@ -1,13 +1,10 @@
-"""Choosing the folder that a store is opened on, and opening its history."""
+"""Choosing the folder that a store is opened on."""
 
 import os
-import time
 from pathlib import Path
 
-from memtend.base.database import database_files
-from memtend.base.errors import DamagedDatabaseError, MemtendError, NoStoreError
+from memtend.base.errors import MemtendError, NoStoreError
 from memtend.base.paths import abbreviate
-from memtend.history.history import History
 from memtend.store.registry import Registration, Registry
 
 StrPath = str | os.PathLike[str]
@@ -53,23 +50,3 @@ def require_writable(root: Path) -> None:
 
 def resolved(path: StrPath) -> Path:
     return Path(os.path.realpath(os.path.expanduser(path)))
-
-
-def open_history(home: Path, patience: float) -> History:
-    """A history that cannot be read is set aside, never deleted, and a new one is begun."""
-    try:
-        return History(home / "history.db", patience)
-    except DamagedDatabaseError:
-        set_history_aside(home)
-        return History(home / "history.db", patience)
-
-
-def set_history_aside(home: Path) -> None:
-    aside = home / f"damaged-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}"
-    aside.mkdir(exist_ok=True)
-    for file in database_files(home / "history.db"):
-        file.rename(aside / file.name)
-
-
-def damaged_histories(home: Path) -> list[Path]:
-    return sorted(home.glob("damaged-*"))

@@ -2,9 +2,10 @@
 
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from memtend.base.errors import ConflictError
+from memtend.base.errors import ConflictError, DamagedDatabaseError, MemtendError
 from memtend.folder.writing import OvertakenError, Write
 from memtend.history.heads import Head
 from memtend.history.records import Change, Operation
@@ -55,11 +56,17 @@ def carry_out(
     store: "Store", action: str, plan: Plan, remember: Callable[[Operation], None]
 ) -> tuple[Operation, Draft]:
     """The part of `plan` that is in this store."""
+    contested = "the folder"
     with store.lock.transaction():
         for _ in range(_ATTEMPTS):
             store.catch_up()
             draft = Draft(store.root, store.history, store.catalog)
-            plan(draft)
+            try:
+                plan(draft)
+            except DamagedDatabaseError as error:
+                if error.path != store.catalog.path:
+                    raise
+                continue  # The cache has emptied itself, and catching up fills it again.
             if not (steps := draft.plan()):
                 return Operation(0, action, "nothing to change", ()), draft
             try:
@@ -67,12 +74,18 @@ def carry_out(
             except OvertakenError as error:
                 contested = str(error)
                 continue
-            with store.history.database.transaction():
-                operation = _log(store, action, draft, steps)
-                for note in (remember, *draft.when_logged):
-                    note(operation)
-                applying.conclude(store.history)
-            caching.level(store.catalog, store.history)
+            try:
+                with store.history.database.transaction():
+                    operation = _log(store, action, draft, steps)
+                    for note in (remember, *draft.when_logged):
+                        note(operation)
+                    applying.conclude(store.history)
+            except MemtendError:
+                applying.take_back(store.root, store.history)
+                raise
+            # It is done, so it must not be reported as failed. The next read fills the cache.
+            with suppress(MemtendError):
+                caching.level(store.catalog, store.history)
             return operation, draft
     raise ConflictError(f"Another program keeps writing {contested}. Nothing was changed.")
 

@@ -4,14 +4,20 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from memtend.base.database import DEFAULT_PATIENCE, Database
+from memtend.base.database import DEFAULT_PATIENCE
+from memtend.base.durable import DurableDatabase
 from memtend.base.paths import make_private
 
+# Names the folder that a private one belongs to, so that losing the registry orphans no history.
+_LABEL = "folder"
 # Paths are bytes, because not every file name is text.
 _MIGRATIONS = (
     """CREATE TABLE stores (id TEXT PRIMARY KEY, root BLOB NOT NULL UNIQUE, project BLOB);
     CREATE TABLE listings (root BLOB PRIMARY KEY, listed INTEGER NOT NULL);
-    CREATE TABLE adoptions (root BLOB PRIMARY KEY, time REAL NOT NULL);
+    CREATE TABLE adoptions (
+        root BLOB PRIMARY KEY, heir BLOB NOT NULL, operation INTEGER NOT NULL,
+        newest_ns INTEGER NOT NULL
+    );
     CREATE TABLE tallies (root BLOB PRIMARY KEY, findings INTEGER NOT NULL)""",
 )
 
@@ -22,10 +28,20 @@ class Registration(NamedTuple):
     project: Path | None
 
 
+class Adoption(NamedTuple):
+    """`operation` is in the heir's history. `newest_ns` is the old folder's latest mtime then."""
+
+    heir: Path
+    operation: int
+    newest_ns: int
+
+
 class Registry:
     def __init__(self, data_home: Path, patience: float = DEFAULT_PATIENCE) -> None:
         self.data_home = make_private(data_home)
-        self.database = Database(data_home / "stores.db", _MIGRATIONS, patience)
+        self.database = DurableDatabase(data_home / "stores.db", _MIGRATIONS, patience)
+        if not self.database.value("SELECT 1 FROM stores LIMIT 1"):
+            self._read_labels()
 
     def find(self, root: Path) -> Registration | None:
         rows = self.database.rows("SELECT id, project FROM stores WHERE root = ?", bytes(root))
@@ -59,13 +75,18 @@ class Registry:
     def set_listed(self, root: Path, listed: bool) -> None:
         self.database.run("REPLACE INTO listings VALUES (?, ?)", bytes(root), listed)
 
-    def adoptions(self) -> dict[Path, float]:
-        """The folders that were merged into another store, and when."""
-        rows = self.database.rows("SELECT root, time FROM adoptions")
-        return {Path(os.fsdecode(root)): time for root, time in rows}
+    def adoptions(self) -> dict[Path, Adoption]:
+        """The folders that were merged into another store."""
+        return {
+            Path(os.fsdecode(root)): Adoption(Path(os.fsdecode(heir)), *rest)
+            for root, heir, *rest in self.database.rows("SELECT * FROM adoptions")
+        }
 
-    def set_adopted(self, root: Path, time: float) -> None:
-        self.database.run("REPLACE INTO adoptions VALUES (?, ?)", bytes(root), time)
+    def set_adopted(self, root: Path, adoption: Adoption) -> None:
+        heir, *rest = adoption
+        self.database.run(
+            "REPLACE INTO adoptions VALUES (?, ?, ?, ?)", bytes(root), bytes(heir), *rest
+        )
 
     def tallies(self) -> dict[Path, int]:
         """How many findings each store had when all of it was last checked."""
@@ -77,4 +98,16 @@ class Registry:
 
     def home_of(self, registration: Registration) -> Path:
         """The store's private folder."""
-        return make_private(self.data_home / "stores" / registration.id)
+        home = make_private(self.data_home / "stores" / registration.id)
+        if not (home / _LABEL).exists():
+            from memtend.base.files import replace_file
+
+            with self.database.transaction():
+                replace_file(home / _LABEL, bytes(registration.root))
+        return home
+
+    def _read_labels(self) -> None:
+        with self.database.transaction():
+            for label in self.data_home.glob(f"stores/*/{_LABEL}"):
+                insert = "INSERT OR IGNORE INTO stores VALUES (?, ?, NULL)"
+                self.database.run(insert, label.parent.name, label.read_bytes())

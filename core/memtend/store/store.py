@@ -14,14 +14,14 @@ from memtend.base.errors import DamagedDatabaseError, EntryNotFoundError, Memten
 from memtend.base.paths import data_home
 from memtend.folder.entry import Entry
 from memtend.folder.scan import stamp_of
-from memtend.history.history import CROSSING
+from memtend.history.history import CROSSING, FORGETTING, History
 from memtend.history.records import Actor, Change, Operation
 from memtend.search.catalog import Catalog, IndexState
 from memtend.search.filters import Filter
 from memtend.search.hits import Hit
 from memtend.store import caching, observing
 from memtend.store.observing import Progress
-from memtend.store.opening import StrPath, choose, open_history, resolved
+from memtend.store.opening import StrPath, choose, resolved
 from memtend.store.references import find_entry, find_path, find_version
 from memtend.store.registry import Registration, Registry
 
@@ -50,7 +50,7 @@ def _surviving_cache_damage(
         try:
             return method(store, *arguments, **options)
         except DamagedDatabaseError as error:
-            if error.path == store.history.database.path:
+            if error.path != store.catalog.path:
                 raise
             store.catch_up(())
             return method(store, *arguments, **options)
@@ -84,7 +84,7 @@ class Store:
         self.session = session
         self.registry = registry
         self.lock = Database(self.home / "write.lock", patience=patience)
-        self.history = open_history(self.home, patience)
+        self.history = History(self.home / "history.db", patience)
         self.catalog = Catalog(self.home / "cache.db")
         self._project = registration.project
         self._trusted = (0.0, 0)
@@ -136,6 +136,7 @@ class Store:
         self.settle_crossing()
         return self._take_in(observing.suspects(self.root, self.history, paths), progress)
 
+    @_surviving_cache_damage
     def catch_up_within(self, most: int) -> bool:
         """Catch up, unless that would mean taking in more than `most` files."""
         self.settle_crossing()
@@ -163,6 +164,7 @@ class Store:
         self.catch_up()
         return find_entry(self.catalog, reference)
 
+    @_surviving_cache_damage
     def read(self, reference: str, version: int | None = None) -> str:
         """The whole file, or the version that has this id in its log."""
         self.catch_up()
@@ -182,6 +184,7 @@ class Store:
         self.catch_up()
         return Status(self.catalog.count(), self.catalog.index_state())
 
+    @_surviving_cache_damage
     def log(self, reference: str | None = None, limit: int | None = None) -> list[Change]:
         """The changes to one entry, also a deleted one, or to any. Newest first."""
         self.catch_up()
@@ -258,7 +261,7 @@ class Store:
         fields = {"type": type, "name": name, "description": description, "body": body}
         with self.lock.transaction():
             added = self.perform("add", lambda draft: add(draft, metadata=metadata or {}, **fields))
-            return find_entry(self.catalog, added.paths[0])
+            return self._entry_as_known(added.paths[0])
 
     def save(self, path: str, text: str, *, base: str | None = None) -> Operation:
         """Write a file. Given the `base` that the edit began from, keep others' changes since."""
@@ -386,12 +389,24 @@ class Store:
         with self.lock.transaction():
             if self._has_unfinished_operation():
                 from memtend.store.applying import take_back
+                from memtend.store.forgetting import finish_forgetting
 
                 take_back(self.root, self.history)
+                finish_forgetting(self)
                 suspects = observing.suspects(self.root, self.history, None)
             changes = observing.record(self.root, self.history, suspects, progress)
             caching.level(self.catalog, self.history, progress)
         return changes
+
+    @_surviving_cache_damage
+    def _entry_as_known(self, path: str) -> Entry:
+        try:
+            caching.level(self.catalog, self.history)
+        except DamagedDatabaseError:
+            raise
+        except MemtendError as error:
+            raise MemtendError(f"{path} was added, but cannot be listed yet. {error}") from error
+        return find_entry(self.catalog, path)
 
     def _meaning(self) -> "Meaning | None":
         from memtend.search.semantic.location import is_ready
@@ -403,7 +418,8 @@ class Store:
         return Meaning(self.catalog, hurried=self.actor == "agent")
 
     def _has_unfinished_operation(self) -> bool:
-        return bool(self.history.database.value("SELECT 1 FROM intents LIMIT 1"))
+        sql = "SELECT 1 FROM intents UNION ALL SELECT 1 FROM facts WHERE name = ? LIMIT 1"
+        return bool(self.history.database.value(sql, FORGETTING))
 
     def _catch_up_for_search(self) -> None:
         """Saves replace files, which shows in the folder's own stamp, so little can be missed."""

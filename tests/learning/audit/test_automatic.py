@@ -1,6 +1,8 @@
 import pytest
 
+from memtend.base.clock import DAY
 from memtend.base.config import config_path
+from memtend.history.audits import Audits
 from memtend.learning.audit.record import Decision
 from memtend.learning.audit.trail import add_record, read_record, read_trail, record_session
 from memtend.sessions.conversation import Conversation, Turn
@@ -69,3 +71,22 @@ def test_only_the_subagent_that_began_a_record_continues_it(store):
 def test_the_config_can_rule_it_out(store, config):
     write_files(config_path().parent, {"config.toml": config})
     assert record_session(store, session(EDIT)) is None
+
+
+def test_a_resumed_session_is_recorded_under_each_day_that_it_worked(store):
+    later = START + 9 * DAY
+    record_session(store, session(EDIT))
+    resumed = session(EDIT, EDIT._replace(time=later), run("make docs"))._replace(ended=later + 9)
+    for _ in range(2):
+        record_session(store, resumed)
+    first, second = read_trail(store).records
+    assert (first.commands, second.commands) == ((), ("make docs",))
+    assert read_trail(store, since=later - DAY).records == [second]
+    Audits(store.history.database).forget(store.home, "s1")
+    assert not read_trail(store).records
+
+
+def test_an_error_is_recorded_by_its_telling_line(store):
+    output = "Exit code 1\n" + "collecting tests\n" * 20 + "KeyError: 'discount'"
+    record = record_session(store, session(EDIT, run("pytest", output)))
+    assert record.errors == ("pytest → KeyError: 'discount'",)

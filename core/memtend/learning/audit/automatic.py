@@ -3,6 +3,8 @@
 import math
 import os
 import time
+from collections.abc import Iterator
+from datetime import date
 from pathlib import Path
 
 from memtend.base.errors import MemtendError
@@ -14,7 +16,7 @@ from memtend.learning.audit.rendering import with_facts
 from memtend.learning.audit.shelf import is_on
 from memtend.learning.audit.writing import own_file, records_of, write
 from memtend.sessions.archive import project_key
-from memtend.sessions.conversation import Conversation
+from memtend.sessions.conversation import Conversation, Turn
 from memtend.sessions.keeping.policy import read_policy
 from memtend.sessions.keeping.reading import open_transcript, read_masked
 from memtend.sessions.locating import find_transcripts
@@ -44,9 +46,27 @@ def audit_sessions(store: Store, transcript: str) -> None:
 
 
 def record_session(store: Store, conversation: Conversation) -> Record | None:
-    """Write or renew the factual part of its record. None if it is not to have one."""
-    if not (is_on() and did_real_work(conversation)) or _is_excluded(conversation.cwd):
+    """Write or renew the factual part of its record for each day. Returns the last, if any."""
+    if not is_on() or _is_excluded(conversation.cwd):
         return None
+    records = [_record_day(store, day) for day in _by_day(conversation) if did_real_work(day)]
+    return records[-1] if records else None
+
+
+def _by_day(conversation: Conversation) -> Iterator[Conversation]:
+    """A session may be resumed weeks later, and that work belongs to the later week."""
+    days: dict[date, list[Turn]] = {}
+    moment = conversation.started
+    for turn in conversation.turns:
+        moment = turn.time or moment
+        days.setdefault(date.fromtimestamp(moment), []).append(turn)
+    for day, turns in days.items():
+        known = (conversation.started, conversation.ended, *(turn.time for turn in turns))
+        times = [each for each in known if date.fromtimestamp(each) == day]
+        yield conversation._replace(turns=turns, started=min(times), ended=max(times))
+
+
+def _record_day(store: Store, conversation: Conversation) -> Record | None:
     facts = facts_of(conversation)
     facts = facts._replace(time=facts.time or time.time())
     audits = Audits(store.history.database)
@@ -71,7 +91,7 @@ def _is_excluded(cwd: str) -> bool:
 
 
 def _written_before(store: Store, audits: Audits, facts: Record) -> str:
-    reference = audits.reference_of(facts.session)
+    reference = audits.references(facts.session).get(str(date.fromtimestamp(facts.time)))
     if not reference or not os.path.exists((file := own_file(store, reference)).path):
         return ""
     # The name of a deleted record may have gone to another since.

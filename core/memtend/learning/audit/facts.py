@@ -6,17 +6,15 @@ from itertools import groupby
 from pathlib import PurePath
 
 from memtend.base.clock import MINUTE
+from memtend.base.secrets import mask
 from memtend.base.text import counted, shortened
 from memtend.learning.audit.record import MAIN, Record
 from memtend.learning.audit.rendering import clean
+from memtend.learning.patterns.commands import only_looks
+from memtend.learning.patterns.errors import telling_line
 from memtend.sessions.conversation import Conversation, Turn
 from memtend.sessions.describing import title_of
 
-_SHELLS = ("bash", "shell", "exec_command", "local_shell", "shell_command", "run_shell_command")
-_LOOKING = (
-    r"(?:ls|cat|head|tail|grep|rg|find|fd|pwd|cd|echo|wc|which|tree|stat|nl|sort|sed -n|date"
-    r"|git (?:status|log|diff|show|branch|blame))\b"
-)
 _DECLINED = r"The user doesn't want to "
 # Without a file written, it takes this many commands that do more than look, or this many calls.
 _ENOUGH_COMMANDS = 3
@@ -74,12 +72,8 @@ def _summary(conversation: Conversation, calls: list[Turn]) -> str:
     return f"{tally}\n\nLast reply: {shortened(prose, _LONGEST_OUTCOME)}" if prose else tally
 
 
-def _is_command(turn: Turn) -> bool:
-    return turn.tool.lower() in _SHELLS and bool(turn.text.strip())
-
-
 def _does_something(turn: Turn) -> bool:
-    return _is_command(turn) and not (_only_looks(turn.text) or re.match(_DECLINED, turn.error))
+    return turn.is_command and not (only_looks(turn.text) or re.match(_DECLINED, turn.error))
 
 
 def _command(turn: Turn, cwd: str) -> str:
@@ -87,18 +81,12 @@ def _command(turn: Turn, cwd: str) -> str:
     return _line("; ".join(filter(None, map(str.strip, lines))))
 
 
-def _only_looks(command: str) -> bool:
-    unquoted = re.sub(r"\"[^\"]*\"|'[^']*'|\d?>\s?(?:&\d|/dev/null)", "", command)
-    steps = filter(None, map(str.strip, re.split(r"[;&|\n]", unquoted)))
-    return ">" not in unquoted and all(re.match(_LOOKING, step) for step in steps)
-
-
 def _error(turn: Turn, cwd: str) -> str:
     said = re.sub(r"</?tool_use_error>|^Exit code \d+\n", "", turn.error)
     if re.match(_DECLINED, said):
         said = f"Declined by the user. {said.partition('for the rejection:')[2]}"
-    subject = shortened(_command(turn, cwd), 60) if _is_command(turn) else turn.tool
-    return f"{subject} → {_line(_local(said, cwd))}"
+    subject = shortened(_command(turn, cwd), 60) if turn.is_command else turn.tool
+    return f"{subject} → {_line(_local(telling_line(mask(said)) or said, cwd))}"
 
 
 def _line(text: str) -> str:

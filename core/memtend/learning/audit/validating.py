@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memtend.base.errors import MemtendError
+from memtend.base.files import replace_file
 from memtend.base.secrets import find_secrets
 from memtend.base.text import decode, encode, newline_of, shortened
 from memtend.folder.markup import BOM
@@ -14,7 +15,6 @@ from memtend.learning.audit.reading import load
 from memtend.learning.audit.record import Record
 from memtend.learning.audit.rendering import header_of
 from memtend.learning.audit.shelf import RecordFile, record_files
-from memtend.learning.audit.writing import replace_file
 from memtend.store.store import Store
 
 

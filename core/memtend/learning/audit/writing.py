@@ -11,6 +11,7 @@ from typing import Any
 
 from memtend.base.clock import DAY
 from memtend.base.errors import MemtendError
+from memtend.base.files import replace_file
 from memtend.base.text import decode, encode
 from memtend.folder.layout import AUDIT, free_path
 from memtend.learning.audit.outline import outline_of
@@ -65,14 +66,6 @@ def write(store: Store, reference: str, new: Record, put: Callable[[str, Record]
         raise MemtendError(f"{file.reference} is full. Go on under another activity.")
     replace_file(Path(file.path), data)
     return load(file)
-
-
-def replace_file(path: Path, data: bytes) -> None:
-    """At a stroke, so that a reader never sees half of it. The caller holds the lock."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    staged = path.with_name(".memtend.tmp")
-    staged.write_bytes(data)
-    staged.replace(path)
 
 
 def own_file(store: Store, reference: str) -> RecordFile:

@@ -59,7 +59,7 @@ def missing_entries(
             quoted.update(sighting.text for sighting in sightings)
             sessions = counted(len(evidence), "session")
             text = f"“{name}” came up in {sessions}, and no entry mentions it."
-            yield Gap("missing-entry", text, evidence)
+            yield Gap("missing-entry", text, evidence, subject=name.casefold())
             if (gaps := gaps + 1) == _MOST_GAPS:
                 return
 

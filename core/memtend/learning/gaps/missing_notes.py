@@ -70,4 +70,5 @@ def _gap(handovers: list[tuple[str, Record, Record]]) -> Gap:
     latest = sorted(mentions.values(), key=lambda it: it.time)[-_MOST_EVIDENCE:]
     one, other = sorted(record.agent for record in handovers[0][1:])
     text = f"{one} and {other} both changed {listed}, and left each other no note."
-    return Gap("missing-notes", text, tuple(mention.evidence() for mention in latest))
+    evidence = tuple(mention.evidence() for mention in latest)
+    return Gap("missing-notes", text, evidence, subject=f"{one}, {other}".casefold())

@@ -58,7 +58,7 @@ def overdue(store: Store, material: Material, week: Week) -> Iterator[Gap]:
             if not any(promise.time < when < now and _covers(it, subject) for when, it in deeds):
                 evidence = promise.evidence()
                 text = f"Due on {due}, with no sign that it was done: “{evidence.quote}”"
-                yield Gap("overdue", text, (evidence,))
+                yield Gap("overdue", text, (evidence,), subject=f"{due} {evidence.quote}")
 
 
 def _promises(store: Store, material: Material) -> Iterator[Mention]:

@@ -37,13 +37,16 @@ _ONLY_ARGUMENTS = _names(
     "pytest jest vitest mocha rspec tox mypy pyright tsc eslint prettier black isort flake8 ssh "
     "scp rsync psql createdb dropdb"
 )
-_LOOKING = _names(
+_READ_ONLY = _names(
     """ls ll cat bat head tail less more grep rg ag find fd tree wc pwd cd pushd popd echo printf
-    which type file stat du df diff sed awk cut sort uniq tr jq xargs tee nl sleep true false test
-    date whoami ps lsof kill pkill export source set unset mkdir rmdir touch cp mv rm chmod ln
-    open clear for while if done fi exit read curl wget man basename dirname realpath
-    apply_patch"""
+    which type file stat du df diff cut sort uniq tr jq nl date whoami ps lsof man basename dirname
+    realpath"""
 )
+_ROUTINE = _READ_ONLY | _names(
+    """sed awk xargs tee sleep true false test kill pkill export source set unset mkdir rmdir touch
+    cp mv rm chmod ln open clear for while if done fi exit read curl wget apply_patch"""
+)
+_READ_ONLY_CALL = re.compile(r"(?:sed -n|git (?:status|log|diff|show|branch|blame))\b")
 _LOOKING_SUBCOMMANDS = _names(
     "status diff log logs show list ls view ps get describe version help info api checks watch"
 )
@@ -73,6 +76,15 @@ def steps_of(line: str) -> tuple[Step, ...]:
     return tuple(step for step in steps if step.name)
 
 
+def only_looks(line: str) -> bool:
+    """Whether the whole line, pipes and redirections included, changes nothing."""
+    unquoted = re.sub(r"\"[^\"]*\"|'[^']*'|\d?>\s?(?:&\d|/dev/null)", "", line)
+    commands = filter(None, map(str.strip, re.split(r"[;&|\n]", unquoted)))
+    return ">" not in unquoted and all(
+        command.split()[0] in _READ_ONLY or _READ_ONLY_CALL.match(command) for command in commands
+    )
+
+
 def is_ordinary(name: str) -> bool:
     """Such a step can be part of a procedure, but does not make one."""
     return _ORDINARY.fullmatch(name) is not None
@@ -97,7 +109,7 @@ def _name(words: tuple[str, ...]) -> str:
         start = wrapper.end()
     first, *rest = command[start:].split(" ")
     program = re.sub(r"(?<=^python)[\d.]+$|\.exe$", "", _file_name(first))
-    if program in _LOOKING or not _PROGRAM.fullmatch(program) or {"--help", "--version"} & {*rest}:
+    if program in _ROUTINE or not _PROGRAM.fullmatch(program) or {"--help", "--version"} & {*rest}:
         return ""
     arguments = [
         word

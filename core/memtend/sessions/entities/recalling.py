@@ -20,12 +20,13 @@ _ENOUGH_OTHER_WORDS = 2
 
 
 class Named:
-    """`paths` has each name in the prompt, with all whom it may mean."""
+    """`paths` has each name in the prompt, with all whom it may mean `outside` these folders."""
 
-    def __init__(self, catalog: Catalog, prompt: str) -> None:
+    def __init__(self, catalog: Catalog, prompt: str, outside: tuple[str, ...] = ()) -> None:
+        self._outside = outside
         self._catalog = catalog
         prompt = prompt[:MAX_QUERY_CHARACTERS]
-        near = names_near(catalog, prompt)
+        near = [name for name in names_near(catalog, prompt) if not name.path.startswith(outside)]
         self.paths = mentions(prompt, near) if near else {}
         meant = set(chain(*self.paths.values()))
         self._passed_over = [name for name in near if name.path not in meant]
@@ -61,7 +62,8 @@ class Named:
         from memtend.sessions.entities.linking import linked
 
         current = filter(is_current, linked(self._catalog, path, _MOST_READ))
-        for entry in islice(current, _LINKED_EACH):
+        served = (entry for entry in current if not entry.path.startswith(self._outside))
+        for entry in islice(served, _LINKED_EACH):
             yield hit(entry, 1, self._passage(entry.path, name, _LINKED_LENGTH), name)
 
     def _passage(self, path: str, name: str, length: int) -> str:

@@ -4,19 +4,22 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from memtend.base.database import DEFAULT_PATIENCE
 from memtend.base.paths import abbreviate
+from memtend.base.text import encode
+from memtend.folder.layout import AUDIT
 from memtend.history.audits import Audits
 from memtend.history.candidates import erase_caught
 from memtend.history.history import History
 from memtend.history.sightings import erase_session_quotes, reports_naming
 from memtend.history.visits import note_file
 from memtend.sessions.keeping.records import SessionInfo
-from memtend.store.opening import open_history
 from memtend.store.registry import Registry
 
 if TYPE_CHECKING:
     from memtend.sessions.archive import Sessions
+
+_QUOTED = """SELECT 1 FROM visits WHERE session = ?1
+    UNION SELECT 1 FROM candidates WHERE session = ?1 AND verdict != 'erased'"""
 
 
 def forget(sessions: "Sessions", session: str) -> list[str]:
@@ -36,22 +39,28 @@ def forget(sessions: "Sessions", session: str) -> list[str]:
     return [
         *(f"the client's own {abbreviate(path)}" for path in paths if path.exists()),
         *(f"session {fork.session}, a fork of it" for fork in forks if fork not in family),
-        *(report for home, _ in _stores(sessions) for report in reports_naming(home, session)),
+        *_files_naming(sessions, session),
     ]
 
 
-def is_only_audited(sessions: "Sessions", session: str) -> bool:
-    """Whether the session has an automatic audit record, though its transcript is not kept."""
-    if sessions.register.get(session):
+def is_only_quoted(sessions: "Sessions", session: str) -> bool:
+    """Whether a store has something from the session, though its transcript is not kept."""
+    if not session or sessions.register.get(session):
         return False
-    found = [Audits(history.database).reference_of(session) for _, history in _stores(sessions)]
+    found = [
+        Audits(history.database).references(session) or history.database.value(_QUOTED, session)
+        for _, history in _stores(sessions)
+    ]
     return any(found)
 
 
-def forget_audited(sessions: "Sessions", session: str) -> None:
+def forget_quoted(sessions: "Sessions", session: str) -> list[str]:
+    """Returns where copies remain, as phrases."""
     sessions.database.run("INSERT OR IGNORE INTO forgotten VALUES (?)", session)
     _erase_audit_records(sessions, [session])
     _erase_from_stores(sessions, [session])
+    original = "the client's own transcript, unless the client has deleted it"
+    return [original, *_files_naming(sessions, session)]
 
 
 def expire(sessions: "Sessions", horizon: float) -> int:
@@ -63,6 +72,15 @@ def expire(sessions: "Sessions", horizon: float) -> int:
         _remove(sessions, old)
     _scrub(sessions)
     return len(old)
+
+
+def _files_naming(sessions: "Sessions", session: str) -> Iterator[str]:
+    """Those with words of the person's or the agent's own, which are not memtend's to erase."""
+    for home, _ in _stores(sessions):
+        yield from reports_naming(home, session)
+        for file in sorted((home / AUDIT).glob("*/*.md")):
+            if file.is_file() and encode(session) in file.read_bytes():
+                yield f"the audit record {file}"
 
 
 def _remove(sessions: "Sessions", doomed: Sequence[SessionInfo]) -> None:
@@ -106,6 +124,6 @@ def _stores(sessions: "Sessions") -> Iterator[tuple[Path, History]]:
     with registry.database:
         homes = [registry.home_of(registration) for registration in registry.all()]
     for home in homes:
-        history = open_history(home, DEFAULT_PATIENCE)
+        history = History(home / "history.db")
         with history.database:
             yield home, history

@@ -1,0 +1,60 @@
+"""Databases that nothing can rebuild. A damaged one is set aside, never deleted."""
+
+import os
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from memtend.base.database import DEFAULT_PATIENCE, Database, database_files
+from memtend.base.errors import DamagedDatabaseError
+
+
+class DurableDatabase(Database):
+    """Damage that shows mid-query fails that call, and marks the file for the next open."""
+
+    def __init__(
+        self, path: Path, migrations: Sequence[str], patience: float = DEFAULT_PATIENCE
+    ) -> None:
+        self._mark = path.with_name(path.name + ".damaged")
+        try:
+            self._open(path, migrations, patience)
+        except DamagedDatabaseError:
+            self._open(path, migrations, patience)
+
+    def damaged(self, cause: Exception) -> DamagedDatabaseError:
+        with suppress(OSError):
+            # Another process may have put a sound file in its place already.
+            if self._inode in (None, self.path.stat().st_ino):
+                self._mark.touch()
+        way_out = "Your entries are unharmed. Start memtend again, and it sets the file aside."
+        return DamagedDatabaseError(self.path, cause, way_out)
+
+    def _open(self, path: Path, migrations: Sequence[str], patience: float) -> None:
+        if self._mark.exists():
+            self._set_aside(path, patience)
+        self._inode = path.stat().st_ino if path.exists() else None
+        super().__init__(path, migrations, patience)
+        self._inode = self._inode or path.stat().st_ino
+
+    def _set_aside(self, path: Path, patience: float) -> None:
+        import logging
+
+        with Database(path.with_name("setup.lock"), patience=patience) as lock, lock.transaction():
+            if not self._mark.exists():
+                return
+            if files := database_files(path):
+                stamp = f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}"
+                aside = path.with_name(f"damaged-{stamp}")
+                aside.mkdir()
+                # The log first: SQLite would delete one that it found beside a new file.
+                for file in reversed(files):
+                    file.rename(aside / file.name)
+                message = "%s was damaged. It is now in %s, and a new one has been begun."
+                logging.getLogger("memtend").warning(message, path.name, aside)
+            self._mark.unlink()
+
+
+def set_aside_in(folder: Path, name: str) -> list[Path]:
+    """The folders that hold a damaged database of this name, oldest first."""
+    return sorted(file.parent for file in folder.glob(f"damaged-*/{name}"))

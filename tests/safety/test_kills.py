@@ -1,0 +1,99 @@
+"""SIGKILL before each write step of each command that changes files."""
+
+import itertools
+from pathlib import Path
+
+import pytest
+
+from tests.safety.killing import needs_fork, survives
+from tests.safety.scenes import LONG, SCENES, invoke, run
+from tests.support import contents, save_like_the_agent, write_files
+
+pytestmark = needs_fork
+
+
+def after_each_kill(machine, action=None):
+    """Yields once for each step, with the machine as the kill left it, and last with no kill."""
+    for step in itertools.count():
+        machine.put_back()
+        finished = survives(action or machine.act, step)
+        yield step
+        if finished:
+            assert step > 0
+            return
+
+
+@pytest.mark.parametrize("scene", SCENES)
+def test_the_next_open_finds_it_done_or_not_done(machine_for, scene):
+    machine = machine_for(SCENES[scene])
+    before = machine.state()
+    machine.act()
+    after = machine.state()
+    assert after != before
+    for step in after_each_kill(machine):
+        assert (machine.folder / "MEMORY.md").read_bytes()
+        found = machine.state()
+        assert found == (
+            before if found[0]["files"] == before[0]["files"] and found != after else after
+        ), step
+        if "forget" in scene and found == after:
+            assert not machine.holds(b"real_db"), step
+            assert not machine.holds(b"Postgres"), step
+    assert found == after
+
+
+@pytest.mark.parametrize("scene", ["archive", "forget", "move"] if LONG else ["index"])
+def test_so_does_the_open_after_a_kill_during_recovery(machine_for, scene):
+    machine = machine_for(SCENES[scene])
+    before = machine.state()
+    machine.act()
+    after = machine.state()
+    for first in after_each_kill(machine):
+        for second in itertools.count():
+            recovered = survives(machine.state, second)
+            assert machine.state() in (before, after), (first, second)
+            if recovered:
+                break
+            machine.put_back()
+            survives(machine.act, first)
+
+
+def test_recovery_keeps_what_the_agent_wrote_after_the_kill(machine_for):
+    machine = machine_for(SCENES["archive"])
+    index, before = machine.folder / "MEMORY.md", contents(machine.folder)
+    next(step for step in after_each_kill(machine) if "real_db" not in index.read_text())
+    save_like_the_agent(index, index.read_text() + "- A later line\n")
+    run("status")
+    later = {"MEMORY.md": before["MEMORY.md"] + b"- A later line\n"}
+    assert contents(machine.folder) == before | later
+
+
+def _settings():
+    settings = {"settings.json": '{"model": "opus"}', ".claude.json": '{"theme": "dark"}'}
+    write_files(Path("claude"), settings)
+
+
+@pytest.mark.parametrize(
+    ("folder", "steps"),
+    [
+        ("claude", [_settings, "setup claude --yes"]),
+        ("claude", [_settings, "setup claude --yes", "setup claude --yes --remove"]),
+        ("new", ["--dir new init --layout plain"]),
+        ("skills", ["recommendations skill real-db --to skills"]),
+    ],
+    ids=["setup", "remove", "init", "skill"],
+)
+def test_outside_a_store_each_file_is_whole_and_running_again_finishes(machine_for, folder, steps):
+    def files():
+        return {p: data for p, data in contents(Path(folder)).items() if not p.endswith(".bak")}
+
+    machine = machine_for(steps)
+    before = contents(Path(folder))
+    machine.act()
+    after = files()
+    for step in after_each_kill(machine):
+        for path, data in contents(Path(folder)).items():
+            assert path.endswith(".tmp") or data in [*before.values(), *after.values()], step
+        assert before.keys() & after.keys() <= files().keys()
+        invoke(machine.command)
+        assert files() == after, step
