@@ -4,7 +4,7 @@ from importlib import import_module
 import click
 import pytest
 
-from memtend.cli.root import GROUPS
+from memtend.cli.root import SECTIONS
 from tests.cli.reference import PAGE, contexts, page
 
 
@@ -13,8 +13,8 @@ def test_the_reference_is_up_to_date():
 
 
 def test_the_table_lists_every_command_of_each_module():
-    for _, module, names in GROUPS:
-        assert set(import_module(f"memtend.cli.{module}").commands.commands) == set(names)
+    for module, names in (pair for each in SECTIONS.values() for pair in each.items()):
+        assert set(import_module(f"memtend.cli.{module}").commands.commands) == set(names.split())
 
 
 @pytest.mark.parametrize("context", contexts(), ids=lambda context: context.info_name)

@@ -12,32 +12,35 @@ from memtend.base.errors import MemtendError, NoStoreError
 from memtend.base.text import printable
 from memtend.cli.options import store_options
 
-# Heading in the help, module of this package, and the commands in that module's `commands` group.
-GROUPS = (
-    ("Start", "launch", ("demo",)),
-    ("Connect an agent", "connecting", ("setup", "doctor")),
-    ("Read", "reading", ("list", "show")),
-    ("Search", "searching", ("find", "search", "recall")),
-    ("Write", "writing", ("add", "edit", "rename", "retype", "index")),
-    ("Between stores", "transferring", ("move", "copy")),
-    ("Remove", "removing", ("archive", "prune", "forget")),
-    ("Review", "reviewing", ("status", "log")),
-    ("Keep it trustworthy", "checking", ("check", "sweep")),
-    ("Every project and role", "stores", ("stores",)),
-    ("Every machine", "syncing", ("sync",)),
-    ("Move a memory", "moving", ("adopt", "export", "import")),
-    ("Past sessions", "sessions", ("sessions",)),
-    ("Catch what mattered", "catching", ("catch", "inbox")),
-    ("What agents did", "auditing", ("audit",)),
-    ("Learn from the week", "synthesizing", ("synthesize", "recommendations")),
-    ("Take back", "restoring", ("undo", "redo", "revert", "restore")),
-    ("People and projects", "entities", ("entities",)),
-    ("Brief the agent", "briefing", ("brief", "handoff", "journal", "tier", "prompt", "init")),
-    ("Called by the agent's client", "hooking", ("hook",)),
-    ("Serve", "serving", ("mcp",)),
-    ("Shell", "completion", ("completion",)),
-)
-_MODULES = {name: module for _, module, names in GROUPS for name in names}
+# Heading in the help, then module of this package, then the commands in its `commands` group.
+SECTIONS = {
+    "Start": {"launch": "demo", "connecting": "setup doctor", "completion": "completion"},
+    "Read": {"reading": "list show", "searching": "find search recall", "reviewing": "status log"},
+    "Change": {"writing": "add edit rename retype index", "removing": "archive prune forget"},
+    "Take back": {"restoring": "undo redo revert restore"},
+    "Keep it trustworthy": {"checking": "check sweep"},
+    "Brief the agent": {"briefing": "brief handoff journal tier prompt init"},
+    "Learn from sessions": {
+        "sessions": "sessions",
+        "catching": "catch inbox",
+        "entities": "entities",
+        "auditing": "audit",
+        "synthesizing": "synthesize recommendations",
+    },
+    "Other stores and machines": {
+        "stores": "stores",
+        "transferring": "move copy",
+        "syncing": "sync",
+        "moving": "adopt export import",
+    },
+    "Called by the agent's client": {"hooking": "hook", "serving": "mcp"},
+}
+_MODULES = {
+    name: module
+    for section in SECTIONS.values()
+    for module, names in section.items()
+    for name in names.split()
+}
 
 
 class Root(click.Group):
@@ -66,7 +69,8 @@ class Root(click.Group):
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, _MODULES))
-        for heading, _, names in GROUPS:
+        for heading, section in SECTIONS.items():
+            names = " ".join(section.values()).split()
             found = [command for name in names if (command := self.get_command(ctx, name))]
             with formatter.section(heading):
                 formatter.write_dl(
