@@ -10,6 +10,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from memtend.agent.hooks import handlers
+from memtend.agent.hooks.events import read_event
+from memtend.agent.hooks.scope import Scope
 from memtend.base.errors import MemtendError
 from memtend.history.syncs import read_failure
 from memtend.sync.repository import RemoteError
@@ -112,7 +114,9 @@ def test_hooks_sync_only_if_asked_to_and_only_at_a_start_or_an_end(pair, is_on, 
         turn_background_on(a)
     for event in ("SessionStart", "UserPromptSubmit", "Stop", "SessionEnd"):
         payload = {"hook_event_name": event, "session_id": "s1", "cwd": str(a.project)}
-        a.run("hook", input=json.dumps(payload))
+        # Not the command, which would end this process.
+        with a.active():
+            handlers.handle(read_event(json.dumps(payload).encode(), None), Scope(str(a.root)))
     assert [job for job in started if job[0] == "sync"] == [("sync", a.root)] * 2 * is_on
 
 

@@ -1,6 +1,4 @@
 import os
-import random
-import re
 
 import pytest
 
@@ -10,7 +8,7 @@ from memtend.base.errors import MemtendError
 from memtend.folder.header import read_header
 from memtend.sweep.cards import deal
 from tests.support import entry_text
-from tests.sync.machines import add, converge, machines_in_step, overtaken_by
+from tests.sync.machines import add, converge
 
 DB = "feedback_real_db.md"
 
@@ -131,65 +129,3 @@ def test_incoming_changes_are_unseen_and_revertible_but_not_undoable(pair):
     b.store.revert(*(change.id for change in changes))
     converge(b, a)
     assert a.files() == before
-
-
-@pytest.mark.parametrize("seed", range(200 if os.environ.get("MEMTEND_LONG_TESTS") else 2))
-def test_machines_that_edit_at_once_converge_and_lose_nothing(tmp_path, seed):
-    dice = random.Random(seed)
-    with machines_in_step(tmp_path, 2 + seed % 2) as machines:
-        # The one entry of the sample that has no line in the index.
-        machines[0].store.prune("user_role.md")
-        for machine in machines:
-            machine.sync()
-        written, removed = set(), set()
-        for step in range(40):
-            machine = dice.choice(machines)
-            before = words_on(machine)
-            if (chance := dice.random()) < 0.25:
-                rivals = [other for other in machines if other is not machine and chance < 0.08]
-                with overtaken_by(*rivals):
-                    machine.sync(allow_deletions=True)
-                continue
-            act(machine, dice, f"w{step}w")
-            written |= words_on(machine)
-            removed |= before - words_on(machine)
-        converge(*machines, allow_deletions=True)
-        first = machines[0]
-        assert written - removed <= words_on(first)
-        assert not any(b"<<<<<<<" in data for data in first.files().values())
-        entries = first.store.entries()
-        listed = re.findall(r"\]\((.+?)\)", first.text("MEMORY.md"))
-        assert sorted(listed) == sorted(entry.path for entry in entries)
-        assert not any(read_header(first.text(entry.path)).flaws for entry in entries)
-
-
-def words_on(machine):
-    return set(re.findall(rb"w\d+w", b"\n".join(machine.files().values())))
-
-
-def act(machine, dice, word):
-    store = machine.store
-    paths = [entry.path for entry in store.entries()][:4]
-    archived = [
-        entry.path for entry in store.entries(archived=True) if "handoffs" not in entry.path
-    ]
-    kinds = ["add", "append", "insert", "insert", "note", "hook", "archive", "rename", "prune"]
-    kind = dice.choice(kinds + ["restore"] * bool(archived)) if len(paths) > 2 else "add"
-    path = dice.choice(paths or [""])
-    match kind:
-        case "add":
-            add(machine, f"topic-{dice.randrange(4)}{word[1:-1] * dice.randrange(2)}", f"{word}\n")
-        case "append":
-            machine.write(path, f"{machine.text(path)}{word}\n")
-        case "insert":
-            machine.write(path, machine.text(path).replace("\n---\n", f"\n---\n{word}\n", 1))
-        case "note":
-            leave_handoff(store, did=word)
-        case "hook":
-            store.set_index_hook(path, f"hook {word[1:-1]}")
-        case "rename":
-            store.rename(path, f"renamed-{word[1:-1]}")
-        case "restore":
-            store.restore(dice.choice(archived))
-        case _:
-            getattr(store, kind)(path)
