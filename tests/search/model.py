@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from importlib.util import find_spec
 from pathlib import Path
 
 from memtend.search.semantic.location import NETWORK
@@ -20,6 +21,8 @@ HUB_SETTINGS = {
 
 def downloaded_model():
     """Its folder, or None if it cannot be had."""
+    if not find_spec("onnxruntime"):
+        return None
     model = _CACHE / "model"
     if not (model / NETWORK).exists():
         _CACHE.mkdir(exist_ok=True)
