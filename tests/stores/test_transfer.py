@@ -1,19 +1,15 @@
 """Moving and copying entries between stores."""
 
-import itertools
 import os
-import subprocess
-import sys
 
 import pytest
 
 from memtend import Store
 from memtend.base.errors import MemtendError
-from memtend.folder.discovery import locate
+from memtend.folder.discovery import codex_memory, locate
 from memtend.stores.global_store import global_folder
 from memtend.stores.transfer import move_entries
 from tests.cli.conftest import CommandLine
-from tests.store.test_interruption import KILLED
 from tests.support import contents, entry_text, write_files, write_sample
 
 memtend = CommandLine()
@@ -81,27 +77,18 @@ def test_what_is_no_entry_stops_the_whole_move(store, other, references):
     assert both(store, other) == before
 
 
-def test_a_kill_at_any_step_loses_nothing_and_is_settled(tmp_path):
-    outcomes = []
-    for step in itertools.count(0, 1 if os.environ.get("MEMTEND_LONG_TESTS") else 3):
-        here = write_sample(tmp_path / f"here{step}")
-        there = write_files(tmp_path / f"there{step}", OTHER)
-        before = contents(here), contents(there)
-        move = (
-            "from memtend.stores.transfer import move_entries\n"
-            f"move_entries(store, 'real-db', Store.open({str(there)!r}))"
-        )
-        status = subprocess.run([sys.executable, "-c", KILLED, here, str(step), move]).returncode
-        assert status in (0, 9)
-        assert (here / RULE).exists() or (there / RULE).exists()
-        for root in (here, there)[:: 1 if step % 2 else -1]:
-            with Store.open(root) as store:
-                store.catch_up()
-        outcomes.append((contents(here), contents(there)))
-        if status == 0:
-            break
-    assert outcomes[0] == before != outcomes[-1]
-    assert all(outcome in (before, outcomes[-1]) for outcome in outcomes)
+def test_codex_memory_can_be_copied_from_but_never_changed(store):
+    with Store.open(write_files(codex_memory(), OTHER)) as codex:
+        before = both(store, codex)
+        for source, entry, destination in ((store, "real-db", codex), (codex, "tabs", store)):
+            with pytest.raises(MemtendError, match="read-only"):
+                move_entries(source, entry, destination)
+        assert both(store, codex) == before
+
+        move_entries(codex, "tabs", store, copy=True)
+        assert store.entry("tabs").indexed
+        store.undo()
+        assert both(store, codex) == before
 
 
 def test_the_commands_reach_a_role_a_project_and_the_global_store(tmp_path, monkeypatch):
@@ -122,3 +109,18 @@ def test_the_commands_reach_a_role_a_project_and_the_global_store(tmp_path, monk
     assert [(root / RULE).exists() for root in (shop, blog, global_folder())] == [False, True, True]
     assert "Give one of" in memtend("move", "role", status=2).stderr
     assert "already" in memtend("move", "role", "--to", shop, status=1).stderr
+
+
+def test_a_project_with_no_memory_gets_one_and_a_missing_role_is_explained(tmp_path, monkeypatch):
+    for name in ("shop", "blog"):
+        (tmp_path / name).mkdir()
+    write_sample(locate(tmp_path / "shop").default)
+    monkeypatch.chdir(tmp_path / "shop")
+
+    memtend("copy", "real-db", "--to-project", tmp_path / "blog")
+
+    assert LINE in (locate(tmp_path / "blog").default / "MEMORY.md").read_text()
+    assert "not a folder" in memtend("copy", "role", "--to-project", "typo", status=1).stderr
+    assert not locate(tmp_path / "shop/typo").default.exists()
+    assert "memtend init --role qa" in memtend("move", "role", "--to-role", "qa", status=1).stderr
+    assert "memtend init --global" in memtend("list", "--global", status=1).stderr

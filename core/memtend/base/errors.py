@@ -9,12 +9,16 @@ class MemtendError(Exception):
 
 
 class NoStoreError(MemtendError):
-    """There is no memory folder where one was looked for; `default` is where one would go."""
+    """There is no memory folder where one was looked for; `default` is where one would go.
 
-    def __init__(self, looked: Sequence[str], default: Path) -> None:
+    `way_out` says how to make it, if it is not a project's own.
+    """
+
+    def __init__(self, looked: Sequence[str], default: Path, way_out: str = "") -> None:
         listed = "".join(f"\n  {folder}" for folder in looked)
         super().__init__(f"There is no memory folder at:{listed}")
         self.default = default
+        self.way_out = way_out
 
 
 class EntryNotFoundError(MemtendError):

@@ -163,10 +163,10 @@ def open_store(context: click.Context) -> Store:
     folder, project = chosen_folder(context), context.meta.get("memtend.project")
     if not folder and (role := os.environ.get(ROLE_VARIABLE)):
         folder = _role_folder(context, role)
-    if context.meta.get("memtend.global") and context.command.name == "add":
-        from memtend.stores.global_store import create_global
+    if context.meta.get("memtend.global"):
+        from memtend.stores.global_store import open_global
 
-        create_global()
+        return open_global(project, create=context.command.name == "add")
     return Store.open(folder, project=project)
 
 

@@ -86,7 +86,10 @@ class Root(click.Group):
             from memtend.cli.stores import stranded_hints
 
             way_out = "Name one with --dir, or run `memtend` in a terminal to create one."
-            lines = [str(error), way_out, *stranded_hints(ctx, error.default)]
+            advice = (
+                [error.way_out] if error.way_out else [way_out, *stranded_hints(ctx, error.default)]
+            )
+            lines = [str(error), *advice]
             raise click.ClickException(printable("\n".join(lines))) from error
         except MemtendError as error:
             raise click.ClickException(printable(str(error))) from error

@@ -4,9 +4,11 @@ from pathlib import Path
 
 import click
 
+from memtend.base.errors import MemtendError
 from memtend.cli.options import ENTRY, json_option, with_store
 from memtend.cli.reports import report_operation
 from memtend.folder.discovery import locate, project_root
+from memtend.store.creating import create_folder
 from memtend.store.store import Store
 from memtend.stores.global_store import create_global
 from memtend.stores.roles import open_role
@@ -15,6 +17,15 @@ from memtend.stores.transfer import move_entries
 commands = click.Group()
 
 _FOLDER = click.Path(file_okay=False, readable=False, path_type=Path)
+
+
+def _memory_of(project: Path) -> Store:
+    if not project.is_dir():
+        raise MemtendError(f"The project {project} is not a folder.")
+    found = locate(project)
+    if not found.folder:
+        create_folder(found.default, "typed")
+    return Store.open(found.folder or found.default, project=project_root(project))
 
 
 def _add_command(verb: str) -> None:
@@ -47,9 +58,7 @@ def _add_command(verb: str) -> None:
             parent = click.get_current_context().meta.get("memtend.dir")
             destination = open_role(store.project, to_role, parent)
         elif to_project:
-            project = to_project.expanduser()
-            found = locate(project)
-            destination = Store.open(found.folder or found.default, project=project_root(project))
+            destination = _memory_of(to_project.expanduser())
         else:
             destination = Store.open(to or create_global())
         with destination:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memtend.base.config import config_path, setting
-from memtend.base.errors import MemtendError
+from memtend.base.errors import MemtendError, NoStoreError
 from memtend.folder.entry import Entry
 from memtend.folder.layout import GLOBAL_MARK
 from memtend.store.opening import resolved
@@ -40,6 +40,14 @@ def create_global(layout: "Layout" = "typed") -> Path:
         create_folder(folder, layout)
         (folder / GLOBAL_MARK).touch()
     return folder
+
+
+def open_global(project: Path | None = None, *, create: bool = False) -> Store:
+    try:
+        return Store.open(create_global() if create else global_folder(), project=project)
+    except NoStoreError as error:
+        error.way_out = "`memtend init --global` creates it."
+        raise
 
 
 def is_global(store: Store) -> bool:

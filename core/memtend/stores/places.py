@@ -23,14 +23,11 @@ from memtend.store.store import Store
 from memtend.stores.adoptions import adoptions
 from memtend.stores.global_store import global_folder
 from memtend.stores.origins import Origins, gemini_project, names_in
-from memtend.stores.roles import is_role_subfolder
+from memtend.stores.roles import ROLE_GROUPS, ROLE_SCOPES, is_role_subfolder
 
 Kind = Literal["project", "role", "global", "home", "gemini", "codex", "folder"]
 
 _HOME_FOLDERS = (".claude-memory", ".ai-memory")
-_ROLE_SCOPES = {"agent-memory": "", "agent-memory-local": " (local)"}
-# Subfolders that hold a store for each role or context.
-_ROLE_GROUPS = {"agents", "contexts", "roles"}
 
 
 class Place(NamedTuple):
@@ -194,7 +191,8 @@ def _opened_place(known: Registration) -> Place:
 
 
 def _scoped_roles(project: Path, name: str) -> Iterator[Place]:
-    for scope, mark in _ROLE_SCOPES.items():
+    for scope in ROLE_SCOPES:
+        mark = " (local)" * scope.endswith("-local")
         for role in _roles_in(project / ".claude" / scope, name, project):
             yield role._replace(label=role.label + mark)
 
@@ -210,7 +208,7 @@ def _with_subfolder_roles(place: Place) -> Iterator[Place]:
         return
     children = _subfolders(place.root)
     grouped = [
-        each for child in children if child.name in _ROLE_GROUPS for each in _subfolders(child)
+        each for child in children if child.name in ROLE_GROUPS for each in _subfolders(child)
     ]
     for folder in filter(is_role_subfolder, children + grouped):
         label = f"{place.label} › {folder.name}"

@@ -19,6 +19,8 @@ _ORDINARY = {
 }
 # Subfolders that hold a store for each role or context.
 ROLE_GROUPS = ("agents", "contexts", "roles")
+# Claude Code's folders for the memory of subagents, the most particular first.
+ROLE_SCOPES = ("agent-memory-local", "agent-memory")
 
 
 def role_folder(project: Path, name: str, parent: StrPath | None = None) -> Path | None:
@@ -39,19 +41,26 @@ def project_store_of(store: Store) -> Store | None:
     from memtend.folder.discovery import locate
 
     folder, named = store.root, _named_folder(None)
-    if not folder.parent.name.startswith("agent-memory"):
-        outer = folder.parents[folder.parent.name in ROLE_GROUPS] if folder.parents[1:] else folder
-        known = store.registry.find(outer) and main_index(_names_in(outer))
-        return store.beside(outer) if known and is_role_subfolder(folder) else None
+    if folder.parent.name not in ROLE_SCOPES:
+        outer = _outer_store(folder)
+        return store.beside(outer) if outer and store.registry.find(outer) else None
     usual = named or locate(store.project).folder
     return store.beside(resolved(usual)) if usual and usual.is_dir() else None
+
+
+def is_role_store(folder: Path) -> bool:
+    return folder.parent.name in ROLE_SCOPES or bool(_outer_store(folder))
 
 
 def required_role_folder(project: Path, name: str, parent: StrPath | None = None) -> Path:
     if folder := role_folder(project, name, parent):
         return folder
+    from shlex import join
+
     default = _new_folder(project, name, parent)
-    raise NoStoreError([abbreviate(default)], default)
+    command = join(["memtend", "init", "--role", name, *(["--dir", str(parent)] if parent else [])])
+    way_out = f"`{command}` creates it, and `memtend stores` lists the roles that have one."
+    raise NoStoreError([abbreviate(default)], default, way_out)
 
 
 def role_subfolders(store: Store) -> tuple[str, ...]:
@@ -78,6 +87,12 @@ def is_role_subfolder(folder: Path) -> bool:
     return is_evident or not main_index(_names_in(folder.parent))
 
 
+def _outer_store(folder: Path) -> Path | None:
+    """The indexed folder of which this one is a role subfolder."""
+    outer = folder.parent.parent if folder.parent.name in ROLE_GROUPS else folder.parent
+    return outer if main_index(_names_in(outer)) and is_role_subfolder(folder) else None
+
+
 def _existing(project: Path, name: str, parent: StrPath | None) -> Iterator[Path]:
     """The most particular first."""
     from memtend.folder.discovery import checkout_of, claude_config_dir, locate, project_root
@@ -85,7 +100,7 @@ def _existing(project: Path, name: str, parent: StrPath | None) -> Iterator[Path
     named = _named_folder(parent)
     yield from _inside(named, name)
     for top in dict.fromkeys([project, checkout_of(project), project_root(project)]):
-        scopes = (top / ".claude" / scope for scope in ("agent-memory-local", "agent-memory"))
+        scopes = (top / ".claude" / scope for scope in ROLE_SCOPES)
         yield from (resolved(scope / name) for scope in scopes if os.path.isdir(scope / name))
     if not named:
         yield from _inside(locate(project).folder, name)

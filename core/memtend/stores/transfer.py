@@ -15,6 +15,7 @@ from memtend.folder.links import Resolver, rebase, retarget
 from memtend.history.records import Operation
 from memtend.store import listing
 from memtend.store.draft import Draft, Errand
+from memtend.store.opening import is_read_only, require_writable
 from memtend.store.store import Store
 from memtend.stores.roles import role_subfolders
 
@@ -38,12 +39,21 @@ def move_entries(
     for path in paths:
         if destination.root in (source.root, (source.root / path).parent):
             raise MemtendError(f"{path} is in {abbreviate(destination.root)} already.")
-    roles = role_subfolders(source)
+    require_writable(destination.root)
+    roles, where = role_subfolders(source), f"to {abbreviate(destination.root)}"
 
     def plan(draft: Draft) -> None:
         send(draft, paths, lambda: nullcontext(destination), copy=copy, roles=roles)
-        draft.describe(action, paths, f"to {abbreviate(destination.root)}")
+        draft.describe(action, paths, where)
 
+    def receive(draft: Draft) -> None:
+        origin = Draft(source.root, source.history, source.catalog)
+        _unpack(draft, [_pack(origin, path, action) for path in paths], roles)
+        draft.describe(action, paths, where)
+
+    if copy and is_read_only(source.root):
+        # It takes no operations, so the step for undo is the destination's alone.
+        return destination.perform(action, receive)
     return source.perform(action, plan)
 
 
