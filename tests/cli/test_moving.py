@@ -79,6 +79,19 @@ def test_an_adopted_store_is_stranded_again_only_after_an_undo_or_a_write(
     assert stranded(cli) == [str(renamed)]
 
 
+def test_the_sessions_of_a_renamed_project_follow_its_memory(
+    cli_without_store, tmp_path, monkeypatch
+):
+    cli = cli_without_store
+    old = memory_of(shop := project_at("shop"), deploys="Text")
+    write_transcript(old.parent, "abc-1", shop, [person("Keep the quokka"), agent("Noted")])
+    cli("sessions", "import")
+    assert cli.json("adopt", old, "--yes", "--dir", tmp_path / "copy")["sessions"] == 0
+    monkeypatch.chdir(store := shop.rename(shop.with_name("store")))
+    assert cli.json("adopt", old, "--yes")["sessions"] == 1
+    assert [each["project"] for each in cli.json("sessions", "list")] == [str(store)]
+
+
 @pytest.mark.parametrize("name", ["out.tar", "out.tar.gz", "out.tar.xz"])
 def test_a_round_trip_keeps_bytes_and_ages_and_can_be_repeated(cli, folder, tmp_path, name):
     cli("archive", "latency-board")
@@ -109,6 +122,51 @@ def test_history_and_sessions_reach_another_machine(cli, folder, tmp_path, monke
     cli("restore", "feedback_real_db.md")
     assert "(feedback_real_db.md)" in cli("show", "MEMORY.md").stdout
     assert cli("sessions", "export", "abc-1").stdout_bytes == transcript.read_bytes()
+
+
+def test_an_export_that_was_unpacked_and_packed_again_keeps_its_history(cli, tmp_path):
+    cli("prune", "real-db")
+    cli("export", file := tmp_path / "out.tar", "--history")
+    shutil.unpack_archive(file, tmp_path / "backup", filter="data")
+    again = shutil.make_archive(tmp_path / "again", "tar", tmp_path, "backup")
+    cli("import", again, "--dir", tmp_path / "copy")
+    cli("restore", "real-db", "--dir", tmp_path / "copy")
+
+
+def test_odd_names_and_times_travel_with_their_history(cli, folder, tmp_path):
+    write_files(folder, {"old.md": "Text", "late.md": "More", "a b/ü'.MD": "Odd"})
+    os.utime(folder / "old.md", (-5, -5))
+    os.utime(folder / "late.md", (2**33, 2**33))
+    cli("export", file := tmp_path / "out.tar", "--history")
+    cli("import", file, "--dir", tmp_path / "copy")
+    assert contents(tmp_path / "copy") == contents(folder)
+
+
+@pytest.mark.parametrize(
+    ("good", "bad"),
+    [
+        (b'"outside"', b'"someone"'),
+        (b'"moved_from":""', b'"moved_from":"../a.md"'),
+        (b'"after":1', b'"after":991'),
+        (b'"session":""', rb'"session":"\ud800"'),
+        (b'"uses"', b""),
+    ],
+)
+def test_a_damaged_history_refuses_the_import(cli, tmp_path, good, bad):
+    cli("export", file := tmp_path / "out.tar", "--history")
+    with tarfile.open(file) as tar:
+        files = {each.name: tar.extractfile(each).read() for each in tar if each.isfile()}
+    files[tar_format.HISTORY] = files[tar_format.HISTORY].replace(good, bad)
+    tar_of(file, *((name, data, {}) for name, data in files.items()))
+    assert "damaged" in cli("import", file, "--dir", tmp_path / "copy", status=1).stderr
+    assert not (tmp_path / "copy").exists()
+
+
+def test_a_wrong_kind_of_argument_is_told_the_way_out(cli, folder):
+    assert "memtend adopt" in cli("import", folder, status=1).stderr
+    assert "no file" in cli("import", "missing.tar", status=1).stderr
+    assert "memtend import" in cli("adopt", folder / "MEMORY.md", status=1).stderr
+    assert "pipe" in cli("export", "-", status=1).stderr
 
 
 def test_a_plain_export_holds_no_old_text(cli, tmp_path):

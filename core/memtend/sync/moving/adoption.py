@@ -8,16 +8,20 @@ from memtend.base.errors import MemtendError
 from memtend.base.paths import abbreviate, data_home
 from memtend.folder.scan import modification_times
 from memtend.history.records import Operation
+from memtend.sessions.archive import Sessions
 from memtend.store.opening import StrPath, resolved
 from memtend.store.registry import Adoption, Registry
 from memtend.store.store import Store
+from memtend.stores.global_store import is_global
+from memtend.stores.places import find_places
 from memtend.sync.moving.cargo import Cargo, cargo_of, memory_in, read_tree, require_memory
 from memtend.sync.moving.merge import Preview, merge, merge_preview
 
 
 def adopt_preview(store: Store, old_dir: StrPath) -> Preview:
-    with _cargo_at(_old_folder(old_dir, store)) as cargo:
-        return merge_preview(store, cargo)
+    old = _old_folder(old_dir, store)
+    with _cargo_at(old) as cargo:
+        return merge_preview(store, cargo)._replace(sessions=len(_orphaned_sessions(old, store)))
 
 
 def adopt(store: Store, old_dir: StrPath) -> Operation:
@@ -25,6 +29,9 @@ def adopt(store: Store, old_dir: StrPath) -> Operation:
     newest_ns = max(modification_times(old).values(), default=0)
     with _cargo_at(old) as cargo:
         operation = merge(store, cargo, "adopt", abbreviate(old))
+    if sessions := _orphaned_sessions(old, store):
+        with Sessions.open() as archive:
+            archive.set_project(sessions, store.project)
     earlier = store.registry.adoptions().get(old)
     # A repeat that changes nothing is no step for undo: the earlier one still decides.
     step = operation.id or (earlier.operation if earlier and earlier.heir == store.root else 0)
@@ -34,6 +41,8 @@ def adopt(store: Store, old_dir: StrPath) -> Operation:
 
 def _old_folder(folder: StrPath, store: Store) -> Path:
     given = resolved(folder)
+    if given.is_file():
+        raise MemtendError(f"{given} is a file. For a tar file, use `memtend import`.")
     if not given.is_dir():
         raise MemtendError(f"{given} is not a folder. `memtend stores` lists the memory folders.")
     old = resolved(memory_in(given))
@@ -42,6 +51,17 @@ def _old_folder(folder: StrPath, store: Store) -> Path:
             f"{abbreviate(old)} is this store, lies in it or holds it. Give the old memory folder."
         )
     return old
+
+
+def _orphaned_sessions(old: Path, heir: Store) -> list[str]:
+    """Those kept of the old folder's project, if that project is gone."""
+    if is_global(heir) or not Sessions.exists():
+        return []
+    project = next((place.project for place in find_places() if place.root == old), None)
+    if project is None or project.exists():
+        return []
+    with Sessions.open() as archive:
+        return [info.session for info in archive.list(project=project)]
 
 
 @contextmanager

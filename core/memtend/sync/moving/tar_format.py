@@ -1,14 +1,16 @@
 """The format of an export. History travels as JSON and plain texts, never as a database."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar, get_type_hints
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BaseModel, Field, FiniteFloat, ValidationError
 
 from memtend.base.errors import MemtendError, NewerFormatError
 from memtend.folder.layout import is_memory_file
 from memtend.folder.scan import MAX_FILE_BYTES
-from memtend.history.records import Change
+from memtend.history.records import Actor, Change
 from memtend.history.usage import Use
 from memtend.sync.moving.cargo import Cargo, Past, read_tree, reports_in
 
@@ -30,34 +32,72 @@ MAX_RATIO = 500
 LATEST_TIME = 7_258_118_400
 
 
-class _Version(NamedTuple):
-    """A change as the format has it, which need not follow what history keeps."""
+def _in_range(time: float) -> float:
+    """A file with an absurd mtime is no reason to refuse all the others."""
+    return min(max(time, 0.0), LATEST_TIME)
 
-    id: int
-    time: float
-    actor: str
-    action: str
-    path: str
-    before: int | None
-    after: int | None
-    moved_from: str
+
+def _memory_path(path: str) -> str:
+    if not (is_memory_file(path) and all(path.split("/"))):
+        raise ValueError("a change has a bad path")
+    return path
+
+
+_Time = Annotated[FiniteFloat, AfterValidator(_in_range)]
+_Number = Annotated[int, Field(ge=-(2**63), lt=2**63)]
+_MemoryPath = Annotated[str, AfterValidator(_memory_path)]
+
+
+class _Versioned(BaseModel):
+    format: int
+
+
+class _Manifest(_Versioned):
+    """`files` counts the tar's other files, so that one that was cut short is known."""
+
+    files: int
+    created: dict[str, _Time]
+
+
+class _Change(BaseModel, from_attributes=True):
+    """As the format has it, which need not follow what history keeps."""
+
+    id: _Number
+    time: _Time
+    actor: Actor
+    action: str = Field(pattern=r"^\w+$")
+    path: _MemoryPath
+    before: _Number | None
+    after: _Number | None
+    moved_from: _MemoryPath | Literal[""]
     session: str
-    incidental: int
-    before_modified_ns: int
-    after_modified_ns: int
+    incidental: bool
+    before_modified_ns: _Number
+    after_modified_ns: _Number
 
 
-class _Audited(NamedTuple):
+class _Use(BaseModel, from_attributes=True):
+    time: _Time
+    session: str
+    kind: str
+    path: str
+    why: str
+    rejected: bool
+
+
+class _Audited(BaseModel):
     session: str
     parent: str
     reference: str
 
 
-R = TypeVar("R", _Version, _Audited, Use)
+class _History(BaseModel):
+    logs: dict[str, list[_Change]]
+    uses: list[_Use]
+    audited: list[_Audited]
 
 
 def manifest(created: Mapping[str, float], files: int) -> bytes:
-    """`files` counts the tar's other files, so that one that was cut short is known."""
     return json.dumps({"format": FORMAT, "files": files, "created": created}, indent=1).encode()
 
 
@@ -76,13 +116,12 @@ def check_limits(name: str, packed: int, count: int, size: int, total: int) -> N
 
 
 def history_json(past: Past) -> bytes:
-    logs = {
-        path: [{name: getattr(change, name) for name in _Version._fields} for change in log]
-        for path, log in past.logs.items()
-    }
-    uses = [use._asdict() for use in past.uses]
-    audited = [_Audited(*row)._asdict() for row in past.audited]
-    return json.dumps({"logs": logs, "uses": uses, "audited": audited}).encode()
+    history = _History(
+        logs={path: list(map(_Change.model_validate, log)) for path, log in past.logs.items()},
+        uses=list(map(_Use.model_validate, past.uses)),
+        audited=[_Audited(session=s, parent=p, reference=r) for s, p, r in past.audited],
+    )
+    return history.model_dump_json().encode()
 
 
 def versions_in(past: Past) -> list[int]:
@@ -91,24 +130,28 @@ def versions_in(past: Past) -> list[int]:
     return list(dict.fromkeys(version for version in named if version is not None))
 
 
-def read_export(top: Path, files: int, name: str) -> Cargo:
-    """From an unpacked export of so many files, in which nothing is taken on trust."""
+def read_export(top: Path, name: str) -> Cargo:
+    """From an unpacked export, in which nothing is taken on trust."""
     try:
-        found = json.loads((top / MANIFEST).read_bytes())
-        if found["format"] > FORMAT:
+        _require((top / MANIFEST).is_file(), "it was cut short")
+        data = (top / MANIFEST).read_bytes()
+        if (version := _Versioned.model_validate_json(data).format) > FORMAT:
             raise NewerFormatError(
-                f"{name} has format {found['format']}, and this memtend knows up to {FORMAT}. "
+                f"{name} has format {version}, and this memtend knows up to {FORMAT}. "
                 "Upgrade memtend to import it."
             )
-        _require(found["files"] == files - 1, "some of its files are missing, or were added")
-        created = {path: _moment(moment) for path, moment in found["created"].items()}
-        past = _read_past(top) if (top / HISTORY).exists() else None
-    except (ValueError, TypeError, KeyError, AttributeError, RecursionError, OSError) as error:
+        found = _Manifest.model_validate_json(data)
+        files = sum(path.is_file() for path in top.rglob("*"))
+        _require(files > found.files, "some of its files are missing")
+        _require((top / MEMORY).is_dir(), f"it has no folder {MEMORY}")
+        past = _read_past(top) if (top / HISTORY).is_file() else None
+    except ValueError as error:
         raise MemtendError(
-            f"{name} is damaged ({error}). Export it again, or unpack it and adopt its folder."
+            f"{name} is damaged: {_cause(error)}. "
+            "Export it again, or unpack it and adopt its folder."
         ) from error
     transcripts = [file for file in sorted(top.glob(f"{SESSIONS}/*/*")) if _is_transcript(file)]
-    return Cargo(read_tree(top / MEMORY), created, past, transcripts)
+    return Cargo(read_tree(top / MEMORY), found.created, past, transcripts)
 
 
 def _is_transcript(file: Path) -> bool:
@@ -116,13 +159,18 @@ def _is_transcript(file: Path) -> bool:
 
 
 def _read_past(top: Path) -> Past:
-    found = json.loads((top / HISTORY).read_bytes())
+    found = _History.model_validate_json((top / HISTORY).read_bytes())
+    for path, log in found.logs.items():
+        _require(bool(log) and log[-1].path == path, "a log is about another file")
     past = Past(
-        logs={path: list(_changes(path, log)) for path, log in found["logs"].items()},
+        logs={
+            path: [Change(operation=0, **change.model_dump()) for change in log]
+            for path, log in found.logs.items()
+        },
         version=lambda version: (top / VERSIONS / str(version)).read_bytes(),
-        uses=[_record(Use, use) for use in found["uses"]],
+        uses=[Use(**use.model_dump()) for use in found.uses],
         reports=reports_in(top / EXTRAS),
-        audited=[_record(_Audited, row) for row in found["audited"]],
+        audited=[(row.session, row.parent, row.reference) for row in found.audited],
     )
     for version in versions_in(past):
         file = top / VERSIONS / str(version)
@@ -130,38 +178,13 @@ def _read_past(top: Path) -> Past:
     return past
 
 
-def _changes(path: str, log: list[Any]) -> Iterator[Change]:
-    _require(bool(log) and log[-1]["path"] == path, "a log is about another file")
-    for version in (_record(_Version, each) for each in log):
-        _require(version.actor in ("you", "agent", "outside"), "a change has an unknown actor")
-        _require(version.action.isidentifier(), "a change has an unknown action")
-        for name in (version.path, version.moved_from or version.path):
-            _require(is_memory_file(name) and all(name.split("/")), "a change has a bad path")
-        yield Change(operation=0, **version._asdict())
-
-
-def _record(kind: type[R], fields: dict[str, Any]) -> R:
-    for name, wanted in _TYPES[kind].items():
-        value = fields[name]
-        _require(isinstance(value, wanted), f"{name} has the wrong type")
-        if isinstance(value, str):
-            value.encode()  # Refuses half a character, which SQLite cannot store.
-        elif isinstance(value, int):
-            _require(abs(value) <= LATEST_TIME * 10**9, f"{name} is too large")
-    checked = {"time": _moment(fields["time"])} if "time" in kind._fields else {}
-    return kind(*((fields | checked)[name] for name in kind._fields))
-
-
-def _moment(value: float) -> float:
-    _require(0 <= value <= LATEST_TIME, "a time is out of range")
-    return float(value)
+def _cause(error: ValueError) -> str:
+    if not isinstance(error, ValidationError):
+        return str(error)
+    first = error.errors()[0]
+    return f"{first['msg']}, at {'.'.join(map(str, first['loc'])) or 'the top'} in its JSON"
 
 
 def _require(condition: bool, complaint: str) -> None:
     if not condition:
         raise ValueError(complaint)
-
-
-_TYPES: dict[type, dict[str, Any]] = {
-    kind: get_type_hints(kind) for kind in (_Version, _Audited, Use)
-}

@@ -26,6 +26,7 @@ _DEEPEST = 100
 _MAX_HEADER_BYTES = 1 << 20
 _MAX_PADDING_BYTES = 16 << 20
 _HEADER_TYPES = b"LKxXg"
+_NO_WRAPPERS = (ARCHIVE.rstrip("/"), tar_format.EXTRAS)
 _DAMAGE = (tarfile.TarError, EOFError, zlib.error, lzma.LZMAError, ValueError, RecursionError)
 
 
@@ -42,8 +43,10 @@ def unpacked(file: StrPath) -> Iterator[Cargo]:
     """The tar's contents, checked as a whole, in a private folder for as long as they are used."""
     source = resolved(file)
     name = abbreviate(source)
+    if source.is_dir():
+        raise MemtendError(f"{name} is a folder. Merge it with `memtend adopt`.")
     if not source.is_file():
-        raise MemtendError(f"{name} is not a file. For a folder, use `memtend adopt`.")
+        raise MemtendError(f"There is no file {name}. Give a tar file on disk, not a pipe.")
     with tempfile.TemporaryDirectory(prefix="memtend-import-") as scratch:
         top = resolved(scratch)
         try:
@@ -58,11 +61,11 @@ def unpacked(file: StrPath) -> Iterator[Cargo]:
             raise MemtendError(f"{name} is not a tar file, or is damaged or cut short.") from error
         except OSError as error:
             raise MemtendError(f"Cannot unpack {name}: {error.strerror or error}.") from error
-        if (top / tar_format.EXTRAS).is_dir():
-            yield tar_format.read_export(top, sum(member.isfile() for member in members), name)
+        if ((inner := _innermost(top)) / tar_format.EXTRAS).is_dir():
+            yield tar_format.read_export(inner, name)
             return
         is_bare = any(member.name == "." for member in members)
-        tree = read_tree(memory_in(top if is_bare else _innermost(top)))
+        tree = read_tree(memory_in(top if is_bare else inner))
         require_memory(tree, name)
         yield Cargo(tree, {})
 
@@ -84,7 +87,10 @@ def _checked(tar: tarfile.TarFile, name: str, packed: int) -> Iterator[tarfile.T
     total = 0
     for count, member in enumerate(tar, 1):
         if objection := _objection(member):
-            raise MemtendError(f"{name} is refused: {member.name!r} {objection}. Nothing changed.")
+            raise MemtendError(
+                f"{name} is refused: {member.name!r} {objection}. Nothing changed. "
+                "If you trust it, unpack it yourself and give the folder to `memtend adopt`."
+            )
         total += member.size
         tar_format.check_limits(name, packed, count, member.size, total)
         yield member
@@ -115,7 +121,7 @@ def _unpack(tar: tarfile.TarFile, member: tarfile.TarInfo, top: Path) -> None:
 
 
 def _innermost(folder: Path) -> Path:
-    """The memory folder, below those that only lead to it."""
+    """The memory folder or the export, below those that only lead to it."""
     inside = [path for path in folder.iterdir() if not path.name.startswith("._")]
-    is_wrapper = len(inside) == 1 and inside[0].is_dir() and inside[0].name != ARCHIVE.rstrip("/")
+    is_wrapper = len(inside) == 1 and inside[0].is_dir() and inside[0].name not in _NO_WRAPPERS
     return _innermost(inside[0]) if is_wrapper else folder

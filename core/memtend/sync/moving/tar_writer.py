@@ -78,6 +78,8 @@ def export(store: Store, file: StrPath, *, history: bool = False, sessions: bool
 
 def export_target(store: Store, file: StrPath) -> Path:
     """Refuses a place or a name that will not do."""
+    if str(file) == "-":
+        raise MemtendError("An export cannot go to a pipe. Give a file's name, such as memory.tar.")
     target = resolved(file)
     if target.is_relative_to(store.root):
         raise MemtendError(f"{abbreviate(target)} is inside the store. Choose a place outside it.")
