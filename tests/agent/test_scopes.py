@@ -208,3 +208,20 @@ def test_background_sync_is_of_the_agents_own_store(hook, folder, project, monke
     config_path().write_text("[sync]\nbackground = true\n")
     hook("SessionEnd", agent_type=agent)
     assert jobs == [("sync", own if agent else folder)]
+
+
+def test_the_cli_shows_a_project_with_no_memory_what_its_hooks_give(hook, project):
+    furnish(create_global(), "golden")
+    assert "golden diffs" in memtend("brief").stdout
+    assert memtend.paths("recall", QUESTION) == ["global:certificate.md"]
+    memtend("brief", "--role", "nobody", status=1)
+    memtend("recall", "--dir", "nowhere", QUESTION, status=1)
+
+
+def test_the_notes_of_a_role_or_context_are_no_faulty_entries_of_the_project(folder):
+    furnish(folder / "reviewer", "crimson")
+    write_files(folder, {"next-context/shop.md": "Next: ship\n", "people/message.md": "Hi\n"})
+    notes = {"reviewer/message.md", "reviewer/self_observation.md", "next-context/shop.md"}
+    for flagged in (memtend.paths("check"), memtend.json("status")["unindexed"]):
+        assert "people/message.md" in flagged
+        assert notes.isdisjoint(flagged)

@@ -6,6 +6,7 @@ import pytest
 
 from memtend import Store
 from memtend.agent.hooks.log import recent_failures
+from memtend.folder.discovery import claude_config_dir
 from tests.cli.conftest import CommandLine
 from tests.support import entry_text, write_files
 
@@ -69,3 +70,21 @@ def test_a_write_after_a_clear_is_credited_to_the_new_session(claude, memory):
         sessions = [store.log(name)[0].session for name in ("before", "after")]
         asked = [store.history.visits.get(session).request for session in sessions]
     assert asked == ["First task.", "Second task."]
+
+
+@pytest.mark.parametrize(
+    ("scope", "folder"), [("user", "agent-memory"), ("local", "agent-memory-local")]
+)
+def test_the_first_task_of_a_role_that_only_the_client_knows(claude, memory, scope, folder):
+    definition = DEFINITION.replace("project", scope)
+    write_files(claude.project, {".claude/agents/reviewer.md": definition})
+    memtend("setup", "claude", "--yes")
+    task = {"subagent_type": "reviewer", "description": "Review", "prompt": "Review the diff."}
+    delegate = {"tool": "Agent", "input": task | {"run_in_background": False}}
+
+    claude.run("Go.", delegate, remember("nits"), "Fine.", "Done.")
+
+    top = claude_config_dir() if scope == "user" else claude.project / ".claude"
+    assert not list(memory.glob("*nits*"))
+    assert "nits" in (top / folder / "reviewer/MEMORY.md").read_text()
+    assert not recent_failures()

@@ -68,7 +68,9 @@ def context_for(
     return Context("\n".join(filter(None, [notes, *remarks.values()])), hits, tuple(remarks))
 
 
-def global_context(shared: Store, prompt: str, *, cap: int, skip: Collection[str]) -> Context:
+def global_context(
+    shared: Store, prompt: str, *, cap: int = sys.maxsize, skip: Collection[str] = ()
+) -> Context:
     """For a project that has no memory of its own."""
     budget = min(setting("budget.prompt", DEFAULT_BUDGET), cap)
     return Context(*_notes(shared, shared, _recalled_globally(shared, None, prompt, skip), budget))

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from memtend.agent.auto_notes import pending_notes
-from memtend.agent.brief import current_brief
+from memtend.agent.brief import current_brief, global_brief
 from memtend.agent.clients import CLIENTS
 from memtend.agent.handoff import leave_handoff, read_handoff
 from memtend.agent.instructions import file_prompt, is_plain_layout
@@ -23,6 +23,7 @@ from memtend.cli.options import (
     open_store,
     store_options,
     with_store,
+    with_store_or_global,
 )
 from memtend.cli.output import note, print_json, say
 from memtend.cli.reports import report_operation
@@ -34,7 +35,7 @@ commands = click.Group()
 
 
 @commands.command()
-@with_store
+@with_store_or_global
 @click.option("--quick", is_flag=True, help="The short brief that a subagent gets.")
 @click.option(
     "--client",
@@ -43,14 +44,15 @@ commands = click.Group()
     help="Whose brief. The default is claude.",
 )
 @json_option
-def brief(store: Store, quick: bool, client: str, as_json: bool) -> None:
+def brief(store: Store, alone: bool, quick: bool, client: str, as_json: bool) -> None:
     """Show exactly what the agent gets when a session starts.
 
     The cost of each tier goes to stderr.
 
     JSON: {text, units, budget, sections: [{tier, title, units}], omitted, paths, notes}
     """
-    result = current_brief(store, quick=quick, client=client)
+    store.catch_up()
+    result = (global_brief if alone else current_brief)(store, quick=quick, client=client)
     units = utf16_length(result.text)
     costs = [(tier, title, utf16_length(text)) for tier, title, text in result.sections]
     if as_json:

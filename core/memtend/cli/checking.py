@@ -15,6 +15,7 @@ from memtend.cli.output import note, print_json, say
 from memtend.cli.stores import note_failure, place_json
 from memtend.store.draft import Draft
 from memtend.store.store import Store
+from memtend.stores.elsewhere import catch_up_elsewhere
 from memtend.stores.places import Place, find_places
 from memtend.sweep.acting import act, rehearse, safely_fixable, suggested_fixes
 from memtend.sweep.cards import deal
@@ -74,6 +75,7 @@ def sweep(store: Store | None, as_json: bool) -> None:
 
     JSON: [{rule, severity, path, message, other, evidence, fix, safe}]
     """
+    catch_up_elsewhere()
     if store is None:
         _show_all(as_json, sweeping=True)
         return

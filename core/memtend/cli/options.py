@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from memtend.base.clock import parse_moment
-from memtend.base.errors import MemtendError
+from memtend.base.errors import MemtendError, NoStoreError
 from memtend.base.paths import ROLE_VARIABLE
 from memtend.base.text import printable
 from memtend.folder.entry import STATUSES, TYPES
@@ -188,6 +188,37 @@ def with_store(command: Callback) -> Callback:
             command(store, **arguments)
 
     return run
+
+
+def with_store_or_global(command: Callback) -> Callback:
+    """As `with_store`. As in a hook, a project with no memory gets the global store `alone`."""
+
+    @store_options
+    @wraps(command)
+    def run(**arguments: Any) -> None:
+        context = click.get_current_context()
+        try:
+            store, alone = open_store(context), False
+        except NoStoreError as error:
+            store, alone = _global_instead(context, error), True
+        with store:
+            command(store, alone=alone, **arguments)
+
+    return run
+
+
+def _global_instead(context: click.Context, error: NoStoreError) -> Store:
+    from memtend.cli.output import note
+    from memtend.cli.stores import stranded_hints
+    from memtend.stores.global_store import global_folder, open_global
+
+    is_named = error.way_out or chosen_folder(context) or os.environ.get("MEMTEND_DIR")
+    if is_named or not global_folder().is_dir():
+        raise error
+    note("This project has no memory yet, so it gets the global store alone.")
+    for hint in stranded_hints(context, error.default):
+        note(hint)
+    return open_global()
 
 
 def with_store_or_all(command: Callback) -> Callback:

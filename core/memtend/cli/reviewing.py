@@ -15,6 +15,7 @@ from memtend.history.alarms import mass_deletion
 from memtend.history.records import Change
 from memtend.search.catalog import IndexState
 from memtend.store.store import Store
+from memtend.stores.roles import kind_within
 
 commands = click.Group()
 
@@ -35,7 +36,11 @@ def status(store: Store, mark_seen: bool, as_json: bool) -> None:
     JSON: {dir, entries, index: {lines, units, cut}, unindexed, unseen, mass_deletion}
     """
     count, index = store.status()
-    unindexed = [entry.path for entry in store.entries() if not entry.indexed]
+    unindexed = [
+        entry.path
+        for entry in store.entries()
+        if not entry.indexed and kind_within(store.root, entry.path) == "entry"
+    ]
     unseen = store.history.unseen()
     vanished = _vanished(store, unseen)
     if as_json:

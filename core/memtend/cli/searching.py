@@ -8,8 +8,8 @@ from memtend.cli.options import (
     json_option,
     limit_option,
     with_filter,
-    with_store,
     with_store_or_all,
+    with_store_or_global,
 )
 from memtend.cli.output import Cell, note, print_json, print_table, say
 from memtend.cli.reports import type_cell
@@ -82,10 +82,12 @@ def search(
 
 @commands.command()
 @_text_argument
-@with_store
+@with_store_or_global
 @limit_option(None, "List only the entries, and at most N.")
 @json_option
-def recall(store: Store, words: tuple[str, ...], limit: int | None, as_json: bool) -> None:
+def recall(
+    store: Store, alone: bool, words: tuple[str, ...], limit: int | None, as_json: bool
+) -> None:
     """Show what a prompt would get.
 
     That is who it names, the entries that fit it well, and the files changed last time. Unlike
@@ -93,10 +95,13 @@ def recall(store: Store, words: tuple[str, ...], limit: int | None, as_json: boo
 
     JSON, best first: [{path, name, description, type, snippet}]
     """
-    from memtend.agent.prompt_context import MOST_RECALLED, context_for
+    from memtend.agent.prompt_context import MOST_RECALLED, context_for, global_context
 
     store.catch_up()
-    context = context_for(store, " ".join(words), limit=limit or MOST_RECALLED)
+    if alone:
+        context = global_context(store, " ".join(words))
+    else:
+        context = context_for(store, " ".join(words), limit=limit or MOST_RECALLED)
     if context.text and not as_json and not limit:
         say(context.text)
     else:

@@ -1,4 +1,4 @@
-"""The rules that other projects keep, read from their caches without opening their stores."""
+"""The rules that other projects keep, read from their caches."""
 
 import os
 from collections.abc import Iterator
@@ -13,9 +13,12 @@ from memtend.search.catalog import Catalog
 from memtend.search.recall import is_current
 from memtend.store.registry import Registration
 from memtend.store.store import Store
+from memtend.stores.roles import is_role_store
 
 _MOST_STORES = 50
 _MOST_RULES_EACH = 200
+# Files to take in before one sweep. What is left waits for the next.
+_BACKLOG = 2_000
 
 
 class KeptRule(NamedTuple):
@@ -28,6 +31,29 @@ def is_rule(entry: Entry) -> bool:
     return entry.type in ("user", "feedback") and is_current(entry)
 
 
+def catch_up_elsewhere() -> None:
+    """Take in the projects that were active last, so that a first sweep knows their rules."""
+    from memtend.stores.across import visit
+    from memtend.stores.places import Place
+    from memtend.stores.summary import summaries
+
+    left = _BACKLOG
+
+    def take_in(_: Place, store: Store) -> None:
+        nonlocal left
+        known = len(store.catalog.entries())
+        store.catch_up_within(left)
+        left -= len(store.catalog.entries()) - known
+
+    projects = [
+        each
+        for each in summaries()
+        if each.entries and each.place.project and not (each.place.role or each.stranded)
+    ]
+    projects.sort(key=lambda each: -each.last_activity)
+    list(visit((each.place for each in projects[:_MOST_STORES]), take_in))
+
+
 def rules_elsewhere(store: Store, but: Path) -> Iterator[KeptRule]:
     """From the stores used last, but for the one at `but`, as memtend last saw them."""
     caches = {
@@ -35,7 +61,11 @@ def rules_elsewhere(store: Store, but: Path) -> Iterator[KeptRule]:
         for known in store.registry.all()
         if known.project not in (None, store.project) and known.root not in (store.root, but)
     }
-    live = [known for known, cache in caches.items() if cache.exists() and known.root.is_dir()]
+    live = [
+        known
+        for known, cache in caches.items()
+        if cache.exists() and known.root.is_dir() and not is_role_store(known.root)
+    ]
     live.sort(key=lambda known: os.path.getmtime(caches[known]), reverse=True)
     for known in live[:_MOST_STORES]:
         with suppress(MemtendError), closing(Catalog(caches[known])) as catalog:
@@ -46,5 +76,6 @@ def _rules_of(known: Registration, catalog: Catalog) -> Iterator[KeptRule]:
     # A project that is gone has most likely been renamed, and would be counted twice.
     if known.project and known.project.is_dir():
         for entry in islice(filter(is_rule, catalog.entries()), _MOST_RULES_EACH):
-            if os.path.exists(known.root / entry.path):
+            file = known.root / entry.path
+            if os.path.exists(file) and not ("/" in entry.path and is_role_store(file.parent)):
                 yield KeptRule(known.project, entry, catalog.body(entry.path))

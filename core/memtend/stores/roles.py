@@ -6,14 +6,16 @@ from pathlib import Path
 
 from memtend.base.errors import MemtendError, NoStoreError
 from memtend.base.paths import abbreviate
-from memtend.folder.layout import AUDIT, HANDOFF, INDEX, main_index
+from memtend.folder.layout import AUDIT, HANDOFF, INDEX, JOURNAL, Kind, kind_of, main_index
 from memtend.store.opening import StrPath, resolved
 from memtend.store.store import Store
 
 _LONGEST_NAME = 100
+# In ~/.ai-memory, it holds a handoff for each project.
+_NEXT_CONTEXT = "next-context"
 # These sort one agent's entries by subject, with or without an index.
 _ORDINARY = {
-    *("archive", "archived", "old", AUDIT, "logs", "team", "next-context"),
+    *("archive", "archived", "old", AUDIT, "logs", "team", _NEXT_CONTEXT),
     *("projects", "people", "ideas", "patterns", "skills", "experiences"),
     *("user", "feedback", "project", "reference", "topics"),
 }
@@ -74,6 +76,15 @@ def role_subfolders(store: Store) -> tuple[str, ...]:
     folders = {path.rpartition("/")[0] for path in indexes} - {""}
     nearby = (each for each in folders if each.rpartition("/")[0].lower() in ("", *ROLE_GROUPS))
     return tuple(f"{name}/" for name in sorted(nearby) if is_role_subfolder(store.root / name))
+
+
+def kind_within(root: Path, path: str) -> Kind:
+    """What a file is to the role or context that keeps it."""
+    folder, _, name = path.rpartition("/")
+    if folder and name.lower() in (HANDOFF, JOURNAL) and is_role_subfolder(root / folder):
+        return kind_of(name)
+    kind = kind_of(path)
+    return "handoff" if folder == _NEXT_CONTEXT and kind == "entry" else kind
 
 
 def is_role_subfolder(folder: Path) -> bool:

@@ -16,6 +16,7 @@ from memtend.folder.outline import Outline
 from memtend.history.records import Change
 from memtend.history.usage import Tally
 from memtend.store.store import Store
+from memtend.stores.roles import kind_within
 
 if TYPE_CHECKING:
     from memtend.sweep.project.project import Project
@@ -42,7 +43,7 @@ class Survey:
     @cached_property
     def all_entries(self) -> list[Entry]:
         """Every live entry: no index, handoff or journal."""
-        return self.store.catalog.entries()
+        return [entry for entry in self._live if entry.kind == "entry"]
 
     @cached_property
     def entries(self) -> list[Entry]:
@@ -50,12 +51,12 @@ class Survey:
         if self.only is None:
             return self.all_entries
         found = filter(None, map(self.store.catalog.entry, self.only))
-        return [entry for entry in found if entry.kind == "entry" and not entry.archived]
+        return [e for e in map(self._classed, found) if e.kind == "entry" and not e.archived]
 
     @cached_property
     def documents(self) -> list[Entry]:
         """The indexes, handoff and journal that are to be judged."""
-        documents = self.store.catalog.documents()
+        documents = [*self.store.catalog.documents(), *self._others_notes()]
         return [entry for entry in documents if self.only is None or entry.path in self.only]
 
     @cached_property
@@ -127,6 +128,21 @@ class Survey:
     def changes(self) -> list[Change]:
         """All that was done to the folder since it was first opened, oldest first."""
         return self.store.history.since(0)
+
+    def _others_notes(self) -> list[Entry]:
+        if self.only is None:
+            return [entry for entry in self._live if entry.kind != "entry"]
+        found = filter(None, map(self.store.catalog.entry, self.only))
+        return [note for entry in found if (note := self._classed(entry)).kind != entry.kind]
+
+    @cached_property
+    def _live(self) -> list[Entry]:
+        return list(map(self._classed, self.store.catalog.entries()))
+
+    def _classed(self, entry: Entry) -> Entry:
+        """The handoff or journal of a role or context needs no header and no index line."""
+        kind = kind_within(self.store.root, entry.path)
+        return entry if kind == entry.kind else entry._replace(kind=kind)
 
     @cached_property
     def _changed(self) -> set[str]:

@@ -75,6 +75,7 @@ def test_a_project_with_no_memory_can_read_the_global_store(connect, fact):
     shared = furnish(create_global(), "golden")
     before = contents(shared)
     assert "golden ledger" in connect().call("read", entry="global:certificate.md")
+    assert "golden diffs" in connect().call("brief")
     connect().call("remember", **fact)
     assert contents(shared) == before
 
@@ -83,3 +84,10 @@ def test_the_session_that_the_hook_names_wins_over_the_first(agent, store, fact,
     monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", "before-clear")
     agent.call("remember", _session="after-clear", **fact)
     assert store.log(fact["name"])[0].session == "after-clear"
+
+
+def test_a_note_for_a_role_is_in_one_brief_only(agent, tmp_path):
+    furnish(tmp_path / ".claude/agent-memory/reviewer", "crimson")
+    agent.call("audit", note="Mind the queue", to="reviewer")
+    briefs = [agent.call("brief", _role=role) for role in ("", "reviewer", "reviewer")]
+    assert ["Mind the queue" in brief for brief in briefs] == [False, True, False]

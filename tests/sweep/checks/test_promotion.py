@@ -4,7 +4,11 @@ from memtend import Store
 from memtend.stores.global_store import global_folder
 from memtend.sweep.runner import run_checks
 from memtend.sweep.sitting import Sweep
+from tests.cli.conftest import CommandLine
+from tests.stores.machine import memory_of, project_at
 from tests.support import contents, entry_text, write_files
+
+memtend = CommandLine()
 
 RULE = "Always run the linter before each commit, and fix what it reports."
 
@@ -98,3 +102,23 @@ def test_only_a_sweep_offers_it(project):
     shop = project("shop")
     assert shared_rules(shop)
     assert not shared_rules(shop, proposals=False)
+
+
+@pytest.mark.parametrize("options", [(), ("--all",)])
+def test_the_first_sweep_knows_projects_that_were_never_opened(monkeypatch, options):
+    for name in ("blog", "shop"):
+        root = memory_of(project_at(name))
+        write_files(root, {"lint.md": entry_text("lint", RULE, "feedback", RULE)})
+    monkeypatch.chdir(project_at("shop"))
+    rules = [finding["rule"] for finding in memtend.json("sweep", *options)]
+    assert rules.count("shared-rule") == 1 + len(options)
+
+
+@pytest.mark.parametrize("where", ["blog/.claude/agent-memory/qa", "blog-memory/qa"])
+def test_a_roles_rule_stays_its_own(project, tmp_path, where):
+    blog, shop = project("blog", "Write commit messages in the imperative."), project("shop")
+    files = {"MEMORY.md": "", "lint.md": entry_text("lint", RULE, "feedback", RULE)}
+    with Store.open(write_files(tmp_path / where, files), project=blog.project) as role:
+        blog.catch_up()
+        assert not shared_rules(role)
+        assert not shared_rules(shop)

@@ -1,17 +1,19 @@
 """`brief`, `handoff` and `journal`: what one session passes to the next."""
 
 import os
+from contextlib import nullcontext
 from typing import Annotated
 
 from pydantic import Field
 
-from memtend.agent.brief import current_brief
+from memtend.agent.brief import current_brief, global_brief
 from memtend.agent.handoff import leave_handoff
 from memtend.agent.journal import observe
 from memtend.agent.mcp.tool import Effect, Tool
 from memtend.learning.audit.delivery import mark_delivered
 from memtend.learning.audit.record import MAIN
 from memtend.store.store import Store
+from memtend.stores.roles import project_store_of
 
 
 def brief(store: Store) -> str:
@@ -19,11 +21,21 @@ def brief(store: Store) -> str:
 
     Call it first, unless the session began with a memory brief.
     """
-    # Only Claude Code sets this. Any other client, like Codex, needs the index in its brief.
-    client = "claude" if "CLAUDE_PROJECT_DIR" in os.environ else "codex"
-    composed = current_brief(store, client=client, session=store.session)
-    mark_delivered(store, MAIN, composed.notes)
+    composed = current_brief(store, client=_client(), session=store.session)
+    with project_store_of(store) or nullcontext() as project:
+        mark_delivered(project or store, store.root.name if project else MAIN, composed.notes)
     return composed.text or "The brief is switched off. Use `search`."
+
+
+def brief_of_global(shared: Store) -> str:
+    """For a project that has no memory of its own."""
+    shared.catch_up()
+    return global_brief(shared, client=_client()).text
+
+
+def _client() -> str:
+    # Only Claude Code sets this. Any other client, like Codex, needs the index in its brief.
+    return "claude" if "CLAUDE_PROJECT_DIR" in os.environ else "codex"
 
 
 def handoff(

@@ -133,8 +133,11 @@ class Server(MCPServer[Any]):
         try:
             store = open_store()
         except NoStoreError as error:
-            if tool in reading.TOOLS and os.path.isdir(global_folder()):
-                with Store.open(global_folder(), actor="agent") as shared:
+            is_brief = tool.run is continuity.brief
+            if (is_brief or tool in reading.TOOLS) and os.path.isdir(global_folder()):
+                with Store.open(global_folder(), actor="agent", session=_session.get()) as shared:
+                    if is_brief:
+                        return f"{continuity.brief_of_global(shared)}\n\n{_NO_STORE}".lstrip()
                     return tool.run(shared, **arguments)
             if tool.effect is Effect.READS:
                 return _NO_STORE

@@ -18,7 +18,7 @@ from memtend.store.opening import resolved
 from memtend.store.store import Store
 from memtend.stores.elsewhere import KeptRule, is_rule, rules_elsewhere
 from memtend.stores.global_store import create_global, global_beside, global_folder, is_global
-from memtend.stores.roles import role_subfolders
+from memtend.stores.roles import is_role_store, role_subfolders
 from memtend.stores.transfer import send
 from memtend.sweep.findings import Finding, Fix, Rule
 from memtend.sweep.quoting import quote
@@ -43,7 +43,8 @@ def check(survey: Survey) -> Iterator[Finding]:
     store = survey.store
     roles = role_subfolders(store)
     own = [each for each in survey.entries if is_rule(each) and not each.path.startswith(roles)]
-    if not own or is_global(store):
+    # The global store would give a role's rule to every other agent.
+    if not own or is_global(store) or is_role_store(store.root):
         return
     home = resolved(global_folder())
     ours = [KeptRule(store.project, entry, store.catalog.body(entry.path)) for entry in own]
@@ -81,6 +82,9 @@ def _agree(one: KeptRule, other: KeptRule) -> bool:
     ours, theirs = _claims(one), _claims(other)
     if _choices(ours) != _choices(theirs):
         return False
+    our_bans, their_bans = _ruled_out(ours), _ruled_out(theirs)
+    if our_bans and their_bans and our_bans.isdisjoint(their_bans):
+        return False
     our_stances, their_stances = (
         {(claim.terms, claim.stance) for claim in claims} for claims in (ours, theirs)
     )
@@ -97,6 +101,10 @@ def _choices(claims: list[Claim]) -> set[tuple[str, str]]:
     return {
         (claim.stance, value) for claim in claims for value in chain([""], *claim.values.values())
     }
+
+
+def _ruled_out(claims: list[Claim]) -> set[str]:
+    return {term for claim in claims if claim.stance == "against" for term in claim.act}
 
 
 def _finding(store: Store, entry: Entry, twins: list[KeptRule], home: Path) -> Finding:
