@@ -30,9 +30,17 @@ class _Parcel(NamedTuple):
 
 
 def move_entries(
-    source: Store, references: str | Iterable[str], destination: Store, *, copy: bool = False
+    source: Store,
+    references: str | Iterable[str],
+    destination: Store,
+    *,
+    copy: bool = False,
+    label: str = "",
 ) -> Operation:
-    """One undo, from either store, covers both. A name that is taken there gets a number."""
+    """One undo, from either store, covers both. A name that is taken there gets a number.
+
+    History calls the destination by its `label`, or else by its path.
+    """
     action = "copy" if copy else "move"
     several = [references] if isinstance(references, str) else list(references)
     paths = list(dict.fromkeys(source.entry(reference).path for reference in several))
@@ -40,7 +48,7 @@ def move_entries(
         if destination.root in (source.root, (source.root / path).parent):
             raise MemtendError(f"{path} is in {abbreviate(destination.root)} already.")
     require_writable(destination.root)
-    roles, where = role_subfolders(source), f"to {abbreviate(destination.root)}"
+    roles, where = role_subfolders(source), f"to {label or abbreviate(destination.root)}"
 
     def plan(draft: Draft) -> None:
         send(draft, paths, lambda: nullcontext(destination), copy=copy, roles=roles)

@@ -57,6 +57,15 @@ def merge(draft: Draft, keep: str, drop: str, text: str) -> None:
     draft.describe("merge", [dropped.path], f"into {kept.path}")
 
 
+def prefer_copy(draft: Draft, original: str, copy: str) -> None:
+    """The copy's text wins, under the original's names, which links and other machines know."""
+    text = draft.text(draft.live_entry(copy, "keep").path)
+    if name := read_header(draft.read(original) or "").get("name"):
+        text = set_field(text, "name", name)
+    merge(draft, original, copy, text)
+    draft.describe("supersede", [original], f"by the text of {copy}")
+
+
 def _pair(draft: Draft, keep: str, drop: str) -> tuple[Entry, Entry]:
     """The one kept is as the draft has it."""
     kept, dropped = draft.live_entry(keep, "keep"), draft.live_entry(drop, "supersede")
