@@ -9,11 +9,13 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
+from memtend import Store
 from memtend.agent.hooks import handlers
 from memtend.agent.hooks.events import read_event
 from memtend.agent.hooks.scope import Scope
 from memtend.base.errors import MemtendError
 from memtend.history.syncs import read_failure
+from memtend.stores.global_store import open_global
 from memtend.sync.repository import RemoteError
 from memtend.sync.syncing import sync
 from tests.support import wait_until, write_files, write_sample
@@ -75,6 +77,38 @@ def test_one_remote_keeps_stores_apart_by_name(pair, tmp_path):
     assert c.sync().name == "blog"
 
 
+def test_a_name_that_joins_or_misses_a_store_is_said_aloud(pair, tmp_path):
+    a, _ = pair
+    c, d = (Machine(tmp_path / name, a.remote) for name in "cd")
+    add(c, "alpha")
+    assert "merged with it" in c.sync().remark
+    assert not c.sync().remark
+    assert "shpo is new to the remote, which holds shop" in d.sync(name="shpo").remark
+
+
+def test_two_projects_of_one_name_on_one_machine_are_not_merged_unasked(pair, tmp_path):
+    a, _ = pair
+    tip = a.remote.tip()
+    root = write_files(tmp_path / "fork" / "shop" / "memory", {"own.md": "Of the fork.\n"})
+    with a.active(), Store.open(root, project=root.parent) as fork:
+        with pytest.raises(MemtendError, match="already syncs as shop"):
+            sync(fork, str(a.remote.path))
+        assert a.remote.tip() == tip
+        assert sync(fork, str(a.remote.path), name="shop").sent == ["own.md"]
+
+
+def test_a_store_stops_syncing_and_can_start_again(pair):
+    a, b = pair
+    files = a.files()
+    assert "Stopped syncing shop" in a.run("sync", "--stop").stdout
+    assert "no remote yet" in a.run("sync").stderr
+    assert a.files() == files
+    assert not (a.store.home / "sync.git").exists()
+    path = add(a, "alpha")
+    converge(a, b)
+    assert b.files().keys() == {*files, path}
+
+
 @pytest.mark.parametrize("name", ["", "../main", "a b", "-x", "a.lock", "a:b", "n" * 101])
 def test_a_name_must_suit_a_branch(store, name, tmp_path):
     with pytest.raises(MemtendError, match="cannot name a store"):
@@ -90,11 +124,19 @@ def test_a_conflict_is_told_and_checked(pair):
     assert "sync-conflict" in b.run("check", "--json").stdout
 
 
-def test_forget_names_the_remote(pair):
+def test_forget_names_the_remote_which_can_then_be_started_afresh(pair):
     a, b = pair
     assert str(a.remote.path) in a.run("forget", DB, "--yes").output
     converge(a, b)
     assert DB not in b.files()
+    assert "Postgres" in a.remote.everything()
+    b.store.forget(DB)
+    for machine in pair:
+        machine.run("sync", "--stop")
+    a.remote.git("branch", "-D", "memtend/shop")
+    a.remote.git("gc", "--prune=now")
+    converge(a, b)
+    assert "Postgres" not in a.remote.everything()
 
 
 def test_processes_that_sync_at_the_same_moment_all_get_through(pair):
@@ -118,6 +160,16 @@ def test_hooks_sync_only_if_asked_to_and_only_at_a_start_or_an_end(pair, is_on, 
         with a.active():
             handlers.handle(read_event(json.dumps(payload).encode(), None), Scope(str(a.root)))
     assert [job for job in started if job[0] == "sync"] == [("sync", a.root)] * 2 * is_on
+
+
+def test_hooks_sync_the_global_store_too(pair):
+    a, _ = pair
+    turn_background_on(a)
+    with a.active(), open_global(create=True) as shared:
+        sync(shared, str(a.remote.path), name="global")
+        path = shared.add(type="user", name="tone", description="How to answer", body="").path
+    hook(a, "SessionEnd")
+    wait_until(lambda: path in a.remote.git("ls-tree", "-r", "memtend/global"))
 
 
 def test_doctor_shows_a_background_failure_until_a_sync_succeeds(pair):

@@ -14,13 +14,15 @@ import pytest
 
 from memtend.agent.handoff import leave_handoff
 from memtend.agent.journal import observe
+from memtend.base.text import newline_of
 from memtend.folder.header import read_header
 from memtend.sync import repository
 from tests.sync.machines import add, converge, machines_in_step, overtaken_by
 
 SEEDS = 200 if os.environ.get("MEMTEND_LONG_TESTS") else 2
 STEPS = 40
-EDITS = "add append insert reword describe crlf note observe hook archive rename prune".split()
+BY_HAND = ("append", "insert", "reword", "crlf")
+BY_COMMAND = ("add", "describe", "note", "observe", "hook", "archive", "rename", "prune")
 
 
 class CutShort(BaseException):
@@ -93,24 +95,16 @@ def edit(machine, dice, step):
     # Few entries, so that the machines meet in them.
     paths = [entry.path for entry in store.entries()][:4]
     archived = [each.path for each in store.entries(archived=True) if "handoffs" not in each.path]
-    kind = dice.choice(EDITS + ["restore"] * bool(archived)) if len(paths) > 2 else "add"
+    kinds = BY_HAND + BY_COMMAND + ("restore",) * bool(archived)
+    kind = dice.choice(kinds) if len(paths) > 2 else "add"
     path = dice.choice(paths or [""])
-    text = (machine.root / path).read_bytes().decode() if path else ""
-    newline = "\r\n" if "\r\n" in text else "\n"
     match kind:
+        case _ if kind in BY_HAND:
+            machine.write(path, by_hand(kind, machine.files()[path].decode(), word))
         case "add":
             add(machine, f"topic-{dice.randrange(4)}{str(step) * dice.randrange(2)}", f"{word}\n")
-        case "append":
-            machine.write(path, text + word + newline)
-        case "insert":
-            fence = f"{newline}---{newline}"
-            machine.write(path, text.replace(fence, fence + word + newline, 1))
-        case "reword":
-            machine.write(path, f"{text.rstrip()} {word}{newline}")
         case "describe":
             store.describe(path, f"About {word}")
-        case "crlf":
-            machine.write(path, text.replace(newline, "\r\n"))
         case "note":
             leave_handoff(store, did=word)
         case "observe":
@@ -123,3 +117,14 @@ def edit(machine, dice, step):
             store.restore(dice.choice(archived))
         case _:
             getattr(store, kind)(path)
+
+
+def by_hand(kind, text, word):
+    newline = newline_of(text)
+    fence = f"{newline}---{newline}"
+    return {
+        "append": text + word + newline,
+        "insert": text.replace(fence, fence + word + newline, 1),
+        "reword": f"{text.rstrip()} {word}{newline}",
+        "crlf": text.replace(newline, "\r\n"),
+    }[kind]

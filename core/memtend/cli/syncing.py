@@ -5,6 +5,7 @@ from functools import partial
 import click
 
 from memtend.base.errors import NoStoreError
+from memtend.base.git import without_login
 from memtend.base.text import one_line
 from memtend.cli.asking import confirm, someone_is_there
 from memtend.cli.options import json_option, open_store, store_options
@@ -21,15 +22,21 @@ commands = click.Group()
 @store_options
 @click.option("--name", metavar="N", help="The store's name on the remote. Default: the project's.")
 @click.option("--yes", "-y", is_flag=True, help="Send a mass deletion without asking.")
+@click.option("--stop", is_flag=True, help="Forget the remote. Both sides keep their files.")
 @json_option
-def sync(remote: str | None, name: str | None, yes: bool, as_json: bool) -> None:
+def sync(remote: str | None, name: str | None, yes: bool, stop: bool, as_json: bool) -> None:
     """Keep this store the same on several machines, through a git remote.
 
-    REMOTE is a URL or the path of a bare repository, and is remembered. An empty or missing
-    folder receives the store. A file that holds a secret is held back.
+    REMOTE is a URL or the path of a bare repository, and is remembered. A new, empty
+    store receives what is there. A file that holds a secret is held back.
 
     JSON: {remote, name, received, sent, held: [{path, reason}], conflicts: [{path, copy}]}
     """
+    if stop:
+        if remote or name or as_json:
+            raise click.UsageError("--stop goes without REMOTE, --name and --json.")
+        _stop()
+        return
     with _opened(create=remote is not None) as store:
         run = partial(syncing.sync, store, remote, name=name, may_prompt=someone_is_there())
         try:
@@ -48,7 +55,16 @@ def sync(remote: str | None, name: str | None, yes: bool, as_json: bool) -> None
         say(one_line(f"Held back {path}: {reason}"), "yellow")
     for path, copy in dict.fromkeys(conflict[:2] for conflict in report.conflicts):
         kept = f"this machine's text is in {copy}" if copy else "it now has both texts"
-        say(f"Conflict in {path}: {kept}. `memtend sweep` settles it.", "yellow")
+        say(one_line(f"Conflict in {path}: {kept}. `memtend sweep` settles it."), "yellow")
+
+
+def _stop() -> None:
+    with _opened(create=False) as store:
+        known = syncing.stop_syncing(store)
+    if known:
+        say(f"Stopped syncing {known.name} with {without_login(known.remote)}. No file changed.")
+    else:
+        say("This store has no remote.")
 
 
 def _opened(*, create: bool) -> Store:

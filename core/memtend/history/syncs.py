@@ -52,6 +52,10 @@ def write_state(history: History, state: SyncState) -> None:
     history.set_fact(_FACT, json.dumps(state._asdict()))
 
 
+def clear_state(history: History) -> None:
+    history.database.run("DELETE FROM facts WHERE name IN (?, ?)", _FACT, _FAILURE)
+
+
 def read_failure(history: History) -> Failure | None:
     fields = json.loads(history.fact(_FAILURE) or "null")
     return Failure(*fields) if fields else None

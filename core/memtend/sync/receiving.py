@@ -112,7 +112,8 @@ def _refuse_mass_deletion(base: Files, ours: Files, theirs: Files) -> None:
     if is_most or is_all:
         raise MassDeletionError(
             f"{gone:,} of {counted(len(shared), 'entry', 'entries')} went from this folder since "
-            "the last sync. If that was an accident, `memtend restore --as-of TIME` undoes it."
+            "the last sync. If that was an accident, `memtend restore --as-of TIME` undoes it, "
+            "with a time such as 2h."
         )
 
 

@@ -5,6 +5,7 @@ the folder. Only plumbing is used, so the user's settings for filters, line endi
 signing and identity have no say.
 """
 
+import os
 import time
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
@@ -68,6 +69,11 @@ class Repository:
 
     def stores(self) -> dict[str, str]:
         """The name of each store on the remote, with its latest commit."""
+        if os.path.isabs(self._remote) and not os.path.exists(self._remote):
+            raise RemoteError(
+                f"Cannot reach {self._remote}: there is no such folder.\nNothing is lost: sync "
+                "again once it is there. `git init --bare PATH` makes a new remote."
+            )
         listed = self._online("Cannot reach", "ls-remote", "--heads", refs=_BRANCHES + "*")
         pairs = (line.split("\t") for line in listed.splitlines())
         return {

@@ -1,6 +1,6 @@
 """One sync: fetch, merge into the folder, push, and again if another machine pushed first."""
 
-import re
+import shutil
 import time
 from dataclasses import dataclass, field
 
@@ -15,25 +15,26 @@ from memtend.history.syncs import (
     Conflict,
     Failure,
     SyncState,
+    clear_state,
     read_state,
     write_failure,
     write_state,
 )
+from memtend.store.opening import require_writable
 from memtend.store.store import Store
-from memtend.stores.places import find_places
+from memtend.sync.naming import check_name, choose_name
 from memtend.sync.receiving import receive
 from memtend.sync.repository import RemoteError, Repository
 from memtend.sync.sending import outgoing
 from memtend.sync.snapshots import Files, texts_of
 
 _ATTEMPTS = 8
-_LONGEST_NAME = 100
-_NAME = r"\w[\w-]*(?:\.[\w-]+)*(?<!\.lock)"
+_LOCK = "sync.lock"
 
 
 @dataclass
 class SyncReport:
-    """`held` files were left out, for the reasons given. `remark` explains a name not asked for."""
+    """`held` files were left out, for the reasons given. `remark` is about the name."""
 
     remote: str
     name: str
@@ -65,17 +66,18 @@ def sync(
     may_prompt: bool = False,
 ) -> SyncReport:
     """The remote and the name are remembered. With `may_prompt`, git can ask for a password."""
-    with Database(store.home / "sync.lock") as lock, lock.transaction():
+    require_writable(store.root)
+    with Database(store.home / _LOCK) as lock, lock.transaction():
         known = read_state(store.history) or SyncState("", "", "", "", {}, [])
         address = known.remote if remote is None else remote_address(remote)
         if not address:
             raise MemtendError("This store has no remote yet. Run `memtend sync REMOTE` once.")
         _check_home(store)
         if name is not None:
-            _check_name(name)
+            check_name(name)
         repository = Repository(store.home / SYNC_REPOSITORY, address, may_prompt=may_prompt)
         tips = repository.stores()
-        name, remark = (chosen, "") if (chosen := name or known.name) else _first_name(store, tips)
+        name, remark = choose_name(store, address, tips, name or known.name)
         report = SyncReport(without_login(address), name, remark)
         state = known._replace(remote=address, name=name)
         for _ in range(_ATTEMPTS):
@@ -91,6 +93,15 @@ def sync(
                 if tips.get(name, "") == tip:
                     raise
         raise RemoteError("Other machines kept pushing first. Nothing is lost: sync again.")
+
+
+def stop_syncing(store: Store) -> SyncState | None:
+    """Forget the remote, and return what was known of it. Both sides keep their files."""
+    with Database(store.home / _LOCK) as lock, lock.transaction():
+        known = read_state(store.history)
+        clear_state(store.history)
+        shutil.rmtree(store.home / SYNC_REPOSITORY, ignore_errors=True)
+        return known
 
 
 def sync_unwatched(store: Store) -> None:
@@ -139,31 +150,3 @@ def _check_home(store: Store) -> None:
         return
     if is_memory_folder("/".join(home.relative_to(store.root).parts)):
         raise MemtendError(f"MEMTEND_HOME is inside {store.root}, and would be sent. Move it out.")
-
-
-def _check_name(name: str) -> None:
-    if len(name) > _LONGEST_NAME or not re.fullmatch(_NAME, name):
-        raise MemtendError(
-            f"{name!r} cannot name a store. Use up to {_LONGEST_NAME} letters, digits, "
-            "and - _ . between them."
-        )
-
-
-def _first_name(store: Store, tips: dict[str, str]) -> tuple[str, str]:
-    """The name for a store that was given none, and a sentence that says so."""
-    if len(tips) == 1 and not store.entries():
-        (name,) = tips
-        _check_name(name)
-        return name, f"This store is empty, so it takes the remote's only store, {name}."
-    name = "-".join(re.findall(r"\w+", _title(store)))[:_LONGEST_NAME] or "memory"
-    if name in tips or not tips:
-        return name, ""
-    return name, f"{name} is new to the remote, which holds {', '.join(tips)}. --name picks one."
-
-
-def _title(store: Store) -> str:
-    """A project's roles, and stores of no project, must not be merged into the project's own."""
-    place = next((place for place in find_places() if place.root == store.root), None)
-    if place is None or place.kind in ("project", "folder"):
-        return store.project.name
-    return f"{place.project.name} {place.role}" if place.project and place.role else place.label

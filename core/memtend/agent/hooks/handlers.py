@@ -61,19 +61,25 @@ def handle(event: Event, scope: Scope) -> str:
     finally:
         # Last, so that the new process does not compete with the hook.
         _keep_sessions(project.root if project else None, event)
-        if own:
-            _sync(own, event)
+        _sync(registry, own, event)
 
 
-def _sync(store: Store, event: Event) -> None:
+def _sync(registry: Registry, own: Store | None, event: Event) -> None:
     if event.moment not in ("start", "end"):
         return
     from memtend.base.config import setting
     from memtend.history.syncs import read_state
 
     with logged(event.name):
-        if read_state(store.history) and setting("sync.background", False):
-            start_in_background("sync", store.root)
+        if not setting("sync.background", False):
+            return
+        stores = [own] if own else []
+        shared = registry.find(resolved(global_folder()))
+        if shared and not (own and own.root == shared.root):
+            stores.append(Store(registry, shared, patience=_PATIENCE))
+        for store in stores:
+            if read_state(store.history):
+                start_in_background("sync", store.root)
 
 
 def _as_role(role: str, own: Store, project: Store | None, event: Event) -> str:
