@@ -225,3 +225,20 @@ def test_the_notes_of_a_role_or_context_are_no_faulty_entries_of_the_project(fol
     for flagged in (memtend.paths("check"), memtend.json("status")["unindexed"]):
         assert "people/message.md" in flagged
         assert notes.isdisjoint(flagged)
+
+
+def test_roles_under_a_folder_with_no_index_get_none_of_each_others_rules(hook, project):
+    for name, word in (("reviewer", "crimson"), ("tester", "violet")):
+        furnish(locate(project).default / name, word)
+    memtend("tier", "--role", "tester", "habit", "0")
+
+    assert "crimson" in (brief := hook("SubagentStart", agent_type="reviewer"))
+    assert "violet" not in brief + hook("SubagentStart", agent_type="Explore")
+
+
+def test_the_role_of_the_session_holds_inside_a_named_folder(folder, monkeypatch):
+    own = furnish(folder / "reviewer", "crimson")
+    monkeypatch.setenv("MEMTEND_ROLE", "reviewer")
+    memtend("handoff", "--dir", folder, "--next", "Read the queue code")
+    assert "Read the queue code" in (own / "message.md").read_text()
+    assert memtend.json("status", "--dir", own)["dir"] == str(own.resolve())

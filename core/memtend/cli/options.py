@@ -161,12 +161,14 @@ def chosen_folder(context: click.Context) -> Path | None:
 
 def open_store(context: click.Context) -> Store:
     folder, project = chosen_folder(context), context.meta.get("memtend.project")
-    if not folder and (role := os.environ.get(ROLE_VARIABLE)):
-        folder = _role_folder(context, role)
     if context.meta.get("memtend.global"):
         from memtend.stores.global_store import open_global
 
         return open_global(project, create=context.command.name == "add")
+    if (role := os.environ.get(ROLE_VARIABLE)) and "memtend.role" not in context.meta:
+        from memtend.stores.roles import role_inside
+
+        folder = (role_inside(folder, role) or folder) if folder else _role_folder(context, role)
     return Store.open(folder, project=project)
 
 

@@ -15,7 +15,7 @@ from memtend.history.alarms import mass_deletion
 from memtend.history.records import Change
 from memtend.search.catalog import IndexState
 from memtend.store.store import Store
-from memtend.stores.roles import kind_within
+from memtend.stores.roles import unindexed_paths
 
 commands = click.Group()
 
@@ -36,11 +36,7 @@ def status(store: Store, mark_seen: bool, as_json: bool) -> None:
     JSON: {dir, entries, index: {lines, units, cut}, unindexed, unseen, mass_deletion}
     """
     count, index = store.status()
-    unindexed = [
-        entry.path
-        for entry in store.entries()
-        if not entry.indexed and kind_within(store.root, entry.path) == "entry"
-    ]
+    unindexed = unindexed_paths(store)
     unseen = store.history.unseen()
     vanished = _vanished(store, unseen)
     if as_json:

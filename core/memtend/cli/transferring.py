@@ -59,6 +59,8 @@ def _add_command(verb: str) -> None:
             destination = open_role(store.project, to_role, parent)
         elif to_project:
             destination = _memory_of(to_project.expanduser())
+        elif to and not to.expanduser().exists():
+            raise MemtendError(f"{to} is not a folder. `memtend init --dir DIR` starts one.")
         else:
             destination = Store.open(to or create_global())
         with destination:

@@ -65,13 +65,14 @@ def required_role_folder(project: Path, name: str, parent: StrPath | None = None
     raise NoStoreError([abbreviate(default)], default, way_out)
 
 
-def role_subfolders(store: Store) -> tuple[str, ...]:
+def role_subfolders(store: Store, *, for_role: bool = False) -> tuple[str, ...]:
     """The prefixes, such as `reviewer/`, of paths that the store's own agent is not served.
 
     A folder with no index of its own has no agent either: it is a view of all its roles.
+    A role is never given that view.
     """
     indexes = [each.path for each in store.catalog.documents() if each.kind == "index"]
-    if not main_index(indexes):
+    if not (for_role or main_index(indexes)):
         return ()
     folders = {path.rpartition("/")[0] for path in indexes} - {""}
     nearby = (each for each in folders if each.rpartition("/")[0].lower() in ("", *ROLE_GROUPS))
@@ -87,6 +88,12 @@ def kind_within(root: Path, path: str) -> Kind:
     return "handoff" if folder == _NEXT_CONTEXT and kind == "entry" else kind
 
 
+def unindexed_paths(store: Store) -> list[str]:
+    """The entries that lack a line. A role's handoff or journal needs none."""
+    paths = (entry.path for entry in store.entries() if not entry.indexed)
+    return [path for path in paths if kind_within(store.root, path) == "entry"]
+
+
 def is_role_subfolder(folder: Path) -> bool:
     """`index.md` may only list a topic, so it takes a handoff too, or a parent with no index."""
     if folder.name.lower().lstrip("_") in (*_ORDINARY, *ROLE_GROUPS):
@@ -96,6 +103,10 @@ def is_role_subfolder(folder: Path) -> bool:
         return False
     is_evident = INDEX.lower() in names or HANDOFF in names or folder.parent.name in ROLE_GROUPS
     return is_evident or not main_index(_names_in(folder.parent))
+
+
+def role_inside(memory: Path, name: str) -> Path | None:
+    return next(_inside(memory, _folder_name(name)), None) if _is_name(name) else None
 
 
 def _outer_store(folder: Path) -> Path | None:

@@ -23,7 +23,7 @@ class Occasion:
         self.source = source
         self.session = session
         self.agent = agent
-        roles = role_subfolders(store)
+        roles = role_subfolders(store, for_role=bool(agent))
         self.entries = [each for each in store.catalog.entries() if not each.path.startswith(roles)]
         self.documents = store.catalog.documents()
         self._tallies = store.history.usage.tallies()

@@ -13,6 +13,7 @@ from memtend.base.text import counted
 from memtend.folder.discovery import locate
 from memtend.folder.layout import INDEX
 from memtend.store.opening import resolved
+from memtend.stores.roles import unindexed_paths
 
 _NAMED = 3
 
@@ -96,7 +97,7 @@ def check_index(patient: Patient) -> Iterator[Finding]:
         )
     elif index.path:
         yield Finding("ok", f"{index.path} loads whole, and is {index.fraction:.0%} full.")
-    if unindexed := [entry.path for entry in patient.store.entries() if not entry.indexed]:
+    if unindexed := unindexed_paths(patient.store):
         fix = "Add each with `memtend index ENTRY`."
         yield Finding("warning", f"The index does not name {_some(unindexed)}.", fix)
 
