@@ -2,10 +2,10 @@
 
 import posixpath
 import re
-import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 
+from memtend.base.spelling import any_case
 from memtend.folder.entry import TYPES
 from memtend.folder.layout import live_path, stem_of
 from memtend.folder.link_syntax import Link, destination, find_links, percent_encoded
@@ -64,7 +64,7 @@ class Resolver:
         path = _joined(folder, target)
         if not path.lower().endswith(".md"):
             path += ".md"
-        return path if path in self._names else _only(self._fitting(path, _any_case), folder)
+        return path if path in self._names else _only(self._fitting(path, any_case), folder)
 
     def _by_file_name(self, name: str, folder: str) -> str | None:
         # Letter case counts: CLAUDE.md in prose is the project's file, not an entry claude.md.
@@ -229,12 +229,8 @@ def _only(paths: list[str], folder: str) -> str | None:
     return paths[0] if len(paths) == 1 else None
 
 
-def _any_case(text: str) -> str:
-    return unicodedata.normalize("NFC", text).casefold()
-
-
 def _folded(text: str) -> str:
-    return _any_case(text).replace("_", "-").replace(" ", "-")
+    return any_case(text).replace("_", "-").replace(" ", "-")
 
 
 def _folded_stem(path: str) -> str:

@@ -2,6 +2,7 @@
 
 import os
 import stat
+import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -122,7 +123,7 @@ def _listing(folder: Path) -> Iterator[Iterable["os.DirEntry[str]"]]:
     """Through a descriptor where the platform can, so that each stat skips the walk from `/`."""
     with ExitStack() as stack:
         target: Path | int = folder
-        if os.scandir in os.supports_fd:
+        if sys.platform != "win32":
             target = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
             stack.callback(os.close, target)
         yield stack.enter_context(os.scandir(target))
@@ -134,10 +135,17 @@ def _storable(path: str) -> str:
 
 def _reading(status: os.stat_result, data: bytes | None, problem: str = "") -> Reading:
     # A second write within the same tick of the file system's clock would not move the stamp.
-    tick = 2.0 if status.st_ctime_ns % _SECOND == 0 else 0.02
-    settled = abs(time.time() - status.st_ctime) > tick
+    changed_ns = _changed_ns(status)
+    tick = 2.0 if changed_ns % _SECOND == 0 else 0.02
+    settled = abs(time.time() - changed_ns / _SECOND) > tick
     stamp = hash(_identity(status)) if settled else UNSURE
-    return Reading(data, problem, stamp, status.st_mtime_ns, status.st_ctime)
+    return Reading(data, problem, stamp, status.st_mtime_ns, changed_ns / _SECOND)
+
+
+def _changed_ns(status: os.stat_result) -> int:
+    """On Windows and on FAT, ctime is when the file was created, so a later mtime counts."""
+    is_plausible = status.st_mtime_ns <= time.time_ns()
+    return max(status.st_ctime_ns, status.st_mtime_ns if is_plausible else 0)
 
 
 def _may_follow(root: Path, path: str) -> bool:

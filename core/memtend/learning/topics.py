@@ -120,7 +120,7 @@ class Topics:
     def set_follow_up(self, id: int, week: str, text: str) -> None:
         self._database.run(
             """INSERT INTO sightings VALUES (?, ?, 0, 0, 0, 0, 0, '', '', ?, '')
-            ON CONFLICT DO UPDATE SET follow_up = excluded.follow_up""",
+            ON CONFLICT (topic, week) DO UPDATE SET follow_up = excluded.follow_up""",
             id,
             week,
             text,

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Collection
 from pathlib import Path
 
+from memtend.base.spelling import may_be_misspelled
 from memtend.folder.scan import UNSURE, Reading, read_file, scan, stamp_of
 from memtend.history.heads import Head
 from memtend.history.history import History
@@ -16,13 +17,14 @@ _SECOND = 1e9
 
 
 def suspects(root: Path, history: History, paths: Collection[str] | None) -> dict[str, bool]:
-    """The paths that may differ from history, each with whether it seems to be there."""
+    """The paths that may differ from history, each with whether its spelling can be trusted."""
     if paths is not None:
         stamps = {path: stamp_of(root / path) for path in paths}
+        unsure = {path for path in paths if may_be_misspelled(root / path)}
         return {
-            path: True
+            path: path not in unsure
             for path, stamp in stamps.items()
-            if stamp == UNSURE or stamp != history.heads.get(path).stamp
+            if path in unsure or stamp == UNSURE or stamp != history.heads.get(path).stamp
         }
     stamps, known = scan(root), history.heads.stamps()
     if stamps == known and UNSURE not in stamps.values():
@@ -55,6 +57,7 @@ class _Observer:
         self._changes: list[Change] = []
         self._heads: dict[str, Head] = {}
         self._restamped: list[Head] = []
+        self._listings: dict[Path, set[str]] = {}
 
     def look_at(self, path: str, listed: bool) -> None:
         old = self._history.heads.get(path)
@@ -86,7 +89,15 @@ class _Observer:
         file = self._root / path
         if reading.problem:
             return not os.path.isdir(file)
-        return file.name in os.listdir(file.parent)
+        return all(map(self._is_listed, (file, *file.parents[: path.count("/")])))
+
+    def _is_listed(self, file: Path) -> bool:
+        if file.name not in self._listings.get(file.parent, ()):
+            try:
+                self._listings[file.parent] = set(os.listdir(file.parent))
+            except (FileNotFoundError, NotADirectoryError):
+                return False
+        return file.name in self._listings[file.parent]
 
     def _head_from(self, old: Head, reading: Reading) -> Head:
         blob = old.blob if reading.data is None else self._history.blobs.put(reading.data, old.blob)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from memtend.base.errors import MemtendError, NoStoreError
 from memtend.base.paths import abbreviate
+from memtend.base.spelling import as_on_disk
 from memtend.store.registry import Registration, Registry
 
 StrPath = str | os.PathLike[str]
@@ -49,4 +50,5 @@ def require_writable(root: Path) -> None:
 
 
 def resolved(path: StrPath) -> Path:
-    return Path(os.path.realpath(os.path.expanduser(path)))
+    """One path for each file, so that a folder never gets two histories and two locks."""
+    return as_on_disk(Path(os.path.realpath(os.path.expanduser(path))))

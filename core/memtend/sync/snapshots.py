@@ -1,11 +1,11 @@
 """A store at one moment, in the form in which two machines compare it."""
 
-import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from memtend.base.errors import MemtendError
+from memtend.base.spelling import any_case
 from memtend.folder.writing import Write, check_writable
 from memtend.history.history import History
 
@@ -74,7 +74,7 @@ class Names:
 
     def admit(self, path: str) -> str:
         """Add the path, or else say why it cannot be added."""
-        key = _folded(path)
+        key = any_case(path)
         rivals = (self._folders.get(key), *map(self._files.get, (key, *_folders_of(key))))
         if rival := next(filter(None, rivals), None):
             return f"Some disks cannot hold both it and {rival}. Rename one of them."
@@ -82,13 +82,9 @@ class Names:
         return ""
 
     def _add(self, path: str) -> None:
-        key = _folded(path)
+        key = any_case(path)
         self._files[key] = path
         self._folders.update(dict.fromkeys(_folders_of(key), path))
-
-
-def _folded(path: str) -> str:
-    return unicodedata.normalize("NFC", path).casefold()
 
 
 def _folders_of(path: str) -> list[str]:

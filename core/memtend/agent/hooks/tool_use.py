@@ -1,6 +1,5 @@
 """What the agent did with its own tools: to the memory folder, and to the project's files."""
 
-import os
 import posixpath
 import re
 import time
@@ -11,6 +10,7 @@ from memtend.agent.hooks.events import Event
 from memtend.base.text import encode, printable
 from memtend.folder.layout import is_memory_file
 from memtend.history.records import Change
+from memtend.store.opening import resolved
 from memtend.store.store import Store
 
 _READERS = ("Read", "read_file")
@@ -60,7 +60,7 @@ def _files(event: Event) -> list[Path]:
     else:
         keys = ("file_path", "notebook_path", "absolute_path")
         named = [name for key in keys if (name := event.text("tool_input", key))]
-    return [Path(os.path.realpath(event.cwd / name)) for name in named]
+    return [resolved(event.cwd / name) for name in named]
 
 
 def _command(event: Event) -> str:

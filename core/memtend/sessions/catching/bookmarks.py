@@ -42,7 +42,7 @@ class Bookmarks:
         """`tried` is 0 if the model was not even asked."""
         self._database.run(
             """INSERT INTO bookmarks (session, problem, tried) VALUES (?1, ?2, ?3)
-            ON CONFLICT DO UPDATE SET problem = ?2, tried = max(tried, ?3)""",
+            ON CONFLICT (session) DO UPDATE SET problem = ?2, tried = max(tried, ?3)""",
             session,
             problem,
             tried,

@@ -76,7 +76,8 @@ class Register:
         renewed = (f"{name} = excluded.{name}" for name in info._fields[1:] if name != "title")
         self._database.run(
             f"""INSERT INTO sessions ({_COLUMNS}, origin, path, opening)
-            VALUES ({"?, " * len(info)} ?, ?, ?) ON CONFLICT DO UPDATE SET {", ".join(renewed)},
+            VALUES ({"?, " * len(info)} ?, ?, ?)
+            ON CONFLICT (session) DO UPDATE SET {", ".join(renewed)},
             path = excluded.path, opening = excluded.opening,
             title = iif(retitled, title, excluded.title)""",
             *info[:_FILES],

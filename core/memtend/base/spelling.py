@@ -1,0 +1,39 @@
+"""File names on disks that ignore letter case and Unicode form, as is usual on macOS and Windows.
+
+It is a trait of the disk, not of the platform, so the disk is asked.
+"""
+
+import os
+import unicodedata
+from pathlib import Path
+
+
+def any_case(name: str) -> str:
+    """The same for all spellings that some disk takes for one name."""
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def may_be_misspelled(path: Path) -> bool:
+    """Whether something answers to this path, and to other spellings of it too."""
+    return os.path.lexists(path.parent / path.name.swapcase()) and os.path.lexists(path)
+
+
+def as_on_disk(path: Path) -> Path:
+    """The absolute `path` as its folders list it. One that leads nowhere stays as it is."""
+    if not may_be_misspelled(path):
+        return path
+    found = Path(path.anchor)
+    for part in path.parts[1:]:
+        found /= _listed_name(found, part)
+    return found
+
+
+def _listed_name(folder: Path, name: str) -> str:
+    try:
+        names = os.listdir(folder)
+    except OSError:
+        return name
+    if name in names:
+        return name
+    wanted = any_case(name)
+    return next((each for each in names if any_case(each) == wanted), name)
