@@ -98,6 +98,7 @@ def test_codex_counts_seconds_and_must_be_told_to_trust(setup, home):
     write_files(home, LIVED_IN)
     assert "/hooks" in setup("codex").output
     assert handler(home / CODEX_HOOKS)["timeout"] == 30
+    assert handler(home / CODEX_HOOKS, "SessionEnd")["timeout"] == 3
     server = read(home / CODEX_CONFIG)["mcp_servers"]["memtend"]
     assert (server["command"], server["default_tools_approval_mode"]) == (sys.executable, "approve")
     assert (home / CODEX_CONFIG).read_text().startswith('# mine\nmodel = "x"  # fast\n')
@@ -168,7 +169,7 @@ def test_what_the_user_added_since_outlives_removal(setup, home):
         ("claude", SETTINGS, '{"permissions": null}', "permissions is not a table"),
         ("codex", CODEX_CONFIG, "model = ", "Invalid value"),
         ("codex", CODEX_CONFIG, 'mcp_servers.a.command = "a"\nmodel = "x"', "dotted keys"),
-        ("gemini", GEMINI, '{\n  // dark is best\n  "theme": "dark"\n}', "line 2 has a comment"),
+        ("claude", SETTINGS, '{\n  // dark is best\n  "theme": "dark"\n}', "line 2 has a comment"),
     ],
     ids=range(9),
 )

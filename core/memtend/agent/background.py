@@ -21,6 +21,10 @@ def start_in_background(job: str, root: Path | None, *arguments: str) -> None:
     """The client waits for a hook's streams to close, so the new process gets none of them."""
     import subprocess
 
+    flags = 0
+    if sys.platform == "win32":
+        # It has no sessions. A console of its own, unseen, keeps the client's from ending it.
+        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
     subprocess.Popen(
         # -P keeps the project's own files from shadowing the package.
         [sys.executable, "-P", "-m", __name__, job, root or "", *arguments],
@@ -28,6 +32,7 @@ def start_in_background(job: str, root: Path | None, *arguments: str) -> None:
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         start_new_session=True,
+        creationflags=flags,
     )
 
 

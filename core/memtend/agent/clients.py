@@ -28,6 +28,7 @@ _COMMON: dict[str, Moment] = {
     "SubagentStart": "delegate",
     "SubagentStop": "report",
     "PreCompact": "compact",
+    "SessionEnd": "end",
 }
 _GEMINI: dict[str, Moment] = {
     "SessionStart": "start",
@@ -43,7 +44,7 @@ CLIENTS = {
         "claude",
         "Claude Code",
         10_000,
-        _COMMON | {"SessionEnd": "end", "PreToolUse": "call"},
+        _COMMON | {"PreToolUse": "call"},
         "Read|Write|Edit|MultiEdit|NotebookEdit|Bash",
     ),
     # Codex is reported to cut at about 2,500 tokens.

@@ -27,6 +27,8 @@ _MILLISECONDS = 1000
 _HOOK_SECONDS = 10
 # A first start reads the whole folder.
 _START_SECONDS = 30
+# Codex allows no more, and warns at every start of a hook that asks for it.
+_CODEX_END_SECONDS = 3
 
 
 def items_for(client: str, launcher: Launcher, checkout: Path | None = None) -> list[Item]:
@@ -74,6 +76,8 @@ def _hook_groups(
     groups = {}
     for event, moment in CLIENTS[client].events.items():
         seconds = _START_SECONDS if moment == "start" else _HOOK_SECONDS
+        if (client, moment) == ("codex", "end"):
+            seconds = _CODEX_END_SECONDS
         handler = {
             **labels,
             "type": "command",
