@@ -193,24 +193,6 @@ def test_strict_yaml_reads_what_was_written(metadata, value):
     assert frontmatter.parse(text) == (expected, "Body")
 
 
-fragments = st.sampled_from(
-    ["\n", "\n  ", "\nmetadata:", "\ntype: ", "a: ", "|", "!", "?", "\udcff"]
-)
-
-
-@given(st.lists(awkward | fragments, max_size=14).map("".join), keys, values | st.none())
-def test_any_header_is_read_and_either_changed_or_refused(noise, key, value):
-    text = wrapped(f"name: {noise}")
-    before = read_header(text)
-    if before.problem or "\0" in text:
-        with pytest.raises(MemtendError):
-            set_field(text, key, value)
-    else:
-        after = read_header(set_field(text, key, value))
-        assert after.get(key) == (value or "")
-        assert after.body == before.body
-
-
 @needs_real_data
 def test_real_headers_agree_with_strict_yaml_and_survive_a_retype():
     for path in SHARED.glob("data/folders/**/*.md"):

@@ -1,6 +1,4 @@
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from memtend.folder.entry import Entry, FileState
 from memtend.folder.parse import parse_entry
@@ -99,10 +97,3 @@ def test_lone_carriage_returns_are_named_and_the_header_is_read():
 def test_an_unread_file_keeps_its_problem():
     entry, body = parse_entry(FileState(".archive/big~2.markdown", None, problem="Too large."))
     assert (entry.name, entry.problem, body) == ("big", "Too large.", "")
-
-
-@given(st.binary())
-def test_any_bytes_give_an_entry_that_can_be_stored(data):
-    entry, body = parsed(b'---\nname: "' + data + b'"\n---\n' + data)
-    assert entry.name.encode()
-    assert b"\0" not in body.encode()

@@ -8,7 +8,7 @@ from memtend.base.errors import MemtendError
 from memtend.base.secrets import mask
 from memtend.folder.layout import HANDOFF
 from memtend.folder.markup import BOM
-from memtend.folder.notes import ROLLED_NOTES, Note, find_notes, on_top, without_notes
+from memtend.folder.notes import ROLLED_NOTES, Note, find_notes, on_top, source_of, without_notes
 from memtend.history.records import Operation
 from memtend.history.visits import session_label
 
@@ -76,7 +76,7 @@ def _archive(draft: "Draft", text: str, notes: list[Note]) -> None:
     """One file a month keeps each of them small."""
     by_month: dict[str, list[str]] = {}
     for note in notes:
-        written = text[note.start : note.end].replace("\r\n", "\n").rstrip()
+        written = source_of(text, note)
         by_month.setdefault(written.removeprefix("## ")[:7], []).append(f"{written}\n\n")
     for month, rolled in by_month.items():
         path = f"{ROLLED_NOTES}{month}.markdown"

@@ -44,5 +44,5 @@ def _read_config() -> dict[str, Any]:
 
     try:
         return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, RecursionError) as error:
         raise MemtendError(f"Cannot read {path}: {error}. Fix or remove it.") from error

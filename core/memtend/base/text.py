@@ -38,6 +38,16 @@ def newline_of(text: str) -> str:
     return "\r\n" if text.partition("\n")[0].endswith("\r") else "\n"
 
 
+def is_cr_only(text: str) -> bool:
+    """Whether lines end in a carriage return alone, as on the classic Mac."""
+    return "\n" not in text and "\r" in text
+
+
+def with_line_feeds(text: str) -> str:
+    """A text that `is_cr_only` as one with line feeds, which moves no offset. Others as given."""
+    return text.replace("\r", "\n") if is_cr_only(text) else text
+
+
 def utf16_length(text: str) -> int:
     """Length as the clients count it, being written in JavaScript."""
     return len(text.encode("utf-16-le", "surrogatepass")) // 2

@@ -136,7 +136,7 @@ def claude_settings(cwd: Path) -> Iterator[tuple[Path, dict[str, Any]]]:
     for file in claude_settings_files(cwd):
         try:
             settings = json.loads(file.read_bytes())
-        except (OSError, ValueError):
+        except (OSError, ValueError, RecursionError):
             continue
         if isinstance(settings, dict):
             yield file, settings

@@ -45,7 +45,9 @@ def _extents(text: str, start: int, end: int) -> Iterator[tuple[re.Match[str], r
     extent = None
     for line in _LINE.finditer(text, start, end):
         indent, key, cramped, rest = line.groups()
-        is_deeper = extent is not None and len(indent) > len(extent[0]["indent"])
+        above = extent[0]["indent"] if extent else indent
+        # A tab among lines that are indented with spaces is neither more nor less than they are.
+        is_deeper = indent != above and indent.startswith(above)
         if key or cramped:
             if extent and not (is_deeper and (extent[0]["key"] or extent[0]["cramped"])):
                 yield extent

@@ -6,7 +6,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from memtend.base.errors import MemtendError
-from memtend.base.text import newline_of
+from memtend.base.text import is_cr_only, newline_of
 from memtend.folder import splice
 from memtend.folder.fields import METADATA, Field, scan_fields
 from memtend.folder.values import MAX_DEPTH, FlawKind, Scalar, Value, texts_in, write_value
@@ -131,7 +131,7 @@ def format_problem(text: str) -> str:
     """Why a header in `text` would go unrecognised, or ""."""
     if "\0" in text:
         return "The file is not UTF-8: it holds NUL bytes, as UTF-16 does."
-    if "\n" not in text and "\r" in text:
+    if is_cr_only(text):
         return "The file's lines end in CR alone, not LF or CRLF."
     return ""
 

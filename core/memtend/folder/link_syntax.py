@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from memtend.base.text import with_line_feeds
 from memtend.folder.markup import outside, regions
 
 _LONGEST_NAME = 255
@@ -48,6 +49,7 @@ class Link(NamedTuple):
 
 def find_links(text: str) -> list[Link]:
     """Everything that may lead to another file, in order. Code and comments hold no links."""
+    text = with_line_feeds(text)
     token = re.compile(_TOKEN)
     skipped = (region for region in regions(text) if region.kind != "frontmatter")
     matches = [match for span in outside(text, skipped) for match in token.finditer(text, *span)]

@@ -8,7 +8,7 @@ import re
 from datetime import datetime
 from typing import TYPE_CHECKING, NamedTuple
 
-from memtend.base.text import newline_of
+from memtend.base.text import is_cr_only, newline_of, with_line_feeds
 from memtend.folder.layout import ARCHIVE, kind_of
 from memtend.folder.markup import BOM, Edit, regions, splice
 
@@ -40,9 +40,14 @@ class Note(NamedTuple):
 def find_notes(text: str) -> list[Note]:
     return [
         Note(moment, match[2], match[3] or "", _read_fields(match[4]), *match.span())
-        for match in re.finditer(_NOTE, text)
+        for match in re.finditer(_NOTE, with_line_feeds(text))
         if (moment := read_stamp(match[1])) is not None
     ]
+
+
+def source_of(text: str, note: Note) -> str:
+    """The note as it is written, with line feeds."""
+    return with_line_feeds(text[note.start : note.end]).replace("\r\n", "\n").rstrip()
 
 
 def holds_notes(path: str) -> bool:
@@ -62,6 +67,8 @@ def without_notes(text: str, notes: list[Note]) -> str:
 
 def on_top(text: str, notes: str) -> str:
     """Below the header, if there is one."""
+    if is_cr_only(text):
+        return on_top(with_line_feeds(text), notes).replace("\n", "\r")
     first = next(regions(text), None)
     start = first.end if first and first.kind == "frontmatter" else int(text.startswith(BOM))
     above, below = text[:start], text[start:]
@@ -76,7 +83,7 @@ def merge_notes(base: str, ours: str, theirs: str, resolve: "Resolve") -> str:
     times, rests = [], []
     for text in (base, ours, theirs):
         notes = find_notes(text)
-        written = (text[note.start : note.end].replace("\r\n", "\n").rstrip() for note in notes)
+        written = (source_of(text, note) for note in notes)
         times.append(dict(zip(written, (note.time for note in notes), strict=True)))
         rests.append(without_notes(text, notes))
     old, mine, other = times

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-from memtend.base.text import newline_of
+from memtend.base.errors import MemtendError
+from memtend.base.text import is_cr_only, newline_of, with_line_feeds
 from memtend.folder.links import Link, Resolver
 from memtend.folder.markup import BOM, Edit, outside, regions, splice
 from memtend.folder.pointers import Pointer, find_pointers
@@ -43,6 +44,8 @@ class Outline:
 
     def __init__(self, text: str, index_path: str, resolver: Resolver) -> None:
         self.path = index_path
+        self._cr_only = is_cr_only(text)
+        text = with_line_feeds(text)
         self.newline = newline_of(text)
         self.bom = BOM if text.startswith(BOM) else ""
         text = text.removeprefix(BOM)
@@ -53,9 +56,14 @@ class Outline:
     def edited(self, edits: Iterable[Edit]) -> str:
         """The whole file after these edits."""
         text = splice(self.text, edits)
+        # UTF-8 spliced into UTF-16 would leave a file that is neither.
+        if "\0" in self.text and text != self.text:
+            raise MemtendError(
+                f"Cannot change {self.path}: it holds NUL bytes, as UTF-16 does. Save it as UTF-8."
+            )
         if self._unterminated:
             text = text.removesuffix(self.newline if text.endswith(self.newline) else "\n")
-        return self.bom + text
+        return self.bom + (text.replace("\n", "\r") if self._cr_only else text)
 
     def source(self, block: Block) -> str:
         return self.text[block.start : block.end]

@@ -9,11 +9,16 @@ from memtend.folder.header import read_header
 from memtend.folder.layout import free_path
 from memtend.folder.markup import Edit, splice
 
+# Each merge reads all the headers again.
+MAX_STACKED = 20
+
 _RULES_BETWEEN = r"(?m)^(?:-{3,}|\.\.\.)\s*?\n(?:[ \t]*\r?\n)*-{3,}[ \t]*\r?\n"
 
 
 def unstacked(text: str) -> str:
     """No key is dropped. Where two differ, the lower counts and the upper becomes `earlier_KEY`."""
+    if len(read_header(text).blocks) > MAX_STACKED:
+        raise MemtendError(f"The headers cannot be merged: there are over {MAX_STACKED} of them.")
     while len((header := read_header(text)).blocks) > 1 and not header.problem:
         text = splice(text, _reconcile(text, *header.blocks[:2]))
         start = text.index("\n", text.index("---"))

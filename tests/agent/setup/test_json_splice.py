@@ -3,7 +3,7 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memtend.agent.setup.json_splice import splice
+from memtend.agent.setup.json_splice import splice, without_comments
 
 TEXT = st.text('a{}[],:" \\\né', max_size=4)
 VALUES = st.recursive(
@@ -23,6 +23,21 @@ def test_the_text_holds_the_new_value(old, new, indent):
 def test_taking_an_addition_out_gives_the_same_bytes(old, addition, indent):
     text = json.dumps(old, indent=indent)
     assert splice(splice(text, old | {"added": addition}), old) == text
+
+
+@given(TABLES, TABLES, VALUES, st.sampled_from([' // a, "b" }', " /* ], */", "\n// line"]))
+def test_comments_change_no_value_and_keep_their_bytes(old, new, addition, comment):
+    text = (json.dumps(old, indent=2) + "\n").replace("\n", comment + "\n")
+    assert json.loads(without_comments(splice(text, new))) == new
+    assert splice(splice(text, old | {"added": addition}), old) == text
+
+
+def test_a_comment_stays_with_its_line():
+    text = '{\n  "url": "http://a", // ours\n  "hooks": {\n    // none\n  } // last\n}'
+    assert splice(text, {"url": "http://a", "hooks": {"a": 1}, "b": 2}) == (
+        '{\n  "url": "http://a", // ours\n  "hooks": {\n    "a": 1\n    // none\n  }, // last\n'
+        '  "b": 2\n}'
+    )
 
 
 def test_an_addition_follows_the_style_around_it():

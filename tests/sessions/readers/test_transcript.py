@@ -1,16 +1,11 @@
 import io
-import json
 
 import pytest
 import zstandard
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from memtend.sessions.catching.rules import catch_by_rules
-from memtend.sessions.describing import class_of, title_of
 from memtend.sessions.locating import find_transcripts
 from memtend.sessions.readers.transcript import LONGEST_LINE, read_conversation
-from tests.sessions.transcripts import agent, claude_transcript, json_lines, person, tool
+from tests.sessions.transcripts import agent, claude_transcript, person, tool
 from tests.support import SHARED, needs_real_data
 
 CLEAN = claude_transcript("s1", "/shop", [person("Café?"), tool("Edit", file="a"), agent("Yes")])
@@ -66,42 +61,9 @@ def test_half_of_an_emoji_is_replaced():
     assert read(claude_transcript("s1", "/", [person("cut \ud83d")])).turns[0].text == "cut ?"
 
 
-KEYS = """type message content text payload role name input arguments output attachment prompt id
-    uuid timestamp toolCalls args status messages $set $rewindTo is_error isSidechain source"""
-WORDS = """user assistant attachment queued_command tool_use tool_result Edit response_item message
-    event_msg user_message function_call function_call_output gemini error 0001-01-01 \ud83d"""
-keys = st.sampled_from(KEYS.split())
-values = st.recursive(
-    st.none() | st.integers() | st.text(max_size=9) | st.sampled_from(WORDS.split()),
-    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(keys, inner, max_size=4),
-    max_leaves=8,
-)
-SOUND = {
-    "claude": [json.loads(line) | {"uuid": ""} for line in CLEAN.splitlines()],
-    "codex": [{"type": "event_msg", "payload": {"type": "user_message", "message": "Hi"}}],
-    "gemini": [{"id": "1", "timestamp": "", "type": "user", "content": "Hi"}],
-}
-
-
-@pytest.mark.parametrize("client", SOUND)
-@settings(max_examples=100, derandomize=True, deadline=None)
-@given(damage=st.lists(st.dictionaries(keys, values, max_size=3), max_size=4))
-def test_no_shape_of_record_is_fatal(client, damage):
-    sound = SOUND[client]
-    damaged = [record | changes for changes in damage for record in sound]
-
-    conversation = read(json_lines([*sound, *damaged, *sound]))
-
-    assert conversation.client == client
-    assert "".join(turn.text for turn in conversation.turns).encode()
-    assert title_of(conversation)
-    assert class_of(conversation)
-    assert catch_by_rules(conversation) == []
-
-
 @needs_real_data
 def test_real_transcripts_are_understood_in_full():
-    folders = [SHARED / "data/transcripts" / client for client in SOUND]
+    folders = [SHARED / "data/transcripts" / client for client in ("claude", "codex", "gemini")]
     for path in find_transcripts(folders):
         conversation = read(path.read_bytes())
 

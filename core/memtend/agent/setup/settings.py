@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from memtend.agent.setup.json_splice import splice
+from memtend.agent.setup.json_splice import splice, without_comments
 from memtend.base.errors import MemtendError
 from memtend.base.paths import abbreviate
 from memtend.base.text import newline_of
@@ -32,7 +32,7 @@ class Settings(NamedTuple):
         # Read back, because tomlkit can put a new table above keys that then fall into it.
         with suppress(ValueError):
             edited = change(body, values)
-            if _parse(edited, self.path.suffix) == values:
+            if _parse(edited, self.path) == values:
                 return _BOM * (body != text) + edited
         raise MemtendError(
             f"Nothing was changed: editing {abbreviate(self.path)} would disturb other settings. "
@@ -44,7 +44,7 @@ def read_settings(path: Path, source: Path | None = None) -> Settings:
     """The file at `path`, or what it was when the backup `source` was made."""
     try:
         text = (source or path).read_bytes().decode()
-        values = _parse(text.removeprefix(_BOM), path.suffix)
+        values = _parse(text.removeprefix(_BOM), path)
     except FileNotFoundError:
         return Settings(path, None, {})
     except OSError as error:
@@ -67,15 +67,18 @@ def listed(values: Any, *keys: str) -> list[Any]:
     return found if isinstance(found, list) else []
 
 
-def _parse(text: str, suffix: str) -> Table:
-    if suffix == ".toml":
+def _parse(text: str, path: Path) -> Table:
+    if path.suffix == ".toml":
         return tomllib.loads(text)
+    # Of the clients, only Gemini CLI is known to accept comments.
+    if path.parent.name == ".gemini":
+        text = without_comments(text)
     try:
         values = json.loads(text) if text.strip() else {}
     except json.JSONDecodeError as error:
         if text.startswith(("//", "/*"), error.pos):
             raise ValueError(
-                f"line {error.lineno} has a comment, and memtend reads only plain JSON"
+                f"line {error.lineno} has a comment, and this file must be plain JSON"
             ) from None
         raise
     if not isinstance(values, dict):

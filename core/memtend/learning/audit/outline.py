@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from memtend.base.text import one_line
+from memtend.base.text import one_line, with_line_feeds
 from memtend.learning.audit.record import TRANSCRIPT
 
 TITLES = {
@@ -67,7 +67,7 @@ class Outline(NamedTuple):
 
 
 def outline_of(text: str) -> Outline:
-    lines = text.removeprefix("\ufeff").replace("\r\n", "\n").split("\n")
+    lines = with_line_feeds(text).removeprefix("\ufeff").replace("\r\n", "\n").split("\n")
     body = _header_end(lines)
     sections = _sections(lines, body)
     header, opening = dict[str, str](), []

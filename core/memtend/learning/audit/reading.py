@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from memtend.base.errors import MemtendError
 from memtend.base.secrets import mask
-from memtend.base.text import decode, printable
+from memtend.base.text import decode, printable, with_line_feeds
 from memtend.learning.audit.outline import outline_of
 from memtend.learning.audit.parsing import parse_record
 from memtend.learning.audit.record import Record
@@ -61,7 +61,7 @@ def find_file(store: "Store", reference: str) -> RecordFile:
 
 
 def text_of(file: RecordFile) -> str:
-    return printable(mask(decode(file.read())))
+    return _shown(file.read())
 
 
 def load(file: RecordFile) -> Record:
@@ -70,7 +70,11 @@ def load(file: RecordFile) -> Record:
         raise MemtendError("Its folder is named for a day that does not exist. Rename it.")
     if b"\0" in data:
         raise MemtendError("It is not UTF-8 text. Save it as UTF-8.")
-    record = parse_record(file.reference, file.day, outline_of(printable(mask(decode(data)))))
+    record = parse_record(file.reference, file.day, outline_of(_shown(data)))
     if not record.has_content:
         raise MemtendError("It records nothing. Say what happened, or delete it.")
     return record
+
+
+def _shown(data: bytes) -> str:
+    return printable(mask(with_line_feeds(decode(data))))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from memtend.base.errors import MemtendError
 from memtend.base.files import replace_file
 from memtend.base.secrets import find_secrets
-from memtend.base.text import decode, encode, newline_of, shortened
+from memtend.base.text import decode, encode, is_cr_only, newline_of, shortened
 from memtend.folder.markup import BOM
 from memtend.learning.audit.outline import TITLES, outline_of
 from memtend.learning.audit.parsing import read_time
@@ -41,7 +41,8 @@ def fix(store: Store, since: float | None = None) -> list[str]:
             if any(flaw.fixable for flaw in _flaws_of(file)):
                 text = decode(file.read())
                 body = text.removeprefix(BOM)
-                header = header_of(load(file)).replace("\n", newline_of(text))
+                newline = "\r" if is_cr_only(text) else newline_of(text)
+                header = header_of(load(file)).replace("\n", newline)
                 replace_file(Path(file.path), encode(text.removesuffix(body) + header + body))
                 fixed.append(file.reference)
     return fixed
