@@ -8,17 +8,25 @@ from tests import benchmarks
 from tests.benchmarks.harness import report, scratch
 
 
-def figures(names):
-    for name in names:
-        module = importlib.import_module(f"{benchmarks.__name__}.{name}")
-        if hasattr(module, "measure"):
-            with scratch():
-                yield from module.measure()
+def discover():
+    """A benchmark is a module here that has a `measure`."""
+    names = (found.name for found in pkgutil.iter_modules(benchmarks.__path__))
+    modules = {
+        name: importlib.import_module(f"{benchmarks.__name__}.{name}")
+        for name in names
+        if name != "__main__"
+    }
+    return {name: module.measure for name, module in modules.items() if hasattr(module, "measure")}
+
+
+def figures(measures):
+    for measure in measures:
+        with scratch():
+            yield from measure()
 
 
 if __name__ == "__main__":
-    known = [found.name for found in pkgutil.iter_modules(benchmarks.__path__)]
-    known = [name for name in known if name not in ("__main__", "harness")]
+    known = discover()
     if unknown := sorted(set(sys.argv[1:]) - set(known)):
         sys.exit(f"No benchmark is named {', '.join(unknown)}. There are: {', '.join(known)}.")
-    report(figures(sys.argv[1:] or known))
+    report(figures(known[name] for name in sys.argv[1:] or known))

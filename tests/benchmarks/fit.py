@@ -5,7 +5,7 @@ from memtend.sweep.fit import plan_fit
 from tests.benchmarks.harness import Figure, cpu_ms, generate_folder, report, scratch
 
 
-def figures():
+def measure():
     for count in (2_500, 10_000):
         with scratch() as root, Store.open(generate_folder(root / "memory", count)) as store:
             lines = store.status().index.lines
@@ -16,4 +16,4 @@ def figures():
 
 
 if __name__ == "__main__":
-    report(figures())
+    report(measure())

@@ -2,24 +2,16 @@
 
 import json
 import os
-import resource
 import subprocess
 import sys
 from statistics import median
 
 from memtend import Store
 from tests.benchmarks.harness import Figure, generate_folder, report, scratch
-from tests.benchmarks.hooks import PEAK, run
+from tests.benchmarks.processes import cost
 
 COUNT = 10_000
 WRITES = 5
-
-
-def cpu_seconds(command, payload=b""):
-    """Also returns what the command printed."""
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    _, output = run(command, payload)
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before, output
 
 
 def commit_a_project():
@@ -34,7 +26,7 @@ def after_write(memtend, file):
     event = {"hook_event_name": "PostToolUse", "session_id": "1", "cwd": os.getcwd()}
     event |= {"tool_name": "Edit", "tool_input": {"file_path": str(file)}}
     hook = [*memtend, "hook", "--dir", file.parent]
-    return cpu_seconds(hook, json.dumps(event).encode())[0] * 1000
+    return cost(hook, json.dumps(event).encode()).cpu_seconds * 1000
 
 
 def measure():
@@ -44,14 +36,12 @@ def measure():
         folder = generate_folder(root / "memory", COUNT)
         with Store.open(folder) as store:
             entry = store.entries()[0].path
-        check = [sys.executable, "-c", PEAK, *memtend, "check", "--json", "--dir", folder]
-        seconds, peak = cpu_seconds(check)
-        megabytes = int(peak) / (2**20 if sys.platform == "darwin" else 2**10)
+        _, seconds, megabytes = cost([*memtend, "check", "--json", "--dir", folder])
         yield Figure(f"Full check, processor time, {COUNT:,} entries", seconds, "s", 10)
         yield Figure(f"Full check, peak memory, {COUNT:,} entries", megabytes, "MB", 300)
         for what, path in (("an entry", entry), ("the index", "MEMORY.md")):
-            cost = median(after_write(memtend, folder / path) for _ in range(WRITES))
-            yield Figure(f"Hook after a write to {what}, {COUNT:,} entries", cost, "ms")
+            spent = median(after_write(memtend, folder / path) for _ in range(WRITES))
+            yield Figure(f"Hook after a write to {what}, {COUNT:,} entries", spent, "ms")
 
 
 if __name__ == "__main__":
