@@ -124,3 +124,13 @@ def test_a_project_with_no_memory_gets_one_and_a_missing_role_is_explained(tmp_p
     assert not locate(tmp_path / "shop/typo").default.exists()
     assert "memtend init --role qa" in memtend("move", "role", "--to-role", "qa", status=1).stderr
     assert "memtend init --global" in memtend("list", "--global", status=1).stderr
+
+
+def test_from_the_global_store_a_role_is_that_of_the_project_at_hand(tmp_path, monkeypatch):
+    write_sample(global_folder())
+    for name in ("shop", "blog"):
+        (tmp_path / name).mkdir()
+        monkeypatch.chdir(tmp_path / name)
+        memtend("init", "--role", "qa")
+        memtend("copy", "real-db", "--global", "--to-role", "qa")
+        assert memtend.paths("list", "--role", "qa") == [RULE]

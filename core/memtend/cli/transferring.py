@@ -10,7 +10,7 @@ from memtend.cli.reports import report_operation
 from memtend.folder.discovery import locate, project_root
 from memtend.store.creating import create_folder
 from memtend.store.store import Store
-from memtend.stores.global_store import create_global
+from memtend.stores.global_store import create_global, is_global
 from memtend.stores.roles import open_role
 from memtend.stores.transfer import move_entries
 
@@ -55,8 +55,11 @@ def _add_command(verb: str) -> None:
             raise click.UsageError("Give one of --to, --to-project, --to-role and --to-global.")
         paths = [store.entry(entry).path for entry in entries]
         if to_role:
-            parent = click.get_current_context().meta.get("memtend.dir")
-            destination = open_role(store.project, to_role, parent)
+            chosen = click.get_current_context().meta
+            # The global store belongs to no project, so the role is that of the one at hand.
+            at_hand = (chosen.get("memtend.project") or Path.cwd()).absolute()
+            project = at_hand if is_global(store) else store.project
+            destination = open_role(project, to_role, chosen.get("memtend.dir"))
         elif to_project:
             destination = _memory_of(to_project.expanduser())
         elif to and not to.expanduser().exists():
