@@ -33,10 +33,11 @@ def test_a_secret_stays_here_wherever_it_is(pair):
     a.store.archive("stowed.md")
     a.write("message.md", f"Log in with {TOKEN}\n")
     a.write(f"{TOKEN}.md", "A secret for a name.\n")
+    a.write("wide.md", f"Use {TOKEN}\n".encode("utf-16"))
     a.replace(DB, "Postgres", TOKEN)
     clean = add(a, "clean")
     report = a.sync()
-    assert {"live.md", ".archive/stowed.markdown", "message.md", DB} < report.held.keys()
+    assert {"live.md", ".archive/stowed.markdown", "message.md", "wide.md", DB} < report.held.keys()
     assert TOKEN not in repr(report.held)
     assert TOKEN[:20] not in a.remote.everything()
     b.sync()
@@ -125,6 +126,13 @@ def test_an_emptied_store_is_sent_only_after_a_yes(pair):
     assert not b.files()
     b.store.revert(*(change.id for change in b.store.history.unseen()))
     assert b.files() == files
+
+
+def test_files_left_with_nothing_in_them_count_as_deleted(pair):
+    a, _ = pair
+    write_files(a.root, dict.fromkeys(a.files(), ""))
+    with pytest.raises(MassDeletionError, match="5 of 5 entries"):
+        a.sync()
 
 
 def test_only_the_folders_memory_files_are_sent(pair):

@@ -104,16 +104,21 @@ def _is_in_the_way(draft: Draft, path: str) -> bool:
 
 
 def _refuse_mass_deletion(base: Files, ours: Files, theirs: Files) -> None:
-    shared = [path for path in base if kind_of(path) == "entry" and path in theirs]
+    """A crash or a full disk can leave the files in place, with nothing in them."""
     moved = find_moves(base, ours)
+    base, ours, theirs = (
+        {path: file for path, file in side.items() if file.text.strip("\0 \r\n")}
+        for side in (base, ours, theirs)
+    )
+    shared = [path for path in base if kind_of(path) == "entry" and path in theirs]
     gone = sum(path not in ours and path not in moved for path in shared)
     is_most = gone >= MASS_DELETION and 2 * gone > len(shared)
     is_all = gone == len(shared) > 1 or (not ours and bool(base.keys() & theirs.keys()))
     if is_most or is_all:
         raise MassDeletionError(
-            f"{gone:,} of {counted(len(shared), 'entry', 'entries')} went from this folder since "
-            "the last sync. If that was an accident, `memtend restore --as-of TIME` undoes it, "
-            "with a time such as 2h."
+            f"{gone:,} of {counted(len(shared), 'entry', 'entries')} were deleted or emptied here "
+            "since the last sync. If that was an accident, `memtend restore --as-of TIME` undoes "
+            "it, with a time such as 2h."
         )
 
 

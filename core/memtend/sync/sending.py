@@ -43,7 +43,9 @@ def outgoing(
 
 
 def _secret_in(path: str, text: str) -> str:
-    kinds = dict.fromkeys(secret.kind for secret in find_secrets(path) + find_secrets(text))
+    # In UTF-16, as PowerShell saves it, a key has a zero byte beside each letter.
+    found = find_secrets(path) + find_secrets(text.replace("\0", ""))
+    kinds = dict.fromkeys(secret.kind for secret in found)
     return f"It holds a secret ({', '.join(kinds)}). Take that out." if kinds else ""
 
 
