@@ -1,62 +1,141 @@
-"""Listing, jumping and searching over 200 stores that hold 20,000 entries."""
+"""The switcher on 200 stores that hold 20,000 entries: filling, jumping, searching and memory."""
 
+import asyncio
 import multiprocessing
 import os
-import resource
 import statistics
-import sys
 import time
-from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 
-from memtend.stores.across import Jump, search
-from memtend.stores.places import find_places
+import psutil
+
+from memtend.stores.across import Found, Jump
+from memtend.stores.places import find_places, open_place
 from memtend.stores.stranded import matches_for
 from memtend.stores.summary import summaries
+from memtend_tui.stores.switcher import Switcher
 from tests.benchmarks.harness import Figure, cpu_ms, generate_files, report, scratch
+from tests.benchmarks.tui import TimedApp
 from tests.stores.machine import client_folder, project_at, record_session
 from tests.support import write_files
 
 STORES = 200
 ENTRIES = 100
 _QUERIES = ("database migration", "chekout rollback", "dbm", "staging certificate timeout")
+_OPENINGS = 5
+# A fast typist's pace.
+_KEY_SECONDS = 0.1
 
 
 def measure():
+    yield from _cold_figures()
+    # A fresh process, so that the memory is that of the TUI alone.
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        yield from pool.apply(_warm_figures)
+
+
+def _cold_figures():
     for number in range(STORES):
         project = project_at(f"code/project-{number}")
         record_session(project)
         write_files(client_folder(project) / "memory", dict(generate_files(ENTRIES, number)))
     yield Figure("Summaries, no store ever opened", cpu_ms(summaries), "ms")
     yield Figure("First jump, which takes in every store", cpu_ms(Jump, find_places()), "ms")
-    # In a process of its own, so that the peak of memory is that of the warm work alone.
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        yield from pool.submit(_warm_figures).result()
+    yield Figure("Looking for stranded memory", cpu_ms(matches_for, project), "ms")
 
 
 def _warm_figures():
-    started = time.perf_counter()
-    found = summaries()
-    elapsed = (time.perf_counter() - started) * 1000
-    assert sum(summary.entries for summary in found) == STORES * ENTRIES
-    places = find_places()
-    started = time.process_time()
-    jump = Jump(places)
-    building = (time.process_time() - started) * 1000
-    typed = [query[: end + 1] for query in _QUERIES for end in range(len(query))]
-    keystrokes = [cpu_ms(jump.find, text, 200) for text in typed]
-    searching = cpu_ms(search, places, _QUERIES[0])
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return [
-        Figure("Summaries, by the clock", elapsed, "ms", 500),
-        Figure("Summaries", cpu_ms(summaries), "ms"),
-        Figure("Looking for stranded memory", cpu_ms(matches_for, places[0].project), "ms"),
-        Figure("Building the jump", building, "ms"),
-        Figure("A keystroke, median", statistics.median(keystrokes), "ms"),
-        Figure("A keystroke, worst", max(keystrokes), "ms", 50),
-        Figure("Full-text search", searching, "ms"),
-        Figure("Peak memory", peak / (1e6 if sys.platform == "darwin" else 1e3), "MB", 200),
-        Figure("Files left open", len(os.listdir("/dev/fd"))),
-    ]
+    async def collect():
+        with open_place(find_places()[0]) as store:
+            app = TimedApp(store)
+            async with app.run_test(size=(140, 40)):
+                await app.caught_up.wait()
+                while not app.screen.checker.idle:
+                    await asyncio.sleep(0.1)
+                return [figure async for figure in _use(app)]
+
+    return asyncio.run(collect())
+
+
+async def _use(app):
+    sizes = []
+    watch = asyncio.create_task(_watch_memory(sizes))
+    openings = []
+    for _ in range(_OPENINGS):
+        app.send("escape")
+        openings.append(await app.timed(partial(app.send, "O"), lambda: len(_rows(app)) == STORES))
+    assert sum(row.entries for row in _rows(app)) == STORES * ENTRIES
+    for figure in _summary("Switcher filled", openings, 500):
+        yield figure
+
+    started = time.perf_counter(), time.process_time()
+    early = await _type(app, _QUERIES[0])
+    while not _has_entries(app):
+        await asyncio.sleep(0.01)
+    yield Figure("First letter to first entries", (time.perf_counter() - started[0]) * 1000, "ms")
+    yield Figure("The same, processor time", (time.process_time() - started[1]) * 1000, "ms")
+    yield Figure("Keystroke meanwhile, median", statistics.median(w for w, _ in early), "ms", 100)
+
+    keystrokes = []
+    for query in _QUERIES:
+        app.send("ctrl+u")
+        keystrokes += await _type(app, query)
+        assert _has_entries(app), query
+    for figure in _summary("Jump keystroke", keystrokes, _KEY_SECONDS * 1000):
+        yield figure
+
+    wall, cpu = await app.timed(partial(app.send, "ctrl+f"), lambda: _has_snippets(app))
+    yield Figure("Full-text search, with its pause", wall, "ms")
+    yield Figure("The same, processor time", cpu, "ms")
+
+    left = app.store
+    wall, cpu = await app.timed(partial(app.send, "enter"), lambda: app.store is not left)
+    yield Figure("Opening a hit in another store", wall, "ms")
+    await app.caught_up.wait()
+    app.send("O")
+    await app.shown(lambda: _rows(app))
+    await _type(app, _QUERIES[0])
+    while not _has_entries(app):
+        await asyncio.sleep(0.01)
+    watch.cancel()
+    yield Figure("Peak memory, after a second jump", max(sizes) / 1e6, "MB", 200)
+    yield Figure("Files left open", len(os.listdir("/dev/fd")))
+
+
+async def _watch_memory(sizes):
+    """Not `ru_maxrss`, which a spawned process inherits from the one that made the stores."""
+    process = psutil.Process()
+    while True:
+        sizes.append(process.memory_info().rss)
+        await asyncio.sleep(0.05)
+
+
+async def _type(app, query):
+    times = []
+    for length, letter in enumerate(query, 1):
+        typed = query[:length].strip()
+        is_shown = partial(lambda typed: app.screen.listing.lit == typed, typed)
+        times.append(await app.timed(partial(app.send, letter), is_shown, pause=_KEY_SECONDS))
+    return times
+
+
+def _rows(app):
+    return app.screen.listing.rows if isinstance(app.screen, Switcher) else []
+
+
+def _has_entries(app):
+    return any(isinstance(row, Found) for row in _rows(app))
+
+
+def _has_snippets(app):
+    return any(isinstance(row, Found) and row.hit.snippet for row in _rows(app))
+
+
+def _summary(name, times, target):
+    wall, cpu = zip(*times, strict=True)
+    yield Figure(f"{name}, median", statistics.median(wall), "ms", target)
+    yield Figure(f"{name}, median processor time", statistics.median(cpu), "ms", target)
+    yield Figure(f"{name}, most processor time", max(cpu), "ms", target)
 
 
 if __name__ == "__main__":

@@ -39,9 +39,9 @@ class TimedApp(MemtendApp):
             if condition():
                 return
 
-    async def timed(self, act, condition):
+    async def timed(self, act, condition, pause=0.4):
         """Wall and processor milliseconds from `act` until its result is painted."""
-        await asyncio.sleep(0.4)
+        await asyncio.sleep(pause)
         wall, cpu = time.perf_counter(), time.process_time()
         act()
         await self.shown(condition)

@@ -71,8 +71,8 @@ class MemtendApp(App[None]):
 
     def get_system_commands(self, screen: Screen[object]) -> Iterable[SystemCommand]:
         available = {active.binding.tooltip: active for active in screen.active_bindings.values()}
-        for node, binding, _, _ in available.values():
-            if binding.id and binding.id in self.keymap and binding.id != "palette":
+        for node, binding, enabled, _ in available.values():
+            if enabled and binding.id and binding.id in self.keymap and binding.id != "palette":
                 run = partial(self.run_action, binding.action, node)
                 keys = " ".join(key_labels(self.keymap[binding.id]))
                 yield SystemCommand(binding.tooltip, keys, run)
@@ -146,7 +146,7 @@ class MemtendApp(App[None]):
 
     @on(StoreWritten)
     def _announce(self, message: StoreWritten) -> None:
-        self._main.undoing.note(message.operation, message.role)
+        self._main.undoing.note(message.operation, message.store)
         if message.operation.id:
             self._workspace.gate.guard.wrote(message.operation)
         if not self._overlays():
@@ -154,7 +154,7 @@ class MemtendApp(App[None]):
 
     @on(Decided)
     def _note_decision(self, message: Decided) -> None:
-        self._main.undoing.note(message.operation)
+        self._main.undoing.note(message.operation, message.store)
         self._workspace.gate.guard.wrote(message.operation)
 
     @on(StoreChanged)

@@ -24,6 +24,7 @@ class Decided(Message):
     """The user settled something in a sweep. If that changed no file, the operation's id is 0."""
 
     operation: Operation
+    store: Store | None = None
 
 
 class SynthesisRequested(Message):
@@ -36,10 +37,10 @@ class Doubted(Message):
 
 @dataclass
 class StoreWritten(Message):
-    """The user changed the store, or else the store of a `role`."""
+    """The user changed the open store, or else this `store`."""
 
     operation: Operation
-    role: Store | None = None
+    store: Store | None = None
 
 
 @dataclass

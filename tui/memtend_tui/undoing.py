@@ -1,4 +1,4 @@
-"""Undo and redo, in whichever store the last action was: Live can revert in a role's."""
+"""Undo and redo, in whichever store the last action was: Live and a sweep reach into others."""
 
 from memtend.history.records import Operation
 from memtend.store.store import Store
@@ -13,11 +13,13 @@ class Undoing:
         self._undone: list[Store] = []
 
     def note(self, operation: Operation, store: Store | None = None) -> None:
+        if not operation.id:
+            return
         if operation.action == "undo":
             self._undone.append(self._done.pop() if self._done else self._store)
         elif operation.action == "redo":
             self._done.append(self._undone.pop() if self._undone else self._store)
-        elif operation.id:
+        else:
             self._done.append(store or self._store)
             self._undone.clear()
 

@@ -12,14 +12,17 @@ from memtend_tui.messages import StoreWritten
 
 
 def attempt(
-    widget: Widget, write: Callable[[], Operation], role: Store | None = None
+    widget: Widget, write: Callable[[], Operation], store: Store | None = None
 ) -> Operation | None:
-    """Run `write` and announce it. If it is refused, show why and return None."""
+    """Run `write` and announce it. If it is refused, show why and return None.
+
+    `store` is where it is undone, if that is not the open one.
+    """
     try:
         operation = write()
     except MemtendError as error:
         widget.notify(printable(str(error)), severity="error", markup=False)
         return None
     # Straight to the app: the widget may be on a screen that is about to close.
-    widget.app.post_message(StoreWritten(operation, role))
+    widget.app.post_message(StoreWritten(operation, store))
     return operation

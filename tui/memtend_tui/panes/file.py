@@ -111,6 +111,7 @@ class FilePane(Widget, can_focus=True):
         try:
             require_writable(self.store.root)
         except MemtendError as error:
+            self.app.clear_notifications()
             self.refuse(error)
             return False
         return True

@@ -12,6 +12,7 @@ from memtend.base.clock import MINUTE, short_age
 from memtend.base.text import counted
 from memtend.folder.entry import Entry
 from memtend.folder.layout import HANDOFF
+from memtend.store.opening import is_read_only
 from memtend.store.store import Store
 from memtend_tui.actions import bindings_for
 from memtend_tui.keymap import key_for
@@ -79,6 +80,8 @@ class HandoffPane(FilePane):
         return f"{notes}## Last handoff\n" if notes and self._handoff else notes
 
     def _advice(self) -> str:
+        if is_read_only(self.store.root):
+            return f"No {HANDOFF}."
         keys = (key_for(self.app, id) for id in ("focus_handoff", "edit_handoff"))
         return (
             f"No {HANDOFF} yet. It tells the next session what was done and what comes next. "

@@ -76,6 +76,10 @@ class ChangeItem(LiveItem):
     def heading(self, width: int) -> Content:
         start = Content.assemble(actor_label(self.main), " ", verb_label(self.main), " ")
         count = len(self._meant())
+        name = fitted(self._own_path(), 0)
+        if self.role and self.main.actor != "you" and start.cell_length + cell_len(name) > width:
+            # The role says enough about who it was, and the file matters more.
+            start = Content.assemble(verb_label(self.main), " ")
         room = width - start.cell_length
         subject = counted(count, "file") if count > 1 else fitted(self._own_path(), room)
         return start + Content.styled(subject, "bold" if self.unseen else "")

@@ -69,13 +69,16 @@ class Confirm(Dialog[bool]):
 
 
 class Ask(Dialog[str | None]):
-    def __init__(self, prompt: str, value: str = "") -> None:
+    def __init__(self, prompt: str, value: str = "", detail: str = "") -> None:
         super().__init__()
         self._prompt = prompt
         self._value = value
+        self._detail = detail
 
     def compose(self) -> ComposeResult:
         with self.box(self._prompt, "enter accept · esc cancel"):
+            if self._detail:
+                yield Static(Content(self._detail), classes="detail")
             yield Input(printable(self._value), compact=True)
 
     @on(Input.Submitted)

@@ -10,6 +10,7 @@ from textual.widget import Widget
 
 from memtend.base.text import printable
 from memtend.history.records import Operation
+from memtend.store.opening import is_read_only
 from memtend.store.store import Store
 from memtend_tui.actions import ACTIONS, Scope, bindings_for
 from memtend_tui.bars.keys import KeyBar
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
 
 _PREVIEW_DELAY = 0.12
 _WHILE_TYPING = ("palette", "next_pane", "previous_pane", "update_index_line")
+_WRITING = ("edit", "edit_outside", "new_entry", "sweep", "fit", "sync", "adopt")
 _OWN_ACTIONS = {action.id for action in ACTIONS if action.scope == "main"}
 
 
@@ -48,6 +50,7 @@ class MainScreen(Doorways):
         self._list_is_stale = False
         self._severities: dict[str, str] = {}
         self._roles = roles
+        self._is_read_only = is_read_only(store.root)
         self.undoing = Undoing(store)
         self.top_bar = TopBar(store, label)
         self.retype_bar = RetypeBar()
@@ -114,12 +117,20 @@ class MainScreen(Doorways):
         """Put unsaved text in history, and say where it is."""
         return "\n".join(filter(None, [self.entry.keep_unsaved(), self.handoff.keep_unsaved()]))
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        """None keeps a key out of the footer, but does not make it look like prose."""
         if action not in _OWN_ACTIONS:
             return True
         if self.focused is self.retype_bar:
             return False
-        return action in _WHILE_TYPING or not takes_text(self.focused)
+        if takes_text(self.focused):
+            return action in _WHILE_TYPING
+        return None if self._is_read_only and action in _WRITING else True
+
+    def on_key(self, event: events.Key) -> None:
+        active = self.active_bindings.get(event.key) if self._is_read_only else None
+        if active and not active.enabled:
+            self.entry.may_edit()
 
     def action_jump(self) -> None:
         self._bring_forward(self.index)

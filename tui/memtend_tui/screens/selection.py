@@ -11,6 +11,7 @@ from memtend.base.text import counted, printable
 from memtend.folder.entry import Entry
 from memtend.folder.layout import stem_of
 from memtend.history.records import Operation
+from memtend.store.opening import is_read_only
 from memtend.store.retyping import names_of_old_type
 from memtend.store.store import Store
 from memtend_tui.actions import ACTIONS, bindings_for
@@ -38,12 +39,15 @@ class Selection(Horizontal):
     def __init__(self, store: Store, retype_bar: RetypeBar) -> None:
         super().__init__()
         self._store = store
+        self._is_read_only = is_read_only(store.root)
         self._retype_bar = retype_bar
         self._offered: list[str] = []
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action not in _OWN_ACTIONS:
             return True
+        if self._is_read_only and action != "copy":
+            return None
         if self.index.place == "archive":
             return action in ("restore", "prune", "forget")
         return self.index.place == "entries" and action != "restore"

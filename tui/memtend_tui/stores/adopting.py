@@ -10,7 +10,6 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from memtend.base.errors import MemtendError
-from memtend.base.paths import abbreviate
 from memtend.base.text import counted, one_line, printable
 from memtend.folder.discovery import locate
 from memtend.store.opening import require_writable, resolved
@@ -22,6 +21,7 @@ from memtend.sync.moving.adoption import adopt, adopt_preview
 from memtend.sync.moving.merge import Preview
 from memtend_tui.messages import StoreWritten
 from memtend_tui.screens.dialogs import Dialog
+from memtend_tui.stores.known import known_stores
 from memtend_tui.stores.picker import StorePicker
 from memtend_tui.sweep.checker import in_background
 from memtend_tui.widgets.diff import Line
@@ -83,14 +83,18 @@ async def pick_and_adopt(widget: Widget, store: Store) -> None:
         require_writable(store.root)
         # Not in the background, or keys typed ahead would reach the panes.
         likely = left_behind(store)
-        if not (row := await app.push_screen_wait(Strays(store, likely))):
+        strays = Strays(store, likely)
+        offered = strays.offered(known_stores(app))
+        is_obvious = len(offered) == 1 and bool(likely)
+        if not (row := offered[0] if is_obvious else await app.push_screen_wait(strays)):
             return
         old = row.place.root
         preview = adopt_preview(store, old)
         reason = next((match.reason for match in likely if match.place.root == old), "")
         if await app.push_screen_wait(AdoptPreview(row.place, reason, preview)):
-            app.notify(printable(f"Adopting {abbreviate(old)}…"), markup=False)
-            app.post_message(StoreWritten(await in_background(partial(adopt, store, old))))
+            app.notify(printable(f"Adopting {row.place.label}…"), markup=False)
+            operation = await in_background(partial(adopt, store, old))
+            app.post_message(StoreWritten(operation._replace(summary=f"adopt {row.place.label}")))
     except (MemtendError, OSError) as error:
         app.notify(printable(str(error)), severity="error", markup=False)
 
@@ -99,7 +103,7 @@ def _lines(preview: Preview) -> Iterator[Line]:
     changing = [each for each in preview.arrivals if each.outcome != "same"]
     for outcome, source, path in changing:
         name = path if source == path else f"{source} → {path}"
-        yield Line(" " if outcome == "merge" else "+", _plain(f"{outcome:<7}{name}"))
+        yield Line(" " if outcome == "merge" else "+", f"{outcome:<7}{_plain(name)}")
     for path, reason in preview.left_out.items():
         yield Line("", _plain(f"Left out: {path}. {reason}"))
     if same := len(preview.arrivals) - len(changing):

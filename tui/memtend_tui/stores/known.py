@@ -1,6 +1,7 @@
 """Which stores the app may show."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
 from textual.app import App
@@ -20,6 +21,24 @@ def confined_to(app: App[Any]) -> Sequence[Place] | None:
 
 
 def known_stores(app: App[Any]) -> list[Summary]:
-    """The most recently active first, and the stranded ones last."""
+    """The most recently active project first, with its roles. Those out of use come last."""
     found = summaries(confined_to(app))
-    return sorted(found, key=lambda summary: (summary.stranded, -summary.last_activity))
+    latest: dict[Path, float] = {}
+    for each in found:
+        latest[_family(each)] = max(each.last_activity, latest.get(_family(each), 0))
+
+    def rank(summary: Summary) -> tuple[bool, bool, float, str]:
+        place = summary.place
+        is_disused = place.stranded or place.adopted
+        return is_disused, place.read_only, -latest[_family(summary)], place.label.casefold()
+
+    return sorted(found, key=rank)
+
+
+def is_tended(place: Place) -> bool:
+    """Whether an agent loads it and memtend may write to it."""
+    return not (place.stranded or place.adopted or place.read_only)
+
+
+def _family(summary: Summary) -> Path:
+    return summary.place.project or summary.place.root

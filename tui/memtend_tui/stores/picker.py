@@ -25,6 +25,8 @@ from memtend_tui.stores.rows import Row, StoreList, headings
 from memtend_tui.sweep.checker import in_background
 from memtend_tui.widgets.cursor_list import CursorList
 
+_WHICH = "a few letters of its name"
+
 
 class Headings(Widget):
     def render(self) -> Content:
@@ -36,7 +38,7 @@ class StorePicker(Dialog[Summary | Found | None]):
 
     NONE_OFFERED = "There is no other store."
 
-    def __init__(self, here: Path, title: str, verb: str, placeholder: str = "store") -> None:
+    def __init__(self, here: Path, title: str, verb: str, placeholder: str = _WHICH) -> None:
         super().__init__()
         self.here = here
         self.stores: list[Summary] = []
@@ -112,6 +114,9 @@ class StorePicker(Dialog[Summary | Found | None]):
     @on(JumpInput.Accepted)
     @on(CursorList.Clicked)
     def _accept(self) -> None:
+        self.choose()
+
+    def choose(self) -> None:
         if self.listing.current:
             self.dismiss(self.listing.current)
 

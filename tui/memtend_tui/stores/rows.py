@@ -51,6 +51,7 @@ class StoreList(CursorList[Row]):
         figures = _columns(_figures(summary), width)
         marks = Content.assemble(
             ("  stranded" * place.stranded, "$warning"),
+            ("  adopted" * place.adopted, _MUTED),
             ("  read-only" * place.read_only, _MUTED),
             ("  unreadable" * bool(summary.problem), "$error"),
         )

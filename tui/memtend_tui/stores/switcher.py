@@ -34,6 +34,7 @@ class Switcher(StorePicker):
         self._full_text = False
         self._jump: Jump | None = None
         self._is_reading = False
+        self._is_chosen_early = False
         self._texts: list[Found] | None = None
         self._gone = threading.Event()
         self._superseded = threading.Event()
@@ -56,6 +57,7 @@ class Switcher(StorePicker):
     def show_matches(self) -> None:
         self._superseded.set()
         self._texts = None
+        self._is_chosen_early = False
         if self.query_text and self._full_text:
             self._superseded = threading.Event()
             self._search(self.query_text, self._superseded)
@@ -73,17 +75,31 @@ class Switcher(StorePicker):
         return [*super().rows(), *entries]
 
     def status(self) -> str:
-        if self.query_text and (self._texts if self._full_text else self._jump) is None:
+        if self._is_waiting:
             return "Searching every store…" if self._full_text else "Reading every store…"
         if self._failed and not self.listing.current:
             return f"Nothing matches. Could not read {', '.join(sorted(self._failed))}."
         return super().status()
 
+    def choose(self) -> None:
+        """Before there is anything to choose, it means the best of what will come."""
+        self._is_chosen_early = self._is_waiting and not self.listing.current
+        super().choose()
+
+    @property
+    def _is_waiting(self) -> bool:
+        return bool(self.query_text) and (self._texts if self._full_text else self._jump) is None
+
+    def _show_found(self, position: int) -> None:
+        self.show(position)
+        if self._is_chosen_early:
+            self.choose()
+
     @work
     async def _read_entries(self) -> None:
         read = partial(Jump, self._places_until(self._gone), on_failure=self._note_failure)
         self._jump = await in_background(read)
-        self.show(self.listing.cursor)
+        self._show_found(self.listing.cursor)
 
     @work(exclusive=True, group="search")
     async def _search(self, text: str, superseded: threading.Event) -> None:
@@ -94,7 +110,7 @@ class Switcher(StorePicker):
         )
         if not superseded.is_set():
             self._texts = found
-            self.show(position=0)
+            self._show_found(position=0)
 
     def _places_until(self, stop: threading.Event) -> Iterator[Place]:
         return (summary.place for summary in self.stores if not stop.is_set())

@@ -16,7 +16,11 @@ from memtend_tui.keymap import key_for
 from memtend_tui.screens.dialogs import Ask, Confirm
 from memtend_tui.sweep.checker import in_background
 
-_WHICH = "Sync with which git remote? A URL or a path"
+_WHICH = "Sync with which git remote?"
+_ABOUT = (
+    "Give the URL or path of a repository that your machines can all reach. Whoever can read it "
+    "can read this memory, and forgetting an entry does not erase it there."
+)
 _NAMED = 3
 _UNTIL_DONE = 3600
 _READING_SECONDS = 20
@@ -27,8 +31,10 @@ async def sync_and_tell(app: App[Any], store: Store) -> None:
     remote = None
     try:
         require_writable(store.root)
-        if not is_set_up(store) and not (remote := await app.push_screen_wait(Ask(_WHICH))):
-            return
+        if not is_set_up(store):
+            remote = await app.push_screen_wait(Ask(_WHICH, detail=_ABOUT))
+            if not remote:
+                return
         try:
             report = await _sync(app, store, remote, allow_deletions=False)
         except MassDeletionError as error:
@@ -64,8 +70,6 @@ async def _sync(
 
 def _lines(app: App[Any], report: SyncReport) -> list[str]:
     lines = [report.remark] * bool(report.remark) + [report.summary]
-    moved = (("In", report.received), ("Out", report.sent))
-    lines += [f"{way}: {_some(paths)}" for way, paths in moved if paths]
     lines += [f"Held back {path}: {why}" for path, why in list(report.held.items())[:_NAMED]]
     if report.conflicts:
         paths = list(dict.fromkeys(conflict.path for conflict in report.conflicts))

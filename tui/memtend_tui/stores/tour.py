@@ -17,7 +17,7 @@ from memtend.sweep.cards import MAX_CARDS
 from memtend.sweep.everywhere import check_everywhere
 from memtend_tui.actions import bindings_for
 from memtend_tui.bars.keys import KeyBar
-from memtend_tui.stores.known import known_stores
+from memtend_tui.stores.known import is_tended, known_stores
 from memtend_tui.sweep.case import plain
 from memtend_tui.sweep.checker import in_background
 from memtend_tui.sweep.screen import Leg, SweepScreen
@@ -96,6 +96,6 @@ class TourScreen(Screen[None]):
 
 
 def _in_order(stores: list[Summary]) -> list[Place]:
-    """Those with findings, those never checked, then the rest. No agent loads a stranded one."""
+    """Those with findings, those never checked, then the rest."""
     ranked = sorted(stores, key=lambda each: (each.findings == 0, -(each.findings or 0)))
-    return [each.place for each in ranked if not (each.stranded or each.place.read_only)]
+    return [each.place for each in ranked if is_tended(each.place)]

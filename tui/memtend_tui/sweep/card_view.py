@@ -15,6 +15,7 @@ from memtend.sessions.catching.inbox import Inbox
 from memtend.store.store import Store
 from memtend.sweep.acting import suggested_fixes
 from memtend.sweep.checks.candidates import candidate_id
+from memtend.sweep.checks.sync_conflicts import SYNC_CONFLICT
 from memtend.sweep.findings import SEVERITIES, Finding
 from memtend.sweep.runner import RULES, paths_of
 from memtend_tui.bars.keys import offer
@@ -30,6 +31,8 @@ _MUTED = "$text-muted"
 # The list of a group, the evidence and the diff each get about this share of the height.
 _SHARE = 5
 _FEWEST_ROWS = 4
+_SIDES = {"keep_left": "keep this", "keep_right": "keep this"}
+_MACHINES = {"keep_left": "keep the other machine's", "keep_right": "keep this machine's"}
 
 
 class CardView(Vertical):
@@ -80,9 +83,10 @@ class CardView(Vertical):
             with suppress(MemtendError):  # Its session was forgotten meanwhile.
                 candidate = Inbox(self._store).get(id)
                 self._glimpse.look_at(candidate.session, candidate.uuid)
-        sides = zip(self.sheets, paths_of(hand.shown), ("keep_left", "keep_right"), strict=False)
-        for sheet, path, action in sides:
-            keep = offer(self.app, action, "keep this") if hand.is_pair else None
+        keys = _MACHINES if hand.card.rule == SYNC_CONFLICT.name else _SIDES
+        sides = zip(self.sheets, paths_of(hand.shown), keys.items(), strict=False)
+        for sheet, path, (action, effect) in sides:
+            keep = offer(self.app, action, effect) if hand.is_pair else None
             sheet.show(path, hand.shown.evidence, keep)
             sheet.set_class(hand.is_pair and path == hand.path, "-chosen")
 

@@ -11,6 +11,7 @@ from subprocess import DEVNULL, PIPE
 from typing import TYPE_CHECKING, TypeVar
 
 from memtend.base.errors import MemtendError
+from memtend.store.opening import is_read_only
 from memtend.store.store import Store
 
 if TYPE_CHECKING:
@@ -51,7 +52,7 @@ class Checker:
         await ready.wait()
         while True:
             self._asked.clear()
-            if not self._paused:
+            if not (self._paused or is_read_only(self._store.root)):
                 self._checked_at = self._store.history.latest
                 # The watcher reports a failing disk, and a sweep reports failing checks.
                 with suppress(MemtendError, OSError):

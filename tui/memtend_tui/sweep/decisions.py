@@ -18,8 +18,9 @@ from memtend.store.operations import Plan
 from memtend.store.store import Store
 from memtend.sweep.acting import Result
 from memtend.sweep.checks.candidates import CANDIDATE, candidate_id
+from memtend.sweep.checks.sync_conflicts import SYNC_CONFLICT
 from memtend.sweep.findings import Finding
-from memtend.sweep.pairing import supersede
+from memtend.sweep.pairing import prefer_copy, supersede
 from memtend.sweep.runner import paths_of
 from memtend.sweep.sitting import Sweep
 from memtend_tui.actions import bindings_for
@@ -123,7 +124,12 @@ class Decisions(Widget, can_focus=True):
         self._supersede(*paths_of(self.hand.shown))
 
     def action_keep_right(self) -> None:
-        self._supersede(*reversed(paths_of(self.hand.shown)))
+        left, right = paths_of(self.hand.shown)
+        if self.hand.card.rule == SYNC_CONFLICT.name:
+            plan = partial(prefer_copy, original=left, copy=right)
+            self._decide("settled", partial(self.hand.sweep.perform, "supersede", plan))
+        else:
+            self._supersede(right, left)
 
     def action_edit_card(self) -> None:
         if id := candidate_id(finding := self.hand.shown):

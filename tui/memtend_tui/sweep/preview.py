@@ -26,6 +26,10 @@ def preview(store: Store, plan: Plan, context: int = 0) -> list[Line]:
         title, before = write.path, write.before
         if write.source in moved:
             title, before = f"{write.source} → {write.path}", removed[write.source]
+        elif write.after is None and draft.errands:
+            # The text goes on as it is, and would look deleted.
+            lines.append(Line("", one_line(printable(f"{title} → the other store"))))
+            continue
         elif write.before is None or write.after is None:
             title += " (new)" if write.before is None else " (removed)"
         lines.append(Line("", one_line(printable(title))))

@@ -242,7 +242,7 @@ class SweepScreen(Overlay):
             skipped = f"Skipped {', '.join(result.skipped)}: changed during the sweep."
             news.insert(0, Content.styled(plain(skipped), "$warning"))
         if operation:
-            self.app.post_message(Decided(operation))
+            self.app.post_message(Decided(operation, self._store))
             news.insert(0, Content.styled(f"✓ {plain(operation.summary)}", "$success"))
         self._say(Content("  ").join(news))
 

@@ -1,0 +1,22 @@
+import pytest
+
+from memtend import Store
+from tests.stores.machine import client_folder, memory_of, project_at, record_session
+from tests.support import write_sample
+
+
+@pytest.fixture
+def shop_store():
+    """The sample, where the client keeps the memory of a project."""
+    project = project_at("code/shop")
+    record_session(project)
+    with Store.open(write_sample(client_folder(project) / "memory"), project=project) as store:
+        yield store
+
+
+@pytest.fixture
+def blog():
+    """The memory folder of a second project."""
+    project = project_at("code/my_blog.site")
+    record_session(project)
+    return memory_of(project, drafts="Drafts wait for a week.\n", theme="The font is Garamond.\n")
