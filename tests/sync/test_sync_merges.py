@@ -114,6 +114,18 @@ def test_an_edit_follows_the_file(pair, order, move):
     assert b.text("MEMORY.md").count(path) == (move == "rename")
 
 
+@pytest.mark.parametrize("first", ["rename", "archive"])
+def test_of_a_rename_and_an_archiving_the_first_to_arrive_stands_with_its_line(pair, first):
+    a, b = pair
+    a.store.rename(DB, "true-db")
+    b.store.archive(DB)
+    converge(*(pair if first == "rename" else pair[::-1]))
+    indexes = (a.files().get(path, b"") for path in ("MEMORY.md", ".archive/INDEX.markdown"))
+    lines = [text.count(b"never mock the database") for text in indexes]
+    assert lines == ([1, 0] if first == "rename" else [0, 1])
+    assert ("true-db.md" in a.files()) == (first == "rename")
+
+
 def test_incoming_changes_are_unseen_and_revertible_but_not_undoable(pair):
     a, b = pair
     b.store.history.mark_seen([change.id for change in b.store.history.unseen()])

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from memtend.base.text import encode, split_lines
 from memtend.folder.header import read_header, set_field
-from memtend.folder.layout import free_path, kind_of
+from memtend.folder.layout import free_path, is_archived, kind_of
 from memtend.folder.merge import merge, merge_lists
 from memtend.folder.notes import holds_notes, merge_notes
 from memtend.history.syncs import Conflict
@@ -106,7 +106,14 @@ class Reconciliation:
         """Where one side's change to an entry was overruled, so is its change to the line."""
         if (file := self.files.get(index)) is None:
             return
-        text = file.text
+        # Archived on one side and not in the end, or the reverse: the line changes its index.
+        crossed = {
+            old: new
+            for renamed in self._renames[1:]
+            for old, new in renamed.items()
+            if is_archived(old) != is_archived(new)
+        }
+        text = self._lines.without(index, file.text, crossed.keys() - self.files.keys())
         sides = (self._ours, self._theirs)
         if all(side.get(index) != self._base.get(index) for side in sides):
             gone = {*self._originals[1], *self._originals[2]} - self.files.keys()
@@ -114,6 +121,7 @@ class Reconciliation:
         for side, other in (sides, sides[::-1]):
             if index in side:
                 revived = (self.files.keys() & self._base.keys()) - other.keys()
+                revived |= self.files.keys() & crossed.values()
                 text = self._lines.reinstated(index, text, side[index].text, revived)
         for path, copy, _ in self.conflicts:
             if copy:
