@@ -4,6 +4,7 @@ import os
 import stat
 import sys
 import time
+import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from operator import attrgetter
@@ -39,28 +40,48 @@ class Reading(NamedTuple):
 
 def scan(root: Path) -> dict[str, int]:
     """The stamp of each memory file, and of each subfolder that cannot be listed."""
+    return survey(root)[0]
+
+
+def survey(root: Path) -> tuple[dict[str, int], list[str]]:
+    """As `scan`, and the folders that it went through."""
     return _scan(root, stamp_of)
+
+
+def fingerprint(root: Path, folders: Iterable[str]) -> int | None:
+    """A number that differs once any name or stamp in these folders has. None if unsure."""
+    if sys.platform == "win32":
+        return None  # There a listing brings the stamps along, so `scan` is quicker.
+    parts = []
+    try:
+        for folder in folders:
+            with _opened(root / folder) as opened:
+                names = os.listdir(opened)
+                parts.append(zlib.crc32(os.fsencode("/".join(names))))
+                parts += [hash(_identity(os.stat(name, dir_fd=opened))) for name in names]
+    except OSError:
+        return None
+    return hash(tuple(parts))
 
 
 def modification_times(root: Path) -> dict[str, int]:
     """As `scan`, but in nanoseconds since the epoch, or 0 where that cannot be told."""
-    return _scan(root, _modified_ns)
+    return _scan(root, _modified_ns)[0]
 
 
-def _scan(root: Path, stamp: _Stamper) -> dict[str, int]:
+def _scan(root: Path, stamp: _Stamper) -> tuple[dict[str, int], list[str]]:
     stamps: dict[str, int] = {}
-    waiting = [""]
-    while waiting:
-        prefix = waiting.pop()
+    folders = [""]
+    for prefix in folders:
         try:
-            waiting += _scan_one_folder(root, prefix, stamps, stamp)
+            folders += _scan_one_folder(root, prefix, stamps, stamp)
         except (FileNotFoundError, NotADirectoryError):
             continue
         except OSError as error:
             if not prefix:
                 raise MemtendError(f"Cannot list {root}: {error.strerror}.") from error
             stamps[_storable(prefix.rstrip("/"))] = UNSURE
-    return stamps
+    return stamps, folders
 
 
 def stamp_of(file: "Path | os.DirEntry[str]") -> int:
@@ -124,9 +145,17 @@ def _listing(folder: Path) -> Iterator[Iterable["os.DirEntry[str]"]]:
     with ExitStack() as stack:
         target: Path | int = folder
         if sys.platform != "win32":
-            target = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
-            stack.callback(os.close, target)
+            target = stack.enter_context(_opened(folder))
         yield stack.enter_context(os.scandir(target))
+
+
+@contextmanager
+def _opened(folder: Path) -> Iterator[int]:
+    descriptor = os.open(folder, os.O_RDONLY | getattr(os, "O_DIRECTORY", 0))
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)
 
 
 def _storable(path: str) -> str:

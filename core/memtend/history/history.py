@@ -11,14 +11,14 @@ from memtend.base.errors import EntryNotFoundError
 from memtend.base.text import decode
 from memtend.history.heads import Heads
 from memtend.history.records import Change
-from memtend.history.reviews import Reviews
 from memtend.history.schema import MIGRATIONS
-from memtend.history.sweeps import Sweeps
 from memtend.history.usage import Usage
 from memtend.history.visits import Visits
 
 if TYPE_CHECKING:
     from memtend.history.blobs import Blobs
+    from memtend.history.reviews import Reviews
+    from memtend.history.sweeps import Sweeps
 
 # The fact that is set while an operation over two stores is half done.
 CROSSING = "crossing"
@@ -35,8 +35,6 @@ class History:
         self.database = DurableDatabase(path, MIGRATIONS, patience)
         self.heads = Heads(self.database)
         self.usage = Usage(self.database)
-        self.reviews = Reviews(self.database)
-        self.sweeps = Sweeps(self.database)
         self.visits = Visits(self.database)
 
     @cached_property
@@ -44,6 +42,23 @@ class History:
         from memtend.history.blobs import Blobs
 
         return Blobs(self.database)
+
+    @cached_property
+    def reviews(self) -> "Reviews":
+        from memtend.history.reviews import Reviews
+
+        return Reviews(self.database)
+
+    @cached_property
+    def sweeps(self) -> "Sweeps":
+        from memtend.history.sweeps import Sweeps
+
+        return Sweeps(self.database)
+
+    @property
+    def mark(self) -> str:
+        """Names this history and the state of its heads."""
+        return f"{self.fact('epoch')}:{self.heads.revision}"
 
     @property
     def latest(self) -> int:

@@ -6,10 +6,11 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 
 from memtend.base.spelling import may_be_misspelled
-from memtend.folder.scan import UNSURE, Reading, read_file, scan, stamp_of
+from memtend.folder.scan import UNSURE, Reading, read_file, stamp_of
 from memtend.history.heads import Head
 from memtend.history.history import History
 from memtend.history.records import Change
+from memtend.store.comparing import differences
 
 Progress = Callable[[int, int], None]
 
@@ -26,13 +27,7 @@ def suspects(root: Path, history: History, paths: Collection[str] | None) -> dic
             for path, stamp in stamps.items()
             if path in unsure or stamp == UNSURE or stamp != history.heads.get(path).stamp
         }
-    stamps, known = scan(root), history.heads.stamps()
-    if stamps == known and UNSURE not in stamps.values():
-        return {}
-    changed = (
-        path for path, stamp in stamps.items() if stamp == UNSURE or stamp != known.get(path)
-    )
-    return dict.fromkeys(changed, True) | dict.fromkeys(known.keys() - stamps.keys(), False)
+    return differences(root, history)
 
 
 def record(
