@@ -164,7 +164,7 @@ def test_what_the_user_added_since_outlives_removal(setup, home):
         ("claude", STATE, '{"a": 1,}', "line 1"),
         ("claude", STATE, "[]", "not a JSON object"),
         ("claude", STATE, b"\xff\xfe{\x00}\x00", "utf-8"),
-        ("claude", STATE, "[" * 100_000, "recursion"),
+        ("claude", STATE, "[" * 100_000, "while decoding a JSON array"),
         ("claude", SETTINGS, '{"hooks": {"Stop": {}}}', "hooks.Stop is not a list"),
         ("claude", SETTINGS, '{"permissions": null}', "permissions is not a table"),
         ("codex", CODEX_CONFIG, "model = ", "Invalid value"),

@@ -1,4 +1,6 @@
+import os
 import shutil
+import sys
 import threading
 
 import pytest
@@ -47,6 +49,15 @@ def test_it_outlives_the_folder(folder, shown, noticed):
     wait_until(lambda: shown() == {"first.md": "1"})
     write_files(folder, {"second.md": "2"})
     wait_until(lambda: "second.md" in shown())
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such name")
+def test_it_outlives_a_name_that_is_not_utf8(folder, shown):
+    write_files(folder, {"first.md": "1"})
+    wait_until(lambda: "first.md" in shown())
+    for number in range(3):
+        write_files(folder, {os.fsdecode(b"caf\xe9.txt"): "Latin-1", f"{number}.md": "Text"})
+        wait_until(lambda path=f"{number}.md": path in shown())
 
 
 def test_another_memtends_write_keeps_its_actor(store, folder, shown):

@@ -2,7 +2,7 @@
 
 import re
 import time
-from datetime import datetime
+from datetime import UTC, datetime
 
 from memtend.base.errors import MemtendError
 
@@ -43,7 +43,8 @@ def long_age(moment: float) -> str:
 
 def iso(moment: float) -> str:
     """ISO 8601 in local time, with its offset."""
-    return datetime.fromtimestamp(moment).astimezone().isoformat(timespec="milliseconds")
+    # By way of UTC, since Windows cannot place a local time that is near 1970.
+    return datetime.fromtimestamp(moment, UTC).astimezone().isoformat(timespec="milliseconds")
 
 
 def parse_moment(text: str) -> float:

@@ -79,7 +79,9 @@ class Root(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(errors="replace")
+            # Windows would give a pipe or a file a code page that lacks most characters.
+            encoding = "utf-8" if sys.platform == "win32" else None
+            sys.stdout.reconfigure(encoding=encoding, errors="replace")
         try:
             return super().invoke(ctx)
         except NoStoreError as error:

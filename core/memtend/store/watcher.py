@@ -34,7 +34,9 @@ def _hints(store: Store, stop: threading.Event) -> Iterator[set[str] | None]:
     """The paths worth a look, or None for all of them. Outlives the folder itself."""
     while not stop.is_set():
         yield None
-        with suppress(FileNotFoundError):
+        # watchfiles gives up with a RuntimeError at a name that is not UTF-8, or when the system
+        # has no watcher to spare. Starting again each tick then amounts to polling.
+        with suppress(FileNotFoundError, RuntimeError):
             yield from _hints_while_folder_lasts(store, stop)
             continue
         stop.wait(_TICK_MS / 1000)

@@ -15,7 +15,14 @@ from memtend.sessions.readers.records import (
     value_at,
 )
 
-_ENVELOPES = {"session_meta", "response_item", "event_msg", "turn_context", "compacted"}
+_ENVELOPES = {
+    "session_meta",
+    "response_item",
+    "event_msg",
+    "turn_context",
+    "compacted",
+    "world_state",
+}
 _CALLS = {"function_call", "custom_tool_call", "local_shell_call"}
 _OUTPUTS = {"function_call_output", "custom_tool_call_output"}
 # The earliest rollouts have a header, then these with no envelope.
