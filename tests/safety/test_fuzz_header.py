@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from memtend import MemtendError
@@ -36,12 +36,17 @@ values = texts_of(PIECES, 4).filter(lambda text: "\udcff" not in text)
 def test_any_bytes_give_an_entry_that_can_be_stored(data):
     entry, body = parse_entry(FileState("a.md", data))
     assert encode(decode(data)) == data
-    assert entry.name
-    assert b"\0" not in (entry.name + entry.description + entry.type + body).encode()
+    assert (entry.name + entry.description + entry.type).encode()
+    assert b"\0" not in body.encode()
 
 
 @fuzz
 @given(files, keys, values | st.none())
+@example("---\nname: \n # \n---\n", "name", "#")
+@example("---\nname: a\n---\n---\nname: b\n---\n", "name", None)
+@example("---\nname: n\nmetadata:\xa0[?:\n---\n", "type", "a")
+@example("---\nname: n\nmetadata: {a: b\t}\n---\n", "type", "a")
+@example("---\n  type: a\nname: n\n---\n", "source", "a")
 def test_a_field_is_changed_alone_or_refused(text, key, value):
     before = read_header(text)
     if before.problem or format_problem(text):

@@ -108,7 +108,8 @@ def set_field(text: str, key: str, value: Scalar | None) -> str:
     if edited is None:
         edited = text if value is None else _add(text, header, key, value)
     result = read_header(edited)
-    if result.problem or (value is not None and result.get(key) != str(value)):
+    is_as_given = value is None or result.get(key) == str(value)
+    if result.problem or not is_as_given or result.body != header.body:
         cause = result.problem or "It would not read back as given."
         raise MemtendError(f"Cannot set '{key}' to that value. {cause}")
     return edited
@@ -195,13 +196,14 @@ def _add(text: str, header: Header, key: str, value: Scalar) -> str:
         mark = "\ufeff" if text.startswith("\ufeff") else ""
         text = mark + f"---{newline_of(text)}" * 2 + header.body
     fields = header.blocks[-1] if header.blocks else []
-    indent = fields[0].indent if fields else ""
+    indent = fields[-1].indent if fields else ""
     opening = text.index("---")
     end = fields[-1].value_end if fields else opening
     line = f"{write_value(key)}: {write_value(value)}"
     if key.lower() in _TOP_LEVEL_KEYS:
         name = next((field for field in fields if field.key.lower() == "name"), None)
         above = name.value_end if name else fields[0].start - 1 if fields else opening
+        indent = (name or fields[0]).indent if fields else ""
         return splice.insert_lines(text, above, indent + line)
     metadata = next((field for field in reversed(fields) if field.key.lower() == METADATA), None)
     if not metadata:
@@ -209,7 +211,7 @@ def _add(text: str, header: Header, key: str, value: Scalar) -> str:
     if _metadata_in(metadata) is None:
         return splice.insert_lines(text, end, indent + line)
     if metadata.children or metadata.value_end == metadata.value_start:
-        inner = metadata.children[-1].indent if metadata.children else indent + "  "
+        inner = metadata.children[-1].indent if metadata.children else metadata.indent + "  "
         return splice.insert_lines(text, metadata.value_end, inner + line)
     if text[metadata.value_start : metadata.value_end].lstrip().startswith("{"):
         return splice.set_in_braces(text, metadata, key, value)

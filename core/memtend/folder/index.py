@@ -3,13 +3,15 @@
 import re
 from typing import NamedTuple
 
-from memtend.base.text import one_line, utf16_length
+from memtend.base.text import one_line, shortened, utf16_length
 from memtend.folder.links import Resolver
 from memtend.folder.markup import BOM, Region, outside, regions
 from memtend.folder.outline import Outline
 
 MAX_LINES = 200
 MAX_UNITS = 25_000
+# A heading is repeated for each line below it.
+LONGEST_SECTION = 300
 
 # What JavaScript's trim() removes.
 _BLANK = (
@@ -67,7 +69,7 @@ def mentions(text: str, index_path: str, resolver: Resolver) -> list[Mention]:
     found = []
     line, position = 1, 0
     for block in outline.blocks:
-        section = block.section[-1] if block.section else ""
+        section = shortened(block.section[-1], LONGEST_SECTION) if block.section else ""
         hooks = {own.link.start: text[own.hook_start : own.hook_end] for own in block.pointers}
         for link, path in block.links:
             if path and path != index_path:

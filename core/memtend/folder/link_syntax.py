@@ -10,12 +10,15 @@ from memtend.folder.markup import outside, regions
 _LONGEST_NAME = 255
 
 # Every branch starts with a literal, so the search skips plain text at once. Escapes, inline
-# comments, URLs and stray backticks are matched only to step over them.
+# comments, URLs and stray backticks are matched only to step over them. An escape means the
+# same at both depths of brackets: otherwise each `[` of `[\][\]…` would scan the whole line.
 _TOKEN = r"""(?x)
     \[(?:
         \[(?P<wiki>[^\[\]\n]++)\]\](?!\()
-      | (?P<label>(?:[^\[\]\\\n]++|\\.|\[[^\[\]\n]*+\])*+)\](?:
-            \([ ]*+(?P<inline><[^<>\n]*+>[^()\n]*+|(?:[^()\\\n]++|\\.|\([^()\n]*+\))*+)\)
+      | (?P<label>(?:[^\[\]\\\n]++|\\.|\[(?:[^\[\]\\\n]++|\\.)*+\])*+)\](?:
+            \([ ]*+(?P<inline>
+                <[^<>\n]*+>[^()\n]*+ | (?:[^()\\\n]++|\\.|\((?:[^()\\\n]++|\\.)*+\))*+
+            )\)
           | \[(?P<reference>[^\[\]\n]*+)\](?![(\]])
           | :[ \t]*+(?P<definition><[^<>\n]*+>|[^\s\[\]]++)
             (?:[ ]++"[^"\n]*+")?(?=[ \t\r]*+(?:\n|\Z))

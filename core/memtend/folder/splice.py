@@ -1,5 +1,6 @@
 """Edits to a header's text that leave every other byte where it is."""
 
+from memtend.base.errors import MemtendError
 from memtend.base.text import newline_of
 from memtend.folder.fields import Field
 from memtend.folder.values import Scalar, write_value
@@ -38,8 +39,13 @@ def set_in_braces(text: str, field: Field, key: str, value: Scalar | None) -> st
     import yaml
 
     origin = text.index("{", field.value_start)
-    # Unlike the C loader, this one reports offsets in characters whatever its version.
-    mapping = yaml.compose(text[origin : field.value_end], yaml.BaseLoader)
+    try:
+        # Unlike the C loader, this one reports offsets in characters, but it takes no tabs.
+        mapping = yaml.compose(text[origin : field.value_end].replace("\t", " "), yaml.BaseLoader)
+    except yaml.YAMLError as error:
+        raise MemtendError(
+            f"Cannot change '{key}'. Write {field.key} one key to a line."
+        ) from error
     pairs = mapping.value if mapping else []
     keys = [name.value.lower() for name, _ in pairs]
     has_punctuation = any(mark in str(value) for mark in ",:?[]{}")

@@ -145,4 +145,4 @@ def _load(source: str, indent: int) -> "Value | None":
         if "nesting" in str(getattr(error, "problem", "")):
             raise _TooComplexError from error
         return None
-    return loaded["key"] if len(loaded) == 1 else None
+    return loaded.get("key") if len(loaded) == 1 else None

@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from memtend.folder.index import Mention, measure, mentions
+from memtend.folder.index import LONGEST_SECTION, Mention, measure, mentions
 from memtend.folder.links import Resolver
 from memtend.folder.markup import BOM, Edit, outside, regions
 from memtend.folder.outline import Block, Outline
@@ -69,7 +69,8 @@ def _cuts(text: str) -> Iterator[tuple[int, str]]:
             if line["heading"]:
                 # A first heading may be the index's title, which is no section.
                 is_first = blank_so_far and not padded[start : at + 1].strip()
-                context = ("" if is_first else "# Title\n") + line["heading"] + "\n"
+                heading = line["heading"][: 2 * LONGEST_SECTION]
+                context = ("" if is_first else "# Title\n") + heading + "\n"
             elif zlib.crc32(line[0].encode()) % _BULLETS_PER_PIECE == 0 and at > loaded_end + 1:
                 opened, closed = text.rfind("<!--", checked, at), text.rfind("-->", checked, at)
                 checked, in_comment = at, in_comment if opened == closed else opened > closed

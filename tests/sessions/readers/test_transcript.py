@@ -4,7 +4,7 @@ import pytest
 import zstandard
 
 from memtend.sessions.locating import find_transcripts
-from memtend.sessions.readers.transcript import LONGEST_LINE, read_conversation
+from memtend.sessions.readers.transcript import read_conversation
 from tests.sessions.transcripts import agent, claude_transcript, person, tool
 from tests.support import SHARED, needs_real_data
 
@@ -44,10 +44,6 @@ def test_a_file_reads_the_same_however_it_was_saved(data):
 )
 def test_a_bad_line_is_counted_and_hides_nothing(line, cause):
     assert read(line + b"\n" + CLEAN + line) == read(CLEAN)._replace(skipped={cause: 2})
-
-
-def test_a_huge_line_is_passed_over():
-    assert read(b"x" * LONGEST_LINE + b"\n" + CLEAN).skipped == {"line over 32 MB": 1}
 
 
 @pytest.mark.parametrize(

@@ -14,8 +14,8 @@ from memtend.sessions.readers.gemini import GeminiReader
 from memtend.sessions.readers.records import Record, parse_record, text_at
 
 BROKEN = "broken line"
-TOO_LONG = "line over 32 MB"
-LONGEST_LINE = 32_000_000
+LONGEST_LINE = 32 * 1024 * 1024
+TOO_LONG = f"line over {LONGEST_LINE >> 20} MB"
 
 _READERS = (ClaudeReader, CodexReader, GeminiReader)
 _ZSTANDARD_MAGIC = b"\x28\xb5\x2f\xfd"
