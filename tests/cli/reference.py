@@ -28,7 +28,7 @@ def section(context):
     command = context.command
     arguments = [piece for piece in command.collect_usage_pieces(context) if piece != "[OPTIONS]"]
     text = inspect.cleandoc(command.help)
-    text = re.sub(r"(?m)^(JSON.*?: )([\[{].*)$", r"\1`\2`", text)
+    text = re.sub(r"(?m)^(JSON.*?: )([\[{](?:.*,\n)*.*)$", r"\1`\2`", text)
     text = re.sub(r"(?s)\x08\n(.*?)(?=\n\n|\Z)", r"```text\n\1\n```", text)
     rows = [
         "| `{}` | {} |".format(*option.get_help_record(context))

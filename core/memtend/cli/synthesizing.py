@@ -73,7 +73,8 @@ def synthesize(store: Store, week: Week | None, rules: bool, as_json: bool) -> N
 def queue(context: click.Context, everything: bool, as_json: bool) -> None:
     """List what the syntheses recommend, the readiest first.
 
-    JSON: [{id, kind, text, state, readiness, impact, risk, evidence, follow_up, procedure}]
+    JSON: [{id, kind, text, state, readiness, impact, risk, evidence, follow_up, procedure,
+    by_model}]
     """
     if context.invoked_subcommand:
         return
@@ -100,7 +101,8 @@ def queue(context: click.Context, everything: bool, as_json: bool) -> None:
 def show(store: Store, id: int, as_json: bool) -> None:
     """Show a recommendation, with all its evidence.
 
-    JSON: {id, kind, text, state, readiness, impact, risk, evidence, follow_up, procedure}
+    JSON: {id, kind, text, state, readiness, impact, risk, evidence, follow_up, procedure,
+    by_model}
     """
     advice = recommendation(store, id)
     if as_json:
