@@ -68,12 +68,13 @@ async def _use(app):
     for figure in _summary("Switcher filled", openings, 500):
         yield figure
 
-    started = time.perf_counter(), time.process_time()
+    started = time.process_time()
+    _, first = await app.timed(partial(app.send, "d"), lambda: _has_entries(app))
+    app.send("ctrl+u")
     early = await _type(app, _QUERIES[0])
-    while not _has_entries(app):
-        await asyncio.sleep(0.01)
-    yield Figure("First letter to first entries", (time.perf_counter() - started[0]) * 1000, "ms")
-    yield Figure("The same, processor time", (time.process_time() - started[1]) * 1000, "ms")
+    await _has_read_all(app)
+    yield Figure("First letter to first entries, processor time", first, "ms")
+    yield Figure("To those of every store, typing on", (time.process_time() - started) * 1000, "ms")
     yield Figure("Keystroke meanwhile, median", statistics.median(w for w, _ in early), "ms", 100)
 
     keystrokes = []
@@ -84,19 +85,20 @@ async def _use(app):
     for figure in _summary("Jump keystroke", keystrokes, _KEY_SECONDS * 1000):
         yield figure
 
-    wall, cpu = await app.timed(partial(app.send, "ctrl+f"), lambda: _has_snippets(app))
-    yield Figure("Full-text search, with its pause", wall, "ms")
-    yield Figure("The same, processor time", cpu, "ms")
+    started = time.process_time()
+    _, first = await app.timed(partial(app.send, "ctrl+f"), lambda: _has_snippets(app))
+    await _has_read_all(app)
+    yield Figure("Full text, first hits, processor time", first, "ms")
+    yield Figure("Full text of every store", (time.process_time() - started) * 1000, "ms")
 
     left = app.store
-    wall, cpu = await app.timed(partial(app.send, "enter"), lambda: app.store is not left)
-    yield Figure("Opening a hit in another store", wall, "ms")
+    _, cpu = await app.timed(partial(app.send, "enter"), lambda: app.store is not left)
+    yield Figure("Opening a hit in another store, processor time", cpu, "ms")
     await app.caught_up.wait()
     app.send("O")
     await app.shown(lambda: _rows(app))
     await _type(app, _QUERIES[0])
-    while not _has_entries(app):
-        await asyncio.sleep(0.01)
+    await _has_read_all(app)
     watch.cancel()
     yield Figure("Peak memory, after a second jump", max(sizes) / 1e6, "MB", 200)
     yield Figure("Files left open", len(os.listdir("/dev/fd")))
@@ -117,6 +119,11 @@ async def _type(app, query):
         is_shown = partial(lambda typed: app.screen.listing.lit == typed, typed)
         times.append(await app.timed(partial(app.send, letter), is_shown, pause=_KEY_SECONDS))
     return times
+
+
+async def _has_read_all(app):
+    while app.screen.status().endswith("every store…"):
+        await asyncio.sleep(0.02)
 
 
 def _rows(app):

@@ -72,6 +72,8 @@ class Driver:
 async def drive(store, size=(120, 36), **options):
     """The app on `store`, once it has caught up with the folder."""
     app = MemtendApp(store, **options)
+    # On a busy machine, a toast could come and go between two looks at the screen.
+    app.NOTIFICATION_TIMEOUT = 10 * PATIENCE
     async with app.run_test(size=size, notifications=True) as pilot:
         ui = Driver(app, pilot)
         await ui.until(app.caught_up.is_set)

@@ -5,6 +5,7 @@ import pytest
 from memtend import Sessions
 from memtend.sessions.catching.inbox import Inbox
 from memtend.sessions.catching.kinds import Catch
+from memtend_tui.keyboard import takes_text
 from tests.sessions.transcripts import START, agent, person, write_transcript
 from tests.support import SAMPLE_INDEX, contents, write_files
 from tests.tui.driver import drive
@@ -49,14 +50,16 @@ def states(inbox):
 async def test_each_answer_takes_one_key_and_can_be_undone(store, folder, inbox, key):
     before = contents(folder)
     async with answering(store, key) as ui:
-        await ui.press("enter", "x", "e", "end")
+        await ui.press("enter", "x", "e")
+        await ui.until(lambda: takes_text(ui.app.focused))
+        await ui.press("end")
         await ui.type(" Never later.")
         await ui.press("tab", "ctrl+s")
-        assert states(inbox) == ["accepted", "rejected", "accepted"]
+        await ui.until(lambda: states(inbox) == ["accepted", "rejected", "accepted"])
         (edited,) = (each for each in store.entries() if "Never later." in store.read(each.path))
         assert edited.type == "reference"
         await ui.press("u", "u", "u")
-        assert states(inbox) == ["open"] * 3
+        await ui.until(lambda: states(inbox) == ["open"] * 3)
     assert contents(folder) == before
 
 
@@ -92,7 +95,7 @@ async def test_prose_and_pastes_answer_nothing(store, folder, inbox, key):
         await ui.paste("xx\n")
         await ui.type("xml is what we want\n")
         await ui.sees("taken back")
-        assert states(inbox) == ["open"] * 3
+        await ui.until(lambda: states(inbox) == ["open"] * 3)
     assert contents(folder) == before
 
 

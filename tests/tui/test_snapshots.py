@@ -10,6 +10,7 @@ from memtend import Store
 from memtend.agent.tiers import set_tier
 from memtend.base.clock import DAY, HOUR, MINUTE
 from memtend_tui.app import MemtendApp
+from tests.stores.machine import fill, memory_of, project_at, record_session
 from tests.support import entry_text, write_files, write_sample
 from tests.tui.driver import Driver
 
@@ -77,3 +78,38 @@ def test_a_card_of_the_sweep(snap_compare, shop):
         await ui.sees("+ - [")
 
     assert snap_compare(MemtendApp(shop), terminal_size=(80, 24), run_before=prepare)
+
+
+@pytest.fixture
+def machine(shop_store, blog, scratch_home):
+    """Two projects, a role, the global store, Codex's memory and one that is stranded."""
+    record_session(gone := project_at("old/shop"))
+    roots = [
+        shop_store.root,
+        fill(scratch_home / ".claude-memory", tone="Be brief.\n"),
+        fill(shop_store.project / ".claude/agent-memory/reviewer", style="Small diffs.\n"),
+        blog,
+        fill(scratch_home / ".codex/memories", tea="Green.\n"),
+        memory_of(gone, refunds="Within 30 days.\n", user_role="A student.\n"),
+    ]
+    gone.rmdir()
+    for number, root in enumerate(roots):
+        for path in root.iterdir():
+            os.utime(path, (NOW.timestamp() - HOUR - number**2 * DAY,) * 2)
+    with time_machine.travel(NOW, tick=False):
+        yield shop_store
+
+
+@pytest.mark.parametrize(
+    ("key", "sign"),
+    [pytest.param("O", "stranded", id="switcher"), pytest.param("J", "refunds.md", id="adopt")],
+)
+def test_other_stores(snap_compare, machine, key, sign):
+    async def prepare(pilot):
+        ui = Driver(pilot.app, pilot)
+        await ui.until(pilot.app.caught_up.is_set)
+        await ui.sees_flags()
+        await ui.press(key)
+        await ui.sees(sign)
+
+    assert snap_compare(MemtendApp(machine), terminal_size=(80, 24), run_before=prepare)

@@ -7,6 +7,7 @@ import pytest
 
 from memtend.base.clock import DAY
 from memtend.stores.places import Place
+from memtend_tui.stores import switcher
 from tests.stores.machine import fill, memory_of, project_at, record_session
 from tests.support import contents, write_files
 from tests.tui.driver import drive
@@ -75,6 +76,16 @@ async def test_enter_typed_ahead_waits_for_the_entries(shop_store, blog):
     async with drive(shop_store) as ui:
         await ui.type("Otheme\n")
         await ui.sees("The font is Garamond.")
+
+
+@pytest.mark.parametrize("keys", [[*"theme"], ["ctrl+f", *"garamond"]])
+async def test_among_many_stores_the_least_recent_is_read_too(shop_store, blog, monkeypatch, keys):
+    monkeypatch.setattr(switcher, "_FIRST_WAVE", 1)
+    fill(shop_store.project / ".claude/agent-memory/reviewer", style="Small diffs.\n")
+    age(blog, 30)
+    async with drive(shop_store) as ui:
+        await ui.press("O", *keys, "enter")
+        await ui.sees("─ theme.md ─")
 
 
 async def test_full_text_finds_what_no_name_has(shop_store, blog):

@@ -28,7 +28,7 @@ def apply_themes(app: App[Any]) -> None:
     for theme in themes:
         app.register_theme(theme)
     for problem in problems:
-        app.notify(problem, severity="warning", markup=False)
+        app.notify(problem, severity="warning", timeout=30, markup=False)
     if app.no_color:
         # Only this theme marks the cursor by a text style, so no other may be chosen.
         app.theme = TERMINAL_THEME

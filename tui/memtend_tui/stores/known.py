@@ -6,6 +6,7 @@ from typing import Any, Protocol, runtime_checkable
 
 from textual.app import App
 
+from memtend.stores.elsewhere import catch_up_elsewhere
 from memtend.stores.places import Place
 from memtend.stores.summary import Summary, summaries
 
@@ -33,6 +34,12 @@ def known_stores(app: App[Any]) -> list[Summary]:
         return is_disused, place.read_only, -latest[_family(summary)], place.label.casefold()
 
     return sorted(found, key=rank)
+
+
+def learn_other_rules(app: App[Any]) -> None:
+    """Before a sweep, which can only compare with the stores that have been taken in."""
+    if confined_to(app) is None:
+        catch_up_elsewhere()
 
 
 def is_tended(place: Place) -> bool:

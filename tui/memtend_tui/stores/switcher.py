@@ -11,6 +11,7 @@ from textual.content import Content
 
 from memtend.stores.across import Found, Jump, search
 from memtend.stores.places import Place
+from memtend.stores.summary import Summary
 from memtend_tui.actions import bindings_for
 from memtend_tui.keymap import key_for
 from memtend_tui.panes.index_view import Divider
@@ -19,7 +20,8 @@ from memtend_tui.stores.rows import Row
 from memtend_tui.sweep.checker import in_background
 
 _MOST_ENTRIES = 100
-_MOST_TEXTS = 30
+_MOST_TEXTS = 20
+_FIRST_WAVE = 15
 # A search opens every store, so it waits for a pause in the typing.
 _PAUSE_SECONDS = 0.3
 
@@ -35,12 +37,15 @@ class Switcher(StorePicker):
         self._jump: Jump | None = None
         self._is_reading = False
         self._is_chosen_early = False
-        self._texts: list[Found] | None = None
+        self._texts: list[Found] = []
+        self._has_all_entries = self._has_all_texts = False
         self._gone = threading.Event()
         self._superseded = threading.Event()
         self._failed: set[str] = set()
 
     def on_unmount(self) -> None:
+        # A closed screen waits for the collector, and this is most of the app's memory.
+        self._jump = None
         self._gone.set()
         self._superseded.set()
 
@@ -56,8 +61,8 @@ class Switcher(StorePicker):
 
     def show_matches(self) -> None:
         self._superseded.set()
-        self._texts = None
-        self._is_chosen_early = False
+        self._texts = []
+        self._has_all_texts = self._is_chosen_early = False
         if self.query_text and self._full_text:
             self._superseded = threading.Event()
             self._search(self.query_text, self._superseded)
@@ -69,7 +74,7 @@ class Switcher(StorePicker):
 
     def rows(self) -> Sequence[Row]:
         if self._full_text and self.query_text:
-            return self._texts or []
+            return self._texts
         found = self._jump.find(self.query_text, _MOST_ENTRIES) if self._jump else []
         entries: list[Row] = [Divider("entries"), *found] if found and self.query_text else []
         return [*super().rows(), *entries]
@@ -88,32 +93,51 @@ class Switcher(StorePicker):
 
     @property
     def _is_waiting(self) -> bool:
-        return bool(self.query_text) and (self._texts if self._full_text else self._jump) is None
-
-    def _show_found(self, position: int) -> None:
-        self.show(position)
-        if self._is_chosen_early:
-            self.choose()
+        is_done = self._has_all_texts if self._full_text else self._has_all_entries
+        return bool(self.query_text) and not is_done
 
     @work
     async def _read_entries(self) -> None:
-        read = partial(Jump, self._places_until(self._gone), on_failure=self._note_failure)
-        self._jump = await in_background(read)
-        self._show_found(self.listing.cursor)
+        for stores in self._waves():
+            read = partial(Jump, _until(self._gone, stores), on_failure=self._note_failure)
+            self._jump = await in_background(read)
+            self._has_all_entries = len(stores) == len(self.stores)
+            self._show_found()
 
     @work(exclusive=True, group="search")
     async def _search(self, text: str, superseded: threading.Event) -> None:
         await asyncio.sleep(_PAUSE_SECONDS)
-        places = self._places_until(superseded)
-        found = await in_background(
-            partial(search, places, text, _MOST_TEXTS, on_failure=self._note_failure)
-        )
-        if not superseded.is_set():
-            self._texts = found
-            self._show_found(position=0)
+        for stores in self._waves():
+            places = _until(superseded, stores)
+            found = await in_background(
+                partial(search, places, text, _MOST_TEXTS, on_failure=self._note_failure)
+            )
+            if superseded.is_set():
+                return
+            self._texts, self._has_all_texts = found, len(stores) == len(self.stores)
+            self._show_found()
 
-    def _places_until(self, stop: threading.Event) -> Iterator[Place]:
-        return (summary.place for summary in self.stores if not stop.is_set())
+    def _waves(self) -> list[list[Summary]]:
+        """Reading hundreds of stores takes seconds, so those last active answer first."""
+        recent = self.stores[:_FIRST_WAVE]
+        return [recent, self.stores] if len(self.stores) > 2 * _FIRST_WAVE else [self.stores]
+
+    def _show_found(self) -> None:
+        """The cursor keeps to its row, or an enter on its way would open another."""
+        chosen = _identity(self.listing.current)
+        self.show(position=0)
+        rows = enumerate(self.listing.rows)
+        self.listing.move_to(next((at for at, row in rows if _identity(row) == chosen), 0))
+        if self._is_chosen_early and not self._is_waiting:
+            self.choose()
 
     def _note_failure(self, place: Place, cause: str) -> None:
         self._failed.add(place.label)
+
+
+def _until(stop: threading.Event, stores: list[Summary]) -> Iterator[Place]:
+    return (summary.place for summary in stores if not stop.is_set())
+
+
+def _identity(row: Row | None) -> object:
+    return (row.place.root, row.hit.path) if isinstance(row, Found) else row

@@ -17,7 +17,7 @@ from memtend.sweep.cards import MAX_CARDS
 from memtend.sweep.everywhere import check_everywhere
 from memtend_tui.actions import bindings_for
 from memtend_tui.bars.keys import KeyBar
-from memtend_tui.stores.known import is_tended, known_stores
+from memtend_tui.stores.known import is_tended, known_stores, learn_other_rules
 from memtend_tui.sweep.case import plain
 from memtend_tui.sweep.checker import in_background
 from memtend_tui.sweep.screen import Leg, SweepScreen
@@ -53,7 +53,9 @@ class TourScreen(Screen[None]):
 
     @work
     async def _go_round(self) -> None:
+        self._say(Content.styled("Looking for stores…", "$text-muted"))
         try:
+            await in_background(partial(learn_other_rules, self.app))
             waiting = _in_order(await in_background(partial(known_stores, self.app)))
         except MemtendError as error:
             self._say(Content.styled(plain(str(error)), "$error"))

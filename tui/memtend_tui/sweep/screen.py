@@ -28,6 +28,7 @@ from memtend_tui.messages import Decided
 from memtend_tui.screens.dialogs import Confirm
 from memtend_tui.screens.help import HelpScreen
 from memtend_tui.screens.overlay import Overlay
+from memtend_tui.stores.known import learn_other_rules
 from memtend_tui.sweep.bar import SweepBar
 from memtend_tui.sweep.card_editor import CardEditor
 from memtend_tui.sweep.case import plain
@@ -154,6 +155,7 @@ class SweepScreen(Overlay):
         self.dismiss()
 
     def _check(self) -> Leg:
+        learn_other_rules(self.app)
         return Leg("", run_checks(self._store), MAX_CARDS)
 
     @work
