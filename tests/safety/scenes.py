@@ -17,6 +17,7 @@ from memtend.sessions.catching.inbox import Inbox
 from memtend.sweep.fit import plan_fit
 from tests.learning.test_synthesis import FIRST, PNPM, work
 from tests.sessions.catching.test_inbox import catch
+from tests.sessions.transcripts import person, write_transcript
 from tests.support import SAMPLE_INDEX, contents, entry_text, write_files, write_sample
 from tests.sweep.neglect import listed
 from tests.sync.machines import run_git
@@ -34,7 +35,7 @@ def invoke(line):
 
 def run(line):
     result = invoke(line)
-    assert result.exit_code == 0, result.output
+    assert result.exit_code == 0, f"{line}: {result.output}"
     return result
 
 
@@ -47,7 +48,11 @@ def _on_store(action):
 
 
 def _neglect():
-    write_files(Path("memory"), {"MEMORY.md": SAMPLE_INDEX + "- [Gone](gone.md) — no such file\n"})
+    files = {
+        "MEMORY.md": SAMPLE_INDEX + SAMPLE_INDEX.splitlines(keepends=True)[-1],
+        "user_role.md": entry_text("role", "Works on: the backend", "user"),
+    }
+    write_files(Path("memory"), files)
 
 
 def _overfill():
@@ -77,6 +82,11 @@ def _other_store():
 def _remote():
     run_git(".", "init", "--bare", "remote")
     run("--dir other sync remote --name shop")
+
+
+def write_transcripts():
+    for name, prompt in {"first": "Feed the walrus and the quokka", "second": "Walrus"}.items():
+        write_transcript(Path("talks"), name, "/shop", [person(prompt)])
 
 
 # What is done first, and last the command itself: a command line, or a function.
@@ -127,6 +137,14 @@ class Machine:
     def act(self):
         self._take(self.command)
 
+    def both_ends(self):
+        """The states before and after the command, when nothing gets in its way."""
+        before = self.state()
+        self.act()
+        after = self.state()
+        assert after != before
+        return before, after
+
     def put_back(self):
         for child in self.root.iterdir():
             shutil.rmtree(child) if child.is_dir() else child.unlink()
@@ -134,8 +152,11 @@ class Machine:
 
     def state(self):
         """What the next open finds, in each store."""
-        folders = (self.root / name for name in ("memory", "other"))
-        return [_state_of(folder) for folder in folders if folder.exists()]
+        states = [_state_of(self.folder)]
+        if (other := self.root / "other").exists():
+            # An arrival that was taken back stays in the log there, as any undone step does.
+            states.append(_state_of(other) | {"deleted": None})
+        return states
 
     def holds(self, text):
         """Whether any byte of memtend's own files still spells this."""

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from memtend import Sessions
 from tests.safety.killing import needs_fork, survives
-from tests.safety.scenes import LONG, SCENES, invoke, run
+from tests.safety.scenes import LONG, SCENES, invoke, run, write_transcripts
 from tests.support import contents, save_like_the_agent, write_files
 
 pytestmark = needs_fork
@@ -26,16 +27,11 @@ def after_each_kill(machine, action=None):
 @pytest.mark.parametrize("scene", SCENES)
 def test_the_next_open_finds_it_done_or_not_done(machine_for, scene):
     machine = machine_for(SCENES[scene])
-    before = machine.state()
-    machine.act()
-    after = machine.state()
-    assert after != before
+    before, after = machine.both_ends()
     for step in after_each_kill(machine):
         assert (machine.folder / "MEMORY.md").read_bytes()
         found = machine.state()
-        assert found == (
-            before if found[0]["files"] == before[0]["files"] and found != after else after
-        ), step
+        assert found in (before, after), step
         if "forget" in scene and found == after:
             assert not machine.holds(b"real_db"), step
             assert not machine.holds(b"Postgres"), step
@@ -45,9 +41,7 @@ def test_the_next_open_finds_it_done_or_not_done(machine_for, scene):
 @pytest.mark.parametrize("scene", ["archive", "forget", "move"] if LONG else ["index"])
 def test_so_does_the_open_after_a_kill_during_recovery(machine_for, scene):
     machine = machine_for(SCENES[scene])
-    before = machine.state()
-    machine.act()
-    after = machine.state()
+    before, after = machine.both_ends()
     for first in after_each_kill(machine):
         for second in itertools.count():
             recovered = survives(machine.state, second)
@@ -66,6 +60,35 @@ def test_recovery_keeps_what_the_agent_wrote_after_the_kill(machine_for):
     run("status")
     later = {"MEMORY.md": before["MEMORY.md"] + b"- A later line\n"}
     assert contents(machine.folder) == before | later
+
+
+def _sessions():
+    with Sessions.open() as sessions:
+        kept = {info.session: b"".join(sessions.export(info.session)) for info in sessions.list()}
+        assert {hit.session for hit in sessions.search("walrus")} == kept.keys()
+    return kept
+
+
+def test_each_session_is_imported_whole_and_running_again_finishes(machine_for):
+    machine = machine_for([write_transcripts, "sessions import talks"])
+    whole = {Path(name).stem: data for name, data in contents(Path("talks")).items()}
+    for step in after_each_kill(machine):
+        assert _sessions().items() <= whole.items(), step
+        machine.act()
+        assert _sessions() == whole, step
+
+
+def test_a_session_is_kept_whole_or_forgotten_for_good(machine_for):
+    steps = [write_transcripts, "sessions import talks", "sessions forget first --yes"]
+    machine = machine_for(steps)
+    before = _sessions()
+    assert machine.holds(b"uokka")
+    for step in after_each_kill(machine):
+        run("sessions import talks")
+        if (found := _sessions()) != before:
+            assert found == {"second": before["second"]}, step
+            assert not machine.holds(b"uokka"), step
+    assert found != before
 
 
 def _settings():

@@ -98,11 +98,12 @@ class Database:
     def _connection(self) -> sqlite3.Connection:
         if not hasattr(self._local, "connection"):
             with self._explained():
-                self._local.connection = sqlite3.connect(
-                    self.path, timeout=self._patience, isolation_level=None
-                )
+                self._local.connection = self._connect()
         connection: sqlite3.Connection = self._local.connection
         return connection
+
+    def _connect(self) -> sqlite3.Connection:
+        return sqlite3.connect(self.path, timeout=self._patience, isolation_level=None)
 
     def _migrate(self, migrations: Sequence[str]) -> None:
         if self._format(known=len(migrations)) == len(migrations):

@@ -1,13 +1,14 @@
 """Databases that nothing can rebuild. A damaged one is set aside, never deleted."""
 
 import os
+import sqlite3
 import time
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from memtend.base.database import DEFAULT_PATIENCE, Database, database_files
-from memtend.base.errors import DamagedDatabaseError
+from memtend.base.errors import DamagedDatabaseError, MemtendError
 
 
 class DurableDatabase(Database):
@@ -25,17 +26,32 @@ class DurableDatabase(Database):
     def damaged(self, cause: Exception) -> DamagedDatabaseError:
         with suppress(OSError):
             # Another process may have put a sound file in its place already.
-            if self._inode in (None, self.path.stat().st_ino):
+            if self._inode in (None, _inode_of(self.path)):
                 self._mark.touch()
         way_out = "Your entries are unharmed. Start memtend again, and it sets the file aside."
         return DamagedDatabaseError(self.path, cause, way_out)
 
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        self._require_same_file()
+        with super().transaction():
+            yield
+
+    def _connect(self) -> sqlite3.Connection:
+        self._require_same_file()
+        return super()._connect()
+
+    def _require_same_file(self) -> None:
+        """A process that outlives the file would log into the old one, or mix their ids."""
+        if self._inode not in (None, _inode_of(self.path)):
+            raise MemtendError(f"{self.path} was set aside or replaced. Start memtend again.")
+
     def _open(self, path: Path, migrations: Sequence[str], patience: float) -> None:
         if self._mark.exists():
             self._set_aside(path, patience)
-        self._inode = path.stat().st_ino if path.exists() else None
+        self._inode = _inode_of(path)
         super().__init__(path, migrations, patience)
-        self._inode = self._inode or path.stat().st_ino
+        self._inode = self._inode or _inode_of(path)
 
     def _set_aside(self, path: Path, patience: float) -> None:
         import logging
@@ -58,3 +74,7 @@ class DurableDatabase(Database):
 def set_aside_in(folder: Path, name: str) -> list[Path]:
     """The folders that hold a damaged database of this name, oldest first."""
     return sorted(file.parent for file in folder.glob(f"damaged-*/{name}"))
+
+
+def _inode_of(path: Path) -> int | None:
+    return path.stat().st_ino if path.exists() else None

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memtend.base.errors import MemtendError
+from memtend.base.exchange import exchange
 from memtend.folder.layout import is_archived, is_memory_file
 from memtend.folder.scan import MAX_FILE_BYTES
 
@@ -67,24 +68,18 @@ def stage(root: Path, write: Write, staged: Path) -> None:
 
 
 def put_in_place(root: Path, write: Write, staged: Path) -> None:
+    """The old file is moved to `staged` and looked at again, since the agent takes no lock."""
     file = root / write.path
-    if write.before is None:
-        _create(file, staged, write.path)
-        return
-    # Paths are made text beforehand, to leave as little time as can be after the last look.
-    source, target = str(staged), str(file)
     try:
-        version = _identity(os.stat(target))
-        # Looking again catches a save that landed while we were reading.
-        if file.read_bytes() != write.before or _identity(os.stat(target)) != version:
-            raise OvertakenError(write.path)
-    except FileNotFoundError:
+        if write.before is None:
+            _create(file, staged)
+        elif write.after is None:
+            _remove(file, staged, write.before)
+        else:
+            _replace(file, staged, write.before, write.after)
+    except (FileNotFoundError, OvertakenError):
         raise OvertakenError(write.path) from None
-    if write.after is None:
-        with suppress(FileNotFoundError):
-            os.unlink(target)
-    else:
-        os.replace(source, target)
+    staged.unlink(missing_ok=True)
 
 
 def remove_empty_archive_folders(root: Path, path: str) -> None:
@@ -94,15 +89,41 @@ def remove_empty_archive_folders(root: Path, path: str) -> None:
                 (root / parent).rmdir()
 
 
-def _create(file: Path, staged: Path, path: str) -> None:
+def _create(file: Path, staged: Path) -> None:
     """Unlike a rename, a link fails if the name has just been taken."""
     try:
         file.hardlink_to(staged)
     except OSError:
         if os.path.lexists(file):
-            raise OvertakenError(path) from None
+            raise OvertakenError from None
         staged.replace(file)  # This file system has no links.
-    staged.unlink(missing_ok=True)
+
+
+def _remove(file: Path, staged: Path, before: bytes) -> None:
+    _require_unchanged(file, before)
+    file.replace(staged)
+    if staged.read_bytes() != before:
+        _create(file, staged)
+        raise OvertakenError
+
+
+def _replace(file: Path, staged: Path, before: bytes, after: bytes) -> None:
+    _require_unchanged(file, before)
+    if not exchange(staged, file):
+        staged.replace(file)
+    elif (displaced := staged.read_bytes()) != before:
+        # A save landed after the last look. Swap it back, and likewise any that lands meanwhile.
+        placed = after
+        while exchange(staged, file) and (newer := staged.read_bytes()) != placed:
+            placed, displaced = displaced, newer
+        raise OvertakenError
+
+
+def _require_unchanged(file: Path, before: bytes) -> None:
+    version = _identity(file.stat())
+    # Looking again catches a save that landed while we were reading.
+    if file.read_bytes() != before or _identity(file.stat()) != version:
+        raise OvertakenError
 
 
 def _has_linked_parent(root: Path, parts: list[str]) -> bool:

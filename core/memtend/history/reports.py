@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from memtend.base.errors import NewerFormatError
+from memtend.base.files import replace_file
 from memtend.base.text import decode, encode, one_line, printable
 from memtend.folder.header import read_header
 
@@ -40,10 +41,7 @@ def read_report(file: Path) -> tuple[str, str]:
 
 def write_report(file: Path, ours: str, notes: str) -> None:
     """Call it in a transaction of the store's history, which keeps other writers out."""
-    file.parent.mkdir(exist_ok=True)
-    staged = file.with_name("report.tmp")
-    staged.write_bytes(encode(ours + NOTES_MARK + (notes or "\n")))
-    staged.replace(file)
+    replace_file(file, encode(ours + NOTES_MARK + (notes or "\n")))
 
 
 def literal(text: str) -> str:

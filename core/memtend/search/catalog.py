@@ -4,7 +4,7 @@ Hooks read it, so whatever parses files or links is imported only when it is nee
 """
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -53,11 +53,13 @@ class Catalog:
     """The cache at `path`. Usable from any thread.
 
     A cache that is damaged or of another format opens empty. Damage that shows only later
-    empties it too, and raises `DamagedDatabaseError`: fill it again, then repeat the call.
+    empties it too, and calls `refill`. A call that then raises `DamagedDatabaseError` can be
+    repeated.
     """
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, refill: Callable[["Catalog"], None] | None = None) -> None:
         self.path = path
+        self._refill = refill
         self._database = open_cache(path)
         self._listings = {archived: Listing(archived) for archived in (False, True)}
         self._resolver: tuple[str, Resolver] | None = None
@@ -222,8 +224,18 @@ class Catalog:
             # The states that an update reads may come from another database.
             if error.path == database.path and database is self._database:
                 database.close()
-                self._database = new_cache(database.path)
+                self._start_again()
             raise
+
+    def _start_again(self) -> None:
+        self._database = new_cache(self.path)
+        # Not while it is being refilled, or a failing disk would keep this going for ever.
+        if refill := self._refill:
+            self._refill = None
+            try:
+                refill(self)
+            finally:
+                self._refill = refill
 
     def _entries(self, clauses: str, *parameters: object) -> list[Entry]:
         rows = self._rows(f"SELECT {ENTRY_COLUMNS} FROM files {clauses}", *parameters)
@@ -234,5 +246,10 @@ class Catalog:
         return "".join(text for (text,) in self._rows(select, stored_path(path)))
 
     def _rows(self, sql: str, *parameters: object) -> list[Any]:
-        with self.database() as database:
-            return database.rows(sql, *parameters)
+        try:
+            with self.database() as database:
+                return database.rows(sql, *parameters)
+        except DamagedDatabaseError:
+            if not self._refill:
+                raise
+            return self._database.rows(sql, *parameters)

@@ -16,6 +16,9 @@ from memtend.folder.writing import OvertakenError, Write
 from memtend.history.history import History
 from memtend.store.editing import merge_versions
 
+# How often to start again when another program gets to a file first.
+ATTEMPTS = 50
+
 
 def apply(root: Path, history: History, writes: Sequence[Write]) -> None:
     """Leaves the intent in place, for the caller to `conclude` as it logs the changes."""
@@ -23,19 +26,22 @@ def apply(root: Path, history: History, writes: Sequence[Write]) -> None:
     writes = sorted(writes, key=lambda write: (write.after is None, write.before is not None))
     _declare(history, writes)
     staged = [(write, writing.staging_file(root, write.path, n)) for n, write in enumerate(writes)]
+    begun = 0
     try:
         for write, file in staged:
             writing.stage(root, write, file)
         for write, file in staged:
+            begun += 1
             writing.put_in_place(root, write, file)
             writing.remove_empty_archive_folders(root, write.path)
     except OvertakenError:
-        take_back(root, history)
+        take_back(root, history, begun - 1)
         raise
     except OSError as error:
-        take_back(root, history)
+        take_back(root, history, begun)
         raise MemtendError(
-            f"Cannot write {write.path} in {root}: {error.strerror}. Nothing was changed."
+            f"Cannot write {write.path} in {root}: {error.strerror}. Nothing was changed. "
+            "Check the free space and permissions there."
         ) from error
 
 
@@ -43,8 +49,8 @@ def conclude(history: History) -> None:
     history.database.run("DELETE FROM intents")
 
 
-def take_back(root: Path, history: History) -> None:
-    """Undo whatever part of an unfinished operation reached the disk."""
+def take_back(root: Path, history: History, landed: int | None = None) -> None:
+    """Undo an unfinished operation: its first `landed` writes, or whichever reached the disk."""
     intents = history.database.rows("SELECT * FROM intents ORDER BY number DESC")
     try:
         for number, path, *_ in intents:
@@ -53,12 +59,14 @@ def take_back(root: Path, history: History) -> None:
                 if (staged := writing.staging_file(root, path, number)).exists():
                     staged.unlink()
         for number, path, *blobs, modified_ns in intents:
-            before, after = (None if blob is None else history.blobs.get(blob) for blob in blobs)
-            _take_back_one(root, Write(path, after, before, modified_ns or None), number)
+            if landed is None or number < landed:
+                before, after = (blob and history.blobs.get(blob) for blob in blobs)
+                _take_back_one(root, Write(path, after, before, modified_ns or None), number)
+            writing.remove_empty_archive_folders(root, path)
     except OSError as error:
         raise MemtendError(
             f"An unfinished change to {root} cannot be taken back yet: {error.strerror}. "
-            "Nothing is lost, and memtend will try again next time."
+            "Nothing is lost. Check the free space and permissions there, and run any command."
         ) from error
     conclude(history)
 
@@ -79,17 +87,19 @@ def _declare(history: History, writes: Sequence[Write]) -> None:
 
 
 def _take_back_one(root: Path, reverse: Write, number: int) -> None:
-    reading = read_file(root, reverse.path)
-    current = reading.data if reading else None
-    if current != reverse.before:
-        reverse = _keeping_later_changes(reverse, current)
-    if reverse.after != current and not (reading and reading.problem):
-        staged = writing.staging_file(root, reverse.path, number)
-        writing.stage(root, reverse, staged)
-        with suppress(OvertakenError):
-            writing.put_in_place(root, reverse, staged)
-        staged.unlink(missing_ok=True)
-    writing.remove_empty_archive_folders(root, reverse.path)
+    staged = writing.staging_file(root, reverse.path, number)
+    for _ in range(ATTEMPTS):
+        reading = read_file(root, reverse.path)
+        current = reading.data if reading else None
+        write = reverse if current == reverse.before else _keeping_later_changes(reverse, current)
+        if write.after == current or (reading and reading.problem):
+            return
+        writing.stage(root, write, staged)
+        try:
+            writing.put_in_place(root, write, staged)
+            return
+        except OvertakenError:
+            staged.unlink(missing_ok=True)
 
 
 def _keeping_later_changes(reverse: Write, current: bytes | None) -> Write:

@@ -1,7 +1,10 @@
 """Keeping the catalog level with history."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 
+from memtend.base.database import Database
+from memtend.base.errors import DamagedDatabaseError
 from memtend.folder.entry import FileState
 from memtend.history.heads import Head
 from memtend.history.history import History
@@ -23,6 +26,21 @@ def level(catalog: Catalog, history: History, progress: Progress | None = None) 
     if not (revision := _revision_held(catalog, history)):
         catalog.reset()
     catalog.update(_states(history, history.heads.since(revision), progress), _mark(history))
+
+
+def refill(lock: Database, history: History, catalog: Catalog) -> None:
+    with lock.transaction():
+        level(catalog, history)
+
+
+@contextmanager
+def unless_rebuilt(catalog: Catalog) -> Iterator[None]:
+    """For upkeep that a catalog no longer needs once it has found itself damaged."""
+    try:
+        yield
+    except DamagedDatabaseError as error:
+        if error.path != catalog.path:
+            raise
 
 
 def _mark(history: History) -> str:

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from memtend.base.errors import ConflictError
+from memtend.base.errors import ConflictError, MemtendError
 from memtend.base.paths import abbreviate
 from memtend.history.history import CROSSING
 from memtend.history.records import Operation
@@ -114,9 +114,11 @@ def _settle(pair: str, first: "Store", second: "Store") -> None:
             _flip(first, ahead, "undo", behind.state if behind else "undone")
         if not behind:
             _stack(first).drop(ahead)
-    for store in (first, second):
-        if pair in (store.history.fact(CROSSING) or ""):
-            store.history.set_fact(CROSSING, "")
+    # It is settled, so it must not be reported as failed. The next open clears a note that stays.
+    with suppress(MemtendError):
+        for store in (first, second):
+            if pair in (store.history.fact(CROSSING) or ""):
+                store.history.set_fact(CROSSING, "")
 
 
 def _flip(store: "Store", step: UndoStep, action: str, state: State) -> Operation:

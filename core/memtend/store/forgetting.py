@@ -42,7 +42,12 @@ def forget(store: "Store", reference: str) -> list[str]:
 
         if not perform(store, "forget", remove, remember=note).id:
             note()
-        twins = finish_forgetting(store)
+        try:
+            twins = finish_forgetting(store)
+        except MemtendError as error:
+            raise MemtendError(
+                f"{path} is gone, but not yet erased: the next command will finish that. {error}"
+            ) from error
     remaining = [f"{twin}, which has or had the same text" for twin in twins]
     damaged = set_aside_in(store.home, "history.db")
     remaining += [f"the damaged history in {aside}" for aside in damaged]
@@ -68,12 +73,14 @@ def finish_forgetting(store: "Store") -> list[str]:
         return []
     twins = []
     if path := history.database.value("SELECT path FROM changes WHERE id = ?", last):
-        caching.level(store.catalog, history)
+        with caching.unless_rebuilt(store.catalog):
+            caching.level(store.catalog, history)
         past = history.of_entry(path)
         twins = erase(history, past, _LineRemover(store, past))
     history.database.scrub()
-    caching.level(store.catalog, history)
-    store.catalog.scrub()
+    with caching.unless_rebuilt(store.catalog):
+        caching.level(store.catalog, history)
+        store.catalog.scrub()
     history.database.run("DELETE FROM facts WHERE name = ?", FORGETTING)
     return twins
 

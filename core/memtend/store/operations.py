@@ -19,8 +19,6 @@ if TYPE_CHECKING:
 
 Plan = Callable[[Draft], object]
 
-_ATTEMPTS = 50
-
 
 class _ReachesOutError(Exception):
     """The plan needs a second store. The lock is let go, so that both can be taken in order."""
@@ -58,7 +56,7 @@ def carry_out(
     """The part of `plan` that is in this store."""
     contested = "the folder"
     with store.lock.transaction():
-        for _ in range(_ATTEMPTS):
+        for _ in range(applying.ATTEMPTS):
             store.catch_up()
             draft = Draft(store.root, store.history, store.catalog)
             try:

@@ -5,7 +5,7 @@ Each write is planned in a module of its own, imported on use so that reading st
 
 import time
 from collections.abc import Callable, Collection, Iterable, Mapping
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Concatenate, NamedTuple, ParamSpec, Self, TypeVar
 
@@ -43,7 +43,7 @@ _TRUSTED_FOR = 1.0
 def _surviving_cache_damage(
     method: Callable[Concatenate["Store", P], T],
 ) -> Callable[Concatenate["Store", P], T]:
-    """A catalog that finds itself damaged starts again empty, so the second try refills it."""
+    """A catalog that finds itself damaged is made anew, so the second try works."""
 
     @wraps(method)
     def call(store: "Store", /, *arguments: P.args, **options: P.kwargs) -> T:
@@ -85,7 +85,9 @@ class Store:
         self.registry = registry
         self.lock = Database(self.home / "write.lock", patience=patience)
         self.history = History(self.home / "history.db", patience)
-        self.catalog = Catalog(self.home / "cache.db")
+        self.catalog = Catalog(
+            self.home / "cache.db", partial(caching.refill, self.lock, self.history)
+        )
         self._project = registration.project
         self._trusted = (0.0, 0)
         self._jump: tuple[tuple[str, Filter], JumpIndex] | None = None
@@ -398,12 +400,10 @@ class Store:
             caching.level(self.catalog, self.history, progress)
         return changes
 
-    @_surviving_cache_damage
     def _entry_as_known(self, path: str) -> Entry:
         try:
-            caching.level(self.catalog, self.history)
-        except DamagedDatabaseError:
-            raise
+            with caching.unless_rebuilt(self.catalog):
+                caching.level(self.catalog, self.history)
         except MemtendError as error:
             raise MemtendError(f"{path} was added, but cannot be listed yet. {error}") from error
         return find_entry(self.catalog, path)

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, BinaryIO
 import zstandard
 
 from memtend.base.database import Database
-from memtend.base.errors import DamagedDatabaseError
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
@@ -23,7 +22,7 @@ def read_chunks(database: Database, session: str) -> Iterator[bytes]:
         try:
             chunk = decompressor.decompress(data)
         except zstandard.ZstdError as error:
-            raise DamagedDatabaseError(database.path, error) from error
+            raise database.damaged(error) from error
         start += len(chunk)
         yield chunk
 

@@ -1,9 +1,11 @@
 """Taking sessions out for good: when asked to, or when they pass the retention."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from memtend.base.errors import DamagedDatabaseError
 from memtend.base.paths import abbreviate
 from memtend.base.text import encode
 from memtend.folder.layout import AUDIT
@@ -18,6 +20,8 @@ from memtend.store.registry import Registry
 if TYPE_CHECKING:
     from memtend.sessions.archive import Sessions
 
+# This file exists from the start of an erasure until its text has left the free pages too.
+_UNSCRUBBED = "sessions.erasing"
 _QUOTED = """SELECT 1 FROM visits WHERE session = ?1
     UNION SELECT 1 FROM candidates WHERE session = ?1 AND verdict != 'erased'"""
 
@@ -74,6 +78,14 @@ def expire(sessions: "Sessions", horizon: float) -> int:
     return len(old)
 
 
+def finish_erasing(sessions: "Sessions") -> None:
+    """Clear the free pages that an interrupted erasure left text in."""
+    if (sessions.home / _UNSCRUBBED).exists():
+        for _, history in _stores(sessions):
+            history.database.scrub()
+        _scrub(sessions)
+
+
 def _files_naming(sessions: "Sessions", session: str) -> Iterator[str]:
     """Those with words of the person's or the agent's own, which are not memtend's to erase."""
     for home, _ in _stores(sessions):
@@ -86,15 +98,19 @@ def _files_naming(sessions: "Sessions", session: str) -> Iterator[str]:
 def _remove(sessions: "Sessions", doomed: Sequence[SessionInfo]) -> None:
     """The archive's own copy goes last, so that what was interrupted can be asked for again."""
     names = [info.session for info in doomed]
+    (sessions.home / _UNSCRUBBED).touch()
     _erase_from_stores(sessions, names)
     for name in names:
-        sessions.index.remove(name)
+        with suppress(DamagedDatabaseError):  # A damaged index has emptied itself.
+            sessions.index.remove(name)
         sessions.register.remove(name)
 
 
 def _scrub(sessions: "Sessions") -> None:
-    sessions.index.scrub()
+    with suppress(DamagedDatabaseError):
+        sessions.index.scrub()
     sessions.database.scrub()
+    (sessions.home / _UNSCRUBBED).unlink(missing_ok=True)
 
 
 def _erase_audit_records(sessions: "Sessions", names: Sequence[str]) -> None:

@@ -18,7 +18,7 @@ from memtend.folder.discovery import project_root
 from memtend.sessions.conversation import Conversation
 from memtend.sessions.describing import class_of, title_of
 from memtend.sessions.keeping.chunks import agrees, append_chunks, read_chunks
-from memtend.sessions.keeping.erasing import expire
+from memtend.sessions.keeping.erasing import expire, finish_erasing
 from memtend.sessions.keeping.policy import read_policy
 from memtend.sessions.keeping.reading import open_transcript, read_masked
 from memtend.sessions.keeping.records import ImportReport, SessionInfo
@@ -60,6 +60,7 @@ class Importer:
     def run(
         self, files: Sequence[Path], progress: Callable[[int, int], None] | None
     ) -> ImportReport:
+        finish_erasing(self._sessions)
         expired = expire(self._sessions, self._policy.horizon)
         rows = self._database.rows("SELECT * FROM sightings")
         seen = {path: _Sighting(*fields) for path, *fields in rows}
@@ -78,7 +79,10 @@ class Importer:
         self._database.run("PRAGMA synchronous = FULL")
         self._database.run("PRAGMA wal_checkpoint(PASSIVE)")
         self._index()
-        self._sessions.level_index()
+        try:
+            self._sessions.level_index()
+        except DamagedDatabaseError:
+            self._sessions.level_index()  # A damaged index has emptied itself.
         unchanged = outcomes.pop(_KEPT, 0) - self._changed_files
         return ImportReport([*self._changed], unchanged, outcomes, self._records, problems, expired)
 
