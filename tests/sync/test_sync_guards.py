@@ -111,6 +111,18 @@ def test_a_repository_that_lost_its_past_deletes_nothing(pair, mishap):
     assert a.files() == files
 
 
+def test_a_store_that_comes_back_from_another_remote_goes_on_where_it_was(pair, tmp_path):
+    a, b = pair
+    a.store.prune("user_role.md")
+    b.replace(DB, "Postgres", "MySQL")
+    b.sync()
+    assert a.run("sync", Remote(tmp_path / "stick.git").path).exit_code == 0
+    assert not a.sync().conflicts
+    converge(a, b)
+    assert "user_role.md" not in b.files()
+    assert "MySQL" in a.text(DB)
+
+
 def test_an_emptied_store_is_sent_only_after_a_yes(pair):
     a, b = pair
     tip, files = a.remote.tip(), b.files()

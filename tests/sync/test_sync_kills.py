@@ -9,7 +9,7 @@ from tests.safety.killing import needs_fork, survives
 from tests.sync.machines import add, machines_in_step
 
 DB = "feedback_real_db.md"
-STRIDE = 1 if os.environ.get("MEMTEND_LONG_TESTS") else 7
+STRIDE = 1 if os.environ.get("MEMTEND_LONG_TESTS") else 11
 
 
 @needs_fork

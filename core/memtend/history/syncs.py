@@ -19,6 +19,14 @@ class Conflict(NamedTuple):
     line: str = ""
 
 
+class Progress(NamedTuple):
+    """The same fields of a `SyncState`, from a remote or a name that the store had before."""
+
+    merged: str
+    offered: str
+    behind: dict[str, str]
+
+
 class SyncState(NamedTuple):
     """`merged` is the remote's last commit that the folder took in.
 
@@ -32,6 +40,7 @@ class SyncState(NamedTuple):
     offered: str
     behind: dict[str, str]
     conflicts: list[Conflict]
+    former: tuple[Progress, ...] = ()
 
 
 class Failure(NamedTuple):
@@ -45,7 +54,10 @@ def read_state(history: History) -> SyncState | None:
     if (saved := history.fact(_FACT)) is None:
         return None
     state = SyncState(**json.loads(saved))
-    return state._replace(conflicts=[Conflict(*each) for each in state.conflicts])
+    return state._replace(
+        conflicts=[Conflict(*each) for each in state.conflicts],
+        former=tuple(Progress(*each) for each in state.former),
+    )
 
 
 def write_state(history: History, state: SyncState) -> None:

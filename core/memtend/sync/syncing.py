@@ -14,6 +14,7 @@ from memtend.history.syncs import (
     SYNC_REPOSITORY,
     Conflict,
     Failure,
+    Progress,
     SyncState,
     clear_state,
     read_state,
@@ -29,6 +30,7 @@ from memtend.sync.sending import outgoing
 from memtend.sync.snapshots import Files, texts_of
 
 _ATTEMPTS = 8
+_FORMER_KEPT = 8
 _LOCK = "sync.lock"
 
 
@@ -121,7 +123,7 @@ def _merge_and_commit(
     allow_deletions: bool,
 ) -> SyncState:
     remote = repository.read(tip, state.name)
-    common = repository.common_commit(tip, state.offered, state.merged)
+    common, state = _resumed(repository, state, tip)
     is_level = common == tip and not state.behind
     base = remote if is_level else repository.read(common, state.name, state.behind)
     state = state._replace(merged=tip, offered="")
@@ -137,6 +139,19 @@ def _merge_and_commit(
     # Before the push, since nothing may be left to say afterwards whether it arrived.
     write_state(store.history, state)
     return state
+
+
+def _resumed(repository: Repository, state: SyncState, tip: str) -> tuple[str, SyncState]:
+    """The last commit in common with `tip`, also if another remote was used in between."""
+    known = [Progress(state.merged, state.offered, state.behind), *state.former]
+    common, behind = "", {}
+    for progress in known:
+        if common := repository.common_commit(tip, progress.offered, progress.merged):
+            behind = progress.behind
+            known.remove(progress)
+            break
+    former = tuple(each for each in known if each.merged or each.offered)[:_FORMER_KEPT]
+    return common, state._replace(behind=behind, former=former)
 
 
 def _differences(before: Files, after: Files) -> list[str]:
