@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from memtend.base.clock import long_age
-from memtend.base.config import setting
+from memtend.base.config import rare_setting
 from memtend.base.paths import session_index_file
 from memtend.base.text import one_line, printable, utf16_length
 from memtend.search.hits import Hit
@@ -50,7 +50,7 @@ def context_for(
 
     Reads the catalog as it is: catch up first.
     """
-    budget = min(setting("budget.prompt", DEFAULT_BUDGET), cap)
+    budget = min(rare_setting("budget.prompt", DEFAULT_BUDGET), cap)
     if budget <= 0:
         return Context()
     roles = role_subfolders(store)
@@ -72,7 +72,7 @@ def global_context(
     shared: Store, prompt: str, *, cap: int = sys.maxsize, skip: Collection[str] = ()
 ) -> Context:
     """For a project that has no memory of its own."""
-    budget = min(setting("budget.prompt", DEFAULT_BUDGET), cap)
+    budget = min(rare_setting("budget.prompt", DEFAULT_BUDGET), cap)
     return Context(*_notes(shared, shared, _recalled_globally(shared, None, prompt, skip), budget))
 
 

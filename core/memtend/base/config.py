@@ -1,5 +1,6 @@
 """The optional `config.toml`."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -34,6 +35,17 @@ def setting(key: str, default: T) -> T:
     if type(value) is not type(default):
         raise MemtendError(f"{config_path()}: {key} must be {_EXPECTED[type(default)]}.")
     return value
+
+
+def rare_setting(key: str, default: T) -> T:
+    """As `setting`, for a key that every prompt needs and few people set.
+
+    Loading the parser is a tenth of what a hook adds, so a file that lacks the word is not parsed.
+    """
+    with suppress(OSError):
+        if key.partition(".")[0].encode() not in config_path().read_bytes():
+            return default
+    return setting(key, default)
 
 
 def _read_config() -> dict[str, Any]:

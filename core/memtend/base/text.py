@@ -17,6 +17,9 @@ def encode(text: str) -> bytes:
 
 def printable(text: str) -> str:
     """Text that cannot steer a terminal: control characters become visible symbols."""
+    # Most text passes, which spares a hook the compiling of the pattern.
+    if text.replace("\n", "").isprintable():
+        return text
     return re.sub(_UNPRINTABLE, _symbol, text.removeprefix("\ufeff").replace("\r\n", "\n"))
 
 
@@ -50,7 +53,8 @@ def with_line_feeds(text: str) -> str:
 
 def utf16_length(text: str) -> int:
     """Length as the clients count it, being written in JavaScript."""
-    return len(text.encode("utf-16-le", "surrogatepass")) // 2
+    # This codec needs no import, but puts a byte order mark first.
+    return len(text.encode("utf-16", "surrogatepass")) // 2 - 1
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

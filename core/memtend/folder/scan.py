@@ -4,7 +4,6 @@ import os
 import stat
 import sys
 import time
-import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from operator import attrgetter
@@ -57,7 +56,8 @@ def fingerprint(root: Path, folders: Iterable[str]) -> int | None:
         for folder in folders:
             with _opened(root / folder) as opened:
                 names = os.listdir(opened)
-                parts.append(zlib.crc32(os.fsencode("/".join(names))))
+                # As a number, since the hash of a text differs from run to run.
+                parts.append(int.from_bytes(os.fsencode("/".join(names))))
                 parts += [hash(_identity(os.stat(name, dir_fd=opened))) for name in names]
     except OSError:
         return None

@@ -4,6 +4,8 @@ A memory folder is too small to show this by itself: in fifty entries `explain` 
 `postgres`.
 """
 
+from functools import lru_cache
+
 from memtend.search.words import split_words, stem
 
 _WORDS = frozenset(
@@ -57,6 +59,7 @@ def without_fillers(text: str) -> str:
     return text
 
 
+@lru_cache(maxsize=1024)
 def is_everyday(term: str) -> bool:
     """Also true of numbers, single letters, and pairs with kana, which are parts of words."""
     if term.isdigit() or len(term) == 1 or any("\u3041" <= letter <= "\u30fc" for letter in term):

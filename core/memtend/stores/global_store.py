@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from memtend.base.config import config_path, setting
+from memtend.base.config import config_path, rare_setting
 from memtend.base.errors import MemtendError, NoStoreError
 from memtend.folder.entry import Entry
 from memtend.folder.layout import GLOBAL_MARK
@@ -26,7 +26,7 @@ _BACKLOG = 2_000
 
 def global_folder() -> Path:
     """It may not exist yet."""
-    folder = os.path.expanduser(setting("global.dir", "~/.claude-memory"))
+    folder = os.path.expanduser(rare_setting("global.dir", "~/.claude-memory"))
     if not os.path.isabs(folder):
         raise MemtendError(f"{config_path()}: global.dir must start with ~ or be a full path.")
     return Path(folder)
