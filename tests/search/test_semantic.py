@@ -71,6 +71,8 @@ def test_setup_names_the_missing_extra(folder, monkeypatch):
 
 
 def test_a_failed_download_says_so_and_leaves_nothing(folder, monkeypatch):
+    pytest.importorskip("onnxruntime")
+
     def unreachable(*_, **__):
         raise ConnectionError
 

@@ -3,12 +3,15 @@
 Give pytest a `--basetemp` on such a disk. On macOS, the usual one is.
 """
 
+import errno
 import unicodedata
 
 import pytest
 
 from memtend import Store
-from tests.support import entry_text, write_files
+from memtend.base.errors import MemtendError
+from memtend.folder import writing
+from tests.support import contents, entry_text, write_files
 
 COMPOSED = "café.md"
 DECOMPOSED = unicodedata.normalize("NFD", COMPOSED)
@@ -38,6 +41,38 @@ def test_an_outside_rename_by_case_leaves_one_entry(folder, old, new, path, hint
         (change,) = store.catch_up(["notes/cat.md", path] if hinted else None)
         assert (change.action, change.moved_from) == ("rename", "notes/cat.md")
         assert paths(store) == {*others, path}
+
+
+def test_a_rename_by_case_can_be_done_undone_and_redone(store, folder):
+    before = contents(folder)
+    store.rename("reference_latency", "Reference_Latency")
+    after = contents(folder)
+    assert after.keys() ^ before.keys() == {"reference_latency.md", "Reference_Latency.md"}
+    assert b"(Reference_Latency.md)" in (folder / "MEMORY.md").read_bytes()
+    assert store.catch_up() == []
+    store.undo()
+    assert contents(folder) == before
+    store.redo()
+    assert contents(folder) == after
+
+
+def test_a_rename_by_case_that_fails_halfway_is_taken_back(store, folder, monkeypatch):
+    def put_all_but_the_index(root, write, staged, put=writing.put_in_place):
+        if write.path == "MEMORY.md":
+            raise OSError(errno.ENOSPC, "No space left")
+        put(root, write, staged)
+
+    before = contents(folder)
+    monkeypatch.setattr(writing, "put_in_place", put_all_but_the_index)
+    with pytest.raises(MemtendError, match="Nothing was changed"):
+        store.rename("reference_latency", "Reference_Latency")
+    assert contents(folder) == before
+
+
+@pytest.mark.usefixtures("ignores_case")
+def test_no_rename_overwrites_another_entry_in_another_case(store):
+    with pytest.raises(MemtendError, match="already"):
+        store.rename("reference_latency", "User_Role")
 
 
 def test_a_hint_in_another_spelling_adds_no_entry(store):

@@ -18,6 +18,12 @@ def may_be_misspelled(path: Path) -> bool:
     return os.path.lexists(path.parent / path.name.swapcase()) and os.path.lexists(path)
 
 
+def is_respelling(path: Path, old: Path) -> bool:
+    """Whether the disk takes `path` for the file at `old`, and only the name's spelling differs."""
+    is_alike = path.parent == old.parent and any_case(path.name) == any_case(old.name)
+    return is_alike and os.path.lexists(path) and path.name not in os.listdir(path.parent)
+
+
 def as_on_disk(path: Path) -> Path:
     """The absolute `path` as its folders list it. One that leads nowhere stays as it is."""
     if not may_be_misspelled(path):

@@ -16,7 +16,6 @@ T = TypeVar("T")
 
 # Most file systems allow 255 bytes; a prefix, a suffix and a temporary name must fit too.
 _MAX_STEM_BYTES = 100
-_WINDOWS_DEVICES = r"con|prn|aux|nul|(?:com|lpt)\d"
 _FOLDER_TYPES = {"projects": "project", "people": "user", "patterns": "feedback", "ideas": "idea"}
 
 
@@ -99,7 +98,9 @@ def file_name(text: str, separator: str = "") -> str:
 
 
 def _unreserved(stem: str) -> str:
-    is_reserved = re.fullmatch(_WINDOWS_DEVICES, stem) or layout.kind_of(f"{stem}.md") != "entry"
+    is_reserved = (
+        re.fullmatch(layout.WINDOWS_DEVICES, stem) or layout.kind_of(f"{stem}.md") != "entry"
+    )
     # On a file system that ignores case, the agent would take claude.md for its instructions.
     return f"{stem}-note" if is_reserved or stem in ("claude", "agents") else stem
 

@@ -20,6 +20,8 @@ ARCHIVE_INDEX = ".archive/INDEX.markdown"
 GLOBAL_MARK = ".global"
 AUDIT = "audit"
 AUDIT_DAY = r"([0-9]{4})[-_.]?([0-9]{2})[-_.]?([0-9]{2})"
+# Windows opens a device for a file of such a stem.
+WINDOWS_DEVICES = r"con|prn|aux|nul|(?:com|lpt)\d"
 
 _INDEX_NAMES = (INDEX.lower(), PLAIN_INDEX)
 _ARCHIVE_EXTENSION = ".markdown"

@@ -1,7 +1,9 @@
 """Replacing one file at a stroke, and only if it is still the version that was planned on."""
 
 import os
+import re
 import stat
+import time
 from contextlib import suppress
 from operator import attrgetter
 from pathlib import Path
@@ -9,10 +11,15 @@ from typing import NamedTuple
 
 from memtend.base.errors import MemtendError
 from memtend.base.exchange import exchange
-from memtend.folder.layout import is_archived, is_memory_file
+from memtend.folder.layout import WINDOWS_DEVICES, is_archived, is_memory_file
 from memtend.folder.scan import MAX_FILE_BYTES
 
 MAX_NAME_BYTES = 255
+
+_WINDOWS = os.name == "nt"
+# A colon would name a hidden stream of another file, and a last dot or space is dropped.
+_NOT_ON_WINDOWS = rf'(?i)[<>:"|?*]|[. ]$|^(?:{WINDOWS_DEVICES}) *(?:\.|$)'
+_SECONDS_FOR_A_READER = 0.02
 
 _identity = attrgetter("st_ino", "st_size", "st_mtime_ns")
 
@@ -40,8 +47,12 @@ def check_writable(root: Path, write: Write) -> None:
         raise MemtendError(f"{path!r} is not the name of a Markdown file inside the folder.")
     if max(len(part.encode()) for part in parts) > MAX_NAME_BYTES:
         raise MemtendError(f"A file name can be at most {MAX_NAME_BYTES} bytes long.")
+    if _WINDOWS and any(re.search(_NOT_ON_WINDOWS, part) for part in parts):
+        raise MemtendError(f"Windows allows no file to be called {path}. Choose another name.")
     if file.is_symlink() or not file.is_relative_to(root) or _has_linked_parent(root, parts):
         raise MemtendError(f"{path} is behind a symbolic link, and memtend writes through none.")
+    if _WINDOWS and file.exists() and not file.stat().st_mode & stat.S_IWRITE:
+        raise MemtendError(f"{path} is marked read-only, so Windows lets nothing replace it.")
     if len(write.after or b"") > MAX_FILE_BYTES:
         raise MemtendError(f"{path} would be larger than the limit of {MAX_FILE_BYTES >> 20} MB.")
 
@@ -101,7 +112,7 @@ def _create(file: Path, staged: Path) -> None:
 
 def _remove(file: Path, staged: Path, before: bytes) -> None:
     _require_unchanged(file, before)
-    file.replace(staged)
+    _rename(file, staged)
     if staged.read_bytes() != before:
         _create(file, staged)
         raise OvertakenError
@@ -110,13 +121,24 @@ def _remove(file: Path, staged: Path, before: bytes) -> None:
 def _replace(file: Path, staged: Path, before: bytes, after: bytes) -> None:
     _require_unchanged(file, before)
     if not exchange(staged, file):
-        staged.replace(file)
+        _rename(staged, file)
     elif (displaced := staged.read_bytes()) != before:
         # A save landed after the last look. Swap it back, and likewise any that lands meanwhile.
         placed = after
         while exchange(staged, file) and (newer := staged.read_bytes()) != placed:
             placed, displaced = displaced, newer
         raise OvertakenError
+
+
+def _rename(source: Path, target: Path) -> None:
+    try:
+        source.replace(target)
+    except PermissionError:
+        if not _WINDOWS:
+            raise
+        # Another program has the file open, and may be saving it: plan again.
+        time.sleep(_SECONDS_FOR_A_READER)
+        raise OvertakenError from None
 
 
 def _require_unchanged(file: Path, before: bytes) -> None:

@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from memtend.base.errors import MemtendError
+from memtend.base.spelling import is_respelling
 from memtend.base.text import decode, encode
 from memtend.folder import writing
 from memtend.folder.scan import read_file
@@ -22,8 +23,7 @@ ATTEMPTS = 50
 
 def apply(root: Path, history: History, writes: Sequence[Write]) -> None:
     """Leaves the intent in place, for the caller to `conclude` as it logs the changes."""
-    # New files first and removals last, so that no text is ever in neither place.
-    writes = sorted(writes, key=lambda write: (write.after is None, write.before is not None))
+    writes = _in_order(root, writes)
     _declare(history, writes)
     staged = [(write, writing.staging_file(root, write.path, n)) for n, write in enumerate(writes)]
     begun = 0
@@ -69,6 +69,19 @@ def take_back(root: Path, history: History, landed: int | None = None) -> None:
             "Nothing is lost. Check the free space and permissions there, and run any command."
         ) from error
     conclude(history)
+
+
+def _in_order(root: Path, writes: Sequence[Write]) -> list[Write]:
+    """New files first and removals last, so that no text is ever in neither place.
+
+    Only a name that the disk cannot tell from its successor has to go first.
+    """
+    moves = (write for write in writes if write.source)
+    early = {move.source for move in moves if is_respelling(root / move.path, root / move.source)}
+    return sorted(
+        writes,
+        key=lambda write: (write.path not in early, write.after is None, write.before is not None),
+    )
 
 
 def _declare(history: History, writes: Sequence[Write]) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from memtend.base.errors import EntryNotFoundError, MemtendError
+from memtend.base.spelling import is_respelling
 from memtend.base.text import counted, decode, encode
 from memtend.folder.entry import Entry
 from memtend.folder.header import read_header
@@ -77,10 +78,12 @@ class Draft:
             raise EntryNotFoundError(f"{path} is no longer in the folder.")
         return text
 
-    def is_taken(self, path: str) -> bool:
+    def is_taken(self, path: str, leaving: str = "") -> bool:
+        """`leaving` is the file that would move there, which may differ only by case."""
         if path in self._planned:
             return self._planned[path].write.after is not None
-        return os.path.lexists(self.root / path)
+        file = self.root / path
+        return os.path.lexists(file) and not (leaving and is_respelling(file, self.root / leaving))
 
     def modified_ns(self, path: str) -> int | None:
         if path in self._planned:

@@ -20,7 +20,7 @@ def rename(draft: Draft, reference: str, new_name: str) -> None:
     path = _destination(entry.path, new_name.strip())
     if path == entry.path:
         return
-    if draft.is_taken(path):
+    if draft.is_taken(path, leaving=entry.path):
         raise MemtendError(f"There is already a {path}. Choose another name.")
     name = _name_to_match(draft, entry, path)
     move(draft, entry.path, path, name)

@@ -61,7 +61,7 @@ def _reverse_one(draft: Draft, change: Change) -> None:
     )
     path = change.moved_from or change.path
     if change.moved_from:
-        if draft.is_taken(path):
+        if draft.is_taken(path, leaving=change.path):
             raise ConflictError(f"There is a new {path}, which this would overwrite.")
         if draft.read(change.path) is None:
             raise ConflictError(f"{change.path} has since been moved or deleted.")

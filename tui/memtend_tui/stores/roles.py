@@ -57,8 +57,8 @@ class Roles:
         pause = _FIRST_LOOK_SECONDS
         while not stop.wait(pause):
             pause = _TICK_MS / 1000
-            # The store's own follower reports a failing disk.
-            with suppress(MemtendError, OSError):
+            # The store's own follower reports a failing disk. RuntimeError is watchfiles giving up.
+            with suppress(MemtendError, OSError, RuntimeError):
                 for _ in self._changes(stop):
                     if (pulse := [_pulse(role.store) for role in self.all]) != last_pulse:
                         last_pulse = pulse
