@@ -77,6 +77,17 @@ def test_a_conflict_keeps_both_texts_and_is_a_finding_where_it_was_met(pair):
     assert not b.conflicts()
 
 
+def test_a_conflict_in_the_archive_is_listed_once_it_is_restored(pair):
+    a, b = pair
+    a.replace(DB, "Postgres", "MySQL")
+    b.replace(DB, "Postgres", "SQLite")
+    b.store.archive(DB)
+    converge(a, b)
+    a.store.restore(".archive/feedback_real_db-conflict.markdown")
+    assert "SQLite" in a.text("feedback_real_db-conflict.md")
+    assert a.store.entry("feedback_real_db-conflict.md").indexed
+
+
 def test_a_line_reworded_twice_stays_one_line(pair):
     a, b = pair
     a.store.set_index_hook(DB, "first wording")

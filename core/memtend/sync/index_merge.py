@@ -49,13 +49,14 @@ class IndexLines:
 
     def with_line_beside(self, index: str, text: str, path: str, copy: str) -> str:
         """Lists `copy` if the entry that it is a copy of is listed."""
-        if is_archived(index) or path not in self._own_lines(index, text):
+        listed = _listed(index, (path, copy))
+        if not listed or listed[0] not in self._own_lines(index, text):
             return text
         header = read_header(self._texts[copy])
         return index_edit.add_line(
             text,
             *self._setting(index),
-            path=copy,
+            path=listed[1],
             title=header.get("name") or stem_of(copy),
             hook=header.get("description"),
             type=header.get("type"),
