@@ -1,5 +1,6 @@
 """The application: wires the open store, its screens and the keyboard together."""
 
+import asyncio
 from collections.abc import Iterable, Sequence
 from functools import partial
 from importlib.resources import files
@@ -79,6 +80,9 @@ class MemtendApp(App[None]):
         yield SystemCommand("Change the theme", "Remembered for next time", self.search_themes)
 
     def on_load(self) -> None:
+        # From Python 3.12, Textual starts tasks eagerly, except under its test pilot. A mode's
+        # screen is then mounted before it is on the stack, and an Input in it crashes the app.
+        asyncio.get_running_loop().set_task_factory(None)
         apply_themes(self)
 
     async def on_mount(self) -> None:
