@@ -56,7 +56,9 @@ def test_a_field_is_changed_alone_or_refused(text, key, value):
     try:
         after = read_header(set_field(text, key, value))
     except MemtendError:
-        assert before.flaws or not before.blocks, "a sound header was refused"
+        # Without its last key, a header of comments would read as prose.
+        is_last_key = value is None and len(before.fields) == 1
+        assert before.flaws or not before.blocks or is_last_key, "a sound header was refused"
         return
     assert after.get(key) == (value or "")
     assert after.body == before.body
