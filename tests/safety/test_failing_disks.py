@@ -14,8 +14,8 @@ from tests.safety.scenes import LONG, SCENES, invoke
 pytestmark = needs_fork
 
 _SAYS_IT_WAS_DONE = "was added, but|will finish|Fixed "
-# The last two are how the size limit that stands in for a full disk shows, in Python and in git.
-_NAMES_THE_CAUSE = "free space|File too large|signal"
+# A size limit stands in for the full disk. Python is told of it, and git is killed by signal 25.
+_NAMES_THE_CAUSE = "free space|File too large|signal 25|status -25"
 
 
 def complaint_of(machine):

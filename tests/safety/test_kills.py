@@ -12,12 +12,15 @@ from tests.support import contents, save_like_the_agent, write_files
 
 pytestmark = needs_fork
 
+# These have so many steps that the quick run takes only every nth.
+STRIDES = {"sync": 4, "import": 3, "adopt": 2, "copy": 2}
 
-def after_each_kill(machine, action=None):
+
+def after_each_kill(machine, quick_stride=1):
     """Yields once for each step, with the machine as the kill left it, and last with no kill."""
-    for step in itertools.count():
+    for step in itertools.count(step=1 if LONG else quick_stride):
         machine.put_back()
-        finished = survives(action or machine.act, step)
+        finished = survives(machine.act, step)
         yield step
         if finished:
             assert step > 0
@@ -28,7 +31,7 @@ def after_each_kill(machine, action=None):
 def test_the_next_open_finds_it_done_or_not_done(machine_for, scene):
     machine = machine_for(SCENES[scene])
     before, after = machine.both_ends()
-    for step in after_each_kill(machine):
+    for step in after_each_kill(machine, STRIDES.get(scene, 1)):
         assert (machine.folder / "MEMORY.md").read_bytes()
         found = machine.state()
         assert found in (before, after), step
@@ -60,6 +63,29 @@ def test_recovery_keeps_what_the_agent_wrote_after_the_kill(machine_for):
     run("status")
     later = {"MEMORY.md": before["MEMORY.md"] + b"- A later line\n"}
     assert contents(machine.folder) == before | later
+
+
+def _picture():
+    write_files(Path("other"), {"pictures/plan.png": b"Not in history"})
+
+
+@pytest.mark.parametrize("scene", ["adopt", "import"])
+def test_running_a_merge_again_brings_the_pictures_and_nothing_twice(machine_for, scene):
+    machine = machine_for([_picture, *SCENES[scene]])
+    _, after = machine.both_ends()
+    assert "pictures/plan.png" in after[0]["files"]
+    for step in after_each_kill(machine, 7):
+        machine.act()
+        assert machine.state() == after, step
+
+
+def test_syncing_again_brings_both_sides_level(machine_for):
+    machine = machine_for(SCENES["sync"])
+    _, after = machine.both_ends()
+    for step in after_each_kill(machine, 11):
+        machine.act()
+        run("--dir other sync")
+        assert [found["files"] for found in machine.state()] == [after[0]["files"]] * 2, step
 
 
 def _sessions():

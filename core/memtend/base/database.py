@@ -44,8 +44,10 @@ class Database:
             os.truncate(path, 0)
 
     def rows(self, sql: str, *parameters: object) -> list[Any]:
-        with self._explained():
+        try:
             return self._connection.execute(sql, parameters).fetchall()
+        except sqlite3.DatabaseError as error:
+            raise self._explained(error) from error
 
     def value(self, sql: str, *parameters: object) -> Any:
         """The first column of the first row, or None."""
@@ -54,12 +56,16 @@ class Database:
 
     def run(self, sql: str, *parameters: object) -> int:
         """Run a statement, and return the id of the row last inserted."""
-        with self._explained():
+        try:
             return self._connection.execute(sql, parameters).lastrowid or 0
+        except sqlite3.DatabaseError as error:
+            raise self._explained(error) from error
 
     def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
-        with self._explained():
+        try:
             self._connection.executemany(sql, rows)
+        except sqlite3.DatabaseError as error:
+            raise self._explained(error) from error
 
     @property
     def in_transaction(self) -> bool:
@@ -97,8 +103,10 @@ class Database:
     @property
     def _connection(self) -> sqlite3.Connection:
         if not hasattr(self._local, "connection"):
-            with self._explained():
+            try:
                 self._local.connection = self._connect()
+            except sqlite3.DatabaseError as error:
+                raise self._explained(error) from error
         connection: sqlite3.Connection = self._local.connection
         return connection
 
@@ -131,18 +139,14 @@ class Database:
             )
         return found
 
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except sqlite3.DatabaseError as error:
-            code = getattr(error, "sqlite_errorcode", 0) & _PRIMARY_CODE
-            if code in _DAMAGED or str(error).startswith("Could not decode"):
-                raise self.damaged(error) from error
-            if code == sqlite3.SQLITE_BUSY:
-                raise MemtendError(f"Another memtend is using {self.path}. Try again.") from error
-            way_out = " Check the free space and permissions there." * (code in _UNWRITABLE)
-            raise MemtendError(f"Cannot use {self.path}: {error}.{way_out}") from error
+    def _explained(self, error: sqlite3.DatabaseError) -> MemtendError:
+        code = getattr(error, "sqlite_errorcode", 0) & _PRIMARY_CODE
+        if code in _DAMAGED or str(error).startswith("Could not decode"):
+            return self.damaged(error)
+        if code == sqlite3.SQLITE_BUSY:
+            return MemtendError(f"Another memtend is using {self.path}. Try again.")
+        way_out = " Check the free space and permissions there." * (code in _UNWRITABLE)
+        return MemtendError(f"Cannot use {self.path}: {error}.{way_out}")
 
     def __enter__(self) -> "Database":
         return self

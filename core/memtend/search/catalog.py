@@ -7,7 +7,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from memtend.base.database import Database
 from memtend.base.errors import DamagedDatabaseError
@@ -31,6 +31,8 @@ if TYPE_CHECKING:
 
 _BODIES_AT_ONCE = 200
 _IS_CUT = "placement = 'cut' AND kind = 'entry'"
+
+T = TypeVar("T")
 
 
 class IndexState(NamedTuple):
@@ -67,7 +69,7 @@ class Catalog:
     @property
     def mark(self) -> str:
         """What the last `update` was given; empty for an empty cache."""
-        return str(self._rows("SELECT mark FROM state")[0][0])
+        return str(self.rows("SELECT mark FROM state")[0][0])
 
     def update(self, states: Iterable[FileState], mark: str) -> None:
         """Take in changed files, all or none. One with no data and no problem is gone."""
@@ -94,12 +96,11 @@ class Catalog:
 
     def count(self) -> int:
         """How many entries there are outside the archive."""
-        return int(self._rows("SELECT count(*) FROM files WHERE kind='entry' AND archived=0")[0][0])
+        return int(self.rows("SELECT count(*) FROM files WHERE kind='entry' AND archived=0")[0][0])
 
     def entries(self, archived: bool = False) -> list[Entry]:
         """In the order of the index: loaded, cut, in other indexes, then the rest by path."""
-        with self.database() as database:
-            return self._listings[archived].read(database)
+        return self._read(self._listings[archived].read)
 
     def documents(self) -> list[Entry]:
         """The indexes, the handoff and the journal."""
@@ -131,7 +132,7 @@ class Catalog:
     def bodies(self, archived: bool = False) -> Iterator[tuple[str, str]]:
         """(path, body) of every entry, read a few at a time."""
         last = 0
-        while rows := self._rows(
+        while rows := self.rows(
             "SELECT id, path, body FROM files JOIN texts USING (id) "
             "WHERE id > ? AND kind = 'entry' AND archived = ? ORDER BY id LIMIT ?",
             *(last, archived, _BODIES_AT_ONCE),
@@ -141,7 +142,7 @@ class Catalog:
 
     def matching(self, query: str, skip: int, count: int) -> list[tuple[float, Entry]]:
         """One page of the results of an FTS5 query, with scores, best first."""
-        rows = self._rows(
+        rows = self.rows(
             f"SELECT {ENTRY_COLUMNS}, score FROM files JOIN ("
             f"  SELECT rowid AS id, -{BM25} AS score FROM words WHERE words MATCH ?"
             "   ORDER BY score DESC, id LIMIT ? OFFSET ?"
@@ -156,27 +157,24 @@ class Catalog:
 
         mark, kept = self.mark, self._resolver
         if kept is None or kept[0] != mark:
-            with self.database() as database:
-                self._resolver = kept = (mark, Resolver(names.live_names(database)))
+            self._resolver = kept = (mark, Resolver(self._read(names.live_names)))
         return kept[1]
 
     def links(self, path: str) -> list[str]:
         """The files that this one links to, in the order it names them."""
         from memtend.search.graph import links_from
 
-        with self.database() as database:
-            return links_from(database, path)
+        return self._read(lambda database: links_from(database, path))
 
     def backlinks(self, path: str) -> list[str]:
         """The files that link here, other than indexes and archived entries."""
         from memtend.search.graph import links_to
 
-        with self.database() as database:
-            return links_to(database, path)
+        return self._read(lambda database: links_to(database, path))
 
     def indexes_naming(self, path: str) -> list[str]:
         """The indexes outside the archive that name this file, the main one first."""
-        rows = self._rows(
+        rows = self.rows(
             "SELECT DISTINCT index_path FROM mentions JOIN pieces ON id = piece, state "
             "WHERE file = (SELECT id FROM files WHERE path = ?) "
             "ORDER BY index_path IS NOT main_index, index_path",
@@ -188,24 +186,22 @@ class Catalog:
         """Whether any word of `text` starts the name of one."""
         words = json.dumps(name_words(fold(text[:MAX_QUERY_CHARACTERS])))
         among = "first_word IN (SELECT value FROM json_each(?))"
-        return bool(self._rows(f"SELECT 1 FROM entity_names WHERE {among} LIMIT 1", words))
+        return bool(self.rows(f"SELECT 1 FROM entity_names WHERE {among} LIMIT 1", words))
 
     def count_cut(self) -> int:
-        return int(self._rows(f"SELECT count(*) FROM files WHERE {_IS_CUT}")[0][0])
+        return int(self.rows(f"SELECT count(*) FROM files WHERE {_IS_CUT}")[0][0])
 
     def index_state(self, with_cut: bool = True) -> IndexState:
         """Listing a long cut in order is slow, so those who only want the size may do without."""
-        [(path, lines, units)] = self._rows(
-            "SELECT main_index, index_lines, index_units FROM state"
-        )
-        cut = self._rows(in_index_order("path", _IS_CUT)) if with_cut else []
+        [(path, lines, units)] = self.rows("SELECT main_index, index_lines, index_units FROM state")
+        cut = self.rows(in_index_order("path", _IS_CUT)) if with_cut else []
         return IndexState(path and path_of(path), lines, units, [path_of(row[0]) for row in cut])
 
     def index_line(self, path: str) -> "Mention | None":
         """Where the file is named: in the main index, or else in another."""
         from memtend.folder.index import Mention
 
-        for line, placement, section, hook, own in self._rows(
+        for line, placement, section, hook, own in self.rows(
             "SELECT lines_before + line, placement, section, mentions.hook, own FROM files "
             "JOIN mentions ON piece = placed_by AND file = files.id "
             "JOIN pieces ON pieces.id = piece WHERE path = ?",
@@ -214,9 +210,13 @@ class Catalog:
             return Mention(path, line, placement == "loaded", section, hook, bool(own))
         return None
 
+    def rows(self, sql: str, *parameters: object) -> list[Any]:
+        """For the modules that have queries of their own."""
+        return self._read(lambda database: database.rows(sql, *parameters))
+
     @contextmanager
     def database(self) -> Iterator[Database]:
-        """The tables themselves, for the modules that have queries of their own."""
+        """The tables themselves, for what takes more than `rows`."""
         database = self._database
         try:
             yield database
@@ -226,6 +226,15 @@ class Catalog:
                 database.close()
                 self._start_again()
             raise
+
+    def _read(self, query: Callable[[Database], T]) -> T:
+        try:
+            with self.database() as database:
+                return query(database)
+        except DamagedDatabaseError:
+            if not self._refill:
+                raise
+            return query(self._database)
 
     def _start_again(self) -> None:
         self._database = new_cache(self.path)
@@ -238,18 +247,9 @@ class Catalog:
                 self._refill = refill
 
     def _entries(self, clauses: str, *parameters: object) -> list[Entry]:
-        rows = self._rows(f"SELECT {ENTRY_COLUMNS} FROM files {clauses}", *parameters)
+        rows = self.rows(f"SELECT {ENTRY_COLUMNS} FROM files {clauses}", *parameters)
         return [entry_of(row) for row in rows]
 
     def _text(self, column: str, path: str) -> str:
         select = f"SELECT {column} FROM files JOIN texts USING (id) WHERE path = ?"
-        return "".join(text for (text,) in self._rows(select, stored_path(path)))
-
-    def _rows(self, sql: str, *parameters: object) -> list[Any]:
-        try:
-            with self.database() as database:
-                return database.rows(sql, *parameters)
-        except DamagedDatabaseError:
-            if not self._refill:
-                raise
-            return self._database.rows(sql, *parameters)
+        return "".join(text for (text,) in self.rows(select, stored_path(path)))

@@ -29,10 +29,7 @@ def store_links(database: Database, source: int, body: str) -> None:
 
 def written_links(catalog: Catalog) -> Iterator[tuple[str, Link]]:
     """Each distinct link in each file outside the archive, but for the indexes."""
-    with catalog.database() as database:
-        rows = database.rows(
-            "SELECT path, link FROM files JOIN links ON source = id WHERE NOT archived"
-        )
+    rows = catalog.rows("SELECT path, link FROM files JOIN links ON source = id WHERE NOT archived")
     return ((path_of(source), Link(*json.loads(link))) for source, link in rows)
 
 

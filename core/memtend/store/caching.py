@@ -14,18 +14,18 @@ from memtend.store.observing import Progress
 
 def backlog(catalog: Catalog, history: History) -> int:
     """How many files the catalog is behind; at least one if it is behind at all."""
-    if catalog.mark == _mark(history):
+    if catalog.mark == history.mark:
         return 0
     return history.heads.count_since(_revision_held(catalog, history)) or 1
 
 
 def level(catalog: Catalog, history: History, progress: Progress | None = None) -> None:
     """Give the catalog what changed since it was last fed. The caller holds the store's lock."""
-    if catalog.mark == _mark(history):
+    if catalog.mark == history.mark:
         return
     if not (revision := _revision_held(catalog, history)):
         catalog.reset()
-    catalog.update(_states(history, history.heads.since(revision), progress), _mark(history))
+    catalog.update(_states(history, history.heads.since(revision), progress), history.mark)
 
 
 def refill(lock: Database, history: History, catalog: Catalog) -> None:
@@ -41,10 +41,6 @@ def unless_rebuilt(catalog: Catalog) -> Iterator[None]:
     except DamagedDatabaseError as error:
         if error.path != catalog.path:
             raise
-
-
-def _mark(history: History) -> str:
-    return f"{history.fact('epoch')}:{history.heads.revision}"
 
 
 def _revision_held(catalog: Catalog, history: History) -> int:

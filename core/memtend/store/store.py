@@ -13,7 +13,7 @@ from memtend.base.database import DEFAULT_PATIENCE, Database
 from memtend.base.errors import DamagedDatabaseError, EntryNotFoundError, MemtendError
 from memtend.base.paths import data_home
 from memtend.folder.entry import Entry
-from memtend.folder.scan import stamp_of
+from memtend.folder.scan import has_more_than, stamp_of
 from memtend.history.history import CROSSING, FORGETTING, History
 from memtend.history.records import Actor, Change, Operation
 from memtend.search.catalog import Catalog, IndexState
@@ -142,8 +142,12 @@ class Store:
     def catch_up_within(self, most: int) -> bool:
         """Catch up, unless that would mean taking in more than `most` files."""
         self.settle_crossing()
+        room = most - caching.backlog(self.catalog, self.history)
+        # While a first index is due or under way, not even a look at every file is waited for.
+        if room < 0 or (not self.history.latest and has_more_than(self.root, room)):
+            return False
         suspects = observing.suspects(self.root, self.history, None)
-        if len(suspects) + caching.backlog(self.catalog, self.history) > most:
+        if len(suspects) > room:
             return False
         self._take_in(suspects)
         return True

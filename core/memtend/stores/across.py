@@ -111,10 +111,9 @@ def _own_hits(place: Place, store: Store, text: str, limit: int, where: Filter) 
 
 
 def _searched_text(store: Store, path: str) -> tuple[str, ...]:
-    with store.catalog.database() as database:
-        rows = database.rows(
-            "SELECT title, hook, body, hidden_words FROM searchable "
-            "WHERE id = (SELECT id FROM files WHERE path = ?)",
-            stored_path(path),
-        )
+    rows = store.catalog.rows(
+        "SELECT title, hook, body, hidden_words FROM searchable "
+        "WHERE id = (SELECT id FROM files WHERE path = ?)",
+        stored_path(path),
+    )
     return tuple(rows[0]) if rows else ("",) * 4

@@ -14,13 +14,12 @@ def linked(catalog: Catalog, path: str, most_read: int = -1) -> Iterator[Entry]:
     names = names_around(catalog, path)
     if not (own := own_names(names, path)):
         return
-    with catalog.database() as database:
-        rows = database.rows(
-            f"SELECT {ENTRY_COLUMNS} FROM files WHERE +kind = 'entry' AND NOT archived "
-            "AND id IN (SELECT rowid FROM words WHERE words MATCH ?) "
-            "ORDER BY modified DESC, path LIMIT ?",
-            *(name_query(own), most_read),
-        )
+    rows = catalog.rows(
+        f"SELECT {ENTRY_COLUMNS} FROM files WHERE +kind = 'entry' AND NOT archived "
+        "AND id IN (SELECT rowid FROM words WHERE words MATCH ?) "
+        "ORDER BY modified DESC, path LIMIT ?",
+        *(name_query(own), most_read),
+    )
     for entry in map(entry_of, rows):
         if entry.path != path and is_about(path, text_of(catalog, entry), names):
             yield entry

@@ -55,12 +55,11 @@ def mentions(text: str, names: list[Name]) -> dict[str, list[str]]:
 
 
 def _names(catalog: Catalog, condition: str, parameter: object) -> list[Name]:
-    with catalog.database() as database:
-        rows = database.rows(
-            "SELECT key, path, entities.kind, common FROM entity_names "
-            f"JOIN entities USING (id) JOIN files USING (id) WHERE {condition}",
-            parameter,
-        )
+    rows = catalog.rows(
+        "SELECT key, path, entities.kind, common FROM entity_names "
+        f"JOIN entities USING (id) JOIN files USING (id) WHERE {condition}",
+        parameter,
+    )
     return [Name(key.split(), path_of(path), kind, common) for key, path, kind, common in rows]
 
 

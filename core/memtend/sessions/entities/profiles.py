@@ -35,10 +35,9 @@ class Profile(NamedTuple):
 def entities(store: Store) -> list[Entity]:
     """In the order of their names."""
     store.catch_up()
-    with store.catalog.database() as database:
-        rows = database.rows(
-            "SELECT path, entities.name, entities.kind, aliases FROM entities JOIN files USING (id)"
-        )
+    rows = store.catalog.rows(
+        "SELECT path, entities.name, entities.kind, aliases FROM entities JOIN files USING (id)"
+    )
     found = (
         Entity(path_of(path), name, kind, tuple(json.loads(aliases)))
         for path, name, kind, aliases in rows

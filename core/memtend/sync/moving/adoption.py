@@ -15,7 +15,7 @@ from memtend.store.store import Store
 from memtend.stores.global_store import is_global
 from memtend.stores.places import find_places
 from memtend.sync.moving.cargo import Cargo, cargo_of, memory_in, read_tree, require_memory
-from memtend.sync.moving.merge import Preview, merge, merge_preview
+from memtend.sync.moving.merge import Preview, after_the_merge, merge, merge_preview
 
 
 def adopt_preview(store: Store, old_dir: StrPath) -> Preview:
@@ -29,13 +29,14 @@ def adopt(store: Store, old_dir: StrPath) -> Operation:
     newest_ns = max(modification_times(old).values(), default=0)
     with _cargo_at(old) as cargo:
         operation = merge(store, cargo, "adopt", abbreviate(old))
-    if sessions := _orphaned_sessions(old, store):
-        with Sessions.open() as archive:
-            archive.set_project(sessions, store.project)
-    earlier = store.registry.adoptions().get(old)
-    # A repeat that changes nothing is no step for undo: the earlier one still decides.
-    step = operation.id or (earlier.operation if earlier and earlier.heir == store.root else 0)
-    store.registry.set_adopted(old, Adoption(store.root, step, newest_ns))
+    with after_the_merge():
+        if sessions := _orphaned_sessions(old, store):
+            with Sessions.open() as archive:
+                archive.set_project(sessions, store.project)
+        earlier = store.registry.adoptions().get(old)
+        # A repeat that changes nothing is no step for undo: the earlier one still decides.
+        step = operation.id or (earlier.operation if earlier and earlier.heir == store.root else 0)
+        store.registry.set_adopted(old, Adoption(store.root, step, newest_ns))
     return operation
 
 

@@ -1,7 +1,10 @@
 """Taking another store's files into this one, overwriting nothing. It serves adopt and import."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Literal, NamedTuple
 
+from memtend.base.errors import MemtendError
 from memtend.base.text import counted
 from memtend.folder.layout import ARCHIVE_INDEX, is_archived
 from memtend.folder.links import Resolver
@@ -81,12 +84,24 @@ def merge(store: Store, cargo: Cargo, action: str, origin: str) -> Operation:
     with store.lock.transaction():
         copies = plan_copies(others, store.root)
         operation = store.perform(action, plan)
-        copy_files(others, store.root, copies)
-        make_folders(store.root, cargo.tree.folders)
-        if cargo.past:
-            inherit_reports(store, cargo.past)
-        store.catch_up()
+        with after_the_merge():
+            copy_files(others, store.root, copies)
+            make_folders(store.root, cargo.tree.folders)
+            if cargo.past:
+                inherit_reports(store, cargo.past)
+            store.catch_up()
     return operation
+
+
+@contextmanager
+def after_the_merge() -> Iterator[None]:
+    """A failure here must not read as if nothing had arrived."""
+    try:
+        yield
+    except (MemtendError, OSError) as error:
+        raise MemtendError(
+            f"The entries were merged, and running this again will finish the rest. {error}"
+        ) from error
 
 
 def _plan(draft: Draft, cargo: Cargo) -> tuple[list[Arrival], Placement]:
