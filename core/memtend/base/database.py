@@ -11,6 +11,7 @@ from typing import Any
 from memtend.base.errors import DamagedDatabaseError, MemtendError, NewerFormatError
 
 DEFAULT_PATIENCE = 30.0
+OLDEST_SQLITE = (3, 32)
 
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _UNWRITABLE = (
@@ -116,6 +117,7 @@ class Database:
     def _migrate(self, migrations: Sequence[str]) -> None:
         if self._format(known=len(migrations)) == len(migrations):
             return
+        self._require_capable_sqlite()
         self._use_write_ahead_log()
         with self.transaction():
             for script in migrations[self._format(known=len(migrations)) :]:
@@ -123,6 +125,16 @@ class Database:
                 for statement in script.split(";\n"):
                     self.run(statement)
             self.run(f"PRAGMA user_version = {len(migrations)}")
+
+    def _require_capable_sqlite(self) -> None:
+        version = ".".join(map(str, OLDEST_SQLITE))
+        has_fts5 = ("ENABLE_FTS5",) in self.rows("PRAGMA compile_options")
+        if sqlite3.sqlite_version_info < OLDEST_SQLITE or not has_fts5:
+            raise MemtendError(
+                f"memtend needs SQLite {version} or later with FTS5, and this Python has "
+                f"{sqlite3.sqlite_version}{'' if has_fts5 else ' without it'}. "
+                "Install memtend with another Python."
+            )
 
     def _use_write_ahead_log(self) -> None:
         # This switch fails at once, without waiting, while another process makes it too.
