@@ -52,6 +52,8 @@ class Link(NamedTuple):
 
 def find_links(text: str) -> list[Link]:
     """Everything that may lead to another file, in order. Code and comments hold no links."""
+    if "[" not in text and not re.search(r"\.[mM][dD]", text):
+        return []
     text = with_line_feeds(text)
     token = re.compile(_TOKEN)
     skipped = (region for region in regions(text) if region.kind != "frontmatter")

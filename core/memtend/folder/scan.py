@@ -5,13 +5,14 @@ import stat
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from itertools import islice
 from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
 from memtend.base.errors import MemtendError
-from memtend.folder.layout import extension_in, is_memory_folder, kind_of
+from memtend.folder.layout import extension_in, is_memory_file, is_memory_folder, kind_of
 
 MAX_FILE_BYTES = 10 * 1024 * 1024
 MAX_FILES = 500_000
@@ -62,6 +63,14 @@ def fingerprint(root: Path, folders: Iterable[str]) -> int | None:
     except OSError:
         return None
     return hash(tuple(parts))
+
+
+def has_more_than(root: Path, count: int) -> bool:
+    """Whether the top folder alone has more memory files. It reads no further than it must."""
+    with suppress(OSError), os.scandir(root) as items:
+        files = (item for item in items if is_memory_file(item.name))
+        return any(islice(files, count, None))
+    return False
 
 
 def modification_times(root: Path) -> dict[str, int]:

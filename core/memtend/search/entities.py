@@ -31,7 +31,7 @@ def store_entity(database: Database, id: int, entry: Entry, data: bytes) -> None
     if entry.kind != "entry" or entry.archived or entry.superseded:
         return
     kind, file_name = _by_place(entry.path)
-    if not kind and not re.search(rb"(?i)\bentity\W?\s*:", data):
+    if not kind and b"entity" not in data.lower():
         return
     header = read_header(data.decode(errors="replace"))
     if not (kind := _SPELLINGS.get(header.get("entity").lower(), kind)):

@@ -151,7 +151,7 @@ def _camel_case_parts(word: str) -> list[str]:
     """`parseHTTPHeader` as parse, HTTP and Header. Nothing for a word of one part."""
     if word.islower():
         return []
-    parts = re.sub(_CAMEL_CASE, r" \g<0>", word).split()
+    parts = re.sub(_CAMEL_CASE, lambda capital: " " + capital[0], word).split()
     return parts if len(parts) > 1 else []
 
 
