@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import cache
 from importlib import import_module
 
-from memtend.sweep.runner import THRESHOLDS
+from memtend.sweep.runner import RULES
 from memtend_tui.actions import ACTIONS
 from tests.support import REPOSITORY
 
@@ -38,9 +38,9 @@ def variables():
 def settings_surface():
     yield from (f"config {key}" for key in config_defaults())
     yield from (f"config keys.{action.id}" for action in ACTIONS)
-    for rule, thresholds in THRESHOLDS.items():
-        yield f"config check.{rule}"
-        yield from (f"config check.{rule}.{name}" for name in thresholds)
+    for rule in RULES.values():
+        yield f"config check.{rule.name}"
+        yield from (f"config check.{rule.name}.{name}" for name in rule.thresholds)
     yield from (f"environment {name}" for name in variables())
 
 

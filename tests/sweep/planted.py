@@ -4,12 +4,12 @@ import re
 from types import SimpleNamespace
 
 from memtend.sweep import runner
-from memtend.sweep.findings import Finding, Fix, Rule
+from memtend.sweep.findings import Fix, Rule
 
 RULES = (
-    Rule("typo", "warning", "Typo", "TYPO, with a safe fix."),
-    Rule("wrong", "error", "Wrong", "WRONG, with a fix that needs a decision."),
-    Rule("dull", "hint", "Dull", "DULL, with no fix."),
+    Rule("typo", "warning", "Typo", "TYPO, with a safe fix.", {"days": 1}),
+    Rule("wrong", "error", "Wrong", "WRONG, with a fix that needs a decision.", {"days": 1}),
+    Rule("dull", "hint", "Dull", "DULL, with no fix.", {"days": 1}),
 )
 
 
@@ -18,9 +18,7 @@ def check(survey):
         for rule in RULES:
             for word in re.findall(rf"{rule.name.upper()}\w*", survey.text(entry.path)):
                 fix = None if rule.name == "dull" else _removal(entry.path, word, rule)
-                yield Finding(
-                    rule.name, rule.severity, entry.path, f"Has {word}.", (), fix, "", word
-                )
+                yield rule.finding(entry.path, f"Has {word}.", fix=fix, key=word)
 
 
 def _removal(path, word, rule):
@@ -36,7 +34,6 @@ def install(monkeypatch, *others):
     monkeypatch.setattr(runner, "_MODULES", [*others, module])
     for rule in RULES:
         monkeypatch.setitem(runner.RULES, rule.name, rule)
-        monkeypatch.setitem(runner.THRESHOLDS, rule.name, {"days": 1})
 
 
 def plant(folder, path, words):

@@ -9,7 +9,7 @@ from memtend.history.records import Operation
 from memtend.store.draft import Draft
 from memtend.store.store import Store
 from memtend.sweep.findings import Finding, Fix
-from memtend.sweep.runner import Versions, entries_of
+from memtend.sweep.runner import Versions
 
 # Drafts what is to be done about some findings. Returns those that it cannot deal with, and why.
 Remedy = Callable[[Draft, Sequence[Finding]], dict[Finding, str]]
@@ -43,9 +43,9 @@ def rehearse(
 ) -> Result:
     """What `act` would do. Only the draft is written to."""
     heads = draft.history.heads
-    paths = {path for finding in findings for path in entries_of(finding)}
+    paths = {path for finding in findings for path in finding.entry_paths}
     changed = {path for path in paths if heads.get(path).blob != versions.get(path)}
-    fresh = [finding for finding in findings if changed.isdisjoint(entries_of(finding))]
+    fresh = [finding for finding in findings if changed.isdisjoint(finding.entry_paths)]
     failures = remedy(draft, fresh) if fresh else {}
     done = [finding for finding in fresh if finding not in failures]
     failed = [f"{finding.path}: {cause}" for finding, cause in failures.items()]

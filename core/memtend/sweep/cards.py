@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from memtend.sweep.checks.candidates import CANDIDATE
-from memtend.sweep.findings import Finding, Severity
-from memtend.sweep.runner import RULES, by_importance
+from memtend.sweep.findings import Finding, Severity, by_importance
+from memtend.sweep.runner import RULES
 
 MAX_CARDS = 25
 # With this many findings of a rule they share cards, each of which holds a screenful.

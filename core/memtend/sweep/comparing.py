@@ -83,7 +83,7 @@ class Comparison:
         return None
 
     def have_one_reader(self, older: int, newer: int) -> bool:
-        """A role with an index of its own is not given another role's entries."""
+        """Whether one agent gets both. A role with its own index gets no other role's entries."""
         return self._home(older) == self._home(newer)
 
     def is_settled(self, older: int, newer: int) -> bool:
@@ -115,6 +115,7 @@ class Comparison:
         return wording_of(entry, self._catalog.body(entry.path)[:_COMPARED_CHARACTERS])
 
     def _home(self, place: int) -> str:
+        """The nearest folder above the entry that has an index of its own."""
         folder = posixpath.dirname(self.entries[place].path)
         while folder and not main_index(self._indexes, folder):
             folder = posixpath.dirname(folder)

@@ -8,7 +8,7 @@ from memtend.sweep.survey import Survey
 
 
 class Departure(NamedTuple):
-    """`now` is where the file is, unless it was deleted. `by_you`: the person meant it."""
+    """`now` is the file's new path, unless it was deleted. `by_you`: the person did it."""
 
     fate: Literal["deleted", "archived", "renamed"]
     name: str
@@ -17,7 +17,7 @@ class Departure(NamedTuple):
 
 
 def departures(survey: Survey) -> dict[str, Departure]:
-    """By the path that each file had."""
+    """What became of each such file, by the path that it had."""
     catalog, history = survey.store.catalog, survey.store.history
     # An archive that came with a copy of the folder has no history.
     found = {

@@ -57,6 +57,7 @@ def _read(year: re.Match[str], lead: str) -> tuple[date | None, str]:
 
 
 def _is_a_record(lead: str, sentence: str) -> bool:
+    """Whether the sentence tells of the past, and so sets no deadline."""
     # "Until X, it did Y" tells its tense after the date.
     clause = sentence if len(lead.split()) <= 2 and "until" in lead.lower() else lead
     if re.search(_WAS, clause):

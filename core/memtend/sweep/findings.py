@@ -1,25 +1,17 @@
 """What a check reports, and how it can be put right."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
 from typing import Literal
 
+from memtend.base.config import setting
+from memtend.folder.layout import kind_of
 from memtend.store.draft import Draft
 
 # error: memory is lost, unreadable, not loading or leaking a secret.
 # warning: it very likely misleads, or names something missing. hint: the rest.
 Severity = Literal["error", "warning", "hint"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "hint")
-
-
-@dataclass(frozen=True)
-class Rule:
-    """`name` is public and never changes. `severity` is the usual one of its findings."""
-
-    name: str
-    severity: Severity
-    title: str
-    about: str
 
 
 @dataclass(frozen=True)
@@ -50,3 +42,50 @@ class Finding:
     other: str = ""
     key: str = ""
     weight: float = 0.5
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        return (self.path, self.other) if self.other else (self.path,)
+
+    @property
+    def entry_paths(self) -> list[str]:
+        """`paths` without indexes, which change too often for their text to identify a finding."""
+        return [path for path in self.paths if kind_of(path) != "index"]
+
+
+@dataclass(frozen=True)
+class Rule:
+    """One kind of finding. `name` is public and never changes.
+
+    `severity` is the usual one of its findings. `thresholds` has the default of each number that
+    the user may set under `[check.<name>]` in the config.
+    """
+
+    name: str
+    severity: Severity
+    title: str
+    about: str
+    thresholds: Mapping[str, float] = field(default_factory=dict)
+
+    def finding(
+        self,
+        path: str,
+        message: str,
+        evidence: tuple[str, ...] = (),
+        fix: Fix | None = None,
+        *,
+        severity: Severity | None = None,
+        other: str = "",
+        key: str = "",
+        weight: float = 0.5,
+    ) -> Finding:
+        severity = severity or self.severity
+        return Finding(self.name, severity, path, message, evidence, fix, other, key, weight)
+
+    def threshold(self, name: str) -> float:
+        """The configured value, or else the default."""
+        return setting(f"check.{self.name}.{name}", self.thresholds[name])
+
+
+def by_importance(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda f: (SEVERITIES.index(f.severity), -f.weight, f.rule, f.path))

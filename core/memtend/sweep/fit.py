@@ -96,6 +96,7 @@ def _plan(catalog: Catalog, history: History, index: str, text: str) -> FitPlan:
 
 
 def _spent(outline: Outline, entries: Mapping[str, Entry]) -> list[Move]:
+    """The moves that archive the listed entries which are superseded or finished."""
     retired = retired_lines(outline)
     moves = []
     for path in dict.fromkeys(path for block in outline.blocks for path in block.owners):
@@ -147,7 +148,7 @@ class _Choice:
         self._take((step for step in steps if step[1]), overflow.has_room_for_text)
 
     def _take(self, steps: Iterable[tuple[Part, str]], is_enough: Callable[[Extent], bool]) -> None:
-        """As few of the steps, in order, as are enough."""
+        """Apply the fewest of `steps`, in order, that make the index small enough."""
         if is_enough(self._extent(self.leaving)):
             return
         texts = {part.key: text for part, text in steps if self.leaving.get(part.key) != ""}

@@ -20,7 +20,7 @@ REJECTED = "rejected"
 
 
 class Ledger:
-    """That of the unfinished sweep, else of a new one that begins with these figures."""
+    """The steps of the unfinished sweep. If there is none, one begins with these `figures`."""
 
     def __init__(self, store: Store, figures: Figures) -> None:
         self._store = store
@@ -42,14 +42,14 @@ class Ledger:
         self._sweeps.finish(self._id)
 
     def undo(self, last: Step) -> Operation | None:
-        """Take back a step and those taken with it, as the last `undo` would if it came next."""
+        """Take back a step, and all that were part of the same decision."""
         step = self._stack.in_effect(last.operation)
         operation = undo_step(self._store, step) if step else None
         self._drop([each for each in self.steps if each.turn == last.turn])
         return operation
 
     def undo_all(self) -> Result:
-        """What someone has since built on stays, and is reported as skipped."""
+        """Take back every step. One that a later change builds on stays, and is reported."""
         operations = sorted({step.operation for step in self.steps}, reverse=True)
         in_effect = list(filter(None, map(self._stack.in_effect, operations)))
         across = [step for step in in_effect if self._stack.pairing(step)]

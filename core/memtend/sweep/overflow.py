@@ -20,6 +20,7 @@ _TOPICS_LENGTH = 300
 
 
 def has_room(extent: Extent) -> bool:
+    """Whether an index of this size is under `TARGET` of both limits."""
     return extent.lines < TARGET * MAX_LINES and has_room_for_text(extent)
 
 

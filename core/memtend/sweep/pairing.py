@@ -67,7 +67,7 @@ def prefer_copy(draft: Draft, original: str, copy: str) -> None:
 
 
 def _pair(draft: Draft, keep: str, drop: str) -> tuple[Entry, Entry]:
-    """The one kept is as the draft has it."""
+    """The two entries, with the kept one's name and description as drafted so far."""
     kept, dropped = draft.live_entry(keep, "keep"), draft.live_entry(drop, "supersede")
     if kept.path == dropped.path:
         raise MemtendError(f"{kept.path} cannot take its own place. Name two entries.")
@@ -77,7 +77,7 @@ def _pair(draft: Draft, keep: str, drop: str) -> tuple[Entry, Entry]:
 
 
 def _successor(draft: Draft, path: str) -> str:
-    """The links of a chain of duplicates can be settled in any order."""
+    """The live entry that has replaced `path`, so that duplicates can be settled in any order."""
     seen = set()
     while path not in seen and draft.read(path) is None:
         seen.add(path)
@@ -87,7 +87,7 @@ def _successor(draft: Draft, path: str) -> str:
 
 
 def _hand_over_links(draft: Draft, kept: Entry, dropped: Entry) -> None:
-    """The kept entry's own links stay: it would otherwise cite itself."""
+    """Point links at the kept entry, except its own, which would then cite itself."""
     resolver = draft.resolver()
     # An earlier step of the draft may have made links that the catalog does not know yet.
     sources = {*draft.catalog.backlinks(dropped.path), *draft.written()}
@@ -98,7 +98,7 @@ def _hand_over_links(draft: Draft, kept: Entry, dropped: Entry) -> None:
 
 
 def _hand_over_index(draft: Draft, kept: Entry, dropped: Entry) -> None:
-    """The dropped entry's own line goes to the archive with it, since it states the old rule."""
+    """Point the indexes at the kept entry. The dropped one's own line is archived with it."""
     resolver = draft.resolver()
     outlines = {index: Outline(draft.text(index), index, resolver) for index in draft.indexes()}
     listed = set()

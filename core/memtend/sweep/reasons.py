@@ -1,4 +1,8 @@
-"""The Why and How to apply of an entry, however they are spelt."""
+"""Patterns for an entry's Why and How to apply labels, in several languages.
+
+Search a line feed followed by the body: the patterns find the start of a line by its line feed,
+which is far quicker than `^`.
+"""
 
 import re
 

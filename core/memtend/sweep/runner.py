@@ -1,7 +1,7 @@
 """Running the checks, and leaving out what the config or the person has silenced."""
 
 import hashlib
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from importlib import import_module
 from pathlib import Path
@@ -9,17 +9,16 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 from memtend.base.errors import MemtendError
-from memtend.folder.layout import kind_of
 from memtend.history.reviews import Subject
 from memtend.store.store import Store
-from memtend.sweep.findings import SEVERITIES, Finding, Rule
+from memtend.sweep.findings import Finding, Rule, by_importance
 from memtend.sweep.settings import Settings
 from memtend.sweep.survey import Survey
 
 if TYPE_CHECKING:
     from memtend.stores.places import Place
 
-# Modules in `memtend.sweep.checks`.
+# Modules in `memtend.sweep.checks`, whose docstring says what each must define.
 CHECKS: tuple[str, ...] = (
     "secrets",
     "dead_references",
@@ -39,6 +38,7 @@ CHECKS: tuple[str, ...] = (
     "repeated_lines",
     "headers",
     "lost_text",
+    "deletions",
     "decay",
     "candidates",
     "promotion",
@@ -47,15 +47,11 @@ CHECKS: tuple[str, ...] = (
 
 _MODULES = [import_module(f"memtend.sweep.checks.{name}") for name in CHECKS]
 RULES: dict[str, Rule] = {rule.name: rule for module in _MODULES for rule in module.RULES}
-THRESHOLDS: dict[str, Mapping[str, float]] = {
-    rule.name: getattr(module, "THRESHOLDS", {}).get(rule.name, {})
-    for module in _MODULES
-    for rule in module.RULES
-}
 _PROPOSALS = {
     rule.name for module in _MODULES if getattr(module, "PROPOSES", False) for rule in module.RULES
 }
 
+# By path, history's key for the text that a file had. None if there was no file.
 Versions = dict[str, int | None]
 
 
@@ -87,7 +83,7 @@ def run_checks(
     `proposals` are no faults, and are for the person alone to accept.
     """
     store.catch_up(only)
-    settings = Settings(THRESHOLDS)
+    settings = Settings(RULES)
     heads = store.history.heads
     # Noted first, so that a file written during the checks counts as changed since.
     noted = heads.since(0) if only is None else map(heads.get, only)
@@ -102,46 +98,34 @@ def run_checks(
         for finding in _run(module, survey)
         if finding.rule not in settings.off
     ]
-    for path in {path for finding in found for path in paths_of(finding)} - versions.keys():
+    for path in {path for finding in found for path in finding.paths} - versions.keys():
         versions[path] = heads.get(path).blob
     if not include_quiet and (quiet := store.history.reviews.quiet()):
         found = [finding for finding in found if subject_of(finding, versions) not in quiet]
     if only is None and not (include_quiet or after_write):
-        _keep_tally(store, found)
+        _remember_count(store, found)
     skipped = list(dict.fromkeys((*settings.problems, *survey.skipped)))
     return Report(by_importance(found), skipped, versions, survey.unfinished)
 
 
 def own_findings(place: "Place", findings: Iterable[Finding]) -> list[Finding]:
-    """Without those that lie wholly in a store inside this one, which has them itself."""
-    return [finding for finding in findings if not place.is_nested(*paths_of(finding))]
-
-
-def by_importance(findings: Iterable[Finding]) -> list[Finding]:
-    return sorted(findings, key=lambda f: (SEVERITIES.index(f.severity), -f.weight, f.rule, f.path))
-
-
-def paths_of(finding: Finding) -> tuple[str, ...]:
-    return (finding.path, finding.other) if finding.other else (finding.path,)
-
-
-def entries_of(finding: Finding) -> list[str]:
-    """An index changes with every entry that comes or goes, so its text counts for nothing."""
-    return [path for path in paths_of(finding) if kind_of(path) != "index"]
+    """Leave out the findings that lie wholly in a nested store, which reports them itself."""
+    return [finding for finding in findings if not place.is_nested(*finding.paths)]
 
 
 def subject_of(finding: Finding, versions: Versions) -> Subject:
-    """The same for as long as the finding's key and the text of its entries are."""
-    texts = [versions.get(path) for path in entries_of(finding)]
+    """What a keep or snooze applies to. It changes with the finding's key or its entries' text."""
+    texts = [versions.get(path) for path in finding.entry_paths]
     return Subject(finding.path, finding.rule, finding.other, digest(f"{texts}{finding.key}"))
 
 
 def digest(text: str) -> str:
+    """A short, stable hash."""
     return hashlib.sha256(ascii(text).encode()).hexdigest()[:16]
 
 
-def _keep_tally(store: Store, findings: list[Finding]) -> None:
-    """For the list of stores, which checks nothing itself."""
+def _remember_count(store: Store, findings: list[Finding]) -> None:
+    """Keep the number of findings for the list of stores, which runs no checks itself."""
     from memtend.stores.places import place_at
 
     own = own_findings(place_at(store.root), findings)

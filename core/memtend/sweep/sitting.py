@@ -19,11 +19,12 @@ from memtend.sweep.cards import MAX_CARDS, Card, card_of, deal
 from memtend.sweep.checks.candidates import candidate_id
 from memtend.sweep.findings import Finding, Severity
 from memtend.sweep.ledger import REJECTED, Ledger
-from memtend.sweep.runner import Report, digest, entries_of, paths_of, run_checks, subject_of
+from memtend.sweep.runner import Report, digest, run_checks, subject_of
 from memtend.sweep.schedule import SNOOZE
 from memtend.sweep.summary import Summary, figures_of
 
 _NO_CARD = -1
+# The message of a stand-in, and the way to tell one from a real finding.
 _EARLIER = "Dealt with earlier in this sweep."
 
 
@@ -44,7 +45,7 @@ class Sweep:
         for step in self._ledger.steps:
             is_moot = step.outcome == "skipped" and step.subject not in live
             if step.card != _NO_CARD and not is_moot:
-                finding = live.pop(step.subject, None) or _likeness(step)
+                finding = live.pop(step.subject, None) or _stand_in(step)
                 past.setdefault(step.card, {}).setdefault(step.subject, finding)
         fresh, self.remaining = deal(live.values(), max(most - len(past), 0))
         self.cards = [card_of([*past[number].values()]) for number in sorted(past)] + fresh
@@ -68,18 +69,18 @@ class Sweep:
         if outcome not in ("", "skipped"):
             return outcome
         heads = self._store.history.heads
-        checked = (path for path in entries_of(finding) if self._versions.get(path))
+        checked = (path for path in finding.entry_paths if self._versions.get(path))
         if not all(heads.get(path).present for path in checked):
             return "gone"
         return "changed" if finding in self._changed else outcome
 
     def outcome(self, card: Card) -> str:
-        """That of most of its findings, once none is open."""
+        """The commonest outcome among its findings. Empty while any is open."""
         outcomes = Counter(map(self.outcome_of, card.findings))
         return "" if "" in outcomes else outcomes.most_common(1)[0][0]
 
     def open_findings(self, card: Card) -> list[Finding]:
-        """Those that can still be decided, which a skipped one can."""
+        """The findings that can still be decided, skipped ones included."""
         return [each for each in card.findings if self.outcome_of(each) in ("", "skipped")]
 
     def of_kind(self, card: Card) -> list[Finding]:
@@ -143,7 +144,7 @@ class Sweep:
         """Count an edit as part of the sweep. It settles this card's findings on that file."""
         if operation.id:
             waiting = self.open_findings(self.card) if self.card else []
-            done = [each for each in waiting if set(paths_of(each)) & set(operation.paths[:1])]
+            done = [each for each in waiting if set(each.paths) & set(operation.paths[:1])]
             self._settle(operation.action, done, Result(operation, [], done))
 
     def undo(self) -> Operation | None:
@@ -197,7 +198,7 @@ class Sweep:
         result: Result,
         reviews: dict[Finding, int] | None = None,
     ) -> Result:
-        self._changed.update(each for each in findings if {*paths_of(each)} & {*result.skipped})
+        self._changed.update(each for each in findings if {*each.paths} & {*result.skipped})
         self._note(outcome, result.done, result.operation, reviews)
         self._follow(result.operation)
         self._move_on()
@@ -210,6 +211,7 @@ class Sweep:
         operation: Operation | None = None,
         reviews: dict[Finding, int] | None = None,
     ) -> None:
+        """Write a step to the ledger for each finding, or one for an operation with none."""
         cards = zip(self._numbers, self.cards, strict=True)
         numbers = {finding: number for number, card in cards for finding in card.findings}
         blank = Step(_NO_CARD, outcome, "", Subject(""), operation.id if operation else 0)
@@ -229,17 +231,17 @@ class Sweep:
         self._outcomes = {step.subject: step.outcome for step in self._ledger.steps}
 
     def _follow(self, operation: Operation | None) -> None:
-        """The sweep's own writes are no surprise, but they must not hide someone else's."""
+        """Accept the versions that the sweep wrote itself, unless someone else wrote in between."""
         for change in self._store.history.of_operation(operation.id) if operation else ():
             if change.after and change.before == self._versions.get(change.path):
                 self._versions[change.path] = change.after
 
     def _reopen(self, undoing: Operation | None) -> None:
-        """A finding settled before a restart has lost its evidence and fix: look for it again."""
+        """After an undo, check again for any stand-in that is open: it has no evidence or fix."""
         self._follow(undoing)
         self._read_ledger()
         reopened = (each for card in self.cards for each in self.open_findings(card))
-        if paths := {path for f in reopened if f.message == _EARLIER for path in paths_of(f)}:
+        if paths := {path for f in reopened if f.message == _EARLIER for path in f.paths}:
             report = run_checks(self._store, only=paths)
             live = {_identity(finding): finding for finding in report.findings}
             self._versions.update({path: report.versions[path] for path in paths})
@@ -265,11 +267,12 @@ def _on_entries(step: Callable[[Draft, list[str]], None]) -> Remedy:
 
 
 def _identity(finding: Finding) -> Subject:
+    """What the ledger knows a finding by. A stand-in's key is a digest already."""
     mark = finding.key if finding.message == _EARLIER else digest(finding.key)
     return Subject(finding.path, finding.rule, finding.other, mark)
 
 
-def _likeness(step: Step) -> Finding:
+def _stand_in(step: Step) -> Finding:
     """Stands in for a finding that the checks no longer report."""
     path, rule, other, mark = step.subject
     return Finding(rule, cast(Severity, step.severity), path, _EARLIER, other=other, key=mark)

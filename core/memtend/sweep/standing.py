@@ -10,7 +10,7 @@ from memtend.history.usage import Tally
 
 
 def is_standing(entry: Entry) -> bool:
-    """The agent can obey such a line without opening its file, so age and disuse say nothing."""
+    """Whether it is a rule that applies without being opened, so that disuse says nothing."""
     return entry.type in ("user", "feedback") or is_pinned(entry)
 
 

@@ -4,9 +4,8 @@ import time
 from collections.abc import Collection
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
-from memtend.base.config import setting
 from memtend.folder.discovery import repository_root
 from memtend.folder.entry import Entry
 from memtend.folder.header import Header, read_header
@@ -20,8 +19,6 @@ from memtend.stores.roles import kind_within
 
 if TYPE_CHECKING:
     from memtend.sweep.project.project import Project
-
-T = TypeVar("T")
 
 
 class Survey:
@@ -51,13 +48,13 @@ class Survey:
         if self.only is None:
             return self.all_entries
         found = filter(None, map(self.store.catalog.entry, self.only))
-        return [e for e in map(self._classed, found) if e.kind == "entry" and not e.archived]
+        return [e for e in map(self._with_true_kind, found) if e.kind == "entry" and not e.archived]
 
     @cached_property
     def documents(self) -> list[Entry]:
         """The indexes, handoff and journal that are to be judged."""
-        documents = [*self.store.catalog.documents(), *self._others_notes()]
-        return [entry for entry in documents if self.only is None or entry.path in self.only]
+        documents = [*self.store.catalog.documents(), *self._nested_documents()]
+        return [entry for entry in documents if self.judges(entry.path)]
 
     @cached_property
     def indexes(self) -> list[str]:
@@ -102,12 +99,20 @@ class Survey:
         typed = sum(bool(entry.type) for entry in self.all_entries)
         return typed > 0 and 2 * typed >= len(self.all_entries)
 
+    @cached_property
+    def main_index(self) -> str | None:
+        """The index that the agent starts from, whether or not it is to be judged."""
+        return main_index(document.path for document in self.store.catalog.documents())
+
+    def judges(self, path: str) -> bool:
+        return self.only is None or path in self.only
+
     def text(self, path: str) -> str:
         """The whole file as history last saw it. Empty if it could not be read."""
         return self.store.history.text(self.store.history.heads.get(path).blob)
 
     def header(self, path: str) -> Header:
-        """Its `body` is the text below."""
+        """The file's parsed header, with the text below it as `body`."""
         if path not in self._headers:
             self._headers[path] = read_header(self.text(path))
         return self._headers[path]
@@ -129,17 +134,18 @@ class Survey:
         """All that was done to the folder since it was first opened, oldest first."""
         return self.store.history.since(0)
 
-    def _others_notes(self) -> list[Entry]:
+    def _nested_documents(self) -> list[Entry]:
+        """The handoffs and journals of roles, which the catalog takes for entries."""
         if self.only is None:
             return [entry for entry in self._live if entry.kind != "entry"]
         found = filter(None, map(self.store.catalog.entry, self.only))
-        return [note for entry in found if (note := self._classed(entry)).kind != entry.kind]
+        return [note for entry in found if (note := self._with_true_kind(entry)).kind != entry.kind]
 
     @cached_property
     def _live(self) -> list[Entry]:
-        return list(map(self._classed, self.store.catalog.entries()))
+        return list(map(self._with_true_kind, self.store.catalog.entries()))
 
-    def _classed(self, entry: Entry) -> Entry:
+    def _with_true_kind(self, entry: Entry) -> Entry:
         """The handoff or journal of a role or context needs no header and no index line."""
         kind = kind_within(self.store.root, entry.path)
         return entry if kind == entry.kind else entry._replace(kind=kind)
@@ -147,7 +153,3 @@ class Survey:
     @cached_property
     def _changed(self) -> set[str]:
         return {change.path for change in self.changes if change.before}
-
-    def threshold(self, rule: str, name: str, default: T) -> T:
-        """A number that the user may set under `[check.<rule>]` in the config."""
-        return setting(f"check.{rule}.{name}", default)

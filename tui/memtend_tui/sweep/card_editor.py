@@ -11,7 +11,6 @@ from memtend.base.errors import MemtendError
 from memtend.history.records import Operation
 from memtend.store.store import Store
 from memtend.sweep.pairing import merge, merged_text
-from memtend.sweep.runner import paths_of
 from memtend_tui.sweep.case import plain
 from memtend_tui.sweep.hand import Hand
 from memtend_tui.widgets.editor import Editor
@@ -33,7 +32,7 @@ class CardEditor(Vertical):
     def open(self, hand: Hand, *, merging: bool) -> None:
         path = hand.path
         if merging:
-            other = paths_of(hand.shown)[1 - hand.side]
+            other = hand.shown.paths[1 - hand.side]
             title = f"Merging {other} into {path}"
             text = merged_text(self._store, path, other)
             self.editor.open(path, text, create=partial(_merge, hand, path, other))

@@ -17,7 +17,7 @@ from memtend.sweep.acting import suggested_fixes
 from memtend.sweep.checks.candidates import candidate_id
 from memtend.sweep.checks.sync_conflicts import SYNC_CONFLICT
 from memtend.sweep.findings import SEVERITIES, Finding
-from memtend.sweep.runner import RULES, paths_of
+from memtend.sweep.runner import RULES
 from memtend_tui.bars.keys import offer
 from memtend_tui.sessions.glimpse import Glimpse
 from memtend_tui.sweep.case import SEVERITY_COLORS, case_text, outcome_label, plain
@@ -84,7 +84,7 @@ class CardView(Vertical):
                 candidate = Inbox(self._store).get(id)
                 self._glimpse.look_at(candidate.session, candidate.uuid)
         keys = _MACHINES if hand.card.rule == SYNC_CONFLICT.name else _SIDES
-        sides = zip(self.sheets, paths_of(hand.shown), keys.items(), strict=False)
+        sides = zip(self.sheets, hand.shown.paths, keys.items(), strict=False)
         for sheet, path, (action, effect) in sides:
             keep = offer(self.app, action, effect) if hand.is_pair else None
             sheet.show(path, hand.shown.evidence, keep)

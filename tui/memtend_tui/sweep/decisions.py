@@ -21,7 +21,6 @@ from memtend.sweep.checks.candidates import CANDIDATE, candidate_id
 from memtend.sweep.checks.sync_conflicts import SYNC_CONFLICT
 from memtend.sweep.findings import Finding
 from memtend.sweep.pairing import prefer_copy, supersede
-from memtend.sweep.runner import paths_of
 from memtend.sweep.sitting import Sweep
 from memtend_tui.actions import bindings_for
 from memtend_tui.bars.retype import RetypeBar
@@ -121,10 +120,10 @@ class Decisions(Widget, can_focus=True):
         self._retype_bar.ask(self._retype)
 
     def action_keep_left(self) -> None:
-        self._supersede(*paths_of(self.hand.shown))
+        self._supersede(*self.hand.shown.paths)
 
     def action_keep_right(self) -> None:
-        left, right = paths_of(self.hand.shown)
+        left, right = self.hand.shown.paths
         if self.hand.card.rule == SYNC_CONFLICT.name:
             plan = partial(prefer_copy, original=left, copy=right)
             self._decide("settled", partial(self.hand.sweep.perform, "supersede", plan))

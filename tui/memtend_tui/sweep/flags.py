@@ -11,7 +11,7 @@ from memtend.store.store import Store
 from memtend.sweep.cards import deal
 from memtend.sweep.checks.candidates import candidate_id
 from memtend.sweep.findings import Severity
-from memtend.sweep.runner import paths_of, run_checks
+from memtend.sweep.runner import run_checks
 
 _REASONS_PER_ENTRY = 3
 _LOWEST_PRIORITY = 19
@@ -29,7 +29,7 @@ def find_flags(store: Store) -> Flags:
     faults = list(filterfalse(candidate_id, run_checks(store).findings))
     reasons: dict[str, list[tuple[Severity, str]]] = {}
     for finding in faults:
-        for path in paths_of(finding):
+        for path in finding.paths:
             if len(known := reasons.setdefault(path, [])) < _REASONS_PER_ENTRY:
                 message = finding.message
                 known.append(

@@ -1,7 +1,6 @@
 """The card on show, and which part of it the next key is about."""
 
 from memtend.sweep.findings import Finding
-from memtend.sweep.runner import paths_of
 from memtend.sweep.sitting import Sweep
 
 
@@ -32,7 +31,7 @@ class Hand:
 
     @property
     def path(self) -> str:
-        return paths_of(self.shown)[self.side]
+        return self.shown.paths[self.side]
 
     @property
     def targets(self) -> list[Finding]:

@@ -1,1 +1,6 @@
-"""One module per check: `RULES`, and `check(survey)`, which yields findings."""
+"""One module per check, named in `sweep/runner.py`.
+
+Each defines `RULES`, and `check(survey)`, which yields their findings. With `AFTER_WRITE = True` it
+is quick and certain enough to run after each of the agent's writes. With `PROPOSES = True` its
+findings are suggestions and not faults, so only a sweep shows them.
+"""

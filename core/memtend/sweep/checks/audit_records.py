@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from memtend.base.clock import MONTH
 from memtend.base.text import counted
-from memtend.folder.layout import INDEX, main_index
+from memtend.folder.layout import INDEX
 from memtend.learning.audit.shelf import is_on
 from memtend.learning.audit.validating import validate
 from memtend.sweep.findings import Finding, Rule
@@ -24,16 +24,14 @@ _NAMED = 5
 
 def check(survey: Survey) -> Iterator[Finding]:
     """A record is not an entry, so there is one finding for all of them, on the index."""
-    index = main_index(document.path for document in survey.store.catalog.documents()) or INDEX
-    if not is_on() or (survey.only is not None and index not in survey.only):
+    index = survey.main_index or INDEX
+    if not is_on() or not survey.judges(index):
         return
     flaws = [
         each for each in validate(survey.store, time.time() - MONTH) if each.severity == "error"
     ]
     if references := list(dict.fromkeys(flaw.reference for flaw in flaws)):
-        yield Finding(
-            AUDIT_RECORD.name,
-            AUDIT_RECORD.severity,
+        yield AUDIT_RECORD.finding(
             index,
             f"`memtend audit validate` finds a fault in {counted(len(references), 'record')}.",
             evidence=tuple(f"{flaw.reference}: {flaw.message}" for flaw in flaws[:_NAMED]),

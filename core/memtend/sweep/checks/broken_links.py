@@ -12,9 +12,9 @@ from memtend.folder.layout import kind_of
 from memtend.folder.links import Link, Resolver, retarget
 from memtend.search.graph import written_links
 from memtend.store.draft import Draft
-from memtend.store.restoring import restore
 from memtend.sweep.departures import Departure, departures
 from memtend.sweep.findings import Finding, Fix, Rule, Severity
+from memtend.sweep.fixes import restore_fix
 from memtend.sweep.quoting import quote, quote_lines
 from memtend.sweep.survey import Survey
 
@@ -64,7 +64,10 @@ def _dangling(survey: Survey) -> Iterator[tuple[str, Link, str]]:
 
 
 def _is_meant_for_memory(survey: Survey, link: Link, path: str, is_listed: bool) -> bool:
-    """For a file never seen. The agent is taught that a wikilink may come before its entry."""
+    """Whether a link to a file that never existed was meant to lead to an entry.
+
+    A wikilink does not count, since the agent is taught that it may come before its entry.
+    """
     folder, name = posixpath.split(path)
     if link.kind == "wiki" or not name.lower().endswith(".md") or re.search(_EXAMPLE, name):
         return False
@@ -107,16 +110,16 @@ def _finding(source: str, path: str, gone: Departure | None, line: str) -> Findi
         fate = f"was {gone.fate}"
     else:
         fate, severity = "was deleted, though not by you", "warning"
-        fix = Fix(f"Restore {gone.now or path}", partial(_restore, path=gone.now or path))
+        fix = restore_fix([gone.now or path], f"Restore {gone.now or path}")
     message = f"It names {quote(path)}, which {fate}."
     key = f"{path} {gone.fate if gone else ''}"
     weight = 0.4 + 0.2 * in_index + 0.1 * bool(gone)
     evidence = quote_lines([line])
-    return Finding(BROKEN.name, severity, source, message, evidence, fix, key=key, weight=weight)
+    return BROKEN.finding(source, message, evidence, fix, severity=severity, key=key, weight=weight)
 
 
-def _knowing(draft: Draft, path: str, name: str) -> Resolver:
-    """As if the file were still there."""
+def _resolver_with(draft: Draft, path: str, name: str) -> Resolver:
+    """A resolver of links that also knows a file which is gone."""
     return Resolver(
         [*((entry.path, entry.name) for entry in draft.catalog.entries()), (path, name)]
     )
@@ -124,16 +127,10 @@ def _knowing(draft: Draft, path: str, name: str) -> Resolver:
 
 def _drop(draft: Draft, index: str, path: str, name: str) -> None:
     if not draft.is_taken(path):
-        resolver = _knowing(draft, path, name)
+        resolver = _resolver_with(draft, path, name)
         draft.write(index, remove_entries(draft.text(index), index, resolver, [path]))
 
 
 def _follow(draft: Draft, source: str, path: str, gone: Departure) -> None:
-    resolver = _knowing(draft, path, "")
+    resolver = _resolver_with(draft, path, "")
     draft.amend(source, retarget(draft.text(source), source, resolver, path, gone.now))
-
-
-def _restore(draft: Draft, path: str) -> None:
-    """Several files may name the one that is gone, and their fixes may run together."""
-    if not draft.is_taken(path):
-        restore(draft, [path])

@@ -5,7 +5,7 @@ from functools import partial
 
 from memtend.base.clock import long_age
 from memtend.base.text import counted
-from memtend.folder.layout import INDEX, main_index
+from memtend.folder.layout import INDEX
 from memtend.sessions.catching.inbox import Inbox, draft_entry
 from memtend.sessions.catching.kinds import KINDS
 from memtend.sweep.findings import Finding, Fix, Rule
@@ -23,20 +23,18 @@ PROPOSES = True
 
 
 def candidate_id(finding: Finding) -> int:
-    """0 for a finding of another rule, and for one that an earlier sitting settled."""
+    """The inbox id behind a finding. 0 if it has none, or was settled before a restart."""
     return int(finding.key) if finding.rule == CANDIDATE.name and finding.fix else 0
 
 
 def check(survey: Survey) -> Iterator[Finding]:
     """A candidate has no file yet, so its finding is on the index. The `key` is its id."""
-    index = main_index(document.path for document in survey.store.catalog.documents()) or INDEX
-    if survey.only is not None and index not in survey.only:
+    index = survey.main_index or INDEX
+    if not survey.judges(index):
         return
     for candidate in Inbox(survey.store).open():
         said = f"Said {counted(candidate.count, 'time')}, first {long_age(candidate.time)}:"
-        yield Finding(
-            CANDIDATE.name,
-            CANDIDATE.severity,
+        yield CANDIDATE.finding(
             index,
             f"{candidate.kind.capitalize()}: {candidate.text}",
             evidence=(said, quote(candidate.passage)),

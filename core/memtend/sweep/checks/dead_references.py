@@ -83,10 +83,7 @@ def _finding(
     commit, target = departure.last, departure.target
     fate = f"moved to {target}" if target else f"was deleted in commit {commit.id}"
     rewrite = partial(_rewrite, path=entry.path, departure=departure, checkout=checkout)
-    return Finding(
-        DEAD.name,
-        # The record of finished work misleads nobody about where to work now.
-        "hint" if entry.status == "COMPLETE" else DEAD.severity,
+    return DEAD.finding(
         entry.path,
         f"It cites {citation.name}, which {fate}.",
         evidence=(
@@ -94,6 +91,8 @@ def _finding(
             quote(f"{commit.id} {date.fromtimestamp(commit.time)} {commit.subject}"),
         ),
         fix=Fix(f"Cite {target}", rewrite) if target else None,
+        # The record of finished work misleads nobody about where to work now.
+        severity="hint" if entry.status == "COMPLETE" else None,
         key=f"{departure.path} {target}",
         weight=0.7 if entry.placement == "loaded" else 0.5,
     )

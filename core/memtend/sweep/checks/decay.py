@@ -2,14 +2,12 @@
 
 from collections.abc import Iterator
 from datetime import date
-from functools import partial
 
 from memtend.base.clock import DAY, long_age
 from memtend.folder.entry import Entry
-from memtend.store.archiving import archive
-from memtend.store.draft import Draft
 from memtend.sweep.end_dates import end_dates
-from memtend.sweep.findings import Finding, Fix, Rule, Severity
+from memtend.sweep.findings import Finding, Rule, Severity
+from memtend.sweep.fixes import archive_fix
 from memtend.sweep.quoting import quote, quote_lines
 from memtend.sweep.standing import is_finished, is_standing, last_touched, retired_lines
 from memtend.sweep.survey import Survey
@@ -37,15 +35,16 @@ STALE = Rule(
     "hint",
     "A project untouched for months",
     "A project entry has not been changed, used or confirmed for this many `days`.",
+    {"days": 90},
 )
 UNUSED = Rule(
     "never-used",
     "hint",
     "Never used",
     "In this many `days` of recorded use, the agent has neither read it nor been given it.",
+    {"days": 60},
 )
 RULES = (SUPERSEDED, EXPIRED, COMPLETE, STALE, UNUSED)
-THRESHOLDS = {STALE.name: {"days": 90}, UNUSED.name: {"days": 60}}
 
 # A date this near the top is about the whole entry.
 _OPENING = 400
@@ -69,10 +68,8 @@ class _Judge:
         self._listed = {p for block in outline.blocks for p in block.owners} if outline else set()
         self._confirmed = history.reviews.confirmed()
         self._recorded_since = history.usage.recorded_since or survey.now
-        self._stale_before, self._unused_before = (
-            survey.now - DAY * survey.threshold(rule, "days", THRESHOLDS[rule]["days"])
-            for rule in (STALE.name, UNUSED.name)
-        )
+        self._stale_before = survey.now - DAY * STALE.threshold("days")
+        self._unused_before = survey.now - DAY * UNUSED.threshold("days")
 
     def verdict(self, entry: Entry) -> Finding | None:
         if entry.superseded or entry.path in self._retired:
@@ -127,12 +124,5 @@ def _finding(
     weight: float,
     severity: Severity | None = None,
 ) -> Finding:
-    fix = Fix("Archive it", partial(_archive, path=entry.path))
-    return Finding(
-        rule.name, severity or rule.severity, entry.path, message, evidence, fix, weight=weight
-    )
-
-
-def _archive(draft: Draft, path: str) -> None:
-    if draft.is_taken(path):
-        archive(draft, [path])
+    fix = archive_fix(entry.path)
+    return rule.finding(entry.path, message, evidence, fix, severity=severity, weight=weight)

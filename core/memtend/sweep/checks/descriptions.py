@@ -46,15 +46,13 @@ def check(survey: Survey) -> Iterator[Finding]:
                 yield _missing(entry)
         elif _is_vague(entry):
             message = f"The description '{quote(entry.description)}' does not say when it matters."
-            yield Finding(VAGUE.name, VAGUE.severity, entry.path, message, key=entry.description)
+            yield VAGUE.finding(entry.path, message, key=entry.description)
 
 
 def _missing(entry: Entry) -> Finding:
     """With none in the header, an entry's `description` is its first sentence."""
     describe = partial(_describe, path=entry.path)
-    return Finding(
-        MISSING.name,
-        MISSING.severity,
+    return MISSING.finding(
         entry.path,
         "It has no description, which is what the agent chooses entries by.",
         evidence=(f"It starts: {quote(entry.description)}",) if entry.description else (),

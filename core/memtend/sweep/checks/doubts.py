@@ -16,9 +16,7 @@ def check(survey: Survey) -> Iterator[Finding]:
     for entry in survey.entries:
         if (moment := doubted.get(entry.path)) is not None:
             edited = ", and it has been edited since" if entry.modified > moment else ""
-            yield Finding(
-                DOUBTED.name,
-                DOUBTED.severity,
+            yield DOUBTED.finding(
                 entry.path,
                 f"You marked this as doubted on {date.fromtimestamp(moment)}{edited}.",
                 evidence=(quote(entry.description),),

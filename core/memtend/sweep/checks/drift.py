@@ -18,11 +18,10 @@ DRIFT = Rule(
     "hint",
     "Its files have changed",
     "Files that the entry cites have changed a lot since it was written or last confirmed.",
+    # A lot is this share of a file's lines over this many commits, or else all of its lines.
+    {"share": 0.5, "commits": 3},
 )
 RULES = (DRIFT,)
-# A file has changed a lot once this share of its lines has, over this many commits, or all of it.
-_SHARE, _COMMITS = 0.5, 3
-THRESHOLDS = {DRIFT.name: {"share": _SHARE, "commits": _COMMITS}}
 
 _FEWEST_LINES = 20
 _ALWAYS_CHANGING = re.compile(
@@ -48,8 +47,8 @@ def check(survey: Survey) -> Iterator[Finding]:
     since = {each: max(project.last_written(each), confirmed.get(each.path, 0)) for each in cited}
     root = project.checkout.root
     changes = revisions(root, set().union(*cited.values()), min(since.values()))
-    least_share = survey.threshold(DRIFT.name, "share", _SHARE)
-    least_commits = survey.threshold(DRIFT.name, "commits", _COMMITS)
+    least_share = DRIFT.threshold("share")
+    least_commits = DRIFT.threshold("commits")
     length = cache(lambda path: _count_lines(root / path))
     for entry, paths in cited.items():
         churned = []
@@ -85,9 +84,7 @@ def _count_lines(file: Path) -> int:
 
 def _finding(entry: Entry, churned: list[_Churn], event: str) -> Finding:
     others = f" and {counted(len(churned) - 1, 'other file')}" if churned[1:] else ""
-    return Finding(
-        DRIFT.name,
-        DRIFT.severity,
+    return DRIFT.finding(
         entry.path,
         f"{churned[0].path}{others} changed a lot since this was {event}.",
         evidence=tuple(

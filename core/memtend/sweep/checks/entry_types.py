@@ -87,9 +87,7 @@ def _suggested(survey: Survey, entry: Entry) -> tuple[str, str]:
 
 def _finding(rule: Rule, entry: Entry, message: str, type: str, reason: str) -> Finding:
     plan = partial(retype, references=[entry.path], type=type, follow=False)
-    return Finding(
-        rule.name,
-        rule.severity,
+    return rule.finding(
         entry.path,
         message,
         evidence=(reason,) if reason else (),

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from functools import partial
 
 from memtend.folder.entry import Entry
-from memtend.store.archiving import archive
-from memtend.sweep.findings import Finding, Fix, Rule
+from memtend.sweep.findings import Finding, Rule
+from memtend.sweep.fixes import archive_fix
 from memtend.sweep.quoting import line_at, quote
 from memtend.sweep.reasons import HOW
 from memtend.sweep.survey import Survey
@@ -96,12 +95,10 @@ def _finding(
     rule: Rule, entry: Entry, message: str, text: str, signs: list[re.Match[str]]
 ) -> Finding:
     lines = (quote(line_at(text, sign.end() - 1)) for sign in signs[:_FEWEST_ITEMS])
-    return Finding(
-        rule.name,
-        rule.severity,
+    return rule.finding(
         entry.path,
         message,
         evidence=tuple(dict.fromkeys(lines)),
-        fix=Fix("Archive it", partial(archive, references=[entry.path])),
+        fix=archive_fix(entry.path),
         weight=0.4,
     )

@@ -29,9 +29,7 @@ def check(survey: Survey) -> Iterator[Finding]:
             "How to apply": HOW.search(body),
         }
         if body.strip() and (missing := [part for part, found in parts.items() if not found]):
-            yield Finding(
-                UNEXPLAINED.name,
-                UNEXPLAINED.severity,
+            yield UNEXPLAINED.finding(
                 entry.path,
                 f"This feedback has no {' and no '.join(missing)}.",
                 evidence=(quote(entry.description),),

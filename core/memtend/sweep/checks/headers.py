@@ -65,7 +65,7 @@ def check(survey: Survey) -> Iterator[Finding]:
 def _problem(survey: Survey, entry: Entry) -> Iterator[Finding]:
     header = survey.header(entry.path)
     if entry.problem != header.problem:
-        yield Finding(UNREADABLE.name, "error", entry.path, entry.problem, weight=0.8)
+        yield UNREADABLE.finding(entry.path, entry.problem, weight=0.8)
     elif entry.kind == "entry":
         lines = split_lines(survey.text(entry.path))
         evidence = quote_lines(lines[flaw.line - 1] for flaw in header.flaws if flaw.line > 1)
@@ -73,7 +73,7 @@ def _problem(survey: Survey, entry: Entry) -> Iterator[Finding]:
             if not read_header(survey.store.history.text(change.before)).problem:
                 evidence += (f"It was sound until {long_age(change.time)}: see its history.",)
                 break
-        yield Finding(BROKEN.name, "error", entry.path, entry.problem, evidence, weight=0.7)
+        yield BROKEN.finding(entry.path, entry.problem, evidence, weight=0.7)
 
 
 def _stacked(path: str, header: Header) -> Iterator[Finding]:
@@ -82,7 +82,7 @@ def _stacked(path: str, header: Header) -> Iterator[Finding]:
         keys = (", ".join(field.key for field in block) for block in header.blocks)
         evidence = tuple(f"header {number}: {each}" for number, each in enumerate(keys, 1))
         fix = Fix("Merge the headers", partial(_merge, path=path), safe=True)
-        yield Finding(STACKED.name, "warning", path, message, evidence, fix, weight=0.7)
+        yield STACKED.finding(path, message, evidence, fix, weight=0.7)
 
 
 def _unquoted(path: str, header: Header) -> Iterator[Finding]:
@@ -92,7 +92,7 @@ def _unquoted(path: str, header: Header) -> Iterator[Finding]:
         fix = Fix("Quote it", partial(_quote, path=path), safe=True)
         loses_most = any(" #" in f" {text[: len(text) // 2]}" for text in map(header.get, keys))
         severity: Severity = "warning" if loses_most else "hint"
-        yield Finding(UNQUOTED_HASH.name, severity, path, message, evidence, fix, weight=0.4)
+        yield UNQUOTED_HASH.finding(path, message, evidence, fix, severity=severity, weight=0.4)
 
 
 def _cut_at_hash(header: Header) -> list[str]:
@@ -111,7 +111,7 @@ def _lost_fields(survey: Survey, path: str, header: Header) -> Iterator[Finding]
             message = f"Its {' and '.join(lost)} got {how} {long_age(change.time)}."
             evidence = quote_lines(f"{key} was: {value}" for key, value in lost.items())
             fix = Fix("Restore it from history", partial(_restore, path=path, change=change))
-            yield Finding(LOST_FIELD.name, "warning", path, message, evidence, fix, weight=0.8)
+            yield LOST_FIELD.finding(path, message, evidence, fix, weight=0.8)
             return
 
 

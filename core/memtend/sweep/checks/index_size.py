@@ -6,7 +6,7 @@ from functools import partial
 
 from memtend.base.text import counted
 from memtend.folder.index import MAX_LINES, MAX_UNITS, Extent, measure
-from memtend.folder.layout import INDEX, main_index
+from memtend.folder.layout import INDEX
 from memtend.sweep.findings import Finding, Fix, Rule
 from memtend.sweep.fit import fit
 from memtend.sweep.overflow import has_room
@@ -32,10 +32,9 @@ _NAMED_IN_MESSAGE = 10
 
 
 def check(survey: Survey) -> Iterator[Finding]:
-    main = main_index(document.path for document in survey.store.catalog.documents())
     for index in survey.indexes:
         # A role's agent loads the index of its subfolder, under the same limits.
-        if index != main and posixpath.basename(index) != INDEX:
+        if index != survey.main_index and posixpath.basename(index) != INDEX:
             continue
         extent = measure(survey.text(index))
         fix = Fix("Fit the index", partial(fit, index=index))
@@ -44,9 +43,7 @@ def check(survey: Survey) -> Iterator[Finding]:
         elif not has_room(extent):
             message = f"The index is {extent.fraction:.0%} full: {_size(extent)}."
             step = f"{int(extent.fraction * 10)}"
-            yield Finding(
-                NEARLY_FULL.name, "warning", index, message, (), fix, key=step, weight=0.8
-            )
+            yield NEARLY_FULL.finding(index, message, fix=fix, key=step, weight=0.8)
 
 
 def _cut(survey: Survey, index: str, extent: Extent, fix: Fix) -> Finding:
@@ -65,7 +62,7 @@ def _cut(survey: Survey, index: str, extent: Extent, fix: Fix) -> Finding:
     message = f"The index has {_size(extent)}, so the agent never sees {unseen}."
     evidence = tuple(lost) or quote_lines(outline.text[end:].splitlines())
     key = " ".join(sorted(lost))
-    return Finding(CUT.name, "error", index, message, evidence, fix, key=key, weight=1)
+    return CUT.finding(index, message, evidence, fix, key=key, weight=1)
 
 
 def _size(extent: Extent) -> str:

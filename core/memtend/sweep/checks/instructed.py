@@ -1,12 +1,11 @@
 """Entries that repeat the project's instruction file, which the agent loads anyway."""
 
 from collections.abc import Iterator
-from functools import partial
 
 from memtend.base.text import decode
 from memtend.search.words import fold, is_cjk, split_words
-from memtend.store.archiving import archive
-from memtend.sweep.findings import Finding, Fix, Rule
+from memtend.sweep.findings import Finding, Rule
+from memtend.sweep.fixes import archive_fix
 from memtend.sweep.quoting import quote
 from memtend.sweep.reasons import WHY
 from memtend.sweep.survey import Survey
@@ -44,13 +43,11 @@ def check(survey: Survey) -> Iterator[Finding]:
         for name, known in instructions.items():
             if len(phrases & known) >= max(_SHARE * len(phrases), _FEWEST_PHRASES):
                 rest = ", though perhaps not the reason" if why else ""
-                yield Finding(
-                    REPEATED.name,
-                    REPEATED.severity,
+                yield REPEATED.finding(
                     entry.path,
                     f"{name} already says this{rest}.",
                     evidence=(quote(claim),),
-                    fix=Fix("Archive it", partial(archive, references=[entry.path])),
+                    fix=archive_fix(entry.path),
                     key=name,
                 )
                 break

@@ -1,4 +1,4 @@
-"""Writes by others that threw text away: a file that shrank, a placeholder, many deletions."""
+"""Writes by others that threw text away: a file that shrank, or a placeholder left in it."""
 
 import re
 from bisect import bisect_left
@@ -9,12 +9,10 @@ from memtend.base.clock import MINUTE, long_age
 from memtend.base.text import counted, newline_of, split_lines
 from memtend.folder.diff import hunks
 from memtend.folder.header import read_header
-from memtend.folder.layout import INDEX, kind_of
+from memtend.folder.layout import kind_of
 from memtend.folder.markup import regions
-from memtend.history.alarms import mass_deletion
 from memtend.history.records import Change
 from memtend.store.draft import Draft
-from memtend.store.restoring import restore
 from memtend.sweep.findings import Finding, Fix, Rule, Severity
 from memtend.sweep.quoting import quote_lines
 from memtend.sweep.survey import Survey
@@ -31,13 +29,7 @@ SHRUNK = Rule(
     "A file shrank sharply",
     "Someone else's write took out over half of the file. A hint if it was reworded as well.",
 )
-MASS_DELETION = Rule(
-    "mass-deletion",
-    "error",
-    "Many entries were deleted",
-    "Someone else deleted five or more entries, and you have not yet looked at that.",
-)
-RULES = (PLACEHOLDER, SHRUNK, MASS_DELETION)
+RULES = (PLACEHOLDER, SHRUNK)
 AFTER_WRITE = True
 
 _VERSIONS_SEARCHED = 10
@@ -68,8 +60,6 @@ def check(survey: Survey) -> Iterator[Finding]:
         # A handoff is meant to be replaced.
         if not entry.problem and entry.kind != "handoff":
             yield from _judge(survey, entry.path)
-    if survey.only is None:
-        yield from _deletions(survey)
 
 
 def _judge(survey: Survey, path: str) -> Iterator[Finding]:
@@ -81,7 +71,7 @@ def _judge(survey: Survey, path: str) -> Iterator[Finding]:
             return
     if placeholders:
         message = "A placeholder stands for text that history does not have."
-        yield Finding(PLACEHOLDER.name, "warning", path, message, quote_lines(placeholders))
+        yield PLACEHOLDER.finding(path, message, quote_lines(placeholders), severity="warning")
 
 
 def _placeholders(text: str) -> list[str]:
@@ -108,17 +98,18 @@ def _loss(survey: Survey, path: str, change: Change, placeholders: list[str]) ->
     if stand_ins:
         message = f"A placeholder took the place of {what}."
         evidence = quote_lines([*stand_ins, *lost])
-        return Finding(PLACEHOLDER.name, "error", path, message, evidence, fix, key=key, weight=0.9)
+        return PLACEHOLDER.finding(path, message, evidence, fix, key=key, weight=0.9)
     old, new = _lines(before), _lines(read_header(after).body)
     is_reworded = sum(len(line) for line in new if line not in old) > size / 4
     severity: Severity = "hint" if is_reworded else "warning"
     message = f"It shrank by {1 - len(after) / len(before):.0%}, losing {what}."
-    return Finding(
-        SHRUNK.name, severity, path, message, quote_lines(lost), fix, key=key, weight=0.9
+    return SHRUNK.finding(
+        path, message, quote_lines(lost), fix, severity=severity, key=key, weight=0.9
     )
 
 
 def _still_lost(survey: Survey, path: str, change: Change, before: str) -> list[str]:
+    """The lines of `before` that are neither back in the file nor moved to another."""
     history = survey.store.history
     present = set(_lines(survey.text(path)))
     place = bisect_left(survey.changes, change)
@@ -134,7 +125,7 @@ def _still_lost(survey: Survey, path: str, change: Change, before: str) -> list[
 
 
 def _is_missed(survey: Survey, index: str, line: str, unlisted: set[str]) -> bool:
-    """An entry's line is not, if the entry is gone or has another line."""
+    """Whether a lost index line matters. It does not if its entry is gone or has another."""
     links = survey.resolver.resolve_all(line, index)
     paths = [path for link, path in links if path or link.kind != "mention"]
     return not paths or not unlisted.isdisjoint(paths)
@@ -145,6 +136,7 @@ def _lines(text: str) -> dict[str, None]:
 
 
 def _recover(draft: Draft, path: str, change: Change, lost: Collection[str]) -> None:
+    """Put the lost lines back where they stood, keeping what has been written since."""
     text, earlier_text = draft.text(path), draft.history.text(change.before)
     header, earlier = read_header(text), read_header(earlier_text)
     top = text.removesuffix(header.body)
@@ -166,20 +158,3 @@ def _recover(draft: Draft, path: str, change: Change, lost: Collection[str]) -> 
         position = new_end
     newline = newline_of(text if "\n" in text else earlier_text)
     draft.write(path, top + "".join(line + newline for line in [*lines, *new_lines[position:]]))
-
-
-def _deletions(survey: Survey) -> Iterator[Finding]:
-    history = survey.store.history
-    still_gone = set(history.deleted())
-    unseen = history.unseen_around_deletions()
-    if deletions := mass_deletion(change for change in unseen if change in still_gone):
-        paths = sorted(change.path for change in deletions)
-        message = f"{len(paths):,} entries were deleted, though not by you."
-        fix = Fix("Restore them all", partial(_restore, paths=paths))
-        index = survey.store.catalog.index_state().path or INDEX
-        key = str(max(deletions).id)
-        yield Finding(MASS_DELETION.name, "error", index, message, tuple(paths), fix, key=key)
-
-
-def _restore(draft: Draft, paths: list[str]) -> None:
-    restore(draft, [path for path in paths if not draft.is_taken(path)])

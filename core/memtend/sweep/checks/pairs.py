@@ -112,6 +112,4 @@ def _finding(
         partial(supersede, keep=newer.path, drop=older.path),
     )
     message = f"The newer {newer.path} {says}."
-    return Finding(
-        rule.name, rule.severity, older.path, message, evidence, fix, newer.path, weight=weight
-    )
+    return rule.finding(older.path, message, evidence, fix, other=newer.path, weight=weight)

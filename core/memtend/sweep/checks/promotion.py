@@ -12,7 +12,6 @@ from memtend.search.claims import Claim, claims_of
 from memtend.search.duplicates import wording_of
 from memtend.search.likeness import likeness, similar_pairs
 from memtend.sessions.catching.prose import sentences_in
-from memtend.store import archiving
 from memtend.store.draft import Draft
 from memtend.store.opening import resolved
 from memtend.store.store import Store
@@ -21,6 +20,7 @@ from memtend.stores.global_store import create_global, global_beside, global_fol
 from memtend.stores.roles import is_role_store, role_subfolders
 from memtend.stores.transfer import send
 from memtend.sweep.findings import Finding, Fix, Rule
+from memtend.sweep.fixes import archive_fix
 from memtend.sweep.quoting import quote
 from memtend.sweep.survey import Survey
 
@@ -62,6 +62,7 @@ def _global_rules(store: Store) -> list[KeptRule]:
 
 
 def _twins(ours: Sequence[KeptRule], theirs: Sequence[KeptRule]) -> dict[Entry, list[KeptRule]]:
+    """For each of our entries, the rules elsewhere that say the same."""
     if not theirs:
         return {}
     # Sorted by name, since only neighbours are compared when there are very many.
@@ -78,7 +79,7 @@ def _twins(ours: Sequence[KeptRule], theirs: Sequence[KeptRule]) -> dict[Entry, 
 
 
 def _agree(one: KeptRule, other: KeptRule) -> bool:
-    """Opposite rules, and those that choose another tool or number, are in much the same words."""
+    """Whether two like-worded rules have the same stance, tools and numbers."""
     ours, theirs = _claims(one), _claims(other)
     if _choices(ours) != _choices(theirs):
         return False
@@ -111,9 +112,7 @@ def _finding(store: Store, entry: Entry, twins: list[KeptRule], home: Path) -> F
     projects = {twin.project: twin for twin in twins}
     if promoted := projects.get(home):
         message = f"The global store says the same, in {promoted.entry.path}."
-        fix = Fix(
-            "Archive this project's copy", partial(archiving.archive, references=[entry.path])
-        )
+        fix = archive_fix(entry.path, "Archive this project's copy")
     else:
         message = f"The same rule is in {counted(len(projects), 'other project')}."
         fix = Fix("Move it to the global store", partial(_promote, store=store, path=entry.path))
@@ -122,9 +121,7 @@ def _finding(store: Store, entry: Entry, twins: list[KeptRule], home: Path) -> F
         for project, twin in list(projects.items())[:_MOST_QUOTED]
     )
     key = "global" if promoted else ""
-    return Finding(
-        SHARED_RULE.name, SHARED_RULE.severity, entry.path, message, evidence, fix, key=key
-    )
+    return SHARED_RULE.finding(entry.path, message, evidence, fix, key=key)
 
 
 def _promote(draft: Draft, store: Store, path: str) -> None:

@@ -30,14 +30,12 @@ def check(survey: Survey) -> Iterator[Finding]:
             lines = quote_lines(outline.text[copy.start : copy.end] for copy in copies)
             message = f"The index repeats {counted(len(copies), 'line')} word for word."
             fix = Fix("Drop the repeats", partial(_drop_copies, index=index), safe=True)
-            yield Finding(
-                REPEATED.name, "warning", index, message, lines, fix, key="\n".join(lines)
-            )
+            yield REPEATED.finding(index, message, lines, fix, key="\n".join(lines))
         for path, wordings in _wordings(outline).items():
             if len(wordings) > 1:
                 message = f"{path} has {len(wordings)} different lines."
                 lines = quote_lines(wordings)
-                yield Finding(REPEATED.name, "hint", index, message, lines, key=path, weight=0.3)
+                yield REPEATED.finding(index, message, lines, severity="hint", key=path, weight=0.3)
 
 
 def _copies(outline: Outline) -> list[Edit]:

@@ -35,9 +35,7 @@ def check(survey: Survey) -> Iterator[Finding]:
         kinds = ", ".join(dict.fromkeys(secret.kind for secret in secrets))
         # An index cannot be forgotten.
         remedy = "" if kind == "index" else " until `memtend forget`"
-        yield Finding(
-            SECRET.name,
-            SECRET.severity,
+        yield SECRET.finding(
             path,
             f"It holds {counted(len(secrets), 'secret')} ({kinds}): revoke and mask, "
             f"since history keeps the old text{remedy}.",
@@ -53,7 +51,7 @@ def _archive(survey: Survey) -> list[Entry]:
         *survey.store.catalog.entries(archived=True),
         Entry(ARCHIVE_INDEX, "", kind="index"),
     ]
-    return [file for file in files if survey.only is None or file.path in survey.only]
+    return [file for file in files if survey.judges(file.path)]
 
 
 def _masked_lines(text: str) -> tuple[str, ...]:

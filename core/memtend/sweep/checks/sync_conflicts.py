@@ -25,7 +25,7 @@ def check(survey: Survey) -> Iterator[Finding]:
     state = read_state(history)
     for conflict in state.conflicts if state else ():
         path, copy, line = conflict
-        if not is_open(history, conflict) or (survey.only is not None and path not in survey.only):
+        if not is_open(history, conflict) or not survey.judges(path):
             continue
         if copy:
             kept = f"this machine's text is in {copy}, so merge the two or remove one"
@@ -33,9 +33,7 @@ def check(survey: Survey) -> Iterator[Finding]:
         else:
             kept = "it now has both texts, so reword or remove this line"
             evidence = (quote(line_in(survey.text(path), line) or ""),)
-        yield Finding(
-            SYNC_CONFLICT.name,
-            SYNC_CONFLICT.severity,
+        yield SYNC_CONFLICT.finding(
             path,
             f"A sync met conflicting changes from two machines: {kept}.",
             evidence=evidence,

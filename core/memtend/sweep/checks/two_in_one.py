@@ -37,9 +37,7 @@ def check(survey: Survey) -> Iterator[Finding]:
             message = f"It holds {len(starts)} rules, each with its own Why and How to apply"
         else:
             continue
-        yield Finding(
-            TWO.name,
-            TWO.severity,
+        yield TWO.finding(
             entry.path,
             f"{message}: split it, so that each can be found.",
             evidence=tuple(quote(line_at(text, start + 1)) for start in starts[:_SHOWN]),

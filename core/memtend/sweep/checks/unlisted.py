@@ -88,22 +88,23 @@ def _lost(entry: Entry, change: Change, hook: str) -> Finding:
     message = f"Its line was taken out of {change.path} {long_age(change.time)}."
     fix = Fix("Put the line back", partial(_put_back, path=entry.path, change=change))
     evidence, weight = quote_lines([hook]), 0.9 if is_standing(entry) else 0.8
-    return Finding(
-        LOST.name, "warning", entry.path, message, evidence, fix, key=str(change.id), weight=weight
-    )
+    return LOST.finding(entry.path, message, evidence, fix, key=str(change.id), weight=weight)
 
 
 def _overlooked(entry: Entry) -> Finding:
     message = "No index names it, so the agent does not know that it exists."
     fix = Fix("Add a line", partial(_add_lines, paths=[entry.path]))
     weight = 0.5 if is_standing(entry) else 0.3
-    return Finding(UNLISTED.name, "warning", entry.path, message, fix=fix, weight=weight)
+    return UNLISTED.finding(entry.path, message, fix=fix, weight=weight)
 
 
 def _habit(index: str, message: str, entries: list[Entry], folder: str) -> Finding:
+    """One finding for all the entries of a folder where few have a line."""
     paths = [entry.path for entry in sorted(entries, key=lambda entry: not is_standing(entry))]
     fix = Fix("Add their lines", partial(_add_lines, paths=paths))
-    return Finding(UNLISTED.name, "hint", index, message, tuple(paths), fix, key=folder, weight=0.4)
+    return UNLISTED.finding(
+        index, message, tuple(paths), fix, severity="hint", key=folder, weight=0.4
+    )
 
 
 def _put_back(draft: Draft, path: str, change: Change) -> None:
@@ -132,6 +133,6 @@ def _add_lines(draft: Draft, paths: list[str]) -> None:
 
 
 def _is_full(text: str) -> bool:
-    """Leaves room for one more line under a new heading, and for the sentence that leads on."""
+    """Whether one more line, with a new heading and the overflow's signpost, might not fit."""
     extent = measure(text)
     return not overflow.has_room(extent._replace(lines=extent.lines + 6, units=extent.units + 400))

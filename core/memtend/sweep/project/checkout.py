@@ -59,7 +59,7 @@ class Checkout:
         return "" if is_back else path
 
     def _only_gone(self, name: str) -> str:
-        """A file that moved about before it went is still one file."""
+        """The one vanished file that `name` fits. One that moved before it went counts once."""
         if name.endswith("/") and name.count("/") == 1:
             return ""
         paths = _ending_in(self._gone_by_name.get(_name_of(name), ()), [name])
@@ -80,7 +80,7 @@ class Checkout:
 
 
 def _of_folder(folder: str, files: list[Departure]) -> Departure:
-    """A folder went where most of the files that it held last did."""
+    """The departure of a folder: to wherever most of its last files went."""
     commit = files[0].commit
     last = [file for file in files if file.commit == commit]
     targets = Counter(

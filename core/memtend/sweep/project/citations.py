@@ -18,7 +18,7 @@ _UNSPACED_PROSE = re.compile(r"^[^\x00-\u2e7f]+|[^\x00-\u2e7f]+$")
 
 
 class Citation(NamedTuple):
-    """`text[start:end]` reads `name`, but for the kind of slash, and stands for `path`."""
+    """`name` is written at `text[start:end]`, with either slash, and stands for `path`."""
 
     start: int
     end: int

@@ -22,7 +22,11 @@ class Commit(NamedTuple):
 
 
 class Departure(NamedTuple):
-    """`path` lost its file in `commit`. `last` moved it from `source` to `target`, or to none."""
+    """A file that left `path` in `commit`.
+
+    `last` is the commit of its latest move, from `source` to `target`. An empty `target` means that
+    it was deleted there.
+    """
 
     path: str
     commit: Commit

@@ -13,7 +13,7 @@ from memtend.sweep.project.log import commit_times
 
 
 class Project:
-    """`cited` holds the citations in each text, but for those of memory files themselves."""
+    """`cited` has, for each entry, the project's files that it cites. Memory files are left out."""
 
     def __init__(self, root: Path, folder: Path, texts: Iterable[tuple[Entry, str]]) -> None:
         self.checkout = Checkout(root)
@@ -29,14 +29,14 @@ class Project:
                 self.cited[entry] = found
 
     def first_written(self, entry: Entry) -> float | None:
-        """None if it has the same date as most others, as in a folder that was copied."""
+        """When the entry was written. None if most share that minute, as in a copied folder."""
         moment = self._earliest(entry)
         minute = int(moment // MINUTE)
         alike = sum(self._minutes[minute + offset] for offset in (-1, 0, 1))
         return None if 2 * alike > len(self._entries) else moment
 
     def last_written(self, entry: Entry) -> float:
-        """A clone gives every file a new mtime, so where that is in doubt, its commit counts."""
+        """Its mtime or, if that may only be the time of a clone, its latest commit."""
         commits = self._commits.get(self._prefix + entry.path)
         is_as_cloned = commits and entry.modified <= entry.created
         return min(entry.modified, commits[0]) if commits and is_as_cloned else entry.modified
