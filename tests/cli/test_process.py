@@ -42,9 +42,9 @@ def test_version(cli_without_store):
     [
         (["serch", "x"], "Did you mean 'search'"),
         (["search"], "TEXT"),
-        (["list", "--limit", "0"], "--limit"),
+        (["list", "--limit", "0"], "1 or more"),
         (["list", "--older-than", "soon"], "is not a time"),
-        (["revert", "9" * 30], "range"),
+        (["revert", "9" * 30], "too large"),
         (["restore"], "--as-of"),
         (["restore", "role", "--as-of", "2h"], "--as-of"),
         (["restore", "role", "real-db", "--version", "1"], "exactly one"),

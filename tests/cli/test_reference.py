@@ -23,6 +23,8 @@ def test_every_command_and_option_has_help(context):
     options = [option for option in command.params if isinstance(option, click.Option)]
     assert command.help
     assert all(option.help or option.hidden for option in options)
+    if isinstance(command, click.Group) and not command.invoke_without_command:
+        return
     assert ("\nJSON" in command.help.replace(" ", "")) == ("as_json" in {o.name for o in options})
 
 

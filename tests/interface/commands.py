@@ -115,6 +115,7 @@ def json_surface(top):
         context.command_path.removeprefix("memtend ")
         for context in contexts()
         if any("--json" in each.opts for each in context.command.params)
+        and getattr(context.command, "invoke_without_command", True)
     }
     printed = {}
     for run in _RUNS:

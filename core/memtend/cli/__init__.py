@@ -21,6 +21,9 @@ def main() -> None:
 
 def _is_hook(arguments: list[str]) -> bool:
     """Whether the command is `hook`, which must get by without click."""
-    while arguments and arguments[0].startswith(("--dir", "--project")):
-        arguments = arguments[1 if "=" in arguments[0] else 2 :]
-    return arguments[:1] == ["hook"] and not {"-h", "--help"} & set(arguments)
+    if {"-h", "--help", "--version"} & set(arguments):
+        return False
+    while arguments and arguments[0].startswith("-"):
+        takes_value = arguments[0] in ("--dir", "--project", "--role", "--client")
+        arguments = arguments[2 if takes_value else 1 :]
+    return arguments[:1] == ["hook"]

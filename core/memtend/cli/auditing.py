@@ -7,7 +7,7 @@ import click
 
 from memtend.base.clock import iso
 from memtend.base.text import counted
-from memtend.cli.options import MOMENT, json_option, limit_option, with_store
+from memtend.cli.options import MOMENT, Group, json_option, limit_option, store_options, with_store
 from memtend.cli.output import Cell, note, print_json, print_table, say
 from memtend.learning.audit import validating
 from memtend.learning.audit.reading import find_file, load, read_trail, text_of
@@ -21,8 +21,10 @@ commands = click.Group()
 _since_option = click.option("--since", type=MOMENT, help="Only records since TIME, such as 2w.")
 
 
-@commands.group()
-def audit() -> None:
+@commands.group(cls=Group)
+@store_options
+@json_option
+def audit(as_json: bool) -> None:
     """Read and add to the trail of what agents did.
 
     RECORD is DAY/FILE as `audit list` gives it, or the file's name alone.

@@ -9,7 +9,15 @@ import click
 
 from memtend.base.clock import iso, long_age
 from memtend.base.text import counted
-from memtend.cli.options import NUMBER, TYPE, json_option, open_store, store_options, with_store
+from memtend.cli.options import (
+    NUMBER,
+    TYPE,
+    Group,
+    json_option,
+    open_store,
+    store_options,
+    with_store,
+)
 from memtend.cli.output import Cell, note, print_json, print_table, say
 from memtend.cli.progress import progress_bar
 from memtend.cli.reports import report_operation
@@ -58,7 +66,7 @@ def catch(store: Store, paths: tuple[Path, ...], again: bool, rules: bool, as_js
         sys.exit(1)
 
 
-@commands.group(invoke_without_command=True)
+@commands.group(cls=Group, invoke_without_command=True)
 @click.option("--all", "everything", is_flag=True, help="Also those decided on, or expired.")
 @store_options
 @json_option

@@ -3,7 +3,7 @@
 import click
 
 from memtend.base.clock import iso, long_age
-from memtend.cli.options import ENTRY, json_option, store_options, with_store
+from memtend.cli.options import ENTRY, Group, json_option, store_options, with_store
 from memtend.cli.output import Cell, note, print_json, print_table, say
 from memtend.cli.reports import entry_json, report_operation
 from memtend.search.entities import KINDS
@@ -13,7 +13,7 @@ from memtend.store.store import Store
 commands = click.Group()
 
 
-@commands.group(invoke_without_command=True, subcommand_metavar="[COMMAND]")
+@commands.group(cls=Group, invoke_without_command=True, subcommand_metavar="[COMMAND]")
 @store_options
 @json_option
 @click.pass_context

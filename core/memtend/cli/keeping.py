@@ -10,7 +10,7 @@ from memtend.base.config import config_path
 from memtend.base.paths import abbreviate
 from memtend.base.text import counted
 from memtend.cli.asking import confirm, someone_is_there
-from memtend.cli.options import json_option, yes_option
+from memtend.cli.options import idle_dir_option, json_option, yes_option
 from memtend.cli.output import Cell, note, print_json, print_table, say
 from memtend.cli.progress import progress_bar
 from memtend.sessions.archive import Sessions
@@ -29,6 +29,7 @@ into a session is in them. To leave projects out, list them as sessions.exclude 
 
 @click.command("import")
 @click.argument("paths", type=click.Path(path_type=Path), nargs=-1, metavar="[PATH]...")
+@idle_dir_option
 @json_option
 def import_(paths: tuple[Path, ...], as_json: bool) -> None:
     """Keep the transcripts in these files and folders, or else those of all three clients.
@@ -60,6 +61,7 @@ def import_(paths: tuple[Path, ...], as_json: bool) -> None:
 @click.command()
 @click.argument("session")
 @yes_option
+@idle_dir_option
 @json_option
 def forget(session: str, yes: bool, as_json: bool) -> None:
     """Erase a session and its subagents for good. It is never imported again.
@@ -92,6 +94,7 @@ def forget(session: str, yes: bool, as_json: bool) -> None:
 
 
 @click.command()
+@idle_dir_option
 @json_option
 def status(as_json: bool) -> None:
     """Show how much is kept, and for how long.

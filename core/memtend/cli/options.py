@@ -26,6 +26,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 Callback = Callable[..., None]
 
 _BADGES = [status.lower().replace(" ", "-") for status in STATUSES]
+_LARGEST_NUMBER = 10**15
 
 
 class Moment(click.ParamType):  # type: ignore[type-arg]
@@ -46,7 +47,10 @@ class Number(click.ParamType):  # type: ignore[type-arg]
     name = "number"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
-        return int(click.IntRange(1, 10**15).convert(value, param, ctx))
+        number = int(click.INT.convert(value, param, ctx))
+        if not 1 <= number <= _LARGEST_NUMBER:
+            self.fail("It must be 1 or more." if number < 1 else "It is too large.", param, ctx)
+        return number
 
 
 class Completed(click.ParamType):  # type: ignore[type-arg]
@@ -104,6 +108,19 @@ NUMBER = Number()
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Go ahead without asking.")
+
+# A script may give every command the same --dir, also those that are about no one store.
+idle_dir_option = click.option("--dir", hidden=True, expose_value=False)
+
+
+class Group(click.Group):
+    """A `--json` before the command is handed on to it."""
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        return name, command, ["--json", *rest] if ctx.params.get("as_json") else rest
 
 
 def limit_option(default: int | None, help: str = "Show at most N.") -> Callable[[F], F]:

@@ -10,7 +10,7 @@ import click
 
 from memtend.base.errors import MemtendError, NoStoreError
 from memtend.base.text import printable
-from memtend.cli.options import store_options
+from memtend.cli.options import Group, json_option, store_options
 
 # Heading in the help, then module of this package, then the commands in its `commands` group.
 SECTIONS = {
@@ -43,7 +43,7 @@ _MODULES = {
 }
 
 
-class Root(click.Group):
+class Root(Group):
     """A group that imports a command's module only when the command is used."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
@@ -87,7 +87,7 @@ class Root(click.Group):
         except NoStoreError as error:
             from memtend.cli.stores import stranded_hints
 
-            way_out = "Name one with --dir, or run `memtend` in a terminal to create one."
+            way_out = _how_to_start(ctx)
             advice = (
                 [error.way_out] if error.way_out else [way_out, *stranded_hints(ctx, error.default)]
             )
@@ -100,6 +100,14 @@ class Root(click.Group):
         except OSError as error:
             _drop_unwritable_output()
             raise click.ClickException(printable(_explain(error))) from error
+
+
+def _how_to_start(context: click.Context) -> str:
+    if folder := context.meta.get("memtend.dir"):
+        from shlex import quote
+
+        return f"Check the path, or create it with `memtend init --dir {quote(str(folder))}`."
+    return "Name one with --dir, or create one with `memtend init`."
 
 
 def _drop_unwritable_output() -> None:
@@ -125,9 +133,10 @@ def _explain(error: OSError) -> str:
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @store_options
+@json_option
 @click.version_option(package_name="memtend", message="%(prog)s %(version)s")
 @click.pass_context
-def memtend(context: click.Context) -> None:
+def memtend(context: click.Context, as_json: bool) -> None:
     """Watch and tend an AI agent's memory folder. With no command, open the four panes.
 
     ENTRY is a path in the folder, a file stem or the name in an entry's header.
@@ -135,4 +144,6 @@ def memtend(context: click.Context) -> None:
     if context.invoked_subcommand is None:
         from memtend.cli.launch import open_panes
 
+        if as_json:
+            context.fail("--json needs a command, such as `status`.")
         open_panes(context)

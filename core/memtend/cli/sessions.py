@@ -14,7 +14,16 @@ from memtend.base.errors import MemtendError
 from memtend.base.text import decode
 from memtend.cli import keeping
 from memtend.cli.keeping import session_json
-from memtend.cli.options import ENTRY, MOMENT, F, json_option, limit_option, with_store
+from memtend.cli.options import (
+    ENTRY,
+    MOMENT,
+    F,
+    Group,
+    idle_dir_option,
+    json_option,
+    limit_option,
+    with_store,
+)
 from memtend.cli.output import Cell, note, print_json, print_table, say
 from memtend.sessions.archive import Sessions
 from memtend.sessions.keeping.chunks import as_file
@@ -29,8 +38,10 @@ _AROUND = 6
 _COLOURS = {"person": "green", "agent": "cyan"}
 
 
-@commands.group()
-def sessions() -> None:
+@commands.group(cls=Group)
+@idle_dir_option
+@json_option
+def sessions(as_json: bool) -> None:
     """Keep, search and read the transcripts of past sessions.
 
     SESSION is an id, or the start of one. Secrets are masked, except by `export`.
@@ -61,6 +72,7 @@ def _filters(command: F) -> F:
 @sessions.command("list")
 @_filters
 @limit_option(None)
+@idle_dir_option
 @json_option
 def list_(as_json: bool, **filters: Any) -> None:
     """List the kept sessions of all projects, newest first.
@@ -94,6 +106,7 @@ def list_(as_json: bool, **filters: Any) -> None:
 @click.argument("text", nargs=-1, required=True)
 @_filters
 @limit_option(10)
+@idle_dir_option
 @json_option
 def search(text: tuple[str, ...], as_json: bool, **filters: Any) -> None:
     """Search the kept sessions of all projects: one result for each, best first.
@@ -119,6 +132,7 @@ def search(text: tuple[str, ...], as_json: bool, **filters: Any) -> None:
 
 @sessions.command()
 @click.argument("session")
+@idle_dir_option
 @json_option
 def show(session: str, as_json: bool) -> None:
     """Print a session as a conversation. SESSION#UUID gives the turns around that record.
@@ -149,6 +163,7 @@ def source(store: Store, entry: str, as_json: bool) -> None:
 
 @sessions.command()
 @click.argument("session")
+@idle_dir_option
 def export(session: str) -> None:
     """Print a transcript's original bytes, secrets and all."""
     with Sessions.open() as archive:

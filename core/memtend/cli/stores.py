@@ -7,7 +7,7 @@ import click
 from memtend.base.clock import iso, short_age
 from memtend.base.paths import abbreviate
 from memtend.base.text import counted, one_line
-from memtend.cli.options import json_option
+from memtend.cli.options import Group, idle_dir_option, json_option
 from memtend.cli.output import Cell, note, print_json, print_table, say
 from memtend.folder.discovery import locate
 from memtend.store.opening import resolved
@@ -23,8 +23,9 @@ _MOST_MATCHES = 3
 _folder_argument = click.argument("folder", type=click.Path(path_type=Path), metavar="DIR")
 
 
-@commands.group(invoke_without_command=True, subcommand_metavar="[COMMAND]")
+@commands.group(cls=Group, invoke_without_command=True, subcommand_metavar="[COMMAND]")
 @click.option("--check", is_flag=True, help="Count the findings anew, which takes longer.")
+@idle_dir_option
 @json_option
 @click.pass_context
 def stores(context: click.Context, check: bool, as_json: bool) -> None:
@@ -60,6 +61,7 @@ def stores(context: click.Context, check: bool, as_json: bool) -> None:
     metavar="DIR",
     help="The project that the memory is about.",
 )
+@idle_dir_option
 def add(folder: Path, project: Path | None) -> None:
     """Put a folder of your own on the list."""
     say(f"Listed as {add_place(folder, project).label}.")
@@ -67,6 +69,7 @@ def add(folder: Path, project: Path | None) -> None:
 
 @stores.command()
 @_folder_argument
+@idle_dir_option
 def remove(folder: Path) -> None:
     """Take a folder of your own off the list. Its files and history stay."""
     say(f"{remove_place(folder).label} is off the list. Its files and history stay.")

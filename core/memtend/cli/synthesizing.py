@@ -8,7 +8,15 @@ import click
 from memtend.base.clock import iso
 from memtend.base.errors import MemtendError
 from memtend.base.text import printable
-from memtend.cli.options import ENTRY, NUMBER, json_option, open_store, store_options, with_store
+from memtend.cli.options import (
+    ENTRY,
+    NUMBER,
+    Group,
+    json_option,
+    open_store,
+    store_options,
+    with_store,
+)
 from memtend.cli.output import Cell, note, print_json, print_table, say
 from memtend.cli.reports import report_operation
 from memtend.learning.observations import Evidence
@@ -65,7 +73,7 @@ def synthesize(store: Store, week: Week | None, rules: bool, as_json: bool) -> N
     note(f"\nSaved as {synthesis.path}")
 
 
-@commands.group("recommendations", invoke_without_command=True)
+@commands.group("recommendations", cls=Group, invoke_without_command=True)
 @click.option("--all", "everything", is_flag=True, help="Also those done or dismissed.")
 @store_options
 @json_option
