@@ -7,11 +7,15 @@ import sys
 import pytest
 
 from memtend import Store
+from memtend.agent.hooks import handlers
+from memtend.agent.hooks.events import read_event
 from memtend.agent.hooks.log import last_run, recent_failures
+from memtend.agent.hooks.scope import Scope
 from memtend.agent.tiers import set_tier
 from memtend.base.config import config_path
 from memtend.base.text import utf16_length
 from memtend.folder.discovery import locate
+from memtend.store import observing
 from tests.support import (
     SHARED,
     entry_text,
@@ -238,6 +242,17 @@ def test_a_prompt_does_not_wait_for_a_large_first_index(hook, store, folder):
     write_files(folder, {f"{number}.md": "Filler" for number in range(400)})
     assert hook("UserPromptSubmit", prompt=ABOUT_TESTS) == ""
     wait_until(lambda: store.catalog.count() == 405)
+
+
+@pytest.mark.parametrize("event", ["SessionStart", "UserPromptSubmit", "Stop"])
+def test_no_hook_even_looks_at_each_file_before_a_first_index(project, folder, monkeypatch, event):
+    write_files(folder, {f"{number}.md": "Filler" for number in range(2_001)})
+    jobs, looks = [], []
+    monkeypatch.setattr(handlers, "start_in_background", lambda job, *_: jobs.append(job))
+    monkeypatch.setattr(observing, "differences", lambda *_: looks.append(event) or {})
+    payload = {"hook_event_name": event, "cwd": str(project), "prompt": ABOUT_TESTS}
+    handlers.handle(read_event(json.dumps(payload).encode(), None), Scope())
+    assert ("cache" in jobs, looks, recent_failures()) == (True, [], [])
 
 
 def test_a_warm_prompt_loads_nothing_heavy(store, project):
