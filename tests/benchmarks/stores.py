@@ -63,6 +63,8 @@ async def _use(app):
     openings = []
     for _ in range(_OPENINGS):
         app.send("escape")
+        while not app.keyboard.idle or _rows(app):
+            await asyncio.sleep(0.02)
         openings.append(await app.timed(partial(app.send, "O"), lambda: len(_rows(app)) == STORES))
     assert sum(row.entries for row in _rows(app)) == STORES * ENTRIES
     for figure in _summary("Switcher filled", openings, 500):
@@ -92,6 +94,8 @@ async def _use(app):
     yield Figure("Full text of every store", (time.process_time() - started) * 1000, "ms")
 
     left = app.store
+    while app.screen.listing.current.place.root == left.root:
+        app.screen.listing.move_by(1)
     _, cpu = await app.timed(partial(app.send, "enter"), lambda: app.store is not left)
     yield Figure("Opening a hit in another store, processor time", cpu, "ms")
     await app.caught_up.wait()

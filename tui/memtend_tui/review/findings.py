@@ -1,7 +1,8 @@
 """A week's synthesis as rows: the whole report, then each thing that it found."""
 
 from memtend.base.text import counted
-from memtend.learning.outcome import Remark, TrackedGap, TrackedPattern, load_synthesis
+from memtend.learning.observations import Remark
+from memtend.learning.outcome import TrackedGap, TrackedPattern, load_synthesis
 from memtend.learning.synthesis import read_synthesis, weeks
 from memtend.learning.trends import chart
 from memtend.learning.week import Week

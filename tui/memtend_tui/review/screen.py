@@ -10,15 +10,16 @@ from textual.content import Content
 
 from memtend.base.errors import MemtendError
 from memtend.base.text import counted
+from memtend.learning.audit.reading import read_record, read_trail
 from memtend.learning.audit.record import Record
-from memtend.learning.audit.trail import read_record, read_trail
-from memtend.learning.procedures import export_skill, make_procedure
+from memtend.learning.procedures import make_procedure
 from memtend.learning.recommendations import (
     Recommendation,
     recommendations,
     set_state,
     state_restorer,
 )
+from memtend.learning.skills import export_skill
 from memtend.learning.synthesis import synthesize, weeks
 from memtend.learning.topics import State
 from memtend.learning.week import Week

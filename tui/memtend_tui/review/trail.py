@@ -4,8 +4,8 @@ from datetime import date
 from itertools import groupby
 
 from memtend.base.text import counted
+from memtend.learning.audit.reading import Trail
 from memtend.learning.audit.record import Record
-from memtend.learning.audit.trail import Trail
 from memtend_tui.review.rows import Finding, Row, section
 from memtend_tui.sessions.items import Item
 

@@ -6,7 +6,8 @@ from textual.content import Content
 
 from memtend.base.clock import long_age
 from memtend.base.text import shortened
-from memtend.sessions.catching.inbox import Candidate, Inbox
+from memtend.sessions.catching.candidates import Candidate
+from memtend.sessions.catching.inbox import Inbox
 from memtend.sessions.catching.kinds import KINDS
 from memtend.store.store import Store
 from memtend_tui.actions import bindings_for

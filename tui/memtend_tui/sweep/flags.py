@@ -4,12 +4,10 @@ import json
 import os
 import sys
 from contextlib import suppress
-from itertools import filterfalse
 from typing import NamedTuple
 
 from memtend.store.store import Store
 from memtend.sweep.cards import deal
-from memtend.sweep.checks.candidates import candidate_id
 from memtend.sweep.findings import Severity
 from memtend.sweep.runner import run_checks
 
@@ -25,8 +23,8 @@ class Flags(NamedTuple):
 
 
 def find_flags(store: Store) -> Flags:
-    # A candidate is no fault of the index, where its finding stands, and the inbox counts it.
-    faults = list(filterfalse(candidate_id, run_checks(store).findings))
+    # Proposals are no faults, and finding them would read other stores after every write.
+    faults = run_checks(store, proposals=False).findings
     reasons: dict[str, list[tuple[Severity, str]]] = {}
     for finding in faults:
         for path in finding.paths:
