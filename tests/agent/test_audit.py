@@ -12,8 +12,9 @@ from memtend.agent.hooks.log import recent_failures
 from memtend.base.config import config_path
 from memtend.base.text import utf16_length
 from memtend.learning.audit.automatic import audit_sessions
+from memtend.learning.audit.reading import read_trail
 from memtend.learning.audit.record import Note
-from memtend.learning.audit.trail import add_record, read_trail
+from memtend.learning.audit.writing import add_record
 from tests.cli.conftest import CommandLine
 from tests.sessions.transcripts import person, tool, write_transcript
 from tests.support import wait_until, write_files

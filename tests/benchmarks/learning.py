@@ -9,7 +9,7 @@ import time
 from memtend import Store
 from memtend.base.clock import WEEK
 from memtend.learning.audit.record import Decision
-from memtend.learning.audit.trail import add_record
+from memtend.learning.audit.writing import add_record
 from memtend.learning.synthesis import synthesize
 from memtend.learning.week import Week
 from tests.benchmarks.harness import Figure, Writer, generate_folder, report, scratch

@@ -6,7 +6,7 @@ import pytest
 from memtend.base.clock import DAY, HOUR
 from memtend.base.git import git
 from memtend.learning.audit.record import Note
-from memtend.learning.audit.trail import add_record
+from memtend.learning.audit.writing import add_record
 from memtend.learning.gaps.due_dates import due_date
 from memtend.learning.gaps.finding import find_gaps
 from memtend.learning.patterns.finding import find_patterns

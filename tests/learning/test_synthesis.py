@@ -15,10 +15,11 @@ from memtend.base.errors import MemtendError, NewerFormatError
 from memtend.base.git import git
 from memtend.history.reports import literal
 from memtend.learning.audit.record import Decision
-from memtend.learning.audit.trail import add_record
+from memtend.learning.audit.writing import add_record
 from memtend.learning.claims import Claim
-from memtend.learning.procedures import export_skill, make_procedure
+from memtend.learning.procedures import make_procedure
 from memtend.learning.recommendations import recommendation, recommendations, set_state
+from memtend.learning.skills import export_skill
 from memtend.learning.synthesis import read_synthesis, synthesize, weeks
 from memtend.learning.trends import chart, trend_of
 from memtend.learning.week import Week

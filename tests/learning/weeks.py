@@ -6,8 +6,9 @@ from typing import NamedTuple
 from memtend import Sessions
 from memtend.base.clock import DAY, HOUR
 from memtend.base.paths import data_home
+from memtend.learning.audit.automatic import record_session
 from memtend.learning.audit.record import Decision
-from memtend.learning.audit.trail import add_record, record_session
+from memtend.learning.audit.writing import add_record
 from memtend.learning.material import gather, window_start
 from memtend.learning.week import Week
 from tests.sessions.transcripts import agent, person, tool, write_transcript

@@ -9,8 +9,8 @@ from memtend.agent.setup.launcher import this_install
 from memtend.agent.setup.plan import plan_install, plan_removal
 from memtend.agent.setup.recipes import items_for
 from memtend.folder.header import read_header
+from memtend.learning.audit.files import record_files
 from memtend.learning.audit.reading import load
-from memtend.learning.audit.shelf import record_files
 from memtend.sweep.runner import run_checks
 from tests.support import SAMPLE_INDEX, contents, entry_text, write_files, write_sample
 

@@ -7,7 +7,7 @@ import pytest
 from memtend import Sessions
 from memtend.base.clock import DAY
 from memtend.base.git import git
-from memtend.learning.audit.trail import add_record
+from memtend.learning.audit.writing import add_record
 from memtend.learning.claims import Claim
 from memtend.learning.observations import Evidence
 from memtend.learning.recommendations import recommendations

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from memtend.agent.notes import check_length, document, stamp
 from memtend.base.errors import MemtendError
-from memtend.base.secrets import mask
-from memtend.base.text import newline_of, one_line, printable
+from memtend.base.secrets import masked_line
+from memtend.base.text import newline_of, one_line
 from memtend.folder.layout import JOURNAL
 from memtend.folder.notes import STAMP, read_stamp
 from memtend.history.records import Operation
@@ -29,7 +29,7 @@ class Observation(NamedTuple):
 
 def observe(store: "Store", text: str) -> Operation:
     check_length(text)
-    if not (line := one_line(printable(mask(text)))):
+    if not (line := masked_line(text)):
         raise MemtendError("A journal note needs some text: a habit, or a mistake not to repeat.")
 
     def plan(draft: "Draft") -> None:

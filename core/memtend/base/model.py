@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -13,8 +14,8 @@ from pydantic import BaseModel, ValidationError
 from memtend.base.config import config_path, setting
 from memtend.base.errors import MemtendError
 from memtend.base.paths import MODEL_CALL
-from memtend.base.secrets import mask
-from memtend.base.text import one_line, printable, shortened
+from memtend.base.secrets import mask, masked_line
+from memtend.base.text import one_line, shortened
 
 Answer = TypeVar("Answer", bound=BaseModel)
 
@@ -132,6 +133,16 @@ def configured_model() -> Model | None:
     return model
 
 
+def lines_within(lines: Iterable[str], room: int) -> list[str]:
+    """As many of the first lines as fit in `room` characters, for a question of limited size."""
+    fitting = []
+    for line in lines:
+        if (room := room - len(line)) < 0:
+            break
+        fitting.append(line)
+    return fitting
+
+
 def _misconfigured(flaw: str) -> MemtendError:
     return MemtendError(f"{config_path()}: model.{flaw}.")
 
@@ -153,7 +164,7 @@ def _claude_result(output: str) -> dict[str, object]:
 def _quote(output: str) -> str:
     result = _claude_result(output)
     said = str(result.get("result") or result.get("subtype") or output)
-    return shortened(one_line(printable(mask(said))), _LONGEST_QUOTE) or "(no output)"
+    return shortened(masked_line(said), _LONGEST_QUOTE) or "(no output)"
 
 
 def _start_of(file: Path) -> str:

@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from memtend.base.text import one_line, printable
+
 
 class Secret(NamedTuple):
     """A credential at `text[start:end]`. It holds no copy of the value, so it is safe to show."""
@@ -41,6 +43,11 @@ def mask(text: str) -> str:
         parts += [text[position : secret.start], f"[masked {secret.kind}]"]
         position = secret.end
     return "".join([*parts, text[position:]])
+
+
+def masked_line(text: str) -> str:
+    """Masked, printable and on one line. Shorten it only afterwards: half a secret is not found."""
+    return one_line(printable(mask(text)))
 
 
 _PLACEHOLDER = (

@@ -31,6 +31,12 @@ def shortened(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 1] + "…"
 
 
+def capitalised(sentence: str) -> str:
+    """Only a plain first word takes a capital: `uv.lock` and `iOS` keep their spelling."""
+    first = sentence.partition(" ")[0].removesuffix(",").replace("'", "")
+    return sentence[0].upper() + sentence[1:] if first.isalpha() and first.islower() else sentence
+
+
 def split_lines(text: str) -> list[str]:
     """Lines with their endings. Unlike `str.splitlines`, only a line feed ends one."""
     return re.findall(r"[^\n]*\n|[^\n]+", text)

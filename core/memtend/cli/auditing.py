@@ -10,9 +10,9 @@ from memtend.base.text import counted
 from memtend.cli.options import MOMENT, Group, json_option, limit_option, store_options, with_store
 from memtend.cli.output import Cell, note, print_json, print_table, say
 from memtend.learning.audit import validating
+from memtend.learning.audit.files import slug
 from memtend.learning.audit.reading import find_file, load, read_trail, text_of
 from memtend.learning.audit.record import EVERYONE, MAIN, Note, Record, decisions_from
-from memtend.learning.audit.shelf import slug
 from memtend.learning.audit.writing import add_record
 from memtend.store.store import Store
 

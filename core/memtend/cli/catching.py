@@ -21,7 +21,8 @@ from memtend.cli.options import (
 from memtend.cli.output import Cell, note, print_json, print_table, say
 from memtend.cli.progress import progress_bar
 from memtend.cli.reports import report_operation
-from memtend.sessions.catching.inbox import Candidate, Inbox, draft_entry
+from memtend.sessions.catching.candidates import Candidate
+from memtend.sessions.catching.inbox import Inbox, draft_entry
 from memtend.sessions.catching.kinds import KINDS
 from memtend.store.draft import Draft
 from memtend.store.store import Store

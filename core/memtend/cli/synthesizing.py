@@ -171,7 +171,7 @@ def skill(store: Store, entry: str, to: Path | None, as_json: bool) -> None:
 
     JSON: {path}
     """
-    from memtend.learning.procedures import export_skill
+    from memtend.learning.skills import export_skill
 
     if entry.isdecimal() and not (entry := recommendation(store, int(entry)).procedure):
         raise MemtendError("Make it a procedure first: `memtend recommendations procedure ID`.")

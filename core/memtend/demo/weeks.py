@@ -9,8 +9,10 @@ from typing import Any
 from memtend.base.clock import DAY, HOUR, iso
 from memtend.base.git import GitError, git
 from memtend.demo.sessions import write_transcripts
+from memtend.learning.audit.automatic import record_session
+from memtend.learning.audit.reading import read_trail
 from memtend.learning.audit.record import Decision, Note, Record
-from memtend.learning.audit.trail import add_record, read_trail, record_session
+from memtend.learning.audit.writing import add_record
 from memtend.learning.synthesis import synthesize
 from memtend.learning.topics import Topics
 from memtend.learning.week import Week

@@ -5,11 +5,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from memtend.base.secrets import mask
-from memtend.base.text import one_line, printable, shortened
-from memtend.learning.audit.record import Record
+from memtend.base.secrets import masked_line
+from memtend.base.text import shortened
+from memtend.learning.audit.record import ASKED, LED_TO, Record
 from memtend.learning.observations import Evidence, Source
 from memtend.sessions.catching.candidates import Candidate
+from memtend.sessions.catching.kinds import IN_REPLY_TO
 from memtend.sessions.catching.prose import own_sentences
 from memtend.sessions.conversation import Conversation, Turn
 
@@ -21,7 +22,6 @@ _REPORTED_CORRECTION = re.compile(
     re.IGNORECASE,
 )
 _SENTENCES_IN_A_TEMPLATE = 4
-_ASKED = "Asked: "
 _INSTRUCTING_KINDS = ("correction", "pattern", "workflow")
 
 
@@ -36,7 +36,7 @@ class Mention(NamedTuple):
     opens: bool = False
 
     def evidence(self, quote: str = "") -> Evidence:
-        text = shortened(one_line(printable(mask(quote or self.text))), LONGEST_QUOTE)
+        text = shortened(masked_line(quote or self.text), LONGEST_QUOTE)
         return Evidence(self.source, self.reference, self.time, text, self.session)
 
 
@@ -44,11 +44,11 @@ class Mention(NamedTuple):
 class Activity:
     """One transcript, record or catch. Those with the same `occasion` count as one session.
 
-    `said` holds the person's own sentences. `marks` are whatever ties it to others: the ids of
+    `said` holds the person's own sentences. `ties` are whatever ties it to others: the ids of
     its session and parent, and its first record, which a fork repeats.
     """
 
-    marks: list[str]
+    ties: list[str]
     started: float
     ended: float
     said: list[Mention] = field(default_factory=list)
@@ -56,6 +56,11 @@ class Activity:
     commands: list[Mention] = field(default_factory=list)
     errors: list[Mention] = field(default_factory=list)
     occasion: str = ""
+
+    @property
+    def id(self) -> str:
+        """Its session's id or, if it names none, its own reference."""
+        return self.ties[0]
 
     def between(self, since: float, until: float) -> "Activity":
         if since <= self.started and self.ended < until:
@@ -67,14 +72,16 @@ class Activity:
         return replace(self, said=said, decisions=decisions, commands=commands, errors=errors)
 
 
-def digest(conversation: Conversation, origin: str, since: float, until: float) -> Activity:
+def transcript_activity(
+    conversation: Conversation, origin: str, since: float, until: float
+) -> Activity:
     """`origin` is the id that the transcript gives itself."""
     session = conversation.session
     opening = next((turn for turn in conversation.turns if turn.role == "person"), None)
-    marks = [session, origin, conversation.parent]
+    ties = [session, origin, conversation.parent]
     if opening and opening.uuid and opening.time:
-        marks.append(f"{opening.uuid}@{opening.time}")
-    activity = Activity([*filter(None, marks)], conversation.started, conversation.ended)
+        ties.append(f"{opening.uuid}@{opening.time}")
+    activity = Activity([*filter(None, ties)], conversation.started, conversation.ended)
     # A subagent's prompts are an agent's words, and a script says the same on every run.
     is_typed = not conversation.parent and not conversation.headless
 
@@ -98,7 +105,7 @@ def activities_of(
     transcripts: list[Activity], records: Iterable[Record], catches: Iterable[Candidate]
 ) -> list[Activity]:
     """Oldest first. Where a transcript is kept, what was only copied from it is left out."""
-    kept = {activity.marks[0] for activity in transcripts}
+    kept = {activity.id for activity in transcripts}
     activities = [
         *transcripts,
         *(_of_record(record, record.session in kept) for record in records),
@@ -125,10 +132,10 @@ def _of_record(record: Record, is_kept: bool) -> Activity:
     if record.automatic and is_kept:
         return activity
     activity.commands = mentions(record.commands)
-    activity.errors = mentions(it.partition(" → ")[2] or it for it in record.errors)
-    prompts = [it.removeprefix(_ASKED) for it in record.actions if it.startswith(_ASKED)]
+    activity.errors = mentions(it.partition(LED_TO)[2] or it for it in record.errors)
+    prompts = [it.removeprefix(ASKED) for it in record.actions if it.startswith(ASKED)]
     if prompts and not record.parent:
-        activity.marks.append(f"{prompts[0]}@{record.time}")
+        activity.ties.append(f"{prompts[0]}@{record.time}")
         asked = mentions(sentence for prompt in prompts for sentence in _typed(prompt))
         activity.said += [it._replace(opens=not place) for place, it in enumerate(asked)]
     return activity
@@ -141,7 +148,7 @@ def _typed(prompt: str) -> list[str]:
 def _of_catch(catch: Candidate, is_kept: bool) -> Activity:
     reference = f"{catch.session}#{catch.uuid}"
     activity = Activity([catch.session or reference], catch.time, catch.time)
-    text = catch.text.partition(" (In reply to: ")[0]
+    text = catch.text.partition(IN_REPLY_TO)[0]
     mention = Mention(text, catch.time, "session", reference, catch.session)
     if catch.kind == "decision":
         activity.decisions.append(mention)
@@ -162,16 +169,17 @@ def _drop_pasted_openings(activities: list[Activity]) -> None:
 
 
 def _name_occasions(activities: list[Activity]) -> None:
-    """Those that share a mark, directly or through others, get the same name."""
+    """Those that share a tie, directly or through others, get the same name."""
     leaders: dict[str, str] = {}
 
-    def leader(mark: str) -> str:
-        while (above := leaders.setdefault(mark, mark)) != mark:
-            leaders[mark] = mark = leaders[above]
-        return mark
+    def leader(tie: str) -> str:
+        while (above := leaders.setdefault(tie, tie)) != tie:
+            leaders[tie] = leaders[above]  # Shortens the way for the next call.
+            tie = leaders[tie]
+        return tie
 
     for activity in activities:
-        for mark in activity.marks[1:]:
-            leaders[leader(activity.marks[0])] = leader(mark)
+        for tie in activity.ties[1:]:
+            leaders[leader(activity.id)] = leader(tie)
     for activity in activities:
-        activity.occasion = leader(activity.marks[0])
+        activity.occasion = leader(activity.id)

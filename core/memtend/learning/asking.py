@@ -9,8 +9,7 @@ from memtend.base.model import configured_model
 from memtend.learning.citing import citable, listing
 from memtend.learning.claims import GUIDANCE, Claim
 from memtend.learning.material import Material
-from memtend.learning.observations import Pattern
-from memtend.learning.outcome import Remark
+from memtend.learning.observations import Pattern, Remark
 from memtend.learning.week import Week
 from memtend.store.store import Store
 

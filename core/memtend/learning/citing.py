@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+from memtend.base.model import lines_within
 from memtend.learning.activities import Mention
 from memtend.learning.material import Material
 from memtend.learning.observations import Evidence
@@ -33,10 +34,5 @@ def citable(store: Store, material: Material) -> dict[str, Evidence]:
 
 def listing(evidence: Iterable[Evidence], room: int) -> str:
     """A line for each, as far as they fit in `room` characters."""
-    lines = []
-    for each in evidence:
-        line = f"{each.reference} {Week.of(each.time).label} {each.quote}\n"
-        if (room := room - len(line)) < 0:
-            break
-        lines.append(line)
-    return "".join(lines)
+    lines = (f"{each.reference} {Week.of(each.time).label} {each.quote}\n" for each in evidence)
+    return "".join(lines_within(lines, room))

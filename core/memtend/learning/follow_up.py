@@ -2,9 +2,10 @@
 
 from memtend.base.text import counted
 from memtend.learning.material import Material
-from memtend.learning.patterns.finding import occurrences
+from memtend.learning.observations import sessions_in
+from memtend.learning.patterns.finding import evidence_for
 from memtend.learning.recommendations import NOT_YET, WATCHED_WEEKS
-from memtend.learning.topics import Sighting, Topic, Topics, sessions_in
+from memtend.learning.topics import Sighting, Topic, Topics
 from memtend.learning.trends import ENOUGH_SESSIONS
 from memtend.learning.week import Week
 from memtend.sessions.catching.sameness import is_known
@@ -48,7 +49,7 @@ def _effect(topics: Topics, topic: Topic, seen: Sighting, material: Material, we
     if topic.kind == "overdue":
         return "Still overdue." if is_found else "No longer listed as overdue."
     if topic.is_pattern:
-        evidence = tuple(occurrences(topics.pattern(topic, seen), material))
+        evidence = tuple(evidence_for(topics.pattern(topic, seen), material))
     else:
         evidence = topics.evidence(seen) if is_found else ()
     since = max(topic.decided, week.start)

@@ -1,11 +1,9 @@
 """What a synthesis reads: the audit trail, sessions, the inbox, and both histories."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
-
-from zstandard import ZstdError
 
 from memtend.base.errors import MemtendError
 from memtend.base.git import GitError, git
@@ -13,12 +11,12 @@ from memtend.base.secrets import mask
 from memtend.base.text import printable
 from memtend.folder.discovery import repository_root
 from memtend.history.records import Change
-from memtend.learning.activities import Activity, activities_of, digest
+from memtend.learning.activities import Activity, activities_of, transcript_activity
+from memtend.learning.audit.reading import read_trail
 from memtend.learning.audit.record import Record
-from memtend.learning.audit.trail import read_trail
 from memtend.learning.week import Week
 from memtend.sessions.archive import Sessions
-from memtend.sessions.catching.candidates import Candidate, Candidates
+from memtend.sessions.catching.candidates import Candidates
 from memtend.store.store import Store
 
 # A week's patterns may draw on this many weeks before it.
@@ -40,16 +38,19 @@ class Material:
 
     since: float
     until: float
-    records: list[Record] = field(default_factory=list)
-    catches: list[Candidate] = field(default_factory=list)
-    activities: list[Activity] = field(default_factory=list)
-    changes: list[Change] = field(default_factory=list)
-    commits: list[Commit] = field(default_factory=list)
-    skipped: list[str] = field(default_factory=list)
+    records: list[Record]
+    activities: list[Activity]
+    changes: list[Change]
+    commits: list[Commit]
+    has_git_log: bool
+    skipped: list[str]
+
+    def occasion_of(self, record: Record) -> str:
+        return self._occasions[record.session or record.reference]
 
     @cached_property
-    def sessions(self) -> int:
-        return len({activity.occasion for activity in self.activities})
+    def _occasions(self) -> dict[str, str]:
+        return {activity.id: activity.occasion for activity in self.activities}
 
     def sessions_in(self, week: Week) -> int:
         start, end = week.start, week.end
@@ -62,19 +63,19 @@ def gather(store: Store, since: float, until: float) -> Material:
     """For a week's patterns, `since` is `window_start(week)` and `until` is the week's end."""
     store.catch_up()
     trail = read_trail(store, since, until)
-    records = [record for record in trail.records if since <= record.time < until]
     skipped = [f"Audit record {reference}: {message}" for reference, message in trail.problems]
     sayings = Candidates(store.history.database).sayings(since, until)
     catches = sorted((it for it in sayings if it.state != "rejected"), key=lambda it: it.time)
     transcripts = list(_transcripts(store, since, until, skipped))
+    commits = _commits(store, since, until, skipped)
     return Material(
         since,
         until,
-        records,
-        catches,
-        activities_of(transcripts, records, catches),
+        trail.records,
+        activities_of(transcripts, trail.records, catches),
         [change for change in store.history.since(since) if change.time < until],
-        _commits(store, since, until, skipped),
+        commits or [],
+        commits is not None,
         skipped,
     )
 
@@ -86,7 +87,7 @@ def window_start(week: Week) -> float:
 def _transcripts(
     store: Store, since: float, until: float, skipped: list[str]
 ) -> Iterator[Activity]:
-    """One at a time, so that only their digests stay in memory."""
+    """One at a time, so that only their activities stay in memory."""
     if not Sessions.exists():
         return
     try:
@@ -94,18 +95,19 @@ def _transcripts(
             for info in reversed(sessions.list(project=store.project, since=since, until=until)):
                 try:
                     conversation = sessions.conversation(info.session)
-                except (MemtendError, ZstdError) as error:
+                except MemtendError as error:
                     skipped.append(f"Session {info.session}: {error}")
                 else:
                     origin = sessions.register.origin(info.session)
-                    yield digest(conversation, origin, since, until)
+                    yield transcript_activity(conversation, origin, since, until)
     except MemtendError as error:
         skipped.append(f"The session archive: {error}")
 
 
-def _commits(store: Store, since: float, until: float, skipped: list[str]) -> list[Commit]:
+def _commits(store: Store, since: float, until: float, skipped: list[str]) -> list[Commit] | None:
+    """None if the project has no git log that can be read."""
     if not repository_root(store.project):
-        return []
+        return None
     try:
         log = git(
             store.project,
@@ -114,7 +116,7 @@ def _commits(store: Store, since: float, until: float, skipped: list[str]) -> li
         )
     except GitError as error:
         skipped.append(f"The project's commits: {error}")
-        return []
+        return None
     rows = (row.split(" ", 2) for row in log.split("\0") if row)
     commits = (Commit(id, float(time), printable(mask(subject))) for id, time, subject in rows)
     return sorted((it for it in commits if since <= it.time < until), key=lambda it: it.time)

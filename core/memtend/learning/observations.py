@@ -1,11 +1,15 @@
 """What a synthesis finds, and the evidence behind it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
 Source = Literal["session", "audit", "entry", "commit"]
 PatternKind = Literal["correction", "decision", "commands", "error"]
 GapKind = Literal["ignored-rule", "missing-entry", "missing-notes", "overdue"]
+
+# How many sessions make a pattern.
+FEWEST_SESSIONS = 3
 
 
 @dataclass(frozen=True)
@@ -47,3 +51,17 @@ class Gap:
     evidence: tuple[Evidence, ...]
     entry: str = ""
     subject: str = ""
+
+
+@dataclass(frozen=True)
+class Remark:
+    """A model's own prose."""
+
+    text: str
+    evidence: tuple[Evidence, ...]
+
+
+def sessions_in(evidence: Iterable[Evidence]) -> int:
+    """A record that names no session counts as one of its own."""
+    spoken = (each for each in evidence if each.source in ("session", "audit"))
+    return len({each.session or each.reference for each in spoken})

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from memtend.history.reports import report_file
-from memtend.learning.observations import Evidence, Gap, Pattern
+from memtend.learning.observations import Gap, Pattern, Remark, sessions_in
 from memtend.learning.recommendations import Recommendation, recommendations
-from memtend.learning.topics import REMARK, Tally, Topics, sessions_in
+from memtend.learning.topics import REMARK, Tally, Topics
 from memtend.learning.trends import CHART_WEEKS, ENOUGH_SESSIONS, Series, Trend, trend_of
 from memtend.learning.week import Week
 from memtend.store.store import Store
@@ -25,14 +25,6 @@ class TrackedPattern(Pattern):
 @dataclass(frozen=True, kw_only=True)
 class TrackedGap(Gap):
     id: int
-
-
-@dataclass(frozen=True)
-class Remark:
-    """A model's own prose."""
-
-    text: str
-    evidence: tuple[Evidence, ...]
 
 
 @dataclass(frozen=True)

@@ -1,34 +1,23 @@
-"""Turning a pattern into a standard procedure, and a procedure into an agent skill."""
+"""Turning a pattern into an entry that states a standard procedure."""
 
-import os
-import re
-import unicodedata
-from pathlib import Path
+from datetime import date
 
-import yaml
-
-from memtend.base.clock import iso
 from memtend.base.errors import MemtendError
-from memtend.base.files import replace_file
-from memtend.base.secrets import mask
-from memtend.base.text import counted, encode, one_line, shortened
+from memtend.base.text import counted
 from memtend.history.records import Operation
-from memtend.learning.observations import Pattern
+from memtend.learning.observations import Pattern, sessions_in
 from memtend.learning.recommendations import recommendation
 from memtend.learning.report import opener
-from memtend.learning.topics import Topics, sessions_in
-from memtend.sessions.catching.wording import description_for, name_for
+from memtend.learning.topics import Topics
+from memtend.sessions.catching.entry_text import description_for, name_for
 from memtend.store.draft import Draft
 from memtend.store.editing import add
 from memtend.store.store import Store
 
 _FOLDER = "sops"
-_EVIDENCE = "## Evidence"
+EVIDENCE_HEADING = "## Evidence"
 _MOST_EVIDENCE = 5
-# The limits of the Agent Skills format.
-_LONGEST_NAME = 64
-_LONGEST_DESCRIPTION = 1024
-# Why, for so many sessions, and how to apply it.
+# By kind of pattern: its Why, which takes the count of sessions, and its How to apply.
 _WORDING = {
     "correction": (
         "The user had to say this in {}.",
@@ -74,32 +63,12 @@ def make_procedure(store: Store, id: int) -> Operation:
     return store.perform("add", plan)
 
 
-def export_skill(store: Store, reference: str, destination: Path | None = None) -> Path:
-    """Write an entry as `<name>/SKILL.md` in `destination`, or the project's `.claude/skills`."""
-    entry = store.entry(reference)
-    if entry.kind != "entry":
-        raise MemtendError(f"{entry.path} is not an entry: cannot export it.")
-    # Skills get committed, and the evidence quotes conversations.
-    body = store.catalog.body(entry.path).replace("\r\n", "\n").partition(f"\n{_EVIDENCE}\n")[0]
-    name = _skill_name(entry.name)
-    about = one_line(mask(entry.description or entry.name)).rstrip(".")
-    # Some clients refuse a description with anything like an XML tag.
-    description = re.sub("[<>]", "", f"{about}. Use when this comes up in the work at hand.")
-    fields = {"name": name, "description": shortened(description, _LONGEST_DESCRIPTION)}
-    header = yaml.safe_dump(fields, allow_unicode=True, sort_keys=False, width=float("inf"))
-    file = (destination or store.project / ".claude/skills") / name / "SKILL.md"
-    if os.path.lexists(file):
-        raise MemtendError(f"{file} exists already. Remove it, or choose another folder.")
-    replace_file(file, encode(f"---\n{header}---\n\n{mask(body).strip()}\n"))
-    return file
-
-
 def _body(pattern: Pattern) -> str:
     why, how = _WORDING[pattern.kind]
     steps = [f"Run `{step}`" if pattern.kind == "commands" else step for step in pattern.steps]
     usual = _ERROR_STEPS if pattern.kind == "error" else [pattern.text]
     cited = [
-        f"- {iso(each.time)[:10]} “{each.quote}”: `{opener(each)}`"
+        f"- {date.fromtimestamp(each.time)} “{each.quote}”: `{opener(each)}`"
         for each in pattern.evidence[-_MOST_EVIDENCE:]
     ]
     claimed = " A model found this pattern." if pattern.by_model else ""
@@ -109,14 +78,7 @@ def _body(pattern: Pattern) -> str:
         "\n".join(f"{number}. {step}" for number, step in enumerate(steps or usual, 1)),
         f"**Why:** {why.format(counted(sessions_in(pattern.evidence), 'session'))}{claimed}",
         f"**How to apply:** {how}",
-        _EVIDENCE,
+        EVIDENCE_HEADING,
         "\n".join(cited),
     ]
     return "\n\n".join(paragraphs)
-
-
-def _skill_name(name: str) -> str:
-    plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
-    # Claude reserves its own and its maker's name.
-    words = re.findall("[a-z0-9]+", re.sub("claude|anthropic", "", plain))
-    return "-".join(words)[:_LONGEST_NAME].rstrip("-") or "procedure"

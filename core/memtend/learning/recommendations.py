@@ -6,8 +6,8 @@ from functools import partial
 from typing import Literal, get_args
 
 from memtend.base.errors import MemtendError
-from memtend.learning.observations import Evidence
-from memtend.learning.topics import ORIGIN, Sighting, State, Topic, Topics, sessions_in
+from memtend.learning.observations import Evidence, sessions_in
+from memtend.learning.topics import ORIGIN, Sighting, State, Topic, Topics
 from memtend.learning.week import Week
 from memtend.store.store import Store
 

@@ -5,10 +5,9 @@ from datetime import datetime
 
 from memtend.base.text import counted
 from memtend.history.reports import FORMAT, literal
-from memtend.learning.observations import Evidence
+from memtend.learning.observations import Evidence, sessions_in
 from memtend.learning.outcome import Synthesis, TrackedPattern
 from memtend.learning.recommendations import Recommendation
-from memtend.learning.topics import sessions_in
 from memtend.learning.trends import Series, chart
 
 _MOST_ITEMS = 8
@@ -106,7 +105,7 @@ def _patterns(synthesis: Synthesis) -> Iterator[str]:
         yield f"- **#{each.id} {_KINDS[each.kind]}:** {literal(each.text)}{_mark(each.by_model)}"
         held = "" if each.id in advised else "; memory has it already"
         yield f"  ({facts}, {_course(each)}{held})"
-        yield from _evidence(each.evidence, unsaid=None if each.steps else each.text)
+        yield from _evidence(each.evidence, already_said=None if each.steps else each.text)
     yield from _rest(shown, "`memtend synthesize --json`")
 
 
@@ -114,7 +113,7 @@ def _gaps(synthesis: Synthesis) -> Iterator[str]:
     shown = [each for each in synthesis.gaps if each.id not in _dismissed(synthesis)]
     for each in shown[:_MOST_ITEMS]:
         yield f"- **#{each.id}** {literal(each.text)}"
-        yield from _evidence(each.evidence, unsaid=each.text)
+        yield from _evidence(each.evidence, already_said=each.text)
     yield from _rest(shown, "`memtend synthesize --json`")
 
 
@@ -132,10 +131,11 @@ def _skipped(reasons: Sequence[str]) -> Iterator[str]:
     yield from _rest(reasons, "`memtend synthesize --json`", _MOST_SKIPPED)
 
 
-def _evidence(evidence: Sequence[Evidence], unsaid: str | None = "") -> Iterator[str]:
-    """Quotes are left out where `unsaid` holds them already, and altogether if it is None."""
+def _evidence(evidence: Sequence[Evidence], already_said: str | None = "") -> Iterator[str]:
+    """Quotes are left out where `already_said` holds them already, and altogether if it is None."""
     for each in evidence[-_MOST_EVIDENCE:]:
-        is_news = unsaid is not None and each.quote.casefold().rstrip(".!") not in unsaid.casefold()
+        words = each.quote.casefold().rstrip(".!")
+        is_news = already_said is not None and words not in already_said.casefold()
         quote = f" “{literal(each.quote)}”" if is_news else ""
         day = f"{_day(each.time)}{quote}: " if each.time else ""
         yield f"  - {day}{literal(f'`{opener(each)}`')}"

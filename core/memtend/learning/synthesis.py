@@ -9,7 +9,7 @@ from memtend.folder.discovery import repository_root
 from memtend.history.reports import NOTES_MARK, read_report, report_file, write_report
 from memtend.learning.asking import ask_model
 from memtend.learning.citing import citable
-from memtend.learning.claims import Claim, keep_claims
+from memtend.learning.claims import Claim
 from memtend.learning.follow_up import follow_up
 from memtend.learning.gaps.finding import find_gaps
 from memtend.learning.material import Material, gather, window_start
@@ -20,10 +20,6 @@ from memtend.learning.topics import Tally, Topics
 from memtend.learning.tracking import Tracker
 from memtend.learning.week import Week
 from memtend.store.store import Store
-
-__all__ = ["Synthesis", "read_synthesis", "synthesize", "weeks"]
-
-_COMMITS = "The project's commits"
 
 
 def synthesize(
@@ -54,7 +50,7 @@ def synthesize(
         tracker = Tracker(store, week)
         topics.clear(week.label)
         tracker.keep(material, patterns, gaps)
-        keep_claims(tracker, supported)
+        tracker.keep_claims(supported)
         follow_up(store, material, week)
         topics.set_tally(week, _tally(store, material, week, skipped))
         synthesis = load_synthesis(store, week)
@@ -78,15 +74,12 @@ def read_synthesis(store: Store, week: Week) -> str:
 
 def _tally(store: Store, material: Material, week: Week, skipped: list[str]) -> Tally:
     start = week.start
-    commits: int | None = sum(commit.time >= start for commit in material.commits)
     if not repository_root(store.project):
-        commits, skipped = None, [f"{_COMMITS}: {store.project} is no git repository.", *skipped]
-    elif any(reason.startswith(_COMMITS) for reason in skipped):
-        commits = None
+        skipped = [f"The project's commits: {store.project} is no git repository.", *skipped]
     return Tally(
         material.sessions_in(week),
         sum(record.time >= start for record in material.records),
         sum(change.time >= start and not change.incidental for change in material.changes),
-        commits,
+        sum(commit.time >= start for commit in material.commits) if material.has_git_log else None,
         "\n".join(map(one_line, skipped)),
     )

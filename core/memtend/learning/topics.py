@@ -109,8 +109,8 @@ class Topics:
         return {each.topic: each for each in self.sightings("found AND week <= ?", until)}
 
     def put(self, sighting: Sighting, evidence: Iterable[Evidence]) -> None:
-        key = (sighting.topic, sighting.week)
-        self._database.run(f"INSERT OR REPLACE INTO sightings VALUES (?{', ?' * 10})", *sighting)
+        key, slots = (sighting.topic, sighting.week), ", ".join("?" * len(sighting))
+        self._database.run(f"INSERT OR REPLACE INTO sightings VALUES ({slots})", *sighting)
         self._database.run("DELETE FROM citations WHERE topic = ? AND week = ?", *key)
         self._database.run_many(
             "INSERT INTO citations VALUES (?, ?, ?, ?, ?, ?, ?)",
@@ -161,9 +161,3 @@ class Topics:
     def set_tally(self, week: Week, tally: Tally) -> None:
         sql = "INSERT OR REPLACE INTO syntheses VALUES (?, ?, ?, ?, ?, ?)"
         self._database.run(sql, week.label, *tally)
-
-
-def sessions_in(evidence: Iterable[Evidence]) -> int:
-    """A record that names no session counts as one of its own."""
-    spoken = (each for each in evidence if each.source in ("session", "audit"))
-    return len({each.session or each.reference for each in spoken})

@@ -4,13 +4,15 @@ from collections.abc import Iterable, Sequence
 
 from memtend.base.text import one_line
 from memtend.learning.material import Material
-from memtend.learning.observations import Evidence, Gap, Pattern
-from memtend.learning.patterns.finding import occurrences, same_pattern
+from memtend.learning.observations import Evidence, Gap, Pattern, Remark, sessions_in
+from memtend.learning.patterns.finding import evidence_for, same_pattern
 from memtend.learning.recommendations import WATCHED_WEEKS
-from memtend.learning.topics import ORIGIN, Sighting, Topics, sessions_in
+from memtend.learning.topics import ORIGIN, REMARK, Sighting, Topics
 from memtend.learning.week import Week
-from memtend.sessions.catching.sameness import is_known
+from memtend.sessions.catching.sameness import is_known, is_repeat
 from memtend.store.store import Store
+
+_MOST_REMARKS = 5
 
 
 class Tracker:
@@ -18,8 +20,8 @@ class Tracker:
 
     def __init__(self, store: Store, week: Week) -> None:
         self._catalog = store.catalog
-        self.week = week
-        self.topics = topics = Topics(store.history.database)
+        self._week = week
+        self._topics = topics = Topics(store.history.database)
         self._known = known = topics.all()
         self._latest = topics.latest()
         wordings = [
@@ -38,18 +40,40 @@ class Tracker:
         """One problem gets one recommendation, even if it is both a pattern and a gap."""
         ignored = _cited(gap.evidence for gap in gaps if gap.kind == "ignored-rule")
         for pattern in patterns:
-            self.keep_pattern(pattern, advised=not ignored & _cited([pattern.evidence]))
+            self._keep_pattern(pattern, advised=not ignored & _cited([pattern.evidence]))
         for gap in gaps:
             self._keep_gap(gap)
         self._count_others(material)
 
-    def keep_pattern(self, pattern: Pattern, advised: bool = True) -> None:
+    def keep_claims(self, claims: Iterable[Pattern | Remark]) -> None:
+        for claim in claims:
+            if isinstance(claim, Pattern):
+                self._keep_pattern(claim)
+            else:
+                self._keep_remark(claim)
+
+    def _keep_remark(self, remark: Remark) -> None:
+        """Replace an earlier one on the same evidence, so that reruns do not pile them up."""
+        topics, week = self._topics, self._week.label
+        of_remarks = "topic IN (SELECT id FROM topics WHERE kind = ?)"
+        earlier = topics.sightings(f"found AND week = ? AND {of_remarks}", week, REMARK)
+        same = [
+            each
+            for each in earlier
+            if is_repeat(each.text, remark.text) or {*topics.evidence(each)} == {*remark.evidence}
+        ]
+        seen = Sighting(0, week, found=True, by_model=True, text=remark.text)
+        if same or len(earlier) < _MOST_REMARKS:
+            id = same[0].topic if same else topics.add(REMARK, "", seen, remark.evidence)
+            topics.put(seen._replace(topic=id), remark.evidence)
+
+    def _keep_pattern(self, pattern: Pattern, advised: bool = True) -> None:
         ids = [id for id, other in self._patterns if _is_same_pattern(pattern, other)]
         if pattern.by_model and self._placed.intersection(ids):
             return
         seen = Sighting(
             0,
-            self.week.label,
+            self._week.label,
             self._sessions(pattern.evidence),
             found=True,
             advised=advised and not is_known(self._catalog, pattern.text),
@@ -63,30 +87,38 @@ class Tracker:
     def _keep_gap(self, gap: Gap) -> None:
         ids = [id for id, other in self._gaps if _is_same_gap(gap, other)]
         count = self._sessions(gap.evidence)
-        seen = Sighting(0, self.week.label, count, True, True, text=one_line(gap.text))
-        self._place(ids, gap, seen._replace(subject=gap.subject))
+        seen = Sighting(
+            0,
+            self._week.label,
+            count,
+            found=True,
+            advised=True,
+            text=one_line(gap.text),
+            subject=gap.subject,
+        )
+        self._place(ids, gap, seen)
 
     def _place(self, ids: list[int], found: Pattern | Gap, seen: Sighting) -> int:
         entry = found.entry if isinstance(found, Gap) else ""
         id = next((id for id in ids if id not in self._placed), None)
-        id = id or self.topics.add(found.kind, entry, seen, found.evidence)
-        self.topics.put(seen._replace(topic=id), found.evidence)
+        id = id or self._topics.add(found.kind, entry, seen, found.evidence)
+        self._topics.put(seen._replace(topic=id), found.evidence)
         self._placed.add(id)
         return id
 
     def _count_others(self, material: Material) -> None:
         """Earlier patterns that are too rare to be found now, which is how fading shows."""
-        label, since = self.week.label, self.week.shifted(-WATCHED_WEEKS).label
-        claimed = {seen.topic for seen in self.topics.sightings("week = ?", label)}
-        for id, seen in self.topics.latest(label).items():
+        label, since = self._week.label, self._week.shifted(-WATCHED_WEEKS).label
+        claimed = {seen.topic for seen in self._topics.sightings("week = ?", label)}
+        for id, seen in self._topics.latest(label).items():
             topic = self._known.get(id)
             if topic and topic.is_pattern and id not in claimed and seen.week >= since:
-                evidence = occurrences(self.topics.pattern(topic, seen), material)
-                self.topics.put(Sighting(id, label, self._sessions(evidence)), ())
+                evidence = evidence_for(self._topics.pattern(topic, seen), material)
+                self._topics.put(Sighting(id, label, self._sessions(evidence)), ())
 
     def _sessions(self, evidence: Iterable[Evidence]) -> int:
         """Evidence reaches back into earlier weeks, which have their own counts."""
-        return sessions_in(each for each in evidence if self.week.holds(each.time))
+        return sessions_in(each for each in evidence if self._week.holds(each.time))
 
 
 def _cited(groups: Iterable[Iterable[Evidence]]) -> set[str]:

@@ -8,6 +8,7 @@ Trend = Literal["new", "back", "growing", "steady", "fading", "gone"]
 Series = Sequence[int | None]
 
 CHART_WEEKS = 8
+# A week with fewer is thin: that something did not happen in it says nothing.
 ENOUGH_SESSIONS = 3
 
 _BARS = "▁▂▃▄▅▆▇█"

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from memtend.base.secrets import mask
-from memtend.base.text import one_line, shortened
+from memtend.base.text import capitalised, one_line, shortened
 from memtend.sessions.conversation import Conversation
 
 LONGEST_TITLE = 72
@@ -65,9 +65,9 @@ def _first_telling_sentence(conversation: Conversation) -> str:
         for sentence in re.split(r"(?<=[.?!])\s+|\n", text):
             sentence = _COURTESY.sub("", sentence).rstrip(".:, ")
             if len(sentence.split()) >= _TELLING_WORDS and not _CHORE.match(sentence):
-                return _capitalised(sentence)
+                return capitalised(sentence)
             fallback = fallback or sentence
-    return _capitalised(fallback)
+    return capitalised(fallback)
 
 
 def _openings(conversation: Conversation) -> list[str]:
@@ -80,8 +80,3 @@ def _openings(conversation: Conversation) -> list[str]:
     ]
     replies = [turn.text for turn in conversation.turns if turn.role == "agent"]
     return requests[:5] or replies[:1]
-
-
-def _capitalised(sentence: str) -> str:
-    first = sentence.partition(" ")[0]
-    return sentence[0].upper() + sentence[1:] if first.isalpha() and first.islower() else sentence

@@ -3,8 +3,10 @@ import pytest
 from memtend.base.clock import DAY
 from memtend.base.config import config_path
 from memtend.history.audits import Audits
+from memtend.learning.audit.automatic import record_session
+from memtend.learning.audit.reading import read_record, read_trail
 from memtend.learning.audit.record import Decision
-from memtend.learning.audit.trail import add_record, read_record, read_trail, record_session
+from memtend.learning.audit.writing import add_record
 from memtend.sessions.conversation import Conversation, Turn
 from tests.support import write_files
 

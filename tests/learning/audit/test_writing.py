@@ -8,8 +8,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from memtend.base.errors import MemtendError
+from memtend.learning.audit.reading import read_record, read_trail
 from memtend.learning.audit.record import Decision, Note
-from memtend.learning.audit.trail import add_record, read_record, read_trail
+from memtend.learning.audit.writing import add_record
 from tests.support import contents
 
 TOKEN = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"

@@ -7,9 +7,11 @@ import pytest
 
 from memtend import Sessions
 from memtend.base.clock import DAY, HOUR
+from memtend.learning.audit.automatic import record_session
+from memtend.learning.audit.reading import read_record
 from memtend.learning.audit.record import Decision
-from memtend.learning.audit.trail import add_record, read_record, record_session
-from memtend.learning.patterns.finding import find_patterns, occurrences, same_pattern
+from memtend.learning.audit.writing import add_record
+from memtend.learning.patterns.finding import evidence_for, find_patterns, same_pattern
 from memtend.learning.patterns.support import confidence
 from memtend.search.semantic.location import NETWORK, model_folder
 from memtend.sessions.catching.catcher import Catcher
@@ -105,7 +107,7 @@ def test_a_pattern_belongs_to_the_weeks_in_which_it_occurs(store):
     assert len(later.evidence) == 4
     assert same_pattern(replace(earlier, evidence=()), later)
     assert not same_pattern(later, replace(later, text="Always commit the lockfile", evidence=()))
-    assert occurrences(replace(earlier, evidence=()), material_for(store)) == [*later.evidence]
+    assert evidence_for(replace(earlier, evidence=()), material_for(store)) == [*later.evidence]
 
 
 def test_opposite_instructions_are_two_patterns(store):
@@ -128,7 +130,7 @@ def test_the_longest_sequence_is_given_once_and_known_again(store):
     assert pattern.steps == tuple(steps)
     assert same_pattern(pattern, replace(pattern, text="", steps=pattern.steps[:3]))
     assert not same_pattern(pattern, replace(pattern, text="", steps=pattern.steps[::-1]))
-    assert len(occurrences(pattern, material_for(store))) == 3
+    assert len(evidence_for(pattern, material_for(store))) == 3
 
 
 def test_secrets_are_masked(store):

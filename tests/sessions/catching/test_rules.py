@@ -20,6 +20,11 @@ def test_the_cues_cover_every_kind():
     assert {cue.kind for cue in CUES} == set(KINDS)
 
 
+def test_a_reason_stays_whole_after_a_letter_that_grows_in_lower_case():
+    [catch] = caught(person("We decided on İzmir because the team is there."))
+    assert catch.why == "the team is there."
+
+
 def test_a_catch_says_where_it_came_from_and_why():
     prompt = "Thanks. ok, we decided on Postgres because we need row locks. Now add the table."
 

@@ -8,7 +8,7 @@ from memtend.agent.tiers import AT_START
 from memtend.base.clock import long_age
 from memtend.base.text import shortened
 from memtend.learning.audit.delivery import waiting_notes
-from memtend.learning.audit.shelf import is_on
+from memtend.learning.audit.files import is_on
 
 NOTES = "Notes for you"
 _GIST = 120

@@ -140,7 +140,7 @@ def _note_global_recalls(shared: Store, event: Event, hits: Iterable[Hit]) -> No
 def _keep_sessions(root: Path | None, event: Event) -> None:
     if event.moment not in ("start", "compact", "end"):
         return
-    from memtend.learning.audit.shelf import is_on
+    from memtend.learning.audit.files import is_on
     from memtend.sessions.keeping.policy import is_keeping
 
     transcript = event.text("transcript_path")

@@ -10,10 +10,10 @@ from pathlib import Path
 from memtend.base.errors import MemtendError
 from memtend.history.audits import Audits
 from memtend.learning.audit.facts import did_real_work, facts_of
+from memtend.learning.audit.files import is_on
 from memtend.learning.audit.reading import load
 from memtend.learning.audit.record import Record
 from memtend.learning.audit.rendering import with_facts
-from memtend.learning.audit.shelf import is_on
 from memtend.learning.audit.writing import own_file, records_of, write
 from memtend.sessions.archive import project_key
 from memtend.sessions.conversation import Conversation, Turn

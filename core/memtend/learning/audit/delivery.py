@@ -10,8 +10,8 @@ from memtend.base.clock import MONTH, WEEK
 from memtend.base.errors import MemtendError
 from memtend.base.text import encode
 from memtend.history.audits import Audits
+from memtend.learning.audit.files import record_files, slug
 from memtend.learning.audit.record import EVERYONE, MAIN, TRANSCRIPT, Record
-from memtend.learning.audit.shelf import record_files, slug
 
 if TYPE_CHECKING:
     from memtend.store.store import Store

@@ -6,10 +6,9 @@ from itertools import groupby
 from pathlib import PurePath
 
 from memtend.base.clock import MINUTE
-from memtend.base.secrets import mask
+from memtend.base.secrets import mask, masked_line
 from memtend.base.text import counted, shortened
-from memtend.learning.audit.record import MAIN, Record
-from memtend.learning.audit.rendering import clean
+from memtend.learning.audit.record import ASKED, LED_TO, MAIN, Record
 from memtend.learning.patterns.commands import only_looks
 from memtend.learning.patterns.errors import telling_line
 from memtend.sessions.conversation import Conversation, Turn
@@ -39,17 +38,18 @@ def facts_of(conversation: Conversation) -> Record:
     errors = dict.fromkeys(_error(turn, cwd) for turn in calls if turn.error)
     files = [_relative(file, cwd) for file in conversation.files]
     asked = [turn.text for turn in turns if turn.role == "person"]
-    requests = [f"Asked: {_line(text)}" for text in asked if len(text.split()) >= _TELLING_WORDS]
+    requests = [ASKED + _line(text) for text in asked if len(text.split()) >= _TELLING_WORDS]
     tools = Counter(turn.tool for turn in calls).most_common(8)
     used = "Used " + ", ".join(f"{tool} ({count})" for tool, count in tools)
     listed = {"requests": requests, "commands": commands, "errors": list(errors), "files": files}
-    kept = {name: _ends(items, _MOST[name]) for name, items in listed.items()}
-    over = ", ".join(f"{n:,} {name}" for name in kept if (n := len(listed[name]) - _MOST[name]) > 0)
+    kept = {name: _first_and_last(items, _MOST[name]) for name, items in listed.items()}
+    left_out = {name: len(listed[name]) - len(kept[name]) for name in listed}
+    over = ", ".join(f"{count:,} {name}" for name, count in left_out.items() if count)
     return Record(
         "",
         conversation.started,
-        clean(conversation.agent) or MAIN,
-        clean(title_of(conversation)),
+        masked_line(conversation.agent) or MAIN,
+        masked_line(title_of(conversation)),
         conversation.session,
         _summary(conversation, calls),
         actions=(*kept["requests"], used, *([f"Not listed here: {over}"] if over else [])),
@@ -68,7 +68,7 @@ def _summary(conversation: Conversation, calls: list[Turn]) -> str:
         f"{counted(minutes, 'minute')}, {counted(len(conversation.files), 'file')} written."
     )
     last = next((turn.text for turn in reversed(conversation.turns) if turn.role == "agent"), "")
-    prose = clean(re.sub(r"(?m)^(?:#+ .*|```.*|\|.*)$|\*\*", "", last))
+    prose = masked_line(re.sub(r"(?m)^(?:#+ .*|```.*|\|.*)$|\*\*", "", last))
     return f"{tally}\n\nLast reply: {shortened(prose, _LONGEST_OUTCOME)}" if prose else tally
 
 
@@ -77,7 +77,7 @@ def _does_something(turn: Turn) -> bool:
 
 
 def _command(turn: Turn, cwd: str) -> str:
-    lines = _local(turn.text, cwd).replace("\\\n", " ").split("\n")
+    lines = _without_cwd(turn.text, cwd).replace("\\\n", " ").split("\n")
     return _line("; ".join(filter(None, map(str.strip, lines))))
 
 
@@ -86,15 +86,14 @@ def _error(turn: Turn, cwd: str) -> str:
     if re.match(_DECLINED, said):
         said = f"Declined by the user. {said.partition('for the rejection:')[2]}"
     subject = shortened(_command(turn, cwd), 60) if turn.is_command else turn.tool
-    return f"{subject} → {_line(_local(telling_line(mask(said)) or said, cwd))}"
+    return f"{subject}{LED_TO}{_line(_without_cwd(telling_line(mask(said)) or said, cwd))}"
 
 
 def _line(text: str) -> str:
-    """Masked before it is cut, since half of a secret is no longer recognised."""
-    return shortened(clean(text), _LONGEST_LINE)
+    return shortened(masked_line(text), _LONGEST_LINE)
 
 
-def _local(text: str, cwd: str) -> str:
+def _without_cwd(text: str, cwd: str) -> str:
     return text.removeprefix(f"cd {cwd} && ").replace(f"{cwd}/", "") if len(cwd) > 1 else text
 
 
@@ -103,6 +102,6 @@ def _relative(file: str, cwd: str) -> str:
     return _line(path.relative_to(cwd).as_posix() if cwd and path.is_relative_to(cwd) else file)
 
 
-def _ends(items: list[str], most: int) -> tuple[str, ...]:
+def _first_and_last(items: list[str], most: int) -> tuple[str, ...]:
     """How a session began and how it ended say the most."""
     return tuple(items if len(items) <= most else items[: most // 2] + items[-most // 2 :])

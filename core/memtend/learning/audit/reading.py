@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from memtend.base.errors import MemtendError
 from memtend.base.secrets import mask
 from memtend.base.text import decode, printable, with_line_feeds
+from memtend.learning.audit.files import RecordFile, record_files
 from memtend.learning.audit.outline import outline_of
 from memtend.learning.audit.parsing import parse_record
 from memtend.learning.audit.record import Record
-from memtend.learning.audit.shelf import RecordFile, record_files
 
 if TYPE_CHECKING:
     from memtend.store.store import Store

@@ -11,6 +11,10 @@ TRANSCRIPT = "From the transcript"
 MAIN = "main"
 # The addressee of a note that names nobody.
 EVERYONE = "all"
+# What an action starts with when it quotes one of the person's requests.
+ASKED = "Asked: "
+# In an error, what stands between the command and its complaint.
+LED_TO = " → "
 
 
 class Decision(NamedTuple):

@@ -1,17 +1,15 @@
-"""Writing into the text of a record. What is there already stays as it is."""
+"""Writing into the text of a record. What is there already stays as it is.
+
+Each item is put on one line, so that it cannot pass for a heading or a field of the header.
+"""
 
 import re
 from datetime import datetime
 
-from memtend.base.secrets import mask
+from memtend.base.secrets import mask, masked_line
 from memtend.base.text import one_line, printable
 from memtend.learning.audit.outline import TITLES, outline_of
 from memtend.learning.audit.record import FORMAT, TRANSCRIPT, Record
-
-
-def clean(text: str) -> str:
-    """On one line, text cannot pass for a heading or a field of the header."""
-    return one_line(printable(mask(text)))
 
 
 def header_of(record: Record) -> str:
@@ -28,7 +26,7 @@ def header_of(record: Record) -> str:
 
 
 def blank(record: Record) -> str:
-    return f"{header_of(record)}# {clean(record.agent)}: {clean(record.activity)}\n"
+    return f"{header_of(record)}# {masked_line(record.agent)}: {masked_line(record.activity)}\n"
 
 
 def with_additions(text: str, record: Record) -> str:
@@ -70,17 +68,17 @@ def _spliced(above: list[str], added: list[str], below: list[str]) -> str:
 def _lines_by_part(record: Record) -> dict[str, list[str]]:
     decisions = []
     for text, options, why in record.decisions:
-        decisions.append(f"- {clean(text)}")
-        decisions += [f"  - Option: {clean(option)}" for option in options]
-        decisions += [f"  - Why: {clean(why)}"] if why else []
+        decisions.append(f"- {masked_line(text)}")
+        decisions += [f"  - Option: {masked_line(option)}" for option in options]
+        decisions += [f"  - Why: {masked_line(why)}"] if why else []
     summary = printable(mask(record.summary)).strip().splitlines()
     parts = {
         "summary": [_as_prose(one_line(line)) for line in summary],
-        "actions": [f"- {clean(text)}" for text in record.actions],
+        "actions": [f"- {masked_line(text)}" for text in record.actions],
         "decisions": decisions,
-        "data": [f"- {clean(text)}" for text in record.data],
+        "data": [f"- {masked_line(text)}" for text in record.data],
         "files": [f"- {_code(text)}" for text in record.files],
-        "notes": [f"- To {_addressee(to)}: {clean(text)}" for to, text in record.notes],
+        "notes": [f"- To {_addressee(to)}: {masked_line(text)}" for to, text in record.notes],
         "commands": [f"- {_code(text)}" for text in record.commands],
         "errors": [f"- {_code(text)}" for text in record.errors],
     }
@@ -93,17 +91,17 @@ def _as_prose(line: str) -> str:
 
 
 def _addressee(name: str) -> str:
-    return one_line(re.sub("[:*@]", " ", clean(name)))[:60]
+    return one_line(re.sub("[:*@]", " ", masked_line(name)))[:60]
 
 
 def _code(text: str) -> str:
-    text = clean(text)
+    text = masked_line(text)
     ticks = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
     return f"`{text}`" if ticks == "`" else f"{ticks} {text} {ticks}"
 
 
 def _scalar(text: str) -> str:
     """Quoted where a YAML reader would stumble."""
-    text = clean(text)
+    text = masked_line(text)
     is_plain = re.fullmatch(r"\w(?:[\w ./+~,()-]|:(?=\S))*", text)
     return text if is_plain else "'" + text.replace("'", "''") + "'"

@@ -9,12 +9,12 @@ from memtend.base.files import replace_file
 from memtend.base.secrets import find_secrets
 from memtend.base.text import decode, encode, is_cr_only, newline_of, shortened
 from memtend.folder.markup import BOM
+from memtend.learning.audit.files import RecordFile, record_files
 from memtend.learning.audit.outline import TITLES, outline_of
 from memtend.learning.audit.parsing import read_time
 from memtend.learning.audit.reading import load
 from memtend.learning.audit.record import Record
 from memtend.learning.audit.rendering import header_of
-from memtend.learning.audit.shelf import RecordFile, record_files
 from memtend.store.store import Store
 
 

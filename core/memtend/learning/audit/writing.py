@@ -12,14 +12,15 @@ from typing import Any
 from memtend.base.clock import DAY
 from memtend.base.errors import MemtendError
 from memtend.base.files import replace_file
+from memtend.base.secrets import masked_line
 from memtend.base.text import decode, encode
 from memtend.folder.layout import AUDIT, free_path
+from memtend.learning.audit.files import MAX_RECORD_BYTES, RecordFile, is_on, record_files, slug
 from memtend.learning.audit.outline import outline_of
 from memtend.learning.audit.parsing import parse_record
 from memtend.learning.audit.reading import load
 from memtend.learning.audit.record import MAIN, Record
-from memtend.learning.audit.rendering import blank, clean, with_additions
-from memtend.learning.audit.shelf import MAX_RECORD_BYTES, RecordFile, is_on, record_files, slug
+from memtend.learning.audit.rendering import blank, with_additions
 from memtend.store.store import Store
 
 MAX_ADDITION = 50_000
@@ -95,7 +96,7 @@ def _continued(store: Store, new: Record) -> str:
     fitting = [
         record.reference
         for record in records_of(store, new.agent, since, new.time)
-        if record.session == clean(new.session) and activity in ("", slug(record.activity))
+        if record.session == masked_line(new.session) and activity in ("", slug(record.activity))
     ]
     return fitting[-1] if fitting else ""
 
@@ -107,7 +108,7 @@ def _free_reference(store: Store, record: Record) -> str:
 
 
 def _name(text: str) -> str:
-    return clean(text)[:_LONGEST_NAME].strip()
+    return masked_line(text)[:_LONGEST_NAME].strip()
 
 
 def _short(name: str) -> str:

@@ -3,7 +3,7 @@
 import re
 from datetime import date, timedelta
 
-from memtend.sessions.finding.dates import periods_in
+from memtend.sessions.finding.dates import month_end, periods_in
 
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _FRIDAY = 4
@@ -38,9 +38,9 @@ def _day_in(text: str, said: date) -> date | None:
     relative = {
         "tomorrow": said + timedelta(1),
         "next week": monday + timedelta(_FRIDAY + 7),
-        "next month": _month_end(_month_end(said) + timedelta(1)),
+        "next month": month_end(month_end(said) + timedelta(1)),
         "eow|this week|end of (?:the )?week": max(said, monday + timedelta(_FRIDAY)),
-        "eom|this month|end of (?:the )?month": _month_end(said),
+        "eom|this month|end of (?:the )?month": month_end(said),
         "eod|today|tonight|end of (?:the )?day": said,
     }
     return next(
@@ -53,7 +53,3 @@ def _written(text: str, said: date) -> date | None:
     dated = re.sub(r"\b(?:today|yesterday|(?:this|last) (?:week|month))\b", "", text)
     days = [period.last for period in periods_in(dated, said + timedelta(366))]
     return min((day for day in days if day >= said - _LATE_AT_MOST), default=None)
-
-
-def _month_end(day: date) -> date:
-    return (day.replace(day=1) + timedelta(31)).replace(day=1) - timedelta(1)

@@ -10,8 +10,8 @@ from memtend.learning.material import Material
 from memtend.learning.observations import Gap, Pattern
 from memtend.learning.patterns.gist import agreement, conflict, gist_of
 from memtend.learning.patterns.instructions import force_of
-from memtend.learning.patterns.statements import sightings_of
-from memtend.learning.patterns.support import Sighting, evidence_of
+from memtend.learning.patterns.statements import occurrences_of
+from memtend.learning.patterns.support import Occurrence, evidence_of
 from memtend.learning.week import Week
 from memtend.search.catalog import Catalog
 from memtend.search.fulltext import search
@@ -35,19 +35,19 @@ def ignored_rules(
             found = (rule_for(store.catalog, it) for it in dict.fromkeys([pattern.text, *wordings]))
             rules |= dict.fromkeys(wordings, next(filter(None, found), None))
     start, end = week.start, week.end
-    repeats: defaultdict[Entry, list[tuple[str, Sighting]]] = defaultdict(list)
-    for sighting in sightings_of("correction", material.activities):
-        if start <= sighting.mention.time < end:
-            if sighting.text not in rules and force_of(sighting.mention) == "correction":
-                rules[sighting.text] = rule_for(store.catalog, sighting.text)
-            if known := rules.get(sighting.text):
-                repeats[known[0]].append((known[1], sighting))
+    repeats: defaultdict[Entry, list[tuple[str, Occurrence]]] = defaultdict(list)
+    for occurrence in occurrences_of("correction", material.activities):
+        if start <= occurrence.mention.time < end:
+            if occurrence.text not in rules and force_of(occurrence.mention) == "correction":
+                rules[occurrence.text] = rule_for(store.catalog, occurrence.text)
+            if known := rules.get(occurrence.text):
+                repeats[known[0]].append((known[1], occurrence))
     for entry, found_again in repeats.items():
         written = {rule: _written(store, entry, rule) for rule in dict(found_again)}
         if late := [(rule, it) for rule, it in found_again if it.mention.time > written[rule]]:
             rule = late[-1][0]
             source = Mention(rule, written[rule], "entry", entry.path, "").evidence()
-            evidence = evidence_of(sighting for _, sighting in late)
+            evidence = evidence_of(occurrence for _, occurrence in late)
             text = (
                 f"{entry.path} says “{source.quote}”, "
                 f"yet you had to say it again in {counted(len(evidence), 'session')}."

@@ -11,7 +11,7 @@ from memtend.learning.activities import Mention
 from memtend.learning.material import Material, window_start
 from memtend.learning.observations import Gap, Pattern
 from memtend.learning.patterns.gist import gist_of
-from memtend.learning.patterns.support import Sighting, evidence_of, recurs
+from memtend.learning.patterns.support import Occurrence, evidence_of, recurs
 from memtend.learning.week import Week
 from memtend.search.common_words import is_common
 from memtend.search.likeness import Terms, terms_of
@@ -36,27 +36,27 @@ def missing_entries(
     store: Store, material: Material, patterns: list[Pattern], week: Week
 ) -> Iterator[Gap]:
     """What a pattern already says is not a topic as well."""
-    topics: defaultdict[Terms, list[tuple[str, Sighting]]] = defaultdict(list)
+    topics: defaultdict[Terms, list[tuple[str, Occurrence]]] = defaultdict(list)
     start, end = window_start(week), week.end
-    for sighting in _talk(material):
-        if start <= sighting.mention.time < end:
-            for topic in _topics(sighting.text):
-                topics[gist_of(topic).terms].append((topic, sighting))
+    for occurrence in _talk(material):
+        if start <= occurrence.mention.time < end:
+            for topic in _topics(occurrence.text):
+                topics[gist_of(topic).terms].append((topic, occurrence))
     covered = [gist_of(pattern.text).terms for pattern in patterns]
     quoted = {it.quote for pattern in patterns for it in pattern.evidence}
     ranked = sorted(topics.items(), key=lambda it: (-len(it[1]), -len(it[0]), it[1][0][0]))
     gaps = 0
     for terms, found in ranked[:_MOST_LOOKED_UP]:
         name = found[-1][0]
-        sightings = [sighting for _, sighting in found if sighting.text not in quoted]
-        if not recurs(sightings, week) or any(terms <= it for it in covered):
+        occurrences = [occurrence for _, occurrence in found if occurrence.text not in quoted]
+        if not recurs(occurrences, week) or any(terms <= it for it in covered):
             continue
-        evidence = evidence_of(sightings)
+        evidence = evidence_of(occurrences)
         days = {date.fromtimestamp(it.time) for it in evidence}
         # The same sentence every time is a routine, not a topic.
         is_varied = len({it.quote for it in evidence}) > 1
         if len(days) >= _FEWEST_DAYS and is_varied and not _is_known(store, name):
-            quoted.update(sighting.text for sighting in sightings)
+            quoted.update(occurrence.text for occurrence in occurrences)
             sessions = counted(len(evidence), "session")
             text = f"“{name}” came up in {sessions}, and no entry mentions it."
             yield Gap("missing-entry", text, evidence, subject=name.casefold())
@@ -64,18 +64,16 @@ def missing_entries(
                 return
 
 
-def _talk(material: Material) -> Iterator[Sighting]:
+def _talk(material: Material) -> Iterator[Occurrence]:
     """What the person said or, where no transcript tells that, what a record is about."""
-    occasions = {}
     heard = set()
     for activity in material.activities:
-        occasions[activity.marks[0]] = activity.occasion
         for mention in activity.said:
             heard.add(activity.occasion)
-            yield Sighting(activity.occasion, mention)
+            yield Occurrence(activity.occasion, mention)
     for it in material.records:
-        if (occasion := occasions[it.session or it.reference]) not in heard:
-            yield Sighting(
+        if (occasion := material.occasion_of(it)) not in heard:
+            yield Occurrence(
                 occasion, Mention(it.summary, it.time, "audit", it.reference, it.session)
             )
 

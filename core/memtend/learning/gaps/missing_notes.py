@@ -31,7 +31,6 @@ def missing_notes(material: Material, week: Week) -> Iterator[Gap]:
         if record.time >= week.previous.start
         for note in record.notes
     }
-    occasions = {activity.marks[0]: activity.occasion for activity in material.activities}
     writers: defaultdict[str, list[Record]] = defaultdict(list)
     start, end = week.start, week.end
     for record in material.records:
@@ -42,7 +41,7 @@ def missing_notes(material: Material, week: Week) -> Iterator[Gap]:
     for file, records in writers.items():
         for earlier, later in pairwise(records):
             one, other = sorted((earlier.agent.casefold(), later.agent.casefold()))
-            sessions = {occasions[it.session or it.reference] for it in (earlier, later)}
+            sessions = {material.occasion_of(it) for it in (earlier, later)}
             is_told = any(
                 (sender, to) in notes
                 for sender in (one, other)

@@ -7,11 +7,11 @@ from memtend.learning.patterns.errors import same_error
 from memtend.learning.patterns.gist import conflict, gist_of, says_the_same
 from memtend.learning.patterns.sequences import (
     is_part,
+    occurrences_of_sequence,
     repeated_sequences,
     runs_of,
-    sightings_of_sequence,
 )
-from memtend.learning.patterns.statements import repeated_statements, sightings_of
+from memtend.learning.patterns.statements import occurrences_of, repeated_statements
 from memtend.learning.patterns.support import evidence_of
 from memtend.learning.week import Week
 
@@ -46,13 +46,13 @@ def same_pattern(one: Pattern, other: Pattern) -> bool:
     return any(is_instance(one, wording) for wording in _wordings(other))
 
 
-def occurrences(pattern: Pattern, material: Material) -> list[Evidence]:
+def evidence_for(pattern: Pattern, material: Material) -> list[Evidence]:
     """The latest in each session that has it, however few they are. Oldest first."""
     if pattern.kind == "commands":
-        found = sightings_of_sequence(_names(pattern), runs_of(material.activities))
+        found = occurrences_of_sequence(_names(pattern), runs_of(material.activities))
     else:
-        sightings = sightings_of(pattern.kind, material.activities)
-        found = (sighting for sighting in sightings if is_instance(pattern, sighting.text))
+        occurrences = occurrences_of(pattern.kind, material.activities)
+        found = (occurrence for occurrence in occurrences if is_instance(pattern, occurrence.text))
     return list(evidence_of(found))
 
 

@@ -10,12 +10,12 @@ from itertools import groupby, pairwise
 from math import sqrt
 from typing import NamedTuple
 
-from memtend.base.secrets import mask
-from memtend.base.text import one_line, printable, shortened
+from memtend.base.secrets import masked_line
+from memtend.base.text import shortened
 from memtend.learning.activities import Activity, Mention
-from memtend.learning.observations import Pattern
+from memtend.learning.observations import FEWEST_SESSIONS, Pattern
 from memtend.learning.patterns.commands import Step, is_ordinary, steps_of
-from memtend.learning.patterns.support import FEWEST_SESSIONS, Sighting, pattern_of, recurs
+from memtend.learning.patterns.support import Occurrence, pattern_of, recurs
 from memtend.learning.week import Week
 
 # How far apart two steps may be: up to three others in between.
@@ -54,17 +54,17 @@ def runs_of(activities: Iterable[Activity]) -> list[Run]:
 def repeated_sequences(activities: list[Activity], week: Week) -> Iterator[Pattern]:
     miner = _Miner(runs_of(activities))
     for matches in miner.sequences():
-        sightings = [_sighting(miner.runs[run], places) for run, places in matches]
-        if recurs(sightings, week):
+        occurrences = [_occurrence(miner.runs[run], places) for run, places in matches]
+        if recurs(occurrences, week):
             taken = [[miner.runs[run].steps[at][0] for at in places] for run, places in matches]
             steps = tuple(map(_shown, zip(*taken, strict=True)))
             unbroken = sum(len(it.places) / (it.places[-1] - it.places[0] + 1) for it in matches)
             yield pattern_of(
-                "commands", " → ".join(steps), sightings, unbroken / len(matches), steps
+                "commands", " → ".join(steps), occurrences, unbroken / len(matches), steps
             )
 
 
-def sightings_of_sequence(names: Sequence[str], runs: Iterable[Run]) -> Iterator[Sighting]:
+def occurrences_of_sequence(names: Sequence[str], runs: Iterable[Run]) -> Iterator[Occurrence]:
     for run in runs:
         ways: dict[int, tuple[int, ...]] = {
             place: (place,) for place, name in enumerate(run.names) if name in names[:1]
@@ -76,7 +76,7 @@ def sightings_of_sequence(names: Sequence[str], runs: Iterable[Run]) -> Iterator
                 for place in range(last + 1, min(last + _REACH + 1, len(run.names)))
                 if run.names[place] == name
             }
-        yield from (_sighting(run, way) for way in ways.values())
+        yield from (_occurrence(run, way) for way in ways.values())
 
 
 def is_part(part: Iterable[str], whole: Iterable[str]) -> bool:
@@ -177,9 +177,9 @@ class _Miner:
         return len({self.runs[match.run].occasion for match in matches})
 
 
-def _sighting(run: Run, places: tuple[int, ...]) -> Sighting:
+def _occurrence(run: Run, places: tuple[int, ...]) -> Occurrence:
     quote = " → ".join(" ".join(run.steps[place][0].words) for place in places)
-    return Sighting(run.occasion, run.steps[places[0]][1], quote)
+    return Occurrence(run.occasion, run.steps[places[0]][1], quote)
 
 
 def _shown(steps: Sequence[Step]) -> str:
@@ -194,4 +194,4 @@ def _shown(steps: Sequence[Step]) -> str:
     text = " ".join(word for word, _ in groupby(words)).removeprefix("… ")
     if [step.name for step in steps_of(text)] != [typical.name]:
         text = " ".join(typical.words)
-    return shortened(one_line(printable(mask(text))), _LONGEST_STEP)
+    return shortened(masked_line(text), _LONGEST_STEP)

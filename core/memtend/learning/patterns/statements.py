@@ -5,13 +5,14 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from statistics import fmean
 
+from memtend.base.text import capitalised
 from memtend.learning.activities import Activity
 from memtend.learning.observations import Pattern, PatternKind
 from memtend.learning.patterns import errors
 from memtend.learning.patterns.gist import Gist, agreement, conflict, gist_of, without_opening
 from memtend.learning.patterns.grouping import groups_of, links_by_meaning, links_by_words
 from memtend.learning.patterns.instructions import STEERING, force_of
-from memtend.learning.patterns.support import Sighting, pattern_of, recurs
+from memtend.learning.patterns.support import Occurrence, pattern_of, recurs
 from memtend.learning.week import Week
 from memtend.search.likeness import overlap
 
@@ -20,27 +21,27 @@ _SAME_REQUEST = 0.75
 _PERSONAL = re.compile(r"\b(?:you (?!\w+ (?:a|the)\b)\w+|again|i (?:told|said)|why)\b|\?", re.I)
 
 
-def sightings_of(kind: PatternKind, activities: Iterable[Activity]) -> Iterator[Sighting]:
+def occurrences_of(kind: PatternKind, activities: Iterable[Activity]) -> Iterator[Occurrence]:
     for activity in activities:
         occasion = activity.occasion
         if kind == "correction":
-            yield from (Sighting(occasion, it) for it in activity.said if force_of(it))
+            yield from (Occurrence(occasion, it) for it in activity.said if force_of(it))
         elif kind == "decision":
-            yield from (Sighting(occasion, it) for it in activity.decisions)
+            yield from (Occurrence(occasion, it) for it in activity.decisions)
         else:
             for mention in activity.errors:
                 if line := errors.telling_line(mention.text):
-                    yield Sighting(occasion, mention, line)
+                    yield Occurrence(occasion, mention, line)
 
 
 def repeated_statements(
     kind: PatternKind, activities: list[Activity], week: Week
 ) -> Iterator[Pattern]:
-    by_gist: defaultdict[Gist, list[Sighting]] = defaultdict(list)
-    for sighting in sightings_of(kind, activities):
-        gist = errors.error_gist(sighting.text) if kind == "error" else gist_of(sighting.text)
+    by_gist: defaultdict[Gist, list[Occurrence]] = defaultdict(list)
+    for occurrence in occurrences_of(kind, activities):
+        gist = errors.error_gist(occurrence.text) if kind == "error" else gist_of(occurrence.text)
         if gist.terms:
-            by_gist[gist].append(sighting)
+            by_gist[gist].append(occurrence)
     gists = list(by_gist)
     requests = {
         gist
@@ -49,14 +50,16 @@ def repeated_statements(
     }
     for group in _groups(kind, gists, requests):
         members = [gists[place] for place in group]
-        sightings = [sighting for gist in members for sighting in by_gist[gist]]
+        occurrences = [occurrence for gist in members for occurrence in by_gist[gist]]
         is_bare_request = all(gist in requests and len(gist.terms) < 2 for gist in members)
-        if recurs(sightings, week) and not is_bare_request:
+        if recurs(occurrences, week) and not is_bare_request:
             counts = Counter(term for gist in members for term in gist.terms)
             best = max(members, key=_fitness(counts, requests))
             likeness = fmean(overlap(best.terms, it.terms) for it in members for _ in by_gist[it])
             text = by_gist[best][-1].mention.evidence(by_gist[best][-1].quote).quote
-            yield pattern_of(kind, text if kind == "error" else _tidied(text), sightings, likeness)
+            yield pattern_of(
+                kind, text if kind == "error" else _tidied(text), occurrences, likeness
+            )
 
 
 def _groups(kind: PatternKind, gists: list[Gist], requests: set[Gist]) -> list[list[int]]:
@@ -92,6 +95,4 @@ def _fitness(
 
 
 def _tidied(text: str) -> str:
-    text = without_opening(text).rstrip(".!,;: ")
-    # Only a plain word takes a capital: `uv.lock` and `iOS` keep their spelling.
-    return text[0].upper() + text[1:] if re.match(r"[a-z']+[ ,]", text) else text
+    return capitalised(without_opening(text).rstrip(".!,;: "))

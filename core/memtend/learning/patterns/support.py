@@ -5,13 +5,11 @@ from datetime import date
 from typing import NamedTuple
 
 from memtend.learning.activities import Mention
-from memtend.learning.observations import Evidence, Pattern, PatternKind
+from memtend.learning.observations import FEWEST_SESSIONS, Evidence, Pattern, PatternKind
 from memtend.learning.week import Week
 
-FEWEST_SESSIONS = 3
 
-
-class Sighting(NamedTuple):
+class Occurrence(NamedTuple):
     """`quote` stands in for the mention's text, where only a part of that matters."""
 
     occasion: str
@@ -23,15 +21,15 @@ class Sighting(NamedTuple):
         return self.quote or self.mention.text
 
 
-def evidence_of(sightings: Iterable[Sighting]) -> tuple[Evidence, ...]:
+def evidence_of(occurrences: Iterable[Occurrence]) -> tuple[Evidence, ...]:
     """The latest from each session, oldest first."""
-    latest = {it.occasion: it for it in sorted(sightings, key=_time)}
+    latest = {it.occasion: it for it in sorted(occurrences, key=_time)}
     return tuple(it.mention.evidence(it.quote) for it in sorted(latest.values(), key=_time))
 
 
-def recurs(sightings: list[Sighting], week: Week) -> bool:
-    return len({it.occasion for it in sightings}) >= FEWEST_SESSIONS and any(
-        week.holds(it.mention.time) for it in sightings
+def recurs(occurrences: list[Occurrence], week: Week) -> bool:
+    return len({it.occasion for it in occurrences}) >= FEWEST_SESSIONS and any(
+        week.holds(it.mention.time) for it in occurrences
     )
 
 
@@ -45,14 +43,14 @@ def confidence(sessions: int, days: int, likeness: float) -> float:
 def pattern_of(
     kind: PatternKind,
     text: str,
-    sightings: list[Sighting],
+    occurrences: list[Occurrence],
     likeness: float,
     steps: tuple[str, ...] = (),
 ) -> Pattern:
-    evidence = evidence_of(sightings)
+    evidence = evidence_of(occurrences)
     days = len({date.fromtimestamp(it.time) for it in evidence})
     return Pattern(kind, text, confidence(len(evidence), days, likeness), evidence, steps)
 
 
-def _time(sighting: Sighting) -> float:
-    return sighting.mention.time
+def _time(occurrence: Occurrence) -> float:
+    return occurrence.mention.time

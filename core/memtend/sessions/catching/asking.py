@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from pydantic import BaseModel, Field
 
-from memtend.base.model import Model, ModelError
-from memtend.base.secrets import mask
-from memtend.base.text import one_line, printable, shortened
+from memtend.base.model import Model, ModelError, lines_within
+from memtend.base.secrets import masked_line
+from memtend.base.text import one_line, shortened
 from memtend.sessions.catching.kinds import Catch
 from memtend.sessions.catching.proposals import GUIDANCE, Proposal, is_spoken
 from memtend.sessions.conversation import Conversation, Turn
@@ -51,13 +51,13 @@ def catch_by_model(
     turns = conversation.turns
     spoken = [number for number, turn in enumerate(turns) if is_spoken(turn)]
     lines = {number: _line(turns[number], model.max_input // 5) for number in spoken}
-    preamble = _fitting([_json(proposed=text) for text in proposed], model.max_input // 10)
+    preamble = lines_within([_json(proposed=text) for text in proposed], model.max_input // 10)
     position = sum(number < start for number in spoken)
     while position < len(spoken):
         # "Yes, do that" means nothing without the turns before it.
         first = max(position - _CONTEXT_TURNS, 0)
         room = model.max_input - sum(map(len, preamble))
-        shown = _fitting([lines[number] for number in spoken[first:]], room)
+        shown = lines_within([lines[number] for number in spoken[first:]], room)
         position = first + len(shown)
         findings = model.ask(_INSTRUCTIONS, "".join([*preamble, *shown]), Findings)
         sources = [turns[number] for number in spoken[first:position]]
@@ -74,7 +74,7 @@ def catch_by_model(
 
 def _source(finding: Finding, turns: Sequence[Turn]) -> Turn:
     if not (named := [turn for turn in turns if turn.uuid == finding.uuid]):
-        cited = shortened(one_line(printable(mask(finding.uuid))), 60)
+        cited = shortened(masked_line(finding.uuid), 60)
         raise ModelError(f"The model cited '{cited}', which is no turn of the person or the agent.")
     return next(filter(finding.is_in, named), named[0])
 
@@ -94,10 +94,3 @@ def _line(turn: Turn, room: int) -> str:
 
 def _json(**keys: str) -> str:
     return json.dumps(keys, ensure_ascii=False) + "\n"
-
-
-def _fitting(lines: list[str], room: int) -> list[str]:
-    for count, line in enumerate(lines):
-        if (room := room - len(line)) < 0:
-            return lines[:count]
-    return lines

@@ -2,14 +2,15 @@
 
 import json
 import time
-from typing import Literal, NamedTuple
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple
 
 from memtend.base.clock import MONTH
 from memtend.base.database import Database
 from memtend.history.candidates import STILL_ADDED
 from memtend.sessions.catching.kinds import Catch
 
-PATIENCE = MONTH
+_EXPIRES_AFTER = MONTH
 
 # `known` is what memory came to say by other means. `erased` ones are never handed out.
 State = Literal["open", "accepted", "rejected", "known", "expired"]
@@ -40,7 +41,6 @@ _SELECT = f"""
             WHEN offered < ? THEN 'expired' ELSE 'open' END AS state
     FROM candidates WHERE verdict != 'erased' AND
 """
-_ENTITIES = Candidate._fields.index("entities")
 
 
 class Candidates:
@@ -48,13 +48,8 @@ class Candidates:
         self._database = database
 
     def select(self, condition: str, *parameters: object) -> list[Candidate]:
-        rows = self._database.rows(_SELECT + condition, time.time() - PATIENCE, *parameters)
-        return [
-            Candidate._make(
-                (*row[:_ENTITIES], tuple(json.loads(row[_ENTITIES])), *row[_ENTITIES + 1 :])
-            )
-            for row in rows
-        ]
+        rows = self._database.rows(_SELECT + condition, time.time() - _EXPIRES_AFTER, *parameters)
+        return list(map(_candidate_of, rows))
 
     def texts(self) -> dict[int, str]:
         return dict(self._database.rows("SELECT id, text FROM candidates WHERE text != ''"))
@@ -76,14 +71,9 @@ class Candidates:
         ]
 
     def add(self, catch: Catch) -> int:
-        id = self._database.run(
-            f"""INSERT INTO candidates ({", ".join(Catch._fields)}, offered)
-            VALUES ({"?, " * len(catch)} ?)""",
-            *catch[: _ENTITIES - 1],
-            json.dumps(catch.entities),
-            catch.why,
-            time.time(),
-        )
+        row = catch._asdict() | {"entities": json.dumps(catch.entities), "offered": time.time()}
+        sql = f"INSERT INTO candidates ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
+        id = self._database.run(sql, *row.values())
         self.repeat(id, catch)
         return id
 
@@ -111,3 +101,8 @@ class Candidates:
             path,
             id,
         )
+
+
+def _candidate_of(row: Sequence[Any]) -> Candidate:
+    fields = dict(zip(Candidate._fields, row, strict=True))
+    return Candidate(**fields | {"entities": tuple(json.loads(fields["entities"]))})

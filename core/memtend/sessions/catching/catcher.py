@@ -12,7 +12,8 @@ from memtend.base.model import Model, ModelError, configured_model
 from memtend.sessions.archive import Sessions
 from memtend.sessions.catching.asking import catch_by_model
 from memtend.sessions.catching.bookmarks import Bookmarks
-from memtend.sessions.catching.inbox import Candidate, Inbox
+from memtend.sessions.catching.candidates import Candidate
+from memtend.sessions.catching.inbox import Inbox
 from memtend.sessions.catching.rules import catch_by_rules
 from memtend.sessions.conversation import Conversation
 from memtend.sessions.describing import class_of

@@ -17,8 +17,8 @@ class Cue(NamedTuple):
     needs: Literal["", "reason", "pushback"] = ""
 
 
-def _phrases(*alternatives: str) -> re.Pattern[str]:
-    return re.compile(rf"(?<![\w'-])(?:{'|'.join(alternatives)})(?![\w-])")
+def _phrases(*alternatives: str, flags: str = "") -> re.Pattern[str]:
+    return re.compile(rf"{flags}(?<![\w'-])(?:{'|'.join(alternatives)})(?![\w-])")
 
 
 def _cue(
@@ -205,6 +205,7 @@ CUES = (
 REASON = _phrases(
     r"because|'?cause(?<!the cause)(?= (?:it|we|i|they)\b)|otherwise|so that|the reason is",
     r"since(?= (?:it|we|i|they|the|that|this|there|our)\b)|that way|as (?:it|they|we)",
+    flags="(?i)",  # It is matched against the sentence as typed, to cut the reason out of it.
 )
 PUSHBACK = re.compile(r"(?:no+|nope|wait|stop|wrong|ugh|hold on|that's (?:wrong|not))\b(?! \w+ to)")
 QUESTION = re.compile(

@@ -4,20 +4,18 @@ from collections.abc import Iterable
 
 from memtend.base.config import config_path, setting
 from memtend.base.errors import MemtendError
-from memtend.base.secrets import mask
-from memtend.base.text import one_line, printable, shortened
+from memtend.base.secrets import mask, masked_line
+from memtend.base.text import one_line, shortened
 from memtend.folder.header import read_header
 from memtend.history.records import Operation
 from memtend.sessions.catching.candidates import Candidate, Candidates
+from memtend.sessions.catching.entry_text import body_for, description_for, name_for
 from memtend.sessions.catching.kinds import KINDS, Catch
 from memtend.sessions.catching.sameness import is_known, is_repeat
-from memtend.sessions.catching.wording import body_for, description_for, name_for
 from memtend.sessions.entities.spotting import names_in
 from memtend.store.draft import Draft
 from memtend.store.editing import add
 from memtend.store.store import Store
-
-__all__ = ["Candidate", "Inbox", "draft_entry"]
 
 LONGEST_TEXT = 600
 
@@ -152,7 +150,7 @@ def _threshold() -> float:
 
 def _safe(catch: Catch) -> Catch:
     def clean(text: str) -> str:
-        return shortened(one_line(printable(mask(text))), LONGEST_TEXT)
+        return shortened(masked_line(text), LONGEST_TEXT)
 
     text = clean(catch.text)
     return catch._replace(

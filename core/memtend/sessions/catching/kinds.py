@@ -16,6 +16,10 @@ KINDS = {
 }
 
 
+# In a catch's text, what introduces the agent's move that the person was answering.
+IN_REPLY_TO = " (In reply to: "
+
+
 class Catch(NamedTuple):
     """A proposed memory. `text` makes sense alone, and `confidence` is from 0 to 1.
 

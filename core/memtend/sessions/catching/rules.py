@@ -6,9 +6,9 @@ The agent's words only give context: it states its guesses as confidently as its
 import re
 from collections.abc import Iterator
 
-from memtend.base.text import one_line, shortened
+from memtend.base.text import capitalised, one_line, shortened
 from memtend.sessions.catching import cues
-from memtend.sessions.catching.kinds import Catch
+from memtend.sessions.catching.kinds import IN_REPLY_TO, Catch
 from memtend.sessions.catching.prose import own_sentences, sentences_in, wording
 from memtend.sessions.conversation import Conversation, Turn
 
@@ -118,9 +118,9 @@ def _is_pushback(opening: str, before: list[Turn]) -> bool:
 
 
 def _reason(sentence: str, following: str) -> str:
-    if given := cues.REASON.search(sentence.lower()):
+    if given := cues.REASON.search(sentence):
         return sentence[given.start() :].removeprefix("because ")
-    return following if cues.REASON.match(following.lower()) else ""
+    return following if cues.REASON.match(following) else ""
 
 
 def _self_contained(sentences: list[str], places: list[int], before: list[Turn]) -> str:
@@ -133,14 +133,11 @@ def _self_contained(sentences: list[str], places: list[int], before: list[Turn])
     if places[0] and len((earlier := sentences[places[0] - 1]).split()) >= _FEWEST_WORDS_ALONE:
         return f"{_tidied(earlier)} {text}"
     context = shortened(_last_move(before), _LONGEST_CONTEXT)
-    return f"{text} (In reply to: {context})" if context else text
+    return f"{text}{IN_REPLY_TO}{context})" if context else text
 
 
 def _tidied(sentence: str) -> str:
-    sentence = _FILLER.sub("", sentence).rstrip(",;: ") or sentence
-    # Only a plain word takes a capital: `uv.lock` and `iOS` keep their spelling.
-    if re.match(r"[a-z']+[ ,]", sentence):
-        sentence = sentence[0].upper() + sentence[1:]
+    sentence = capitalised(_FILLER.sub("", sentence).rstrip(",;: ") or sentence)
     return sentence if sentence.endswith((".", "!", "?")) else f"{sentence}."
 
 

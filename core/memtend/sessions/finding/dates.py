@@ -1,6 +1,7 @@
 """The days that a question names, such as `on 8 May`, `in March 2025` or `last week`."""
 
 import re
+from calendar import monthrange
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, timedelta
@@ -52,12 +53,15 @@ def periods_in(text: str, today: date) -> list[Period]:
     for year, month, day in _named(text, today):
         with suppress(ValueError):  # Such as 31 June.
             first = date(year, month, day or 1)
-            next_month = (first.replace(day=1) + timedelta(31)).replace(day=1)
-            periods.append(Period(first, first if day else next_month - timedelta(1)))
+            periods.append(Period(first, first if day else month_end(first)))
     if not periods:
         years = map(int, re.findall(rf"\b(?:in|of|during) ({_YEAR})\b", text))
         periods = [Period(date(year, 1, 1), date(year, 12, 31)) for year in years]
     return list(dict.fromkeys(periods))
+
+
+def month_end(day: date) -> date:
+    return day.replace(day=monthrange(day.year, day.month)[1])
 
 
 def _named(text: str, today: date) -> Iterator[tuple[int, int, int]]:

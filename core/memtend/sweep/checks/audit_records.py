@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from memtend.base.clock import MONTH
 from memtend.base.text import counted
 from memtend.folder.layout import INDEX
-from memtend.learning.audit.shelf import is_on
+from memtend.learning.audit.files import is_on
 from memtend.learning.audit.validating import validate
 from memtend.sweep.findings import Finding, Rule
 from memtend.sweep.survey import Survey

@@ -62,7 +62,7 @@ class _Judge:
     def __init__(self, survey: Survey) -> None:
         self._survey = survey
         history = survey.store.history
-        index = survey.store.catalog.index_state().path
+        index = survey.main_index
         outline = survey.outline(index) if index else None
         self._retired = retired_lines(outline) if outline else {}
         self._listed = {p for block in outline.blocks for p in block.owners} if outline else set()

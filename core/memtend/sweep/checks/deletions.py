@@ -28,6 +28,6 @@ def check(survey: Survey) -> Iterator[Finding]:
         paths = sorted(change.path for change in deletions)
         message = f"{len(paths):,} entries were deleted, though not by you."
         fix = restore_fix(paths, "Restore them all")
-        index = survey.store.catalog.index_state().path or INDEX
+        index = survey.main_index or INDEX
         key = str(max(deletions).id)
         yield MASS_DELETION.finding(index, message, tuple(paths), fix, key=key)

@@ -26,10 +26,6 @@ class RecordFile(NamedTuple):
     path: str
     day: datetime | None
 
-    @property
-    def is_in_memory_folder(self) -> bool:
-        return self.reference.lower().startswith(f"{AUDIT}/")
-
     def read(self) -> bytes:
         if os.path.islink(self.path) or not os.path.isfile(self.path):
             raise MemtendError("It is not an ordinary file.")
@@ -51,13 +47,13 @@ def record_files(
 ) -> Iterator[RecordFile]:
     """Those of the days from `since` to `until`, in memtend's own folder and the memory's."""
     first, last = _date_of(since, date.min), _date_of(until, date.max)
-    shelves = [("", store.home / AUDIT)]
-    shelves += [
+    trails = [("", store.home / AUDIT)]
+    trails += [
         (f"{each.name}/", Path(each))
         for each in _folders(store.root, AUDIT.capitalize(), AUDIT.upper(), AUDIT)
     ]
-    for prefix, shelf in shelves:
-        for folder in _listed(shelf):
+    for prefix, trail in trails:
+        for folder in _listed(trail):
             named = re.fullmatch(AUDIT_DAY, folder.name)
             if not named or not folder.is_dir(follow_symlinks=False):
                 continue

@@ -3,7 +3,7 @@
 from memtend.base.errors import MemtendError
 from memtend.base.git import git
 from memtend.base.secrets import mask
-from memtend.learning.audit.trail import read_record
+from memtend.learning.audit.reading import read_record
 from memtend.learning.observations import Evidence
 from memtend.store.store import Store
 

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Callable
+from datetime import date
 from itertools import count
 
-from memtend.base.clock import iso
-from memtend.base.text import one_line, shortened
+from memtend.base.text import capitalised, one_line, shortened
 from memtend.folder.compose import file_name
 from memtend.search.words import STOP_WORDS
 from memtend.sessions.catching.candidates import Candidate
@@ -47,18 +47,13 @@ def body_for(candidate: Candidate, type: str, text: str) -> str:
         del parts["How to apply"]
     paragraphs = [text]
     paragraphs += [
-        f"**{label}:** {_sentence(said)}"
+        f"**{label}:** {capitalised(said.rstrip('. '))}."
         for label, said in parts.items()
         if said and f"**{label}" not in text
     ]
     if candidate.time:
         # The date gives "by Friday" its meaning. A rewording may be there to leave something out.
         quote = one_line(candidate.passage) if text == candidate.text else ""
-        day = iso(candidate.time)[:10]
+        day = date.fromtimestamp(candidate.time)
         paragraphs.append(f"Said on {day}: “{quote}”" if quote not in text else f"Said on {day}.")
     return "\n\n".join(paragraphs)
-
-
-def _sentence(text: str) -> str:
-    first, space, rest = text.rstrip(". ").partition(" ")
-    return f"{first.capitalize() if first.isalpha() and first.islower() else first}{space}{rest}."
