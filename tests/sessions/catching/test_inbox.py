@@ -4,7 +4,7 @@ import time
 import pytest
 
 from memtend.base.errors import MemtendError
-from memtend.sessions.catching.candidates import PATIENCE
+from memtend.sessions.catching.candidates import EXPIRES_AFTER
 from memtend.sessions.catching.inbox import Inbox
 from memtend.sessions.catching.kinds import Catch
 from memtend.sweep.runner import run_checks
@@ -150,7 +150,7 @@ def test_ignored_ones_expire_from_when_they_were_offered(inbox, monkeypatch):
     first = catch(time=1.0)
     inbox.offer([first])
     assert texts(inbox) == [SQUASH]
-    later = time.time() + PATIENCE + 1
+    later = time.time() + EXPIRES_AFTER + 1
     monkeypatch.setattr(time, "time", lambda: later)
     inbox.offer([first])
     assert [it.state for it in inbox.all()] == ["expired"]

@@ -10,7 +10,7 @@ from memtend.base.database import Database
 from memtend.history.candidates import STILL_ADDED
 from memtend.sessions.catching.kinds import Catch
 
-_EXPIRES_AFTER = MONTH
+EXPIRES_AFTER = MONTH
 
 # `known` is what memory came to say by other means. `erased` ones are never handed out.
 State = Literal["open", "accepted", "rejected", "known", "expired"]
@@ -48,7 +48,7 @@ class Candidates:
         self._database = database
 
     def select(self, condition: str, *parameters: object) -> list[Candidate]:
-        rows = self._database.rows(_SELECT + condition, time.time() - _EXPIRES_AFTER, *parameters)
+        rows = self._database.rows(_SELECT + condition, time.time() - EXPIRES_AFTER, *parameters)
         return list(map(_candidate_of, rows))
 
     def texts(self) -> dict[int, str]:
@@ -105,4 +105,5 @@ class Candidates:
 
 def _candidate_of(row: Sequence[Any]) -> Candidate:
     fields = dict(zip(Candidate._fields, row, strict=True))
-    return Candidate(**fields | {"entities": tuple(json.loads(fields["entities"]))})
+    fields["entities"] = tuple(json.loads(fields["entities"]))
+    return Candidate(**fields)
