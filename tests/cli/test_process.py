@@ -119,6 +119,17 @@ def test_with_no_store_a_terminal_offers_to_create_one():
     assert list(Path(os.environ["CLAUDE_CONFIG_DIR"]).glob("projects/*/memory/MEMORY.md"))
 
 
+def test_a_crash_of_the_panes_is_a_failure(folder):
+    script = (
+        "from memtend.cli import main; from memtend_tui.app import MemtendApp\n"
+        "MemtendApp.on_ready = lambda _: 1 / 0\n"
+        "main()"
+    )
+    with on_terminal("--dir", folder, program=[sys.executable, "-c", script]) as terminal:
+        assert terminal.finish() == 1
+        assert "ZeroDivisionError" in terminal.text
+
+
 def test_with_no_store_a_terminal_offers_the_demo():
     with on_terminal(columns=140) as terminal:
         terminal.answer("Which", "d\n")

@@ -9,7 +9,7 @@ import click
 
 from memtend.base.paths import abbreviate
 from memtend.base.text import counted, one_line
-from memtend.cli.launch import has_terminal
+from memtend.cli.launch import has_terminal, run_panes
 from memtend.cli.options import json_option, with_store_or_all
 from memtend.cli.output import note, print_json, say
 from memtend.cli.stores import note_failure, place_json
@@ -80,9 +80,7 @@ def sweep(store: Store | None, as_json: bool) -> None:
         _show_all(as_json, sweeping=True)
         return
     if has_terminal() and not as_json:
-        from memtend_tui.app import MemtendApp
-
-        MemtendApp(store, first_action="sweep").run()
+        run_panes(store, first_action="sweep")
         return
     report = run_checks(store)
     dealt = _on_cards(report.findings)

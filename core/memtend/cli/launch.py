@@ -1,7 +1,7 @@
 """Opening the four panes, on the user's memory or on the demo."""
 
 import sys
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -27,11 +27,10 @@ def demo() -> None:
     _require_terminal()
     from memtend.demo.stage import demo_store
     from memtend.stores.places import Place
-    from memtend_tui.app import MemtendApp
 
     with demo_store() as store:
         sample = Place(store.root, store.project.name, "project", store.project)
-        MemtendApp(store, places=[sample]).run()
+        run_panes(store, places=[sample])
 
 
 def open_panes(context: click.Context, first_action: str = "") -> None:
@@ -44,9 +43,17 @@ def open_panes(context: click.Context, first_action: str = "") -> None:
         return
     with store:
         _require_terminal()
-        from memtend_tui.app import MemtendApp
+        run_panes(store, first_action=first_action)
 
-        MemtendApp(store, first_action=first_action).run()
+
+def run_panes(store: Store, **options: Any) -> None:
+    """Textual prints a crash rather than raising it, and leaves the exit status to its caller."""
+    from memtend_tui.app import MemtendApp
+
+    app = MemtendApp(store, **options)
+    app.run()
+    if app.return_code:
+        raise click.exceptions.Exit(app.return_code)
 
 
 def _offer_a_start(context: click.Context, error: NoStoreError) -> None:
@@ -77,10 +84,9 @@ def _offer_a_start(context: click.Context, error: NoStoreError) -> None:
 def _open_switcher(behind: "Place") -> None:
     _require_terminal()
     from memtend.stores.places import open_place
-    from memtend_tui.app import MemtendApp
 
     with open_place(behind) as store:
-        MemtendApp(store, first_action="stores(False)", label=behind.label).run()
+        run_panes(store, first_action="stores(False)", label=behind.label)
 
 
 def has_terminal() -> bool:
