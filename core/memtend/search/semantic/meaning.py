@@ -38,7 +38,7 @@ class Meaning:
         if len(ids) >= _FEWEST_FOR_STATISTICS:
             # The more entries, the further above the mean the best of them lies by chance.
             luck = max(math.sqrt(2 * math.log(len(ids))) - _USUAL_LUCK, 0) * cosines.std()
-            cosines = cosines - luck - max(cosines.mean() - _HIGHEST_USUAL_MEAN, 0)
+            cosines = cosines - luck - max(float(cosines.mean()) - _HIGHEST_USUAL_MEAN, 0)
         return dict(zip(ids, (cosines.clip(min=0) / _CLOSE).tolist(), strict=True))
 
 
