@@ -3,6 +3,7 @@ import json
 import pytest
 
 from tests.cli.reference import contexts
+from tests.support import write_files
 
 
 @pytest.mark.parametrize(
@@ -45,3 +46,27 @@ def test_a_missing_folder_names_the_command_that_creates_it(cli_without_store, t
     assert f"`memtend init --dir '{folder}'`" in error
     cli_without_store("init", "--dir", folder)
     assert cli_without_store.json("--dir", folder, "list") == []
+
+
+def test_an_entry_may_be_a_path_as_the_shell_completes_it(cli, folder, monkeypatch):
+    monkeypatch.chdir(folder.parent)
+    for path in (folder / "user_role.md", f"{folder.name}/user_role.md", "./user_role.md"):
+        assert cli.paths("show", path) == ["user_role.md"]
+    cli("prune", folder / "user_role.md")
+    assert not (folder / "user_role.md").exists()
+    cli("restore", folder / "user_role.md")
+    assert (folder / "user_role.md").exists()
+
+
+def test_a_path_to_a_file_elsewhere_never_means_its_namesake(cli, folder, monkeypatch):
+    write_files(folder.parent / "project", {"user_role.md": "Another file.\n"})
+    monkeypatch.chdir(folder.parent / "project")
+    for path in ("./user_role.md", "../project/user_role.md"):
+        assert "No entry is called" in cli("prune", path, status=1).stderr
+    assert (folder / "user_role.md").exists()
+
+
+def test_a_miss_names_near_matches_or_the_deletion(cli):
+    assert "Near matches: feedback_real_db.md" in cli("archive", "reel-db", status=1).stderr
+    cli("prune", "real-db")
+    assert "was deleted. `memtend restore`" in cli("retype", "real-db", "user", status=1).stderr

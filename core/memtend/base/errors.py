@@ -22,7 +22,11 @@ class NoStoreError(MemtendError):
 
 
 class EntryNotFoundError(MemtendError):
-    """No entry or version goes by that name."""
+    """No entry or version goes by that name. `reference` is the name, if it was an entry's."""
+
+    def __init__(self, message: str, reference: str = "") -> None:
+        super().__init__(message)
+        self.reference = reference
 
 
 class AmbiguousEntryError(MemtendError):

@@ -11,12 +11,13 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from memtend.base.clock import parse_moment
-from memtend.base.errors import MemtendError, NoStoreError
+from memtend.base.errors import EntryNotFoundError, MemtendError, NoStoreError
 from memtend.base.paths import ROLE_VARIABLE
 from memtend.base.text import printable
 from memtend.folder.entry import STATUSES, TYPES
 from memtend.folder.layout import live_path
 from memtend.search.filters import Filter
+from memtend.store.guessing import explain_miss, within
 from memtend.store.store import Store
 
 if TYPE_CHECKING:
@@ -203,10 +204,28 @@ def with_store(command: Callback) -> Callback:
     @store_options
     @wraps(command)
     def run(**arguments: Any) -> None:
-        with open_store(click.get_current_context()) as store:
-            command(store, **arguments)
+        context = click.get_current_context()
+        with open_store(context) as store:
+            try:
+                command(store, **arguments | _entry_arguments(context, store.root))
+            except EntryNotFoundError as error:
+                if not error.reference:
+                    raise
+                way_out = "`memtend list` gives the paths."
+                raise EntryNotFoundError(explain_miss(store, error.reference, way_out)) from None
 
     return run
+
+
+def _entry_arguments(context: click.Context, root: Path) -> dict[str, str | tuple[str, ...]]:
+    """The ENTRY arguments, with paths that the shell completed as paths in the folder."""
+    names = {each.name for each in context.command.params if each.type in (ENTRY, ANY_ENTRY)}
+    inside = partial(within, root)
+    return {
+        name: inside(given) if isinstance(given, str) else tuple(map(inside, given))
+        for name, given in context.params.items()
+        if name in names and given
+    }
 
 
 def with_store_or_global(command: Callback) -> Callback:

@@ -65,4 +65,5 @@ def _last_name(history: History, deletion: Change) -> str | None:
 
 
 def _not_found(reference: str) -> EntryNotFoundError:
-    return EntryNotFoundError(f"No entry is called '{reference}'. `memtend find` looks for one.")
+    message = f"No entry is called '{reference}'. `memtend find` looks for one."
+    return EntryNotFoundError(message, reference)

@@ -10,12 +10,10 @@ from pydantic import AfterValidator, Field
 from memtend.base.errors import AmbiguousEntryError, EntryNotFoundError, MemtendError
 from memtend.folder.entry import TYPES, Entry
 from memtend.folder.layout import ARCHIVE
-from memtend.store.references import find_deletion
+from memtend.store.guessing import explain_miss, within
 from memtend.store.store import Store
 from memtend.stores.global_store import LABEL
 from memtend.stores.roles import role_subfolders
-
-_NEAR_MATCHES = 3
 
 
 class Effect(Enum):
@@ -65,8 +63,7 @@ References = Annotated[list[str], Field(min_length=1, description="Paths, file s
 
 def entry_named(store: Store, reference: str) -> Entry:
     """Like `Store.entry`, but it also takes an absolute path, and a miss names near matches."""
-    if Path(reference).is_relative_to(store.root):
-        reference = Path(reference).relative_to(store.root).as_posix()
+    reference = within(store.root, reference)
     if reference.startswith(LABEL):
         raise MemtendError(f"{reference} holds in every project: only the user changes it.")
     roles = role_subfolders(store)
@@ -78,18 +75,8 @@ def entry_named(store: Store, reference: str) -> Entry:
             raise
         entry = store.entry(own[0])
     except EntryNotFoundError:
-        raise EntryNotFoundError(_explain_miss(store, reference)) from None
+        way_out = "Give a path that `search` returns."
+        raise EntryNotFoundError(explain_miss(store, reference, way_out, roles)) from None
     if entry.path.removeprefix(ARCHIVE).startswith(roles):
         raise MemtendError(f"{entry.path} is in another role's memory.")
     return entry
-
-
-def _explain_miss(store: Store, reference: str) -> str:
-    if deletion := find_deletion(store.history, reference):
-        return f"{deletion.path} was deleted. The user can bring it back with `memtend restore`."
-    words = reference.removesuffix(".md")
-    hits = store.find(words, _NEAR_MATCHES) or store.search(words, _NEAR_MATCHES)
-    roles = role_subfolders(store)
-    near = [hit for hit in hits if not hit.path.startswith(roles)]
-    guess = f" Near matches: {', '.join(hit.path for hit in near)}." if near else ""
-    return f"No entry is called '{reference}'.{guess} Give a path that `search` returns."
