@@ -13,6 +13,7 @@ from memtend.agent.hooks.log import last_run, recent_failures
 from memtend.agent.hooks.scope import Scope
 from memtend.agent.tiers import set_tier
 from memtend.base.config import config_path
+from memtend.base.paths import data_home
 from memtend.base.text import utf16_length
 from memtend.folder.discovery import locate
 from memtend.store import observing
@@ -253,6 +254,12 @@ def test_no_hook_even_looks_at_each_file_before_a_first_index(project, folder, m
     payload = {"hook_event_name": event, "cwd": str(project), "prompt": ABOUT_TESTS}
     handlers.handle(read_event(json.dumps(payload).encode(), None), Scope())
     assert ("cache" in jobs, looks, recent_failures()) == (True, [], [])
+
+
+def test_hooks_alone_leave_no_long_log_for_the_next_to_read(hook, folder):
+    write_files(folder, {"long.md": " ".join(map(str, range(100_000)))})
+    assert "real_db" in hook("UserPromptSubmit", prompt=ABOUT_TESTS)
+    assert not list(data_home().glob("stores/*/cache.db-wal"))
 
 
 def test_a_warm_prompt_loads_nothing_heavy(store, project):

@@ -14,14 +14,15 @@ def measure():
         with scratch():
             place = Workplace(count)
             index()
-            bare, hook, search = in_turns(ROUNDS, bare_seconds, place.hook_seconds, search_seconds)
+            bare, hook = in_turns(ROUNDS, bare_seconds, place.hook_seconds)
+            other_bare, search = in_turns(ROUNDS, bare_seconds, search_seconds)
             peak = cost(HOOK, place.prompt()).megabytes
         size = f"{count:,} entries"
         yield Figure(f"Bare start-up, beside {size}", bare * 1000, "ms")
         yield Figure(f"Prompt hook over bare start-up, {size}", hook / bare, "×", hook_target)
         yield Figure(f"Prompt hook, peak memory, {size}", peak, "MB", 40)
         yield Figure(
-            f"`memtend search` over bare start-up, {size}", search / bare, "×", search_target
+            f"`memtend search` over bare start-up, {size}", search / other_bare, "×", search_target
         )
 
 

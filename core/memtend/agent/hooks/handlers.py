@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -30,6 +31,7 @@ _PROMPT_BACKLOG = 300
 _BACKLOG = 2_000
 _FILES_CHECKED = 5
 _QUOTED = 2_000
+_LONGEST_LOG = 500_000
 
 
 def handle(event: Event, scope: Scope) -> str:
@@ -59,9 +61,19 @@ def handle(event: Event, scope: Scope) -> str:
         shared = opened(registry.register(root) if os.path.isdir(root) else None)
         return _without_store(shared, event) if shared else ""
     finally:
+        for store in filter(None, (project, own)):
+            _empty_long_logs(store)
         # Last, so that the new process does not compete with the hook.
         _keep_sessions(project.root if project else None, event)
         _sync(registry, own, event)
+
+
+def _empty_long_logs(store: Store) -> None:
+    """A hook exits without closing, which is quicker, but each open reads the whole of a log."""
+    for database in (store.history.database.path, store.catalog.path):
+        with suppress(OSError):
+            if os.path.getsize(f"{database}-wal") > _LONGEST_LOG:
+                store.close()
 
 
 def _sync(registry: Registry, own: Store | None, event: Event) -> None:
@@ -216,6 +228,8 @@ def _prompt(store: Store, event: Event) -> str:
         with global_beside(store) as shared:
             if shared:
                 _note_global_recalls(shared, event, borrowed)
+    # No prompt waits for the disk: a power cut may lose this note, but no version.
+    store.history.database.run("PRAGMA synchronous = NORMAL")
     with logged(event.name), store.history.database.transaction():
         recalls = {hit.path: hit.why for hit in context.hits if hit not in borrowed}
         store.history.usage.note_recalls(event.session, recalls)

@@ -21,7 +21,7 @@ def run(arguments: list[str]) -> NoReturn:
     watchdog.start()
     with logged("hook"):
         _answer(_options(arguments))
-    # Closing the databases would checkpoint them, which the next ordinary command can do instead.
+    # Closing the databases would checkpoint them, which can wait until their logs are long.
     os._exit(0)
 
 
