@@ -4,7 +4,7 @@ import os
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -171,3 +171,20 @@ def database_files(path: Path) -> list[Path]:
     """The files that make up the database at `path`."""
     candidates = (path.with_name(path.name + suffix) for suffix in ("", "-wal", "-shm"))
     return [file for file in candidates if file.exists()]
+
+
+def open_disposable(path: Path, tables: str, format: int) -> Database:
+    """A cache, emptied first if it is damaged or its `state` table gives another `format`."""
+    with suppress(DamagedDatabaseError, NewerFormatError), ExitStack() as unless_usable:
+        database = unless_usable.enter_context(Database(path, [tables]))
+        if database.value("SELECT format FROM state") == format:
+            unless_usable.pop_all()
+            return database
+    return recreate(path, tables)
+
+
+def recreate(path: Path, tables: str) -> Database:
+    """An empty database in place of whatever is at `path`."""
+    for file in database_files(path):
+        file.unlink(missing_ok=True)
+    return Database(path, [tables])

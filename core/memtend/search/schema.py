@@ -3,8 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from memtend.base.database import Database, database_files
-from memtend.base.errors import DamagedDatabaseError, NewerFormatError
+from memtend.base.database import Database, open_disposable, recreate
 from memtend.folder.entry import Entry
 
 # Raise this when the tables change, or the way that files are parsed, split or embedded.
@@ -67,24 +66,11 @@ ENTRY_COLUMNS = ", ".join(Entry._fields)
 
 
 def open_cache(path: Path) -> Database:
-    """The cache at `path`, emptied first if this release cannot use what is there."""
-    try:
-        database = Database(path, [_TABLES])
-    except (DamagedDatabaseError, NewerFormatError):
-        return new_cache(path)
-    try:
-        if database.value("SELECT format FROM state") == FORMAT:
-            return database
-    except DamagedDatabaseError:
-        pass
-    database.close()
-    return new_cache(path)
+    return open_disposable(path, _TABLES, FORMAT)
 
 
 def new_cache(path: Path) -> Database:
-    for file in database_files(path):
-        file.unlink(missing_ok=True)
-    return Database(path, [_TABLES])
+    return recreate(path, _TABLES)
 
 
 def entry_of(row: Any) -> Entry:

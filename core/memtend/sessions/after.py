@@ -7,8 +7,9 @@ from memtend.base.clock import MINUTE
 from memtend.base.database import Database
 from memtend.base.errors import MemtendError
 from memtend.sessions.archive import Sessions, project_key
-from memtend.sessions.catching.catcher import catch_sessions
+from memtend.sessions.catching.catcher import Catcher
 from memtend.sessions.keeping.records import SessionInfo
+from memtend.sessions.locating import places_of_session
 from memtend.store.store import Store
 
 _PATIENCE = 15 * MINUTE
@@ -35,8 +36,7 @@ def _import(sessions: Sessions, transcript: str) -> list[str]:
     """The session's own files go first, and may lie outside the usual places."""
     problems = []
     if os.path.isfile(transcript):
-        subagents = os.path.splitext(transcript)[0]
-        problems += sessions.import_files(filter(os.path.exists, (transcript, subagents))).problems
+        problems += sessions.import_files(places_of_session(transcript)).problems
     return problems + sessions.import_files().problems
 
 
@@ -53,7 +53,8 @@ def _due(sessions: Sessions, folder: str, session: str) -> list[SessionInfo]:
 
 def _follow_up(store: Store, sessions: Sessions, due: list[SessionInfo]) -> None:
     """Each step must be safe to repeat: unless all succeed, the sessions are still due."""
-    if not due or catch_sessions(store, sessions, [info.session for info in due]).pending:
+    ids = [info.session for info in due]
+    if not ids or Catcher(store).catch_archived(sessions, ids).pending:
         return
     sessions.database.run_many(
         "UPDATE sessions SET followed_size = ? WHERE session = ?",

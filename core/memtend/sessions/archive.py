@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Self
 
 from memtend.base.database import database_files
 from memtend.base.durable import DurableDatabase
-from memtend.base.errors import DamagedDatabaseError, MemtendError
+from memtend.base.errors import DamagedDatabaseError
 from memtend.base.paths import data_home, make_private
-from memtend.base.text import one_line, printable
+from memtend.base.text import printable
 from memtend.sessions.conversation import Conversation
 from memtend.sessions.keeping.records import ImportReport, SessionInfo
 from memtend.sessions.keeping.register import Register
@@ -58,11 +58,10 @@ class Sessions:
         `progress` is given how many files are done, and how many there are.
         """
         from memtend.sessions.keeping.importing import Importer
-        from memtend.sessions.locating import find_transcripts
+        from memtend.sessions.locating import find_transcripts, require_present
 
         places = [resolved(path) for path in paths]
-        if missing := next((place for place in places if not place.exists()), None):
-            raise MemtendError(f"There is no {missing}. Give a transcript, or a folder of them.")
+        require_present(places)
         return Importer(self).run([*dict.fromkeys(find_transcripts(places))], progress)
 
     def list(
@@ -138,11 +137,11 @@ class Sessions:
 
     def set_title(self, session: str, title: str) -> None:
         """It stays when the session grows."""
-        from memtend.base.secrets import mask
+        from memtend.base.secrets import masked_line
 
         with self.database.transaction():
             session = self.info(session).session
-            self.register.set_title(session, one_line(printable(mask(title))))
+            self.register.set_title(session, masked_line(title))
             self._reindex(session)
 
     def set_project(self, sessions: Iterable[str], project: StrPath) -> None:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from memtend.base.errors import MemtendError
 from memtend.folder.discovery import claude_config_dir, codex_home, gemini_home
 
 # What the clients keep among their transcripts, which can be large and is none of them.
@@ -23,6 +24,16 @@ def find_transcripts(paths: Iterable[Path | str] = ()) -> Iterator[Path]:
             if path not in seen:
                 seen.add(path)
                 yield path
+
+
+def places_of_session(transcript: str) -> list[str]:
+    """Those that exist of a session's transcript and the folder of its subagents beside it."""
+    return [path for path in (transcript, os.path.splitext(transcript)[0]) if os.path.exists(path)]
+
+
+def require_present(places: Iterable[Path]) -> None:
+    if missing := next((place for place in places if not place.exists()), None):
+        raise MemtendError(f"There is no {missing}. Give a transcript, or a folder of them.")
 
 
 def _usual_folders() -> list[Path]:

@@ -79,7 +79,7 @@ def test_a_session_counts_once_with_its_subagents_forks_and_record(store):
         assert len(sessions.list()) == 5
         for info in sessions.list():
             record_session(store, sessions.conversation(info.session))
-    assert material_for(store).sessions == 2
+    assert len({activity.occasion for activity in material_for(store).activities}) == 2
     assert found(store) == []
     add_session(store, "three", MONDAY + 2 * DAY, *work)
     assert [len(it.evidence) for it in found(store)] == [3]

@@ -102,7 +102,6 @@ def test_finds_any_script(index, text):
 def test_any_text_is_only_text(index, text):
     put(index, "a", f"{text} needle", Turn("tool", text, files=(text,)), title=text, project=text)
     assert found(index, f"{text} needle", project=text, file=text) == ["a"]
-    assert index.mentioning([text, "needle"]) == ["a"]
 
 
 def test_filters_come_before_the_limit(index):
@@ -129,14 +128,6 @@ def test_putting_again_replaces(index):
     with index.database() as database:
         for table in ("session_words", "passage_words"):
             database.run(f"INSERT INTO {table} ({table}, rank) VALUES ('integrity-check', 1)")
-
-
-def test_mentioning_takes_whole_names_newest_first(index):
-    put(index, "old", "Ask Ada Byron")
-    put(index, "new", "田中さんに聞く", day=1)
-    put(index, "apart", "Ada read Byron", day=2)
-    put(index, "elsewhere", "ada byron", project="/blog", day=3)
-    assert index.mentioning(["Ada Byron", "田中", "?"], "/shop") == ["new", "old"]
 
 
 def test_remove_and_scrub_leave_no_trace(index, home):

@@ -5,7 +5,6 @@ import os
 import time
 from collections.abc import Iterator
 from datetime import date
-from pathlib import Path
 
 from memtend.base.errors import MemtendError
 from memtend.history.audits import Audits
@@ -18,8 +17,8 @@ from memtend.learning.audit.writing import own_file, records_of, write
 from memtend.sessions.archive import project_key
 from memtend.sessions.conversation import Conversation, Turn
 from memtend.sessions.keeping.policy import read_policy
-from memtend.sessions.keeping.reading import open_transcript, read_masked
-from memtend.sessions.locating import find_transcripts
+from memtend.sessions.keeping.reading import read_transcript
+from memtend.sessions.locating import find_transcripts, places_of_session
 from memtend.store.store import Store
 
 
@@ -31,13 +30,14 @@ def audit_sessions(store: Store, transcript: str) -> None:
     audits.follow(transcript)
     problems = []
     for path, seen in audits.followed():
-        places = filter(os.path.exists, (path, os.path.splitext(path)[0]))
-        files = list(find_transcripts(found)) if (found := list(places)) else []
+        places = places_of_session(path)
+        files = list(find_transcripts(places)) if places else []
         size = sum(file.stat().st_size for file in files)
         if size != seen:
             for file in files:
                 try:
-                    _record_file(store, file)
+                    if conversation := read_transcript(file):
+                        record_session(store, conversation)
                 except (MemtendError, OSError) as error:
                     problems.append(f"No audit record for {file}: {error}")
             audits.mark(path, size)
@@ -77,13 +77,6 @@ def _record_day(store: Store, conversation: Conversation) -> Record | None:
         record = write(store, reference, facts, with_facts)
         audits.put(facts.session, facts.parent, record.reference)
     return record
-
-
-def _record_file(store: Store, path: Path) -> None:
-    with open_transcript(path) as file:
-        conversation = read_masked(file, str(path))
-    if conversation:
-        record_session(store, conversation)
 
 
 def _is_excluded(cwd: str) -> bool:

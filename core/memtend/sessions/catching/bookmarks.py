@@ -25,7 +25,7 @@ class Bookmarks:
         """The first turn not yet read. A transcript that was rewritten is read anew."""
         sql = "SELECT turns, last_turn FROM bookmarks WHERE session = ?"
         for turns, last_turn in self._database.rows(sql, conversation.session):
-            if last_turn == _mark(conversation, turns):
+            if last_turn == _fingerprint(conversation, turns):
                 return int(turns)
         return 0
 
@@ -34,7 +34,7 @@ class Bookmarks:
             "REPLACE INTO bookmarks (session, turns, last_turn, size) VALUES (?, ?, ?, ?)",
             conversation.session,
             turns,
-            _mark(conversation, turns),
+            _fingerprint(conversation, turns),
             size,
         )
 
@@ -56,6 +56,6 @@ class Bookmarks:
         return list(map(Failure._make, self._database.rows(sql)))
 
 
-def _mark(conversation: Conversation, turns: int) -> str:
+def _fingerprint(conversation: Conversation, turns: int) -> str:
     last = [(turn.uuid, turn.time) for turn in conversation.turns[turns - 1 : turns]]
     return hashlib.sha256(ascii(last).encode()).hexdigest()[:16]

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from zstandard import ZstdError
 
-from memtend.base.errors import MemtendError
 from memtend.base.model import Model, ModelError, configured_model
 from memtend.sessions.archive import Sessions
 from memtend.sessions.catching.asking import catch_by_model
@@ -17,8 +16,8 @@ from memtend.sessions.catching.inbox import Inbox
 from memtend.sessions.catching.rules import catch_by_rules
 from memtend.sessions.conversation import Conversation
 from memtend.sessions.describing import class_of
-from memtend.sessions.keeping.reading import open_transcript, read_masked
-from memtend.sessions.locating import find_transcripts
+from memtend.sessions.keeping.reading import read_transcript
+from memtend.sessions.locating import find_transcripts, require_present
 from memtend.store.store import Store
 
 Progress = Callable[[int, int], None]
@@ -56,8 +55,7 @@ class Catcher:
     def catch_files(self, paths: Iterable[Path], progress: Progress | None = None) -> CatchReport:
         """From these transcripts and folders of them, whatever their project. None is kept."""
         places = list(paths)
-        if missing := next((place for place in places if not place.exists()), None):
-            raise MemtendError(f"There is no {missing}. Give a transcript, or a folder of them.")
+        require_present(places)
         files = list(find_transcripts(places))
         for done, path in enumerate(files, 1):
             if conversation := self._read(path):
@@ -89,9 +87,8 @@ class Catcher:
 
     def _read(self, path: Path) -> Conversation | None:
         try:
-            with open_transcript(path) as file:
-                if conversation := read_masked(file, str(path)):
-                    return conversation
+            if conversation := read_transcript(path):
+                return conversation
             self.report.skipped.append(f"{path} is empty, or no transcript.")
         except (OSError, ZstdError) as error:
             self.report.skipped.append(f"Cannot read {path}: {error}.")
@@ -141,7 +138,3 @@ class Catcher:
     def _finish(self) -> CatchReport:
         self._inbox.close_known()
         return self.report
-
-
-def catch_sessions(store: Store, sessions: Sessions, ids: Iterable[str]) -> CatchReport:
-    return Catcher(store).catch_archived(sessions, ids)

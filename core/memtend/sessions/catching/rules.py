@@ -43,7 +43,9 @@ def catch_by_rules(conversation: Conversation) -> list[Catch]:
         sentences = own_sentences(turn.text)
         for place in reversed(range(len(sentences))):
             if cues.WITHDRAWAL.search(wording(sentences[place])):
-                catches = _still_standing(catches, " ".join(sentences), last_prompt * (not place))
+                # Only a withdrawal that opens its prompt can mean the prompt before.
+                previous = "" if place else last_prompt
+                catches = _still_standing(catches, " ".join(sentences), previous)
                 sentences = sentences[place + 1 :]
                 break
         if new := list(_catch_prompt(conversation.session, turn, sentences, since_prompt)):

@@ -1,13 +1,13 @@
 """Putting a conversation into the index as passages, and taking it out."""
 
 from collections.abc import Iterator
-from typing import Protocol
 
 from memtend.base.database import Database
 from memtend.search.schema import stored_text
 from memtend.search.words import hidden_words
 from memtend.sessions.conversation import Conversation, Turn
 from memtend.sessions.finding.schema import SPAN, passage_range
+from memtend.sessions.keeping.records import SessionInfo
 
 _PASSAGE_LENGTH = 600
 # What follows is as a rule a script or the contents of a file.
@@ -16,20 +16,7 @@ _COMMAND_LENGTH = 300
 _TURN_LENGTH = 100_000
 
 
-class Described(Protocol):
-    """What the index needs of the archive's description of a session."""
-
-    @property
-    def session(self) -> str: ...
-    @property
-    def project(self) -> str: ...
-    @property
-    def title(self) -> str: ...
-    @property
-    def size(self) -> int: ...
-
-
-def add(database: Database, conversation: Conversation, info: Described) -> None:
+def add(database: Database, conversation: Conversation, info: SessionInfo) -> None:
     title = stored_text(info.title)
     id = database.run(
         "INSERT INTO sessions (session, version, project, title, started, ended) "

@@ -1,6 +1,6 @@
 """The index of the archive. It holds nothing that cannot be made again from there."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -12,12 +12,13 @@ from memtend.base.text import one_line
 from memtend.search.fulltext import SNIPPET_LENGTH
 from memtend.search.passages import best_passage, shortened
 from memtend.search.schema import stored_text
-from memtend.search.words import is_cjk, phrase, query_terms, split_words
+from memtend.search.words import query_terms
 from memtend.sessions.conversation import Conversation
-from memtend.sessions.finding.filling import Described, add, delete, stored_file
+from memtend.sessions.finding.filling import add, delete, stored_file
 from memtend.sessions.finding.meaning import embed_pending, pending
 from memtend.sessions.finding.ranking import Ranked, rank
 from memtend.sessions.finding.schema import SPAN, new_index, open_index
+from memtend.sessions.keeping.records import SessionInfo
 
 
 class SessionHit(NamedTuple):
@@ -42,7 +43,7 @@ class SessionIndex:
     def __init__(self, home: Path) -> None:
         self._database = open_index(session_index_file(home))
 
-    def put(self, conversation: Conversation, info: Described) -> None:
+    def put(self, conversation: Conversation, info: SessionInfo) -> None:
         """Add or replace a session. Its secrets must have been masked."""
         with self._writing() as database:
             delete(database, info.session)
@@ -104,20 +105,6 @@ class SessionIndex:
             ranked = rank(database, text, allowed, limit)
             return [hit for found in ranked for hit in _hit(database, found, terms)]
 
-    def mentioning(self, names: Iterable[str], project: str | None = None) -> list[str]:
-        """The sessions that have any of these names, in any letter case, the newest first."""
-        query = " OR ".join(filter(None, map(_name_query, names)))
-        if not query:
-            return []
-        with self.database() as database:
-            rows = database.rows(
-                "SELECT session FROM sessions WHERE (?1 IS NULL OR project = ?1) AND id IN "
-                "(SELECT rowid FROM session_words WHERE session_words MATCH ?2) "
-                "ORDER BY ended DESC",
-                *(project and stored_text(project), query),
-            )
-        return [session for (session,) in rows]
-
     def close(self) -> None:
         self._database.close()
 
@@ -140,13 +127,6 @@ class SessionIndex:
                 database.run("PRAGMA synchronous = NORMAL")
             with database.transaction():
                 yield database
-
-
-def _name_query(name: str) -> str:
-    words = split_words(name)
-    if any(map(is_cjk, words)):
-        return "(" + " AND ".join(map(phrase, query_terms(name, or_stop_words=True))) + ")"
-    return phrase(" ".join(words)) if words else ""
 
 
 def _hit(database: Database, found: Ranked, terms: list[str]) -> list[SessionHit]:

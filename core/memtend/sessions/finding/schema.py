@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from memtend.base.database import Database, database_files
-from memtend.base.errors import DamagedDatabaseError, NewerFormatError
+from memtend.base.database import Database, open_disposable, recreate
 
 # Raise this when the tables change, or the way that sessions are read, masked, split or embedded.
 FORMAT = 2
@@ -44,21 +43,8 @@ def passage_range(id: int) -> tuple[int, int]:
 
 
 def open_index(path: Path) -> Database:
-    """The index at `path`, emptied first if this release cannot use what is there."""
-    try:
-        database = Database(path, [_TABLES])
-    except (DamagedDatabaseError, NewerFormatError):
-        return new_index(path)
-    try:
-        if database.value("SELECT format FROM state") == FORMAT:
-            return database
-    except DamagedDatabaseError:
-        pass
-    database.close()
-    return new_index(path)
+    return open_disposable(path, _TABLES, FORMAT)
 
 
 def new_index(path: Path) -> Database:
-    for file in database_files(path):
-        file.unlink(missing_ok=True)
-    return Database(path, [_TABLES])
+    return recreate(path, _TABLES)

@@ -20,6 +20,12 @@ def open_transcript(path: Path) -> BinaryIO:
     return path.open("rb")
 
 
+def read_transcript(path: Path) -> Conversation | None:
+    """Masked. None if the file is empty, or no transcript."""
+    with open_transcript(path) as file:
+        return read_masked(file, str(path))
+
+
 def read_masked(file: BinaryIO, name: str) -> Conversation | None:
     conversation = read_conversation(_lines(file), name)
     if conversation is None:
