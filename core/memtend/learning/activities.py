@@ -26,7 +26,10 @@ _INSTRUCTING_KINDS = ("correction", "pattern", "workflow")
 
 
 class Mention(NamedTuple):
-    """Something said, run or met. It `opens` a session if it is the task that was set."""
+    """A sentence, command or error, with where it came from.
+
+    `opens` is true for the first sentence of a session's first prompt, which sets its task.
+    """
 
     text: str
     time: float
@@ -42,10 +45,11 @@ class Mention(NamedTuple):
 
 @dataclass
 class Activity:
-    """One transcript, record or catch. Those with the same `occasion` count as one session.
+    """What one transcript, audit record or catch holds.
 
-    `said` holds the person's own sentences. `ties` are whatever ties it to others: the ids of
-    its session and parent, and its first record, which a fork repeats.
+    `said` has the person's own sentences. `ties` link it to others of the same session: the ids of
+    its session and parent, and its first turn, which a fork repeats. Linked activities share an
+    `occasion`, and count as one session.
     """
 
     ties: list[str]
@@ -75,7 +79,7 @@ class Activity:
 def transcript_activity(
     conversation: Conversation, origin: str, since: float, until: float
 ) -> Activity:
-    """`origin` is the id that the transcript gives itself."""
+    """The part from `since` to `until`. `origin` is the session id inside the transcript."""
     session = conversation.session
     opening = next((turn for turn in conversation.turns if turn.role == "person"), None)
     ties = [session, origin, conversation.parent]
@@ -104,7 +108,7 @@ def transcript_activity(
 def activities_of(
     transcripts: list[Activity], records: Iterable[Record], catches: Iterable[Candidate]
 ) -> list[Activity]:
-    """Oldest first. Where a transcript is kept, what was only copied from it is left out."""
+    """All three as activities, oldest first. What was copied from a kept transcript counts once."""
     kept = {activity.id for activity in transcripts}
     activities = [
         *transcripts,
@@ -169,7 +173,7 @@ def _drop_pasted_openings(activities: list[Activity]) -> None:
 
 
 def _name_occasions(activities: list[Activity]) -> None:
-    """Those that share a tie, directly or through others, get the same name."""
+    """Give one `occasion` to activities that share a tie, directly or through others."""
     leaders: dict[str, str] = {}
 
     def leader(tie: str) -> str:

@@ -27,7 +27,7 @@ class Claims(BaseModel):
 def ask_model(
     store: Store, material: Material, week: Week, reported: Sequence[Pattern]
 ) -> tuple[list[Pattern | Remark], list[str]]:
-    """The claims that hold, and what went wrong. A failing model costs only its own claims."""
+    """The model's claims that cite real evidence, and a message for each failure or refusal."""
     try:
         if not (model := configured_model()):
             return [], []

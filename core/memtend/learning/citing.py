@@ -12,7 +12,7 @@ from memtend.store.store import Store
 
 
 def citable(store: Store, material: Material) -> dict[str, Evidence]:
-    """By reference: what was said and recorded, then commits, then entries. Each newest first."""
+    """All evidence by reference: talk and records, commits, then entries, each newest first."""
     mentions: defaultdict[str, list[Mention]] = defaultdict(list)
     for activity in material.activities:
         for each in (*activity.said, *activity.decisions, *activity.errors):

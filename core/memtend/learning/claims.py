@@ -34,12 +34,15 @@ _Text = Annotated[str, Field(min_length=1, max_length=_LONGEST)]
 
 
 class Claim(BaseModel):
+    """What a model says it found. With a `kind` it is a pattern, and without one a remark."""
+
     text: _Text
     evidence: list[str] = Field(max_length=30)
     kind: PatternKind | None = Field(None, description="For a pattern; none for a remark.")
     steps: list[_Text] = Field([], max_length=20)
 
     def supported_by(self, citable: Mapping[str, Evidence], week: Week) -> Pattern | Remark:
+        """The claim with its evidence looked up. Raises if that is unknown or not enough."""
         text = masked_line(self.text)
         refusal = f"The claim “{shortened(text, 40)}” was refused"
         if unknown := [each for each in self.evidence if each not in citable]:

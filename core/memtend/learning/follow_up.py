@@ -11,12 +11,15 @@ from memtend.learning.week import Week
 from memtend.sessions.catching.sameness import is_known
 from memtend.store.store import Store
 
-# These are ways of working, so it is no failure that they go on.
+# Patterns of these kinds are meant to go on: accepting one makes it the usual way.
 _HABITS = ("commands", "decision")
 
 
 def follow_up(store: Store, material: Material, week: Week) -> None:
-    """Call it once the week's sightings are kept. What has settled is no longer mentioned."""
+    """Note how each accepted recommendation has fared. Call it after the week's are tracked.
+
+    One that was carried out some weeks ago, and has not come back, gets no note.
+    """
     topics = Topics(store.history.database)
     latest = topics.latest(week.label)
     for topic in topics.all().values():

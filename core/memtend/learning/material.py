@@ -31,9 +31,10 @@ class Commit(NamedTuple):
 
 @dataclass
 class Material:
-    """All from `since` to before `until`, oldest first. `skipped` says what could not be read.
+    """What happened from `since` to before `until`, oldest first.
 
-    `activities` are the transcripts, records and catches in one shape.
+    `activities` are the transcripts, records and catches in one shape. `skipped` says what could
+    not be read.
     """
 
     since: float
@@ -60,7 +61,7 @@ class Material:
 
 
 def gather(store: Store, since: float, until: float) -> Material:
-    """For a week's patterns, `since` is `window_start(week)` and `until` is the week's end."""
+    """Read a span of time. For a week, that is from `window_start(week)` to the week's end."""
     store.catch_up()
     trail = read_trail(store, since, until)
     skipped = [f"Audit record {reference}: {message}" for reference, message in trail.problems]

@@ -14,7 +14,7 @@ FEWEST_SESSIONS = 3
 
 @dataclass(frozen=True)
 class Evidence:
-    """Something that can be opened.
+    """A quote, and a reference by which its source can be opened.
 
     `reference` is `<session>#<uuid>`, an audit record's `<day>/<file>`, an entry's path or a
     commit's hash. `quote` is short, and masked.
@@ -62,6 +62,6 @@ class Remark:
 
 
 def sessions_in(evidence: Iterable[Evidence]) -> int:
-    """A record that names no session counts as one of its own."""
+    """How many sessions it comes from. A record that names none counts as one of its own."""
     spoken = (each for each in evidence if each.source in ("session", "audit"))
     return len({each.session or each.reference for each in spoken})

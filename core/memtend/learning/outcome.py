@@ -91,6 +91,7 @@ def load_synthesis(store: Store, week: Week) -> Synthesis:
 
 
 def _track(topics: Topics, span: list[Week], sessions: Series) -> list[TrackedPattern]:
+    """The patterns that were looked for in the span's last week, each with its series and trend."""
     label = span[-1].label
     counts: dict[int, dict[str, int]] = defaultdict(dict)
     for seen in topics.sightings("week BETWEEN ? AND ?", span[0].label, label):
@@ -111,6 +112,6 @@ def _track(topics: Topics, span: list[Week], sessions: Series) -> list[TrackedPa
 
 
 def _count(pattern: Pattern, week: Week, counted: dict[str, int]) -> int:
-    """Before it was first found, nothing counted it, but its evidence reaches back."""
+    """Its sessions in a week: as counted then or, before it was first found, by its evidence."""
     cited = sessions_in(each for each in pattern.evidence if week.holds(each.time))
     return counted.get(week.label, cited)

@@ -100,7 +100,7 @@ def set_state(store: Store, id: int, state: State) -> None:
 
 
 def state_restorer(store: Store, id: int) -> Callable[[], None]:
-    """Puts back the present state with its date, from which follow-ups count."""
+    """A function that undoes a later `set_state`, and so keeps the date that follow-ups go by."""
     topics = Topics(store.history.database)
     return partial(topics.decide, id, *topics.decision(id))
 

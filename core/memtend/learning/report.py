@@ -52,7 +52,7 @@ def render_body(synthesis: Synthesis) -> str:
 
 
 def opener(evidence: Evidence) -> str:
-    """The command that shows it."""
+    """The shell command that shows this evidence in full."""
     return f"{_OPENERS[evidence.source]} {evidence.reference}"
 
 
@@ -132,7 +132,7 @@ def _skipped(reasons: Sequence[str]) -> Iterator[str]:
 
 
 def _evidence(evidence: Sequence[Evidence], already_said: str | None = "") -> Iterator[str]:
-    """Quotes are left out where `already_said` holds them already, and altogether if it is None."""
+    """List the latest pieces. A quote is left out if `already_said` holds it, or is None."""
     for each in evidence[-_MOST_EVIDENCE:]:
         words = each.quote.casefold().rstrip(".!")
         is_news = already_said is not None and words not in already_said.casefold()

@@ -59,7 +59,7 @@ def synthesize(
 
 
 def weeks(store: Store) -> list[Week]:
-    """Those that have a synthesis, oldest first."""
+    """The weeks that have a synthesis, oldest first."""
     return list(Topics(store.history.database).tallies())
 
 

@@ -14,7 +14,7 @@ from memtend.learning.week import Week
 
 State = Literal["open", "accepted", "done", "dismissed"]
 REMARK = "remark"
-# A rerun replaces a week's sightings, so the first wording is also kept under no week.
+# The `week` of a copy of each topic's first sighting, which no rerun replaces.
 ORIGIN = ""
 
 
@@ -38,7 +38,11 @@ class Topic(NamedTuple):
 
 
 class Sighting(NamedTuple):
-    """One that is not `found` was only counted or followed up. `advised` ones are recommended."""
+    """A topic in one week.
+
+    If it was not `found`, it was only counted or followed up in that week. If it is `advised`, it
+    gets a recommendation.
+    """
 
     topic: int
     week: str
@@ -72,6 +76,8 @@ _TOPICS = f"""
 
 
 class Topics:
+    """The tables of topics, sightings, their evidence and each week's tally."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
@@ -100,7 +106,7 @@ class Topics:
         self._database.run(sql, operation, path, id)
 
     def sightings(self, condition: str, *parameters: object) -> list[Sighting]:
-        """Oldest first."""
+        """Those that meet an SQL condition, oldest first."""
         sql = f"SELECT * FROM sightings WHERE {condition} ORDER BY week, topic"
         return list(map(Sighting._make, self._database.rows(sql, *parameters)))
 
@@ -127,7 +133,7 @@ class Topics:
         )
 
     def clear(self, week: str) -> None:
-        """Drop the sightings that a rerun can find again, which a model's are not."""
+        """Drop a week's sightings before a rerun, except a model's, which may not come again."""
         self._database.run(
             "DELETE FROM sightings WHERE week = ? AND NOT (by_model AND found)", week
         )
@@ -154,7 +160,7 @@ class Topics:
         return Gap(kind, seen.text, self.evidence(seen), topic.entry, seen.subject)
 
     def tallies(self) -> dict[Week, Tally]:
-        """Of each week that has a synthesis, oldest first."""
+        """The tally of each week that has a synthesis, oldest first."""
         rows = self._database.rows("SELECT * FROM syntheses ORDER BY week")
         return {Week.parse(week): Tally(*figures) for week, *figures in rows}
 

@@ -16,7 +16,11 @@ _MOST_REMARKS = 5
 
 
 class Tracker:
-    """Make it before the week is cleared, since a rerun goes by the last run's evidence too."""
+    """Stores a week's patterns, gaps and remarks, each under its earlier topic or a new one.
+
+    Create it before the week is cleared, since a rerun also matches against the last run's
+    evidence.
+    """
 
     def __init__(self, store: Store, week: Week) -> None:
         self._catalog = store.catalog
@@ -99,6 +103,7 @@ class Tracker:
         self._place(ids, gap, seen)
 
     def _place(self, ids: list[int], found: Pattern | Gap, seen: Sighting) -> int:
+        """Store the sighting under the first of `ids` not yet used this week, or a new topic."""
         entry = found.entry if isinstance(found, Gap) else ""
         id = next((id for id in ids if id not in self._placed), None)
         id = id or self._topics.add(found.kind, entry, seen, found.evidence)
@@ -107,7 +112,7 @@ class Tracker:
         return id
 
     def _count_others(self, material: Material) -> None:
-        """Earlier patterns that are too rare to be found now, which is how fading shows."""
+        """Count earlier patterns that are now too rare to be found, so that they show as fading."""
         label, since = self._week.label, self._week.shifted(-WATCHED_WEEKS).label
         claimed = {seen.topic for seen in self._topics.sightings("week = ?", label)}
         for id, seen in self._topics.latest(label).items():
@@ -117,7 +122,7 @@ class Tracker:
                 self._topics.put(Sighting(id, label, self._sessions(evidence)), ())
 
     def _sessions(self, evidence: Iterable[Evidence]) -> int:
-        """Evidence reaches back into earlier weeks, which have their own counts."""
+        """How many of this week's sessions it comes from."""
         return sessions_in(each for each in evidence if self._week.holds(each.time))
 
 

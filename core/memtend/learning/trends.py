@@ -15,10 +15,11 @@ _BARS = "▁▂▃▄▅▆▇█"
 
 
 def trend_of(counts: Series, sessions: Series, *, known: bool) -> Trend | None:
-    """From the sessions that showed it and all sessions, week by week. None: nothing to say.
+    """How a pattern's last week compares with the one before. None if there is nothing to say.
 
-    Both the count and the share must move, so a busy or a quiet week is not a trend. A thin
-    week is no proof of absence. `known` is whether any earlier week found it.
+    Week by week, `counts` has the sessions that showed it and `sessions` has all. `known` is
+    whether any earlier week found it. Both the count and the share must move, so a busy or a quiet
+    week is not a trend, and a thin week is no proof of absence.
     """
     now, total = counts[-1] or 0, sessions[-1] or 0
     pairs = zip(counts[:-1], sessions[:-1], strict=True)

@@ -16,9 +16,10 @@ _PATIENCE = 15 * MINUTE
 
 
 def keep_sessions(store: Store | None, folder: str, session: str, transcript: str) -> None:
-    """Import all that is new, which covers sessions that never reported their end.
+    """Import all that is new, then catch from the sessions of the project in `folder`.
 
-    Then follow up on those of the project in `folder`. Without a store they stay due.
+    Importing everything covers sessions that never reported their end. Without a store, the
+    catching waits for a later call.
     """
     with Sessions.open() as sessions:
         sessions.database.run("INSERT OR IGNORE INTO facts VALUES ('hooked since', ?)", time.time())
@@ -33,7 +34,7 @@ def keep_sessions(store: Store | None, folder: str, session: str, transcript: st
 
 
 def _import(sessions: Sessions, transcript: str) -> list[str]:
-    """The session's own files go first, and may lie outside the usual places."""
+    """Import the session's own files, wherever they are, then the rest. Returns any problems."""
     problems = []
     if os.path.isfile(transcript):
         problems += sessions.import_files(places_of_session(transcript)).problems
@@ -41,7 +42,10 @@ def _import(sessions: Sessions, transcript: str) -> list[str]:
 
 
 def _due(sessions: Sessions, folder: str, session: str) -> list[SessionInfo]:
-    """New or grown since their last follow-up. Those from before the hooks wait to be asked for."""
+    """This session and the project's others, if they have grown since they were caught from.
+
+    Those that ended before the hooks were set up are left for `memtend catch`.
+    """
     newest_first = sessions.register.select(
         """size > followed_size AND (?1 != '' AND ?1 IN (origin, parent)
         OR project = ?2 AND ended >= (SELECT value FROM facts WHERE name = 'hooked since'))""",
@@ -52,7 +56,7 @@ def _due(sessions: Sessions, folder: str, session: str) -> list[SessionInfo]:
 
 
 def _follow_up(store: Store, sessions: Sessions, due: list[SessionInfo]) -> None:
-    """Each step must be safe to repeat: unless all succeed, the sessions are still due."""
+    """Catch from these sessions. Unless all succeed they stay due, so it must be safe to repeat."""
     ids = [info.session for info in due]
     if not ids or Catcher(store).catch_archived(sessions, ids).pending:
         return

@@ -136,7 +136,7 @@ class Sessions:
         return read_chunks(self.database, self.info(session).session)
 
     def set_title(self, session: str, title: str) -> None:
-        """It stays when the session grows."""
+        """Give it a title, which stays when the session grows."""
         from memtend.base.secrets import masked_line
 
         with self.database.transaction():
@@ -163,7 +163,7 @@ class Sessions:
         return sum(file.stat().st_size for file in database_files(self.database.path))
 
     def level_index(self) -> None:
-        """Make up for whatever the search index has missed or lost."""
+        """Bring the search index in line with the archive, wherever the two differ."""
         kept, indexed = self.register.sizes(), self.index.sessions()
         for session in {session for session, _ in kept.items() ^ indexed.items()}:
             with self.database.transaction():
@@ -192,6 +192,7 @@ def _home(home: StrPath | None) -> Path:
 
 
 def project_key(project: StrPath | None) -> str | None:
+    """The project that a folder belongs to, as the archive stores it."""
     from memtend.folder.discovery import project_root
 
     return printable(str(project_root(resolved(project)))) if project else None

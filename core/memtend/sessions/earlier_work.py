@@ -35,7 +35,7 @@ _MOST_FILES = 8
 
 
 class Work:
-    """`subject` is how a session began."""
+    """An earlier session. `subject` is its title or first requests; `files` are those it wrote."""
 
     def __init__(self, session: str, ended: float, subject: str, files: Sequence[str]) -> None:
         self.session = session
@@ -45,7 +45,10 @@ class Work:
 
 
 def earlier_work(store: Store, prompt: str) -> Work | None:
-    """Its `files` still exist, and are relative to the project."""
+    """The latest other session on the prompt's subject, if any.
+
+    Its `files` are those that still exist, relative to the project.
+    """
     terms = _telling(prompt)
     if not _LEAST_SHARED <= len(terms) <= _MOST_TERMS:
         return None
@@ -61,13 +64,13 @@ def earlier_work(store: Store, prompt: str) -> Work | None:
 
 
 def _belongs(session: str, current: str) -> bool:
-    """A subagent's id ends with the start of its parent's."""
+    """Whether it is the current session, or a subagent, whose id ends with its parent's start."""
     is_subagent = session.startswith("agent-") and session.endswith(f"-{current[:8]}")
     return is_subagent or session.partition("~")[0] == current
 
 
 def _telling(text: str) -> dict[str, str]:
-    """Words by their stems."""
+    """The words that tell a text's subject, by their stems."""
     terms = (term for term in query_terms(without_fillers(text)) if not is_everyday(term))
     return {root: term for term in terms if (root := stem(fold(term))) not in _CHORES}
 
@@ -81,7 +84,7 @@ def _shared(work: Work, terms: dict[str, str]) -> int:
 
 
 def _existing(store: Store, work: Work) -> list[str]:
-    """The index keeps every path with forward slashes, and one in front."""
+    """Its latest files that are still in the project, relative to it. Memory files are left out."""
     project = store.project.as_posix().strip("/") + "/"
     paths = (file.replace("\\", "/").lstrip("/") for file in reversed(work.files))
     inside = (path.removeprefix(project) for path in paths if path.startswith(project))

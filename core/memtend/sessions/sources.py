@@ -53,7 +53,7 @@ def position_of(conversation: Conversation, uuid: str) -> int:
 
 
 def sessions_holding(store: Store, path: str) -> list[SessionInfo]:
-    """Those with a long line of the entry's first or last version anywhere in their bytes."""
+    """The kept sessions whose bytes hold a long line of the entry's first or last version."""
     if not Sessions.exists():
         return []
     versions = [change.after for change in store.history.of_entry(path) if change.after]
@@ -80,7 +80,10 @@ def _writing_of(sessions: Sessions, session: str, path: str, time: float) -> Sou
 
 
 def _samples(text: str) -> set[bytes]:
-    """Stretches that JSON leaves alone, however often it is nested, but for letters past ASCII."""
+    """Long pieces of the text to search transcripts for, both as they are and as JSON has them.
+
+    They hold no quote, backslash or control character, which each level of JSON would escape again.
+    """
     header = read_header(text)
     prose = f"{header.get('description')}\n{header.body}"
     pieces = [piece.strip() for piece in re.split(r'["\\\x00-\x1f]', prose)]

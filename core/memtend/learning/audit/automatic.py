@@ -23,7 +23,7 @@ from memtend.store.store import Store
 
 
 def audit_sessions(store: Store, transcript: str) -> None:
-    """Record this transcript, and earlier ones that have grown: not all sessions report an end."""
+    """Record this transcript, and any earlier one that has grown: not all report their end."""
     audits = Audits(store.history.database)
     if _is_excluded(str(store.project)):
         return
@@ -54,7 +54,7 @@ def record_session(store: Store, conversation: Conversation) -> Record | None:
 
 
 def _by_day(conversation: Conversation) -> Iterator[Conversation]:
-    """A session may be resumed weeks later, and that work belongs to the later week."""
+    """Split it by day, so that the work of a resumed session counts for the right week."""
     days: dict[date, list[Turn]] = {}
     moment = conversation.started
     for turn in conversation.turns:
@@ -84,6 +84,7 @@ def _is_excluded(cwd: str) -> bool:
 
 
 def _written_before(store: Store, audits: Audits, facts: Record) -> str:
+    """The reference of this session's automatic record for the day, or ""."""
     reference = audits.references(facts.session).get(str(date.fromtimestamp(facts.time)))
     if not reference or not os.path.exists((file := own_file(store, reference)).path):
         return ""
@@ -92,7 +93,10 @@ def _written_before(store: Store, audits: Audits, facts: Record) -> str:
 
 
 def _begun(store: Store, conversation: Conversation, facts: Record) -> str:
-    """The record that the agent began itself. A subagent knows only its parent's session."""
+    """The reference of a record that the agent started for this run itself, or "".
+
+    A subagent knows only its parent's session id, so its record is told by its time.
+    """
     records = records_of(store, facts.agent, facts.time, max(conversation.ended, facts.time))
     own = [record for record in records if record.session == facts.session]
     if own:

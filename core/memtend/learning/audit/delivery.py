@@ -21,7 +21,7 @@ _SIGNS_OF_A_NOTE = (b"note", b"agent", b"other", b"next", b"hand", b"message")
 
 
 class Waiting(NamedTuple):
-    """`key` is the record's reference, `#`, and a checksum of the text."""
+    """A note not yet delivered. `key` is its record's reference, `#`, and a checksum of `text`."""
 
     key: str
     record: Record
@@ -29,7 +29,7 @@ class Waiting(NamedTuple):
 
 
 def waiting_notes(store: "Store", agent: str) -> list[Waiting]:
-    """Those addressed to `agent`, or lately to everyone, that it has not had. Oldest first."""
+    """The undelivered notes to `agent`, and recent ones to everyone. Oldest first."""
     name, now = _mailbox(agent), time.time()
     had = Audits(store.history.database).delivered(name)
     waiting = {}
@@ -49,6 +49,7 @@ def mark_delivered(store: "Store", agent: str, keys: Sequence[str]) -> None:
 
 
 def _mailbox(agent: str) -> str:
+    """The name that an agent's notes go by, so that "Review agent" and "review" are one."""
     return slug(agent).removesuffix("-agent") or MAIN
 
 
@@ -65,6 +66,7 @@ def _records_with_notes(store: "Store", since: float) -> list[Record]:
 
 
 def _may_have_a_note(data: bytes) -> bool:
+    """A quick look at the headings, which errs towards yes."""
     own, _, automatic = data.partition(f"\n## {TRANSCRIPT}".encode())
     lines = own.lower().splitlines()
     headings = (line for line in lines if b"#" in line[:4] or line.rstrip().endswith((b":", b"*")))

@@ -25,6 +25,7 @@ _TELLING_WORDS = 3
 
 
 def did_real_work(conversation: Conversation) -> bool:
+    """Whether the run deserves a record."""
     calls = [turn for turn in conversation.turns if turn.role == "tool"]
     doing = sum(map(_does_something, calls))
     return bool(conversation.files) or doing >= _ENOUGH_COMMANDS or len(calls) >= _ENOUGH_CALLS
@@ -103,5 +104,5 @@ def _relative(file: str, cwd: str) -> str:
 
 
 def _first_and_last(items: list[str], most: int) -> tuple[str, ...]:
-    """How a session began and how it ended say the most."""
+    """At most `most` items, from both ends: how a session began and ended says the most."""
     return tuple(items if len(items) <= most else items[: most // 2] + items[-most // 2 :])

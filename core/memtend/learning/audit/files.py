@@ -20,7 +20,7 @@ MAX_RECORD_BYTES = 1024 * 1024
 
 
 class RecordFile(NamedTuple):
-    """`day` is the midnight that its folder is named for, or None if that is no date."""
+    """One file of the trail. `day` is the date that its folder is named for, if that is valid."""
 
     reference: str
     path: str
@@ -45,7 +45,7 @@ def is_on() -> bool:
 def record_files(
     store: "Store", since: float | None = None, until: float | None = None
 ) -> Iterator[RecordFile]:
-    """Those of the days from `since` to `until`, in memtend's own folder and the memory's."""
+    """The files of the days from `since` to `until`, in memtend's own trail and the folder's."""
     first, last = _date_of(since, date.min), _date_of(until, date.max)
     trails = [("", store.home / AUDIT)]
     trails += [
@@ -68,12 +68,15 @@ def record_files(
 
 
 def slug(name: str) -> str:
-    """For a file's name, and for telling whether two names are the same."""
+    """Lower-case words joined by dashes: for a file's name, and for comparing names."""
     return "-".join(re.findall(r"[^\W_]+", name.lower()))
 
 
 def _folders(root: Path, *names: str) -> list[Path]:
-    """Asking by name spares listing a large folder. Where case is ignored, the last name wins."""
+    """The subfolders with these names, each once even where the disk ignores case.
+
+    Asking by name spares listing a large folder.
+    """
     found = [root / name for name in names if (root / name).is_dir()]
     return list({path.stat().st_ino: path for path in found if not path.is_symlink()}.values())
 

@@ -54,7 +54,11 @@ class Section(NamedTuple):
 
 
 class Outline(NamedTuple):
-    """Without the header, `lines` start at `body`. `opening` is the prose above all sections."""
+    """A record's `lines`, taken apart.
+
+    `body` is the number of the first line after the header. `opening` is the prose above all
+    sections.
+    """
 
     lines: list[str]
     header: dict[str, str]
@@ -82,6 +86,7 @@ def outline_of(text: str) -> Outline:
 
 @lru_cache(maxsize=256)
 def part_named(title: str) -> str:
+    """The `Section.part` that a heading stands for, or ""."""
     words = title[:80].lower().strip("*:# ")
     return next((part for part, cue in _MEANINGS if re.search(rf"\b(?:{cue})", words)), "")
 

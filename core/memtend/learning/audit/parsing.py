@@ -22,7 +22,7 @@ _NOTHING = ("", "none", "n/a", "nothing", "-")
 
 
 def parse_record(reference: str, day: datetime, outline: Outline) -> Record:
-    """What the header does not say is taken from the folder and the file's name."""
+    """An agent, activity or time that the header lacks comes from the file's name and `day`."""
     header = outline.header
     _check_format(outline)
     parts: defaultdict[str, list[str]] = defaultdict(list)
@@ -63,7 +63,7 @@ def _check_format(outline: Outline) -> None:
 
 
 def read_time(text: str, day: datetime) -> float | None:
-    """A date and time, or a time of that day."""
+    """The moment that `text` gives, in full or as a time on `day`. None if it gives none."""
     for candidate in (text, f"{day.date()} {text}"):
         try:
             return datetime.fromisoformat(candidate).timestamp()
@@ -103,6 +103,7 @@ def _items(lines: list[str]) -> tuple[str, ...]:
 
 
 def _uncoded(text: str) -> str:
+    """The text without the backticks around it."""
     ticks = text[: len(text) - len(text.lstrip("`"))]
     inner = text[len(ticks) : -len(ticks)]
     return inner.strip() if ticks and text.endswith(ticks) and ticks not in inner else text

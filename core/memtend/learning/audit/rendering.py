@@ -26,6 +26,7 @@ def header_of(record: Record) -> str:
 
 
 def blank(record: Record) -> str:
+    """The text of a new record: its header and title."""
     return f"{header_of(record)}# {masked_line(record.agent)}: {masked_line(record.activity)}\n"
 
 
@@ -101,7 +102,7 @@ def _code(text: str) -> str:
 
 
 def _scalar(text: str) -> str:
-    """Quoted where a YAML reader would stumble."""
+    """A value for the header, quoted where a YAML reader would stumble."""
     text = masked_line(text)
     is_plain = re.fullmatch(r"\w(?:[\w ./+~,()-]|:(?=\S))*", text)
     return text if is_plain else "'" + text.replace("'", "''") + "'"

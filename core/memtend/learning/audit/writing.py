@@ -40,7 +40,7 @@ def add_record(
 ) -> Record:
     """Add `parts`, which are fields of `Record`, to the day's record of this agent and activity.
 
-    Another session's is left alone. With no `activity`, it is the session's latest record.
+    Each session has a record of its own. With no `activity`, the session's latest one is added to.
     """
     if not is_on():
         raise MemtendError("The audit trail is off. Remove audit.enabled from the config.")
@@ -59,7 +59,7 @@ def add_record(
 
 
 def write(store: Store, reference: str, new: Record, put: Callable[[str, Record], str]) -> Record:
-    """`put` the parts of `new` in the record at `reference`, or with none, in a new file."""
+    """Save `put(text, new)` over the record at `reference`. With no reference, start a new file."""
     text = decode(own_file(store, reference).read()) if reference else blank(new)
     file = own_file(store, reference or _free_reference(store, new))
     data = encode(put(text, new))
@@ -70,12 +70,13 @@ def write(store: Store, reference: str, new: Record, put: Callable[[str, Record]
 
 
 def own_file(store: Store, reference: str) -> RecordFile:
+    """The file of a record in memtend's own trail, as opposed to the memory folder's."""
     day = datetime.fromisoformat(reference.partition("/")[0])
     return RecordFile(reference, str(store.home / AUDIT / reference), day)
 
 
 def records_of(store: Store, agent: str, since: float, until: float) -> list[Record]:
-    """Those of the days in question that memtend may add to, oldest first."""
+    """The agent's records of these days in memtend's own trail, oldest first."""
     found = []
     for file in record_files(store, since, until):
         if file.reference.partition("/")[2].startswith(_short(agent)):
@@ -90,6 +91,7 @@ def _is_own(record: Record) -> bool:
 
 
 def _continued(store: Store, new: Record) -> str:
+    """The reference of the record that `new` belongs in, or "" if it needs a new one."""
     # A session may run past midnight.
     since = new.time - DAY if new.session else new.time
     activity = slug(new.activity or ("" if new.session else _USUAL_ACTIVITY))
@@ -112,7 +114,7 @@ def _name(text: str) -> str:
 
 
 def _short(name: str) -> str:
-    """The whole words that fit."""
+    """As many whole words of its slug as fit in a file's name."""
     whole = slug(name)
     cut = whole.encode()[:_NAME_BYTES].decode(errors="ignore")
     return whole if cut == whole else cut.rpartition("-")[0] or cut

@@ -14,7 +14,7 @@ _LATE_AT_MOST = timedelta(days=60)
 
 
 def due_date(text: str, said: date) -> date | None:
-    """Relative dates count from the day it was `said`. A vague one is read at its latest."""
+    """The day that a promise is for, counted from the day it was `said`. If vague, the latest."""
     text = text.lower()
     deadline = _DEADLINE.search(text)
     return (deadline and _day_in(text[deadline.end() :], said)) or _day_in(text, said)
@@ -49,7 +49,7 @@ def _day_in(text: str, said: date) -> date | None:
 
 
 def _written(text: str, said: date) -> date | None:
-    # Sessions are searched backwards, so a date without a year is read from a year ahead.
+    # `periods_in` looks backwards, so it is asked from a year ahead to find dates to come.
     dated = re.sub(r"\b(?:today|yesterday|(?:this|last) (?:week|month))\b", "", text)
     days = [period.last for period in periods_in(dated, said + timedelta(366))]
     return min((day for day in days if day >= said - _LATE_AT_MOST), default=None)

@@ -22,7 +22,7 @@ _MOST_GAPS = 3
 _MOST_LOOKED_UP = 50
 _FEWEST_DAYS = 2
 _WORD = re.compile(r"[^\W\d_][\w'’./-]*\w|\S")
-# The means of any project, about which there is nothing to remember.
+# Words that come up in any project, and call for no entry.
 _TRADE = terms_of(
     """git github gitlab pull request pr merge conflict commit push branch rebase review unit
     integration lint ci failing flaky typo readme changelog documentation refactor implement debug
@@ -35,7 +35,7 @@ _TRADE = terms_of(
 def missing_entries(
     store: Store, material: Material, patterns: list[Pattern], week: Week
 ) -> Iterator[Gap]:
-    """What a pattern already says is not a topic as well."""
+    """The most frequent such topics, leaving out those that a pattern already covers."""
     topics: defaultdict[Terms, list[tuple[str, Occurrence]]] = defaultdict(list)
     start, end = window_start(week), week.end
     for occurrence in _talk(material):

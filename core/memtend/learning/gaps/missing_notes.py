@@ -24,7 +24,7 @@ _COMMON_FILE = re.compile(
 
 
 def missing_notes(material: Material, week: Week) -> Iterator[Gap]:
-    """A handover is a file passing from one agent to another, in another session."""
+    """Pairs of agents between which files passed, across sessions, with no note from either."""
     notes = {
         (record.agent.casefold(), note.to.casefold())
         for record in material.records

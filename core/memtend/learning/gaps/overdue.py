@@ -36,7 +36,7 @@ _OF_ANY_PROMISE = terms_of(
 
 
 def overdue(store: Store, material: Material, week: Week) -> Iterator[Gap]:
-    """One that was due before the material begins is left alone: its keeping could not be seen."""
+    """The unkept promises whose day falls within the material. Earlier ones cannot be judged."""
     now = min(week.end, time.time())
     first, today = date.fromtimestamp(material.since), date.fromtimestamp(now)
     later: list[Terms] = []
@@ -84,6 +84,7 @@ def _is_promise(sentence: str) -> bool:
 
 
 def _deeds(material: Material) -> Iterator[tuple[float, Terms]]:
+    """When each thing was reported as done, and its terms."""
     done = [(commit.time, commit.subject) for commit in material.commits]
     done += [(it.time, text) for it in material.records for text in (it.summary, *it.actions)]
     said = (mention for activity in material.activities for mention in activity.said)

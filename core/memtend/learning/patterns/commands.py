@@ -61,7 +61,7 @@ _ORDINARY = re.compile(
 
 
 class Step(NamedTuple):
-    """`name` is such as `npm build`, and `words` is the command as it was run."""
+    """One command of a line. `name` is what it does, such as `npm build`; `words` are as run."""
 
     name: str
     words: tuple[str, ...]
@@ -69,7 +69,7 @@ class Step(NamedTuple):
 
 @lru_cache(maxsize=32_768)
 def steps_of(line: str) -> tuple[Step, ...]:
-    """Those that do something: looking around and recording work in git are left out."""
+    """The steps of a command line, without those that only look around or record work in git."""
     if call := _SHELL_CALL.fullmatch(line):
         line = call[2]
     steps = (Step(_name(words), words) for words in _commands(line.strip("`").removeprefix("$ ")))
@@ -86,12 +86,12 @@ def only_looks(line: str) -> bool:
 
 
 def is_ordinary(name: str) -> bool:
-    """Such a step can be part of a procedure, but does not make one."""
+    """Whether most sessions take this step, so that it makes no procedure by itself."""
     return _ORDINARY.fullmatch(name) is not None
 
 
 def _commands(line: str) -> Iterator[tuple[str, ...]]:
-    """Of a pipeline, the first command: the rest only filter what it prints."""
+    """The words of each command. Of a pipeline only the first counts: the rest are filters."""
     words: list[str] = []
     is_filter = False
     for token in (*_TOKEN.findall(_HERE_DOCUMENT.sub(r"\2", line).replace("\\\n", " ")), ";"):
@@ -104,6 +104,7 @@ def _commands(line: str) -> Iterator[tuple[str, ...]]:
 
 
 def _name(words: tuple[str, ...]) -> str:
+    """The program and its subcommand. Empty for a routine command."""
     command, start = " ".join(words), 0
     while wrapper := _WRAPPER.match(command, start):
         start = wrapper.end()

@@ -59,7 +59,7 @@ _GENERIC = terms_of(
 
 @lru_cache(maxsize=16_384)
 def telling_line(error: str) -> str:
-    """Empty if the error is of a kind that any session meets."""
+    """The line that says what went wrong. Empty for an error that any session meets."""
     text = _COLOUR.sub("", error).strip()
     if _CLIENT.search(text[:_LONGEST_LINE]):
         return ""
@@ -76,13 +76,13 @@ def telling_line(error: str) -> str:
 
 @lru_cache(maxsize=16_384)
 def error_gist(line: str) -> Gist:
-    """Without the paths, numbers and hashes that differ from one time to the next."""
+    """Its gist, without the paths, numbers and hashes that differ from one time to the next."""
     gist = gist_of(one_line(_VARYING.sub(" ", _PLACE.sub(" ", line))))
     return gist._replace(terms=gist.terms - _GENERIC, telling=gist.telling - _GENERIC)
 
 
 def agreement(ours: Gist, theirs: Gist) -> float:
-    """One may be a short account of the other, so the shorter counts for more."""
+    """How alike two errors are, from 0 to 1. One may be a short account of the other."""
     shared = ours.terms & theirs.terms
     if ours.terms != theirs.terms and (len(shared) < 2 or not shared & ours.telling):
         return 0.0
@@ -92,7 +92,7 @@ def agreement(ours: Gist, theirs: Gist) -> float:
 
 
 def conflict(ours: Gist, theirs: Gist) -> bool:
-    """Two missing modules are two errors."""
+    """Whether like errors are about different things, such as two missing modules."""
     our_names, their_names = (set(_SUBJECT.findall(it.text)) for it in (ours, theirs))
     return bool(our_names - their_names and their_names - our_names) or is_swap(ours, theirs)
 

@@ -35,7 +35,7 @@ def find_patterns(material: Material, week: Week) -> list[Pattern]:
 
 
 def same_pattern(one: Pattern, other: Pattern) -> bool:
-    """Whether they are one thing, as two weeks found it. Either may come without its evidence."""
+    """Whether two weeks found the same pattern. Either may come without its evidence."""
     if one.kind != other.kind:
         return False
     if one.text == other.text:
@@ -47,7 +47,7 @@ def same_pattern(one: Pattern, other: Pattern) -> bool:
 
 
 def evidence_for(pattern: Pattern, material: Material) -> list[Evidence]:
-    """The latest in each session that has it, however few they are. Oldest first."""
+    """The pattern's latest occurrence in each session, however few they are. Oldest first."""
     if pattern.kind == "commands":
         found = occurrences_of_sequence(_names(pattern), runs_of(material.activities))
     else:

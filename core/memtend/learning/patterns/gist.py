@@ -53,7 +53,11 @@ _OMISSION = re.compile(r"\byou (?:forgot|missed|skipped|didn't|did not|haven't|n
 
 
 class Gist(NamedTuple):
-    """`words` are all its words in order. `telling` are the terms that are not everyday ones."""
+    """A sentence, ready to compare.
+
+    `words` are all its words in order, `terms` the stems of those with content, and `telling` the
+    terms that are not everyday ones.
+    """
 
     text: str
     words: tuple[str, ...]
@@ -66,7 +70,7 @@ class Gist(NamedTuple):
 
 
 class _Stance(NamedTuple):
-    """`heads` are the first terms of what it rules out, and `denied` all of them."""
+    """What a sentence asks for and rules out. `heads` has the main term of each thing `denied`."""
 
     wanted: Terms
     denied: Terms
@@ -86,7 +90,7 @@ def gist_of(text: str) -> Gist:
 
 
 def agreement(ours: Gist, theirs: Gist) -> float:
-    """From 0 to 1, by words alone: see also `conflict`."""
+    """How alike two sentences are by their words, from 0 to 1. Opposites too: see `conflict`."""
     shared = ours.terms & theirs.terms
     weight = min(ours.weight(shared), theirs.weight(shared))
     lighter, heavier = sorted((ours.weight(ours.terms), theirs.weight(theirs.terms)))
@@ -111,7 +115,7 @@ def says_the_same(ours: Gist, theirs: Gist) -> bool:
 
 
 def is_swap(ours: Gist, theirs: Gist) -> bool:
-    """The same sentence about something else: "test the cart page", "test the login page"."""
+    """Whether it is one sentence with two subjects: "test the cart page", "test the login page"."""
     if not (ours.terms - theirs.terms and theirs.terms - ours.terms):
         return False
     shortest = min(len(ours.words), len(theirs.words))
@@ -127,9 +131,9 @@ def is_swap(ours: Gist, theirs: Gist) -> bool:
 
 
 def without_opening(text: str) -> str:
-    """Less the "no," or "ugh, again" that it starts with."""
+    """The text without the "no," or "ugh, again" that it starts with."""
     opening = _OPENING.match(text.lower())
-    return text[opening.end() :] or text if opening else text
+    return (text[opening.end() :] or text) if opening else text
 
 
 @lru_cache(maxsize=65_536)
@@ -185,6 +189,6 @@ def _stance(text: str) -> _Stance:
 
 
 def _plain(terms: Iterable[str]) -> list[str]:
-    """A claim keeps a path or a command whole, and a gist has its words."""
+    """A claim's terms as a gist has them: a path or a command is split into its words."""
     parts = (it for term in terms for it in ([term] if term.isalnum() else sorted(terms_of(term))))
     return [term for part in parts if (term := _SPELLED_OUT.get(part, part)) not in _CHATTER]

@@ -16,7 +16,8 @@ _WORTH_COMPARING = 0.3
 # Too weak to begin a group, but enough to join one with two of the words that its members share.
 _NEARLY_AGREEING = 0.4
 _MEMBERS_CHECKED = 4
-_MOST = 0.6
+# The share of a group's members that must have a term for it to be in the core.
+_CORE_SHARE = 0.6
 _OWN_SHARE = 0.4
 _ALL_BUT_THE_SAME = 0.7
 _MOST_EMBEDDED = 300
@@ -26,13 +27,14 @@ _CLOSE_WITH_A_WORD = 0.68
 
 
 def links_by_words(gists: Sequence[Gist], score: Callable[[Gist, Gist], float]) -> Iterator[Link]:
+    """The pairs of gists that agree enough, each as (strength, position, position)."""
     for one, other in set(similar_pairs([gist.terms for gist in gists], _WORTH_COMPARING)):
         if (strength := score(gists[one], gists[other])) >= _NEARLY_AGREEING:
             yield strength, one, other
 
 
 def links_by_meaning(gists: Sequence[Gist], places: Sequence[int]) -> list[Link]:
-    """Among the last few hundred of these places. None without the model, or if it fails."""
+    """The pairs that mean the same, among the latest of `places`. Empty without the model."""
     if not is_ready():
         return []
     places = [place for place in places if readable_gist(gists[place].text)][-_MOST_EMBEDDED:]
@@ -76,7 +78,7 @@ def groups_of(
 
 
 class _Groups:
-    """Each is numbered after its first member. Methods take the place of any member."""
+    """Groups of positions in `gists`. A group's core is the terms that most of its members have."""
 
     def __init__(
         self, gists: Sequence[Gist], conflict: Callable[[Gist, Gist], bool], links: list[Link]
@@ -130,7 +132,9 @@ class _Groups:
         counts, size = self._counts[ours], len(self.members[ours])
         counts.update(self._counts[theirs])
         possible = self._cores[ours].union(self._counts[theirs])
-        self._cores[ours] = frozenset(term for term in possible if counts[term] >= _MOST * size)
+        self._cores[ours] = frozenset(
+            term for term in possible if counts[term] >= _CORE_SHARE * size
+        )
 
     def _larger_first(self, one: int, other: int) -> tuple[int, int]:
         ours, theirs = self._group_at[one], self._group_at[other]

@@ -49,6 +49,7 @@ STEERING = terms_of(
 
 
 def force_of(mention: Mention) -> Force:
+    """Whether a sentence corrects, asks or does neither. A session's opening task is no request."""
     force = _force(mention.text)
     return "" if force == "request" and mention.opens else force
 

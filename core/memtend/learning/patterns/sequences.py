@@ -24,7 +24,8 @@ _MOST_STEPS = 12
 _LONGEST_STEP = 160
 # Steps that are merely common meet by chance, but in few of the sessions that have either.
 _TOGETHER = 0.5
-_MOST = 0.8
+# The share of a sequence's sessions that must have a step for it to join.
+_USUAL = 0.8
 _IN_ORDER = 0.7
 
 
@@ -37,6 +38,8 @@ class Run(NamedTuple):
 
 
 class _Match(NamedTuple):
+    """Where a sequence occurs: the number of a run, and the position of each step in it."""
+
     run: int
     places: tuple[int, ...]
 
@@ -80,6 +83,7 @@ def occurrences_of_sequence(names: Sequence[str], runs: Iterable[Run]) -> Iterat
 
 
 def is_part(part: Iterable[str], whole: Iterable[str]) -> bool:
+    """Whether `whole` has all of `part` in order, perhaps with others in between."""
     rest = iter(whole)
     return all(name in rest for name in part)
 
@@ -113,7 +117,7 @@ class _Miner:
                     yield matches
 
     def _pairs(self) -> list[list[_Match]]:
-        """Where each pair that belongs together is. The most widely seen first."""
+        """The matches of each pair of steps that belong together, the most widely seen first."""
         pairs: defaultdict[tuple[str, str], list[_Match]] = defaultdict(list)
         for number, run in enumerate(self.runs):
             for place, first in enumerate(run.names):
@@ -135,11 +139,12 @@ class _Miner:
         return [matches for _, _, matches in sorted(ranked)]
 
     def _keep_order(self, first: str, second: str) -> bool:
-        """Checks that every session runs, each in its own order, are no procedure."""
+        """Whether the two mostly come in this order. Checks run in any order are no procedure."""
         both = [run.names for run in self.runs if first in run.names and second in run.names]
         return sum(it.index(first) < it.index(second) for it in both) >= _IN_ORDER * len(both)
 
     def _grown(self, matches: list[_Match]) -> list[_Match]:
+        """The matches, extended by one step at a time while most of their sessions have it."""
         while len(names := self._names(matches[0])) < _MOST_STEPS:
             longer: defaultdict[tuple[int, str], list[_Match]] = defaultdict(list)
             for match in matches:
@@ -151,7 +156,7 @@ class _Miner:
                 (kept, option)
                 for (_, name), option in longer.items()
                 if (kept := self._support(option)) >= FEWEST_SESSIONS
-                and kept >= support * (0.5 if kept >= _MOST * self._sessions[name] else _MOST)
+                and kept >= support * (0.5 if kept >= _USUAL * self._sessions[name] else _USUAL)
             ]
             if not fitting:
                 break
@@ -174,6 +179,7 @@ class _Miner:
         return [self.runs[match.run].names[place] for place in match.places]
 
     def _support(self, matches: list[_Match]) -> int:
+        """How many sessions the matches are in."""
         return len({self.runs[match.run].occasion for match in matches})
 
 
@@ -183,7 +189,7 @@ def _occurrence(run: Run, places: tuple[int, ...]) -> Occurrence:
 
 
 def _shown(steps: Sequence[Step]) -> str:
-    """As it was usually run, with `…` for the arguments that varied."""
+    """A step as it was usually run, with `…` for the arguments that varied."""
     usual = Counter(word for step in steps for word in set(step.words))
     typical = max(steps, key=lambda it: sum(2 * usual[word] - len(steps) for word in it.words))
     named = typical.name.split()

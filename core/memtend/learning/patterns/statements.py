@@ -85,7 +85,7 @@ def _groups(kind: PatternKind, gists: list[Gist], requests: set[Gist]) -> list[l
 def _fitness(
     counts: Counter[str], requests: set[Gist]
 ) -> Callable[[Gist], tuple[bool, bool, float]]:
-    """The wording that speaks for a group reads as a rule, and has what the others have."""
+    """A key for choosing a group's wording: one that reads as a rule, with the commonest terms."""
 
     def fitness(gist: Gist) -> tuple[bool, bool, float]:
         typical = sum(counts[term] - 1.2 for term in sorted(gist.terms))

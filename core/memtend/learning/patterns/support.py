@@ -10,7 +10,7 @@ from memtend.learning.week import Week
 
 
 class Occurrence(NamedTuple):
-    """`quote` stands in for the mention's text, where only a part of that matters."""
+    """A mention that may be part of a pattern. `quote` is the part that matters, if not all."""
 
     occasion: str
     mention: Mention
@@ -22,12 +22,13 @@ class Occurrence(NamedTuple):
 
 
 def evidence_of(occurrences: Iterable[Occurrence]) -> tuple[Evidence, ...]:
-    """The latest from each session, oldest first."""
+    """The latest occurrence in each session, oldest first."""
     latest = {it.occasion: it for it in sorted(occurrences, key=_time)}
     return tuple(it.mention.evidence(it.quote) for it in sorted(latest.values(), key=_time))
 
 
 def recurs(occurrences: list[Occurrence], week: Week) -> bool:
+    """Whether they come from enough sessions for a pattern, with at least one in `week`."""
     return len({it.occasion for it in occurrences}) >= FEWEST_SESSIONS and any(
         week.holds(it.mention.time) for it in occurrences
     )

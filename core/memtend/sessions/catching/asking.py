@@ -80,7 +80,7 @@ def _source(finding: Finding, turns: Sequence[Turn]) -> Turn:
 
 
 def _line(turn: Turn, room: int) -> str:
-    """A long turn loses its middle, which is most often something pasted."""
+    """A turn as one line of JSON. A long one loses its middle, which is mostly pasted."""
     half = _LONGEST_TURN // 2
     while True:
         text = turn.text

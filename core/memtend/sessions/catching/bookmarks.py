@@ -39,7 +39,7 @@ class Bookmarks:
         )
 
     def fail(self, session: str, problem: str, tried: float) -> None:
-        """`tried` is 0 if the model was not even asked."""
+        """Note why it is still unread. `tried` is when the model was asked, or 0 if it was not."""
         self._database.run(
             """INSERT INTO bookmarks (session, problem, tried) VALUES (?1, ?2, ?3)
             ON CONFLICT (session) DO UPDATE SET problem = ?2, tried = max(tried, ?3)""",
@@ -57,5 +57,6 @@ class Bookmarks:
 
 
 def _fingerprint(conversation: Conversation, turns: int) -> str:
+    """Identifies the last of the first `turns` turns, to tell when a transcript was rewritten."""
     last = [(turn.uuid, turn.time) for turn in conversation.turns[turns - 1 : turns]]
     return hashlib.sha256(ascii(last).encode()).hexdigest()[:16]

@@ -53,7 +53,7 @@ class Catcher:
         self._failures: list[str] = []
 
     def catch_files(self, paths: Iterable[Path], progress: Progress | None = None) -> CatchReport:
-        """From these transcripts and folders of them, whatever their project. None is kept."""
+        """Catch from these transcripts and folders, of any project, without keeping them."""
         places = list(paths)
         require_present(places)
         files = list(find_transcripts(places))
@@ -65,7 +65,7 @@ class Catcher:
         return self._finish()
 
     def catch_project(self, sessions: Sessions, progress: Progress | None = None) -> CatchReport:
-        """From each archived session of the store's project that has something new."""
+        """Catch from each kept session of the store's project that has something new."""
         oldest_first = reversed(sessions.list(project=self._store.project))
         return self.catch_archived(sessions, [info.session for info in oldest_first], progress)
 

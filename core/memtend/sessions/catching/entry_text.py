@@ -21,7 +21,7 @@ _OCCASION = r"(?i)\b(?:when|whenever|before|after|if|while|during|unless) (?:[^,
 
 
 def name_for(text: str, is_taken: Callable[[str], bool] = lambda _: False) -> str:
-    """Its first telling words, in kebab-case. Links go by name, so none is given twice."""
+    """The text's first telling words in kebab-case, with a number if that name is taken."""
     plain = re.sub(r"(?i)\b(?:do not|\w+n['’]t)\b", "no", re.sub(_BESIDE_THE_POINT, "", text))
     words = [word for word in file_name(plain, "-").split("-") if word not in _EMPTY_WORDS]
     words = words[:_NAME_WORDS]

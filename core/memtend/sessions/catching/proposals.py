@@ -42,7 +42,7 @@ class Proposal(BaseModel):
         return _plain(self.quote) in _plain(turn.text)
 
     def caught_at(self, session: str, turn: Turn) -> Catch:
-        """A quote that the turn does not hold is never passed off as what was said."""
+        """As a catch from `turn`. If the quote is not in it, the whole turn is the passage."""
         passage = self.quote if self.is_in(turn) else turn.text
         return Catch(
             self.kind,
@@ -58,7 +58,7 @@ class Proposal(BaseModel):
 
 
 def is_spoken(turn: Turn) -> bool:
-    """Text from tools and programs is no source: anybody may have written it."""
+    """Whether the person or the agent said it. Anybody may have written a tool's output."""
     return turn.role in ("person", "agent")
 
 

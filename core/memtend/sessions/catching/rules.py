@@ -55,7 +55,7 @@ def catch_by_rules(conversation: Conversation) -> list[Catch]:
 
 
 def _still_standing(catches: list[Catch], withdrawal: str, last_prompt: str) -> list[Catch]:
-    """A withdrawal is of the catches whose subject it names, or else of the prompt before it."""
+    """Drop the catches whose subject a withdrawal names, or else those of the prompt before it."""
     others = [catch for catch in catches if not _same_subject(withdrawal, catch.text)]
     if len(others) < len(catches) or not last_prompt:
         return others
@@ -63,7 +63,7 @@ def _still_standing(catches: list[Catch], withdrawal: str, last_prompt: str) -> 
 
 
 def _is_overtaken(old: Catch, new: list[Catch]) -> bool:
-    """Of two explanations of one thing, the earlier was a guess."""
+    """Whether a new finding explains the same thing, which makes the old one a guess."""
     return old.kind in _FINDINGS and any(
         catch.kind in _FINDINGS and _same_subject(old.text, catch.text) for catch in new
     )
@@ -126,6 +126,7 @@ def _reason(sentence: str, following: str) -> str:
 
 
 def _self_contained(sentences: list[str], places: list[int], before: list[Turn]) -> str:
+    """The sentences at `places`, with whatever context they need to make sense alone."""
     text = " ".join(_tidied(sentences[place]) for place in places)
     first = wording(_tidied(sentences[places[0]]))
     if (option := _NAMES_OPTION.search(first)) and (meant := _option(option[1], before)):

@@ -19,7 +19,7 @@ _FILLER = LIGHT_TERMS | terms_of("decided decision agreed going forward future s
 
 
 def is_repeat(ours: str, theirs: str, *, one_turn: bool = False) -> bool:
-    """Wording alone counts: a paraphrase with few words in common is missed."""
+    """Whether two texts say the same. A paraphrase with few words in common is missed."""
     shared = overlap(_terms(ours), _terms(theirs))
     return ours == theirs or (
         shared >= (_SAME_IN_ONE_TURN if one_turn else _SAME) and not _differ(ours, theirs)
@@ -43,7 +43,7 @@ def is_known(catalog: Catalog, text: str) -> bool:
 
 
 def _holds_facts(catalog: Catalog, path: str) -> bool:
-    """A handoff is soon replaced, so what only it says is still worth saving."""
+    """Whether what the file says lasts. A handoff is soon replaced, so it does not count."""
     entry = catalog.entry(path)
     return entry is not None and entry.kind in ("entry", "index") and not entry.superseded
 
@@ -54,7 +54,7 @@ def _terms(text: str) -> Terms:
 
 
 def _differ(ours: str, theirs: str) -> bool:
-    """A change of mind is in much the same words as what it replaces."""
+    """Whether like-worded texts are opposites, or give different names or numbers."""
     our_claims, their_claims = claims_of(ours), claims_of(theirs)
     return bool(
         opposition(our_claims, their_claims)

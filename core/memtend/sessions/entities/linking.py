@@ -10,7 +10,7 @@ from memtend.sessions.entities.mentions import Name, mentions, names_around
 
 
 def linked(catalog: Catalog, path: str, most_read: int = -1) -> Iterator[Entry]:
-    """The latest first. A name that fits several links to none of them."""
+    """The entries that mention an entity, latest first. An ambiguous name counts for nobody."""
     names = names_around(catalog, path)
     if not (own := own_names(names, path)):
         return
@@ -26,7 +26,7 @@ def linked(catalog: Catalog, path: str, most_read: int = -1) -> Iterator[Entry]:
 
 
 def own_names(names: list[Name], path: str) -> list[str]:
-    """Those of the entity at `path` that fit nobody else."""
+    """The names of the entity at `path` that fit nobody else."""
     shared = {" ".join(name.words) for name in names if name.path != path}
     return [
         ("" if is_cjk(name.words[0]) else " ").join(name.words)
@@ -44,6 +44,6 @@ def text_of(catalog: Catalog, entry: Entry) -> str:
 
 
 def name_query(names: list[str]) -> str:
-    """For FTS5, which holds CJK as pairs of characters."""
+    """An FTS5 query for any of these names. The index holds CJK as pairs of characters."""
     parts = (query_terms(name, or_stop_words=True) if is_cjk(name) else [name] for name in names)
     return " OR ".join(f"({' AND '.join(map(phrase, each))})" for each in parts)

@@ -18,7 +18,11 @@ _WORDS_IN_PREFIX = 4
 
 
 class Word:
-    """`opens` a sentence; `follows` the word before with nothing between; is `glued` to it."""
+    """A word and its place in the sentence.
+
+    It `opens` a sentence, or `follows` the word before with no punctuation between. It is `glued`
+    to that word if there is no space either, as after a hyphen or an apostrophe.
+    """
 
     __slots__ = ("follows", "glued", "key", "opens", "text")
 
@@ -48,7 +52,7 @@ def prose_lines(text: str) -> Iterator[str]:
 
 
 def words_of(line: str) -> list[Word]:
-    """The `s` of a possessive is a word, glued to its owner."""
+    """The words of a line. The `s` of a possessive is one, glued to its owner."""
     words: list[Word] = []
     opens, follows = True, False
     for chunk in spaced(line).replace("—", " — ").replace("](", "] (").split():

@@ -20,7 +20,10 @@ _ENOUGH_OTHER_WORDS = 2
 
 
 class Named:
-    """`paths` has each name in the prompt, with all whom it may mean `outside` these folders."""
+    """The entities that a prompt names, leaving out those in the `outside` folders.
+
+    `paths` has, for each name, the entries that it may mean.
+    """
 
     def __init__(self, catalog: Catalog, prompt: str, outside: tuple[str, ...] = ()) -> None:
         self._outside = outside
@@ -32,7 +35,7 @@ class Named:
         self._passed_over = [name for name in near if name.path not in meant]
 
     def entries(self) -> list[Hit]:
-        """Those of the entities themselves."""
+        """The named entities' own entries."""
         names = {path: name for name, paths in self.paths.items() for path in paths}
         entries = filter(None, map(self._catalog.entry, islice(names, _MOST_ENTRIES)))
         return [
@@ -42,7 +45,7 @@ class Named:
         ]
 
     def memories(self, skip: Collection[str]) -> list[Hit]:
-        """The latest about each entity that is certain, unless it has been given."""
+        """The latest memories about each entity named without doubt, less those in `skip`."""
         certain = {paths[0]: name for name, paths in self.paths.items() if len(paths) == 1}
         each = (self._latest(path, name) for path, name in islice(certain.items(), _MOST_LINKED))
         new = (found for found in chain.from_iterable(each) if found.path not in skip)

@@ -14,7 +14,7 @@ _PASSAGES_TYPED = 2
 
 
 def sessions_about(sessions: Sessions, path: str, names: list[Name], own: list[str]) -> set[str]:
-    """Those in which the person or the agent spoke of the entity at `path`."""
+    """The sessions in which the person or the agent spoke of the entity at `path`."""
     if not own:
         return set()
     sessions.level_index()

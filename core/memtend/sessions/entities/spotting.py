@@ -29,9 +29,10 @@ _WELL_KNOWN = frozenset(
 
 
 class Sighting(NamedTuple):
-    """It `is_cued` if the words around it speak of a person, a project or a company.
+    """What looks like a name, and its line.
 
-    It `is_doubtful` if its capital may only be that of the sentence.
+    It `is_cued` if the words around it speak of a person, a project or a company. It `is_doubtful`
+    if its capital may only be that of the sentence.
     """
 
     name: str

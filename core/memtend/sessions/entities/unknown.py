@@ -75,7 +75,7 @@ def link_name(store: Store, name: str, path: str) -> Operation:
 
 
 def create_entity(store: Store, name: str, kind: str) -> Operation:
-    """In the subfolder for its kind, if the store has one."""
+    """Write an entry for it, in the subfolder for its kind if the store has one."""
     name = _checked(name)
     if kind not in KINDS:
         raise MemtendError(f"{kind!r} is not a kind. Give one of: {', '.join(KINDS)}.")

@@ -64,7 +64,7 @@ def delete(database: Database, session: str) -> None:
 
 
 def stored_file(path: str) -> str:
-    """Starts with a slash, so that the end of one path can be matched against another."""
+    """A path as the index holds it: with a slash in front, so that endings match by whole parts."""
     return "/" + stored_text(path).replace("\\", "/").removeprefix("./").strip("/")
 
 

@@ -110,6 +110,7 @@ class SessionIndex:
 
     @contextmanager
     def database(self) -> Iterator[Database]:
+        """The database, for queries. If they find it damaged, it is emptied for the next call."""
         database = self._database
         try:
             yield database
@@ -130,7 +131,7 @@ class SessionIndex:
 
 
 def _hit(database: Database, found: Ranked, terms: list[str]) -> list[SessionHit]:
-    """Nothing, if another process has just removed the session."""
+    """The hit in a list of one, or none if another process has just removed the session."""
     # For a match in the title alone, the opening of the session.
     rows = database.rows(
         "SELECT session, title, project, coalesce(nullif(time, 0), started), uuid, text "

@@ -33,6 +33,7 @@ def embed_pending(database: Database, progress: Callable[[int, int], None] | Non
 
 
 def understand(database: Database, text: str) -> "Question | None":
+    """The question as a vector. None if there is no model, or nothing to compare it with."""
     if (
         is_ready()
         and (gist := readable_gist(text))

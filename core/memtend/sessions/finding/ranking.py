@@ -84,7 +84,7 @@ def _scaled(scores: dict[int, float]) -> dict[int, float]:
 
 
 def _best_of_each(passages: dict[int, float]) -> dict[int, int]:
-    """By session. Of equal passages the first, and the title only when nothing else fits."""
+    """Each session's best passage: the first of equals, and the title only if no other fits."""
     order = sorted(passages, key=lambda passage: (passage % SPAN > 0, passages[passage], -passage))
     return {passage // SPAN: passage for passage in order}
 

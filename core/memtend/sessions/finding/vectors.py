@@ -69,7 +69,7 @@ class Question:
 
 
 def _stretches(database: Database, id: int) -> Iterator[tuple[int, str]]:
-    """Each with its first passage. The title is one, so that no session is without."""
+    """The session's talk in stretches, each with its first passage's id. The title is the first."""
     rows = database.rows(
         "SELECT id, text FROM passages WHERE id BETWEEN ? AND ? AND role != 'tool'",
         *passage_range(id),

@@ -27,7 +27,7 @@ _QUOTED = """SELECT 1 FROM visits WHERE session = ?1
 
 
 def forget(sessions: "Sessions", session: str) -> list[str]:
-    """Returns where copies remain, as phrases."""
+    """Erase a kept session and its subagents. Returns a phrase for each copy that remains."""
     database, register = sessions.database, sessions.register
     with database.transaction():
         family = register.family(session)
@@ -59,7 +59,7 @@ def is_only_quoted(sessions: "Sessions", session: str) -> bool:
 
 
 def forget_quoted(sessions: "Sessions", session: str) -> list[str]:
-    """Returns where copies remain, as phrases."""
+    """Erase what stores hold of a session that is not kept. Returns the copies that remain."""
     sessions.database.run("INSERT OR IGNORE INTO forgotten VALUES (?)", session)
     _erase_audit_records(sessions, [session])
     _erase_from_stores(sessions, [session])
@@ -87,7 +87,7 @@ def finish_erasing(sessions: "Sessions") -> None:
 
 
 def _files_naming(sessions: "Sessions", session: str) -> Iterator[str]:
-    """Those with words of the person's or the agent's own, which are not memtend's to erase."""
+    """The reports and records that name it in someone's own words, which memtend never erases."""
     for home, _ in _stores(sessions):
         yield from reports_naming(home, session)
         for file in sorted((home / AUDIT).glob("*/*.md")):
@@ -96,7 +96,7 @@ def _files_naming(sessions: "Sessions", session: str) -> Iterator[str]:
 
 
 def _remove(sessions: "Sessions", doomed: Sequence[SessionInfo]) -> None:
-    """The archive's own copy goes last, so that what was interrupted can be asked for again."""
+    """Erase them everywhere, from the archive last, so that an interrupted call can be repeated."""
     names = [info.session for info in doomed]
     (sessions.home / _UNSCRUBBED).touch()
     _erase_from_stores(sessions, names)
@@ -114,7 +114,7 @@ def _scrub(sessions: "Sessions") -> None:
 
 
 def _erase_audit_records(sessions: "Sessions", names: Sequence[str]) -> None:
-    """Only on request: the records outlive the retention of transcripts."""
+    """Only `forget` does this: audit records outlive the retention of transcripts."""
     for home, history in _stores(sessions):
         with history.database.transaction():
             for name in names:

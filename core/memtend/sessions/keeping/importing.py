@@ -100,7 +100,7 @@ class Importer:
         return self._explain(sighting)
 
     def _explain(self, sighting: _Sighting) -> str:
-        """Nothing for a file that was left out, and is wanted now."""
+        """The outcome to report. Empty if the policy left the file out then, and wants it now."""
         if sighting.outcome != _BY_POLICY:
             return sighting.outcome
         return self._policy.objection(sighting.cwd, sighting.project, sighting.ended)
@@ -130,7 +130,7 @@ class Importer:
         return _Sighting(stamp, _KEPT, ended=info.ended)
 
     def _index(self) -> None:
-        """Under the archive's lock, so that nothing comes back that was forgotten meanwhile."""
+        """Index what is new, under the archive's lock so that nothing just forgotten comes back."""
         index = self._sessions.index
         # A damaged index empties itself, and is refilled at the end of the run.
         with (
@@ -188,7 +188,7 @@ class Importer:
 
 
 def _opening(conversation: Conversation) -> bytes | None:
-    """A fork begins with the very same turn."""
+    """A hash of the first turn, which a session shares with its forks."""
     for turn in conversation.turns:
         return hashlib.sha256(f"{turn.uuid} {turn.time} {turn.text}".encode()).digest()
     return None

@@ -21,7 +21,7 @@ class Register:
         self._database = database
 
     def select(self, condition: str, *parameters: object, limit: int = -1) -> list[SessionInfo]:
-        """Newest first."""
+        """The sessions that meet an SQL condition, newest first."""
         rows = self._database.rows(
             f"SELECT {_COLUMNS} FROM sessions WHERE {condition} "
             f"ORDER BY ended DESC, session LIMIT {limit:d}",
