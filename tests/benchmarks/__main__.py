@@ -3,9 +3,10 @@
 import importlib
 import pkgutil
 import sys
+import traceback
 
 from tests import benchmarks
-from tests.benchmarks.harness import report, scratch
+from tests.benchmarks.harness import Figure, report, scratch
 
 
 def discover():
@@ -19,14 +20,22 @@ def discover():
     return {name: module.measure for name, module in modules.items() if hasattr(module, "measure")}
 
 
-def figures(measures):
-    for measure in measures:
-        with scratch():
-            yield from measure()
+def figures(measures, failed):
+    """One benchmark that fails does not cost the rest of a long run."""
+    for name, measure in measures.items():
+        try:
+            with scratch():
+                yield from measure()
+        except Exception:
+            traceback.print_exc()
+            failed.append(name)
+            yield Figure(name, "failed")
 
 
 if __name__ == "__main__":
     known = discover()
     if unknown := sorted(set(sys.argv[1:]) - set(known)):
         sys.exit(f"No benchmark is named {', '.join(unknown)}. There are: {', '.join(known)}.")
-    report(figures(known[name] for name in sys.argv[1:] or known))
+    failed = []
+    report(figures({name: known[name] for name in sys.argv[1:] or known}, failed))
+    sys.exit(bool(failed))

@@ -12,8 +12,9 @@ ROUNDS = 7
 # With no update check, usage report or model download.
 _BASIC_MEMORY = {
     "BASIC_MEMORY_AUTO_UPDATE": "false",
+    "BASIC_MEMORY_DEFAULT_SEARCH_TYPE": "text",
     "BASIC_MEMORY_NO_PROMOS": "1",
-    "BASIC_MEMORY_SEMANTIC_SEARCH_ENABLED": "false",
+    "HF_HUB_OFFLINE": "1",
 }
 
 
