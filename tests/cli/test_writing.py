@@ -140,3 +140,10 @@ def test_a_script_is_not_left_waiting_in_the_default_editor(cli, monkeypatch):
     for name in ("VISUAL", "EDITOR", "PATH"):
         monkeypatch.setenv(name, "")
     assert "no terminal" in cli("edit", "real-db", status=1).stderr
+
+
+def test_an_unusual_type_is_kept_and_pointed_out(cli):
+    added = cli("add", "--type", "feedbak", "--name", "tabs", "--description", "Use tabs", input="")
+    assert "'feedbak' is kept" in added.stderr
+    assert "'idea' is kept" in cli("retype", "tabs", "idea").stderr
+    assert "usual types" not in cli("retype", "tabs", "feedback").stderr

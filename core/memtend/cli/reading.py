@@ -16,6 +16,7 @@ from memtend.cli.reports import entry_json, type_cell
 from memtend.folder.entry import Entry
 from memtend.search.filters import Filter
 from memtend.store.store import Store
+from memtend.stores.roles import without_role_notes
 
 commands = click.Group()
 
@@ -32,7 +33,8 @@ def list_entries(store: Store, where: Filter, limit: int | None, as_json: bool) 
 
     JSON: [{path, name, description, type, indexed, status, modified, problem}]
     """
-    entries = list(filter(where.matches, store.entries(archived=where.archived)))[:limit]
+    entries = list(filter(where.matches, store.entries(archived=where.archived)))
+    entries = (entries if where.archived else without_role_notes(store.root, entries))[:limit]
     if as_json:
         print_json([entry_json(entry) for entry in entries])
     elif entries:

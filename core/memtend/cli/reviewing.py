@@ -15,7 +15,7 @@ from memtend.history.alarms import mass_deletion
 from memtend.history.records import Change
 from memtend.search.catalog import IndexState
 from memtend.store.store import Store
-from memtend.stores.roles import unindexed_paths
+from memtend.stores.roles import count_entries, unindexed_paths
 
 commands = click.Group()
 
@@ -35,7 +35,7 @@ def status(store: Store, mark_seen: bool, as_json: bool) -> None:
 
     JSON: {dir, entries, index: {lines, units, cut}, unindexed, unseen, mass_deletion}
     """
-    count, index = store.status()
+    count, index = count_entries(store), store.status().index
     unindexed = unindexed_paths(store)
     unseen = store.history.unseen()
     vanished = _vanished(store, unseen)

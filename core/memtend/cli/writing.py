@@ -11,6 +11,7 @@ from memtend.cli.asking import offer, someone_is_there
 from memtend.cli.options import ENTRY, TYPE, json_option, with_store
 from memtend.cli.output import note, print_json, say
 from memtend.cli.reports import report_operation
+from memtend.folder.entry import TYPES
 from memtend.history.records import Operation
 from memtend.store.external import chosen_editor, edit_outside
 from memtend.store.retyping import names_of_old_type
@@ -35,6 +36,7 @@ def add(store: Store, type: str, name: str, description: str, as_json: bool) -> 
         note(f"Type the body, then {end} on an empty line. Ctrl+C cancels.")
     body = decode(sys.stdin.buffer.read())
     entry = store.add(type=type, name=name, description=description, body=body)
+    _note_unusual(type)
     if as_json:
         print_json({"path": entry.path})
     else:
@@ -125,6 +127,13 @@ def retype(store: Store, entry: str, type: str, follow: bool | None, as_json: bo
         if not follow:
             note(f"The old type stays in the {places}. To change it there, repeat with --follow.")
     report_operation(store.retype(path, type, follow=bool(follow)), as_json)
+    _note_unusual(type)
+
+
+def _note_unusual(type: str) -> None:
+    """Any type is kept, so a typo would pass unseen."""
+    if type.lower() not in TYPES:
+        note(f"The usual types are {', '.join(TYPES)}. '{type}' is kept as it is.")
 
 
 @commands.command("index")

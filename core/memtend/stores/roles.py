@@ -1,11 +1,12 @@
 """Where a role keeps its memory. Hooks use this, so it only looks at a few paths."""
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from memtend.base.errors import MemtendError, NoStoreError
 from memtend.base.paths import abbreviate
+from memtend.folder.entry import Entry
 from memtend.folder.layout import AUDIT, HANDOFF, INDEX, JOURNAL, Kind, kind_of, main_index
 from memtend.store.opening import StrPath, resolved
 from memtend.store.store import Store
@@ -90,8 +91,17 @@ def kind_within(root: Path, path: str) -> Kind:
 
 def unindexed_paths(store: Store) -> list[str]:
     """The entries that lack a line. A role's handoff or journal needs none."""
-    paths = (entry.path for entry in store.entries() if not entry.indexed)
-    return [path for path in paths if kind_within(store.root, path) == "entry"]
+    unindexed = (entry for entry in store.entries() if not entry.indexed)
+    return [entry.path for entry in without_role_notes(store.root, unindexed)]
+
+
+def without_role_notes(root: Path, entries: Iterable[Entry]) -> list[Entry]:
+    """A role's handoff or journal is no more an entry than the store's own."""
+    return [entry for entry in entries if kind_within(root, entry.path) == "entry"]
+
+
+def count_entries(store: Store) -> int:
+    return len(without_role_notes(store.root, store.entries()))
 
 
 def is_role_subfolder(folder: Path) -> bool:

@@ -13,7 +13,7 @@ from memtend.base.text import counted
 from memtend.folder.discovery import locate
 from memtend.folder.layout import INDEX
 from memtend.store.opening import resolved
-from memtend.stores.roles import unindexed_paths
+from memtend.stores.roles import count_entries, unindexed_paths
 
 _NAMED = 3
 
@@ -34,7 +34,7 @@ def check_folder(patient: Patient) -> Iterator[Finding]:
         fix = "Bring it back with `memtend restore --as-of TIME`."
         yield Finding("error", f"The memory folder {abbreviate(store.root)} is gone.", fix)
     else:
-        entries = counted(store.status().entries, "entry", "entries")
+        entries = counted(count_entries(store), "entry", "entries")
         yield Finding("ok", f"{abbreviate(store.root)} holds {entries}.")
 
 

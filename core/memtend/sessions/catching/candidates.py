@@ -54,6 +54,11 @@ class Candidates:
     def texts(self) -> dict[int, str]:
         return dict(self._database.rows("SELECT id, text FROM candidates WHERE text != ''"))
 
+    def sessions(self) -> dict[int, list[str]]:
+        """Where each was said."""
+        sql = "SELECT candidate, json_group_array(session) FROM moments GROUP BY candidate"
+        return {id: json.loads(sessions) for id, sessions in self._database.rows(sql)}
+
     def from_moment_of(self, catch: Catch) -> dict[int, str]:
         """Their texts, empty if erased. A fork repeats its parent's records, times and all."""
         sql = """SELECT id, text FROM moments JOIN candidates ON id = candidate

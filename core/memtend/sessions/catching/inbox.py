@@ -11,6 +11,7 @@ from memtend.history.records import Operation
 from memtend.sessions.catching.candidates import Candidate, Candidates
 from memtend.sessions.catching.entry_text import body_for, description_for, name_for
 from memtend.sessions.catching.kinds import KINDS, Catch
+from memtend.sessions.catching.namesakes import said_here
 from memtend.sessions.catching.sameness import is_known, is_repeat
 from memtend.sessions.entities.spotting import names_in
 from memtend.store.draft import Draft
@@ -43,9 +44,8 @@ class Inbox:
 
     def open(self) -> list[Candidate]:
         """Those that wait for a decision, the most confident and most repeated first."""
-        return self._candidates.select(
-            "state = 'open' ORDER BY confidence DESC, count DESC, time DESC, id"
-        )
+        condition = "state = 'open' ORDER BY confidence DESC, count DESC, time DESC, id"
+        return said_here(self._store, self._candidates.select(condition))
 
     def all(self, since: float = 0.0) -> list[Candidate]:
         """Those first said since then, whatever became of them. Oldest first."""
