@@ -2,7 +2,6 @@
 
 import json
 import re
-import sys
 
 from memtend.sessions.catching.rules import catch_by_rules
 from memtend.sessions.locating import find_transcripts
@@ -34,7 +33,10 @@ def scores(name, caught, wanted, precision=None, recall=None):
     yield Figure(f"{name}: recall ({right} of {len(wanted)})", share, "%", recall)
 
 
-def figures():
+def measure():
+    if not TRANSCRIPTS.is_dir():
+        yield Figure("Catching", "not measured: MEMTEND_SHARED has no transcripts")
+        return
     paths = list(find_transcripts([TRANSCRIPTS / "claude"]))
     megabytes = sum(path.stat().st_size for path in paths) / 1e6
     conversations = read_all(paths)
@@ -54,7 +56,5 @@ def figures():
 
 
 if __name__ == "__main__":
-    if not TRANSCRIPTS.is_dir():
-        sys.exit(f"No transcripts in {TRANSCRIPTS}. Set MEMTEND_SHARED.")
     with scratch():
-        report(figures())
+        report(measure())
