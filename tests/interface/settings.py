@@ -25,7 +25,9 @@ def config_defaults():
     for module, text in _sources().items():
         for node in ast.walk(ast.parse(text)) if "setting(" in text else ():
             match node:
-                case ast.Call(ast.Name("setting"), [ast.Constant(key), default]) if "." in key:
+                case ast.Call(
+                    ast.Name("setting" | "rare_setting"), [ast.Constant(key), default]
+                ) if "." in key:
                     defaults[key] += _values_of(default, module)
     return defaults
 

@@ -48,6 +48,7 @@ class Candidates:
         self._database = database
 
     def select(self, condition: str, *parameters: object) -> list[Candidate]:
+        """Those that meet an SQL condition, which may end in an ORDER BY."""
         rows = self._database.rows(_SELECT + condition, time.time() - EXPIRES_AFTER, *parameters)
         return list(map(_candidate_of, rows))
 
@@ -60,13 +61,16 @@ class Candidates:
         return {id: json.loads(sessions) for id, sessions in self._database.rows(sql)}
 
     def from_moment_of(self, catch: Catch) -> dict[int, str]:
-        """Their texts, empty if erased. A fork repeats its parent's records, times and all."""
+        """The texts of those caught from the same turn, by id. An erased one's is empty.
+
+        The session does not count, since a fork repeats its parent's turns, times and all.
+        """
         sql = """SELECT id, text FROM moments JOIN candidates ON id = candidate
             WHERE moments.uuid = ? AND moments.time = ?"""
         return dict(self._database.rows(sql, catch.uuid, catch.time))
 
     def sayings(self, since: float, until: float) -> list[Candidate]:
-        """Each once for every moment at which it was said, with that moment's source."""
+        """A copy of a candidate for each time that it was said, with that time and its source."""
         candidates = {candidate.id: candidate for candidate in self.select("time < ?", until)}
         sql = "SELECT candidate, time, session, uuid FROM moments WHERE time >= ? AND time < ?"
         return [
@@ -83,7 +87,7 @@ class Candidates:
         return id
 
     def repeat(self, id: int, catch: Catch) -> None:
-        """Count another moment. The words stay the first one's, which their `session` can erase."""
+        """Count another time that it was said. Its text stays that of the first."""
         sql = "INSERT OR IGNORE INTO moments VALUES (?, ?, ?, ?)"
         self._database.run(sql, catch.uuid, catch.time, id, catch.session)
         self._database.run(
@@ -98,6 +102,7 @@ class Candidates:
         self._database.run(sql, verdict, time.time(), id)
 
     def saved(self, id: int, operation: int, path: str) -> None:
+        """Link it to the entry made of it, so that undoing that operation reopens it."""
         self.decide(id, "")
         self._database.run(
             """UPDATE candidates

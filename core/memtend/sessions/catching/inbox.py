@@ -63,7 +63,7 @@ class Inbox:
         )
 
     def reject(self, id: int) -> None:
-        """It is not proposed again."""
+        """Turn it down, so that it is not proposed again."""
         self._candidates.decide(_undecided(self._candidates, id).id, "rejected")
 
     def reopen(self, id: int) -> None:
@@ -78,7 +78,7 @@ class Inbox:
                 self._candidates.decide(candidate.id, "known")
 
     def _place(self, catch: Catch, texts: dict[int, str]) -> int | None:
-        """The candidate that it is or repeats. None if this very saying of it was seen before."""
+        """Add it or count it as a repeat, and return the id. None if it was caught before."""
         siblings = self._candidates.from_moment_of(catch).values()
         one_turn = bool(catch.uuid)
         if any(not text or is_repeat(catch.text, text, one_turn=one_turn) for text in siblings):
@@ -90,7 +90,7 @@ class Inbox:
         return id
 
     def _let_in(self, ids: Iterable[int], threshold: float) -> None:
-        """As the agent, so that Live shows it. One that was taken back stays for the person."""
+        """Accept the confident ones as the agent, so that Live shows it. Not any once undone."""
         condition = "id = ? AND state = 'open' AND confidence >= ? AND change IS NULL"
         if confident := [id for id in ids if self._candidates.select(condition, id, threshold)]:
             with Store.open(self._store.root, actor="agent") as store:
