@@ -92,6 +92,8 @@ class Doorways(Screen[None]):
                 path = row.hit.path if isinstance(row, Found) else ""
                 self.app.post_message(StoreRequested(row.place, path))
 
+        if has_home:
+            self.app.clear_notifications()
         self.app.push_screen(Switcher(self._store.root, leaving=has_home), chosen)
 
     def action_sweep_all(self) -> None:
