@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 from memtend.sweep.findings import Rule
-from tests.support import contents
+from tests.support import contents, entry_text, write_files
 from tests.sweep.planted import install, plant
 
 
@@ -55,3 +55,13 @@ def test_a_check_that_crashes_is_no_pass(cli, monkeypatch, command):
     broken = SimpleNamespace(RULES=[Rule("broken", "hint", "", "")], check=lambda _: 1 / 0)
     install(monkeypatch, broken)
     assert "Could not finish checking broken" in cli(command, "--json", status=1).stderr
+
+
+def test_a_fix_that_needs_a_decision_points_to_the_sweep(cli, folder):
+    rules = "".join(f"Rule {number}: keep module {number} small.\n" for number in range(40))
+    text = entry_text("rules", "House rules for the size of modules")
+    write_files(folder, {"rules.md": text + rules})
+    cli("status")
+    write_files(folder, {"rules.md": text + "[rest of the file as before]\n"})
+    for flags in ([], ["--fix"]):
+        assert "`memtend sweep` shows the evidence" in cli("check", *flags, status=1).stdout

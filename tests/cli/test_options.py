@@ -1,7 +1,10 @@
 import json
+import subprocess
+import sys
 
 import pytest
 
+from memtend.agent.hooks.log import recent_failures
 from tests.cli.reference import contexts
 from tests.support import write_files
 
@@ -70,3 +73,10 @@ def test_a_miss_names_near_matches_or_the_deletion(cli):
     assert "Near matches: feedback_real_db.md" in cli("archive", "reel-db", status=1).stderr
     cli("prune", "real-db")
     assert "was deleted. `memtend restore`" in cli("retype", "real-db", "user", status=1).stderr
+
+
+@pytest.mark.parametrize(("payload", "cause"), [(b"", "is empty"), (b"hello", "is not JSON")])
+def test_a_hook_exits_0_after_any_option_and_logs_a_plain_cause(payload, cause):
+    command = [sys.executable, "-m", "memtend", "--json", "--client", "claude", "hook"]
+    assert subprocess.run(command, input=payload, capture_output=True, check=True).stdout == b""
+    assert recent_failures()[-1].message.startswith(f"The payload on stdin {cause}")

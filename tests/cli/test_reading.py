@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import time
 
 import pytest
@@ -96,3 +97,8 @@ def test_reading_a_real_folder_changes_nothing(cli_without_store, tmp_path, name
     for path in paths[:3]:
         assert cli("--dir", root, "show", path).stdout_bytes == before[path]
     assert contents(root) == before
+
+
+def test_list_tells_a_folder_that_is_gone_from_an_empty_one(cli, folder):
+    shutil.rmtree(folder)
+    assert "restore --as-of" in cli("list").stderr

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.learning.test_synthesis import FIRST, PNPM, work
+from tests.sessions.transcripts import person, write_transcript
 
 
 @pytest.fixture
@@ -39,3 +40,12 @@ def test_a_recommendation_becomes_a_procedure_and_then_a_skill(cli, result, tmp_
 def test_an_empty_store_and_a_bad_week_are_explained(cli):
     assert "A thin week" in cli("synthesize").stdout
     assert "not a week" in cli("synthesize", "--week", "2026-W60", status=2).stderr
+
+
+def test_a_procedure_takes_what_it_says_out_of_the_inbox(cli, result, tmp_path):
+    other = "Always squash the commits before merging."
+    said = [person(f"From now on, {result['patterns'][0]['text']}."), person(other)]
+    waiting = cli.json("catch", write_transcript(tmp_path / "logs", "monday", tmp_path, said))
+    assert len(waiting) == 2
+    cli("recommendations", "procedure", 1)
+    assert [each["text"] for each in cli.json("inbox")] == [other]

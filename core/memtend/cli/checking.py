@@ -59,9 +59,17 @@ def check(store: Store | None, repo: Path | None, fix: bool, dry_run: bool, as_j
     if (fix or dry_run) and _fix(store, report, dry_run):
         report = run_checks(store, repo=repo, proposals=False)
     _show(report.findings, report.skipped, as_json)
-    if not (fix or dry_run or as_json) and (fixable := safely_fixable(report.findings)):
-        say(f"`memtend check --fix` puts {len(fixable):,} right.")
+    if not as_json:
+        _say_what_next(report.findings, has_fixed=fix or dry_run)
     _exit_for(report.findings, report.unfinished)
+
+
+def _say_what_next(findings: list[Finding], has_fixed: bool) -> None:
+    safe = len(safely_fixable(findings))
+    if safe and not has_fixed:
+        say(f"`memtend check --fix` puts {safe:,} right.")
+    if offered := sum(bool(finding.fix) for finding in findings) - safe:
+        say(f"`memtend sweep` shows the evidence, and offers a fix for {offered:,}.")
 
 
 @commands.command()

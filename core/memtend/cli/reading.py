@@ -12,7 +12,7 @@ from memtend.cli.options import (
     with_store,
 )
 from memtend.cli.output import Cell, note, print_file, print_json, print_table
-from memtend.cli.reports import entry_json, type_cell
+from memtend.cli.reports import FOLDER_GONE, entry_json, type_cell
 from memtend.folder.entry import Entry
 from memtend.search.filters import Filter
 from memtend.store.store import Store
@@ -39,6 +39,8 @@ def list_entries(store: Store, where: Filter, limit: int | None, as_json: bool) 
         print_json([entry_json(entry) for entry in entries])
     elif entries:
         print_table(map(_row, entries))
+    elif not store.root.exists():
+        note(FOLDER_GONE)
     elif where != Filter():
         note("No entry fits these filters.")
     else:

@@ -5,6 +5,8 @@ from memtend.cli.output import Cell, print_json, say
 from memtend.folder.entry import Entry
 from memtend.history.records import Change, Operation
 
+FOLDER_GONE = "The folder is gone. `memtend restore --as-of TIME` brings it back."
+
 _TYPE_COLOURS = {"user": "magenta", "feedback": "yellow", "project": "blue", "reference": "green"}
 _ACTOR_COLOURS = {"you": "green", "agent": "magenta", "outside": "cyan"}
 

@@ -8,7 +8,7 @@ from memtend.base.paths import abbreviate
 from memtend.base.text import counted
 from memtend.cli.options import ANY_ENTRY, json_option, limit_option, with_store
 from memtend.cli.output import Cell, note, print_diff, print_json, print_table, say, table_lines
-from memtend.cli.reports import change_json, change_row
+from memtend.cli.reports import FOLDER_GONE, change_json, change_row
 from memtend.folder.diff import DiffLine, diff_lines
 from memtend.folder.index import MAX_LINES, MAX_UNITS
 from memtend.history.alarms import mass_deletion
@@ -53,7 +53,7 @@ def status(store: Store, mark_seen: bool, as_json: bool) -> None:
     else:
         say(f"{abbreviate(store.root)}: {counted(count, 'entry', 'entries')}")
         if not store.root.exists():
-            say("The folder is gone. `memtend restore --as-of TIME` brings it back.", "red")
+            say(FOLDER_GONE, "red")
         _print_index(index, unindexed)
         _print_unseen([change for change in reversed(unseen) if change.id not in vanished])
         _print_vanished(list(vanished.values()))

@@ -10,6 +10,7 @@ from memtend.learning.recommendations import recommendation
 from memtend.learning.report import opener
 from memtend.learning.topics import Topics
 from memtend.sessions.catching.entry_text import description_for, name_for
+from memtend.sessions.catching.inbox import Inbox
 from memtend.store.draft import Draft
 from memtend.store.editing import add
 from memtend.store.store import Store
@@ -60,7 +61,10 @@ def make_procedure(store: Store, id: int) -> Operation:
         draft.describe("add", [path], "as a procedure")
         draft.when_logged.append(lambda operation: topics.link_procedure(id, operation.id, path))
 
-    return store.perform("add", plan)
+    operation = store.perform("add", plan)
+    # The sentences that made the pattern were caught too, and would now be saved twice.
+    Inbox(store).close_known()
+    return operation
 
 
 def _body(pattern: Pattern) -> str:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from memtend.agent.clients import CLIENTS, Client, Moment
+from memtend.base.errors import MemtendError
 from memtend.base.text import printable
 
 
@@ -39,9 +40,13 @@ class Event(NamedTuple):
 
 def read_event(data: bytes, client_name: str | None) -> Event | None:
     """None for an event that memtend has no use for."""
-    payload = json.loads(data.decode("utf-8-sig", "replace"))
+    try:
+        payload = json.loads(data.decode("utf-8-sig", "replace"))
+    except json.JSONDecodeError as error:
+        cause = f"is not JSON ({error})" if data.strip() else "is empty"
+        raise MemtendError(f"The payload on stdin {cause}.") from error
     if not isinstance(payload, dict) or not isinstance(name := payload.get("hook_event_name"), str):
-        raise ValueError("the payload has no hook_event_name")
+        raise MemtendError("The payload on stdin has no hook_event_name.")
     for client in [CLIENTS[client_name]] if client_name else CLIENTS.values():
         if name in client.events:
             return Event(client, name, client.events[name], payload)
