@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from memtend.agent.hooks.log import recent_failures
+from memtend.folder.discovery import claude_config_dir
 from tests.cli.reference import contexts
 from tests.support import write_files
 
@@ -80,3 +81,12 @@ def test_a_hook_exits_0_after_any_option_and_logs_a_plain_cause(payload, cause):
     command = [sys.executable, "-m", "memtend", "--json", "--client", "claude", "hook"]
     assert subprocess.run(command, input=payload, capture_output=True, check=True).stdout == b""
     assert recent_failures()[-1].message.startswith(f"The payload on stdin {cause}")
+
+
+def test_the_flags_of_setup_may_come_before_the_client(cli_without_store):
+    settings = claude_config_dir() / "settings.json"
+    cli_without_store("setup", "--yes", "claude")
+    assert "memtend" in settings.read_text()
+    assert "Name the client" in cli_without_store("setup", "--remove", status=2).stderr
+    cli_without_store("setup", "--remove", "--yes", "claude")
+    assert not settings.exists()

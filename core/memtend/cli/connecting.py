@@ -9,7 +9,7 @@ import click
 from memtend.agent.clients import CLIENTS, Client
 from memtend.base.paths import abbreviate
 from memtend.cli.asking import confirm
-from memtend.cli.options import chosen_folder, json_option, store_options, yes_option
+from memtend.cli.options import Group, chosen_folder, json_option, store_options, yes_option
 from memtend.cli.output import note, print_diff, print_json, say
 from memtend.cli.semantic import semantic
 
@@ -21,15 +21,19 @@ commands = click.Group()
 _COLOURS = {"ok": "green", "warning": "yellow", "error": "red"}
 
 
-@commands.group(invoke_without_command=True, subcommand_metavar="[CLIENT]")
+@commands.group(cls=Group, invoke_without_command=True, subcommand_metavar="[CLIENT]")
 @store_options
+@click.option("--remove", is_flag=True, help="Take memtend out of CLIENT again.")
+@yes_option
 @click.pass_context
-def setup(context: click.Context) -> None:
+def setup(context: click.Context, remove: bool, yes: bool) -> None:
     """Connect an agent: install the hooks and the MCP server.
 
     With no CLIENT, print the MCP settings for any other client.
     """
     if context.invoked_subcommand is None:
+        if remove or yes:
+            context.fail(f"Name the client: {', '.join(CLIENTS)}.")
         note(f"Run `memtend setup {'|'.join(CLIENTS)}`. For any other MCP client, use:")
         say(_snippet(chosen_folder(context), indent=2))
 

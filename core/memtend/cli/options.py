@@ -27,6 +27,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 Callback = Callable[..., None]
 
 _BADGES = [status.lower().replace(" ", "-") for status in STATUSES]
+_HANDED_ON = {"as_json": "--json", "yes": "--yes", "remove": "--remove"}
 _LARGEST_NUMBER = 10**15
 
 
@@ -115,13 +116,14 @@ idle_dir_option = click.option("--dir", hidden=True, expose_value=False)
 
 
 class Group(click.Group):
-    """A `--json` before the command is handed on to it."""
+    """The flags that it shares with its commands are handed on, so they may come first."""
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         name, command, rest = super().resolve_command(ctx, args)
-        return name, command, ["--json", *rest] if ctx.params.get("as_json") else rest
+        flags = [flag for key, flag in _HANDED_ON.items() if ctx.params.get(key)]
+        return name, command, flags + rest
 
 
 def limit_option(default: int | None, help: str = "Show at most N.") -> Callable[[F], F]:
