@@ -13,7 +13,7 @@ from tests.safety.scenes import LONG, SCENES, invoke
 
 pytestmark = needs_fork
 
-_SAYS_IT_WAS_DONE = "was added, but|will finish|Fixed "
+_SAYS_IT_WAS_DONE = "was added, but|will finish|Fixed |Cannot push"
 # A size limit stands in for the full disk. Python is told of it, and git is killed by signal 25.
 _NAMES_THE_CAUSE = "free space|File too large|signal 25|status -25"
 

@@ -14,6 +14,7 @@ from memtend.store.draft import Draft
 from memtend.store.operations import perform
 from memtend.store.registry import Registration
 from memtend.store.store import Store
+from memtend.sync.finishing import after_the_merge
 from memtend.sync.moves import find_moves
 from memtend.sync.reconciling import Reconciliation, line_in
 from memtend.sync.repository import Tree
@@ -65,8 +66,9 @@ def receive(
     registration = Registration(store.id, store.root, None)
     with Store(store.registry, registration, "outside") as outsider, outsider.lock.transaction():
         operation = perform(outsider, "sync", plan, remember=lambda _: None)
-        write_state(outsider.history, outcome.state)
-        files = _set_ages(outsider, outcome.files)
+        with after_the_merge():
+            write_state(outsider.history, outcome.state)
+            files = _set_ages(outsider, outcome.files)
         return outcome._replace(files=files, paths=operation.paths)
 
 

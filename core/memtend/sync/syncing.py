@@ -23,6 +23,7 @@ from memtend.history.syncs import (
 )
 from memtend.store.opening import require_writable
 from memtend.store.store import Store
+from memtend.sync.finishing import after_the_merge
 from memtend.sync.naming import check_name, choose_name
 from memtend.sync.receiving import receive
 from memtend.sync.repository import RemoteError, Repository
@@ -88,7 +89,8 @@ def sync(
             try:
                 if state.offered:
                     repository.push(name, state.offered)
-                write_failure(store.history, None)
+                with after_the_merge():
+                    write_failure(store.history, None)
                 return report
             except RemoteError:
                 tips = repository.stores()
@@ -135,9 +137,11 @@ def _merge_and_commit(
     report.sent = _differences(remote.files, files)
     if files == remote.files:
         return received.state
-    state = received.state._replace(offered=repository.commit(tip, state.name, files, report.sent))
-    # Before the push, since nothing may be left to say afterwards whether it arrived.
-    write_state(store.history, state)
+    with after_the_merge():
+        offered = repository.commit(tip, state.name, files, report.sent)
+        state = received.state._replace(offered=offered)
+        # Before the push, since nothing may be left to say afterwards whether it arrived.
+        write_state(store.history, state)
     return state
 
 

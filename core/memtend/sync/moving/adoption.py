@@ -14,8 +14,9 @@ from memtend.store.registry import Adoption, Registry
 from memtend.store.store import Store
 from memtend.stores.global_store import is_global
 from memtend.stores.places import find_places
+from memtend.sync.finishing import after_the_merge
 from memtend.sync.moving.cargo import Cargo, cargo_of, memory_in, read_tree, require_memory
-from memtend.sync.moving.merge import Preview, after_the_merge, merge, merge_preview
+from memtend.sync.moving.merge import Preview, merge, merge_preview
 
 
 def adopt_preview(store: Store, old_dir: StrPath) -> Preview:

@@ -1,10 +1,7 @@
 """Taking another store's files into this one, overwriting nothing. It serves adopt and import."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Literal, NamedTuple
 
-from memtend.base.errors import MemtendError
 from memtend.base.text import counted
 from memtend.folder.layout import ARCHIVE_INDEX, is_archived
 from memtend.folder.links import Resolver
@@ -14,6 +11,7 @@ from memtend.store.archiving import listed_as
 from memtend.store.draft import Draft
 from memtend.store.opening import require_writable
 from memtend.store.store import Store
+from memtend.sync.finishing import after_the_merge
 from memtend.sync.moving.attachments import copy_files, make_folders, plan_copies
 from memtend.sync.moving.cargo import Cargo
 from memtend.sync.moving.inheritance import inherit, inherit_reports, keep_ages
@@ -91,17 +89,6 @@ def merge(store: Store, cargo: Cargo, action: str, origin: str) -> Operation:
                 inherit_reports(store, cargo.past)
             store.catch_up()
     return operation
-
-
-@contextmanager
-def after_the_merge() -> Iterator[None]:
-    """A failure here must not read as if nothing had arrived."""
-    try:
-        yield
-    except (MemtendError, OSError) as error:
-        raise MemtendError(
-            f"The entries were merged, and running this again will finish the rest. {error}"
-        ) from error
 
 
 def _plan(draft: Draft, cargo: Cargo) -> tuple[list[Arrival], Placement]:
