@@ -68,12 +68,12 @@ def pending_notes(store: "Store") -> list[AutoNote]:
     return [
         note
         for note in _newest_first(notes)[:MAX_NOTES]
-        if not any(_settles(handoff, note) for handoff in handoffs)
+        if not any(_replaces(handoff, note) for handoff in handoffs)
     ]
 
 
-def _settles(handoff: _HandedOff, note: AutoNote) -> bool:
-    """A session that ran alongside has not seen the note, so its handoff does not replace it."""
+def _replaces(handoff: _HandedOff, note: AutoNote) -> bool:
+    """Whether the handoff makes the note needless. A session that ran alongside never saw it."""
     if handoff.session == note.session:
         return handoff.time > note.time - _COVERS
     return handoff.started > note.time
@@ -82,6 +82,7 @@ def _settles(handoff: _HandedOff, note: AutoNote) -> bool:
 def _due(
     store: "Store", visits: Mapping[str, Visit], written: Mapping[str, AutoNote], leaving: str = ""
 ) -> list[Visit]:
+    """The sessions that need a note: the one that is `leaving`, and those that are over."""
     handoffs = _handoffs(store, visits)
 
     def is_over(visit: Visit) -> bool:
@@ -101,7 +102,7 @@ def _due(
 
 
 def _covers(handoff: _HandedOff, visit: Visit) -> bool:
-    """Not every way of handing off tells which session it was, and then the time has to."""
+    """Whether the session left this handoff near its end. One of no known session goes by time."""
     is_own = handoff.session in ("", session_label(visit.session))
     return is_own and handoff.time >= max(visit.started, visit.active - _COVERS)
 

@@ -73,7 +73,7 @@ def leave_handoff(store: "Store", *, did: str = "", changed: str = "", next: str
 
 
 def _archive(draft: "Draft", text: str, notes: list[Note]) -> None:
-    """One file a month keeps each of them small."""
+    """Move notes to the archive, in one file a month so that each stays small."""
     by_month: dict[str, list[str]] = {}
     for note in notes:
         written = source_of(text, note)

@@ -39,7 +39,7 @@ def is_plain_layout(index: str | None) -> bool:
 
 
 def standing_instructions(*, plain: bool, taught: bool) -> str:
-    """For the brief. A client that has `taught` its own memory has covered what to save."""
+    """For the brief. If the client has `taught` what to save, that part is left out."""
     own = _own_instructions()
     if own is not None:
         return own

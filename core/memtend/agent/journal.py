@@ -21,7 +21,7 @@ _BOUNDARY = r"(?m)^[-*+] |^(?=#+ )|^[ \t]*+\r?\n"
 
 
 class Observation(NamedTuple):
-    """One that gives no date has that of its heading, or else of the file."""
+    """A journal note. If it gives no date, `time` is that of its heading, or else of the file."""
 
     time: float
     text: str

@@ -1,4 +1,4 @@
-"""Writing a handoff note, in the form that `folder.notes` reads."""
+"""What the handoff and the journal share, and writing a note as `folder.notes` reads it."""
 
 import re
 from collections.abc import Mapping
@@ -20,7 +20,7 @@ def write_note(stamped: str, author: str, session: str, fields: Mapping[str, str
 
 
 def write_fields(fields: Mapping[str, str]) -> str:
-    """Empty ones are left out."""
+    """The fields as a Markdown list, without the empty ones."""
     listed = []
     for label, text in fields.items():
         lines = [line.rstrip() for line in printable(text).strip().splitlines() if line.strip()]

@@ -11,7 +11,7 @@ from memtend.base.text import one_line, printable, utf16_length
 from memtend.search.hits import Hit
 from memtend.search.passages import shortened
 from memtend.store.store import Store
-from memtend.stores.global_store import LABEL, global_beside, is_copied
+from memtend.stores.global_store import GLOBAL_PREFIX, global_beside, is_copied
 from memtend.stores.roles import role_subfolders
 
 if TYPE_CHECKING:
@@ -28,9 +28,9 @@ _ASKED = "/asked/"
 
 
 class Context(NamedTuple):
-    """`hits` are the entries in the text, best first. `marks` stand for the rest of it.
+    """`hits` are the entries in the text, best first. `marks` are keys for its other lines.
 
-    The path of a hit from the global store starts with its label.
+    The path of a hit from the global store starts with `GLOBAL_PREFIX`.
     """
 
     text: str = ""
@@ -56,7 +56,10 @@ def context_for(
     roles = role_subfolders(store)
     named = _named(store, prompt, roles)
     remarks: dict[str, str] = {}
-    for mark, remark in (*_doubts(named, skip), *_files(store, prompt, skip, budget)):
+    for mark, remark in (
+        *_ambiguous_names(named, skip),
+        *_earlier_files(store, prompt, skip, budget),
+    ):
         if (length := utf16_length(remark) + 1) <= budget:
             remarks[mark] = remark
             budget -= length
@@ -79,10 +82,10 @@ def global_context(
 def _recalled_globally(
     shared: Store, own: Store | None, prompt: str, skip: Collection[str]
 ) -> list[Hit]:
-    given = {path.removeprefix(LABEL) for path in skip if path.startswith(LABEL)}
+    given = {path.removeprefix(GLOBAL_PREFIX) for path in skip if path.startswith(GLOBAL_PREFIX)}
     outside = role_subfolders(shared)
     return [
-        hit._replace(path=LABEL + hit.path)
+        hit._replace(path=GLOBAL_PREFIX + hit.path)
         for hit in shared.recall(prompt, MOST_RECALLED, skip=given, outside=outside, catch_up=False)
         if (entry := shared.catalog.entry(hit.path)) and not is_copied(shared, entry, own)
     ]
@@ -120,7 +123,8 @@ def _entries(
     return [hit for hit in hits if hit.path not in skip and firsts.setdefault(hit.path, hit) is hit]
 
 
-def _doubts(named: "Named | None", skip: Collection[str]) -> Iterator[tuple[str, str]]:
+def _ambiguous_names(named: "Named | None", skip: Collection[str]) -> Iterator[tuple[str, str]]:
+    """A mark and a line for each name in the prompt that fits several entries."""
     for name, paths in named.paths.items() if named else ():
         if len(paths) > 1 and (mark := _ASKED + name.lower()) not in skip:
             rest = len(paths[_MOST_CHOICES:])
@@ -129,9 +133,10 @@ def _doubts(named: "Named | None", skip: Collection[str]) -> Iterator[tuple[str,
             yield mark, printable(f'"{name}" is ambiguous: it could be {choices}. {advice}')
 
 
-def _files(
+def _earlier_files(
     store: Store, prompt: str, skip: Collection[str], budget: int
 ) -> Iterator[tuple[str, str]]:
+    """A mark and a line for the files that changed when this subject was last worked on."""
     if _FILES_GIVEN in skip:
         return
     if not session_index_file().exists() and not store.history.visits.any_wrote(store.session):
@@ -153,12 +158,13 @@ def _notes(
     heading = printable(
         f"Possibly relevant notes from memory in {store.root} (may be out of date):"
     )
-    if shared and any(hit.path.startswith(LABEL) for hit in hits):
-        heading += printable(f"\n({LABEL} paths are in {shared.root} and hold in every project)")
+    if shared and any(hit.path.startswith(GLOBAL_PREFIX) for hit in hits):
+        where = f"{GLOBAL_PREFIX} paths are in {shared.root} and hold in every project"
+        heading += printable(f"\n({where})")
     while hits:
         room, notes = budget - utf16_length(heading), dict[Hit, str]()
         for hit in sorted(hits, key=lambda hit: len(hit.description) + len(hit.snippet)):
-            holder = shared if shared and hit.path.startswith(LABEL) else store
+            holder = shared if shared and hit.path.startswith(GLOBAL_PREFIX) else store
             notes[hit] = _note(holder, hit, room // (len(hits) - len(notes)))
             room -= utf16_length(notes[hit])
         if all(notes.values()):
@@ -168,8 +174,8 @@ def _notes(
 
 
 def _note(store: Store, hit: Hit, room: int) -> str:
-    """Empty if too little of it would fit to be of use."""
-    entry = store.catalog.entry(hit.path.removeprefix(LABEL))
+    """The hit's line, or nothing if too little of it would fit to be of use."""
+    entry = store.catalog.entry(hit.path.removeprefix(GLOBAL_PREFIX))
     facts = ", ".join(filter(None, [hit.type, entry and long_age(entry.modified)]))
     label = printable(f"\n- {hit.path} ({facts}): ")
     passage = one_line(hit.snippet)

@@ -1,7 +1,6 @@
 """The scripted agent of the demo."""
 
 import threading
-import tomllib
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Any
 
 from memtend.base.clock import DAY
 from memtend.base.errors import MemtendError
+from memtend.demo.data import read_toml
 from memtend.store.store import Store
 
 Step = dict[str, Any]
@@ -17,8 +17,7 @@ _SESSION = "demo"
 
 
 def read_script() -> list[Step]:
-    text = Path(__file__).with_name("script.toml").read_text(encoding="utf-8")
-    return list(tomllib.loads(text)["step"])
+    return list(read_toml("script.toml")["step"])
 
 
 def perform(folder: Path, steps: Iterable[Step], stop: threading.Event) -> None:

@@ -1,12 +1,12 @@
-"""The demo's past sessions: written as the client would, then imported and caught as any are."""
+"""The demo's past sessions: written as the client would write them, then really imported."""
 
 import json
-import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from memtend.base.clock import MINUTE, iso, parse_moment
+from memtend.demo.data import read_toml
 from memtend.sessions.archive import Sessions
 from memtend.sessions.catching.catcher import Catcher
 from memtend.store.store import Store
@@ -15,9 +15,8 @@ Record = dict[str, Any]
 
 
 def import_past(store: Store, folder: Path) -> None:
-    """`folder` is where the transcripts are written."""
-    text = Path(__file__).with_name("sessions.toml").read_text(encoding="utf-8")
-    write_transcripts(tomllib.loads(text)["session"], store.project, folder)
+    """Write the transcripts into `folder`, keep them, and fill the inbox from them."""
+    write_transcripts(read_toml("sessions.toml")["session"], store.project, folder)
     with Sessions.open() as sessions:
         sessions.import_files([folder])
         # The borrowed settings may name a model, which a demo has no business calling.

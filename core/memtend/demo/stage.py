@@ -4,19 +4,17 @@ import os
 import shutil
 import tempfile
 import threading
-import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 from memtend.base.clock import parse_moment
 from memtend.base.config import config_path
 from memtend.base.paths import config_home, data_home, make_private
 from memtend.demo.agent import perform, read_script, relive
+from memtend.demo.data import read_text, read_toml
 from memtend.store.store import Store
 
-_HERE = Path(__file__).parent
 # The seconds that past sessions wait, so that loading their code does not delay the screen.
 _FIRST_FRAME = 0.6
 # The seconds that past weeks wait after that, for the agent's first write to show.
@@ -31,7 +29,7 @@ def demo_store() -> Iterator[Store]:
         folder = lay_out(project)
         with _borrowed_home(Path(name, "home")), Store.open(folder, project=project) as store:
             store.catch_up()
-            relive(store, _read_scene()["past"])
+            relive(store, read_toml("scene.toml")["past"])
             stop = threading.Event()
             agent = threading.Thread(target=perform, args=(folder, read_script(), stop))
             transcripts = Path(name, "transcripts")
@@ -49,12 +47,12 @@ def demo_store() -> Iterator[Store]:
 
 def lay_out(project: Path) -> Path:
     """Create the sample project, and return its memory folder."""
-    scene = _read_scene()
+    scene = read_toml("scene.toml")
     folder = project / "memory"
     for path in scene["project"]:
         _write(project / path, "")
     for path, age in scene["ages"].items():
-        _write(folder / path, (_HERE / "sample" / path).read_text(encoding="utf-8"))
+        _write(folder / path, read_text(f"sample/{path}"))
         moment = parse_moment(age)
         os.utime(folder / path, (moment, moment))
     return folder
@@ -68,10 +66,6 @@ def _import_past(store: Store, folder: Path, stop: threading.Event) -> None:
         from memtend.demo.weeks import relive_weeks
 
         relive_weeks(store, folder)
-
-
-def _read_scene() -> dict[str, Any]:
-    return tomllib.loads((_HERE / "scene.toml").read_text(encoding="utf-8"))
 
 
 def _write(file: Path, text: str) -> None:

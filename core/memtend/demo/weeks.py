@@ -1,13 +1,13 @@
-"""The demo's past weeks: their records are given, and the real synthesis finds what it finds."""
+"""The demo's past weeks: their records are scripted, and the real synthesis runs on them."""
 
 import time
-import tomllib
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from memtend.base.clock import DAY, HOUR, iso
 from memtend.base.git import GitError, git
+from memtend.demo.data import read_toml
 from memtend.demo.sessions import write_transcripts
 from memtend.learning.audit.automatic import record_session
 from memtend.learning.audit.reading import read_trail
@@ -23,9 +23,8 @@ _MORNING = 9 * HOUR
 
 
 def relive_weeks(store: Store, folder: Path) -> None:
-    """`folder` is where the transcripts are written."""
-    text = Path(__file__).with_name("weeks.toml").read_text(encoding="utf-8")
-    stories = tomllib.loads(text)["week"]
+    """Give the store its past weeks: sessions, written into `folder`, records and syntheses."""
+    stories = read_toml("weeks.toml")["week"]
     first = Week.of(time.time()).shifted(-len(stories))
     past = {first.shifted(number): story for number, story in enumerate(stories)}
     talks = [

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from memtend.store.creating import Layout
 
 # Before a path, it tells the agent that the entry is the global store's.
-LABEL = "global:"
+GLOBAL_PREFIX = "global:"
 
 # Seconds to wait for another memtend's lock, and files to take in, on the way to an answer.
 _PATIENCE = 0.5

@@ -10,31 +10,31 @@ from memtend.agent.tiers import ALWAYS, AT_START, ON_RELEVANCE
 from memtend.base.text import printable
 from memtend.folder.entry import Entry
 from memtend.store.store import Store
-from memtend.stores.global_store import LABEL, is_copied
+from memtend.stores.global_store import GLOBAL_PREFIX, is_copied
 
 
 def project_rules(project: Occasion) -> Part:
-    """Their paths are given in full, since the role's own paths start from its folder."""
+    """The project's pinned entries, by full path: a role's own paths start from its folder."""
     items = entries.in_full(project, entries.pinned_of(project), f"{project.store.root}/")
     title = "The project's rules"
     return Part(ALWAYS, title, 5, partial(whole_items, items, separator="\n\n"))
 
 
-def everywhere(shared: Occasion, own: Store | None, quick: bool) -> Iterator[Part]:
-    """No client loads the global index, so the entries below tier 0 are described too."""
+def global_parts(shared: Occasion, own: Store | None, quick: bool) -> Iterator[Part]:
+    """The global entries. No client loads their index, so those below tier 0 are described."""
 
-    def news(found: list[Entry]) -> list[Entry]:
+    def not_copied(found: list[Entry]) -> list[Entry]:
         compared = (each for each in found[:MAX_ITEMS] if not is_copied(shared.store, each, own))
         return [*compared, *found[MAX_ITEMS:]]
 
     first = entries.pinned_of(shared) if quick else shared.by_tier[ALWAYS]
-    where = printable(f"({LABEL} paths are in {shared.store.root})")
-    items = entries.in_full(shared, news(first), LABEL)
+    where = printable(f"({GLOBAL_PREFIX} paths are in {shared.store.root})")
+    items = entries.in_full(shared, not_copied(first), GLOBAL_PREFIX)
     yield Part(
         ALWAYS, f"True in every project {where}", 4, partial(whole_items, items, separator="\n\n")
     )
     if not quick:
         rest = shared.by_tier[AT_START] + shared.by_tier[ON_RELEVANCE]
         rest.sort(key=lambda each: (each.type != "feedback", -shared.last_used(each)))
-        items = entries.described(news(rest), LABEL)
+        items = entries.described(not_copied(rest), GLOBAL_PREFIX)
         yield Part(AT_START, f"Global memory {where}", 2, partial(whole_items, items))

@@ -52,7 +52,7 @@ class Section(NamedTuple):
 class Brief(NamedTuple):
     """`paths` are the entries given in full, and `omitted` whatever was cut short or left out.
 
-    `notes` are the keys of other agents' notes in it, for whoever hands it over to mark as had.
+    `notes` are the keys of other agents' notes in it, for whoever hands it over to mark delivered.
     """
 
     text: str
@@ -73,7 +73,7 @@ def compose_brief(
     agent: str = "",
     project: "Store | None" = None,
 ) -> Brief:
-    """As of the store's last catch-up, which a hook may have had no time for. Records nothing.
+    """The brief, as of the store's last catch-up. Records nothing.
 
     The text is empty if the budget is 0, or if a quick brief has nothing to say. If `store` is a
     role's, `project` gives its pinned rules and its audit trail.
@@ -86,7 +86,7 @@ def compose_brief(
     parts = [make(team if make in _AUDIT else occasion) for make in (_QUICK if quick else _FULL)]
     with global_beside(store) as shared:
         if shared:
-            parts[1:1] = borrowed.everywhere(occasion_in(shared), store, quick)
+            parts[1:1] = borrowed.global_parts(occasion_in(shared), store, quick)
         if project and not (shared and shared.root == project.root):
             parts.insert(1, borrowed.project_rules(team))
     parts = [part for part in parts if any(part.fit(budget))]
@@ -111,7 +111,7 @@ def current_brief(store: "Store", *, quick: bool = False, client: str, session: 
 def global_brief(shared: "Store", *, quick: bool = False, client: str = "claude") -> Brief:
     """For a project that has no memory of its own."""
     budget = _budget(quick, client)
-    parts = borrowed.everywhere(Occasion(shared, client, "", "", ""), None, quick)
+    parts = borrowed.global_parts(Occasion(shared, client, "", "", ""), None, quick)
     if filled := [part for part in parts if budget and any(part.fit(budget))]:
         return _assemble(start_of(TITLE, budget), filled, budget)
     return Brief("", [], [], [], budget)
@@ -153,6 +153,7 @@ def _assemble(top: str, parts: Sequence[Part], budget: int) -> Brief:
 
 
 def _share(parts: Sequence[Part], room: int) -> list[Fit]:
+    """Fit each part into its share of the room."""
     wants = [_cost(_titled(part, room).text) for part in parts]
     shares = fair_shares(wants, [part.weight for part in parts], room)
     fits = list(map(_titled, parts, shares))
@@ -172,6 +173,7 @@ def _titled(part: Part, room: int) -> Fit:
 
 
 def _left_out(parts: Sequence[Part], fits: Sequence[Fit], room: int) -> str:
+    """The closing section, which names what did not fit. Empty if it has no room itself."""
     lists = [list(dict.fromkeys(fit.left)) for fit in fits]
     lines = [
         (f"\n- {part.title.partition(' (')[0]}: ", paths, part.weight)

@@ -18,7 +18,7 @@ def always(occasion: Occasion) -> Part:
 
 
 def pinned(occasion: Occasion) -> Part:
-    """A subagent has to follow the rules, but does not talk to the user."""
+    """Only the pinned entries, for a subagent: it follows the rules, but never meets the user."""
     return _tier_0(occasion, pinned_of(occasion))
 
 

@@ -37,7 +37,7 @@ class Part(NamedTuple):
 
 
 def fair_shares(wants: Sequence[int], weights: Sequence[int], room: int) -> list[int]:
-    """Nobody gets more than they want, and what they leave goes to those who want more."""
+    """Divide the room by weight. None gets more than it wants, and the rest goes to the others."""
     shares = [0] * len(wants)
     room, weight = max(room, 0), sum(weights)
     for place in sorted(range(len(wants)), key=lambda place: wants[place] / weights[place]):
@@ -48,7 +48,7 @@ def fair_shares(wants: Sequence[int], weights: Sequence[int], room: int) -> list
 
 
 def whole_items(items: Sequence[Item], room: int, separator: str = "\n") -> Fit:
-    """Each item that fits, then the gists of the others. Half a rule could mislead."""
+    """Each item that fits, then the gists of the others. None is cut: half a rule misleads."""
     room += len(separator)
     shown: dict[str, str] = {}
     whole, partly = list[str](), list[str]()
@@ -64,7 +64,7 @@ def whole_items(items: Sequence[Item], room: int, separator: str = "\n") -> Fit:
 
 
 def excerpts(items: Sequence[Item], room: int, separator: str = "\n") -> Fit:
-    """The start of each item, the first getting most. The last go when it gets too tight."""
+    """The start of each item, the first getting most. The last are dropped if room is too tight."""
     texts = [printable(item.text) for item in items]
     for count in range(len(items), 0, -1):
         wants = [utf16_length(text) for text in texts[:count]]
@@ -79,7 +79,7 @@ def excerpts(items: Sequence[Item], room: int, separator: str = "\n") -> Fit:
 
 
 def names(paths: Sequence[str], room: int) -> str:
-    """As many as fit and a count of the rest, which is given even if there is no room for it."""
+    """As many paths as fit, and a count of the rest, even if there is no room for the count."""
     named: list[str] = []
     free = room - len(f" and {len(paths):,} more")
     for path in paths[:MAX_ITEMS]:

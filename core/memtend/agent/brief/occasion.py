@@ -15,7 +15,10 @@ if TYPE_CHECKING:
 
 
 class Occasion:
-    """`source` is why the context begins, as the client says it; `agent` is a subagent's type."""
+    """The store and the session that a brief is for.
+
+    `source` is why the context begins, as the client says it; `agent` is a subagent's type.
+    """
 
     def __init__(self, store: "Store", client: str, source: str, session: str, agent: str) -> None:
         self.store = store

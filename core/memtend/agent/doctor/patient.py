@@ -58,7 +58,7 @@ class Install(NamedTuple):
 
     @property
     def setup_command(self) -> str:
-        """Sets it up again where it is now, with the folder that it has now."""
+        """The command that repeats this set-up, with the same scope and folder."""
         words = ["memtend", "setup", self.client.name]
         if any(item.installed(self.files[item.path]) for item in self.local_items):
             words.append("--local")
@@ -79,7 +79,7 @@ class Install(NamedTuple):
 
 
 class Patient(NamedTuple):
-    """`store` is None if it could not be opened, and `failure` then says why."""
+    """The set-up under examination. `store` is None if it did not open, and `failure` says why."""
 
     cwd: Path
     store: Store | None

@@ -19,7 +19,7 @@ from memtend.search.hits import Hit
 from memtend.store.opening import resolved
 from memtend.store.registry import Registration, Registry
 from memtend.store.store import Store
-from memtend.stores.global_store import LABEL, global_beside, global_folder
+from memtend.stores.global_store import GLOBAL_PREFIX, global_beside, global_folder
 
 if TYPE_CHECKING:
     from memtend.agent.brief import Brief
@@ -35,6 +35,7 @@ _LONGEST_LOG = 500_000
 
 
 def handle(event: Event, scope: Scope) -> str:
+    """Pass the event to the store that it concerns: a role's, the project's or the global one."""
     if event.moment == "tool":
         from memtend.agent.hooks.tool_use import may_matter
 
@@ -59,24 +60,27 @@ def handle(event: Event, scope: Scope) -> str:
             return _HANDLERS[event.moment](project, event) or ""
         root = resolved(global_folder())
         shared = opened(registry.register(root) if os.path.isdir(root) else None)
-        return _without_store(shared, event) if shared else ""
+        return _with_global_only(shared, event) if shared else ""
     finally:
         for store in filter(None, (project, own)):
             _empty_long_logs(store)
         # Last, so that the new process does not compete with the hook.
-        _keep_sessions(project.root if project else None, event)
-        _sync(registry, own, event)
+        _keep_in_background(project.root if project else None, event)
+        _sync_in_background(registry, own, event)
 
 
 def _empty_long_logs(store: Store) -> None:
-    """A hook exits without closing, which is quicker, but each open reads the whole of a log."""
+    """Close the store if a write-ahead log has grown long, which empties that log.
+
+    A hook otherwise exits without closing, which is quicker, but each open reads the whole log.
+    """
     for database in (store.history.database.path, store.catalog.path):
         with suppress(OSError):
             if os.path.getsize(f"{database}-wal") > _LONGEST_LOG:
                 store.close()
 
 
-def _sync(registry: Registry, own: Store | None, event: Event) -> None:
+def _sync_in_background(registry: Registry, own: Store | None, event: Event) -> None:
     if event.moment not in ("start", "end"):
         return
     from memtend.base.config import setting
@@ -95,13 +99,13 @@ def _sync(registry: Registry, own: Store | None, event: Event) -> None:
 
 
 def _as_role(role: str, own: Store, project: Store | None, event: Event) -> str:
-    """To a role that was delegated to, each task is a whole session."""
+    """Handle the event in a role's own store. A task delegated to the role counts as a session."""
     is_delegate = event.text("agent_type") == role
     if event.moment == "start":
         return _start(own, event, project, role)
     if event.moment == "delegate" and is_delegate:
         # No hook is told the task, but it counts as a request.
-        _update(own, event, lambda visit: visit.with_request(""))
+        _update_visit(own, event, lambda visit: visit.with_request(""))
         return _start(own, event, project, role)
     if event.moment == "delegate":
         return _delegate(own, event, project)
@@ -116,14 +120,14 @@ def _as_role(role: str, own: Store, project: Store | None, event: Event) -> str:
 
 
 def _without_role_store(project: Store, event: Event) -> str:
-    """It gets the project's rules, as any subagent does, and leaves no notes there."""
+    """A role with no store gets the project's rules, as any subagent does, and leaves no notes."""
     if event.moment in ("start", "delegate"):
         return _delegate(project, event)
     return _tool(project, event) if event.moment == "tool" else ""
 
 
-def _without_store(shared: Store, event: Event) -> str:
-    """The global store speaks, but keeps nothing of this project's sessions."""
+def _with_global_only(shared: Store, event: Event) -> str:
+    """With no store of the project's, brief and recall from the global one, and leave no notes."""
     from memtend.agent.brief import global_brief
     from memtend.agent.prompt_context import global_context
 
@@ -133,23 +137,25 @@ def _without_store(shared: Store, event: Event) -> str:
     visit = shared.history.visits.get(event.session)
     if event.moment == "prompt":
         used = shared.history.usage.used_in(event.session, visit.briefed)
-        known = {*visit.given, *(LABEL + path for path in used)}
+        known = {*visit.given, *(GLOBAL_PREFIX + path for path in used)}
         context = global_context(shared, event.text("prompt"), cap=event.client.cap, skip=known)
         _note_global_recalls(shared, event, context.hits)
         return context.text
     brief = global_brief(shared, quick=event.moment == "delegate", client=event.client.name)
     if event.moment == "start":
-        _update(shared, event, lambda v: v._replace(briefed=time.time(), given=tuple(brief.paths)))
+        _update_visit(
+            shared, event, lambda v: v._replace(briefed=time.time(), given=tuple(brief.paths))
+        )
     return brief.text
 
 
 def _note_global_recalls(shared: Store, event: Event, hits: Iterable[Hit]) -> None:
     with logged(event.name):
-        recalls = {hit.path.removeprefix(LABEL): hit.why for hit in hits}
+        recalls = {hit.path.removeprefix(GLOBAL_PREFIX): hit.why for hit in hits}
         shared.history.usage.note_recalls(event.session, recalls)
 
 
-def _keep_sessions(root: Path | None, event: Event) -> None:
+def _keep_in_background(root: Path | None, event: Event) -> None:
     if event.moment not in ("start", "compact", "end"):
         return
     from memtend.learning.audit.files import is_on
@@ -188,7 +194,7 @@ def _start(store: Store, event: Event, project: Store | None = None, role: str =
             briefed=briefed, given=tuple(dict.fromkeys((*kept, *brief.paths))), ended=0
         )
 
-    _update(store, event, begin)
+    _update_visit(store, event, begin)
     return _hand_over(project or store, event, brief, role)
 
 
@@ -209,6 +215,7 @@ def _delegate(store: Store, event: Event, project: Store | None = None) -> str:
 
 
 def _hand_over(store: Store, event: Event, brief: "Brief", agent: str) -> str:
+    """The brief's text. Its notes from other agents are marked as delivered."""
     from memtend.learning.audit.delivery import mark_delivered
 
     with logged(event.name):
@@ -224,7 +231,7 @@ def _prompt(store: Store, event: Event) -> str:
     visit = store.history.visits.get(event.session)
     known = store.history.usage.used_in(event.session, visit.briefed).union(visit.given)
     context = context_for(store, prompt, cap=event.client.cap, skip=known)
-    if borrowed := [hit for hit in context.hits if hit.path.startswith(LABEL)]:
+    if borrowed := [hit for hit in context.hits if hit.path.startswith(GLOBAL_PREFIX)]:
         with global_beside(store) as shared:
             if shared:
                 _note_global_recalls(shared, event, borrowed)
@@ -248,7 +255,9 @@ def _tool(store: Store, event: Event) -> str:
             if shared:
                 record_tool_use(shared, event)
     if files:
-        _update(store, event, lambda visit: visit.with_files(files)._replace(active=time.time()))
+        _update_visit(
+            store, event, lambda visit: visit.with_files(files)._replace(active=time.time())
+        )
     # Until history has the whole folder, links to the rest of it would look dead.
     if not memory or not store.catch_up_within(_PROMPT_BACKLOG):
         return ""
@@ -261,7 +270,7 @@ def _reply(store: Store, event: Event) -> None:
     from memtend.store.upkeep import lacks_vectors
 
     reply = _quoted(event.text("last_assistant_message") or event.text("prompt_response"))
-    _update(store, event, lambda visit: visit._replace(reply=reply, active=time.time()))
+    _update_visit(store, event, lambda visit: visit._replace(reply=reply, active=time.time()))
     _catch_up(store, event, _BACKLOG)
     if lacks_vectors(store):
         start_in_background("cache", store.root)
@@ -272,12 +281,12 @@ def _report(store: Store, event: Event) -> None:
 
 
 def _compact(store: Store, event: Event) -> None:
-    _update(store, event, lambda visit: visit._replace(briefed=time.time(), given=()))
+    _update_visit(store, event, lambda visit: visit._replace(briefed=time.time(), given=()))
     _leave_note(store, event)
 
 
 def _end(store: Store, event: Event) -> None:
-    _update(store, event, lambda visit: visit._replace(ended=time.time()))
+    _update_visit(store, event, lambda visit: visit._replace(ended=time.time()))
     _leave_note(store, event)
 
 
@@ -289,13 +298,13 @@ def _leave_note(store: Store, event: Event) -> None:
 
 
 def _catch_up(store: Store, event: Event, backlog: int) -> None:
-    """If this fails, what the cache already holds is still worth giving."""
+    """A failure is only logged: what the cache already holds is still worth giving."""
     with logged(event.name):
         if not store.catch_up_within(backlog):
             start_in_background("cache", store.root)
 
 
-def _update(store: Store, event: Event, change: Callable[[Visit], Visit]) -> None:
+def _update_visit(store: Store, event: Event, change: Callable[[Visit], Visit]) -> None:
     visits = store.history.visits
     with logged(event.name), store.history.database.transaction():
         visits.put(change(visits.get(event.session)))

@@ -45,7 +45,7 @@ def _answer(options: dict[str, str]) -> None:
 
 
 def _options(arguments: list[str]) -> dict[str, str]:
-    """Not click or argparse: they are slow to load, and exit 2, which would block the prompt."""
+    """Parsed by hand: click and argparse are slow to load, and their exit 2 blocks a prompt."""
     words = [part for word in arguments for part in _split(word)]
     return {flag: value for flag, value in pairwise(words) if flag.startswith("--")}
 

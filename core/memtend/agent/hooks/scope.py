@@ -24,7 +24,7 @@ class Scope(NamedTuple):
     role: str | None = None
 
     def role_of(self, event: Event) -> str:
-        """An agent with no store of its own works in that of its session."""
+        """The agent's type if a store has that name, else the session's role. Empty for none."""
         if (agent := event.text("agent_type")) and self._role_folder(event, agent):
             return agent
         return self.role or os.environ.get(ROLE_VARIABLE, "")

@@ -68,7 +68,10 @@ def _command(event: Event) -> str:
 
 
 def _credit_write(store: Store, event: Event, path: str) -> None:
-    """The watcher may have recorded this version already, and someone may have written since."""
+    """Credit the agent with the change that this call made.
+
+    The watcher may have recorded it already, and someone may have written since.
+    """
     store.catch_up([path])
     history = store.history
     changes = history.of_entry(path, _CHANGES_SEARCHED)
@@ -89,7 +92,10 @@ def _brings_in(store: Store, change: Change, line: str) -> bool:
 
 
 def _credit_command(store: Store, event: Event) -> list[str]:
-    """Returns the files that nobody had been credited with yet."""
+    """Credit the agent with the recent changes that a shell command names.
+
+    Returns the files that nobody had been credited with yet.
+    """
     store.catch_up()
     command = _command(event)
     names_the_folder = "/".join(store.root.parts[-2:]) in command.replace("\\", "/")

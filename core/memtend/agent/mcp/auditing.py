@@ -1,4 +1,4 @@
-"""`audit`."""
+"""The `audit` tool."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""`propose`, and the prompt that has the agent catch from its own conversation with it."""
+"""The `propose` tool, and the prompt that has the agent look over its conversation with it."""
 
 import time
 from typing import Annotated
@@ -39,7 +39,7 @@ def catch() -> str:
 
 
 def _running(session: str) -> Conversation | None:
-    """The agent cannot see the ids of its own records, but its transcript has them."""
+    """The transcript of the calling session, for the record ids that the agent cannot see."""
     for path in find_transcripts() if session else ():
         if path.stem == session:
             with open_transcript(path) as file:

@@ -1,4 +1,4 @@
-"""`check`, and the prompt that has the agent do a sweep with it."""
+"""The `check` tool, and the prompt that has the agent do a sweep with it."""
 
 from collections import Counter
 from dataclasses import replace
@@ -57,7 +57,7 @@ def sweep() -> str:
 
 
 def _own_report(store: Store) -> Report:
-    """Other roles' subfolders are theirs to tend."""
+    """The findings, less those in the subfolders of other roles."""
     report, roles = run_checks(store, proposals=False), role_subfolders(store)
     own = [
         finding
@@ -104,7 +104,7 @@ def _line(report: Report, finding: Finding) -> str:
 
 
 def _id(report: Report, finding: Finding) -> str:
-    """It changes with the entry, so a fix cannot land on text that the agent has not seen."""
+    """A finding's id. It changes with the entry, so a fix cannot land on unseen text."""
     return digest(str(subject_of(finding, report.versions)))[:_ID_LENGTH]
 
 

@@ -1,4 +1,4 @@
-"""`brief`, `handoff` and `journal`: what one session passes to the next."""
+"""The tools `brief`, `handoff` and `journal`: what one session passes to the next."""
 
 import os
 from contextlib import nullcontext

@@ -1,4 +1,4 @@
-"""`synthesize`, and the prompt that has the agent add to the week's report with it."""
+"""The `synthesize` tool, and the prompt that has the agent add to the week's report with it."""
 
 from typing import Annotated
 

@@ -1,11 +1,12 @@
-"""`search_sessions` and `read_session`."""
+"""The tools `search_sessions` and `read_session`."""
 
 from typing import Annotated
 
 from pydantic import Field
 
+from memtend.agent.mcp.caller import Caller
 from memtend.agent.mcp.reading import PAGE_LENGTH
-from memtend.agent.mcp.tool import Effect, Place, Tool, entry_named
+from memtend.agent.mcp.tool import Effect, Tool, entry_named
 from memtend.base.clock import parse_moment
 from memtend.base.errors import MemtendError
 from memtend.sessions.archive import Sessions
@@ -21,7 +22,7 @@ _NONE_KEPT = "No sessions are kept. The user can start with `memtend sessions im
 
 
 def search_sessions(
-    place: Place,
+    caller: Caller,
     query: Annotated[str, Field(description="Keywords. Empty lists the latest.")] = "",
     file: Annotated[str, Field(description="Only sessions that wrote this file.")] = "",
     since: Annotated[str, Field(description="A date, or an age such as 2w.")] = "",
@@ -31,7 +32,7 @@ def search_sessions(
     """Search past conversations, for what memory does not say."""
     if not Sessions.exists():
         return _NONE_KEPT
-    project = None if all_projects else place.project
+    project = None if all_projects else caller.start_folder
     start, end = (parse_moment(text) if text else None for text in (since, until))
     with Sessions.open() as sessions:
         if query.strip():
@@ -49,7 +50,7 @@ def search_sessions(
 
 
 def read_session(
-    place: Place,
+    caller: Caller,
     at: Annotated[
         str,
         Field(
@@ -63,7 +64,7 @@ def read_session(
         return _NONE_KEPT
     session, _, uuid = at.partition("#")
     if at.endswith((".md", ".markdown")):
-        with place.open_store() as store:
+        with caller.open_project() as store:
             source = source_of(store, entry_named(store, at).path)
         if source is None:
             raise MemtendError(f"No kept session is known to be the source of {at}.")

@@ -1,4 +1,4 @@
-"""`search` and `read`."""
+"""The tools `search` and `read`."""
 
 from collections.abc import Callable
 from itertools import chain, zip_longest
@@ -18,7 +18,7 @@ from memtend.search.fulltext import SNIPPET_LENGTH
 from memtend.search.hits import Hit
 from memtend.search.passages import shortened
 from memtend.store.store import Store
-from memtend.stores.global_store import LABEL, global_beside, is_global
+from memtend.stores.global_store import GLOBAL_PREFIX, global_beside, is_global
 from memtend.stores.roles import role_subfolders
 
 PAGE_LENGTH = 10_000
@@ -39,7 +39,7 @@ def search(
     """
     where = Filter(archived=archived)
     with global_beside(store) as shared:
-        stores = {"": store} | ({LABEL: shared} if shared else {})
+        stores = {"": store} | ({GLOBAL_PREFIX: shared} if shared else {})
         found = _results(stores, Store.search, query, limit + 1, where)
         hits = found or _results(stores, Store.find, query, limit + 1, where)
     if not hits:
@@ -58,9 +58,9 @@ def read(
 ) -> str:
     """Read an entry, an archived one, or the index. A long file comes in parts."""
     with global_beside(store) as shared:
-        if shared and (entry.startswith(LABEL) or Path(entry).is_relative_to(shared.root)):
-            return LABEL + _page(shared, entry.removeprefix(LABEL), offset)
-    return _page(store, entry.removeprefix(LABEL) if is_global(store) else entry, offset)
+        if shared and (entry.startswith(GLOBAL_PREFIX) or Path(entry).is_relative_to(shared.root)):
+            return GLOBAL_PREFIX + _page(shared, entry.removeprefix(GLOBAL_PREFIX), offset)
+    return _page(store, entry.removeprefix(GLOBAL_PREFIX) if is_global(store) else entry, offset)
 
 
 def _page(store: Store, entry: str, offset: int) -> str:
@@ -82,7 +82,7 @@ def _results(
     limit: int,
     where: Filter,
 ) -> list[str]:
-    """Scores of two stores do not compare, so they take turns."""
+    """Results from each store in turn, since the scores of two stores do not compare."""
     lists = []
     for label, store in stores.items():
         hits = look(store, query, limit, where)

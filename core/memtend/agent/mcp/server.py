@@ -24,15 +24,14 @@ from memtend.agent.mcp import (
     tidying,
     writing,
 )
+from memtend.agent.mcp.caller import Caller
 from memtend.agent.mcp.guard import refuse_secrets
-from memtend.agent.mcp.tool import Effect, Place, Tool
+from memtend.agent.mcp.tool import Effect, Tool
 from memtend.base.errors import MemtendError, NoStoreError
 from memtend.base.paths import ROLE_VARIABLE
 from memtend.base.text import printable
-from memtend.folder.discovery import project_root
 from memtend.store.store import Store
 from memtend.stores.global_store import global_folder
-from memtend.stores.roles import required_role_folder
 
 TOOLS = (
     *reading.TOOLS,
@@ -59,8 +58,7 @@ INSTRUCTIONS = (
 _NO_STORE = "There is no memory for this project yet. `remember` starts it."
 
 # Calls of several agents run at once, each in a context of its own.
-_role: ContextVar[str] = ContextVar("role", default="")
-_session: ContextVar[str] = ContextVar("session", default="")
+_caller: ContextVar[Caller] = ContextVar("caller")
 
 
 class Server(MCPServer[Any]):
@@ -84,7 +82,7 @@ class Server(MCPServer[Any]):
         self.prompt()(learning.review_week)
         for tool in TOOLS:
             self.add_tool(
-                self._bound(tool),
+                _for_sdk(tool),
                 name=tool.run.__name__,
                 description=inspect.getdoc(tool.run),
                 annotations=ToolAnnotations(
@@ -102,8 +100,9 @@ class Server(MCPServer[Any]):
         """Refuse a misnamed argument: the SDK would drop it, and with it what the model wrote."""
         arguments = dict(arguments)
         first_session = os.environ.get("CLAUDE_CODE_SESSION_ID", "")
-        _role.set(str(arguments.pop(ROLE_ARGUMENT, "") or self._role))
-        _session.set(str(arguments.pop(SESSION_ARGUMENT, "") or first_session))
+        role = str(arguments.pop(ROLE_ARGUMENT, "") or self._role)
+        session = str(arguments.pop(SESSION_ARGUMENT, "") or first_session)
+        _caller.set(Caller(self._folder, self._project, role, session))
         for tool in await self.list_tools():
             known = tool.input_schema.get("properties", {})
             if tool.name == name and (unknown := ", ".join(sorted(arguments.keys() - known))):
@@ -111,57 +110,48 @@ class Server(MCPServer[Any]):
                 raise ToolError(f"`{name}` has no argument {unknown}. It takes: {takes}.")
         return await super().call_tool(name, arguments, context)
 
-    def _bound(self, tool: Tool) -> Callable[..., str]:
-        def call(**arguments: Any) -> str:
-            try:
-                return printable(self._answer(tool, arguments))
-            except (MemtendError, OSError) as error:
-                raise ToolError(printable(str(error))) from error
 
-        _store, *parameters = inspect.signature(tool.run).parameters.values()
-        call.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-        return call
+def _for_sdk(tool: Tool) -> Callable[..., str]:
+    """The tool as a function of the model's arguments alone, from which the SDK makes a schema."""
 
-    def _answer(self, tool: Tool, arguments: dict[str, Any]) -> str:
-        if tool.effect is not Effect.READS:
-            for name, value in arguments.items():
-                if isinstance(value, str) and name not in tool.quoting:
-                    refuse_secrets(value, f"`{name}`")
-        if not tool.needs_store:
-            return tool.run(Place(self._start(), self._open), **arguments)
-        open_store = self._open if tool in auditing.TOOLS else self._open_own
+    def call(**arguments: Any) -> str:
         try:
-            store = open_store()
-        except NoStoreError as error:
-            is_brief = tool.run is continuity.brief
-            if (is_brief or tool in reading.TOOLS) and os.path.isdir(global_folder()):
-                with Store.open(global_folder(), actor="agent", session=_session.get()) as shared:
-                    if is_brief:
-                        return f"{continuity.brief_of_global(shared)}\n\n{_NO_STORE}".lstrip()
-                    return tool.run(shared, **arguments)
-            if tool.effect is Effect.READS:
-                return _NO_STORE
-            if tool.effect is Effect.CHANGES:
-                raise MemtendError(_NO_STORE) from error
-            Store.create(error.default).close()
-            store = open_store()
-        with store:
-            return tool.run(store, **arguments)
+            return printable(_answer(tool, _caller.get(), arguments))
+        except (MemtendError, OSError) as error:
+            raise ToolError(printable(str(error))) from error
 
-    def _start(self) -> Path:
-        return Path(self._project or os.environ.get("CLAUDE_PROJECT_DIR", ".")).absolute()
+    _store, *parameters = inspect.signature(tool.run).parameters.values()
+    call.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    return call
 
-    def _open_own(self) -> Store:
-        """The calling role's store. Only the audit trail is common to all of a project's agents."""
-        if not (role := _role.get()):
-            return self._open()
-        folder = required_role_folder(self._start(), role, self._folder)
-        return Store.open(
-            folder, project=project_root(self._start()), actor="agent", session=_session.get()
-        )
 
-    def _open(self) -> Store:
-        """Anew for each call, since the client may create the folder while the server runs."""
-        return Store.open(
-            self._folder, project=self._project, actor="agent", session=_session.get()
-        )
+def _answer(tool: Tool, caller: Caller, arguments: dict[str, Any]) -> str:
+    if tool.effect is not Effect.READS:
+        for name, value in arguments.items():
+            if isinstance(value, str) and name not in tool.quoting:
+                refuse_secrets(value, f"`{name}`")
+    if not tool.needs_store:
+        return tool.run(caller, **arguments)
+    # Only the audit trail is common to all of a project's agents.
+    open_store = caller.open_project if tool in auditing.TOOLS else caller.open_own
+    try:
+        store = open_store()
+    except NoStoreError as error:
+        if tool.effect is Effect.READS:
+            return _read_without_store(tool, caller, arguments)
+        if tool.effect is Effect.CHANGES:
+            raise MemtendError(_NO_STORE) from error
+        Store.create(error.default).close()
+        store = open_store()
+    with store:
+        return tool.run(store, **arguments)
+
+
+def _read_without_store(tool: Tool, caller: Caller, arguments: dict[str, Any]) -> str:
+    """A project that has no memory yet can still read the global store."""
+    if not os.path.isdir(global_folder()):
+        return _NO_STORE
+    with caller.open_global() as shared:
+        if tool.run is continuity.brief:
+            return f"{continuity.brief_of_global(shared)}\n\n{_NO_STORE}".lstrip()
+        return tool.run(shared, **arguments)

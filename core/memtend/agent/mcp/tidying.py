@@ -1,4 +1,4 @@
-"""`retype`, `archive` and `prune`."""
+"""The tools `retype`, `archive` and `prune`."""
 
 from memtend.agent.mcp.tool import Effect, EntryType, Reference, References, Tool, entry_named
 from memtend.history.records import Operation

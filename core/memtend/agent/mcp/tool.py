@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from enum import Enum, auto
-from pathlib import Path
 from typing import Annotated, NamedTuple
 
 from pydantic import AfterValidator, Field
@@ -12,7 +11,7 @@ from memtend.folder.entry import TYPES, Entry
 from memtend.folder.layout import ARCHIVE
 from memtend.store.guessing import explain_miss, within
 from memtend.store.store import Store
-from memtend.stores.global_store import LABEL
+from memtend.stores.global_store import GLOBAL_PREFIX
 from memtend.stores.roles import role_subfolders
 
 
@@ -26,20 +25,13 @@ class Tool(NamedTuple):
     """`run` takes the store, then the model's arguments. The model sees its name and docstring.
 
     `quoting` names the arguments that only repeat what the folder holds, which may be a secret.
-    One that does not need a store takes a `Place` instead.
+    One that does not need a store takes the `Caller` instead.
     """
 
     run: Callable[..., str]
     effect: Effect
     quoting: tuple[str, ...] = ()
     needs_store: bool = True
-
-
-class Place(NamedTuple):
-    """Where the client runs, which may be a project that has no memory yet."""
-
-    project: Path
-    open_store: Callable[[], Store]
 
 
 def _known_type(type: str) -> str:
@@ -64,7 +56,7 @@ References = Annotated[list[str], Field(min_length=1, description="Paths, file s
 def entry_named(store: Store, reference: str) -> Entry:
     """Like `Store.entry`, but it also takes an absolute path, and a miss names near matches."""
     reference = within(store.root, reference)
-    if reference.startswith(LABEL):
+    if reference.startswith(GLOBAL_PREFIX):
         raise MemtendError(f"{reference} holds in every project: only the user changes it.")
     roles = role_subfolders(store)
     try:

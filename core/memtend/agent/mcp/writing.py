@@ -1,4 +1,4 @@
-"""`remember` and `update`."""
+"""The tools `remember` and `update`."""
 
 from typing import Annotated
 

@@ -6,9 +6,11 @@ from memtend.agent.setup.applying import apply_edits
 from memtend.agent.setup.plan import Edit
 from memtend.base.config import config_path, setting
 from memtend.base.text import decode
+from memtend.folder.markup import BOM
 
 
 def has_chosen() -> bool:
+    """Whether `sessions.keep` is set, in which case its default makes no difference."""
     return setting("sessions.keep", False) == setting("sessions.keep", True)
 
 
@@ -18,6 +20,6 @@ def choose_keeping(keep: bool) -> None:
         return
     path = config_path()
     before = decode(path.read_bytes()) if path.exists() else None
-    document = tomlkit.parse((before or "").removeprefix("\ufeff"))
+    document = tomlkit.parse((before or "").removeprefix(BOM))
     document.setdefault("sessions", {})["keep"] = keep
     apply_edits([Edit(path, before, tomlkit.dumps(document))])

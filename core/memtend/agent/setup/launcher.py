@@ -73,7 +73,7 @@ def check_starts(launcher: Launcher) -> None:
 
 
 def read_hook(handler: object) -> Launcher | None:
-    """How a hook starts memtend. None for any other, also one that runs more than memtend."""
+    """How a hook starts memtend. None if it is another program's, or runs more than memtend."""
     if not isinstance(handler, dict) or not isinstance(command := handler.get("command"), str):
         return None
     if isinstance(arguments := handler.get("args"), list):

@@ -11,10 +11,9 @@ from memtend.agent.setup.json_splice import splice, without_comments
 from memtend.base.errors import MemtendError
 from memtend.base.paths import abbreviate
 from memtend.base.text import newline_of
+from memtend.folder.markup import BOM
 
 Table = dict[str, Any]
-
-_BOM = "\ufeff"
 
 
 class Settings(NamedTuple):
@@ -27,13 +26,13 @@ class Settings(NamedTuple):
     def holding(self, values: Table) -> str:
         """The text, changed no more than it takes to hold `values`."""
         text = self.text or ""
-        body = text.removeprefix(_BOM)
+        body = text.removeprefix(BOM)
         change = _edit_toml if self.path.suffix == ".toml" else splice
         # Read back, because tomlkit can put a new table above keys that then fall into it.
         with suppress(ValueError):
             edited = change(body, values)
             if _parse(edited, self.path) == values:
-                return _BOM * (body != text) + edited
+                return BOM * (body != text) + edited
         raise MemtendError(
             f"Nothing was changed: editing {abbreviate(self.path)} would disturb other settings. "
             "If it has dotted keys such as `mcp_servers.x.command`, write them as a [table]."
@@ -44,7 +43,7 @@ def read_settings(path: Path, source: Path | None = None) -> Settings:
     """The file at `path`, or what it was when the backup `source` was made."""
     try:
         text = (source or path).read_bytes().decode()
-        values = _parse(text.removeprefix(_BOM), path)
+        values = _parse(text.removeprefix(BOM), path)
     except FileNotFoundError:
         return Settings(path, None, {})
     except OSError as error:
