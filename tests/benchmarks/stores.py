@@ -10,7 +10,8 @@ from functools import partial
 import psutil
 
 from memtend.stores.across import Found, Jump
-from memtend.stores.places import find_places, open_place
+from memtend.stores.finding import find_places
+from memtend.stores.places import open_place
 from memtend.stores.stranded import matches_for
 from memtend.stores.summary import summaries
 from memtend_tui.stores.switcher import Switcher

@@ -7,7 +7,10 @@ import pytest
 from memtend import Store
 from memtend.base.errors import MemtendError
 from memtend.folder.discovery import claude_config_dir, claude_state_file
-from memtend.stores.places import add_place, find_places, open_place, remove_place, roles_of
+from memtend.stores.finding import find_places
+from memtend.stores.own_folders import add_place, remove_place
+from memtend.stores.places import open_place
+from memtend.stores.role_places import roles_of
 from memtend.stores.summary import summaries
 from memtend.sweep.runner import run_checks
 from tests.stores.machine import (

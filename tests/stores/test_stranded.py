@@ -1,7 +1,8 @@
 import shutil
 
-from memtend.stores.places import find_places
-from memtend.stores.stranded import matches_for, shared_slugs, stranded_for
+from memtend.stores.finding import find_places
+from memtend.stores.shared_slugs import shared_slugs
+from memtend.stores.stranded import matches_for
 from tests.stores.machine import (
     configure_memory,
     memory_of,
@@ -30,7 +31,7 @@ def test_a_renamed_project():
     left_behind("elsewhere/blog")
     memory_of(project_at("code/alive"), one="Text")
     project = project_at("code/store")
-    assert [place.root for place in stranded_for(project)] == [old]
+    assert [match.place.root for match in matches_for(project)] == [old]
     assert "next to this project" in reasons(project)[old]
 
 

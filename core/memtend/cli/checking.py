@@ -15,8 +15,9 @@ from memtend.cli.output import note, print_json, say
 from memtend.cli.stores import note_failure, place_json
 from memtend.store.draft import Draft
 from memtend.store.store import Store
-from memtend.stores.elsewhere import catch_up_elsewhere
-from memtend.stores.places import Place, find_places
+from memtend.stores.finding import find_places
+from memtend.stores.other_projects import catch_up_elsewhere
+from memtend.stores.places import Place
 from memtend.sweep.acting import act, rehearse, safely_fixable, suggested_fixes
 from memtend.sweep.cards import deal
 from memtend.sweep.everywhere import check_everywhere

@@ -49,7 +49,7 @@ def find(
         return
     from memtend.cli.stores import note_failure
     from memtend.stores.across import Jump
-    from memtend.stores.places import find_places
+    from memtend.stores.finding import find_places
 
     _report_all(Jump(find_places(), where, note_failure).find(text, limit), as_json, nothing)
 
@@ -75,7 +75,7 @@ def search(
         return
     from memtend.cli.stores import note_failure
     from memtend.stores import across
-    from memtend.stores.places import find_places
+    from memtend.stores.finding import find_places
 
     _report_all(across.search(find_places(), text, limit, where, note_failure), as_json, nothing)
 

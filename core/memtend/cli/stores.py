@@ -11,8 +11,11 @@ from memtend.cli.options import Group, idle_dir_option, json_option
 from memtend.cli.output import Cell, note, print_json, print_table, say
 from memtend.folder.discovery import locate
 from memtend.store.opening import resolved
-from memtend.stores.places import Place, add_place, find_places, remove_place
-from memtend.stores.stranded import matches_for, shared_slugs
+from memtend.stores.finding import find_places
+from memtend.stores.own_folders import add_place, remove_place
+from memtend.stores.places import Place
+from memtend.stores.shared_slugs import shared_slugs
+from memtend.stores.stranded import matches_for
 from memtend.stores.summary import Summary, summaries
 
 commands = click.Group()

@@ -1,12 +1,14 @@
 """Which stores this machine knows, by an id that never changes."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from memtend.base.database import DEFAULT_PATIENCE
 from memtend.base.durable import DurableDatabase
-from memtend.base.paths import make_private
+from memtend.base.paths import data_home, make_private
 
 # Names the folder that a private one belongs to, so that losing the registry orphans no history.
 _LABEL = "folder"
@@ -111,3 +113,11 @@ class Registry:
             for label in self.data_home.glob(f"stores/*/{_LABEL}"):
                 insert = "INSERT OR IGNORE INTO stores VALUES (?, ?, NULL)"
                 self.database.run(insert, label.parent.name, label.read_bytes())
+
+
+@contextmanager
+def open_registry() -> Iterator[Registry]:
+    """This machine's registry, closed afterwards."""
+    registry = Registry(data_home())
+    with registry.database:
+        yield registry

@@ -1,11 +1,10 @@
 """Jump and search over many stores, which are opened one at a time."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from memtend.base.database import Database
-from memtend.base.errors import MemtendError
 from memtend.folder.entry import Entry
 from memtend.folder.layout import kind_of
 from memtend.search.filters import Filter
@@ -15,11 +14,7 @@ from memtend.search.jump import JumpIndex
 from memtend.search.schema import BM25, WORDS, stored_path
 from memtend.search.words import phrase, query_terms
 from memtend.store.store import Store
-from memtend.stores.places import Place, open_place
-
-T = TypeVar("T")
-# Is told of each store that had to be passed over, and why.
-OnFailure = Callable[[Place, str], object]
+from memtend.stores.places import OnFailure, Place, visit
 
 _EVERYTHING = Filter()
 
@@ -29,23 +24,11 @@ class Found(NamedTuple):
     hit: Hit
 
 
-def visit(
-    places: Iterable[Place], read: Callable[[Place, Store], T], on_failure: OnFailure | None = None
-) -> Iterator[tuple[Place, T]]:
-    """What `read` gets from each store. One that fails hides no other."""
-    for place in places:
-        try:
-            with open_place(place) as store:
-                result = read(place, store)
-        except (MemtendError, OSError) as error:
-            if on_failure:
-                on_failure(place, str(error))
-        else:
-            yield place, result
-
-
 class Jump:
-    """Slow to build and quick to ask, at every keystroke. It keeps no store open."""
+    """Fuzzy search by name: slow to build, then quick enough for every keystroke.
+
+    It keeps no store open.
+    """
 
     def __init__(
         self,
@@ -101,6 +84,7 @@ def search(
 
 
 def _own_hits(place: Place, store: Store, text: str, limit: int, where: Filter) -> list[Hit]:
+    """The best hits outside nested stores, asking for more until there are enough."""
     asked = limit
     while True:
         hits = store.search(text, asked, where)

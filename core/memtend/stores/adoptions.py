@@ -4,10 +4,9 @@ import os
 from pathlib import Path
 
 from memtend.base.errors import MemtendError
-from memtend.base.paths import data_home
 from memtend.folder.scan import modification_times
 from memtend.history.history import History
-from memtend.store.registry import Adoption, Registry
+from memtend.store.registry import Adoption, Registry, open_registry
 from memtend.store.store import Store
 
 
@@ -16,8 +15,7 @@ def adoptions() -> dict[Path, bool]:
 
     It ends when it is undone, when the heir is deleted, or when the old folder is written again.
     """
-    registry = Registry(data_home())
-    with registry.database:
+    with open_registry() as registry:
         return {root: _holds(registry, root, each) for root, each in registry.adoptions().items()}
 
 
@@ -35,7 +33,7 @@ def _holds(registry: Registry, root: Path, adoption: Adoption) -> bool:
 
 
 def _is_undone(history: History, operation: int) -> bool:
-    """By the log, since the undo stack drops an undone step at the next operation."""
+    """Read from the log, since the undo stack drops an undone step at the next operation."""
     paths = [change.path for change in history.of_operation(operation) if not change.incidental]
     latest = (change for path in paths for change in history.of_entry(path, 1))
     return bool(paths) and all(each.action == "undo" and each.after is None for each in latest)

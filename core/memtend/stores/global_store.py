@@ -25,7 +25,7 @@ _BACKLOG = 2_000
 
 
 def global_folder() -> Path:
-    """It may not exist yet."""
+    """Where the global store is, or would be."""
     folder = os.path.expanduser(rare_setting("global.dir", "~/.claude-memory"))
     if not os.path.isabs(folder):
         raise MemtendError(f"{config_path()}: global.dir must start with ~ or be a full path.")
@@ -33,7 +33,10 @@ def global_folder() -> Path:
 
 
 def create_global(layout: "Layout" = "typed") -> Path:
-    """A folder that is there already may be some project's only memory, so it gets no mark."""
+    """Create the global store, marked so that no project takes it for its own memory.
+
+    A folder that is there already may be some project's only memory, so it gets no mark.
+    """
     from memtend.store.creating import create_folder
 
     if not os.path.isdir(folder := global_folder()):
@@ -56,7 +59,7 @@ def is_global(store: Store) -> bool:
 
 @contextmanager
 def global_beside(store: Store) -> Iterator[Store | None]:
-    """The global store, caught up, unless it is `store`. Its troubles cost `store` nothing."""
+    """The global store, caught up. None if it is missing, fails to open, or is `store` itself."""
     try:
         other = _beside(store)
     except MemtendError:

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memtend.folder.discovery import claude_state_file, configured_folder, gemini_home, slug
+from memtend.store.registry import open_registry
 
 # A transcript opens with a few records that have no `cwd`.
 _OPENING_RECORDS = 20
@@ -20,7 +21,7 @@ _CWD = rb'"cwd":\s*("(?:[^"\\]|\\.)*+")'
 
 
 class Origin(NamedTuple):
-    """Unless `is_certain`, the project is gone, and the end of its path is read off a slug."""
+    """A project. Unless `is_certain`, it is gone, and the end of its path is a guess."""
 
     project: Path
     is_certain: bool = True
@@ -29,7 +30,7 @@ class Origin(NamedTuple):
 class Origins:
     """The projects that Claude Code has recorded, and any that are `known` besides.
 
-    It remembers what it reads, so it is for one look at the machine.
+    It caches what it reads, so make a new one for each look at the machine.
     """
 
     def __init__(self, known: Iterable[Path] = ()) -> None:
@@ -41,7 +42,7 @@ class Origins:
         self._children = cache(lambda folder: [(slug(name), name) for name in names_in(folder)])
 
     def of(self, folder: Path) -> Origin | None:
-        """For a folder under `projects/`. Of several paths that fit, one that exists wins."""
+        """The project of a folder under `projects/`. Of several that fit, one that exists wins."""
         recorded = None
         for project in self.recorded(folder):
             if os.path.isdir(project):
@@ -78,8 +79,14 @@ class Origins:
         return Origin(furthest[0] / furthest[1], is_certain=False)
 
 
+def known_origins(*known: Path) -> Origins:
+    """With the projects in memtend's own registry, and any `known` besides."""
+    with open_registry() as registry:
+        return Origins([*known, *(each.project for each in registry.all() if each.project)])
+
+
 def gemini_project(folder: Path) -> Path | None:
-    """For a folder under Gemini's `tmp/`."""
+    """The project of a folder under Gemini's `tmp/`."""
     with suppress(OSError, ValueError):
         if path := (folder / ".project_root").read_text("utf-8-sig").strip():
             return Path(path)
@@ -88,7 +95,7 @@ def gemini_project(folder: Path) -> Path | None:
 
 
 def names_in(folder: Path) -> list[str]:
-    """Sorted. A folder that cannot be listed has none, so that it hides no other."""
+    """The sorted names in a folder, or none if it cannot be listed."""
     try:
         return sorted(os.listdir(folder))
     except OSError:

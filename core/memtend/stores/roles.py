@@ -30,7 +30,7 @@ def role_folder(project: Path, name: str, parent: StrPath | None = None) -> Path
     """The role's store, if it has one. `parent` is a memory folder named in place of the usual."""
     if not _is_name(name):
         return None
-    return next(_existing(project, _folder_name(name), parent), None)
+    return next(_existing_folders(project, _folder_name(name), parent), None)
 
 
 def open_role(project: Path, name: str, parent: StrPath | None = None) -> Store:
@@ -52,10 +52,12 @@ def project_store_of(store: Store) -> Store | None:
 
 
 def is_role_store(folder: Path) -> bool:
+    """Whether the folder is a role's store, in either of the places where roles keep one."""
     return folder.parent.name in ROLE_SCOPES or bool(_outer_store(folder))
 
 
 def required_role_folder(project: Path, name: str, parent: StrPath | None = None) -> Path:
+    """The role's store, or a `NoStoreError` that says how to create it."""
     if folder := role_folder(project, name, parent):
         return folder
     from shlex import join
@@ -81,7 +83,7 @@ def role_subfolders(store: Store, *, for_role: bool = False) -> tuple[str, ...]:
 
 
 def kind_within(root: Path, path: str) -> Kind:
-    """What a file is to the role or context that keeps it."""
+    """Like `kind_of`, but it also knows the handoffs and journals of roles and contexts."""
     folder, _, name = path.rpartition("/")
     if folder and name.lower() in (HANDOFF, JOURNAL) and is_role_subfolder(root / folder):
         return kind_of(name)
@@ -96,7 +98,7 @@ def unindexed_paths(store: Store) -> list[str]:
 
 
 def without_role_notes(root: Path, entries: Iterable[Entry]) -> list[Entry]:
-    """A role's handoff or journal is no more an entry than the store's own."""
+    """The entries, less the handoffs and journals in the subfolders of roles."""
     return [entry for entry in entries if kind_within(root, entry.path) == "entry"]
 
 
@@ -105,28 +107,33 @@ def count_entries(store: Store) -> int:
 
 
 def is_role_subfolder(folder: Path) -> bool:
-    """`index.md` may only list a topic, so it takes a handoff too, or a parent with no index."""
+    """Whether a subfolder is a role's own store, which takes an index of its own.
+
+    An `index.md` may only list a topic. It counts with a handoff beside it, inside one of the
+    `ROLE_GROUPS`, or below a folder that has no index.
+    """
     if folder.name.lower().lstrip("_") in (*_ORDINARY, *ROLE_GROUPS):
         return False
-    names = _names_in(folder)
+    names = _lowercase_names(folder)
     if not main_index(names):
         return False
     is_evident = INDEX.lower() in names or HANDOFF in names or folder.parent.name in ROLE_GROUPS
-    return is_evident or not main_index(_names_in(folder.parent))
+    return is_evident or not main_index(_lowercase_names(folder.parent))
 
 
 def role_inside(memory: Path, name: str) -> Path | None:
+    """The subfolder of `memory` that is this role's store, if there is one."""
     return next(_inside(memory, _folder_name(name)), None) if _is_name(name) else None
 
 
 def _outer_store(folder: Path) -> Path | None:
     """The indexed folder of which this one is a role subfolder."""
     outer = folder.parent.parent if folder.parent.name in ROLE_GROUPS else folder.parent
-    return outer if main_index(_names_in(outer)) and is_role_subfolder(folder) else None
+    return outer if main_index(_lowercase_names(outer)) and is_role_subfolder(folder) else None
 
 
-def _existing(project: Path, name: str, parent: StrPath | None) -> Iterator[Path]:
-    """The most particular first."""
+def _existing_folders(project: Path, name: str, parent: StrPath | None) -> Iterator[Path]:
+    """The folders that could be the role's store, the most particular first."""
     from memtend.folder.discovery import checkout_of, claude_config_dir, locate, project_root
 
     named = _named_folder(parent)
@@ -175,7 +182,7 @@ def _folder_name(name: str) -> str:
     return name.replace(":", "-")
 
 
-def _names_in(folder: Path) -> Collection[str]:
+def _lowercase_names(folder: Path) -> Collection[str]:
     try:
         return {name.lower() for name in os.listdir(folder)}
     except OSError:

@@ -1,4 +1,4 @@
-"""Memory that a project left behind when its path changed, and projects that share a folder."""
+"""Memory that a project left behind when its path changed."""
 
 import os
 import re
@@ -7,16 +7,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memtend.base.errors import MemtendError
-from memtend.base.paths import abbreviate, data_home
+from memtend.base.paths import abbreviate
 from memtend.base.text import counted, decode
-from memtend.folder.discovery import claude_config_dir, locate, project_root, slug
+from memtend.folder.discovery import locate, project_root, slug
 from memtend.folder.layout import kind_of
 from memtend.folder.scan import read_file
 from memtend.store.opening import resolved
-from memtend.store.registry import Registry
 from memtend.stores.adoptions import adoptions
-from memtend.stores.origins import Origins, names_in
-from memtend.stores.places import Place, claude_places, open_place, place_at
+from memtend.stores.finding import claude_places
+from memtend.stores.origins import Origins, known_origins
+from memtend.stores.places import Place, open_place
+from memtend.stores.role_places import place_at
 from memtend.stores.summary import own_files
 
 # With more entries than this, a memory is too old to have been started by a rename just now.
@@ -51,38 +52,19 @@ class Match(NamedTuple):
         return f"memtend adopt {quote(str(self.place.root))}"
 
 
-class SharedSlug(NamedTuple):
-    """Projects whose paths Claude Code turns into the same folder name."""
-
-    root: Path
-    projects: list[Path]
-
-    @property
-    def message(self) -> str:
-        return (
-            f"{' and '.join(map(abbreviate, self.projects))} share one memory, "
-            f"{abbreviate(self.root)}, because Claude Code gives their paths the same name."
-        )
-
-    @property
-    def advice(self) -> str:
-        return "Set autoMemoryDirectory in .claude/settings.local.json of each, or rename one."
-
-
-def stranded_for(project: Path) -> list[Place]:
-    return [match.place for match in matches_for(project)]
-
-
 def matches_for(cwd: Path, root: Path | None = None) -> list[Match]:
-    """The likeliest first, without those whose entries the memory at `root` has or had."""
+    """The stranded stores that seem to be this project's, the likeliest first.
+
+    Those whose entries the memory at `root` has, or once had, are left out.
+    """
     location = locate(cwd)
     root = resolved(root or location.default)
-    ours = _entries(place_at(root))
-    origins = _origins(resolved(cwd), location.project)
+    ours = _entry_times(place_at(root))
+    origins = known_origins(resolved(cwd), location.project)
     adopted = adoptions()
     ranked = []
     for place in claude_places(origins):
-        theirs = _entries(place) if place.stranded and place.root != root else {}
+        theirs = _entry_times(place) if place.stranded and place.root != root else {}
         if not theirs or adopted.get(place.root):
             continue
         last = max(theirs.values())
@@ -96,32 +78,12 @@ def matches_for(cwd: Path, root: Path | None = None) -> list[Match]:
     return [match for *_, match in sorted(ranked, key=lambda each: each[:2], reverse=True)]
 
 
-def shared_slugs(project: Path | None = None) -> list[SharedSlug]:
-    """All of them, or the one that `project` has a part in."""
-    origins = _origins(*[project] if project else [])
-    top = claude_config_dir() / "projects"
-    shared = []
-    for name in [slug(project)] if project else names_in(top):
-        root = top / name / "memory"
-        paths = set(origins.recorded(top / name)) if os.path.isdir(root) else set()
-        users = {resolved(p) for p in paths if os.path.isdir(p) and locate(p).default == root}
-        if len(projects := set(map(project_root, users))) > 1:
-            shared.append(SharedSlug(resolved(root), sorted(projects)))
-    return shared
-
-
-def _origins(*known: Path) -> Origins:
-    registry = Registry(data_home())
-    with registry.database:
-        return Origins([*known, *(each.project for each in registry.all() if each.project)])
-
-
 def _guessed_project(origins: Origins, place: Place) -> Path | None:
     origin = origins.of(place.root.parent)
     return origin.project if origin else None
 
 
-def _entries(place: Place) -> dict[str, float]:
+def _entry_times(place: Place) -> dict[str, float]:
     try:
         return {path: time for path, time in own_files(place).items() if kind_of(path) == "entry"}
     except MemtendError:
@@ -129,7 +91,7 @@ def _entries(place: Place) -> dict[str, float]:
 
 
 def _has_taken_in(root: Path, place: Place, entries: dict[str, float]) -> bool:
-    """By text, since a name such as user_role.md turns up in many an unrelated memory."""
+    """Whether history at `root` has every one of these texts. Names are too common to tell."""
     if not os.path.isdir(root):
         return False
     readings = (read_file(place.root, path) for path in entries)
@@ -141,7 +103,10 @@ def _has_taken_in(root: Path, place: Place, entries: dict[str, float]) -> bool:
 def _reasons(
     project: Path, old: Path, place: Place, entries: dict[str, float], took_over: bool
 ) -> Iterator[tuple[int, str]]:
-    """Each with a weight. A neighbour that is gone counts only while this memory is new."""
+    """Why the store kept for `old` may be this project's, each reason with a weight.
+
+    Weak signs count only if this memory `took_over`: it is small, and began as the old one ended.
+    """
     was = abbreviate(old)
     if os.path.isdir(old):
         if project_root(old) == project:

@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from memtend.base.errors import MemtendError
-from memtend.base.paths import data_home
 from memtend.base.text import decode
 from memtend.folder.index import measure
 from memtend.folder.layout import is_archived, kind_of, main_index
 from memtend.folder.scan import modification_times, read_file
-from memtend.store.registry import Registry
-from memtend.stores.places import Place, find_places
+from memtend.store.registry import open_registry
+from memtend.stores.finding import find_places
+from memtend.stores.places import Place
 
 
 class Summary(NamedTuple):
@@ -32,9 +32,8 @@ class Summary(NamedTuple):
 
 
 def summaries(places: Iterable[Place] | None = None) -> list[Summary]:
-    """Of these places, or else of all, in the order of `find_places`."""
-    registry = Registry(data_home())
-    with registry.database:
+    """A summary of each of these places, or else of all that `find_places` gives."""
+    with open_registry() as registry:
         tallies = registry.tallies()
     chosen = find_places() if places is None else places
     return [summarize(place)._replace(findings=tallies.get(place.root)) for place in chosen]

@@ -21,7 +21,7 @@ from memtend.stores.roles import role_subfolders
 
 
 class _Parcel(NamedTuple):
-    """`lines` are its own in the index, with their heading, as if that were at the top."""
+    """An entry on its way. `lines` are its index lines and their heading, linked from the root."""
 
     entry: Entry
     text: str
@@ -37,9 +37,10 @@ def move_entries(
     copy: bool = False,
     label: str = "",
 ) -> Operation:
-    """One undo, from either store, covers both. A name that is taken there gets a number.
+    """Move or copy entries. One undo, from either store, covers both.
 
-    History calls the destination by its `label`, or else by its path.
+    A name that is taken there gets a number. History calls the destination by its `label`, or
+    else by its path.
     """
     action = "copy" if copy else "move"
     several = [references] if isinstance(references, str) else list(references)
@@ -103,7 +104,7 @@ def _unpack(draft: Draft, parcels: Sequence[_Parcel], roles: tuple[str, ...]) ->
 
 
 def _place_for(draft: Draft, parcel: _Parcel, roles: tuple[str, ...]) -> str:
-    """A file that has the same text already is as good as a free place."""
+    """The path in the destination: a free one, or one that has the same text already."""
     path = parcel.entry.path
     if path.startswith(roles) or not (draft.root / posixpath.dirname(path)).is_dir():
         path = posixpath.basename(path)

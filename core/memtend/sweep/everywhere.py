@@ -4,8 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from memtend.store.store import Store
-from memtend.stores.across import OnFailure, visit
-from memtend.stores.places import Place
+from memtend.stores.places import OnFailure, Place, visit
 from memtend.sweep.runner import Report, own_findings, run_checks
 
 

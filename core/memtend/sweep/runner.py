@@ -126,7 +126,7 @@ def digest(text: str) -> str:
 
 def _remember_count(store: Store, findings: list[Finding]) -> None:
     """Keep the number of findings for the list of stores, which runs no checks itself."""
-    from memtend.stores.places import place_at
+    from memtend.stores.role_places import place_at
 
     own = own_findings(place_at(store.root), findings)
     store.registry.set_tally(store.root, sum(each.rule not in _PROPOSALS for each in own))

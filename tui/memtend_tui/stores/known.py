@@ -6,7 +6,7 @@ from typing import Any, Protocol, runtime_checkable
 
 from textual.app import App
 
-from memtend.stores.elsewhere import catch_up_elsewhere
+from memtend.stores.other_projects import catch_up_elsewhere
 from memtend.stores.places import Place
 from memtend.stores.summary import Summary, summaries
 

@@ -85,7 +85,7 @@ class Roles:
     def _find(self) -> "list[Place]":
         """Only the project's own memory has the project's roles beside it."""
         from memtend.folder.discovery import locate
-        from memtend.stores.places import roles_of
+        from memtend.stores.role_places import roles_of
 
         root = self._store.root
         is_own = root in map(resolved, locate(self._store.project).looked)

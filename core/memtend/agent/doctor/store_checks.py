@@ -8,7 +8,8 @@ from memtend.base.config import setting
 from memtend.base.git import without_login
 from memtend.folder.discovery import project_root
 from memtend.history.syncs import read_failure, read_state
-from memtend.stores.stranded import matches_for, shared_slugs
+from memtend.stores.shared_slugs import shared_slugs
+from memtend.stores.stranded import matches_for
 
 
 def check_left_behind(patient: Patient) -> Iterator[Finding]:

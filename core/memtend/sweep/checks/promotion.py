@@ -15,8 +15,8 @@ from memtend.sessions.catching.prose import sentences_in
 from memtend.store.draft import Draft
 from memtend.store.opening import resolved
 from memtend.store.store import Store
-from memtend.stores.elsewhere import KeptRule, is_rule, rules_elsewhere
 from memtend.stores.global_store import create_global, global_beside, global_folder, is_global
+from memtend.stores.other_projects import KeptRule, is_rule, rules_elsewhere
 from memtend.stores.roles import is_role_store, role_subfolders
 from memtend.stores.transfer import send
 from memtend.sweep.findings import Finding, Fix, Rule

@@ -12,8 +12,8 @@ from memtend.sessions.archive import Sessions
 from memtend.store.opening import StrPath, resolved
 from memtend.store.registry import Adoption, Registry
 from memtend.store.store import Store
+from memtend.stores.finding import find_places
 from memtend.stores.global_store import is_global
-from memtend.stores.places import find_places
 from memtend.sync.finishing import after_the_merge
 from memtend.sync.moving.cargo import Cargo, cargo_of, memory_in, read_tree, require_memory
 from memtend.sync.moving.merge import Preview, merge, merge_preview

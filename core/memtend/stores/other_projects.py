@@ -33,8 +33,7 @@ def is_rule(entry: Entry) -> bool:
 
 def catch_up_elsewhere() -> None:
     """Take in the projects that were active last, so that a first sweep knows their rules."""
-    from memtend.stores.across import visit
-    from memtend.stores.places import Place
+    from memtend.stores.places import Place, visit
     from memtend.stores.summary import summaries
 
     left = _BACKLOG
@@ -55,7 +54,7 @@ def catch_up_elsewhere() -> None:
 
 
 def rules_elsewhere(store: Store, but: Path) -> Iterator[KeptRule]:
-    """From the stores used last, but for the one at `but`, as memtend last saw them."""
+    """The rules of the other stores used last, as memtend last saw them, except that at `but`."""
     caches = {
         known: store.registry.home_of(known) / "cache.db"
         for known in store.registry.all()

@@ -1,0 +1,148 @@
+"""Finding every store on the machine, and labelling each by its project."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain
+from pathlib import Path
+
+from memtend.base.errors import MemtendError
+from memtend.base.paths import abbreviate, data_home
+from memtend.folder.discovery import (
+    claude_config_dir,
+    codex_memory,
+    gemini_home,
+    project_root,
+)
+from memtend.store.opening import is_read_only, resolved
+from memtend.store.registry import Registration, open_registry
+from memtend.stores.adoptions import adoptions
+from memtend.stores.global_store import global_folder
+from memtend.stores.origins import Origins, gemini_project, names_in
+from memtend.stores.places import Place, project_label
+from memtend.stores.role_places import roles_in, scoped_roles, with_nesting, with_subfolder_roles
+
+_HOME_FOLDERS = (".claude-memory", ".ai-memory")
+
+
+def find_places() -> list[Place]:
+    """Sorted by label, each folder once. Those that are gone or throwaway are left out."""
+    with open_registry() as registry:
+        registrations, listings = registry.all(), registry.listings()
+    origins = Origins(each.project for each in registrations if each.project)
+    usual = [*claude_places(origins), *_gemini_places()]
+    projects = dict.fromkeys([*(p.project for p in usual if p.project), *origins.projects])
+    live = [project for project in projects if os.path.isdir(project)]
+    names = _distinct_labels([*live, *(p.project for p in usual if p.project)])
+    candidates = [
+        *_home_places(),
+        *(_relabelled(place, names) for place in (*_configured_places(origins, live), *usual)),
+        *(role for project in live for role in scoped_roles(project, names[project])),
+    ]
+    places: dict[Path, Place] = {}
+    # A folder that is stranded under one name may be in use under another.
+    candidates.sort(key=lambda place: place.stranded)
+    adopted = adoptions()
+    others = (each for each in registrations if each.root not in places)
+    for place in chain(candidates, map(_opened_place, others)):
+        if place.root not in places and _is_listed(place, listings):
+            is_adopted = place.stranded and adopted.get(place.root)
+            marked = place._replace(stranded=False, adopted=True) if is_adopted else place
+            for each in with_subfolder_roles(marked):
+                places.setdefault(each.root, each)
+    return sorted(with_nesting(places), key=lambda place: (place.label.casefold(), place.root))
+
+
+def claude_places(origins: Origins) -> Iterator[Place]:
+    """The folders that Claude Code names after a project's path."""
+    top = claude_config_dir() / "projects"
+    for name in names_in(top):
+        if not os.path.isdir(root := top / name / "memory"):
+            continue
+        root = resolved(root)
+        if (origin := origins.of(top / name)) is None:
+            yield Place(root, name, "project")
+            continue
+        project = origin.project if origin.is_certain else None
+        stranded = project is None or not _is_loaded(origins, root, project)
+        if names_in(root) or not stranded:
+            yield Place(root, project_label(origin.project), "project", project, stranded=stranded)
+
+
+def _is_loaded(origins: Origins, root: Path, project: Path) -> bool:
+    """Whether Claude Code, started in `project`, still uses the folder at `root`."""
+    if not os.path.isdir(project):
+        return False
+    if configured := origins.configured_folder(project):
+        return resolved(configured) == root
+    return project_root(project) == project
+
+
+def _configured_places(origins: Origins, projects: Iterable[Path]) -> Iterator[Place]:
+    """The folders that `autoMemoryDirectory` names. One that several projects use has none."""
+    users = defaultdict(set)
+    for project in projects:
+        if folder := origins.configured_folder(project):
+            users[resolved(folder)].add(project_root(project))
+    for root, (project, *others) in users.items():
+        if others:
+            yield Place(root, abbreviate(root), "project")
+        else:
+            yield Place(root, project_label(project), "project", project)
+
+
+def _gemini_places() -> Iterator[Place]:
+    top = gemini_home() / "tmp"
+    for name in names_in(top):
+        if os.path.isdir(root := top / name / "memory"):
+            project = gemini_project(top / name)
+            stranded = project is not None and not os.path.isdir(project)
+            yield Place(resolved(root), f"{name} (Gemini)", "gemini", project, stranded=stranded)
+
+
+def _home_places() -> Iterator[Place]:
+    # `doctor` reports a config that cannot be read.
+    with suppress(MemtendError):
+        yield Place(resolved(global_folder()), "global", "global")
+    for name in _HOME_FOLDERS:
+        yield Place(resolved(Path.home() / name), f"~/{name}", "home")
+    yield Place(codex_memory(), "Codex", "codex", read_only=True)
+    yield from roles_in(claude_config_dir() / "agent-memory", "all projects")
+
+
+def _opened_place(known: Registration) -> Place:
+    """A folder that memtend knows only because it was opened once."""
+    read_only = is_read_only(known.root)
+    return Place(known.root, abbreviate(known.root), "folder", known.project, read_only=read_only)
+
+
+def _distinct_labels(projects: Iterable[Path]) -> dict[Path, str]:
+    """Projects of the same name are told apart by the folders above them."""
+    names = {project: project_label(project) for project in projects}
+    for longer in (lambda project: f"{project.parent.name}/{project.name}", abbreviate):
+        uses = Counter(names.values())
+        names |= {project: longer(project) for project, name in names.items() if uses[name] > 1}
+    return names
+
+
+def _relabelled(place: Place, names: dict[Path, str]) -> Place:
+    if place.project not in names:
+        return place
+    return place._replace(label=names[place.project] + " (Gemini)" * (place.kind == "gemini"))
+
+
+def _is_listed(place: Place, listings: dict[Path, bool]) -> bool:
+    chosen = listings.get(place.root) if place.kind == "folder" else None
+    return os.path.isdir(place.root) and (not _is_throwaway(place) if chosen is None else chosen)
+
+
+def _is_throwaway(place: Place) -> bool:
+    """Under the system's temporary folder, unless memtend's own data is there as well."""
+    from tempfile import gettempdir
+
+    subject = place.root if place.kind == "folder" else place.project if place.stranded else None
+    if subject is None:
+        return False
+    temporary = resolved(gettempdir())
+    return subject.is_relative_to(temporary) and not resolved(data_home()).is_relative_to(temporary)
