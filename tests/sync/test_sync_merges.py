@@ -7,6 +7,7 @@ from memtend.agent.journal import observe
 from memtend.base.errors import MemtendError
 from memtend.folder.header import read_header
 from memtend.sweep.cards import deal
+from memtend.sweep.runner import run_checks
 from tests.support import entry_text
 from tests.sync.machines import add, converge
 
@@ -75,6 +76,20 @@ def test_a_conflict_keeps_both_texts_and_is_a_finding_where_it_was_met(pair):
     assert (card.findings[0].path, card.findings[0].other) == (DB, copy)
     b.store.prune(copy)
     assert not b.conflicts()
+
+
+def test_a_conflict_gets_no_second_card_for_its_two_like_texts(pair):
+    a, b = pair
+    a.replace(DB, "start", "boot")
+    b.replace(DB, "start", "launch")
+    converge(a, b)
+
+    def pair_rules(machine):
+        return [each.rule for each in run_checks(machine.store).findings if each.other]
+
+    assert pair_rules(b) == ["sync-conflict"]
+    # The machine that did not meet the conflict has only this card to settle it by.
+    assert pair_rules(a) == ["duplicate"]
 
 
 def test_a_conflict_in_the_archive_is_listed_once_it_is_restored(pair):

@@ -8,6 +8,7 @@ from memtend.base.secrets import mask
 from memtend.base.text import shortened
 from memtend.search.claims import claims_of
 from memtend.search.likeness import ALIKE, likeness, overlap, terms_of
+from memtend.sweep.checks.sync_conflicts import open_conflicts
 from memtend.sweep.comparing import Comparison
 from memtend.sweep.findings import Finding, Fix, Rule
 from memtend.sweep.pairing import supersede
@@ -45,10 +46,13 @@ def check(survey: Survey) -> Iterator[Finding]:
     alike = comparison.alike_in_words() | close
     judged = {entry.path for entry in survey.entries}
     entries = comparison.entries
+    # The copy that a sync made has a card of its own, and would repeat each of its original's.
+    copies = {conflict.copy for conflict in open_conflicts(survey)}
     pairs = (
         pair
         for pair in sorted(alike | comparison.alike_in_a_statement())
         if any(entries[place].path in judged for place in pair)
+        and not any(entries[place].path in copies for place in pair)
         and comparison.have_one_reader(*pair)
     )
     for _, group in groupby(pairs, key=lambda pair: pair[0]):

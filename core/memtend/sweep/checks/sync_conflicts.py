@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from memtend.history.syncs import read_state
+from memtend.history.syncs import Conflict, read_state
 from memtend.sweep.findings import Finding, Rule
 from memtend.sweep.quoting import quote
 from memtend.sweep.survey import Survey
@@ -21,11 +21,8 @@ _SHOWN = 3
 
 
 def check(survey: Survey) -> Iterator[Finding]:
-    history = survey.store.history
-    state = read_state(history)
-    for conflict in state.conflicts if state else ():
-        path, copy, line = conflict
-        if not is_open(history, conflict) or not survey.judges(path):
+    for path, copy, line in open_conflicts(survey):
+        if not survey.judges(path):
             continue
         if copy:
             kept = f"this machine's text is in {copy}, so merge the two or remove one"
@@ -41,6 +38,12 @@ def check(survey: Survey) -> Iterator[Finding]:
             key=line,
             weight=1.0,
         )
+
+
+def open_conflicts(survey: Survey) -> list[Conflict]:
+    history = survey.store.history
+    state = read_state(history)
+    return [each for each in state.conflicts if is_open(history, each)] if state else []
 
 
 def _only_in(survey: Survey, path: str, other: str) -> list[str]:
