@@ -47,6 +47,11 @@ def iso(moment: float) -> str:
     return datetime.fromtimestamp(moment, UTC).astimezone().isoformat(timespec="milliseconds")
 
 
+def local_time(moment: float) -> str:
+    """Such as `2026-01-31 14:00`."""
+    return iso(moment)[:16].replace("T", " ")
+
+
 def parse_moment(text: str) -> float:
     """Read an ISO date or time, or an age such as `90m`, `2d` or `3mo ago`."""
     if age := re.fullmatch(r"(\d{1,9}) ?(mo|[ywdhms])( ago)?", text.strip().lower()):

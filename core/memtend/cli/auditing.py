@@ -1,13 +1,16 @@
-"""`audit`."""
+"""The `audit` command."""
 
 import os
+import sys
 from typing import Any
 
 import click
 
 from memtend.base.clock import iso
 from memtend.base.text import counted
-from memtend.cli.options import MOMENT, Group, json_option, limit_option, store_options, with_store
+from memtend.cli.arguments import MOMENT
+from memtend.cli.choosing import store_options
+from memtend.cli.options import Group, json_option, limit_option, with_store
 from memtend.cli.output import Cell, note, print_json, print_table, say
 from memtend.learning.audit import validating
 from memtend.learning.audit.files import slug
@@ -138,7 +141,7 @@ def validate(store: Store, fix: bool, since: float | None, as_json: bool) -> Non
         elif not flaws:
             say("The audit trail is in order.")
     if any(flaw.severity == "error" for flaw in flaws):
-        raise SystemExit(1)
+        sys.exit(1)
 
 
 def _json(record: Record) -> dict[str, object]:

@@ -1,7 +1,5 @@
 """What the agent is told at the start of a session, and what it leaves for the next."""
 
-from pathlib import Path
-
 import click
 
 from memtend.agent.auto_notes import pending_notes
@@ -10,26 +8,14 @@ from memtend.agent.clients import CLIENTS
 from memtend.agent.handoff import leave_handoff, read_handoff
 from memtend.agent.instructions import file_prompt, is_plain_layout
 from memtend.agent.journal import latest_observations, observe
-from memtend.agent.notes import stamp
 from memtend.agent.tiers import TIERS, set_tier
-from memtend.base.clock import iso, long_age
-from memtend.base.errors import NoStoreError
-from memtend.base.paths import abbreviate
+from memtend.base.clock import iso, local_time, long_age
 from memtend.base.text import counted, utf16_length
-from memtend.cli.options import (
-    ENTRY,
-    json_option,
-    limit_option,
-    open_store,
-    store_options,
-    with_store,
-    with_store_or_global,
-)
+from memtend.cli.arguments import ENTRY
+from memtend.cli.options import json_option, limit_option, with_store, with_store_or_global
 from memtend.cli.output import note, print_json, say
 from memtend.cli.reports import report_operation
-from memtend.store.creating import Layout
 from memtend.store.store import Store
-from memtend.stores.global_store import create_global
 
 commands = click.Group()
 
@@ -119,7 +105,7 @@ def journal(store: Store, text: str | None, limit: int, as_json: bool) -> None:
     if as_json:
         print_json([{"time": iso(each.time), "text": each.text} for each in latest])
     elif latest:
-        say("\n".join(f"{stamp(each.time)[:16]}  {each.text}" for each in latest))
+        say("\n".join(f"{local_time(each.time)}  {each.text}" for each in latest))
     else:
         note("The journal is empty.")
 
@@ -145,38 +131,3 @@ def tier(store: Store, entry: str, tier: str, as_json: bool) -> None:
 def prompt(store: Store) -> None:
     """Print instructions for any assistant that can read and write files."""
     say(file_prompt(store.root, plain=is_plain_layout(store.status().index.path)))
-
-
-@commands.command()
-@store_options
-@click.option(
-    "--layout",
-    type=click.Choice(["typed", "plain"]),
-    default="typed",
-    help="typed (the default) has MEMORY.md, as in Claude Code; plain has index.md and subfolders.",
-)
-@json_option
-@click.pass_context
-def init(context: click.Context, layout: Layout, as_json: bool) -> None:
-    """Create a memory folder: at --dir, or else where the agent will look for it.
-
-    With --role, that is .claude/agent-memory/NAME in the project, or NAME inside --dir.
-    A folder that already has an index is left as it is.
-
-    JSON: {dir, created}
-    """
-    try:
-        with open_store(context) as store:
-            root: Path = store.root
-            created = store.status().index.path is None
-    except NoStoreError as error:
-        root, created = error.default, True
-    if context.meta.get("memtend.global"):
-        create_global(layout)
-    Store.create(root, layout).close()
-    if as_json:
-        print_json({"dir": str(root), "created": created})
-    elif created:
-        say(f"Created {abbreviate(root)}. `memtend setup` connects an agent to it.")
-    else:
-        say(f"{abbreviate(root)} is already a memory folder. Nothing changed.")

@@ -1,4 +1,4 @@
-"""`catch` and `inbox`."""
+"""The commands `catch` and `inbox`."""
 
 import sys
 from collections.abc import Sequence
@@ -9,15 +9,9 @@ import click
 
 from memtend.base.clock import iso, long_age
 from memtend.base.text import counted
-from memtend.cli.options import (
-    NUMBER,
-    TYPE,
-    Group,
-    json_option,
-    open_store,
-    store_options,
-    with_store,
-)
+from memtend.cli.arguments import NUMBER, TYPE
+from memtend.cli.choosing import open_store, store_options
+from memtend.cli.options import Group, json_option, with_store
 from memtend.cli.output import Cell, note, print_json, print_table, say
 from memtend.cli.progress import progress_bar
 from memtend.cli.reports import report_operation
@@ -61,7 +55,7 @@ def catch(store: Store, paths: tuple[Path, ...], again: bool, rules: bool, as_js
             catcher.catch_project(sessions, progress)
     else:
         note("No sessions are kept. Run `memtend sessions import`, or give a transcript's path.")
-    _tell(catcher.report)
+    _note_outcome(catcher.report)
     _list(Inbox(store).open(), as_json)
     if catcher.report.pending:
         sys.exit(1)
@@ -161,7 +155,7 @@ def reopen(store: Store, ids: tuple[int, ...]) -> None:
     say(f"Reopened {counted(len({*ids}), 'candidate')}.")
 
 
-def _tell(report: "CatchReport") -> None:
+def _note_outcome(report: "CatchReport") -> None:
     for line in (*report.skipped, *report.problems):
         note(line)
     saved = sum(candidate.state == "accepted" for candidate in report.new)

@@ -1,4 +1,4 @@
-"""`check` and `sweep`."""
+"""The commands `check` and `sweep`."""
 
 import sys
 from collections import Counter
@@ -11,8 +11,8 @@ from memtend.base.paths import abbreviate
 from memtend.base.text import counted, one_line
 from memtend.cli.launch import has_terminal, run_panes
 from memtend.cli.options import json_option, with_store_or_all
+from memtend.cli.other_stores import note_failure, place_json
 from memtend.cli.output import note, print_json, say
-from memtend.cli.stores import note_failure, place_json
 from memtend.store.draft import Draft
 from memtend.store.store import Store
 from memtend.stores.finding import find_places

@@ -1,15 +1,19 @@
-"""`setup` and `doctor`."""
+"""The commands `setup` and `doctor`."""
 
 import json
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from memtend.agent.clients import CLIENTS, Client
+from memtend.base.config import config_path
 from memtend.base.paths import abbreviate
-from memtend.cli.asking import confirm
-from memtend.cli.options import Group, chosen_folder, json_option, store_options, yes_option
+from memtend.base.text import counted
+from memtend.cli.asking import confirm, someone_is_there
+from memtend.cli.choosing import choice_in, chosen_folder, store_options
+from memtend.cli.options import Group, json_option, yes_option
 from memtend.cli.output import note, print_diff, print_json, say
 from memtend.cli.semantic import semantic
 
@@ -19,6 +23,12 @@ if TYPE_CHECKING:
 commands = click.Group()
 
 _COLOURS = {"ok": "green", "warning": "yellow", "error": "red"}
+_ABOUT_KEEPING = """
+Clients delete old transcripts: Claude Code after {days}. memtend can keep a copy of each,
+past ones too, to search and to propose memories from. The copies stay on this machine, in a
+folder that only you can read, but they are exact and unencrypted: any secret that was pasted
+into a session is in them. To leave projects out, list them as sessions.exclude in
+{config}."""
 
 
 @commands.group(cls=Group, invoke_without_command=True, subcommand_metavar="[CLIENT]")
@@ -59,7 +69,7 @@ def _add_client(client: Client) -> None:
     def command(
         context: click.Context, local: bool, remove: bool, keep: bool | None, yes: bool
     ) -> None:
-        checkout = _checkout(context.meta.get("memtend.project"), local)
+        checkout = _checkout(choice_in(context).project, local)
         if remove and keep is not None:
             raise click.UsageError("--remove does not go with a choice about keeping sessions.")
         if remove:
@@ -89,7 +99,6 @@ def _install(
     from memtend.agent.setup.launcher import INSTALL_ADVICE, check_starts, this_install
     from memtend.agent.setup.plan import plan_install
     from memtend.agent.setup.recipes import NEXT_STEP, items_for
-    from memtend.cli.keeping import settle_keeping
 
     launcher = this_install(client.name, folder)
     check_starts(launcher)
@@ -104,9 +113,26 @@ def _install(
         say(f"{client.title} is set up. {NEXT_STEP[client.name]}", "green")
     else:
         say(f"{client.title} is already set up.{' Nothing changed.' * (keep is None)}")
-    settle_keeping(keep, yes)
+    _settle_keeping(keep, yes)
     say("If the agent does not remember, `memtend doctor` says why.")
     say(f"\nFor any other MCP client:\n{_snippet(folder)}", "dim")
+
+
+def _settle_keeping(keep: bool | None, yes: bool) -> None:
+    """Record the flag, or else ask once. `--yes` is no answer to this question."""
+    from memtend.agent.setup.keeping import choose_keeping, has_chosen
+    from memtend.sessions.keeping.policy import client_retention_days, is_keeping
+
+    if keep is None and not has_chosen() and not yes and someone_is_there():
+        days = counted(client_retention_days(Path.cwd()), "day")
+        note(_ABOUT_KEEPING.format(days=days, config=abbreviate(config_path())))
+        keep = click.confirm("Keep transcripts?", err=True)
+    if keep is not None:
+        choose_keeping(keep)
+    if is_keeping():
+        say("Transcripts are kept from the next session on. `memtend sessions status` says more.")
+    else:
+        say("Transcripts are not kept. To keep them, run this again with --keep-sessions.")
 
 
 def _remove(client: Client, checkout: Path | None, yes: bool) -> None:
@@ -165,7 +191,7 @@ def doctor(context: click.Context, as_json: bool) -> None:
     """
     from memtend.agent.doctor.diagnosis import diagnose
 
-    findings = diagnose(chosen_folder(context), context.meta.get("memtend.project"))
+    findings = diagnose(chosen_folder(context), choice_in(context).project)
     if as_json:
         print_json([{"check": check, **finding._asdict()} for check, finding in findings])
     else:
@@ -174,4 +200,4 @@ def doctor(context: click.Context, as_json: bool) -> None:
             if fix:
                 say(f"{'':9}{fix}")
     if any(finding.severity == "error" for _, finding in findings):
-        context.exit(1)
+        sys.exit(1)

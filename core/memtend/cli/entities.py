@@ -1,9 +1,11 @@
-"""`entities`: people, projects and organisations."""
+"""The `entities` commands: people, projects and organisations."""
 
 import click
 
 from memtend.base.clock import iso, long_age
-from memtend.cli.options import ENTRY, Group, json_option, store_options, with_store
+from memtend.cli.arguments import ENTRY
+from memtend.cli.choosing import store_options
+from memtend.cli.options import Group, json_option, with_store
 from memtend.cli.output import Cell, note, print_json, print_table, say
 from memtend.cli.reports import entry_json, report_operation
 from memtend.search.entities import KINDS

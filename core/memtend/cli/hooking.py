@@ -5,7 +5,7 @@ import sys
 import click
 
 from memtend.agent.clients import CLIENTS
-from memtend.cli.options import store_options
+from memtend.cli.choosing import store_options
 
 commands = click.Group()
 

@@ -1,4 +1,4 @@
-"""`sessions import`, `forget` and `status`, and the question that `setup` asks about them."""
+"""The commands `sessions import`, `sessions forget` and `sessions status`."""
 
 from collections import Counter
 from pathlib import Path
@@ -6,25 +6,19 @@ from pathlib import Path
 import click
 
 from memtend.base.clock import iso
-from memtend.base.config import config_path
 from memtend.base.paths import abbreviate
 from memtend.base.text import counted
-from memtend.cli.asking import confirm, someone_is_there
+from memtend.cli.asking import confirm
 from memtend.cli.options import idle_dir_option, json_option, yes_option
 from memtend.cli.output import Cell, note, print_json, print_table, say
 from memtend.cli.progress import progress_bar
+from memtend.cli.reports import report_forgotten
 from memtend.sessions.archive import Sessions
 from memtend.sessions.keeping.erasing import forget_quoted, is_only_quoted
 from memtend.sessions.keeping.policy import client_retention_days, is_keeping, read_policy
 from memtend.sessions.keeping.records import ImportReport, SessionInfo
 
 _CAUSES_NAMED = 8
-_WHY_ASK = """
-Clients delete old transcripts: Claude Code after {days}. memtend can keep a copy of each,
-past ones too, to search and to propose memories from. The copies stay on this machine, in a
-folder that only you can read, but they are exact and unencrypted: any secret that was pasted
-into a session is in them. To leave projects out, list them as sessions.exclude in
-{config}."""
 
 
 @click.command("import")
@@ -86,11 +80,8 @@ def forget(session: str, yes: bool, as_json: bool) -> None:
             copies = sessions.forget(session)
     if as_json:
         print_json({"session": session, "copies": copies})
-        return
-    say(f"Done: forget session {session}")
-    if copies:
-        say("Copies remain:", "yellow")
-        say("\n".join(f"  {place}" for place in copies))
+    else:
+        report_forgotten(f"session {session}", copies)
 
 
 @click.command()
@@ -119,22 +110,6 @@ def status(as_json: bool) -> None:
             "excluded": list(map(str, policy.excluded)),
         }
     )
-
-
-def settle_keeping(keep: bool | None, yes: bool) -> None:
-    """Record the flag, or else ask once. `--yes` is no answer to this question."""
-    from memtend.agent.setup.keeping import choose_keeping, has_chosen
-
-    if keep is None and not has_chosen() and not yes and someone_is_there():
-        days = counted(client_retention_days(Path.cwd()), "day")
-        note(_WHY_ASK.format(days=days, config=abbreviate(config_path())))
-        keep = click.confirm("Keep transcripts?", err=True)
-    if keep is not None:
-        choose_keeping(keep)
-    if is_keeping():
-        say("Transcripts are kept from the next session on. `memtend sessions status` says more.")
-    else:
-        say("Transcripts are not kept. To keep them, run this again with --keep-sessions.")
 
 
 def session_json(info: SessionInfo) -> dict[str, object]:

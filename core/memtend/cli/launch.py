@@ -8,7 +8,7 @@ import click
 from memtend.base.errors import MemtendError, NoStoreError
 from memtend.base.paths import abbreviate
 from memtend.cli.asking import someone_is_there
-from memtend.cli.options import open_store
+from memtend.cli.choosing import open_store
 from memtend.cli.output import note
 from memtend.store.store import Store
 
@@ -47,7 +47,7 @@ def open_panes(context: click.Context, first_action: str = "") -> None:
 
 
 def run_panes(store: Store, **options: Any) -> None:
-    """Textual prints a crash rather than raising it, and leaves the exit status to its caller."""
+    """Run the TUI, and exit with its status: Textual prints a crash rather than raising it."""
     from memtend_tui.app import MemtendApp
 
     app = MemtendApp(store, **options)
@@ -57,7 +57,7 @@ def run_panes(store: Store, **options: Any) -> None:
 
 
 def _offer_a_start(context: click.Context, error: NoStoreError) -> None:
-    from memtend.cli.stores import stranded_hints
+    from memtend.cli.other_stores import stranded_hints
     from memtend.stores.summary import summaries
 
     hints, others = stranded_hints(context, error.default), summaries()

@@ -1,4 +1,4 @@
-"""`adopt`, `export` and `import`."""
+"""The commands `adopt`, `export` and `import`."""
 
 from __future__ import annotations
 
@@ -13,7 +13,8 @@ from memtend.base.errors import NoStoreError
 from memtend.base.paths import abbreviate
 from memtend.base.text import counted, printable
 from memtend.cli.asking import confirm, someone_is_there
-from memtend.cli.options import json_option, open_store, store_options, with_store, yes_option
+from memtend.cli.choosing import open_store, store_options
+from memtend.cli.options import json_option, with_store, yes_option
 from memtend.cli.output import Cell, note, print_json, say, table_lines
 from memtend.history.records import Operation
 from memtend.store.opening import resolved

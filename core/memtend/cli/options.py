@@ -1,112 +1,24 @@
-"""Options and arguments that several commands share, and the store that they select."""
-
-from __future__ import annotations
+"""The options that several commands share, and the decorators that hand a command its store."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial, wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
 
 import click
 
-from memtend.base.clock import parse_moment
-from memtend.base.errors import EntryNotFoundError, MemtendError, NoStoreError
-from memtend.base.paths import ROLE_VARIABLE
-from memtend.base.text import printable
-from memtend.folder.entry import STATUSES, TYPES
-from memtend.folder.layout import live_path
+from memtend.base.errors import EntryNotFoundError, NoStoreError
+from memtend.cli.arguments import ANY_ENTRY, BADGES, ENTRY, MOMENT, NUMBER, TYPE, Completed
+from memtend.cli.choosing import Choice, F, choice_in, chosen_folder, open_store, store_options
 from memtend.search.filters import Filter
 from memtend.store.guessing import explain_miss, within
 from memtend.store.store import Store
 
-if TYPE_CHECKING:
-    from click.shell_completion import CompletionItem
-
-F = TypeVar("F", bound=Callable[..., Any])
 Callback = Callable[..., None]
 
-_BADGES = [status.lower().replace(" ", "-") for status in STATUSES]
 _HANDED_ON = {"as_json": "--json", "yes": "--yes", "remove": "--remove"}
-_LARGEST_NUMBER = 10**15
 
-
-class Moment(click.ParamType):  # type: ignore[type-arg]
-    name = "time"
-
-    def convert(
-        self, value: str, param: click.Parameter | None, ctx: click.Context | None
-    ) -> float:
-        try:
-            return parse_moment(value)
-        except MemtendError as error:
-            self.fail(printable(str(error)), param, ctx)
-
-
-class Number(click.ParamType):  # type: ignore[type-arg]
-    """A positive number that SQLite can hold. Unlike `IntRange`, it keeps that out of the help."""
-
-    name = "number"
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
-        number = int(click.INT.convert(value, param, ctx))
-        if not 1 <= number <= _LARGEST_NUMBER:
-            self.fail("It must be 1 or more." if number < 1 else "It is too large.", param, ctx)
-        return number
-
-
-class Completed(click.ParamType):  # type: ignore[type-arg]
-    """Any text. The shell offers what `candidates` finds in the store."""
-
-    def __init__(self, name: str, candidates: Callable[[Store], Iterable[str]]) -> None:
-        self.name = name
-        self._candidates = candidates
-
-    def shell_complete(
-        self, ctx: click.Context, param: click.Parameter, incomplete: str
-    ) -> list[CompletionItem]:
-        from click.shell_completion import CompletionItem
-
-        try:
-            with open_store(ctx) as store:
-                words = sorted(set(self._candidates(store)))
-        except (MemtendError, OSError):
-            return []  # The command itself will say what is wrong.
-        return [
-            CompletionItem(word)
-            for word in words
-            if word.startswith(incomplete) and _is_plain_word(word)
-        ]
-
-
-def _is_plain_word(word: str) -> bool:
-    # Bash puts a completion on the command line unquoted, where a file name could run as code.
-    return bool(word) and all(letter.isalnum() or letter in "._-/" for letter in word)
-
-
-def _live_names(store: Store) -> list[str]:
-    entries = store.entries()
-    paths = [entry.path for entry in entries + store.catalog.documents() if not entry.archived]
-    # A name that repeats the start of its path would only get in the way.
-    return paths + [entry.name for entry in entries if not entry.path.startswith(entry.name)]
-
-
-def _every_name(store: Store) -> list[str]:
-    live = _live_names(store)
-    archived = [entry.path for entry in store.entries(archived=True)]
-    deleted = [change.path for change in store.history.deleted()]
-    return live + [live_path(path) for path in archived + deleted]
-
-
-def _types(store: Store) -> list[str]:
-    return [*TYPES, *(entry.type for entry in store.entries())]
-
-
-MOMENT = Moment()
-ENTRY = Completed("entry", _live_names)
-ANY_ENTRY = Completed("entry", _every_name)
-TYPE = Completed("type", _types)
-NUMBER = Number()
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Go ahead without asking.")
@@ -137,69 +49,6 @@ def limit_option(default: int | None, help: str = "Show at most N.") -> Callable
     )
 
 
-def store_options(command: F) -> F:
-    """Accept the options that pick a store. Those after a command win over those before it."""
-
-    def remember(context: click.Context, option: click.Parameter, value: Path | None) -> None:
-        if value is not None:
-            context.meta[f"memtend.{option.name}"] = value.expanduser()
-
-    def pick(context: click.Context, option: click.Parameter, value: str | bool | None) -> None:
-        if value not in (None, False):
-            context.meta[f"memtend.{option.name}"] = value
-
-    picker = partial(click.option, expose_value=False, callback=pick)
-    command = picker("--global", is_flag=True, help="The global store instead.")(command)
-    command = picker("--role", metavar="NAME", help="This role's memory instead.")(command)
-    for flag, text in (
-        ("--project", "The project that the memory is about, if not the one found."),
-        ("--dir", "The memory folder. Default: MEMTEND_DIR, else the working directory's memory."),
-    ):
-        command = click.option(
-            flag,
-            type=click.Path(file_okay=False, readable=False, path_type=Path),
-            metavar="DIR",
-            expose_value=False,
-            callback=remember,
-            help=text,
-        )(command)
-    return command
-
-
-def chosen_folder(context: click.Context) -> Path | None:
-    """The folder that `--dir`, `--role` or `--global` picks, if one of them was given."""
-    folder: Path | None = context.meta.get("memtend.dir")
-    role = context.meta.get("memtend.role")
-    if context.meta.get("memtend.global"):
-        from memtend.stores.global_store import global_folder
-
-        if folder or role is not None:
-            raise click.UsageError("--global does not go with --dir or --role.")
-        return global_folder()
-    return folder if role is None else _role_folder(context, role)
-
-
-def open_store(context: click.Context) -> Store:
-    folder, project = chosen_folder(context), context.meta.get("memtend.project")
-    if context.meta.get("memtend.global"):
-        from memtend.stores.global_store import open_global
-
-        return open_global(project, create=context.command.name == "add")
-    if (role := os.environ.get(ROLE_VARIABLE)) and "memtend.role" not in context.meta:
-        from memtend.stores.roles import role_inside
-
-        folder = (role_inside(folder, role) or folder) if folder else _role_folder(context, role)
-    return Store.open(folder, project=project)
-
-
-def _role_folder(context: click.Context, role: str) -> Path:
-    from memtend.stores.roles import open_role
-
-    project = context.meta.get("memtend.project") or Path.cwd()
-    with open_role(project.absolute(), role, context.meta.get("memtend.dir")) as store:
-        return store.root
-
-
 def with_store(command: Callback) -> Callback:
     """Open the chosen store, and pass it as the command's first argument."""
 
@@ -220,7 +69,7 @@ def with_store(command: Callback) -> Callback:
 
 
 def _entry_arguments(context: click.Context, root: Path) -> dict[str, str | tuple[str, ...]]:
-    """The ENTRY arguments, with paths that the shell completed as paths in the folder."""
+    """The ENTRY arguments, with any path that leads into the folder made relative to it."""
     names = {each.name for each in context.command.params if each.type in (ENTRY, ANY_ENTRY)}
     inside = partial(within, root)
     return {
@@ -231,7 +80,7 @@ def _entry_arguments(context: click.Context, root: Path) -> dict[str, str | tupl
 
 
 def with_store_or_global(command: Callback) -> Callback:
-    """As `with_store`. As in a hook, a project with no memory gets the global store `alone`."""
+    """As `with_store`, but a project with no memory gets the global store, and `alone=True`."""
 
     @store_options
     @wraps(command)
@@ -248,8 +97,8 @@ def with_store_or_global(command: Callback) -> Callback:
 
 
 def _global_instead(context: click.Context, error: NoStoreError) -> Store:
+    from memtend.cli.other_stores import stranded_hints
     from memtend.cli.output import note
-    from memtend.cli.stores import stranded_hints
     from memtend.stores.global_store import global_folder, open_global
 
     is_named = error.way_out or chosen_folder(context) or os.environ.get("MEMTEND_DIR")
@@ -277,9 +126,7 @@ def with_store_or_all(command: Callback) -> Callback:
         if not everywhere:
             with open_store(context) as store:
                 command(store, **arguments)
-        elif context.meta.keys() & {
-            f"memtend.{key}" for key in ("dir", "project", "role", "global")
-        }:
+        elif choice_in(context) != Choice():
             context.fail("--all covers every store, so it goes with no option that picks one.")
         else:
             command(None, **arguments)
@@ -293,8 +140,8 @@ def with_filter(command: Callback) -> Callback:
     @click.option("--type", type=TYPE, help="Only entries of this type.")
     @click.option(
         "--status",
-        type=Completed("status", lambda _: _BADGES),
-        help=f"Only entries with this badge: {', '.join(_BADGES)}.",
+        type=Completed("status", lambda _: BADGES),
+        help=f"Only entries with this badge: {', '.join(BADGES)}.",
     )
     @click.option("--newer-than", type=MOMENT, help="Only entries changed since TIME, such as 2w.")
     @click.option("--older-than", type=MOMENT, help="Only entries unchanged since TIME.")

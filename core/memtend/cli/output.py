@@ -36,7 +36,7 @@ def print_json(value: object) -> None:
 
 
 def print_file(text: str) -> None:
-    """Print a file's exact bytes to a pipe, and a harmless likeness to a terminal."""
+    """Print a file's exact bytes to a pipe. A terminal gets control characters as symbols."""
     if sys.stdout.isatty():
         say(text.removesuffix("\n").removesuffix("\r"))
     else:
@@ -94,6 +94,7 @@ def _cut(text: str, width: int) -> str:
 
 
 def _width(text: str) -> int:
+    """In terminal cells. Not `rich.cells`, which a quick read must not wait to import."""
     if text.isascii():
         return len(text)
     from unicodedata import category, east_asian_width

@@ -1,16 +1,10 @@
-"""`list` and `show`."""
+"""The commands `list` and `show`."""
 
 import click
 
 from memtend.base.clock import short_age
-from memtend.cli.options import (
-    ANY_ENTRY,
-    NUMBER,
-    json_option,
-    limit_option,
-    with_filter,
-    with_store,
-)
+from memtend.cli.arguments import ANY_ENTRY, NUMBER
+from memtend.cli.options import json_option, limit_option, with_filter, with_store
 from memtend.cli.output import Cell, note, print_file, print_json, print_table
 from memtend.cli.reports import FOLDER_GONE, entry_json, type_cell
 from memtend.folder.entry import Entry
@@ -44,7 +38,7 @@ def list_entries(store: Store, where: Filter, limit: int | None, as_json: bool) 
     elif where != Filter():
         note("No entry fits these filters.")
     else:
-        from memtend.cli.stores import stranded_hints
+        from memtend.cli.other_stores import stranded_hints
 
         note("\n".join(["No entries.", *stranded_hints(click.get_current_context(), store.root)]))
 

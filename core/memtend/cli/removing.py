@@ -1,11 +1,12 @@
-"""`archive`, `prune` and `forget`."""
+"""The commands `archive`, `prune` and `forget`."""
 
 import click
 
+from memtend.cli.arguments import ANY_ENTRY, ENTRY
 from memtend.cli.asking import confirm
-from memtend.cli.options import ANY_ENTRY, ENTRY, json_option, with_store, yes_option
-from memtend.cli.output import print_json, say
-from memtend.cli.reports import report_operation
+from memtend.cli.options import json_option, with_store, yes_option
+from memtend.cli.output import print_json
+from memtend.cli.reports import report_forgotten, report_operation
 from memtend.store.references import find_path
 from memtend.store.store import Store
 
@@ -65,8 +66,5 @@ def forget(store: Store, entry: str, yes: bool, as_json: bool) -> None:
     copies += [f"session {info.session} (`memtend sessions forget` erases it)" for info in holders]
     if as_json:
         print_json({"path": path, "copies": copies})
-        return
-    say(f"Done: forget {path}")
-    if copies:
-        say("Copies remain:", "yellow")
-        say("\n".join(f"  {place}" for place in copies))
+    else:
+        report_forgotten(path, copies)

@@ -1,6 +1,6 @@
 """How entries, changes and operations look, as JSON and as rows of a table."""
 
-from memtend.base.clock import iso
+from memtend.base.clock import iso, local_time
 from memtend.cli.output import Cell, print_json, say
 from memtend.folder.entry import Entry
 from memtend.history.records import Change, Operation
@@ -43,7 +43,7 @@ def change_row(change: Change) -> list[Cell]:
     path = f"{change.moved_from} → {change.path}" if change.moved_from else change.path
     return [
         Cell(str(change.id), "yellow"),
-        Cell(iso(change.time)[:16].replace("T", " "), "dim"),
+        Cell(local_time(change.time), "dim"),
         Cell(change.actor, _ACTOR_COLOURS[change.actor]),
         Cell(change.action, "red" if change.after is None else ""),
         Cell(path, "dim" if change.incidental else ""),
@@ -62,3 +62,10 @@ def report_operation(operation: Operation, as_json: bool) -> None:
         )
     else:
         say(f"Done: {operation.summary}" if operation.id else "Nothing changed.")
+
+
+def report_forgotten(what: str, copies: list[str]) -> None:
+    say(f"Done: forget {what}")
+    if copies:
+        say("Copies remain:", "yellow")
+        say("\n".join(f"  {place}" for place in copies))

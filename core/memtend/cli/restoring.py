@@ -1,12 +1,13 @@
-"""`undo`, `redo`, `revert` and `restore`."""
+"""The commands `undo`, `redo`, `revert` and `restore`."""
 
 import click
 
 from memtend.base.clock import iso
 from memtend.base.errors import MemtendError
 from memtend.base.text import counted, one_line
+from memtend.cli.arguments import ANY_ENTRY, MOMENT, NUMBER
 from memtend.cli.asking import confirm
-from memtend.cli.options import ANY_ENTRY, MOMENT, NUMBER, json_option, with_store, yes_option
+from memtend.cli.options import json_option, with_store, yes_option
 from memtend.cli.output import note
 from memtend.cli.reports import report_operation
 from memtend.folder.layout import kind_of

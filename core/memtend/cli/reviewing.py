@@ -1,4 +1,4 @@
-"""`status` and `log`."""
+"""The commands `status` and `log`."""
 
 import sys
 
@@ -6,7 +6,8 @@ import click
 
 from memtend.base.paths import abbreviate
 from memtend.base.text import counted
-from memtend.cli.options import ANY_ENTRY, json_option, limit_option, with_store
+from memtend.cli.arguments import ANY_ENTRY
+from memtend.cli.options import json_option, limit_option, with_store
 from memtend.cli.output import Cell, note, print_diff, print_json, print_table, say, table_lines
 from memtend.cli.reports import FOLDER_GONE, change_json, change_row
 from memtend.folder.diff import DiffLine, diff_lines
@@ -109,7 +110,7 @@ def _print_section(title: str, rows: list[list[Cell]], advice: str) -> None:
 
 
 def _print_stranded(store: Store) -> None:
-    from memtend.cli.stores import stranded_hints
+    from memtend.cli.other_stores import stranded_hints
 
     for hint in stranded_hints(click.get_current_context(), store.root):
         say(f"\n{hint}", "yellow")

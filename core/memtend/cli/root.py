@@ -10,7 +10,8 @@ import click
 
 from memtend.base.errors import MemtendError, NoStoreError
 from memtend.base.text import printable
-from memtend.cli.options import Group, json_option, store_options
+from memtend.cli.choosing import choice_in, store_options
+from memtend.cli.options import Group, json_option
 
 # Heading in the help, then module of this package, then the commands in its `commands` group.
 SECTIONS = {
@@ -19,7 +20,7 @@ SECTIONS = {
     "Change": {"writing": "add edit rename retype index", "removing": "archive prune forget"},
     "Take back": {"restoring": "undo redo revert restore"},
     "Keep it trustworthy": {"checking": "check sweep"},
-    "Brief the agent": {"briefing": "brief handoff journal tier prompt init"},
+    "Brief the agent": {"briefing": "brief handoff journal tier prompt", "creating": "init"},
     "Learn from sessions": {
         "sessions": "sessions",
         "catching": "catch inbox",
@@ -85,7 +86,7 @@ class Root(Group):
         try:
             return super().invoke(ctx)
         except NoStoreError as error:
-            from memtend.cli.stores import stranded_hints
+            from memtend.cli.other_stores import stranded_hints
 
             way_out = _how_to_start(ctx)
             advice = (
@@ -103,7 +104,7 @@ class Root(Group):
 
 
 def _how_to_start(context: click.Context) -> str:
-    if folder := context.meta.get("memtend.dir"):
+    if folder := choice_in(context).folder:
         from shlex import quote
 
         return f"Check the path, or create it with `memtend init --dir {quote(str(folder))}`."

@@ -1,4 +1,4 @@
-"""`find`, `search` and `recall`."""
+"""The commands `find`, `search` and `recall`."""
 
 from typing import TYPE_CHECKING
 
@@ -40,14 +40,12 @@ def find(
 
     JSON, best first: [{path, name, description, type, snippet}]
     """
-    text, nothing = (
-        " ".join(words),
-        "Nothing found. `memtend search` also looks inside the entries.",
-    )
+    text = " ".join(words)
+    nothing = "Nothing found. `memtend search` also looks inside the entries."
     if store:
         _report(store.find(text, limit=limit, where=where), as_json, nothing)
         return
-    from memtend.cli.stores import note_failure
+    from memtend.cli.other_stores import note_failure
     from memtend.stores.across import Jump
     from memtend.stores.finding import find_places
 
@@ -73,7 +71,7 @@ def search(
     if store:
         _report(store.search(text, limit=limit, where=where), as_json, nothing)
         return
-    from memtend.cli.stores import note_failure
+    from memtend.cli.other_stores import note_failure
     from memtend.stores import across
     from memtend.stores.finding import find_places
 
@@ -118,7 +116,7 @@ def _report(hits: list[Hit], as_json: bool, when_empty: str) -> None:
 
 
 def _report_all(found: list["Found"], as_json: bool, when_empty: str) -> None:
-    from memtend.cli.stores import place_json
+    from memtend.cli.other_stores import place_json
 
     if as_json:
         print_json([_json(hit) | place_json(place) for place, hit in found])

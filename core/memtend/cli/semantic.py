@@ -1,4 +1,4 @@
-"""`setup semantic`."""
+"""The `setup semantic` command."""
 
 from contextlib import suppress
 
@@ -7,7 +7,7 @@ import click
 from memtend.base.errors import NoStoreError
 from memtend.base.paths import abbreviate
 from memtend.base.text import counted
-from memtend.cli.options import open_store, store_options
+from memtend.cli.choosing import open_store, store_options
 from memtend.cli.output import note, say
 from memtend.cli.progress import progress_bar
 from memtend.store.store import Store

@@ -1,8 +1,8 @@
-"""`mcp`."""
+"""The `mcp` command."""
 
 import click
 
-from memtend.cli.options import chosen_folder, store_options
+from memtend.cli.choosing import choice_in, chosen_folder, store_options
 
 commands = click.Group()
 
@@ -17,6 +17,6 @@ def mcp(context: click.Context) -> None:
     """
     from memtend.agent.mcp.server import Server
 
-    meta = context.meta
-    folder = chosen_folder(context) if meta.get("memtend.global") else meta.get("memtend.dir")
-    Server(folder, meta.get("memtend.project"), meta.get("memtend.role", "")).run()
+    choice = choice_in(context)
+    folder = chosen_folder(context) if choice.is_global else choice.folder
+    Server(folder, choice.project, choice.role or "").run()

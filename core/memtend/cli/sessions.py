@@ -1,4 +1,4 @@
-"""`sessions`, and those of its commands that only read."""
+"""The `sessions` group, and those of its commands that only read."""
 
 import sys
 from itertools import pairwise
@@ -9,25 +9,18 @@ from typing import Any
 
 import click
 
-from memtend.base.clock import iso
+from memtend.base.clock import iso, local_time
 from memtend.base.errors import MemtendError
 from memtend.base.text import decode
 from memtend.cli import keeping
+from memtend.cli.arguments import ENTRY, MOMENT
+from memtend.cli.choosing import F, choice_in
 from memtend.cli.keeping import session_json
-from memtend.cli.options import (
-    ENTRY,
-    MOMENT,
-    F,
-    Group,
-    idle_dir_option,
-    json_option,
-    limit_option,
-    with_store,
-)
+from memtend.cli.options import Group, idle_dir_option, json_option, limit_option, with_store
 from memtend.cli.output import Cell, note, print_json, print_table, say
 from memtend.sessions.archive import Sessions
 from memtend.sessions.keeping.chunks import as_file
-from memtend.sessions.showing import facts_of, local_time, speaker_of, words_of
+from memtend.sessions.showing import facts_of, speaker_of, words_of
 from memtend.sessions.sources import position_of, source_of
 from memtend.store.store import Store
 
@@ -61,7 +54,7 @@ def _filters(command: F) -> F:
             "--project",
             type=click.Path(path_type=Path),
             metavar="DIR",
-            default=lambda: click.get_current_context().meta.get("memtend.project"),
+            default=lambda: choice_in(click.get_current_context()).project,
             help="Only sessions of this project; `.` is the present one.",
         ),
     ):

@@ -1,4 +1,4 @@
-"""`stores`, and what other commands say about stores besides their own."""
+"""The `stores` command."""
 
 from pathlib import Path
 
@@ -8,20 +8,16 @@ from memtend.base.clock import iso, short_age
 from memtend.base.paths import abbreviate
 from memtend.base.text import counted, one_line
 from memtend.cli.options import Group, idle_dir_option, json_option
+from memtend.cli.other_stores import note_failure, stranded_hints
 from memtend.cli.output import Cell, note, print_json, print_table, say
-from memtend.folder.discovery import locate
-from memtend.store.opening import resolved
 from memtend.stores.finding import find_places
 from memtend.stores.own_folders import add_place, remove_place
-from memtend.stores.places import Place
 from memtend.stores.shared_slugs import shared_slugs
-from memtend.stores.stranded import matches_for
 from memtend.stores.summary import Summary, summaries
 
 commands = click.Group()
 
 _HEADINGS = ("Store", "Entries", "Index", "Active", "Findings", "", "Folder")
-_MOST_MATCHES = 3
 
 _folder_argument = click.argument("folder", type=click.Path(path_type=Path), metavar="DIR")
 
@@ -76,24 +72,6 @@ def add(folder: Path, project: Path | None) -> None:
 def remove(folder: Path) -> None:
     """Take a folder of your own off the list. Its files and history stay."""
     say(f"{remove_place(folder).label} is off the list. Its files and history stay.")
-
-
-def stranded_hints(context: click.Context, root: Path | None = None) -> list[str]:
-    """Lines about memory that the project seems to have left behind, if it chose the store."""
-    cwd = context.meta.get("memtend.project") or Path.cwd()
-    if root and resolved(root) not in map(resolved, locate(cwd).looked):
-        return []
-    matches = matches_for(cwd, root)[:_MOST_MATCHES]
-    return [f"{match.message}\n{match.advice}" for match in matches]
-
-
-def note_failure(place: Place, cause: str) -> None:
-    note(one_line(f"Passed over {place.label}: {cause}"))
-
-
-def place_json(place: Place) -> dict[str, object]:
-    """What `--all` adds to each object."""
-    return {"dir": str(place.root), "store": place.label}
 
 
 def _row(summary: Summary) -> list[Cell]:

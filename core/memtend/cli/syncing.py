@@ -1,4 +1,4 @@
-"""`sync`."""
+"""The `sync` command."""
 
 from functools import partial
 
@@ -8,7 +8,8 @@ from memtend.base.errors import NoStoreError
 from memtend.base.git import without_login
 from memtend.base.text import one_line
 from memtend.cli.asking import confirm, someone_is_there
-from memtend.cli.options import json_option, open_store, store_options
+from memtend.cli.choosing import open_store, store_options
+from memtend.cli.options import json_option
 from memtend.cli.output import note, print_json, say
 from memtend.store.store import Store
 from memtend.sync import syncing

@@ -1,4 +1,4 @@
-"""`synthesize` and `recommendations`."""
+"""The commands `synthesize` and `recommendations`."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -8,15 +8,9 @@ import click
 from memtend.base.clock import iso
 from memtend.base.errors import MemtendError
 from memtend.base.text import printable
-from memtend.cli.options import (
-    ENTRY,
-    NUMBER,
-    Group,
-    json_option,
-    open_store,
-    store_options,
-    with_store,
-)
+from memtend.cli.arguments import ENTRY, NUMBER
+from memtend.cli.choosing import open_store, store_options
+from memtend.cli.options import Group, json_option, with_store
 from memtend.cli.output import Cell, note, print_json, print_table, say
 from memtend.cli.reports import report_operation
 from memtend.learning.observations import Evidence

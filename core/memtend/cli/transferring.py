@@ -1,11 +1,13 @@
-"""`move` and `copy`."""
+"""The commands `move` and `copy`."""
 
 from pathlib import Path
 
 import click
 
 from memtend.base.errors import MemtendError
-from memtend.cli.options import ENTRY, json_option, with_store
+from memtend.cli.arguments import ENTRY
+from memtend.cli.choosing import choice_in
+from memtend.cli.options import json_option, with_store
 from memtend.cli.reports import report_operation
 from memtend.folder.discovery import locate, project_root
 from memtend.store.creating import create_folder
@@ -55,11 +57,10 @@ def _add_command(verb: str) -> None:
             raise click.UsageError("Give one of --to, --to-project, --to-role and --to-global.")
         paths = [store.entry(entry).path for entry in entries]
         if to_role:
-            chosen = click.get_current_context().meta
+            choice = choice_in(click.get_current_context())
             # The global store belongs to no project, so the role is that of the one at hand.
-            at_hand = (chosen.get("memtend.project") or Path.cwd()).absolute()
-            project = at_hand if is_global(store) else store.project
-            destination = open_role(project, to_role, chosen.get("memtend.dir"))
+            project = choice.start_folder if is_global(store) else store.project
+            destination = open_role(project, to_role, choice.folder)
         elif to_project:
             destination = _memory_of(to_project.expanduser())
         elif to and not to.expanduser().exists():

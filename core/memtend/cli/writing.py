@@ -1,4 +1,4 @@
-"""`add`, `edit`, `rename`, `retype` and `index`."""
+"""The commands `add`, `edit`, `rename`, `retype` and `index`."""
 
 import os
 import sys
@@ -7,8 +7,9 @@ import click
 
 from memtend.base.errors import MemtendError
 from memtend.base.text import decode
+from memtend.cli.arguments import ENTRY, TYPE
 from memtend.cli.asking import offer, someone_is_there
-from memtend.cli.options import ENTRY, TYPE, json_option, with_store
+from memtend.cli.options import json_option, with_store
 from memtend.cli.output import note, print_json, say
 from memtend.cli.reports import report_operation
 from memtend.folder.entry import TYPES

@@ -1,13 +1,8 @@
 """A session in plain text, for a terminal or a model."""
 
-from datetime import datetime
-
+from memtend.base.clock import local_time
 from memtend.sessions.conversation import Turn
 from memtend.sessions.keeping.records import SessionInfo
-
-
-def local_time(moment: float) -> str:
-    return datetime.fromtimestamp(moment).strftime("%Y-%m-%d %H:%M")
 
 
 def facts_of(info: SessionInfo) -> str:

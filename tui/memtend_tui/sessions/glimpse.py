@@ -6,11 +6,11 @@ from functools import partial
 from textual import work
 from textual.content import Content
 
+from memtend.base.clock import local_time
 from memtend.base.errors import MemtendError
 from memtend.base.text import counted
 from memtend.sessions.conversation import Conversation
 from memtend.sessions.keeping.records import SessionInfo
-from memtend.sessions.showing import local_time
 from memtend_tui.sessions.browser import LULL
 from memtend_tui.sessions.conversation import open_archive
 from memtend_tui.sessions.transcript import Transcript

@@ -7,11 +7,11 @@ from pydantic import Field
 from memtend.agent.mcp.caller import Caller
 from memtend.agent.mcp.reading import PAGE_LENGTH
 from memtend.agent.mcp.tool import Effect, Tool, entry_named
-from memtend.base.clock import parse_moment
+from memtend.base.clock import local_time, parse_moment
 from memtend.base.errors import MemtendError
 from memtend.sessions.archive import Sessions
 from memtend.sessions.conversation import Conversation
-from memtend.sessions.showing import facts_of, local_time, speaker_of, words_of
+from memtend.sessions.showing import facts_of, speaker_of, words_of
 from memtend.sessions.sources import position_of, source_of
 
 _HITS = 8

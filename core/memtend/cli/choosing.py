@@ -1,0 +1,100 @@
+"""The options that choose a store, and opening the one that they choose."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+import click
+
+from memtend.base.paths import ROLE_VARIABLE
+from memtend.store.store import Store
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_KEY = "memtend.choice"
+_FOLDER = click.Path(file_okay=False, readable=False, path_type=Path)
+
+
+class Choice(NamedTuple):
+    """What `--dir`, `--project`, `--role` and `--global` said, anywhere on the command line."""
+
+    folder: Path | None = None
+    project: Path | None = None
+    role: str | None = None
+    is_global: bool = False
+
+    @property
+    def start_folder(self) -> Path:
+        """Where to look for the project from."""
+        return (self.project or Path.cwd()).absolute()
+
+
+def choice_in(context: click.Context) -> Choice:
+    choice: Choice = context.meta.get(_KEY, Choice())
+    return choice
+
+
+def store_options(command: F) -> F:
+    """Accept the options that pick a store. Those after a command win over those before it."""
+    for option in (
+        _option("--global", "is_global", is_flag=True, help="The global store instead."),
+        _option("--role", metavar="NAME", help="This role's memory instead."),
+        _option(
+            "--project",
+            type=_FOLDER,
+            metavar="DIR",
+            help="The project that the memory is about, if not the one found.",
+        ),
+        _option(
+            "--dir",
+            "folder",
+            type=_FOLDER,
+            metavar="DIR",
+            help="The memory folder. Default: MEMTEND_DIR, else the working directory's memory.",
+        ),
+    ):
+        command = option(command)
+    return command
+
+
+def chosen_folder(context: click.Context) -> Path | None:
+    """The folder that `--dir`, `--role` or `--global` picks, if one of them was given."""
+    choice = choice_in(context)
+    if choice.is_global:
+        from memtend.stores.global_store import global_folder
+
+        if choice.folder or choice.role is not None:
+            raise click.UsageError("--global does not go with --dir or --role.")
+        return global_folder()
+    return choice.folder if choice.role is None else _role_folder(choice, choice.role)
+
+
+def open_store(context: click.Context) -> Store:
+    choice, folder = choice_in(context), chosen_folder(context)
+    if choice.is_global:
+        from memtend.stores.global_store import open_global
+
+        return open_global(choice.project, create=context.command.name == "add")
+    if (role := os.environ.get(ROLE_VARIABLE)) and choice.role is None:
+        from memtend.stores.roles import role_inside
+
+        folder = (role_inside(folder, role) or folder) if folder else _role_folder(choice, role)
+    return Store.open(folder, project=choice.project)
+
+
+def _option(*names: str, **settings: Any) -> Callable[[F], F]:
+    return click.option(*names, expose_value=False, callback=_remember, **settings)
+
+
+def _remember(context: click.Context, option: click.Parameter, value: Any) -> None:
+    if value not in (None, False):
+        given = value.expanduser() if isinstance(value, Path) else value
+        context.meta[_KEY] = choice_in(context)._replace(**{str(option.name): given})
+
+
+def _role_folder(choice: Choice, role: str) -> Path:
+    from memtend.stores.roles import open_role
+
+    with open_role(choice.start_folder, role, choice.folder) as store:
+        return store.root
