@@ -40,9 +40,10 @@ _SLOW_LOOK = 0.005
 _TRUSTED_FOR = 1.0
 
 
+# Quoted whole: `typing` would compile a quoted part, which costs a hook a millisecond.
 def _surviving_cache_damage(
-    method: Callable[Concatenate["Store", P], T],
-) -> Callable[Concatenate["Store", P], T]:
+    method: "Callable[Concatenate[Store, P], T]",
+) -> "Callable[Concatenate[Store, P], T]":
     """A catalog that finds itself damaged is made anew, so the second try works."""
 
     @wraps(method)
