@@ -138,14 +138,15 @@ def test_setup_asks_once_and_says_why(keys, keep):
 
 
 @pytest.mark.parametrize("trace", ["note", "candidate"])
-def test_a_session_that_is_not_kept_can_be_forgotten_too(cli, store, trace):
+def test_a_session_that_is_not_kept_can_be_forgotten_too(cli, store, trace, monkeypatch):
     now = time.time()
     if trace == "note":
         store.history.visits.put(Visit("abc-1", now, now).with_request(SAID))
         note_unfinished(store, "abc-1")
     else:
         Inbox(store).offer([Catch("pattern", SAID, 0.8, now, "abc-1", "u", SAID)])
-    cli("audit", "add", "--summary", "Shipped", "--session", "abc-1")
+    monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", "abc-1")
+    cli("audit", "add", "--summary", "Shipped")
     copies = cli.json("sessions", "forget", "abc-1", "--yes")["copies"]
     assert "audit record" in copies[-1]
     assert not any(b"quokkaword" in data for data in contents(data_home()).values())
