@@ -22,9 +22,8 @@ from memtend_tui.harmless import DropControls
 from memtend_tui.keyboard import Keyboard, Keystroke
 from memtend_tui.keymap import DEFAULT_KEYS, Keymap, key_labels, load_keymap
 from memtend_tui.messages import Decided, EntryRequested, StoreRequested, StoreWritten
-from memtend_tui.screens.brief import BriefScreen
 from memtend_tui.screens.main import MainScreen
-from memtend_tui.screens.overlay import Overlay
+from memtend_tui.screens.overlay import Follower, Overlay
 from memtend_tui.theming import ansi_color, apply_themes
 from memtend_tui.workspace import Workspace
 
@@ -55,6 +54,7 @@ class MemtendApp(App[None]):
         self.keyboard = Keyboard(self, self._deliver)
         self.keymap: Keymap = DEFAULT_KEYS
         self._first_action = first_action
+        self._styled_as = self.theme
         self._drop_controls = DropControls()
         self._workspace = Workspace(self, store, label)
         self.caught_up = self._workspace.caught_up
@@ -84,6 +84,14 @@ class MemtendApp(App[None]):
         # screen is then mounted before it is on the stack, and an Input in it crashes the app.
         asyncio.get_running_loop().set_task_factory(None)
         apply_themes(self)
+        self.stylesheet.set_variables(self.get_css_variables())
+        self._styled_as = self.theme
+
+    def refresh_css(self, animate: bool = True) -> None:
+        """Textual asks for this twice as it starts, and would parse every rule anew each time."""
+        if self.theme != self._styled_as:
+            self._styled_as = self.theme
+            super().refresh_css(animate)
 
     async def on_mount(self) -> None:
         try:
@@ -166,10 +174,9 @@ class MemtendApp(App[None]):
         if not self.is_running:  # The panes are already being taken down.
             return
         self._main.follow_change()
-        if isinstance(self.screen, BriefScreen):
-            self.screen.reload()
-        for overlay in self._overlays():
-            overlay.reload()
+        for screen in self.screen_stack:
+            if isinstance(screen, Follower):
+                screen.reload()
 
     @on(Progressed)
     def _show_progress(self, message: Progressed) -> None:

@@ -9,7 +9,6 @@ from textual.message import Message
 from memtend.base.errors import MemtendError
 from memtend.base.text import printable
 from memtend.store.store import Store
-from memtend.store.watcher import watch
 
 _RETRY_SECONDS = 5
 
@@ -38,6 +37,7 @@ class Progressed(Message):
 
 def follow(store: Store, app: App[None], stop: threading.Event) -> None:
     """Catch up, then report every change until `stop` is set. Outlives a failing disk."""
+    from memtend.store.watcher import watch
 
     def report_progress(done: int, total: int) -> None:
         app.post_message(Progressed(done, total, store))

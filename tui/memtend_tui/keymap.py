@@ -52,6 +52,8 @@ class HasKeymap(Protocol):
 def load_keymap() -> Keymap:
     """The keys of every action. Raises MemtendError at the first mistake in `[keys]`."""
     chosen: dict[str, object] = setting("keys", {})
+    if not chosen:
+        return DEFAULT_KEYS
     try:
         keymap = {**DEFAULT_KEYS, **{id: _read_keys(id, keys) for id, keys in chosen.items()}}
         _check_clashes(keymap)

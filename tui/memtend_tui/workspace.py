@@ -73,6 +73,7 @@ class Workspace:
         return self.screen
 
     def _follow(self, store: Store, roles: Roles, stop: threading.Event) -> None:
+        gc.enable()
         new = [
             threading.Thread(target=follow, args=(store, self._app, stop), daemon=True),
             threading.Thread(target=roles.follow, args=(self._app, stop), daemon=True),

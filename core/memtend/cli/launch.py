@@ -1,5 +1,6 @@
 """Opening the four panes, on the user's memory or on the demo."""
 
+import gc
 import sys
 from typing import TYPE_CHECKING, Any
 
@@ -48,6 +49,8 @@ def open_panes(context: click.Context, first_action: str = "") -> None:
 
 def run_panes(store: Store, **options: Any) -> None:
     """Run the TUI, and exit with its status: Textual prints a crash rather than raising it."""
+    # Starting makes no garbage. The app turns the collector on again after its first frame.
+    gc.disable()
     from memtend_tui.app import MemtendApp
 
     app = MemtendApp(store, **options)

@@ -22,8 +22,6 @@ from memtend_tui.messages import EntryRequested, StoreRequested
 from memtend_tui.panes.live_feed import Feed
 from memtend_tui.panes.live_items import ChangeItem, LiveItem, change_items
 from memtend_tui.panes.live_recalls import RecallItem, recall_items
-from memtend_tui.screens.diff import DiffScreen
-from memtend_tui.screens.history import HistoryScreen
 from memtend_tui.stores.roles import Roles
 from memtend_tui.widgets.changes import on_cursor
 from memtend_tui.writing import attempt
@@ -107,6 +105,8 @@ class LivePane(Widget, can_focus=True):
         self._move_to(len(self._feed.items))
 
     def action_open_change(self) -> None:
+        from memtend_tui.screens.history import HistoryScreen
+
         item = self._feed.items[self._feed.cursor]
         path = item.path(self._feed.part)
         if role := self._roles.of(item.store):
@@ -124,6 +124,8 @@ class LivePane(Widget, can_focus=True):
         self.app.post_message(StoreChanged())
 
     def action_expand_change(self) -> None:
+        from memtend_tui.screens.diff import DiffScreen
+
         item = self._change()
         self.app.push_screen(DiffScreen(item.heading(self.app.size.width), item.whole_diff))
 

@@ -3,7 +3,6 @@
 from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.content import Content
-from textual.screen import Screen
 from textual.widgets import Static
 
 from memtend.agent.brief import Brief, compose_brief
@@ -15,6 +14,7 @@ from memtend.store.store import Store
 from memtend_tui.actions import bindings_for
 from memtend_tui.bars.keys import KeyBar
 from memtend_tui.keymap import key_for
+from memtend_tui.screens.overlay import Follower
 from memtend_tui.tier_labels import TIER_LABELS
 from memtend_tui.widgets.meter import meter
 from memtend_tui.widgets.reader import Reader
@@ -24,7 +24,7 @@ _LABEL_CELLS = 25
 _MUTED = "$text-muted"
 
 
-class BriefScreen(Screen[None]):
+class BriefScreen(Follower):
     BINDINGS = bindings_for("brief")
 
     def __init__(self, store: Store) -> None:

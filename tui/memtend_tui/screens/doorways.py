@@ -1,4 +1,4 @@
-"""The keys that lead from the panes to other screens, most of which are loaded on first use."""
+"""The keys that lead from the panes to other screens, which are loaded on first use."""
 
 from contextlib import suppress
 from functools import partial
@@ -12,9 +12,6 @@ from memtend.base.errors import MemtendError
 from memtend.store.store import Store
 from memtend_tui.messages import StoreRequested, SynthesisRequested
 from memtend_tui.panes.index import IndexPane
-from memtend_tui.screens.brief import BriefScreen
-from memtend_tui.screens.history import HistoryScreen
-from memtend_tui.screens.stats import StatsScreen
 from memtend_tui.sweep.checker import Checker, in_background
 from memtend_tui.writing import attempt
 
@@ -37,14 +34,17 @@ class Doorways(Screen[None]):
         raise NotImplementedError
 
     def action_history(self) -> None:
+        from memtend_tui.screens.history import HistoryScreen
+
         if path := self.index.current_path:
             self.app.push_screen(HistoryScreen(self._store, path))
 
     def action_brief(self) -> None:
+        from memtend_tui.screens.brief import BriefScreen
+
         self.app.push_screen(BriefScreen(self._store))
 
     def action_sweep(self) -> None:
-        # Not at the top: it loads every check, which would delay the first frame.
         from memtend_tui.sweep.screen import SweepScreen
 
         self.checker.pause()
@@ -60,6 +60,8 @@ class Doorways(Screen[None]):
         self.app.push_screen(FitScreen(self._store), answered)
 
     def action_stats(self) -> None:
+        from memtend_tui.screens.stats import StatsScreen
+
         self.app.push_screen(StatsScreen(self._store))
 
     def action_sessions(self) -> None:

@@ -23,7 +23,6 @@ from memtend_tui.panes.handoff import HandoffPane
 from memtend_tui.panes.index import IndexPane
 from memtend_tui.panes.live import LivePane
 from memtend_tui.screens.doorways import Doorways
-from memtend_tui.screens.help import HelpScreen
 from memtend_tui.screens.selection import Selection
 from memtend_tui.stores.roles import Roles
 from memtend_tui.sweep.checker import Checker
@@ -58,14 +57,16 @@ class MainScreen(Doorways):
         self.handoff = HandoffPane(store)
         self.live = LivePane(store, roles)
         self._panes: list[Widget] = [self.index, self.entry, self.handoff, self.live]
-        self._pane: Widget = self.index
+        self._pane: Widget = self.index.add_class("-front")
         for pane in self._panes:
             pane.add_class("pane")
 
     def compose(self) -> ComposeResult:
+        # Before there are panes to restyle. Textual's own breakpoints apply a frame late.
+        self.on_resize()
         yield self.top_bar
         with Container(id="panes"):
-            with Selection(self._store, self.retype_bar):
+            with Selection(self._store, self.retype_bar).add_class("-front"):
                 yield self.index
                 yield self.entry
             with Container(id="activity"):
@@ -75,9 +76,6 @@ class MainScreen(Doorways):
         yield self.retype_bar
 
     def on_mount(self) -> None:
-        # Textual's own breakpoints apply one frame late, which shows as a flash.
-        self.on_resize()
-        self._bring_forward(self.index)
         self.index.reload()
         self._show_unseen()
 
@@ -187,6 +185,8 @@ class MainScreen(Doorways):
         self.app.action_command_palette()
 
     def action_help(self) -> None:
+        from memtend_tui.screens.help import HelpScreen
+
         scopes: list[list[Scope]] = [["selection", "index"], ["entry"], ["handoff"], ["live"]]
         own = scopes[self._panes.index(self._pane)]
         self.app.push_screen(HelpScreen([own[0], "main", *own]))

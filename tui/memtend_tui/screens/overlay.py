@@ -1,14 +1,16 @@
-"""What the app may ask of a screen that makes changes of its own."""
+"""What the app may ask of other screens, without loading them before the first frame."""
 
 from textual.screen import Screen
 
 
-class Overlay(Screen[None]):
-    """Lets the app talk to the sweep without loading the checks before the first frame."""
-
+class Follower(Screen[None]):
     def reload(self) -> None:
         """Follow a change in the folder."""
         raise NotImplementedError
+
+
+class Overlay(Follower):
+    """A screen that makes changes of its own."""
 
     def keep_unsaved(self) -> str:
         """Put unsaved text in history, and say where it is. Empty if there is none."""

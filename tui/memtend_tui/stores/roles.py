@@ -6,7 +6,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-import watchfiles
 from textual.app import App
 
 from memtend.base.errors import MemtendError
@@ -113,6 +112,8 @@ def _pulse(store: Store) -> object:
 
 def _ticks(folders: list[Path], stop: threading.Event) -> Iterator[set[Path]]:
     """The files that changed, at least once a tick."""
+    import watchfiles
+
     if not folders:
         while not stop.wait(_TICK_MS / 1000):
             yield set()

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, groupby, islice, zip_longest
 
-from rapidfuzz.distance import Indel, Postfix, Prefix
 from rich.cells import cell_len
 from textual.content import Content, Span
 
@@ -37,6 +36,8 @@ class Line:
     @cached_property
     def changed(self) -> list[tuple[int, int]]:
         """The stretches of `text` that its counterpart lacks; empty where that has more."""
+        from rapidfuzz.distance import Indel, Postfix, Prefix
+
         if self.counterpart is None:
             return [(0, len(self.text))]
         if max(len(self.text), len(self.counterpart)) > _MAX_COMPARED_LENGTH:
@@ -166,6 +167,8 @@ def _paired(hunk: list[Line]) -> Iterator[Line]:
 
 def _similarity(old: Line, new: Line) -> float:
     """Zero for lines too unlike to be one line, edited."""
+    from rapidfuzz.distance import Indel
+
     shorter, longer = sorted((old.text[:400], new.text[:400]), key=len)
     if not shorter.strip():
         return 0

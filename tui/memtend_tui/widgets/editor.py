@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 from textual.app import ComposeResult
 from textual.message import Message
@@ -19,8 +20,10 @@ from memtend.store.store import Store
 from memtend_tui.actions import bindings_for
 from memtend_tui.keymap import key_for
 from memtend_tui.messages import StoreWritten
-from memtend_tui.widgets.markdown_area import MarkdownArea
 from memtend_tui.widgets.notice import Notice
+
+if TYPE_CHECKING:
+    from memtend_tui.widgets.markdown_area import MarkdownArea
 
 # Makes a file that has no name yet out of the editor's text.
 Create = Callable[[str], Operation]
@@ -56,7 +59,6 @@ class Editor(Widget):
         super().__init__()
         self.store = store
         self.path: str | None = None
-        self.area = MarkdownArea()
         self._notice = Notice()
         self._base = ""
         self._create: Create | None = None
@@ -66,7 +68,14 @@ class Editor(Widget):
 
     def compose(self) -> ComposeResult:
         yield self._notice
-        yield self.area
+
+    @cached_property
+    def area(self) -> "MarkdownArea":
+        """Made on first use: a text area would take a tenth of the time to the first frame."""
+        from memtend_tui.widgets.markdown_area import MarkdownArea
+
+        self.mount(area := MarkdownArea())
+        return area
 
     @property
     def dirty(self) -> bool:
