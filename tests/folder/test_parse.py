@@ -1,6 +1,8 @@
 import pytest
 
+from memtend.base.errors import MemtendError
 from memtend.folder.entry import Entry, FileState
+from memtend.folder.header import set_field
 from memtend.folder.parse import parse_entry
 from tests.support import entry_text
 
@@ -92,6 +94,23 @@ def test_lone_carriage_returns_are_named_and_the_header_is_read():
     entry = parsed(entry_text("menu", "Lunch").replace("\n", "\r")).entry
     assert entry.name == "menu"
     assert "CR alone" in entry.problem
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("line", range(1, 6))
+def test_one_lone_carriage_return_in_a_header_is_named_and_swallows_no_field(newline, line):
+    lines = ["---", "name: menu", "description: Lunch", "type: user", "---", "Soup."]
+    text = "".join(each + ("\r" if n == line else newline) for n, each in enumerate(lines, 1))
+    entry = parsed(text).entry
+    assert (entry.name, entry.description, entry.type) == ("menu", "Lunch", "user")
+    assert f"Line {line} of the header holds a CR" in entry.problem
+    with pytest.raises(MemtendError, match="holds a CR"):
+        set_field(text, "name", "other")
+
+
+def test_a_lone_carriage_return_below_the_header_is_text():
+    entry, body = parsed("---\nname: menu\n---\n10%\r100%\n")
+    assert (entry.problem, body) == ("", "10%\r100%\n")
 
 
 def test_an_unread_file_keeps_its_problem():

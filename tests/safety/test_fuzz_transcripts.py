@@ -4,7 +4,6 @@ import io
 import json
 
 import pytest
-import zstandard
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -89,11 +88,11 @@ def test_no_shape_of_record_is_fatal(client, data):
 
 
 @fuzz
-@given(st.sampled_from(list(SOUND)), st.integers(0, 400), st.binary(max_size=9), st.booleans())
-def test_a_torn_line_hides_no_other(client, cut, junk, compressed):
+@given(st.sampled_from(list(SOUND)), st.integers(0, 400), st.binary(max_size=9))
+def test_a_torn_line_hides_no_other(client, cut, junk):
     whole = json_lines(SOUND[client])
     data = whole + whole.partition(b"\n")[0][:-1][:cut] + b"\0" + junk
-    assert read(zstandard.compress(data) if compressed else data).turns == read(whole).turns
+    assert read(data).turns == read(whole).turns
 
 
 MARKUP = [

@@ -7,16 +7,18 @@ import subprocess
 import sys
 
 import pytest
+import zstandard
 
-from memtend import MemtendError, Store
+from memtend import MemtendError, Sessions, Store
 from memtend.agent import notes
 from memtend.agent.handoff import leave_handoff
 from memtend.agent.hooks import main as hook
 from memtend.agent.hooks.log import recent_failures
 from memtend.base.config import config_path, setting
 from memtend.folder import discovery, header, scan, unstacking, values, writing
-from memtend.learning.audit import shelf
+from memtend.learning.audit.files import MAX_RECORD_BYTES
 from memtend.search import words
+from memtend.sessions.keeping import reading
 from memtend.sessions.readers import transcript
 from memtend.sweep.runner import run_checks
 from memtend.sync import repository
@@ -42,7 +44,8 @@ def test_the_page_gives_the_limits_in_force():
         "A query or prompt": f"{words.MAX_QUERY_CHARACTERS:,} characters",
         "A handoff or journal note": f"{notes.MAX_LENGTH:,} characters",
         "A line of a transcript": f"{transcript.LONGEST_LINE / MB:g} MB",
-        "An audit record": f"{shelf.MAX_RECORD_BYTES / MB:g} MB",
+        "A compressed transcript, unpacked": f"{reading.MAX_UNPACKED_BYTES / GB:g} GB",
+        "An audit record": f"{MAX_RECORD_BYTES / MB:g} MB",
         "A store on a sync remote": f"{repository.MAX_STORE_BYTES / GB:g} GB",
         "Files in a folder to adopt or export": f"{cargo.MAX_FILES:,}",
         "Members of a file to import": f"{tar_format.MAX_MEMBERS:,}",
@@ -165,6 +168,20 @@ def test_a_huge_line_of_a_transcript_is_passed_over():
     data = b"x" * transcript.LONGEST_LINE + b"\n" + claude_transcript("s", "/", [person("Hi")])
     conversation = transcript.read_conversation(io.BytesIO(data), "s.jsonl")
     assert (conversation.turns[0].text, conversation.skipped) == ("Hi", {"line over 32 MB": 1})
+
+
+def test_a_transcript_that_unpacks_past_the_limit_is_named_and_hides_no_other(tmp_path):
+    small, large = (claude_transcript(name, "/", [person("Hi")]) for name in ("small", "large"))
+    blank_lines = zstandard.compress(b"\n" * MB) * (reading.MAX_UNPACKED_BYTES // MB)
+    files = {
+        "large.jsonl.zst": zstandard.compress(large) + blank_lines,
+        "small.jsonl.zst": zstandard.compress(small),
+    }
+    with Sessions.open() as sessions:
+        report = sessions.import_files([write_files(tmp_path / "talks", files)])
+    assert report.sessions == ["small"]
+    [problem] = report.problems
+    assert problem.endswith("large.jsonl.zst: it unpacks to more than 1 GB.")
 
 
 def test_settings_nested_without_end_are_no_crash(tmp_path):

@@ -17,12 +17,14 @@ _TOP_LEVEL_KEYS = ("name", "description")
 _ENTRY_KEYS = (*_TOP_LEVEL_KEYS, "type", METADATA)
 _OPENING = re.compile(r"\ufeff?(?:[ \t]*+\r?\n)*+-{3,}+[ \t]*+\r?\n")
 _CLOSING = re.compile(r"\n(?:-{3,}+|\.\.\.)[ \t]*+\r?(?:\n|\Z)")
+_LONE_CR = r"\r(?=[^\n])"
 
 # The flaws that leave the meaning of a header in doubt. Such a header is never rewritten.
 _PROBLEMS: dict[FlawKind, str] = {
     "broken": "The header is not valid YAML at line {line}.",
     "complex": f"The header uses YAML aliases or nests over {MAX_DEPTH} deep at line {{line}}.",
     "unclosed": "The header has no closing --- line.",
+    "lone_cr": "Line {line} of the header holds a CR with no LF after it.",
     "oversized": f"The header is longer than {MAX_HEADER:,} characters.",
 }
 
@@ -72,6 +74,17 @@ class Header:
 
 def read_header(text: str) -> Header:
     """Never fails. Where headers are stacked or a key is repeated, the last value counts."""
+    if "\r" in text and not is_cr_only(text) and (lone_cr := re.search(_LONE_CR, text)):
+        # YAML ends a line there too. A line feed in its place moves no offset.
+        end, blocks, _ = _read_blocks(re.sub(_LONE_CR, "\n", text))
+        if lone_cr.start() < end:
+            line = text.count("\n", 0, lone_cr.start()) + 1
+            return Header(text, end, blocks, [Flaw("lone_cr", line)])
+    return Header(text, *_read_blocks(text))
+
+
+def _read_blocks(text: str) -> tuple[int, list[list[Field]], list[Flaw]]:
+    """Where the last `---` block ends, the fields of each block, and their flaws."""
     blocks: list[list[Field]] = []
     flaws: list[Flaw] = []
     end = 0
@@ -92,7 +105,7 @@ def read_header(text: str) -> Header:
         blocks.append(fields)
         end = closing.end()
     flaws += [flaw for block in blocks for flaw in _flaws_in(text, block)]
-    return Header(text, end, blocks, flaws)
+    return end, blocks, flaws
 
 
 def set_field(text: str, key: str, value: Scalar | None) -> str:

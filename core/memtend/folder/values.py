@@ -8,7 +8,7 @@ Scalar: TypeAlias = str | int | float
 
 # "loose": strict YAML rejects or misreads the text. "hash": strict YAML cuts it at a `#`.
 FlawKind = Literal[
-    "loose", "hash", "repeated", "stacked", "broken", "complex", "unclosed", "oversized"
+    "loose", "hash", "repeated", "stacked", "broken", "complex", "unclosed", "oversized", "lone_cr"
 ]
 
 MAX_DEPTH = 20

@@ -1,7 +1,6 @@
 import io
 
 import pytest
-import zstandard
 
 from memtend.sessions.locating import find_transcripts
 from memtend.sessions.readers.transcript import read_conversation
@@ -21,9 +20,8 @@ def read(data):
         b"\xef\xbb\xbf" + CLEAN,
         CLEAN.replace(b"\n", b"\r\n\r\n"),
         CLEAN.rstrip(),
-        zstandard.compress(CLEAN[:100]) + zstandard.compress(CLEAN[100:]),
     ],
-    ids=["bom", "crlf", "no final newline", "compressed"],
+    ids=["bom", "crlf", "no final newline"],
 )
 def test_a_file_reads_the_same_however_it_was_saved(data):
     assert read(data) == read(CLEAN)

@@ -5,8 +5,6 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from zstandard import ZstdError
-
 from memtend.base.model import Model, ModelError, configured_model
 from memtend.sessions.archive import Sessions
 from memtend.sessions.catching.asking import catch_by_model
@@ -90,7 +88,7 @@ class Catcher:
             if conversation := read_transcript(path):
                 return conversation
             self.report.skipped.append(f"{path} is empty, or no transcript.")
-        except (OSError, ZstdError) as error:
+        except OSError as error:
             self.report.skipped.append(f"Cannot read {path}: {error}.")
         return None
 

@@ -9,8 +9,6 @@ from pathlib import Path
 from stat import S_ISREG
 from typing import TYPE_CHECKING, NamedTuple
 
-from zstandard import ZstdError
-
 from memtend.base.errors import DamagedDatabaseError
 from memtend.base.paths import abbreviate
 from memtend.base.text import printable
@@ -71,8 +69,8 @@ class Importer:
         for done, path in enumerate(files, 1):
             try:
                 outcomes[self._visit(path, seen.get(bytes(path)))] += 1
-            except (OSError, ZstdError) as error:
-                cause = getattr(error, "strerror", None) or error
+            except OSError as error:
+                cause = error.strerror or error
                 problems.append(f"Cannot read {abbreviate(path)}: {cause}.")
             if progress:
                 progress(done, len(files))

@@ -12,10 +12,13 @@ from memtend.base.text import printable
 from memtend.sessions.conversation import Conversation, Turn
 from memtend.sessions.readers.transcript import LONGEST_LINE, read_conversation
 
+MAX_UNPACKED_BYTES = 2**30
+
 
 def open_transcript(path: Path) -> BinaryIO:
     """Codex compresses its older transcripts. They are the same ones, so they are unpacked."""
     if path.suffix == ".zst":
+        _check_unpacking(path)
         return io.BufferedReader(zstandard.open(path))
     return path.open("rb")
 
@@ -41,6 +44,19 @@ def read_masked(file: BinaryIO, name: str) -> Conversation | None:
         title=_safe(conversation.title),
         agent=_safe(conversation.agent),
     )
+
+
+def _check_unpacking(path: Path) -> None:
+    """Unpacking is far quicker than parsing, so a dry run refuses a bad file without a wait."""
+    unpacked = 0
+    try:
+        with zstandard.open(path) as file:
+            while unpacked <= MAX_UNPACKED_BYTES and (block := file.read(2**20)):
+                unpacked += len(block)
+    except zstandard.ZstdError as error:
+        raise OSError(str(error)) from error
+    if unpacked > MAX_UNPACKED_BYTES:
+        raise OSError(f"it unpacks to more than {MAX_UNPACKED_BYTES >> 30} GB")
 
 
 def _lines(file: BinaryIO) -> Iterator[bytes]:

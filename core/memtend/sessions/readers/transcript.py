@@ -1,6 +1,6 @@
 """From the bytes of any client's transcript to a conversation."""
 
-import io
+import codecs
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
@@ -18,12 +18,10 @@ LONGEST_LINE = 32 * 1024 * 1024
 TOO_LONG = f"line over {LONGEST_LINE >> 20} MB"
 
 _READERS = (ClaudeReader, CodexReader, GeminiReader)
-_ZSTANDARD_MAGIC = b"\x28\xb5\x2f\xfd"
-_BOM = b"\xef\xbb\xbf"
 
 
 def read_conversation(lines: Iterable[bytes], name: str) -> Conversation | None:
-    """Read the lines of the file at `name`, which may be compressed with Zstandard.
+    """Read the lines of the transcript at `name`.
 
     None if it is in another format or nothing was said in it. Secrets are not masked.
     """
@@ -43,13 +41,8 @@ def read_conversation(lines: Iterable[bytes], name: str) -> Conversation | None:
 
 
 def _records(lines: Iterator[bytes], skipped: Counter[str]) -> Iterator[Record]:
-    first = next(lines, b"")
-    if first.startswith(_ZSTANDARD_MAGIC):
-        lines = _decompressed(b"".join(chain([first], lines)), skipped)
-        first = next(lines, b"")
-    filled = (
-        line for line in chain([first.removeprefix(_BOM)], lines) if line and not line.isspace()
-    )
+    first = next(lines, b"").removeprefix(codecs.BOM_UTF8)
+    filled = (line for line in chain([first], lines) if line and not line.isspace())
     head = list(islice(filled, 2))
     sources: Iterable[bytes] = chain(head, filled)
     if len(head) == 2 and head[0].strip() == b"{" and head[1].lstrip().startswith(b'"'):
@@ -71,15 +64,3 @@ def _whole_document(lines: Iterable[bytes]) -> bytes:
         if len(document) > LONGEST_LINE:
             break
     return bytes(document)
-
-
-def _decompressed(data: bytes, skipped: Counter[str]) -> Iterator[bytes]:
-    import zstandard
-
-    stream = zstandard.ZstdDecompressor().stream_reader(data, read_across_frames=True)
-    buffered = io.BufferedReader(stream)
-    try:
-        while line := buffered.readline(LONGEST_LINE + 1):
-            yield line
-    except zstandard.ZstdError:
-        skipped[BROKEN] += 1
