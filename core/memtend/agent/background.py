@@ -13,7 +13,7 @@ _JOBS = {
     "audit": ("memtend.learning.audit.automatic", "audit_sessions"),
     "cache": ("memtend.store.upkeep", "fill_cache"),
     "sessions": ("memtend.sessions.after", "keep_sessions"),
-    "sync": ("memtend.sync.syncing", "sync_unwatched"),
+    "sync": ("memtend.sync.syncing", "sync_in_background"),
 }
 
 

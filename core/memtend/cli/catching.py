@@ -16,9 +16,8 @@ from memtend.cli.output import Cell, note, print_json, print_table, say
 from memtend.cli.progress import progress_bar
 from memtend.cli.reports import report_operation
 from memtend.sessions.catching.candidates import Candidate
-from memtend.sessions.catching.inbox import Inbox, draft_entry
+from memtend.sessions.catching.inbox import Inbox
 from memtend.sessions.catching.kinds import KINDS
-from memtend.store.draft import Draft
 from memtend.store.store import Store
 
 if TYPE_CHECKING:
@@ -125,12 +124,7 @@ def accept(
     """
     if len(ids) > 1 and (name or text):
         raise click.UsageError("--name and --text are for one candidate at a time.")
-
-    def plan(draft: Draft) -> None:
-        for id in dict.fromkeys(ids):
-            draft_entry(draft, id, type=type, name=name, text=text)
-
-    report_operation(store.perform("accept", plan), as_json)
+    report_operation(Inbox(store).accept(*ids, type=type, name=name, text=text), as_json)
 
 
 @inbox.command()
@@ -138,9 +132,7 @@ def accept(
 @with_store
 def reject(store: Store, ids: tuple[int, ...]) -> None:
     """Drop candidates. They are not proposed again."""
-    with store.history.database.transaction():
-        for id in ids:
-            Inbox(store).reject(id)
+    Inbox(store).reject(*ids)
     say(f"Rejected {counted(len({*ids}), 'candidate')}. `memtend inbox reopen` takes that back.")
 
 
@@ -149,9 +141,7 @@ def reject(store: Store, ids: tuple[int, ...]) -> None:
 @with_store
 def reopen(store: Store, ids: tuple[int, ...]) -> None:
     """Put rejected or expired candidates back in the inbox."""
-    with store.history.database.transaction():
-        for id in ids:
-            Inbox(store).reopen(id)
+    Inbox(store).reopen(*ids)
     say(f"Reopened {counted(len({*ids}), 'candidate')}.")
 
 

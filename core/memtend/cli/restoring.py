@@ -10,7 +10,7 @@ from memtend.cli.asking import confirm
 from memtend.cli.options import json_option, with_store, yes_option
 from memtend.cli.output import note
 from memtend.cli.reports import report_operation
-from memtend.folder.layout import kind_of
+from memtend.history.alarms import unseen_deletions
 from memtend.history.records import Operation
 from memtend.store.store import Store
 
@@ -84,16 +84,14 @@ def restore(
     if as_of is not None:
         operation = _rewind(store, as_of, yes)
     else:
-        operation = store.restore(*entries or _deleted_unseen(store), version=version)
+        operation = store.restore(*entries or _unseen_deletions(store), version=version)
     report_operation(operation, as_json)
 
 
-def _deleted_unseen(store: Store) -> list[str]:
+def _unseen_deletions(store: Store) -> list[str]:
     store.catch_up()
-    unseen = {change.id for change in store.history.unseen()}
-    paths = [change.path for change in store.history.deleted() if change.id in unseen]
-    if entries := [path for path in paths if kind_of(path) == "entry"]:
-        return entries
+    if paths := unseen_deletions(store.history):
+        return paths
     raise MemtendError(
         "No entry was deleted since you last looked. `memtend log` goes further back."
     )

@@ -12,7 +12,7 @@ from memtend.cli.output import Cell, note, print_diff, print_json, print_table, 
 from memtend.cli.reports import FOLDER_GONE, change_json, change_row
 from memtend.folder.diff import DiffLine, diff_lines
 from memtend.folder.index import MAX_LINES, MAX_UNITS
-from memtend.history.alarms import mass_deletion
+from memtend.history.alarms import mass_deletion, still_gone
 from memtend.history.records import Change
 from memtend.search.catalog import IndexState
 from memtend.store.store import Store
@@ -39,7 +39,7 @@ def status(store: Store, mark_seen: bool, as_json: bool) -> None:
     count, index = count_entries(store), store.status().index
     unindexed = unindexed_paths(store)
     unseen = store.history.unseen()
-    vanished = _vanished(store, unseen)
+    vanished = {each.id: each.path for each in still_gone(store.history, mass_deletion(unseen))}
     if as_json:
         print_json(
             {
@@ -61,12 +61,6 @@ def status(store: Store, mark_seen: bool, as_json: bool) -> None:
         _print_stranded(store)
     if mark_seen:
         store.history.mark_seen([change.id for change in unseen])
-
-
-def _vanished(store: Store, unseen: list[Change]) -> dict[int, str]:
-    """The paths of a mass deletion that are still gone, by the id of their deletion."""
-    gone = {change.id for change in store.history.deleted()}
-    return {change.id: change.path for change in mass_deletion(unseen) if change.id in gone}
 
 
 def _print_index(index: IndexState, unindexed: list[str]) -> None:

@@ -9,25 +9,15 @@ from memtend.cli.arguments import ENTRY
 from memtend.cli.choosing import choice_in
 from memtend.cli.options import json_option, with_store
 from memtend.cli.reports import report_operation
-from memtend.folder.discovery import locate, project_root
-from memtend.store.creating import create_folder
 from memtend.store.store import Store
 from memtend.stores.global_store import create_global, is_global
+from memtend.stores.places import open_project
 from memtend.stores.roles import open_role
 from memtend.stores.transfer import move_entries
 
 commands = click.Group()
 
 _FOLDER = click.Path(file_okay=False, readable=False, path_type=Path)
-
-
-def _memory_of(project: Path) -> Store:
-    if not project.is_dir():
-        raise MemtendError(f"The project {project} is not a folder.")
-    found = locate(project)
-    if not found.folder:
-        create_folder(found.default, "typed")
-    return Store.open(found.folder or found.default, project=project_root(project))
 
 
 def _add_command(verb: str) -> None:
@@ -62,7 +52,7 @@ def _add_command(verb: str) -> None:
             project = choice.start_folder if is_global(store) else store.project
             destination = open_role(project, to_role, choice.folder)
         elif to_project:
-            destination = _memory_of(to_project.expanduser())
+            destination = open_project(to_project.expanduser())
         elif to and not to.expanduser().exists():
             raise MemtendError(f"{to} is not a folder. `memtend init --dir DIR` starts one.")
         else:

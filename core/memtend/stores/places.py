@@ -7,8 +7,11 @@ from typing import Literal, NamedTuple, TypeVar
 from memtend.base.errors import MemtendError
 from memtend.base.paths import abbreviate, data_home
 from memtend.folder.discovery import (
+    locate,
+    project_root,
     repository_root,
 )
+from memtend.store.creating import create_folder
 from memtend.store.registry import Registry
 from memtend.store.store import Store
 
@@ -70,3 +73,13 @@ def visit(
                 on_failure(place, str(error))
         else:
             yield place, result
+
+
+def open_project(project: Path) -> Store:
+    """The project's store, which is created if there is none."""
+    if not project.is_dir():
+        raise MemtendError(f"The project {project} is not a folder.")
+    found = locate(project)
+    if not found.folder:
+        create_folder(found.default, "typed")
+    return Store.open(found.folder or found.default, project=project_root(project))

@@ -20,14 +20,16 @@ class IndexLines:
         self._texts = {**dict.fromkeys(unread, ""), **texts}
 
     def without(self, index: str, text: str, paths: Collection[str]) -> str:
-        if not (listed := _listed(index, paths)):
+        """`text`, less the lines of these files."""
+        if not (listed := _as_listed(index, paths)):
             return text
-        return index_edit.remove_entries(text, *self._setting(index), listed)
+        return index_edit.remove_entries(text, *self._link_context(index), listed)
 
     def reinstated(self, index: str, text: str, earlier: str, paths: Collection[str]) -> str:
-        if not (listed := _listed(index, paths)):
+        """`text`, with the lines that `earlier` had for these files."""
+        if not (listed := _as_listed(index, paths)):
             return text
-        return index_edit.reinstate_all(text, earlier, *self._setting(index), listed)
+        return index_edit.reinstate_all(text, earlier, *self._link_context(index), listed)
 
     def as_before(self, index: str, text: str, earlier: str, paths: Collection[str]) -> str:
         """`text`, saying about these files only what `earlier` did."""
@@ -37,25 +39,26 @@ class IndexLines:
         differing = [
             path
             for path in paths
-            if any(now.get(name) != before.get(name) for name in _listed(index, [path]))
+            if any(now.get(name) != before.get(name) for name in _as_listed(index, [path]))
         ]
         return self.reinstated(index, self.without(index, text, differing), earlier, differing)
 
     def following(self, index: str, text: str, moves: Mapping[str, str]) -> str:
+        """`text`, with its links following the `moves` that stay within this index."""
         for old, new in moves.items():
-            if len(listed := _listed(index, (old, new))) > 1:
-                text = retarget(text, *self._setting(index), *listed)
+            if len(listed := _as_listed(index, (old, new))) > 1:
+                text = retarget(text, *self._link_context(index), *listed)
         return text
 
     def with_line_beside(self, index: str, text: str, path: str, copy: str) -> str:
         """Lists `copy` if the entry that it is a copy of is listed."""
-        listed = _listed(index, (path, copy))
+        listed = _as_listed(index, (path, copy))
         if not listed or listed[0] not in self._own_lines(index, text):
             return text
         header = read_header(self._texts[copy])
         return index_edit.add_line(
             text,
-            *self._setting(index),
+            *self._link_context(index),
             path=listed[1],
             title=header.get("name") or stem_of(copy),
             hook=header.get("description"),
@@ -63,11 +66,14 @@ class IndexLines:
         )
 
     def undoubled(self, index: str, text: str, base: str, *sides: str) -> tuple[str, list[str]]:
-        """Folds lines that only the merge doubled. Also returns those that got several hooks."""
+        """Fold the lines that only the merge doubled.
+
+        Returns the text, and the lines that now carry the wording of both sides.
+        """
         allowed: Counter[str] = Counter()
         for side in sides:
             allowed |= Counter({k: len(v) for k, v in self._own_lines(index, side).items()})
-        outline = Outline(text, *self._setting(index))
+        outline = Outline(text, *self._link_context(index))
         by_entry: dict[str, list[Block]] = {}
         for block in outline.blocks:
             if len(block.pointers) == len(block.owners) == 1:
@@ -93,7 +99,7 @@ class IndexLines:
         return outline.edited(edits), joined
 
     def _own_lines(self, index: str, text: str) -> dict[str, list[str]]:
-        outline = Outline(text, *self._setting(index))
+        outline = Outline(text, *self._link_context(index))
         lines: dict[str, list[str]] = {}
         for number, block in enumerate(outline.blocks):
             for path in block.owners:
@@ -101,7 +107,8 @@ class IndexLines:
                 lines.setdefault(path, []).append(outline.text[block.start : end])
         return lines
 
-    def _setting(self, index: str) -> tuple[str, Resolver]:
+    def _link_context(self, index: str) -> tuple[str, Resolver]:
+        """The path that this index's links start from, and the resolver for them."""
         return (INDEX, self._archive) if index == ARCHIVE_INDEX else (index, self._live)
 
     @cached_property
@@ -117,7 +124,7 @@ class IndexLines:
         return read_header(self._texts[path]).get("name") or stem_of(path)
 
 
-def _listed(index: str, paths: Iterable[str]) -> list[str]:
+def _as_listed(index: str, paths: Iterable[str]) -> list[str]:
     """What this index would call those of the files that belong in it."""
     if index == ARCHIVE_INDEX:
         return [listed_as(path) for path in paths if is_archived(path)]

@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping
 
 from memtend.base.errors import MemtendError, NewerFormatError
+from memtend.folder.markup import BOM
 from memtend.sync.snapshots import File, Files
 
 MANIFEST = "memtend.json"
@@ -22,9 +23,9 @@ def write_manifest(files: Files) -> str:
 
 
 def with_ages(texts: Mapping[str, str], manifest: str, branch: str) -> Files:
-    """A file that was added to the remote by hand has no ages."""
+    """The texts, with the ages that the manifest gives. A file added by hand has none."""
     try:
-        found = json.loads(manifest.removeprefix("\ufeff"))
+        found = json.loads(manifest.removeprefix(BOM))
         if found["format"] > FORMAT:
             raise NewerFormatError(
                 f"The remote's branch {branch} has format {found['format']}, and this memtend "

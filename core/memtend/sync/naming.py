@@ -1,4 +1,4 @@
-"""Which of a remote's stores this one is. A guess that joins two stores is said aloud."""
+"""Choosing a store's name on the remote. The user is told of a guess that merges two stores."""
 
 import re
 from collections.abc import Collection
@@ -44,7 +44,7 @@ def choose_name(store: Store, remote: str, names: Collection[str], wanted: str) 
 
 
 def _title(store: Store) -> str:
-    """A project's roles, and stores of no project, must not be merged into the project's own."""
+    """What the default name is made from. It tells a role's store from its project's."""
     place = next((place for place in find_places() if place.root == store.root), None)
     if place is None or place.kind in ("project", "folder"):
         return store.project.name
@@ -52,7 +52,7 @@ def _title(store: Store) -> str:
 
 
 def _namesake(store: Store, remote: str, name: str) -> Path | None:
-    """Two projects on one machine can have one name, and are not one store for that."""
+    """Another store on this machine that already syncs under this name, if there is one."""
     registry = store.registry
     for registration in registry.all():
         has_synced = (registry.home_of(registration) / SYNC_REPOSITORY).exists()

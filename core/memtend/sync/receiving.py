@@ -15,10 +15,18 @@ from memtend.store.operations import perform
 from memtend.store.registry import Registration
 from memtend.store.store import Store
 from memtend.sync.finishing import after_the_merge
-from memtend.sync.moves import find_moves
 from memtend.sync.reconciling import Reconciliation, line_in
+from memtend.sync.renames import find_moves
 from memtend.sync.repository import Tree
-from memtend.sync.snapshots import File, Files, Names, earliest, files_in, out_of_reach, texts_of
+from memtend.sync.snapshots import (
+    CompatiblePaths,
+    File,
+    Files,
+    earliest,
+    files_in,
+    out_of_reach,
+    texts_of,
+)
 
 
 class MassDeletionError(MemtendError):
@@ -41,7 +49,7 @@ class Received(NamedTuple):
 def receive(
     store: Store, state: SyncState, base: Tree, remote: Tree, *, allow_deletions: bool
 ) -> Received:
-    """`state` is saved with the operation, so that the two never disagree."""
+    """Merge the remote into the folder. `state` is saved in the same step, so the two agree."""
     outcome = Received(state, {}, (), {}, [])
 
     def plan(draft: Draft) -> None:
@@ -85,9 +93,10 @@ def _shows_in(files: Files, conflict: Conflict) -> bool:
 
 
 def _skipped(draft: Draft, base: Files, local: Files, remote: Tree) -> dict[str, str]:
+    """The files that can take no part in this sync, each with the reason."""
     skipped = out_of_reach(draft.root, draft.history, {*base, *local, *remote.files})
     skipped |= remote.refused
-    names = Names(path for path in local if path in remote.files or path not in base)
+    names = CompatiblePaths(path for path in local if path in remote.files or path not in base)
     for path in sorted(remote.files.keys() - local.keys() - skipped.keys()):
         if path in base and base[path].text == remote.files[path].text:
             continue
@@ -106,7 +115,7 @@ def _is_in_the_way(draft: Draft, path: str) -> bool:
 
 
 def _refuse_mass_deletion(base: Files, ours: Files, theirs: Files) -> None:
-    """A crash or a full disk can leave the files in place, with nothing in them."""
+    """Emptied files count as deleted: a crash or a full disk can leave them so."""
     moved = find_moves(base, ours)
     base, ours, theirs = (
         {path: file for path, file in side.items() if file.text.strip("\0 \r\n")}
@@ -138,7 +147,7 @@ def _write(draft: Draft, ours: Files, merged: Reconciliation) -> None:
 
 
 def _set_ages(store: Store, files: Files) -> Files:
-    """An age is no change to a text, so it is no part of the operation.
+    """Give the files their ages, outside the operation, since no text changes.
 
     Returns the files with what this machine knows of their ages, which may be more.
     """

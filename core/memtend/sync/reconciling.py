@@ -12,7 +12,7 @@ from memtend.folder.merge import merge, merge_lists
 from memtend.folder.notes import holds_notes, merge_notes
 from memtend.history.syncs import Conflict
 from memtend.sync.index_merge import IndexLines
-from memtend.sync.moves import destinations
+from memtend.sync.renames import destinations
 from memtend.sync.snapshots import File, Files, earliest, texts_of, with_earliest_ages
 
 _SUFFIX = "-conflict"
@@ -65,7 +65,7 @@ class Reconciliation:
         return File(text, max(ours.modified_ns, theirs.modified_ns))
 
     def _merged(self, path: str, base: str, ours: str, theirs: str) -> str | None:
-        """None if the two cannot be one file."""
+        """The merged text, or None if the two cannot be one file."""
 
         def keep_both(mine: list[str], other: list[str]) -> list[str]:
             extra = [line for line in mine if line not in other]
@@ -130,7 +130,7 @@ class Reconciliation:
 
     @cached_property
     def _lines(self) -> IndexLines:
-        """First needed once the entries are settled."""
+        """Built on first use, which must be after the entries are settled."""
         base, ours, theirs = self._originals
         return IndexLines(texts_of(base | ours | theirs | self.files))
 

@@ -55,7 +55,7 @@ class Tree(NamedTuple):
 
 
 class Repository:
-    """The caller holds the store's sync lock."""
+    """A store's bare repository and its remote. The caller holds the store's sync lock."""
 
     def __init__(self, folder: Path, remote: str, *, may_prompt: bool) -> None:
         self._folder = folder
@@ -104,7 +104,7 @@ class Repository:
         return next(filter(None, found), "")
 
     def read(self, commit: str, name: str, instead: Mapping[str, str] | None = None) -> Tree:
-        """`instead` gives other blobs for some paths, or "" to leave a path out."""
+        """The store at a commit. `instead` gives other blobs for some paths, or "" to omit one."""
         if not commit:
             return Tree({}, {}, {})
         blobs, refused, manifest, total = {}, {}, "", 0
@@ -129,7 +129,7 @@ class Repository:
         return Tree(with_ages(texts, stored.get(manifest, ""), f"memtend/{name}"), blobs, refused)
 
     def commit(self, parent: str, name: str, files: Files, changed: Collection[str]) -> str:
-        """Whatever else the parent holds is kept."""
+        """Commit the `changed` paths as `files` has them. All else in the parent is kept."""
         stream = [
             f"commit {_OFFERED}\ncommitter memtend <> {int(time.time())} +0000\n",
             _data(f"Sync {name}\n"),

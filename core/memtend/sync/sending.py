@@ -6,7 +6,7 @@ from memtend.base.secrets import find_secrets
 from memtend.folder.layout import kind_of
 from memtend.history.history import History
 from memtend.sync.index_merge import IndexLines
-from memtend.sync.snapshots import Files, Names, earliest, texts_of, with_earliest_ages
+from memtend.sync.snapshots import CompatiblePaths, Files, earliest, texts_of, with_earliest_ages
 
 
 def outgoing(
@@ -17,7 +17,7 @@ def outgoing(
     earlier = texts_of(remote)
     changed = sorted(path for path, file in files.items() if file.text != earlier.get(path))
     indexes = [path for path in changed if kind_of(path) == "index"]
-    names = Names(path for path in remote if path in files or path in skipped)
+    names = CompatiblePaths(path for path in remote if path in files or path in skipped)
     held = {}
     for path in changed:
         secret = "" if path in indexes else _secret_in(path, files[path].text)
@@ -50,6 +50,6 @@ def _secret_in(path: str, text: str) -> str:
 
 
 def _former_names(history: History, held: Mapping[str, str], files: Files) -> set[str]:
-    """A move that cannot be sent must not arrive as a deletion."""
+    """The old paths of held files: a move that cannot be sent must not arrive as a deletion."""
     moves = (change.moved_from for path in held for change in history.of_entry(path))
     return {path for path in moves if path and path not in files}

@@ -48,7 +48,7 @@ def earliest(*times: int) -> int:
 
 
 def out_of_reach(root: Path, history: History, paths: Iterable[str]) -> dict[str, str]:
-    """Those that cannot be read or written here, with the reason. None of them was deleted."""
+    """The paths that cannot be read or written here, and why. They do not count as deleted."""
     problems = {head.path: head.problem for head in history.heads.since(0) if head.problem}
     found = dict(problems)
     for path in paths:
@@ -63,8 +63,8 @@ def out_of_reach(root: Path, history: History, paths: Iterable[str]) -> dict[str
     return found
 
 
-class Names:
-    """Paths that can stand together, also where letter case and Unicode form do not count."""
+class CompatiblePaths:
+    """Paths that one disk can hold together, even if it ignores letter case and Unicode form."""
 
     def __init__(self, paths: Iterable[str]) -> None:
         self._files: dict[str, str] = {}

@@ -108,8 +108,8 @@ def stop_syncing(store: Store) -> SyncState | None:
         return known
 
 
-def sync_unwatched(store: Store) -> None:
-    """Being offline is no fault of the hooks, so it is kept apart from their log for `doctor`."""
+def sync_in_background(store: Store) -> None:
+    """Sync, and record a failure for `doctor`. Being offline is not a failure of the hooks."""
     try:
         sync(store)
     except MemtendError as error:
@@ -163,7 +163,7 @@ def _differences(before: Files, after: Files) -> list[str]:
 
 
 def _check_home(store: Store) -> None:
-    """Audit records quote conversations, and in the folder they would pass for entries."""
+    """Refuse a data folder inside the store: its audit records would be sent as entries."""
     home = store.registry.data_home.resolve()
     if not home.is_relative_to(store.root):
         return

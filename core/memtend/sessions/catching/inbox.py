@@ -1,6 +1,7 @@
 """Proposed memories wait here, outside the folder, until the person decides on them."""
 
 from collections.abc import Iterable
+from typing import Literal
 
 from memtend.base.config import config_path, setting
 from memtend.base.errors import MemtendError
@@ -55,20 +56,23 @@ class Inbox:
         return _find(self._candidates, id)
 
     def accept(
-        self, id: int, *, type: str | None = None, name: str | None = None, text: str | None = None
+        self, *ids: int, type: str | None = None, name: str | None = None, text: str | None = None
     ) -> Operation:
-        """Write it as an entry, which is the operation's first path. Undo reopens it."""
-        return self._store.perform(
-            "accept", lambda draft: draft_entry(draft, id, type=type, name=name, text=text)
-        )
+        """Write them as entries, which are the operation's first paths. One undo reopens them."""
 
-    def reject(self, id: int) -> None:
-        """Turn it down, so that it is not proposed again."""
-        self._candidates.decide(_undecided(self._candidates, id).id, "rejected")
+        def plan(draft: Draft) -> None:
+            for id in dict.fromkeys(ids):
+                draft_entry(draft, id, type=type, name=name, text=text)
 
-    def reopen(self, id: int) -> None:
-        """Bring back one that was rejected, or that expired."""
-        self._candidates.decide(_undecided(self._candidates, id).id, "")
+        return self._store.perform("accept", plan)
+
+    def reject(self, *ids: int) -> None:
+        """Turn them down, so that they are not proposed again."""
+        self._decide(ids, "rejected")
+
+    def reopen(self, *ids: int) -> None:
+        """Bring back those that were rejected, or that expired."""
+        self._decide(ids, "")
 
     def close_known(self) -> None:
         """Stop offering what memory has since come to say."""
@@ -76,6 +80,12 @@ class Inbox:
         for candidate in self.open():
             if is_known(self._store.catalog, candidate.text):
                 self._candidates.decide(candidate.id, "known")
+
+    def _decide(self, ids: Iterable[int], verdict: Literal["", "rejected"]) -> None:
+        """For all of them or, if one cannot be decided on, for none."""
+        with self._database.transaction():
+            for id in ids:
+                self._candidates.decide(_undecided(self._candidates, id).id, verdict)
 
     def _place(self, catch: Catch, texts: dict[int, str]) -> int | None:
         """Add it or count it as a repeat, and return the id. None if it was caught before."""

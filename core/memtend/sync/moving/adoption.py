@@ -56,7 +56,7 @@ def _old_folder(folder: StrPath, store: Store) -> Path:
 
 
 def _orphaned_sessions(old: Path, heir: Store) -> list[str]:
-    """Those kept of the old folder's project, if that project is gone."""
+    """The kept sessions of the old folder's project, if that project is gone."""
     if is_global(heir) or not Sessions.exists():
         return []
     project = next((place.project for place in find_places() if place.root == old), None)

@@ -29,7 +29,7 @@ def plan_copies(files: Mapping[str, Path], root: Path) -> dict[str, str]:
 
 
 def copy_files(files: Mapping[str, Path], root: Path, copies: Mapping[str, str]) -> None:
-    """With their mtimes, but not their modes: nothing arrives executable."""
+    """Copy the files with their mtimes, but not their modes: nothing arrives executable."""
     for path, place in copies.items():
         staged = staging_file(root, place, 0)
         staged.parent.mkdir(parents=True, exist_ok=True)
@@ -44,7 +44,7 @@ def copy_files(files: Mapping[str, Path], root: Path, copies: Mapping[str, str])
 
 
 def make_folders(root: Path, folders: Iterable[str]) -> None:
-    """Each must come after the folder that holds it."""
+    """Create the missing folders. Each must be listed after the one that holds it."""
     for folder in (root / path for path in folders):
         if Path(os.path.realpath(folder)) == folder and not folder.exists():
             folder.mkdir()

@@ -64,13 +64,13 @@ def cargo_of(store: Store, *, with_past: bool) -> Cargo:
 
 
 def memory_in(folder: Path) -> Path:
-    """Itself, or its `memory` if it is the client's folder for a project, or an unpacked export."""
+    """The folder, or its `memory` subfolder if it is a client's project folder or an export."""
     is_outer = (folder / "memory").is_dir() and not main_index(os.listdir(folder))
     return folder / "memory" if is_outer else folder
 
 
 def require_memory(tree: Tree, name: str) -> None:
-    """Undo leaves attachments in place, so a wrong folder must not get as far as copying them."""
+    """Refuse a folder that is no memory, before attachments are copied: undo leaves those."""
     if not main_index(tree.texts) and len(tree.texts) < max(len(tree.others), 1):
         raise MemtendError(
             f"{name} does not look like a memory: it has no index, and few or no Markdown files."

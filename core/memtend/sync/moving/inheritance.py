@@ -15,7 +15,7 @@ from memtend.sync.moving.placement import Placement
 
 
 def inherit(history: History, past: Past, placement: Placement) -> None:
-    """Call it before the files arrive, so that their arrival is their newest change."""
+    """Take in the logs and usage. Call it before the files arrive, so that arriving comes last."""
     with history.database.transaction():
         known = set(history.heads.paths())
         places = _places(history, past, placement, known)
@@ -49,7 +49,7 @@ def inherit_reports(store: Store, past: Past) -> None:
 def _places(
     history: History, past: Past, placement: Placement, known: Collection[str]
 ) -> dict[str, str]:
-    """Where each log goes. A deleted file's must not become that of a different file here."""
+    """The path here for each log. A deleted file's log must not join that of another file."""
     places = {path: place for path, place in placement.places.items() if path in past.logs}
     taken = {*known, *past.logs, *placement.places.values()}
     for path in sorted(past.logs.keys() - places.keys()):

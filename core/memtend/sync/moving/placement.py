@@ -104,7 +104,7 @@ class Placement:
         return free_path(path, is_taken)
 
     def _new_name(self, old: str, new: str) -> str | None:
-        """Two entries of one name would break the wikilinks to both."""
+        """The name with a suffix, if it is taken here: two of one name break wikilinks."""
         name = read_header(self._theirs[old]).get("name")
         ours = read_header(self._our_text(self._namesake(old)) or "").get("name")
         if not name or name != ours or is_joined(old):
@@ -153,6 +153,6 @@ class Placement:
 
 
 def _gist(text: str) -> str:
-    """What no suffix and no change of a link can alter."""
+    """The text without links, numeric suffixes or punctuation, which a merge may have changed."""
     unlinked = splice(text, (Edit(link.start, link.end) for link in find_links(text)))
     return re.sub(r"-\d+|\W", "", unlinked)

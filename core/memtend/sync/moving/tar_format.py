@@ -33,7 +33,7 @@ LATEST_TIME = 7_258_118_400
 
 
 def _in_range(time: float) -> float:
-    """A file with an absurd mtime is no reason to refuse all the others."""
+    """Clamped, since one absurd mtime is no reason to refuse the whole export."""
     return min(max(time, 0.0), LATEST_TIME)
 
 
@@ -60,7 +60,7 @@ class _Manifest(_Versioned):
 
 
 class _Change(BaseModel, from_attributes=True):
-    """As the format has it, which need not follow what history keeps."""
+    """A change as the export has it. History's own record may change without it."""
 
     id: _Number
     time: _Time
@@ -131,7 +131,7 @@ def versions_in(past: Past) -> list[int]:
 
 
 def read_export(top: Path, name: str) -> Cargo:
-    """From an unpacked export, in which nothing is taken on trust."""
+    """Read and validate an unpacked export."""
     try:
         _require((top / MANIFEST).is_file(), "it was cut short")
         data = (top / MANIFEST).read_bytes()

@@ -18,6 +18,7 @@ from memtend.history.records import Operation
 from memtend.sessions.archive import Sessions
 from memtend.store.opening import StrPath, resolved
 from memtend.store.store import Store
+from memtend.sync.finishing import after_the_merge
 from memtend.sync.moving import tar_format
 from memtend.sync.moving.cargo import Cargo, memory_in, read_tree, require_memory
 from memtend.sync.moving.merge import merge
@@ -71,11 +72,11 @@ def unpacked(file: StrPath) -> Iterator[Cargo]:
 
 
 def import_cargo(store: Store, cargo: Cargo, file: StrPath) -> tuple[Operation, int]:
-    """Also returns how many sessions are new to the archive, or have grown."""
+    """Merge it. Returns the operation, and how many kept sessions are new or have grown."""
     operation = merge(store, cargo, "import", Path(file).name)
     if not cargo.transcripts:
         return operation, 0
-    with Sessions.open() as archive:
+    with after_the_merge(), Sessions.open() as archive:
         known = archive.register.sizes()
         sessions = archive.import_files(cargo.transcripts).sessions
         # The project may have another path here than where they were held.

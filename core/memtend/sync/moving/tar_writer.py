@@ -52,7 +52,7 @@ class _Member(NamedTuple):
 
 
 def export(store: Store, file: StrPath, *, history: bool = False, sessions: bool = False) -> Export:
-    """A file of that name is replaced, once the new one is whole."""
+    """Write the tar file. One of that name is replaced only once the new one is whole."""
     target = export_target(store, file)
     cargo = cargo_of(store, with_past=history)
     with ExitStack() as stack:
@@ -77,7 +77,7 @@ def export(store: Store, file: StrPath, *, history: bool = False, sessions: bool
 
 
 def export_target(store: Store, file: StrPath) -> Path:
-    """Refuses a place or a name that will not do."""
+    """The full path of the tar file, if an export may be written there."""
     if str(file) == "-":
         raise MemtendError("An export cannot go to a pipe. Give a file's name, such as memory.tar.")
     target = resolved(file)
@@ -120,7 +120,7 @@ def _members_of(cargo: Cargo) -> Iterator[_Member]:
 
 
 def _transcripts(archive: Sessions, sessions: list[str]) -> Iterator[_Member]:
-    """Under their own names, which the readers go by."""
+    """The transcripts under their original file names, which the readers go by."""
     for number, info in enumerate(map(archive.info, sessions), 1):
         name = Path(archive.register.path(info.session).name.removesuffix(".zst"))
         folder = f"{tar_format.SESSIONS}/{number}"

@@ -23,7 +23,7 @@ def join(path: str, ours: str, theirs: str, resolver: Resolver) -> str:
 
 
 def _with_blocks(ours: Outline, theirs: Outline) -> str:
-    """An entry that has a line here keeps that one."""
+    """`ours`, with the blocks that only `theirs` has. An entry that is listed keeps its line."""
     listed = {path for block in ours.blocks for path in block.owners}
     known = _lines(ours.text)
     new = {

@@ -16,7 +16,7 @@ _LIKENESSES: tuple[Callable[[str, str], object], ...] = (
 
 
 def destinations(base: Files, ours: Files, theirs: Files) -> list[dict[str, str]]:
-    """For each of the three, the paths that must change for every file to have one name.
+    """For base, ours and theirs, the renames after which each file has one path in all three.
 
     Where both sides moved a file, the remote's choice stands: other machines may have it already.
     """
@@ -35,7 +35,7 @@ def destinations(base: Files, ours: Files, theirs: Files) -> list[dict[str, str]
 
 
 def find_moves(base: Files, side: Files) -> dict[str, str]:
-    """Old path to new, wherever just one file that left is like just one that came."""
+    """Old path to new, for each entry that is gone and is like exactly one that is new."""
     gone, new = _entries_only_in(base, side), _entries_only_in(side, base)
     moves: dict[str, str] = {}
     for likeness in _LIKENESSES:
