@@ -1,11 +1,16 @@
 """SIGKILL before each write step of each command that changes files."""
 
 import itertools
+import json
+import tarfile
 from pathlib import Path
 
 import pytest
 
-from memtend import Sessions
+from memtend import Sessions, Store
+from memtend.history.reports import NOTES_MARK, report_file
+from memtend.learning.recommendations import recommendations
+from tests.learning.test_synthesis import FIRST, PNPM, work
 from tests.safety.killing import needs_fork, survives
 from tests.safety.scenes import LONG, SCENES, invoke, run, write_transcripts
 from tests.support import contents, save_like_the_agent, write_files
@@ -115,6 +120,72 @@ def test_a_session_is_kept_whole_or_forgotten_for_good(machine_for):
             assert found == {"second": before["second"]}, step
             assert not machine.holds(b"uokka"), step
     assert found != before
+
+
+def _exported():
+    with tarfile.open("out.tar") as tar:
+        return tar.getnames()
+
+
+def test_an_export_replaces_the_earlier_one_whole_or_not_at_all(machine_for):
+    machine = machine_for(["export out.tar", "prune real-db", "export out.tar --history"])
+    store, earlier = machine.state(), Path("out.tar").read_bytes()
+    machine.act()
+    whole = _exported()
+    for step in after_each_kill(machine):
+        assert Path("out.tar").read_bytes() == earlier or _exported() == whole, step
+        assert machine.state() == store, step
+    assert Path("out.tar").read_bytes() != earlier
+
+
+def _actions_recorded():
+    run("audit validate")
+    return [record["actions"] for record in json.loads(run("audit list --json").stdout)]
+
+
+@pytest.mark.parametrize("earlier", [[], ["first"]], ids=["new record", "continued"])
+def test_an_audit_record_gains_all_of_an_addition_or_none(machine_for, earlier):
+    def add(*actions):
+        return "audit add --summary Work " + " ".join(f"--action {each}" for each in actions)
+
+    machine = machine_for([*map(add, earlier), add("second", "third")])
+    before, after = _actions_recorded(), [[*earlier, "second", "third"]]
+    for step in after_each_kill(machine):
+        if (found := _actions_recorded()) != after:
+            assert found == before, step
+            machine.act()
+            assert _actions_recorded() == after, step
+    assert found == after
+
+
+def _a_report_with_notes_and_then_more_work():
+    run(f"synthesize --week {FIRST.label}")
+    with Store.open() as store:
+        report = report_file(store.home, FIRST.label)
+        report.write_bytes(report.read_bytes() + b"My own note.\n")
+        work(store, FIRST, PNPM)
+
+
+def _synthesis():
+    with Store.open() as store:
+        report = report_file(store.home, FIRST.label).read_text("utf-8")
+        return report, [advice.text for advice in recommendations(store)]
+
+
+def test_a_synthesis_keeps_the_notes_and_running_again_finishes(machine_for):
+    steps = [_a_report_with_notes_and_then_more_work, f"synthesize --week {FIRST.label}"]
+    machine = machine_for(steps)
+    before = _synthesis()
+    machine.act()
+    after = _synthesis()
+    assert before[1] != after[1]
+    for step in after_each_kill(machine):
+        report, advice = _synthesis()
+        assert report.endswith(f"{NOTES_MARK}\nMy own note.\n"), step
+        # The report is written just before the recommendations are committed.
+        assert (report, advice) in (before, (after[0], before[1]), after), step
+        machine.act()
+        assert _synthesis() == after, step
 
 
 def _settings():

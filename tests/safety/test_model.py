@@ -1,4 +1,4 @@
-"""Operations, outside edits, undo, redo and restarts in any order, against a simple model.
+"""Operations, outside edits, undo, redo, reverts and restarts in any order, against a model.
 
 The model knows what each entry says and where it is. It knows nothing of headers, index lines or
 history, and keeps undo as two lists of earlier states.
@@ -72,6 +72,7 @@ class Folder(RuleBasedStateMachine):
         write_files(self.root, {"MEMORY.md": f"{bom}# Memory{newline}"})
         for type in ("user", "project", "project"):
             self.agent_adds(type)
+        self.latest = None  # What a store is found with is no change.
         self.store = Store.open(self.root)
 
     def teardown(self):
@@ -97,16 +98,25 @@ class Folder(RuleBasedStateMachine):
             step = Step(before, after, files, contents(self.root), self.outside_edits)
             self.done.append(step)
             self.undone.clear()
-            self.memories[step.word] = after
+            self.change(before, after)
         else:
             assert contents(self.root) == files
+
+    def change(self, before, after):
+        """Set one entry in the model. `latest` is what the rule `revert` takes back."""
+        self.latest = (before, after)
+        if after:
+            self.memories[after.word] = after
+        else:
+            del self.memories[before.word]
 
     @rule(type=TYPES, description=WORDS)
     def add(self, type, description):
         word = self.new_word()
         files = contents(self.root)
         entry = self.store.add(type=type, name=word, description=description, body=word)
-        memory = self.memories[word] = Memory(word, entry.path, type, description)
+        memory = Memory(word, entry.path, type, description)
+        self.change(None, memory)
         self.done.append(Step(None, memory, files, contents(self.root), self.outside_edits))
         self.undone.clear()
 
@@ -173,9 +183,14 @@ class Folder(RuleBasedStateMachine):
         if step.outside_edits == self.outside_edits:
             assert contents(self.root) == step.files_before
         destination.append(step.reversed())
-        self.memories[step.word] = step.before
-        if step.before is None:
-            del self.memories[step.word]
+        self.change(step.after, step.before)
+
+    @precondition(lambda self: self.latest)
+    @rule()
+    def revert(self):
+        before, after = self.latest
+        change = next(each for each in self.store.log() if is_to_an_entry(each))
+        self.operate(after, before, lambda: self.store.revert(change.id))
 
     def append(self, path, line):
         self.outside_edits += 1
@@ -188,7 +203,7 @@ class Folder(RuleBasedStateMachine):
         text = self.bom + entry_text(word, "new", type, f"{word}\n").replace("\n", self.newline)
         save_like_the_agent(self.root / f"{word}.md", text)
         self.append("MEMORY.md", f"- [{word}]({word}.md) — new")
-        self.memories[word] = Memory(word, f"{word}.md", type, "new")
+        self.change(None, Memory(word, f"{word}.md", type, "new"))
 
     @rule()
     def agent_remarks_in_the_index(self):
@@ -203,6 +218,7 @@ class Folder(RuleBasedStateMachine):
         if not any(step.word == memory.word and comes_or_goes(step) for step in self.steps()):
             self.remarks.setdefault(memory.word, []).append(remark := self.new_word())
             self.append(memory.path, remark)
+            self.latest = None
 
     def steps(self):
         return self.done + self.undone
@@ -214,7 +230,23 @@ class Folder(RuleBasedStateMachine):
         if all(step.word != memory.word for step in self.steps()):
             self.outside_edits += 1
             (self.root / memory.path).unlink()
-            self.memories[memory.word] = memory._replace(place="history")
+            self.change(memory, memory._replace(place="history"))
+
+    @holds("live")
+    @rule(choice=CHOICE)
+    def agent_renames(self, choice):
+        old = self.pick(choice)
+        if all(step.word != old.word for step in self.steps()):
+            new = old._replace(path=f"{self.new_word()}.md")
+            past = self.store.log(old.path)
+            self.outside_edits += 1
+            (self.root / old.path).rename(self.root / new.path)
+            index = (self.root / "MEMORY.md").read_bytes().decode()
+            relinked = index.replace(f"({old.path})", f"({new.path})")
+            save_like_the_agent(self.root / "MEMORY.md", relinked)
+            self.change(old, new)
+            move, *earlier = self.store.log(new.path)
+            assert (move.moved_from, earlier) == (old.path, past)
 
     @precondition(lambda self: self.done and is_in_place(self.done[-1]))
     @rule()
@@ -275,7 +307,11 @@ class Folder(RuleBasedStateMachine):
 
 def is_in_place(step):
     old, new = step.before or step.after, step.after
-    return (old.path, old.place) == (new.path, new.place)
+    return new is not None and (old.path, old.place) == (new.path, new.place)
+
+
+def is_to_an_entry(change):
+    return not change.incidental and change.path != "MEMORY.md"
 
 
 def comes_or_goes(step):
