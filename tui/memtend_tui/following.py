@@ -1,6 +1,7 @@
 """The thread that keeps the store level with the disk, and what it tells the app."""
 
 import threading
+import time
 from dataclasses import dataclass
 
 from textual.app import App
@@ -11,6 +12,7 @@ from memtend.base.text import printable
 from memtend.store.store import Store
 
 _RETRY_SECONDS = 5
+_PROGRESS_SECONDS = 0.1
 
 
 @dataclass
@@ -39,13 +41,21 @@ def follow(store: Store, app: App[None], stop: threading.Event) -> None:
     """Catch up, then report every change until `stop` is set. Outlives a failing disk."""
     from memtend.store.watcher import watch
 
+    next_report = 0.0
+
     def report_progress(done: int, total: int) -> None:
-        app.post_message(Progressed(done, total, store))
+        nonlocal next_report
+        if (now := time.monotonic()) >= next_report:
+            next_report = now + _PROGRESS_SECONDS
+            app.post_message(Progressed(done, total, store))
 
     complaint = ""
     while not stop.is_set():
         try:
             try:
+                # The first frame has only the start of the list. The catalog keeps what is read here.
+                store.catalog.entries()
+                app.post_message(StoreChanged())
                 store.catch_up(progress=report_progress)
             finally:
                 app.post_message(CaughtUp(store))

@@ -32,6 +32,7 @@ class Workspace:
         app.add_mode(app.DEFAULT_MODE, self._build)
 
     def start(self) -> None:
+        self.screen.started.set()
         self.screen.run_worker(self.screen.checker.run(self.caught_up), name="checker")
         self._app.call_after_refresh(self._follow, self.store, self._roles, self._stop)
 

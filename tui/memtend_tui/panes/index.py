@@ -79,8 +79,8 @@ class IndexPane(Vertical, can_focus=True):
             return [entry for entry in self._listing.entries if entry.path in marked]
         return [self.current] if self.current else []
 
-    def reload(self) -> None:
-        self._listing.read()
+    def reload(self, *, only_start: bool = False) -> None:
+        self._listing.read(only_start=only_start)
         self._list(self.current_path, self.entry_list.cursor)
 
     def show_unseen(self, paths: set[str]) -> None:

@@ -8,6 +8,8 @@ from memtend.search.catalog import Catalog
 from memtend_tui.panes.index_jump import Jumper
 from memtend_tui.panes.index_view import Place, Row, View
 
+_SCREENFUL = 100
+
 
 class Listing:
     def __init__(self, catalog: Catalog) -> None:
@@ -22,11 +24,13 @@ class Listing:
         self._main_index: str | None = None
         self.jumper = Jumper()
 
-    def read(self) -> None:
+    def read(self, *, only_start: bool = False) -> None:
         self._documents = self._catalog.documents()
         self._main_index = main = main_index(entry.path for entry in self._documents)
         if self.view.place == "index files":
             self.entries = sorted(self._documents, key=lambda entry: entry.path != main)
+        elif only_start:
+            self.entries = self._catalog.first_entries(_SCREENFUL)
         else:
             self.entries = self._catalog.entries(archived=self.view.place == "archive")
         documents = self._documents if self.view.place == "entries" else []

@@ -13,7 +13,7 @@ from textual.widget import Widget
 from memtend import Store
 from memtend.base.errors import MemtendError
 from memtend.base.text import counted
-from memtend.history.alarms import mass_deletion
+from memtend.history.alarms import mass_deletion, still_gone
 from memtend.history.records import Change
 from memtend_tui.actions import bindings_for
 from memtend_tui.following import StoreChanged
@@ -63,7 +63,9 @@ class LivePane(Widget, can_focus=True):
         history = self.store.history
         self._unseen = history.unseen(_LISTED_UNSEEN)
         self._unlisted = self._count_unlisted(before=math.inf)
-        self._deleted = self._still_gone(mass_deletion(history.unseen_around_deletions()))
+        self._deleted = still_gone(
+            self.store.history, mass_deletion(history.unseen_around_deletions())
+        )
         self._feed.replace(self._read_items(), hold_cursor=self.has_focus)
         self._banner = self._alarm() or self._welcome()
         self._redraw()
@@ -237,10 +239,6 @@ class LivePane(Widget, can_focus=True):
 
     def _count_unlisted(self, before: float) -> int:
         return self.store.history.count_unseen(self._unseen[0].id, before) if self._unseen else 0
-
-    def _still_gone(self, deletions: list[Change]) -> list[Change]:
-        gone = {change.id for change in self.store.history.deleted()} if deletions else set()
-        return [change for change in deletions if change.id in gone]
 
     def _alarm(self) -> Content | None:
         if not self._deleted:

@@ -86,7 +86,7 @@ class Doorways(Screen[None]):
 
     def action_stores(self, has_home: bool = True) -> None:
         """Without a home, the open store is only there to stand behind the list."""
-        from memtend.stores.across import Found
+        from memtend.stores.searching import Found
         from memtend_tui.stores.switcher import Switcher
 
         def chosen(row: "Summary | Found | None") -> None:

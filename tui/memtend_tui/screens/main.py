@@ -1,5 +1,7 @@
 """The four panes, and the wiring between them."""
 
+import asyncio
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from textual import events, on
@@ -33,6 +35,7 @@ if TYPE_CHECKING:
     from memtend_tui.sweep.flags import Flags
 
 _PREVIEW_DELAY = 0.12
+_LONGEST_START = 1.0
 _WHILE_TYPING = ("palette", "next_pane", "previous_pane", "update_index_line")
 _WRITING = ("edit", "edit_outside", "new_entry", "sweep", "fit", "sync", "adopt")
 _OWN_ACTIONS = {action.id for action in ACTIONS if action.scope == "main"}
@@ -50,6 +53,7 @@ class MainScreen(Doorways):
         self._severities: dict[str, str] = {}
         self._roles = roles
         self._is_read_only = is_read_only(store.root)
+        self.started = asyncio.Event()
         self.undoing = Undoing(store)
         self.top_bar = TopBar(store, label)
         self.retype_bar = RetypeBar()
@@ -76,8 +80,13 @@ class MainScreen(Doorways):
         yield self.retype_bar
 
     def on_mount(self) -> None:
-        self.index.reload()
+        self.index.reload(only_start=True)
         self._show_unseen()
+
+    async def on_screen_resume(self) -> None:
+        """Textual would draw the first frame while the app is still starting, and throw it away."""
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self.started.wait(), _LONGEST_START)
 
     def on_resize(self) -> None:
         width = self.app.size.width
@@ -200,6 +209,8 @@ class MainScreen(Doorways):
             self._pending_preview.stop()
         if message.in_passing:
             self._pending_preview = self.set_timer(_PREVIEW_DELAY, self._preview)
+        elif self.index.opening:
+            self.call_after_refresh(self._preview)
         else:
             self._preview()
 

@@ -9,9 +9,9 @@ from memtend.base.errors import MemtendError
 from memtend.base.text import counted, printable
 from memtend.store.opening import is_read_only, resolved
 from memtend.store.store import Store
-from memtend.stores.across import Found
 from memtend.stores.global_store import create_global, global_folder
 from memtend.stores.places import Place, open_place
+from memtend.stores.searching import Found
 from memtend.stores.summary import Summary
 from memtend.stores.transfer import move_entries
 from memtend_tui.stores.known import confined_to, is_tended

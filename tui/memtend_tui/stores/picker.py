@@ -15,7 +15,7 @@ from memtend.base.paths import abbreviate
 from memtend.base.text import one_line, printable
 from memtend.folder.entry import Entry
 from memtend.search.jump import JumpIndex
-from memtend.stores.across import Found
+from memtend.stores.searching import Found
 from memtend.stores.summary import Summary
 from memtend_tui.keymap import key_for
 from memtend_tui.panes.index_jump import JumpInput

@@ -7,7 +7,7 @@ from textual.content import Content
 from memtend.base.clock import short_age
 from memtend.base.text import one_line, printable
 from memtend.folder.layout import stem_of
-from memtend.stores.across import Found
+from memtend.stores.searching import Found
 from memtend.stores.summary import Summary
 from memtend_tui.panes.index_row import draw_divider
 from memtend_tui.panes.index_view import Divider

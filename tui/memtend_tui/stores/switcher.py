@@ -9,8 +9,8 @@ from pathlib import Path
 from textual import work
 from textual.content import Content
 
-from memtend.stores.across import Found, Jump, search
 from memtend.stores.places import Place
+from memtend.stores.searching import Found, Jump, search
 from memtend.stores.summary import Summary
 from memtend_tui.actions import bindings_for
 from memtend_tui.keymap import key_for
