@@ -2,7 +2,7 @@ import pytest
 
 from memtend.base.errors import MemtendError
 from memtend.folder.entry import Entry, FileState
-from memtend.folder.header import set_field
+from memtend.folder.header_edit import set_field
 from memtend.folder.parse import parse_entry
 from tests.support import entry_text
 

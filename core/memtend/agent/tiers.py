@@ -34,7 +34,7 @@ def tier_of(entry: Entry, last_used: float = 0.0) -> int:
 
 def set_tier(store: "Store", references: str | Iterable[str], tier: int | None) -> Operation:
     """Write the tier into the entries' headers, or with None leave it to the defaults again."""
-    from memtend.folder.header import set_field
+    from memtend.folder.header_edit import set_field
 
     if tier is not None and tier not in TIERS:
         raise MemtendError(f"There is no tier {tier}. Give 0, 1, 2 or 3.")

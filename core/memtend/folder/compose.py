@@ -9,7 +9,8 @@ from typing import NamedTuple, TypeVar
 
 from memtend.base.text import newline_of
 from memtend.folder import layout
-from memtend.folder.header import read_header, set_field
+from memtend.folder.header import read_header
+from memtend.folder.header_edit import set_field
 from memtend.folder.values import Scalar
 
 T = TypeVar("T")

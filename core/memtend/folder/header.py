@@ -1,20 +1,18 @@
-"""The YAML header of an entry: reading it as it was meant, and changing one field of it."""
+"""Reading the YAML header of an entry as its author meant it."""
 
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple
 
-from memtend.base.errors import MemtendError
-from memtend.base.text import is_cr_only, newline_of
-from memtend.folder import splice
+from memtend.base.text import is_cr_only
 from memtend.folder.fields import METADATA, Field, scan_fields
-from memtend.folder.values import MAX_DEPTH, FlawKind, Scalar, Value, texts_in, write_value
+from memtend.folder.values import MAX_DEPTH, FlawKind, Value, texts_in
 
 MAX_HEADER = 65_536
 
-_TOP_LEVEL_KEYS = ("name", "description")
-_ENTRY_KEYS = (*_TOP_LEVEL_KEYS, "type", METADATA)
+TOP_LEVEL_KEYS = ("name", "description")
+_ENTRY_KEYS = (*TOP_LEVEL_KEYS, "type", METADATA)
 _OPENING = re.compile(r"\ufeff?(?:[ \t]*+\r?\n)*+-{3,}+[ \t]*+\r?\n")
 _CLOSING = re.compile(r"\n(?:-{3,}+|\.\.\.)[ \t]*+\r?(?:\n|\Z)")
 _LONE_CR = r"\r(?=[^\n])"
@@ -52,14 +50,14 @@ class Header:
         self.fields: dict[str, Value] = {}
         self.metadata: dict[str, Value] = {}
         for field in chain.from_iterable(blocks):
-            if (nested := _metadata_in(field)) is not None:
+            if (nested := metadata_in(field)) is not None:
                 self.metadata |= nested
                 self.fields[field.key] = self.metadata
             elif field.key:
                 self.fields[field.key] = field.value
         self._values = {key.lower(): value for key, value in self.fields.items()}
         for key, value in self.metadata.items():
-            if value and not (key.lower() in _TOP_LEVEL_KEYS and self._values.get(key.lower())):
+            if value and not (key.lower() in TOP_LEVEL_KEYS and self._values.get(key.lower())):
                 self._values[key.lower()] = value
 
     def get(self, key: str) -> str:
@@ -108,39 +106,6 @@ def _read_blocks(text: str) -> tuple[int, list[list[Field]], list[Flaw]]:
     return end, blocks, flaws
 
 
-def set_field(text: str, key: str, value: Scalar | None) -> str:
-    """`text` with `key` set to `value`, or removed for None. No other byte changes.
-
-    A key stays where it is. A new one goes under `metadata`, unless it is `name` or `description`.
-    """
-    header = read_header(text)
-    problem = format_problem(text) or header.problem
-    if problem:
-        raise MemtendError(f"Cannot change '{key}'. {problem} Mend the file, then try again.")
-    edited = _change_existing(text, header, key, value)
-    if edited is None:
-        edited = text if value is None else _add(text, header, key, value)
-    result = read_header(edited)
-    is_as_given = value is None or result.get(key) == str(value)
-    if result.problem or not is_as_given or result.body != header.body:
-        cause = result.problem or "It would not read back as given."
-        raise MemtendError(f"Cannot set '{key}' to that value. {cause}")
-    return edited
-
-
-def add_to_list(text: str, key: str, item: str) -> str:
-    """`text` with one more item under `key`: in its list, or else after a comma."""
-    header = read_header(text)
-    fields = [each for field in chain(*header.blocks) for each in (field, *field.children)]
-    items = header.get_list(key)
-    for field in fields:
-        if field.key.lower() == key and isinstance(field.value, list) and items:
-            edited = splice.append_item(text, field, item)
-            if read_header(edited).get_list(key) == [*items, item]:
-                return edited
-    return set_field(text, key, ", ".join([*items, item]))
-
-
 def format_problem(text: str) -> str:
     """Why a header in `text` would go unrecognised, or ""."""
     if "\0" in text:
@@ -176,56 +141,7 @@ def _flaws_in(text: str, fields: Iterable[Field]) -> Iterator[Flaw]:
             yield from _flaws_in(text, field.children)
 
 
-def _change_existing(text: str, header: Header, key: str, value: Scalar | None) -> str | None:
-    """Change every place that gives `key`, so that all readers agree. None if there is none."""
-    key = key.lower()
-    fields = list(chain.from_iterable(header.blocks))
-    top_only = key in _TOP_LEVEL_KEYS and any(field.key.lower() == key for field in fields)
-    places = []
-    for field in fields:
-        if field.key.lower() == key:
-            places.append(field)
-        elif not top_only and key in map(str.lower, _metadata_in(field) or ()):
-            children = [child for child in field.children if child.key.lower() == key]
-            left_empty = value is None and len(_metadata_in(field) or ()) == 1
-            places += children if children and not left_empty else [field]
-    for field in reversed(places):
-        if field.key.lower() != key and not field.children:
-            text = splice.set_in_braces(text, field, key, value)
-        elif value is None:
-            text = splice.remove_field(text, field)
-        elif field.flaw or field.value != value:
-            text = splice.replace_value(text, field, value)
-    return text if places else None
-
-
-def _metadata_in(field: Field) -> dict[str, Value] | None:
+def metadata_in(field: Field) -> dict[str, Value] | None:
+    """The keys under `metadata`, if this is that field and it is a mapping."""
     is_metadata = field.key.lower() == METADATA
     return field.value if is_metadata and isinstance(field.value, dict) else None
-
-
-def _add(text: str, header: Header, key: str, value: Scalar) -> str:
-    if not header.blocks:
-        mark = "\ufeff" if text.startswith("\ufeff") else ""
-        text = mark + f"---{newline_of(text)}" * 2 + header.body
-    fields = header.blocks[-1] if header.blocks else []
-    indent = fields[-1].indent if fields else ""
-    opening = text.index("---")
-    end = fields[-1].value_end if fields else opening
-    line = f"{write_value(key)}: {write_value(value)}"
-    if key.lower() in _TOP_LEVEL_KEYS:
-        name = next((field for field in fields if field.key.lower() == "name"), None)
-        above = name.value_end if name else fields[0].start - 1 if fields else opening
-        indent = (name or fields[0]).indent if fields else ""
-        return splice.insert_lines(text, above, indent + line)
-    metadata = next((field for field in reversed(fields) if field.key.lower() == METADATA), None)
-    if not metadata:
-        return splice.insert_lines(text, end, f"{indent}{METADATA}:", f"{indent}  {line}")
-    if _metadata_in(metadata) is None:
-        return splice.insert_lines(text, end, indent + line)
-    if metadata.children or metadata.value_end == metadata.value_start:
-        inner = metadata.children[-1].indent if metadata.children else metadata.indent + "  "
-        return splice.insert_lines(text, metadata.value_end, inner + line)
-    if text[metadata.value_start : metadata.value_end].lstrip().startswith("{"):
-        return splice.set_in_braces(text, metadata, key, value)
-    return splice.insert_lines(text, end, indent + line)

@@ -8,7 +8,7 @@ from memtend.base.errors import ConflictError, MemtendError
 from memtend.base.text import encode, one_line
 from memtend.folder.compose import Style, new_entry, style_of
 from memtend.folder.entry import Entry
-from memtend.folder.header import set_field
+from memtend.folder.header_edit import set_field
 from memtend.folder.layout import free_path, kind_of
 from memtend.folder.merge import Merged, merge, merge_lists
 from memtend.folder.values import Scalar

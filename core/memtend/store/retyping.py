@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from memtend.base.errors import MemtendError
 from memtend.base.text import one_line
-from memtend.folder.header import set_field
+from memtend.folder.header_edit import set_field
 from memtend.folder.index_edit import move_to_type_section, type_of_section
 from memtend.folder.layout import free_path, is_archived
 from memtend.search.catalog import Catalog

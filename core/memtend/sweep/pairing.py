@@ -5,7 +5,8 @@ import posixpath
 from memtend.base.errors import MemtendError
 from memtend.base.text import newline_of, one_line
 from memtend.folder.entry import Entry
-from memtend.folder.header import read_header, set_field
+from memtend.folder.header import read_header
+from memtend.folder.header_edit import set_field
 from memtend.folder.layout import archived_path, is_archived
 from memtend.folder.links import rebase, relative_path, retarget
 from memtend.folder.markup import Edit

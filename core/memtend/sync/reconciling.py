@@ -6,7 +6,8 @@ from collections.abc import Collection
 from functools import cached_property
 
 from memtend.base.text import encode, split_lines
-from memtend.folder.header import read_header, set_field
+from memtend.folder.header import read_header
+from memtend.folder.header_edit import set_field
 from memtend.folder.layout import free_path, is_archived, kind_of
 from memtend.folder.merge import merge, merge_lists
 from memtend.folder.notes import holds_notes, merge_notes

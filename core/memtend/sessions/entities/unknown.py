@@ -7,7 +7,7 @@ from typing import NamedTuple
 from memtend.base.errors import MemtendError
 from memtend.base.secrets import mask
 from memtend.base.text import one_line, printable
-from memtend.folder.header import add_to_list
+from memtend.folder.header_edit import add_to_list
 from memtend.history.records import Operation
 from memtend.search.entities import FOLDERS, KINDS
 from memtend.search.passages import best_passage

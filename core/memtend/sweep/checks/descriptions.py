@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from memtend.folder.entry import TYPES, Entry
-from memtend.folder.header import set_field
+from memtend.folder.header_edit import set_field
 from memtend.folder.layout import stem_of
 from memtend.search.words import STOP_WORDS, fold, is_cjk, split_words
 from memtend.store.draft import Draft

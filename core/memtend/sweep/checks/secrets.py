@@ -6,7 +6,8 @@ from functools import partial
 from memtend.base.secrets import find_secrets, mask
 from memtend.base.text import counted
 from memtend.folder.entry import Entry
-from memtend.folder.header import read_header, set_field
+from memtend.folder.header import read_header
+from memtend.folder.header_edit import set_field
 from memtend.folder.layout import ARCHIVE_INDEX
 from memtend.store.draft import Draft
 from memtend.sweep.findings import Finding, Fix, Rule

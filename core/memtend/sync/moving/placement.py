@@ -5,7 +5,8 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 
-from memtend.folder.header import read_header, set_field
+from memtend.folder.header import read_header
+from memtend.folder.header_edit import set_field
 from memtend.folder.layout import (
     ARCHIVE_INDEX,
     INDEX,

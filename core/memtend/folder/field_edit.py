@@ -1,4 +1,4 @@
-"""Edits to a header's text that leave every other byte where it is."""
+"""The text edits that `header_edit` is made of, each at the offsets of one field."""
 
 from memtend.base.errors import MemtendError
 from memtend.base.text import newline_of
@@ -15,7 +15,7 @@ def replace_value(text: str, field: Field, value: Scalar) -> str:
 
 
 def append_item(text: str, field: Field, item: str) -> str:
-    """To a list that is not empty, written in brackets or with dashes."""
+    """Add to a list, which has items already and is written in brackets or with dashes."""
     old = text[field.value_start : field.value_end]
     if old.lstrip().startswith("["):
         end = field.value_start + len(old[: old.rfind("]")].rstrip(", \t\r\n"))
