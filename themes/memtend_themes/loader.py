@@ -12,6 +12,7 @@ from memtend.base.paths import abbreviate, config_home
 
 DEFAULT_THEME = "dark"
 TERMINAL_THEME = "terminal"
+STYLESHEET = Path(__file__).parent / "app.tcss"
 
 _BUNDLED = Path(__file__).parent / "colors"
 _SIGNAL_ROLES = ("primary", "secondary", "accent", "success", "warning", "error")

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Iterable, Sequence
 from functools import partial
-from importlib.resources import files
 from typing import TYPE_CHECKING
 
 from rich.text import Text
@@ -15,6 +14,7 @@ from textual.screen import Screen
 from memtend.base.errors import MemtendError
 from memtend.base.text import printable
 from memtend.store.store import Store
+from memtend_themes.loader import STYLESHEET
 from memtend_tui.bars.retype import RetypeBar
 from memtend_tui.following import CaughtUp, Progressed, StoreChanged
 from memtend_tui.hangup import before_being_killed
@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 
 class MemtendApp(App[None]):
     TITLE = "memtend"
-    CSS_PATH = str(files("memtend_themes") / "app.tcss")
+    CSS_PATH = STYLESHEET
     DEFAULT_MODE = "store"
     NOTIFICATION_TIMEOUT = 4
     # The action table binds the palette, so that it can be remapped like the rest.

@@ -42,6 +42,15 @@ class ConflictError(MemtendError):
     """Someone else changed the same text, so nothing was written."""
 
 
+class MergeConflictError(ConflictError):
+    """`theirs` is the file as it is now, and `merged` holds both sides between markers."""
+
+    def __init__(self, path: str, theirs: str, merged: str) -> None:
+        super().__init__(f"Someone else changed the same lines of {path}, so it was not saved.")
+        self.theirs = theirs
+        self.merged = merged
+
+
 class NewerFormatError(MemtendError):
     """The data was written by a later release, and was left untouched."""
 

@@ -102,6 +102,17 @@ class Catalog:
         """In the order of the index: loaded, cut, in other indexes, then the rest by path."""
         return self._read(self._listings[archived].read)
 
+    def first_entries(self, count: int) -> list[Entry]:
+        """The start of `entries`, in a fraction of its time."""
+
+        def first(condition: str) -> list[Entry]:
+            select = in_index_order(ENTRY_COLUMNS, f"kind = 'entry' AND archived = 0 {condition}")
+            return [entry_of(row) for row in self.rows(f"{select} LIMIT ?", count)]
+
+        # What the agent loads comes first, which often spares sorting the rest.
+        loaded = first("AND placement = 'loaded'")
+        return loaded if len(loaded) == count else first("")
+
     def documents(self) -> list[Entry]:
         """The indexes, the handoff and the journal."""
         kinds = "'index', 'handoff', 'journal'"

@@ -4,7 +4,7 @@ import time
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from memtend.base.errors import ConflictError, MemtendError
+from memtend.base.errors import MemtendError, MergeConflictError
 from memtend.base.text import encode, one_line
 from memtend.folder.compose import Style, new_entry, style_of
 from memtend.folder.entry import Entry
@@ -20,15 +20,6 @@ if TYPE_CHECKING:
     from memtend.store.store import Store
 
 _STYLE_SAMPLES = 30
-
-
-class MergeConflictError(ConflictError):
-    """`theirs` is the file as it is now, and `merged` holds both sides between markers."""
-
-    def __init__(self, path: str, theirs: str, merged: str) -> None:
-        super().__init__(f"Someone else changed the same lines of {path}, so it was not saved.")
-        self.theirs = theirs
-        self.merged = merged
 
 
 def add(

@@ -9,12 +9,11 @@ from textual.content import Content
 from textual.message import Message
 
 from memtend.base.clock import MINUTE
-from memtend.base.errors import MemtendError
+from memtend.base.errors import MemtendError, MergeConflictError
 from memtend.base.text import one_line, printable
 from memtend.folder.entry import Entry
 from memtend.folder.header import read_header
 from memtend.history.usage import Tally
-from memtend.store.editing import MergeConflictError
 from memtend.store.external import edit_outside
 from memtend.store.store import Store
 from memtend_tui.actions import bindings_for

@@ -83,10 +83,12 @@ class MainScreen(Doorways):
         self.index.reload(only_start=True)
         self._show_unseen()
 
-    async def on_screen_resume(self) -> None:
-        """Textual would draw the first frame while the app is still starting, and throw it away."""
-        with suppress(TimeoutError):
-            await asyncio.wait_for(self.started.wait(), _LONGEST_START)
+    async def on_screen_resume(self, event: events.ScreenResume) -> None:
+        """Textual would style the new panes again, and draw a frame too early to be shown."""
+        if not self.started.is_set():
+            event.refresh_styles = False
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self.started.wait(), _LONGEST_START)
 
     def on_resize(self) -> None:
         width = self.app.size.width

@@ -10,12 +10,11 @@ from textual.app import ComposeResult
 from textual.message import Message
 from textual.widget import Widget
 
-from memtend.base.errors import MemtendError
+from memtend.base.errors import MemtendError, MergeConflictError
 from memtend.base.text import printable
 from memtend.folder.merge import MARKERS
 from memtend.history.records import Operation
 from memtend.store.drafts import set_aside
-from memtend.store.editing import MergeConflictError
 from memtend.store.store import Store
 from memtend_tui.actions import bindings_for
 from memtend_tui.keymap import key_for
