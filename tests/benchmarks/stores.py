@@ -9,9 +9,9 @@ from functools import partial
 
 import psutil
 
-from memtend.stores.across import Found, Jump
 from memtend.stores.finding import find_places
 from memtend.stores.places import open_place
+from memtend.stores.searching import Found, Jump
 from memtend.stores.stranded import matches_for
 from memtend.stores.summary import summaries
 from memtend_tui.stores.switcher import Switcher

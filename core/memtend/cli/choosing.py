@@ -89,7 +89,7 @@ def _option(*names: str, **settings: Any) -> Callable[[F], F]:
 
 def _remember(context: click.Context, option: click.Parameter, value: Any) -> None:
     if value not in (None, False):
-        given = value.expanduser() if isinstance(value, Path) else value
+        given: Any = value.expanduser() if isinstance(value, Path) else value
         context.meta[_KEY] = choice_in(context)._replace(**{str(option.name): given})
 
 

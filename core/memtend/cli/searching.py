@@ -18,7 +18,7 @@ from memtend.search.hits import Hit
 from memtend.store.store import Store
 
 if TYPE_CHECKING:
-    from memtend.stores.across import Found
+    from memtend.stores.searching import Found
 
 commands = click.Group()
 
@@ -46,8 +46,8 @@ def find(
         _report(store.find(text, limit=limit, where=where), as_json, nothing)
         return
     from memtend.cli.other_stores import note_failure
-    from memtend.stores.across import Jump
     from memtend.stores.finding import find_places
+    from memtend.stores.searching import Jump
 
     _report_all(Jump(find_places(), where, note_failure).find(text, limit), as_json, nothing)
 
@@ -72,10 +72,10 @@ def search(
         _report(store.search(text, limit=limit, where=where), as_json, nothing)
         return
     from memtend.cli.other_stores import note_failure
-    from memtend.stores import across
+    from memtend.stores import searching
     from memtend.stores.finding import find_places
 
-    _report_all(across.search(find_places(), text, limit, where, note_failure), as_json, nothing)
+    _report_all(searching.search(find_places(), text, limit, where, note_failure), as_json, nothing)
 
 
 @commands.command()

@@ -1,6 +1,6 @@
 """Patterns of change that the person should not have to notice unaided."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from memtend.folder.layout import is_archived, kind_of
 from memtend.history.history import History
@@ -23,9 +23,9 @@ def mass_deletion(changes: Iterable[Change]) -> list[Change]:
     return deletions if len(deletions) >= MASS_DELETION else []
 
 
-def still_gone(history: History, changes: Iterable[Change]) -> list[Change]:
+def still_gone(history: History, changes: Collection[Change]) -> list[Change]:
     """Those of the changes that deleted a file which has not come back."""
-    gone = {change.id for change in history.deleted()}
+    gone = {change.id for change in history.deleted()} if changes else set()
     return [change for change in changes if change.id in gone]
 
 

@@ -63,9 +63,7 @@ class LivePane(Widget, can_focus=True):
         history = self.store.history
         self._unseen = history.unseen(_LISTED_UNSEEN)
         self._unlisted = self._count_unlisted(before=math.inf)
-        self._deleted = still_gone(
-            self.store.history, mass_deletion(history.unseen_around_deletions())
-        )
+        self._deleted = still_gone(history, mass_deletion(history.unseen_around_deletions()))
         self._feed.replace(self._read_items(), hold_cursor=self.has_focus)
         self._banner = self._alarm() or self._welcome()
         self._redraw()
