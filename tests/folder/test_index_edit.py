@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from memtend.base.text import decode
 from memtend.folder import index_edit
 from memtend.folder.index import mentions
+from memtend.folder.index_style import type_of_section
 from memtend.folder.layout import kind_of
 from memtend.folder.links import Resolver
 from memtend.folder.outline import Outline
@@ -204,7 +205,7 @@ def test_a_line_follows_its_type_out_of_another_types_section(before, after):
 def test_headings_that_name_a_type():
     headings = ["📌 Active Projects", "References (for the user)", "反馈", "User feedback", "Blog"]
     types = ["project", "reference", "feedback", "", ""]
-    assert [index_edit.type_of_section(heading) for heading in headings] == types
+    assert [type_of_section(heading) for heading in headings] == types
 
 
 LINES = [

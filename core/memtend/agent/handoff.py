@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from memtend.agent.notes import check_length, document, stamp, write_note
 from memtend.base.errors import MemtendError
 from memtend.base.secrets import mask
+from memtend.base.text import BOM
 from memtend.folder.layout import HANDOFF
-from memtend.folder.markup import BOM
 from memtend.folder.notes import ROLLED_NOTES, Note, find_notes, on_top, source_of, without_notes
 from memtend.history.records import Operation
 from memtend.history.visits import session_label

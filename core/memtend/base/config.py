@@ -38,9 +38,9 @@ def setting(key: str, default: T) -> T:
 
 
 def rare_setting(key: str, default: T) -> T:
-    """As `setting`, for a key that every prompt needs and few people set.
+    """As `setting`, for a key that every hook reads and few people set.
 
-    Loading the parser is a tenth of what a hook adds, so a file that lacks the word is not parsed.
+    Importing the TOML parser would slow the hook, so a file that lacks the table's name is skipped.
     """
     with suppress(OSError):
         if key.partition(".")[0].encode() not in config_path().read_bytes():

@@ -138,8 +138,7 @@ class Database:
 
     def _use_write_ahead_log(self) -> None:
         # This switch fails at once, without waiting, while another process makes it too.
-        lock = Database(self.path.with_name("setup.lock"), patience=self._patience)
-        with lock, lock.transaction():
+        with setup_lock(self.path, self._patience):
             self.run("PRAGMA journal_mode = WAL")
 
     def _format(self, known: int) -> int:
@@ -165,6 +164,13 @@ class Database:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+@contextmanager
+def setup_lock(path: Path, patience: float) -> Iterator[None]:
+    """Keep other processes from creating or replacing the database at `path`."""
+    with Database(path.with_name("setup.lock"), patience=patience) as lock, lock.transaction():
+        yield
 
 
 def database_files(path: Path) -> list[Path]:

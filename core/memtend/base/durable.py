@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from memtend.base.database import DEFAULT_PATIENCE, Database, database_files
+from memtend.base.database import DEFAULT_PATIENCE, Database, database_files, setup_lock
 from memtend.base.errors import DamagedDatabaseError, MemtendError
 
 
@@ -17,7 +17,7 @@ class DurableDatabase(Database):
     def __init__(
         self, path: Path, migrations: Sequence[str], patience: float = DEFAULT_PATIENCE
     ) -> None:
-        self._mark = path.with_name(path.name + ".damaged")
+        self._damage_flag = path.with_name(path.name + ".damaged")
         try:
             self._open(path, migrations, patience)
         except DamagedDatabaseError:
@@ -27,7 +27,7 @@ class DurableDatabase(Database):
         with suppress(OSError):
             # Another process may have put a sound file in its place already.
             if self._inode in (None, _inode_of(self.path)):
-                self._mark.touch()
+                self._damage_flag.touch()
         way_out = "Your entries are unharmed. Start memtend again, and it sets the file aside."
         return DamagedDatabaseError(self.path, cause, way_out)
 
@@ -42,12 +42,12 @@ class DurableDatabase(Database):
         return super()._connect()
 
     def _require_same_file(self) -> None:
-        """A process that outlives the file would log into the old one, or mix their ids."""
+        """Refuse to go on once the file was replaced: the ids that we hold are the old file's."""
         if self._inode not in (None, _inode_of(self.path)):
             raise MemtendError(f"{self.path} was set aside or replaced. Start memtend again.")
 
     def _open(self, path: Path, migrations: Sequence[str], patience: float) -> None:
-        if self._mark.exists():
+        if self._damage_flag.exists():
             self._set_aside(path, patience)
         self._inode = _inode_of(path)
         super().__init__(path, migrations, patience)
@@ -56,8 +56,8 @@ class DurableDatabase(Database):
     def _set_aside(self, path: Path, patience: float) -> None:
         import logging
 
-        with Database(path.with_name("setup.lock"), patience=patience) as lock, lock.transaction():
-            if not self._mark.exists():
+        with setup_lock(path, patience):
+            if not self._damage_flag.exists():
                 return
             if files := database_files(path):
                 stamp = f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}"
@@ -68,7 +68,7 @@ class DurableDatabase(Database):
                     file.rename(aside / file.name)
                 message = "%s was damaged. It is now in %s, and a new one has been begun."
                 logging.getLogger("memtend").warning(message, path.name, aside)
-            self._mark.unlink()
+            self._damage_flag.unlink()
 
 
 def set_aside_in(folder: Path, name: str) -> list[Path]:

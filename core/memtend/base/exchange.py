@@ -1,4 +1,4 @@
-"""Swapping two files at a stroke, which the standard library has no call for."""
+"""Swapping two files atomically, which the standard library has no call for."""
 
 import ctypes
 import os

@@ -1,27 +1,38 @@
-"""Writing a file so that neither a kill nor a full disk leaves half of it."""
+"""Writing a file so that neither a kill nor a full disk leaves half of it.
+
+Entries, which the agent may write at the same moment, need the checks of `folder.writing` too.
+"""
 
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 
 def replace_file(path: Path, data: bytes, mode: int = 0o666) -> None:
-    """Writers in one folder must take turns."""
+    """Write `path` atomically. Hold a lock: all writers in a folder share one temporary name."""
     with staged_file(path.with_name(".memtend.tmp"), data, mode) as staged:
         staged.replace(path)
 
 
 @contextmanager
 def staged_file(staged: Path, data: bytes, mode: int = 0o666) -> Iterator[Path]:
-    """A file to rename into place. Give a fixed name, so that what a kill left is cleared."""
-    staged.parent.mkdir(parents=True, exist_ok=True)
-    staged.unlink(missing_ok=True)
+    """A temporary file that holds `data`, and is deleted unless the caller renames it."""
     try:
-        with open(staged, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+        with new_file(staged, mode) as file:
             file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
         yield staged
     finally:
         staged.unlink(missing_ok=True)
+
+
+@contextmanager
+def new_file(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
+    """Open a file in place of any that a killed process left, and sync it to disk on leaving."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.unlink(missing_ok=True)
+    with open(path, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+        yield file
+        file.flush()
+        os.fsync(file.fileno())

@@ -100,5 +100,5 @@ def remote_address(remote: str) -> str:
 
 
 def without_login(text: str) -> str:
-    """A web address may carry a token before its `@`."""
+    """`text` with the user and token taken out of each web address."""
     return re.sub(r"(?i)(https?://)[^/\s]*@", r"\1", text)

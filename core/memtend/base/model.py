@@ -41,7 +41,7 @@ class Model(NamedTuple):
     max_input: int
 
     def ask(self, instructions: str, text: str, shape: type[Answer]) -> Answer:
-        """Its answer about `text`, which is sent with its secrets masked."""
+        """The model's answer about `text`, which is sent with its secrets masked."""
         if len(text) > self.max_input:
             raise ModelError(f"The text is longer than model.max_input ({self.max_input:,}).")
         schema = json.dumps(shape.model_json_schema(), separators=(",", ":"))
@@ -103,13 +103,13 @@ class Model(NamedTuple):
                 except OSError as error:
                     raise ModelError(f"Cannot run {name}: {error.strerror}.") from error
             if status:
-                said = _quote(_start_of(out).strip() or _start_of(err))
+                said = _quote(_read_output(out).strip() or _read_output(err))
                 raise ModelError(f"{name} failed with exit status {status}: {said}")
-            return _start_of(out)
+            return _read_output(out)
 
 
 def configured_model() -> Model | None:
-    """The one under `[model]` in the config. There is no default."""
+    """The model under `[model]` in the config, or None: there is no default."""
     table: dict[str, object] = setting("model", {})
     if not (command := table.get("command")):
         return None
@@ -167,7 +167,7 @@ def _quote(output: str) -> str:
     return shortened(masked_line(said), _LONGEST_QUOTE) or "(no output)"
 
 
-def _start_of(file: Path) -> str:
+def _read_output(file: Path) -> str:
     with file.open(encoding="utf-8-sig", errors="replace") as stream:
         return stream.read(_LONGEST_OUTPUT)
 

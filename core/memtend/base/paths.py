@@ -4,7 +4,7 @@ import os
 import sys
 from pathlib import Path
 
-# Set for a model command. A client started as one would otherwise catch from itself for ever.
+# Set while the model command runs. If that is a client, its hooks would call the model again.
 MODEL_CALL = "MEMTEND_MODEL_CALL"
 # Names the role that a whole session works as.
 ROLE_VARIABLE = "MEMTEND_ROLE"
@@ -21,7 +21,7 @@ def config_home() -> Path:
 
 
 def session_index_file(home: Path | None = None) -> Path:
-    """Named here, so that a hook can see that there is none without importing anything."""
+    """The search index of sessions. A hook checks for it without importing `memtend.sessions`."""
     return (home or data_home()) / "sessions-index.db"
 
 

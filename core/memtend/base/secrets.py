@@ -83,19 +83,19 @@ def _is_chosen(value: str) -> bool:
 
 
 def _is_credential(value: str) -> bool:
-    """The same where code, prose or a checksum could stand as well."""
+    """As `_is_chosen`, but also ruling out identifiers, checksums and UUIDs."""
     is_name = all(re.fullmatch(_NAME_PART, part) for part in re.split(r"[-_./:]", value))
     return _is_chosen(value) and not is_name and not re.match(_HASH_OR_UUID, value)
 
 
 def _is_password(value: str) -> bool:
-    """People also build passwords from words and digits, which a token never is."""
+    """As `_is_credential`, but a word followed by digits counts too, as in `hunter22`."""
     is_words_and_digits = re.fullmatch(r"[A-Za-z]+\d{2,}|[a-z]+\d", value)
     return _is_credential(value) or (bool(is_words_and_digits) and _is_chosen(value))
 
 
 def _is_api_key(value: str) -> bool:
-    """Many services issue keys that would be taken for an MD5 sum under any other name."""
+    """As `_is_credential`, but 32 hex digits count too: many services issue such keys."""
     return _is_credential(value) or (
         bool(re.fullmatch("[0-9a-f]{32}", value)) and _is_chosen(value)
     )

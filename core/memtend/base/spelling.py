@@ -9,12 +9,12 @@ from pathlib import Path
 
 
 def any_case(name: str) -> str:
-    """The same for all spellings that some disk takes for one name."""
+    """A key that is equal for names that differ only in letter case or Unicode form."""
     return unicodedata.normalize("NFC", name).casefold()
 
 
 def may_be_misspelled(path: Path) -> bool:
-    """Whether something answers to this path, and to other spellings of it too."""
+    """Whether the file exists on a disk that ignores case, so its real name may differ."""
     return os.path.lexists(path.parent / path.name.swapcase()) and os.path.lexists(path)
 
 

@@ -2,6 +2,8 @@
 
 import re
 
+BOM = "\ufeff"
+
 # Controls other than tab and newline, bidirectional overrides, and bytes that were not UTF-8.
 _UNPRINTABLE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 
@@ -20,7 +22,7 @@ def printable(text: str) -> str:
     # Most text passes, which spares a hook the compiling of the pattern.
     if text.replace("\n", "").isprintable():
         return text
-    return re.sub(_UNPRINTABLE, _symbol, text.removeprefix("\ufeff").replace("\r\n", "\n"))
+    return re.sub(_UNPRINTABLE, _symbol, text.removeprefix(BOM).replace("\r\n", "\n"))
 
 
 def one_line(text: str) -> str:
@@ -53,7 +55,7 @@ def is_cr_only(text: str) -> bool:
 
 
 def with_line_feeds(text: str) -> str:
-    """A text that `is_cr_only` as one with line feeds, which moves no offset. Others as given."""
+    """`text` with line feeds if its lines end in CR alone. Every offset stays the same."""
     return text.replace("\r", "\n") if is_cr_only(text) else text
 
 

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple, TypeVar
 
-from memtend.base.text import newline_of
+from memtend.base.text import BOM, newline_of
 from memtend.folder import layout
 from memtend.folder.header import read_header
 from memtend.folder.header_edit import set_field
@@ -68,7 +68,7 @@ def new_entry(
     extras = {key: value for key, value in metadata.items() if key.lower() not in fields}
     for key, value in (fields | extras).items():
         text = set_field(text, key, value)
-    if body := body.removeprefix("\ufeff").replace("\r\n", "\n").strip("\n"):
+    if body := body.removeprefix(BOM).replace("\r\n", "\n").strip("\n"):
         text += f"\n{body}\n"
 
     stem = file_name(name, style.separator)
@@ -99,6 +99,7 @@ def file_name(text: str, separator: str = "") -> str:
 
 
 def _unreserved(stem: str) -> str:
+    """`stem`, with a suffix if it has a special meaning to Windows, memtend or the agent."""
     is_reserved = (
         re.fullmatch(layout.WINDOWS_DEVICES, stem) or layout.kind_of(f"{stem}.md") != "entry"
     )
@@ -126,5 +127,6 @@ def _subfolders(types: Mapping[str, str], expected: Iterable[str]) -> dict[str, 
 
 
 def _commonest(votes: Iterable[T], default: T) -> T:
+    """`default` also wins a tie."""
     counts = Counter(votes)
     return max([default, *counts], key=counts.__getitem__)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from memtend.base.text import split_lines
+from memtend.base.text import BOM, split_lines
 
 # An exact comparison takes one bit for each pair of lines.
 _MAX_PAIRS = 100_000_000
@@ -107,7 +107,7 @@ def _anchors(old: list[int], new: list[int]) -> list[tuple[int, int]]:
 
 
 def _bare_lines(text: str) -> list[str]:
-    return [line.rstrip("\r\n") for line in split_lines(text.removeprefix("\ufeff"))]
+    return [line.rstrip("\r\n") for line in split_lines(text.removeprefix(BOM))]
 
 
 def _signed(sign: Sign, lines: list[str]) -> list[DiffLine]:

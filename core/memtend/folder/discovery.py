@@ -19,7 +19,10 @@ _BASE_36 = "0123456789abcdefghijklmnopqrstuvwxyz"
 
 
 class Location(NamedTuple):
-    """`folder` is the first of `looked` that exists. Claude Code would create `default`."""
+    """Where a project's memory is.
+
+    `folder` is the first of `looked` that exists. Claude Code would create `default`.
+    """
 
     folder: Path | None
     project: Path
@@ -42,7 +45,7 @@ def is_memory_off(cwd: Path) -> bool:
 
 
 def memory_switches(cwd: Path) -> Iterator[tuple[str, Path | None]]:
-    """Each key that switches it off, and its file. A variable in the environment has none."""
+    """Each setting that turns Claude Code's memory off, with its file (None for a variable)."""
     files = list(claude_settings(cwd))
     blocks = [(file, each["env"]) for file, each in files if isinstance(each.get("env"), dict)]
     variables = ((file, env[_OFF]) for file, env in blocks if _OFF in env)
@@ -56,7 +59,7 @@ def memory_switches(cwd: Path) -> Iterator[tuple[str, Path | None]]:
 
 
 def claude_settings_files(cwd: Path) -> list[Path]:
-    """Those that win come first. From a subfolder, the checkout's settings count too."""
+    """Claude Code's settings files for `cwd` and its checkout, highest precedence first."""
     folders = dict.fromkeys([_real(cwd), checkout_of(cwd)])
     names = ("settings.local.json", "settings.json")
     files = [folder / ".claude" / name for folder in folders for name in names]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple
 
-from memtend.base.text import is_cr_only
+from memtend.base.text import BOM, is_cr_only
 from memtend.folder.fields import METADATA, Field, scan_fields
 from memtend.folder.values import MAX_DEPTH, FlawKind, Value, texts_in
 
@@ -46,7 +46,7 @@ class Header:
         self.flaws = flaws
         problems = [_PROBLEMS[f.kind].format(line=f.line) for f in flaws if f.kind in _PROBLEMS]
         self.problem = problems[0] if problems else ""
-        self.body = text[0 if problems else end :].removeprefix("\ufeff")
+        self.body = text[0 if problems else end :].removeprefix(BOM)
         self.fields: dict[str, Value] = {}
         self.metadata: dict[str, Value] = {}
         for field in chain.from_iterable(blocks):

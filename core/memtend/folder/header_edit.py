@@ -3,7 +3,7 @@
 from itertools import chain
 
 from memtend.base.errors import MemtendError
-from memtend.base.text import newline_of
+from memtend.base.text import BOM, newline_of
 from memtend.folder import field_edit
 from memtend.folder.fields import METADATA
 from memtend.folder.header import TOP_LEVEL_KEYS, Header, format_problem, metadata_in, read_header
@@ -68,7 +68,7 @@ def _change_existing(text: str, header: Header, key: str, value: Scalar | None) 
 
 def _add(text: str, header: Header, key: str, value: Scalar) -> str:
     if not header.blocks:
-        mark = "\ufeff" if text.startswith("\ufeff") else ""
+        mark = BOM if text.startswith(BOM) else ""
         text = mark + f"---{newline_of(text)}" * 2 + header.body
     fields = header.blocks[-1] if header.blocks else []
     indent = fields[-1].indent if fields else ""

@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
-from memtend.base.text import one_line, shortened, utf16_length
+from memtend.base.text import BOM, one_line, shortened, utf16_length
 from memtend.folder.links import Resolver
-from memtend.folder.markup import BOM, Region, outside, regions
+from memtend.folder.markup import Region, outside, regions
 from memtend.folder.outline import Outline
 
 MAX_LINES = 200
@@ -34,7 +34,10 @@ class Extent(NamedTuple):
 
 
 class Mention(NamedTuple):
-    """An entry named on a line of an index (the first is 1): its `own`, or else in passing."""
+    """An entry that an index names. Lines count from 1.
+
+    `own` is false if the line names it only in passing. `hook` is what the line says about it.
+    """
 
     path: str
     line: int
@@ -45,6 +48,7 @@ class Mention(NamedTuple):
 
 
 def measure(text: str) -> Extent:
+    """Count as the client does: without frontmatter, block comments or outer white space."""
     spans = list(outside(text, (region for region in regions(text) if _is_dropped(text, region))))
     untrimmed = "".join(text[start:end] for start, end in spans)
     content = untrimmed.strip(_BLANK)
@@ -82,7 +86,7 @@ def mentions(text: str, index_path: str, resolver: Resolver) -> list[Mention]:
 
 
 def _is_dropped(text: str, region: Region) -> bool:
-    """A comment indented under a bullet is part of the list, not a block of its own."""
+    """Whether the client strips the region before loading. A comment under a bullet stays."""
     if region.kind == "comment" and text.startswith("  ", region.start):
         above = text[max(0, region.start - MAX_UNITS) : region.start].rstrip().rpartition("\n")[2]
         return not re.match(r"  |[ ]?(?:[-*+]|\d+[.)]) ", above)

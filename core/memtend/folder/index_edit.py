@@ -1,4 +1,4 @@
-"""Changes to one entry's part of an index. Each takes and returns the index's whole text.
+"""Changes to entries' lines in an index. Each function takes and returns the whole text.
 
 The resolver must know the entries concerned, even those that are new or already gone.
 """
@@ -12,15 +12,6 @@ from memtend.folder.links import Resolver
 from memtend.folder.markup import Edit, splice
 from memtend.folder.outline import Block, Outline
 from memtend.folder.pointers import without
-
-__all__ = [
-    "add_line",
-    "move_to_type_section",
-    "reinstate_all",
-    "remove_entries",
-    "set_hook",
-    "type_of_section",
-]
 
 
 def add_line(
@@ -71,7 +62,7 @@ def reinstate_all(
     returning = {}
     for number, block in enumerate(earlier.blocks):
         if wanted.intersection(block.owners) and number not in rejoined:
-            returning[number] = _part(earlier, number, wanted)
+            returning[number] = _lines_of(earlier, number, wanted)
         elif lost := wanted.intersection(_linked_in_prose(block)) - named:
             returning[number] = earlier.source(block)
             named |= lost
@@ -108,7 +99,7 @@ def move_to_type_section(
     outline = Outline(text, index_path, resolver)
     for number, block in enumerate(outline.blocks):
         if path in block.owners and _type_above(block) not in ("", type):
-            lines = _part(outline, number, {path})
+            lines = _lines_of(outline, number, {path})
             text = outline.edited(_own_removals(outline, number, {path}))
             rest = Outline(text, index_path, resolver)
             home = index_style.typed_section(rest, type)
@@ -146,7 +137,7 @@ def _own_removals(outline: Outline, number: int, paths: Collection[str]) -> Iter
     yield Edit(block.start, end)
 
 
-def _part(outline: Outline, number: int, paths: Collection[str]) -> str:
+def _lines_of(outline: Outline, number: int, paths: Collection[str]) -> str:
     """A block as it would be if it listed these entries alone."""
     block = outline.blocks[number]
     others = [pointer for pointer in block.pointers if pointer.path not in paths]

@@ -16,7 +16,7 @@ HANDOFF = "message.md"
 JOURNAL = "self_observation.md"
 ARCHIVE = ".archive/"
 ARCHIVE_INDEX = ".archive/INDEX.markdown"
-# In a folder that is only the global store, and never stands in for a project's own.
+# A file of this name marks the global store, so that it is not taken for a project's memory.
 GLOBAL_MARK = ".global"
 AUDIT = "audit"
 AUDIT_DAY = r"([0-9]{4})[-_.]?([0-9]{2})[-_.]?([0-9]{2})"

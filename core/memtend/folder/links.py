@@ -50,7 +50,7 @@ class Resolver:
         return self._names.get(path, "")
 
     def _by_mention(self, link: Link, folder: str) -> tuple[Link, str | None]:
-        for name in self._readings(link):
+        for name in self._possible_names(link):
             if path := self._by_file_name(name.replace("\\", "/"), folder):
                 if name != link.target:
                     start = link.end - len(name)
@@ -77,7 +77,7 @@ class Resolver:
         is_path = "/" in title or title.lower().endswith(".md")
         if is_path and (path := self._by_path(title, folder) or self._by_path(title, "")):
             return path
-        for by_name, key in _LADDER:
+        for by_name, key in _WIKI_LOOKUPS:
             if "/" in title and not by_name:
                 continue
             wanted = title if by_name or title.lower().endswith(".md") else title + ".md"
@@ -96,7 +96,7 @@ class Resolver:
             self._tables[by_name, key] = table
         return table.get(key(wanted), [])
 
-    def _readings(self, link: Link) -> Iterator[str]:
+    def _possible_names(self, link: Link) -> Iterator[str]:
         """What a mention may name, longest first: prose does not say where a name begins."""
         if link.quoted:
             yield link.target
@@ -246,9 +246,9 @@ def _untyped_stem(path: str) -> str:
     return _untyped(stem_of(path))
 
 
-# What a wikilink is compared with, surest first, as (name rather than path, key). Names lead
-# because that is what the agent is taught to write.
-_LADDER: tuple[tuple[bool, _Key], ...] = (
+# The ways to look up a wikilink, surest first: whether by the entry's name or by its path, and
+# the key to compare. Names come first because the agent is taught to link by name.
+_WIKI_LOOKUPS: tuple[tuple[bool, _Key], ...] = (
     (True, str),
     (False, stem_of),
     (True, _folded),

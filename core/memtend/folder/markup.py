@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-BOM = "\ufeff"
-
 _FRONTMATTER = r"\ufeff?---[ \t]*\r?\n(?:[^\n]*+\n)*?---[ \t]*\r?(?:\n|\Z)"
 # These start with the line feed, not ^, because a search for a literal is many times quicker.
 _OPENING = r"\n\ufeff?(?: {0,3}(<!--)|[ \t]*+(`{3,}+(?![^\n`]*+`)|~{3,}+))"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple, TypeVar
 
-from memtend.base.text import newline_of, split_lines
+from memtend.base.text import BOM, newline_of, split_lines
 from memtend.folder.diff import hunks
 
 T = TypeVar("T")
@@ -31,7 +31,7 @@ class _Conflict(NamedTuple):
 
 
 _Pieces = Iterator[list[str] | _Conflict]
-# Given our lines and theirs, what should stand for a conflict in place of both between markers.
+# Given our lines and theirs of a conflict, returns the lines to write instead of conflict markers.
 Resolve = Callable[[list[str], list[str]], list[str]]
 
 
@@ -41,7 +41,7 @@ def merge(base: str, ours: str, theirs: str, resolve: Resolve | None = None) -> 
 
 
 def merge_lists(base: str, ours: str, theirs: str, resolve: Resolve | None = None) -> Merged:
-    """For indexes, whose lines stand alone: only one line changed in two ways conflicts."""
+    """Merge an index. Its lines are independent, so only a line changed both ways conflicts."""
     return _merge_texts(base, ours, theirs, _merge_items, resolve)
 
 
@@ -55,8 +55,8 @@ def _merge_texts(
     if base in (ours, theirs) or ours == theirs:
         return Merged(_changed(base, ours, theirs), False)
     # The byte order mark and the line endings are merged apart from the lines that carry them.
-    texts = [text.removeprefix("\ufeff") for text in (base, ours, theirs)]
-    mark = _changed(*("\ufeff" * text.startswith("\ufeff") for text in (base, ours, theirs)))
+    texts = [text.removeprefix(BOM) for text in (base, ours, theirs)]
+    mark = _changed(*(BOM * text.startswith(BOM) for text in (base, ours, theirs)))
     newlines = [newline_of(text) for text in texts]
     newline = _changed(*newlines)
     if len(set(newlines)) > 1:
@@ -79,6 +79,7 @@ def _merge_texts(
 
 
 def _changed(base: T, ours: T, theirs: T) -> T:
+    """The side that differs from `base`; ours if both do."""
     return theirs if ours == base else ours
 
 
@@ -164,7 +165,7 @@ def _follow_items(base: list[str], side: list[str]) -> tuple[list[list[str]], li
 
 
 def _identity(line: str) -> str:
-    """A line that links to a file stays the same item however it is reworded."""
+    """The line's link if it has one, so that it is recognised after being reworded."""
     link = re.search(r"\]\([^()]+\)", line)
     return link[0] if link else line
 

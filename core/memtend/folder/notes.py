@@ -8,9 +8,9 @@ import re
 from datetime import datetime
 from typing import TYPE_CHECKING, NamedTuple
 
-from memtend.base.text import is_cr_only, newline_of, with_line_feeds
+from memtend.base.text import BOM, is_cr_only, newline_of, with_line_feeds
 from memtend.folder.layout import ARCHIVE, kind_of
-from memtend.folder.markup import BOM, Edit, regions, splice
+from memtend.folder.markup import Edit, regions, splice
 
 if TYPE_CHECKING:
     from memtend.folder.merge import Resolve
@@ -27,7 +27,7 @@ _NOTE = (
 
 
 class Note(NamedTuple):
-    """It stands at `text[start:end]`, counting the empty line below it."""
+    """A handoff note at `text[start:end]`, which includes the empty line below it."""
 
     time: float
     author: str
@@ -66,7 +66,7 @@ def without_notes(text: str, notes: list[Note]) -> str:
 
 
 def on_top(text: str, notes: str) -> str:
-    """Below the header, if there is one."""
+    """`text` with `notes` at its start, but below any header."""
     if is_cr_only(text):
         return on_top(with_line_feeds(text), notes).replace("\n", "\r")
     first = next(regions(text), None)
@@ -77,7 +77,7 @@ def on_top(text: str, notes: str) -> str:
 
 
 def merge_notes(base: str, ours: str, theirs: str, resolve: "Resolve") -> str:
-    """Each note that neither side took out, once and newest first, above the rest merged."""
+    """Merge two handoffs: the notes that neither side removed, newest first, then the rest."""
     from memtend.folder.merge import merge
 
     times, rests = [], []

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from memtend.base.errors import MemtendError
-from memtend.base.text import is_cr_only, newline_of, with_line_feeds
+from memtend.base.text import BOM, is_cr_only, newline_of, with_line_feeds
 from memtend.folder.links import Link, Resolver
-from memtend.folder.markup import BOM, Edit, outside, regions, splice
+from memtend.folder.markup import Edit, outside, regions, splice
 from memtend.folder.pointers import Pointer, find_pointers
 
 # The titles of the headings above a line, outermost first. The index's own title is not one.

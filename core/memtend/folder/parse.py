@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from memtend.base.text import one_line
+from memtend.base.text import one_line, shortened
 from memtend.folder.entry import TYPES, Entry, FileState
 from memtend.folder.header import Header, format_problem, read_header
 from memtend.folder.layout import kind_of, live_path, stem_of
@@ -81,7 +81,7 @@ def _first_sentence(opening: str) -> str:
     blocks = re.split(r"(?m)^[ \t]*+(?:[-*+>] |\d+\. |[-*_]*\r?$)", prose)
     first = next((_plain(block) for block in blocks if re.search(r"\w", block)), "")
     sentence = re.split(r"(?<=\w\w[.!?]) |(?<=[。！？])", first, maxsplit=1)[0]
-    return sentence if len(sentence) <= _SUMMARY_LENGTH else sentence[: _SUMMARY_LENGTH - 1] + "…"
+    return shortened(sentence, _SUMMARY_LENGTH)
 
 
 def _plain(markdown: str) -> str:

@@ -16,7 +16,7 @@ _RULES_BETWEEN = r"(?m)^(?:-{3,}|\.\.\.)\s*?\n(?:[ \t]*\r?\n)*-{3,}[ \t]*\r?\n"
 
 
 def unstacked(text: str) -> str:
-    """No key is dropped. Where two differ, the lower counts and the upper becomes `earlier_KEY`."""
+    """`text` with one header. Of two values for a key, the upper is kept as `earlier_KEY`."""
     if len(read_header(text).blocks) > MAX_STACKED:
         raise MemtendError(f"The headers cannot be merged: there are over {MAX_STACKED} of them.")
     while len((header := read_header(text)).blocks) > 1 and not header.problem:

@@ -22,7 +22,7 @@ _COMMENT = re.compile(r"[ \t]#(?!\S)")
 _QUOTED = re.compile(r"""("(?:[^"\\]++|\\.)*+"|'(?:[^']++|'')*+')(?:\s++#[^\n]*+)*+""", re.DOTALL)
 
 
-class Reading(NamedTuple):
+class ParsedValue(NamedTuple):
     """`length` is how much of the source is the value, as opposed to a comment after it."""
 
     value: Value
@@ -34,26 +34,26 @@ class _TooComplexError(Exception):
     pass
 
 
-def read_value(key: str, source: str, indent: int) -> Reading:
+def read_value(key: str, source: str, indent: int) -> ParsedValue:
     """Read what follows the colon of a key that is `indent` columns in. Scalars stay text."""
     written = source.lstrip()
     if _is_plain(written):
-        return Reading(written, len(source))
+        return ParsedValue(written, len(source))
     is_prose = key.lower() in _PROSE_KEYS
     if quoted := _QUOTED.fullmatch(written):
         length = len(source) - len(written) + quoted.end(1)
-        return Reading(_unquote(quoted[1]), length)
+        return ParsedValue(_unquote(quoted[1]), length)
     is_block = re.match(r"[|>][-+\d]{0,2}[ \t]*(?:#.*)?\r?(?:\n|$)", written)
     starts_below = "\n" in source and source.partition("\n")[0].strip()[:1] in ("", "#")
     if is_block or starts_below or (written.startswith(("[", "{", "&", "!")) and not is_prose):
         try:
             value = _load(source, indent)
         except _TooComplexError:
-            return Reading("", len(source), "complex")
+            return ParsedValue("", len(source), "complex")
         if value is not None and (is_block or not (is_prose or isinstance(value, str))):
-            return Reading(value, len(source))
+            return ParsedValue(value, len(source))
         if is_block:
-            return Reading(_fold(written.partition("\n")[2]), len(source), "loose")
+            return ParsedValue(_fold(written.partition("\n")[2]), len(source), "loose")
     return _read_literally(source, is_prose, indent)
 
 
@@ -104,19 +104,19 @@ def _unquote(quoted: str) -> str:
     return inside
 
 
-def _read_literally(source: str, is_prose: bool, indent: int) -> Reading:
+def _read_literally(source: str, is_prose: bool, indent: int) -> ParsedValue:
     if not is_prose and (comment := _COMMENT.search(source, source.rfind("\n") + 1)):
         source = source[: comment.start()].rstrip()
     text = _fold(source)
     if text in _NULLS:
-        return Reading("", len(source))
+        return ParsedValue("", len(source))
     never_closes = text[0] in _CLOSERS and _CLOSERS[text[0]] not in text[1:]
     runs_on = "\n" in source and re.search(rf"\n[ \t]{{0,{indent}}}[^\s#]", source)
     if never_closes or runs_on:
-        return Reading(_fold(re.split(r"\n\r?\n", source)[0]), len(source), "broken")
+        return ParsedValue(_fold(re.split(r"\n\r?\n", source)[0]), len(source), "broken")
     if ": " in text or text[-1] == ":" or text[0] in "\"'`[]{}*&!|>%@," or text[:2] in ("- ", "? "):
-        return Reading(text, len(source), "loose")
-    return Reading(text, len(source), "hash" if " #" in text or text[0] == "#" else None)
+        return ParsedValue(text, len(source), "loose")
+    return ParsedValue(text, len(source), "hash" if " #" in text or text[0] == "#" else None)
 
 
 def _fold(source: str) -> str:

@@ -1,4 +1,4 @@
-"""Replacing one file at a stroke, and only if it is still the version that was planned on."""
+"""Replacing one file atomically, and only if it is still the version that was planned on."""
 
 import os
 import re
@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from memtend.base.errors import MemtendError
 from memtend.base.exchange import exchange
+from memtend.base.files import new_file
 from memtend.folder.layout import WINDOWS_DEVICES, is_archived, is_memory_file
 from memtend.folder.scan import MAX_FILE_BYTES
 
@@ -25,7 +26,7 @@ _identity = attrgetter("st_ino", "st_size", "st_mtime_ns")
 
 
 class Write(NamedTuple):
-    """None stands for no file. `source` is where the file is being moved from."""
+    """A planned change of one file's bytes. None is no file; `source` is a move's old path."""
 
     path: str
     before: bytes | None
@@ -63,23 +64,22 @@ def staging_file(root: Path, path: str, number: int) -> Path:
 
 
 def stage(root: Path, write: Write, staged: Path) -> None:
-    """Do all that is slow or can run out of space, short of touching the real file."""
+    """Write the new bytes to `staged`, so that a full disk shows before any real file changes."""
     if write.after is None:
         return
-    staged.parent.mkdir(parents=True, exist_ok=True)
-    staged.unlink(missing_ok=True)
-    with staged.open("xb") as file:
+    with new_file(staged) as file:
         with suppress(FileNotFoundError):
             staged.chmod(stat.S_IMODE((root / (write.source or write.path)).stat().st_mode))
         file.write(write.after)
-        file.flush()
-        os.fsync(file.fileno())
     if write.modified_ns is not None:
         os.utime(staged, ns=(write.modified_ns, write.modified_ns))
 
 
 def put_in_place(root: Path, write: Write, staged: Path) -> None:
-    """The old file is moved to `staged` and looked at again, since the agent takes no lock."""
+    """Carry out a staged write, or raise OvertakenError if the file is no longer as planned.
+
+    The agent takes no lock, so the old file is moved to `staged` and compared once more there.
+    """
     file = root / write.path
     try:
         if write.before is None:
@@ -101,7 +101,7 @@ def remove_empty_archive_folders(root: Path, path: str) -> None:
 
 
 def _create(file: Path, staged: Path) -> None:
-    """Unlike a rename, a link fails if the name has just been taken."""
+    """Create by a hard link: unlike a rename, that fails if the name has just been taken."""
     try:
         file.hardlink_to(staged)
     except OSError:

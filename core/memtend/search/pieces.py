@@ -8,9 +8,10 @@ import zlib
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from memtend.base.text import BOM
 from memtend.folder.index import LONGEST_SECTION, Mention, measure, mentions
 from memtend.folder.links import Resolver
-from memtend.folder.markup import BOM, Edit, outside, regions
+from memtend.folder.markup import Edit, outside, regions
 from memtend.folder.outline import Block, Outline
 
 _BULLETS_PER_PIECE = 64

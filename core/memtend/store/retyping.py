@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 from memtend.base.errors import MemtendError
 from memtend.base.text import one_line
 from memtend.folder.header_edit import set_field
-from memtend.folder.index_edit import move_to_type_section, type_of_section
+from memtend.folder.index_edit import move_to_type_section
+from memtend.folder.index_style import type_of_section
 from memtend.folder.layout import free_path, is_archived
 from memtend.search.catalog import Catalog
 from memtend.store.draft import Draft

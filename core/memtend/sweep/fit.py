@@ -13,7 +13,8 @@ from memtend.base.clock import DAY, long_age
 from memtend.base.text import shortened
 from memtend.folder.entry import Entry
 from memtend.folder.index import MAX_LINES, Extent, measure
-from memtend.folder.index_edit import remove_entries, type_of_section
+from memtend.folder.index_edit import remove_entries
+from memtend.folder.index_style import type_of_section
 from memtend.folder.layout import kind_of
 from memtend.folder.outline import Outline
 from memtend.history.history import History

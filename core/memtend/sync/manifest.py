@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 
 from memtend.base.errors import MemtendError, NewerFormatError
-from memtend.folder.markup import BOM
+from memtend.base.text import BOM
 from memtend.sync.snapshots import File, Files
 
 MANIFEST = "memtend.json"

@@ -5,8 +5,7 @@ import tomlkit
 from memtend.agent.setup.applying import apply_edits
 from memtend.agent.setup.plan import Edit
 from memtend.base.config import config_path, setting
-from memtend.base.text import decode
-from memtend.folder.markup import BOM
+from memtend.base.text import BOM, decode
 
 
 def has_chosen() -> bool:

@@ -10,8 +10,7 @@ from typing import Any, NamedTuple
 from memtend.agent.setup.json_splice import splice, without_comments
 from memtend.base.errors import MemtendError
 from memtend.base.paths import abbreviate
-from memtend.base.text import newline_of
-from memtend.folder.markup import BOM
+from memtend.base.text import BOM, newline_of
 
 Table = dict[str, Any]
 

@@ -7,8 +7,7 @@ from typing import NamedTuple
 from memtend.base.errors import MemtendError
 from memtend.base.files import replace_file
 from memtend.base.secrets import find_secrets
-from memtend.base.text import decode, encode, is_cr_only, newline_of, shortened
-from memtend.folder.markup import BOM
+from memtend.base.text import BOM, decode, encode, is_cr_only, newline_of, shortened
 from memtend.learning.audit.files import RecordFile, record_files
 from memtend.learning.audit.outline import TITLES, outline_of
 from memtend.learning.audit.parsing import read_time

@@ -36,7 +36,7 @@ _ATTACHED_FILES = "--- Content from referenced files ---"
 
 
 def split_by_author(text: str) -> list[Part]:
-    """The machine's parts of a prompt, then the person's as one. Any of them may be blank."""
+    """Split a prompt into what programs added and, last, what was typed. Parts may be blank."""
     text = text.strip().partition(_ATTACHED_FILES)[0]
     if text.startswith(("<command-name>", "<command-message>")):
         return _slash_command(text)

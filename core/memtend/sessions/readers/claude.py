@@ -72,7 +72,7 @@ class ClaudeReader:
             self._draft.skipped[UNKNOWN] += 1
 
     def finish(self) -> Conversation:
-        # A file also holds summaries of other sessions. Its own name one of its records.
+        # A file also holds summaries of other sessions. Its own point to one of its records.
         own = [text for leaf, text in self._summaries.items() if leaf in self._uuids]
         titles = [*(self._titles.get(type) for type in _TITLES), *reversed(own)]
         conversation = self._draft.finish(self._session, "claude", self._cwd)._replace(

@@ -1,10 +1,10 @@
 """Making one of two indexes, handoffs or journals that have no version in common."""
 
-from memtend.base.text import newline_of, split_lines
+from memtend.base.text import BOM, newline_of, split_lines
 from memtend.folder.index_return import ReturnPlaces
 from memtend.folder.layout import ARCHIVE_INDEX, INDEX
 from memtend.folder.links import Resolver
-from memtend.folder.markup import BOM, regions
+from memtend.folder.markup import regions
 from memtend.folder.notes import holds_notes, merge_notes
 from memtend.folder.outline import Outline
 
