@@ -134,3 +134,36 @@ def test_a_finding_gives_way_to_a_later_one_about_the_same_thing():
     finding = "Turns out the export endpoint works and the script was wrong."
 
     assert texts(guess, agent("Looking"), person(finding)) == [finding]
+
+
+@pytest.mark.parametrize(
+    ("one_off", "lasting"),
+    [
+        ("dont edit the snapshot", "dont edit the snapshot anywhere in this repo"),
+        ("don't add the index, we have one", "don't add indexes, we write more than we read"),
+        ("use ripgrep", "ugh, use ripgrep"),
+        ("the lockfile must change", "the lockfile must not be edited, ever"),
+        ("lets keep the queue", "lets keep the queue, we need retries"),
+        ("lets go with the first", "lets go with postgres"),
+        ("i like option b", "i like short functions"),
+        ("turns out i had the wrong tab open", "turns out the proxy strips that header"),
+        ("it opens and never closes", "fix it, and never swallow errors"),
+        ("we need to fix this before merging", "you must run the linter before merging"),
+        ("why do you need that?", "why do you keep adding comments?"),
+        ("can you sort the imports?", "can you always sort the imports?"),
+    ],
+)
+def test_a_small_change_of_wording_makes_a_remark_last(one_off, lasting):
+    assert caught(agent("Done"), person(one_off)) == []
+    assert len(caught(agent("Done"), person(lasting))) == 1
+
+
+def test_an_alternative_is_a_correction_only_after_a_refused_tool_call():
+    call, refusal = tool("Bash", command="make all"), "[Request interrupted by user for tool use]"
+    alternative = person("not on the host, but inside the container")
+
+    assert texts(call, person(refusal), alternative) == [
+        "Not on the host, but inside the container. (In reply to: Bash make all)"
+    ]
+    assert texts(call, alternative) == []
+    assert texts(call, person(refusal), person("ok carry on with the rest of it")) == []

@@ -5,224 +5,166 @@ construction, which says who does what, and is matched against `prose.wording`.
 """
 
 import re
-from typing import Literal, NamedTuple
+from typing import NamedTuple
+
+from memtend.sessions.catching.prose import phrases
+from memtend.sessions.catching.signals import BARE, PLURAL, Signal
 
 
 class Cue(NamedTuple):
-    """Some cues count only with a `reason` given, or as `pushback` against the agent."""
+    """It counts with any one of the sets of signals that it `needs`."""
 
     kind: str
     confidence: float
     pattern: re.Pattern[str]
-    needs: Literal["", "reason", "pushback"] = ""
+    needs: tuple[Signal, ...] = (Signal(0),)
 
 
-def _phrases(*alternatives: str, flags: str = "") -> re.Pattern[str]:
-    return re.compile(rf"{flags}(?<![\w'-])(?:{'|'.join(alternatives)})(?![\w-])")
-
-
-def _cue(
-    kind: str, confidence: float, *phrases: str, needs: Literal["", "reason", "pushback"] = ""
-) -> Cue:
-    return Cue(kind, confidence, _phrases(*phrases), needs)
-
-
-# Where an order can begin.
-_ORDER = r"(?:^|(?<=[,;:—-] )|(?:and|but|so|also|please|pls|just|no|ok) )"
-_WE = r"(?:we|i)"
+# Where an order can begin. After a bare "and", the verb usually has the subject before it.
+_CLAUSE = (
+    r"(?:(?:^|(?<=[,;:.—-] ))(?:(?:and|so|no|ok|just) ){0,2}"
+    r"|(?:also|please|pls|btw|in general) |(?:so|but) (?=don't|let))"
+)
+_WE = r"(?:we|i)(?:'ve| have)?(?: just| also| already)?"
 _WILL = r"(?:'ll| will|(?:'re| are|'m| am) going to)"
-_WEEKDAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day"
+_MUST = r"(?:should|must|needs? to|ha(?:ve|s) to)"
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DATE = (
-    rf"(?:{_WEEKDAY}|tomorrow|next (?:week|month|sprint|quarter)|(?:the )?end of (?:the )?\w+"
-    r"|eo[dwm]|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]* \d\d?(?:st|nd|rd|th)?"
-    r"|\d\d? (?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-    r"|the \d\d?(?:st|nd|rd|th)|\d{4}-\d\d-\d\d)"
+    r"(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|tomorrow|next (?:week|month|sprint|quarter)"
+    rf"|end of (?:the )?(?:day|week|month|sprint|quarter|year)|eo[dwm]|\d\d? {_MONTH}"
+    rf"|(?:{_MONTH} \d\d?|the \d\d?(?=\w\w))(?:st|nd|rd|th)?|\d{{4}}-\d\d-\d\d)"
 )
-# What agents do as a matter of habit, as opposed to a change in one piece of code.
-_HABIT = (
-    r"(?:commit|push|force.push|amend|rebase|squash|merge|deploy|mock|guess|assume|hard.?code"
-    r"|skip|disable|suppress|ignore|silence|swallow|bypass|summari[sz]e|apologi[sz]e|mention"
-    r"|invent|make (?:\w+ )?up|over.?engineer|use|install|ask)"
-)
-_ROUTINE = (
-    r"(?:commit(?:ting|s)?|push(?:ing)?|merg(?:e|ing)|deploy(?:ing|s)?|releas(?:e|es|ing)"
-    r"|publish(?:ing)?|open(?:ing)? a (?:pr|pull request))"
-)
+_ROUTINE = r"(?:commit|push|merg|deploy|releas|publish)(?:e|es|s|t?ing)?(?! (?:this|it|that)\b)"
 _AGENT = r"(?:the |any |all |our )?(?:[\w-]+ ){1,2}(?:sub)?agents?"
-_CHOOSE = r"(?:go with|going with|stick (?:with|to)|sticking (?:with|to)|standardi[sz]e on)"
-_STACK = r"(?:the |this |our )(?:project|repo|repository|codebase|team|company)"
+_CHOOSE = r"(?:go(?:ing)? with|stick(?:ing)? (?:with|to)|standardi[sz]e on)"
 
 # The first that fits a sentence decides its kind, so the more particular come first.
-CUES = (
-    _cue(
-        "cross-agent",
-        0.7,
-        rf"{_ORDER}(?:tell|warn|remind) {_AGENT} (?:that|about)",
-        rf"let {_AGENT} know",
-        rf"{_AGENT} (?:needs? to|should|must|ha(?:s|ve) to) (?:know|be told|be aware)",
+_PLAIN = {
+    ("cross-agent", 0.7): phrases(
+        rf"{_CLAUSE}(?:tell|warn|remind) {_AGENT} (?:that|about)|let {_AGENT} know",
+        rf"{_AGENT} {_MUST} (?:know|be told|be aware)",
     ),
-    _cue(
-        "gap",
-        0.6,
-        r"(?:workflow|pipeline|team|agent|process|job)s? (?:never|doesn't|don't|do(?:es)? not)"
-        r" (?:gets? told|hears? about|knows? (?:about|what|when)|talk to each other|shares?)",
-        r"(?:workflows|pipelines|teams|agents) (?:should|need to) (?:share|talk to)",
+    ("gap", 0.6): phrases(
+        r"(?:workflow|pipeline|team|agent|process|job)s? (?:never|doesn't|don't)"
+        r" (?:gets? told|hears? about|knows? (?:about|what|when)|shares?)",
+        rf"(?:don't|never|{_MUST}) talk to each other|(?:workflows|teams|agents) {_MUST} share",
     ),
-    _cue(
-        "commitment",
-        0.75,
-        rf"{_WE}(?:'ve| have)? (?:promised|committed to|owe)",
-        rf"{_WE}(?:{_WILL}| told \w+) .{{3,120}} {_DATE}",
-        rf"{_WE} (?:must|have to|need to) .{{3,120}} (?:by|before) {_DATE}",
-        rf"(?:deadline|is due|are due|freeze) .{{0,60}}{_DATE}",
+    ("commitment", 0.75): phrases(
+        rf"{_WE} (?:promised|committed to|owe)",
+        rf"(?:(?:we|i){_WILL}|told (?!you)\w+|remind me)"
+        rf" (?!\w+ (?:a look|it|this|that)\b).{{8,120}} {_DATE}",
+        rf"(?:we|i) {_MUST} .{{3,120}} (?:by|before) {_DATE}",
+        rf"(?:deadline(?: is|:| for)|is due|are due|freeze) .{{0,60}}{_DATE}",
     ),
-    _cue(
-        "decision",
-        0.8,
-        rf"{_WE}(?:'ve| have)? (?:decided|agreed|settled on|chose|opted)",
-        r"^decision(?=:)|(?:the|our) decision (?:is|was)",
-        r"change (?:of|in) (?:plans?|direction)|(?:the )?new plan(?: is|(?=:))",
+    ("decision", 0.8): phrases(
+        rf"{_WE} (?:decided|agreed|settled on|chose|opted)",
+        r"(?:^|the |our |final )(?:decision|verdict)(?: is| was|(?=:))|(?:is|are) out of scope",
     ),
-    _cue(
-        "correction",
-        0.8,
-        r"i(?:'ve| have)? (?:already |just )?(?:told you|asked you (?:not )?to)",
-        r"i (?:didn't|did not|never) (?:ask|tell you|say)",
-        r"you (?:keep|kept) (?:on )?\w+ing",
-        rf"{_ORDER}(?:stop|quit) (?!\w*thing|running)\w{{2,}}ing",
-        r"you (?:shouldn't|should not|mustn't|must not|(?:are|were)(?:n't| not) supposed to)"
-        r"(?! (?:need|see|have to))",
-        r"you(?: should have|'re supposed to| are supposed to| were supposed to)"
-        r"(?! (?:access|a|the))",
-        r"(?:don't|never) .{3,80} (?:without (?:asking|checking|telling|my)|unless i|again)",
+    ("correction", 0.8): phrases(
+        r"(?:told|asked) you (?:not to|before|already)|(?:i|already) told you(?! the)",
+        r"i (?:didn't|never) (?:ask|tell you)|how many times (?:do|have|did) i",
+        r"you (?:keep|kept) (?:on )?\w+ing|you always",
+        rf"{_CLAUSE}(?:stop|quit) (?!\w*thing|running)\w{{2,}}ing",
+        r"you(?: shouldn't| mustn't|(?:'re| are| were)(?:n't| not)? supposed to| should have)"
+        r"(?! (?:need|see|have to|access|a|the)\b)",
+        rf"{_CLAUSE}(?:don't|never) .{{3,80}} (?:without (?:\w+ing|my)|unless (?:i|asked)|again)",
+        r"(?:ask|check with) me (?:first|before|instead)",
     ),
-    _cue(
-        "workflow",
-        0.7,
+    ("workflow", 0.7): phrases(
         rf"(?:before|after) (?:every|each|any) {_ROUTINE}",
-        rf"(?:always|must|make sure|(?:you|we) (?:need|have) to) .{{3,80}}"
-        rf" (?:before|after) (?:you |we )?{_ROUTINE}",
-        r"^(?:before|after) (?:committing|pushing|merging|deploying|releasing),",
+        rf"(?:always|make sure|must|you have to) .{{3,80}} (?:before|after) (?:you )?{_ROUTINE}",
+        rf"^(?:before|after) (?:{_ROUTINE}(?<=ing),|\w+ing {PLURAL})",
         r"^to (?:deploy|release|publish|build|test|run|regenerate)[\w ]{0,30}[,:] (?:you |we )?\w+",
-        r"(?:our|the usual|the release|the deploy) (?:process|workflow|procedure)(?: here)? is",
-        r"the way we \w+(?: \w+){0,4} is",
-        r"we (?:deploy|release|publish|ship|build|test|run \w+|manage \w+)"
-        r" (?:with|via|through|from|by|using)",
+        r"(?:our|my|the usual) (?:\w+ )?(?:process|workflow|procedure)(?: here)? is(?! \w+ing)",
+        r"the way (?:we|i) \w+(?: \w+){0,4} is|(?:that's|this is) how (?:we|i) (?:do|work)",
+        r"we (?:deploy|release|publish|ship|build|test|run \w+) (?:with|via|through|from|by|using)",
     ),
-    _cue(
-        "pattern",
-        0.85,
-        r"from now on|from here on|going forward|for future reference|as a (?:general )?rule",
-        r"^(?:\w+,? )?(?:in (?:the )?future|next time)",
-        rf"{_ORDER}(?:always|never|don't ever)"
-        r" (?!mind|been|seen|had|the|an?\b|\w+(?:[^s]s|[^e]ed)\b)\w+",
-        r"(?:you|we) (?:should|must|need to|have to|want to) (?:always|never)",
-        r"i (?:always|never) want",
+    ("pattern", 0.85): phrases(
+        r"from (?:now|here) on|going forward|for future reference|as a (?:general )?rule",
+        r"^(?:\w+,? )?(?:in (?:the )?future|next time)(?! (?:it|i|we (?:can|could|may))\b)",
+        r"(?:in|for|of|all) future \w+s",
+        rf"(?:{_CLAUSE}|(?:you|we) (?:{_MUST}|want to) )(?:always|never|don't ever)"
+        rf" (?!mind|been|seen|had|\w+(?:[^s]s|[^e]ed|..ing)\b){BARE}",
     ),
-    _cue(
-        "pattern",
-        0.7,
-        rf"{_WE} (?:\w+ly |much )?prefer",
-        rf"{_WE} (?:always|never|usually|normally|generally|typically|tend to)"
-        r" (?!get|got|see|saw|have|had|did|thought|knew|forget|\w+[^e]ed\b)\w+",
-        r"i (?:really )?(?:hate|dislike|can't stand|don't like)"
-        r" (?!th(?:is|at|e)\b|it\b(?! when))\w+",
+    ("pattern", 0.7): phrases(
+        rf"{_WE}(?: \w+ly| much)? (?:prefer|(?:always|never) want) {BARE}",
+        r"(?<!so )(?<!if )(?:we|i) (?:always|never|usually|normally|generally|typically|tend to)"
+        r" (?!get|got|see|saw|said|have|had|did|thought|knew|forget|\w+[^e]ed\b)\w+",
+        r"(?:i (?:really )?(?:hate|dislike|can't stand|(?:don't )?like)|not a (?:big )?fan of)"
+        rf" (?!how|when|where)(?:it when|{BARE})",
         r"(?:whenever|every time|any ?time) you",
-        r"(?:our|my|team|house) (?:convention|policy|rule|preference|style|standard)s?"
-        r"(?: is| are|(?=:))",
-        r"(?:the convention|the policy|the rule)(?: here)? is",
-        rf"(?:^|(?<=[,;:] ))we (?:only |don't )?(?:use|allow)|{_STACK} (?:uses|doesn't use)",
-        rf"in {_STACK},? we",
-        r"(?:should|must) (?:always|never)",
-        r"(?:don't|shouldn't|(?:should|must) not) .{0,60}(?:ever|under any circumstances)",
-        r"(?:make sure|ensure) (?:to|you|we|that you|that we) (?:always|never)",
+        r"(?:our|my|team|house|the) (?:convention|policy|preference)s?(?: here)?(?: is| are|(?=:))",
+        rf"{_CLAUSE}we (?:only |don't )?(?:use|allow|keep|store|track) {BARE}",
+        r"(?:this|our) (?:project|repo|codebase|team) (?:uses|doesn't use)",
+        r"(?:should|must|make sure(?: to| you| we)) (?:always|never)",
+        rf"{_CLAUSE}remember(?:(?=[:,])| (?:to|this)| that (?:we|i|you|the|our))",
     ),
-    _cue(
-        "insight",
-        0.65,
-        rf"{_WE}(?:'ve| have)?(?: just| now)? reali[sz]ed?",
+    ("insight", 0.65): phrases(
+        rf"{_WE} reali[sz]ed?(?! (?:that )?i\b)|^just reali[sz]ed",
         r"the (?:real|underlying|fundamental|deeper) (?:problem|issue|cause|reason) (?:is|was)",
         r"(?:lesson|takeaway|insight)(?: here| learned)?(?: is|(?=:))",
     ),
-    _cue(
-        "learning",
-        0.7,
-        r"turn(?:s|ed) out|^til|^fyi|for the record|^heads.up",
-        rf"{_WE}(?: just)? (?:found out|learned|learnt|discovered)",
-        r"the (?:root )?cause (?:is|was)|the (?:issue|problem|bug|culprit|fix|trick) was",
-        rf"{_ORDER}(?:keep in mind|bear in mind|note that|be aware)",
+    # News about the speaker, or about "it", is how the task is going and not a fact to keep.
+    ("learning", 0.7): phrases(
+        rf"(?:turn(?:s|ed) out|{_WE} (?:found out|learned|learnt|discovered)|apparently|til|fyi"
+        r"|for the record|heads.up|(?:keep|bear) in mind|^note that|be aware)"
+        r"(?![,:]? (?:that )?(?:i|it|you)\b)(?=(?:\S* \S+){4})",
+        r"(?:is|are) now (?:called|named|hosted)|now lives? (?:in|at|on)|only works (?:on|in|with)",
+        r"the (?:root )?cause (?:is|was)|the (?:issue|problem|bug|culprit) was",
     ),
-    _cue("pattern", 0.8, rf"{_ORDER}(?:remember|don't forget)(?:(?=[:,])| (?!when|what|how)\w+)"),
-    _cue(
-        "decision",
-        0.65,
-        r"(?:is|was|are|were|'s) (?:intentional|deliberate|by design|on purpose|out of scope)",
-        rf"{_WE} (?:deliberately|intentionally)",
-        r"we(?: don't| won't| will not| no longer)(?: need to| want to| have to)?"
-        r" (?:support|care about|maintain)",
-        r"(?:don't need|no need for|don't want) (?:\w+ ){0,2}backwards?.compat\w+",
-        rf"(?:let'?s|we{_WILL}|we're|we are)(?: just)? {_CHOOSE}(?= \S+ \S+ \S)",
-        r"we(?:'ve| have|'re| are)?(?: also| just| now| recently)?"
-        r" (?:renam|mov|migrat|switch|replac|deprecat|retir)(?:ed|ing) .{0,120}(?:to|with|from)",
+    ("decision", 0.65): phrases(
+        r"(?:is|was|are|\w+'s) (?:\w+ )?(?:intentional|deliberate|by design|on purpose)",
+        r"we (?:deliberately|intentionally|no longer|[dw]on't (?:\w+ to )?(?:support|maintain))",
+        rf"(?:let's|we{_WILL}|we're)(?: just)? {_CHOOSE} {BARE}",
+        r"we(?:'ve| have|'re| are)?(?: \w+ly| also| just| now)? (?:renam|mov|migrat|switch|replac"
+        r"|deprecat|stick|standardi[sz])(?:ed|ing) (?!on to|to the).{0,120}(?:to|with|from|on)",
     ),
-    _cue(
-        "learning",
-        0.55,
-        r"(?:is|are) now (?:called|named|at|hosted)|now lives? (?:in|at|on)",
-        r"(?:has|have) been (?:renamed|moved) to|we no longer|we don't .{3,40} any ?more",
-        r"(?:is|are) (?:the|our) (?:single )?source of truth|(?:is|are) (?:auto-?)generated",
-        r"only (?:works|runs) (?:on|in|with|from)",
+    ("correction", 0.6): phrases(
+        rf"{_CLAUSE}don't (?:just )?(?:mock|guess|assume|hard.?code|force.push|apologi[sz]e)",
+        rf"{_CLAUSE}use {BARE}(?: \S+){{0,3}},? (?:not|never) \S+",
     ),
-    _cue(
-        "decision",
-        0.65,
-        _CHOOSE,
-        rf"(?:let'?s|we{_WILL}|we should|we're|we are)(?: not| just)?"
-        r" (?:us(?:e|ing)|keep(?:ing)?|drop(?:ping)?|switch(?:ing)?|stay(?:ing)?|avoid|adopt)",
-        r"we (?:don't want|shouldn't|should not|can't use|went with|picked|switched)",
-        r"i(?:'d| would) (?:rather|prefer)|i don't want|let'?s not",
-        needs="reason",
-    ),
-    _cue("correction", 0.65, rf"{_ORDER}don't {_HABIT}", needs="reason"),
-    _cue(
-        "correction",
-        0.6,
-        rf"{_ORDER}don't (?:just )?{_HABIT}",
-        rf"{_ORDER}use (?!(?:this|that|the|it|an?)\b)[a-z]\S*",
-        r"(?:you|we) (?:need to|have to|should|must) (?:use|run)",
-        r"we (?:don't|shouldn't|should not) (?!need|have|know)\w+",
-        r"i don't want (?:you|any|to use)",
-        needs="pushback",
-    ),
-    _cue(
-        "correction",
-        0.55,
-        rf"{_ORDER}use \S+(?: \S+){{0,3}},? (?:not|never) \S+",
-        rf"{_ORDER}don't (?:mock|guess|assume|hard.?code|force.push|amend|apologi[sz]e)",
-    ),
+}
+# One-off requests are phrased in these ways too, so they count only with signals.
+_CHOICE = phrases(
+    rf"{_CHOOSE} (?!it|this|that)\w+|i(?:'d| would) (?:rather|prefer)|let's not|no need for",
+    rf"(?:let's|we{_WILL}|we should|we're)(?: not| just)?"
+    r" (?:us(?:e|ing)|keep(?:ing)?(?! \w+ing)|drop(?:ping)?|switch|stay(?:ing)?|avoid|adopt)",
+    r"we (?:don't (?:want|care)|shouldn't|can't use|went with|picked)",
+)
+_DUTY = phrases(r"shouldn't|mustn't|must|(?:all|any|every) new .{3,40} (?:need|should|get)s?")
+_ORDER = phrases(
+    rf"{_CLAUSE}(?:don't (?!worry|bother|know|think|see|forget)|(?:avoid|use|prefer|keep) )"
+    r"(?!(?:\w+ )?(?:it|this|that|them)\b|going)\w+",
+    rf"{_CLAUSE}no (?:more )?{PLURAL}(?=$|[.!]| in| please)|i don't want (?:you|any|to use)",
+    rf"(?:you|we) (?:shouldn't|don't|{_MUST}) (?:use|keep|follow|put|write)",
+    rf"{_CLAUSE}{PLURAL} (?:should(?:n't)? (?:be|have|go)|must|belong|go in)",
+)
+_CONTRAST = phrases(r"^(?=(?:\S+ ){5})(?:.* )?(?:not|don't|but|instead|rather|first|before)")
+_GENERIC_AND_MORE = tuple(Signal.GENERIC | other for other in ~Signal.GENERIC)
+CUES = (
+    *(Cue(kind, confidence, pattern) for (kind, confidence), pattern in _PLAIN.items()),
+    Cue("decision", 0.65, _CHOICE, (Signal.EXPLAINED, Signal.SCOPE)),
+    Cue("pattern", 0.6, _DUTY, (Signal.SCOPE,)),
+    Cue("pattern", 0.55, _ORDER, (Signal.SCOPE, Signal.CONDUCT | Signal.OBJECTION)),
+    Cue("pattern", 0.55, _ORDER, _GENERIC_AND_MORE),
+    Cue("correction", 0.5, _CONTRAST, (Signal.REFUSAL,)),
 )
 
-REASON = _phrases(
-    r"because|'?cause(?<!the cause)(?= (?:it|we|i|they)\b)|otherwise|so that|the reason is",
-    r"since(?= (?:it|we|i|they|the|that|this|there|our)\b)|that way|as (?:it|they|we)",
-    flags="(?i)",  # It is matched against the sentence as typed, to cut the reason out of it.
-)
-PUSHBACK = re.compile(r"(?:no+|nope|wait|stop|wrong|ugh|hold on|that's (?:wrong|not))\b(?! \w+ to)")
 QUESTION = re.compile(
     r"\?\W*$|^(?:(?:and|but|so|also|ok),? )?(?:why|how|what|which|where|who"
     r"|(?:do|does|did|is|are|can|could|should|would|will) (?:i|we|you|it|there|this|that)\b)"
 )
-DOUBT = _phrases(
+DOUBT = phrases(
     r"maybe|perhaps|probably|possibly|might|i guess|i suspect|i wonder|wondering|not sure",
     r"my guess|i assume|seems?|looks like|what if|whether|suppose|imagine",
     r"if (?:i|we) (?:decided|chose|prefer|always|never)",
 )
-PASSING = _phrases(
+PASSING = phrases(
     r"for now|right now|this time|this once|for the moment|yet|today|temporar(?:y|ily)",
     r"(?:for|in) this (?:one|task|session|pr|commit|run|case|change|step)",
 )
-REPORTED = _phrases(r"(?:it|he|she|they|docs?|readme|error|message|comment) (?:says?|said|wrote)")
-WITHDRAWAL = _phrases(
+REPORTED = phrases(r"(?:it|he|she|they|docs?|readme|error|message|comment) (?:says?|said|wrote)")
+WITHDRAWAL = phrases(
     r"never ?mind|nvm|(?:scratch|forget|ignore|disregard) (?:that|what i said)|i was wrong",
     r"i take (?:that|it) back|changed my mind|on second thoughts?|my (?:bad|mistake)|false alarm",
     r"actually,? no",

@@ -31,7 +31,11 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!etc\.)(?<!vs\.)
 # People run a statement into a request, or put it in brackets after a question.
 _REQUEST = re.compile(r"(?<=\S),? (?=(?:can|could|would) (?:you|we) )", re.IGNORECASE)
 _QUOTED = re.compile(r"`[^`]*`|\"[^\"]*\"|“[^“”]*”|(?<!\w)'[^']*'(?!\w)")
-_LOST_APOSTROPHE = re.compile(r"\b(do|does|did|should|is|are|was|ca|wo)nt\b")
+_LOST_APOSTROPHE = re.compile(
+    r"\b(?:(?:do|does|did|should|is|are|was|ca|wo)n(?=t\b)|(?:that|let)(?=s\b)"
+    r"|you(?=re\b)|i(?=(?:m|ve|ll)\b|d (?:rather|prefer|like)))"
+)
+_NOT = re.compile(r"\b(do|does|did|should|must) not\b")
 
 
 def own_sentences(prompt: str) -> list[str]:
@@ -60,4 +64,8 @@ def sentences_in(line: str) -> list[str]:
 def wording(sentence: str) -> str:
     """The sentence as cues see it: in lower case, with one word for whatever it quotes."""
     unquoted = _QUOTED.sub("quoted_", sentence.replace("’", "'"))
-    return _LOST_APOSTROPHE.sub(r"\1n't", unquoted.lower()).replace("do not ", "don't ")
+    return _NOT.sub(r"\1n't", _LOST_APOSTROPHE.sub(r"\g<0>'", unquoted.lower()))
+
+
+def phrases(*alternatives: str, flags: str = "") -> re.Pattern[str]:
+    return re.compile(rf"{flags}(?<![\w'-])(?:{'|'.join(alternatives)})(?![\w-])")

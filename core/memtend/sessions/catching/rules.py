@@ -10,9 +10,9 @@ from memtend.base.text import capitalised, one_line, shortened
 from memtend.sessions.catching import cues
 from memtend.sessions.catching.kinds import IN_REPLY_TO, Catch
 from memtend.sessions.catching.prose import own_sentences, sentences_in, wording
+from memtend.sessions.catching.signals import REASON, Signal, signals_in, stance
 from memtend.sessions.conversation import Conversation, Turn
 
-_FEWEST_WORDS = 2
 _FEWEST_WORDS_ALONE = 4
 _LONGEST_PASSAGE = 700
 _LONGEST_CONTEXT = 160
@@ -25,7 +25,12 @@ _FILLER = re.compile(
     re.IGNORECASE,
 )
 _POINTS_BACK = re.compile(
-    r"^(?:\S+ ){0,4}(?:it|that|this|these|those|them)(?:'s|[,.!]|$| (?:is|was|are|again|because)\b)"
+    r"^not |^(?:\S+ ){0,4}(?:it|that|this|these|those|them)"
+    r"(?:'s|[,.!]|$| (?:is|was|are|again|because)\b)"
+)
+# An order or a reproach in the form of a question.
+_RHETORICAL = re.compile(
+    r"(?:(?:can|could) you (?=always|never)|(?=why do you (?:keep|always)|how many times))([^?]*)"
 )
 _NAMES_OPTION = re.compile(r"\b(?:option|approach|with) #?([1-9a-d])\b(?! \w+ing)")
 _CHOICE = r"^[\W_]*(?:(?:option|approach) {0}\b|{0}[.):])[\W_]*(.+)"
@@ -77,12 +82,12 @@ def _same_subject(one: str, other: str) -> bool:
 def _catch_prompt(
     session: str, turn: Turn, sentences: list[str], before: list[Turn]
 ) -> Iterator[Catch]:
-    pushback = bool(sentences) and _is_pushback(sentences[0], before)
+    attitude = stance("".join(sentences[:1]), before)
     found: dict[str, list[tuple[int, cues.Cue, str]]] = {}
     for place, sentence in enumerate(sentences):
         reason = _reason(sentence, "".join(sentences[place + 1 : place + 2]))
-        if cue := _cue_in(sentence, bool(reason), pushback):
-            kind = "correction" if pushback and cue.kind == "pattern" else cue.kind
+        if cue := _cue_in(sentence, attitude | Signal.EXPLAINED if reason else attitude):
+            kind = "correction" if attitude and cue.kind == "pattern" else cue.kind
             found.setdefault(kind, []).append((place, cue, reason))
     for kind, hits in found.items():
         places = [place for place, _, _ in hits]
@@ -100,29 +105,23 @@ def _catch_prompt(
         )
 
 
-def _cue_in(sentence: str, has_reason: bool, pushback: bool) -> cues.Cue | None:
+def _cue_in(sentence: str, signals: Signal) -> cues.Cue | None:
     words = wording(sentence)
-    if len(words.split()) < _FEWEST_WORDS or any(
-        veto.search(words) for veto in (cues.QUESTION, cues.DOUBT, cues.PASSING, cues.REPORTED)
-    ):
+    if rhetorical := _RHETORICAL.match(words):
+        words = rhetorical[1]
+    elif cues.QUESTION.search(words):
         return None
-    met = {"": True, "reason": has_reason, "pushback": pushback}
-    return next((cue for cue in cues.CUES if met[cue.needs] and cue.pattern.search(words)), None)
-
-
-def _is_pushback(opening: str, before: list[Turn]) -> bool:
-    """Whether the person objects: in so many words, or by having stopped the agent."""
-    if not before:
-        return False
-    last = before[-1]
-    stopped = last.text.startswith("[Request interrupted") or last.error.startswith("The user")
-    return stopped or bool(cues.PUSHBACK.match(wording(opening)))
+    if any(veto.search(words) for veto in (cues.DOUBT, cues.PASSING, cues.REPORTED)):
+        return None
+    signals |= signals_in(words)
+    possible = (cue for cue in cues.CUES if any(need in signals for need in cue.needs))
+    return next((cue for cue in possible if cue.pattern.search(words)), None)
 
 
 def _reason(sentence: str, following: str) -> str:
-    if given := cues.REASON.search(sentence):
+    if given := REASON.search(sentence):
         return sentence[given.start() :].removeprefix("because ")
-    return following if cues.REASON.match(following) else ""
+    return following if REASON.match(following) else ""
 
 
 def _self_contained(sentences: list[str], places: list[int], before: list[Turn]) -> str:
