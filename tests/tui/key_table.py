@@ -1,8 +1,9 @@
 """Write the tables of docs/keys.md from the action table: `python -m tests.tui.key_table`."""
 
-from memtend_tui.actions import ACTIONS, SCOPE_TITLES
-from memtend_tui.keymap import key_labels
 from tests.support import REPOSITORY
+
+from memtend_tui.actions import ACTIONS, SCOPE_TITLES
+from memtend_tui.keymap import DEFAULT_KEYS, key_labels
 
 PAGE = REPOSITORY / "docs/keys.md"
 MARKER = "<!-- The rest is written by `python -m tests.tui.key_table`. -->\n"
@@ -14,7 +15,7 @@ def page_with_table():
         lines += ["", f"## {title}", "", "| Key | Action | Id |", "| --- | --- | --- |"]
         for action in ACTIONS:
             if action.scope == scope:
-                keys = " ".join(f"`{label}`" for label in key_labels(action.keys))
+                keys = " ".join(f"`{label}`" for label in key_labels(DEFAULT_KEYS[action.id]))
                 lines.append(f"| {keys} | {action.help} | `{action.id}` |")
     introduction = PAGE.read_text(encoding="utf-8").partition(MARKER)[0]
     return introduction + MARKER + "\n".join(lines) + "\n"

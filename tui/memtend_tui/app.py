@@ -16,14 +16,15 @@ from memtend.base.text import printable
 from memtend.store.store import Store
 from memtend_themes.loader import STYLESHEET
 from memtend_tui.bars.retype import RetypeBar
+from memtend_tui.control_filter import DropControls
 from memtend_tui.following import CaughtUp, Progressed, StoreChanged
 from memtend_tui.hangup import before_being_killed
-from memtend_tui.harmless import DropControls
 from memtend_tui.keyboard import Keyboard, Keystroke
 from memtend_tui.keymap import DEFAULT_KEYS, Keymap, key_labels, load_keymap
 from memtend_tui.messages import Decided, EntryRequested, StoreRequested, StoreWritten
 from memtend_tui.screens.main import MainScreen
-from memtend_tui.screens.overlay import Follower, Overlay
+from memtend_tui.screens.subscreen import DecisionScreen, Subscreen
+from memtend_tui.showing import show_error
 from memtend_tui.theming import ansi_color, apply_themes
 from memtend_tui.workspace import Workspace
 
@@ -76,8 +77,8 @@ class MemtendApp(App[None]):
             if enabled and binding.id and binding.id in self.keymap and binding.id != "palette":
                 run = partial(self.run_action, binding.action, node)
                 keys = " ".join(key_labels(self.keymap[binding.id]))
-                yield SystemCommand(binding.tooltip, keys, run)
-        yield SystemCommand("Change the theme", "Remembered for next time", self.search_themes)
+                yield SystemCommand(f"{binding.tooltip} ({keys})", "", run)
+        yield SystemCommand("Change the theme", "", self.search_themes)
 
     def on_load(self) -> None:
         # From Python 3.12, Textual starts tasks eagerly, except under its test pilot. A mode's
@@ -127,7 +128,7 @@ class MemtendApp(App[None]):
             whereabouts = self._keep_unsaved()
             await self._workspace.switch(request.place, request.path)
         except MemtendError as error:
-            self.notify(printable(str(error)), severity="error", timeout=30, markup=False)
+            show_error(self, error)
             return
         if whereabouts:
             message = printable(f"In the store you left: {whereabouts}")
@@ -140,11 +141,11 @@ class MemtendApp(App[None]):
             for bar in self.screen.query(RetypeBar):
                 bar.action_cancel_retype()
 
-    def _overlays(self) -> list[Overlay]:
-        return [screen for screen in self.screen_stack if isinstance(screen, Overlay)]
+    def _decision_screens(self) -> list[DecisionScreen]:
+        return [screen for screen in self.screen_stack if isinstance(screen, DecisionScreen)]
 
     def _keep_unsaved(self) -> str:
-        screens: list[MainScreen | Overlay] = [self._main, *self._overlays()]
+        screens: list[MainScreen | DecisionScreen] = [self._main, *self._decision_screens()]
         return "\n".join(filter(None, [screen.keep_unsaved() for screen in screens]))
 
     async def action_quit(self) -> None:
@@ -161,7 +162,7 @@ class MemtendApp(App[None]):
         self._main.undoing.note(message.operation, message.store)
         if message.operation.id:
             self._workspace.gate.guard.wrote(message.operation)
-        if not self._overlays():
+        if not self._decision_screens():
             self._main.announce(message.operation)
 
     @on(Decided)
@@ -175,7 +176,7 @@ class MemtendApp(App[None]):
             return
         self._main.follow_change()
         for screen in self.screen_stack:
-            if isinstance(screen, Follower):
+            if isinstance(screen, Subscreen):
                 screen.reload()
 
     @on(Progressed)

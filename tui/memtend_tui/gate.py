@@ -8,7 +8,7 @@ from memtend.base.text import printable
 from memtend.history.records import Operation
 from memtend_tui.keyboard import Keystroke, takes_text
 from memtend_tui.prose import Effect, ProseGuard
-from memtend_tui.screens.overlay import Overlay
+from memtend_tui.screens.subscreen import DecisionScreen
 from memtend_tui.undoing import Undoing
 
 _PROSE_KEYS = {"enter": "\n"}
@@ -65,7 +65,9 @@ class Gate:
             store = self._undoing.last_undone_in
             changes = store.history.of_operation(operation.id)
             self._undoing.note(store.revert(*(change.id for change in changes)), store)
-        elif overlays := [each for each in self._app.screen_stack if isinstance(each, Overlay)]:
-            overlays[0].take_back()
+        elif screens := [
+            each for each in self._app.screen_stack if isinstance(each, DecisionScreen)
+        ]:
+            screens[0].take_back()
         elif operation.id:
             self._undoing.note(self._undoing.undo())

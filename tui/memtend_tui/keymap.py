@@ -14,25 +14,43 @@ from memtend_tui.actions import ACTIONS, Action, Scope
 
 Keymap = Mapping[str, str]
 
-DEFAULT_KEYS: Keymap = {action.id: action.keys for action in ACTIONS}
 
+def key_name(key: str) -> str:
+    """Textual's name for a key, such as `slash` for `/`."""
+    if len(key) > 1 or key.isalnum():
+        return key
+    if separator := {",": "comma", " ": "space"}.get(key):
+        return separator
+    return next(iter(Binding.make_bindings([Binding(key, "")]))).key
+
+
+DEFAULT_KEYS: Keymap = {
+    action.id: ",".join(map(key_name, action.keys.split(","))) for action in ACTIONS
+}
+
+_BROWSER: tuple[Scope, ...] = ("screen", "list", "browser")
 # Scopes whose keys are live at the same time, outermost first.
 _NESTINGS: tuple[tuple[Scope, ...], ...] = (
-    ("main", "selection", "index"),
-    ("main", "selection", "entry"),
-    ("main", "handoff"),
+    ("main", "selection", "index", "list"),
+    ("main", "selection", "entry", "text"),
+    ("main", "handoff", "text"),
     ("main", "live"),
     ("switcher", "jump"),
-    ("sweep", "card"),
-    ("sweep", "ending"),
-    ("browser", "sessions"),
-    ("browser", "inbox"),
-    ("browser", "entities"),
-    ("browser", "profile"),
-    ("browser", "review"),
-    ("browser", "evidence"),
+    ("screen", "history"),
+    ("screen", "tour"),
+    ("screen", "sweep", "card"),
+    ("screen", "sweep", "ending"),
+    ("screen", "text", "brief"),
+    ("screen", "text", "fit"),
+    ("screen", "text", "conversation"),
+    (*_BROWSER, "sessions"),
+    (*_BROWSER, "profile"),
+    (*_BROWSER, "evidence"),
+    (*_BROWSER, "answers", "inbox"),
+    (*_BROWSER, "answers", "entities"),
+    (*_BROWSER, "answers", "review"),
 )
-_TEXT_SCOPES = ("editor", "jump", "reword", "switcher")
+_TYPING_SCOPES = ("editor", "jump", "reword", "switcher")
 _SHORT_NAMES = {
     "escape": "esc",
     "up": "↑",
@@ -71,13 +89,6 @@ def key_for(app: App[Any], id: str) -> str:
     return key_labels(keymap_of(app)[id])[0]
 
 
-def key_name(key: str) -> str:
-    """Textual's name for a key, such as `slash` for `/`."""
-    if separator := {",": "comma", " ": "space"}.get(key):
-        return separator
-    return next(iter(Binding.make_bindings([Binding(key, "")]))).key
-
-
 def key_labels(keys: str) -> list[str]:
     """Comma-separated key names, as people write them."""
     return [_label(key) for key in keys.split(",")]
@@ -107,7 +118,7 @@ def _read_key(action: Action, key: str) -> str:
     name = key_name(key) if len(key) == 1 else key.lower()
     name = next((long for long, short in _SHORT_NAMES.items() if short == name), name)
     if len(key) == 1 or name == "space":
-        if action.scope in _TEXT_SCOPES:
+        if action.scope in _TYPING_SCOPES:
             raise ValueError(f"{action.id} cannot be '{key}', which is needed for typing.")
     elif name not in list(Keys) and not re.fullmatch(r"((alt|ctrl|shift|super)\+)+\w", name):
         raise ValueError(f"'{key}' is not a key. Write one such as x, X, ctrl+x, f2 or delete.")

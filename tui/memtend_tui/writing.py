@@ -5,10 +5,10 @@ from collections.abc import Callable
 from textual.widget import Widget
 
 from memtend.base.errors import MemtendError
-from memtend.base.text import printable
 from memtend.history.records import Operation
 from memtend.store.store import Store
 from memtend_tui.messages import StoreWritten
+from memtend_tui.showing import show_error
 
 
 def attempt(
@@ -21,7 +21,7 @@ def attempt(
     try:
         operation = write()
     except MemtendError as error:
-        widget.notify(printable(str(error)), severity="error", markup=False)
+        show_error(widget, error)
         return None
     # Straight to the app: the widget may be on a screen that is about to close.
     widget.app.post_message(StoreWritten(operation, store))

@@ -8,13 +8,13 @@ from textual.content import Content
 from textual.style import Style
 from textual.widget import Widget
 
-from memtend_tui.actions import ACTIONS
+from memtend_tui.actions import ACTIONS, ids_in
 from memtend_tui.keymap import key_for, key_labels
 
 _GAP = "  "
-_HELP = ("help", "sweep_help", "browser_help")
+_HELP = ("help", "screen_help")
 _ORDER = {action.id: position for position, action in enumerate(ACTIONS)}
-_SHARED = {action.id for action in ACTIONS if action.scope in ("main", "selection", "index")}
+_SHARED = ids_in("main", "selection", "index")
 
 
 class KeyBar(Widget):

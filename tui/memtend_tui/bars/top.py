@@ -8,12 +8,13 @@ from textual.content import Content
 from textual.style import Style
 from textual.widget import Widget
 
-from memtend.base.text import counted, one_line, printable
+from memtend.base.text import counted
 from memtend.folder.layout import GLOBAL_MARK
 from memtend.sessions.catching.candidates import Candidates
 from memtend.store.opening import is_read_only
 from memtend.store.store import Store
 from memtend.sweep.schedule import is_due
+from memtend_tui.showing import plain
 from memtend_tui.widgets.meter import CELLS, index_meter, meter
 
 _GAP = "   "
@@ -34,7 +35,7 @@ class TopBar(Widget):
         super().__init__()
         self.auto_links = False
         self._store = store
-        self._store_name = one_line(printable(label or _name_of(store)))
+        self._store_name = plain(label or _name_of(store))
         self._mark = Content.styled("  read-only" * is_read_only(store.root), "$warning")
         self._items: list[Item] = []
         self.to_review = 0

@@ -10,7 +10,6 @@ from textual.message import Message
 
 from memtend.base.clock import MINUTE
 from memtend.base.errors import MemtendError, MergeConflictError
-from memtend.base.text import one_line, printable
 from memtend.folder.entry import Entry
 from memtend.folder.header import read_header
 from memtend.history.usage import Tally
@@ -21,6 +20,7 @@ from memtend_tui.messages import EntryRequested, StoreWritten
 from memtend_tui.new_entry import UNTITLED, add_from_form, blank_form
 from memtend_tui.panes.entry_facts import bottom_line, facts_below
 from memtend_tui.panes.file import FilePane
+from memtend_tui.showing import plain, show_error
 from memtend_tui.widgets.editor import Editor
 from memtend_tui.widgets.index_offer import IndexOffer
 from memtend_tui.widgets.notice import Notice
@@ -30,7 +30,7 @@ _BORDER_CELLS = 6
 
 
 class EntryPane(FilePane):
-    BINDINGS = bindings_for("entry")
+    BINDINGS = bindings_for("entry", "text")
 
     class EditorClosed(Message):
         """The focus may return to the list."""
@@ -79,7 +79,7 @@ class EntryPane(FilePane):
         self._use = self.store.history.usage.tally(path) if path else Tally()
         facts = facts_below(self._entry, self._use) if self._entry else ()
         reasons = self._reasons.get(self._entry.path, ()) if self._entry else ()
-        notes = [f"{severity}: {one_line(printable(message))}" for severity, message in reasons]
+        notes = [f"{severity}: {plain(message)}" for severity, message in reasons]
         # A hint can wait below the text, and a problem already stands above it.
         urgent = self._entry and reasons and reasons[0][0] != "hint" and not self._entry.problem
         self._worst_reason.say(notes.pop(0) if urgent and not self.editing else "")
@@ -89,7 +89,7 @@ class EntryPane(FilePane):
 
     def retitle(self) -> None:
         path = self.editor.path or self._selected or "Entry"
-        title = "New entry" if self.editor.creating else one_line(printable(path))
+        title = "New entry" if self.editor.creating else plain(path)
         self.border_title = Content(title)
         self.border_subtitle = Content(self._bottom_line())
 
@@ -142,24 +142,6 @@ class EntryPane(FilePane):
         else:
             self.edit()
 
-    def action_entry_down(self) -> None:
-        self.reader.scroll_down(animate=False)
-
-    def action_entry_up(self) -> None:
-        self.reader.scroll_up(animate=False)
-
-    def action_entry_page_down(self) -> None:
-        self.reader.scroll_page_down(animate=False)
-
-    def action_entry_page_up(self) -> None:
-        self.reader.scroll_page_up(animate=False)
-
-    def action_entry_top(self) -> None:
-        self.reader.go_to_line(0)
-
-    def action_entry_bottom(self) -> None:
-        self.reader.go_to_end()
-
     @on(Editor.Saved)
     def _after_save(self, saved: Editor.Saved) -> None:
         if saved.path != self._selected:
@@ -184,7 +166,7 @@ class EntryPane(FilePane):
             self.open_editor(path, conflict.theirs)
             self.editor.show_conflict(conflict)
         except MemtendError as error:
-            self.refuse(error)
+            show_error(self, error)
 
     def _select_link(self, step: int) -> None:
         if not self.reader.select_link(step):

@@ -7,12 +7,13 @@ from textual.app import ComposeResult
 from textual.widget import Widget
 
 from memtend.base.errors import MemtendError
-from memtend.base.text import printable
 from memtend.folder.entry import Entry
 from memtend.folder.links import Link
 from memtend.store.opening import require_writable
 from memtend.store.store import Store
 from memtend_tui.messages import EntryRequested
+from memtend_tui.navigation import TextKeys
+from memtend_tui.showing import show_error
 from memtend_tui.widgets.editor import Create, Editor
 from memtend_tui.widgets.notice import Notice
 from memtend_tui.widgets.reader import Reader
@@ -29,7 +30,7 @@ class Page(NamedTuple):
     preface: str = ""
 
 
-class FilePane(Widget, can_focus=True):
+class FilePane(TextKeys, Widget, can_focus=True):
     """Subclasses say which file it is, by calling `present` from `reload`."""
 
     DEFAULT_CSS = """
@@ -52,6 +53,10 @@ class FilePane(Widget, can_focus=True):
 
     def on_mount(self) -> None:
         self.reload()
+
+    @property
+    def text_view(self) -> Reader:
+        return self.reader
 
     @property
     def editing(self) -> bool:
@@ -92,7 +97,7 @@ class FilePane(Widget, can_focus=True):
         try:
             text = self.store.read(path)
         except MemtendError as error:
-            self.refuse(error)
+            show_error(self, error)
         else:
             line = max(self.reader.top_line - self._page.preface.count("\n"), 0)
             self.open_editor(path, text, line=line)
@@ -112,7 +117,7 @@ class FilePane(Widget, can_focus=True):
             require_writable(self.store.root)
         except MemtendError as error:
             self.app.clear_notifications()
-            self.refuse(error)
+            show_error(self, error)
             return False
         return True
 
@@ -125,9 +130,6 @@ class FilePane(Widget, can_focus=True):
         self.remove_class("-editing")
         self.reload()
         return True
-
-    def refuse(self, error: MemtendError) -> None:
-        self.notify(printable(str(error)), severity="error", timeout=12, markup=False)
 
     def allow_focus(self) -> bool:
         return not self.editing

@@ -21,7 +21,7 @@ from memtend_tui.widgets.editor import Editor
 
 
 class HandoffPane(FilePane):
-    BINDINGS = bindings_for("handoff")
+    BINDINGS = bindings_for("handoff", "text")
     DEFAULT_CSS = """
     HandoffPane > .empty { padding: 0 1; color: $text-muted; }
     """
@@ -61,12 +61,6 @@ class HandoffPane(FilePane):
             self.edit_file(self._handoff.path)
         else:
             self.open_editor(HANDOFF, "")
-
-    def action_handoff_down(self) -> None:
-        self.reader.scroll_down(animate=False)
-
-    def action_handoff_up(self) -> None:
-        self.reader.scroll_up(animate=False)
 
     @on(Editor.Closed)
     def _return_to_reading(self) -> None:

@@ -14,16 +14,18 @@ from memtend.base.text import printable
 from memtend.folder.entry import Entry
 from memtend.store.store import Store
 from memtend_tui.actions import bindings_for
+from memtend_tui.keymap import key_for
+from memtend_tui.navigation import ListKeys
 from memtend_tui.panes.index_empty import empty_notice
-from memtend_tui.panes.index_jump import JumpInput
 from memtend_tui.panes.index_list import EntryList
 from memtend_tui.panes.index_listing import Listing
 from memtend_tui.panes.index_menus import choose_filter, choose_order
 from memtend_tui.panes.index_view import Place, View
+from memtend_tui.widgets.jump_input import JumpInput
 
 
-class IndexPane(Vertical, can_focus=True):
-    BINDINGS = bindings_for("index")
+class IndexPane(ListKeys, Vertical, can_focus=True):
+    BINDINGS = bindings_for("index", "list")
     BORDER_TITLE = "Index"
 
     entry_list = getters.query_one(EntryList)
@@ -59,6 +61,10 @@ class IndexPane(Vertical, can_focus=True):
 
     def on_mount(self) -> None:
         self.set_interval(MINUTE, self.entry_list.refresh)
+
+    @property
+    def cursor_list(self) -> EntryList:
+        return self.entry_list
 
     @property
     def current(self) -> Entry | None:
@@ -121,24 +127,6 @@ class IndexPane(Vertical, can_focus=True):
         self.screen.set_focus(self.jump_input)
         # Built between `/` and the first letter, where nobody waits for it.
         self.call_after_refresh(self._listing.jumper.prepare)
-
-    def action_down(self) -> None:
-        self.entry_list.move_by(1)
-
-    def action_up(self) -> None:
-        self.entry_list.move_by(-1)
-
-    def action_top(self) -> None:
-        self.entry_list.move_to(0)
-
-    def action_bottom(self) -> None:
-        self.entry_list.move_to(len(self.entry_list.rows))
-
-    def action_next_page(self) -> None:
-        self.entry_list.move_by(self.entry_list.size.height)
-
-    def action_previous_page(self) -> None:
-        self.entry_list.move_by(-self.entry_list.size.height)
 
     def action_open(self) -> None:
         self.post_message(self.Opened())
@@ -246,5 +234,8 @@ class IndexPane(Vertical, can_focus=True):
             view = self._listing.view
             notice = empty_notice(self.app, self._root, view, query, self.opening, self._stranded)
             self.notice.update(notice)
+        self.border_title = "Index" if self.place == "entries" else f"Index · {self.place}"
         words = [f"{len(rows):,} found"] if query else self._listing.caption()
+        if not words and self.place != "entries":
+            words = [f"{key_for(self.app, 'clear')} goes back"]
         self.border_subtitle = Content(printable(" · ".join(words)))

@@ -1,14 +1,9 @@
-"""Jumping: the line that is typed, and the entries that it finds."""
+"""Finding entries by a few letters, key after key."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-
-from textual.message import Message
-from textual.widgets import Input
 
 from memtend.folder.entry import Entry
 from memtend.search.jump import JumpIndex
-from memtend_tui.actions import bindings_for
 
 
 class Jumper:
@@ -36,33 +31,3 @@ class Jumper:
         self.prepare()
         found = (self._by_path.get(entry.path) for entry in self._index.find(query))
         return [entry for entry in found if entry]
-
-
-class JumpInput(Input):
-    BINDINGS = bindings_for("jump")
-
-    @dataclass
-    class Stepped(Message):
-        rows: int
-
-    class Accepted(Message):
-        pass
-
-    class Cancelled(Message):
-        pass
-
-    def __init__(self, placeholder: str = "name or description") -> None:
-        super().__init__(placeholder=placeholder, compact=True, max_length=200)
-        self.cursor_blink = False
-
-    def action_accept_jump(self) -> None:
-        self.post_message(self.Accepted())
-
-    def action_cancel_jump(self) -> None:
-        self.post_message(self.Cancelled())
-
-    def action_next_match(self) -> None:
-        self.post_message(self.Stepped(1))
-
-    def action_previous_match(self) -> None:
-        self.post_message(self.Stepped(-1))

@@ -6,9 +6,9 @@ from textual.content import Content
 
 from memtend.folder.entry import Entry
 from memtend_tui.panes.index_listing import Listing
-from memtend_tui.panes.index_row import Look, draw_divider, draw_entry
+from memtend_tui.panes.index_row import Look, draw_entry
 from memtend_tui.panes.index_view import Divider, Row
-from memtend_tui.widgets.cursor_list import CursorList
+from memtend_tui.widgets.cursor_list import CursorList, draw_divider
 
 
 class EntryList(CursorList[Row]):
@@ -36,7 +36,7 @@ class EntryList(CursorList[Row]):
 
     def draw(self, row: Row, width: int) -> list[Content]:
         if isinstance(row, Divider):
-            return [draw_divider(row, width)]
+            return [draw_divider(row.label, width, row.warns)]
         marked, unseen = row.path in self.listing.marked, row.path in self.listing.unseen
         flag = self.listing.flags.get(row.path, "")
         look = Look(width, self.listing.longest_type, self.lit, marked, unseen, flag)

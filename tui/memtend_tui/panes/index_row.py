@@ -7,10 +7,9 @@ from textual.content import Content, Span
 
 from memtend.agent.tiers import ALWAYS
 from memtend.base.clock import short_age
-from memtend.base.text import one_line, printable
 from memtend.folder.entry import Entry
 from memtend.search.jump import matched_letters
-from memtend_tui.panes.index_view import Divider
+from memtend_tui.showing import plain
 
 _WIDEST_TYPE = 9
 
@@ -33,10 +32,8 @@ FLAGS = {
     "warning": Content.styled("▲", "$warning"),
     "hint": Content.styled("△", "$text-muted"),
 }
-_MUTED = "$text-muted"
 _LIT = "bold underline $accent"
 _AGE_CELLS = 5
-_LONGEST_TEXT = 300
 _LEAST_DESCRIPTION = 24
 
 
@@ -51,19 +48,12 @@ class Look(NamedTuple):
     flag: str
 
 
-def draw_divider(divider: Divider, width: int) -> Content:
-    color = "$error" if divider.warns else _MUTED
-    rule = "$error" if divider.warns else "$border-blurred"
-    line = Content.assemble(("  ── ", rule), (divider.label, color), (" " + "─" * width, rule))
-    return line.truncate(width - 1)
-
-
 def draw_entry(entry: Entry, look: Look) -> Content:
     start = _gutter(entry, look)
     if look.longest_type:
-        type = Content.styled(_plain(entry.type), TYPE_COLORS.get(entry.type, _MUTED))
+        type = Content.styled(plain(entry.type), TYPE_COLORS.get(entry.type, "$text-muted"))
         start += type.truncate(min(look.longest_type, _WIDEST_TYPE), pad=True) + " "
-    age = Content.styled(f"{short_age(entry.modified):>{_AGE_CELLS}} ", _MUTED)
+    age = Content.styled(f"{short_age(entry.modified):>{_AGE_CELLS}} ", "$text-muted")
     if look.flag:
         age = Content.assemble(" ", FLAGS[look.flag], age)
     room = max(look.width - start.cell_length - age.cell_length, 1)
@@ -76,7 +66,7 @@ def draw_entry(entry: Entry, look: Look) -> Content:
 
 
 def _name(entry: Entry) -> str:
-    name = _plain(entry.name if entry.kind == "entry" else entry.path)
+    name = plain(entry.name if entry.kind == "entry" else entry.path)
     # The column before it already says that much.
     prefixes = (f"{entry.type}_", f"{entry.type}-")
     return name[len(entry.type) + 1 :] if entry.type and name.startswith(prefixes) else name
@@ -87,9 +77,9 @@ def _label(entry: Entry, name: str, room: int, query: str) -> Content:
     found_elsewhere = query and not matched
     label = Content(name)
     if entry.problem:
-        label = Content.assemble(name, "  ", (_plain(entry.problem), "$error"))
+        label = Content.assemble(name, "  ", (plain(entry.problem), "$error"))
     elif found_elsewhere or room - cell_len(name) >= _LEAST_DESCRIPTION:
-        label = Content.assemble(name, "  ", (_plain(entry.description), _MUTED))
+        label = Content.assemble(name, "  ", (plain(entry.description), "$text-muted"))
     return _lit(label, room, matched_letters(query, label.plain) if found_elsewhere else matched)
 
 
@@ -112,7 +102,3 @@ def _lit(label: Content, room: int, matched: set[int]) -> Content:
     label = label.add_spans([Span(position, position + 1, _LIT) for position in matched])
     first = min(matched, default=0)
     return label if first < room - 2 else Content.assemble(label[: room // 2], "…", label[first:])
-
-
-def _plain(text: str) -> str:
-    return one_line(printable(text[:_LONGEST_TEXT]))

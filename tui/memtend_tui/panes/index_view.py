@@ -56,10 +56,8 @@ class View(NamedTuple):
 
     @property
     def caption(self) -> list[str]:
-        """How this view differs from the plain one."""
+        """Its filters, and its order unless that is the usual one."""
         words = [criterion.label for criterion in self.criteria]
-        if self.place != "entries":
-            words.insert(0, self.place)
         return [*words, self.order.label] if self.order.rank else words
 
     def toggled(self, criterion: Criterion) -> "View":

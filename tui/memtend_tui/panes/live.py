@@ -22,6 +22,7 @@ from memtend_tui.messages import EntryRequested, StoreRequested
 from memtend_tui.panes.live_feed import Feed
 from memtend_tui.panes.live_items import ChangeItem, LiveItem, change_items
 from memtend_tui.panes.live_recalls import RecallItem, recall_items
+from memtend_tui.showing import show_error
 from memtend_tui.stores.roles import Roles
 from memtend_tui.widgets.changes import on_cursor
 from memtend_tui.writing import attempt
@@ -219,7 +220,7 @@ class LivePane(Widget, can_focus=True):
         try:
             write()
         except MemtendError as error:
-            self.notify(str(error), severity="error", markup=False)
+            show_error(self, error)
         self.reload()
 
     def _redraw(self) -> None:

@@ -4,8 +4,8 @@ from collections.abc import Hashable, Iterator
 
 from textual.content import Content
 
-from memtend.base.text import one_line, printable
 from memtend_tui.panes.live_items import LiveItem
+from memtend_tui.showing import plain
 from memtend_tui.widgets.changes import time_label
 
 _INDENT = 2
@@ -103,7 +103,7 @@ class Feed:
             ("● " if item.unseen else "  ", "$accent"), (f"{time_label(item.time)} ", "$text-muted")
         )
         if item.role:
-            role = Content.styled(one_line(printable(item.role)), "italic $secondary")
+            role = Content.styled(plain(item.role), "italic $secondary")
             start += role.truncate(self.width // 4, ellipsis=True) + " › "
         heading = start + item.heading(self.width - start.cell_length)
         # What has been dealt with shrinks to one row, and leaves the room to what has not.

@@ -15,6 +15,7 @@ from memtend.folder.header import read_header
 from memtend.folder.layout import live_path, stem_of
 from memtend.history.records import Change
 from memtend_tui.panes.live_folding import fold_index_lines
+from memtend_tui.showing import plain
 from memtend_tui.widgets.changes import actor_label, full_diff, path_label, verb_label
 from memtend_tui.widgets.diff import Line, compare, excerpt
 
@@ -107,7 +108,7 @@ class ChangeItem(LiveItem):
             return full_diff(self.store.history, self.main)
         lines = []
         for change in self.changes:
-            title = Line("", one_line(printable(change.path)))
+            title = Line("", plain(change.path))
             lines += [title, *full_diff(self.store.history, change), Line("", "")]
         return lines
 
@@ -131,7 +132,7 @@ def change_items(store: Store, unseen: list[Change]) -> list[LiveItem]:
 def _gist(sign: str, text: str, width: int, height: int) -> list[Content]:
     """What a whole file is about: its description, else how it begins."""
     header = read_header(text)
-    if description := one_line(printable(header.get("description"))):
+    if description := plain(header.get("description")):
         return Line(sign, description).glimpse(width, height)
     lines = filter(None, map(one_line, printable(header.body).split("\n")))
     opening = [Line(sign, line) for line in islice(lines, height)]

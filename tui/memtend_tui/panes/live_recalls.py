@@ -6,9 +6,9 @@ from itertools import groupby
 from textual.content import Content
 
 from memtend import Store
-from memtend.base.text import one_line, printable
 from memtend.history.usage import Recall
 from memtend_tui.panes.live_items import LiveItem, fitted
+from memtend_tui.showing import plain
 
 _RECENT_RECALLS = 150
 _GAP = "  "
@@ -68,4 +68,4 @@ def _name(recall: Recall, width: int) -> Content:
 def _reason(recall: Recall) -> Content:
     if recall.rejected:
         return Content.styled("not relevant", "$warning")
-    return Content.styled(f"← {one_line(printable(recall.why))}", "$text-muted")
+    return Content.styled(f"← {plain(recall.why)}", "$text-muted")

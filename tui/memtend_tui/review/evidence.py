@@ -12,23 +12,22 @@ from memtend.learning.evidence import read_evidence
 from memtend.learning.observations import Evidence
 from memtend.store.store import Store
 from memtend_tui.actions import bindings_for
+from memtend_tui.background import DEBOUNCE_SECONDS, in_background
 from memtend_tui.review.rows import place_of, without_header
-from memtend_tui.sessions.browser import LULL, Browser
+from memtend_tui.screens.browser import Browser
 from memtend_tui.sessions.conversation import ConversationScreen
-from memtend_tui.sessions.glimpse import Glimpse
-from memtend_tui.sessions.items import Item
-from memtend_tui.sweep.case import plain
-from memtend_tui.sweep.checker import in_background
+from memtend_tui.sessions.preview import SessionPreview
+from memtend_tui.showing import plain
+from memtend_tui.widgets.items import Item
 
 
 class EvidenceScreen(Browser[Evidence]):
     BINDINGS = bindings_for("evidence")
-    SCOPE = "evidence"
     OPENS = "open_evidence"
 
     def __init__(self, store: Store, claim: str, evidence: Sequence[Evidence]) -> None:
-        self._glimpse = Glimpse()
-        super().__init__(store, self._glimpse)
+        self._session_preview = SessionPreview()
+        super().__init__(store, self._session_preview)
         self._claim = claim
         self._evidence = evidence
 
@@ -36,14 +35,11 @@ class EvidenceScreen(Browser[Evidence]):
         self.listing.border_title = Content(plain(f"Evidence: {self._claim}"))
         self.show([_item(piece) for piece in self._evidence], Content())
 
-    def reload(self) -> None:
-        """What was cited stays as it is."""
-
     def preview(self, value: Evidence) -> None:
         self.workers.cancel_node(self)
-        self.workers.cancel_node(self._glimpse)
+        self.workers.cancel_node(self._session_preview)
         if value.source == "session":
-            self._glimpse.look_at(*_moment(value))
+            self._session_preview.look_at(*_moment(value))
         else:
             self._read(value)
 
@@ -60,14 +56,14 @@ class EvidenceScreen(Browser[Evidence]):
 
     @work
     async def _read(self, piece: Evidence) -> None:
-        await asyncio.sleep(LULL)
+        await asyncio.sleep(DEBOUNCE_SECONDS)
         try:
             text = await in_background(partial(read_evidence, self.store, piece))
         except MemtendError as error:
             text = f"> {piece.quote}\n\n{error}"
-        self._glimpse.border_title = Content(plain(piece.reference))
-        self._glimpse.border_subtitle = ""
-        self._glimpse.explain(without_header(text))
+        self._session_preview.border_title = Content(plain(piece.reference))
+        self._session_preview.border_subtitle = ""
+        self._session_preview.explain(without_header(text))
 
 
 def _leads_on(piece: Evidence) -> bool:

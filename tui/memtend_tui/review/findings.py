@@ -9,21 +9,21 @@ from memtend.learning.week import Week
 from memtend.store.store import Store
 from memtend_tui.review.rows import (
     MODEL_MARK,
-    Finding,
+    Claim,
     Row,
     cited,
     paragraphs,
     section,
     without_header,
 )
-from memtend_tui.sessions.items import Item
+from memtend_tui.widgets.items import Item
 
 
 def synthesis_items(store: Store, week: Week) -> list[Item[Row]]:
     if week not in weeks(store):
         return []
     found = load_synthesis(store, week)
-    report = Finding("Report", without_header(read_synthesis(store, week)))
+    report = Claim("Report", without_header(read_synthesis(store, week)))
     pace = {"session": found.sessions, "commit": found.commits}
     charts = [
         f"{chart(series)} {counted(series[-1] or 0, noun)}"
@@ -54,20 +54,20 @@ def _pattern(pattern: TrackedPattern) -> Item[Row]:
         f"{course} · confidence {pattern.confidence:.0%}\nSessions, week by week: {counts}",
         cited(pattern.evidence, pattern.text),
     )
-    finding = Finding(f"#{pattern.id} {pattern.kind}", text, pattern.evidence)
-    return Item(finding, pattern.text, course, " · ".join(facts))
+    claim = Claim(f"#{pattern.id} {pattern.kind}", text, pattern.evidence)
+    return Item(claim, pattern.text, course, " · ".join(facts))
 
 
 def _gap(gap: TrackedGap) -> Item[Row]:
     kind = gap.kind.replace("-", " ")
-    finding = Finding(
+    claim = Claim(
         f"#{gap.id} {kind}", paragraphs(gap.text, cited(gap.evidence, gap.text)), gap.evidence
     )
-    return Item(finding, gap.text, kind, gap.entry)
+    return Item(claim, gap.text, kind, gap.entry)
 
 
 def _remark(remark: Remark) -> Item[Row]:
-    finding = Finding(
+    claim = Claim(
         MODEL_MARK, paragraphs(remark.text, cited(remark.evidence, remark.text)), remark.evidence
     )
-    return Item(finding, remark.text, MODEL_MARK)
+    return Item(claim, remark.text, MODEL_MARK)

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from memtend.learning.recommendations import Recommendation
 from memtend_tui.review.rows import MODEL_MARK, Row, cited, paragraphs, section
-from memtend_tui.sessions.items import Item
+from memtend_tui.widgets.items import Item
 
 
 def queue_items(advice: Sequence[Recommendation]) -> list[Item[Row]]:

@@ -7,20 +7,20 @@ from memtend.base.clock import long_age
 from memtend.learning.audit.record import Record
 from memtend.learning.observations import Evidence
 from memtend.learning.recommendations import Recommendation
-from memtend_tui.sessions.items import Item
-from memtend_tui.sweep.case import plain
+from memtend_tui.showing import plain
 from memtend_tui.widgets.highlighting import header_length
+from memtend_tui.widgets.items import Item
 
 MODEL_MARK = "a model's claim"
 
 
-class Finding(NamedTuple):
+class Claim(NamedTuple):
     title: str
     text: str
     evidence: tuple[Evidence, ...] = ()
 
 
-Row = Record | Finding | Recommendation
+Row = Record | Claim | Recommendation
 
 
 def section(heading: str, rows: Iterable[Item[Row]]) -> list[Item[Row]]:

@@ -25,6 +25,7 @@ from memtend.learning.topics import State
 from memtend.learning.week import Week
 from memtend.store.store import Store
 from memtend_tui.actions import bindings_for
+from memtend_tui.background import DEBOUNCE_SECONDS, in_background
 from memtend_tui.keymap import key_for
 from memtend_tui.review.bar import TITLES, VIEWS, ReviewBar, View
 from memtend_tui.review.empty import why_empty
@@ -33,10 +34,9 @@ from memtend_tui.review.findings import synthesis_items
 from memtend_tui.review.queue import advice_text, queue_items
 from memtend_tui.review.rows import Row, without_header
 from memtend_tui.review.trail import trail_items
-from memtend_tui.sessions.browser import LULL, Browser
+from memtend_tui.screens.browser import Browser
 from memtend_tui.sessions.conversation import ConversationScreen
-from memtend_tui.sweep.case import plain
-from memtend_tui.sweep.checker import in_background
+from memtend_tui.showing import plain
 from memtend_tui.widgets.reader import Reader
 
 _STATE_AFTER: dict[str, State] = {
@@ -45,12 +45,11 @@ _STATE_AFTER: dict[str, State] = {
     "dismiss_advice": "dismissed",
     "reopen_advice": "open",
 }
-_IN_QUEUE = (*_STATE_AFTER, "make_procedure", "export_skill", "review_undo")
+_IN_QUEUE = (*_STATE_AFTER, "make_procedure", "export_skill", "undo_answer")
 
 
 class ReviewScreen(Browser[Row]):
-    BINDINGS = bindings_for("review")
-    SCOPE = "review"
+    BINDINGS = bindings_for("review", "answers")
     OPENS = "open_row"
 
     def __init__(self, store: Store, *, synthesizing: bool = False) -> None:
@@ -171,12 +170,9 @@ class ReviewScreen(Browser[Row]):
         else:
             self.say(f"✓ wrote {skill.relative_to(self.store.project)}")
 
-    def action_review_undo(self) -> None:
-        self.undo_answer()
-
     def _decide(self, state: State) -> None:
         if isinstance(advice := self.items.current, Recommendation):
-            self.dismiss_item(
+            self.decide(
                 f"mark #{advice.id} as {state}",
                 partial(set_state, self.store, advice.id, state),
                 state_restorer(self.store, advice.id),
@@ -222,7 +218,7 @@ class ReviewScreen(Browser[Row]):
 
     @work(group="record")
     async def _read_record(self, reference: str) -> None:
-        await asyncio.sleep(LULL)
+        await asyncio.sleep(DEBOUNCE_SECONDS)
         try:
             text = without_header(await in_background(partial(read_record, self.store, reference)))
         except MemtendError as error:

@@ -6,8 +6,8 @@ from itertools import groupby
 from memtend.base.text import counted
 from memtend.learning.audit.reading import Trail
 from memtend.learning.audit.record import Record
-from memtend_tui.review.rows import Finding, Row, section
-from memtend_tui.sessions.items import Item
+from memtend_tui.review.rows import Claim, Row, section
+from memtend_tui.widgets.items import Item
 
 
 def trail_items(trail: Trail) -> list[Item[Row]]:
@@ -16,7 +16,7 @@ def trail_items(trail: Trail) -> list[Item[Row]]:
     for day, records in groupby(ordered, _day):
         items += section(f"{day:%A} {day.day} {day:%B}", map(_item, records))
     skipped: list[Item[Row]] = [
-        Item(Finding(reference, f"{cause}\n\n`memtend audit validate` says more."), reference)
+        Item(Claim(reference, f"{cause}\n\n`memtend audit validate` says more."), reference)
         for reference, cause in trail.problems
     ]
     return items + section("could not be read", skipped)

@@ -9,23 +9,24 @@ from memtend.agent.brief import Brief, compose_brief
 from memtend.agent.brief.fitting import names
 from memtend.agent.clients import CLIENTS
 from memtend.base.errors import MemtendError
-from memtend.base.text import one_line, printable, utf16_length
+from memtend.base.text import printable, utf16_length
 from memtend.store.store import Store
 from memtend_tui.actions import bindings_for
 from memtend_tui.bars.keys import KeyBar
 from memtend_tui.keymap import key_for
-from memtend_tui.screens.overlay import Follower
+from memtend_tui.navigation import TextKeys
+from memtend_tui.screens.subscreen import Subscreen
+from memtend_tui.showing import plain
 from memtend_tui.tier_labels import TIER_LABELS
 from memtend_tui.widgets.meter import meter
 from memtend_tui.widgets.reader import Reader
 
 _METER_CELLS = 20
 _LABEL_CELLS = 25
-_MUTED = "$text-muted"
 
 
-class BriefScreen(Follower):
-    BINDINGS = bindings_for("brief")
+class BriefScreen(TextKeys, Subscreen[None]):
+    BINDINGS = bindings_for("brief", "text")
 
     def __init__(self, store: Store) -> None:
         super().__init__()
@@ -33,9 +34,13 @@ class BriefScreen(Follower):
         self._quick = False
         self._clients = list(CLIENTS.values())
         self._reader = Reader()
-        self._frame = Vertical(self._reader, id="text", classes="pane")
-        self._cost = Static(id="cost", classes="pane")
+        self._frame = Vertical(self._reader, classes="pane -chosen")
+        self._cost = Static(classes="pane -snug")
         self._cost.border_title = "Cost in characters"
+
+    @property
+    def text_view(self) -> Reader:
+        return self._reader
 
     def compose(self) -> ComposeResult:
         yield self._cost
@@ -62,33 +67,12 @@ class BriefScreen(Follower):
 
     def action_toggle_quick(self) -> None:
         self._quick = not self._quick
-        self.action_brief_top()
+        self.action_text_top()
         self.reload()
 
     def action_next_client(self) -> None:
         self._clients.append(self._clients.pop(0))
         self.reload()
-
-    def action_brief_down(self) -> None:
-        self._reader.scroll_down(animate=False)
-
-    def action_brief_up(self) -> None:
-        self._reader.scroll_up(animate=False)
-
-    def action_brief_page_down(self) -> None:
-        self._reader.scroll_page_down(animate=False)
-
-    def action_brief_page_up(self) -> None:
-        self._reader.scroll_page_up(animate=False)
-
-    def action_brief_top(self) -> None:
-        self._reader.go_to_line(0)
-
-    def action_brief_bottom(self) -> None:
-        self._reader.go_to_end()
-
-    def action_close_brief(self) -> None:
-        self.dismiss()
 
     def _why_empty(self, brief: Brief) -> Content:
         if brief.budget:
@@ -114,7 +98,7 @@ def _row(label: str, cost: int, budget: int, width: int) -> Content:
 
 def _left_out(brief: Brief, width: int) -> Content:
     if not brief.omitted:
-        return Content.styled("Nothing was left out.", _MUTED)
+        return Content.styled("Nothing was left out.", "$text-muted")
     label = "Left out or cut short: "
-    paths = [one_line(printable(path)) for path in brief.omitted]
+    paths = [plain(path) for path in brief.omitted]
     return Content.assemble((label, "$warning"), names(paths, 2 * width - 2 * len(label)))

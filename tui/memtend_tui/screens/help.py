@@ -1,22 +1,40 @@
 """The list of keys, as they are mapped right now."""
 
-from textual.app import ComposeResult
+from collections.abc import Iterable
+from typing import Any
+
+from textual.app import App, ComposeResult
 from textual.binding import Binding
 from textual.containers import VerticalScroll
 from textual.content import Content
+from textual.screen import Screen
 from textual.widgets import Static
 
 from memtend_tui.actions import ACTIONS, SCOPE_TITLES, Scope
+from memtend_tui.bars.keys import offer
 from memtend_tui.keymap import key_labels, keymap_of
 from memtend_tui.panes.index_row import FLAGS
 from memtend_tui.screens.dialogs import Dialog
 
-_KEY_CELLS = 15
-_LEGEND = Content.assemble(
-    *(("●", "$accent"), " new change   ", ("▌", "$accent"), "marked   "),
-    *(("!", "$error"), " problem\n"),
-    *(Content.assemble(sign, f" {meaning}   ") for meaning, sign in FLAGS.items()),
+_KEY_CELLS = 13
+_COLUMN_CELLS = 13
+_MOST_COLUMNS = 5
+# The box's border, its padding and the scroll bar.
+_EDGE_CELLS = 5
+_PANE_SCOPES: tuple[Scope, ...] = (
+    *("main", "index", "selection", "entry", "editor", "handoff", "live"),
+    *("jump", "retype", "list", "text"),
 )
+_OTHER_SCREENS = (
+    *("sweep", "stores", "sessions", "review", "inbox"),
+    *("entities", "brief", "history", "stats", "sync"),
+)
+_SIGNS = {
+    "new change": Content.styled("●", "$accent"),
+    "marked": Content.styled("▌", "$accent"),
+    "problem": Content.styled("!", "$error"),
+    **FLAGS,
+}
 
 
 class KeyList(VerticalScroll):
@@ -28,25 +46,50 @@ class KeyList(VerticalScroll):
 
 
 class HelpScreen(Dialog[None]):
-    """Starts with the scopes in `first`, which are those of the focused pane."""
-
     BINDINGS = [Binding("q,question_mark", "cancel")]
 
-    def __init__(self, first: list[Scope]) -> None:
+    def __init__(self, sections: Iterable[Content]) -> None:
         super().__init__()
-        self._scopes = list(dict.fromkeys([*first, *SCOPE_TITLES]))
+        self._sections = sections
 
     def compose(self) -> ComposeResult:
         with self.box("Keys", "j k scroll · esc close"), KeyList():
-            for scope in self._scopes:
-                yield Static(self._section(scope))
-            yield Static(_LEGEND)
+            yield from map(Static, self._sections)
 
-    def _section(self, scope: Scope) -> Content:
-        keymap = keymap_of(self.app)
-        lines = [Content.styled(SCOPE_TITLES[scope], "bold $primary")]
-        for action in ACTIONS:
-            if action.scope == scope:
-                keys = " ".join(key_labels(keymap[action.id])).ljust(_KEY_CELLS - 1)
-                lines.append(Content.assemble((keys, "bold $accent"), " ", action.help))
-        return Content("\n").join(lines)
+
+def help_for_panes(app: App[Any], first: Scope) -> HelpScreen:
+    """`first` is the scope of the focused pane."""
+    labels = {action.id: action.label for action in ACTIONS}
+    screens = _table(app, "Other screens", (offer(app, id, labels[id]) for id in _OTHER_SCREENS))
+    signs = _table(
+        app, "Signs", (Content.assemble(sign, " ", word) for word, sign in _SIGNS.items())
+    )
+    scopes = dict.fromkeys([first, *_PANE_SCOPES])
+    return HelpScreen([screens, signs, *(_keys_of(app, scope) for scope in scopes)])
+
+
+def help_for_screen(screen: Screen[Any]) -> HelpScreen:
+    bound = {active.binding.id for active in screen.active_bindings.values()}
+    scopes = {action.scope for action in ACTIONS if action.id in bound}
+    return HelpScreen([_keys_of(screen.app, scope) for scope in SCOPE_TITLES if scope in scopes])
+
+
+def _keys_of(app: App[Any], scope: Scope) -> Content:
+    keymap = keymap_of(app)
+    lines = [_heading(SCOPE_TITLES[scope])]
+    for action in ACTIONS:
+        if action.scope == scope:
+            keys = " ".join(key_labels(keymap[action.id])).ljust(_KEY_CELLS - 1)
+            lines.append(Content.assemble((keys, "bold $accent"), " ", action.help))
+    return Content("\n").join(lines)
+
+
+def _table(app: App[Any], title: str, cells: Iterable[Content]) -> Content:
+    columns = min(max((app.size.width - _EDGE_CELLS) // _COLUMN_CELLS, 1), _MOST_COLUMNS)
+    padded = [cell + " " * max(_COLUMN_CELLS - cell.cell_length, 1) for cell in cells]
+    rows = (Content.assemble(*padded[at : at + columns]) for at in range(0, len(padded), columns))
+    return Content("\n").join([_heading(title), *(row.rstrip() for row in rows)])
+
+
+def _heading(title: str) -> Content:
+    return Content.styled(title, "bold $primary")

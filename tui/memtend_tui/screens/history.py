@@ -8,16 +8,17 @@ from textual import on, work
 from textual.app import ComposeResult
 from textual.containers import Container
 from textual.content import Content
-from textual.screen import Screen
 from textual.widgets import OptionList
 
 from memtend import Store
 from memtend.base.errors import MemtendError
 from memtend.base.text import counted
 from memtend.history.records import Change
-from memtend_tui.actions import bindings_for
+from memtend_tui.actions import bindings_for, ids_in
 from memtend_tui.bars.keys import KeyBar
 from memtend_tui.screens.dialogs import Confirm
+from memtend_tui.screens.subscreen import Subscreen
+from memtend_tui.showing import show_error
 from memtend_tui.widgets.changes import actor_label, full_diff, path_label, verb_label
 from memtend_tui.widgets.diff import Line, whole_text
 from memtend_tui.widgets.diff_view import DiffView
@@ -30,7 +31,7 @@ class VersionList(OptionList, can_focus=False):
     """Takes no focus, so that the screen's keys, which can be remapped, are the only ones."""
 
 
-class HistoryScreen(Screen[None]):
+class HistoryScreen(Subscreen[None]):
     BINDINGS = bindings_for("history")
     HORIZONTAL_BREAKPOINTS = [(0, "-stacked"), (100, "-side-by-side")]
     DEFAULT_CSS = """
@@ -39,6 +40,9 @@ class HistoryScreen(Screen[None]):
             height: auto;
             max-height: 35%;
             border: round $border;
+            border-title-color: $primary;
+            border-title-style: bold;
+            border-subtitle-color: $text-muted;
             background: transparent;
             text-wrap: nowrap;
             text-overflow: ellipsis;
@@ -48,11 +52,6 @@ class HistoryScreen(Screen[None]):
                 background: $block-cursor-background;
                 text-style: $block-cursor-text-style;
             }
-        }
-        DiffView {
-            border: round $border-blurred;
-            border-title-color: $text-muted;
-            padding-left: 1;
         }
         &.-side-by-side > Container { layout: horizontal; }
         &.-side-by-side VersionList { width: 48; height: 100%; max-height: 100%; }
@@ -65,7 +64,7 @@ class HistoryScreen(Screen[None]):
         self.path = path
         self._versions: list[Change] = []
         self._list = VersionList()
-        self._view = DiffView()
+        self._view = DiffView().add_class("pane")
         self._as_text = False
         self._loaded_up_to = -1
 
@@ -76,7 +75,6 @@ class HistoryScreen(Screen[None]):
     def on_mount(self) -> None:
         self._list.border_title = Content(f"History of {path_label(self.path)}")
         self.reload()
-        self.set_interval(1, self.reload)
 
     def reload(self) -> None:
         """List new versions, if there are any. The cursor stays on the version it was on."""
@@ -86,7 +84,7 @@ class HistoryScreen(Screen[None]):
         try:
             versions = self.store.log(self.path)
         except MemtendError as error:
-            self.notify(str(error), severity="error", markup=False)
+            show_error(self, error)
             return
         if versions == self._versions:
             return
@@ -98,7 +96,7 @@ class HistoryScreen(Screen[None]):
         self.refresh_bindings()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action == "close_history" or bool(self._versions)
+        return bool(self._versions) or action not in ids_in("history")
 
     def action_older_version(self) -> None:
         self._list.highlighted = (self._list.highlighted or 0) + 1
@@ -135,9 +133,6 @@ class HistoryScreen(Screen[None]):
         confirmed = await self.app.push_screen_wait(question)
         if confirmed and attempt(self, partial(self.store.rewind, version.time)):
             self.dismiss()
-
-    def action_close_history(self) -> None:
-        self.dismiss()
 
     @property
     def _chosen(self) -> Change | None:

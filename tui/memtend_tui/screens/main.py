@@ -14,7 +14,7 @@ from memtend.base.text import printable
 from memtend.history.records import Operation
 from memtend.store.opening import is_read_only
 from memtend.store.store import Store
-from memtend_tui.actions import ACTIONS, Scope, bindings_for
+from memtend_tui.actions import Scope, bindings_for, ids_in
 from memtend_tui.bars.keys import KeyBar
 from memtend_tui.bars.retype import RetypeBar
 from memtend_tui.bars.top import TopBar
@@ -24,7 +24,7 @@ from memtend_tui.panes.entry import EntryPane
 from memtend_tui.panes.handoff import HandoffPane
 from memtend_tui.panes.index import IndexPane
 from memtend_tui.panes.live import LivePane
-from memtend_tui.screens.doorways import Doorways
+from memtend_tui.screens.launcher import Launcher
 from memtend_tui.screens.selection import Selection
 from memtend_tui.stores.roles import Roles
 from memtend_tui.sweep.checker import Checker
@@ -38,10 +38,10 @@ _PREVIEW_DELAY = 0.12
 _LONGEST_START = 1.0
 _WHILE_TYPING = ("palette", "next_pane", "previous_pane", "update_index_line")
 _WRITING = ("edit", "edit_outside", "new_entry", "sweep", "fit", "sync", "adopt")
-_OWN_ACTIONS = {action.id for action in ACTIONS if action.scope == "main"}
+_OWN_ACTIONS = ids_in("main")
 
 
-class MainScreen(Doorways):
+class MainScreen(Launcher):
     BINDINGS = bindings_for("main")
     AUTO_FOCUS = "IndexPane"
 
@@ -196,11 +196,10 @@ class MainScreen(Doorways):
         self.app.action_command_palette()
 
     def action_help(self) -> None:
-        from memtend_tui.screens.help import HelpScreen
+        from memtend_tui.screens.help import help_for_panes
 
-        scopes: list[list[Scope]] = [["selection", "index"], ["entry"], ["handoff"], ["live"]]
-        own = scopes[self._panes.index(self._pane)]
-        self.app.push_screen(HelpScreen([own[0], "main", *own]))
+        scopes: list[Scope] = ["selection", "entry", "handoff", "live"]
+        self.app.push_screen(help_for_panes(self.app, scopes[self._panes.index(self._pane)]))
 
     async def action_quit(self) -> None:
         await self.app.action_quit()

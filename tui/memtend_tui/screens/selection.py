@@ -14,17 +14,18 @@ from memtend.history.records import Operation
 from memtend.store.opening import is_read_only
 from memtend.store.retyping import names_of_old_type
 from memtend.store.store import Store
-from memtend_tui.actions import ACTIONS, bindings_for
+from memtend_tui.actions import bindings_for, ids_in
 from memtend_tui.bars.retype import RetypeBar
 from memtend_tui.following import StoreChanged
 from memtend_tui.keymap import key_for
 from memtend_tui.messages import Doubted, EntryRequested
 from memtend_tui.panes.index import IndexPane
 from memtend_tui.screens.dialogs import Ask, Choose, Confirm
+from memtend_tui.showing import show_error
 from memtend_tui.tier_labels import TIER_LABELS
 from memtend_tui.writing import attempt
 
-_OWN_ACTIONS = {action.id for action in ACTIONS if action.scope == "selection"}
+_OWN_ACTIONS = ids_in("selection")
 _OFFER_SECONDS = 8
 _DEFAULT_TIER = "d"
 
@@ -86,7 +87,7 @@ class Selection(Horizontal):
             for path in paths:
                 reviews.doubt(path, doubted)
         except MemtendError as error:
-            self.notify(printable(str(error)), severity="error", markup=False)
+            show_error(self, error)
             return
         self.app.clear_notifications()
         self.notify("Doubted: the next sweep asks about it." if doubted else "No longer doubted.")
@@ -189,7 +190,7 @@ class Selection(Horizontal):
         try:
             copies = [copy for path in paths for copy in self._store.forget(path)]
         except MemtendError as error:
-            self.notify(printable(str(error)), severity="error", markup=False)
+            show_error(self, error)
         else:
             remains = "".join(f"\nA copy remains: {copy}" for copy in dict.fromkeys(copies))
             self.notify(

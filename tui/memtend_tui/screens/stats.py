@@ -7,36 +7,33 @@ from datetime import datetime
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.content import Content
-from textual.screen import Screen
 from textual.widgets import Static
 
 from memtend.base.clock import short_age
-from memtend.base.text import one_line, printable
 from memtend.folder.index import MAX_LINES, MAX_UNITS
 from memtend.store.store import Store
 from memtend.sweep.stats import Stats, Use, gather_stats
-from memtend_tui.actions import bindings_for
 from memtend_tui.bars.keys import KeyBar
 from memtend_tui.panes.index_row import TYPE_COLORS
+from memtend_tui.screens.subscreen import Subscreen
+from memtend_tui.showing import plain
 from memtend_tui.widgets.meter import budget_color, budget_meter
 
 _LEVELS = " ▁▂▃▄▅▆▇█"
 _LABEL_CELLS = 10
 _FIGURE_CELLS = 7
 _BAR_CELLS = 6
-_MUTED = "$text-muted"
 # Under this height, a chart is one row high.
 _TALL_SCREEN = 36
 
 
-class StatsScreen(Screen[None]):
-    BINDINGS = bindings_for("stats")
+class StatsScreen(Subscreen[None]):
     DEFAULT_CSS = "StatsScreen Static { padding: 0 1; text-wrap: nowrap; }"
 
     def __init__(self, store: Store) -> None:
         super().__init__()
         self._store = store
-        self._growth = _panel("Today's entries, by when they were created").add_class("-snug")
+        self._growth = _panel("Growth by type").add_class("-snug")
         self._budget = _panel("Index budget").add_class("-snug")
         self._most = _panel("Most used")
         self._least = _panel("Least used")
@@ -61,13 +58,10 @@ class StatsScreen(Screen[None]):
         self._most.update(_ranking(stats.most_used, top, width // 2 - edges))
         self._least.update(_ranking(stats.least_used, top, width // 2 - edges))
 
-    def action_close_stats(self) -> None:
-        self.dismiss()
-
     def _index_budget(self, stats: Stats, rows: int) -> Content:
         index = self._store.catalog.index_state()
         if not index.path:
-            return Content.styled("There is no index.", _MUTED)
+            return Content.styled("There is no index.", "$text-muted")
         shares = [share or 0 for share in stats.budget]
         color, figure = budget_color(index.fraction), f"{index.fraction:.0%}"
         lines = _chart("over time", shares, max(1, *shares), color, figure, rows)
@@ -88,14 +82,16 @@ def _panel(title: str) -> Static:
 
 def _growth(stats: Stats, rows: int) -> Content:
     if not stats.growth:
-        return Content.styled("No entries yet.", _MUTED)
+        return Content.styled("No entries yet.", "$text-muted")
     top = max(counts[-1] for counts in stats.growth.values())
     lines = []
     for type, counts in stats.growth.items():
-        lines += _chart(type, counts, top, TYPE_COLORS.get(type, _MUTED), f"{counts[-1]:,}", rows)
+        lines += _chart(
+            type, counts, top, TYPE_COLORS.get(type, "$text-muted"), f"{counts[-1]:,}", rows
+        )
     start = f"{datetime.fromtimestamp(stats.moments[0]):%Y-%m-%d}"
     axis = " " * (_LABEL_CELLS + 1) + start + "now".rjust(len(stats.moments) - len(start))
-    return Content("\n").join([*lines, Content.styled(axis, _MUTED)])
+    return Content("\n").join([*lines, Content.styled(axis, "$text-muted")])
 
 
 def _chart(
@@ -118,7 +114,7 @@ def _chart(
 
 def _ranking(uses: Sequence[Use], top: int, width: int) -> Content:
     if not uses:
-        return Content.styled("No use recorded yet.", _MUTED)
+        return Content.styled("No use recorded yet.", "$text-muted")
     lines = []
     bars = ["━" * math.ceil(_BAR_CELLS * use.times / top) for use in uses]
     for use, bar in zip(uses, bars, strict=True):
@@ -126,9 +122,9 @@ def _ranking(uses: Sequence[Use], top: int, width: int) -> Content:
         figures = Content.assemble(
             (f" {bar:>{max(map(len, bars))}}", "$primary"),
             f" {use.times:>3,}",
-            (f" {age:>5}", _MUTED),
+            (f" {age:>5}", "$text-muted"),
         )
-        name = Content(one_line(printable(use.path.removesuffix(".md"))))
+        name = Content(plain(use.path.removesuffix(".md")))
         room = max(width - figures.cell_length, 1)
         lines.append(name.truncate(room, ellipsis=True, pad=True) + figures)
     return Content("\n").join(lines)

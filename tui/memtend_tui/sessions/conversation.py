@@ -5,12 +5,10 @@ from functools import partial
 from textual import work
 from textual.app import ComposeResult
 from textual.content import Content
-from textual.screen import Screen
 from textual.widget import Widget
 from textual.widgets import Static
 
 from memtend.base.errors import MemtendError
-from memtend.base.text import printable
 from memtend.sessions.archive import Sessions
 from memtend.sessions.conversation import Conversation
 from memtend.sessions.keeping.records import SessionInfo
@@ -18,15 +16,17 @@ from memtend.sessions.showing import facts_of
 from memtend.sessions.sources import source_of
 from memtend.store.store import Store
 from memtend_tui.actions import bindings_for
+from memtend_tui.background import in_background
 from memtend_tui.bars.keys import KeyBar
 from memtend_tui.keymap import key_for
+from memtend_tui.navigation import TextKeys
+from memtend_tui.screens.subscreen import Subscreen
 from memtend_tui.sessions.transcript import Transcript
-from memtend_tui.sweep.case import plain
-from memtend_tui.sweep.checker import in_background
+from memtend_tui.showing import plain, show_error
 
 
-class ConversationScreen(Screen[None]):
-    BINDINGS = bindings_for("conversation")
+class ConversationScreen(TextKeys, Subscreen[None]):
+    BINDINGS = bindings_for("conversation", "text")
 
     def __init__(self, session: str, moment: str = "", query: str = "") -> None:
         super().__init__()
@@ -34,7 +34,11 @@ class ConversationScreen(Screen[None]):
         self._moment = moment
         self._query = query
         self._facts = Static("Reading…", id="facts")
-        self._transcript = Transcript().add_class("pane")
+        self._transcript = Transcript().add_class("pane", "-chosen")
+
+    @property
+    def text_view(self) -> Transcript:
+        return self._transcript
 
     def compose(self) -> ComposeResult:
         yield from (self._facts, self._transcript, KeyBar())
@@ -45,7 +49,7 @@ class ConversationScreen(Screen[None]):
     def action_next_prompt(self) -> None:
         self._transcript.go_to_prompt(1)
 
-    def action_last_prompt(self) -> None:
+    def action_previous_prompt(self) -> None:
         self._transcript.go_to_prompt(-1)
 
     def action_toggle_tools(self) -> None:
@@ -53,27 +57,6 @@ class ConversationScreen(Screen[None]):
 
     def action_toggle_machine(self) -> None:
         self._refold(self._transcript.tools, not self._transcript.machine)
-
-    def action_talk_down(self) -> None:
-        self._transcript.scroll_down(animate=False)
-
-    def action_talk_up(self) -> None:
-        self._transcript.scroll_up(animate=False)
-
-    def action_talk_page_down(self) -> None:
-        self._transcript.scroll_page_down(animate=False)
-
-    def action_talk_page_up(self) -> None:
-        self._transcript.scroll_page_up(animate=False)
-
-    def action_talk_top(self) -> None:
-        self._transcript.go_to_line(0)
-
-    def action_talk_bottom(self) -> None:
-        self._transcript.go_to_end()
-
-    def action_close_talk(self) -> None:
-        self.dismiss()
 
     def _refold(self, tools: bool, machine: bool) -> None:
         self._transcript.refold(tools=tools, machine=machine)
@@ -109,7 +92,7 @@ async def show_source(widget: Widget, store: Store, path: str) -> None:
     try:
         source = await in_background(partial(source_of, store, path))
     except MemtendError as error:
-        widget.notify(printable(str(error)), severity="error", markup=False)
+        show_error(widget, error)
         return
     if source:
         widget.app.push_screen(ConversationScreen(*source))

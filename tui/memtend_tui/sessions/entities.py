@@ -21,14 +21,14 @@ from memtend.sessions.entities.unknown import (
 )
 from memtend.store.store import Store
 from memtend_tui.actions import bindings_for
+from memtend_tui.background import DEBOUNCE_SECONDS, in_background
 from memtend_tui.keymap import key_for
+from memtend_tui.screens.browser import Browser
 from memtend_tui.screens.dialogs import Choose
-from memtend_tui.sessions.browser import LULL, Browser
-from memtend_tui.sessions.items import Item
-from memtend_tui.sessions.pick import Pick
+from memtend_tui.sessions.entity_picker import EntityPicker
 from memtend_tui.sessions.profile import ProfileScreen
-from memtend_tui.sweep.case import plain
-from memtend_tui.sweep.checker import in_background
+from memtend_tui.showing import plain
+from memtend_tui.widgets.items import Item
 from memtend_tui.widgets.reader import Reader
 
 _FOR_UNKNOWN = ("link_name", "create_entity", "ignore_name")
@@ -42,8 +42,7 @@ _EMPTY = Content.assemble(
 
 
 class EntitiesScreen(Browser[Entity | Unknown]):
-    BINDINGS = bindings_for("entities")
-    SCOPE = "entities"
+    BINDINGS = bindings_for("entities", "answers")
     OPENS = "open_entity"
 
     def __init__(self, store: Store) -> None:
@@ -94,7 +93,7 @@ class EntitiesScreen(Browser[Entity | Unknown]):
 
             entries = [*filter(None, (self.store.catalog.entry(e.path) for e in self._entities))]
             title = f"“{plain(unknown.name)}” is another name of"
-            self.app.push_screen(Pick(title, self._entities, entries), link)
+            self.app.push_screen(EntityPicker(title, self._entities, entries), link)
 
     def action_create_entity(self) -> None:
         if unknown := self.items.current:
@@ -109,15 +108,12 @@ class EntitiesScreen(Browser[Entity | Unknown]):
 
     def action_ignore_name(self) -> None:
         if unknown := self.items.current:
-            self.dismiss_item(
+            self.decide(
                 f"ignore {unknown.name}",
                 partial(ignore_name, self.store, unknown.name),
                 partial(heed_name, self.store, unknown.name),
             )
             self._strike(unknown)
-
-    def action_entities_undo(self) -> None:
-        self.undo_answer()
 
     @work(exclusive=True, group="find")
     async def _find(self) -> None:
@@ -147,7 +143,7 @@ class EntitiesScreen(Browser[Entity | Unknown]):
 
     @work(exclusive=True, group="profile")
     async def _read_profile(self, entity: Entity) -> None:
-        await asyncio.sleep(LULL)
+        await asyncio.sleep(DEBOUNCE_SECONDS)
         try:
             found = await in_background(partial(profile, self.store, entity.path))
         except MemtendError as error:
@@ -159,8 +155,11 @@ class EntitiesScreen(Browser[Entity | Unknown]):
 
 def _profile_text(description: str, found: Profile) -> str:
     seen = f"Last came up {long_age(found.last_seen)}." if found.last_seen else "Never came up."
-    lines = [description, seen, "", f"## {counted(len(found.memories), 'memory', 'memories')}"]
-    lines += [f"- {each.name} ({short_age(each.modified)})" for each in found.memories]
-    lines += ["", f"## {counted(len(found.sessions), 'session')}"]
-    lines += [f"- {each.title} ({short_age(each.ended)})" for each in found.sessions]
+    memories = [f"- {each.name} ({short_age(each.modified)})" for each in found.memories]
+    sessions = [f"- {each.title} ({short_age(each.ended)})" for each in found.sessions]
+    lines = [description, seen]
+    if memories:
+        lines += ["", f"## {counted(len(memories), 'memory', 'memories')}", *memories]
+    if sessions:
+        lines += ["", f"## {counted(len(sessions), 'session')}", *sessions]
     return "\n".join(lines)

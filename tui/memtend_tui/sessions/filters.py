@@ -11,7 +11,7 @@ from memtend.base.text import counted
 from memtend.sessions.archive import Sessions
 from memtend.sessions.keeping.records import SessionInfo
 from memtend_tui.screens.dialogs import Ask, Choose
-from memtend_tui.sessions.items import Item, session_tag
+from memtend_tui.widgets.items import Item
 
 _MOST_HITS = 50
 _FILES_NAMED = 8
@@ -57,6 +57,10 @@ def find(query: str, filters: Filters) -> list[Item[Found]]:
             for hit in hits
             if (info := sessions.register.get(hit.session))
         ]
+
+
+def session_tag(info: SessionInfo) -> str:
+    return f"↳ {info.agent or 'subagent'}" if info.parent else info.kind
 
 
 def count_by_project() -> Counter[str]:

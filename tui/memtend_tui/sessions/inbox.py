@@ -11,11 +11,11 @@ from memtend.sessions.catching.inbox import Inbox
 from memtend.sessions.catching.kinds import KINDS
 from memtend.store.store import Store
 from memtend_tui.actions import bindings_for
-from memtend_tui.sessions.browser import Browser
+from memtend_tui.screens.browser import Browser
 from memtend_tui.sessions.conversation import ConversationScreen
-from memtend_tui.sessions.items import Item
 from memtend_tui.sessions.reword import Reword, Reworded
-from memtend_tui.sweep.case import plain
+from memtend_tui.showing import plain
+from memtend_tui.widgets.items import Item
 from memtend_tui.widgets.reader import Reader
 
 _QUOTED_LENGTH = 60
@@ -27,8 +27,7 @@ _EMPTY = Content.assemble(
 
 
 class InboxScreen(Browser[Candidate]):
-    BINDINGS = bindings_for("inbox")
-    SCOPE = "inbox"
+    BINDINGS = bindings_for("inbox", "answers")
     OPENS = "show_moment"
 
     def __init__(self, store: Store) -> None:
@@ -63,14 +62,11 @@ class InboxScreen(Browser[Candidate]):
 
     def action_reject_candidate(self) -> None:
         if candidate := self.items.current:
-            self.dismiss_item(
+            self.decide(
                 f"reject “{shortened(candidate.text, _QUOTED_LENGTH)}”",
                 partial(self._inbox.reject, candidate.id),
                 partial(self._inbox.reopen, candidate.id),
             )
-
-    def action_inbox_undo(self) -> None:
-        self.undo_answer()
 
     def action_show_moment(self) -> None:
         if candidate := self.items.current:

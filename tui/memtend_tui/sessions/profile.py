@@ -14,11 +14,12 @@ from memtend.sessions.keeping.records import SessionInfo
 from memtend.sessions.showing import facts_of
 from memtend.store.store import Store
 from memtend_tui.actions import bindings_for
-from memtend_tui.sessions.browser import Browser
+from memtend_tui.background import in_background
+from memtend_tui.screens.browser import Browser
 from memtend_tui.sessions.conversation import ConversationScreen
-from memtend_tui.sessions.items import Item, session_tag
-from memtend_tui.sweep.case import plain
-from memtend_tui.sweep.checker import in_background
+from memtend_tui.sessions.filters import session_tag
+from memtend_tui.showing import plain
+from memtend_tui.widgets.items import Item
 from memtend_tui.widgets.reader import Reader
 
 Mention = Entry | SessionInfo
@@ -26,7 +27,6 @@ Mention = Entry | SessionInfo
 
 class ProfileScreen(Browser[Mention]):
     BINDINGS = bindings_for("profile")
-    SCOPE = "profile"
     OPENS = "open_mention"
 
     def __init__(self, store: Store, entity: Entity) -> None:

@@ -12,20 +12,20 @@ from memtend.base.text import counted
 from memtend.sessions.archive import Sessions
 from memtend.sessions.keeping.records import ImportReport
 from memtend.store.store import Store
-from memtend_tui.actions import ACTIONS, bindings_for
+from memtend_tui.actions import bindings_for, ids_in
+from memtend_tui.background import DEBOUNCE_SECONDS, in_background
 from memtend_tui.bars.keys import offer
 from memtend_tui.following import Progressed
-from memtend_tui.panes.index_jump import JumpInput
+from memtend_tui.screens.browser import Browser
 from memtend_tui.screens.dialogs import Confirm
-from memtend_tui.sessions.browser import LULL, Browser
 from memtend_tui.sessions.conversation import ConversationScreen
 from memtend_tui.sessions.filters import Filters, Found, ask_filters, count_by_project, find
-from memtend_tui.sessions.glimpse import Glimpse
-from memtend_tui.sweep.case import plain
-from memtend_tui.sweep.checker import in_background
+from memtend_tui.sessions.preview import SessionPreview
+from memtend_tui.showing import plain
+from memtend_tui.widgets.jump_input import JumpInput
 from memtend_tui.widgets.meter import CELLS, meter
 
-_OWN_ACTIONS = {action.id for action in ACTIONS if action.scope in ("sessions", "browser")}
+_OWN_ACTIONS = ids_in("sessions", "browser", "list", "screen")
 _ABOUT_IMPORT = (
     "This copies the transcripts of Claude Code, Codex and Gemini, for all projects, into a "
     "folder that only you can read. The copies are exact: any secret that was pasted into a "
@@ -35,12 +35,11 @@ _ABOUT_IMPORT = (
 
 class SessionsScreen(Browser[Found]):
     BINDINGS = bindings_for("sessions")
-    SCOPE = "sessions"
     OPENS = "read_session"
 
     def __init__(self, store: Store) -> None:
-        self._glimpse = Glimpse()
-        super().__init__(store, self._glimpse)
+        self._session_preview = SessionPreview()
+        super().__init__(store, self._session_preview)
         self._filters = Filters(str(store.project))
         self._query = JumpInput("words that were said")
         self._query.display = False
@@ -50,11 +49,8 @@ class SessionsScreen(Browser[Found]):
         self.listing.mount(self._query, before=0)
         self._list()
 
-    def reload(self) -> None:
-        """Sessions are not in the folder."""
-
     def preview(self, value: Found) -> None:
-        self._glimpse.look_at(value.info.session, value.moment, self.items.lit)
+        self._session_preview.look_at(value.info.session, value.moment, self.items.lit)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if self.focused is self._query:
@@ -104,7 +100,7 @@ class SessionsScreen(Browser[Found]):
             if await self.app.push_screen_wait(question):
                 await self._forget(found.info.session)
 
-    def action_close_browser(self) -> None:
+    def action_close(self) -> None:
         if self._query.display:
             self._drop_search()
         else:
@@ -141,7 +137,7 @@ class SessionsScreen(Browser[Found]):
 
     @work(exclusive=True, group="find")
     async def _find(self, query: str) -> None:
-        await asyncio.sleep(LULL if query else 0)
+        await asyncio.sleep(DEBOUNCE_SECONDS if query else 0)
         try:
             items = await in_background(partial(find, query, self._filters))
             kept = len(items) or (await in_background(count_by_project)).total()

@@ -6,9 +6,9 @@ from operator import attrgetter
 from textual.strip import Strip
 
 from memtend.sessions.conversation import Conversation
-from memtend_tui.sessions.items import words_like
-from memtend_tui.sessions.script import Line, lay_out
+from memtend_tui.sessions.layout import Line, lay_out
 from memtend_tui.widgets.highlighting import Highlighter, Span, highlighted
+from memtend_tui.widgets.items import words_like
 from memtend_tui.widgets.reader import Reader
 
 _MARGIN = "  "
@@ -30,7 +30,7 @@ class Transcript(Reader):
     def __init__(self) -> None:
         super().__init__()
         self._conversation = Conversation("", "", "", [])
-        self._script: list[Line] = []
+        self._parts: list[Line] = []
         self._moment = ""
         self._lit = words_like("")
         self._highlighters: dict[int, Highlighter] = {}
@@ -40,34 +40,32 @@ class Transcript(Reader):
         """Show it from the record called `moment`, at the line that has most of `query`."""
         self._conversation, self._moment, self._lit = conversation, moment, words_like(query)
         self._lay_out()
-        lines = (at for at, line in enumerate(self._script) if self._is_moment(line))
-        best = max(
-            lines, key=lambda at: len({*self._lit.findall(self._script[at].text)}), default=0
-        )
+        lines = (at for at, line in enumerate(self._parts) if self._is_moment(line))
+        best = max(lines, key=lambda at: len({*self._lit.findall(self._parts[at].text)}), default=0)
         self.go_to_line(max(best - _CONTEXT_LINES, 0))
 
     def explain(self, absence: str) -> None:
-        self._script = []
+        self._parts = []
         self.show(absence)
 
     def refold(self, *, tools: bool, machine: bool) -> None:
-        turn = self._script[self.top_line].turn if self._script else 0
+        turn = self._parts[self.top_line].turn if self._parts else 0
         self.tools, self.machine = tools, machine
         self._lay_out()
-        self.go_to_line(bisect_left(self._script, turn, key=_TURN))
+        self.go_to_line(bisect_left(self._parts, turn, key=_TURN))
 
     def go_to_prompt(self, step: int) -> None:
         """The next (1) or previous (-1) thing that the person typed."""
-        for at in range(self.top_line + step, len(self._script) if step > 0 else -1, step):
-            if self._script[at][1:3] == ("person", "speaker"):
+        for at in range(self.top_line + step, len(self._parts) if step > 0 else -1, step):
+            if self._parts[at][1:3] == ("person", "speaker"):
                 self.go_to_line(at)
                 return
 
     def render_line(self, y: int) -> Strip:
         strip, row = super().render_line(y), y + self.scroll_offset.y
-        if not self._script or row >= len(self._rows):
+        if not self._parts or row >= len(self._rows):
             return strip
-        line = self._script[self._rows[row].line]
+        line = self._parts[self._rows[row].line]
         if self._is_moment(line):
             bar = highlighted(self, "┃", [Span(0, 1, "moment")])
         elif line.role == "person" and line.part != "gap":
@@ -82,20 +80,20 @@ class Transcript(Reader):
         return bool(uuid) and uuid == self._moment and line.part != "gap"
 
     def _lay_out(self) -> None:
-        self._script = lay_out(
+        self._parts = lay_out(
             self._conversation, tools=self.tools, machine=self.machine, moment=self._moment
         )
         self._highlighters = {}
-        self.show("\n".join(_MARGIN + line.text for line in self._script))
+        self.show("\n".join(_MARGIN + line.text for line in self._parts))
 
     def _spans(self, line: int) -> list[Span]:
-        if not self._script:
+        if not self._parts:
             return super()._spans(line)
         matches = self._lit.finditer(self._lines[line])
         return self._colors(line) + [Span(*match.span(), "moment") for match in matches]
 
     def _colors(self, line: int) -> list[Span]:
-        turn, role, part, text = self._script[line]
+        turn, role, part, text = self._parts[line]
         end = len(_MARGIN + text)
         if part == "speaker":
             name_end = len(_MARGIN) + text.index("  ")
@@ -105,9 +103,9 @@ class Transcript(Reader):
         if role in ("tool", "machine"):
             return [Span(0, end, "mark")]
         # One for each turn, so that a fence left open does not colour the rest.
-        first = bisect_left(self._script, turn, key=_TURN)
+        first = bisect_left(self._parts, turn, key=_TURN)
         if turn not in self._highlighters:
-            own = self._script[first : bisect_right(self._script, turn, key=_TURN)]
+            own = self._parts[first : bisect_right(self._parts, turn, key=_TURN)]
             self._highlighters[turn] = Highlighter([each.text for each in own])
         spans = self._highlighters[turn].spans(line - first)
         return [Span(start + len(_MARGIN), end + len(_MARGIN), kind) for start, end, kind in spans]

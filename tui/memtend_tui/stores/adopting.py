@@ -1,4 +1,4 @@
-"""Pick a stranded memory, see what it would bring, and merge it in."""
+"""EntityPicker a stranded memory, see what it would bring, and merge it in."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -10,7 +10,7 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from memtend.base.errors import MemtendError
-from memtend.base.text import counted, one_line, printable
+from memtend.base.text import counted, printable
 from memtend.folder.discovery import locate
 from memtend.store.opening import require_writable, resolved
 from memtend.store.store import Store
@@ -19,11 +19,12 @@ from memtend.stores.stranded import Match, matches_for
 from memtend.stores.summary import Summary
 from memtend.sync.moving.adoption import adopt, adopt_preview
 from memtend.sync.moving.merge import Preview
+from memtend_tui.background import in_background
 from memtend_tui.messages import StoreWritten
 from memtend_tui.screens.dialogs import Dialog
+from memtend_tui.showing import plain, show_error
 from memtend_tui.stores.known import known_stores
 from memtend_tui.stores.picker import StorePicker
-from memtend_tui.sweep.checker import in_background
 from memtend_tui.widgets.diff import Line
 from memtend_tui.widgets.diff_view import DiffView
 
@@ -96,7 +97,7 @@ async def pick_and_adopt(widget: Widget, store: Store) -> None:
             operation = await in_background(partial(adopt, store, old))
             app.post_message(StoreWritten(operation._replace(summary=f"adopt {row.place.label}")))
     except (MemtendError, OSError) as error:
-        app.notify(printable(str(error)), severity="error", markup=False)
+        show_error(app, error)
 
 
 def _lines(preview: Preview) -> Iterator[Line]:
@@ -113,4 +114,4 @@ def _lines(preview: Preview) -> Iterator[Line]:
 
 
 def _plain(text: str) -> str:
-    return one_line(printable(text))
+    return plain(text)

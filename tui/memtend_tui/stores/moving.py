@@ -6,7 +6,7 @@ from functools import partial
 from textual.widget import Widget
 
 from memtend.base.errors import MemtendError
-from memtend.base.text import counted, printable
+from memtend.base.text import counted
 from memtend.store.opening import is_read_only, resolved
 from memtend.store.store import Store
 from memtend.stores.global_store import create_global, global_folder
@@ -14,6 +14,7 @@ from memtend.stores.places import Place, open_place
 from memtend.stores.searching import Found
 from memtend.stores.summary import Summary
 from memtend.stores.transfer import move_entries
+from memtend_tui.showing import show_error
 from memtend_tui.stores.known import confined_to, is_tended
 from memtend_tui.stores.picker import StorePicker
 from memtend_tui.writing import attempt
@@ -47,7 +48,7 @@ def transfer(
                 create_global()
             destination = open_place(row.place)
         except MemtendError as error:
-            widget.notify(printable(str(error)), severity="error", markup=False)
+            show_error(widget, error)
             return
         label = "global" if row.place.kind == "global" else row.place.label
         write = partial(move_entries, store, paths, destination, copy=copy, label=label)

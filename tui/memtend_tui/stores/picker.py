@@ -12,18 +12,18 @@ from textual.widgets import Input, Static
 
 from memtend.base.errors import MemtendError
 from memtend.base.paths import abbreviate
-from memtend.base.text import one_line, printable
 from memtend.folder.entry import Entry
 from memtend.search.jump import JumpIndex
 from memtend.stores.searching import Found
 from memtend.stores.summary import Summary
+from memtend_tui.background import in_background
 from memtend_tui.keymap import key_for
-from memtend_tui.panes.index_jump import JumpInput
 from memtend_tui.screens.dialogs import Dialog
+from memtend_tui.showing import plain, show_error
 from memtend_tui.stores.known import known_stores
 from memtend_tui.stores.rows import Row, StoreList, headings
-from memtend_tui.sweep.checker import in_background
 from memtend_tui.widgets.cursor_list import CursorList
+from memtend_tui.widgets.jump_input import JumpInput
 
 _WHICH = "a few letters of its name"
 
@@ -61,7 +61,7 @@ class StorePicker(Dialog[Summary | Found | None]):
         try:
             self.stores = self.offered(await in_background(partial(known_stores, self.app)))
         except MemtendError as error:
-            self.notify(printable(str(error)), severity="error", markup=False)
+            show_error(self, error)
         # The jump matches entries, so each store poses as one.
         posing = [Entry(f"{each.place.label}.md", "") for each in self.stores]
         self._names = JumpIndex(posing)
@@ -105,7 +105,7 @@ class StorePicker(Dialog[Summary | Found | None]):
 
     @on(CursorList.Moved)
     def _describe(self) -> None:
-        self._status.update(Content(one_line(printable(self.status()))))
+        self._status.update(Content(plain(self.status())))
 
     @on(JumpInput.Stepped)
     def _step(self, message: JumpInput.Stepped) -> None:

@@ -5,19 +5,17 @@ from pathlib import Path
 from textual.content import Content
 
 from memtend.base.clock import short_age
-from memtend.base.text import one_line, printable
 from memtend.folder.layout import stem_of
 from memtend.stores.searching import Found
 from memtend.stores.summary import Summary
-from memtend_tui.panes.index_row import draw_divider
 from memtend_tui.panes.index_view import Divider
-from memtend_tui.sessions.items import words_like
-from memtend_tui.widgets.cursor_list import CursorList
+from memtend_tui.showing import plain
+from memtend_tui.widgets.cursor_list import CursorList, draw_divider
+from memtend_tui.widgets.items import words_like
 from memtend_tui.widgets.meter import budget_color, meter
 
 Row = Summary | Found | Divider
 
-_MUTED = "$text-muted"
 _METER_CELLS = 6
 _STORE_CELLS = 22
 # In a narrower list, only the name and the size of a store show.
@@ -51,8 +49,8 @@ class StoreList(CursorList[Row]):
         figures = _columns(_figures(summary), width)
         marks = Content.assemble(
             ("  stranded" * place.stranded, "$warning"),
-            ("  adopted" * place.adopted, _MUTED),
-            ("  read-only" * place.read_only, _MUTED),
+            ("  adopted" * place.adopted, "$text-muted"),
+            ("  read-only" * place.read_only, "$text-muted"),
             ("  unreadable" * bool(summary.problem), "$error"),
         )
         gutter = Content.styled("● " if place.root == self._here else "  ", "$accent")
@@ -63,7 +61,7 @@ class StoreList(CursorList[Row]):
     def _entry(self, found: Found, width: int) -> Content:
         hit = found.hit
         store = Content.styled(f"  {_ending(found.place.label, _STORE_CELLS)} ", "$secondary")
-        about = self._light(_plain(hit.snippet or hit.description)).stylize_before(_MUTED)
+        about = self._light(_plain(hit.snippet or hit.description)).stylize_before("$text-muted")
         text = Content.assemble("  ", self._light(_plain(stem_of(hit.path))), "  ", about)
         return text.truncate(max(width - store.cell_length, 1), ellipsis=True, pad=True) + store
 
@@ -82,9 +80,11 @@ def _figures(summary: Summary) -> list[Content]:
     return [
         Content(f"{summary.entries:,}"),
         budget if fraction else Content(),
-        Content.styled(short_age(summary.last_activity) if summary.last_activity else "", _MUTED),
         Content.styled(
-            "" if findings is None else f"{findings:,}", "$warning" if findings else _MUTED
+            short_age(summary.last_activity) if summary.last_activity else "", "$text-muted"
+        ),
+        Content.styled(
+            "" if findings is None else f"{findings:,}", "$warning" if findings else "$text-muted"
         ),
     ]
 
@@ -104,4 +104,4 @@ def _ending(label: str, room: int) -> str:
 
 
 def _plain(text: str) -> str:
-    return one_line(printable(text))
+    return plain(text)

@@ -13,11 +13,11 @@ from memtend.stores.places import Place
 from memtend.stores.searching import Found, Jump, search
 from memtend.stores.summary import Summary
 from memtend_tui.actions import bindings_for
+from memtend_tui.background import in_background
 from memtend_tui.keymap import key_for
 from memtend_tui.panes.index_view import Divider
 from memtend_tui.stores.picker import StorePicker
 from memtend_tui.stores.rows import Row
-from memtend_tui.sweep.checker import in_background
 
 _MOST_ENTRIES = 100
 _MOST_TEXTS = 20

@@ -6,15 +6,16 @@ from typing import Any
 from textual.app import App
 
 from memtend.base.errors import MemtendError
-from memtend.base.text import counted, one_line, printable
+from memtend.base.text import counted, printable
 from memtend.store.opening import require_writable
 from memtend.store.store import Store
 from memtend.sync.receiving import MassDeletionError
 from memtend.sync.syncing import SyncReport, is_set_up, sync
+from memtend_tui.background import in_background
 from memtend_tui.keyboard import takes_text
 from memtend_tui.keymap import key_for
 from memtend_tui.screens.dialogs import Ask, Confirm
-from memtend_tui.sweep.checker import in_background
+from memtend_tui.showing import plain
 
 _WHICH = "Sync with which git remote?"
 _ABOUT = (
@@ -50,7 +51,7 @@ async def sync_and_tell(app: App[Any], store: Store) -> None:
         return
     needs_a_look = bool(report.held or report.conflicts)
     app.notify(
-        "\n".join(one_line(printable(line)) for line in _lines(app, report)),
+        "\n".join(plain(line) for line in _lines(app, report)),
         severity="warning" if needs_a_look else "information",
         timeout=_READING_SECONDS if needs_a_look or report.remark else _READING_SECONDS / 2,
         markup=False,

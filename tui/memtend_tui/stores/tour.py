@@ -6,7 +6,6 @@ from textual import work
 from textual.app import ComposeResult
 from textual.containers import Container
 from textual.content import Content
-from textual.screen import Screen
 from textual.widgets import Static
 
 from memtend.base.errors import MemtendError
@@ -16,14 +15,15 @@ from memtend.stores.summary import Summary
 from memtend.sweep.cards import MAX_CARDS
 from memtend.sweep.everywhere import check_everywhere
 from memtend_tui.actions import bindings_for
+from memtend_tui.background import in_background
 from memtend_tui.bars.keys import KeyBar
+from memtend_tui.screens.subscreen import Subscreen
+from memtend_tui.showing import plain
 from memtend_tui.stores.known import is_tended, known_stores, learn_other_rules
-from memtend_tui.sweep.case import plain
-from memtend_tui.sweep.checker import in_background
 from memtend_tui.sweep.screen import Leg, SweepScreen
 
 
-class TourScreen(Screen[None]):
+class TourScreen(Subscreen[None]):
     """Shows between two stores, and at the end."""
 
     BINDINGS = bindings_for("tour")

@@ -18,16 +18,16 @@ from memtend.sweep.checks.candidates import candidate_id
 from memtend.sweep.checks.sync_conflicts import SYNC_CONFLICT
 from memtend.sweep.findings import SEVERITIES, Finding
 from memtend.sweep.runner import RULES
+from memtend_tui.background import in_background
 from memtend_tui.bars.keys import offer
-from memtend_tui.sessions.glimpse import Glimpse
-from memtend_tui.sweep.case import SEVERITY_COLORS, case_text, outcome_label, plain
-from memtend_tui.sweep.checker import in_background
+from memtend_tui.sessions.preview import SessionPreview
+from memtend_tui.showing import plain
+from memtend_tui.sweep.card_file import CardFile
+from memtend_tui.sweep.card_text import SEVERITY_COLORS, case_text, outcome_label
 from memtend_tui.sweep.hand import Hand
 from memtend_tui.sweep.preview import preview
-from memtend_tui.sweep.sheet import Sheet
 from memtend_tui.widgets.diff import Line, tally
 
-_MUTED = "$text-muted"
 # The list of a group, the evidence and the diff each get about this share of the height.
 _SHARE = 5
 _FEWEST_ROWS = 4
@@ -41,19 +41,19 @@ class CardView(Vertical):
         self._store = store
         self._case = Static(id="case", classes="pane -snug")
         self._fix = Static(id="fix", classes="pane -snug")
-        self.sheets = (Sheet(store), Sheet(store))
-        self._glimpse = Glimpse().add_class("pane")
+        self.files = (CardFile(store), CardFile(store))
+        self._session_preview = SessionPreview().add_class("pane")
 
     def compose(self) -> ComposeResult:
         yield self._case
-        yield Horizontal(*self.sheets, self._glimpse)
+        yield Horizontal(*self.files, self._session_preview)
         yield self._fix
 
     def show(self, hand: Hand) -> None:
         width = self.app.size.width - self._case.gutter.width
         rows = max(self.app.size.height // _SHARE, _FEWEST_ROWS)
         self._show_case(hand, width, rows)
-        self._show_sheets(hand)
+        self._show_files(hand)
         self._show_fix(hand, width, rows)
 
     def diff_of(self, findings: Sequence[Finding], context: int = 0) -> list[Line]:
@@ -63,7 +63,7 @@ class CardView(Vertical):
         card, color = hand.card, SEVERITY_COLORS[hand.card.severity]
         self._case.update_classes({f"-{each}": each == card.severity for each in SEVERITIES})
         self._case.border_title = Content.assemble(
-            (card.title, f"bold {color}"), (f" · {card.severity}", _MUTED)
+            (card.title, f"bold {color}"), (f" · {card.severity}", "$text-muted")
         )
         self._case.update(case_text(hand, width, rows))
         alike = len(hand.sweep.of_kind(card))
@@ -74,21 +74,21 @@ class CardView(Vertical):
             offers.append(offer(self.app, "whole_kind", f"all {alike} of this kind"))
         self._case.border_subtitle = Content(" · ").join(offers) or None
 
-    def _show_sheets(self, hand: Hand) -> None:
+    def _show_files(self, hand: Hand) -> None:
         """A candidate has no file yet, and shows the moment that it came from."""
         id = candidate_id(hand.shown)
-        self.sheets[0].display, self._glimpse.display = not id, bool(id)
-        self.sheets[1].display = hand.is_pair
+        self.files[0].display, self._session_preview.display = not id, bool(id)
+        self.files[1].display = hand.is_pair
         if id:
             with suppress(MemtendError):  # Its session was forgotten meanwhile.
                 candidate = Inbox(self._store).get(id)
-                self._glimpse.look_at(candidate.session, candidate.uuid)
+                self._session_preview.look_at(candidate.session, candidate.uuid)
         keys = _MACHINES if hand.card.rule == SYNC_CONFLICT.name else _SIDES
-        sides = zip(self.sheets, hand.shown.paths, keys.items(), strict=False)
-        for sheet, path, (action, effect) in sides:
+        sides = zip(self.files, hand.shown.paths, keys.items(), strict=False)
+        for file, path, (action, effect) in sides:
             keep = offer(self.app, action, effect) if hand.is_pair else None
-            sheet.show(path, hand.shown.evidence, keep)
-            sheet.set_class(hand.is_pair and path == hand.path, "-chosen")
+            file.show(path, hand.shown.evidence, keep)
+            file.set_class(hand.is_pair and path == hand.path, "-chosen")
 
     def _show_fix(self, hand: Hand, width: int, rows: int) -> None:
         self.workers.cancel_group(self, "preview")
@@ -103,14 +103,14 @@ class CardView(Vertical):
         elif not fixes:
             self._fix.border_title = "Yours to judge"
             rule = RULES.get(hand.card.rule)
-            self._fix.update(Content.styled(rule.about if rule else "", _MUTED))
+            self._fix.update(Content.styled(rule.about if rule else "", "$text-muted"))
         else:
             label = plain(fixes[0].label)
             if len(fixes) > 1:
                 label = f"{len(fixes)} fixes, such as: {label}"
             self._fix.border_title = offer(self.app, "apply_fix", label).stylize("bold")
             self._fix.border_subtitle = offer(self.app, "show_fix", "whole diff")
-            self._fix.update(Content.styled("…", _MUTED))
+            self._fix.update(Content.styled("…", "$text-muted"))
             self._preview(targets, hand.path, width, rows)
 
     @work(group="preview")
@@ -134,10 +134,12 @@ def _gist(lines: list[Line], shown: str, width: int, rows: int) -> list[Content]
     height = 2 if len(lines) + sum(bool(line.sign) for line in lines) <= rows else 1
     gist = []
     for line in lines[:rows]:
-        name = Content.styled(line.text, _MUTED).truncate(width, ellipsis=True)
+        name = Content.styled(line.text, "$text-muted").truncate(width, ellipsis=True)
         gist += line.glimpse(width, height) if line.sign else [name]
     if len(lines) > rows:
         where = f" in {len(files)} files" if len(files) > 1 else ""
         # A file's name is not shown without any of its lines.
-        gist[-1 if lines[rows - 2].sign else -2 :] = [tally(lines) + Content.styled(where, _MUTED)]
-    return gist or [Content.styled("It changes no file.", _MUTED)]
+        gist[-1 if lines[rows - 2].sign else -2 :] = [
+            tally(lines) + Content.styled(where, "$text-muted")
+        ]
+    return gist or [Content.styled("It changes no file.", "$text-muted")]

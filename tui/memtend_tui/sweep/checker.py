@@ -3,21 +3,18 @@
 import asyncio
 import json
 import sys
-import threading
 from collections.abc import Callable
-from concurrent.futures import Future
 from contextlib import suppress
 from subprocess import DEVNULL, PIPE
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from memtend.base.errors import MemtendError
 from memtend.store.opening import is_read_only
 from memtend.store.store import Store
+from memtend_tui.background import in_background
 
 if TYPE_CHECKING:
     from memtend_tui.sweep.flags import Flags
-
-T = TypeVar("T")
 
 # Above this many entries, the checks would take the interpreter from the screen for too long.
 LARGE_STORE = 500
@@ -91,18 +88,3 @@ def _read(output: bytes) -> "Flags":
     from memtend_tui.sweep.flags import Flags
 
     return Flags(*json.loads(output))
-
-
-async def in_background(work: Callable[[], T]) -> T:
-    """Like `asyncio.to_thread`, except that quitting does not wait for the work."""
-    future: Future[T] = Future()
-    future.set_running_or_notify_cancel()
-
-    def run() -> None:
-        try:
-            future.set_result(work())
-        except Exception as error:  # Raised again where the result is awaited.
-            future.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    return await asyncio.wrap_future(future)

@@ -26,6 +26,7 @@ from memtend_tui.actions import bindings_for
 from memtend_tui.bars.retype import RetypeBar
 from memtend_tui.screens.diff import DiffScreen
 from memtend_tui.sessions.reword import Reword, Reworded
+from memtend_tui.showing import show_error
 from memtend_tui.sweep.card_view import CardView
 from memtend_tui.sweep.hand import Hand
 
@@ -142,7 +143,7 @@ class Decisions(Widget, can_focus=True):
             try:
                 self.app.push_screen(Reword(self._inbox.get(id)), accept)
             except MemtendError as error:
-                self.notify(str(error), severity="error", markup=False)
+                show_error(self, error)
         else:
             self.post_message(self.EditWanted(merging=False))
 
@@ -165,12 +166,12 @@ class Decisions(Widget, can_focus=True):
         self._redraw()
 
     def action_card_page_down(self) -> None:
-        for sheet in self._view.sheets:
-            sheet.reader.scroll_page_down(animate=False)
+        for file in self._view.files:
+            file.reader.scroll_page_down(animate=False)
 
     def action_card_page_up(self) -> None:
-        for sheet in self._view.sheets:
-            sheet.reader.scroll_page_up(animate=False)
+        for file in self._view.files:
+            file.reader.scroll_page_up(animate=False)
 
     def _retype(self, type: str) -> None:
         plan = partial(retyping.retype, references=[self.hand.path], type=type, follow=False)

@@ -13,9 +13,8 @@ from memtend.sweep.summary import Figures, Summary
 from memtend_tui.actions import bindings_for
 from memtend_tui.bars.keys import offer
 from memtend_tui.messages import SynthesisRequested
-from memtend_tui.sweep.case import outcome_label, plain
-
-_MUTED = "$text-muted"
+from memtend_tui.showing import plain
+from memtend_tui.sweep.card_text import outcome_label
 
 
 class Ending(VerticalScroll):
@@ -39,7 +38,7 @@ class Ending(VerticalScroll):
 
     def wait(self, text: str) -> None:
         self._can_undo = self._can_finish = False
-        self._say([Content.styled(plain(text), _MUTED)])
+        self._say([Content.styled(plain(text), "$text-muted")])
 
     def show_clean(self, entries: int, skipped: Sequence[str]) -> None:
         self._can_finish = True
@@ -66,6 +65,8 @@ class Ending(VerticalScroll):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action in ("finish", "to_synthesis"):
             return self._can_finish and (action == "finish" or not self._is_leg)
+        if action == "scroll_left":  # Its key goes back a card.
+            return False
         return action != "undo_sweep" or self._can_undo
 
     def action_finish(self) -> None:
@@ -106,7 +107,7 @@ def _table(before: Figures, after: Figures) -> Content:
         ("warnings", before.warnings, after.warnings, ","),
         ("hints", before.hints, after.hints, ","),
     ]
-    lines = [Content.styled(f"{'before':>20}{'after':>10}", _MUTED)]
+    lines = [Content.styled(f"{'before':>20}{'after':>10}", "$text-muted")]
     for label, old, new, form in rows:
         if old or new:
             style = "bold $success" if new < old and label != "entries" else "bold"

@@ -5,7 +5,6 @@ from functools import partial
 from textual import work
 from textual.app import ComposeResult
 from textual.content import Content
-from textual.screen import Screen
 from textual.widgets import Static
 
 from memtend.base.errors import MemtendError
@@ -15,23 +14,24 @@ from memtend.store.operations import Plan
 from memtend.store.store import Store
 from memtend.sweep.fit import FitPlan, plan_fit
 from memtend_tui.actions import bindings_for
+from memtend_tui.background import in_background
 from memtend_tui.bars.keys import KeyBar
+from memtend_tui.navigation import TextKeys
 from memtend_tui.screens.diff import DiffScreen
-from memtend_tui.sweep.case import plain
-from memtend_tui.sweep.checker import in_background
+from memtend_tui.screens.subscreen import Subscreen
+from memtend_tui.showing import plain
 from memtend_tui.sweep.preview import preview
 from memtend_tui.widgets.diff import Line
 from memtend_tui.widgets.diff_view import DiffView
 from memtend_tui.widgets.meter import budget_meter
 
-_MUTED = "$text-muted"
 _HEADINGS = {"archive": "Archive", "move": "Move to a second-level index"}
 
 
-class FitScreen(Screen[Plan | None]):
+class FitScreen(TextKeys, Subscreen[Plan | None]):
     """Answers with the plan if it is to be applied."""
 
-    BINDINGS = bindings_for("fit")
+    BINDINGS = bindings_for("fit", "text")
 
     def __init__(self, store: Store) -> None:
         super().__init__()
@@ -39,9 +39,12 @@ class FitScreen(Screen[Plan | None]):
         self._plan: Plan | None = None
         self._figures = Static("Working out a plan…", classes="pane -snug")
         self._figures.border_title = Content.styled("Fit the index", "bold $primary")
-        self._moves = DiffView()
-        self._moves.add_class("pane")
+        self._moves = DiffView().add_class("pane")
         self._moves.border_title = "The plan, least useful first"
+
+    @property
+    def text_view(self) -> DiffView:
+        return self._moves
 
     def compose(self) -> ComposeResult:
         yield self._figures
@@ -58,6 +61,7 @@ class FitScreen(Screen[Plan | None]):
         self._plan = fit.plan if fit.moves else None
         rows = [_extent("now", fit.before), *([_extent("after", fit.after)] if fit.moves else [])]
         self._figures.update(Content("\n").join([*rows, _verdict(fit)]))
+        self._moves.visible = bool(fit.moves)
         self._moves.show(partial(_steps, fit))
         self.refresh_bindings()
 
@@ -72,28 +76,16 @@ class FitScreen(Screen[Plan | None]):
             diff = partial(preview, self._store, self._plan, 1)
             self.app.push_screen(DiffScreen(Content("What fitting changes"), diff))
 
-    def action_fit_down(self) -> None:
-        self._moves.scroll_down(animate=False)
-
-    def action_fit_up(self) -> None:
-        self._moves.scroll_up(animate=False)
-
-    def action_fit_page_down(self) -> None:
-        self._moves.scroll_page_down(animate=False)
-
-    def action_fit_page_up(self) -> None:
-        self._moves.scroll_page_up(animate=False)
-
-    def action_close_fit(self) -> None:
-        self.dismiss()
-
 
 def _extent(label: str, extent: Extent) -> Content:
     return Content.assemble(
         f"{label:<6}",
         budget_meter(extent.fraction),
         (f"{extent.fraction:>6.0%}", "bold"),
-        (f"   {counted(extent.lines, 'line')}, {counted(extent.units, 'character')}", _MUTED),
+        (
+            f"   {counted(extent.lines, 'line')}, {counted(extent.units, 'character')}",
+            "$text-muted",
+        ),
     )
 
 
@@ -102,7 +94,7 @@ def _verdict(fit: FitPlan) -> Content:
         return Content.styled(plain(fit.obstacle), "$warning")
     if not fit.moves:
         return Content.styled("✓ The index fits already.", "$success")
-    return Content.styled("No text is destroyed, and one undo takes it all back.", _MUTED)
+    return Content.styled("No text is destroyed, and one undo takes it all back.", "$text-muted")
 
 
 def _steps(fit: FitPlan) -> list[Line]:

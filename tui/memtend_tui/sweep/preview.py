@@ -1,11 +1,12 @@
 """What a plan would do to the folder, as a diff with secrets masked."""
 
 from memtend.base.secrets import find_secrets
-from memtend.base.text import decode, one_line, printable
+from memtend.base.text import decode
 from memtend.folder.layout import is_archived
 from memtend.store.draft import Draft
 from memtend.store.operations import Plan
 from memtend.store.store import Store
+from memtend_tui.showing import plain
 from memtend_tui.widgets.diff import Line, compare
 
 
@@ -28,11 +29,11 @@ def preview(store: Store, plan: Plan, context: int = 0) -> list[Line]:
             title, before = f"{write.source} → {write.path}", removed[write.source]
         elif write.after is None and draft.errands:
             # The text goes on as it is, and would look deleted.
-            lines.append(Line("", one_line(printable(f"{title} → the other store"))))
+            lines.append(Line("", plain(f"{title} → the other store")))
             continue
         elif write.before is None or write.after is None:
             title += " (new)" if write.before is None else " (removed)"
-        lines.append(Line("", one_line(printable(title))))
+        lines.append(Line("", plain(title)))
         lines += compare(_veiled(before), _veiled(write.after), context)
     return lines
 

@@ -21,25 +21,23 @@ from memtend.sweep.checks import index_size
 from memtend.sweep.checks.candidates import candidate_id
 from memtend.sweep.runner import Report, run_checks
 from memtend.sweep.sitting import Sweep
-from memtend_tui.actions import ACTIONS, bindings_for
+from memtend_tui.actions import bindings_for, ids_in
+from memtend_tui.background import in_background
 from memtend_tui.bars.keys import KeyBar
 from memtend_tui.bars.retype import RetypeBar
 from memtend_tui.messages import Decided
 from memtend_tui.screens.dialogs import Confirm
-from memtend_tui.screens.help import HelpScreen
-from memtend_tui.screens.overlay import Overlay
+from memtend_tui.screens.subscreen import DecisionScreen
+from memtend_tui.showing import plain
 from memtend_tui.stores.known import learn_other_rules
 from memtend_tui.sweep.bar import SweepBar
 from memtend_tui.sweep.card_editor import CardEditor
-from memtend_tui.sweep.case import plain
-from memtend_tui.sweep.checker import in_background
 from memtend_tui.sweep.decisions import Decisions
 from memtend_tui.sweep.ending import Ending
 from memtend_tui.sweep.fit import FitScreen
 from memtend_tui.widgets.editor import Editor
 
-_OWN_ACTIONS = {action.id for action in ACTIONS if action.scope == "sweep"}
-_WHILE_CHECKING = ("leave_sweep", "sweep_help")
+_OWN_ACTIONS = ids_in("sweep", "screen")
 
 
 class Leg(NamedTuple):
@@ -50,7 +48,7 @@ class Leg(NamedTuple):
     most: int
 
 
-class SweepScreen(Overlay):
+class SweepScreen(DecisionScreen):
     BINDINGS = bindings_for("sweep")
     AUTO_FOCUS = "Ending"
     DEFAULT_CSS = "SweepScreen #news { min-height: 1; max-height: 3; padding: 0 1; }"
@@ -108,7 +106,7 @@ class SweepScreen(Overlay):
             return True
         if self._editor.display or self.focused is self._retype_bar:
             return False
-        if action in _WHILE_CHECKING:
+        if action in ids_in("screen"):
             return True
         if not self._is_open or (action == "skip" and not self._sweep.card):
             return False
@@ -147,10 +145,7 @@ class SweepScreen(Overlay):
 
         self.app.push_screen(FitScreen(self._store), answered)
 
-    def action_sweep_help(self) -> None:
-        self.app.push_screen(HelpScreen(["card", "sweep", "ending"]))
-
-    def action_leave_sweep(self) -> None:
+    def action_close(self) -> None:
         self.was_left = True
         self.dismiss()
 

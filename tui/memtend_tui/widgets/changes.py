@@ -5,10 +5,10 @@ from datetime import date, datetime
 from textual.content import Content
 
 from memtend.base.clock import short_age
-from memtend.base.text import one_line, printable
 from memtend.folder.layout import live_path
 from memtend.history.history import History
 from memtend.history.records import Change
+from memtend_tui.showing import plain
 from memtend_tui.widgets.diff import Line, compare
 
 CURSOR_STYLE = "$block-cursor-text-style $block-cursor-foreground on $block-cursor-background"
@@ -46,7 +46,7 @@ def verb_label(change: Change) -> Content:
 
 
 def path_label(path: str) -> str:
-    return one_line(printable(live_path(path)))
+    return plain(live_path(path))
 
 
 def time_label(moment: float) -> str:
@@ -65,5 +65,5 @@ def full_diff(history: History, change: Change) -> list[Line]:
     """Never empty: a change that shows in no line is described instead."""
     lines = compare(history.text(change.before), history.text(change.after), context=3)
     if change.moved_from:
-        lines.insert(0, Line(" ", one_line(printable(f"moved from {change.moved_from}"))))
+        lines.insert(0, Line(" ", plain(f"moved from {change.moved_from}")))
     return lines or [Line(" ", "No line differs.")]

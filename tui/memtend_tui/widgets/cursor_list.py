@@ -41,6 +41,10 @@ class CursorList(ScrollView, Generic[T], can_focus=False):
         self.cursor = 0
         self._row_height = row_height
 
+    @property
+    def rows_per_page(self) -> int:
+        return self.size.height // self._row_height
+
     def draw(self, row: T, width: int) -> Sequence[Content]:
         raise NotImplementedError
 
@@ -93,3 +97,10 @@ class CursorList(ScrollView, Generic[T], can_focus=False):
         context = min(_CONTEXT_LINES, max(self.size.height - height, 0) // 2)
         around = Region(0, max(self.cursor * height - context, 0), 1, 2 * context + height)
         self.scroll_to_region(around, animate=False, immediate=True, force=True, x_axis=False)
+
+
+def draw_divider(label: str, width: int, warns: bool = False) -> Content:
+    color = "$error" if warns else "$text-muted"
+    rule = "$error" if warns else "$border-blurred"
+    line = Content.assemble(("  ── ", rule), (label, color), (" " + "─" * width, rule))
+    return line.truncate(width - 1)

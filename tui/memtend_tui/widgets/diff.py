@@ -16,7 +16,6 @@ from memtend_tui.widgets.wrapping import Row, wrap
 SIGN_WIDTH = 2
 
 _COLORS = {"+": "$success", "-": "$error"}
-_MUTED = "$text-muted"
 # Runs of Latin, Greek and Cyrillic letters; scripts without spaces change letter by letter.
 _TOKEN = re.compile(r"[0-9A-Za-z_\u00c0-\u052f]+|.", re.DOTALL)
 # Comparing is quadratic, so long lines are marked coarsely and long hunks are paired in order.
@@ -63,7 +62,7 @@ class Line:
         """At most `height` rows, which begin near the first word that changed."""
         width = max(width - SIGN_WIDTH, 2)
         start = self._glimpse_start(width, height)
-        text = Content.styled("…" * bool(start), _MUTED) + self._styled(
+        text = Content.styled("…" * bool(start), "$text-muted") + self._styled(
             start, start + (width + 2) * height
         )
         *parts, last = islice(wrap(0, text.plain, width), height)
@@ -80,7 +79,9 @@ class Line:
 
     def _signed(self, part: Row, text: Content) -> Content:
         sign = (self.sign if part.start == 0 else "").ljust(SIGN_WIDTH) if self.sign else ""
-        return Content.styled(sign + " " * part.indent, _COLORS.get(self.sign, _MUTED)) + text
+        return (
+            Content.styled(sign + " " * part.indent, _COLORS.get(self.sign, "$text-muted")) + text
+        )
 
     def _glimpse_start(self, width: int, height: int) -> int:
         first, last = self.changed[0] if self.changed else (0, 0)
@@ -92,7 +93,10 @@ class Line:
         return self.text.find(" ", lead, first) + 1 or lead
 
     def _styled(self, start: int, end: int) -> Content:
-        text, color = self.text[start:end], _COLORS.get(self.sign, _MUTED if self.sign else "")
+        text, color = (
+            self.text[start:end],
+            _COLORS.get(self.sign, "$text-muted" if self.sign else ""),
+        )
         if self.counterpart is None:
             return Content.styled(text, color)
         spans, position = [], 0
@@ -100,11 +104,11 @@ class Line:
             low, high = max(low - start, 0), min(high - start, len(text))
             if low < high:
                 spans += [
-                    Span(position, low, _MUTED),
+                    Span(position, low, "$text-muted"),
                     Span(low, high, f"bold {color} on {color}-muted"),
                 ]
                 position = high
-        spans.append(Span(position, len(text), _MUTED))
+        spans.append(Span(position, len(text), "$text-muted"))
         return Content(text, [span for span in spans if span.start < span.end])
 
 
@@ -135,7 +139,7 @@ def tally(lines: list[Line]) -> Content:
     """Such as `… +2 -75 lines`."""
     counts = {sign: sum(line.sign == sign for line in lines) for sign in _COLORS}
     figures = [(f"{sign}{count:,} ", _COLORS[sign]) for sign, count in counts.items() if count]
-    return Content.assemble(("… ", _MUTED), *figures, ("lines", _MUTED))
+    return Content.assemble(("… ", "$text-muted"), *figures, ("lines", "$text-muted"))
 
 
 def _shown(line: str) -> str:

@@ -13,8 +13,9 @@ from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from memtend.base.text import one_line, printable
+from memtend.base.text import printable
 from memtend.folder.links import Link
+from memtend_tui.showing import plain
 from memtend_tui.widgets.highlighting import (
     HIGHLIGHT_CLASSES,
     HIGHLIGHT_CSS,
@@ -80,7 +81,8 @@ class Reader(ScrollView, can_focus=False):
     def go_to_line(self, line: int) -> None:
         self._scroll_to_row(self._row_of(line, 0))
 
-    def go_to_end(self) -> None:
+    def scroll_end(self, *_: object, **__: object) -> None:
+        """Where the end is, is only a guess until all is wrapped."""
         self.go_to_line(len(self._lines))
 
     def select_link(self, step: int) -> bool:
@@ -154,7 +156,7 @@ class Reader(ScrollView, can_focus=False):
         if backlinks:
             self._lines += ["", "── linked from"]
         for path in backlinks:
-            line, label = len(self._lines), f"← {one_line(printable(path))}"
+            line, label = len(self._lines), f"← {plain(path)}"
             self._known_anchors[line] = [Anchor(line, 2, len(label), path)]
             self._lines.append(label)
         self._width = 0

@@ -11,22 +11,21 @@ from memtend.base.errors import MemtendError
 from memtend.base.text import counted
 from memtend.sessions.conversation import Conversation
 from memtend.sessions.keeping.records import SessionInfo
-from memtend_tui.sessions.browser import LULL
+from memtend_tui.background import DEBOUNCE_SECONDS, in_background
 from memtend_tui.sessions.conversation import open_archive
 from memtend_tui.sessions.transcript import Transcript
-from memtend_tui.sweep.case import plain
-from memtend_tui.sweep.checker import in_background
+from memtend_tui.showing import plain
 
 # Reading a longer transcript would make the cursor stutter.
-_LARGEST_GLIMPSE = 5_000_000
+_LARGEST_PREVIEW = 5_000_000
 _TURNS_BEFORE = 20
 _TURNS_AFTER = 300
 
 
-class Glimpse(Transcript):
+class SessionPreview(Transcript):
     @work(exclusive=True)
     async def look_at(self, session: str, moment: str, query: str = "") -> None:
-        await asyncio.sleep(LULL)
+        await asyncio.sleep(DEBOUNCE_SECONDS)
         try:
             info, conversation = await in_background(partial(_read, session))
         except MemtendError as error:
@@ -52,4 +51,4 @@ def _around(conversation: Conversation, moment: str) -> Conversation:
 def _read(session: str) -> tuple[SessionInfo, Conversation | None]:
     with open_archive() as sessions:
         info = sessions.info(session)
-        return info, sessions.conversation(session) if info.size <= _LARGEST_GLIMPSE else None
+        return info, sessions.conversation(session) if info.size <= _LARGEST_PREVIEW else None

@@ -8,13 +8,14 @@ from textual.widgets import Input
 
 from memtend.folder.entry import Entry
 from memtend.sessions.entities.profiles import Entity
-from memtend_tui.panes.index_jump import Jumper, JumpInput
+from memtend_tui.panes.index_jump import Jumper
 from memtend_tui.screens.dialogs import Dialog
-from memtend_tui.sessions.items import Item, ItemList
 from memtend_tui.widgets.cursor_list import CursorList
+from memtend_tui.widgets.items import Item, ItemList
+from memtend_tui.widgets.jump_input import JumpInput
 
 
-class Pick(Dialog[str | None]):
+class EntityPicker(Dialog[str | None]):
     """Answers with the entity's path. `entries` are the entities' own."""
 
     def __init__(self, title: str, entities: Sequence[Entity], entries: Sequence[Entry]) -> None:

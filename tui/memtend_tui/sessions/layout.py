@@ -6,12 +6,12 @@ from datetime import datetime
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-from memtend.base.text import counted, one_line, printable, shortened
+from memtend.base.text import counted, printable
 from memtend.sessions.conversation import Conversation, Role, Turn
 from memtend.sessions.showing import words_of
+from memtend_tui.showing import plain
 
 _SPEAKERS: dict[Role, str] = {"person": "You", "agent": "Agent", "machine": "Machine text"}
-_LONGEST_CALL = 400
 _TOOLS_NAMED = 4
 
 
@@ -60,22 +60,18 @@ def lay_out(conversation: Conversation, *, tools: bool, machine: bool, moment: s
 
 def _call(number: int, turn: Turn, cwd: str) -> Iterator[Line]:
     words = words_of(turn._replace(error=""))
-    yield Line(number, "tool", "words", f"- {_brief(turn.tool)}  {_brief(_within(words, cwd))}")
+    yield Line(number, "tool", "words", f"- {plain(turn.tool)}  {plain(_within(words, cwd))}")
     if turn.error:
-        yield Line(number, "tool", "failure", f"  ✗ {_brief(turn.error)}")
+        yield Line(number, "tool", "failure", f"  ✗ {plain(turn.error)}")
 
 
 def _folded(calls: Sequence[Turn]) -> str:
-    names = Counter(_brief(call.tool) for call in calls).most_common()
+    names = Counter(plain(call.tool) for call in calls).most_common()
     parts = [name + f" ×{count}" * (count > 1) for name, count in names[:_TOOLS_NAMED]]
     if rest := names[_TOOLS_NAMED:]:
         parts.append(counted(len(rest), "other"))
     failed = sum(bool(call.error) for call in calls)
     return f"▸ {', '.join(parts)}" + f" · {failed} failed" * bool(failed)
-
-
-def _brief(text: str) -> str:
-    return shortened(one_line(printable(text)), _LONGEST_CALL)
 
 
 def _within(path: str, folder: str) -> str:

@@ -8,13 +8,11 @@ from textual.content import Content
 
 from memtend.base.clock import short_age
 from memtend.search.words import STOP_WORDS
-from memtend.sessions.keeping.records import SessionInfo
-from memtend_tui.sweep.case import plain
-from memtend_tui.widgets.cursor_list import CursorList
+from memtend_tui.showing import plain
+from memtend_tui.widgets.cursor_list import CursorList, draw_divider
 
 T = TypeVar("T")
 
-_MUTED = "$text-muted"
 _LEAD_CELLS = 8
 _SHORTEST_STEM = 4
 _LONGEST_ENDING = 3
@@ -55,12 +53,12 @@ class ItemList(CursorList[Item[T]]):
 
     def draw(self, row: Item[T], width: int) -> list[Content]:
         if row.heading:
-            return [Content(), Content.styled(f"─── {row.title} ".ljust(width, "─"), _MUTED)]
-        age = Content.styled(f" {short_age(row.time):>4} " if row.time else " ", _MUTED)
+            return [Content(), draw_divider(row.title, width)]
+        age = Content.styled(f" {short_age(row.time):>4} " if row.time else " ", "$text-muted")
         room = max(width - age.cell_length - 1, 1)
         title = self._light(Content(plain(row.title))).truncate(room, ellipsis=True, pad=True)
         tag = Content.styled(f"{plain(row.tag)}  " if row.tag else "", "$secondary")
-        detail = self._light(Content.styled(self._from_match(plain(row.detail)), _MUTED))
+        detail = self._light(Content.styled(self._from_match(plain(row.detail)), "$text-muted"))
         below = Content.assemble("   ", tag, detail).truncate(max(width - 1, 1), ellipsis=True)
         return [Content.assemble(" ", title, age), below]
 
@@ -80,7 +78,3 @@ def words_like(query: str) -> re.Pattern[str]:
     starts = [word[: max(_SHORTEST_STEM, len(word) - _LONGEST_ENDING)] for word in words]
     patterns = (rf"\b{start}[^\W_]*" if start.isascii() else start for start in starts)
     return re.compile("|".join(patterns) or "(?!)", re.IGNORECASE)
-
-
-def session_tag(info: SessionInfo) -> str:
-    return f"↳ {info.agent or 'subagent'}" if info.parent else info.kind

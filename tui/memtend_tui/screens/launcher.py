@@ -10,9 +10,10 @@ from textual.worker import Worker
 
 from memtend.base.errors import MemtendError
 from memtend.store.store import Store
+from memtend_tui.background import in_background
 from memtend_tui.messages import StoreRequested, SynthesisRequested
 from memtend_tui.panes.index import IndexPane
-from memtend_tui.sweep.checker import Checker, in_background
+from memtend_tui.sweep.checker import Checker
 from memtend_tui.writing import attempt
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
     from memtend.stores.summary import Summary
 
 
-class Doorways(Screen[None]):
+class Launcher(Screen[None]):
     def __init__(self, store: Store, checker: Checker) -> None:
         super().__init__()
         self.checker = checker

@@ -4,8 +4,8 @@ from itertools import islice
 
 from textual.content import Content
 
-from memtend.base.text import one_line, printable, shortened
 from memtend.sweep.findings import Finding, Severity
+from memtend_tui.showing import plain
 from memtend_tui.sweep.hand import Hand
 from memtend_tui.widgets.changes import on_cursor
 from memtend_tui.widgets.wrapping import wrap
@@ -16,8 +16,6 @@ SEVERITY_COLORS: dict[Severity, str] = {
     "hint": "$primary",
 }
 
-_MUTED = "$text-muted"
-_LONGEST_LINE = 400
 _OUTCOMES = {
     "fix": "fixed",
     "accept": "accepted",
@@ -36,10 +34,6 @@ def outcome_label(outcome: str) -> str:
     return _OUTCOMES.get(outcome, outcome)
 
 
-def plain(text: str) -> str:
-    return shortened(one_line(printable(text)), _LONGEST_LINE)
-
-
 def case_text(hand: Hand, width: int, rows: int) -> Content:
     """`rows` is about how many the list of a group may take, and the evidence too."""
     finding = hand.shown
@@ -50,14 +44,17 @@ def case_text(hand: Hand, width: int, rows: int) -> Content:
     for text in shown:
         lines += _quoted(plain(text), width, room // len(shown))
     if more := len(finding.evidence) - len(shown):
-        lines.append(Content.styled(f"│ and {more:,} more", _MUTED))
+        lines.append(Content.styled(f"│ and {more:,} more", "$text-muted"))
     return Content("\n").join(lines)
 
 
 def _quoted(text: str, width: int, height: int) -> list[Content]:
     *rows, last = islice(wrap(0, text, max(width - 2, 2)), height)
     parts = [*(text[row.start : row.end] for row in rows), text[last.start :]]
-    return [Content.assemble(("│ ", _MUTED), part).truncate(width, ellipsis=True) for part in parts]
+    return [
+        Content.assemble(("│ ", "$text-muted"), part).truncate(width, ellipsis=True)
+        for part in parts
+    ]
 
 
 def _group(hand: Hand, width: int, rows: int) -> list[Content]:
@@ -70,7 +67,7 @@ def _group(hand: Hand, width: int, rows: int) -> list[Content]:
     window = findings[first : first + rows - 1]
     below = len(findings) - first - len(window)
     hidden = f"  ↑ {first} more" * bool(first) + f"  ↓ {below} more" * bool(below)
-    lines = [Content.assemble((whole, "bold"), (hidden, _MUTED))]
+    lines = [Content.assemble((whole, "bold"), (hidden, "$text-muted"))]
     lines += [_row(hand, finding).truncate(width, ellipsis=True) for finding in window]
     cursor = 0 if hand.row is None else hand.row - first + 1
     lines[cursor] = on_cursor(lines[cursor], width, plain=True)
@@ -79,7 +76,9 @@ def _group(hand: Hand, width: int, rows: int) -> list[Content]:
 
 def _row(hand: Hand, finding: Finding) -> Content:
     if (outcome := hand.sweep.outcome_of(finding)) not in ("", "skipped"):
-        return Content.styled(f"✓ {plain(finding.path)}  {outcome_label(outcome)}", _MUTED)
+        return Content.styled(f"✓ {plain(finding.path)}  {outcome_label(outcome)}", "$text-muted")
     if all(each.path == finding.path for each in hand.card.findings):
         return Content(f"  {plain(finding.message)}")
-    return Content.assemble("  ", plain(finding.path), "  ", (plain(finding.message), _MUTED))
+    return Content.assemble(
+        "  ", plain(finding.path), "  ", (plain(finding.message), "$text-muted")
+    )

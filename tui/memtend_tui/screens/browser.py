@@ -13,29 +13,25 @@ from memtend.base.errors import MemtendError
 from memtend.base.text import printable
 from memtend.history.records import Operation
 from memtend.store.store import Store
-from memtend_tui.actions import Scope, bindings_for
+from memtend_tui.actions import bindings_for
 from memtend_tui.bars.keys import KeyBar
 from memtend_tui.messages import Decided, EntryRequested
-from memtend_tui.screens.help import HelpScreen
-from memtend_tui.screens.overlay import Overlay
-from memtend_tui.sessions.items import Item, ItemList
-from memtend_tui.sweep.case import plain
+from memtend_tui.navigation import ListKeys
+from memtend_tui.screens.subscreen import DecisionScreen
+from memtend_tui.showing import plain
 from memtend_tui.widgets.cursor_list import CursorList
+from memtend_tui.widgets.items import Item, ItemList
 from memtend_tui.widgets.reader import Reader
 
 T = TypeVar("T")
 
-# Work that has started cannot be stopped, so it waits for a held key or a burst of typing to end.
-LULL = 0.04
 
+class Browser(ListKeys, DecisionScreen, Generic[T]):
+    """`OPENS` is the action of a double click."""
 
-class Browser(Overlay, Generic[T]):
-    """`SCOPE` has a subclass's own keys, and `OPENS` is the action of a double click."""
-
-    BINDINGS = bindings_for("browser")
+    BINDINGS = bindings_for("list", "browser")
     AUTO_FOCUS = ""
     HORIZONTAL_BREAKPOINTS = [(0, "-stacked"), (100, "-side-by-side")]
-    SCOPE: ClassVar[Scope]
     OPENS: ClassVar[str]
 
     def __init__(self, store: Store, detail: Reader) -> None:
@@ -45,8 +41,12 @@ class Browser(Overlay, Generic[T]):
         self.detail = detail.add_class("pane")
         self._empty = Static(id="empty")
         self._news = Static(id="news")
-        self.listing = Vertical(self.items, self._empty, id="listing", classes="pane")
+        self.listing = Vertical(self.items, self._empty, id="listing", classes="pane -chosen")
         self._undos: list[tuple[int, Callable[[], Operation | None]]] = []
+
+    @property
+    def cursor_list(self) -> ItemList[T]:
+        return self.items
 
     def compose(self) -> ComposeResult:
         yield Container(self.listing, self.detail)
@@ -77,7 +77,7 @@ class Browser(Overlay, Generic[T]):
         if (operation := self._answer(change)) and operation.id:
             self._undos.append((place, self.store.undo))
 
-    def dismiss_item(self, summary: str, do: Callable[[], None], undo: Callable[[], None]) -> None:
+    def decide(self, summary: str, do: Callable[[], None], undo: Callable[[], None]) -> None:
         """An answer that changes no file."""
 
         def answer() -> Operation:
@@ -87,7 +87,7 @@ class Browser(Overlay, Generic[T]):
 
         self._answer(answer)
 
-    def undo_answer(self) -> None:
+    def action_undo_answer(self) -> None:
         if self._undos:
             place, undo = self._undos.pop()
             self._answer(lambda: undo() or Operation(0, "undo", "taken back", ()))
@@ -107,35 +107,11 @@ class Browser(Overlay, Generic[T]):
         self.say("")
         self.reload()
 
-    def action_item_down(self) -> None:
-        self.items.move_by(1)
-
-    def action_item_up(self) -> None:
-        self.items.move_by(-1)
-
-    def action_item_top(self) -> None:
-        self.items.move_to(0)
-
-    def action_item_bottom(self) -> None:
-        self.items.move_to(len(self.items.rows))
-
-    def action_item_page_down(self) -> None:
-        self.items.move_by(self.items.size.height // 2)
-
-    def action_item_page_up(self) -> None:
-        self.items.move_by(-(self.items.size.height // 2))
-
     def action_detail_down(self) -> None:
         self.detail.scroll_page_down(animate=False)
 
     def action_detail_up(self) -> None:
         self.detail.scroll_page_up(animate=False)
-
-    def action_browser_help(self) -> None:
-        self.app.push_screen(HelpScreen([self.SCOPE, "browser"]))
-
-    def action_close_browser(self) -> None:
-        self.dismiss()
 
     @on(CursorList.Moved)
     def _follow_cursor(self) -> None:

@@ -9,7 +9,7 @@ from textual.content import Content
 from memtend.base.clock import long_age
 from memtend.base.secrets import mask
 from memtend.store.store import Store
-from memtend_tui.sweep.case import plain
+from memtend_tui.showing import plain
 from memtend_tui.widgets.highlighting import header_length
 from memtend_tui.widgets.reader import Reader
 
@@ -17,7 +17,7 @@ from memtend_tui.widgets.reader import Reader
 _TELLING_LENGTH = 30
 
 
-class Sheet(Vertical):
+class CardFile(Vertical):
     def __init__(self, store: Store) -> None:
         super().__init__(classes="pane")
         self._store = store

@@ -1,0 +1,27 @@
+"""Work that must not hold up the screen."""
+
+import asyncio
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import TypeVar
+
+T = TypeVar("T")
+
+# Work that has started cannot be stopped, so it waits for a held key or a burst of typing to end.
+DEBOUNCE_SECONDS = 0.04
+
+
+async def in_background(work: Callable[[], T]) -> T:
+    """Like `asyncio.to_thread`, except that quitting does not wait for the work."""
+    future: Future[T] = Future()
+    future.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except Exception as error:  # Raised again where the result is awaited.
+            future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return await asyncio.wrap_future(future)

@@ -1,0 +1,36 @@
+"""What all screens over the panes share, so that the app need not load any to talk to them."""
+
+from typing import TypeVar
+
+from textual.screen import Screen
+
+from memtend_tui.actions import bindings_for
+
+T = TypeVar("T")
+
+
+class Subscreen(Screen[T]):
+    BINDINGS = bindings_for("screen")
+
+    def reload(self) -> None:
+        """Follow a change in the folder, if what is shown depends on it."""
+
+    def action_close(self) -> None:
+        self.dismiss()
+
+    def action_screen_help(self) -> None:
+        from memtend_tui.screens.help import help_for_screen
+
+        self.app.push_screen(help_for_screen(self))
+
+
+class DecisionScreen(Subscreen[None]):
+    """A screen that makes changes of its own."""
+
+    def keep_unsaved(self) -> str:
+        """Put unsaved text in history, and say where it is. Empty if there is none."""
+        raise NotImplementedError
+
+    def take_back(self) -> None:
+        """Undo the last decision, which turned out to be a letter of prose."""
+        raise NotImplementedError

@@ -1,0 +1,21 @@
+"""Putting untrusted text on the screen: names, quotations and the errors that mention them."""
+
+from typing import Any
+
+from textual.app import App
+from textual.widget import Widget
+
+from memtend.base.errors import MemtendError
+from memtend.base.text import one_line, printable, shortened
+
+_LONGEST_LINE = 400
+_ERROR_SECONDS = 12
+
+
+def plain(text: str) -> str:
+    """One line without control characters, and short enough to draw quickly."""
+    return shortened(one_line(printable(text[: 4 * _LONGEST_LINE])), _LONGEST_LINE)
+
+
+def show_error(where: Widget | App[Any], error: MemtendError) -> None:
+    where.notify(printable(str(error)), severity="error", timeout=_ERROR_SECONDS, markup=False)
