@@ -42,7 +42,7 @@ class Audits:
         self._database.run(sql, session, reference.partition("/")[0], parent, reference)
 
     def records(self) -> list[tuple[str, str, str]]:
-        """What `put` was given for each record."""
+        """(session, parent, reference) of each automatic record."""
         sql = "SELECT session, parent, reference FROM audit_records WHERE reference IS NOT NULL"
         return self._database.rows(sql)
 

@@ -57,7 +57,7 @@ class History:
 
     @property
     def mark(self) -> str:
-        """Names this history and the state of its heads."""
+        """Identifies this history and its revision. A catalog with the same mark is up to date."""
         return f"{self.fact('epoch')}:{self.heads.revision}"
 
     @property
@@ -71,10 +71,19 @@ class History:
         return self.database.value(sql) or 0.0
 
     def fact(self, name: str) -> Any:
+        """A value in the table of single facts about the store, or None."""
         return self.database.value("SELECT value FROM facts WHERE name = ?", name)
 
     def set_fact(self, name: str, value: str | float) -> None:
         self.database.run("INSERT OR REPLACE INTO facts VALUES (?, ?)", name, value)
+
+    def clear_fact(self, name: str) -> None:
+        self.database.run("DELETE FROM facts WHERE name = ?", name)
+
+    def has_unfinished_work(self) -> bool:
+        """Whether an operation or an erasure is under way, or was when its process was killed."""
+        sql = "SELECT 1 FROM intents UNION ALL SELECT 1 FROM facts WHERE name = ? LIMIT 1"
+        return bool(self.database.value(sql, FORGETTING))
 
     def text(self, blob: int | None) -> str:
         return "" if blob is None else decode(self.blobs.get(blob))
@@ -172,12 +181,12 @@ class History:
         return self._select("NOT seen ORDER BY id DESC LIMIT ?", latest)[::-1]
 
     def count_unseen(self, below: int, before: float) -> int:
-        """Of the changes with a lower id and an earlier time, those that are not incidental."""
+        """How many unseen changes, other than incidental ones, precede this id and this time."""
         sql = "SELECT count(*) FROM changes WHERE NOT seen AND NOT incidental AND id<? AND time<?"
         return int(self.database.value(sql, below, before))
 
     def unseen_around_deletions(self) -> list[Change]:
-        """Every unseen change to the files that one of them deleted."""
+        """Every unseen change to each file whose deletion is unseen."""
         deleted = "SELECT path FROM changes WHERE NOT seen AND after IS NULL"
         return self._select(f"NOT seen AND path IN ({deleted})")
 

@@ -23,7 +23,7 @@ def report_files(home: Path) -> list[Path]:
 
 
 def read_report(file: Path) -> tuple[str, str]:
-    """memtend's part, and the notes. Without the mark nothing tells them apart: all is notes."""
+    """memtend's part, and the person's notes. A file without the mark counts as all notes."""
     try:
         text = decode(file.read_bytes())
     except FileNotFoundError:

@@ -27,7 +27,7 @@ class Reviews:
         self._database = database
 
     def doubt(self, path: str, doubted: bool = True) -> None:
-        """A doubt stands until the entry is confirmed, and wakes its kept findings."""
+        """Doubt an entry until it is confirmed. Its findings that were kept are reported again."""
         if doubted:
             self._note("doubt", Subject(path))
         else:

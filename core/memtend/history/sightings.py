@@ -13,12 +13,12 @@ _GONE = "(forgotten)"
 
 
 def erase_session_quotes(database: Database, session: str) -> None:
-    """What other sessions bear out is kept, in the words of one of them."""
+    """Erase the session's quotes. A pattern that others show too stays, in their words."""
     _erase_citations(database, "session = ?", session)
 
 
 def erase_entry_quotes(database: Database, path: str, changes: Collection[int]) -> None:
-    """Also what was about the entry, or became it by one of these changes."""
+    """Erase the entry's quotes, and the topics that were about it or were made into it."""
     for topic, entry, change in database.rows("SELECT id, entry, change FROM topics"):
         if entry == path or change in changes:
             _erase_citations(database, "topic = ?", topic)
@@ -28,7 +28,7 @@ def erase_entry_quotes(database: Database, path: str, changes: Collection[int]) 
 
 
 def reports_naming(home: Path, name: str) -> list[str]:
-    """Those that may hold a copy still, in the person's notes or in a newer format, as phrases."""
+    """A phrase for each report that still has `name`, in the person's notes or a newer format."""
     files = report_files(home)
     return [f"the report {file}" for file in files if name in decode(file.read_bytes())]
 
@@ -45,7 +45,7 @@ def _erase_citations(database: Database, condition: str, value: object) -> None:
 
 
 def _reword(database: Database, topic: int, week: str) -> dict[str, str]:
-    """Returns what stands for each text that went."""
+    """Reword or blank a sighting that lost a quote. Returns each old text with its replacement."""
     key = "topic = ? AND week = ?"
     [(text, steps, is_quoted)] = database.rows(
         f"SELECT text, steps, confidence > 0 AND NOT by_model FROM sightings WHERE {key}",

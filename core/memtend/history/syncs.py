@@ -20,7 +20,7 @@ class Conflict(NamedTuple):
 
 
 class Progress(NamedTuple):
-    """The same fields of a `SyncState`, from a remote or a name that the store had before."""
+    """How far a sync had got under an earlier remote or name. See `SyncState` for the fields."""
 
     merged: str
     offered: str
@@ -44,7 +44,7 @@ class SyncState(NamedTuple):
 
 
 class Failure(NamedTuple):
-    """Of a sync that nobody watched. The next one that succeeds clears it."""
+    """Why a background sync failed. The next one that succeeds clears it."""
 
     time: float
     message: str
@@ -65,7 +65,9 @@ def write_state(history: History, state: SyncState) -> None:
 
 
 def clear_state(history: History) -> None:
-    history.database.run("DELETE FROM facts WHERE name IN (?, ?)", _FACT, _FAILURE)
+    with history.database.transaction():
+        history.clear_fact(_FACT)
+        history.clear_fact(_FAILURE)
 
 
 def read_failure(history: History) -> Failure | None:

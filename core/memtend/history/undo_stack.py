@@ -67,7 +67,7 @@ class UndoStack:
         )
 
     def in_effect(self, operation: int) -> UndoStep | None:
-        """Its step, unless it was undone or forgotten."""
+        """The operation's step, unless it was undone or forgotten."""
         return next(iter(self._select("state != 'undone' AND operation = ?2", operation)), None)
 
     def to_redo(self) -> UndoStep | None:

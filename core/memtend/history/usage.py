@@ -28,7 +28,7 @@ class Use(NamedTuple):
 
 
 class Tally(NamedTuple):
-    """Recalls that were marked as not relevant do not count."""
+    """How much one entry was used. Recalls that were marked as not relevant do not count."""
 
     recalls: int = 0
     reads: int = 0
@@ -44,7 +44,7 @@ class Usage:
 
     @property
     def recorded_since(self) -> float | None:
-        """Before this, no use says nothing about an entry."""
+        """When the first use was recorded. Whether an entry was used before that is unknown."""
         sql = "SELECT time FROM uses WHERE id > 0 ORDER BY id LIMIT 1"
         first: float | None = self._database.value(sql)
         return first
@@ -94,7 +94,7 @@ class Usage:
         return list(map(Use._make, rows))
 
     def inherit(self, uses: Iterable[Use]) -> None:
-        """Uses in another store get ids below zero: they are tallied, but are not news here."""
+        """Add another store's uses. Their ids are negative, so they count but are never new."""
         known = {use[:4] for use in self.all()}
         lowest = min(self._database.value("SELECT min(id) FROM uses") or 0, 0)
         new = (use for use in uses if use[:4] not in known)

@@ -15,10 +15,11 @@ NOTES_FOLDER = "handoffs"
 
 
 class Visit(NamedTuple):
-    """`briefed` is when its context last began anew, and `given` what it need not get again.
+    """One session of the agent.
 
-    `request` and `reply` are the start of the last ones, and `opening` that of all its requests,
-    as they were said: mask them to show them. `files` are those that it wrote outside the memory
+    `briefed` is when its context last began anew, and `given` holds what it need not get again.
+    `request` and `reply` are the start of the latest ones, and `opening` is the start of all its
+    requests joined. These three are not masked. `files` are those that it wrote outside the memory
     folder, oldest first.
     """
 
@@ -53,7 +54,7 @@ class Visits:
         return next(iter(self._select("session = ?", session)), Visit(session, now, now))
 
     def recent(self, limit: int) -> list[Visit]:
-        """Those in which something was asked, the last one active first."""
+        """Sessions with at least one prompt, the most recently active first."""
         return self._select("prompts > 0 ORDER BY active DESC LIMIT ?", limit)
 
     def any_wrote(self, besides: str) -> bool:

@@ -27,6 +27,9 @@ class Filter(NamedTuple):
         )
 
 
+EVERYTHING = Filter()
+
+
 def _plain(label: str) -> str:
     """So that `on-hold`, which needs no quotes in a shell, asks for ON HOLD."""
     return label.casefold().replace("-", " ").replace("_", " ")

@@ -8,7 +8,7 @@ from memtend.base.text import one_line
 from memtend.folder.entry import Entry
 from memtend.folder.layout import Kind
 from memtend.search.catalog import Catalog
-from memtend.search.filters import Filter
+from memtend.search.filters import EVERYTHING, Filter
 from memtend.search.hits import Hit, hit
 from memtend.search.passages import best_passage, shortened
 from memtend.search.words import phrase, query_terms
@@ -22,14 +22,13 @@ SNIPPET_LENGTH = 200
 _DOCUMENT_WEIGHT = 0.5
 _LEAST_CLOSENESS = 0.6
 _FIRST_PAGE = 50
-_EVERYTHING = Filter()
 
 
 def search(
     catalog: Catalog,
     text: str,
     limit: int = 10,
-    where: Filter = _EVERYTHING,
+    where: Filter = EVERYTHING,
     meaning: "Meaning | None" = None,
 ) -> list[Hit]:
     """The files that hold any of the words in `text` or are close to its `meaning`, best first."""

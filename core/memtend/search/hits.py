@@ -20,5 +20,5 @@ class Hit(NamedTuple):
     why: str = ""
 
 
-def hit(entry: Entry, score: float, snippet: str, why: str = "") -> Hit:
+def hit(entry: Entry, score: float, snippet: str = "", why: str = "") -> Hit:
     return Hit(entry.path, entry.name, entry.description, entry.type, score, snippet, why)

@@ -22,7 +22,7 @@ ATTEMPTS = 50
 
 
 def apply(root: Path, history: History, writes: Sequence[Write]) -> None:
-    """Leaves the intent in place, for the caller to `conclude` as it logs the changes."""
+    """Make the writes. The intent stays in history until the caller logs them and concludes."""
     writes = _in_order(root, writes)
     _declare(history, writes)
     staged = [(write, writing.staging_file(root, write.path, n)) for n, write in enumerate(writes)]
@@ -72,9 +72,9 @@ def take_back(root: Path, history: History, landed: int | None = None) -> None:
 
 
 def _in_order(root: Path, writes: Sequence[Write]) -> list[Write]:
-    """New files first and removals last, so that no text is ever in neither place.
+    """New files first and removals last, so that a moved text is always in at least one place.
 
-    Only a name that the disk cannot tell from its successor has to go first.
+    The exception is a rename that changes only letter case, on a disk that ignores it.
     """
     moves = (write for write in writes if write.source)
     early = {move.source for move in moves if is_respelling(root / move.path, root / move.source)}
@@ -116,7 +116,7 @@ def _take_back_one(root: Path, reverse: Write, number: int) -> None:
 
 
 def _keeping_later_changes(reverse: Write, current: bytes | None) -> Write:
-    """Either our write never landed, or someone has written on top of it."""
+    """A write that takes ours out of what someone wrote on top, or else changes nothing."""
     if current is not None and reverse.before is not None and reverse.after not in (None, current):
         texts = (decode(data or b"") for data in (reverse.before, reverse.after, current))
         merged = merge_versions(reverse.path, *texts)

@@ -1,6 +1,6 @@
-"""Keeping the catalog level with history."""
+"""Keeping the catalog up to date with history."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from memtend.base.database import Database
@@ -9,7 +9,9 @@ from memtend.folder.entry import FileState
 from memtend.history.heads import Head
 from memtend.history.history import History
 from memtend.search.catalog import Catalog
-from memtend.store.observing import Progress
+
+# Called with how many files are done, and how many there are.
+Progress = Callable[[int, int], None]
 
 
 def backlog(catalog: Catalog, history: History) -> int:
@@ -19,7 +21,7 @@ def backlog(catalog: Catalog, history: History) -> int:
     return history.heads.count_since(_revision_held(catalog, history)) or 1
 
 
-def level(catalog: Catalog, history: History, progress: Progress | None = None) -> None:
+def update(catalog: Catalog, history: History, progress: Progress | None = None) -> None:
     """Give the catalog what changed since it was last fed. The caller holds the store's lock."""
     if catalog.mark == history.mark:
         return
@@ -30,12 +32,12 @@ def level(catalog: Catalog, history: History, progress: Progress | None = None) 
 
 def refill(lock: Database, history: History, catalog: Catalog) -> None:
     with lock.transaction():
-        level(catalog, history)
+        update(catalog, history)
 
 
 @contextmanager
-def unless_rebuilt(catalog: Catalog) -> Iterator[None]:
-    """For upkeep that a catalog no longer needs once it has found itself damaged."""
+def ignoring_damage(catalog: Catalog) -> Iterator[None]:
+    """Go on if the catalog turns out to be damaged: it has then rebuilt itself already."""
     try:
         yield
     except DamagedDatabaseError as error:
@@ -44,7 +46,7 @@ def unless_rebuilt(catalog: Catalog) -> Iterator[None]:
 
 
 def _revision_held(catalog: Catalog, history: History) -> int:
-    """0 if the catalog was filled from another history, or from a later state of this one."""
+    """The revision of history that the catalog holds; 0 if this history never had that state."""
     epoch, _, revision = catalog.mark.partition(":")
     is_ours = epoch == history.fact("epoch") and int(revision) <= history.heads.revision
     return int(revision) if is_ours else 0

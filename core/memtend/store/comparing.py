@@ -1,23 +1,40 @@
-"""Comparing a whole folder with history, which every command and hook does first.
+"""Comparing the folder with history, which every command and hook does first.
 
 Every file is always looked at. In a large folder, matching each with its head costs half as
 much again, so a look that finds no change leaves a fingerprint for the next to compare instead.
 """
 
 import json
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from memtend.folder.scan import UNSURE, fingerprint, survey
+from memtend.base.spelling import may_be_misspelled
+from memtend.folder.scan import UNSURE, fingerprint, stamp_of, survey
 from memtend.history.history import History
 
 # With fewer files than this, a fingerprint saves less than it takes to keep.
 LARGE = 500
 
+# Paths that may differ from history, each with whether a file there surely has that very spelling.
+Suspects = dict[str, bool]
 
-def differences(root: Path, history: History) -> dict[str, bool]:
-    """The paths that may differ from history, each with whether it is in the folder."""
+
+def find_suspects(root: Path, history: History, paths: Collection[str] | None = None) -> Suspects:
+    """The files that may have changed, among `paths` or in the whole folder."""
+    if paths is None:
+        return _in_whole_folder(root, history)
+    stamps = {path: stamp_of(root / path) for path in paths}
+    unsure = {path for path in paths if may_be_misspelled(root / path)}
+    return {
+        path: path not in unsure
+        for path, stamp in stamps.items()
+        if path in unsure or stamp == UNSURE or stamp != history.heads.get(path).stamp
+    }
+
+
+def _in_whole_folder(root: Path, history: History) -> Suspects:
     note = history.database.path.with_name("last-look.json")
     mark, last = history.mark, _read(note)
     # Not on the first look after a change, so that a run of writes never pays for one.
@@ -39,7 +56,7 @@ def differences(root: Path, history: History) -> dict[str, bool]:
 
 
 def _read(note: Path) -> dict[str, Any]:
-    """It is written with no lock. Losing it, or finding half of it, costs one slower look."""
+    """The note of the last look. It has no lock: a lost or torn one costs one slower look."""
     with suppress(OSError, ValueError):
         match json.loads(note.read_bytes()):
             case {"folders": list(folders)} as last if all(isinstance(f, str) for f in folders):

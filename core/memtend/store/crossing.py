@@ -1,7 +1,8 @@
 """One operation over two stores: a step in each history, paired by one id.
 
-The store that gains text is written first, so the text is never in neither. Both histories
-hold a note of the crossing while it lasts. Whoever finds such a note takes a lone step back.
+The store that gains text is written first, so at least one always has it. While the operation
+(a "crossing") lasts, both histories hold a note of it. A process that finds such a note after a
+kill undoes the first step if the second was not taken.
 """
 
 import json
@@ -84,7 +85,7 @@ def recover(store: "Store") -> None:
 
 @contextmanager
 def _locked(one: "Store", other: "Store", recovering: bool = False) -> Iterator[None]:
-    """Always in one order, so that two opposite crossings cannot wait for each other."""
+    """Both locks, always taken in one order, so that two opposite crossings cannot wait for each other."""
     first, second = sorted((one, other), key=lambda store: store.id)
     if not recovering:
         recover(first)
@@ -105,6 +106,7 @@ def _crossing(pair: str, first: "Store", second: "Store") -> Iterator[None]:
 
 
 def _settle(pair: str, first: "Store", second: "Store") -> None:
+    """Undo the first store's step if the second's is missing, and clear the notes."""
     ahead, behind = (_stack(store).paired(pair) for store in (first, second))
     if ahead and (not behind or (ahead.state == "undone") != (behind.state == "undone")):
         # The second must have its text back before the first gives it up.
@@ -129,7 +131,7 @@ def _flip(store: "Store", step: UndoStep, action: str, state: State) -> Operatio
 def _step(
     store: "Store", action: str, plan: Plan, remember: Callable[[Operation], None]
 ) -> Operation:
-    """A side with nothing to write, as the source of a copy, still gets its step for undo."""
+    """Carry out one side. A copy's source has nothing to write, yet gets an undo step."""
     operation, draft = carry_out(store, action, plan, remember)
     if not operation.id:
         with store.history.database.transaction():

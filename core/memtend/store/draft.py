@@ -141,7 +141,7 @@ class Draft:
         return main_index(self.indexes())
 
     def resolver(self, also: Iterable[str] = ()) -> Resolver:
-        """Knows the live files as they were before this draft, and `also` these paths."""
+        """Resolves links to the live files as they were before this draft, and to `also`."""
         others = {path: self._name_of(path) for path in also if path not in self._names}
         return Resolver((self._names | others).items())
 

@@ -1,23 +1,17 @@
 """Adding entries and changing what they say."""
 
-import time
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 from memtend.base.errors import MemtendError, MergeConflictError
-from memtend.base.text import encode, one_line
+from memtend.base.text import one_line
 from memtend.folder.compose import Style, new_entry, style_of
 from memtend.folder.entry import Entry
 from memtend.folder.header_edit import set_field
 from memtend.folder.layout import free_path, kind_of
 from memtend.folder.merge import Merged, merge, merge_lists
 from memtend.folder.values import Scalar
-from memtend.history.records import Change
 from memtend.store import listing
 from memtend.store.draft import Draft
-
-if TYPE_CHECKING:
-    from memtend.store.store import Store
 
 _STYLE_SAMPLES = 30
 
@@ -32,7 +26,7 @@ def add(
     metadata: Mapping[str, Scalar],
     subfolder: str = "",
 ) -> str:
-    """Returns the new entry's path. Without `subfolder`, the folder's habits choose one."""
+    """Returns the new entry's path. Without `subfolder`, it goes where its type usually does."""
     type, name, description = one_line(type), one_line(name), one_line(description)
     if not name:
         raise MemtendError("An entry needs a name.")
@@ -88,17 +82,8 @@ def set_index_hook(draft: Draft, reference: str, hook: str) -> None:
     draft.describe("update the index line of", [entry.path])
 
 
-def keep_draft(store: "Store", path: str, text: str) -> None:
-    history = store.history
-    with history.database.transaction():
-        current = history.heads.get(path).blob
-        blob = history.blobs.put(encode(text), current)
-        change = Change(0, 0, time.time(), store.actor, "draft", path, current, blob, seen=True)
-        history.append([change], together=True)
-
-
 def _style(draft: Draft, entries: list[Entry]) -> Style:
-    """Judged from the newest entries, since a folder's habits change."""
+    """The folder's style, judged from its newest entries, since a folder's habits change."""
     readable = (entry for entry in entries if not entry.problem)
     newest = sorted(readable, key=lambda entry: -entry.modified)[:_STYLE_SAMPLES]
     paths = [entry.path for entry in newest] + draft.indexes()

@@ -11,8 +11,8 @@ from pathlib import Path
 from memtend.base.errors import MemtendError
 from memtend.base.text import decode, encode
 from memtend.history.records import Operation
-from memtend.store.drafts import set_aside
 from memtend.store.store import Store
+from memtend.store.unsaved import set_aside
 
 _WINDOWS = os.name == "nt"
 

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 
 def forget(store: "Store", reference: str) -> list[str]:
-    """Returns where copies remain, as phrases."""
+    """Erase the entry. Returns a phrase for each place where a copy may remain."""
     with store.lock.transaction():
         store.catch_up()
         path = find_path(store.catalog, store.history, reference)
@@ -73,15 +73,15 @@ def finish_forgetting(store: "Store") -> list[str]:
         return []
     twins = []
     if path := history.database.value("SELECT path FROM changes WHERE id = ?", last):
-        with caching.unless_rebuilt(store.catalog):
-            caching.level(store.catalog, history)
+        with caching.ignoring_damage(store.catalog):
+            caching.update(store.catalog, history)
         past = history.of_entry(path)
         twins = erase(history, past, _LineRemover(store, past))
     history.database.scrub()
-    with caching.unless_rebuilt(store.catalog):
-        caching.level(store.catalog, history)
+    with caching.ignoring_damage(store.catalog):
+        caching.update(store.catalog, history)
         store.catalog.scrub()
-    history.database.run("DELETE FROM facts WHERE name = ?", FORGETTING)
+    history.clear_fact(FORGETTING)
     return twins
 
 

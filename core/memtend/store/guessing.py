@@ -1,4 +1,4 @@
-"""Meeting a front end's user halfway: paths as a shell or a model spells them, and near misses."""
+"""Help with references to entries: accept paths as a shell spells them, and suggest near ones."""
 
 import os
 import posixpath

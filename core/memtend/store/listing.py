@@ -76,8 +76,8 @@ def relist(draft: Draft, departures: Mapping[Change, str]) -> None:
         waiting = dict(moves)
         for index, earlier in _earlier_indexes(draft, cause):
             for path in relist_from(draft, index, earlier, waiting):
-                # An operation may have taken lines from several indexes; an outsider's trail
-                # is followed only as far as the last line that the entry had.
+                # One operation may have taken lines from several indexes. After another
+                # program's deletion, only the latest line that the entry had comes back.
                 if not cause:
                     del waiting[path]
             if not waiting:

@@ -2,44 +2,28 @@
 
 import os
 import time
-from collections.abc import Callable, Collection
 from pathlib import Path
 
-from memtend.base.spelling import may_be_misspelled
-from memtend.folder.scan import UNSURE, Reading, read_file, stamp_of
+from memtend.folder.scan import Reading, read_file
 from memtend.history.heads import Head
 from memtend.history.history import History
 from memtend.history.records import Change
-from memtend.store.comparing import differences
+from memtend.store.caching import Progress
+from memtend.store.comparing import Suspects
 
-Progress = Callable[[int, int], None]
-
-_SECOND = 1e9
-
-
-def suspects(root: Path, history: History, paths: Collection[str] | None) -> dict[str, bool]:
-    """The paths that may differ from history, each with whether its spelling can be trusted."""
-    if paths is not None:
-        stamps = {path: stamp_of(root / path) for path in paths}
-        unsure = {path for path in paths if may_be_misspelled(root / path)}
-        return {
-            path: path not in unsure
-            for path, stamp in stamps.items()
-            if path in unsure or stamp == UNSURE or stamp != history.heads.get(path).stamp
-        }
-    return differences(root, history)
+_NS_PER_SECOND = 1e9
 
 
 def record(
-    root: Path, history: History, paths: dict[str, bool], progress: Progress | None = None
+    root: Path, history: History, suspects: Suspects, progress: Progress | None = None
 ) -> list[Change]:
     """Read the suspects, and log those that really differ. The caller holds the store's lock."""
     with history.database.transaction():
         observer = _Observer(root, history)
-        for done, (path, listed) in enumerate(sorted(paths.items())):
+        for done, (path, listed) in enumerate(sorted(suspects.items())):
             observer.look_at(path, listed)
             if progress:
-                progress(done, len(paths))
+                progress(done, len(suspects))
         return observer.finish()
 
 
@@ -62,7 +46,7 @@ class _Observer:
             moment = self._time_of_deletion(path)
         else:
             new = self._head_from(old, reading)
-            moment = max(reading.modified_ns / _SECOND, reading.changed)
+            moment = max(reading.modified_ns / _NS_PER_SECOND, reading.changed)
         if new._replace(stamp=0) != old._replace(stamp=0):
             self._heads[path] = new
         elif new.stamp != old.stamp:
@@ -80,7 +64,7 @@ class _Observer:
         return changes
 
     def _really_there(self, path: str, reading: Reading) -> bool:
-        """A file system that ignores case also answers to the name that a file used to have."""
+        """Whether it has this very name: a disk that ignores case answers to an old one too."""
         file = self._root / path
         if reading.problem:
             return not os.path.isdir(file)
@@ -96,7 +80,7 @@ class _Observer:
 
     def _head_from(self, old: Head, reading: Reading) -> Head:
         blob = old.blob if reading.data is None else self._history.blobs.put(reading.data, old.blob)
-        created = old.created or reading.modified_ns / _SECOND
+        created = old.created or reading.modified_ns / _NS_PER_SECOND
         return Head(old.path, blob, reading.stamp, created, reading.modified_ns, reading.problem)
 
     def _time_of_deletion(self, path: str) -> float:
@@ -110,7 +94,7 @@ class _Observer:
         return Change(
             id=0,
             operation=0,
-            # Only just after the last look, at the earliest: file times come from a coarse clock.
+            # File times come from a coarse clock, so keep this after the last recorded change.
             time=min(max(moment, self._earliest + 0.001), time.time()),
             actor="outside",
             action="found" if self._first_look else action,

@@ -14,7 +14,7 @@ StrPath = str | os.PathLike[str]
 def choose(
     registry: Registry, path: StrPath | None, project: StrPath | None, cwd: Path | None = None
 ) -> Registration:
-    """A folder that is gone still counts if it is known, so that it can be restored."""
+    """Register the folder to open. A known one that is gone counts, so that it can be restored."""
     project_root = resolved(project) if project else None
     if project_root and not project_root.is_dir():
         raise MemtendError(f"The project {project_root} is not a folder.")

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 Plan = Callable[[Draft], object]
 
 
-class _ReachesOutError(Exception):
+class _NeedsSecondStoreError(Exception):
     """The plan needs a second store. The lock is let go, so that both can be taken in order."""
 
     def __init__(self, errand: Errand) -> None:
@@ -30,19 +30,19 @@ class _ReachesOutError(Exception):
 def perform(
     store: "Store", action: str, plan: Plan, remember: Callable[[Operation], None] | None = None
 ) -> Operation:
-    """Do what `plan` drafts, as one step for undo unless `remember` files it otherwise."""
+    """Do what `plan` drafts. `remember` gets the result, and by default adds an undo step."""
     require_writable(store.root)
     remember = remember or UndoStack(store.history.database, store.actor).push
 
     def plan_alone(draft: Draft) -> None:
         plan(draft)
         if draft.errands:
-            raise _ReachesOutError(draft.errands[0])
+            raise _NeedsSecondStoreError(draft.errands[0])
 
     store.settle_crossing()
     try:
         return carry_out(store, action, plan_alone, remember)[0]
-    except _ReachesOutError as error:
+    except _NeedsSecondStoreError as error:
         open_store = error.errand.open_store
     from memtend.store.crossing import perform_across
 
@@ -53,7 +53,7 @@ def perform(
 def carry_out(
     store: "Store", action: str, plan: Plan, remember: Callable[[Operation], None]
 ) -> tuple[Operation, Draft]:
-    """The part of `plan` that is in this store."""
+    """Carry out the part of `plan` that is in this store."""
     contested = "the folder"
     with store.lock.transaction():
         for _ in range(applying.ATTEMPTS):
@@ -83,7 +83,7 @@ def carry_out(
                 raise
             # It is done, so it must not be reported as failed. The next read fills the cache.
             with suppress(MemtendError):
-                caching.level(store.catalog, store.history)
+                caching.update(store.catalog, store.history)
             return operation, draft
     raise ConflictError(f"Another program keeps writing {contested}. Nothing was changed.")
 
@@ -125,7 +125,7 @@ def _log(store: "Store", action: str, draft: Draft, steps: Sequence[Planned]) ->
 
 
 def _head_after(store: "Store", write: Write, old: Head, now: float) -> Head:
-    """It has no stamp, so the next look reads the file and sees any write that came after ours."""
+    """The new head has no stamp, so the next look reads the file and sees any later write."""
     if write.after is None:
         return Head(write.path, created=old.created)
     blob = store.history.blobs.find(write.after)

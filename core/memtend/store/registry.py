@@ -10,7 +10,7 @@ from memtend.base.database import DEFAULT_PATIENCE
 from memtend.base.durable import DurableDatabase
 from memtend.base.paths import data_home, make_private
 
-# Names the folder that a private one belongs to, so that losing the registry orphans no history.
+# This file in a store's private folder names its memory folder, so a lost registry is rebuilt.
 _LABEL = "folder"
 # Paths are bytes, because not every file name is text.
 _MIGRATIONS = (

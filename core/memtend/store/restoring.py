@@ -67,7 +67,7 @@ def _verb(then: int | None, now: int | None) -> str:
 
 
 def _differences(history: History, moment: float) -> dict[str, tuple[int | None, int]]:
-    """The text and mtime that files had then, for those that are otherwise now."""
+    """The blob and mtime that each file had at `moment`, if its text differs now."""
     then: dict[str, tuple[int | None, int]] = {}
     for change in history.since(moment):
         then.setdefault(

@@ -31,7 +31,7 @@ def retype(draft: Draft, references: Collection[str], type: str, *, follow: bool
 
 
 def names_of_old_type(store: "Store", path: str, new_type: str) -> list[str]:
-    """What `follow` would change."""
+    """The places that still name the old type, which `follow` would change."""
     stale = {
         "file name": _path_for(path, new_type) != path,
         "index section": _is_in_other_section(store.catalog, path, new_type),

@@ -42,7 +42,7 @@ def reversal(step: UndoStep, action: str) -> Callable[[Draft], None]:
 
 
 def reverse(draft: Draft, changes: Collection[Change]) -> None:
-    """Raises ConflictError if one of them, other than an incidental one, was built upon."""
+    """Reverse them. A later, clashing edit is a ConflictError for all but incidental ones."""
     overtaken = set()
     for change in sorted(changes, key=lambda change: (-change.operation, change.id)):
         try:

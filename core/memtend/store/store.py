@@ -1,26 +1,26 @@
 """One memory folder, with its history and its cache.
 
-Each write is planned in a module of its own, imported on use so that reading starts quickly.
+`Store` is the public face of this package, and only delegates. The module behind each write is
+imported on use, so that reading starts quickly.
 """
 
-import time
-from collections.abc import Callable, Collection, Iterable, Mapping
-from functools import partial, wraps
+from collections.abc import Collection, Iterable, Mapping
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Concatenate, NamedTuple, ParamSpec, Self, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from memtend.base.database import DEFAULT_PATIENCE, Database
-from memtend.base.errors import DamagedDatabaseError, EntryNotFoundError, MemtendError
+from memtend.base.errors import EntryNotFoundError, MemtendError
 from memtend.base.paths import data_home
 from memtend.folder.entry import Entry
-from memtend.folder.scan import has_more_than, stamp_of
-from memtend.history.history import CROSSING, FORGETTING, History
+from memtend.history.history import CROSSING, History
 from memtend.history.records import Actor, Change, Operation
 from memtend.search.catalog import Catalog, IndexState
-from memtend.search.filters import Filter
-from memtend.search.hits import Hit
-from memtend.store import caching, observing
-from memtend.store.observing import Progress
+from memtend.search.filters import EVERYTHING, Filter
+from memtend.search.hits import Hit, hit
+from memtend.store import caching, catching_up
+from memtend.store.caching import Progress
+from memtend.store.catching_up import retried_on_cache_damage
 from memtend.store.opening import StrPath, choose, resolved
 from memtend.store.references import find_entry, find_path, find_version
 from memtend.store.registry import Registration, Registry
@@ -30,33 +30,6 @@ if TYPE_CHECKING:
     from memtend.search.semantic.meaning import Meaning
     from memtend.store.creating import Layout
     from memtend.store.operations import Plan
-
-P = ParamSpec("P")
-T = TypeVar("T")
-
-_EVERYTHING = Filter()
-# Searches of a folder that takes longer than this to look over trust the last look for a while.
-_SLOW_LOOK = 0.005
-_TRUSTED_FOR = 1.0
-
-
-# Quoted whole: `typing` would compile a quoted part, which costs a hook a millisecond.
-def _surviving_cache_damage(
-    method: "Callable[Concatenate[Store, P], T]",
-) -> "Callable[Concatenate[Store, P], T]":
-    """A catalog that finds itself damaged is made anew, so the second try works."""
-
-    @wraps(method)
-    def call(store: "Store", /, *arguments: P.args, **options: P.kwargs) -> T:
-        try:
-            return method(store, *arguments, **options)
-        except DamagedDatabaseError as error:
-            if error.path != store.catalog.path:
-                raise
-            store.catch_up(())
-            return method(store, *arguments, **options)
-
-    return call
 
 
 class Status(NamedTuple):
@@ -90,7 +63,7 @@ class Store:
             self.home / "cache.db", partial(caching.refill, self.lock, self.history)
         )
         self._project = registration.project
-        self._trusted = (0.0, 0)
+        self._last_look = catching_up.LastLook()
         self._jump: tuple[tuple[str, Filter], JumpIndex] | None = None
 
     @classmethod
@@ -137,41 +110,33 @@ class Store:
     ) -> list[Change]:
         """Record what other programs have done to these paths, or to any, and return it."""
         self.settle_crossing()
-        return self._take_in(observing.suspects(self.root, self.history, paths), progress)
+        return catching_up.catch_up(self, paths, progress)
 
-    @_surviving_cache_damage
+    @retried_on_cache_damage
     def catch_up_within(self, most: int) -> bool:
         """Catch up, unless that would mean taking in more than `most` files."""
         self.settle_crossing()
-        room = most - caching.backlog(self.catalog, self.history)
-        # While a first index is due or under way, not even a look at every file is waited for.
-        if room < 0 or (not self.history.latest and has_more_than(self.root, room)):
-            return False
-        suspects = observing.suspects(self.root, self.history, None)
-        if len(suspects) > room:
-            return False
-        self._take_in(suspects)
-        return True
+        return catching_up.catch_up_within(self, most)
 
     def settle_crossing(self) -> None:
-        """Take back half a move between stores. It needs both locks, so not while one is held."""
+        """Take back a move between stores that a kill cut short. Skipped while the lock is held."""
         if self.history.fact(CROSSING) and not self.lock.in_transaction:
             from memtend.store.crossing import recover
 
             recover(self)
 
-    @_surviving_cache_damage
+    @retried_on_cache_damage
     def entries(self, archived: bool = False) -> list[Entry]:
         """In the order of the index; those that it does not name come last."""
         self.catch_up()
         return self.catalog.entries(archived)
 
-    @_surviving_cache_damage
+    @retried_on_cache_damage
     def entry(self, reference: str) -> Entry:
         self.catch_up()
         return find_entry(self.catalog, reference)
 
-    @_surviving_cache_damage
+    @retried_on_cache_damage
     def read(self, reference: str, version: int | None = None) -> str:
         """The whole file, or the version that has this id in its log."""
         self.catch_up()
@@ -186,12 +151,12 @@ class Store:
             raise EntryNotFoundError(f"{path} was deleted. `memtend restore` brings it back.")
         return self.history.text(head.blob)
 
-    @_surviving_cache_damage
+    @retried_on_cache_damage
     def status(self) -> Status:
         self.catch_up()
         return Status(self.catalog.count(), self.catalog.index_state())
 
-    @_surviving_cache_damage
+    @retried_on_cache_damage
     def log(self, reference: str | None = None, limit: int | None = None) -> list[Change]:
         """The changes to one entry, also a deleted one, or to any. Newest first."""
         self.catch_up()
@@ -199,32 +164,28 @@ class Store:
             return self.history.all(limit)
         return self.history.of_entry(find_path(self.catalog, self.history, reference), limit)
 
-    @_surviving_cache_damage
-    def find(self, text: str, limit: int = 10, where: Filter = _EVERYTHING) -> list[Hit]:
+    @retried_on_cache_damage
+    def find(self, text: str, limit: int = 10, where: Filter = EVERYTHING) -> list[Hit]:
         """Fuzzy match on file name, name and description."""
         from memtend.search.jump import JumpIndex
 
-        self._catch_up_for_search()
+        self._last_look.renew(self)
         key = (self.catalog.mark, where)
         if not self._jump or self._jump[0] != key:
-            self._jump = (
-                key,
-                JumpIndex(filter(where.matches, self.catalog.entries(where.archived))),
-            )
-        return [
-            Hit(entry.path, entry.name, entry.description, entry.type, 1 / rank)
-            for rank, entry in enumerate(self._jump[1].find(text, limit), 1)
-        ]
+            entries = filter(where.matches, self.catalog.entries(where.archived))
+            self._jump = (key, JumpIndex(entries))
+        found = self._jump[1].find(text, limit)
+        return [hit(entry, 1 / rank) for rank, entry in enumerate(found, 1)]
 
-    @_surviving_cache_damage
-    def search(self, text: str, limit: int = 10, where: Filter = _EVERYTHING) -> list[Hit]:
+    @retried_on_cache_damage
+    def search(self, text: str, limit: int = 10, where: Filter = EVERYTHING) -> list[Hit]:
         """Ranked full-text search, which takes words or a whole sentence."""
         from memtend.search.fulltext import search
 
-        self._catch_up_for_search()
+        self._last_look.renew(self)
         return search(self.catalog, text, limit, where, self._meaning())
 
-    @_surviving_cache_damage
+    @retried_on_cache_damage
     def recall(
         self,
         text: str,
@@ -234,14 +195,14 @@ class Store:
         outside: tuple[str, ...] = (),
         catch_up: bool = True,
     ) -> list[Hit]:
-        """The entries that a prompt should be given, but for the paths in `skip`: often none.
+        """The entries worth giving to a prompt: often none. Paths in `skip` are left out.
 
-        Only entries `outside` these subfolders, such as `reviewer/`, compete.
+        Entries in the subfolders that `outside` names, such as `reviewer/`, are not considered.
         """
         from memtend.search.recall import recall
 
         if catch_up:
-            self._catch_up_for_search()
+            self._last_look.renew(self)
         rejections = self.history.usage.rejections()
         return recall(
             self.catalog,
@@ -268,7 +229,7 @@ class Store:
         fields = {"type": type, "name": name, "description": description, "body": body}
         with self.lock.transaction():
             added = self.perform("add", lambda draft: add(draft, metadata=metadata or {}, **fields))
-            return self._entry_as_known(added.paths[0])
+            return self._entry_just_added(added.paths[0])
 
     def save(self, path: str, text: str, *, base: str | None = None) -> Operation:
         """Write a file. Given the `base` that the edit began from, keep others' changes since."""
@@ -278,7 +239,7 @@ class Store:
 
     def keep_draft(self, path: str, text: str) -> None:
         """Put unsaved text in history as a version of the file, leaving the folder alone."""
-        from memtend.store.editing import keep_draft
+        from memtend.store.unsaved import keep_draft
 
         keep_draft(self, path, text)
 
@@ -343,6 +304,7 @@ class Store:
         return self.perform("rewind", lambda draft: rewind(draft, moment))
 
     def rewind_preview(self, moment: float) -> list[tuple[str, str]]:
+        """What `rewind` would do, as (verb, path)."""
         from memtend.store.restoring import rewind_preview
 
         self.catch_up()
@@ -388,27 +350,10 @@ class Store:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    @_surviving_cache_damage
-    def _take_in(self, suspects: dict[str, bool], progress: Progress | None = None) -> list[Change]:
-        is_level = not caching.backlog(self.catalog, self.history)
-        if is_level and not suspects and not self._has_unfinished_operation():
-            return []
-        with self.lock.transaction():
-            if self._has_unfinished_operation():
-                from memtend.store.applying import take_back
-                from memtend.store.forgetting import finish_forgetting
-
-                take_back(self.root, self.history)
-                finish_forgetting(self)
-                suspects = observing.suspects(self.root, self.history, None)
-            changes = observing.record(self.root, self.history, suspects, progress)
-            caching.level(self.catalog, self.history, progress)
-        return changes
-
-    def _entry_as_known(self, path: str) -> Entry:
+    def _entry_just_added(self, path: str) -> Entry:
         try:
-            with caching.unless_rebuilt(self.catalog):
-                caching.level(self.catalog, self.history)
+            with caching.ignoring_damage(self.catalog):
+                caching.update(self.catalog, self.history)
         except MemtendError as error:
             raise MemtendError(f"{path} was added, but cannot be listed yet. {error}") from error
         return find_entry(self.catalog, path)
@@ -421,19 +366,6 @@ class Store:
         from memtend.search.semantic.meaning import Meaning
 
         return Meaning(self.catalog, hurried=self.actor == "agent")
-
-    def _has_unfinished_operation(self) -> bool:
-        sql = "SELECT 1 FROM intents UNION ALL SELECT 1 FROM facts WHERE name = ? LIMIT 1"
-        return bool(self.history.database.value(sql, FORGETTING))
-
-    def _catch_up_for_search(self) -> None:
-        """Saves replace files, which shows in the folder's own stamp, so little can be missed."""
-        started, stamp = time.monotonic(), stamp_of(self.root)
-        until, trusted_stamp = self._trusted
-        if started > until or stamp != trusted_stamp:
-            changed = self.catch_up()
-            is_slow = time.monotonic() - started > _SLOW_LOOK and not changed
-            self._trusted = (time.monotonic() + _TRUSTED_FOR if is_slow else 0.0, stamp)
 
 
 def _several(references: str | Iterable[str]) -> list[str]:

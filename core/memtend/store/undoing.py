@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 def undo(store: "Store") -> Operation:
     stack = UndoStack(store.history.database, store.actor)
     store.settle_crossing()
-    with _turn(store, stack, stack.to_undo()):
+    with _lock_for(store, stack, stack.to_undo()):
         for step in stack.to_undo():
             try:
                 return _flip(store, stack, step, "undo", "undone")
@@ -33,14 +33,14 @@ def undo(store: "Store") -> Operation:
 
 
 def undo_step(store: "Store", step: UndoStep) -> Operation:
-    """Undo one step out of turn, leaving those above it done."""
+    """Undo this step, although later ones stay done."""
     return _flip(store, UndoStack(store.history.database, store.actor), step, "undo", "undone")
 
 
 def redo(store: "Store") -> Operation:
     stack = UndoStack(store.history.database, store.actor)
     store.settle_crossing()
-    with _turn(store, stack, filter(None, [stack.to_redo()])):
+    with _lock_for(store, stack, filter(None, [stack.to_redo()])):
         if not (step := stack.to_redo()):
             raise MemtendError("There is nothing to redo.")
         try:
@@ -49,7 +49,7 @@ def redo(store: "Store") -> Operation:
             raise ConflictError(f"Cannot redo '{step.summary}'. {error}") from error
 
 
-def _turn(
+def _lock_for(
     store: "Store", stack: UndoStack, steps: Iterable[UndoStep]
 ) -> AbstractContextManager[None]:
     """The store's lock, unless a step spans two stores: it takes both locks itself, in order."""

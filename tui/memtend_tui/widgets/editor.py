@@ -14,8 +14,8 @@ from memtend.base.errors import MemtendError, MergeConflictError
 from memtend.base.text import printable
 from memtend.folder.merge import MARKERS
 from memtend.history.records import Operation
-from memtend.store.drafts import set_aside
 from memtend.store.store import Store
+from memtend.store.unsaved import set_aside
 from memtend_tui.actions import bindings_for
 from memtend_tui.keymap import key_for
 from memtend_tui.messages import StoreWritten
