@@ -9,7 +9,7 @@ from memtend.demo import stage
 from memtend.demo.agent import perform, read_script
 from memtend.demo.stage import demo_store, lay_out
 from memtend.folder.entry import STATUSES, TYPES
-from memtend.folder.links import find_links
+from memtend.folder.link_syntax import find_links
 from memtend.sessions.catching.inbox import Inbox
 from memtend.sessions.entities.profiles import entities
 from memtend.sessions.entities.unknown import unknown_names

@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memtend.folder.links import Resolver, find_links, rebase, retarget
+from memtend.folder.link_syntax import find_links
+from memtend.folder.links import Resolver, rebase, retarget
 
 RESOLVER = Resolver(
     {

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from memtend.base.text import decode
 from memtend.folder.index import mentions
-from memtend.folder.links import find_links
+from memtend.folder.link_syntax import find_links
 from memtend.search import pieces
 from memtend.search.catalog import Catalog
 from memtend.search.fulltext import search

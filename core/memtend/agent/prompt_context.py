@@ -9,7 +9,7 @@ from memtend.base.config import rare_setting
 from memtend.base.paths import session_index_file
 from memtend.base.text import one_line, printable, utf16_length
 from memtend.search.hits import Hit
-from memtend.search.passages import shortened
+from memtend.search.passages import shortened_at_word
 from memtend.store.store import Store
 from memtend.stores.global_store import GLOBAL_PREFIX, global_beside, is_copied
 from memtend.stores.roles import role_subfolders
@@ -179,11 +179,13 @@ def _note(store: Store, hit: Hit, room: int) -> str:
     facts = ", ".join(filter(None, [hit.type, entry and long_age(entry.modified)]))
     label = printable(f"\n- {hit.path} ({facts}): ")
     passage = one_line(hit.snippet)
-    description = "" if hit.description in passage else shortened(hit.description, room // 3)
+    description = (
+        "" if hit.description in passage else shortened_at_word(hit.description, room // 3)
+    )
     text = printable(" | ".join(filter(None, [one_line(description), passage])))
     room -= utf16_length(label)
     if room < min(_SHORTEST_PASSAGE, utf16_length(text)):
         return ""
     while utf16_length(text) > room:
-        text = shortened(text, len(text) * room // utf16_length(text) - 1)
+        text = shortened_at_word(text, len(text) * room // utf16_length(text) - 1)
     return label + text

@@ -11,8 +11,6 @@ from memtend.folder.layout import live_path, stem_of
 from memtend.folder.link_syntax import Link, destination, find_links, percent_encoded
 from memtend.folder.markup import Edit, splice
 
-__all__ = ["Link", "Resolver", "find_links", "rebase", "relative_path", "retarget", "retarget_all"]
-
 # From here on come the scripts that put no space between a word and a file name.
 _FIRST_CJK = "\u2e80"
 

@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple
 
 from memtend.base.errors import MemtendError
 from memtend.base.text import BOM, is_cr_only, newline_of, with_line_feeds
-from memtend.folder.links import Link, Resolver
+from memtend.folder.link_syntax import Link
+from memtend.folder.links import Resolver
 from memtend.folder.markup import Edit, outside, regions, splice
 from memtend.folder.pointers import Pointer, find_pointers
 

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from memtend.folder.links import Link
+from memtend.folder.link_syntax import Link
 
 _SEPARATOR = r"[ \t\xa0\u202f]*+(?:[—–→:：]++|[-=]++>?(?=\s))\s*+"
 # Between links in a list of links, and between links that each have a hook.

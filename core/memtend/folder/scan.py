@@ -20,7 +20,7 @@ MAX_FILES = 500_000
 # The stamp of a file that has to be read to know whether it changed.
 UNSURE = 0
 
-_SECOND = 1_000_000_000
+_NS_PER_SECOND = 1_000_000_000
 _REPLACEMENT = "\ufffd"
 # A listing on Windows gives no inode, and the stamp must not depend on who asked.
 _identity = attrgetter("st_size", "st_mtime_ns", "st_ctime_ns", *["st_ino"] * (os.name != "nt"))
@@ -38,20 +38,15 @@ class Reading(NamedTuple):
     changed: float = 0.0
 
 
-def scan(root: Path) -> dict[str, int]:
-    """The stamp of each memory file, and of each subfolder that cannot be listed."""
-    return survey(root)[0]
-
-
 def survey(root: Path) -> tuple[dict[str, int], list[str]]:
-    """As `scan`, and the folders that it went through."""
+    """The stamp of each memory file or unlistable subfolder, and the folders gone through."""
     return _scan(root, stamp_of)
 
 
 def fingerprint(root: Path, folders: Iterable[str]) -> int | None:
     """A number that differs once any name or stamp in these folders has. None if unsure."""
     if sys.platform == "win32":
-        return None  # There a listing brings the stamps along, so `scan` is quicker.
+        return None  # There a listing brings the stamps along, so `survey` is quicker.
     parts = []
     try:
         for folder in folders:
@@ -74,7 +69,7 @@ def has_more_than(root: Path, count: int) -> bool:
 
 
 def modification_times(root: Path) -> dict[str, int]:
-    """As `scan`, but in nanoseconds since the epoch, or 0 where that cannot be told."""
+    """The mtime of each memory file in nanoseconds, or 0 where it cannot be read."""
     return _scan(root, _modified_ns)[0]
 
 
@@ -114,7 +109,7 @@ def read_file(root: Path, path: str) -> Reading | None:
             return _reading(status, None, problem)
         return _reading(status, file.read_bytes())
     except (FileNotFoundError, NotADirectoryError):
-        if _REPLACEMENT in path and path in scan(root):
+        if _REPLACEMENT in path and path in survey(root)[0]:
             return Reading(None, "Its file name is not UTF-8. Rename it.")
         return None
     except OSError as error:
@@ -174,10 +169,10 @@ def _storable(path: str) -> str:
 def _reading(status: os.stat_result, data: bytes | None, problem: str = "") -> Reading:
     # A second write within the same tick of the file system's clock would not move the stamp.
     changed_ns = _changed_ns(status)
-    tick = 2.0 if changed_ns % _SECOND == 0 else 0.02
-    settled = abs(time.time() - changed_ns / _SECOND) > tick
+    tick = 2.0 if changed_ns % _NS_PER_SECOND == 0 else 0.02
+    settled = abs(time.time() - changed_ns / _NS_PER_SECOND) > tick
     stamp = hash(_identity(status)) if settled else UNSURE
-    return Reading(data, problem, stamp, status.st_mtime_ns, changed_ns / _SECOND)
+    return Reading(data, problem, stamp, status.st_mtime_ns, changed_ns / _NS_PER_SECOND)
 
 
 def _changed_ns(status: os.stat_result) -> int:
@@ -187,7 +182,7 @@ def _changed_ns(status: os.stat_result) -> int:
 
 
 def _may_follow(root: Path, path: str) -> bool:
-    """The client loads an index that is a link, wherever it leads."""
+    """Only links that stay in the folder, except a top index, which the client always follows."""
     target = Path(os.path.realpath(root / path))
     is_top_index = kind_of(path) == "index" and "/" not in path
     return target.exists() and (is_top_index or target.is_relative_to(root))

@@ -121,7 +121,7 @@ class Catalog:
     def entry(self, path: str) -> Entry | None:
         return next(iter(self._entries("WHERE path = ?", stored_path(path))), None)
 
-    def numbered(self, id: int) -> Entry | None:
+    def entry_by_id(self, id: int) -> Entry | None:
         return next(iter(self._entries("WHERE id = ?", id)), None)
 
     def lookup(self, reference: str) -> list[Entry]:
@@ -194,7 +194,7 @@ class Catalog:
         return [path_of(index) for (index,) in rows]
 
     def may_name_entity(self, text: str) -> bool:
-        """Whether any word of `text` starts the name of one."""
+        """Whether any word of `text` starts the name of an entity."""
         words = json.dumps(name_words(fold(text[:MAX_QUERY_CHARACTERS])))
         among = "first_word IN (SELECT value FROM json_each(?))"
         return bool(self.rows(f"SELECT 1 FROM entity_names WHERE {among} LIMIT 1", words))
@@ -203,7 +203,7 @@ class Catalog:
         return int(self.rows(f"SELECT count(*) FROM files WHERE {_IS_CUT}")[0][0])
 
     def index_state(self, with_cut: bool = True) -> IndexState:
-        """Listing a long cut in order is slow, so those who only want the size may do without."""
+        """The main index's size. Listing what is cut can be slow, so `with_cut` may skip it."""
         [(path, lines, units)] = self.rows("SELECT main_index, index_lines, index_units FROM state")
         cut = self.rows(in_index_order("path", _IS_CUT)) if with_cut else []
         return IndexState(path and path_of(path), lines, units, [path_of(row[0]) for row in cut])
@@ -222,12 +222,12 @@ class Catalog:
         return None
 
     def rows(self, sql: str, *parameters: object) -> list[Any]:
-        """For the modules that have queries of their own."""
+        """Run a query of the caller's own, again after a rebuild if the cache is damaged."""
         return self._read(lambda database: database.rows(sql, *parameters))
 
     @contextmanager
     def database(self) -> Iterator[Database]:
-        """The tables themselves, for what takes more than `rows`."""
+        """The database itself, for writes or several queries. Damage makes it start anew."""
         database = self._database
         try:
             yield database

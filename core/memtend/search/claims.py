@@ -151,7 +151,7 @@ def _claim(clause: str, names: set[str]) -> Claim:
 
 
 def _stance(clause: str) -> tuple[Stance, str]:
-    """And the clause without the words that tell it."""
+    """The clause's stance, and the clause without the words that express it."""
     rest, count = _OPTIONAL.subn("", clause)
     if count:
         return "optional", rest

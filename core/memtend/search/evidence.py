@@ -16,11 +16,11 @@ _EVERYDAY_WEIGHT = 0.5
 _PHRASE_WEIGHT = 0.5
 # The entries of one store share a subject, so a word that several have still tells a lot.
 _RARITY_POWER = 0.7
-# Without these, a word in both entries of a store of two would count for nothing.
+# Added to a store's size. Otherwise a word in both entries of a store of two would weigh nothing.
 _IMAGINED_ENTRIES = 10
 # An entry that has all of the prompt's words gains this much.
 _COVERAGE_BONUS = 0.3
-# For having them all in its title, if few entries do, however common each word is.
+# An entry with all of them in its title gains this much, if at most `_MOST_NAMED` entries do.
 _NAMED_BONUS = 1.0
 _MOST_NAMED = 3
 # A longer prompt shares more words with any entry by chance. Only its rarest count.
@@ -50,7 +50,7 @@ class _Term(NamedTuple):
 
 
 def weigh(database: Database, text: str) -> dict[int, Evidence]:
-    """For the ids of the files that fit `text` best."""
+    """The evidence for the files that fit `text` best, by id."""
     asked = _distinct(query_terms(without_fillers(text)))
     if not asked:
         return {}

@@ -10,7 +10,7 @@ from memtend.folder.layout import Kind
 from memtend.search.catalog import Catalog
 from memtend.search.filters import EVERYTHING, Filter
 from memtend.search.hits import Hit, hit
-from memtend.search.passages import best_passage, shortened
+from memtend.search.passages import best_passage, shortened_at_word
 from memtend.search.words import phrase, query_terms
 
 if TYPE_CHECKING:
@@ -68,12 +68,16 @@ def _ranked(catalog: Catalog, terms: Sequence[str]) -> Iterator[tuple[float, Ent
 def _with_similar(
     catalog: Catalog, found: list[tuple[float, Entry]], closeness: dict[int, float], where: Filter
 ) -> list[tuple[float, Entry]]:
-    """The best match by words counts as much as an entry just close enough to be recalled."""
+    """Add closeness in meaning to the scores, scaled so that the best match by words has 1."""
     best = max((score for score, _ in found), default=1.0)
     scores = {entry: score / best for score, entry in found}
     for id in nlargest(_FIRST_PAGE, closeness, key=closeness.__getitem__):
         close = closeness[id]
-        if close >= _LEAST_CLOSENESS and (entry := catalog.numbered(id)) and where.matches(entry):
+        if (
+            close >= _LEAST_CLOSENESS
+            and (entry := catalog.entry_by_id(id))
+            and where.matches(entry)
+        ):
             scores[entry] = scores.get(entry, 0.0) + close
     return [(score, entry) for entry, score in scores.items()]
 
@@ -82,5 +86,5 @@ def _snippet(catalog: Catalog, entry: Entry, terms: Sequence[str]) -> str:
     prose = catalog.prose(entry.path)
     return one_line(
         best_passage(prose, terms, SNIPPET_LENGTH)
-        or shortened(entry.description or prose.lstrip(), SNIPPET_LENGTH)
+        or shortened_at_word(entry.description or prose.lstrip(), SNIPPET_LENGTH)
     )

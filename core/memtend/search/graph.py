@@ -6,7 +6,8 @@ import json
 from collections.abc import Iterator
 
 from memtend.base.database import Database
-from memtend.folder.links import Link, Resolver, find_links
+from memtend.folder.link_syntax import Link, find_links
+from memtend.folder.links import Resolver
 from memtend.search.catalog import Catalog
 from memtend.search.names import key_of, live_names, tail_key_of
 from memtend.search.schema import path_of, stored_path

@@ -43,7 +43,7 @@ def terms_of(text: str) -> Terms:
 
 
 def overlap(ours: Terms, theirs: Terms) -> float:
-    """The share of all terms that the other side has too."""
+    """The share of their terms that two texts have in common, from 0 to 1."""
     return 2 * len(ours & theirs) / max(len(ours) + len(theirs), 1)
 
 

@@ -13,7 +13,7 @@ from memtend.search.words import fold
 
 
 def key_of(name: str) -> str:
-    """The same for every spelling of a path, stem or name that could lead to one file.
+    """A key that is equal for every spelling of a path, stem or name of one file.
 
     It only picks candidates, so it may be too loose but never too strict.
     """
@@ -30,7 +30,7 @@ def tail_key_of(file_name: str) -> str:
 
 
 def keys_of(entry: Entry) -> tuple[str, str, str]:
-    """Its stem key, name key and tail key."""
+    """The entry's stem key, name key and tail key."""
     file_name = posixpath.basename(live_path(entry.path))
     return key_of(file_name), key_of(entry.name), tail_key_of(file_name)
 
@@ -50,7 +50,7 @@ def live_names(database: Database, keys: Iterable[str] | None = None) -> list[tu
 
 
 def closest(reference: str, candidates: list[Entry]) -> list[Entry]:
-    """By path, else stem, else name; as written before any case; live before archived."""
+    """The best matches: live before archived, exact case before any, then path, stem, name."""
 
     def distance(entry: Entry) -> tuple[bool, int]:
         path = live_path(entry.path)

@@ -18,7 +18,7 @@ def best_passage(text: str, terms: Sequence[str], length: int) -> str:
     if start is None:
         return ""
     opening = "…" if start and not re.search(r"(?:^|[\n.!?。！？])\s*$", text[:start][-9:]) else ""
-    return opening + shortened(text[start : start + length + 1], length - len(opening))
+    return opening + shortened_at_word(text[start : start + length + 1], length - len(opening))
 
 
 def useful_part(body: str, terms: Sequence[str], length: int) -> str:
@@ -30,17 +30,17 @@ def useful_part(body: str, terms: Sequence[str], length: int) -> str:
         return body
     advice = _advice(body, length * 2 // 5)
     room = length - len(advice)
-    passage = shortened(body, room)
+    passage = shortened_at_word(body, room)
     if (shown := _count_held(passage, terms)) < len(terms):
         other = best_passage(body, terms, room)
         passage = other if _count_held(other, terms) > shown else passage
     if _ADVICE in passage:
-        return shortened(body[body.find(passage.strip("…")) :], length)
+        return shortened_at_word(body[body.find(passage.strip("…")) :], length)
     return passage + advice
 
 
-def shortened(text: str, length: int) -> str:
-    """Cut between words where there are any, and marked as cut."""
+def shortened_at_word(text: str, length: int) -> str:
+    """At most `length` characters, cut between words if possible, with `…` where it was cut."""
     if len(text) <= length:
         return text.strip()
     kept = text[: length - 1]
@@ -49,12 +49,12 @@ def shortened(text: str, length: int) -> str:
 
 
 def _advice(body: str, length: int) -> str:
-    """Starts with a line feed, unless it is empty."""
+    """The body's "How to apply" part after a line feed, or nothing."""
     found = body.find(_ADVICE)
     if found < 0:
         return ""
     start = max(body.rfind("\n", 0, found) + 1, found - len("## **"))
-    return "\n" + shortened(body[start : start + length], length - 1)
+    return "\n" + shortened_at_word(body[start : start + length], length - 1)
 
 
 def _count_held(text: str, terms: Sequence[str]) -> int:
@@ -83,7 +83,7 @@ def _best_start(text: str, roots: list[str], length: int) -> int | None:
 
 
 def _has(words: str, root: str) -> bool:
-    """A short stem must start a word: `db` is not in `feedback`."""
+    """Whether `root` is really there. A short one must start a word: `db` in `feedback` is not."""
     longest_accident = 3
     if len(root) > longest_accident or not root.isascii():
         return True

@@ -20,7 +20,7 @@ _DEFINITION = r'\]:(?<!\]\]:)[ \t]*+(?:<|[^\s\[\]]++(?: ++"|[ \t\r]*+(?:\n|\Z)))
 
 
 class Piece(NamedTuple):
-    """`context` stands in for all that comes before `text`; only the first piece has none."""
+    """Part of an index. `context` holds the heading above `text`; the first piece has none."""
 
     context: str
     text: str
@@ -28,14 +28,14 @@ class Piece(NamedTuple):
 
 
 class Contents(NamedTuple):
-    """Lines count from the piece's start. `prose` is what points to no entry."""
+    """What a piece holds. Lines count from its start, and `prose` points to no entry."""
 
     mentions: list[Mention]
     prose: str
 
 
 def cut(text: str) -> Iterator[Piece]:
-    """The first piece holds all that the agent loads."""
+    """The pieces of an index, in order. The first holds all that the agent loads."""
     start, lines, context = 0, 0, ""
     for end, next_context in _cuts(text):
         yield Piece(context, text[start:end], lines)

@@ -8,7 +8,8 @@ from memtend.base.database import Database
 from memtend.folder.entry import Placement
 from memtend.folder.index import Mention, measure
 from memtend.folder.layout import main_index
-from memtend.folder.links import Resolver, find_links
+from memtend.folder.link_syntax import find_links
+from memtend.folder.links import Resolver
 from memtend.search import pieces
 from memtend.search.graph import key_of_link
 from memtend.search.names import live_names
@@ -17,7 +18,7 @@ from memtend.search.words import hidden_words
 
 
 class Placer:
-    """Keeps the mentions level with the indexes during one update. Indexes go by stored path."""
+    """Keeps the mentions in step with the indexes during one update. Paths are as stored."""
 
     def __init__(self, database: Database) -> None:
         self._database = database

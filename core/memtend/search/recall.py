@@ -15,13 +15,13 @@ if TYPE_CHECKING:
     from memtend.search.semantic.meaning import Meaning
 
 PASSAGE_LENGTH = 500
-_ON_DEMAND = 3
 SIMILAR_MEANING = "similar meaning"
 
+_ON_DEMAND_TIER = 3
 _LEAST_SCORE = 1.0
 # The evidence of words that makes a score of 1.
 _ENOUGH = 1.3
-# With two ways to pass, each has to be a little harder.
+# When meaning can recall an entry too, words count a little less, to keep false recalls as rare.
 _WORDS_BESIDE_MEANING = 0.8
 # A second or third entry must score this share of the first.
 _RUNNER_UP = 0.8
@@ -93,7 +93,7 @@ def _fits(
         by_words = weight / _ENOUGH * (_WORDS_BESIDE_MEANING if id in closeness else 1)
         by_meaning = closeness.get(id, 0.0)
         score = doubt * _either(by_words, by_meaning)
-        if score >= _LEAST_SCORE and (entry := catalog.numbered(id)) and is_current(entry):
+        if score >= _LEAST_SCORE and (entry := catalog.entry_by_id(id)) and is_current(entry):
             reasons = terms[:_WORDS_IN_WHY] if by_words >= by_meaning else []
             for rejected in rejections.get(entry.path, ()):
                 score *= _left_after(rejected, reasons or SIMILAR_MEANING.split())
@@ -102,18 +102,18 @@ def _fits(
 
 
 def _either(by_words: float, by_meaning: float) -> float:
-    """Little more than the greater. Shared words also make texts close, so a sum counts twice."""
+    """A little more than the greater. A sum would count shared words twice, once in each."""
     return float((by_words**4 + by_meaning**4) ** 0.25)
 
 
 def is_current(entry: Entry) -> bool:
-    """Whether a prompt may be given it."""
+    """Whether the entry may be recalled."""
     stands = not entry.archived and not entry.superseded
-    return entry.kind == "entry" and stands and entry.tier != _ON_DEMAND
+    return entry.kind == "entry" and stands and entry.tier != _ON_DEMAND_TIER
 
 
 def _left_after(rejected: str, reasons: list[str]) -> float:
-    """The more of today's reason was rejected before, the less is left."""
+    """The share of a score that is left: less, the more `reasons` repeat the rejected ones."""
     old, new = (set(map(stem, terms)) for terms in (query_terms(rejected), reasons))
     likeness = len(old & new) / len(new)
     return float(_AFTER_REJECTION * (_AFTER_SAME_REJECTION / _AFTER_REJECTION) ** likeness**2)

@@ -1,4 +1,4 @@
-"""Well-known choices of which a project takes one. Others are known by a sentence's shape."""
+"""Well-known alternatives, such as npm and pnpm, of which a project uses only one."""
 
 from memtend.search.likeness import Terms, terms_of
 
@@ -25,7 +25,7 @@ def rival(word: str) -> tuple[str, Terms] | None:
 
 
 def by_job(terms: Terms) -> Terms:
-    """With one stand-in for a job and its rivals, so that texts naming different ones meet."""
+    """`terms` with each rival replaced by its job, so that texts naming different ones match."""
     for term in terms & _JOB_OF_TERM.keys():
         job = _JOB_OF_TERM[term]
         terms = (terms - terms_of(job) - {term}) | {job}

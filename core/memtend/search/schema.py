@@ -74,7 +74,7 @@ def new_cache(path: Path) -> Database:
 
 
 def entry_of(row: Any) -> Entry:
-    """From a row that starts with `ENTRY_COLUMNS`."""
+    """The entry in a row that starts with `ENTRY_COLUMNS`."""
     return Entry._make((path_of(row[0]), *row[1:_ENTRY_WIDTH]))
 
 

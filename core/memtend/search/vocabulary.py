@@ -39,12 +39,12 @@ class Vocabulary:
         return self._holding(self._around(typed))
 
     def contracted(self, typed: str) -> Iterator[int]:
-        """As `cfg` is of config: the first letter, then some of the others in order."""
+        """Texts with a word that `typed` abbreviates, as `cfg` does config."""
         fits = re.compile("".join(f"[^{letter}]*+{letter}" for letter in typed)).match
         return self._holding([at for at in range(*self._span(typed[0])) if fits(self._words[at])])
 
     def mistyped(self, typed: str) -> Iterator[int]:
-        """Within one slip of a word, or two of a long word."""
+        """Texts with a word that is one typo away, or two if `typed` is long."""
         if len(typed) < _SHORTEST_TYPO:
             return iter(())
         slips = 1 if len(typed) < _SHORTEST_DOUBLE_TYPO else 2
@@ -55,7 +55,7 @@ class Vocabulary:
         return self._holding([candidates[at] for at in near])
 
     def mistyped_start(self, typed: str) -> Iterator[int]:
-        """Within one slip of the start of a word, as a word is while it is being typed."""
+        """Texts with a word whose start is one typo away, for a word still being typed."""
         if len(typed) <= _SHORTEST_TYPO:
             return iter(())
         first, end = self._span(typed[0])

@@ -85,7 +85,7 @@ def recover(store: "Store") -> None:
 
 @contextmanager
 def _locked(one: "Store", other: "Store", recovering: bool = False) -> Iterator[None]:
-    """Both locks, always taken in one order, so that two opposite crossings cannot wait for each other."""
+    """Both locks, always in one order, so that two opposite crossings cannot deadlock."""
     first, second = sorted((one, other), key=lambda store: store.id)
     if not recovering:
         recover(first)

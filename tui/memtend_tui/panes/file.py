@@ -8,7 +8,7 @@ from textual.widget import Widget
 
 from memtend.base.errors import MemtendError
 from memtend.folder.entry import Entry
-from memtend.folder.links import Link
+from memtend.folder.link_syntax import Link
 from memtend.store.opening import require_writable
 from memtend.store.store import Store
 from memtend_tui.messages import EntryRequested

@@ -8,7 +8,7 @@ from rich.style import Style
 from rich.text import Text
 from textual.widget import Widget
 
-from memtend.folder.links import Link, find_links
+from memtend.folder.link_syntax import Link, find_links
 from memtend.folder.merge import MARKERS
 
 HIGHLIGHT_CSS = """

@@ -4,7 +4,7 @@ from rich.text import Text
 from textual import events
 from textual.widgets import TextArea
 
-from memtend.folder.links import Link
+from memtend.folder.link_syntax import Link
 from memtend_tui.widgets.highlighting import (
     HIGHLIGHT_CLASSES,
     HIGHLIGHT_CSS,

@@ -14,7 +14,7 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from memtend.base.text import printable
-from memtend.folder.links import Link
+from memtend.folder.link_syntax import Link
 from memtend_tui.showing import plain
 from memtend_tui.widgets.highlighting import (
     HIGHLIGHT_CLASSES,

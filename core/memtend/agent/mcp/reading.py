@@ -16,7 +16,7 @@ from memtend.folder.layout import ARCHIVE
 from memtend.search.filters import Filter
 from memtend.search.fulltext import SNIPPET_LENGTH
 from memtend.search.hits import Hit
-from memtend.search.passages import shortened
+from memtend.search.passages import shortened_at_word
 from memtend.store.store import Store
 from memtend.stores.global_store import GLOBAL_PREFIX, global_beside, is_global
 from memtend.stores.roles import role_subfolders
@@ -95,7 +95,7 @@ def _results(
 
 def _result(store: Store, hit: Hit) -> str:
     entry = store.catalog.entry(hit.path)
-    description = shortened(one_line(hit.description), SNIPPET_LENGTH)
+    description = shortened_at_word(one_line(hit.description), SNIPPET_LENGTH)
     details = filter(None, dict.fromkeys([description, hit.snippet]))
     return "\n  ".join([_heading(entry) if entry else hit.path, *details])
 

@@ -10,7 +10,7 @@ from memtend.base.errors import DamagedDatabaseError
 from memtend.base.paths import session_index_file
 from memtend.base.text import one_line
 from memtend.search.fulltext import SNIPPET_LENGTH
-from memtend.search.passages import best_passage, shortened
+from memtend.search.passages import best_passage, shortened_at_word
 from memtend.search.schema import stored_text
 from memtend.search.words import query_terms
 from memtend.sessions.conversation import Conversation
@@ -147,4 +147,4 @@ def _hit(database: Database, found: Ranked, terms: list[str]) -> list[SessionHit
 
 def _snippet(text: str, terms: list[str]) -> str:
     passage = best_passage(text, terms, SNIPPET_LENGTH) if len(text) > SNIPPET_LENGTH else text
-    return one_line(passage or shortened(text, SNIPPET_LENGTH))
+    return one_line(passage or shortened_at_word(text, SNIPPET_LENGTH))

@@ -9,7 +9,8 @@ from functools import partial
 from memtend.folder.entry import TYPES
 from memtend.folder.index_edit import remove_entries
 from memtend.folder.layout import kind_of
-from memtend.folder.links import Link, Resolver, retarget
+from memtend.folder.link_syntax import Link
+from memtend.folder.links import Resolver, retarget
 from memtend.search.graph import written_links
 from memtend.store.draft import Draft
 from memtend.sweep.departures import Departure, departures

@@ -16,7 +16,8 @@ from memtend.folder.layout import (
     main_index,
     stem_of,
 )
-from memtend.folder.links import Resolver, find_links, retarget_all
+from memtend.folder.link_syntax import find_links
+from memtend.folder.links import Resolver, retarget_all
 from memtend.folder.markup import Edit, splice
 from memtend.folder.notes import holds_notes
 from memtend.store.archiving import listed_as
