@@ -115,7 +115,7 @@ ACTIONS = (
     Action("focus_entry", "main", "2", "entry", "Go to the entry"),
     Action("focus_handoff", "main", "3", "handoff", "Go to Handoff"),
     Action("focus_live", "main", "4", "live", "Go to Live"),
-    Action("next_pane", "main", "tab", "next pane", "Go to the next pane"),
+    Action("next_pane", "main", "tab", "pane", "Go to the next pane"),
     Action("previous_pane", "main", "shift+tab", "previous pane", "Go to the previous pane"),
     Action("back_to_index", "main", "escape", "back", "Go back to Index"),
     Action("palette", "main", "ctrl+p", "commands", "Find a command or a theme by name"),

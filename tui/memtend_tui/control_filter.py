@@ -1,4 +1,4 @@
-"""The last line of defence against escape codes in memory: Textual passes them through."""
+"""Keeps escape codes in memory from the terminal, to which Textual would pass them."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""A last act for when the terminal is closed under the app."""
+"""Saving work when the terminal is closed under the app."""
 
 import asyncio
 import signal
@@ -6,15 +6,15 @@ import sys
 from collections.abc import Callable
 
 
-def before_being_killed(last_act: Callable[[], object]) -> None:
-    """Run `last_act` on SIGHUP and SIGTERM, which then take their usual course."""
+def before_being_killed(save: Callable[[], object]) -> None:
+    """Run `save` on SIGHUP and SIGTERM, which then take their usual course."""
     if sys.platform == "win32":
         return
     loop = asyncio.get_running_loop()
 
     def handle(number: signal.Signals) -> None:
         try:
-            last_act()
+            save()
         finally:
             loop.remove_signal_handler(number)
             signal.raise_signal(number)

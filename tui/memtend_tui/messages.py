@@ -1,4 +1,4 @@
-"""What any pane may tell the main screen."""
+"""What any pane or screen may tell the main screen or the app."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -21,7 +21,7 @@ class EntryRequested(Message):
 
 @dataclass
 class Decided(Message):
-    """The user settled something in a sweep. If that changed no file, the operation's id is 0."""
+    """The user answered on a decision screen. If that changed no file, the operation's id is 0."""
 
     operation: Operation
     store: Store | None = None

@@ -17,5 +17,5 @@ def plain(text: str) -> str:
     return shortened(one_line(printable(text[: 4 * _LONGEST_LINE])), _LONGEST_LINE)
 
 
-def show_error(where: Widget | App[Any], error: MemtendError) -> None:
+def show_error(where: Widget | App[Any], error: MemtendError | OSError) -> None:
     where.notify(printable(str(error)), severity="error", timeout=_ERROR_SECONDS, markup=False)

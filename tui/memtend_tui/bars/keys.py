@@ -12,7 +12,7 @@ from memtend_tui.actions import ACTIONS, ids_in
 from memtend_tui.keymap import key_for, key_labels
 
 _GAP = "  "
-_HELP = ("help", "screen_help")
+_NEVER_DROPPED = ("next_pane", "help", "screen_help")
 _ORDER = {action.id: position for position, action in enumerate(ACTIONS)}
 _SHARED = ids_in("main", "selection", "index")
 
@@ -28,9 +28,9 @@ class KeyBar(Widget):
         return self.keys_within(self.size.width)
 
     def keys_within(self, width: int) -> Content:
-        """Drops keys from the end until they fit, but never the one for help."""
+        """Drops keys from the end until they fit."""
         hints = {binding.id: _hint(binding) for binding in self._offered()}
-        always = [hints.pop(id) for id in _HELP if id in hints]
+        always = [hints.pop(id) for id in _NEVER_DROPPED if id in hints]
         optional = list(hints.values())
         while (line := Content(_GAP).join(optional + always)).cell_length > width and optional:
             optional.pop()
@@ -39,9 +39,15 @@ class KeyBar(Widget):
     def _offered(self) -> list[Binding]:
         """One binding for each action. Those of the focused pane come first."""
         active = (each for each in reversed(self.screen.active_bindings.values()) if each.enabled)
-        shown = {each.binding.id or "": each.binding for each in active if each.binding.show}
+        shown = {
+            each.binding.id or "": each.binding for each in active if self._shows(each.binding)
+        }
         ids = sorted(shown.keys() & _ORDER.keys(), key=lambda id: (id in _SHARED, _ORDER[id]))
         return [shown[id] for id in ids]
+
+    def _shows(self, binding: Binding) -> bool:
+        """With one pane in sight, nothing else tells that there are more."""
+        return binding.show or (binding.id == "next_pane" and self.screen.has_class("-one-pane"))
 
 
 def offer(app: App[Any], id: str, text: str) -> Content:

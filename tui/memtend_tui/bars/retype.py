@@ -1,4 +1,4 @@
-"""The footer's other face, between `t` and the letter of a type."""
+"""Covers the footer between `t` and the letter of a type."""
 
 from collections.abc import Callable
 

@@ -10,11 +10,11 @@ from textual.content import Content
 from textual.message import Message
 from textual.widget import Widget
 
-from memtend import Store
 from memtend.base.errors import MemtendError
 from memtend.base.text import counted
 from memtend.history.alarms import mass_deletion, still_gone
 from memtend.history.records import Change
+from memtend.store.store import Store
 from memtend_tui.actions import bindings_for
 from memtend_tui.following import StoreChanged
 from memtend_tui.keymap import key_for

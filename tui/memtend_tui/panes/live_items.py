@@ -1,6 +1,5 @@
 """The things that the Live pane lists."""
 
-import posixpath
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable
 from itertools import groupby, islice
@@ -8,15 +7,14 @@ from itertools import groupby, islice
 from rich.cells import cell_len
 from textual.content import Content
 
-from memtend import Store
 from memtend.base.text import counted, one_line, printable
-from memtend.folder.entry import TYPES
 from memtend.folder.header import read_header
-from memtend.folder.layout import live_path, stem_of
+from memtend.folder.layout import live_path
 from memtend.history.records import Change
+from memtend.store.store import Store
 from memtend_tui.panes.live_folding import fold_index_lines
 from memtend_tui.showing import plain
-from memtend_tui.widgets.changes import actor_label, full_diff, path_label, verb_label
+from memtend_tui.widgets.changes import actor_label, full_diff, short_path, verb_label
 from memtend_tui.widgets.diff import Line, compare, excerpt
 
 _RECENT_CHANGES = 300
@@ -77,21 +75,21 @@ class ChangeItem(LiveItem):
     def heading(self, width: int) -> Content:
         start = Content.assemble(actor_label(self.main), " ", verb_label(self.main), " ")
         count = len(self._meant())
-        name = fitted(self._own_path(), 0)
+        name = short_path(self._own_path(), 0)
         if self.role and self.main.actor != "you" and start.cell_length + cell_len(name) > width:
             # The role says enough about who it was, and the file matters more.
             start = Content.assemble(verb_label(self.main), " ")
         room = width - start.cell_length
-        subject = counted(count, "file") if count > 1 else fitted(self._own_path(), room)
+        subject = counted(count, "file") if count > 1 else short_path(self._own_path(), room)
         return start + Content.styled(subject, "bold" if self.unseen else "")
 
     def details(self, width: int, height: int) -> list[Content]:
         height = min(height, _MAX_EXCERPT_ROWS)
         if len(meant := self._meant()) > 1:
-            return [_note(", ".join(fitted(change.path, 0) for change in meant[:width]))]
+            return [_note(", ".join(short_path(change.path, 0) for change in meant[:width]))]
         change, history = self.main, self.store.history
         if change.moved_from and live_path(change.moved_from) != live_path(change.path):
-            return [_note(f"was {fitted(change.moved_from, width - 4)}")]
+            return [_note(f"was {short_path(change.moved_from, width - 4)}")]
         if change.before == change.after:
             return []
         before, after = history.text(change.before), history.text(change.after)
@@ -137,17 +135,6 @@ def _gist(sign: str, text: str, width: int, height: int) -> list[Content]:
     lines = filter(None, map(one_line, printable(header.body).split("\n")))
     opening = [Line(sign, line) for line in islice(lines, height)]
     return excerpt(opening, width, height) or [_note("empty")]
-
-
-def fitted(path: str, width: int) -> str:
-    """The path, less its extension, folder and type prefix as far as `width` demands."""
-    path = path_label(path)
-    stem = stem_of(path)
-    for label in (path, posixpath.splitext(path)[0], stem):
-        if cell_len(label) <= width:
-            return label
-    prefix, _, rest = stem.replace("-", "_").partition("_")
-    return stem[len(prefix) + 1 :] if prefix in TYPES and rest else stem
 
 
 def _is_large(text: str) -> bool:

@@ -5,10 +5,11 @@ from itertools import groupby
 
 from textual.content import Content
 
-from memtend import Store
 from memtend.history.usage import Recall
-from memtend_tui.panes.live_items import LiveItem, fitted
+from memtend.store.store import Store
+from memtend_tui.panes.live_items import LiveItem
 from memtend_tui.showing import plain
+from memtend_tui.widgets.changes import short_path
 
 _RECENT_RECALLS = 150
 _GAP = "  "
@@ -62,7 +63,7 @@ def _squeezed(recall: Recall, width: int) -> Content:
 
 
 def _name(recall: Recall, width: int) -> Content:
-    return Content.styled(fitted(recall.path, width), "strike" if recall.rejected else "")
+    return Content.styled(short_path(recall.path, width), "strike" if recall.rejected else "")
 
 
 def _reason(recall: Recall) -> Content:

@@ -10,10 +10,10 @@ from textual.containers import Container
 from textual.content import Content
 from textual.widgets import OptionList
 
-from memtend import Store
 from memtend.base.errors import MemtendError
 from memtend.base.text import counted
 from memtend.history.records import Change
+from memtend.store.store import Store
 from memtend_tui.actions import bindings_for, ids_in
 from memtend_tui.bars.keys import KeyBar
 from memtend_tui.screens.dialogs import Confirm

@@ -16,7 +16,7 @@ from memtend.sweep.stats import Stats, Use, gather_stats
 from memtend_tui.bars.keys import KeyBar
 from memtend_tui.panes.index_row import TYPE_COLORS
 from memtend_tui.screens.subscreen import Subscreen
-from memtend_tui.showing import plain
+from memtend_tui.widgets.changes import short_path
 from memtend_tui.widgets.meter import budget_color, budget_meter
 
 _LEVELS = " ▁▂▃▄▅▆▇█"
@@ -124,7 +124,7 @@ def _ranking(uses: Sequence[Use], top: int, width: int) -> Content:
             f" {use.times:>3,}",
             (f" {age:>5}", "$text-muted"),
         )
-        name = Content(plain(use.path.removesuffix(".md")))
         room = max(width - figures.cell_length, 1)
+        name = Content(short_path(use.path, room))
         lines.append(name.truncate(room, ellipsis=True, pad=True) + figures)
     return Content("\n").join(lines)

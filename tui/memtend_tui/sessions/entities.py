@@ -89,7 +89,7 @@ class EntitiesScreen(Browser[Entity | Unknown]):
             def link(path: str | None) -> None:
                 if path:
                     self.write(partial(link_name, self.store, unknown.name, path))
-                    self._strike(unknown)
+                    self._remove_from_list(unknown)
 
             entries = [*filter(None, (self.store.catalog.entry(e.path) for e in self._entities))]
             title = f"“{plain(unknown.name)}” is another name of"
@@ -101,7 +101,7 @@ class EntitiesScreen(Browser[Entity | Unknown]):
             def create(key: str | None) -> None:
                 if key:
                     self.write(partial(create_entity, self.store, unknown.name, _KIND_KEYS[key]))
-                    self._strike(unknown)
+                    self._remove_from_list(unknown)
 
             title = f"What is “{plain(unknown.name)}”?"
             self.app.push_screen(Choose(title, list(_KIND_KEYS.items())), create)
@@ -113,7 +113,7 @@ class EntitiesScreen(Browser[Entity | Unknown]):
                 partial(ignore_name, self.store, unknown.name),
                 partial(heed_name, self.store, unknown.name),
             )
-            self._strike(unknown)
+            self._remove_from_list(unknown)
 
     @work(exclusive=True, group="find")
     async def _find(self) -> None:
@@ -127,7 +127,7 @@ class EntitiesScreen(Browser[Entity | Unknown]):
             self.say(str(error), "$error")
         self._list(_EMPTY)
 
-    def _strike(self, answered: Entity | Unknown) -> None:
+    def _remove_from_list(self, answered: Entity | Unknown) -> None:
         """At once, or the next key would answer for it again while the names are recounted."""
         self._unknown = [each for each in self._unknown if each != answered]
         self._list(_EMPTY)

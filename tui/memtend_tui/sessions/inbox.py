@@ -1,4 +1,4 @@
-"""Proposed memories, each a key away from being an entry or being gone."""
+"""The inbox of proposed memories: accept, edit or reject each."""
 
 from functools import partial
 

@@ -1,4 +1,4 @@
-"""A look into a kept session, for a cursor that may be about to move on."""
+"""Part of a kept session, read once the cursor has come to rest on it."""
 
 import asyncio
 from functools import partial

@@ -41,7 +41,7 @@ class StoreList(CursorList[Row]):
 
     def draw(self, row: Row, width: int) -> list[Content]:
         if isinstance(row, Divider):
-            return [draw_divider(row, width)]
+            return [draw_divider(row.label, width)]
         return [self._store(row, width) if isinstance(row, Summary) else self._entry(row, width)]
 
     def _store(self, summary: Summary, width: int) -> Content:
@@ -61,8 +61,8 @@ class StoreList(CursorList[Row]):
     def _entry(self, found: Found, width: int) -> Content:
         hit = found.hit
         store = Content.styled(f"  {_ending(found.place.label, _STORE_CELLS)} ", "$secondary")
-        about = self._light(_plain(hit.snippet or hit.description)).stylize_before("$text-muted")
-        text = Content.assemble("  ", self._light(_plain(stem_of(hit.path))), "  ", about)
+        about = self._light(plain(hit.snippet or hit.description)).stylize_before("$text-muted")
+        text = Content.assemble("  ", self._light(plain(stem_of(hit.path))), "  ", about)
         return text.truncate(max(width - store.cell_length, 1), ellipsis=True, pad=True) + store
 
     def _light(self, text: str) -> Content:
@@ -99,9 +99,5 @@ def _columns(cells: list[Content], width: int) -> Content:
 
 def _ending(label: str, room: int) -> str:
     """The end of a long name says the most: it is the role, or the last folder."""
-    text = _plain(label)
+    text = plain(label)
     return text if len(text) <= room else f"…{text[len(text) - room + 1 :]}"
-
-
-def _plain(text: str) -> str:
-    return plain(text)

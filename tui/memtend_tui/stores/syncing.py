@@ -6,7 +6,7 @@ from typing import Any
 from textual.app import App
 
 from memtend.base.errors import MemtendError
-from memtend.base.text import counted, printable
+from memtend.base.text import counted
 from memtend.store.opening import require_writable
 from memtend.store.store import Store
 from memtend.sync.receiving import MassDeletionError
@@ -15,7 +15,7 @@ from memtend_tui.background import in_background
 from memtend_tui.keyboard import takes_text
 from memtend_tui.keymap import key_for
 from memtend_tui.screens.dialogs import Ask, Confirm
-from memtend_tui.showing import plain
+from memtend_tui.showing import plain, show_error
 
 _WHICH = "Sync with which git remote?"
 _ABOUT = (
@@ -47,7 +47,7 @@ async def sync_and_tell(app: App[Any], store: Store) -> None:
                 return
             report = await _sync(app, store, remote, allow_deletions=True)
     except (MemtendError, OSError) as error:
-        app.notify(printable(str(error)), severity="error", timeout=_READING_SECONDS, markup=False)
+        show_error(app, error)
         return
     needs_a_look = bool(report.held or report.conflicts)
     app.notify(

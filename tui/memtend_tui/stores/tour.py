@@ -20,7 +20,7 @@ from memtend_tui.bars.keys import KeyBar
 from memtend_tui.screens.subscreen import Subscreen
 from memtend_tui.showing import plain
 from memtend_tui.stores.known import is_tended, known_stores, learn_other_rules
-from memtend_tui.sweep.screen import Leg, SweepScreen
+from memtend_tui.sweep.screen import SweepScreen, TourStop
 
 
 class TourScreen(Subscreen[None]):
@@ -81,7 +81,7 @@ class TourScreen(Subscreen[None]):
                 self._tidy += 1
                 continue
             with open_place(place) as store:
-                screen = SweepScreen(store, Leg(place.label, report, self._cards_left))
+                screen = SweepScreen(store, TourStop(place.label, report, self._cards_left))
                 await self.app.push_screen_wait(screen)
             if screen.was_left:
                 return False

@@ -1,4 +1,4 @@
-"""What stands in place of a card: before the first, after the last, or when there is none."""
+"""The sweep without a card: while it checks, and its summary."""
 
 from collections.abc import Sequence
 
@@ -26,10 +26,10 @@ class Ending(VerticalScroll):
     }
     """
 
-    def __init__(self, *, is_leg: bool) -> None:
-        """After a leg, the sweep goes on in another store."""
+    def __init__(self, *, on_tour: bool) -> None:
+        """On a tour of every store, the sweep goes on in the next."""
         super().__init__(classes="pane")
-        self._is_leg = is_leg
+        self._on_tour = on_tour
         self._text = Static()
         self._can_undo = self._can_finish = False
 
@@ -52,7 +52,7 @@ class Ending(VerticalScroll):
         self._can_undo = self._can_finish = True
         done = sorted(summary.outcomes.items(), key=lambda item: -item[1])
         tally = " · ".join(f"{count:,} {outcome_label(outcome)}" for outcome, count in done)
-        headline = "✓ This store is done.\n" if self._is_leg else "✓ Sweep done.\n"
+        headline = "✓ This store is done.\n" if self._on_tour else "✓ Sweep done.\n"
         self._say(
             [
                 Content.assemble((headline, "bold $success"), tally),
@@ -64,7 +64,7 @@ class Ending(VerticalScroll):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action in ("finish", "to_synthesis"):
-            return self._can_finish and (action == "finish" or not self._is_leg)
+            return self._can_finish and (action == "finish" or not self._on_tour)
         if action == "scroll_left":  # Its key goes back a card.
             return False
         return action != "undo_sweep" or self._can_undo
@@ -87,7 +87,7 @@ class Ending(VerticalScroll):
         return [fit, self._next_step()]
 
     def _next_step(self) -> Content:
-        if self._is_leg:
+        if self._on_tour:
             return offer(self.app, "finish", "goes on to the next store.")
         return offer(
             self.app, "to_synthesis", "synthesizes this week: what repeats, what is missing."

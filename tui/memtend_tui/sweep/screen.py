@@ -40,8 +40,8 @@ from memtend_tui.widgets.editor import Editor
 _OWN_ACTIONS = ids_in("sweep", "screen")
 
 
-class Leg(NamedTuple):
-    """One store's part in a sweep of several: it may have at `most` so many cards."""
+class TourStop(NamedTuple):
+    """One store's part in a sweep of several. `most` limits its cards."""
 
     label: str
     report: Report
@@ -51,22 +51,21 @@ class Leg(NamedTuple):
 class SweepScreen(DecisionScreen):
     BINDINGS = bindings_for("sweep")
     AUTO_FOCUS = "Ending"
-    DEFAULT_CSS = "SweepScreen #news { min-height: 1; max-height: 3; padding: 0 1; }"
 
     _sweep: Sweep
 
-    def __init__(self, store: Store, leg: Leg | None = None) -> None:
+    def __init__(self, store: Store, stop: TourStop | None = None) -> None:
         super().__init__()
         self._store = store
-        self._leg = leg
+        self._stop = stop
         self.was_left = False
         self._is_open = False
         self._not_checked: list[str] = []
-        self._bar = SweepBar(store, leg.label if leg else "")
+        self._bar = SweepBar(store, stop.label if stop else "")
         self._retype_bar = RetypeBar()
         self._decisions = Decisions(store, self._retype_bar)
         self._editor = CardEditor(store)
-        self._ending = Ending(is_leg=leg is not None)
+        self._ending = Ending(on_tour=stop is not None)
         self._news = Static(id="news")
         self._decisions.display = self._editor.display = False
 
@@ -149,14 +148,14 @@ class SweepScreen(DecisionScreen):
         self.was_left = True
         self.dismiss()
 
-    def _check(self) -> Leg:
+    def _check(self) -> TourStop:
         learn_other_rules(self.app)
-        return Leg("", run_checks(self._store), MAX_CARDS)
+        return TourStop("", run_checks(self._store), MAX_CARDS)
 
     @work
     async def _open(self) -> None:
         try:
-            _, report, most = self._leg or await in_background(self._check)
+            _, report, most = self._stop or await in_background(self._check)
             self._sweep = await in_background(partial(Sweep.open, self._store, report, most))
         except MemtendError as error:
             self._ending.wait(str(error))

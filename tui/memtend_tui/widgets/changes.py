@@ -1,11 +1,14 @@
 """How a change is put into words, in Live and in History."""
 
+import posixpath
 from datetime import date, datetime
 
+from rich.cells import cell_len
 from textual.content import Content
 
 from memtend.base.clock import short_age
-from memtend.folder.layout import live_path
+from memtend.folder.entry import TYPES
+from memtend.folder.layout import live_path, stem_of
 from memtend.history.history import History
 from memtend.history.records import Change
 from memtend_tui.showing import plain
@@ -47,6 +50,17 @@ def verb_label(change: Change) -> Content:
 
 def path_label(path: str) -> str:
     return plain(live_path(path))
+
+
+def short_path(path: str, width: int) -> str:
+    """The path, less its extension, folder and type prefix as far as `width` demands."""
+    path = path_label(path)
+    stem = stem_of(path)
+    for label in (path, posixpath.splitext(path)[0], stem):
+        if cell_len(label) <= width:
+            return label
+    prefix, _, rest = stem.replace("-", "_").partition("_")
+    return stem[len(prefix) + 1 :] if prefix in TYPES and rest else stem
 
 
 def time_label(moment: float) -> str:

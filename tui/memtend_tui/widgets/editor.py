@@ -43,7 +43,6 @@ class Editor(Widget):
     class Saved(Message):
         path: str
         before: str
-        after: str
         created: bool
         operation: Operation
 
@@ -181,7 +180,7 @@ class Editor(Widget):
         self._create = None
         self._start_from(self.store.history.current_text(path) or text, self.area.cursor_location)
         self.app.post_message(StoreWritten(operation))
-        self.post_message(self.Saved(path, before, text, create is not None, operation))
+        self.post_message(self.Saved(path, before, create is not None, operation))
 
     def _start_from(self, text: str, cursor: tuple[int, int]) -> None:
         self._base, self._own_markers = text, None

@@ -82,7 +82,7 @@ class Reader(ScrollView, can_focus=False):
         self._scroll_to_row(self._row_of(line, 0))
 
     def scroll_end(self, *_: object, **__: object) -> None:
-        """Where the end is, is only a guess until all is wrapped."""
+        """Wraps all the text first, since its height is a guess until then."""
         self.go_to_line(len(self._lines))
 
     def select_link(self, step: int) -> bool:

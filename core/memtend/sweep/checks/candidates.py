@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from functools import partial
 
 from memtend.base.clock import long_age
-from memtend.base.text import counted
 from memtend.folder.layout import INDEX
 from memtend.sessions.catching.inbox import Inbox, draft_entry
 from memtend.sessions.catching.kinds import KINDS
@@ -33,7 +32,8 @@ def check(survey: Survey) -> Iterator[Finding]:
     if not survey.judges(index):
         return
     for candidate in Inbox(survey.store).open():
-        said = f"Said {counted(candidate.count, 'time')}, first {long_age(candidate.time)}:"
+        repeats = f"{candidate.count:,} times, first " if candidate.count > 1 else ""
+        said = f"Said {repeats}{long_age(candidate.time)}:"
         yield CANDIDATE.finding(
             index,
             f"{candidate.kind.capitalize()}: {candidate.text}",
