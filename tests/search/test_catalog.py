@@ -27,6 +27,11 @@ def test_entries_come_in_the_order_of_the_index(catalog):
     assert paths(catalog.documents()) == ["MEMORY.md"]
 
 
+@pytest.mark.parametrize("count", [2, 4, 5, 9])
+def test_the_first_entries_are_the_start_of_the_list(catalog, count):
+    assert catalog.first_entries(count) == catalog.entries()[:count]
+
+
 def test_bodies_are_kept_without_their_headers(catalog):
     assert catalog.body("user_role.md").strip() == "Explain frontend ideas fully."
     assert dict(catalog.bodies()) == {path: catalog.body(path) for path in paths(catalog.entries())}

@@ -72,6 +72,15 @@ async def test_a_jump_reaches_an_entry_of_another_store(shop_store, blog):
         assert ui.app.store.root == blog
 
 
+async def test_a_later_jump_knows_what_changed_since_the_last(shop_store, blog):
+    async with drive(shop_store) as ui:
+        await ui.press("O", *"theme", "enter")
+        await ui.sees("─ theme.md ─")
+        (shop_store.root / "user_role.md").rename(shop_store.root / "kumquat.md")
+        await ui.press("O", *"kumquat", "enter")
+        await ui.sees("─ kumquat.md ─")
+
+
 async def test_enter_typed_ahead_waits_for_the_entries(shop_store, blog):
     async with drive(shop_store) as ui:
         await ui.type("Otheme\n")

@@ -17,6 +17,7 @@ class Summary(NamedTuple):
     """`findings` is the count at the last check, if there was one. `last_activity` may be 0.
 
     Entries of a store inside this one are not counted. `problem` says what could not be read.
+    Within one process, `stamp` changes whenever one of the files does.
     """
 
     place: Place
@@ -25,6 +26,7 @@ class Summary(NamedTuple):
     last_activity: float = 0.0
     findings: int | None = None
     problem: str = ""
+    stamp: int = 0
 
     @property
     def stranded(self) -> bool:
@@ -45,7 +47,8 @@ def summarize(place: Place) -> Summary:
     except MemtendError as error:
         return Summary(place, problem=str(error))
     entries = sum(kind_of(path) == "entry" for path in times)
-    summary = Summary(place, entries, last_activity=max(times.values(), default=0.0))
+    latest, stamp = max(times.values(), default=0.0), hash(frozenset(times.items()))
+    summary = Summary(place, entries, last_activity=latest, stamp=stamp)
     index = main_index(times)
     if not (index and (reading := read_file(place.root, index))):
         return summary

@@ -10,12 +10,13 @@ from textual import work
 from textual.content import Content
 
 from memtend.stores.places import Place
-from memtend.stores.searching import Found, Jump, search
+from memtend.stores.searching import Found, search
 from memtend.stores.summary import Summary
 from memtend_tui.actions import bindings_for
 from memtend_tui.background import in_background
 from memtend_tui.keymap import key_for
 from memtend_tui.panes.index_view import Divider
+from memtend_tui.stores.kept_jump import kept_jump
 from memtend_tui.stores.picker import StorePicker
 from memtend_tui.stores.rows import Row
 
@@ -34,7 +35,7 @@ class Switcher(StorePicker):
         super().__init__(here, "Stores", "open", "a store, or an entry in any of them")
         self._leaving = leaving
         self._full_text = False
-        self._jump: Jump | None = None
+        self._kept = kept_jump(self.app)
         self._is_reading = False
         self._is_chosen_early = False
         self._texts: list[Found] = []
@@ -44,8 +45,6 @@ class Switcher(StorePicker):
         self._failed: set[str] = set()
 
     def on_unmount(self) -> None:
-        # A closed screen waits for the collector, and this is most of the app's memory.
-        self._jump = None
         self._gone.set()
         self._superseded.set()
 
@@ -75,8 +74,8 @@ class Switcher(StorePicker):
     def rows(self) -> Sequence[Row]:
         if self._full_text and self.query_text:
             return self._texts
-        found = self._jump.find(self.query_text, _MOST_ENTRIES) if self._jump else []
-        entries: list[Row] = [Divider("entries"), *found] if found and self.query_text else []
+        found = self._kept.jump.find(self.query_text, _MOST_ENTRIES) if self.query_text else []
+        entries: list[Row] = [Divider("entries"), *found] if found else []
         return [*super().rows(), *entries]
 
     def status(self) -> str:
@@ -98,9 +97,8 @@ class Switcher(StorePicker):
 
     @work
     async def _read_entries(self) -> None:
-        for stores in self._waves():
-            read = partial(Jump, _until(self._gone, stores), on_failure=self._note_failure)
-            self._jump = await in_background(read)
+        for stores in self._waves() if self._kept.is_empty else [self.stores]:
+            await in_background(partial(self._kept.update, stores, self._gone, self._note_failure))
             self._has_all_entries = len(stores) == len(self.stores)
             self._show_found()
 
