@@ -1,4 +1,4 @@
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 
 import pytest
 import time_machine
@@ -202,8 +202,8 @@ async def test_prose_and_pastes_decide_nothing(store, folder, prompt):
     assert rules(store) == ["not-indexed"] * 2
 
 
-@pytest.mark.parametrize("in_sweep", [False, True])
-async def test_fitting_is_previewed_and_then_applied_by_one_key(store, folder, in_sweep):
+@pytest.mark.parametrize(("in_sweep", "held_up"), [(False, False), (False, True), (True, True)])
+async def test_fitting_is_previewed_and_then_applied_by_one_key(store, folder, in_sweep, held_up):
     paths = [f"note{number}.md" for number in range(210)]
     write_files(folder, {path: entry_text(path[:-3], path, "reference", path) for path in paths})
     list_in_index(folder, *paths)
@@ -212,8 +212,15 @@ async def test_fitting_is_previewed_and_then_applied_by_one_key(store, folder, i
         await ui.press("%")
         await ui.sees("Move to a second-level index")
         assert contents(folder) == before
-        await ui.press("enter")
-        await ui.until(lambda: store.status().index.fraction < 0.8)
+        with store.lock.transaction() if held_up else nullcontext():
+            await ui.press("enter")
+            if held_up:
+                await ui.sees("Fitting the index…")
+                await ui.press("escape")
+                await ui.sees("Fitting the index…")
+        await ui.until(lambda: "Fitting the index…" not in ui.screen_text())
+        await ui.settle()
+        assert store.status().index.fraction < 0.8
         assert "does not load the whole index" not in ui.screen_text()
         await ui.press("u")
     assert contents(folder) == before

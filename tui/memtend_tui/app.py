@@ -182,7 +182,7 @@ class MemtendApp(App[None]):
     @on(Progressed)
     def _show_progress(self, message: Progressed) -> None:
         if message.store is self.store:
-            self._main.top_bar.show_progress(message.done, message.total)
+            self._main.top_bar.show_progress(message.verb, message.done, message.total)
 
     @on(CaughtUp)
     def _finish_opening(self, message: CaughtUp) -> None:

@@ -14,6 +14,10 @@ DEBOUNCE_SECONDS = 0.04
 
 async def in_background(work: Callable[[], T]) -> T:
     """Like `asyncio.to_thread`, except that quitting does not wait for the work."""
+    return await asyncio.wrap_future(start_in_background(work))
+
+
+def start_in_background(work: Callable[[], T]) -> Future[T]:
     future: Future[T] = Future()
     future.set_running_or_notify_cancel()
 
@@ -24,4 +28,4 @@ async def in_background(work: Callable[[], T]) -> T:
             future.set_exception(error)
 
     threading.Thread(target=run, daemon=True).start()
-    return await asyncio.wrap_future(future)
+    return future

@@ -44,8 +44,8 @@ class TopBar(Widget):
         self._items = list(self._read_items(unseen))
         self.refresh()
 
-    def show_progress(self, done: int, total: int) -> None:
-        label = f" reading {done:,} of {total:,}"
+    def show_progress(self, verb: str, done: int, total: int) -> None:
+        label = f" {verb} {done:,} of {total:,}"
         self._items = [Item(0, meter(done / max(total, 1), CELLS, "$accent") + label)]
         self.refresh()
 

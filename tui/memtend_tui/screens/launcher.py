@@ -52,11 +52,13 @@ class Launcher(Screen[None]):
         self._step_aside(SweepScreen(self._store))
 
     def action_fit(self) -> None:
-        from memtend_tui.sweep.fit import FitScreen
+        from memtend_tui.screens.waiting import write_slowly
+        from memtend_tui.sweep.fit import FITTING, FitScreen
 
         def answered(plan: "Plan | None") -> None:
             if plan:
-                attempt(self, partial(self._store.perform, "fit", plan))
+                fit = partial(self._store.perform, "fit", plan)
+                write_slowly(self.app, FITTING, fit, partial(attempt, self))
 
         self.app.push_screen(FitScreen(self._store), answered)
 

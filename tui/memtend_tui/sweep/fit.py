@@ -25,6 +25,7 @@ from memtend_tui.widgets.diff import Line
 from memtend_tui.widgets.diff_view import DiffView
 from memtend_tui.widgets.meter import budget_meter
 
+FITTING = "Fitting the index…"
 _HEADINGS = {"archive": "Archive", "move": "Move to a second-level index"}
 
 

@@ -28,13 +28,14 @@ from memtend_tui.bars.retype import RetypeBar
 from memtend_tui.messages import Decided
 from memtend_tui.screens.dialogs import Confirm
 from memtend_tui.screens.subscreen import DecisionScreen
+from memtend_tui.screens.waiting import write_slowly
 from memtend_tui.showing import plain
 from memtend_tui.stores.known import learn_other_rules
 from memtend_tui.sweep.bar import SweepBar
 from memtend_tui.sweep.card_editor import CardEditor
 from memtend_tui.sweep.decisions import Decisions
 from memtend_tui.sweep.ending import Ending
-from memtend_tui.sweep.fit import FitScreen
+from memtend_tui.sweep.fit import FITTING, FitScreen
 from memtend_tui.widgets.editor import Editor
 
 _OWN_ACTIONS = ids_in("sweep", "screen")
@@ -140,7 +141,8 @@ class SweepScreen(DecisionScreen):
                 rules = {rule.name for rule in index_size.RULES}
                 cards = (card for card in self._sweep.cards if card.rule in rules)
                 settled = [each for card in cards for each in self._sweep.open_findings(card)]
-                self._carry_out("fitted", partial(self._sweep.perform, "fit", plan, settled))
+                fit = partial(self._sweep.perform, "fit", plan, settled)
+                write_slowly(self.app, FITTING, fit, partial(self._carry_out, "fitted"))
 
         self.app.push_screen(FitScreen(self._store), answered)
 
