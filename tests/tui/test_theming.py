@@ -1,7 +1,7 @@
 import pytest
+from tests.support import write_files
 
 from memtend.base.paths import config_home
-from tests.support import write_files
 from tests.tui.driver import drive
 
 pytestmark = pytest.mark.anyio
@@ -49,3 +49,17 @@ async def test_no_color_paints_nothing_yet_shows_the_cursor(store, monkeypatch):
     assert any(style.reverse and "you archived" in text for text, style, _ in segments)
     monkeypatch.delenv("NO_COLOR")
     assert await theme_at_start(store) == "light"
+
+
+@pytest.mark.parametrize(
+    ("key", "row", "look"),
+    [("1", "real-db", "reverse"), ("S", "index order", "underline"), ("H", "first", "underline")],
+)
+async def test_no_color_leaves_a_cursor_in_lists_and_menus(store, monkeypatch, key, row, look):
+    monkeypatch.setenv("NO_COLOR", "1")
+    async with drive(store) as ui:
+        await ui.press(key)
+        await ui.sees(row)
+        strips = ui.app.screen._compositor.render_strips()
+    marked = (text for strip in strips for text, style, _ in strip if getattr(style, look, False))
+    assert row in "".join(marked)

@@ -24,7 +24,7 @@ from memtend_tui.panes.live_items import ChangeItem, LiveItem, change_items
 from memtend_tui.panes.live_recalls import RecallItem, recall_items
 from memtend_tui.showing import show_error
 from memtend_tui.stores.roles import Roles
-from memtend_tui.widgets.changes import on_cursor
+from memtend_tui.widgets.cursor_list import on_cursor
 from memtend_tui.writing import attempt
 
 # Older unseen changes are counted, and join the list as newer ones are dealt with.

@@ -1,5 +1,6 @@
 """The list of keys, as they are mapped right now."""
 
+import textwrap
 from collections.abc import Iterable
 from typing import Any
 
@@ -18,7 +19,7 @@ from memtend_tui.screens.dialogs import Dialog
 
 _KEY_CELLS = 13
 _COLUMN_CELLS = 13
-_MOST_COLUMNS = 5
+_BOX_CELLS = 70
 # The box's border, its padding and the scroll bar.
 _EDGE_CELLS = 5
 _PANE_SCOPES: tuple[Scope, ...] = (
@@ -30,7 +31,7 @@ _OTHER_SCREENS = (
     *("entities", "brief", "history", "stats", "sync"),
 )
 _SIGNS = {
-    "new change": Content.styled("●", "$accent"),
+    "changed": Content.styled("●", "$accent"),
     "marked": Content.styled("▌", "$accent"),
     "problem": Content.styled("!", "$error"),
     **FLAGS,
@@ -53,7 +54,9 @@ class HelpScreen(Dialog[None]):
         self._sections = sections
 
     def compose(self) -> ComposeResult:
-        with self.box("Keys", "j k scroll · esc close"), KeyList():
+        box = self.box("Keys", "j k scroll · esc close")
+        box.styles.width = _BOX_CELLS
+        with box, KeyList():
             yield from map(Static, self._sections)
 
 
@@ -80,15 +83,21 @@ def _keys_of(app: App[Any], scope: Scope) -> Content:
     for action in ACTIONS:
         if action.scope == scope:
             keys = " ".join(key_labels(keymap[action.id])).ljust(_KEY_CELLS - 1)
-            lines.append(Content.assemble((keys, "bold $accent"), " ", action.help))
+            first, *rest = textwrap.wrap(action.help, max(_width(app) - _KEY_CELLS, _KEY_CELLS))
+            lines.append(Content.assemble((keys, "bold $accent"), " ", first))
+            lines += [Content(row).pad_left(_KEY_CELLS) for row in rest]
     return Content("\n").join(lines)
 
 
 def _table(app: App[Any], title: str, cells: Iterable[Content]) -> Content:
-    columns = min(max((app.size.width - _EDGE_CELLS) // _COLUMN_CELLS, 1), _MOST_COLUMNS)
+    columns = max(_width(app) // _COLUMN_CELLS, 1)
     padded = [cell + " " * max(_COLUMN_CELLS - cell.cell_length, 1) for cell in cells]
     rows = (Content.assemble(*padded[at : at + columns]) for at in range(0, len(padded), columns))
     return Content("\n").join([_heading(title), *(row.rstrip() for row in rows)])
+
+
+def _width(app: App[Any]) -> int:
+    return min(app.size.width, _BOX_CELLS) - _EDGE_CELLS
 
 
 def _heading(title: str) -> Content:

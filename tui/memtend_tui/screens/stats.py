@@ -23,6 +23,7 @@ _LEVELS = " ▁▂▃▄▅▆▇█"
 _LABEL_CELLS = 10
 _FIGURE_CELLS = 7
 _BAR_CELLS = 6
+_ROOM_FOR_BARS = 32
 # Under this height, a chart is one row high.
 _TALL_SCREEN = 36
 
@@ -116,7 +117,8 @@ def _ranking(uses: Sequence[Use], top: int, width: int) -> Content:
     if not uses:
         return Content.styled("No use recorded yet.", "$text-muted")
     lines = []
-    bars = ["━" * math.ceil(_BAR_CELLS * use.times / top) for use in uses]
+    cells = _BAR_CELLS if width >= _ROOM_FOR_BARS else 0
+    bars = ["━" * math.ceil(cells * use.times / top) for use in uses]
     for use, bar in zip(uses, bars, strict=True):
         age = short_age(use.last_used) if use.times else "never"
         figures = Content.assemble(

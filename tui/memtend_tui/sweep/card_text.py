@@ -7,7 +7,7 @@ from textual.content import Content
 from memtend.sweep.findings import Finding, Severity
 from memtend_tui.showing import plain
 from memtend_tui.sweep.hand import Hand
-from memtend_tui.widgets.changes import on_cursor
+from memtend_tui.widgets.cursor_list import on_cursor
 from memtend_tui.widgets.wrapping import wrap
 
 SEVERITY_COLORS: dict[Severity, str] = {

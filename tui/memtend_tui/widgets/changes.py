@@ -14,8 +14,6 @@ from memtend.history.records import Change
 from memtend_tui.showing import plain
 from memtend_tui.widgets.diff import Line, compare
 
-CURSOR_STYLE = "$block-cursor-text-style $block-cursor-foreground on $block-cursor-background"
-
 _ACTOR_STYLES = {"you": "$primary", "agent": "$accent", "outside": "$secondary"}
 _VERBS = {
     "found": "first seen",
@@ -67,12 +65,6 @@ def time_label(moment: float) -> str:
     """Five cells: the time of day for today, else an age."""
     when = datetime.fromtimestamp(moment)
     return f"{when:%H:%M}" if when.date() == date.today() else f"{short_age(moment):>5}"
-
-
-def on_cursor(row: Content, width: int, plain: bool) -> Content:
-    """The row as the cursor's bar. `plain` drops its colours, which reverse video would flip."""
-    row = row.truncate(width, ellipsis=True, pad=True)
-    return (Content(row.plain) if plain else row).stylize_before(CURSOR_STYLE)
 
 
 def full_diff(history: History, change: Change) -> list[Line]:

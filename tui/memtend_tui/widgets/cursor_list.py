@@ -16,6 +16,7 @@ T = TypeVar("T")
 
 _CONTEXT_LINES = 2
 _GUTTER_CELLS = 2
+_CURSOR_STYLE = "$block-cursor-text-style $block-cursor-foreground on $block-cursor-background"
 
 
 class CursorList(ScrollView, Generic[T], can_focus=False):
@@ -75,9 +76,12 @@ class CursorList(ScrollView, Generic[T], can_focus=False):
         if position >= len(self.rows):
             return Strip.blank(width, self.rich_style)
         style = self.visual_style
+        line = self.draw(self.rows[position], width)[part].truncate(width, pad=True)
         if position == self.cursor:
             style = self.get_visual_style("list--cursor")
-        line = self.draw(self.rows[position], width)[part].truncate(width, pad=True)
+            # Textual leaves reverse video out of that style.
+            if self.get_component_styles("list--cursor").text_style.reverse:
+                line = on_cursor(line, width, plain=True)
         return Visual.to_strips(self, line, width, 1, style)[0]
 
     def on_resize(self) -> None:
@@ -104,3 +108,9 @@ def draw_divider(label: str, width: int, warns: bool = False) -> Content:
     rule = "$error" if warns else "$border-blurred"
     line = Content.assemble(("  ── ", rule), (label, color), (" " + "─" * width, rule))
     return line.truncate(width - 1)
+
+
+def on_cursor(row: Content, width: int, plain: bool) -> Content:
+    """The row as the cursor's bar. `plain` drops its colours, which reverse video would flip."""
+    row = row.truncate(width, ellipsis=True, pad=True)
+    return (Content(row.plain) if plain else row).stylize_before(_CURSOR_STYLE)
