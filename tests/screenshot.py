@@ -10,7 +10,7 @@ from tests.tui.driver import drive
 
 async def draw():
     with scratch(), demo_store() as store:
-        async with drive(store, size=(132, 32)) as ui:
+        async with drive(store, size=(140, 34)) as ui:
             await ui.sees("+ Mock the database")
             await ui.settle()
             picture = ui.app.export_screenshot(title="memtend", simplify=True)

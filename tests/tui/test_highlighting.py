@@ -44,6 +44,10 @@ def test_a_list_item_wraps_under_its_text():
     assert rows("- one two three four", 10) == ["- one two", "  three", "  four"]
 
 
+def test_a_word_that_fits_a_row_is_not_cut():
+    assert rows("see [[backfill]], then", 14) == ["see", "[[backfill]],", "then"]
+
+
 def test_a_long_word_fills_its_rows():
     assert rows("at https://example.org/abc", 12) == ["at https://e", "xample.org/a", "bc"]
 

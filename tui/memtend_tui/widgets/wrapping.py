@@ -29,8 +29,10 @@ def wrap(number: int, line: str, width: int) -> Iterator[Row]:
             yield Row(number, start, len(line), indent)
             return
         space = line.rfind(" ", start + hanging - indent + 1, end + 1)
-        # Text without spaces, such as Chinese or a URL, is cut rather than leave half a row empty.
-        if space < 0 or cell_len(line[space:end]) > width // 2:
+        # What fits no row, such as Chinese or a URL, is cut rather than leave half a row empty.
+        word = line[space + 1 : space + 2 + width].partition(" ")[0]
+        is_too_long = cell_len(word) > width - hanging and cell_len(line[space:end]) > width // 2
+        if space < 0 or is_too_long:
             yield Row(number, start, end, indent)
             start = end
         else:
