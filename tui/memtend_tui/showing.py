@@ -8,6 +8,8 @@ from textual.widget import Widget
 from memtend.base.errors import MemtendError
 from memtend.base.text import one_line, printable, shortened
 
+# What a border takes beside its title: the corners, and a dash and a space at each.
+BORDER_CELLS = 6
 _LONGEST_LINE = 400
 _ERROR_SECONDS = 12
 

@@ -20,13 +20,10 @@ from memtend_tui.messages import EntryRequested, StoreWritten
 from memtend_tui.new_entry import UNTITLED, add_from_form, blank_form
 from memtend_tui.panes.entry_facts import bottom_line, facts_below
 from memtend_tui.panes.file import FilePane
-from memtend_tui.showing import plain, show_error
+from memtend_tui.showing import BORDER_CELLS, plain, show_error
 from memtend_tui.widgets.editor import Editor
 from memtend_tui.widgets.index_offer import IndexOffer
 from memtend_tui.widgets.notice import Notice
-
-# The corners, a dash beside each, and a space on each side of the text.
-_BORDER_CELLS = 6
 
 
 class EntryPane(FilePane):
@@ -177,5 +174,5 @@ class EntryPane(FilePane):
             return self.editing_state
         if self._entry is None:
             return "deleted" if self._selected else ""
-        room = self.outer_size.width - _BORDER_CELLS
+        room = self.outer_size.width - BORDER_CELLS
         return bottom_line(self._entry, len(self._backlinks), self._use, room)

@@ -75,7 +75,7 @@ def _lines(app: App[Any], report: SyncReport) -> list[str]:
     if report.conflicts:
         paths = list(dict.fromkeys(conflict.path for conflict in report.conflicts))
         sweep = key_for(app, "sweep")
-        lines.append(f"Conflict in {_some(paths)}: both texts are kept, and {sweep} settles it.")
+        lines.append(f"Conflict in {_some(paths)}: both texts are kept. Press {sweep} to choose.")
     return lines
 
 

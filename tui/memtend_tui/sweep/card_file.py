@@ -9,7 +9,7 @@ from textual.content import Content
 from memtend.base.clock import long_age
 from memtend.base.secrets import mask
 from memtend.store.store import Store
-from memtend_tui.showing import plain
+from memtend_tui.showing import BORDER_CELLS, plain
 from memtend_tui.widgets.highlighting import header_length
 from memtend_tui.widgets.reader import Reader
 
@@ -34,7 +34,10 @@ class CardFile(Vertical):
         entry, text = self._store.catalog.entry(path), self._store.history.current_text(path)
         self.border_title = Content(plain(path))
         age = Content(f"written {long_age(entry.modified)}" if entry else "")
-        self.border_subtitle = Content(" · ").join(filter(None, [offer, age])) or None
+        both = Content(" · ").join(filter(None, [offer, age]))
+        # The two of a pair have half the screen each.
+        is_cramped = offer and both.cell_length > self.app.size.width // 2 - BORDER_CELLS
+        self.border_subtitle = offer if is_cramped else both or None
         if (path, text, evidence) != self._showing:
             self._showing = (path, text, evidence)
             masked = "This file is not in the folder." if text is None else mask(text)

@@ -99,7 +99,13 @@ class Editor(Widget):
             self._notice.say(f"Your text is neither saved nor kept. {error}")
             return False
         if whereabouts:
-            self.notify(printable(whereabouts), title="Not saved", timeout=12, markup=False)
+            self.notify(
+                printable(whereabouts),
+                title="Not saved",
+                severity="warning",
+                timeout=12,
+                markup=False,
+            )
         self.path = self._create = None
         return True
 
