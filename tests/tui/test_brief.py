@@ -38,8 +38,8 @@ async def test_it_shows_the_brief_line_for_line_with_its_cost(store):
             written = [line.strip() for line in brief.text.splitlines()]
             # The first lines tell the time, which moves on.
             assert "\n".join(written[2:]) in "\n".join(shown)
-            assert f"{utf16_length(brief.text):,}" in ui.text_of("#cost")
-            assert "tier 0" in ui.text_of("#cost")
+            assert f"{utf16_length(brief.text):,}" in ui.text_of(".-snug")
+            assert "tier 0" in ui.text_of(".-snug")
         await ui.press("c")
         await ui.sees("a subagent of Codex")
         await ui.press("escape")
