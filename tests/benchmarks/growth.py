@@ -7,6 +7,7 @@ from statistics import median
 import psutil
 
 from memtend import Store
+from tests.benchmarks.first_frame import before_an_index, opening
 from tests.benchmarks.harness import Figure, report, scratch
 from tests.benchmarks.processes import Cost, cost, seconds
 from tests.benchmarks.workplace import HOOK, QUERY, SEARCH, Workplace, index
@@ -30,6 +31,10 @@ _QUERY_FLOOR = """import json, os, sqlite3, sys
 stamps = {file.name: hash(file.stat()) for file in os.scandir(sys.argv[1])}
 select = "SELECT name FROM t WHERE t MATCH ? ORDER BY rank LIMIT 10"
 assert sqlite3.connect(sys.argv[2]).execute(select, [" OR ".join(sys.argv[3:])]).fetchall()"""
+# Load Textual, note every file's size and time, and hold what a list of entries shows.
+_LIST_FLOOR = """import os, sqlite3, sys, textual.app
+stamps = {file.name: hash(file.stat()) for file in os.scandir(sys.argv[1])}
+assert sqlite3.connect(sys.argv[2]).execute("SELECT name, about FROM t").fetchall()"""
 
 
 def measure():
@@ -38,8 +43,12 @@ def measure():
         with scratch() as root:
             place = Workplace(count)
             floor = [place.folder, root / "floor.db"]
+            yield from before_an_index(count)
             yield from _prompts_before_an_index(place, count)
             costs[count] = _costs(place, floor)
+            frame, opened = opening()
+            costs[count]["The TUI"] = opened, cost([sys.executable, "-c", _LIST_FLOOR, *floor])
+        yield Figure(f"First frame, {count:,} entries, one run", frame * 1000, "ms")
         yield Figure(f"First index, {count:,} entries", costs[count]["First index"][0].seconds, "s")
     for name, (large, large_floor) in costs[LARGE].items():
         small, small_floor = costs[SMALL][name]

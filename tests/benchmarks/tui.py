@@ -111,17 +111,19 @@ async def _jump(app):
 
 
 async def _write(app, entries, pane):
-    def is_shown(path, line):
+    def is_shown(entry, position, line):
         if pane == "Live":
             return line in app.screen.live.render().plain
-        return path in app.screen.index.entry_list.listing.unseen
+        listing = app.screen.index.entry_list.listing
+        return entry.path in listing.unseen and listing.entries[position] != entry
 
     times = []
     for entry in entries:
         file = app.store.root / entry.path
         line = f"\nAdded {len(times)} for {pane}.\n"
         write = partial(file.write_bytes, file.read_bytes() + line.encode())
-        times.append(await app.timed(write, partial(is_shown, entry.path, line.strip())))
+        position = app.screen.index.entry_list.listing.entries.index(entry)
+        times.append(await app.timed(write, partial(is_shown, entry, position, line.strip())))
     return times
 
 

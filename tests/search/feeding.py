@@ -1,10 +1,13 @@
 """Feeding a catalog without a store."""
 
+import itertools
 import json
 
 from memtend.folder.entry import FileState
 from memtend.folder.layout import is_memory_file
 from tests.support import SHARED, contents
+
+_FEEDS = itertools.count()
 
 
 def states_of(root):
@@ -18,7 +21,7 @@ def feed(catalog, files):
         FileState(path, data.encode() if isinstance(data, str) else data)
         for path, data in files.items()
     )
-    catalog.update(states, "fed")
+    catalog.update(states, f"fed {next(_FEEDS)}")
 
 
 def labelled_queries(kind):

@@ -78,6 +78,8 @@ def follow(store: Store, app: App[None], stop: threading.Event) -> None:
                 app.post_message(CaughtUp(store))
             for _ in watch(store, stop):
                 app.post_message(StoreChanged())
+                # Read while Live is being drawn, so that the Index finds it ready.
+                store.catalog.entries()
         except _StoppedError:
             return
         except (MemtendError, OSError) as error:

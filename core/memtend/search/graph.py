@@ -39,9 +39,10 @@ def links_from(database: Database, path: str) -> list[str]:
         "SELECT key, link FROM files JOIN links ON source = id WHERE path = ? ORDER BY position",
         stored_path(path),
     )
+    # CROSS makes SQLite start from the pieces, rather than go through every mention.
     mentioned = database.rows(
-        "SELECT path FROM pieces JOIN mentions ON piece = pieces.id JOIN files ON files.id = file "
-        "WHERE index_path = ? ORDER BY lines_before, line, path",
+        "SELECT path FROM pieces CROSS JOIN mentions ON piece = pieces.id "
+        "JOIN files ON files.id = file WHERE index_path = ? ORDER BY lines_before, line, path",
         stored_path(path),
     )
     resolver = Resolver(live_names(database, {key for key, _ in written}))

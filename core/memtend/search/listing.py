@@ -1,6 +1,7 @@
 """The list of all entries, which is asked for again after every change."""
 
 import json
+import threading
 
 from memtend.base.database import Database
 from memtend.folder.entry import Entry
@@ -13,8 +14,18 @@ class Listing:
     def __init__(self, archived: bool) -> None:
         self._condition = f"kind = 'entry' AND archived = {archived:d}"
         self._by_stamp: dict[int, Entry] = {}
+        self._mark = ""
+        self._reading = threading.Lock()
 
     def read(self, database: Database) -> list[Entry]:
+        with self._reading:
+            mark = database.value("SELECT mark FROM state")
+            if not mark or mark != self._mark:
+                self._update(database)
+                self._mark = mark
+            return list(self._by_stamp.values())
+
+    def _update(self, database: Database) -> None:
         while True:
             known = self._by_stamp
             order = database.rows(in_index_order("stamp, id", self._condition))
@@ -28,7 +39,7 @@ class Listing:
             # Otherwise an update came between the two queries.
             if len(current) == len(order):
                 self._by_stamp = current
-                return list(current.values())
+                return
 
 
 def in_index_order(columns: str, condition: str) -> str:

@@ -7,6 +7,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, chain
 
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
 _LAST_CHARACTER = "\U0010ffff"
 _SHORTEST_TYPO = 4
 _SHORTEST_DOUBLE_TYPO = 8
@@ -80,8 +83,5 @@ class Vocabulary:
 
 
 def _within(slips: int, typed: str, words: Sequence[str]) -> list[int]:
-    from rapidfuzz import process
-    from rapidfuzz.distance import OSA
-
     near = process.extract(typed, words, scorer=OSA.distance, score_cutoff=slips, limit=None)
     return [at for _, _, at in near]
