@@ -39,6 +39,16 @@ def test_two_entries_on_one_subject_do_not_cancel_out(empty):
     assert len(recall(empty, "deploy this to staging")) == 2
 
 
+def test_a_word_tells_more_when_other_entries_only_mention_it(empty):
+    def score_beside(description, body):
+        notes = {f"note{n}.md": entry_text(f"note{n}", description, body=body) for n in range(6)}
+        feed(empty, dict(generate_files(40)) | notes | {"deploy.md": DEPLOY})
+        return recall(empty, "deploy this to staging on port 8443")[0].score
+
+    aside, subject = "A note", "Seen on staging after a deploy"
+    assert score_beside(aside, subject) > 1.03 * score_beside(subject, aside)
+
+
 @pytest.mark.parametrize("prompt", UNRELATED)
 def test_nothing_is_recalled_when_nothing_fits(catalog, prompt):
     assert recall(catalog, prompt) == []

@@ -18,9 +18,7 @@ _PHRASE_WEIGHT = 0.5
 _RARITY_POWER = 0.7
 # Added to a store's size. Otherwise a word in both entries of a store of two would weigh nothing.
 _IMAGINED_ENTRIES = 10
-# An entry that has all of the prompt's words gains this much.
-_COVERAGE_BONUS = 0.3
-# An entry with all of them in its title gains this much, if at most `_MOST_NAMED` entries do.
+# An entry with all of the prompt's words in its title gains this, if at most `_MOST_NAMED` do.
 _NAMED_BONUS = 1.0
 _MOST_NAMED = 3
 # A longer prompt shares more words with any entry by chance. Only its rarest count.
@@ -65,23 +63,20 @@ def weigh(database: Database, text: str) -> dict[int, Evidence]:
             both = [id for id, held in shares.items() if first in held and second in held]
             for id in _holding(database, f"{first} {second}", both):
                 scores[id] += _PHRASE_WEIGHT * (weights[first] + weights[second]) / 2
-    for id in scores.keys() & _named(database, asked):
-        scores[id] += _NAMED_BONUS
+    # No title holds a word that the store lacks, or all the words of a long prompt.
+    if len(terms) == len(asked):
+        for id in scores.keys() & _named(database, asked):
+            scores[id] += _NAMED_BONUS
     length = math.sqrt(max(len(asked) / _USUAL_TERMS, 1))
-    whole = sum(asked.values())
     return {
-        id: Evidence(
-            scores[id] * (1 + _COVERAGE_BONUS * sum(map(asked.__getitem__, held)) / whole) / length,
-            sorted(held, key=held.__getitem__, reverse=True),
-        )
+        id: Evidence(scores[id] / length, sorted(held, key=held.__getitem__, reverse=True))
         for id, held in shares.items()
     }
 
 
-def _distinct(words: list[str]) -> dict[str, float]:
-    """One form of each word, with what it can weigh at most."""
-    forms = {stem(word): word for word in words if not _is_grammar(word)}
-    return {word: _greatest_weight(word) for word in forms.values()}
+def _distinct(words: list[str]) -> list[str]:
+    """One form of each word."""
+    return list({stem(word): word for word in words if not _is_grammar(word)}.values())
 
 
 def _is_grammar(word: str) -> bool:
@@ -89,15 +84,25 @@ def _is_grammar(word: str) -> bool:
     return all("\u3041" <= letter <= "\u3096" for letter in word)
 
 
-def _greatest_weight(word: str) -> float:
-    return _EVERYDAY_WEIGHT if is_everyday(word) else 1.0
-
-
 def _term(database: Database, word: str, files: int) -> _Term:
     holders = database.value("SELECT count(*) FROM words WHERE words MATCH ?", phrase(word))
+    return _Term(holders, _weight(word, holders, files), word)
+
+
+def _weight(word: str, holders: int, files: int) -> float:
     total = files + _IMAGINED_ENTRIES
     rarity = math.log(total / (holders + 0.5)) / math.log(total / 1.5)
-    return _Term(holders, rarity**_RARITY_POWER * _greatest_weight(word), word)
+    return float(rarity**_RARITY_POWER * (_EVERYDAY_WEIGHT if is_everyday(word) else 1))
+
+
+def _weights_as_subject(database: Database, term: _Term, files: int) -> dict[int, float]:
+    """For the files with `term` in their title or hook. Many may mention what few are about."""
+    if term.holders > _ROWS_TO_SCORE:
+        return {}
+    query = f"{{title hook}}: {phrase(term.text)}"
+    rows = database.rows("SELECT rowid FROM words WHERE words MATCH ?", query)
+    weight = (term.weight + _weight(term.text, len(rows), files)) / 2
+    return {id: weight for (id,) in rows}
 
 
 def _shares(database: Database, terms: list[_Term], files: int) -> dict[int, dict[str, float]]:
@@ -105,7 +110,8 @@ def _shares(database: Database, terms: list[_Term], files: int) -> dict[int, dic
     shares: dict[int, dict[str, float]] = {}
     select = f"SELECT rowid, {_BM25} FROM words WHERE words MATCH ?"
     scored = 0
-    for holders, weight, text in terms:
+    for term in terms:
+        holders, weight, text = term
         if scored and scored + holders > _ROWS_TO_SCORE:
             if weight < _NEGLIGIBLE:
                 continue
@@ -116,8 +122,10 @@ def _shares(database: Database, terms: list[_Term], files: int) -> dict[int, dic
         scored += holders
         # FTS5's own rarity, which is all but zero in a small store, is divided out again.
         rarity = max(math.log((files - holders + 0.5) / (holders + 0.5)), 1e-6)
+        as_subject = _weights_as_subject(database, term, files)
         for id, score in rows:
-            shares.setdefault(id, {})[text] = weight * min(score / rarity / _BM25_CEILING, 1)
+            presence = min(score / rarity / _BM25_CEILING, 1)
+            shares.setdefault(id, {})[text] = as_subject.get(id, weight) * presence
     return _best(shares)
 
 
@@ -125,7 +133,7 @@ def _best(shares: dict[int, dict[str, float]]) -> dict[int, dict[str, float]]:
     return dict(sorted(shares.items(), key=lambda item: -sum(item[1].values()))[:_CANDIDATES])
 
 
-def _named(database: Database, asked: dict[str, float]) -> list[int]:
+def _named(database: Database, asked: list[str]) -> list[int]:
     if all(map(is_everyday, asked)):
         return []
     query = f"title: ({' AND '.join(map(phrase, asked))})"

@@ -20,9 +20,9 @@ SIMILAR_MEANING = "similar meaning"
 _ON_DEMAND_TIER = 3
 _LEAST_SCORE = 1.0
 # The evidence of words that makes a score of 1.
-_ENOUGH = 1.3
+_ENOUGH = 1.2
 # When meaning can recall an entry too, words count a little less, to keep false recalls as rare.
-_WORDS_BESIDE_MEANING = 0.8
+_WORDS_BESIDE_MEANING = 0.9
 # A second or third entry must score this share of the first.
 _RUNNER_UP = 0.8
 _GENERAL_QUESTION = 0.8
