@@ -44,8 +44,8 @@ class Terminal:
     def seconds_until(self, condition):
         """Counted from the start of the program."""
         while not condition():
-            is_in_time = time.perf_counter() - self._started < _PATIENCE_SECONDS
-            assert is_in_time and self.process.poll() is None, self._output[-2000:]
+            assert self.process.poll() is None, self._output[-2000:]
+            assert time.perf_counter() - self._started < _PATIENCE_SECONDS, self._output[-2000:]
             if select.select([self._screen], [], [], 0.02)[0]:
                 self._output += os.read(self._screen, 1 << 16)
         return time.perf_counter() - self._started

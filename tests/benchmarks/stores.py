@@ -102,10 +102,20 @@ async def _use(app):
     await app.caught_up.wait()
     app.send("O")
     await app.shown(lambda: _rows(app))
-    await _type(app, _QUERIES[0])
+    _, first = await app.timed(partial(app.send, "d"), lambda: _has_entries(app))
+    yield Figure("On a later opening, first letter to entries of every store", first, "ms")
     await _has_read_all(app)
+
+    app.send("escape")
+    write_files(left.root, {"kumquat.md": "A new entry."})
+    await app.timed(partial(app.send, "O"), lambda: _rows(app) and not app.screen.query_text)
+    started = time.process_time()
+    await _type(app, "kumquat")
+    await _has_read_all(app)
+    assert _rows(app)[1].hit.path == "kumquat.md"
+    yield Figure("To an entry that is new since", (time.process_time() - started) * 1000, "ms")
     watch.cancel()
-    yield Figure("Peak memory, after a second jump", max(sizes) / 1e6, "MB", 200)
+    yield Figure("Peak memory", max(sizes) / 1e6, "MB", 200)
     yield Figure("Files left open", len(os.listdir("/dev/fd")))
 
 

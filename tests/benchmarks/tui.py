@@ -1,4 +1,4 @@
-"""The TUI on 10,000 entries: keystrokes, outside writes, memory and idling."""
+"""The TUI on 10,000 entries: keystrokes, outside writes, memory, idling and long jobs."""
 
 import asyncio
 import multiprocessing
@@ -16,6 +16,7 @@ from tests.benchmarks.harness import Figure, generate_folder, report, scratch
 
 ENTRIES = 10_000
 IDLE_SECONDS = 10
+_PULSE_SECONDS = 0.01
 
 
 class TimedApp(MemtendApp):
@@ -70,12 +71,14 @@ def _figures(folder):
 
 
 async def _use(store):
-    started = time.perf_counter()
     app = TimedApp(store)
     async with app.run_test(size=(140, 40)):
-        yield Figure("First frame, after imports", (time.perf_counter() - started) * 1000, "ms", "")
         await app.caught_up.wait()
-        await asyncio.sleep(2)
+        await asyncio.sleep(1)
+        checking = await _longest_stall(lambda: app.screen.checker.idle)
+        yield Figure("Longest stall during a check", checking, "ms", "")
+        # Or the next check would share the processors with the figures below.
+        app.screen.checker.pause()
         first = await app.timed(lambda: [app.send(key) for key in "/a"], lambda: _query(app) == "a")
         yield Figure("First jump, which builds its index", first[0], "ms", "")
         app.send("escape")
@@ -90,6 +93,31 @@ async def _use(store):
         await asyncio.sleep(IDLE_SECONDS)
         yield Figure("Idle processor", (time.process_time() - before) / IDLE_SECONDS * 100, "%", 1)
         yield Figure("Memory", psutil.Process().memory_info().rss / 1e6, "MB", 120)
+        yield Figure("Longest stall while fitting the index", await _fit(app), "ms", "")
+
+
+async def _longest_stall(is_over):
+    """The most milliseconds for which a key would have had to wait."""
+    longest = 0
+    while not is_over():
+        start = time.perf_counter()
+        await asyncio.sleep(_PULSE_SECONDS)
+        longest = max(longest, time.perf_counter() - start - _PULSE_SECONDS)
+    return longest * 1000
+
+
+async def _fit(app):
+    main = app.screen
+    app.send("%")
+    planning = await _longest_stall(
+        lambda: app.screen is not main and app.screen.check_action("apply_fit", ())
+    )
+    app.send("enter")
+    applying = await _longest_stall(
+        lambda: app.screen is main and app.store.catalog.index_state(with_cut=False).fraction < 1
+    )
+    shown_by = time.monotonic() + 1
+    return max(planning, applying, await _longest_stall(lambda: time.monotonic() > shown_by))
 
 
 def _query(app):

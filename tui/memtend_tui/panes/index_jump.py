@@ -1,9 +1,12 @@
 """Finding entries by a few letters, key after key."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from memtend.folder.entry import Entry
-from memtend.search.jump import JumpIndex
+
+if TYPE_CHECKING:
+    from memtend.search.jump import JumpIndex
 
 
 class Jumper:
@@ -13,12 +16,14 @@ class Jumper:
         self._offered: Sequence[Entry] | None = None
         self._by_path: dict[str, Entry] = {}
         self._indexed: set[tuple[str, str, str]] = set()
-        self._index = JumpIndex([])
+        self._index: JumpIndex | None = None
 
     def offer(self, entries: Sequence[Entry]) -> None:
         self._offered = entries
 
     def prepare(self) -> None:
+        from memtend.search.jump import JumpIndex
+
         if self._offered is None:
             return
         entries, self._offered = self._offered, None
@@ -29,5 +34,6 @@ class Jumper:
 
     def find(self, query: str) -> list[Entry]:
         self.prepare()
-        found = (self._by_path.get(entry.path) for entry in self._index.find(query))
+        matches = self._index.find(query) if self._index else []
+        found = (self._by_path.get(entry.path) for entry in matches)
         return [entry for entry in found if entry]

@@ -8,7 +8,6 @@ from textual.content import Content, Span
 from memtend.agent.tiers import ALWAYS
 from memtend.base.clock import short_age
 from memtend.folder.entry import Entry
-from memtend.search.jump import matched_letters
 from memtend_tui.showing import plain
 
 _WIDEST_TYPE = 9
@@ -73,14 +72,23 @@ def _name(entry: Entry) -> str:
 
 
 def _label(entry: Entry, name: str, room: int, query: str) -> Content:
-    matched = matched_letters(query, name) if query else set()
+    matched = _matched(query, name)
     found_elsewhere = query and not matched
     label = Content(name)
     if entry.problem:
         label = Content.assemble(name, "  ", (plain(entry.problem), "$error"))
     elif found_elsewhere or room - cell_len(name) >= _LEAST_DESCRIPTION:
         label = Content.assemble(name, "  ", (plain(entry.description), "$text-muted"))
-    return _lit(label, room, matched_letters(query, label.plain) if found_elsewhere else matched)
+    return _lit(label, room, _matched(query, label.plain) if found_elsewhere else matched)
+
+
+def _matched(query: str, text: str) -> set[int]:
+    if not query:
+        return set()
+    # Not at the top: it loads rapidfuzz, which the first frame can do without.
+    from memtend.search.jump import matched_letters
+
+    return matched_letters(query, text)
 
 
 def _gutter(entry: Entry, look: Look) -> Content:
