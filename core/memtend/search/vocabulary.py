@@ -5,7 +5,7 @@ from array import array
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, chain
+from itertools import accumulate, chain, compress
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -20,20 +20,20 @@ class Vocabulary:
 
     def __init__(self, texts: Iterable[Iterable[str]]) -> None:
         holders: dict[str, list[int]] = defaultdict(list)
-        for number, words in enumerate(texts):
-            for word in set(words):
+        for number, text in enumerate(texts):
+            for word in set(text):
                 holders[word].append(number)
         # One flat array in the order of the words is small, and makes any prefix a single slice.
-        self._words = sorted(holders)
-        lists = [holders[word] for word in self._words]
+        words = sorted(holders)
+        lists = [holders[word] for word in words]
         self._starts = array("I", accumulate(map(len, lists), initial=0))
         self._holders = array("I", chain.from_iterable(lists))
-        # Searching one long string is many times quicker than searching each word.
-        self._joined = " ".join(self._words) + " "
-        self._ends = array("I", accumulate(len(word) + 1 for word in self._words))
+        # Searching one long string is many times quicker than searching each word, and smaller.
+        self._joined = " ".join(words) + " "
+        self._offsets = array("I", accumulate((len(word) + 1 for word in words), initial=0))
 
     def exactly(self, typed: str) -> Sequence[int]:
-        return self._between(bisect_left(self._words, typed), bisect_left(self._words, typed + " "))
+        return self._between(self._position(typed), self._position(typed + " "))
 
     def starting(self, typed: str) -> Sequence[int]:
         return self._between(*self._span(typed))
@@ -44,7 +44,8 @@ class Vocabulary:
     def contracted(self, typed: str) -> Iterator[int]:
         """Texts with a word that `typed` abbreviates, as `cfg` does config."""
         fits = re.compile("".join(f"[^{letter}]*+{letter}" for letter in typed)).match
-        return self._holding([at for at in range(*self._span(typed[0])) if fits(self._words[at])])
+        first, end = self._span(typed[0])
+        return self._holding(compress(range(first, end), map(fits, self._words(first, end))))
 
     def mistyped(self, typed: str) -> Iterator[int]:
         """Texts with a word that is one typo away, or two if `typed` is long."""
@@ -52,28 +53,38 @@ class Vocabulary:
             return iter(())
         slips = 1 if len(typed) < _SHORTEST_DOUBLE_TYPO else 2
         # A slip at the start leaves either the second letter first, or the rest as it should be.
-        spans = (range(*self._span(letter)) for letter in set(typed[:2]))
-        candidates = [*chain(*spans), *self._around(typed[1:] + " ")]
-        near = _within(slips, typed, list(map(self._words.__getitem__, candidates)))
-        return self._holding([candidates[at] for at in near])
+        spans = [self._span(letter) for letter in set(typed[:2])]
+        spans += [(at, at + 1) for at in self._around(typed[1:] + " ")]
+        return self._holding(
+            first + at
+            for first, end in spans
+            for at in _within(slips, typed, self._words(first, end))
+        )
 
     def mistyped_start(self, typed: str) -> Iterator[int]:
         """Texts with a word whose start is one typo away, for a word still being typed."""
         if len(typed) <= _SHORTEST_TYPO:
             return iter(())
         first, end = self._span(typed[0])
-        starts = [word[: len(typed)] for word in self._words[first:end]]
+        starts = [word[: len(typed)] for word in self._words(first, end)]
         return self._holding([first + at for at in _within(1, typed, starts)])
 
     def _around(self, part: str) -> Iterator[int]:
         found = self._joined.find(part)
         while found >= 0:
-            at = bisect_right(self._ends, found)
+            at = bisect_right(self._offsets, found) - 1
             yield at
-            found = self._joined.find(part, self._ends[at])
+            found = self._joined.find(part, self._offsets[at + 1])
 
     def _span(self, prefix: str) -> tuple[int, int]:
-        return bisect_left(self._words, prefix), bisect_left(self._words, prefix + _LAST_CHARACTER)
+        return self._position(prefix), self._position(prefix + _LAST_CHARACTER)
+
+    def _position(self, word: str) -> int:
+        positions = range(len(self._offsets) - 1)
+        return bisect_left(positions, word, key=lambda at: self._words(at, at + 1)[0])
+
+    def _words(self, first: int, end: int) -> list[str]:
+        return self._joined[self._offsets[first] : self._offsets[end]].split(" ")[:-1]
 
     def _between(self, first: int, end: int) -> Sequence[int]:
         return self._holders[self._starts[first] : self._starts[end]]
