@@ -62,6 +62,18 @@ def test_an_empty_store_takes_the_only_one_whatever_its_project_is_called(pair, 
     assert c.files() == a.files()
 
 
+def test_an_empty_store_that_came_first_takes_the_only_one_when_given_the_remote_again(tmp_path):
+    remote = Remote(tmp_path / "remote.git")
+    early, full = (Machine(tmp_path / name, remote, project=name) for name in ("webshop", "shop"))
+    early.sync()
+    write_sample(full.root)
+    full.sync()
+    assert "--name picks one" in early.run("sync").stdout
+    assert not early.files()
+    assert "takes the remote's only store, shop" in early.run("sync", remote.path).stdout
+    assert early.files() == full.files()
+
+
 def test_one_remote_keeps_stores_apart_by_name(pair, tmp_path):
     a, _ = pair
     blog, c = (Machine(tmp_path / name, a.remote, project=name) for name in ("blog", "other"))

@@ -22,9 +22,13 @@ def check_name(name: str) -> None:
         )
 
 
+def takes_only_store(store: Store, names: Collection[str]) -> bool:
+    return len(names) == 1 and not store.entries()
+
+
 def choose_name(store: Store, remote: str, names: Collection[str], wanted: str) -> tuple[str, str]:
     """The name, and what the user should know about it, if anything. `names` are the remote's."""
-    if not wanted and len(names) == 1 and not store.entries():
+    if not wanted and takes_only_store(store, names):
         (name,) = names
         check_name(name)
         return name, f"This store is empty, so it takes the remote's only store, {name}."

@@ -24,7 +24,7 @@ from memtend.history.syncs import (
 from memtend.store.opening import require_writable
 from memtend.store.store import Store
 from memtend.sync.finishing import after_the_merge
-from memtend.sync.naming import check_name, choose_name
+from memtend.sync.naming import check_name, choose_name, takes_only_store
 from memtend.sync.receiving import receive
 from memtend.sync.repository import RemoteError, Repository
 from memtend.sync.sending import outgoing
@@ -80,7 +80,11 @@ def sync(
             check_name(name)
         repository = Repository(store.home / SYNC_REPOSITORY, address, may_prompt=may_prompt)
         tips = repository.stores()
-        name, remark = choose_name(store, address, tips, name or known.name)
+        is_unused = not (known.merged or known.offered or known.name in tips)
+        # An empty store that came to the remote first had no name to take then.
+        chooses_again = remote is not None and is_unused and takes_only_store(store, tips)
+        wanted = name or ("" if chooses_again else known.name)
+        name, remark = choose_name(store, address, tips, wanted)
         report = SyncReport(without_login(address), name, remark)
         state = known._replace(remote=address, name=name)
         for _ in range(_ATTEMPTS):
