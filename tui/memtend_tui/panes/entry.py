@@ -5,7 +5,6 @@ from functools import partial
 
 from textual import on
 from textual.app import ComposeResult, SuspendNotSupported
-from textual.content import Content
 from textual.message import Message
 
 from memtend.base.clock import MINUTE
@@ -87,8 +86,7 @@ class EntryPane(FilePane):
     def retitle(self) -> None:
         path = self.editor.path or self._selected or "Entry"
         title = "New entry" if self.editor.creating else plain(path)
-        self.border_title = Content(title)
-        self.border_subtitle = Content(self._bottom_line())
+        self.set_titles(title, self._bottom_line())
 
     def edit(self) -> None:
         if self.editing:

@@ -4,6 +4,7 @@ from typing import NamedTuple, Self
 
 from textual import on
 from textual.app import ComposeResult
+from textual.content import Content
 from textual.widget import Widget
 
 from memtend.base.errors import MemtendError
@@ -45,6 +46,7 @@ class FilePane(TextKeys, Widget, can_focus=True):
         self.editor = Editor(store)
         self._problem = Notice()
         self._page = Page()
+        self._titles = ("", "")
 
     def compose(self) -> ComposeResult:
         yield self._problem
@@ -148,6 +150,12 @@ class FilePane(TextKeys, Widget, can_focus=True):
 
     def retitle(self) -> None:
         raise NotImplementedError
+
+    def set_titles(self, top: str, bottom: str) -> None:
+        """Setting a title redraws the pane, which would delay every write on its way to Live."""
+        if (top, bottom) != self._titles:
+            self._titles = top, bottom
+            self.border_title, self.border_subtitle = Content(top), Content(bottom)
 
     @property
     def editing_state(self) -> str:

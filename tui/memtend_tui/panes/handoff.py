@@ -4,7 +4,6 @@ import re
 
 from textual import on
 from textual.app import ComposeResult
-from textual.content import Content
 from textual.widgets import Static
 
 from memtend.agent.auto_notes import AutoNote, pending_notes
@@ -52,9 +51,8 @@ class HandoffPane(FilePane):
 
     def retitle(self) -> None:
         age = f" · {_ago(self._handoff.modified)}" if self._handoff else ""
-        self.border_title = Content(f"Handoff{age}")
         notes = counted(len(self._notes), "automatic note") if self._notes else ""
-        self.border_subtitle = self.editing_state if self.editing else notes
+        self.set_titles(f"Handoff{age}", self.editing_state if self.editing else notes)
 
     def action_edit_handoff(self) -> None:
         if self._handoff:
