@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 
 import pytest
@@ -121,6 +122,19 @@ def test_a_store_that_comes_back_from_another_remote_goes_on_where_it_was(pair, 
     converge(a, b)
     assert "user_role.md" not in b.files()
     assert "MySQL" in a.text(DB)
+
+
+@pytest.mark.parametrize("accident", ["removed", "emptied"])
+def test_the_refusal_names_the_command_that_undoes_the_accident(pair, accident):
+    a, b = pair
+    if accident == "removed":
+        shutil.rmtree(b.root)
+    else:
+        write_files(b.root, dict.fromkeys(b.files(), ""))
+    command = re.search("`memtend (restore .*?)`", b.run("sync").stderr)[1]
+    assert b.run(*command.split(), "--yes").exit_code == 0
+    assert b.files() == a.files()
+    assert not b.sync().sent
 
 
 def test_an_emptied_store_is_sent_only_after_a_yes(pair):

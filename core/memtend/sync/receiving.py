@@ -4,6 +4,7 @@ import os
 from contextlib import suppress
 from typing import NamedTuple
 
+from memtend.base.clock import iso
 from memtend.base.errors import MemtendError
 from memtend.base.text import counted
 from memtend.folder.layout import kind_of
@@ -27,6 +28,8 @@ from memtend.sync.snapshots import (
     out_of_reach,
     texts_of,
 )
+
+_MILLISECOND = 0.001
 
 
 class MassDeletionError(MemtendError):
@@ -61,7 +64,7 @@ def receive(
             for side in (base.files, local, remote.files)
         )
         if not allow_deletions:
-            _refuse_mass_deletion(earlier, ours, theirs)
+            _refuse_mass_deletion(draft.history, earlier, ours, theirs)
         merged = Reconciliation(earlier, ours, theirs, skipped)
         _write(draft, ours, merged)
         unsettled = [each for each in state.conflicts if is_open(draft.history, each)]
@@ -114,7 +117,7 @@ def _is_in_the_way(draft: Draft, path: str) -> bool:
     return draft.is_taken(path) or any(os.path.isfile(folder) for folder in folders)
 
 
-def _refuse_mass_deletion(base: Files, ours: Files, theirs: Files) -> None:
+def _refuse_mass_deletion(history: History, base: Files, ours: Files, theirs: Files) -> None:
     """Emptied files count as deleted: a crash or a full disk can leave them so."""
     moved = find_moves(base, ours)
     base, ours, theirs = (
@@ -126,11 +129,18 @@ def _refuse_mass_deletion(base: Files, ours: Files, theirs: Files) -> None:
     is_most = gone >= MASS_DELETION and 2 * gone > len(shared)
     is_all = gone == len(shared) > 1 or (not ours and bool(base.keys() & theirs.keys()))
     if is_most or is_all:
+        lost = (base.keys() & theirs.keys()) - ours.keys() - moved.keys()
         raise MassDeletionError(
             f"{gone:,} of {counted(len(shared), 'entry', 'entries')} were deleted or emptied here "
-            "since the last sync. If that was an accident, `memtend restore --as-of TIME` undoes "
-            "it, with a time such as 2h."
+            "since the last sync. If that was an accident, "
+            f"`memtend restore --as-of {_just_before(history, lost)}` undoes it."
         )
+
+
+def _just_before(history: History, lost: set[str]) -> str:
+    """When these files were all still there. A guess could fall before a sync brought them."""
+    times = [change.time for path in lost for change in history.of_entry(path, 1)]
+    return iso(min(times) - _MILLISECOND) if times else "TIME"
 
 
 def _write(draft: Draft, ours: Files, merged: Reconciliation) -> None:
