@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from memtend.base.clock import iso, long_age
-from memtend.base.text import counted
+from memtend.base.text import counted, one_line
 from memtend.cli.arguments import NUMBER, TYPE
 from memtend.cli.choosing import open_store, store_options
 from memtend.cli.options import Group, json_option, with_store
@@ -52,6 +52,12 @@ def catch(store: Store, paths: tuple[Path, ...], again: bool, rules: bool, as_js
     elif Sessions.exists():
         with Sessions.open() as sessions, progress_bar("Catching") as progress:
             catcher.catch_project(sessions, progress)
+            has_own = bool(sessions.list(project=store.project, limit=1))
+        if not has_own:
+            note(
+                f"No kept session ran in {one_line(str(store.project))}. Give a transcript's "
+                "path, or --project with one that `memtend sessions list` shows."
+            )
     else:
         note("No sessions are kept. Run `memtend sessions import`, or give a transcript's path.")
     _note_outcome(catcher.report)

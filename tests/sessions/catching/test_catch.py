@@ -62,6 +62,13 @@ def test_without_a_path_it_reads_this_projects_kept_sessions(transcript):
     assert [found["count"] for found in cli.json("catch")] == [1, 1]
 
 
+def test_it_says_when_all_kept_sessions_are_of_other_projects(transcript, project):
+    cli("sessions", "import", transcript(cwd="/elsewhere"))
+    assert f"No kept session ran in {project}" in cli("catch").stderr
+    cli("sessions", "import", transcript(LATER, "s2"))
+    assert "No kept session" not in cli("catch").stderr
+
+
 def test_other_files_are_reported_and_hide_nothing(transcript):
     folder = transcript().parent
     (folder / "empty.jsonl").touch()

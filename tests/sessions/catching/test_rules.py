@@ -63,6 +63,7 @@ def test_a_catch_says_where_it_came_from_and_why():
         ("workflow", "To deploy, tag the commit and push the tag."),
         ("cross-agent", "The billing agent needs to know that invoices are in cents."),
         ("gap", "The support workflow never hears about schema changes."),
+        ("gap", "The billing workflow and the support workflow should share customer notes."),
     ],
 )
 def test_plain_statements_are_caught(kind, prompt):

@@ -48,6 +48,7 @@ _PLAIN = {
         r"(?:workflow|pipeline|team|agent|process|job)s? (?:never|doesn't|don't)"
         r" (?:gets? told|hears? about|knows? (?:about|what|when)|shares?)",
         rf"(?:don't|never|{_MUST}) talk to each other|(?:workflows|teams|agents) {_MUST} share",
+        rf"and (?:the |our )?(?:[\w-]+ ){{1,2}}(?:workflow|pipeline|team|agent) {_MUST} share",
     ),
     ("commitment", 0.75): phrases(
         rf"{_WE} (?:promised|committed to|owe)",
