@@ -67,6 +67,30 @@ def test_a_hand_written_record_is_read(store, saved):
     assert (record.files, record.errors) == (("prices.csv",), ())
 
 
+def test_tables_are_read_as_lists(store):
+    text = """\
+## Decisions
+| # | Decision | Options considered | Rationale |
+|---|:---------|--------------------|-----------|
+| 1 | **Charge per seat** | Flat fee | it scales |
+| 2 | Split on a \\| b | | rare in names |
+
+## Data
+| Metric | Value |
+| --- | --- |
+| Rivals | 3 |
+
+| a line that only starts with a bar
+"""
+    write_files(store.root, {f"{DAY}/analyst-zebra.md": text.replace("\n", "\r\n")})
+    [record] = read_trail(store).records
+    assert record.decisions == (
+        Decision("Charge per seat", ("Flat fee",), "it scales"),
+        Decision("Split on a | b", (), "rare in names"),
+    )
+    assert record.data == ("Rivals: 3", "| a line that only starts with a bar")
+
+
 def test_the_example_in_the_manual_is_valid(store):
     manual = (REPOSITORY / "docs/audit.md").read_text(encoding="utf-8")
     example = manual.partition("```markdown\n")[2].partition("```")[0]

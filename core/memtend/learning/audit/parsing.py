@@ -9,6 +9,7 @@ from memtend.base.text import one_line
 from memtend.folder.layout import stem_of
 from memtend.learning.audit.outline import Outline
 from memtend.learning.audit.record import EVERYONE, FORMAT, Decision, Note, Record
+from memtend.learning.audit.tables import tables_as_bullets
 
 _BULLET = r"([ \t]*)(?:[-*+]|\d{1,3}[.)]|(#{1,6}))\s+(.*)"
 _DETAIL = (
@@ -81,7 +82,7 @@ def _entries(lines: list[str]) -> list[tuple[int, str]]:
     entries: list[tuple[int, list[str]]] = []
     bullet = re.compile(_BULLET).match
     fenced = runs_on = False
-    for line in lines:
+    for line in tables_as_bullets(lines):
         text = line.strip()
         if text.startswith(("```", "~~~")):
             fenced = not fenced
@@ -109,6 +110,10 @@ def _uncoded(text: str) -> str:
     return inner.strip() if ticks and text.endswith(ticks) and ticks not in inner else text
 
 
+def _unbolded(text: str) -> str:
+    return bold[1] if (bold := re.fullmatch(r"\*\*([^*]+)\*\*", text)) else text
+
+
 def _decisions(lines: list[str], loose_options: tuple[str, ...]) -> tuple[Decision, ...]:
     found: list[tuple[str, list[str], list[str]]] = []
     depth, giving_reasons = 0, False
@@ -117,7 +122,7 @@ def _decisions(lines: list[str], loose_options: tuple[str, ...]) -> tuple[Decisi
             giving_reasons, text = bool(label[1]), text[label.end() :].strip()
         elif not found or indent <= depth:
             choice = re.match(_CHOICE, text)
-            found.append((text[choice.end() :] if choice else text, [], []))
+            found.append((_unbolded(text[choice.end() :] if choice else text), [], []))
             depth, giving_reasons = indent, indent < 0
             continue
         _, options, reasons = found[-1]
