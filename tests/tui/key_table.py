@@ -1,9 +1,8 @@
 """Write the tables of docs/keys.md from the action table: `python -m tests.tui.key_table`."""
 
-from tests.support import REPOSITORY
-
 from memtend_tui.actions import ACTIONS, SCOPE_TITLES
 from memtend_tui.keymap import DEFAULT_KEYS, key_labels
+from tests.support import REPOSITORY
 
 PAGE = REPOSITORY / "docs/keys.md"
 MARKER = "<!-- The rest is written by `python -m tests.tui.key_table`. -->\n"

@@ -44,7 +44,7 @@ async def test_keys_sent_at_once_land_in_the_editor_and_quitting_keeps_them(stor
 
 async def test_the_footer_fits_and_always_offers_help(store):
     async with drive(store, size=(40, 20)) as ui:
-        assert ui.text_of("KeyBar").strip() == "/ jump  e edit  a archive  ? help"
+        assert ui.text_of("KeyBar").strip() == "/ jump  e edit  tab pane  ? help"
         await ui.click_on("? help")
         await ui.sees("Keys")
 

@@ -129,7 +129,7 @@ async def test_selecting_another_entry_keeps_a_draft(store):
     async with drive(store) as ui:
         await start_typing(ui)
         await ui.click_on("latency")
-        await ui.sees("slow requests")
+        await ui.sees("dashboard shows")
         assert "Mine." in drafts(store)[0]
 
 

@@ -32,7 +32,7 @@ async def test_links_are_followed_and_come_back_from(store):
     async with drive(store) as ui:
         await ui.jump_to("checkout")
         await ui.type("2]]\n")
-        await shows(ui, "slow requests")
+        await shows(ui, "dashboard shows")
         await ui.press("backspace")
         await shows(ui, "project_checkout.md")
         await ui.type("]\n")
@@ -61,7 +61,7 @@ async def test_a_link_is_followed_from_the_editor(store, folder):
     async with drive(store) as ui:
         await ui.jump_to("pointer")
         await ui.press("e", "right", "right", "ctrl+g")
-        await shows(ui, "slow requests")
+        await shows(ui, "dashboard shows")
         await ui.press("backspace")
         await shows(ui, "pointer.md")
 

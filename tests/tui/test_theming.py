@@ -1,7 +1,7 @@
 import pytest
-from tests.support import write_files
 
 from memtend.base.paths import config_home
+from tests.support import write_files
 from tests.tui.driver import drive
 
 pytestmark = pytest.mark.anyio
