@@ -16,7 +16,7 @@ from tests.benchmarks.processes import Cost, in_turns
 from tests.benchmarks.workplace import MEMTEND, Workplace, index
 
 TARGETS = {1_000: 1.7, 10_000: 2.2}
-ROUNDS = 9
+ROUNDS = 15
 # The type in a row of the Index. With no cache, a frame has a notice and then a count instead.
 ROW, NOTICE, PROGRESS = b"project|feedback", b"Reading the folder", b" reading "
 _EMPTY_APP = """from textual.app import App

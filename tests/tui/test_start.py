@@ -8,7 +8,7 @@ LATER = {
     "textual.widgets._text_area",
     "memtend.agent.brief",
     "memtend.sessions.archive",
-    "memtend.store.editing",
+    "memtend.store.draft",
     "memtend.sweep.runner",
     "memtend_tui.review",
     "memtend_tui.sessions",

@@ -12,7 +12,6 @@ from memtend.folder.entry import Entry
 from memtend.folder.layout import stem_of
 from memtend.history.records import Operation
 from memtend.store.opening import is_read_only
-from memtend.store.retyping import names_of_old_type
 from memtend.store.store import Store
 from memtend_tui.actions import bindings_for, ids_in
 from memtend_tui.bars.retype import RetypeBar
@@ -155,6 +154,8 @@ class Selection(Horizontal):
             self.index.unmark()
 
     def _retype(self, paths: list[str], type: str) -> None:
+        from memtend.store.retyping import names_of_old_type
+
         if not attempt(self, lambda: self._store.retype(paths, type)):
             return
         self.index.unmark()
