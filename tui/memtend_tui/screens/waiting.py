@@ -52,7 +52,11 @@ def write_slowly(
 ) -> None:
     """`then` is given a function that returns or raises what `write` did."""
     work = start_in_background(write)
-    if wait([work], _UNNOTICED_SECONDS).done:
+
+    def finish(_: None = None) -> None:
         then(work.result)
+
+    if wait([work], _UNNOTICED_SECONDS).done:
+        finish()
     else:
-        app.push_screen(Waiting(text, work), lambda _: then(work.result))
+        app.push_screen(Waiting(text, work), finish)
