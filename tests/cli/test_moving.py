@@ -9,7 +9,7 @@ import pytest
 from memtend.sync.moving import tar_format
 from tests.cli.terminal import on_terminal
 from tests.sessions.transcripts import agent, person, write_transcript
-from tests.stores.machine import memory_of, project_at
+from tests.stores.machine import fill, memory_of, project_at
 from tests.support import contents, entry_text, write_files
 
 
@@ -47,6 +47,21 @@ def test_adopt_only_previews_for_a_script_without_yes(cli_without_store, renamed
     assert "--yes" in result.stderr
     assert cli.json("adopt", renamed)["changed"] is False
     cli("list", status=1)
+
+
+def test_a_projects_memory_is_not_adopted_into_the_folder_that_all_share(
+    cli_without_store, renamed, scratch_home
+):
+    cli = cli_without_store
+    shared = fill(scratch_home / ".claude-memory", tone="Text")
+    before = contents(shared)
+    assert cli.json("adopt", renamed, "--global")["dir"] == str(shared)
+    assert cli.json("adopt", fill(scratch_home / "notes", old="Text"))["dir"] == str(shared)
+    previewed = cli.json("adopt", renamed)["dir"]
+    assert cli.paths("list") == ["tone.md"]
+    assert cli.json("adopt", renamed, "--yes")["dir"] == previewed
+    assert cli.paths("list") == ["deploys.md"]
+    assert contents(shared) == before
 
 
 def test_adopt_asks_on_a_terminal(cli_without_store, renamed):

@@ -83,6 +83,19 @@ def open_store(context: click.Context) -> Store:
     return Store.open(folder, project=choice.project)
 
 
+def choose_projects_own(context: click.Context) -> None:
+    """Unless a store was named, do not let `~/.claude-memory` stand in for the project's folder."""
+    from memtend.folder.discovery import locate
+
+    choice = choice_in(context)
+    is_named = choice._replace(project=None) != Choice()
+    if is_named or os.environ.get("MEMTEND_DIR") or os.environ.get(ROLE_VARIABLE):
+        return
+    location = locate(choice.start_folder)
+    if location.folder not in (None, location.default):
+        context.meta[_KEY] = Choice(location.default, location.project)
+
+
 def _option(*names: str, **settings: Any) -> Callable[[F], F]:
     return click.option(*names, expose_value=False, callback=_remember, **settings)
 

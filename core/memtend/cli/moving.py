@@ -13,9 +13,10 @@ from memtend.base.errors import NoStoreError
 from memtend.base.paths import abbreviate
 from memtend.base.text import counted, printable
 from memtend.cli.asking import confirm, someone_is_there
-from memtend.cli.choosing import open_store, store_options
+from memtend.cli.choosing import choose_projects_own, open_store, store_options
 from memtend.cli.options import json_option, with_store, yes_option
 from memtend.cli.output import Cell, note, print_json, say, table_lines
+from memtend.folder.discovery import claude_config_dir
 from memtend.history.records import Operation
 from memtend.store.opening import resolved
 from memtend.store.registry import Registry
@@ -47,6 +48,9 @@ def adopt(old_dir: Path, yes: bool, dry_run: bool, as_json: bool) -> None:
     """
     from memtend.sync.moving import adoption
 
+    # One project's memory must not end up in a folder that feeds every project.
+    if resolved(old_dir).is_relative_to(resolved(claude_config_dir() / "projects")):
+        choose_projects_own(click.get_current_context())
     only_shows = not (yes or dry_run or someone_is_there())
     _merge(
         lambda store: adoption.adopt_preview(store, old_dir),
