@@ -56,7 +56,7 @@ def catch(store: Store, paths: tuple[Path, ...], again: bool, rules: bool, as_js
         if not has_own:
             note(
                 f"No kept session ran in {one_line(str(store.project))}. Give a transcript's "
-                "path, or --project with one that `memtend sessions list` shows."
+                "path, or run this in a project that `memtend sessions list` shows."
             )
     else:
         note("No sessions are kept. Run `memtend sessions import`, or give a transcript's path.")
