@@ -7,6 +7,8 @@ from memtend.base.database import Database
 from memtend.folder.entry import Entry
 from memtend.search.schema import ENTRY_COLUMNS, entry_of
 
+_ROWS_AT_ONCE = 2_000
+
 
 class Listing:
     """Keeps the entries that it has read, and reads only rows whose stamp is new to it."""
@@ -26,20 +28,30 @@ class Listing:
             return list(self._by_stamp.values())
 
     def _update(self, database: Database) -> None:
+        known = self._by_stamp
         while True:
-            known = self._by_stamp
             order = database.rows(in_index_order("stamp, id", self._condition))
-            rows = database.rows(
-                f"SELECT {ENTRY_COLUMNS}, stamp FROM files "
-                "WHERE id IN (SELECT value FROM json_each(?))",
-                json.dumps([id for stamp, id in order if stamp not in known]),
-            )
-            self._by_stamp = known = known | {row[-1]: entry_of(row) for row in rows}
+            new = [id for stamp, id in order if stamp not in known]
+            for start in range(0, len(new), _ROWS_AT_ONCE):
+                known.update(_by_stamp(database, new[start : start + _ROWS_AT_ONCE]))
             current = {stamp: known[stamp] for stamp, _ in order if stamp in known}
-            # Otherwise an update came between the two queries.
+            # Otherwise an update came between the queries.
             if len(current) == len(order):
                 self._by_stamp = current
                 return
+
+
+def _by_stamp(database: Database, ids: list[int]) -> dict[int, Entry]:
+    rows = database.rows(
+        f"SELECT {ENTRY_COLUMNS}, stamp FROM files WHERE id IN (SELECT value FROM json_each(?))",
+        json.dumps(ids),
+    )
+    # Types, kinds and placements repeat, and a copy for each entry would be a fifth of the list.
+    same: dict[str, str] = {}
+    return {
+        row[-1]: entry_of([same.setdefault(v, v) if isinstance(v, str) else v for v in row])
+        for row in rows
+    }
 
 
 def in_index_order(columns: str, condition: str) -> str:
