@@ -2,6 +2,7 @@ import pytest
 
 from tests.learning.test_synthesis import FIRST, PNPM, work
 from tests.sessions.transcripts import person, write_transcript
+from tests.support import write_files
 
 
 @pytest.fixture
@@ -49,3 +50,50 @@ def test_a_procedure_takes_what_it_says_out_of_the_inbox(cli, result, tmp_path):
     assert len(waiting) == 2
     cli("recommendations", "procedure", 1)
     assert [each["text"] for each in cli.json("inbox")] == [other]
+
+
+def patterns_of(cli, store, *accounts):
+    """Each account is the summary and the actions of one day's hand-written record."""
+    for day, (summary, actions) in enumerate(accounts, 2):
+        listed = "".join(f"- {action}\n" for action in actions)
+        text = f"## What happened\n{summary}\n\n## Actions\n{listed}"
+        write_files(store.root, {f"audit/2026-03-0{day}/builder-work.md": text})
+    patterns = cli.json("synthesize", "--week", "2026-03-02")["patterns"]
+    assert all(len(each["evidence"]) == len(accounts) for each in patterns)
+    return {each["kind"]: each for each in patterns}
+
+
+def test_what_an_agent_tells_in_its_own_words_makes_patterns(cli, store):
+    steps = ["Ran `git status`", "Ran `make schema`, then `make migrate`", "`make seed`"]
+    found = patterns_of(
+        cli,
+        store,
+        (
+            "Renamed the logo. Tests failed with ECONNREFUSED because Postgres was not running.",
+            [*steps, "User corrected me: use pnpm, not npm"],
+        ),
+        (
+            "Tuned the cache.\nWas told again to use pnpm instead of npm",
+            [*steps, "pytest hit ECONNREFUSED; Postgres was not running"],
+        ),
+        (
+            "Fixed a typo.",
+            ["ECONNREFUSED, as Postgres was not running", *steps, "Correction: pnpm, never npm"],
+        ),
+        (
+            "The user said not to use npm; use pnpm",
+            [*steps, "Got ECONNREFUSED since Postgres was not running"],
+        ),
+    )
+    assert found["commands"]["steps"] == ["make schema", "make migrate", "make seed"]
+    assert "ECONNREFUSED" in found["error"]["text"]
+    assert "pnpm" in found["correction"]["text"].lower()
+
+
+def test_a_mere_mention_of_a_command_or_an_error_makes_none(cli, store):
+    actions = [
+        "Documented `make schema`, `make migrate` and `make seed`",
+        "Added a test for the KeyError in the invoice parser",
+        "Raised the upload timeout",
+    ]
+    assert patterns_of(cli, store, *[("No tests failed.", actions)] * 3) == {}

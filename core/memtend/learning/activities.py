@@ -1,12 +1,12 @@
 """Transcripts, audit records and catches in one shape, grouped by the session they belong to."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from memtend.base.secrets import masked_line
 from memtend.base.text import shortened
+from memtend.learning.audit.narrative import commands_in, corrections_in, errors_in
 from memtend.learning.audit.record import ASKED, LED_TO, Record
 from memtend.learning.observations import Evidence, Source
 from memtend.sessions.catching.candidates import Candidate
@@ -16,11 +16,6 @@ from memtend.sessions.conversation import Conversation, Turn
 
 LONGEST_QUOTE = 200
 
-_REPORTED_CORRECTION = re.compile(
-    r"(?:correction:|(?:the )?user (?:corrected|reminded|told)(?: me| us)?"
-    r"(?: again)?(?::|,| that| to))\s*(.+)",
-    re.IGNORECASE,
-)
 _SENTENCES_IN_A_TEMPLATE = 4
 _INSTRUCTING_KINDS = ("correction", "pattern", "workflow")
 
@@ -125,18 +120,20 @@ def _of_record(record: Record, is_kept: bool) -> Activity:
     def mentions(texts: Iterable[str]) -> list[Mention]:
         return [Mention(it, record.time, "audit", record.reference, record.session) for it in texts]
 
-    lines = (record.summary, *record.actions)
     activity = Activity(
         [*filter(None, (record.session or record.reference, record.parent))],
         record.time,
         record.time,
-        said=mentions(it[1] for it in map(_REPORTED_CORRECTION.match, lines) if it),
+        said=mentions(corrections_in(record)),
         decisions=mentions(decision.text for decision in record.decisions),
     )
     if record.automatic and is_kept:
         return activity
     activity.commands = mentions(record.commands)
     activity.errors = mentions(it.partition(LED_TO)[2] or it for it in record.errors)
+    if not (record.automatic or is_kept):
+        activity.commands = activity.commands or mentions(commands_in(record))
+        activity.errors = activity.errors or mentions(errors_in(record))
     prompts = [it.removeprefix(ASKED) for it in record.actions if it.startswith(ASKED)]
     if prompts and not record.parent:
         activity.ties.append(f"{prompts[0]}@{record.time}")
