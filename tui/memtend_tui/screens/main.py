@@ -253,8 +253,8 @@ class MainScreen(Launcher):
     def _reload_list(self) -> None:
         self._list_is_stale = False
         self.checker.follow_change()
-        self.index.reload()
         self._show_unseen()
+        self.index.reload()
         self._preview()
 
     def _reload_texts(self) -> None:
