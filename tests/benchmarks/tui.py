@@ -85,7 +85,8 @@ async def _use(store):
         for figure in _summary("Jump keystroke", await _jump(app), 16):
             yield figure
         entries = store.catalog.entries()
-        for pane, some in [("Live", entries[1:16]), ("the Index", entries[16:31])]:
+        for number, pane in enumerate(["Live", "the Index, marked", "the Index, row read anew"]):
+            some = entries[number + 1 : 34 : 3]
             for figure in _summary(f"Outside write in {pane}", await _write(app, some, pane), 100):
                 yield figure
         await asyncio.sleep(2)
@@ -143,7 +144,9 @@ async def _write(app, entries, pane):
         if pane == "Live":
             return line in app.screen.live.render().plain
         listing = app.screen.index.entry_list.listing
-        return entry.path in listing.unseen and listing.entries[position] != entry
+        if pane.endswith("marked"):
+            return entry.path in listing.unseen
+        return listing.entries[position] != entry
 
     times = []
     for entry in entries:

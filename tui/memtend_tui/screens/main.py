@@ -97,12 +97,14 @@ class MainScreen(Launcher):
         )
 
     def reload(self) -> None:
+        self._show_unseen()
         self._reload_list()
         self._reload_texts()
 
     def follow_change(self) -> None:
         """Show the write first. In a big folder the list takes a few frames longer."""
         self._reload_texts()
+        self._show_unseen()
         if not self._list_is_stale:
             self._list_is_stale = True
             self.call_after_refresh(self._reload_list)
@@ -253,7 +255,6 @@ class MainScreen(Launcher):
     def _reload_list(self) -> None:
         self._list_is_stale = False
         self.checker.follow_change()
-        self._show_unseen()
         self.index.reload()
         self._preview()
 
