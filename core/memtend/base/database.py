@@ -68,6 +68,10 @@ class Database:
         except sqlite3.DatabaseError as error:
             raise self._explained(error) from error
 
+    def set_patience(self, seconds: float) -> None:
+        """Change how long this thread's writes wait for another process."""
+        self.run(f"PRAGMA busy_timeout = {round(seconds * 1000)}")
+
     @property
     def in_transaction(self) -> bool:
         return self._connection.in_transaction

@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 
 # Seconds to wait for another memtend's lock.
 _PATIENCE = 0.5
+# A first index holds the lock for seconds, so waiting for it would only delay the session.
+_PATIENCE_WHILE_INDEXING = 0.02
 # With more files than this to take in, a hook leaves them to a process in the background.
 _PROMPT_BACKLOG = 300
 _BACKLOG = 2_000
@@ -301,6 +303,7 @@ def _catch_up(store: Store, event: Event, backlog: int) -> None:
     """A failure is only logged: what the cache already holds is still worth giving."""
     with logged(event.name):
         if not store.catch_up_within(backlog):
+            store.history.database.set_patience(_PATIENCE_WHILE_INDEXING)
             start_in_background("cache", store.root)
 
 
