@@ -18,7 +18,7 @@ def near_copies(root, count):
     return write_files(root, {f"lint_{n}.md": text for n, text in enumerate(texts)})
 
 
-def measure(name, folder):
+def _costs(name, folder):
     with Store.open(folder) as store:
         store.catch_up()
         found = []
@@ -30,11 +30,11 @@ def measure(name, folder):
         tracemalloc.stop()
 
 
-def figures(root):
-    yield from measure(f"{COUNT:,} entries", generate_folder(root / "varied", COUNT))
-    yield from measure(f"{COUNT:,} near copies", near_copies(root / "copies", COUNT))
+def measure():
+    with scratch() as root:
+        yield from _costs(f"{COUNT:,} entries", generate_folder(root / "varied", COUNT))
+        yield from _costs(f"{COUNT:,} near copies", near_copies(root / "copies", COUNT))
 
 
 if __name__ == "__main__":
-    with scratch() as root:
-        report(figures(root))
+    report(measure())

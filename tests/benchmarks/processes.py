@@ -11,7 +11,7 @@ BARE_PYTHON = [sys.executable, "-c", "import json, sqlite3"]
 # A child's peak memory starts from its parent's, so a small parent has to do the asking.
 _WATCHED = """import resource, subprocess, sys, time
 start = time.perf_counter()
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+assert subprocess.call(sys.argv[2:], stdout=subprocess.DEVNULL) == int(sys.argv[1])
 seconds, usage = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
 print(seconds, sum(usage[:2]), usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))"""
 
@@ -22,9 +22,9 @@ class Cost(NamedTuple):
     megabytes: float
 
 
-def cost(command, payload=b""):
-    """Of one run, whatever it prints."""
-    watched = [sys.executable, "-c", _WATCHED, *command]
+def cost(command, payload=b"", status=0):
+    """Of one run, whatever it prints. It must exit with `status`."""
+    watched = [sys.executable, "-c", _WATCHED, str(status), *command]
     return Cost(*map(float, subprocess.check_output(watched, input=payload).split()))
 
 

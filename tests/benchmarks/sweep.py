@@ -36,7 +36,8 @@ def measure():
         folder = generate_folder(root / "memory", COUNT)
         with Store.open(folder) as store:
             entry = store.entries()[0].path
-        _, seconds, megabytes = cost([*memtend, "check", "--json", "--dir", folder])
+        # An index of this size is cut, which is an error.
+        _, seconds, megabytes = cost([*memtend, "check", "--json", "--dir", folder], status=1)
         yield Figure(f"Full check, processor time, {COUNT:,} entries", seconds, "s", 10)
         yield Figure(f"Full check, peak memory, {COUNT:,} entries", megabytes, "MB", 300)
         for what, path in (("an entry", entry), ("the index", "MEMORY.md")):
