@@ -46,9 +46,11 @@ def measure():
             yield from before_an_index(count)
             yield from _prompts_before_an_index(place, count)
             costs[count] = _costs(place, floor)
-            frame, opened = opening()
-            costs[count]["The TUI"] = opened, cost([sys.executable, "-c", _LIST_FLOOR, *floor])
-        yield Figure(f"First frame, {count:,} entries, one run", frame * 1000, "ms")
+            least = [sys.executable, "-c", _LIST_FLOOR, *floor]
+            rounds = [(*opening(), cost(least)) for _ in range(ROUNDS)]
+            frames, opened, listed = zip(*rounds, strict=True)
+            costs[count]["The TUI"] = _median(opened), _median(listed)
+        yield Figure(f"First frame, {count:,} entries", median(frames) * 1000, "ms")
         yield Figure(f"First index, {count:,} entries", costs[count]["First index"][0].seconds, "s")
     for name, (large, large_floor) in costs[LARGE].items():
         small, small_floor = costs[SMALL][name]
@@ -88,10 +90,12 @@ def _costs(place, floor):
     least = [sys.executable, "-c", _QUERY_FLOOR, *floor, *QUERY.split()]
     place.hook_seconds()
     rounds = [(cost(HOOK, place.prompt()), cost(SEARCH), cost(least)) for _ in range(ROUNDS)]
-    hook, search, query = (
-        Cost(*map(median, zip(*runs, strict=True))) for runs in zip(*rounds, strict=True)
-    )
+    hook, search, query = map(_median, zip(*rounds, strict=True))
     return {"First index": first, "Prompt hook": (hook, query), "`memtend search`": (search, query)}
+
+
+def _median(costs):
+    return Cost(*map(median, zip(*costs, strict=True)))
 
 
 if __name__ == "__main__":
