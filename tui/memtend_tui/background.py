@@ -6,6 +6,9 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import TypeVar
 
+from textual.widget import Widget
+from textual.worker import NoActiveWorker, get_current_worker
+
 T = TypeVar("T")
 
 # Work that has started cannot be stopped, so it waits for a held key or a burst of typing to end.
@@ -14,7 +17,12 @@ DEBOUNCE_SECONDS = 0.04
 
 async def in_background(work: Callable[[], T]) -> T:
     """Like `asyncio.to_thread`, except that quitting does not wait for the work."""
-    return await asyncio.wrap_future(start_in_background(work))
+    try:
+        return await asyncio.wrap_future(start_in_background(work))
+    finally:
+        # Textual cancels a widget's workers only after it has removed the widget's children.
+        if _is_for_a_closing_widget():
+            raise asyncio.CancelledError
 
 
 def start_in_background(work: Callable[[], T]) -> Future[T]:
@@ -29,3 +37,11 @@ def start_in_background(work: Callable[[], T]) -> Future[T]:
 
     threading.Thread(target=run, daemon=True).start()
     return future
+
+
+def _is_for_a_closing_widget() -> bool:
+    try:
+        owner = get_current_worker().node
+    except NoActiveWorker:
+        return False
+    return isinstance(owner, Widget) and not owner.is_running
