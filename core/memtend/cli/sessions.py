@@ -1,13 +1,13 @@
 """The `sessions` group, and those of its commands that only read."""
 
 import sys
-from itertools import pairwise
+from itertools import pairwise, takewhile
+from operator import eq
 from pathlib import Path
 from textwrap import indent
 from typing import Any
 
 import click
-from rapidfuzz.distance import Prefix
 
 from memtend.base.clock import iso, local_time
 from memtend.base.errors import MemtendError
@@ -194,7 +194,7 @@ def _show(session: str, uuid: str, as_json: bool) -> None:
 def _short_ids(archive: Sessions) -> dict[str, str]:
     """The shortest starts that tell the sessions apart."""
     names = sorted(archive.register.sizes())
-    shared = [0, *(Prefix.similarity(*pair) for pair in pairwise(names)), 0]
+    shared = [0, *(sum(takewhile(bool, map(eq, *pair))) for pair in pairwise(names)), 0]
     return {
         name: name[: max(_SHORT_ID, max(neighbours) + 1)]
         for name, neighbours in zip(names, pairwise(shared), strict=False)
