@@ -59,9 +59,10 @@ def test_the_running_agents_proposal_names_the_record_that_it_quotes(claude):
     memtend("setup", "claude", "--yes")
     proposal = {"kind": "decision", "text": QUEUE, "confidence": 0.9, "quote": "go with Redis"}
 
-    claude.run(
-        SAID, {"tool": "mcp__memtend__propose", "input": {"candidates": [proposal]}}, "Done."
-    )
+    # In two runs: a scripted model can answer before the client has written its transcript.
+    claude.run(SAID, "Agreed.")
+    call = {"tool": "mcp__memtend__propose", "input": {"candidates": [proposal]}}
+    claude.run("What is worth keeping?", call, "Done.", flags=["--continue"])
 
     [found] = [each for each in memtend.json("inbox") if each["text"] == QUEUE]
     [file] = Path(claude.environment["CLAUDE_CONFIG_DIR"]).rglob(f"{found['session']}.jsonl")
