@@ -60,7 +60,7 @@ class SweepScreen(DecisionScreen):
         self._store = store
         self._stop = stop
         self.was_left = False
-        self._is_open = False
+        self._is_open = self._is_fitting = False
         self._not_checked: list[str] = []
         self._bar = SweepBar(store, stop.label if stop else "")
         self._retype_bar = RetypeBar()
@@ -88,6 +88,8 @@ class SweepScreen(DecisionScreen):
         self.reload()
 
     def reload(self) -> None:
+        if self._is_fitting:  # Another thread is changing the sweep.
+            return
         self._bar.show(self._sweep if self._is_open else None)
         self._editor.editor.reload()
         if self._decisions.display:
@@ -142,7 +144,12 @@ class SweepScreen(DecisionScreen):
                 cards = (card for card in self._sweep.cards if card.rule in rules)
                 settled = [each for card in cards for each in self._sweep.open_findings(card)]
                 fit = partial(self._sweep.perform, "fit", plan, settled)
-                write_slowly(self.app, FITTING, fit, partial(self._carry_out, "fitted"))
+                self._is_fitting = True
+                write_slowly(self.app, FITTING, fit, fitted)
+
+        def fitted(outcome: Callable[[], Result]) -> None:
+            self._is_fitting = False
+            self._carry_out("fitted", outcome)
 
         self.app.push_screen(FitScreen(self._store), answered)
 
