@@ -90,6 +90,8 @@ async def test_a_rewind_shows_what_it_would_do_and_asks_first(store, folder, ver
 async def test_a_version_that_lands_meanwhile_is_listed(store, folder, versions):
     async with drive(store) as ui:
         await open_history(ui)
-        write_files(folder, {PATH: "Rewritten\n"})
+        # By rename: a file rewritten in place may be seen while empty, which is a version too.
+        write_files(folder, {"saving.tmp": "Rewritten\n"})
+        (folder / "saving.tmp").replace(folder / PATH)
         await ui.sees("4 versions")
         await ui.sees("+ Integration tests use a real MySQL.")
