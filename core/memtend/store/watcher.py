@@ -30,6 +30,24 @@ def watch(store: Store, stop: threading.Event) -> Iterator[None]:
             yield
 
 
+def changed_files(
+    folders: Iterable[Path], stop: threading.Event, quiet_ms: int, longest_ms: int, tick_ms: int
+) -> Iterator[set[Path]]:
+    """Batches of changed files, each ended by a lull or by its age. Idle ticks are empty."""
+    batches = watchfiles.watch(
+        *folders,
+        watch_filter=None,
+        step=quiet_ms,
+        debounce=longest_ms,
+        rust_timeout=tick_ms,
+        yield_on_timeout=True,
+        stop_event=stop,
+        ignore_permission_denied=True,
+    )
+    for batch in batches:
+        yield {Path(file) for _, file in batch}
+
+
 def _hints(store: Store, stop: threading.Event) -> Iterator[set[str] | None]:
     """The paths worth a look, or None for all of them. Outlives the folder itself."""
     while not stop.is_set():
@@ -45,18 +63,8 @@ def _hints(store: Store, stop: threading.Event) -> Iterator[set[str] | None]:
 def _hints_while_folder_lasts(store: Store, stop: threading.Event) -> Iterator[set[str] | None]:
     """A watch goes silent when its folder is replaced, so this ends when that happens."""
     identity = store.root.stat()
-    batches = watchfiles.watch(
-        store.root,
-        watch_filter=None,
-        step=_QUIET_MS,
-        debounce=_LONGEST_BATCH_MS,
-        rust_timeout=_TICK_MS,
-        yield_on_timeout=True,
-        stop_event=stop,
-        ignore_permission_denied=True,
-    )
-    for number, batch in enumerate(batches):
-        files = {Path(file) for _, file in batch}
+    batches = changed_files([store.root], stop, _QUIET_MS, _LONGEST_BATCH_MS, _TICK_MS)
+    for number, files in enumerate(batches):
         if store.root in files or not os.path.samestat(identity, store.root.stat()):
             return
         # The first full look covers what was written while the watch was being set up.

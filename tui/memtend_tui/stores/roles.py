@@ -112,21 +112,10 @@ def _pulse(store: Store) -> object:
 
 def _ticks(folders: list[Path], stop: threading.Event) -> Iterator[set[Path]]:
     """The files that changed, at least once a tick."""
-    import watchfiles
+    from memtend.store.watcher import changed_files
 
     if not folders:
         while not stop.wait(_TICK_MS / 1000):
             yield set()
         return
-    batches = watchfiles.watch(
-        *folders,
-        watch_filter=None,
-        step=_STEP_MS,
-        debounce=_STEP_MS,
-        rust_timeout=_TICK_MS,
-        yield_on_timeout=True,
-        stop_event=stop,
-        ignore_permission_denied=True,
-    )
-    for batch in batches:
-        yield {Path(file) for _, file in batch}
+    yield from changed_files(folders, stop, _STEP_MS, _STEP_MS, _TICK_MS)
