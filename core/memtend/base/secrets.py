@@ -57,7 +57,7 @@ _PLACEHOLDER = (
 _STAND_IN = r"(?i)passw|secret|token|api[-_]?key|test|fake|mock|sample|demo|invalid|wrong"
 _CODE = r"^[$%@/~.#-]|[<>{}()\[\]]|://|::|^[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$"
 _HASH_OR_UUID = r"(?i)(?:[0-9a-f]{32,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})$|sha\d+[:-]"
-_NAME_PART = r"(?:[A-Z]{0,4}[a-z]{2,20}+\d{0,3}+)++[A-Z]{0,4}|[A-Z]+\d{0,3}|[a-z]?\d*"
+_NAME_PART = r"(?>(?:[A-Z]{0,4}[a-z]{2,20}+\d{0,3}+)+)[A-Z]{0,4}|[A-Z]+\d{0,3}|[a-z]?\d*"
 
 
 def _is_filled_in(value: str) -> bool:
@@ -136,8 +136,8 @@ _RULES = (
         "-----begin ",
         r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
         r"(?:[^-]|-(?!----)){0,200}?[A-Za-z0-9+/]{40}"
-        r"(?:(?:[^-]|-(?!----)){0,20000}+-----END [A-Z ]{0,40}-----"
-        r"|[A-Za-z0-9+/=]*+(?:(?:\s|\\[nr])++[A-Za-z0-9+/=]{20,}+)*+)",
+        r"(?:(?>(?:[^-]|-(?!----)){0,20000})-----END [A-Z ]{0,40}-----"
+        r"|[A-Za-z0-9+/=]*+(?>(?:(?>(?:\s|\\[nr])+)[A-Za-z0-9+/=]{20,}+)*))",
         lambda block: not re.search(r"(?i)x{12}", block),
     ),
     _token("AWS key", "akia|asia", r"A[KS]IA[A-Z2-7]{16}\b"),

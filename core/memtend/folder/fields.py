@@ -14,7 +14,7 @@ METADATA = "metadata"
 
 _LINE = re.compile(
     r"""^(?P<indent>[ \t]*+)(?=\S)
-    (?: (?P<key> "[^"\n]*+" | '[^'\n]*+' | [\w$@](?:[^:\n]++|:(?=\w++:))*+ ) [ \t]*+ : (?=\s|\Z)
+    (?: (?P<key> "[^"\n]*+" | '[^'\n]*+' | [\w$@](?>(?:[^:\n]++|:(?=\w++:))*) ) [ \t]*+ : (?=\s|\Z)
       | (?P<cramped> name | description | type ) :
     )?
     (?P<rest>[^\n]*)""",

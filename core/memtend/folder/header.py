@@ -13,7 +13,7 @@ MAX_HEADER = 65_536
 
 TOP_LEVEL_KEYS = ("name", "description")
 _ENTRY_KEYS = (*TOP_LEVEL_KEYS, "type", METADATA)
-_OPENING = re.compile(r"\ufeff?(?:[ \t]*+\r?\n)*+-{3,}+[ \t]*+\r?\n")
+_OPENING = re.compile(r"\ufeff?(?>(?:[ \t]*+\r?\n)*)-{3,}+[ \t]*+\r?\n")
 _CLOSING = re.compile(r"\n(?:-{3,}+|\.\.\.)[ \t]*+\r?(?:\n|\Z)")
 _LONE_CR = r"\r(?=[^\n])"
 

@@ -71,7 +71,7 @@ def _fence_end(text: str, position: int, opening: str) -> int:
 def _comment_end(text: str, position: int) -> int:
     """Past the comment and, if no text follows on its line, the empty lines below it."""
     end = text.index("-->", position) + len("-->")
-    rest = re.compile(r"(?:[ \t]*+<!--(?:(?!-->).)*+-->)*+[ \t]*+(?:(?:\r?\n)++|\Z)").match(
+    rest = re.compile(r"(?>(?:[ \t]*+<!--(?>(?:(?!-->).)*)-->)*)[ \t]*+(?:(?:\r?\n)+|\Z)").match(
         text, end
     )
     return rest.end() if rest else end

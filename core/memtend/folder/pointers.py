@@ -7,7 +7,7 @@ from memtend.folder.link_syntax import Link
 
 _SEPARATOR = r"[ \t\xa0\u202f]*+(?:[—–→:：]++|[-=]++>?(?=\s))\s*+"
 # Between links in a list of links, and between links that each have a hook.
-_LIST_GAP = r"(?:[ ]*+\([^()\n]*+\))?+(\s*+(?:[,;/·•|+&、，；]\s*+)?(?:and\s++)?)"
+_LIST_GAP = r"(?>(?:[ ]*+\([^()\n]*+\))?)(\s*+(?:[,;/·•|+&、，；]\s*+)?(?:and\s++)?)"
 _HOOK_GAP = r"(?:[ ][·•|/]|[;；,])\s++\Z"
 _MOST_LABEL_WORDS = 4
 _LONGEST_LABEL = 40
@@ -104,7 +104,7 @@ def _peers(text: str, end: int, links: list[tuple[Link, str | None]]) -> list[Po
 def cells(text: str, start: int, end: int) -> list[tuple[int, int]]:
     """The span of each table cell's text, from just after a row's first bar."""
     spans = []
-    for cell in re.compile(r"\s*+((?:\\.|[^|])*+)\|?").finditer(text, start, end):
+    for cell in re.compile(r"\s*+((?>(?:\\.|[^|])*))\|?").finditer(text, start, end):
         if cell[0].strip():
             spans.append((cell.start(1), cell.start(1) + len(cell[1].rstrip())))
     return spans

@@ -19,7 +19,7 @@ _KEYWORDS = ("y", "n", "yes", "no", "on", "off", "true", "false", "null")
 _CLOSERS = {'"': '"', "'": "'", "[": "]", "{": "}"}
 # Stricter than YAML, so that `PR #12` and `#ops` are text.
 _COMMENT = re.compile(r"[ \t]#(?!\S)")
-_QUOTED = re.compile(r"""("(?:[^"\\]++|\\.)*+"|'(?:[^']++|'')*+')(?:\s++#[^\n]*+)*+""", re.DOTALL)
+_QUOTED = re.compile(r"""(?s)("(?>(?:[^"\\]++|\\.)*)"|'(?>(?:[^']++|'')*)')(?>(?:\s++#[^\n]*+)*)""")
 
 
 class ParsedValue(NamedTuple):

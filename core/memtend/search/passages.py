@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from memtend.search.words import fold, stem
 
-_SENTENCE = r"\S(?:[^\n.!?。！？]|[.!?](?=\S))*+[.!?。！？]?"
+_SENTENCE = r"\S(?>(?:[^\n.!?。！？]|[.!?](?=\S))*)[.!?。！？]?"
 _ADVICE = "How to apply"
 
 

@@ -12,7 +12,7 @@ _SENTENCE_END = re.compile(r"[.!][*\"]*+\s|\n")
 _WRAPPED = re.compile(r"\n(?<=[\w,`]\n) *+(?=[a-z`])")
 _LEAD_IN = re.compile(r"[\s>*+-]*+(?:\d+[.)] )?(?i:(?:how to apply|rule|note)[*:]+)?[\s*]*+")
 # Reasons tell of the past, and often of the very thing that the rule forbids.
-_REASONS = re.compile(r"\n[#* ]*+Why\b.*+(?:\n(?![*#\n]).*+)*+")
+_REASONS = re.compile(r"\n[#* ]*+Why\b.*+(?>(?:\n(?![*#\n]).*+)*)")
 _INSTRUCTION = re.compile(
     r"(?i:always|never|do not|don.t|use|prefer|avoid|skip|enable|disable|keep|no) "
 )

@@ -17,7 +17,7 @@ from memtend.store.registry import open_registry
 # A transcript opens with a few records that have no `cwd`.
 _OPENING_RECORDS = 20
 _LONGEST_RECORD = 1 << 20
-_CWD = rb'"cwd":\s*("(?:[^"\\]|\\.)*+")'
+_CWD = rb'"cwd":\s*("(?>(?:[^"\\]|\\.)*)")'
 
 
 class Origin(NamedTuple):

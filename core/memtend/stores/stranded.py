@@ -24,7 +24,7 @@ from memtend.stores.summary import own_files
 _NEW_MEMORY = 5
 _ENTRIES_READ = 40
 _FILES_IN_COMMON = 2
-_CITED_FILE = r"(?<![\w./-])\w[\w.-]{0,80}+(?:/[\w.-]{1,80}+){1,12}+"
+_CITED_FILE = r"(?<![\w./-])\w[\w.-]{0,80}+(?>(?:/[\w.-]{1,80}+){1,12})"
 
 
 class Match(NamedTuple):

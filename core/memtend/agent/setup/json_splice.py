@@ -10,8 +10,8 @@ _DECODER = json.JSONDecoder()
 _GAP = re.compile(r"[\s,:]*")
 _COMMA = re.compile(r"\s*+,")
 _COMMENT = r"//[^\r\n]*+|/\*(?s:.*?)(?:\*/|\Z)"
-_REMARK = re.compile(rf"(?:[ \t]*+(?:{_COMMENT}))++")
-_STRING_OR_COMMENT = re.compile(rf"""("(?:[^"\\]++|\\.)*+"?)|{_COMMENT}""")
+_REMARK = re.compile(rf"(?>(?:[ \t]*+(?:{_COMMENT}))+)")
+_STRING_OR_COMMENT = re.compile(rf"""("(?>(?:[^"\\]++|\\.)*)"?)|{_COMMENT}""")
 
 
 class _Member(NamedTuple):
