@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import tarfile
 import time
 from pathlib import Path
 
@@ -108,6 +109,13 @@ def contents(root):
     """Every file under `root`, as {relative path: bytes}."""
     files = (path for path in root.rglob("*") if path.is_file())
     return {path.relative_to(root).as_posix(): path.read_bytes() for path in files}
+
+
+def unpack(file, destination):
+    with tarfile.open(file) as tar:
+        # Python has had filters since 3.11.4, and warns without one from 3.12.
+        tar.extraction_filter = getattr(tarfile, "data_filter", None)
+        tar.extractall(destination)
 
 
 def copy_real_folder(name, destination):

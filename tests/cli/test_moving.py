@@ -10,7 +10,7 @@ from memtend.sync.moving import tar_format
 from tests.cli.terminal import on_terminal
 from tests.sessions.transcripts import agent, person, write_transcript
 from tests.stores.machine import fill, memory_of, project_at
-from tests.support import contents, entry_text, write_files
+from tests.support import contents, entry_text, unpack, write_files
 
 
 @pytest.fixture
@@ -142,7 +142,7 @@ def test_history_and_sessions_reach_another_machine(cli, folder, tmp_path, monke
 def test_an_export_that_was_unpacked_and_packed_again_keeps_its_history(cli, tmp_path):
     cli("prune", "real-db")
     cli("export", file := tmp_path / "out.tar", "--history")
-    shutil.unpack_archive(file, tmp_path / "backup", filter="data")
+    unpack(file, tmp_path / "backup")
     again = shutil.make_archive(tmp_path / "again", "tar", tmp_path, "backup")
     cli("import", again, "--dir", tmp_path / "copy")
     cli("restore", "real-db", "--dir", tmp_path / "copy")

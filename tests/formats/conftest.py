@@ -1,19 +1,16 @@
 import os
-import tarfile
 from pathlib import Path
 
 import pytest
 
 from tests.formats.fixture import FIXTURES, ORIGIN, machine_at, query
+from tests.support import unpack
 
 
 @pytest.fixture(params=sorted(FIXTURES.glob("*.tar.xz")), ids=lambda file: file.name)
 def machine(request, tmp_path):
     """The machine that a release left behind, unpacked and in use."""
-    with tarfile.open(request.param) as tar:
-        # Python has had filters since 3.11.4, and warns without one from 3.12.
-        tar.extraction_filter = getattr(tarfile, "data_filter", None)
-        tar.extractall(tmp_path)
+    unpack(request.param, tmp_path)
     _relocate(tmp_path / "memtend", tmp_path)
     with machine_at(tmp_path):
         yield tmp_path

@@ -61,7 +61,9 @@ def _make_portable():
 
 
 def _without_owner(member):
-    return member.replace(uid=0, gid=0, uname="", gname="", deep=False)
+    member.uid = member.gid = 0
+    member.uname = member.gname = ""
+    return member
 
 
 if __name__ == "__main__":

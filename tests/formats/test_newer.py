@@ -9,7 +9,7 @@ import pytest
 from memtend.agent.hooks.log import recent_failures
 from tests.formats.fixture import query
 from tests.formats.story import WEEK, cli, send_hook
-from tests.support import contents
+from tests.support import contents, unpack
 
 LATER = 99
 
@@ -75,7 +75,7 @@ def test_a_synthesis(store_home):
 
 
 def test_an_export(machine):
-    shutil.unpack_archive(machine / "export.tar", machine / "unpacked", filter="data")
+    unpack(machine / "export.tar", machine / "unpacked")
     raise_format(machine / "unpacked/memtend-export/manifest.json")
     file = shutil.make_archive(machine / "later", "tar", machine / "unpacked")
     before = durable(machine)
