@@ -4,6 +4,7 @@ from memtend.base.errors import MemtendError
 from memtend.folder.entry import Entry, FileState
 from memtend.folder.header_edit import set_field
 from memtend.folder.parse import parse_entry
+from memtend.folder.status import says_superseded
 from tests.support import entry_text
 
 
@@ -116,3 +117,86 @@ def test_a_lone_carriage_return_below_the_header_is_text():
 def test_an_unread_file_keeps_its_problem():
     entry, body = parse_entry(FileState(".archive/big~2.markdown", None, problem="Too large."))
     assert (entry.name, entry.problem, body) == ("big", "Too large.", "")
+
+
+@pytest.mark.parametrize(
+    "label",
+    [
+        "Log in JSON; follow ADR-12, not ADR-3 (superseded)",
+        "Deploy with the script instead of the wiki page (superseded)",
+        "Ports are listed in ports.md (superseded)",
+        "Never trust the old runbook (superseded)",
+        "Sign with Ed25519. The RSA guide: SUPERSEDED",
+        "Current schema, replaces draft two — SUPERSEDED",
+        "Retry policy (the first draft: SUPERSEDED by this)",
+        "Tax rollout; the audit it waited for is COMPLETE",
+        "Tax rollout, sequel to invoicing (complete)",
+        "Search depends on the importer (on hold)",
+        "Schema COMPLETE, backfill still to run",
+        "Fix typos after the HIGH PRIORITY: they can wait",
+    ],
+)
+def test_a_marker_on_something_else_is_not_the_entrys(label):
+    assert not says_superseded(label)
+    for text in (entry_text("n", label), entry_text("n", "d", body=label), f"# {label}\n"):
+        assert parsed(text).entry.status == ""
+
+
+@pytest.mark.parametrize(
+    "label",
+    [
+        "SUPERSEDED: follow ADR-3, not ADR-2",
+        "[superseded] Log in XML",
+        "ADR-3 (superseded)",
+        "Log in XML (superseded)",
+        "Logs, traces and the metrics — SUPERSEDED by logging.md",
+        "Superseded by ADR-12",
+    ],
+)
+def test_a_marker_on_the_entry_itself_counts(label):
+    assert says_superseded(label)
+    for text in (entry_text("n", label), entry_text("n", "d", body=label), f"# {label}\n"):
+        assert parsed(text).entry.superseded
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "## HIGH PRIORITY\n- disks\n\n## LOW PRIORITY\n- fonts\n",
+        "# Alerts\n\n## HIGH PRIORITY\n- disks\n",
+        "# HIGH PRIORITY\n- disks\n\n# Later\n- fonts\n",
+        "**HIGH PRIORITY**\n- disks\n\n**LOW PRIORITY**\n- fonts\n",
+        "## Schema — COMPLETE\n\n## Backfill\n",
+        "## SUPERSEDED\n- the first draft\n",
+        "# Designs\n\n## First draft\nStatus: superseded\n",
+    ],
+)
+def test_a_sections_status_is_not_the_entrys(body):
+    assert parsed(body).entry.status == ""
+    assert parsed(entry_text("n", "Alerts", "reference", body)).entry.status == ""
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    "top",
+    [
+        "Status: HIGH PRIORITY\n",
+        "# Tills\n\n**Status:** active\n**Owner**: payments\n\n",
+        "- Date: 2026-01-05\n- Last updated: 2026-02-01\n\n",
+        "_Last updated 3 May 2026_\n\n",
+        "> **Priority:** high\n\n",
+        "[![build](b.svg)](ci)\n\n* * *\n",
+        "**HIGH PRIORITY**\n",
+        "## Status\n\nOn hold\n\n## Goal\n",
+        "2026-01-05\n\n",
+        "Status: ON HOLD. ",
+    ],
+)
+def test_a_label_line_is_not_the_description(top, newline):
+    text = f"{top}Tills move to the new card reader. More.\n".replace("\n", newline)
+    assert parsed(text).entry.description == "Tills move to the new card reader."
+
+
+@pytest.mark.parametrize("line", ["Goal: one till", "Status codes are logged", "Updated tills hum"])
+def test_a_line_that_says_something_is_the_description(line):
+    assert parsed(f"{line}\n\nMore.").entry.description == line

@@ -147,6 +147,7 @@ def test_an_archived_entry_is_left_out(store):
         ("Some", "Intro.\n\n**Status:** superseded\n\nSome", True),
         ("Some", "Superseded by the new rule.\n\nSome", True),
         ("Some", "This superseded the old rule. Some", False),
+        ("branch\n", "branch; see ADR-3 (superseded)\n", False),
         ("Some", "NOT SUPERSEDED. Some", False),
         ("text.", "text.\n\n**SUPERSEDED:** this one detail.", False),
     ],

@@ -7,7 +7,7 @@ from memtend.base.text import one_line, shortened
 from memtend.folder.entry import TYPES, Entry, FileState
 from memtend.folder.header import Header, format_problem, read_header
 from memtend.folder.layout import kind_of, live_path, stem_of
-from memtend.folder.status import status_of
+from memtend.folder.status import is_marker, status_of
 
 # A title, a first sentence and a status line are looked for in this many characters.
 _OPENING_LENGTH = 2000
@@ -15,6 +15,19 @@ _SUMMARY_LENGTH = 200
 _HIDDEN = r"(?ms)^ {0,3}(```|~~~).*?(?:^ {0,3}\1|\Z)|<!--.*?(?:-->|\Z)"
 # Starts with a line feed, which is far quicker to find than `^`.
 _HEADING = r"\n(?:#{1,6}[ \t]+(\S.*)|(\w.*+)\n={3,}\r?(?=\n|\Z))"
+# What a document says of itself above its text. A second sentence on such a line is text.
+_LABEL = r"""(?imx) ^[^\w\n]*+ _?
+(?: (?: (?:current\ |project\ )? (?:status|state|phase|stage|priority)
+      | (?:(?:start|end|due|target)\ )?date | deadline | due | owners? | authors? | lead
+      | maintainers? | assignee | reviewers? | version | tags? | type | category | tier | branch
+      | repo(?:sitory)? | ticket | id | (?:last[\ _-])?
+        (?:created|started|updated?|modified|edited|reviewed|verified|checked)(?:\ (?:on|at|by))?
+    ) [*_\ ]*+ [:：]
+  | (?:(?:last\ )?(?:updated|modified|edited|reviewed)|created)\ (?:on\ )?(?=\d|\w+\ \d)
+  | \d{4}-\d\d-\d\d (?=[^\w\n]*+$)
+) .*? (?: (?<=\w\w[.!])\ | $ )"""
+# A table's row, a picture or badge, a tag of HTML, or a rule.
+_NO_PROSE = r"(?m)^[ \t]*+(?:\||\[?!\[|<(?:img|a|p|div)\b|(?:[-*_=] ?){3,}+\r?$).*"
 
 
 class ParsedEntry(NamedTuple):
@@ -34,14 +47,12 @@ def parse_entry(state: FileState) -> ParsedEntry:
     description = one_line(header.get("description"))
     type = one_line(header.get("type"))
     type = type.lower() if type.lower() in TYPES else type
-    # A rule speaks about statuses ("never report COMPLETE") without having one.
-    labels = [] if type == "feedback" else [name, title, description]
     entry = Entry(
         path=state.path,
         name=name or stem_of(live_path(state.path)),
         description=description or _first_sentence(opening),
         type=type,
-        status=status_of(header, labels, opening),
+        status=status_of(header, *_split_title(opening)),
         tier=_tier(header),
         superseded_by=next(iter(header.get_list("superseded_by")), "").strip("[] "),
         kind=kind_of(state.path),
@@ -75,11 +86,25 @@ def _title(opening: str) -> str:
     return re.sub(" #+$", "", _plain(heading[1] or heading[2])) if heading else ""
 
 
+def _split_title(opening: str) -> tuple[str, str]:
+    """The heading that stands for the whole entry, if any does, and the text without it."""
+    heading = ("# " in opening or "===" in opening) and re.search(_HEADING, opening)
+    if not heading:
+        return "", opening
+    title, above, below = _title(opening), opening[: heading.start()], opening[heading.end() :]
+    level = heading[0].split()[0] if heading[1] else "#"
+    is_section = level != "#" and (above.strip() or is_marker(title))
+    if is_section or f"\n{level} " in below or title.lower() == "status":
+        return "", opening
+    return title, above + below
+
+
 def _first_sentence(opening: str) -> str:
-    """The start of the first paragraph or list item that has words in it."""
-    prose = re.sub(r"(?m)^[ \t]*(?:\||!\[).*", "", re.sub(_HEADING, "", opening))
+    """The start of the first paragraph or list item that says something of the subject."""
+    prose = re.sub(_LABEL, "", re.sub(_NO_PROSE, "", re.sub(_HEADING, "", opening)))
     blocks = re.split(r"(?m)^[ \t]*+(?:[-*+>] |\d+\. |[-*_]*\r?$)", prose)
-    first = next((_plain(block) for block in blocks if re.search(r"\w", block)), "")
+    lines = ([line for line in block.split("\n") if not is_marker(line)] for block in blocks)
+    first = next((_plain(text) for text in map(" ".join, lines) if re.search(r"\w", text)), "")
     sentence = re.split(r"(?<=\w\w[.!?]) |(?<=[。！？])", first, maxsplit=1)[0]
     return shortened(sentence, _SUMMARY_LENGTH)
 
