@@ -21,6 +21,7 @@ def key_block(body, end=True):
     return f"-----BEGIN {label}\n{body}" + f"\n-----END {label}" * end
 
 
+HEX = "0123456789abcdef"
 KEY_LINES = f"{noise(64)}\n{noise(63)}/"
 TOKENS = [
     ("AWS key", "AK" + "IA" + noise(16, string.ascii_uppercase + "234567")),
@@ -67,6 +68,14 @@ def test_a_known_shape_is_masked_in_prose_and_in_json(kind, token):
         ("export DD_API_KEY=%s", noise(32, "0123456789abcdef"), "API key"),
         ("aws_secret_access_key = %s", noise(39) + "/", "secret"),
         ("https://host/path?token=%s&page=2", noise(24), "token"),
+        ("The session token is %s.", "AES" + noise(13), "token"),
+        ("The password is %s", "Blake" + "2031", "password"),
+        ("| Login | Password |\n|---|---|\n| a | - |\n| b | `%s` |\n", noise(16), "password"),
+        ("Host | **DB password**\r\n:-- | --:\r\neu | %s\r\n", "Winter" + "2031", "password"),
+        ("| a | b | API key (live) |\n|-|-|-|\n|| x \\| y | **%s** |", noise(24), "API key"),
+        ("| Setting | Value |\n| - | - |\n| Client secret | `%s` (old) |", noise(24), "secret"),
+        ("Access key for billing\n\nCurrent:\n`%s`", "bil_" + noise(48, HEX), "API key"),
+        ("Notes. " * 200 + "Our token, since May:\n%s.", "acme_live_" + noise(32), "API key"),
         ("AccountKey=%s;", noise(86) + "==", "Azure key"),
         ("https://hooks.slack.com/services/%s", "T01AB/B02CD/" + noise(24), "Slack webhook"),
         ("GITHUB_TOKEN=%s", "gh" + "p_" + noise(36), "GitHub token"),
@@ -101,6 +110,21 @@ def test_a_value_is_known_by_its_place(template, value, kind):
         "postgres://postgres:postgres@localhost:5432/app",
         "https://user:${PASS}@host",
         key_block("..."),
+        "RewardToken is ERC4626",
+        "BadgeToken is IERC721Enumerable",
+        "The refresh token is AES128CBC encrypted.",
+        "secret: ChaCha20Poly1305",
+        "token: Ed25519-signed",
+        "The secret is secp256k1.",
+        "The password is PBKDF2WithHmacSHA512 hashed.",
+        "token: Uint8Array",
+        "| Token | Use |\n|---|---|\n| `color-blue-500` | Links |",
+        "| User | Password |\n|---|---|\n| ci | `$CI_PASSWORD` |\n| me | see vault2024 |",
+        f"| Password reset | Id |\n|---|---|\n| {noise(12)} | {noise(12)} |",
+        f"| User | Password |\n|---|---|\n\n| ops | {noise(12)} |",
+        "The export is named rows_" + noise(64, HEX),
+        "The API key changed in commit_" + noise(40, HEX),
+        f"The API key is read by dist/app_{noise(32, HEX)}.js",
     ],
 )
 def test_what_only_looks_like_a_secret_is_left_alone(text):

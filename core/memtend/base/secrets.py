@@ -26,6 +26,8 @@ def find_secrets(text: str) -> list[Secret]:
     folded = text.encode("ascii", "replace").lower().decode()
     cued = [(cue, rule) for cue, rule in _CUES if cue in folded]
     found = [secret for cue, rule in cued for secret in _matches(rule, cue, text, folded)]
+    if any(label in folded for label in _LABEL_CUES):
+        found += [*_in_tables(text), *_prefixed_keys(text)]
     secrets: list[Secret] = []
     for secret in sorted(found, key=lambda secret: secret.start):
         if not secrets or secret.start >= secrets[-1].end:
@@ -57,7 +59,14 @@ _PLACEHOLDER = (
 _STAND_IN = r"(?i)passw|secret|token|api[-_]?key|test|fake|mock|sample|demo|invalid|wrong"
 _CODE = r"^[$%@/~.#-]|[<>{}()\[\]]|://|::|^[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$"
 _HASH_OR_UUID = r"(?i)(?:[0-9a-f]{32,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})$|sha\d+[:-]"
-_NAME_PART = r"(?>(?:[A-Z]{0,4}[a-z]{2,20}+\d{0,3}+)+)[A-Z]{0,4}|[A-Z]+\d{0,3}|[a-z]?\d*"
+_NAME_PART = r"(?>(?:[A-Z]{0,4}[a-z]{2,20}+\d{0,3}+)+)[A-Z]{0,4}|[A-Z]+\d{0,5}|[a-z]?\d*"
+_STANDARD = (
+    r"(?i:i?erc|eip|bep|trc|rfc|iso|fips|pkcs|oauth|fido|saml|jw[est]|utf|base|uuidv?|u?int|bytes"
+    r"|aes|gcm|cbc|ctr|siv|x?chacha|x?salsa|poly|rsa|oaep|pss|ecdsa|ecdh|ed|curve|secp|hmac|sha"
+    r"|blake|keccak|argon|pbkdf|hkdf|[bs]crypt|[ehpr]s(?=\d{3})|[apx](?=\d{3}))"
+    # With a year or a count after it, `Salsa` is a password.
+    r"(?:[-_]?(?!(?:19|20)\d\d|123)\d{1,5}(?:id|[kr]1|[bdis](?![a-z]))?)?"
+)
 
 
 def _is_filled_in(value: str) -> bool:
@@ -71,12 +80,19 @@ def _is_random(value: str) -> bool:
     return changes >= len(kinds) / 5 and _is_filled_in(value)
 
 
+def _is_standard(value: str) -> bool:
+    """Whether it names a standard, a type or an algorithm, as `ChaCha20Poly1305` does."""
+    words = r"[A-Z][a-z]{2,}|[-_/+](?:[a-z]{3,}(?!\d))?"
+    return bool(re.fullmatch(rf"(?>(?:{_STANDARD}|{words})+)", value))
+
+
 def _is_chosen(value: str) -> bool:
     """Whether a value in a password's place is a password, and not a word standing in for one."""
     return (
         _is_filled_in(value)
         and not re.search(_CODE, value)
         and not re.search(_STAND_IN, value)
+        and not _is_standard(value)
         and bool(re.search(r"[A-Za-z]", value))
         and bool(re.search(r"\d|[a-z][A-Z].*[a-z][A-Z]", value))
     )
@@ -84,7 +100,8 @@ def _is_chosen(value: str) -> bool:
 
 def _is_credential(value: str) -> bool:
     """As `_is_chosen`, but also ruling out identifiers, checksums and UUIDs."""
-    is_name = all(re.fullmatch(_NAME_PART, part) for part in re.split(r"[-_./:]", value))
+    parts = re.split(r"[-_./:]", value)
+    is_name = all(re.fullmatch(_NAME_PART, part) or _is_standard(part) for part in parts)
     return _is_chosen(value) and not is_name and not re.match(_HASH_OR_UUID, value)
 
 
@@ -129,6 +146,14 @@ def _assignment(kind: str, names: str, is_real: Callable[[str], bool]) -> _Rule:
     return _Rule(kind, names, f"(?i:{names})(?i:_?(?:access_?)?key)?{_ASSIGNED}{_VALUE}", is_real)
 
 
+_LABELS = (
+    ("password", "password|passwd|passphrase", _is_password),
+    ("secret", "secret", _is_credential),
+    ("token", "token", _is_credential),
+    ("API key", "api_key|api-key|apikey|api key", _is_api_key),
+)
+_LABEL_CUES = ("passw", "passphrase", "secret", "token", "key", "credential")
+
 # Where two rules find the same value, the earlier one names it.
 _RULES = (
     _Rule(
@@ -167,10 +192,7 @@ _RULES = (
         rf"(?i:authorization){_ASSIGNED}Basic ([A-Za-z0-9+/]{{20,}}=*)",
         _is_random,
     ),
-    _assignment("password", "password|passwd|passphrase", _is_password),
-    _assignment("secret", "secret", _is_credential),
-    _assignment("token", "token", _is_credential),
-    _assignment("API key", "api_key|api-key|apikey|api key", _is_api_key),
+    *(_assignment(*label) for label in _LABELS),
 )
 _CUES = [(cue, rule) for rule in _RULES for cue in rule.cues.split("|")]
 
@@ -184,3 +206,64 @@ def _matches(rule: _Rule, cue: str, text: str, folded: str) -> Iterator[Secret]:
             if rule.is_real(match[group]):
                 yield Secret(rule.kind, *match.span(group))
         position = folded.find(cue, match.end() if match else position + 1)
+
+
+def _in_tables(text: str) -> Iterator[Secret]:
+    """Cells whose label is the head of their column, or the other cell of a row of two."""
+    if "|" not in text or "-" not in text:
+        return
+    heads: list[str] = []
+    above: list[str] = []
+    start = 0
+    for line in text.split("\n"):
+        cells = _cells(line) if "|" in line else []
+        row = [cell[0].strip(" \t*`\"':") for cell in cells]
+        if not row:
+            heads = []
+        elif not heads and not any(cell.strip("-") for cell in row):
+            heads = above
+        elif heads:
+            labelled = [*zip(heads, cells, strict=False)]
+            for label, cell in labelled + ([(row[0], cells[1])] if len(row) == 2 else []):
+                yield from _in_cell(label, cell[0], start + cell.start())
+        above = row
+        start += len(line) + 1
+
+
+def _cells(line: str) -> list[re.Match[str]]:
+    cells = list(re.finditer(r"(?:^|(?<=\|))(?>(?:\\.|[^|])*)", line.rstrip()))
+    # The bars at either end of a row are optional.
+    return cells[not cells[0][0].strip(" \t>") : len(cells) - (not cells[-1][0])]
+
+
+def _in_cell(label: str, cell: str, start: int) -> Iterator[Secret]:
+    for kind, names, is_real in _LABELS:
+        if re.search(rf"(?i)(?:{names})(?:[ _]?(?:access[ _]?)?key)?(?: \(.*\))?$", label[:80]):
+            value = re.match(r"""[ \t*`"']*+([^\s`"']{7,2000})(?<!\*)(?:[`"'*]|\s*$)""", cell)
+            if value and is_real(value[1]):
+                yield Secret(kind, start + value.start(1), start + value.end(1))
+
+
+_ABOUT_A_KEY = (
+    r"(?i)(?:api|access|admin|auth|service|signing|live)[-_ ]?keys?\b"
+    r"|(?:secret|token|credential)\b|\bcredentials\b"
+)
+_PREFIXED = r"(?<![\w/.-])([a-z]{2,12}(?:_[a-z]{2,12})?)_([A-Za-z0-9]{32,200})(?![\w/-]|\.\w)"
+# What names a thing, or may be published.
+_OPEN_PREFIX = (
+    r"(?:^|_)(?:sha|md|hash|digest|sum|checksum|commit|rev|id|uuid|build|cache|run|job|task|trace"
+    r"|req|request|msg|resp|call|file|user|org|tmp|pk|pub|public)(?:_|$)"
+)
+_NEARBY = 400
+_LONG_TAIL = r"_[A-Za-z0-9]{32}"
+
+
+def _prefixed_keys(text: str) -> Iterator[Secret]:
+    """Keys of no known service, in a text that opens on the subject or has just come to it."""
+    if "_" not in text or not re.search(_LONG_TAIL, text):
+        return
+    for match in re.finditer(_PREFIXED, text):
+        before = f"{text[:_NEARBY]}\n{text[max(match.start() - _NEARBY, 0) : match.start()]}"
+        is_key = _is_random(match[2]) and not re.search(_OPEN_PREFIX, match[1])
+        if is_key and re.search(_ABOUT_A_KEY, re.sub(r"\[masked [\w ]+\]", "", before)):
+            yield Secret("API key", *match.span())
