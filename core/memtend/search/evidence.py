@@ -10,7 +10,13 @@ from typing import NamedTuple
 
 from memtend.base.database import Database
 from memtend.search.everyday import is_everyday, without_fillers
-from memtend.search.words import neighbours, phrase, query_terms, stem
+from memtend.search.words import (
+    FOREIGN_STOP_WORDS,
+    neighbours,
+    query_terms,
+    stem,
+    word_queries,
+)
 
 _EVERYDAY_WEIGHT = 0.5
 _PHRASE_WEIGHT = 0.5
@@ -45,23 +51,29 @@ class _Term(NamedTuple):
     holders: int
     weight: float
     text: str
+    query: str
 
 
 def weigh(database: Database, text: str) -> dict[int, Evidence]:
     """The evidence for the files that fit `text` best, by id."""
-    asked = _distinct(query_terms(without_fillers(text)))
+    asked = word_queries(
+        _distinct(query_terms(without_fillers(text))),
+        lambda query: database.rows("SELECT 1 FROM words WHERE words MATCH ? LIMIT 1", query),
+    )
+    # Two forms of a word are one piece of evidence.
+    asked = {word: query for query, word in {query: word for word, query in asked.items()}.items()}
     if not asked:
         return {}
     files = database.value("SELECT count(*) FROM files")
-    terms = sorted(term for word in asked if (term := _term(database, word, files)).holders)
-    terms = terms[:_USUAL_TERMS]
+    counted = (_term(database, word, query, files) for word, query in asked.items())
+    terms = sorted(term for term in counted if term.holders)[:_USUAL_TERMS]
     shares = _shares(database, terms, files)
     scores = {id: sum(held.values()) for id, held in shares.items()}
     weights = {term.text: term.weight for term in terms if term.holders <= _ROWS_TO_SCORE}
     for first, second in neighbours(text):
         if first in weights and second in weights and first != second:
             both = [id for id, held in shares.items() if first in held and second in held]
-            for id in _holding(database, f"{first} {second}", both):
+            for id in _holding(database, f"{asked[first]} + {asked[second]}", both):
                 scores[id] += _PHRASE_WEIGHT * (weights[first] + weights[second]) / 2
     # No title holds a word that the store lacks, or all the words of a long prompt.
     if len(terms) == len(asked):
@@ -81,12 +93,12 @@ def _distinct(words: list[str]) -> list[str]:
 
 def _is_grammar(word: str) -> bool:
     """Japanese writes its particles and endings in hiragana."""
-    return all("\u3041" <= letter <= "\u3096" for letter in word)
+    return word in FOREIGN_STOP_WORDS or all("\u3041" <= letter <= "\u3096" for letter in word)
 
 
-def _term(database: Database, word: str, files: int) -> _Term:
-    holders = database.value("SELECT count(*) FROM words WHERE words MATCH ?", phrase(word))
-    return _Term(holders, _weight(word, holders, files), word)
+def _term(database: Database, word: str, query: str, files: int) -> _Term:
+    holders = database.value("SELECT count(*) FROM words WHERE words MATCH ?", query)
+    return _Term(holders, _weight(word, holders, files), word, query)
 
 
 def _weight(word: str, holders: int, files: int) -> float:
@@ -99,7 +111,7 @@ def _weights_as_subject(database: Database, term: _Term, files: int) -> dict[int
     """For the files with `term` in their title or hook. Many may mention what few are about."""
     if term.holders > _ROWS_TO_SCORE:
         return {}
-    query = f"{{title hook}}: {phrase(term.text)}"
+    query = f"{{title hook}}: {term.query}"
     rows = database.rows("SELECT rowid FROM words WHERE words MATCH ?", query)
     weight = (term.weight + _weight(term.text, len(rows), files)) / 2
     return {id: weight for (id,) in rows}
@@ -111,14 +123,14 @@ def _shares(database: Database, terms: list[_Term], files: int) -> dict[int, dic
     select = f"SELECT rowid, {_BM25} FROM words WHERE words MATCH ?"
     scored = 0
     for term in terms:
-        holders, weight, text = term
+        holders, weight, text, query = term
         if scored and scored + holders > _ROWS_TO_SCORE:
             if weight < _NEGLIGIBLE:
                 continue
             shares = _best(shares)
-            rows = database.rows(f"{select} {_AMONG}", phrase(text), json.dumps(list(shares)))
+            rows = database.rows(f"{select} {_AMONG}", query, json.dumps(list(shares)))
         else:
-            rows = database.rows(select, phrase(text))
+            rows = database.rows(select, query)
         scored += holders
         # FTS5's own rarity, which is all but zero in a small store, is divided out again.
         rarity = max(math.log((files - holders + 0.5) / (holders + 0.5)), 1e-6)
@@ -133,16 +145,16 @@ def _best(shares: dict[int, dict[str, float]]) -> dict[int, dict[str, float]]:
     return dict(sorted(shares.items(), key=lambda item: -sum(item[1].values()))[:_CANDIDATES])
 
 
-def _named(database: Database, asked: list[str]) -> list[int]:
+def _named(database: Database, asked: dict[str, str]) -> list[int]:
     if all(map(is_everyday, asked)):
         return []
-    query = f"title: ({' AND '.join(map(phrase, asked))})"
+    query = f"title: ({' AND '.join(asked.values())})"
     rows = database.rows(
         "SELECT rowid FROM words WHERE words MATCH ? LIMIT ?", query, _MOST_NAMED + 1
     )
     return [id for (id,) in rows] if len(rows) <= _MOST_NAMED else []
 
 
-def _holding(database: Database, words: str, ids: list[int]) -> list[int]:
+def _holding(database: Database, query: str, ids: list[int]) -> list[int]:
     select = f"SELECT rowid FROM words WHERE words MATCH ? {_AMONG}"
-    return [id for (id,) in database.rows(select, phrase(words), json.dumps(ids))] if ids else []
+    return [id for (id,) in database.rows(select, query, json.dumps(ids))] if ids else []

@@ -11,7 +11,7 @@ from memtend.search.catalog import Catalog
 from memtend.search.filters import EVERYTHING, Filter
 from memtend.search.hits import Hit, hit
 from memtend.search.passages import best_passage, shortened_at_word
-from memtend.search.words import phrase, query_terms
+from memtend.search.words import query_terms, word_queries
 
 if TYPE_CHECKING:
     from memtend.search.semantic.meaning import Meaning
@@ -55,7 +55,8 @@ def _ranked(catalog: Catalog, terms: Sequence[str]) -> Iterator[tuple[float, Ent
     """Every file that holds a term, with its BM25 score, best first. Read only what you need."""
     if not terms:
         return
-    query = " OR ".join(map(phrase, terms))
+    queries = word_queries(terms, lambda query: catalog.matching(query, 0, 1))
+    query = " OR ".join(dict.fromkeys(queries.values()))
     skip, count = 0, _FIRST_PAGE
     while True:
         page = catalog.matching(query, skip, count)

@@ -5,6 +5,7 @@ Patterns stay strings, compiled on first use, because hooks import this module.
 
 import re
 import unicodedata
+from collections.abc import Callable, Iterable
 from itertools import groupby, pairwise
 
 MAX_QUERY_CHARACTERS = 20_000
@@ -30,6 +31,33 @@ STOP_WORDS = frozenset(
     won would wouldn yes yet you your
     """.split()  # noqa: SIM905
 )
+# The commonest words of other languages, less those that an English note might hold.
+FOREIGN_STOP_WORDS = frozenset(
+    """
+    der das dem den ein eine einen einem einer und oder nicht ist sind wird werden wir ich für von
+    vor nach bei auf aus zum zur im wie wenn immer nie
+    el la las los del una que qué por para como cómo cada antes siempre nunca en es se
+    le les une est sont dans pour avec avant pas du et nous sur il di che della gli sono
+    uma não em da na het een niet voor och att inte för på och ikke og ja ei että
+    się nie jest są przed przez dla jak czy że oraz zawsze nigdy po ze
+    bir bu için ile önce sonra değil nasıl
+    не на по из от до за для как что это или при мы вы он она они все так уже если когда где чтобы
+    що це як και να το τα τη την της του των οι σε με για από δεν είναι πώς που στο στη στην
+    """.split()  # noqa: SIM905
+)
+
+# Endings that many languages share, by script. Words are sought by what comes before the ending,
+# so it does no harm to take a little too much.
+_LATIN_ENDING = (
+    r"(?:l[ae]r(?:[ıi]\w{0,5}|d[ae]n?|[ae])?|(?:[ıiuü]n)?d[ae]n?|[ıiuü]n[ıiuü]n|s[ıuü]|y[ıiuü]"
+    r"|i?(?:ss|st|ll)[aä]|ern|[aeiouyà-æè-ïò-öø-ýąęıěůőű]+(?:ch|go|mos|m[iu]|w|wi|[jkmnrst])?)$"
+)
+_CYRILLIC_ENDING = r"[аеёиоуыэюяіїєйь]+(?:го|м[иуе]|т[ьеи]|шь|л[аио]|[вмтх])?(?:ся|сь)?$"
+_GREEK_ENDING = r"[αεηιουω]+(?:με|τε|τα|τοσ|των|ται|[σν])?$"
+_LONGEST_WORD = 40
+# Indexed beside a text in the Latin script that is not English. No word starts like it.
+_NOT_ENGLISH = "0notenglish"
+_LANGUAGE_SAMPLE = 600
 
 
 def is_cjk(text: str) -> bool:
@@ -68,12 +96,29 @@ def name_words(text: str) -> list[str]:
 
 
 def stem(word: str) -> str:
-    """What the usual English forms of a lower-case word start with."""
+    """What the usual forms of a lower-case word start with. Latin letters count as English."""
+    if _is_greek_or_cyrillic(word):
+        return root(word)
     for ending in _ENDINGS:
-        if word.endswith(ending) and len(root := word[: -len(ending)]) >= _SHORTEST_STEM:
-            is_doubled = ending in ("ing", "ed") and root[-1] == root[-2] and root[-1] in "gmnpt"
-            return root[:-1] if is_doubled else root
+        if word.endswith(ending) and len(rest := word[: -len(ending)]) >= _SHORTEST_STEM:
+            is_doubled = ending in ("ing", "ed") and rest[-1] == rest[-2] and rest[-1] in "gmnpt"
+            return rest[:-1] if is_doubled else rest
     return word
+
+
+def root(word: str) -> str:
+    """What the forms of a lower-case word start with, in a language other than English."""
+    if word < "\u0370":
+        pattern = _LATIN_ENDING
+    elif word < "\u0400":
+        word, pattern = fold(word), _GREEK_ENDING
+    else:
+        pattern = _CYRILLIC_ENDING
+    ending = re.compile(pattern).search(word[:_LONGEST_WORD], _SHORTEST_STEM)
+    # After only three letters, a consonant more likely belongs to the word.
+    if ending and ending.start() == _SHORTEST_STEM and len(ending[0]) == 2:
+        ending = re.compile(pattern).search(word, _SHORTEST_STEM + 1)
+    return word[: ending.start()] if ending else word
 
 
 def hidden_words(text: str) -> str:
@@ -85,8 +130,13 @@ def hidden_words(text: str) -> str:
                 if is_cjk(word):
                     # With the last character, a prefix query finds any single one.
                     found += [*_pairs(word), word[-1]]
+                elif "\u0370" <= word < "\u0400":
+                    # The accent moves as a Greek word is inflected, and the tokenizer keeps it.
+                    found.append(fold(word))
                 elif word != run:
                     found.append(word)
+    if _is_foreign(text):
+        found.append(_NOT_ENGLISH)
     return " ".join(found)
 
 
@@ -124,13 +174,49 @@ def as_spelled(terms: list[str], text: str) -> list[str]:
 
 def phrase(words: str) -> str:
     """An FTS5 query. Words are letters and digits, so inside quotes none can act as syntax."""
+    if _is_greek_or_cyrillic(words):
+        return " + ".join(map(_any_ending, words.lower().split()))
     return f'"{words}"' + "*" * (len(words) == 1 and is_cjk(words))
+
+
+def word_queries(terms: Iterable[str], finds: Callable[[str], object]) -> dict[str, str]:
+    """An FTS5 query for the forms of each term. `finds` says whether a query matches anything.
+
+    A word in Latin letters does not show its language. It is taken for English, unless a text in
+    another language has a word with its root.
+    """
+    queries = {term: phrase(term) for term in terms}
+    if queries and finds(_NOT_ENGLISH):
+        for term in queries:
+            if term < "\u0370" and finds(f"{_any_ending(term)} AND {_NOT_ENGLISH}"):
+                queries[term] = _any_ending(term)
+    return queries
 
 
 def neighbours(text: str) -> list[tuple[str, str]]:
     """The distinct pairs of words that stand next to each other, in lower case."""
     words = split_words("".join(_ends(text, MAX_QUERY_CHARACTERS)).lower())
     return list(dict.fromkeys(pairwise(words)))
+
+
+def _is_greek_or_cyrillic(word: str) -> bool:
+    return "\u0370" <= word < "\u0530"
+
+
+def _any_ending(word: str) -> str:
+    is_fixed = len(word) < _SHORTEST_STEM or not word.isalpha() or word in FOREIGN_STOP_WORDS
+    return f'"{word}"' if is_fixed else f'"{root(word)}"*'
+
+
+def _is_foreign(text: str) -> bool:
+    """Whether its opening has more signs of another language in Latin letters than of English."""
+    sample = text[:_LANGUAGE_SAMPLE].lower()
+    words = set(split_words(sample))
+    signs = words & FOREIGN_STOP_WORDS
+    if not sample.isascii():
+        signs = {word for word in words if word in signs or not word.isascii()}
+    latin = sum(max(word) < "\u0370" for word in signs)
+    return latin > 0 and latin >= sum(len(word) > 2 for word in words & STOP_WORDS)
 
 
 def _ends(text: str, length: int) -> list[str]:

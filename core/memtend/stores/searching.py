@@ -1,6 +1,7 @@
 """Jump and search over many stores, which are opened one at a time."""
 
 from collections.abc import Container, Iterable
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from memtend.search.fulltext import weighted
 from memtend.search.hits import Hit, hit
 from memtend.search.jump import JumpIndex
 from memtend.search.schema import BM25, WORDS, stored_path
-from memtend.search.words import phrase, query_terms
+from memtend.search.words import query_terms, word_queries
 from memtend.store.store import Store
 from memtend.stores.places import OnFailure, Place, visit
 
@@ -100,7 +101,8 @@ def search(
                 found.append(Found(place, each))
         if not found:
             return []
-        query = " OR ".join(map(phrase, query_terms(text, or_stop_words=True)))
+        finds = partial(pool.rows, "SELECT 1 FROM words WHERE words MATCH ? LIMIT 1")
+        query = " OR ".join(word_queries(query_terms(text, or_stop_words=True), finds).values())
         scores = dict(pool.rows(f"SELECT rowid, -{BM25} FROM words WHERE words MATCH ?", query))
     rescored = [
         Found(place, each._replace(score=weighted(scores.get(row, 0.0), kind_of(each.path))))

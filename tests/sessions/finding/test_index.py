@@ -57,6 +57,20 @@ def found(index, text, limit=10, **filters):
     return [hit.session for hit in index.search(text, limit, **filters)]
 
 
+@pytest.mark.parametrize(
+    ("said", "asked"),
+    [
+        ("Обновили сертификаты сервера", "серверу сертификат"),
+        ("Οι ενημερώσεις απέτυχαν", "ενημέρωση"),
+        ("Die Rechnungen sind nicht angekommen", "Rechnung"),
+    ],
+)
+def test_another_form_of_a_word_finds_the_session(index, said, asked):
+    put(index, "wanted", said)
+    put(index, "other", FILLER)
+    assert found(index, asked) == ["wanted"]
+
+
 def test_one_hit_per_session_at_its_best_moment(index):
     put(index, "a", "The webhook is slow", "Hm", FILLER + "Webhooks retry three times. " + FILLER)
     put(index, "b", "Rename the button")

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from memtend.base.database import Database
-from memtend.search.words import neighbours, phrase, query_terms, stem
+from memtend.search.words import neighbours, query_terms, stem, word_queries
 from memtend.sessions.finding.schema import SPAN
 
 # Of a longer question, only the rarest words count.
@@ -27,13 +27,16 @@ class Term(NamedTuple):
     holders: int
     text: str
     weight: float
+    query: str
 
 
 def terms_of(database: Database, text: str, sessions: int) -> list[Term]:
     """The words of `text` that some session has, the rarest first."""
     words = {stem(word): word for word in query_terms(text, or_stop_words=True)}.values()
-    terms = sorted(term for word in words if (term := _term(database, word, sessions)).holders)
-    return terms[:_MOST_TERMS]
+    any_match = "SELECT 1 FROM session_words WHERE session_words MATCH ? LIMIT 1"
+    queries = word_queries(words, lambda query: database.rows(any_match, query))
+    terms = (_term(database, word, query, sessions) for word, query in queries.items())
+    return sorted(term for term in terms if term.holders)[:_MOST_TERMS]
 
 
 def phrases_of(text: str, terms: list[Term]) -> list[Term]:
@@ -47,10 +50,10 @@ def session_scores(database: Database, terms: list[Term], sessions: int) -> dict
     """BM25 by id, for every session that has a term."""
     scores: dict[int, float] = defaultdict(float)
     select = f"SELECT rowid, {_BM25} FROM session_words WHERE session_words MATCH ?"
-    for holders, text, weight in terms:
+    for holders, _, weight, query in terms:
         # FTS5's own rarity, which is zero for a word in half of the sessions, is divided out.
         rarity = max(math.log(max(sessions - holders + 0.5, 0.5) / (holders + 0.5)), 1e-6)
-        for id, score in database.rows(select, phrase(text)):
+        for id, score in database.rows(select, query):
             scores[id] += weight * score / rarity
     return scores
 
@@ -60,7 +63,9 @@ def passage_scores(database: Database, terms: list[Term], ids: Iterable[int]) ->
     among = json.dumps(list(ids))
     least = _NEGLIGIBLE * max((term.weight for term in terms), default=0)
     holding = [
-        (weight, _holding(database, text, among)) for _, text, weight in terms if weight >= least
+        (term.weight, _holding(database, term.query, among))
+        for term in terms
+        if term.weight >= least
     ]
     scores = dict.fromkeys(sorted(set().union(*(passages for _, passages in holding))), 0.0)
     for weight, passages in holding:
@@ -72,21 +77,22 @@ def passage_scores(database: Database, terms: list[Term], ids: Iterable[int]) ->
     return scores
 
 
-def _term(database: Database, word: str, sessions: int) -> Term:
+def _term(database: Database, word: str, query: str, sessions: int) -> Term:
     count = "SELECT count(*) FROM session_words WHERE session_words MATCH ?"
-    holders = database.value(count, phrase(word))
-    return Term(holders, word, math.log((max(sessions, holders) + 1) / (holders + 0.5)))
+    holders = database.value(count, query)
+    return Term(holders, word, math.log((max(sessions, holders) + 1) / (holders + 0.5)), query)
 
 
 def _phrase_of(first: Term, second: Term) -> Term:
     weight = _PHRASE_WEIGHT * (first.weight + second.weight)
-    return Term(min(first.holders, second.holders), f"{first.text} {second.text}", weight)
+    text, query = f"{first.text} {second.text}", f"{first.query} + {second.query}"
+    return Term(min(first.holders, second.holders), text, weight, query)
 
 
-def _holding(database: Database, words: str, among: str) -> set[int]:
+def _holding(database: Database, query: str, among: str) -> set[int]:
     rows = database.rows(
         "SELECT rowid FROM passage_words WHERE passage_words MATCH ? "
         f"AND rowid / {SPAN} IN (SELECT value FROM json_each(?))",
-        *(phrase(words), among),
+        *(query, among),
     )
     return {id for (id,) in rows}

@@ -5,7 +5,7 @@ from pathlib import Path
 from memtend.base.database import Database, open_disposable, recreate
 
 # Raise this when the tables change, or the way that sessions are read, masked, split or embedded.
-FORMAT = 3
+FORMAT = 4
 # A passage's id is its session's id times this, plus its position: a session is a range of ids.
 SPAN = 2**24
 
