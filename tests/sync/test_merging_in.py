@@ -5,12 +5,15 @@ import tempfile
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 
 from memtend import Store
 from memtend.base.errors import MemtendError
+from memtend.cli.root import memtend
 from memtend.sync.moving.adoption import adopt, adopt_preview
+from memtend.sync.moving.tar_writer import export
 from tests.stores.machine import fill
 from tests.support import contents, entry_text, write_files
 
@@ -134,3 +137,30 @@ def test_ours_is_untouched_theirs_arrives_and_a_repeat_changes_nothing(ours, the
             assert all(entry.indexed for entry in store.entries())
             adopt(store, old)
             assert contents(store.root) == after
+
+
+@pytest.mark.parametrize("way", ["adopt", "import"])
+@pytest.mark.parametrize("ending", ["description: 'How we ship\n---\n", "description: How\n"])
+def test_a_namesake_with_a_flawed_header_arrives_as_it_is_and_once(old, new, tmp_path, way, ending):
+    text = f"---\nname: deploys\n{ending}\nShip on Monday.\n"
+    write_files(old, {"deploys.md": text})
+    with Store.open(old) as store:
+        file = export(store, tmp_path / "old.tar").file
+    for _ in range(2):
+        words = [way, str(old if way == "adopt" else file), "--yes", "--dir", str(new.root)]
+        assert CliRunner().invoke(memtend, words).exit_code == 0
+        assert sorted(contents(new.root)) == ["MEMORY.md", "deploys-2.md", "deploys.md", "queue.md"]
+    assert (new.root / "deploys-2.md").read_text() == text
+    assert "[[deploys-2]]" in new.read("queue")
+
+
+@pytest.mark.parametrize("sizes", [[2**30 + 1], [2**30, *[2**30 - 1] * 4]])
+def test_an_export_past_the_limits_names_the_largest_file_and_packs_nothing(
+    new, tmp_path, monkeypatch, sizes
+):
+    for number, size in enumerate(sizes):
+        with (new.root / f"film-{number}.mov").open("wb") as file:
+            file.truncate(size)
+    monkeypatch.delattr("tarfile.open")
+    with pytest.raises(MemtendError, match=r"film-0\.mov, at 1,024 MB"):
+        export(new, tmp_path / "all.tar")

@@ -289,3 +289,60 @@ def test_the_users_git_settings_have_no_say(tmp_path):
 def test_a_remote_is_never_an_option_or_a_command(store, remote):
     with pytest.raises(MemtendError, match="is not a git remote"):
         sync(store, remote)
+
+
+@pytest.mark.parametrize("left", [None, "", "\ufeff\r\n"])
+def test_a_lost_index_is_asked_about_and_comes_back_by_the_named_command(pair, left):
+    a, b = pair
+    tip = a.remote.tip()
+    kept = add(a, "alpha")
+    index = a.text("MEMORY.md")
+    (a.root / "MEMORY.md").unlink() if left is None else a.write("MEMORY.md", left)
+    command = re.search("`memtend (restore MEMORY.md .*?)`", a.run("sync").stderr)[1]
+    assert a.remote.tip() == tip
+    assert a.run(*command.split(), "--yes").exit_code == 0
+    converge(a, b)
+    assert b.text("MEMORY.md") == index
+    assert kept in b.files()
+
+
+def test_a_lost_index_is_sent_after_a_yes(pair):
+    a, _ = pair
+    a.write("MEMORY.md", "")
+    assert a.sync(allow_deletions=True).sent == ["MEMORY.md"]
+
+
+def test_an_index_that_goes_with_its_only_entry_needs_no_yes(pair):
+    a, _ = pair
+    a.write("tester/MEMORY.md", "# Tester\n- [Seeds](seeds.md) — fixed seeds\n")
+    a.write("tester/seeds.md", entry_text("seeds", "Fixed seeds"))
+    a.sync()
+    shutil.rmtree(a.root / "tester")
+    assert a.sync().sent == ["tester/MEMORY.md", "tester/seeds.md"]
+
+
+@pytest.mark.parametrize(
+    ("part", "junk"),
+    [*((part, b"") for part in ("objects/*/*", "refs/*/*", "commit", "blob")), ("**/*", b"[\0")],
+)
+def test_a_damaged_repository_is_fetched_again_and_forgets_nothing(pair, part, junk):
+    a, b = pair
+    repository = b.store.home / "sync.git"
+    names = {"commit": "memtend/shop", "blob": f"memtend/shop:memory/{DB}"}
+    if part in names:
+        id = a.remote.git("rev-parse", names[part]).strip()
+        part = f"objects/{id[:2]}/{id[2:]}"
+    files = [file for file in repository.glob(part) if file.is_file()]
+    assert files
+    for file in files:
+        file.unlink()
+        file.write_bytes(junk)
+    b.store.prune("user_role.md")
+    a.replace(DB, "Postgres", "MySQL")
+    a.sync()
+    report = b.sync()
+    assert "damaged" in report.remark
+    assert not report.conflicts
+    converge(b, a)
+    assert "user_role.md" not in a.files()
+    assert "MySQL" in b.text(DB)

@@ -167,3 +167,24 @@ def test_incoming_changes_are_unseen_and_revertible_but_not_undoable(pair):
     b.store.revert(*(change.id for change in changes))
     converge(b, a)
     assert a.files() == before
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "---\nname: cron\ndescription: 'Nightly jobs\n---\n",
+        "---\nname: cron\ndescription: Nightly jobs\n",
+        "---\nname: cron\nmodified: 2026-01-05\ntags: [jobs\n---\n",
+    ],
+)
+def test_a_conflict_under_a_flawed_header_keeps_both_and_stops_nothing(pair, header):
+    a, b = pair
+    a.write("cron.md", f"{header}\nRuns at one.\n")
+    converge(a, b)
+    a.replace("cron.md", "at one", "at two")
+    b.replace("cron.md", "at one", "at three")
+    other = add(b, "beta")
+    converge(a, b)
+    assert a.text("cron.md") == f"{header}\nRuns at two.\n"
+    assert a.text("cron-conflict.md") == f"{header}\nRuns at three.\n"
+    assert other in a.files()

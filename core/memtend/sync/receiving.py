@@ -1,13 +1,14 @@
 """Taking the remote's changes into the folder, as one operation."""
 
 import os
+import shlex
 from contextlib import suppress
 from typing import NamedTuple
 
 from memtend.base.clock import iso
 from memtend.base.errors import MemtendError
 from memtend.base.text import counted
-from memtend.folder.layout import kind_of
+from memtend.folder.layout import is_archived, kind_of
 from memtend.history.alarms import MASS_DELETION
 from memtend.history.history import History
 from memtend.history.syncs import Conflict, SyncState, write_state
@@ -16,6 +17,7 @@ from memtend.store.operations import perform
 from memtend.store.registry import Registration
 from memtend.store.store import Store
 from memtend.sync.finishing import after_the_merge
+from memtend.sync.index_merge import IndexLines
 from memtend.sync.reconciling import Reconciliation, line_in
 from memtend.sync.renames import find_moves
 from memtend.sync.repository import Tree
@@ -30,10 +32,11 @@ from memtend.sync.snapshots import (
 )
 
 _MILLISECOND = 0.001
+_BLANK = "\0\ufeff \t\r\n"
 
 
 class MassDeletionError(MemtendError):
-    """Most of the store is gone since the last sync, which may be an accident."""
+    """Most of the store, or an index, is gone since the last sync, which may be an accident."""
 
 
 class Received(NamedTuple):
@@ -121,7 +124,7 @@ def _refuse_mass_deletion(history: History, base: Files, ours: Files, theirs: Fi
     """Emptied files count as deleted: a crash or a full disk can leave them so."""
     moved = find_moves(base, ours)
     base, ours, theirs = (
-        {path: file for path, file in side.items() if file.text.strip("\0 \r\n")}
+        {path: file for path, file in side.items() if file.text.strip(_BLANK)}
         for side in (base, ours, theirs)
     )
     shared = [path for path in base if kind_of(path) == "entry" and path in theirs]
@@ -135,6 +138,25 @@ def _refuse_mass_deletion(history: History, base: Files, ours: Files, theirs: Fi
             "since the last sync. If that was an accident, "
             f"`memtend restore --as-of {_just_before(history, lost)}` undoes it."
         )
+    for path in sorted((base.keys() & theirs.keys()) - ours.keys() - moved.keys()):
+        if kind_of(path) == "index" and not is_archived(path) and _is_missed(path, base, ours):
+            raise MassDeletionError(
+                f"All lines of {path} were deleted here since the last sync. If that was an "
+                f"accident, `memtend restore {shlex.quote(path)} --version "
+                f"{_last_filled(history, path)}` brings them back."
+            )
+
+
+def _last_filled(history: History, path: str) -> int | str:
+    """The latest version that had something in it."""
+    kept = (change for change in history.of_entry(path) if change.after is not None)
+    return next((each.id for each in kept if history.text(each.after).strip(_BLANK)), "ID")
+
+
+def _is_missed(index: str, base: Files, ours: Files) -> bool:
+    """Whether it held more than headings and the lines of entries that went with it."""
+    rest = IndexLines(texts_of(base)).without(index, base[index].text, base.keys() - ours.keys())
+    return any(line.strip(_BLANK)[:1] not in ("", "#") for line in rest.splitlines())
 
 
 def _just_before(history: History, lost: set[str]) -> str:

@@ -3,8 +3,10 @@
 import hashlib
 import posixpath
 from collections.abc import Collection
+from contextlib import suppress
 from functools import cached_property
 
+from memtend.base.errors import MemtendError
 from memtend.base.text import encode, split_lines
 from memtend.folder.header import read_header
 from memtend.folder.header_edit import set_field
@@ -95,7 +97,10 @@ class Reconciliation:
         self._taken.add(copy)
         text = ours.text
         if name := read_header(text).get("name"):
-            text = set_field(text, "name", name + posixpath.splitext(copy)[0].removeprefix(stem))
+            suffix = posixpath.splitext(copy)[0].removeprefix(stem)
+            # A header that cannot be edited stays as it is.
+            with suppress(MemtendError):
+                text = set_field(text, "name", name + suffix)
         self.files[copy] = ours._replace(text=text)
         self.conflicts.append(Conflict(path, copy))
 
@@ -146,10 +151,10 @@ def line_in(text: str, digest: str) -> str | None:
 
 def _merged_entry(*texts: str) -> str | None:
     stamps = [read_header(text).get(_STAMP) for text in texts]
+    base, ours, theirs = texts
     if all(stamps[1:]):
-        base, ours, theirs = (text and set_field(text, _STAMP, max(stamps)) for text in texts)
-    else:
-        base, ours, theirs = texts
+        with suppress(MemtendError):
+            base, ours, theirs = (text and set_field(text, _STAMP, max(stamps)) for text in texts)
     text, conflicted = merge(base, ours, theirs)
     # Such as one key that each side added in a different place.
     flaws = [len(read_header(each).flaws) for each in (text, ours, theirs)]

@@ -6,6 +6,7 @@ signing and identity have no say.
 """
 
 import os
+import shutil
 import time
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
@@ -61,11 +62,30 @@ class Repository:
         self._folder = folder
         self._remote = remote
         self._may_prompt = may_prompt
-        folder.mkdir(exist_ok=True)
+        self._is_rebuilt = False
+
+    def prepare(self) -> None:
+        self._folder.mkdir(exist_ok=True)
         # What a killed git left behind.
-        for lock in (*folder.glob("*.lock"), *folder.glob("refs/**/*.lock")):
+        for lock in (*self._folder.glob("*.lock"), *self._folder.glob("refs/**/*.lock")):
             lock.unlink()
         self._git("init", "--bare", "--quiet", "--template=")
+
+    def is_damaged(self) -> bool:
+        """This reads every object, so it is asked only once something has gone wrong."""
+        if self._is_rebuilt:
+            return False
+        try:
+            self._git("fsck", "--no-dangling", "--no-progress")
+        except GitError as error:
+            # With a cause, git could not be run or took too long, and found nothing.
+            return error.__cause__ is None
+        return False
+
+    def discard(self) -> None:
+        """All that it holds is on the remote or in the folder as well."""
+        shutil.rmtree(self._folder, ignore_errors=True)
+        self._is_rebuilt = True
 
     def stores(self) -> dict[str, str]:
         """The name of each store on the remote, with its latest commit."""
@@ -96,12 +116,13 @@ class Repository:
 
     def common_commit(self, tip: str, *known: str) -> str:
         """Where `tip` meets the first of the `known` commits that it has a past in common with."""
-        found = (
-            self._git("merge-base", tip, commit, accept=(0, 1, 128)).strip()
-            for commit in known
-            if tip and commit
-        )
-        return next(filter(None, found), "")
+        for commit in filter(None, known if tip else ()):
+            if common := self._git("merge-base", tip, commit, accept=(0, 1, 128)).strip():
+                return common
+            # A past that cannot be read must not pass for none: deletions would be taken back.
+            if self.is_damaged():
+                raise GitError(f"{self._folder} is damaged.")
+        return ""
 
     def read(self, commit: str, name: str, instead: Mapping[str, str] | None = None) -> Tree:
         """The store at a commit. `instead` gives other blobs for some paths, or "" to omit one."""
@@ -123,8 +144,12 @@ class Repository:
                 f"The store {name} on the remote is too large to sync: the limit is "
                 f"{MAX_FILES:,} files and {MAX_STORE_BYTES >> 30} GB."
             )
+        listed = {manifest, *(blob for path, blob in blobs.items() if path not in (instead or {}))}
         blobs.update(instead or {})
         stored = self._texts({manifest, *blobs.values()} - {""})
+        # A file that cannot be read must not pass for a deleted one.
+        if listed - stored.keys() - {""}:
+            raise GitError(f"{self._folder} is damaged.")
         texts = {path: stored[blob] for path, blob in blobs.items() if blob in stored}
         return Tree(with_ages(texts, stored.get(manifest, ""), f"memtend/{name}"), blobs, refused)
 

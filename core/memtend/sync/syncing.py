@@ -33,11 +33,12 @@ from memtend.sync.snapshots import Files, texts_of
 _ATTEMPTS = 8
 _FORMER_KEPT = 8
 _LOCK = "sync.lock"
+_REBUILT = "This machine's copy of the remote was damaged, so it was fetched again."
 
 
 @dataclass
 class SyncReport:
-    """`held` files were left out, for the reasons given. `remark` is about the name."""
+    """`held` files were left out, for the reasons given. `remark` is on the name, or a repair."""
 
     remote: str
     name: str
@@ -79,28 +80,30 @@ def sync(
         if name is not None:
             check_name(name)
         repository = Repository(store.home / SYNC_REPOSITORY, address, may_prompt=may_prompt)
-        tips = repository.stores()
-        is_unused = not (known.merged or known.offered or known.name in tips)
-        # An empty store that came to the remote first had no name to take then.
-        chooses_again = remote is not None and is_unused and takes_only_store(store, tips)
-        wanted = name or ("" if chooses_again else known.name)
-        name, remark = choose_name(store, address, tips, wanted)
-        report = SyncReport(without_login(address), name, remark)
-        state = known._replace(remote=address, name=name)
-        for _ in range(_ATTEMPTS):
-            tip = repository.fetch(name, tips[name]) if name in tips else ""
-            state = _merge_and_commit(store, repository, state, tip, report, allow_deletions)
-            try:
-                if state.offered:
-                    repository.push(name, state.offered)
-                with after_the_merge():
-                    write_failure(store.history, None)
-                return report
-            except RemoteError:
-                tips = repository.stores()
-                if tips.get(name, "") == tip:
-                    raise
-        raise RemoteError("Other machines kept pushing first. Nothing is lost: sync again.")
+        report = SyncReport(without_login(address), "")
+
+        def attempt() -> None:
+            repository.prepare()
+            tips = repository.stores()
+            state = read_state(store.history) or known
+            is_unused = not (state.merged or state.offered or state.name in tips)
+            # An empty store that came to the remote first had no name to take then.
+            chooses_again = remote is not None and is_unused and takes_only_store(store, tips)
+            wanted = name or ("" if chooses_again else state.name)
+            report.name, remark = choose_name(store, address, tips, wanted)
+            report.remark = report.remark or remark
+            state = state._replace(remote=address, name=report.name)
+            _exchange(store, repository, state, tips, report, allow_deletions)
+
+        try:
+            attempt()
+        except MemtendError:
+            if not repository.is_damaged():
+                raise
+            repository.discard()
+            attempt()
+            report.remark = f"{report.remark} {_REBUILT}".lstrip()
+        return report
 
 
 def stop_syncing(store: Store) -> SyncState | None:
@@ -118,6 +121,31 @@ def sync_in_background(store: Store) -> None:
         sync(store)
     except MemtendError as error:
         write_failure(store.history, Failure(time.time(), str(error)))
+
+
+def _exchange(
+    store: Store,
+    repository: Repository,
+    state: SyncState,
+    tips: dict[str, str],
+    report: SyncReport,
+    allow_deletions: bool,
+) -> None:
+    name = state.name
+    for _ in range(_ATTEMPTS):
+        tip = repository.fetch(name, tips[name]) if name in tips else ""
+        state = _merge_and_commit(store, repository, state, tip, report, allow_deletions)
+        try:
+            if state.offered:
+                repository.push(name, state.offered)
+            with after_the_merge():
+                write_failure(store.history, None)
+            return
+        except RemoteError:
+            tips = repository.stores()
+            if tips.get(name, "") == tip:
+                raise
+    raise RemoteError("Other machines kept pushing first. Nothing is lost: sync again.")
 
 
 def _merge_and_commit(

@@ -3,8 +3,10 @@
 import posixpath
 import re
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 from functools import cached_property
 
+from memtend.base.errors import MemtendError
 from memtend.folder.header import read_header
 from memtend.folder.header_edit import set_field
 from memtend.folder.layout import (
@@ -60,7 +62,10 @@ class Placement:
     def text(self, path: str) -> str:
         text = self.relinked(path, self._theirs[path])
         _, name = self._moves.get(path, ("", None))
-        return set_field(text, "name", name) if name else text
+        # A header that cannot be edited arrives as it is.
+        with suppress(MemtendError):
+            text = set_field(text, "name", name) if name else text
+        return text
 
     def relinked(self, path: str, text: str) -> str:
         if path == ARCHIVE_INDEX and self._archive_moves:
@@ -111,7 +116,12 @@ class Placement:
         ours = read_header(self._our_text(self._namesake(old)) or "").get("name")
         if not name or name != ours or is_joined(old):
             return None
-        return name + stem_of(new)[len(stem_of(old)) :]
+        name += stem_of(new)[len(stem_of(old)) :]
+        try:
+            set_field(self._theirs[old], "name", name)
+        except MemtendError:
+            return stem_of(new)  # Its name stays, so links go by its file's.
+        return name
 
     def _likely_twins(self, path: str) -> Iterator[str]:
         namesake = self._namesake(path)

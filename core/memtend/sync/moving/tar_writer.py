@@ -57,7 +57,9 @@ def export(store: Store, file: StrPath, *, history: bool = False, sessions: bool
     cargo = cargo_of(store, with_past=history)
     with ExitStack() as stack:
         archive = stack.enter_context(Sessions.open()) if sessions and Sessions.exists() else None
-        chosen = [info.session for info in archive.list(project=store.project)] if archive else []
+        kept = archive.list(project=store.project) if archive else []
+        chosen = [info.session for info in kept]
+        _check_sizes(cargo, {f"the session {info.session}": info.size for info in kept})
 
         def members() -> Iterator[_Member]:
             yield from _members_of(cargo)
@@ -100,6 +102,21 @@ def is_expendable(file: Path) -> bool:
     except (tarfile.TarError, EOFError):
         return not file.stat().st_size
     return first is not None and first.name == tar_format.EXTRAS
+
+
+def _check_sizes(cargo: Cargo, transcripts: dict[str, int]) -> None:
+    """Refuse what an import would, before any of it is packed."""
+    files = [*cargo.tree.others.values(), *(cargo.past.reports.values() if cargo.past else ())]
+    sizes = {abbreviate(file): file.stat().st_size for file in files} | transcripts
+    largest = max(sizes, key=sizes.__getitem__, default="")
+    one, in_all = tar_format.MAX_MEMBER_BYTES, tar_format.MAX_TOTAL_BYTES
+    if sizes and (sizes[largest] > one or sum(sizes.values()) > in_all):
+        way_out = "Export without sessions" if largest in transcripts else "Move it elsewhere"
+        raise MemtendError(
+            f"The export would be past the limits of {one >> 30} GB for one file and "
+            f"{in_all >> 30} GB in all. The largest is {largest}, at {sizes[largest] >> 20:,} MB. "
+            f"{way_out}."
+        )
 
 
 def _members_of(cargo: Cargo) -> Iterator[_Member]:
