@@ -84,3 +84,14 @@ def test_a_write_to_codex_memory_is_refused(cli, scratch_home):
     root = fill(scratch_home / ".codex/memories", one="Text")
     assert "read-only" in cli("stores").stdout
     assert "Codex generates it" in cli("archive", "one", "--dir", root, status=1).stderr
+
+
+def test_a_roles_memory_in_a_subfolder_is_searched_and_merged_by_the_given_line(cli):
+    memory_of(mill := project_at("mill/.git").parent, layout="Text")
+    main = fill(mill / ".claude/agent-memory/tester", seeds="Text")
+    part = fill(mill / "site/.claude/agent-memory/tester", browsers="Run the heron browser.")
+    assert [hit["dir"] for hit in cli.json("search", "--all", "heron")] == [str(part)]
+    line = cli("stores").stdout.partition("is split")[2].split("`")[1]
+    cli(*shlex.split(line)[1:], "--yes")
+    assert (main / "browsers.md").exists()
+    assert "is split" not in cli("stores").stdout

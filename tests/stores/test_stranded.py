@@ -1,10 +1,13 @@
+import os
 import shutil
 
+from memtend.folder.discovery import claude_config_dir, gemini_home
 from memtend.stores.finding import find_places
 from memtend.stores.shared_slugs import shared_slugs
 from memtend.stores.stranded import matches_for
 from tests.stores.machine import (
     configure_memory,
+    fill,
     memory_of,
     project_at,
     record_projects,
@@ -97,3 +100,13 @@ def test_a_rename_that_keeps_the_slug_is_neither_stranded_nor_shared():
     record_projects(project.with_name("my_app"))
     assert [(place.project, place.stranded) for place in find_places()] == [(project, False)]
     assert shared_slugs(project) == []
+
+
+def test_another_systems_project_is_not_known_to_be_gone():
+    path, name = ("/srv/wiki", "-srv-wiki") if os.name == "nt" else ("D:\\wiki", "D--wiki")
+    fill(claude_config_dir() / "projects" / name / "memory", one="Text")
+    fill(gemini_home() / "tmp/wiki/memory", one="Text")
+    write_files(gemini_home(), {"tmp/wiki/.project_root": path})
+    places = find_places()
+    assert [(p.stranded, "another system's" in p.label) for p in places] == [(False, True)] * 2
+    assert not matches_for(project_at("wiki"))

@@ -13,6 +13,7 @@ from memtend.cli.output import Cell, note, print_json, print_table, say
 from memtend.stores.finding import find_places
 from memtend.stores.own_folders import add_place, remove_place
 from memtend.stores.shared_slugs import shared_slugs
+from memtend.stores.split_roles import split_roles
 from memtend.stores.summary import Summary, summaries
 
 commands = click.Group()
@@ -102,6 +103,8 @@ def _print_notes(found: list[Summary]) -> None:
         say(f"\n{hint}", "yellow")
     for shared in shared_slugs():
         say(f"\n{shared.message}\n{shared.advice}", "yellow")
+    for split in split_roles(summary.place for summary in found):
+        say(f"\n{split.message}\n{split.advice}", "yellow")
 
 
 def _json(summary: Summary) -> dict[str, object]:

@@ -14,19 +14,27 @@ from memtend.folder.discovery import (
     codex_memory,
     gemini_home,
     project_root,
+    repository_root,
 )
 from memtend.store.opening import is_read_only, resolved
 from memtend.store.registry import Registration, open_registry
 from memtend.stores.adoptions import adoptions
 from memtend.stores.global_store import global_folder
-from memtend.stores.origins import Origins, gemini_project, names_in
+from memtend.stores.origins import Origins, gemini_project, is_foreign, is_gone, names_in
 from memtend.stores.places import Place, project_label
-from memtend.stores.role_places import roles_in, scoped_roles, with_nesting, with_subfolder_roles
+from memtend.stores.role_places import (
+    project_roles,
+    roles_in,
+    start_folders,
+    with_nesting,
+    with_subfolder_roles,
+)
 
 _HOME_FOLDERS = (".claude-memory", ".ai-memory")
+_FOREIGN = "(another system's)"
 
 
-def find_places() -> list[Place]:
+def find_places(cwd: Path = Path()) -> list[Place]:
     """Sorted by label, each folder once. Those that are gone or throwaway are left out."""
     with open_registry() as registry:
         registrations, listings = registry.all(), registry.listings()
@@ -34,11 +42,14 @@ def find_places() -> list[Place]:
     usual = [*claude_places(origins), *_gemini_places()]
     projects = dict.fromkeys([*(p.project for p in usual if p.project), *origins.projects])
     live = [project for project in projects if os.path.isdir(project)]
-    names = _distinct_labels([*live, *(p.project for p in usual if p.project)])
+    starts = defaultdict(list)
+    for folder in (*live, *start_folders(each.root for each in registrations), *_here(cwd)):
+        starts[repository_root(folder) or folder].append(folder)
+    names = _distinct_labels([*live, *starts, *(p.project for p in usual if p.project)])
     candidates = [
         *_home_places(),
         *(_relabelled(place, names) for place in (*_configured_places(origins, live), *usual)),
-        *(role for project in live for role in scoped_roles(project, names[project])),
+        *(role for top in starts for role in project_roles(top, names[top], starts[top])),
     ]
     places: dict[Path, Place] = {}
     # A folder that is stranded under one name may be in use under another.
@@ -61,6 +72,10 @@ def claude_places(origins: Origins) -> Iterator[Place]:
         if not os.path.isdir(root := top / name / "memory"):
             continue
         root = resolved(root)
+        if is_foreign(name):
+            if names_in(root):
+                yield Place(root, f"{name} {_FOREIGN}", "project")
+            continue
         if (origin := origins.of(top / name)) is None:
             yield Place(root, name, "project")
             continue
@@ -70,10 +85,17 @@ def claude_places(origins: Origins) -> Iterator[Place]:
             yield Place(root, project_label(origin.project), "project", project, stranded=stranded)
 
 
+def _here(cwd: Path) -> list[Path]:
+    """The working directory, if it is in a repository: no record may name either yet."""
+    with suppress(OSError):
+        return [resolved(cwd)] if repository_root(cwd) else []
+    return []
+
+
 def _is_loaded(origins: Origins, root: Path, project: Path) -> bool:
     """Whether Claude Code, started in `project`, still uses the folder at `root`."""
     if not os.path.isdir(project):
-        return False
+        return not is_gone(project)
     if configured := origins.configured_folder(project):
         return resolved(configured) == root
     return project_root(project) == project
@@ -97,7 +119,10 @@ def _gemini_places() -> Iterator[Place]:
     for name in names_in(top):
         if os.path.isdir(root := top / name / "memory"):
             project = gemini_project(top / name)
-            stranded = project is not None and not os.path.isdir(project)
+            if project and not project.is_absolute():
+                yield Place(resolved(root), f"{name} (Gemini) {_FOREIGN}", "gemini")
+                continue
+            stranded = project is not None and is_gone(project)
             yield Place(resolved(root), f"{name} (Gemini)", "gemini", project, stranded=stranded)
 
 

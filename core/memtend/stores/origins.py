@@ -9,6 +9,7 @@ from contextlib import suppress
 from functools import cache
 from itertools import islice
 from pathlib import Path
+from stat import S_ISDIR
 from typing import NamedTuple
 
 from memtend.folder.discovery import claude_state_file, configured_folder, gemini_home, slug
@@ -83,6 +84,21 @@ def known_origins(*known: Path) -> Origins:
     """With the projects in memtend's own registry, and any `known` besides."""
     with open_registry() as registry:
         return Origins([*known, *(each.project for each in registry.all() if each.project)])
+
+
+def is_foreign(name: str) -> bool:
+    """Whether a slug is that of another system's path, as when Windows and WSL share a folder."""
+    if os.name == "nt":
+        return bool(re.match("-[^-]", name))
+    return bool(re.match("[A-Za-z]--|--wsl-", name))
+
+
+def is_gone(project: Path) -> bool:
+    """Of a path that cannot be looked at, that is not known."""
+    try:
+        return project.is_absolute() and not S_ISDIR(project.stat().st_mode)
+    except (OSError, ValueError) as error:
+        return not isinstance(error, PermissionError)
 
 
 def gemini_project(folder: Path) -> Path | None:

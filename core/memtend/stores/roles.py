@@ -56,6 +56,38 @@ def is_role_store(folder: Path) -> bool:
     return folder.parent.name in ROLE_SCOPES or bool(_outer_store(folder))
 
 
+def start_folder_of(root: Path) -> Path | None:
+    """For `web/.claude/agent-memory/reviewer` it is `web`: the client goes by where it started."""
+    is_scoped = root.parent.name in ROLE_SCOPES and root.parent.parent.name == ".claude"
+    return root.parents[2] if is_scoped else None
+
+
+def other_parts_of(store: Store) -> list[Path]:
+    """Where else in the project this role has memory: further up, or in a store that is on record.
+
+    One that this store has adopted is left out.
+    """
+    start = start_folder_of(store.root)
+    if not (start and start.is_relative_to(store.project)):
+        return []
+    from memtend.folder.discovery import repository_root
+
+    known = (start_folder_of(each.root) for each in store.registry.all())
+    folders = {each for each in (*start.parents, *known) if each and each != start}
+    adopted = {old for old, each in store.registry.adoptions().items() if each.heir == store.root}
+    roots = (
+        folder / ".claude" / scope / store.root.name
+        for folder in sorted(folders)
+        if folder.is_relative_to(store.project) and repository_root(folder) == store.project
+        for scope in ROLE_SCOPES
+    )
+    return [
+        root
+        for root in roots
+        if root not in adopted and any(name.endswith(".md") for name in _lowercase_names(root))
+    ]
+
+
 def required_role_folder(project: Path, name: str, parent: StrPath | None = None) -> Path:
     """The role's store, or a `NoStoreError` that says how to create it."""
     if folder := role_folder(project, name, parent):

@@ -1,6 +1,7 @@
 """What the parts of a brief are made from."""
 
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memtend.agent.tiers import TIERS, tier_of
@@ -8,7 +9,7 @@ from memtend.folder.discovery import is_memory_off, locate
 from memtend.folder.entry import Entry
 from memtend.folder.layout import INDEX, main_index
 from memtend.store.opening import resolved
-from memtend.stores.roles import role_subfolders
+from memtend.stores.roles import other_parts_of, role_subfolders
 
 if TYPE_CHECKING:
     from memtend.store.store import Store
@@ -42,6 +43,11 @@ class Occasion:
     def index(self) -> Entry | None:
         by_path = {each.path: each for each in self.documents}
         return by_path.get(main_index(by_path) or "")
+
+    @cached_property
+    def other_parts(self) -> list[Path]:
+        """The same role's other stores in this project."""
+        return other_parts_of(self.store)
 
     @cached_property
     def is_client_memory(self) -> bool:

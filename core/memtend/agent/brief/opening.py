@@ -13,10 +13,13 @@ _ADVICE = (
     (HOUR, "Pick up where it left off."),
 )
 _CARRY_ON = "Carry on."
+_MOST_PARTS = 2
 
 
 def heading(occasion: Occasion) -> str:
-    return f"{TITLE}\nPaths are in {occasion.store.root}"
+    more = " and ".join(map(str, occasion.other_parts[:_MOST_PARTS]))
+    elsewhere = f"\nThis role has more memory in {more}. Read that too." if more else ""
+    return f"{TITLE}\nPaths are in {occasion.store.root}{elsewhere}"
 
 
 def time_sense(occasion: Occasion) -> str:
@@ -31,7 +34,7 @@ def time_sense(occasion: Occasion) -> str:
     elif files := occasion.entries + occasion.documents:
         event, moment = "Memory last changed", max(file.modified for file in files)
     else:
-        return f"{now} Nothing is saved yet."
+        return now if occasion.other_parts else f"{now} Nothing is saved yet."
     gap = time.time() - moment
     advice = next((advice for least, advice in _ADVICE if gap >= least), _CARRY_ON)
     return f"{now} {event} {long_age(moment)}. {advice}"

@@ -22,6 +22,7 @@ CHECKS: dict[str, Callable[[Patient], Iterator[Finding]]] = {
     "same-folder": folder_checks.check_same_folder,
     "left-behind": store_checks.check_left_behind,
     "shared-slug": store_checks.check_shared_slug,
+    "split-role": store_checks.check_split_roles,
     "sync": store_checks.check_sync,
     "link": folder_checks.check_link,
     "writable": folder_checks.check_writable,

@@ -8,7 +8,9 @@ from memtend.base.config import setting
 from memtend.base.git import without_login
 from memtend.folder.discovery import project_root
 from memtend.history.syncs import read_failure, read_state
+from memtend.stores.finding import find_places
 from memtend.stores.shared_slugs import shared_slugs
+from memtend.stores.split_roles import split_roles
 from memtend.stores.stranded import matches_for
 
 
@@ -21,6 +23,12 @@ def check_left_behind(patient: Patient) -> Iterator[Finding]:
 def check_shared_slug(patient: Patient) -> Iterator[Finding]:
     for shared in shared_slugs(project_root(patient.cwd)):
         yield Finding("warning", shared.message, shared.advice)
+
+
+def check_split_roles(patient: Patient) -> Iterator[Finding]:
+    project = project_root(patient.cwd)
+    for split in split_roles(each for each in find_places(patient.cwd) if each.project == project):
+        yield Finding("warning", split.message, split.advice)
 
 
 def check_sync(patient: Patient) -> Iterator[Finding]:
