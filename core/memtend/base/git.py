@@ -12,6 +12,8 @@ from memtend.base.text import decode, encode, one_line
 TIMEOUT = 30.0
 REMOTE_TIMEOUT = 300.0
 
+_CONTROLS = "[\x00-\x1f\x7f-\x9f\ud800-\udfff]"
+
 # Each of these settings, in a repository's own config, names or starts a program.
 _NO_PROGRAMS = ("core.fsmonitor=", f"core.hooksPath={os.devnull}", "log.showSignature=false")
 # Git sets these for its own hooks, such as pre-commit, and they would override the folder given.
@@ -93,7 +95,7 @@ def git_online(
 def remote_address(remote: str) -> str:
     """A URL as it is, and a path in full, so that it means the same from any folder."""
     is_helper = re.match(r"[\w+.-]*::", remote)
-    if not remote or remote.startswith("-") or is_helper or not remote.isprintable():
+    if not remote or remote.startswith("-") or is_helper or re.search(_CONTROLS, remote):
         raise MemtendError(f"{remote!r} is not a git remote. Give a URL, host:path or a folder.")
     is_url = re.match(r"[^/]+:", remote) and not os.path.splitdrive(remote)[0]
     return remote if is_url else os.path.realpath(os.path.expanduser(remote))

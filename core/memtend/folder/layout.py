@@ -25,6 +25,12 @@ WINDOWS_DEVICES = r"con|prn|aux|nul|(?:com|lpt)\d"
 
 _INDEX_NAMES = (INDEX.lower(), PLAIN_INDEX)
 _ARCHIVE_EXTENSION = ".markdown"
+_REFUSED_IN_NAMES = {
+    "a line break": "[\n\r\x85\u2028\u2029]",
+    "a control character": "[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]",
+    "bytes that are not UTF-8": "[\ud800-\udfff]",
+    "a backslash": r"\\",
+}
 
 
 def kind_of(path: str) -> Kind:
@@ -50,6 +56,14 @@ def main_index(paths: Iterable[str], folder: str = "") -> str | None:
 def is_memory_file(path: str) -> bool:
     """Whether memtend keeps track of the file at this path."""
     return path.lower().endswith(extension_in(path)) and not _is_hidden(path)
+
+
+def name_problem(path: str) -> str:
+    """Why memtend writes no file of this name, or "". Any script's spaces and joiners are fine."""
+    if path.isprintable() and "\\" not in path:
+        return ""
+    found = (what for what, pattern in _REFUSED_IN_NAMES.items() if re.search(pattern, path))
+    return next((f"Its file name holds {what}, so memtend cannot write it." for what in found), "")
 
 
 def extension_in(folder: str) -> str:

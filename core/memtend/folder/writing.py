@@ -12,7 +12,7 @@ from typing import NamedTuple
 from memtend.base.errors import MemtendError
 from memtend.base.exchange import exchange
 from memtend.base.files import new_file
-from memtend.folder.layout import WINDOWS_DEVICES, is_archived, is_memory_file
+from memtend.folder.layout import WINDOWS_DEVICES, is_archived, is_memory_file, name_problem
 from memtend.folder.scan import MAX_FILE_BYTES
 
 MAX_NAME_BYTES = 255
@@ -39,12 +39,18 @@ class OvertakenError(Exception):
     """Another program wrote the file first."""
 
 
+def check_name(path: str) -> None:
+    if problem := name_problem(path):
+        raise MemtendError(f"{path!r} is left alone. {problem}")
+
+
 def check_writable(root: Path, write: Write) -> None:
     """Refuse what would leave the folder, replace a link, or not be read back."""
     path = write.path
     parts = path.split("/")
     file = root / path
-    if "" in parts or not path.isprintable() or "\\" in path or not is_memory_file(path):
+    check_name(path)
+    if "" in parts or not is_memory_file(path):
         raise MemtendError(f"{path!r} is not the name of a Markdown file inside the folder.")
     if max(len(part.encode()) for part in parts) > MAX_NAME_BYTES:
         raise MemtendError(f"A file name can be at most {MAX_NAME_BYTES} bytes long.")

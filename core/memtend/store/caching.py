@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from memtend.base.database import Database
 from memtend.base.errors import DamagedDatabaseError
 from memtend.folder.entry import FileState
+from memtend.folder.layout import name_problem
 from memtend.history.heads import Head
 from memtend.history.history import History
 from memtend.search.catalog import Catalog
@@ -55,6 +56,7 @@ def _revision_held(catalog: Catalog, history: History) -> int:
 def _states(history: History, heads: list[Head], progress: Progress | None) -> Iterator[FileState]:
     for done, head in enumerate(heads):
         data = None if head.blob is None or head.problem else history.blobs.get(head.blob)
-        yield FileState(head.path, data, head.created, head.modified_ns / 1e9, head.problem)
+        problem = head.problem or name_problem(head.path)
+        yield FileState(head.path, data, head.created, head.modified_ns / 1e9, problem)
         if progress:
             progress(done, len(heads))

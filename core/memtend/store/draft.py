@@ -1,6 +1,7 @@
 """The folder as an operation wants it to be. Nothing here touches the disk."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
@@ -12,9 +13,9 @@ from memtend.base.spelling import is_respelling
 from memtend.base.text import counted, decode, encode
 from memtend.folder.entry import Entry
 from memtend.folder.header import read_header
-from memtend.folder.layout import is_archived, kind_of, main_index, stem_of
+from memtend.folder.layout import is_archived, kind_of, main_index, name_problem, stem_of
 from memtend.folder.links import Resolver
-from memtend.folder.writing import Write, check_writable
+from memtend.folder.writing import Write, check_name, check_writable
 from memtend.history.history import History
 from memtend.history.records import Operation
 from memtend.search.catalog import Catalog
@@ -148,7 +149,11 @@ class Draft:
     def plan(self) -> list[Planned]:
         """The writes that change something, in the order in which they were planned."""
         changing = [
-            step for step in self._planned.values() if step.write.after != step.write.before
+            step
+            for path, step in self._planned.items()
+            # A link in a file that cannot be written must not hold up the file that it leads to.
+            if step.write.after != step.write.before
+            and not (step.incidental and name_problem(path))
         ]
         for step in changing:
             check_writable(self.root, step.write)
@@ -168,8 +173,8 @@ class Draft:
         return not self.history.heads.get(path).problem and self.read(path) is not None
 
     def _stored(self, path: str) -> bytes | None:
-        if not path.isprintable():
-            raise MemtendError(f"{path!r} is not a name that memtend can write to.")
+        if re.search("[\ud800-\udfff]", path):  # History cannot even be asked about this one.
+            check_name(path)
         head = self.history.heads.get(path)
         if head.problem:
             raise MemtendError(f"memtend leaves {path} alone. {head.problem}")

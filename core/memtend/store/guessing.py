@@ -4,6 +4,7 @@ import os
 import posixpath
 from pathlib import Path
 
+from memtend.base.text import printable
 from memtend.store.opening import resolved
 from memtend.store.references import find_deletion
 from memtend.store.store import Store
@@ -16,7 +17,7 @@ def within(root: Path, reference: str) -> str:
 
     Any other reference is returned as it is, and so is a path to a file outside the folder.
     """
-    if not reference.isprintable() or not os.path.dirname(reference):
+    if printable(reference) != reference or not os.path.dirname(reference):
         return reference
     is_anchored = os.path.isabs(reference) or reference.startswith(".")
     if not is_anchored and os.path.lexists(root / reference):

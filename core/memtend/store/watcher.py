@@ -8,7 +8,7 @@ from pathlib import Path
 
 import watchfiles
 
-from memtend.folder.layout import is_memory_file, is_memory_folder
+from memtend.folder.layout import is_memory_file, is_memory_folder, name_problem
 from memtend.store.store import Store
 
 _QUIET_MS = 20
@@ -77,7 +77,7 @@ def _memory_paths(store: Store, files: Iterable[Path]) -> set[str] | None:
         if not file.is_relative_to(store.root) or file.parent.resolve() != file.parent:
             continue
         path = file.relative_to(store.root).as_posix()
-        if not path.isprintable() or store.history.heads.any_under(path):
+        if name_problem(path) or store.history.heads.any_under(path):
             return None
         # Files can appear in a new folder before it is being watched.
         if is_memory_folder(path) and file.is_dir():

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memtend.base.git import GitError, git
+from memtend.folder.layout import name_problem
 
 MAX_COMMITS = 10_000
 # Git compares every changed file with every path that it is given.
@@ -88,7 +89,7 @@ def _log(
 ) -> Iterator[tuple[Commit, str, Iterator[str]]]:
     """Each changed file's commit and first field. The caller takes its other fields."""
     # On standard input, paths meet no limit on the length of a command.
-    pathspecs = "".join(f":(literal){path}\n" for path in paths if path.isprintable())
+    pathspecs = "".join(f":(literal){path}\n" for path in paths if not name_problem(path))
     output = git(
         root,
         *("log", "-z", "--format=/%h %ct %s", "--encoding=UTF-8", "--no-color", "--no-merges"),

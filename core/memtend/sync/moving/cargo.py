@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from memtend.base.errors import MemtendError
 from memtend.base.text import decode
-from memtend.folder.layout import AUDIT, is_memory_file, main_index
+from memtend.folder.layout import AUDIT, is_memory_file, main_index, name_problem
 from memtend.folder.scan import read_file
 from memtend.history.audits import Audits
 from memtend.history.records import Change
@@ -82,7 +82,7 @@ def read_tree(root: Path) -> Tree:
     for count, (path, item) in enumerate(_walk(root, "")):
         if count == MAX_FILES:
             raise MemtendError(f"{root} holds over {MAX_FILES:,} files. Is it the right folder?")
-        is_memory = is_memory_file(path) and path.isprintable() and "\\" not in path
+        is_memory = is_memory_file(path) and not name_problem(path)
         reading = read_file(root, path) if is_memory else None
         if item.is_dir(follow_symlinks=False):
             tree.folders.append(path)
