@@ -1,6 +1,7 @@
 """The options that choose a store, and opening the one that they choose."""
 
 import os
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -75,12 +76,23 @@ def open_store(context: click.Context) -> Store:
     if choice.is_global:
         from memtend.stores.global_store import open_global
 
-        return open_global(choice.project, create=context.command.name == "add")
+        return credited(open_global(choice.project, create=context.command.name == "add"))
     if (role := os.environ.get(ROLE_VARIABLE)) and choice.role is None:
         from memtend.stores.roles import role_inside
 
         folder = (role_inside(folder, role) or folder) if folder else _role_folder(choice, role)
-    return Store.open(folder, project=choice.project)
+    return credited(Store.open(folder, project=choice.project))
+
+
+def credited(store: Store) -> Store:
+    """The store, writing as the agent if this is the agent's shell.
+
+    That shell has no terminal. One that has is the person's, whatever it has inherited.
+    """
+    session = os.environ.get("CLAUDE_CODE_SESSION_ID", "")
+    if session and not any(file and file.isatty() for file in (sys.stdin, sys.stdout, sys.stderr)):
+        store.actor, store.session = "agent", session
+    return store
 
 
 def choose_projects_own(context: click.Context) -> None:

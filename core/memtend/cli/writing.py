@@ -13,6 +13,7 @@ from memtend.cli.options import json_option, with_store
 from memtend.cli.output import note, print_json, say
 from memtend.cli.reports import report_operation
 from memtend.folder.entry import TYPES
+from memtend.folder.scan import MAX_FILE_BYTES
 from memtend.history.records import Operation
 from memtend.store.external import chosen_editor, edit_outside
 from memtend.store.retyping import names_of_old_type
@@ -35,8 +36,13 @@ def add(store: Store, type: str, name: str, description: str, as_json: bool) -> 
     if sys.stdin.isatty():
         end = "Ctrl+Z and Enter" if os.name == "nt" else "Ctrl+D"
         note(f"Type the body, then {end} on an empty line. Ctrl+C cancels.")
-    body = decode(sys.stdin.buffer.read())
-    entry = store.add(type=type, name=name, description=description, body=body)
+    body = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
+    if len(body) > MAX_FILE_BYTES:
+        raise MemtendError(
+            f"The body on stdin is larger than the limit of {MAX_FILE_BYTES >> 20} MB. "
+            "Nothing was added."
+        )
+    entry = store.add(type=type, name=name, description=description, body=decode(body))
     _note_unusual(type)
     if as_json:
         print_json({"path": entry.path})

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 def perform_across(here: "Store", there: "Store", action: str, plan: Plan) -> Operation:
     """Do the errands that `plan` drafts `there`, and then the rest of it `here`."""
     pair = os.urandom(8).hex()
+    there.actor, there.session = here.actor, here.session
     with _locked(here, there):
         promised = _rehearsed(here, plan)
 
