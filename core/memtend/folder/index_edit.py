@@ -3,15 +3,25 @@
 The resolver must know the entries concerned, even those that are new or already gone.
 """
 
+import re
 from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple
 
 from memtend.folder import index_style
+from memtend.folder.entry import Entry
 from memtend.folder.index_return import ReturnPlaces
 from memtend.folder.index_style import type_of_section
 from memtend.folder.links import Resolver
 from memtend.folder.markup import Edit, splice
-from memtend.folder.outline import Block, Outline
+from memtend.folder.outline import Block, Outline, Section
 from memtend.folder.pointers import without
+
+
+class OwnLine(NamedTuple):
+    """An entry's line and its details, with line feeds, as if it shared it with no other."""
+
+    section: Section
+    text: str
 
 
 def add_line(
@@ -26,15 +36,29 @@ def add_line(
     section: str = "",
 ) -> str:
     """Adds a line in the index's own style, unless the entry has one."""
+    return add_lines(text, index_path, resolver, [Entry(path, title, hook, type)], section)
+
+
+def add_lines(
+    text: str, index_path: str, resolver: Resolver, entries: Iterable[Entry], section: str = ""
+) -> str:
+    """As `add_line` for each entry's name and description, with one reading of the index."""
     outline = Outline(text, index_path, resolver)
-    if _own_block(outline, path) is not None:
-        return text
+    listed = {path for block in outline.blocks for path in block.owners}
+    entries = list({entry.path: entry for entry in entries if entry.path not in listed}.values())
     if section.strip():
-        home = index_style.titled_section(outline, section)
+        homes = [index_style.titled_section(outline, section)] * len(entries)
     else:
-        home = index_style.fitting_section(outline, path, type)
-    line = index_style.new_line(outline, home, path, title, hook)
-    return outline.edited([index_style.insertion(outline, home, line)])
+        homes = index_style.fitting_sections(outline, [(each.path, each.type) for each in entries])
+    by_home: dict[Section, list[tuple[str, str, str]]] = {}
+    for entry, home in zip(entries, homes, strict=True):
+        by_home.setdefault(home, []).append((entry.path, entry.name, entry.description))
+    # Lines for a section that exists go before any new heading at the same place.
+    new = by_home.keys() - {(), *outline.sections}
+    return outline.edited(
+        index_style.insertion(outline, home, *index_style.new_lines(outline, home, by_home[home]))
+        for home in sorted(by_home, key=lambda home: (home in new, -len(home)))
+    )
 
 
 def remove_entries(text: str, index_path: str, resolver: Resolver, paths: Iterable[str]) -> str:
@@ -43,16 +67,26 @@ def remove_entries(text: str, index_path: str, resolver: Resolver, paths: Iterab
 
 
 def reinstate_all(
-    text: str, earlier_text: str, index_path: str, resolver: Resolver, paths: Iterable[str]
+    text: str,
+    earlier_text: str,
+    index_path: str,
+    resolver: Resolver,
+    paths: Iterable[str],
+    absent: Iterable[str] = (),
 ) -> str:
-    """Puts the entries' parts of `earlier_text` back, except for those that have a line."""
+    """Puts the entries' parts of `earlier_text` back, except for those that have a line.
+
+    If the two texts differ only by these entries and `absent` ones, every byte is as it was.
+    """
     now = Outline(text, index_path, resolver)
     wanted = set(paths) - {path for block in now.blocks for path in block.owners}
     if not wanted:
         return text
     earlier = Outline(earlier_text, index_path, resolver)
-    if _removed(earlier, wanted) == text:
-        return earlier_text
+    linked = {path for block in now.blocks for path in block.owners or _linked_in_prose(block)}
+    still_out = set(absent) - linked - wanted
+    if _removed(earlier, wanted | still_out) == text:
+        return _removed(earlier, still_out)
     relinked = dict(_relinked_prose(now, earlier, wanted))
     rejoined = dict(_rejoined_lines(now, earlier, wanted))
     edits = [*relinked.values(), *rejoined.values()]
@@ -67,6 +101,34 @@ def reinstate_all(
             returning[number] = earlier.source(block)
             named |= lost
     return now.edited(edits + ReturnPlaces(now, earlier).insertions(returning))
+
+
+def own_lines(text: str, index_path: str, resolver: Resolver) -> dict[str, OwnLine]:
+    """The first line of its own that each entry has."""
+    outline = Outline(text, index_path, resolver)
+    return {
+        path: OwnLine(block.section, _lines_of(outline, number, {path}).replace("\r\n", "\n"))
+        for number, block in reversed(list(enumerate(outline.blocks)))
+        for path in block.owners
+    }
+
+
+def replace_lines(text: str, index_path: str, resolver: Resolver, lines: dict[str, str]) -> str:
+    """Gives entries these texts of an `OwnLine`, each in the place of the line that it has."""
+    outline = Outline(text, index_path, resolver)
+    waiting, edits = dict(lines), []
+    for number, block in enumerate(outline.blocks):
+        for pointer in block.pointers:
+            if pointer.path is None or pointer.path not in waiting:
+                continue
+            line = re.sub(r"\r?\n", outline.newline, waiting.pop(pointer.path))
+            if len(block.pointers) == 1:
+                edits.append(Edit(block.start, outline.end_with_details(number), line))
+                continue
+            for old in Outline(line, index_path, resolver).blocks[0].pointers[:1]:
+                part = line[old.start : max(old.link_end, old.hook_end)]
+                edits.append(Edit(pointer.start, max(pointer.link_end, pointer.hook_end), part))
+    return outline.edited(edits)
 
 
 def set_hook(text: str, index_path: str, resolver: Resolver, path: str, hook: str) -> str:

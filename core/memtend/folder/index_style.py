@@ -2,6 +2,8 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
+from functools import cache, partial
 
 from memtend.base.text import one_line
 from memtend.folder.layout import stem_of
@@ -32,14 +34,14 @@ def type_of_section(heading: str) -> str:
 def titled_section(outline: Outline, title: str) -> Section:
     """The section with this heading, whether or not the index has it yet."""
     title = one_line(title)
-    found = (section for section in _sections(outline) if section[-1].lower() == title.lower())
+    found = (section for section in outline.sections if section[-1].lower() == title.lower())
     return next(found, (title,))
 
 
 def typed_section(outline: Outline, type: str) -> Section:
     """The section for a type, or else the one that would sit beside the other types' sections."""
     type = one_line(type).lower()
-    sections = _sections(outline)
+    sections = outline.sections
     for section in sorted(sections, key=lambda section: len(section[-1])):
         if type in (type_of_section(section[-1]), section[-1].lower().removesuffix("s")):
             return section
@@ -50,43 +52,65 @@ def typed_section(outline: Outline, type: str) -> Section:
     return (title,)
 
 
-def fitting_section(outline: Outline, path: str, type: str) -> Section:
-    sections = _sections(outline)
-    by_folder = titled_section(outline, _group(path))
-    by_type = typed_section(outline, type)
-    for section in (by_folder, by_type) if "/" in path else (by_type,):
-        if section in sections:
-            return section
-    listed = [(block.section, owner) for block in outline.blocks for owner in block.owners]
-    in_use = {section for section, _ in listed}
+def fitting_sections(outline: Outline, entries: Iterable[tuple[str, str]]) -> list[Section]:
+    """Where each (path, type) belongs."""
+    sections = outline.sections
+    in_use = {block.section for block in outline.blocks if block.owners}
     sorted_by_type = any(type_of_section(section[-1]) for section in sections)
-    if not sections or (len(in_use) == 1 and not sorted_by_type):
-        return next(iter(in_use), ())
-    alike = Counter(section for section, owner in listed if _group(owner) == _group(path))
-    if alike and ("/" in path or _group(path) == type):
-        return alike.most_common(1)[0][0]
-    return next((section for section in sections if section[-1].lower() in _CATCH_ALL), by_type)
+    catch_all = next((section for section in sections if section[-1].lower() in _CATCH_ALL), None)
+    alike: dict[str, Counter[Section]] = {}
+    for block in outline.blocks:
+        for owner in block.owners:
+            alike.setdefault(_group(owner), Counter())[block.section] += 1
+    titled = {section[-1].lower(): section for section in reversed(sections)}
+    typed = cache(partial(typed_section, outline))
+    existing = set(sections)
+
+    def fitting(path: str, type: str) -> Section:
+        group = _group(path)
+        if "/" in path and (by_folder := titled.get(one_line(group).lower())):
+            return by_folder
+        if typed(type) in existing:
+            return typed(type)
+        if not sections or (len(in_use) == 1 and not sorted_by_type):
+            return next(iter(in_use), ())
+        if group in alike and ("/" in path or group == type):
+            return alike[group].most_common(1)[0][0]
+        return catch_all or typed(type)
+
+    return [fitting(path, type) for path, type in entries]
 
 
 def new_line(outline: Outline, section: Section, path: str, title: str, hook: str) -> str:
-    """A line like those of the section, or like the index's other bullets."""
-    path = relative_path(path, outline.path)
-    title = one_line(title) or stem_of(path)
+    return new_lines(outline, section, [(path, title, hook)])[0]
+
+
+def new_lines(
+    outline: Outline, section: Section, entries: Iterable[tuple[str, str, str]]
+) -> list[str]:
+    """For each (path, title, hook), a line like those of the section, or like the other bullets."""
+    entries = [
+        (relative_path(path, outline.path), one_line(title) or stem_of(path), hook)
+        for path, title, hook in entries
+    ]
     listed = [block for block in outline.blocks if block.pointers]
     neighbours = [block for block in listed if block.section == section]
     if neighbours and neighbours[-1].kind == "row":
-        return _new_row(outline, neighbours[-1], path, title, hook)
+        return [_new_row(outline, neighbours[-1], *entry) for entry in entries]
     models = [block for block in neighbours or listed if block.kind != "row"]
     indent = min((block.indent for block in models), default=0)
     models = [block for block in models if block.indent == indent]
     markers = [outline.text[block.start : block.content] for block in models]
     marker = _commonest([re.sub(r"\d+", "1", marker) for marker in markers], "- ")
-    if "1" in marker and neighbours and (number := re.search(r"\d+", markers[-1])):
-        marker = marker.replace("1", str(int(number[0]) + 1))
+    last = re.search(r"\d+", markers[-1]) if neighbours else None
     form = _commonest([_form(outline, block.pointers[0]) for block in models], "[{title}]({url})")
-    hook = hook_text(hook)
-    tail = separator_of(outline) + hook if hook else ""
-    return marker + _link(form, path, title) + tail + outline.newline
+    separator = separator_of(outline)
+    lines = []
+    for number, (path, title, hook) in enumerate(entries, int(last[0]) + 1 if last else 1):
+        tail = separator + text if (text := hook_text(hook)) else ""
+        start = marker.replace("1", str(number))
+        lines.append(start + _link(form, path, title) + tail + outline.newline)
+    return lines
 
 
 def separator_of(outline: Outline) -> str:
@@ -105,16 +129,16 @@ def hook_text(hook: str, in_table: bool = False) -> str:
     return re.sub(r"(?<!\\)(<!--|\|)" if in_table else r"(?<!\\)(<!--)", r"\\\1", one_line(hook))
 
 
-def insertion(outline: Outline, section: Section, lines: str) -> Edit:
+def insertion(outline: Outline, section: Section, *items: str) -> Edit:
     """Puts lines at the end of a section's list, adding the heading if the index lacks it."""
-    newline = outline.newline
+    newline, lines = outline.newline, "".join(items)
     blocks = [block for block in outline.blocks if block.section == section]
     listed = [number for number, block in enumerate(blocks) if block.pointers]
     if listed:
         last = listed[-1]
         loose = len(listed) > 1 and outline.blank_before(blocks[last].start)
         if loose and listed[-2] == last - 1:
-            lines = newline + lines
+            lines = "".join(newline + item for item in items)
         while last + 1 < len(blocks) and blocks[last + 1].indent > blocks[listed[-1]].indent:
             last += 1
         return Edit(blocks[last].end, blocks[last].end, lines)
@@ -141,10 +165,6 @@ def end_of(outline: Outline, section: Section, *, nested: bool) -> int:
             end = block.start
             break
     return outline.before_blank_lines(end)
-
-
-def _sections(outline: Outline) -> list[Section]:
-    return list(dict.fromkeys(block.section for block in outline.blocks if block.section))
 
 
 def _group(path: str) -> str:

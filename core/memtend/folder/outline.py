@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from memtend.base.errors import MemtendError
@@ -53,6 +54,10 @@ class Outline:
         self._unterminated = bool(text) and not text.endswith("\n")
         self.text = text + self.newline * self._unterminated
         self.blocks = list(_blocks(self.text, resolver.resolve_all(self.text, index_path)))
+
+    @cached_property
+    def sections(self) -> list[Section]:
+        return list(dict.fromkeys(block.section for block in self.blocks if block.section))
 
     def edited(self, edits: Iterable[Edit]) -> str:
         """The whole file after these edits."""

@@ -1,44 +1,37 @@
 """Keeping the indexes in step as entries come and go."""
 
 import posixpath
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
+from memtend.base.clock import MINUTE
 from memtend.base.errors import MemtendError
 from memtend.folder import index_edit
 from memtend.folder.entry import Entry
 from memtend.folder.index import mentions
-from memtend.folder.layout import INDEX, kind_of, main_index
-from memtend.folder.links import retarget
+from memtend.folder.layout import INDEX, is_archived, kind_of, main_index
+from memtend.folder.links import retarget_all
 from memtend.history.records import Change
 from memtend.store.draft import Draft
 
 # How far back to look for the line of an entry that another program deleted.
 _VERSIONS_SEARCHED = 200
+_LONGEST_WIPE = 10 * MINUTE
 
 
 def index_for(draft: Draft, path: str) -> str | None:
     """The index of the nearest folder that has one, such as a role's."""
-    indexes = draft.indexes()
-    folder = posixpath.dirname(path)
-    while folder and not main_index(indexes, folder):
-        folder = posixpath.dirname(folder)
-    return main_index(indexes, folder)
+    return _nearest(draft.indexes(), path)
 
 
 def list_entries(draft: Draft, entries: Collection[Entry]) -> None:
     """Give each entry a line, starting an index if there is none."""
     resolver = draft.resolver(entry.path for entry in entries)
+    indexes = draft.indexes()
+    by_index: dict[str, list[Entry]] = {}
     for entry in entries:
-        index = index_for(draft, entry.path) or INDEX
-        text = index_edit.add_line(
-            draft.read(index) or "",
-            index,
-            resolver,
-            path=entry.path,
-            title=entry.name,
-            hook=entry.description,
-            type=entry.type,
-        )
+        by_index.setdefault(_nearest(indexes, entry.path) or INDEX, []).append(entry)
+    for index, unlisted in by_index.items():
+        text = index_edit.add_lines(draft.read(index) or "", index, resolver, unlisted)
         draft.write(index, text, incidental=True)
 
 
@@ -66,48 +59,112 @@ def unlist(draft: Draft, paths: Collection[str]) -> None:
 
 
 def relist(draft: Draft, departures: Mapping[Change, str]) -> None:
-    """Put back the lines that entries had until they left, for each at its given new path."""
-    by_cause: dict[int, dict[str, str]] = {}
+    """Put back the lines that entries had until they left, for each at its given new path.
+
+    An index that was deleted along with them comes back too.
+    """
+    if not departures:
+        return
+    deletions = draft.history.deleted()
+    entries = (gone for gone in deletions if kind_of(gone.path) == "entry")
+    absent = [gone for gone in entries if not draft.is_taken(gone.path)]
+    _bring_back_indexes(draft, departures, deletions, absent)
+    still_out = [gone.path for gone in absent]
+    by_cause: dict[int, dict[Change, str]] = {}
     for change, path in departures.items():
-        cause = change.operation if change.by_memtend else 0
-        by_cause.setdefault(cause, {})[change.moved_from or change.path] = path
+        by_cause.setdefault(change.operation if change.by_memtend else 0, {})[change] = path
     # The last to leave returns first, which finds its neighbours as it left them.
-    for cause, moves in sorted(by_cause.items(), reverse=True):
-        waiting = dict(moves)
-        for index, earlier in _earlier_indexes(draft, cause):
-            for path in relist_from(draft, index, earlier, waiting):
-                # One operation may have taken lines from several indexes. After another
-                # program's deletion, only the latest line that the entry had comes back.
-                if not cause:
-                    del waiting[path]
-            if not waiting:
-                break
+    for cause, group in sorted(by_cause.items(), reverse=True):
+        if not cause:
+            _relist_latest(draft, group, still_out)
+            continue
+        indexes = draft.indexes()
+        moves = {change.moved_from or change.path: path for change, path in group.items()}
+        for change in draft.history.of_operation(cause):
+            if change.path in indexes:
+                earlier = draft.history.text(change.before)
+                relist_from(draft, change.path, earlier, moves, still_out)
 
 
-def relist_from(draft: Draft, index: str, earlier: str, moves: Mapping[str, str]) -> set[str]:
-    """Copy the lines of `moves`' old paths from an earlier text. Returns those that it named."""
-    resolver = draft.resolver([*moves, *moves.values()])
-    named = {mention.path for mention in mentions(earlier, index, resolver)} & moves.keys()
-    for old in named:
-        if moves[old] != old:
-            earlier = retarget(earlier, index, resolver, old, moves[old])
+def relist_from(
+    draft: Draft, index: str, earlier: str, moves: Mapping[str, str], absent: Collection[str] = ()
+) -> set[str]:
+    """Copy the lines of `moves`' old paths from an earlier text. Returns those that had one."""
+    resolver = draft.resolver([*moves, *moves.values(), *absent])
+    found = [mention for mention in mentions(earlier, index, resolver) if mention.path in moves]
+    named = {mention.path: moves[mention.path] for mention in found}
+    if renamed := {old: (new, None) for old, new in named.items() if new != old}:
+        earlier = retarget_all(earlier, index, resolver, renamed)
     if named and (text := draft.read(index)) is not None:
-        paths = [moves[old] for old in named]
-        text = index_edit.reinstate_all(text, earlier, index, resolver, paths)
+        text = index_edit.reinstate_all(text, earlier, index, resolver, named.values(), absent)
         draft.write(index, text, incidental=True)
-    return named
+    return {mention.path for mention in found if mention.own}
 
 
-def _earlier_indexes(draft: Draft, operation: int) -> Iterator[tuple[str, str]]:
-    """The indexes as they were before that operation or, for 0, their past versions."""
-    history = draft.history
-    indexes = draft.indexes()
-    if operation:
-        changes = [change for change in history.of_operation(operation) if change.path in indexes]
-    else:
-        yield from ((index, draft.text(index)) for index in indexes)
-        versions = (history.of_entry(index, _VERSIONS_SEARCHED) for index in indexes)
-        changes = sorted((change for found in versions for change in found), reverse=True)
-    for change in changes:
-        if kind_of(change.path) == "index":
-            yield change.path, history.text(change.before)
+def _nearest(indexes: Collection[str], path: str) -> str | None:
+    folder = posixpath.dirname(path)
+    while folder and not main_index(indexes, folder):
+        folder = posixpath.dirname(folder)
+    return main_index(indexes, folder)
+
+
+def _relist_latest(draft: Draft, departures: Mapping[Change, str], absent: Collection[str]) -> None:
+    """After another program's deletion, only the latest line that each entry had comes back.
+
+    An index that was wiped with the entry gets just what it had then: a line, or none.
+    """
+    history, indexes = draft.history, draft.indexes()
+    waiting = {change.moved_from or change.path: path for change, path in departures.items()}
+    logs = (history.of_entry(index, _VERSIONS_SEARCHED) for index in indexes)
+    versions = sorted((each for log in logs for each in log if each.path in indexes), reverse=True)
+    settled: dict[str, set[str]] = {index: set() for index in indexes}
+    listed: set[str] = set()
+
+    def copy(index: str, earlier: str, paths: Iterable[str]) -> None:
+        if moves := {old: waiting[old] for old in paths if old not in settled[index]}:
+            listed.update(relist_from(draft, index, earlier, moves, absent))
+
+    for wipe in (change for change in versions if change.after is None):
+        wiped = waiting.keys() & _wiped_with(draft, wipe, departures)
+        copy(wipe.path, history.text(wipe.before), wiped)
+        settled[wipe.path] |= wiped
+    for index in indexes:
+        copy(index, draft.text(index), waiting.keys() - listed)
+    for change in versions:
+        if not (unlisted := waiting.keys() - listed):
+            break
+        copy(change.path, history.text(change.before), unlisted)
+
+
+def _bring_back_indexes(
+    draft: Draft, returning: Mapping[Change, str], deletions: list[Change], absent: list[Change]
+) -> None:
+    """Each comes back as it last was, less the lines of the entries that are still gone."""
+    lost = {
+        gone.path: gone
+        for gone in deletions
+        if kind_of(gone.path) == "index" and gone.actor != "you" and not is_archived(gone.path)
+        if not draft.is_taken(gone.path)
+    }
+    if not lost:
+        return
+    live = draft.indexes()
+    needed = {_nearest(lost, path) for path in returning.values() if not _nearest(live, path)}
+    for index, deletion in lost.items():
+        if index in needed or _wiped_with(draft, deletion, returning):
+            still_out = _wiped_with(draft, deletion, absent)
+            resolver = draft.resolver([*returning.values(), *(gone.path for gone in absent)])
+            text = draft.history.text(deletion.before)
+            text = index_edit.remove_entries(text, index, resolver, still_out)
+            draft.write(index, text, incidental=True)
+
+
+def _wiped_with(draft: Draft, index: Change, departures: Iterable[Change]) -> list[str]:
+    """Those that left at about the time that the index was deleted, and after its last edit."""
+    versions = draft.history.of_entry(index.path)
+    last_edit = next((change.id for change in versions if change.id < index.id), 0)
+    return [
+        gone.path
+        for gone in departures
+        if gone.id > last_edit and abs(gone.time - index.time) < _LONGEST_WIPE
+    ]

@@ -1,5 +1,8 @@
 """From what a person typed to the file that they mean."""
 
+from collections.abc import Callable, Iterable
+from functools import cached_property
+
 from memtend.base.errors import AmbiguousEntryError, EntryNotFoundError
 from memtend.base.text import printable
 from memtend.folder.entry import Entry
@@ -22,17 +25,42 @@ def find_entry(catalog: Catalog, reference: str) -> Entry:
 
 def find_deletion(history: History, reference: str) -> Change | None:
     """How the file with this path, stem or name came to be gone, if it is."""
-    deletions = history.deleted()
-    wanted = reference.casefold()
-    found = (
-        [change for change in deletions if change.path == reference]
-        or [change for change in deletions if wanted in _spellings(change.path)]
-        or [change for change in deletions if wanted == _last_name(history, change)]
-    )
-    found = [change for change in found if not is_archived(change.path)] or found
-    if len(found) > 1:
-        raise AmbiguousEntryError(reference, [change.path for change in found])
-    return found[0] if found else None
+    return Deletions(history).find(reference)
+
+
+class Deletions:
+    """The files that are gone, for looking up many of them."""
+
+    def __init__(self, history: History) -> None:
+        self._history = history
+        self._by_path = {change.path: change for change in history.deleted()}
+
+    def find(self, reference: str) -> Change | None:
+        if reference in self._by_path:
+            return self._by_path[reference]
+        wanted = reference.casefold()
+        found = self._by_spelling.get(wanted) or self._by_name.get(wanted, [])
+        found = [change for change in found if not is_archived(change.path)] or found
+        if len(found) > 1:
+            raise AmbiguousEntryError(reference, [change.path for change in found])
+        return found[0] if found else None
+
+    @cached_property
+    def _by_spelling(self) -> dict[str | None, list[Change]]:
+        return self._table(lambda change: _spellings(change.path))
+
+    @cached_property
+    def _by_name(self) -> dict[str | None, list[Change]]:
+        return self._table(lambda change: [_last_name(self._history, change)])
+
+    def _table(
+        self, keys: Callable[[Change], Iterable[str | None]]
+    ) -> dict[str | None, list[Change]]:
+        table: dict[str | None, list[Change]] = {}
+        for change in self._by_path.values():
+            for key in keys(change):
+                table.setdefault(key, []).append(change)
+        return table
 
 
 def find_path(catalog: Catalog, history: History, reference: str) -> str:
@@ -42,7 +70,7 @@ def find_path(catalog: Catalog, history: History, reference: str) -> str:
     except EntryNotFoundError:
         if deletion := find_deletion(history, reference):
             return deletion.path
-        if reference.isprintable() and history.of_entry(reference, limit=1):
+        if printable(reference) == reference and history.of_entry(reference, limit=1):
             return reference
         raise
 

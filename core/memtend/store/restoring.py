@@ -1,23 +1,25 @@
 """Bringing back an entry, one of its versions, or the whole folder as it once was."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from memtend.base.errors import AmbiguousEntryError, MemtendError
 from memtend.base.text import printable
-from memtend.folder.layout import is_archived, live_path, stem_of
+from memtend.folder.layout import is_archived, live_path, name_problem, stem_of
 from memtend.history.history import History
 from memtend.history.records import Change
 from memtend.store import listing
 from memtend.store.archiving import unarchive
 from memtend.store.draft import Draft
-from memtend.store.references import find_deletion, find_entry, find_path, find_version
+from memtend.store.line_history import take_back_lines
+from memtend.store.references import Deletions, find_entry, find_path, find_version
+from memtend.store.reversing import without_refused_names
 
 
 def restore(draft: Draft, references: Collection[str]) -> None:
     archived, deletions = [], []
+    in_archive, gone = _archive_finder(draft), Deletions(draft.history)
     for reference in references:
-        path = _in_archive(draft, reference)
-        deletion = find_deletion(draft.history, reference)
+        path, deletion = in_archive(reference), gone.find(reference)
         # Of two entries that went by one name, the one that left last is meant.
         if path and (not deletion or deletion < draft.history.of_entry(path)[0]):
             archived.append(path)
@@ -28,6 +30,8 @@ def restore(draft: Draft, references: Collection[str]) -> None:
                 f"{find_entry(draft.catalog, reference).path} is neither archived nor deleted. "
                 "To bring back an earlier text, give one of the versions in its log."
             )
+    if len(references) > 1:
+        deletions = without_refused_names(draft, "restore", deletions, also=archived)
     unarchive(draft, dict.fromkeys(archived))
     for deletion in deletions:
         text = draft.history.text(deletion.before)
@@ -44,6 +48,8 @@ def restore_version(draft: Draft, reference: str, version: int) -> None:
     draft.write(path, text, modified_ns=modified_ns or None)
     if not was_there:
         _relist(draft, [gone for gone in draft.history.deleted() if gone.path == path])
+    later = (each for each in draft.history.of_entry(path) if each.id > version)
+    take_back_lines(draft, {path: set(later)})
     draft.describe("restore", [path], f"to version {version}")
 
 
@@ -78,7 +84,7 @@ def _differences(history: History, moment: float) -> dict[str, tuple[int | None,
     return {
         head.path: then[head.path]
         for head in heads
-        if head.blob != then[head.path][0] and not head.problem
+        if head.blob != then[head.path][0] and not (head.problem or name_problem(head.path))
     }
 
 
@@ -86,16 +92,21 @@ def _relist(draft: Draft, deletions: Collection[Change]) -> None:
     listing.relist(draft, {gone: gone.path for gone in deletions if not is_archived(gone.path)})
 
 
-def _in_archive(draft: Draft, reference: str) -> str | None:
-    """The archived entry that goes by this path, stem or name, now or before it was archived."""
-    entries = draft.catalog.entries(archived=True)
-    wanted = printable(reference).casefold()
-    found = [entry.path for entry in entries if wanted == entry.path.casefold()] or [
-        entry.path
-        for entry in entries
-        for home in [live_path(entry.path)]
-        if wanted in map(str.casefold, (home, stem_of(home), stem_of(entry.path), entry.name))
-    ]
-    if len(found) > 1:
-        raise AmbiguousEntryError(reference, found)
-    return found[0] if found else None
+def _archive_finder(draft: Draft) -> Callable[[str], str | None]:
+    """Finds the archived entry with a path, stem or name, now or before it was archived."""
+    by_path: dict[str, list[str]] = {}
+    by_name: dict[str, list[str]] = {}
+    for entry in draft.catalog.entries(archived=True):
+        home = live_path(entry.path)
+        by_path.setdefault(entry.path.casefold(), []).append(entry.path)
+        for name in set(map(str.casefold, (home, stem_of(home), stem_of(entry.path), entry.name))):
+            by_name.setdefault(name, []).append(entry.path)
+
+    def find(reference: str) -> str | None:
+        wanted = printable(reference).casefold()
+        found = by_path.get(wanted) or by_name.get(wanted, [])
+        if len(found) > 1:
+            raise AmbiguousEntryError(reference, found)
+        return found[0] if found else None
+
+    return find

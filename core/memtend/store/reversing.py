@@ -3,13 +3,14 @@
 from collections.abc import Callable, Collection
 
 from memtend.base.errors import ConflictError, MemtendError
-from memtend.folder.layout import is_archived, kind_of
+from memtend.folder.layout import is_archived, kind_of, name_problem
 from memtend.history.records import Change
 from memtend.history.undo_stack import UndoStep
 from memtend.store import listing
 from memtend.store.archiving import unlist_anywhere
 from memtend.store.draft import Draft
 from memtend.store.editing import merge_versions
+from memtend.store.line_history import take_back_lines
 from memtend.store.renaming import relink
 
 
@@ -19,6 +20,7 @@ def revert(draft: Draft, change_ids: Collection[int]) -> None:
     chosen = {history.change(change_id) for change_id in change_ids}
     if any(change.action in ("found", "draft") or change.inherited for change in chosen):
         raise MemtendError("That version is not a change to the folder: nothing to revert.")
+    chosen = set(without_refused_names(draft, "revert", chosen))
     alone = {change for change in chosen if not change.by_memtend}
     for operation in {change.operation for change in chosen - alone}:
         together = history.of_operation(operation)
@@ -29,6 +31,24 @@ def revert(draft: Draft, change_ids: Collection[int]) -> None:
             alone |= main & chosen
     reverse(draft, chosen)
     _mend_indexes(draft, alone)
+    by_entry: dict[str, set[Change]] = {}
+    for change in alone:
+        by_entry.setdefault(change.path, set()).add(change)
+    take_back_lines(draft, by_entry)
+
+
+def without_refused_names(
+    draft: Draft, verb: str, changes: Collection[Change], also: Collection[str] = ()
+) -> list[Change]:
+    """Leave out the files that cannot be written, and say so, if there are others to go on with."""
+    kept = [change for change in changes if not name_problem(change.path)]
+    refused = sorted({change.path for change in changes if name_problem(change.path)})
+    if not (refused and (kept or also)):
+        return list(changes)
+    reasons = " ".join(f"Not {path!r}. {name_problem(path)}" for path in refused)
+    draft.describe(verb, [*also, *{change.path for change in kept}])
+    draft.summary += f". {reasons}"
+    return kept
 
 
 def reversal(step: UndoStep, action: str) -> Callable[[Draft], None]:
