@@ -80,6 +80,38 @@ def test_what_is_over_is_archived_before_anything_moves(store):
     assert len(store.entries(archived=True)) == 2
 
 
+def test_fitting_archives_nothing_that_is_only_old_open_or_about_something_superseded(store):
+    files = listed(161)
+    files["n5.md"] = entry_text("five", "Importer: COMPLETE", body="- [ ] backfill\n")
+    hook = "sign with Ed25519, not ADR-2 (superseded)"
+    files["MEMORY.md"] = files["MEMORY.md"].replace(line(6), line(6, hook))
+    change(store, files)
+    age(store, "n7.md", 2000)
+    assert {move.verb for move in fitted(store).moves} == {"move"}
+
+
+@pytest.mark.parametrize(
+    ("heading", "item"),
+    [("Work log", "looked at thing {}"), ("Services", "api{0} on port 80{0}"), ("Stack", "lib{}")],
+)
+def test_logs_and_what_the_code_shows_leave_first(store, heading, item):
+    passing = f"## {heading}\n" + "".join(f"- {item.format(n)}\n" for n in range(20))
+    lasting = "## Billing\n- Refunds go to the first card\n## Conventions\n- Times are UTC\n"
+    files = listed(145)
+    change(
+        store, files | {"MEMORY.md": f"# Notes\n{passing}## Notes\n{files['MEMORY.md']}{lasting}"}
+    )
+    assert fitted(store).reached
+    assert read(store, "MEMORY.md").endswith(files["MEMORY.md"] + lasting)
+
+
+def test_conventions_leave_last_even_at_the_end(store):
+    topics = "".join(f"## Topic {n}\n- Always warm cache {n}\n" for n in range(85))
+    change(store, {"MEMORY.md": f"# Notes\n{topics}## Naming conventions\n- Tables are plural\n"})
+    assert fitted(store).reached
+    assert "Tables are plural" in read(store, "MEMORY.md")
+
+
 def test_rules_that_all_load_stay_and_the_plan_says_so(store):
     change(store, listed(180, "feedback"))
     plan = plan_fit(store)

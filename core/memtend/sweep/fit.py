@@ -1,10 +1,9 @@
 """Fit the index: bring it under 80% of what the agent loads, without destroying any text.
 
 What is finished or superseded is archived. Then lines move to a second-level index, least
-useful first, until there is room.
+useful first, until there is room: logs and status, then entries' lines, and rules last.
 """
 
-import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping
 from typing import Literal, NamedTuple
@@ -24,12 +23,19 @@ from memtend.store.draft import Draft
 from memtend.store.store import Store
 from memtend.sweep import overflow
 from memtend.sweep.index_parts import Key, Part, Parts
+from memtend.sweep.index_worth import Worth, worth_of
 from memtend.sweep.quoting import quote
-from memtend.sweep.standing import is_finished, is_pinned, is_standing, last_touched, retired_lines
+from memtend.sweep.standing import (
+    has_open_items,
+    is_finished,
+    is_pinned,
+    is_standing,
+    last_touched,
+    retired_lines,
+)
 
 # So many of the newest feedback entries stay loaded, whatever else has to go.
 _RECENT_CORRECTIONS = 20
-_INSTRUCTION = r"(?i)\b(?:never|always|must|do not|don't|instead|correction|important)\b"
 _NOT_REACHED = (
     "What is left is pinned, or is about the user and their feedback, and stays loaded. "
     "Merge or archive some of it by hand."
@@ -73,7 +79,7 @@ def _plan(catalog: Catalog, history: History, index: str, text: str) -> FitPlan:
     resolver = catalog.resolver()
     entries = {entry.path: entry for entry in catalog.entries()}
     outline = Outline(text, index, resolver)
-    spent = _spent(outline, entries)
+    spent = _spent(outline, entries, history)
     versions = {move.path: history.heads.get(move.path).blob for move in spent}
     if spent:
         outline = Outline(remove_entries(text, index, resolver, versions), index, resolver)
@@ -96,7 +102,7 @@ def _plan(catalog: Catalog, history: History, index: str, text: str) -> FitPlan:
     return FitPlan(moves, before, after, reached, plan, "" if reached else _NOT_REACHED)
 
 
-def _spent(outline: Outline, entries: Mapping[str, Entry]) -> list[Move]:
+def _spent(outline: Outline, entries: Mapping[str, Entry], history: History) -> list[Move]:
     """The moves that archive the listed entries which are superseded or finished."""
     retired = retired_lines(outline)
     moves = []
@@ -106,7 +112,7 @@ def _spent(outline: Outline, entries: Mapping[str, Entry]) -> list[Move]:
             continue
         if entry.superseded or path in retired:
             moves.append(Move("archive", path, "superseded"))
-        elif is_finished(entry):
+        elif is_finished(entry) and not has_open_items(history.current_text(path) or ""):
             moves.append(Move("archive", path, "marked COMPLETE"))
     return moves
 
@@ -135,10 +141,14 @@ class _Choice:
         others = [part for part in movable if not self._is_standing(part)]
         lines = sorted((part for part in others if part.blocks[0].pointers), key=self._usefulness)
         prose = [part for part in reversed(others) if not part.blocks[0].pointers]
-        prose.sort(key=lambda part: bool(re.search(_INSTRUCTION, part.key[1])))
+        worth = {part.key: worth_of(part) for part in others}
+        # Of equal worth, an entry's line goes before prose, as the entry can still be recalled.
+        order = sorted(lines + prose, key=lambda part: worth[part.key])
+        facts = [part for part in order if worth[part.key] < Worth.INSTRUCTION]
         self._abridge(lines)
-        self._take(((part, "") for part in lines + prose), overflow.has_room)
+        self._take(((part, "") for part in facts), overflow.has_room)
         self._abridge(self.parts.all[::-1])
+        self._take(((part, "") for part in order[len(facts) :]), overflow.has_room)
         # Standing lines move only if some would be cut anyway, and then from the cut upwards.
         if self._extent(self.leaving).fraction > 1:
             last = sorted(movable, key=lambda part: ("user" in self._types(part), -part.start))

@@ -8,6 +8,9 @@ from memtend.folder.outline import Outline
 from memtend.folder.status import says_superseded
 from memtend.history.usage import Tally
 
+_DAY = re.compile(r"(?<!\d)(20\d\d)([-_./]?)(0[1-9]|1[0-2])\2([0-2]\d|3[01])(?!\d)")
+_OPEN_ITEM = re.compile(r"(?m)^[ \t]*+(?:[-*+]|\d+\.) \[ \]")
+
 
 def is_standing(entry: Entry) -> bool:
     """Whether it is a rule that applies without being opened, so that disuse says nothing."""
@@ -20,6 +23,21 @@ def is_pinned(entry: Entry) -> bool:
 
 def is_finished(entry: Entry) -> bool:
     return entry.status == "COMPLETE" and entry.type != "reference" and not is_standing(entry)
+
+
+def has_open_items(text: str) -> bool:
+    return bool(_OPEN_ITEM.search(text))
+
+
+def day_in(text: str) -> str:
+    """The first date in figures, as 2026-03-02. Empty if there is none."""
+    day = _DAY.search(text)
+    return f"{day[1]}-{day[3]}-{day[4]}" if day else ""
+
+
+def day_recorded(entry: Entry) -> str:
+    """The day of a log or report, which was true then and claims no more. Else empty."""
+    return "" if is_standing(entry) else day_in(entry.path) or day_in(entry.name)
 
 
 def last_touched(entry: Entry, tallies: Mapping[str, Tally]) -> float:
