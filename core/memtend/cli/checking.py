@@ -71,6 +71,8 @@ def _say_what_next(findings: list[Finding], has_fixed: bool) -> None:
         say(f"`memtend check --fix` puts {safe:,} right.")
     if offered := sum(bool(finding.fix) for finding in findings) - safe:
         say(f"`memtend sweep` shows the evidence, and offers a fix for {offered:,}.")
+    elif len(findings) > safe:
+        say("`memtend sweep` shows the evidence, for you to decide.")
 
 
 @commands.command()

@@ -58,7 +58,8 @@ class Rule:
     """One kind of finding. `name` is public and never changes.
 
     `severity` is the usual one of its findings. `thresholds` has the default of each number that
-    the user may set under `[check.<name>]` in the config.
+    the user may set under `[check.<name>]` in the config. A rule that `only_asks` has no evidence
+    of a fault: its findings have no fix, and the default is to keep the entry.
     """
 
     name: str
@@ -66,6 +67,7 @@ class Rule:
     title: str
     about: str
     thresholds: Mapping[str, float] = field(default_factory=dict)
+    only_asks: bool = False
 
     def finding(
         self,

@@ -16,17 +16,31 @@ def age_all(store, days):
         age(store, path.name, days)
 
 
-def test_age_queues_projects_only(store):
+@pytest.mark.parametrize(
+    "body", ["The ledger import is in progress.", f"{'Background. ' * 60}\n\n## Next steps\n- wire"]
+)
+def test_old_work_in_progress_is_asked_about_with_no_removal(store, body):
+    plant(store, entry_text("a", "Ledger import", body=body))
     age_all(store, 80)
     assert findings(decay, store) == []
     age_all(store, 150)
     [finding] = findings(decay, store)
-    assert (finding.rule, finding.path, finding.fix.safe) == ("stale", "project_checkout.md", False)
+    assert (finding.rule, finding.path, finding.fix) == ("stale", "a.md", None)
     assert "5 months ago" in finding.message
+    assert finding.evidence[0] in body
+
+
+@pytest.mark.parametrize(
+    "body", ["The proxy strips trailing slashes.", "Refunds start in the state `pending`."]
+)
+def test_an_old_trap_or_decision_is_left(store, body):
+    plant(store, entry_text("a", "How it works", body=body))
+    age_all(store, 900)
+    assert findings(decay, store) == []
 
 
 def test_use_and_confirmation_count_as_a_touch(store):
-    plant(store, entry_text("a", "A plan"))
+    plant(store, entry_text("a", "A plan, under way"))
     age_all(store, 150)
     store.history.usage.note_read("session", "project_checkout.md")
     store.history.reviews.confirm("a.md")
@@ -38,6 +52,7 @@ def test_disuse_counts_once_use_has_been_recorded_for_long(store, days, unused):
     age_all(store, 400)
     store.history.usage.note_read("session", "project_checkout.md", ago=days * 86_400)
     assert verdicts(decay, store) == [("never-used", "hint", path) for path in unused]
+    assert not any(finding.fix for finding in findings(decay, store))
 
 
 @pytest.mark.parametrize(
@@ -67,6 +82,10 @@ def test_superseded_entries_are_archived(store, text, line):
         (entry_text("a", "Plan"), "- [A](a.md) — ~~npm~~ pnpm; supersedes b\n"),
         (entry_text("a", "SUPERSEDED: the old plan"), ""),
         (entry_text("a", "Importer: COMPLETE"), ""),
+        (entry_text("a", "Importer: COMPLETE", body="- [x] parse\n- [ ] backfill\n"), LINE),
+        (entry_text("a", "Plan"), "- [A](a.md) — sign with Ed25519, not ADR-2 (superseded)\n"),
+        (entry_text("a", "Plan"), "- [A](a.md) — takes over from the wiki page (superseded)\n"),
+        (entry_text("a", "Sign with Ed25519; ignore ADR-2 (superseded)"), LINE),
         (entry_text("a", "Never report COMPLETE", "feedback"), LINE),
     ],
 )
@@ -96,7 +115,9 @@ def test_complete_but_loaded(store):
 def test_a_passed_end_date_is_found_even_in_feedback(store, sentence):
     plant(store, entry_text("a", "A rule", "feedback", sentence))
     assert verdicts(decay, store) == [("expired", "warning", "a.md")]
-    assert "2021-03-05" in findings(decay, store)[0].message
+    [finding] = findings(decay, store)
+    assert "2021-03-05" in finding.message
+    assert finding.fix is None
 
 
 @pytest.mark.parametrize(

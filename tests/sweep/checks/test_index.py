@@ -55,7 +55,7 @@ def test_a_file_that_someone_else_deleted_is_restored(store):
     text = read(store, "feedback_real_db.md")
     change(store, {"feedback_real_db.md": None})
     found = findings(broken_links, store)
-    assert [(f.path, f.severity) for f in found] == [
+    assert sorted((f.path, f.severity) for f in found) == [
         ("MEMORY.md", "warning"),
         ("project_checkout.md", "warning"),
     ]
@@ -114,6 +114,54 @@ def test_look_alikes_are_no_broken_links(store, text):
     write_files(store.project, {"guide/start.md": ""})
     change(store, {"MEMORY.md": f"{WHOLE_INDEX}\n{text}\n", "note.md": text})
     assert findings(broken_links, store) == []
+
+
+def test_lines_for_many_missing_files_are_one_finding(store):
+    logs = "".join(f"- [Day {n}](2025-01-{n}.md) — {'busy ' * 20}\n" for n in range(10, 30))
+    change(store, {"MEMORY.md": WHOLE_INDEX + logs})
+    assert "20 files" in in_index(store).message
+    apply(store, in_index(store).fix.plan)
+    assert read(store, "MEMORY.md") == WHOLE_INDEX
+
+
+def test_files_to_restore_are_not_grouped_with_lines_to_drop(store):
+    change(store, listed(3) | {"MEMORY.md": "".join(map(line, range(1, 6)))})
+    change(store, {"n1.md": None, "n2.md": None})
+    fixes = {f.fix.label: f.fix for f in findings(broken_links, store)}
+    assert set(fixes) == {"Restore them all", "Drop the lines"}
+    apply(store, lambda draft: [fix.plan(draft) for fix in fixes.values()])
+    assert read(store, "MEMORY.md") == listed(3)["MEMORY.md"]
+    assert findings(broken_links, store) == []
+
+
+def test_a_line_that_is_the_last_trace_of_a_fact_keeps_its_words(store):
+    fact = " — the broker drops any message over one megabyte and still reports success\n"
+    change(store, {"MEMORY.md": f"{WHOLE_INDEX}- [Size limit](broker.md){fact}"})
+    apply(store, in_index(store).fix.plan)
+    assert read(store, "MEMORY.md") == f"{WHOLE_INDEX}- Size limit{fact}"
+    assert findings(broken_links, store) == []
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    ("text", "counts"),
+    [
+        ("- `backup` how to restore", True),
+        ("- backup: how to restore", True),
+        ("1. **backup** — how to restore", True),
+        ("backup: how to restore", True),
+        ("| Note | About |\n| --- | --- |\n| backup | how to restore |", True),
+        ("| Note | About |\n| --- | --- |\n| `backup` | how to restore |", True),
+        ("- backup runs at night", False),
+        ("- backup-old: how it was", False),
+        ("- Run `backup` first", False),
+        ("```\nbackup: true\n```", False),
+    ],
+)
+def test_a_stem_that_opens_a_line_or_row_lists_its_entry(store, text, counts, newline):
+    index = f"{WHOLE_INDEX}\n{text}\n".replace("\n", newline)
+    change(store, {"MEMORY.md": index, "backup.md": "Text.\n"})
+    assert [f.path for f in findings(unlisted, store)] == ([] if counts else ["backup.md"])
 
 
 def test_side_files_get_lines(store):

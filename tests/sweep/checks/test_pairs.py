@@ -9,6 +9,7 @@ from memtend import Store
 from memtend.demo.stage import lay_out
 from memtend.search.semantic.location import NETWORK, model_folder
 from memtend.sweep.checks.pairs import check
+from memtend.sweep.pairing import supersede
 from memtend.sweep.survey import Survey
 from tests.search.model import downloaded_model
 from tests.support import contents, entry_text, write_files
@@ -42,6 +43,7 @@ def test_a_conflict_is_shown_side_by_side(tmp_path, older, newer):
     [found] = findings(plant(tmp_path, {"b.md": rule(older), "a.md": rule(newer)}))
     assert (found.rule, found.path, found.other) == ("conflict", "b.md", "a.md")
     assert found.evidence == (f"b.md: {older}", f"a.md: {newer}")
+    assert found.fix is None
 
 
 @pytest.mark.parametrize(("older", "newer"), DUPLICATES)
@@ -91,6 +93,28 @@ def test_a_sentence_takes_its_subject_from_its_entry(tmp_path):
 )
 def test_a_settled_pair_is_left_alone(tmp_path, older, newer):
     assert rules(tmp_path, older, newer) == []
+
+
+@pytest.mark.parametrize("longer", ["a.md", "b.md"])
+def test_a_duplicate_is_superseded_by_default_only_if_it_adds_nothing(tmp_path, longer):
+    text = "Run the linter and the type checker before every commit to a shared branch"
+    files = {"a.md": rule(text), "b.md": rule(text), longer: rule(text, f"{text}. Sign tags")}
+    [found] = findings(plant(tmp_path, files))
+    assert (found.rule, bool(found.fix)) == ("duplicate", longer == "b.md")
+
+
+@pytest.mark.parametrize(
+    ("paths", "type", "count"),
+    [
+        (("run-2025-06-01.md", "run-2025-06-02.md"), "project", 0),
+        (("20250601/run.md", "20250602/run.md"), "project", 0),
+        (("run-2025-06-01.md", "rerun-2025-06-01.md"), "project", 1),
+        (("run-2025-06-01.md", "run-2025-06-02.md"), "feedback", 1),
+    ],
+)
+def test_records_of_different_days_are_no_pair(tmp_path, paths, type, count):
+    texts = (rule("Nightly crawl", f"The crawl fetched all feeds. Errors: {n}", type) for n in "40")
+    assert len(findings(plant(tmp_path, dict(zip(paths, texts, strict=True))))) == count
 
 
 def test_roles_with_their_own_index_may_differ(tmp_path):
@@ -146,7 +170,7 @@ def test_sixty_corrections_hold_one_conflict_and_one_duplicate(tmp_path):
     ]
     before = contents(tmp_path)
     with Store.open(tmp_path) as store:
-        store.perform("fix", found[0].fix.plan)
+        store.perform("supersede", lambda draft: supersede(draft, "pnpm.md", "npm.md"))
         assert "npm.md" not in [hit.path for hit in store.recall("install packages with npm")]
         assert [each.rule for each in check(Survey(store))] == ["duplicate"]
         store.undo()

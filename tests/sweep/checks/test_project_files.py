@@ -62,6 +62,10 @@ def test_a_deleted_file_names_its_commit(store, repo, remember):
         ("orders.py", "lib/sales.py"),
         ("app\\src\\orders.py\r\n", "lib\\sales.py\r\n"),
         ("见app/src/orders.py中", "见lib/sales.py中"),
+        ("[`app/src/orders.py`](../../app/src/orders.py)", "[`lib/sales.py`](../../lib/sales.py)"),
+        ("[orders.py](../app/src/orders.py#L4)", "[lib/sales.py](../lib/sales.py#L4)"),
+        ("[app/src/orders.py](app/src/orders.py)", "[lib/sales.py](lib/sales.py)"),
+        ("app/src/orders.py, as of 2025-11-04", "lib/sales.py, as of 2025-11-04"),
         ("ROOT/app/src/orders.py", "ROOT/lib/sales.py"),
     ],
 )
@@ -97,10 +101,69 @@ def test_folders(store, repo, remember):
     repo.move("web/ui", "front")
     commit = repo.delete("app")
     remember("A Flask app in app/ with pages in `web/ui`. The app is small.")
-    assert dead(store, repo) == [
-        f"It cites app/, which was deleted in commit {commit}.",
-        "It cites web/ui, which moved to front/.",
-    ]
+    [finding] = found(dead_references, store, repo.root)
+    assert finding.evidence == (
+        f"app/, which was deleted in commit {commit}",
+        "web/ui, which moved to front/",
+    )
+
+
+def test_one_fix_follows_every_move_in_an_entry(store, repo, remember):
+    repo.add("src/a.py", "src/b.py", "src/c.py")
+    repo.move("src/a.py", "src/x.py")
+    repo.move("src/b.py", "src/y.py")
+    repo.delete("src/c.py")
+    remember("See src/a.py, src/b.py and src/c.py")
+    [finding] = found(dead_references, store, repo.root)
+    store.perform("fix", finding.fix.plan)
+    assert store.read("note.md").endswith("See src/x.py, src/y.py and src/c.py")
+    [left] = found(dead_references, store, repo.root)
+    assert left.fix is None
+
+
+@pytest.mark.parametrize(
+    "story",
+    [
+        "On 2025-11-04 a bad merge emptied `src/cart.py`.",
+        "**Why:** `git checkout src/cart.py` threw away a morning.",
+        "We broke src/cart.py twice.",
+        "The leak was in src/cart.py.",
+        "- 2025-11-04: tests for src/cart.py",
+        "## 2025-11-04\n- Touched src/cart.py",
+    ],
+)
+def test_an_account_of_the_past_is_neither_reported_nor_rewritten(store, repo, remember, story):
+    repo.add("src/cart.py")
+    repo.move("src/cart.py", "src/basket.py")
+    remember(story)
+    assert dead(store, repo) == []
+    remember(f"Discounts handled in src/cart.py.\n\n{story}")
+    [finding] = found(dead_references, store, repo.root)
+    store.perform("fix", finding.fix.plan)
+    assert store.read("note.md").endswith(f"Discounts handled in src/basket.py.\n\n{story}")
+
+
+def test_a_dated_log_may_cite_what_has_gone(store, repo, remember):
+    repo.add("src/old.py")
+    repo.delete("src/old.py")
+    remember("- `src/old.py`: new helper", path="logs/2025-11-04.md")
+    assert dead(store, repo) == []
+
+
+def test_the_label_of_a_url_is_not_rewritten(store, repo, remember):
+    repo.add("src/a.py")
+    repo.move("src/a.py", "src/b.py")
+    remember("See [`src/a.py`](https://example.com/blob/1a2b3c/src/a.py)")
+    assert [finding.fix for finding in found(dead_references, store, repo.root)] == [None]
+
+
+@pytest.mark.parametrize("name", ["CLAUDE.md", "web/AGENTS.md", "README.md", "package.json"])
+def test_a_file_that_always_changes_costs_no_trust(store, repo, remember, name):
+    repo.add(name, "src/busy.py")
+    repo.commit({name: source("new"), "src/busy.py": source("other")}, age=20)
+    remember(f"See `{name}`")
+    remember("See `src/busy.py`", path="code.md")
+    assert [finding.path for finding in found(drift, store, repo.root)] == ["code.md"]
 
 
 @pytest.mark.parametrize(
@@ -252,4 +315,4 @@ def test_a_partial_clone_is_judged_without_fetching(store, repo, remember, tmp_p
     repo.git("clone", "--filter=blob:none", repo.root.as_uri(), tmp_path / "partial")
     remember("See src/a.py and src/b.py")
     findings = found(dead_references, store, tmp_path / "partial")
-    assert [finding.key for finding in findings] == ["src/a.py ", "src/b.py src/c.py"]
+    assert [finding.key for finding in findings] == ["src/a.py  src/b.py src/c.py"]

@@ -58,6 +58,12 @@ def test_a_rule_in_several_projects_is_promoted_and_undone(project):
     assert not (global_folder() / "lint.md").exists()
 
 
+def test_a_copy_that_says_more_than_the_global_rule_has_no_fix(project):
+    shop, blog = project("shop"), project("blog", f"{RULE} Mind drafts.")
+    fix(shop)
+    assert [finding.fix for finding in shared_rules(blog)] == [None]
+
+
 def test_a_copy_of_a_global_rule_is_archived(project):
     shop, blog = project("shop"), project("blog")
     fix(shop)

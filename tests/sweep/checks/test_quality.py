@@ -54,7 +54,8 @@ def found(store, files, project=None):
         ("two-in-one", note("Orders last a year.\n\nUnrelated: the office closes at six.")),
         (None, note(f"{EXPLAINED}**Why it matters:** money.\n```\n{EXPLAINED}```\n")),
         ("task-state", note("Currently debugging the importer; left off at step 3.")),
-        ("task-state", note("- [x] model\n- [x] view\n- [ ] tests\n")),
+        ("task-state", note("- [x] model\n- [x] view\n- [x] tests\n")),
+        (None, note("## Done\n- [x] model\n- [x] view\n- [x] form\n## Later\n- [ ] shard\n")),
         (None, note("Before a release:\n- [ ] tag\n- [ ] build\n- [ ] announce\n")),
         ("git-history", note("- a1b2c3d Add cart\n- `9f8e7d6` Fix tax\n- 0c1d2e3 Bump\n")),
         (None, note("Tax moved in a1b2c3d, 9f8e7d6 and 0c1d2e3, to please the auditor.")),
@@ -125,13 +126,36 @@ def test_text_that_the_instructions_already_hold(store, tmp_path):
     project = write_files(tmp_path / "shop", {"AGENTS.md": f"# Rules\n- {rule}\n"})
     (project / ".git").mkdir()
     files = {
-        "same.md": note(f"{rule}\n\n**Why:** CI is slow to say so."),
+        "same.md": note(rule, "Run the linter"),
+        "why.md": note(f"{rule}\n\n**Why:** CI is slow to say so.", "Run the linter"),
+        "tail.md": note(f"{rule} Skip docs.", "Run the linter"),
         "more.md": note(f"{rule} It misses generated code, which needs a pass of its own by hand."),
     }
-    [finding] = found(store, files, project)
-    assert (finding.path, finding.rule) == ("same.md", "already-instructed")
-    store.perform("fix", finding.fix.plan)
+    fixes = {each.path: each.fix for each in found(store, files, project)}
+    assert (fixes.pop("why.md"), fixes.pop("tail.md"), [*fixes]) == (None, None, ["same.md"])
+    store.perform("fix", fixes["same.md"].plan)
     assert store.entry("same").archived
+
+
+@pytest.mark.parametrize(
+    ("text", "is_spent"),
+    [
+        (note("## Steps\n- [x] model\n- [x] view\n- [x] tests\n"), True),
+        (note("- [x] model\n- [x] view\n- [x] tests\n\nThe view caches for a day.\n"), False),
+        (note("- a1b2c3d Add cart\n- 9f8e7d6 Fix tax\n- 0c1d2e3 Bump\n"), True),
+        (note("Do not revert these:\n- a1b2c3d Cart\n- 9f8e7d6 Tax\n- 0c1d2e3 Bump\n"), False),
+        (note("Currently debugging the importer. Its dates are local time."), False),
+        (note("Fixed by adding a null check in cart.py.", "Cart crash on login"), False),
+    ],
+)
+def test_archiving_is_the_default_only_if_every_line_is_spent(store, text, is_spent):
+    [finding] = found(store, {"note.md": text})
+    assert bool(finding.fix) == is_spent
+
+
+def test_a_file_name_alone_does_not_demote_a_rule(store):
+    [finding] = found(store, {"project_tags.md": note(EXPLAINED, type="feedback")})
+    assert (finding.rule, finding.fix) == ("unlikely-type", None)
 
 
 @pytest.mark.parametrize(

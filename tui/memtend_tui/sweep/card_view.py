@@ -31,6 +31,7 @@ from memtend_tui.widgets.diff import Line, tally
 # The list of a group, the evidence and the diff each get about this share of the height.
 _SHARE = 5
 _FEWEST_ROWS = 4
+_KEEPING = "Age and disuse prove nothing. If it no longer holds, edit or archive it."
 _SIDES = {"keep_left": "keep this", "keep_right": "keep this"}
 _MACHINES = {"keep_left": "keep the other machine's", "keep_right": "keep this machine's"}
 
@@ -100,13 +101,19 @@ class CardView(Vertical):
             self._fix.border_title = f"✓ {outcome_label(hand.sweep.outcome_of(hand.shown))}"
             offers = offer(self.app, "sweep_undo", "undo"), offer(self.app, "skip", "go on")
             self._fix.update(Content("   ").join(offers))
+        elif hand.keeps_by_default:
+            label = "Keep it" if len(targets) == 1 else f"Keep all {len(targets)}"
+            self._fix.border_title = offer(self.app, "apply_fix", label).stylize("bold")
+            self._fix.update(Content.styled(_KEEPING, "$text-muted"))
         elif not fixes:
             self._fix.border_title = "Yours to judge"
             rule = RULES.get(hand.card.rule)
             self._fix.update(Content.styled(rule.about if rule else "", "$text-muted"))
         else:
             label = plain(fixes[0].label)
-            if len(fixes) > 1:
+            if (fixable := sum(bool(finding.fix) for finding in targets)) < len(targets):
+                label = f"Fix {fixable} of {len(targets)}, such as: {label}"
+            elif len(fixes) > 1:
                 label = f"{len(fixes)} fixes, such as: {label}"
             self._fix.border_title = offer(self.app, "apply_fix", label).stylize("bold")
             self._fix.border_subtitle = offer(self.app, "show_fix", "whole diff")

@@ -75,6 +75,8 @@ class Decisions(Widget, can_focus=True):
             applies = action in _ANSWERS and bool(targets) and all(map(candidate_id, targets))
         elif action == "reject_card":
             return False
+        elif action == "apply_fix" and hand.keeps_by_default:
+            applies = bool(targets)
         elif action in ("apply_fix", "show_fix"):
             applies = any(finding.fix for finding in targets)
         elif action in ("keep_left", "keep_right", "merge"):
@@ -94,6 +96,9 @@ class Decisions(Widget, can_focus=True):
             self.notify(f"This card has nothing to {active.binding.description}.", timeout=2)
 
     def action_apply_fix(self) -> None:
+        if self.hand.keeps_by_default:
+            self.action_keep()
+            return
         fixable = [finding for finding in self.hand.targets if finding.fix]
         self.post_message(self.Made("fixed", partial(self.hand.sweep.apply_fixes, fixable)))
 

@@ -1,6 +1,7 @@
 """The card on show, and which part of it the next key is about."""
 
 from memtend.sweep.findings import Finding
+from memtend.sweep.runner import RULES
 from memtend.sweep.sitting import Sweep
 
 
@@ -21,6 +22,10 @@ class Hand:
     @property
     def is_pair(self) -> bool:
         return bool(self.shown.other)
+
+    @property
+    def keeps_by_default(self) -> bool:
+        return self.card.rule in RULES and RULES[self.card.rule].only_asks
 
     @property
     def shown(self) -> Finding:

@@ -3,20 +3,26 @@
 import os
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
+from typing import Literal, NamedTuple
 
+from memtend.base.text import counted
 from memtend.folder.entry import TYPES
 from memtend.folder.index_edit import remove_entries
-from memtend.folder.layout import kind_of
+from memtend.folder.layout import kind_of, stem_of
 from memtend.folder.link_syntax import Link
 from memtend.folder.links import Resolver, retarget
+from memtend.folder.markup import Edit
+from memtend.folder.outline import Outline
 from memtend.search.graph import written_links
 from memtend.store.draft import Draft
 from memtend.sweep.departures import Departure, departures
 from memtend.sweep.findings import Finding, Fix, Rule, Severity
 from memtend.sweep.fixes import restore_fix
 from memtend.sweep.quoting import quote, quote_lines
+from memtend.sweep.standing import day_in
 from memtend.sweep.survey import Survey
 
 BROKEN = Rule(
@@ -30,6 +36,20 @@ AFTER_WRITE = True
 
 _TYPED_NAME = rf"(?:{'|'.join(TYPES)})[-_]"
 _EXAMPLE = r"(?i)[*{<$]|yyyy|(?:^|[-_])(?:x+|foo|bar|name|topic|slug|file|filename)\.md$"
+# An index line with this much beside its link states a fact, rather than pointing to one.
+_SHORTEST_FACT = 60
+_NAMED_IN_MESSAGE = 3
+
+_Remedy = Literal["follow", "restore", "drop", "unlink", ""]
+
+
+class _Break(NamedTuple):
+    """`line` is the index's own line for the file, if it has one."""
+
+    path: str
+    gone: Departure | None
+    line: str
+    remedy: _Remedy
 
 
 def check(survey: Survey) -> Iterator[Finding]:
@@ -38,6 +58,7 @@ def check(survey: Survey) -> Iterator[Finding]:
     past = Resolver((path, departure.name) for path, departure in gone.items())
     by_name = {index for index in survey.indexes if _lists_by_name(survey, index)}
     reported = set()
+    alike: defaultdict[tuple[str, _Remedy], list[_Break]] = defaultdict(list)
     for source, link, line in dangling:
         known = past.resolve(link, source)
         path = known or posixpath.normpath(posixpath.join(posixpath.dirname(source), link.target))
@@ -46,18 +67,25 @@ def check(survey: Survey) -> Iterator[Finding]:
         if is_broken and (source, path) not in reported and not _exists(survey, link, path):
             reported.add((source, path))
             shown = path if known or line else link.target
-            yield _finding(source, shown, gone.get(path), line)
+            broken = _Break(shown, gone.get(path), line, _remedy(link, gone.get(path), line))
+            if kind_of(source) == "index" and broken.remedy != "follow":
+                alike[source, broken.remedy].append(broken)
+            else:
+                yield _finding(source, [broken])
+    for (index, _), breaks in alike.items():
+        yield _finding(index, breaks)
 
 
 def _dangling(survey: Survey) -> Iterator[tuple[str, Link, str]]:
     """(file, link, the line if it is an index's line for that link)."""
     for index in survey.indexes:
         outline = survey.outline(index)
-        for block in outline.blocks:
+        for number, block in enumerate(outline.blocks):
             own = {pointer.link for pointer in block.pointers}
             for link, path in block.links:
                 if not path:
-                    yield index, link, outline.source(block) if link in own else ""
+                    end = outline.end_with_details(number) if link in own else block.start
+                    yield index, link, outline.text[block.start : end]
     judged = {entry.path for entry in survey.entries}
     for source, link in written_links(survey.store.catalog):
         if source in judged and not survey.resolver.resolve(link, source):
@@ -96,42 +124,86 @@ def _in_project(survey: Survey, path: str) -> bool:
     return os.path.lexists((survey.repository or survey.store.project) / path)
 
 
-def _finding(source: str, path: str, gone: Departure | None, line: str) -> Finding:
+def _remedy(link: Link, gone: Departure | None, line: str) -> _Remedy:
+    if gone and gone.fate == "renamed":
+        return "follow"
+    if gone and not gone.by_you:
+        return "restore"
+    if not line:
+        return ""
+    # With no file in history either, the line is all that is left of what was learnt.
+    is_last_trace = not gone and len(line) - (link.end - link.start) >= _SHORTEST_FACT
+    return "unlink" if is_last_trace and not day_in(link.target) else "drop"
+
+
+def _finding(source: str, breaks: list[_Break]) -> Finding:
+    """Several breaks are of one index, and have one remedy."""
+    path, gone, _, remedy = breaks[0]
     in_index = kind_of(source) == "index"
-    severity: Severity = "warning" if in_index else "hint"
-    name = gone.name if gone else ""
-    fix = Fix("Drop the line", partial(_drop, index=source, path=path, name=name)) if line else None
-    if not gone:
-        fate = "is not in the folder or its history"
-    elif gone.fate == "renamed":
-        fate, severity = f"is now {gone.now}", "warning"
-        plan = partial(_follow, source=source, path=path, gone=gone)
-        fix = Fix(f"Point to {gone.now}", plan, safe=gone.by_you)
-    elif gone.by_you:
-        fate = f"was {gone.fate}"
+    severity: Severity = "warning" if in_index or remedy in ("follow", "restore") else "hint"
+    if len(breaks) == 1:
+        message = f"It names {quote(path)}, which {_fate(gone)}."
     else:
-        fate, severity = "was deleted, though not by you", "warning"
-        fix = restore_fix([gone.now or path], f"Restore {gone.now or path}")
-    message = f"It names {quote(path)}, which {fate}."
-    key = f"{path} {gone.fate if gone else ''}"
+        names = ", ".join(quote(each.path) for each in breaks[:_NAMED_IN_MESSAGE])
+        more = ", …" * (len(breaks) > _NAMED_IN_MESSAGE)
+        fate = "someone else deleted" if remedy == "restore" else "are not in the folder"
+        message = f"It names {counted(len(breaks), 'file')} that {fate}: {names}{more}"
+        message += "" if more else "."
+    key = " ".join(sorted(f"{each.path} {each.gone.fate if each.gone else ''}" for each in breaks))
     weight = 0.4 + 0.2 * in_index + 0.1 * bool(gone)
-    evidence = quote_lines([line])
+    evidence, fix = quote_lines(each.line for each in breaks), _fix(source, breaks)
     return BROKEN.finding(source, message, evidence, fix, severity=severity, key=key, weight=weight)
 
 
-def _resolver_with(draft: Draft, path: str, name: str) -> Resolver:
-    """A resolver of links that also knows a file which is gone."""
-    return Resolver(
-        [*((entry.path, entry.name) for entry in draft.catalog.entries()), (path, name)]
-    )
+def _fate(gone: Departure | None) -> str:
+    if not gone:
+        return "is not in the folder or its history"
+    if gone.fate == "renamed":
+        return f"is now {gone.now}"
+    return f"was {gone.fate}" if gone.by_you else "was deleted, though not by you"
 
 
-def _drop(draft: Draft, index: str, path: str, name: str) -> None:
-    if not draft.is_taken(path):
-        resolver = _resolver_with(draft, path, name)
-        draft.write(index, remove_entries(draft.text(index), index, resolver, [path]))
+def _fix(source: str, breaks: list[_Break]) -> Fix | None:
+    path, gone, _, remedy = breaks[0]
+    plural = "s" * (len(breaks) > 1)
+    names = {each.path: each.gone.name if each.gone else "" for each in breaks}
+    if gone and remedy == "follow":
+        plan = partial(_follow, source=source, path=path, gone=gone)
+        return Fix(f"Point to {gone.now}", plan, safe=gone.by_you)
+    if remedy == "restore":
+        paths = [each.gone.now or each.path for each in breaks if each.gone]
+        return restore_fix(paths, "Restore them all" if plural else f"Restore {paths[0]}")
+    if remedy == "drop":
+        return Fix(f"Drop the line{plural}", partial(_drop, index=source, names=names))
+    if remedy == "unlink":
+        label = f"Drop the link{plural} and keep the words"
+        return Fix(label, partial(_unlink, index=source, names=names))
+    return None
+
+
+def _resolver_with(draft: Draft, names: dict[str, str]) -> Resolver:
+    """A resolver of links that also knows files which are gone, given their names by path."""
+    known = ((entry.path, entry.name) for entry in draft.catalog.entries())
+    return Resolver([*known, *names.items()])
+
+
+def _drop(draft: Draft, index: str, names: dict[str, str]) -> None:
+    if missing := [path for path in names if not draft.is_taken(path)]:
+        resolver = _resolver_with(draft, names)
+        draft.write(index, remove_entries(draft.text(index), index, resolver, missing))
+
+
+def _unlink(draft: Draft, index: str, names: dict[str, str]) -> None:
+    outline = Outline(draft.text(index), index, _resolver_with(draft, names))
+    edits = [
+        Edit(link.start, link.end, link.label.removesuffix(".md") or stem_of(link.target))
+        for block in outline.blocks
+        for link, path in block.links
+        if path and path in names and not draft.is_taken(path)
+    ]
+    draft.write(index, outline.edited(edits))
 
 
 def _follow(draft: Draft, source: str, path: str, gone: Departure) -> None:
-    resolver = _resolver_with(draft, path, "")
+    resolver = _resolver_with(draft, {path: ""})
     draft.amend(source, retarget(draft.text(source), source, resolver, path, gone.now))

@@ -1,13 +1,17 @@
 """Files that an entry cites, and that git shows to have been moved or deleted since."""
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date
 from functools import partial
+from pathlib import Path
 
 from memtend.base.clock import DAY
+from memtend.base.text import counted
 from memtend.folder.entry import Entry
+from memtend.folder.link_syntax import Link, find_links, percent_encoded
 from memtend.folder.markup import Edit, splice
 from memtend.store.draft import Draft
 from memtend.sweep.findings import Finding, Fix, Rule
@@ -16,13 +20,15 @@ from memtend.sweep.project.citations import Citation, find_citations
 from memtend.sweep.project.log import Departure
 from memtend.sweep.project.project import Project
 from memtend.sweep.quoting import line_at, quote
+from memtend.sweep.standing import day_in, day_recorded
 from memtend.sweep.survey import Survey
 
 DEAD = Rule(
     "dead-reference",
     "warning",
     "Cites a file that is gone",
-    "The project's git history shows that a cited file or folder was moved or deleted.",
+    "The project's git history shows that a cited file or folder was moved or deleted. "
+    "Dated logs and accounts of the past are left alone.",
 )
 RULES = (DEAD,)
 
@@ -34,6 +40,19 @@ _SAYS_GONE = re.compile(
     r"|(?:not|n't) exist|entfernt|gelöscht|umbenannt|verschoben|silindi|kaldırıldı|taşındı)"
     r"(?![\w/-]|\.\w)|~~|已删|删除了|移除|废弃|重命名|移到|削除|廃止|移動|삭제|제거"
 )
+_PAST_VERB = r"(?:\w+[^e\W]ed|broke|lost|ran|went|took|made|wrote|overwrote|found|left|threw|hit)"
+_PAST = re.compile(rf"(?i)\b(?:was|were|had|did|{_PAST_VERB})\b")
+# With no date, a word such as "handled" needs a subject to be a tense. "§" is the citation.
+_STORY = re.compile(
+    rf"(?i)\b(?:was|were|had|did)(?:n't)?\b|(?:\b(?:i|we|he|she|they|user|agent|claude)|§)"
+    rf" (?:once |then |accidentally )?{_PAST_VERB}\b"
+)
+_PRESENT = re.compile(
+    r"(?i)\b(?:is|are|has|lives?|holds?|must|should|see|use|keep|always|never|now|as of|since)\b"
+)
+_CODE = re.compile(r"`[^`\n]*+`")
+_LABELS_A_URL = re.compile(r"[^\[\]\n]{0,40}+\]\(<?\w+://")
+_CLIMB = re.compile(r"(?:\.{0,2}/)*")
 
 
 def check(survey: Survey) -> Iterator[Finding]:
@@ -45,68 +64,141 @@ def check(survey: Survey) -> Iterator[Finding]:
     for path in checkout.ignored(gone) if gone else ():
         gone.pop(path, None)
     for entry in project.cited:
-        yield from _in_entry(survey, project, entry, gone)
+        if not (entry.superseded or day_recorded(entry)) and (
+            dead := _dead_in(survey, project, entry, gone)
+        ):
+            yield _finding(survey, entry, dead, checkout)
 
 
-def _in_entry(
+def _dead_in(
     survey: Survey, project: Project, entry: Entry, gone: dict[str, Departure]
-) -> Iterator[Finding]:
+) -> dict[Departure, Citation]:
+    """For each file that the entry takes to be there still, the first place where it does."""
     citations = project.cited[entry]
-    dead = defaultdict(list)
+    cited = defaultdict(list)
     for citation in citations:
         if citation.path in gone:
-            dead[gone[citation.path]].append(citation)
-    if not dead or entry.superseded:
-        return
+            cited[gone[citation.path]].append(citation)
+    if not cited:
+        return {}
     text = survey.text(entry.path)
     written = project.first_written(entry)
     in_full = {citation.name for citation in citations}
-    for departure, mentions in dead.items():
+    dead = {}
+    for departure, mentions in cited.items():
         # Work goes on in other checkouts for a while after a commit.
         is_hindsight = written is not None and written > departure.commit.time + DAY
         knows = departure.target in in_full or any(_says_gone(text, each) for each in mentions)
-        if not (is_hindsight or knows):
-            yield _finding(entry, text, mentions[0], departure, project.checkout)
+        claims = (each for each in mentions if not _is_history(text, each.start, each.end))
+        if not (is_hindsight or knows) and (claim := next(claims, None)):
+            dead[departure] = claim
+    return dead
+
+
+def _around(text: str, start: int, end: int) -> tuple[str, str, str]:
+    """The heading above a span, and its sentence before and after it."""
+    before = _SENTENCE_END.split(text[max(start - _NEARBY, 0) : start])[-1]
+    after = _SENTENCE_END.split(text[end : end + _NEARBY])[0]
+    heading = text.rfind("\n#", 0, start)
+    return line_at(text, heading + 1) if heading >= 0 else "", before, after
 
 
 def _says_gone(text: str, citation: Citation) -> bool:
-    before = _SENTENCE_END.split(text[max(citation.start - _NEARBY, 0) : citation.start])[-1]
-    after = _SENTENCE_END.split(text[citation.end : citation.end + _NEARBY])[0]
-    heading = text.rfind("\n#", 0, citation.start)
-    section = line_at(text, heading + 1) if heading >= 0 else ""
+    section, before, after = _around(text, citation.start, citation.end)
     return bool(_SAYS_GONE.search(f"{section}\n{before} {after}"))
 
 
+def _is_history(text: str, start: int, end: int) -> bool:
+    """Whether the sentence tells what once happened, when the file did have that name."""
+    section, before, after = _around(text, start, end)
+    sentence = _CODE.sub(lambda code: "§" * ("§" in code[0]), f"{before}§{after}")
+    if _PRESENT.search(sentence):
+        return False
+    if day_in(sentence) or day_in(section):
+        return bool(_PAST.search(sentence) or day_in(sentence.lstrip(" *([")[:10]))
+    return bool(_STORY.search(sentence))
+
+
 def _finding(
-    entry: Entry, text: str, citation: Citation, departure: Departure, checkout: Checkout
+    survey: Survey, entry: Entry, dead: dict[Departure, Citation], checkout: Checkout
 ) -> Finding:
-    commit, target = departure.last, departure.target
-    fate = f"moved to {target}" if target else f"was deleted in commit {commit.id}"
-    rewrite = partial(_rewrite, path=entry.path, departure=departure, checkout=checkout)
+    text = survey.text(entry.path)
+    fates = [f"{citation.name}, which {_fate(each)}" for each, citation in dead.items()]
+    if len(dead) == 1:
+        [(departure, citation)] = dead.items()
+        commit = departure.last
+        message = f"It cites {fates[0]}."
+        origin = f"{commit.id} {date.fromtimestamp(commit.time)} {commit.subject}"
+        evidence = [line_at(text, citation.start), origin]
+    else:
+        message = f"It cites {fates[0]}, and {counted(len(dead) - 1, 'more path')} now gone."
+        evidence = fates
+    moves = {each.path: each.target for each in dead if each.target}
+    fix = None
+    if _edits(text, survey.store.root / entry.path, moves, checkout):
+        label = f"Cite {next(iter(moves.values()))}" if len(moves) == 1 else "Cite the new paths"
+        fix = Fix(label, partial(_rewrite, path=entry.path, moves=moves, checkout=checkout))
     return DEAD.finding(
         entry.path,
-        f"It cites {citation.name}, which {fate}.",
-        evidence=(
-            quote(line_at(text, citation.start)),
-            quote(f"{commit.id} {date.fromtimestamp(commit.time)} {commit.subject}"),
-        ),
-        fix=Fix(f"Cite {target}", rewrite) if target else None,
+        message,
+        evidence=tuple(map(quote, evidence)),
+        fix=fix,
         # The record of finished work misleads nobody about where to work now.
         severity="hint" if entry.status == "COMPLETE" else None,
-        key=f"{departure.path} {target}",
+        key=" ".join(sorted(f"{each.path} {each.target}" for each in dead)),
         weight=0.7 if entry.placement == "loaded" else 0.5,
     )
 
 
-def _rewrite(draft: Draft, path: str, departure: Departure, checkout: Checkout) -> None:
+def _fate(departure: Departure) -> str:
+    if departure.target:
+        return f"moved to {departure.target}"
+    return f"was deleted in commit {departure.last.id}"
+
+
+def _rewrite(draft: Draft, path: str, moves: dict[str, str], checkout: Checkout) -> None:
     text = draft.text(path)
-    edits = [
-        Edit(each.start, each.end, _new_name(text[each.start : each.end], departure.target))
-        for each in find_citations(text, checkout)
-        if each.path == departure.path
-    ]
-    draft.amend(path, splice(text, edits))
+    draft.amend(path, splice(text, _edits(text, draft.root / path, moves, checkout)))
     draft.describe("update a file reference in", [path])
+
+
+def _edits(text: str, file: Path, moves: dict[str, str], checkout: Checkout) -> list[Edit]:
+    """A link's label and target change together. A URL may name an old commit, so both stay."""
+    if not moves:
+        return []
+    edits = {
+        each.end: Edit(
+            each.start, each.end, _new_name(text[each.start : each.end], moves[each.path])
+        )
+        for each in find_citations(text, checkout)
+        if each.path in moves
+        and not (_is_history(text, each.start, each.end) or _LABELS_A_URL.match(text, each.end))
+    }
+    for link in find_links(text):
+        is_open = link.kind == "markdown" and link.target_end not in edits
+        target = _new_target(link, file.parent, moves, checkout) if is_open else ""
+        if target and not _is_history(text, link.start, link.end):
+            edit = Edit(link.target_start, link.target_end, percent_encoded(target))
+            edits[link.target_end] = edit
+    return list(edits.values())
+
+
+def _new_target(link: Link, folder: Path, moves: dict[str, str], checkout: Checkout) -> str:
+    """Where a relative link to a moved file should lead. Empty for any other link."""
+    meant = os.path.normpath(folder / link.target)
+    from_root = _CLIMB.sub("", link.target, count=1)
+    root, earlier = checkout.root, checkout.departure(from_root)
+    # A file that moved twice may go by one old name in the label, and another in the target.
+    if earlier and earlier.target in moves.values():
+        moves = moves | {earlier.path: earlier.target}
+    for old, new in moves.items():
+        # The folder may be a copy, or the link may climb too far: its label then tells.
+        is_labelled = Path(old).name in link.label and from_root.rstrip("/") == old.rstrip("/")
+        if is_labelled:
+            return link.target.removesuffix(from_root) + _new_name(from_root, new)
+        if meant == os.path.normpath(root / old):
+            return Path(os.path.relpath(root / new, folder)).as_posix()
+    return ""
 
 
 def _new_name(written: str, target: str) -> str:

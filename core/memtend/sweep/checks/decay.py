@@ -1,5 +1,6 @@
 """Entries whose time has passed. Each gets one finding, for the surest reason."""
 
+import re
 from collections.abc import Iterator
 from datetime import date
 
@@ -8,8 +9,14 @@ from memtend.folder.entry import Entry
 from memtend.sweep.end_dates import end_dates
 from memtend.sweep.findings import Finding, Rule, Severity
 from memtend.sweep.fixes import archive_fix
-from memtend.sweep.quoting import quote, quote_lines
-from memtend.sweep.standing import is_finished, is_standing, last_touched, retired_lines
+from memtend.sweep.quoting import line_at, quote, quote_lines
+from memtend.sweep.standing import (
+    has_open_items,
+    is_finished,
+    is_standing,
+    last_touched,
+    retired_lines,
+)
 from memtend.sweep.survey import Survey
 
 SUPERSEDED = Rule(
@@ -33,9 +40,11 @@ COMPLETE = Rule(
 STALE = Rule(
     "stale",
     "hint",
-    "A project untouched for months",
-    "A project entry has not been changed, used or confirmed for this many `days`.",
+    "Is this still under way?",
+    "A project entry tells of work in progress, and has not been changed, used or confirmed for "
+    "this many `days`.",
     {"days": 90},
+    only_asks=True,
 )
 UNUSED = Rule(
     "never-used",
@@ -43,12 +52,23 @@ UNUSED = Rule(
     "Never used",
     "In this many `days` of recorded use, the agent has neither read it nor been given it.",
     {"days": 60},
+    only_asks=True,
 )
 RULES = (SUPERSEDED, EXPIRED, COMPLETE, STALE, UNUSED)
 
 # A date this near the top is about the whole entry.
 _OPENING = 400
 _DATE_KEYS = ("deadline", "due", "expires", "until", "valid_until", "end_date")
+_UNDER_WAY = re.compile(
+    r"(?i)(?<![\w`/-])(?:in[ -](?:progress|flight)|under ?way|ongoing|wip|pending|queued"
+    r"|(?:blocked|waiting) on|not yet|still to do|next steps?|currently \w+ing|running now"
+    r"|this (?:week|sprint|month)|(?:is|are) being \w+ed)(?![\w`/-])|进行中|進行中|待办|下一步"
+)
+# Further down such words come up in passing, and only a label counts.
+_WORK_LEFT = re.compile(
+    r"(?im)^[ \t#*-]{0,8}+(?:to-?do|next(?: steps?| up)?|pending|remaining(?: work)?|in progress"
+    r"|still to do)\**(?::|\s*$)"
+)
 
 
 def check(survey: Survey) -> Iterator[Finding]:
@@ -77,15 +97,20 @@ class _Judge:
         if is_finished(entry):
             if entry.placement != "loaded" or entry.path not in self._listed:
                 return None
+            if has_open_items(self._survey.text(entry.path)):
+                return None
             message = "It is marked COMPLETE, and its line still loads in every session."
-            return _finding(COMPLETE, entry, message, quote_lines([entry.description]), 0.3)
+            evidence, fix = quote_lines([entry.description]), archive_fix(entry.path)
+            return COMPLETE.finding(entry.path, message, evidence, fix, weight=0.3)
         return self._expired(entry) or (None if is_standing(entry) else self._idle(entry))
 
     def _superseded(self, entry: Entry) -> Finding:
         by = f" by {quote(entry.superseded_by)}" if entry.superseded_by else ""
         message = f"It is superseded{by}, but the index still lists it."
         evidence = quote_lines([self._retired.get(entry.path, entry.description)])
-        return _finding(SUPERSEDED, entry, message, evidence, 0.6)
+        return SUPERSEDED.finding(
+            entry.path, message, evidence, archive_fix(entry.path), weight=0.6
+        )
 
     def _expired(self, entry: Entry) -> Finding | None:
         header = self._survey.header(entry.path)
@@ -97,14 +122,17 @@ class _Judge:
         is_main = any(end_dates(top + header.body[:_OPENING]))
         message = f"The date that it gives, {last.day}, has passed."
         evidence = quote_lines([last.sentence])
-        return _finding(EXPIRED, entry, message, evidence, 0.6, "warning" if is_main else "hint")
+        severity: Severity = "warning" if is_main else "hint"
+        # No fix: the work may be late rather than over, and the rest of the entry may hold.
+        return EXPIRED.finding(entry.path, message, evidence, severity=severity, weight=0.6)
 
     def _idle(self, entry: Entry) -> Finding | None:
         tallies = self._survey.tallies
         touched = max(last_touched(entry, tallies), self._confirmed.get(entry.path, 0))
-        if entry.is_project and touched < self._stale_before:
-            message = f"It was last changed, used or confirmed {long_age(touched)}."
-            return _finding(STALE, entry, message, (), 0.5 if entry.placement == "loaded" else 0.3)
+        if entry.is_project and touched < self._stale_before and (sign := self._under_way(entry)):
+            message = f"It tells of work in progress, and was last touched {long_age(touched)}."
+            weight = 0.5 if entry.placement == "loaded" else 0.3
+            return STALE.finding(entry.path, message, (quote(sign),), weight=weight)
         since = max(touched, self._recorded_since)
         # An entry with no type may well be a rule.
         is_unused = (entry.type or entry.is_project) and entry.path not in tallies
@@ -112,17 +140,14 @@ class _Judge:
             message = (
                 f"It has never been used since records began {long_age(self._recorded_since)}."
             )
-            return _finding(UNUSED, entry, message, (), 0.2)
+            return UNUSED.finding(entry.path, message, weight=0.2)
         return None
 
-
-def _finding(
-    rule: Rule,
-    entry: Entry,
-    message: str,
-    evidence: tuple[str, ...],
-    weight: float,
-    severity: Severity | None = None,
-) -> Finding:
-    fix = archive_fix(entry.path)
-    return rule.finding(entry.path, message, evidence, fix, severity=severity, weight=weight)
+    def _under_way(self, entry: Entry) -> str:
+        """The line that promises change, if any. A trap, policy or decision does not age."""
+        body = self._survey.header(entry.path).body
+        text = f"{entry.description}\n{body}"
+        top = len(entry.description) + _OPENING
+        if sign := _UNDER_WAY.search(text, 0, top) or _WORK_LEFT.search(text):
+            return line_at(text, sign.start())
+        return f"Status: {entry.status}" if entry.status in ("HIGH PRIORITY", "ON HOLD") else ""

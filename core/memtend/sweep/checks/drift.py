@@ -11,6 +11,7 @@ from memtend.folder.entry import Entry
 from memtend.sweep.findings import Finding, Rule
 from memtend.sweep.project.log import revisions
 from memtend.sweep.project.project import Project
+from memtend.sweep.standing import day_recorded
 from memtend.sweep.survey import Survey
 
 DRIFT = Rule(
@@ -25,7 +26,9 @@ RULES = (DRIFT,)
 
 _FEWEST_LINES = 20
 _ALWAYS_CHANGING = re.compile(
-    r"(?i)(?:^|/)(?:changelog|changes|history|news|todo|backlog)(?:\.md|\.rst|\.txt)?$"
+    r"(?i)(?:^|/)(?:changelog|changes|history|news|todo|backlog|roadmap|readme"
+    r"|(?:claude|agents|gemini)(?:\.local|\.override)?|copilot-instructions)(?:\.md|\.rst|\.txt)?$"
+    r"|(?:^|/)(?:package\.json|pyproject\.toml|cargo\.toml|go\.mod|requirements\.txt|\.gitignore)$"
     r"|[.-]lock(?:\.\w+)?$|(?:^|/)go\.sum$"
 )
 
@@ -64,7 +67,12 @@ def check(survey: Survey) -> Iterator[Finding]:
 
 
 def _live_files(project: Project, entry: Entry) -> set[str]:
-    if entry.kind != "entry" or entry.superseded or entry.status == "COMPLETE":
+    if (
+        entry.kind != "entry"
+        or entry.superseded
+        or entry.status == "COMPLETE"
+        or day_recorded(entry)
+    ):
         return set()
     return {
         path

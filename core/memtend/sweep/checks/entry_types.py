@@ -13,6 +13,7 @@ from memtend.store.retyping import retype
 from memtend.sweep.findings import Finding, Fix, Rule
 from memtend.sweep.quoting import quote
 from memtend.sweep.reasons import HOW, WHY
+from memtend.sweep.standing import is_standing
 from memtend.sweep.survey import Survey
 
 MISSING = Rule(
@@ -87,11 +88,13 @@ def _suggested(survey: Survey, entry: Entry) -> tuple[str, str]:
 
 def _finding(rule: Rule, entry: Entry, message: str, type: str, reason: str) -> Finding:
     plan = partial(retype, references=[entry.path], type=type, follow=False)
+    # A rule that is retyped loses its place in the brief and in a full index.
+    demotes = is_standing(entry) and not is_standing(entry._replace(type=type))
     return rule.finding(
         entry.path,
         message,
         evidence=(reason,) if reason else (),
-        fix=Fix(f"Retype to {type}", plan) if type else None,
+        fix=Fix(f"Retype to {type}", plan) if type and not demotes else None,
         key=type,
         weight=0.3,
     )

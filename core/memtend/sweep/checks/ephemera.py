@@ -8,6 +8,7 @@ from memtend.sweep.findings import Finding, Rule
 from memtend.sweep.fixes import archive_fix
 from memtend.sweep.quoting import line_at, quote
 from memtend.sweep.reasons import HOW
+from memtend.sweep.standing import has_open_items, is_standing
 from memtend.sweep.survey import Survey
 
 TASK_STATE = Rule(
@@ -35,7 +36,8 @@ _IN_THE_MIDDLE = re.compile(
     r"|(?:am|are|i'm|we're) in the middle of|halfway through|current task|uncommitted changes in"
     r"|(?:resume|continue|pick up) (?:here|from here|tomorrow)|session (?:state|progress))\b"
 )
-_CHECKBOX = re.compile(r"\n[ \t]*+[-*] \[([ xX])\]")
+_LINE = re.compile(r"\n[ \t]*+[^\s#]")
+_TICKED = re.compile(r"\n[ \t]*+[-*] \[[xX]\]")
 _COMMIT = re.compile(
     r"\n[-*|` \t]*+(?:[Cc]ommit `?)?(?=[a-f]*\d)(?=\d*[a-f])(?:[0-9a-f]{7,12}|[0-9a-f]{40})\b(?!-)"
 )
@@ -69,16 +71,17 @@ def _mostly(item: re.Pattern[str], text: str) -> list[re.Match[str]]:
     items = list(item.finditer(text))
     if len(items) < _FEWEST_ITEMS:
         return []
-    return items if 2 * len(items) >= len(re.findall(r"\n[ \t]*+[^\s#]", text)) else []
+    return items if 2 * len(items) >= len(_LINE.findall(text)) else []
 
 
 def _task_state(entry: Entry, text: str) -> list[re.Match[str]]:
     # Feedback speaks about tasks without being one.
     if entry.type in ("feedback", "user"):
         return []
-    boxes = _mostly(_CHECKBOX, text)
-    # A checklist with nothing ticked is there to be used again.
-    if any(box[1] != " " for box in boxes):
+    # Open items are a roadmap, or a checklist to be used again.
+    if has_open_items(text):
+        return []
+    if boxes := _mostly(_TICKED, text):
         return boxes
     return list(_IN_THE_MIDDLE.finditer(text)) if len(text) <= _LONGEST_NOTE else []
 
@@ -95,10 +98,12 @@ def _finding(
     rule: Rule, entry: Entry, message: str, text: str, signs: list[re.Match[str]]
 ) -> Finding:
     lines = (quote(line_at(text, sign.end() - 1)) for sign in signs[:_FEWEST_ITEMS])
+    # Any line besides the spent items may be the one that lasts.
+    is_spent = signs[0].re in (_TICKED, _COMMIT) and len(signs) == len(_LINE.findall(text))
     return rule.finding(
         entry.path,
         message,
         evidence=tuple(dict.fromkeys(lines)),
-        fix=archive_fix(entry.path),
+        fix=archive_fix(entry.path) if is_spent and not is_standing(entry) else None,
         weight=0.4,
     )

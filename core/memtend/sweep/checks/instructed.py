@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from memtend.base.text import decode
 from memtend.search.words import fold, is_cjk, split_words
+from memtend.sweep.coverage import is_covered
 from memtend.sweep.findings import Finding, Rule
 from memtend.sweep.fixes import archive_fix
 from memtend.sweep.quoting import quote
@@ -14,7 +15,7 @@ REPEATED = Rule(
     "already-instructed",
     "hint",
     "Already in the instructions",
-    "What the entry says is already in the project's CLAUDE.md, AGENTS.md or GEMINI.md.",
+    "All or most of the entry is already in the project's CLAUDE.md, AGENTS.md or GEMINI.md.",
 )
 RULES = (REPEATED,)
 
@@ -27,8 +28,9 @@ _Phrases = set[tuple[str, str, str]]
 
 
 def check(survey: Survey) -> Iterator[Finding]:
-    if not (instructions := dict(_instructions(survey))):
+    if not (texts := dict(_instructions(survey))):
         return
+    instructions = {name: _phrases(text) for name, text in texts.items()}
     anywhere: _Phrases = set().union(*instructions.values())
     for entry in survey.entries:
         if entry.problem or entry.superseded or entry.path in instructions:
@@ -42,23 +44,23 @@ def check(survey: Survey) -> Iterator[Finding]:
         phrases = _phrases(claim)
         for name, known in instructions.items():
             if len(phrases & known) >= max(_SHARE * len(phrases), _FEWEST_PHRASES):
-                rest = ", though perhaps not the reason" if why else ""
+                is_whole = is_covered(entry.description, body, by=texts[name])
                 yield REPEATED.finding(
                     entry.path,
-                    f"{name} already says this{rest}.",
+                    f"{name} already says {'all' if is_whole else 'much'} of this.",
                     evidence=(quote(claim),),
-                    fix=archive_fix(entry.path),
+                    fix=archive_fix(entry.path) if is_whole else None,
                     key=name,
                 )
                 break
 
 
-def _instructions(survey: Survey) -> Iterator[tuple[str, _Phrases]]:
+def _instructions(survey: Survey) -> Iterator[tuple[str, str]]:
     for name in _FILES:
         file = (survey.repository or survey.store.project) / name
         try:
             if file.is_file():
-                yield name, _phrases(decode(file.read_bytes()))
+                yield name, decode(file.read_bytes())
         except OSError as error:
             survey.skipped.append(f"Entries were not compared with {file}: {error.strerror}.")
 

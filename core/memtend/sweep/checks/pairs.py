@@ -1,17 +1,21 @@
 """Two entries that contradict or repeat each other."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import groupby
 
 from memtend.base.secrets import mask
 from memtend.base.text import shortened
+from memtend.folder.entry import Entry
 from memtend.search.claims import claims_of
 from memtend.search.likeness import ALIKE, likeness, overlap, terms_of
 from memtend.sweep.checks.sync_conflicts import open_conflicts
 from memtend.sweep.comparing import Comparison
+from memtend.sweep.coverage import is_covered
 from memtend.sweep.findings import Finding, Fix, Rule
 from memtend.sweep.pairing import supersede
+from memtend.sweep.standing import day_recorded, is_standing
 from memtend.sweep.survey import Survey
 
 CONFLICT = Rule(
@@ -48,26 +52,44 @@ def check(survey: Survey) -> Iterator[Finding]:
     entries = comparison.entries
     # The copy that a sync made has a card of its own, and would repeat each of its original's.
     copies = {conflict.copy for conflict in open_conflicts(survey)}
+    days = list(map(day_recorded, entries))
     pairs = (
         pair
         for pair in sorted(alike | comparison.alike_in_a_statement())
         if any(entries[place].path in judged for place in pair)
         and not any(entries[place].path in copies for place in pair)
         and comparison.have_one_reader(*pair)
+        and not _are_different_days(*(days[place] for place in pair))
     )
-    for _, group in groupby(pairs, key=lambda pair: pair[0]):
-        best = None
+    for older, group in groupby(pairs, key=lambda pair: pair[0]):
+        best, newer = None, older
         for pair in group:
             found = _conflict(comparison, *pair)
             if not found and pair in alike and not (best and best.rule == DUPLICATE.name):
                 found = _repetition(comparison, *pair, is_close=pair in close)
             is_better = found and (not best or found.weight > best.weight)
             if is_better and not comparison.is_settled(*pair):
-                best = found
+                best, newer = found, pair[1]
             if best and best.rule == CONFLICT.name:
                 break
         if best:
-            yield best
+            yield replace(best, fix=_fix(survey, best, entries[older], entries[newer]))
+
+
+def _are_different_days(one: str, other: str) -> bool:
+    """Such records share a template, and each was true on its day."""
+    return bool(one and other) and one != other
+
+
+def _fix(survey: Survey, finding: Finding, older: Entry, newer: Entry) -> Fix | None:
+    """Only the person knows which side of a conflict is right, or what else is worth keeping."""
+    ours, theirs = (survey.header(entry.path).body for entry in (older, newer))
+    if finding.rule == CONFLICT.name or (is_standing(older) and not is_standing(newer)):
+        return None
+    if not is_covered(older.description, ours, by=f"{newer.description}\n\n{theirs}"):
+        return None
+    plan = partial(supersede, keep=newer.path, drop=older.path)
+    return Fix(f"Keep {newer.path} and supersede {older.path}", plan)
 
 
 def _conflict(comparison: Comparison, older: int, newer: int) -> Finding | None:
@@ -111,9 +133,5 @@ def _finding(
         f"{entry.path}: {shortened(mask(quote or entry.name), _QUOTED)}"
         for entry, quote in zip((older, newer), quotes.values(), strict=True)
     )
-    fix = Fix(
-        f"Keep {newer.path} and supersede {older.path}",
-        partial(supersede, keep=newer.path, drop=older.path),
-    )
     message = f"The newer {newer.path} {says}."
-    return rule.finding(older.path, message, evidence, fix, other=newer.path, weight=weight)
+    return rule.finding(older.path, message, evidence, other=newer.path, weight=weight)

@@ -19,6 +19,7 @@ from memtend.stores.global_store import create_global, global_beside, global_fol
 from memtend.stores.other_projects import KeptRule, is_rule, rules_elsewhere
 from memtend.stores.roles import is_role_store, role_subfolders
 from memtend.stores.transfer import send
+from memtend.sweep.coverage import is_covered
 from memtend.sweep.findings import Finding, Fix, Rule
 from memtend.sweep.fixes import archive_fix
 from memtend.sweep.quoting import quote
@@ -111,8 +112,10 @@ def _ruled_out(claims: list[Claim]) -> set[str]:
 def _finding(store: Store, entry: Entry, twins: list[KeptRule], home: Path) -> Finding:
     projects = {twin.project: twin for twin in twins}
     if promoted := projects.get(home):
-        message = f"The global store says the same, in {promoted.entry.path}."
-        fix = archive_fix(entry.path, "Archive this project's copy")
+        message = f"The global store says much the same, in {promoted.entry.path}."
+        theirs = f"{promoted.entry.description}\n\n{promoted.body}"
+        is_whole = is_covered(entry.description, store.catalog.body(entry.path), by=theirs)
+        fix = archive_fix(entry.path, "Archive this project's copy") if is_whole else None
     else:
         message = f"The same rule is in {counted(len(projects), 'other project')}."
         fix = Fix("Move it to the global store", partial(_promote, store=store, path=entry.path))

@@ -1,6 +1,7 @@
 """Entries that no index names. Only the index loads by itself, so the agent never finds them."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 from functools import partial
 
@@ -38,6 +39,9 @@ RULES = (LOST, UNLISTED)
 # More than this in one folder is a habit, not an oversight.
 _MOST_OVERSIGHTS = 10
 _VERSIONS_SEARCHED = 100
+_OPENING_STEM = re.compile(
+    r"[ \t*_]*+(?:`([^`\n]++)`|([\w./-]+?)[*_]*+(?:[:：]|[ \t]*+(?:[|—–→\r\n]|- )))"
+)
 
 
 def check(survey: Survey) -> Iterator[Finding]:
@@ -45,6 +49,8 @@ def check(survey: Survey) -> Iterator[Finding]:
     if not unlisted:
         return
     indexes = [entry.path for entry in survey.store.catalog.documents() if entry.kind == "index"]
+    for path in _named_by_stem(survey, indexes):
+        unlisted.pop(path, None)
     for path, change, hook in _lost_lines(survey, indexes):
         if (entry := unlisted.pop(path, None)) and change.actor != "you":
             yield _lost(entry, change, hook)
@@ -67,6 +73,16 @@ def check(survey: Survey) -> Iterator[Finding]:
 def _needs_a_line(entry: Entry) -> bool:
     is_retired = entry.superseded or is_finished(entry) or (entry.tier or 0) > 2
     return not (entry.indexed or entry.problem or is_retired)
+
+
+def _named_by_stem(survey: Survey, indexes: list[str]) -> Iterator[str]:
+    """The files that lines and rows open with, as `deploy` or "deploy:" for deploy.md."""
+    for index in indexes:
+        outline = survey.outline(index)
+        for block in outline.blocks:
+            stem = _OPENING_STEM.match(outline.text, block.content, block.end)
+            if stem and block.kind != "heading":
+                yield posixpath.join(posixpath.dirname(index), f"{stem[1] or stem[2]}.md")
 
 
 def _lost_lines(survey: Survey, indexes: list[str]) -> Iterator[tuple[str, Change, str]]:
