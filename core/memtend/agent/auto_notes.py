@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from memtend.agent.notes import document, stamp, write_fields, write_note
+from memtend.agent.notes import document, is_ahead, stamp, write_fields, write_note
 from memtend.base.clock import MINUTE
 from memtend.base.files import replace_file
 from memtend.base.secrets import mask
@@ -131,7 +131,7 @@ def _handoffs(store: "Store", visits: Mapping[str, Visit]) -> list[_HandedOff]:
             handoffs.append(_HandedOff(moment, visit.started, session_label(visit.session)))
         else:
             handoffs.append(_HandedOff(moment, moment, ""))
-    return handoffs
+    return [handoff for handoff in handoffs if not is_ahead(handoff.time)]
 
 
 def _fields(store: "Store", visit: Visit) -> dict[str, str]:

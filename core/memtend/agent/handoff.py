@@ -3,7 +3,8 @@
 import time
 from typing import TYPE_CHECKING, NamedTuple
 
-from memtend.agent.notes import check_length, document, stamp, write_note
+from memtend.agent.notes import check_length, document, is_ahead, stamp, write_note
+from memtend.agent.unreadable import refusal_of, require_utf8
 from memtend.base.errors import MemtendError
 from memtend.base.secrets import mask
 from memtend.base.text import BOM
@@ -20,7 +21,7 @@ KEPT_NOTES = 5
 
 
 class Handoff(NamedTuple):
-    """`notes` are newest first. `free_text` is all else in the file, last edited at `edited`."""
+    """`notes` are last written first. `free_text` is all else there, last edited at `edited`."""
 
     path: str
     notes: list[Note]
@@ -33,6 +34,8 @@ def read_handoff(store: "Store") -> Handoff:
     file = document(store.catalog, "handoff")
     if file is None:
         return Handoff(HANDOFF, [], "", 0.0)
+    if refusal := refusal_of(file):
+        return Handoff(file.path, [], refusal, file.modified)
     text = store.catalog.body(file.path)
     notes = find_notes(text)
     free_text = without_notes(text, notes).strip(f"{BOM} \t\r\n")
@@ -40,7 +43,21 @@ def read_handoff(store: "Store") -> Handoff:
     if notes and free_text:
         by_hand = (each for each in store.history.of_entry(file.path) if each.action != "handoff")
         edited = next((each.after_modified_ns / 1e9 for each in by_hand), edited)
-    return Handoff(file.path, sorted(notes, key=lambda note: -note.time), free_text, edited)
+    return Handoff(file.path, _last_first(store, file.path, notes), free_text, edited)
+
+
+def _last_first(store: "Store", path: str, notes: list[Note]) -> list[Note]:
+    """Notes go on top, so their places tell their order better than any clock.
+
+    Only one that was put further down by other means goes by its date.
+    """
+    later = [note for note in notes[1:] if note.time > notes[0].time and not is_ahead(note.time)]
+    if later:
+        changes = (each for each in store.history.of_entry(path) if each.action == "handoff")
+        left = next((store.history.text(each.after) for each in changes), "")
+        placed = {(note.time, note.session) for note in find_notes(left)}
+        later = [note for note in later if (note.time, note.session) not in placed]
+    return sorted(later, key=lambda note: -note.time) + [n for n in notes if n not in later]
 
 
 def leave_handoff(store: "Store", *, did: str = "", changed: str = "", next: str = "") -> Operation:
@@ -57,7 +74,7 @@ def leave_handoff(store: "Store", *, did: str = "", changed: str = "", next: str
     def plan(draft: "Draft") -> None:
         file = document(draft.catalog, "handoff")
         path = file.path if file else HANDOFF
-        text = draft.read(path) or ""
+        text = require_utf8(path, draft.read(path) or "", "add to")
         notes = find_notes(text)
         own = [note for note in notes if session and note.session == session][:1]
         earlier = own[0].fields if own else {}
@@ -81,4 +98,5 @@ def _archive(draft: "Draft", text: str, notes: list[Note]) -> None:
     for month, rolled in by_month.items():
         path = f"{ROLLED_NOTES}{month}.markdown"
         header = f"---\nname: handoffs-{month}\ndescription: Earlier handoff notes\n---\n"
-        draft.write(path, on_top(draft.read(path) or header, "".join(rolled)), incidental=True)
+        earlier = require_utf8(path, draft.read(path) or header, "add to")
+        draft.write(path, on_top(earlier, "".join(rolled)), incidental=True)

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from memtend.agent.unreadable import require_utf8
+from memtend.base.errors import MemtendError
 from memtend.base.paths import config_home
 from memtend.base.text import decode, printable
 from memtend.folder.layout import HANDOFF, INDEX, JOURNAL, PLAIN_INDEX
@@ -40,10 +42,12 @@ def is_plain_layout(index: str | None) -> bool:
 
 def standing_instructions(*, plain: bool, taught: bool) -> str:
     """For the brief. If the client has `taught` what to save, that part is left out."""
-    own = _own_instructions()
-    if own is not None:
-        return own
-    return _listed(_CURATE, *([] if taught else _what_to_save(plain)), _TOOLS)
+    rules = [_CURATE, *([] if taught else _what_to_save(plain)), _TOOLS]
+    try:
+        own = _own_instructions()
+    except MemtendError as error:
+        return _listed(printable(str(error)), *rules)
+    return _listed(*rules) if own is None else own
 
 
 def file_prompt(folder: Path, *, plain: bool) -> str:
@@ -72,7 +76,9 @@ def _what_to_save(plain: bool) -> list[str]:
 
 def _own_instructions() -> str | None:
     path = instructions_path()
-    return printable(decode(path.read_bytes())).strip() if path.is_file() else None
+    if not path.is_file():
+        return None
+    return printable(require_utf8(str(path), decode(path.read_bytes()), "read")).strip()
 
 
 def _listed(*rules: str) -> str:

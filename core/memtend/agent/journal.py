@@ -4,7 +4,8 @@ import re
 import time
 from typing import TYPE_CHECKING, NamedTuple
 
-from memtend.agent.notes import check_length, document, stamp
+from memtend.agent.notes import check_length, document, is_ahead, stamp
+from memtend.agent.unreadable import refusal_of, require_utf8
 from memtend.base.errors import MemtendError
 from memtend.base.secrets import masked_line
 from memtend.base.text import newline_of, one_line
@@ -35,7 +36,7 @@ def observe(store: "Store", text: str) -> Operation:
     def plan(draft: "Draft") -> None:
         file = document(draft.catalog, "journal")
         path = file.path if file else JOURNAL
-        earlier = draft.read(path) or "# Self-observation\n\n"
+        earlier = require_utf8(path, draft.read(path) or "# Self-observation\n\n", "add to")
         newline = newline_of(earlier)
         gap = "" if earlier.endswith("\n") else newline
         draft.write(path, f"{earlier}{gap}- {stamp(time.time())} {line}{newline}")
@@ -49,7 +50,10 @@ def latest_observations(store: "Store", count: int) -> list[Observation]:
     file = document(store.catalog, "journal")
     if file is None:
         return []
-    found = []
+    if refusal := refusal_of(file):
+        return [Observation(file.modified, refusal)]
+    found: list[Observation] = []
+    misdated = []
     under_heading = None
     for block in re.split(_BOUNDARY, store.catalog.body(file.path)):
         if re.match("#+ ", block):
@@ -59,5 +63,12 @@ def latest_observations(store: "Store", count: int) -> list[Observation]:
         dated = re.match(rf"[\[*]*({STAMP})[\]*]*[:\s]+", block)
         moment = read_stamp(dated[1]) if dated else None
         if text := one_line(block[dated.end() :] if dated and moment else block):
-            found.append(Observation(moment or under_heading or file.modified, text))
+            moment = moment or under_heading or file.modified
+            # A wrong clock must not keep a note ahead of all that follow it.
+            if is_ahead(moment):
+                misdated.append(len(found))
+            found.append(Observation(moment, text))
+    for place in reversed(misdated):
+        following = found[place + 1].time if found[place + 1 : place + 2] else time.time()
+        found[place] = found[place]._replace(time=following)
     return sorted(found, key=lambda observation: observation.time)[::-1][:count]

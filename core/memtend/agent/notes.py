@@ -1,9 +1,11 @@
 """What the handoff and the journal share, and writing a note as `folder.notes` reads it."""
 
 import re
+import time
 from collections.abc import Mapping
 from datetime import datetime
 
+from memtend.base.clock import MINUTE
 from memtend.base.errors import MemtendError
 from memtend.base.text import printable
 from memtend.folder.entry import Entry
@@ -33,6 +35,11 @@ def write_fields(fields: Mapping[str, str]) -> str:
 
 def stamp(moment: float, precision: str = "seconds") -> str:
     return datetime.fromtimestamp(moment).astimezone().isoformat(" ", precision)
+
+
+def is_ahead(moment: float) -> bool:
+    """Whether only a wrong clock can have given this time."""
+    return moment > time.time() + MINUTE
 
 
 def check_length(text: str) -> None:

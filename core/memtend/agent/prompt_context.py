@@ -4,8 +4,9 @@ import sys
 from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
+from memtend.agent.unreadable import refusal_of
 from memtend.base.clock import long_age
-from memtend.base.config import rare_setting
+from memtend.base.config import rare_setting, tolerating_mistakes
 from memtend.base.paths import session_index_file
 from memtend.base.text import one_line, printable, utf16_length
 from memtend.search.hits import Hit
@@ -13,6 +14,7 @@ from memtend.search.passages import shortened_at_word
 from memtend.store.store import Store
 from memtend.stores.global_store import GLOBAL_PREFIX, global_beside, is_copied
 from memtend.stores.roles import role_subfolders
+from memtend.sweep.relative_dates import dated_passage
 
 if TYPE_CHECKING:
     from memtend.sessions.entities.recalling import Named
@@ -50,7 +52,7 @@ def context_for(
 
     Reads the catalog as it is: catch up first.
     """
-    budget = min(rare_setting("budget.prompt", DEFAULT_BUDGET), cap)
+    budget = _budget(cap)
     if budget <= 0:
         return Context()
     roles = role_subfolders(store)
@@ -75,8 +77,13 @@ def global_context(
     shared: Store, prompt: str, *, cap: int = sys.maxsize, skip: Collection[str] = ()
 ) -> Context:
     """For a project that has no memory of its own."""
-    budget = min(rare_setting("budget.prompt", DEFAULT_BUDGET), cap)
+    budget = _budget(cap)
     return Context(*_notes(shared, shared, _recalled_globally(shared, None, prompt, skip), budget))
+
+
+def _budget(cap: int) -> int:
+    with tolerating_mistakes():
+        return min(rare_setting("budget.prompt", DEFAULT_BUDGET), cap)
 
 
 def _recalled_globally(
@@ -178,11 +185,15 @@ def _note(store: Store, hit: Hit, room: int) -> str:
     entry = store.catalog.entry(hit.path.removeprefix(GLOBAL_PREFIX))
     facts = ", ".join(filter(None, [hit.type, entry and long_age(entry.modified)]))
     label = printable(f"\n- {hit.path} ({facts}): ")
+    if entry and (refusal := refusal_of(entry)):
+        note = label + refusal
+        return note if utf16_length(note) <= room else ""
     passage = one_line(hit.snippet)
     description = (
         "" if hit.description in passage else shortened_at_word(hit.description, room // 3)
     )
-    text = printable(" | ".join(filter(None, [one_line(description), passage])))
+    shown = filter(None, [one_line(description), passage])
+    text = printable(" | ".join(dated_passage(store, entry, s) if entry else s for s in shown))
     room -= utf16_length(label)
     if room < min(_SHORTEST_PASSAGE, utf16_length(text)):
         return ""

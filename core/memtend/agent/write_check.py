@@ -1,10 +1,13 @@
 """The one line that tells the agent of a problem with what it has just written."""
 
+import time
 from collections.abc import Collection
 
+from memtend.base.config import tolerating_mistakes
 from memtend.base.text import one_line, printable, shortened
 from memtend.store.store import Store
 from memtend.sweep.findings import Finding
+from memtend.sweep.relative_dates import undated_in
 from memtend.sweep.runner import digest, run_checks
 
 _LONGEST = 400
@@ -12,6 +15,24 @@ _LONGEST = 400
 
 def problem_with(store: Store, paths: Collection[str]) -> str:
     """Empty if the write is fine, or only has what the agent was warned of before."""
+    return " ".join(filter(None, [_first_problem(store, paths), _undated(store, paths)]))
+
+
+def _undated(store: Store, paths: Collection[str]) -> str:
+    """Asks for the date if this write brought in a word such as "tomorrow"."""
+    for entry in filter(None, map(store.catalog.entry, paths)):
+        if found := undated_in(store, entry):
+            latest = store.history.of_entry(entry.path, 1)
+            before = one_line(store.history.text(latest[0].before)) if latest else ""
+            if new := next((each for each in found if each.anchor not in before), None):
+                return printable(
+                    f'memtend: {one_line(entry.path)}: "{new.phrase}" will mislead when it is '
+                    f"read later. Give the date instead; today is {time.strftime('%A %Y-%m-%d')}."
+                )
+    return ""
+
+
+def _first_problem(store: Store, paths: Collection[str]) -> str:
     problems = [problem for path in paths for problem in _problems(store, path)]
     if not problems:
         return ""
@@ -23,7 +44,8 @@ def problem_with(store: Store, paths: Collection[str]) -> str:
 
 def _problems(store: Store, path: str) -> list[Finding]:
     """An error is repeated at each write until it is put right. A warning is given once."""
-    found = run_checks(store, only=[path], after_write=True).findings
+    with tolerating_mistakes():
+        found = run_checks(store, only=[path], after_write=True).findings
     serious = {
         digest(f"{each.rule} {each.path} {each.key}"): each
         for each in found

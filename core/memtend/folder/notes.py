@@ -77,7 +77,9 @@ def on_top(text: str, notes: str) -> str:
 
 
 def merge_notes(base: str, ours: str, theirs: str, resolve: "Resolve") -> str:
-    """Merge two handoffs: the notes that neither side removed, newest first, then the rest."""
+    """Merge two handoffs: the notes that neither side removed, latest first, then the rest."""
+    import heapq
+
     from memtend.folder.merge import merge
 
     times, rests = [], []
@@ -88,9 +90,13 @@ def merge_notes(base: str, ours: str, theirs: str, resolve: "Resolve") -> str:
         rests.append(without_notes(text, notes))
     old, mine, other = times
     removed = old.keys() - (mine.keys() & other.keys())
-    kept = sorted((-time, note) for note, time in (mine | other).items() if note not in removed)
+    # Each side's own order holds, and what it added is later than all it had, whatever its clock.
+    added = (
+        [(-time, note) for note, time in side.items() if note not in old] for side in (mine, other)
+    )
+    kept = dict.fromkeys([*(note for _, note in heapq.merge(*added)), *old])
     rest = merge(rests[0], rests[1], rests[2], resolve).text
-    return on_top(rest, "".join(f"{note}\n\n" for _, note in kept))
+    return on_top(rest, "".join(f"{note}\n\n" for note in kept if note not in removed))
 
 
 def _read_fields(text: str) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """From a file's bytes to what is listed and searched."""
 
+import codecs
 import re
 from typing import NamedTuple
 
@@ -70,6 +71,9 @@ def _readable(data: bytes) -> tuple[str, str]:
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         text, problem = data.decode(errors="replace"), f"Line {line} is not UTF-8."
+        # One line of Chinese or the like has no NUL byte to tell by.
+        if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            problem = "The file is not UTF-8: it starts as UTF-16 does."
     if foreign := format_problem(text):
         return re.sub("\r\n?", "\n", text.replace("\0", "")).lstrip("\ufffd"), foreign
     return text, problem

@@ -6,6 +6,7 @@ from memtend.agent.brief.fitting import MAX_ITEMS, Item, Part, whole_items
 from memtend.agent.brief.occasion import Occasion
 from memtend.agent.tiers import AT_START
 from memtend.base.clock import long_age
+from memtend.base.config import config_mistake
 from memtend.base.text import shortened
 from memtend.learning.audit.delivery import waiting_notes
 from memtend.learning.audit.files import is_on
@@ -16,7 +17,7 @@ _GIST = 120
 
 def notes(occasion: Occasion) -> Part:
     items = []
-    for key, record, text in waiting_notes(occasion.store, occasion.agent) if is_on() else ():
+    for key, record, text in waiting_notes(occasion.store, occasion.agent) if _is_on() else ():
         top = f"- From {shortened(record.agent, 40)}, {long_age(record.time)}:"
         gist = f"{top} {shortened(text, _GIST)} [`memtend audit show {record.reference}`]"
         items.append(Item(key, f"{top} {text}", gist))
@@ -29,5 +30,9 @@ def reminder(occasion: Occasion) -> Part:
         "When you choose between options or have a note for another agent, "
         f"call `audit` (or `memtend audit add`){name}."
     )
-    items = [Item("`memtend audit add`", text)] if is_on() else []
+    items = [Item("`memtend audit add`", text)] if _is_on() else []
     return Part(AT_START, "Audit trail", 5, partial(whole_items, items))
+
+
+def _is_on() -> bool:
+    return not config_mistake() and is_on()

@@ -36,5 +36,5 @@ def global_parts(shared: Occasion, own: Store | None, quick: bool) -> Iterator[P
     if not quick:
         rest = shared.by_tier[AT_START] + shared.by_tier[ON_RELEVANCE]
         rest.sort(key=lambda each: (each.type != "feedback", -shared.last_used(each)))
-        items = entries.described(not_copied(rest), GLOBAL_PREFIX)
+        items = entries.described(shared, not_copied(rest), GLOBAL_PREFIX)
         yield Part(AT_START, f"Global memory {where}", 2, partial(whole_items, items))

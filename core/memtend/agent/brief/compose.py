@@ -3,16 +3,18 @@
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from memtend.agent.brief import audit, borrowed, entries, guidance, handoffs, index
 from memtend.agent.brief.fitting import Fit, Part, fair_shares, names, start_of
 from memtend.agent.brief.occasion import Occasion
-from memtend.agent.brief.opening import TITLE, heading, time_sense
+from memtend.agent.brief.opening import TITLE, config_notice, heading, time_sense
 from memtend.agent.clients import CLIENTS
+from memtend.agent.missing import left_behind, missing_from
 from memtend.agent.tiers import ALWAYS, AT_START
-from memtend.base.config import setting
-from memtend.base.text import printable, utf16_length
+from memtend.base.config import setting, tolerating_mistakes
+from memtend.base.text import one_line, printable, utf16_length
 from memtend.stores.global_store import global_beside
 from memtend.stores.roles import project_store_of
 
@@ -53,6 +55,7 @@ class Brief(NamedTuple):
     """`paths` are the entries given in full, and `omitted` whatever was cut short or left out.
 
     `notes` are the keys of other agents' notes in it, for whoever hands it over to mark delivered.
+    `notices` are the lines in it that the person should see too.
     """
 
     text: str
@@ -61,6 +64,7 @@ class Brief(NamedTuple):
     paths: list[str]
     budget: int
     notes: Sequence[str] = ()
+    notices: Sequence[str] = ()
 
 
 def compose_brief(
@@ -92,8 +96,11 @@ def compose_brief(
     parts = [part for part in parts if any(part.fit(budget))]
     if quick and not parts:
         return Brief("", [], [], [], budget)
-    top = heading(occasion) if quick else f"{heading(occasion)}\n{time_sense(occasion)}"
-    return _assemble(start_of(printable(top), budget), parts, budget)
+    if quick:
+        return _opened(heading(occasion), [], parts, budget)
+    missing = missing_from(store)
+    top = f"{heading(occasion)}\n{time_sense(occasion, is_whole=not missing)}"
+    return _opened(top, [missing, config_notice()], parts, budget)
 
 
 def current_brief(store: "Store", *, quick: bool = False, client: str, session: str = "") -> Brief:
@@ -113,12 +120,28 @@ def global_brief(shared: "Store", *, quick: bool = False, client: str = "claude"
     budget = _budget(quick, client)
     parts = borrowed.global_parts(Occasion(shared, client, "", "", ""), None, quick)
     if filled := [part for part in parts if budget and any(part.fit(budget))]:
-        return _assemble(start_of(TITLE, budget), filled, budget)
+        return _opened(TITLE, [], filled, budget)
     return Brief("", [], [], [], budget)
 
 
+def notices_for(project: Path) -> list[str]:
+    """What a session is told in a project that has no memory folder."""
+    return _lines([left_behind(project), config_notice()])
+
+
+def _lines(notices: Sequence[str]) -> list[str]:
+    return [printable(one_line(f"memtend: {notice}")) for notice in notices if notice]
+
+
+def _opened(top: str, notices: Sequence[str], parts: Sequence[Part], budget: int) -> Brief:
+    lines = _lines(notices)
+    top = start_of("\n".join([printable(top), *lines]), budget)
+    return _assemble(top, parts, budget)._replace(notices=lines)
+
+
 def _budget(quick: bool, client: str) -> int:
-    wanted = setting("budget.quick", 800) if quick else setting("budget.brief", 6000)
+    with tolerating_mistakes():
+        wanted = setting("budget.quick", 800) if quick else setting("budget.brief", 6000)
     return max(min(wanted, CLIENTS[client].cap), 0)
 
 

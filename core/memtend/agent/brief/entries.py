@@ -6,9 +6,11 @@ from functools import partial
 from memtend.agent.brief.fitting import MAX_ITEMS, Item, Part, whole_items
 from memtend.agent.brief.occasion import Occasion
 from memtend.agent.tiers import ALWAYS, AT_START
+from memtend.agent.unreadable import refusal_of
 from memtend.base.clock import long_age
 from memtend.base.text import shortened
 from memtend.folder.entry import Entry
+from memtend.sweep.relative_dates import dated_passage
 
 _LONGEST_DESCRIPTION = 240
 
@@ -44,33 +46,35 @@ def active(occasion: Occasion) -> Part:
     def rank(entry: Entry) -> tuple[bool, bool, float]:
         return entry.tier is None, entry.status != "HIGH PRIORITY", -occasion.last_used(entry)
 
-    items = described(sorted(occasion.by_tier[AT_START], key=rank))
+    items = described(occasion, sorted(occasion.by_tier[AT_START], key=rank))
     return Part(AT_START, "Active work", 3, partial(whole_items, items))
 
 
-def described(entries: Sequence[Entry], prefix: str = "") -> list[Item]:
+def described(occasion: Occasion, entries: Sequence[Entry], prefix: str = "") -> list[Item]:
     lines = [
-        Item(prefix + entry.path, f"- {prefix}{_label(entry)}: {_gist(entry)}")
+        Item(prefix + entry.path, f"- {prefix}{_label(entry)}: {_gist(occasion, entry)}")
         for entry in entries[:MAX_ITEMS]
     ]
     return lines + [Item(prefix + entry.path) for entry in entries[MAX_ITEMS:]]
 
 
 def _in_full(occasion: Occasion, entry: Entry, prefix: str) -> Item:
+    path, label = prefix + entry.path, prefix + _label(entry)
     body = occasion.store.catalog.body(entry.path).strip()
-    entry = entry._replace(path=prefix + entry.path)
-    if not body and entry.problem:
-        return Item(entry.path, gist=f"{_label(entry)} could not be read. {entry.problem}")
+    if problem := refusal_of(entry) or ("" if body else entry.problem):
+        return Item(path, gist=f"{label} could not be read. {problem}")
     # Without a header, the description was taken from the body.
     repeats = body and (not entry.type or entry.description in body)
-    top = f"{_label(entry)}: {'' if repeats else entry.description}".rstrip()
-    gist = f"{_label(entry)}: {_gist(entry)} [read the file for the rest]"
-    return Item(entry.path, f"{top}\n{body}".rstrip(), gist)
+    description = "" if repeats else dated_passage(occasion.store, entry, entry.description)
+    top = f"{label}: {description}".rstrip()
+    gist = f"{label}: {_gist(occasion, entry)} [read the file for the rest]"
+    return Item(path, f"{top}\n{dated_passage(occasion.store, entry, body)}".rstrip(), gist)
 
 
 def _label(entry: Entry) -> str:
     return f"{entry.path} ({', '.join(filter(None, (entry.status, long_age(entry.modified))))})"
 
 
-def _gist(entry: Entry) -> str:
-    return shortened(entry.description or entry.name, _LONGEST_DESCRIPTION)
+def _gist(occasion: Occasion, entry: Entry) -> str:
+    gist = shortened(entry.description or entry.name, _LONGEST_DESCRIPTION)
+    return refusal_of(entry) or dated_passage(occasion.store, entry, gist)

@@ -1,16 +1,18 @@
 """Where the last sessions left off. Automatic notes come after real ones, never instead."""
 
 from functools import partial
+from itertools import takewhile
 
 from memtend.agent.auto_notes import FILES, pending_notes
 from memtend.agent.brief.fitting import Item, Part, excerpts
 from memtend.agent.brief.occasion import Occasion
 from memtend.agent.handoff import Handoff, read_handoff
-from memtend.agent.notes import write_fields
+from memtend.agent.notes import is_ahead, write_fields
 from memtend.agent.tiers import AT_START
 from memtend.base.clock import HOUR, long_age
 from memtend.folder.notes import Note
 from memtend.history.visits import session_label
+from memtend.sweep.relative_dates import dated_text
 
 _MOST_NOTES = 3
 # Assumed of a session that no hook has seen.
@@ -26,10 +28,11 @@ def handoff(occasion: Occasion) -> Part:
     current = _current(log.notes, starts)
     dated = [(note.time, _text(note)) for note in current]
     if log.free_text and not _is_followed_up(log, starts):
-        dated.append((int(log.edited), log.free_text))
+        newer = takewhile(lambda note: note.time >= int(log.edited), current)
+        dated.insert(len(list(newer)), (int(log.edited), log.free_text))
     items = [
-        Item(log.path, f"{log.path} ({long_age(moment)}):\n{text}")
-        for moment, text in sorted(dated, key=lambda pair: -pair[0])
+        Item(log.path, f"{log.path} ({_age(moment)}):\n{dated_text(text, moment)}")
+        for moment, text in dated
     ]
     if len(dated) < len(log.notes) + bool(log.free_text):
         items.append(Item(log.path, f"Earlier notes are in {log.path}."))
@@ -57,7 +60,8 @@ def _current(notes: list[Note], starts: dict[str, float]) -> list[Note]:
         return []
     newest = notes[0]
     started = starts.get(newest.session, newest.time - _SESSION_LENGTH)
-    current = [newest, *(note for note in notes[1:_MOST_NOTES] if note.time >= int(started))]
+    alongside = (note for note in notes[1:_MOST_NOTES] if int(started) <= note.time <= newest.time)
+    current = [newest, *alongside]
     planning = [note for note in notes if note.fields.get("Next")]
     return current + [note for note in planning[:1] if note not in current]
 
@@ -67,6 +71,10 @@ def _is_followed_up(log: Handoff, starts: dict[str, float]) -> bool:
     return any(
         starts.get(note.session, 0.0) > log.edited and note.fields.get("Next") for note in log.notes
     )
+
+
+def _age(moment: float) -> str:
+    return "dated in the future" if is_ahead(moment) else long_age(moment)
 
 
 def _text(note: Note) -> str:

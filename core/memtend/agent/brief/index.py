@@ -4,12 +4,15 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 
 from memtend.agent.brief.entries import described
-from memtend.agent.brief.fitting import Fit, Part, whole_items
+from memtend.agent.brief.fitting import MAX_ITEMS, Fit, Item, Part, whole_items
 from memtend.agent.brief.occasion import Occasion
 from memtend.agent.tiers import AT_START, ON_DEMAND, ON_RELEVANCE
+from memtend.agent.unreadable import refusal_of
 from memtend.base.clock import long_age
 from memtend.base.text import counted, printable, shortened, utf16_length
+from memtend.folder.entry import Entry
 from memtend.folder.markup import Edit, regions, splice
+from memtend.sweep.relative_dates import dated_passage, dated_text, relative_dates, written_at
 
 _WEIGHT = 3
 _LONGEST_LINE = 400
@@ -19,8 +22,11 @@ def index(occasion: Occasion) -> Part:
     file = occasion.index
     if file is None:
         others = [] if occasion.client_loads_index else occasion.by_tier[ON_RELEVANCE]
-        items = described(sorted(others, key=occasion.last_used, reverse=True))
+        items = described(occasion, sorted(others, key=occasion.last_used, reverse=True))
         return Part(AT_START, "Other entries", _WEIGHT, partial(whole_items, items))
+    if refusal := refusal_of(file):
+        items = [Item(file.path, f"{file.path} could not be read. {refusal}")]
+        return Part(AT_START, "Index", _WEIGHT, partial(whole_items, items))
     text = occasion.store.catalog.body(file.path)
     title, loaded = "Index", 0
     if occasion.client_loads_index:
@@ -28,6 +34,7 @@ def index(occasion: Occasion) -> Part:
 
         title, loaded = "Index lines that were cut", measure(text).loaded_end
     lines = _lines(occasion, text, loaded) if text[loaded:].strip() else []
+    lines[:MAX_ITEMS] = [(n, _dated(occasion, file, line)) for n, line in lines[:MAX_ITEMS]]
     title = f"{title} ({file.path}, {long_age(file.modified)})"
     return Part(AT_START, title, _WEIGHT, partial(_first_lines, file.path, lines))
 
@@ -49,6 +56,17 @@ def _lines(occasion: Occasion, text: str, start: int) -> list[tuple[int, str]]:
         for number, line in enumerate(splice(text, blanked).split("\n"), skipped + 1)
         if line.strip() and not (number in retired and line.count("](") <= 1)
     ]
+
+
+def _dated(occasion: Occasion, file: Entry, line: str) -> str:
+    """A line repeats its entry's "tomorrow", or else has its own."""
+    if not (found := next(relative_dates(line), None)):
+        return line
+    for entry in occasion.entries:
+        is_named = f"({entry.path})" in line
+        if is_named and (dated := dated_passage(occasion.store, entry, line)) != line:
+            return dated
+    return dated_text(line, written_at(occasion.store, file, found))
 
 
 def _demoted(line: str) -> str:

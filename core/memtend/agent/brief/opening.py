@@ -4,6 +4,7 @@ import time
 
 from memtend.agent.brief.occasion import Occasion
 from memtend.base.clock import DAY, HOUR, WEEK, long_age
+from memtend.base.config import config_mistake
 
 TITLE = "# Memory (memtend)"
 
@@ -22,8 +23,16 @@ def heading(occasion: Occasion) -> str:
     return f"{TITLE}\nPaths are in {occasion.store.root}{elsewhere}"
 
 
-def time_sense(occasion: Occasion) -> str:
+def config_notice() -> str:
+    mistake = config_mistake()
+    return mistake and f"{mistake} Until it is mended, no session is kept, audited or synced."
+
+
+def time_sense(occasion: Occasion, *, is_whole: bool) -> str:
+    """Of a memory that is not whole, it would mislead to say that it is new, or to carry on."""
     now = time.strftime("It is %A %Y-%m-%d, %H:%M.")
+    if not is_whole:
+        return now
     if occasion.source == "compact":
         return f"{now} This session was just compacted. {_CARRY_ON}"
     visits = occasion.store.history.visits.recent(2)

@@ -5,14 +5,16 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from memtend.agent.doctor.patient import Finding, Patient
-from memtend.base.config import config_path, setting
+from memtend.agent.missing import RESTORE, Loss, wiped
+from memtend.base.config import config_mistake, config_path
 from memtend.base.durable import set_aside_in
-from memtend.base.errors import MemtendError, NoStoreError
+from memtend.base.errors import NoStoreError
 from memtend.base.paths import abbreviate, data_home
 from memtend.base.text import counted
 from memtend.folder.discovery import locate
 from memtend.folder.layout import INDEX
 from memtend.store.opening import resolved
+from memtend.store.store import Store
 from memtend.stores.roles import count_entries, unindexed_paths
 
 _NAMED = 3
@@ -33,6 +35,9 @@ def check_folder(patient: Patient) -> Iterator[Finding]:
     elif not store.root.exists():
         fix = "Bring it back with `memtend restore --as-of TIME`."
         yield Finding("error", f"The memory folder {abbreviate(store.root)} is gone.", fix)
+    elif loss := _loss(store):
+        fix = f"Bring back what is gone with `{RESTORE}`."
+        yield Finding("error" if loss.is_error else "warning", loss.message, fix)
     else:
         entries = counted(count_entries(store), "entry", "entries")
         yield Finding("ok", f"{abbreviate(store.root)} holds {entries}.")
@@ -103,11 +108,8 @@ def check_index(patient: Patient) -> Iterator[Finding]:
 
 
 def check_config(_: Patient) -> Iterator[Finding]:
-    try:
-        for budget in setting("budget", dict[str, object]()):
-            setting(f"budget.{budget}", 0)
-    except MemtendError as error:
-        yield Finding("error", str(error), f"Edit {abbreviate(config_path())}.")
+    if mistake := config_mistake():
+        yield Finding("error", mistake, f"Edit {abbreviate(config_path())}.")
 
 
 def check_history(patient: Patient) -> Iterator[Finding]:
@@ -124,6 +126,11 @@ def check_history(patient: Patient) -> Iterator[Finding]:
                 f"unharmed, but {loss}.",
                 f"Salvage it with `sqlite3 {name} .recover`, or delete that folder.",
             )
+
+
+def _loss(store: Store) -> Loss | None:
+    store.catch_up()
+    return wiped(store)
 
 
 def _nearest_existing(path: Path) -> Path:

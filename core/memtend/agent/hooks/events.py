@@ -11,10 +11,13 @@ from memtend.base.text import printable
 
 
 class Event(NamedTuple):
+    """Handlers add to `notices` the lines that the client is to show the person."""
+
     client: Client
     name: str
     moment: Moment
     payload: dict[str, Any]
+    notices: list[str]
 
     def text(self, *keys: str) -> str:
         """The text at this path of keys in the payload. Empty if it is missing or not text."""
@@ -49,5 +52,5 @@ def read_event(data: bytes, client_name: str | None) -> Event | None:
         raise MemtendError("The payload on stdin has no hook_event_name.")
     for client in [CLIENTS[client_name]] if client_name else CLIENTS.values():
         if name in client.events:
-            return Event(client, name, client.events[name], payload)
+            return Event(client, name, client.events[name], payload, [])
     return None

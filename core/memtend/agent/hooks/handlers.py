@@ -60,9 +60,17 @@ def handle(event: Event, scope: Scope) -> str:
                 return _without_role_store(project, event)
         if project:
             return _HANDLERS[event.moment](project, event) or ""
-        root = resolved(global_folder())
-        shared = opened(registry.register(root) if os.path.isdir(root) else None)
-        return _with_global_only(shared, event) if shared else ""
+        if event.moment == "start":
+            from memtend.agent.brief.compose import notices_for
+
+            with logged(event.name):
+                event.notices.extend(notices_for(scope.start_folder(event)))
+        answer = ""
+        with logged(event.name):
+            root = resolved(global_folder())
+            shared = opened(registry.register(root) if os.path.isdir(root) else None)
+            answer = _with_global_only(shared, event) if shared else ""
+        return "\n".join(filter(None, [*event.notices, answer]))
     finally:
         for store in filter(None, (project, own)):
             _empty_long_logs(store)
@@ -85,11 +93,11 @@ def _empty_long_logs(store: Store) -> None:
 def _sync_in_background(registry: Registry, own: Store | None, event: Event) -> None:
     if event.moment not in ("start", "end"):
         return
-    from memtend.base.config import setting
+    from memtend.base.config import config_mistake, setting
     from memtend.history.syncs import read_state
 
     with logged(event.name):
-        if not setting("sync.background", False):
+        if config_mistake() or not setting("sync.background", False):
             return
         stores = [own] if own else []
         shared = registry.find(resolved(global_folder()))
@@ -160,9 +168,13 @@ def _note_global_recalls(shared: Store, event: Event, hits: Iterable[Hit]) -> No
 def _keep_in_background(root: Path | None, event: Event) -> None:
     if event.moment not in ("start", "compact", "end"):
         return
+    from memtend.base.config import config_mistake
     from memtend.learning.audit.files import is_on
     from memtend.sessions.keeping.policy import is_keeping
 
+    # The mistake may be in the very line that was to leave this session out.
+    if config_mistake():
+        return
     transcript = event.text("transcript_path")
     with logged(event.name):
         if root and transcript and is_on():
@@ -197,6 +209,7 @@ def _start(store: Store, event: Event, project: Store | None = None, role: str =
         )
 
     _update_visit(store, event, begin)
+    event.notices.extend(brief.notices)
     return _hand_over(project or store, event, brief, role)
 
 

@@ -41,7 +41,8 @@ def _answer(options: dict[str, str]) -> None:
         if answer := scope.signed_input(event) if is_call else handle(event, scope):
             key = "updatedInput" if is_call else "additionalContext"
             output = {"hookEventName": event.name, key: answer}
-            print(json.dumps({"hookSpecificOutput": output}), flush=True)
+            shown = {"systemMessage": "\n".join(event.notices)} if event.notices else {}
+            print(json.dumps({"hookSpecificOutput": output, **shown}), flush=True)
 
 
 def _options(arguments: list[str]) -> dict[str, str]:

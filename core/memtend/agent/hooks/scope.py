@@ -38,7 +38,7 @@ class Scope(NamedTuple):
         from memtend.folder.discovery import project_root
 
         folder = self._role_folder(event, role)
-        return registry.register(folder, project_root(self._start(event))) if folder else None
+        return registry.register(folder, project_root(self.start_folder(event))) if folder else None
 
     def signed_input(self, event: Event) -> dict[str, Any] | None:
         """A tool call's arguments with the caller's role and session, if the tool is memtend's."""
@@ -50,7 +50,7 @@ class Scope(NamedTuple):
     def _role_folder(self, event: Event, name: str) -> Path | None:
         from memtend.stores.roles import role_folder
 
-        return role_folder(self._start(event), name, self.folder)
+        return role_folder(self.start_folder(event), name, self.folder)
 
-    def _start(self, event: Event) -> Path:
+    def start_folder(self, event: Event) -> Path:
         return resolved(self.project or event.start_folder)

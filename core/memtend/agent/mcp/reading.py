@@ -8,6 +8,7 @@ from typing import Annotated
 from pydantic import Field
 
 from memtend.agent.mcp.tool import Effect, Reference, Tool, entry_named
+from memtend.agent.unreadable import refusal_of, require_utf8
 from memtend.base.clock import long_age
 from memtend.base.errors import MemtendError
 from memtend.base.text import one_line, printable
@@ -20,6 +21,7 @@ from memtend.search.passages import shortened_at_word
 from memtend.store.store import Store
 from memtend.stores.global_store import GLOBAL_PREFIX, global_beside, is_global
 from memtend.stores.roles import role_subfolders
+from memtend.sweep.relative_dates import dated_passage
 
 PAGE_LENGTH = 10_000
 _MOST_HITS = 25
@@ -65,7 +67,7 @@ def read(
 
 def _page(store: Store, entry: str, offset: int) -> str:
     found = entry_named(store, entry)
-    text = printable(store.read(found.path))
+    text = printable(require_utf8(found.path, store.read(found.path), "read"))
     if offset > len(text):
         raise MemtendError(f"{found.path} has {len(text)} characters. Give a smaller offset.")
     if offset == 0:
@@ -97,7 +99,10 @@ def _result(store: Store, hit: Hit) -> str:
     entry = store.catalog.entry(hit.path)
     description = shortened_at_word(one_line(hit.description), SNIPPET_LENGTH)
     details = filter(None, dict.fromkeys([description, hit.snippet]))
-    return "\n  ".join([_heading(entry) if entry else hit.path, *details])
+    if not entry:
+        return "\n  ".join([hit.path, *details])
+    dated = [dated_passage(store, entry, detail) for detail in details]
+    return "\n  ".join([_heading(entry), *([refusal] if (refusal := refusal_of(entry)) else dated)])
 
 
 def _heading(entry: Entry) -> str:
