@@ -147,3 +147,16 @@ def test_an_unusual_type_is_kept_and_pointed_out(cli):
     assert "'feedbak' is kept" in added.stderr
     assert "'idea' is kept" in cli("retype", "tabs", "idea").stderr
     assert "usual types" not in cli("retype", "tabs", "feedback").stderr
+
+
+def test_an_edit_that_breaks_the_header_needs_a_yes(cli, folder, monkeypatch):
+    script = "import sys; open(sys.argv[1], 'w').write('Only a body.')"
+    monkeypatch.setenv("EDITOR", shlex.join([sys.executable, "-c", script]))
+    file = folder / "feedback_real_db.md"
+    before = file.read_text()
+    refusal = cli("edit", "real-db", status=1).stderr
+    assert "breaks the header" in refusal
+    assert "kept as a draft" in refusal
+    assert file.read_text() == before
+    cli("edit", "real-db", "--yes")
+    assert file.read_text() == "Only a body."

@@ -1,18 +1,21 @@
 import os
+import shlex
 import signal
+import sys
 import time
+from contextlib import nullcontext
 
 import pytest
 
 from memtend.base.errors import MemtendError
-from tests.support import contents, save_like_the_agent, write_files
+from tests.support import contents, entry_text, save_like_the_agent, write_files
 from tests.tui.driver import drive
 
 pytestmark = pytest.mark.anyio
 
 PATH = "feedback_real_db.md"
-# Seven lines down, of which the description takes two rows.
-TO_FIRST_SENTENCE = ["down"] * 8
+# Eight rows up from the first sentence, as the description takes two.
+TO_THE_TOP = ["up"] * 8
 
 
 def drafts(store, path=PATH):
@@ -25,7 +28,7 @@ def agent_replaces(folder, old, new):
 
 async def start_typing(ui, text="Mine. "):
     await ui.jump_to("real db")
-    await ui.press("e", *TO_FIRST_SENTENCE)
+    await ui.press("e")
     await ui.type(text)
 
 
@@ -161,7 +164,7 @@ async def test_a_new_description_is_offered_to_the_index(store, folder):
     index = (folder / "MEMORY.md").read_text()
     async with drive(store) as ui:
         await ui.jump_to("real db")
-        await ui.press("e", "down", "down", "ctrl+right", "ctrl+right")
+        await ui.press("e", *TO_THE_TOP, "down", "down", "ctrl+right", "ctrl+right")
         await ui.type("Slow ")
         await ui.press("ctrl+s", "escape")
         await ui.sees("ctrl+l puts")
@@ -215,3 +218,76 @@ async def test_the_handoff_is_found_in_any_letter_case(store, folder):
         await ui.press("ctrl+s")
     assert contents(folder)["Message.MD"] == b"Did: moved checkout\n"
     assert "message.md" not in contents(folder)
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "---\nname: zebra\n---\n\n",
+        "\ufeff---\r\nname: zebra\r\n---\r\n",
+        "\n---\nname: zebra\n...\n\n\n",
+        '---\nname: zebra\ndescription: "never closed\n---\n',
+    ],
+)
+@pytest.mark.parametrize("body", ["Stripes.", ""])
+async def test_typing_starts_in_the_body(store, folder, header, body):
+    write_files(folder, {"zebra.md": header + body})
+    async with drive(store) as ui:
+        await ui.jump_to("zebra")
+        await ui.press("e", "X", "ctrl+s")
+    assert contents(folder)["zebra.md"] == f"{header}X{body}".encode()
+
+
+async def test_typing_starts_in_the_body_of_the_handoff(store, folder):
+    write_files(folder, {"message.md": "---\nname: note\n---\nShip it.\n"})
+    async with drive(store) as ui:
+        await ui.press("3", "e", "X", "ctrl+s")
+    assert (folder / "message.md").read_text() == "---\nname: note\n---\nXShip it.\n"
+
+
+async def test_the_cursor_stays_in_the_body_when_the_header_grows(store, folder):
+    async with drive(store) as ui:
+        await start_typing(ui, "")
+        agent_replaces(folder, "metadata:\n", "metadata:\n  a: one\n  b: two\n  c: three\n")
+        await ui.until(lambda: "three" in ui.text_of("EntryPane MarkdownArea"))
+        await ui.press("X", "ctrl+s")
+    assert "XIntegration tests use" in (folder / PATH).read_text()
+
+
+@pytest.mark.parametrize(
+    "keys", [[*TO_THE_TOP, "x"], [*TO_THE_TOP, "down", "x"], ["up", "up", "ctrl+shift+k"]]
+)
+async def test_a_save_that_breaks_the_header_says_so_first(store, folder, keys):
+    before = contents(folder)
+    async with drive(store) as ui:
+        await start_typing(ui, "")
+        await ui.press(*keys, "ctrl+s")
+        await ui.sees("this breaks the header")
+        await ui.press("y", "ctrl+s")
+        assert contents(folder) == before
+        await ui.press("ctrl+s")
+        assert contents(folder) != before
+
+
+async def test_a_header_broken_in_ones_own_editor_can_be_mended_here(store, folder, monkeypatch):
+    script = "import sys; t = open(sys.argv[1]).read(); open(sys.argv[1], 'w').write(f'x{t}More.')"
+    monkeypatch.setenv("EDITOR", shlex.join([sys.executable, "-c", script]))
+    before = contents(folder)
+    async with drive(store) as ui:
+        monkeypatch.setattr(ui.app, "suspend", nullcontext)
+        await ui.jump_to("real db")
+        await ui.press("o")
+        await ui.sees("this breaks the header")
+        assert contents(folder) == before
+        await ui.press("delete", "ctrl+s")
+    assert contents(folder)[PATH] == before[PATH] + b"More."
+
+
+async def test_a_huge_entry_is_left_to_ones_own_editor(store, folder):
+    write_files(folder, {"dump.md": entry_text("dump", "A log", body="one more line\n" * 40_000)})
+    async with drive(store) as ui:
+        await ui.jump_to("dump")
+        await ui.press("e")
+        await ui.sees("too long to edit here")
+        assert not ui.app.screen.query("MarkdownArea")
+        assert "one more line" in ui.text_of("EntryPane Reader")

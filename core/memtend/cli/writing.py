@@ -8,14 +8,14 @@ import click
 from memtend.base.errors import MemtendError
 from memtend.base.text import decode
 from memtend.cli.arguments import ENTRY, TYPE
-from memtend.cli.asking import offer, someone_is_there
+from memtend.cli.asking import confirm, offer, someone_is_there
 from memtend.cli.options import json_option, with_store
 from memtend.cli.output import note, print_json, say
 from memtend.cli.reports import report_operation
 from memtend.folder.entry import TYPES
 from memtend.folder.scan import MAX_FILE_BYTES
 from memtend.history.records import Operation
-from memtend.store.external import chosen_editor, edit_outside
+from memtend.store.external import BrokenHeaderError, chosen_editor, edit_outside
 from memtend.store.retyping import names_of_old_type
 from memtend.store.store import Store
 
@@ -59,9 +59,10 @@ def add(store: Store, type: str, name: str, description: str, as_json: bool) -> 
     default=None,
     help="Whether a new description also goes into the index line. A terminal asks.",
 )
+@click.option("--yes", is_flag=True, help="Save without asking, even if that breaks the header.")
 @json_option
 def edit(
-    store: Store, entry: str, description: str | None, index: bool | None, as_json: bool
+    store: Store, entry: str, description: str | None, index: bool | None, yes: bool, as_json: bool
 ) -> None:
     """Edit an entry in $VISUAL or $EDITOR, or set its description.
 
@@ -79,7 +80,12 @@ def edit(
             "There is no terminal to edit in. Give --description, set EDITOR to a program that "
             f"needs none, or change {store.root / before.path} directly."
         )
-    operation = edit_outside(store, before.path)
+    try:
+        operation = edit_outside(store, before.path, force=yes)
+    except BrokenHeaderError as error:
+        note(str(error))
+        confirm("Save it anyway?")
+        operation = store.save(before.path, error.text, base=error.base)
     after = store.entry(before.path)
     redescribed = after.description not in ("", before.description)
     if redescribed and after.indexed and _wants_index_line(index):

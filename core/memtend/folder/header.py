@@ -81,6 +81,25 @@ def read_header(text: str) -> Header:
     return Header(text, *_read_blocks(text))
 
 
+def body_line(text: str) -> int:
+    """The first line after the header that is not blank, counting from 0."""
+    end = _read_blocks(text)[0]
+    return text.count("\n", 0, len(text) - len(text[end:].lstrip())) if end else 0
+
+
+def header_damage(before: str, after: str) -> str:
+    """How an edit breaks a header that was whole, or ""."""
+    old, new = read_header(before), read_header(after)
+    if old.problem or not old.fields:
+        return ""
+    if new.problem:
+        return new.problem
+    if not new.blocks:
+        return "The file no longer starts with a header between two --- lines."
+    lost = [key for key in (*TOP_LEVEL_KEYS, "type") if old.get(key) and not new.get(key)]
+    return f"The header no longer has a {' or '.join(lost)}." if lost else ""
+
+
 def _read_blocks(text: str) -> tuple[int, list[list[Field]], list[Flaw]]:
     """Where the last `---` block ends, the fields of each block, and their flaws."""
     blocks: list[list[Field]] = []

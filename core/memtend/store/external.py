@@ -10,6 +10,7 @@ from pathlib import Path
 
 from memtend.base.errors import MemtendError
 from memtend.base.text import decode, encode
+from memtend.folder.header import header_damage
 from memtend.history.records import Operation
 from memtend.store.store import Store
 from memtend.store.unsaved import set_aside
@@ -17,11 +18,20 @@ from memtend.store.unsaved import set_aside
 _WINDOWS = os.name == "nt"
 
 
-def edit_outside(store: Store, path: str) -> Operation:
+class BrokenHeaderError(MemtendError):
+    """The edit from `base` to `text` was held back, for the person to confirm or mend."""
+
+    def __init__(self, path: str, damage: str, base: str, text: str) -> None:
+        super().__init__(f"This edit breaks the header of {path}, so it was not saved. {damage}")
+        self.base = base
+        self.text = text
+
+
+def edit_outside(store: Store, path: str, *, force: bool = False) -> Operation:
     """Run `$VISUAL` or `$EDITOR` on a private copy of the file, and save what comes back.
 
     Changes made to the file meanwhile are merged in. If the text cannot be saved, it is kept as
-    a draft, and the error says where.
+    a draft, and the error says where. An edit that breaks the header needs `force`.
     """
     command = _editor_command()
     base = store.read(path)
@@ -38,6 +48,8 @@ def edit_outside(store: Store, path: str) -> Operation:
             raise MemtendError(f"The editor ended with status {status}, so {path} was not saved.")
         if text == base:
             return Operation(0, "edit", f"edit {path}", (path,))
+        if not force and (damage := header_damage(base, text)):
+            raise BrokenHeaderError(path, damage, base, text)
         return store.save(path, text, base=base)
     except MemtendError as error:
         if text != base:

@@ -4,22 +4,20 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 
 from textual import on
-from textual.app import ComposeResult, SuspendNotSupported
+from textual.app import ComposeResult
 from textual.message import Message
 
 from memtend.base.clock import MINUTE
-from memtend.base.errors import MemtendError, MergeConflictError
 from memtend.folder.entry import Entry
 from memtend.folder.header import read_header
 from memtend.history.usage import Tally
-from memtend.store.external import edit_outside
 from memtend.store.store import Store
 from memtend_tui.actions import bindings_for
-from memtend_tui.messages import EntryRequested, StoreWritten
+from memtend_tui.messages import EntryRequested
 from memtend_tui.new_entry import UNTITLED, add_from_form, blank_form
 from memtend_tui.panes.entry_facts import bottom_line, facts_below
 from memtend_tui.panes.file import FilePane
-from memtend_tui.showing import BORDER_CELLS, plain, show_error
+from memtend_tui.showing import BORDER_CELLS, plain
 from memtend_tui.widgets.editor import Editor
 from memtend_tui.widgets.index_offer import IndexOffer
 from memtend_tui.widgets.notice import Notice
@@ -97,18 +95,14 @@ class EntryPane(FilePane):
     def new_entry(self) -> None:
         if not self.editing or self.close_editor():
             create = partial(add_from_form, self.store)
-            self.open_editor(UNTITLED, blank_form(), line=1, create=create)
-            self.editor.area.action_cursor_line_end()
+            if self.open_editor(UNTITLED, blank_form(), create=create):
+                self.editor.area.move_cursor((1, 0))
+                self.editor.area.action_cursor_line_end()
 
     def edit_outside(self) -> None:
-        path = self._selected
-        if path is None or not self.may_edit() or (self.editing and not self.close_editor()):
-            return
-        try:
-            with self.app.suspend():
-                self._run_own_editor(path)
-        except SuspendNotSupported:
-            self.notify("This terminal cannot be handed to another editor.", severity="error")
+        description = self._entry.description if self._entry else ""
+        if (path := self._selected) and self.edit_file_outside(path):
+            self.index_offer.consider(path, description)
 
     def follow(self, path: str) -> None:
         if self._selected:
@@ -150,18 +144,6 @@ class EntryPane(FilePane):
     def _return_to_reading(self) -> None:
         self.close_editor()
         self.post_message(self.EditorClosed())
-
-    def _run_own_editor(self, path: str) -> None:
-        """Lets no error out, since Textual would then not take the terminal back."""
-        description = self._entry.description if self._entry else ""
-        try:
-            self.post_message(StoreWritten(edit_outside(self.store, path)))
-            self.index_offer.consider(path, description)
-        except MergeConflictError as conflict:
-            self.open_editor(path, conflict.theirs)
-            self.editor.show_conflict(conflict)
-        except MemtendError as error:
-            show_error(self, error)
 
     def _select_link(self, step: int) -> None:
         if not self.reader.select_link(step):

@@ -1,21 +1,23 @@
 """What the entry and handoff panes have in common: one file, read or edited in place."""
 
+from contextlib import suppress
 from typing import NamedTuple, Self
 
 from textual import on
-from textual.app import ComposeResult
+from textual.app import ComposeResult, SuspendNotSupported
 from textual.content import Content
 from textual.widget import Widget
 
-from memtend.base.errors import MemtendError
+from memtend.base.errors import MemtendError, MergeConflictError
 from memtend.folder.entry import Entry
 from memtend.folder.link_syntax import Link
+from memtend.store.external import BrokenHeaderError, edit_outside
 from memtend.store.opening import require_writable
 from memtend.store.store import Store
-from memtend_tui.messages import EntryRequested
+from memtend_tui.messages import EntryRequested, StoreWritten
 from memtend_tui.navigation import TextKeys
 from memtend_tui.showing import show_error
-from memtend_tui.widgets.editor import Create, Editor
+from memtend_tui.widgets.editor import LARGEST_TEXT, Create, Editor
 from memtend_tui.widgets.notice import Notice
 from memtend_tui.widgets.reader import Reader
 
@@ -106,12 +108,30 @@ class FilePane(TextKeys, Widget, can_focus=True):
 
     def open_editor(
         self, path: str, text: str, *, line: int = 0, create: Create | None = None
-    ) -> None:
+    ) -> bool:
+        """False if it cannot be opened, which it explains."""
         if not self.may_edit():
-            return
+            return False
         self.add_class("-editing")
-        self.editor.open(path, text, line=line, create=create)
+        try:
+            self.editor.open(path, text, line=line, create=create)
+        except MemtendError as error:
+            self.set_class(self.editing, "-editing")
+            show_error(self, error)
+            return False
         self.reload()
+        return True
+
+    def edit_file_outside(self, path: str) -> bool:
+        """Whether the user's own editor ran, and its text was saved."""
+        if not self.may_edit() or (self.editing and not self.close_editor()):
+            return False
+        try:
+            with self.app.suspend():
+                return self._run_own_editor(path)
+        except SuspendNotSupported:
+            self.notify("This terminal cannot be handed to another editor.", severity="error")
+            return False
 
     def may_edit(self) -> bool:
         """Says why not."""
@@ -164,6 +184,30 @@ class FilePane(TextKeys, Widget, can_focus=True):
     def follow(self, path: str) -> None:
         if not self.editing or self.close_editor():
             self.post_message(EntryRequested(path))
+
+    def _run_own_editor(self, path: str) -> bool:
+        """Lets no error out, since Textual would then not take the terminal back."""
+        try:
+            self.post_message(StoreWritten(edit_outside(self.store, path)))
+        except MemtendError as error:
+            with suppress(MemtendError):
+                if self._take_over(path, error):
+                    return False
+            show_error(self, error)
+            return False
+        return True
+
+    def _take_over(self, path: str, error: MemtendError) -> bool:
+        """Go on in the built-in editor, if the edit can be mended there."""
+        if isinstance(error, MergeConflictError) and len(error.merged) <= LARGEST_TEXT:
+            if self.open_editor(path, error.theirs):
+                self.editor.show_conflict(error)
+        elif isinstance(error, BrokenHeaderError) and len(error.text) <= LARGEST_TEXT:
+            if self.open_editor(path, error.base):
+                self.editor.offer(error.text, error.base)
+        else:
+            return False
+        return self.editing
 
     def _resolve(self, link: Link) -> str | None:
         return self.store.catalog.resolver().resolve(link, self._page.path or "")

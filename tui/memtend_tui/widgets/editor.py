@@ -12,6 +12,7 @@ from textual.widget import Widget
 
 from memtend.base.errors import MemtendError, MergeConflictError
 from memtend.base.text import printable
+from memtend.folder.header import body_line, header_damage
 from memtend.folder.merge import MARKERS
 from memtend.history.records import Operation
 from memtend.store.store import Store
@@ -26,6 +27,9 @@ if TYPE_CHECKING:
 
 # Makes a file that has no name yet out of the editor's text.
 Create = Callable[[str], Operation]
+
+# In characters. A text area wraps all of its text at once, and the screen waits for it.
+LARGEST_TEXT = 500_000
 
 
 class _Draft(NamedTuple):
@@ -61,6 +65,7 @@ class Editor(Widget):
         self._base = ""
         self._create: Create | None = None
         self._draft: _Draft | None = None
+        self._warned_of: str | None = None
         # After a conflict: how many lines that look like markers belong to the text itself.
         self._own_markers: Counter[str] | None = None
 
@@ -84,10 +89,18 @@ class Editor(Widget):
         return self._create is not None
 
     def open(self, path: str, text: str, *, line: int = 0, create: Create | None = None) -> None:
-        """Edit `text`, read from `path`. With `create`, `path` only names its drafts."""
+        """Edit `text`, read from `path`, at `line` but never above the body.
+
+        With `create`, `path` only names its drafts.
+        """
+        if len(text) > LARGEST_TEXT:
+            raise MemtendError(
+                f"{path} is too long to edit here: over {LARGEST_TEXT:,} characters. "
+                f"In the panes, {key_for(self.app, 'edit_outside')} opens it in your own editor."
+            )
         self.path, self._create, self._draft = path, create, None
         self.area.load_file(text)
-        self._start_from(text, (line, 0))
+        self._start_from(text, (max(line, body_line(text)), 0))
         # At once, not with the next message: keys typed ahead must land in the text.
         self.screen.set_focus(self.area)
 
@@ -126,10 +139,19 @@ class Editor(Widget):
         if current is None:
             if self._base:
                 self._notice.say("The file is gone. Saving a change brings it back.")
-        elif current != self._base and self.dirty:
+        elif current != self._base and (self.dirty or len(current) > LARGEST_TEXT):
             self._notice.say("The file has changed meanwhile. Saving merges both changes.")
         elif current != self._base:
-            self._start_from(current, self.area.cursor_location)
+            row, column = self.area.cursor_location
+            if row >= (body := body_line(self._base)):
+                row += body_line(current) - body
+            self._start_from(current, (row, column))
+
+    def offer(self, text: str, base: str) -> None:
+        """Take up an edit that was made elsewhere, and held back for what it does to the header."""
+        self._base = base
+        self.area.load_file(text)
+        self._warn_of_damage(text)
 
     def show_conflict(self, conflict: MergeConflictError) -> None:
         ours, self._base = self.area.file_text, conflict.theirs
@@ -143,6 +165,8 @@ class Editor(Widget):
         text = self.area.file_text
         if self._own_markers is not None and _markers_in(text) - self._own_markers:
             self._point_at_markers("Not saved: the conflict is still marked.")
+            return
+        if self._warn_of_damage(text):
             return
         try:
             self._write(self.path, text)
@@ -171,6 +195,16 @@ class Editor(Widget):
     def on_unmount(self) -> None:
         self.keep_unsaved()
 
+    def _warn_of_damage(self, text: str) -> bool:
+        """Once for each text, so that saving again confirms it. A form has its own checks."""
+        if text == self._warned_of or self.area.header_is_form:
+            return False
+        if damage := header_damage(self._base, text):
+            self._warned_of = text
+            again = f"Mend it, or press {key_for(self.app, 'save')} again to save anyway."
+            self._notice.say(f"Not saved: this breaks the header. {damage} {again}")
+        return bool(damage)
+
     def _keep_draft(self) -> str:
         if self.path is None or not self.dirty:
             return ""
@@ -189,7 +223,7 @@ class Editor(Widget):
         self.post_message(self.Saved(path, before, create is not None, operation))
 
     def _start_from(self, text: str, cursor: tuple[int, int]) -> None:
-        self._base, self._own_markers = text, None
+        self._base, self._own_markers, self._warned_of = text, None, None
         self.area.header_is_form = self.creating
         self._notice.say("")
         # Loading clears the undo history, which an ordinary save should keep.
