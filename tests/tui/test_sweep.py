@@ -269,3 +269,24 @@ async def test_stats_chart_growth_and_rank_use(store):
         await ui.press("#")
         await ui.sees("feedback   ")
         await ui.sees("━━━━━━   1   now")
+
+
+async def test_a_card_is_edited_from_its_body(store, folder):
+    plant(folder, "tax")
+    async with drive(store) as ui:
+        await ui.press("s")
+        await ui.sees("whole diff")
+        await ui.press("e", "X", "ctrl+s")
+    assert "---\n\nXSee the wiki" in (folder / "tax.md").read_text()
+
+
+@pytest.mark.parametrize("key", ["K", "z"])
+async def test_the_summary_does_not_count_what_was_kept_as_fixed(store, folder, key):
+    plant(folder, "tax")
+    async with drive(store) as ui:
+        await ui.press("s")
+        await ui.sees("whole diff")
+        await ui.press(key)
+        await ui.sees("Kept or snoozed, not fixed: 1 finding.")
+        assert "1   →     1" in ui.screen_text()
+        assert "Left for another" not in ui.screen_text()

@@ -3,6 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from typing import Self, cast
 
 from memtend.base.errors import MemtendError
@@ -172,12 +173,21 @@ class Sweep:
 
     def summary(self) -> Summary:
         """Runs the checks again, so it takes as long as they do."""
-        after = figures_of(self._store, run_checks(self._store))
+        report = run_checks(self._store)
+        silenced = self._still_silenced(report)
+        after = figures_of(self._store, replace(report, findings=[*report.findings, *silenced]))
         outcomes = (self.outcome_of(finding) for card in self.cards for finding in card.findings)
-        return Summary(self._ledger.before, after, Counter(filter(None, outcomes)))
+        return Summary(self._ledger.before, after, Counter(filter(None, outcomes)), len(silenced))
 
     def finish(self) -> None:
         self._ledger.finish()
+
+    def _still_silenced(self, report: Report) -> list[Finding]:
+        """What was kept or snoozed is missing from the report, though nothing fixed it."""
+        quiet = {each for each, outcome in self._outcomes.items() if outcome in ("kept", "snoozed")}
+        quiet -= set(map(_identity, report.findings))
+        found = run_checks(self._store, include_quiet=True).findings if quiet else []
+        return [finding for finding in found if _identity(finding) in quiet]
 
     def _silence(
         self, outcome: str, findings: Sequence[Finding], verdict: Callable[[Subject], int]

@@ -21,11 +21,15 @@ class Figures(NamedTuple):
 
 
 class Summary(NamedTuple):
-    """`outcomes` counts findings by what became of them."""
+    """`outcomes` counts findings by what became of them.
+
+    `silenced` is how many of the findings in `after` this sweep kept or snoozed.
+    """
 
     before: Figures
     after: Figures
     outcomes: dict[str, int]
+    silenced: int = 0
 
 
 def figures_of(store: Store, report: Report) -> Figures:

@@ -7,6 +7,7 @@ from textual.content import Content
 from memtend.sweep.findings import Finding, Severity
 from memtend_tui.showing import plain
 from memtend_tui.sweep.hand import Hand
+from memtend_tui.widgets.changes import PAST_TENSES
 from memtend_tui.widgets.cursor_list import on_cursor
 from memtend_tui.widgets.wrapping import wrap
 
@@ -16,22 +17,9 @@ SEVERITY_COLORS: dict[Severity, str] = {
     "hint": "$primary",
 }
 
-_OUTCOMES = {
-    "fix": "fixed",
-    "accept": "accepted",
-    "fit": "fitted",
-    "prune": "pruned",
-    "archive": "archived",
-    "retype": "retyped",
-    "edit": "edited",
-    "merge": "merged",
-    "supersede": "superseded",
-    "changed": "changed meanwhile",
-}
-
 
 def outcome_label(outcome: str) -> str:
-    return _OUTCOMES.get(outcome, outcome)
+    return "changed meanwhile" if outcome == "changed" else PAST_TENSES.get(outcome, outcome)
 
 
 def case_text(hand: Hand, width: int, rows: int) -> Content:

@@ -57,7 +57,7 @@ class Ending(VerticalScroll):
             [
                 Content.assemble((headline, "bold $success"), tally),
                 _table(summary.before, summary.after),
-                Content("\n").join([Content(_remainder(summary.after)), *self._offers(summary)]),
+                Content("\n").join([Content(_remainder(summary)), *self._offers(summary)]),
                 _not_checked(skipped),
             ]
         )
@@ -117,10 +117,14 @@ def _table(before: Figures, after: Figures) -> Content:
     return Content("\n").join(lines)
 
 
-def _remainder(after: Figures) -> str:
-    if left := after.errors + after.warnings + after.hints:
-        return f"Left for another sweep: {counted(left, 'finding')}."
-    return "Nothing is left. See you in a week."
+def _remainder(summary: Summary) -> str:
+    after, silenced = summary.after, summary.silenced
+    lines = [f"Kept or snoozed, not fixed: {counted(silenced, 'finding')}."] if silenced else []
+    if left := after.errors + after.warnings + after.hints - silenced:
+        lines.append(f"Left for another sweep: {counted(left, 'finding')}.")
+    else:
+        lines.append(f"Nothing {'else ' * bool(silenced)}is left. See you in a week.")
+    return "\n".join(lines)
 
 
 def _not_checked(skipped: Sequence[str]) -> Content:

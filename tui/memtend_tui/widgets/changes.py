@@ -15,18 +15,38 @@ from memtend_tui.showing import plain
 from memtend_tui.widgets.diff import Line, compare
 
 _ACTOR_STYLES = {"you": "$primary", "agent": "$accent", "outside": "$secondary"}
-_VERBS = {
-    "found": "first seen",
+# Spelled out, because an action's name need not be a verb, or a regular one.
+PAST_TENSES = {
+    "accept": "accepted",
     "add": "added",
-    "edit": "edited",
-    "save": "saved",
-    "draft": "drafted",
+    "adopt": "adopted",
+    "archive": "archived",
     "copy": "copied",
-    "undo": "undid",
-    "redo": "redid",
-    "rewind": "rewound",
+    "delete": "deleted",
+    "describe": "described",
+    "draft": "drafted",
+    "edit": "edited",
+    "fit": "fitted",
+    "fix": "fixed",
     "forget": "forgot",
+    "found": "first seen",
+    "handoff": "left a note in",
+    "import": "imported",
+    "index": "indexed",
+    "journal": "wrote in",
+    "merge": "merged",
+    "move": "moved",
+    "prune": "pruned",
+    "redo": "redid",
+    "rename": "renamed",
+    "restore": "restored",
+    "retype": "retyped",
+    "revert": "reverted",
+    "rewind": "rewound",
+    "save": "saved",
+    "supersede": "superseded",
     "tier": "set tier of",
+    "undo": "undid",
 }
 
 
@@ -41,8 +61,7 @@ def actor_label(change: Change) -> Content:
 def verb_label(change: Change) -> Content:
     if change.action == "sync":
         return Content.styled("deleted", "$error") if change.after is None else Content("brought")
-    regular = change.action.removesuffix("e") + "ed"
-    verb = _VERBS.get(change.action, regular)
+    verb = PAST_TENSES.get(change.action, "changed")
     return Content.styled(verb, "$error") if change.action == "delete" else Content(verb)
 
 
