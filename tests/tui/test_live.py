@@ -1,5 +1,6 @@
 import pytest
 
+from memtend.store.editing import save
 from tests.support import contents, entry_text, save_like_the_agent, write_files
 from tests.tui.driver import drive
 
@@ -196,3 +197,71 @@ async def test_the_agents_index_line_joins_its_entry_unless_it_says_more(store, 
         await live_shows(ui, f"{rows} unseen")
         await ui.press("4", *["r", "space"] * rows)
         assert contents(folder) == original
+
+
+@pytest.mark.parametrize(
+    ("action", "words"),
+    [("handoff", "you left a note in"), ("fit", "you fitted"), ("sweep_up", "you changed")],
+)
+async def test_no_past_tense_is_made_up(store, action, words):
+    store.perform(action, lambda draft: save(draft, "message.md", "Next: ship\n", None))
+    async with drive(store) as ui:
+        await live_shows(ui, words)
+
+
+async def test_e_and_history_are_about_the_selected_change(store, folder):
+    rewrite(folder / "user_role.md", "fully", "briefly")
+    async with drive(store) as ui:
+        await ui.press("4", "H")
+        await ui.sees("History of user_role.md")
+        await ui.press("escape", "e", "X", "ctrl+s", "escape")
+        assert ui.app.focused is ui.app.screen.live
+    assert "XExplain frontend" in (folder / "user_role.md").read_text()
+
+
+@pytest.mark.parametrize(
+    ("keys", "action"), [("a", "archive"), ("p", "prune"), ("tr", "retype"), ("P", "tier")]
+)
+async def test_entry_keys_act_on_the_selected_change_not_on_the_marks(store, folder, keys, action):
+    rewrite(folder / "user_role.md", "fully", "briefly")
+    before = contents(folder)
+    async with drive(store) as ui:
+        await ui.press("space", "4", *keys)
+    changed = {path for path, text in before.items() if contents(folder).get(path) != text}
+    assert changed == {"user_role.md"}
+    assert store.history.recent(1)[0].action == action
+
+
+@pytest.mark.parametrize(
+    ("change", "keys", "reason"),
+    [
+        (lambda store: None, "4e", "No change is selected"),
+        (lambda store: store.prune("role"), "4e", "is no longer there"),
+        (lambda store: store.prune("role"), "4a", "is no longer there"),
+        (lambda store: store.archive("role"), "4t", "is archived"),
+        (lambda store: store.retype(["role", "real-db"], "project"), "4p", "about 2 files"),
+        (lambda store: store.save("MEMORY.md", "# Empty\n"), "4p", "MEMORY.md is not an entry"),
+        (lambda store: store.save("message.md", "Ship\n"), "3p", "handoff is not an entry"),
+    ],
+)
+async def test_an_entry_key_says_why_it_cannot_act(store, folder, change, keys, reason):
+    change(store)
+    before = contents(folder)
+    async with drive(store) as ui:
+        await ui.press(*keys)
+        await ui.sees(reason)
+    assert contents(folder) == before
+
+
+async def test_an_idle_key_of_live_does_not_become_an_entry_key(store):
+    store.describe("role", "Writes Go")
+    async with drive(store) as ui:
+        await ui.press("4", "R")
+        assert len(ui.app.screen_stack) == 1
+
+
+async def test_history_in_the_handoff_pane_is_the_handoffs(store):
+    store.save("message.md", "Ship\n")
+    async with drive(store) as ui:
+        await ui.press("3", "H")
+        await ui.sees("History of message.md")

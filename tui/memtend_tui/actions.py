@@ -263,13 +263,13 @@ def ids_in(*scopes: Scope) -> set[str]:
     return {action.id for action in ACTIONS if action.scope in scopes}
 
 
-def bindings_for(*scopes: Scope) -> list[BindingType]:
+def bindings_for(*scopes: Scope, in_footer: bool = True) -> list[BindingType]:
     return [
         Binding(
             action.keys,
             action.id,
             action.label,
-            show=action.in_footer,
+            show=in_footer and action.in_footer,
             tooltip=action.help,
             id=action.id,
         )

@@ -39,6 +39,10 @@ class HandoffPane(FilePane):
         # A note also falls due when a session merely stays silent.
         self.set_interval(MINUTE, self.reload)
 
+    @property
+    def path(self) -> str:
+        return self._handoff.path if self._handoff else HANDOFF
+
     def reload(self) -> None:
         documents = self.store.catalog.documents()
         self._handoff = next((each for each in documents if each.kind == "handoff"), None)
@@ -55,7 +59,9 @@ class HandoffPane(FilePane):
         self.set_titles(f"Handoff{age}", self.editing_state if self.editing else notes)
 
     def action_edit_handoff(self) -> None:
-        if self._handoff:
+        if self.editing:
+            self.focus()
+        elif self._handoff:
             self.edit_file(self._handoff.path)
         else:
             self.open_editor(HANDOFF, "")

@@ -11,7 +11,8 @@ from textual.message import Message
 from textual.widget import Widget
 
 from memtend.base.errors import MemtendError
-from memtend.base.text import counted
+from memtend.base.text import counted, printable
+from memtend.folder.entry import Entry
 from memtend.history.alarms import mass_deletion, still_gone
 from memtend.history.records import Change
 from memtend.store.store import Store
@@ -90,6 +91,34 @@ class LivePane(Widget, can_focus=True):
         if action in ChangeItem.actions | RecallItem.actions:
             return self._feed.current is not None and action in self._feed.current.actions
         return True
+
+    def selected_path(self) -> str | None:
+        """The one file of this store that the cursor is on. Says why, if there is none."""
+        item = self._feed.current
+        if item is None:
+            self.refuse("No change is selected.")
+        elif item.store is not self.store:
+            key = key_for(self.app, "open_change")
+            self.refuse(f"That is in the store of a role. {key} opens it there.")
+        elif item.file_count > 1:
+            key = key_for(self.app, "expand_change")
+            self.refuse(f"That change is about {item.file_count:,} files. {key} shows them.")
+        else:
+            return item.path(self._feed.part)
+        return None
+
+    def selected_file(self) -> Entry | None:
+        """Like `selected_path`, for a file that must still be there."""
+        path = self.selected_path()
+        entry = self.store.catalog.entry(path) if path else None
+        if path and not entry:
+            key = key_for(self.app, "history")
+            self.refuse(f"{path} is no longer there. {key} shows its history.")
+        return entry
+
+    def refuse(self, reason: str) -> None:
+        self.app.clear_notifications()
+        self.notify(printable(reason), severity="warning", markup=False)
 
     def action_live_down(self) -> None:
         self._feed.step(1)

@@ -45,6 +45,11 @@ class LiveItem(ABC):
     @abstractmethod
     def path(self, part: int) -> str: ...
 
+    @property
+    def file_count(self) -> int:
+        """How many files the cursor stands for."""
+        return 1
+
     @abstractmethod
     def heading(self, width: int) -> Content: ...
 
@@ -71,6 +76,10 @@ class ChangeItem(LiveItem):
 
     def path(self, part: int) -> str:
         return self.main.path
+
+    @property
+    def file_count(self) -> int:
+        return len(self._meant())
 
     def heading(self, width: int) -> Content:
         start = Content.assemble(actor_label(self.main), " ", verb_label(self.main), " ")

@@ -34,10 +34,14 @@ class Launcher(Screen[None]):
         """Show what another screen changed."""
         raise NotImplementedError
 
+    def selected_path(self) -> str | None:
+        """The file that the focused pane has selected."""
+        raise NotImplementedError
+
     def action_history(self) -> None:
         from memtend_tui.screens.history import HistoryScreen
 
-        if path := self.index.current_path:
+        if path := self.selected_path():
             self.app.push_screen(HistoryScreen(self._store, path))
 
     def action_brief(self) -> None:
@@ -132,7 +136,7 @@ class Launcher(Screen[None]):
     async def action_source(self) -> None:
         from memtend_tui.sessions.conversation import show_source
 
-        if path := self.index.current_path:
+        if path := self.selected_path():
             await show_source(self, self._store, path)
 
     @on(SynthesisRequested)

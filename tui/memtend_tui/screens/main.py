@@ -25,7 +25,7 @@ from memtend_tui.panes.handoff import HandoffPane
 from memtend_tui.panes.index import IndexPane
 from memtend_tui.panes.live import LivePane
 from memtend_tui.screens.launcher import Launcher
-from memtend_tui.screens.selection import Selection
+from memtend_tui.screens.selection import Activity, Selection
 from memtend_tui.stores.roles import Roles
 from memtend_tui.sweep.checker import Checker
 from memtend_tui.undoing import Undoing
@@ -62,6 +62,7 @@ class MainScreen(Launcher):
         self.live = LivePane(store, roles)
         self._panes: list[Widget] = [self.index, self.entry, self.handoff, self.live]
         self._pane: Widget = self.index.add_class("-front")
+        self._edited_from: Widget = self.index
         for pane in self._panes:
             pane.add_class("pane")
 
@@ -73,7 +74,7 @@ class MainScreen(Launcher):
             with Selection(self._store, self.retype_bar).add_class("-front"):
                 yield self.index
                 yield self.entry
-            with Container(id="activity"):
+            with Activity(self._store, self.retype_bar, id="activity"):
                 yield self.handoff
                 yield self.live
         yield KeyBar()
@@ -89,6 +90,9 @@ class MainScreen(Launcher):
             event.refresh_styles = False
             with suppress(TimeoutError):
                 await asyncio.wait_for(self.started.wait(), _LONGEST_START)
+        elif self._list_is_stale:
+            # The screen on top was to call for this after its next frame, and may have had none.
+            self._reload_list()
 
     def on_resize(self) -> None:
         width = self.app.size.width
@@ -147,15 +151,24 @@ class MainScreen(Launcher):
         self._bring_forward(self.index)
         self.index.start_jump()
 
-    @on(IndexPane.Opened)
+    def selected_path(self) -> str | None:
+        if self._pane is self.live:
+            return self.live.selected_path()
+        return self.handoff.path if self._pane is self.handoff else self.index.current_path
+
     def action_edit(self) -> None:
-        self._preview()
-        if self.index.current:
-            self._bring_forward(self.entry)
-            self.entry.edit()
+        start, pane = self._pane, self._show_selected()
+        if pane is self.handoff:
+            self._bring_forward(self.handoff)
+            self.handoff.action_edit_handoff()
+        elif pane:
+            self._edit_entry(start)
 
     def action_edit_outside(self) -> None:
-        self.entry.edit_outside()
+        if (pane := self._show_selected()) is self.handoff:
+            self.handoff.edit_file_outside(self.handoff.path)
+        elif pane:
+            self.entry.edit_outside()
 
     def action_new_entry(self) -> None:
         self.entry.new_entry()
@@ -173,7 +186,6 @@ class MainScreen(Launcher):
         self.action_focus_index()
         self.index.action_show_index_files()
 
-    @on(EntryPane.EditorClosed)
     def action_focus_index(self) -> None:
         self._focus_pane(self.index)
 
@@ -205,6 +217,43 @@ class MainScreen(Launcher):
 
     async def action_quit(self) -> None:
         await self.app.action_quit()
+
+    @on(IndexPane.Opened)
+    def _open_entry(self) -> None:
+        self._preview()
+        if self.index.current:
+            self._edit_entry(self.index)
+
+    @on(EntryPane.EditorClosed)
+    def _return_from_editor(self) -> None:
+        self._focus_pane(self._edited_from)
+        self._edited_from = self.index
+
+    def _edit_entry(self, start: Widget) -> None:
+        before = self._pane
+        self._bring_forward(self.entry)
+        self.entry.edit()
+        if not self.entry.editing:
+            self._bring_forward(before)
+        elif start is self.live:
+            self._edited_from = start
+
+    def _show_selected(self) -> Widget | None:
+        """Put the file that the focused pane has selected on show, and return its pane."""
+        if self._pane is self.handoff:
+            return self.handoff
+        if self._pane is self.live:
+            if not (entry := self.live.selected_file()):
+                return None
+            if entry.kind == "handoff":
+                return self.handoff
+            self.index.reload()
+            self.index.select(entry.path)
+            if self.index.current_path != entry.path:
+                self.live.refuse(f"{entry.path} cannot be edited here.")
+                return None
+        self._preview()
+        return self.entry if self.index.current else None
 
     @on(IndexPane.Highlighted)
     def _follow_cursor(self, message: IndexPane.Highlighted) -> None:
@@ -253,6 +302,8 @@ class MainScreen(Launcher):
                 self._bring_forward(pane)
 
     def _reload_list(self) -> None:
+        if not self.is_running:  # Textual calls back after a frame even if the panes are gone.
+            return
         self._list_is_stale = False
         self.checker.follow_change()
         self.index.reload()
@@ -264,7 +315,7 @@ class MainScreen(Launcher):
         self.live.reload()
 
     def _preview(self) -> None:
-        if self.index.current_path != self._previewed:
+        if self.is_running and self.index.current_path != self._previewed:
             self._previewed = self.index.current_path
             self.entry.show(self._previewed)
 
