@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 from textual import events, on
-from textual.app import App, SystemCommand
+from textual.app import SystemCommand
 from textual.filter import LineFilter
 from textual.screen import Screen
 
@@ -17,6 +17,7 @@ from memtend.store.store import Store
 from memtend_themes.loader import STYLESHEET
 from memtend_tui.bars.retype import RetypeBar
 from memtend_tui.control_filter import DropControls
+from memtend_tui.failures import SturdyApp
 from memtend_tui.following import CaughtUp, Progressed, StoreChanged
 from memtend_tui.hangup import before_being_killed
 from memtend_tui.keyboard import Keyboard, Keystroke
@@ -32,7 +33,7 @@ if TYPE_CHECKING:
     from memtend.stores.places import Place
 
 
-class MemtendApp(App[None]):
+class MemtendApp(SturdyApp):
     TITLE = "memtend"
     CSS_PATH = STYLESHEET
     DEFAULT_MODE = "store"
@@ -120,6 +121,8 @@ class MemtendApp(App[None]):
 
     @on(StoreRequested)
     async def _switch(self, request: StoreRequested) -> None:
+        if not self.is_running:
+            return
         if request.place.root == self.store.root:
             if request.path:
                 self._main.post_message(EntryRequested(request.path))
@@ -135,6 +138,8 @@ class MemtendApp(App[None]):
             self.notify(message, severity="warning", timeout=30, markup=False)
 
     async def _deliver(self, keystroke: Keystroke) -> None:
+        if not self.is_running:
+            return
         if self._workspace.gate.admits(keystroke):
             await super().on_event(keystroke)
         else:
@@ -162,7 +167,7 @@ class MemtendApp(App[None]):
         self._main.undoing.note(message.operation, message.store)
         if message.operation.id:
             self._workspace.gate.guard.wrote(message.operation)
-        if not self._decision_screens():
+        if self.is_running and not self._decision_screens():
             self._main.announce(message.operation)
 
     @on(Decided)
@@ -181,10 +186,10 @@ class MemtendApp(App[None]):
 
     @on(Progressed)
     def _show_progress(self, message: Progressed) -> None:
-        if message.store is self.store:
+        if self.is_running and message.store is self.store:
             self._main.top_bar.show_progress(message.verb, message.done, message.total)
 
     @on(CaughtUp)
     def _finish_opening(self, message: CaughtUp) -> None:
-        if message.store is self.store:
+        if self.is_running and message.store is self.store:
             self._workspace.finish_opening()

@@ -44,4 +44,7 @@ def _is_for_a_closing_widget() -> bool:
         owner = get_current_worker().node
     except NoActiveWorker:
         return False
-    return isinstance(owner, Widget) and not owner.is_running
+    if not isinstance(owner, Widget):
+        return False
+    # A dismissed screen leaves the stack at once, and stops running a little later.
+    return not owner.is_running or owner.screen not in owner.app.screen_stack

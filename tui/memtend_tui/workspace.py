@@ -37,13 +37,15 @@ class Workspace:
         self._app.call_after_refresh(self._follow, self.store, self._roles, self._stop)
 
     def finish_opening(self) -> None:
-        self.screen.finish_opening()
-        if path := self._wanted_path:
-            self._wanted_path = ""
-            self.screen.index.select(path)
-        # Or the collector goes over every module and entry again, for several frames at a time.
-        gc.freeze()
-        self.caught_up.set()
+        path, self._wanted_path = self._wanted_path, ""
+        try:
+            self.screen.finish_opening()
+            if path:
+                self.screen.index.select(path)
+        finally:
+            # Or the collector goes over every module and entry again, for several frames at a time.
+            gc.freeze()
+            self.caught_up.set()
 
     async def switch(self, place: "Place", path: str) -> None:
         """Open the store at `place`, on the entry at `path` if one is given."""

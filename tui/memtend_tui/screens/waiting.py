@@ -34,9 +34,7 @@ class Waiting(Dialog[None]):
         self.run_worker(self._close_when_done())
 
     def action_cancel(self) -> None:
-        """A write cannot be called off halfway."""
-        if self._work.done():
-            self.dismiss()
+        """A write cannot be called off halfway, and the dialog closes itself after it."""
 
     def _count_second(self) -> None:
         self._seconds += 1

@@ -64,7 +64,8 @@ class Roles:
                         app.post_message(StoreChanged())
 
     def close(self) -> None:
-        for role in self._opened.values():
+        # A copy, because the follower may be opening another just now.
+        for role in list(self._opened.values()):
             role.store.close()
 
     def _changes(self, stop: threading.Event) -> Iterator[None]:

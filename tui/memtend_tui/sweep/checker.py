@@ -5,7 +5,7 @@ import json
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from subprocess import DEVNULL, PIPE
+from subprocess import DEVNULL, PIPE, Popen
 from typing import TYPE_CHECKING
 
 from memtend.base.errors import MemtendError
@@ -50,13 +50,15 @@ class Checker:
         while True:
             self._asked.clear()
             if not (self._paused or is_read_only(self._store.root)):
-                self._checked_at = self._store.history.latest
                 # The watcher reports a failing disk, and a sweep reports failing checks.
                 with suppress(MemtendError, OSError):
+                    self._checked_at = self._store.history.latest
                     self._show(await self._find())
             self.idle = not self._asked.is_set()
             await self._asked.wait()
-            lull = _QUIET_SECONDS + _QUIET_SECONDS_PER_ENTRY * self._store.catalog.count()
+            lull = _QUIET_SECONDS
+            with suppress(MemtendError, OSError):
+                lull += _QUIET_SECONDS_PER_ENTRY * self._store.catalog.count()
             while self._asked.is_set():
                 self._asked.clear()
                 await asyncio.sleep(lull)
@@ -65,15 +67,12 @@ class Checker:
         if self._store.catalog.count() <= LARGE_STORE:
             return await in_background(self._find_here)
         command = [sys.executable, "-P", "-m", "memtend_tui.sweep.flags", str(self._store.root)]
-        child = await asyncio.create_subprocess_exec(
-            *command, stdin=DEVNULL, stdout=PIPE, stderr=DEVNULL
-        )
+        # Not asyncio's subprocess, whose pipe stays open if the loop ends before the child does.
+        child = Popen(command, stdin=DEVNULL, stdout=PIPE, stderr=DEVNULL)
         try:
-            output, _ = await child.communicate()
+            output, _ = await in_background(child.communicate)
         finally:
-            if child.returncode is None:
-                child.kill()
-                await child.wait()
+            child.kill()
         if child.returncode:
             raise MemtendError("The checks could not run.")
         return await in_background(lambda: _read(output))
