@@ -3,10 +3,27 @@ import sqlite3
 import pytest
 
 from memtend import Store
-from memtend.base.errors import MemtendError
+from memtend.base.database import Lock
+from memtend.base.errors import BusyError, MemtendError
 
 
 def test_an_old_sqlite_is_named(folder, monkeypatch):
     monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 31, 1))
     with pytest.raises(MemtendError, match=r"needs SQLite 3\.32 or later"):
         Store.open(folder)
+
+
+@pytest.mark.parametrize("content", [b"", b"no database" * 500], ids=["empty", "damaged"])
+def test_a_lock_is_sqlites_write_lock_on_that_very_file(tmp_path, content):
+    file = tmp_path / "write.lock"
+    file.write_bytes(content)
+    inode = file.stat().st_ino
+    with Lock(file, patience=0) as lock:
+        other = sqlite3.connect(file, timeout=0, isolation_level=None)
+        with lock.transaction(), pytest.raises(sqlite3.OperationalError, match="locked"):
+            other.execute("BEGIN IMMEDIATE")
+        other.execute("BEGIN IMMEDIATE")
+        with pytest.raises(BusyError), lock.transaction():
+            pass
+        other.close()
+    assert file.stat().st_ino == inode

@@ -7,6 +7,8 @@ import pytest
 from memtend import ConflictError, EntryNotFoundError, MemtendError, Store
 from memtend.base.paths import data_home
 from memtend.history.alarms import mass_deletion
+from memtend.search import filling
+from memtend.store import forgetting
 from tests.support import SAMPLE_INDEX, contents, entry_text, save_like_the_agent, write_files
 
 
@@ -220,3 +222,36 @@ def test_many_small_edits_cost_little_more_than_the_edits(store, folder):
     assert store.history.database.value("SELECT sum(length(data)) FROM blobs") < 45_000
     log = store.log("facts.md")
     assert store.read("facts.md", version=log[50].id).count("changed") == 200
+
+
+def test_forget_parses_neither_other_entries_nor_the_index_of_earlier_days(store, monkeypatch):
+    for number in range(12):
+        store.add(type="user", name=f"older-{number}", description="Stays")
+    store.add(type="user", name="newest", description="Goes")
+    parsed, rewritten = [], []
+    parse, remove = filling.parse_entry, forgetting.remove_entries
+    monkeypatch.setattr(filling, "parse_entry", lambda s: parsed.append(s.path) or parse(s))
+    monkeypatch.setattr(forgetting, "remove_entries", lambda *a: rewritten.append(a) or remove(*a))
+    mark = store.history.mark
+    store.forget("newest")
+    assert len(set(parsed)) <= 2
+    assert len(rewritten) == 1
+    assert store.catalog.mark == store.history.mark != mark
+
+
+@pytest.mark.parametrize(
+    ("path", "link"),
+    [
+        ("user_Tax Id.md", "[it](user_tax%20id.md)"),
+        ("user_tax_id.md", "[[Tax Id]]"),
+        ("Übung.md", "[it](%C3%BCbung.md)"),
+    ],
+)
+def test_forget_finds_a_past_index_line_however_it_is_spelled(store, folder, path, link):
+    index = (folder / "MEMORY.md").read_text()
+    for text in (f"{index}- {link} — kookaburra\n", index):
+        save_like_the_agent(folder / "MEMORY.md", text)
+        store.catch_up()
+    save_like_the_agent(folder / path, "Private\n")
+    store.forget(path)
+    assert not any("kookaburra" in store.history.text(c.after) for c in store.log())

@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from memtend.base.errors import DamagedDatabaseError, MemtendError, NewerFormatError
+from memtend.base.errors import BusyError, DamagedDatabaseError, MemtendError, NewerFormatError
 
 DEFAULT_PATIENCE = 30.0
 OLDEST_SQLITE = (3, 32)
@@ -27,7 +27,7 @@ class Database:
     """One SQLite file, with a connection per thread so that readers never wait for a writer.
 
     `migrations[n]` is the script that takes format n to n + 1. `patience` is how many seconds
-    a write waits for another process. With no migrations, the file holds nothing: it is a lock.
+    a write waits for another process.
     """
 
     def __init__(
@@ -38,11 +38,9 @@ class Database:
         self._local = threading.local()
         try:
             self._migrate(migrations)
-        except MemtendError as error:
+        except MemtendError:
             self.close()
-            if migrations or not isinstance(error, DamagedDatabaseError):
-                raise
-            os.truncate(path, 0)
+            raise
 
     def rows(self, sql: str, *parameters: object) -> list[Any]:
         try:
@@ -159,7 +157,7 @@ class Database:
         if code in _DAMAGED or str(error).startswith("Could not decode"):
             return self.damaged(error)
         if code == sqlite3.SQLITE_BUSY:
-            return MemtendError(f"Another memtend is using {self.path}. Try again.")
+            return BusyError(f"Another memtend is using {self.path}. Try again.")
         way_out = " Check the free space and permissions there." * (code in _UNWRITABLE)
         return MemtendError(f"Cannot use {self.path}: {error}.{way_out}")
 
@@ -170,10 +168,24 @@ class Database:
         self.close()
 
 
+class Lock(Database):
+    """A lock between processes, held for the length of a `transaction`.
+
+    It is SQLite's write lock on a file that holds nothing, so a damaged one is just emptied.
+    """
+
+    def __init__(self, path: Path, patience: float = DEFAULT_PATIENCE) -> None:
+        try:
+            super().__init__(path, patience=patience)
+        except DamagedDatabaseError:
+            # In place: another process may have this very file open.
+            os.truncate(path, 0)
+
+
 @contextmanager
 def setup_lock(path: Path, patience: float) -> Iterator[None]:
     """Keep other processes from creating or replacing the database at `path`."""
-    with Database(path.with_name("setup.lock"), patience=patience) as lock, lock.transaction():
+    with Lock(path.with_name("setup.lock"), patience) as lock, lock.transaction():
         yield
 
 

@@ -55,6 +55,10 @@ class NewerFormatError(MemtendError):
     """The data was written by a later release, and was left untouched."""
 
 
+class BusyError(MemtendError):
+    """Another process held a lock for longer than this one would wait."""
+
+
 class DamagedDatabaseError(MemtendError):
     """SQLite cannot make sense of a database file."""
 

@@ -7,7 +7,7 @@ from typing import Any
 import zstandard
 
 from memtend.base.database import Database
-from memtend.base.errors import EntryNotFoundError
+from memtend.base.errors import DamagedDatabaseError, EntryNotFoundError
 
 # Reading a version unpacks its whole chain, so every so often one is stored in full.
 MAX_CHAIN = 200
@@ -17,7 +17,8 @@ _REMEMBERED = 8
 class Blobs:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._recent: dict[int, bytes] = {}
+        # By hash, since ids given out in a transaction are given out again if it is rolled back.
+        self._recent: dict[bytes, bytes] = {}
 
     def find(self, data: bytes) -> int | None:
         blob: int | None = self._database.value("SELECT id FROM blobs WHERE hash = ?", _hash(data))
@@ -39,25 +40,38 @@ class Blobs:
         )
 
     def get(self, blob: int) -> bytes:
-        chain: list[bytes] = []
+        chain: list[tuple[bytes, bytes]] = []
         link: int | None = blob
-        recent = self._recent
-        while link and link not in recent:
-            rows = self._database.rows("SELECT base, data FROM blobs WHERE id = ?", link)
-            if not rows:
+        recent, data = self._recent, b""
+        while link:
+            rows = self._database.rows("SELECT hash, base, data FROM blobs WHERE id = ?", link)
+            if not rows and not chain:
                 raise EntryNotFoundError("That version has been forgotten.")
-            link, packed = rows[0]
-            chain.append(packed)
-        data = recent[link] if link else b""
+            if not rows or (rows[0][1] or 0) >= link:
+                raise self._database.damaged(ValueError("a text has lost the one before it"))
+            digest, link, packed = rows[0]
+            if digest in recent:
+                data = recent[digest]
+                break
+            chain.append((digest, packed))
         try:
-            for packed in reversed(chain):
+            for _, packed in reversed(chain):
                 data = zstandard.ZstdDecompressor(**_against(data)).decompress(packed)
-        except zstandard.ZstdError as error:
+        except (zstandard.ZstdError, MemoryError, TypeError) as error:
             raise self._database.damaged(error) from error
-        # Ids given out in a transaction are given out again if it is rolled back.
-        if not self._database.in_transaction:
-            self._recent = dict([*recent.items(), (blob, data)][-_REMEMBERED:])
+        if chain:
+            self._recent = dict([*recent.items(), (chain[0][0], data)][-_REMEMBERED:])
         return data
+
+    def drop_unreadable(self) -> None:
+        """Delete the texts that damage has spoiled, and those that lean on one."""
+        for (blob,) in self._database.rows("SELECT id FROM blobs ORDER BY id"):
+            try:
+                digest = _hash(self.get(blob))
+            except DamagedDatabaseError:
+                self._database.run("DELETE FROM blobs WHERE id = ?", blob)
+            else:
+                self._database.run("UPDATE OR IGNORE blobs SET hash = ? WHERE id = ?", digest, blob)
 
     def erase(self, blobs: Collection[int]) -> None:
         """Delete these, first storing in full any other text that leans on one."""

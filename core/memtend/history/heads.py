@@ -5,6 +5,9 @@ from typing import NamedTuple
 
 from memtend.base.database import Database
 
+# The `problem` of a file whose text was lost to damage, until the next look reads it again.
+TEXT_LOST = "Its text was lost from history."
+
 _COLUMNS = "path, blob, stamp, created, modified_ns, problem"
 _PRESENT = "(blob NOT NULL OR problem != '')"
 

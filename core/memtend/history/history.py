@@ -1,17 +1,19 @@
 """The log of changes in `history.db`."""
 
+import time
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from memtend.base.database import DEFAULT_PATIENCE
+from memtend.base.database import DEFAULT_PATIENCE, Database
 from memtend.base.durable import DurableDatabase
 from memtend.base.errors import EntryNotFoundError
 from memtend.base.text import decode
 from memtend.history.heads import Heads
 from memtend.history.records import Change
 from memtend.history.schema import MIGRATIONS
+from memtend.history.spool import Spool
 from memtend.history.usage import Usage
 from memtend.history.visits import Visits
 
@@ -26,14 +28,17 @@ CROSSING = "crossing"
 FORGETTING = "forgetting"
 
 _NO_LIMIT = -1
+# Seconds by which a sound clock may be set back.
+_CLOCK_SLACK = 2
 _LARGEST_ID = 2**63 - 1
 _DONE_HERE = "action NOT IN ('found', 'draft') AND NOT inherited"
 
 
 class History:
     def __init__(self, path: Path, patience: float = DEFAULT_PATIENCE) -> None:
-        self.database = DurableDatabase(path, MIGRATIONS, patience)
+        self.database = DurableDatabase(path, MIGRATIONS, patience, mend=_mend, witness="cache.db")
         self.heads = Heads(self.database)
+        self.spool = Spool(path.with_name("spool"))
         self.usage = Usage(self.database)
         self.visits = Visits(self.database)
 
@@ -67,8 +72,8 @@ class History:
 
     @property
     def latest_time(self) -> float:
-        sql = "SELECT time FROM changes WHERE NOT inherited ORDER BY id DESC LIMIT 1"
-        return self.database.value(sql) or 0.0
+        """When the last change was made, leaving out any that is dated in the future."""
+        return self._last_time(until=time.time())
 
     def fact(self, name: str) -> Any:
         """A value in the table of single facts about the store, or None."""
@@ -142,6 +147,26 @@ class History:
         """What was done to the folder after that moment, oldest first."""
         return self._select(f"time > ? AND {_DONE_HERE} ORDER BY id", moment)
 
+    def recorded_after(self, moment: float) -> list[Change]:
+        """As `since`, but going by the order of the log where a clock was wrong.
+
+        A change that is dated after the present, or after a change that followed it, was made
+        under a clock that ran ahead. It counts as made along with the change before it.
+        """
+        if not (dated_later := self.since(moment)):
+            return []
+        first = dated_later[0].id
+        changes = self._select(f"id >= ? AND {_DONE_HERE} ORDER BY id", first)
+        # A time below this is from a clock that was behind, and says nothing of the others.
+        floor = self._last_time(until=moment, below=first)
+        start, ceiling = len(changes), time.time()
+        for place, change in reversed(list(enumerate(changes))):
+            if floor <= change.time <= ceiling + _CLOCK_SLACK:
+                ceiling = min(ceiling, change.time)
+                if change.time > moment:
+                    start = place
+        return changes[start:]
+
     def of_operation(self, operation: int) -> list[Change]:
         return self._select("operation = ? ORDER BY id", operation)
 
@@ -201,6 +226,16 @@ class History:
     def mark_seen_up_to(self, last_id: int) -> None:
         self.database.run("UPDATE changes SET seen = 1 WHERE NOT seen AND id <= ?", last_id)
 
+    def _last_time(self, until: float, below: int = _LARGEST_ID) -> float:
+        sql = "SELECT time FROM changes WHERE NOT inherited AND time <= ? AND id < ?"
+        return self.database.value(f"{sql} ORDER BY id DESC LIMIT 1", until, below) or 0.0
+
     def _select(self, condition: str, *parameters: object) -> list[Change]:
         rows = self.database.rows(f"SELECT * FROM changes WHERE {condition}", *parameters)
         return list(map(Change._make, rows))
+
+
+def _mend(database: Database) -> list[str]:
+    from memtend.history.mending import mend
+
+    return mend(database)

@@ -7,10 +7,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from memtend.base.database import database_files
+from memtend.base.database import Database, database_files
 from memtend.base.durable import DurableDatabase
 from memtend.base.errors import DamagedDatabaseError
-from memtend.base.paths import data_home, make_private
+from memtend.base.paths import data_home, make_private, session_index_file
 from memtend.base.text import printable
 from memtend.sessions.conversation import Conversation
 from memtend.sessions.keeping.records import ImportReport, SessionInfo
@@ -32,7 +32,9 @@ class Sessions:
 
     def __init__(self, home: Path) -> None:
         self.home = make_private(home)
-        self.database = DurableDatabase(home / _FILE, MIGRATIONS)
+        self.database = DurableDatabase(
+            home / _FILE, MIGRATIONS, mend=_mend, witness=session_index_file(home).name
+        )
         self.register = Register(self.database)
 
     @classmethod
@@ -200,3 +202,9 @@ def project_key(project: StrPath | None) -> str | None:
 
 def _file_key(file: str | None) -> str | None:
     return printable(os.path.normpath(file)).replace(os.sep, "/") if file else None
+
+
+def _mend(database: Database) -> list[str]:
+    from memtend.sessions.keeping.mending import mend
+
+    return mend(database)

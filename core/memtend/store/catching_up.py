@@ -86,7 +86,8 @@ class LastLook:
 @retried_on_cache_damage
 def _take_in(store: "Store", suspects: Suspects, progress: Progress | None = None) -> list[Change]:
     history = store.history
-    if not (suspects or caching.backlog(store.catalog, history) or history.has_unfinished_work()):
+    is_behind = suspects or caching.backlog(store.catalog, history) or history.spool.names()
+    if not (is_behind or history.has_unfinished_work()):
         return []
     from memtend.store.observing import record
 

@@ -1,14 +1,19 @@
 """The one operation that destroys: an entry leaves the folder, history and the cache."""
 
+import re
 from typing import TYPE_CHECKING
+from urllib.parse import unquote_to_bytes
 
 from memtend.base.durable import set_aside_in
 from memtend.base.errors import MemtendError
 from memtend.base.git import without_login
+from memtend.base.spelling import any_case
+from memtend.base.text import decode, encode
 from memtend.folder.discovery import repository_root
+from memtend.folder.entry import TYPES
 from memtend.folder.header import read_header
 from memtend.folder.index_edit import remove_entries
-from memtend.folder.layout import ARCHIVE_INDEX, INDEX, is_archived, kind_of
+from memtend.folder.layout import ARCHIVE_INDEX, INDEX, is_archived, kind_of, live_path, stem_of
 from memtend.folder.links import Resolver
 from memtend.history.erasure import erase
 from memtend.history.history import FORGETTING
@@ -23,6 +28,9 @@ from memtend.store.references import find_path
 
 if TYPE_CHECKING:
     from memtend.store.store import Store
+
+# A link may leave these out of a title.
+_TYPE_WORDS = {encode(type) for type in TYPES}
 
 
 def forget(store: "Store", reference: str) -> list[str]:
@@ -104,8 +112,24 @@ class _LineRemover:
         self._resolver = Resolver((self._archived | self._live | others).items())
         self._live_paths = self._live.keys() - others.keys()
         self._archived_paths = self._archived.keys() - stowed
+        titles = {*map(stem_of, map(live_path, names)), *filter(None, names.values())}
+        # Whatever way a link spells a title, it has these words in it.
+        self._spellings = [
+            {encode(word) for word in re.split(r"[\W_]+", any_case(title))} - _TYPE_WORDS
+            for title in titles
+        ]
+        self._is_ascii = all(map(str.isascii, titles))
 
-    def __call__(self, index: str, text: str) -> str:
+    def __call__(self, index: str, data: bytes) -> bytes:
+        if not self._may_be_named_in(data):
+            return data
+        text = decode(data)
         if index == ARCHIVE_INDEX:
-            return remove_entries(text, INDEX, self._resolver, self._archived_paths)
-        return remove_entries(text, index, self._resolver, self._live_paths)
+            return encode(remove_entries(text, INDEX, self._resolver, self._archived_paths))
+        return encode(remove_entries(text, index, self._resolver, self._live_paths))
+
+    def _may_be_named_in(self, data: bytes) -> bool:
+        """Most versions are from before the entry, and parsing them all takes long."""
+        data = unquote_to_bytes(data)
+        folded = data.lower() if self._is_ascii else encode(any_case(decode(data)))
+        return any(all(word in folded for word in words) for words in self._spellings)

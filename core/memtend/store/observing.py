@@ -1,30 +1,107 @@
-"""Recording in history what other programs did to the folder."""
+"""Recording in history what other programs did to the folder, and which of it the agent did."""
 
+import json
 import os
 import time
 from pathlib import Path
 
-from memtend.folder.scan import Reading, read_file
-from memtend.history.heads import Head
+from memtend.base.text import encode
+from memtend.folder.scan import UNSURE, Reading, read_file, stamp_of
+from memtend.history.heads import TEXT_LOST, Head
 from memtend.history.history import History
 from memtend.history.records import Change
+from memtend.history.spool import CHANGES_SEARCHED, JUST_NOW, Save
 from memtend.store.caching import Progress
-from memtend.store.comparing import Suspects
+from memtend.store.comparing import Suspects, find_suspects
 
 _NS_PER_SECOND = 1e9
+# The fact that names the saves last logged, which a kill may have left in the spool.
+_DRAINED = "drained"
 
 
 def record(
     root: Path, history: History, suspects: Suspects, progress: Progress | None = None
 ) -> list[Change]:
-    """Read the suspects, and log those that really differ. The caller holds the store's lock."""
+    """Read the suspects, and log those that really differ. The caller holds the store's lock.
+
+    What hooks have left in the spool is logged too, as the agent's.
+    """
     with history.database.transaction():
+        saves = _Saves(history)
+        # The suspects were found before the lock was ours.
+        saved = find_suspects(root, history, saves.waiting)
+        suspects = dict.fromkeys(saves.waiting, False) | saved | suspects
         observer = _Observer(root, history)
         for done, (path, listed) in enumerate(sorted(suspects.items())):
-            observer.look_at(path, listed)
+            observer.look_at(path, listed, saves.take(path))
             if progress:
                 progress(done, len(suspects))
-        return observer.finish()
+        changes = observer.finish()
+        saves.credit()
+    if not history.database.in_transaction:
+        history.spool.remove(saves.logged)
+    return changes
+
+
+class _Saves:
+    """The spool, followed for as long as one look at the folder takes."""
+
+    def __init__(self, history: History) -> None:
+        self._history = history
+        names = history.spool.names()
+        drained = history.fact(_DRAINED) if names else None
+        self.logged: set[str] = set(json.loads(drained or "[]")).intersection(names)
+        self.waiting: dict[str, dict[str, Save]] = {}
+        self._taken: dict[str, list[Save]] = {}
+        self._read = set(self.logged)
+        self._stamp = UNSURE
+        self._read_new()
+
+    def take(self, path: str) -> list[Save]:
+        """The saves of this file, oldest first."""
+        self._read_new()
+        if not (saves := self.waiting.pop(path, None)):
+            return []
+        self.logged.update(saves)
+        self._taken[path] = list(saves.values())
+        return self._taken[path]
+
+    def credit(self) -> None:
+        """Name the agent as the writer of what was taken, once that is in the log."""
+        for path, saves in self._taken.items():
+            changes = self._history.of_entry(path, CHANGES_SEARCHED + len(saves))
+            for save in reversed(saves):
+                if ours := self._made_by(save, changes):
+                    self._history.credit([ours], save.session)
+                    changes.remove(ours)
+        if self._taken:
+            self._history.set_fact(_DRAINED, json.dumps(sorted(self.logged)))
+
+    def _made_by(self, save: Save, changes: list[Change]) -> Change | None:
+        """The watcher may have recorded it already, and someone may have written since."""
+        blob = None if save.text is None else self._history.blobs.find(encode(save.text))
+        if save.added is None:
+            return next((change for change in changes if blob and change.after == blob), None)
+        # Without the saved text, an edit is known by what it put in.
+        recent = [change for change in changes if save.time - change.time < JUST_NOW]
+        seen = next((place for place, change in enumerate(recent) if change.after == blob), 0)
+        recent = recent[seen:]
+        bringing = (change for change in recent if self._brings_in(change, save.added))
+        return next(bringing, recent[0] if recent else None)
+
+    def _brings_in(self, change: Change, line: str) -> bool:
+        text = self._history.text
+        return bool(line) and text(change.after).count(line) > text(change.before).count(line)
+
+    def _read_new(self) -> None:
+        spool = self._history.spool
+        if (stamp := stamp_of(spool.folder)) == self._stamp:
+            return
+        self._stamp = stamp
+        for name in spool.names():
+            if name not in self._read and (save := spool.get(name)):
+                self._read.add(name)
+                self.waiting.setdefault(save.path, {})[name] = save
 
 
 class _Observer:
@@ -34,34 +111,75 @@ class _Observer:
         self._first_look = history.fact("found") is None
         self._earliest = history.latest_time
         self._changes: list[Change] = []
+        # Versions that are no longer on disk.
+        self._passed: list[Change] = []
         self._heads: dict[str, Head] = {}
         self._restamped: list[Head] = []
         self._listings: dict[Path, set[str]] = {}
 
-    def look_at(self, path: str, listed: bool) -> None:
+    def look_at(self, path: str, listed: bool, saves: list[Save]) -> None:
         old = self._history.heads.get(path)
         reading = read_file(self._root, path)
-        if reading is None or not (listed or self._really_there(path, reading)):
+        if reading and not (listed or self._really_there(path, reading)):
+            reading = None
+        passed_until = 0.0
+        for save in self._missed(path, saves, reading):
+            passed_until = max(passed_until, save.time)
+            old = self._pass_through(old, save, passed_until)
+        if reading is None:
             new = Head(path, created=old.created)
             moment = self._time_of_deletion(path)
         else:
             new = self._head_from(old, reading)
             moment = max(reading.modified_ns / _NS_PER_SECOND, reading.changed)
-        if new._replace(stamp=0) != old._replace(stamp=0):
+        if path in self._heads or new._replace(stamp=0) != old._replace(stamp=0):
             self._heads[path] = new
         elif new.stamp != old.stamp:
             self._restamped.append(new)
         if new.blob != old.blob:
-            self._changes.append(self._change(old, new, moment))
+            self._changes.append(self._change(old, new, max(moment, passed_until)))
 
     def finish(self) -> list[Change]:
-        changes = sorted(self._with_renames(), key=lambda change: change.time)
+        changes = sorted(self._passed + self._with_renames(), key=lambda change: change.time)
         changes = self._history.append(changes, together=False)
         self._history.heads.put(self._heads.values())
         self._history.heads.restamp(self._restamped)
         if self._first_look:
             self._history.set_fact("found", self._history.latest)
         return changes
+
+    def _missed(self, path: str, saves: list[Save], reading: Reading | None) -> list[Save]:
+        """The saves whose text neither the log has, nor this look will find."""
+        saves = [save for save in saves if save.text is not None]
+        while saves and reading and reading.data == encode(saves[-1].text or ""):
+            saves.pop()
+        changes = self._history.of_entry(path, CHANGES_SEARCHED) if saves else []
+        return [save for save in saves if not self._is_among(save, changes)]
+
+    def _is_among(self, save: Save, changes: list[Change]) -> bool:
+        blob = self._history.blobs.find(encode(save.text or ""))
+        return any(
+            save.time - change.time < JUST_NOW
+            if save.replaced
+            else change.after_modified_ns == save.modified_ns
+            for change in changes
+            if blob and change.after == blob
+        )
+
+    def _pass_through(self, old: Head, save: Save, moment: float) -> Head:
+        """Note a version that came after `old`, and return the head that it leaves."""
+        blob = self._history.blobs.put(encode(save.text or ""), old.blob)
+        if blob == old.blob:
+            return old
+        new = Head(old.path, blob, UNSURE, old.created or save.time, save.modified_ns)
+        change = self._change(old, new, moment)
+        if save.replaced and old.blob and old.modified_ns == save.modified_ns:
+            # What replaced it is logged already, so it can only be kept beside the line of changes.
+            self._passed.append(change._replace(action="draft", seen=True))
+            return old
+        self._passed.append(change)
+        self._heads[old.path] = new
+        return new
 
     def _really_there(self, path: str, reading: Reading) -> bool:
         """Whether it has this very name: a disk that ignores case answers to an old one too."""
@@ -91,17 +209,18 @@ class _Observer:
 
     def _change(self, old: Head, new: Head, moment: float) -> Change:
         action = "add" if old.blob is None else "delete" if new.blob is None else "edit"
+        is_found = old.blob is None and (self._first_look or old.problem == TEXT_LOST)
         return Change(
             id=0,
             operation=0,
             # File times come from a coarse clock, so keep this after the last recorded change.
             time=min(max(moment, self._earliest + 0.001), time.time()),
             actor="outside",
-            action="found" if self._first_look else action,
+            action="found" if is_found else action,
             path=new.path,
             before=old.blob,
             after=new.blob,
-            seen=self._first_look,
+            seen=self._first_look or is_found,
             before_modified_ns=old.modified_ns,
             after_modified_ns=new.modified_ns,
         )

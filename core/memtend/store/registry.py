@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from memtend.base.database import DEFAULT_PATIENCE
+from memtend.base.database import DEFAULT_PATIENCE, Database
 from memtend.base.durable import DurableDatabase
 from memtend.base.paths import data_home, make_private
 
@@ -41,9 +41,11 @@ class Adoption(NamedTuple):
 class Registry:
     def __init__(self, data_home: Path, patience: float = DEFAULT_PATIENCE) -> None:
         self.data_home = make_private(data_home)
-        self.database = DurableDatabase(data_home / "stores.db", _MIGRATIONS, patience)
+        self.database = DurableDatabase(
+            data_home / "stores.db", _MIGRATIONS, patience, mend=self._read_labels, witness="stores"
+        )
         if not self.database.value("SELECT 1 FROM stores LIMIT 1"):
-            self._read_labels()
+            self._read_labels(self.database)
 
     def find(self, root: Path) -> Registration | None:
         rows = self.database.rows("SELECT id, project FROM stores WHERE root = ?", bytes(root))
@@ -108,11 +110,13 @@ class Registry:
                 replace_file(home / _LABEL, bytes(registration.root))
         return home
 
-    def _read_labels(self) -> None:
-        with self.database.transaction():
+    def _read_labels(self, database: Database) -> list[str]:
+        """Register the stores that only their homes still know of. Nothing is lost by that."""
+        with database.transaction():
             for label in self.data_home.glob(f"stores/*/{_LABEL}"):
                 insert = "INSERT OR IGNORE INTO stores VALUES (?, ?, NULL)"
-                self.database.run(insert, label.parent.name, label.read_bytes())
+                database.run(insert, label.parent.name, label.read_bytes())
+        return []
 
 
 @contextmanager

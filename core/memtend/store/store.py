@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Self
 
-from memtend.base.database import DEFAULT_PATIENCE, Database
+from memtend.base.database import DEFAULT_PATIENCE, Lock
 from memtend.base.errors import EntryNotFoundError, MemtendError
 from memtend.base.paths import data_home
 from memtend.folder.entry import Entry
@@ -57,7 +57,7 @@ class Store:
         self.actor = actor
         self.session = session
         self.registry = registry
-        self.lock = Database(self.home / "write.lock", patience=patience)
+        self.lock = Lock(self.home / "write.lock", patience)
         self.history = History(self.home / "history.db", patience)
         self.catalog = Catalog(
             self.home / "cache.db", partial(caching.refill, self.lock, self.history)

@@ -7,18 +7,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memtend.agent.hooks.events import Event
-from memtend.base.text import encode, printable
+from memtend.base.errors import BusyError
+from memtend.base.text import decode, encode, printable
 from memtend.folder.layout import is_memory_file
+from memtend.folder.scan import MAX_FILE_BYTES, Reading, read_file
 from memtend.history.records import Change
+from memtend.history.spool import CHANGES_SEARCHED, JUST_NOW, Save
+from memtend.store.comparing import find_suspects
 from memtend.store.opening import resolved
 from memtend.store.store import Store
 
 _READERS = ("Read", "read_file")
 _SHELLS = ("Bash", "run_shell_command")
 _PATCHED_FILE = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\r?$"
-# A change older than this, in seconds, was not made by the tool call that has just ended.
-_JUST_NOW = 60
-_CHANGES_SEARCHED = 500
 
 
 class Written(NamedTuple):
@@ -49,9 +50,12 @@ def record_tool_use(store: Store, event: Event) -> Written:
         if tool in _READERS:
             store.history.usage.note_read(event.session, path)
         else:
-            _credit_write(store, event, path)
+            _spool_write(store, event, path)
     outside = [printable(str(file)) for file in files if not file.is_relative_to(store.root)]
-    return Written([], []) if tool in _READERS else Written(paths, outside)
+    if tool in _READERS:
+        return Written([], [])
+    # While the lock is busy, there is nothing in history to check yet.
+    return Written(paths if paths and _caught_up(store, paths) else [], outside)
 
 
 def _files(event: Event) -> list[Path]:
@@ -67,28 +71,38 @@ def _command(event: Event) -> str:
     return event.text("tool_input", "command") or event.text("tool_input")
 
 
-def _credit_write(store: Store, event: Event, path: str) -> None:
-    """Credit the agent with the change that this call made.
-
-    The watcher may have recorded it already, and someone may have written since.
-    """
-    store.catch_up([path])
-    history = store.history
-    changes = history.of_entry(path, _CHANGES_SEARCHED)
-    if saved := event.text("tool_response", "content"):
-        blob = history.blobs.find(encode(saved))
-        ours = [change for change in changes if blob and change.after == blob]
-    else:
-        # An edit's payload lacks the saved text, so it is known by what it put in.
+def _spool_write(store: Store, event: Event, path: str) -> None:
+    """Leave word of what this call wrote, for whoever next catches up."""
+    found = _as_found(store, event, path)
+    if not (saved := event.text("tool_response", "content")):
         added = event.text("tool_input", "new_string").strip().partition("\n")[0]
-        recent = [change for change in changes if _is_recent(change)]
-        ours = [change for change in recent if _brings_in(store, change, added)] or recent
-    history.credit(ours[:1], event.session)
+        save = found._replace(added=added)
+    elif _plain(saved) == _plain(found.text or ""):
+        save = found._replace(added=None)
+    else:
+        text = saved if len(encode(saved)) <= MAX_FILE_BYTES else None
+        save = found._replace(text=text, replaced=True, added=None)
+    store.history.spool.put(save)
 
 
-def _brings_in(store: Store, change: Change, line: str) -> bool:
-    before, after = store.history.text(change.before), store.history.text(change.after)
-    return bool(line) and after.count(line) > before.count(line)
+def _as_found(store: Store, event: Event, path: str) -> Save:
+    reading = read_file(store.root, path) or Reading(None)
+    text = None if reading.data is None else decode(reading.data)
+    return Save(time.time(), event.session, path, text, reading.modified_ns, added="")
+
+
+def _plain(text: str) -> str:
+    """A client may keep a file's line ends and byte order mark, and report neither."""
+    return text.replace("\r\n", "\n").removeprefix("\ufeff")
+
+
+def _caught_up(store: Store, paths: list[str] | None = None) -> bool:
+    """False if another process kept the lock."""
+    try:
+        store.catch_up(paths)
+    except BusyError:
+        return False
+    return True
 
 
 def _credit_command(store: Store, event: Event) -> list[str]:
@@ -96,20 +110,31 @@ def _credit_command(store: Store, event: Event) -> list[str]:
 
     Returns the files that nobody had been credited with yet.
     """
-    store.catch_up()
     command = _command(event)
     names_the_folder = "/".join(store.root.parts[-2:]) in command.replace("\\", "/")
     uses_a_pattern = names_the_folder and "*" in command
+    is_about_the_folder = names_the_folder or event.cwd.is_relative_to(store.root)
+
+    def is_named(path: str) -> bool:
+        return is_about_the_folder and (uses_a_pattern or posixpath.basename(path) in command)
+
+    is_caught_up = _caught_up(store)
     changes = [
         change
-        for change in store.history.recent(_CHANGES_SEARCHED)
-        if _is_recent(change)
-        and (names_the_folder or event.cwd.is_relative_to(store.root))
-        and (uses_a_pattern or posixpath.basename(change.moved_from or change.path) in command)
+        for change in store.history.recent(CHANGES_SEARCHED)
+        if _is_recent(change) and is_named(change.moved_from or change.path)
     ]
-    store.history.credit(changes, event.session)
-    return list(dict.fromkeys(change.path for change in changes if change.actor == "outside"))
+    paths = list(dict.fromkeys(change.path for change in changes if change.actor == "outside"))
+    if is_caught_up:
+        store.history.credit(changes, event.session)
+        return paths
+    # What memtend itself has under way looks changed too, but is then logged as memtend's.
+    for path in filter(is_named, find_suspects(store.root, store.history).keys() | paths):
+        save = _as_found(store, event, path)
+        if save.text is None or save.time - save.modified_ns / 1e9 < JUST_NOW:
+            store.history.spool.put(save)
+    return []
 
 
 def _is_recent(change: Change) -> bool:
-    return time.time() - change.time < _JUST_NOW
+    return time.time() - change.time < JUST_NOW
