@@ -145,3 +145,9 @@ def test_one_spoiled_session_leaves_the_others_kept(machine_for, caplog):
     assert texts
     assert {name: run(f"sessions export {name}").stdout for name in texts} == texts
     assert "Lost: 1 kept session," in caplog.text
+
+
+def test_doctor_tells_of_a_remote_that_was_lost(folder, history):
+    (history.parent / "sync.git").mkdir()
+    history.write_bytes(b"")
+    assert "its remote was lost" in invoke(f"--dir {folder} doctor").output

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from memtend.base.database import Database
+from memtend.base.database import Lock
 from memtend.base.errors import DamagedDatabaseError
 from memtend.folder.entry import FileState
 from memtend.folder.layout import name_problem
@@ -31,7 +31,7 @@ def update(catalog: Catalog, history: History, progress: Progress | None = None)
     catalog.update(_states(history, history.heads.since(revision), progress), history.mark)
 
 
-def refill(lock: Database, history: History, catalog: Catalog) -> None:
+def refill(lock: Lock, history: History, catalog: Catalog) -> None:
     with lock.transaction():
         update(catalog, history)
 

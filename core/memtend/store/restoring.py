@@ -75,7 +75,7 @@ def _verb(then: int | None, now: int | None) -> str:
 def _differences(history: History, moment: float) -> dict[str, tuple[int | None, int]]:
     """The blob and mtime that each file had at `moment`, if its text differs now."""
     then: dict[str, tuple[int | None, int]] = {}
-    for change in history.since(moment):
+    for change in history.recorded_after(moment):
         then.setdefault(
             change.moved_from or change.path, (change.before, change.before_modified_ns)
         )

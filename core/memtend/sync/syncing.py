@@ -4,7 +4,7 @@ import shutil
 import time
 from dataclasses import dataclass, field
 
-from memtend.base.database import Database
+from memtend.base.database import Lock
 from memtend.base.errors import MemtendError
 from memtend.base.git import remote_address, without_login
 from memtend.base.secrets import mask
@@ -71,7 +71,7 @@ def sync(
 ) -> SyncReport:
     """The remote and the name are remembered. With `may_prompt`, git can ask for a password."""
     require_writable(store.root)
-    with Database(store.home / _LOCK) as lock, lock.transaction():
+    with Lock(store.home / _LOCK) as lock, lock.transaction():
         known = read_state(store.history) or SyncState("", "", "", "", {}, [])
         address = known.remote if remote is None else remote_address(remote)
         if not address:
@@ -108,7 +108,7 @@ def sync(
 
 def stop_syncing(store: Store) -> SyncState | None:
     """Forget the remote, and return what was known of it. Both sides keep their files."""
-    with Database(store.home / _LOCK) as lock, lock.transaction():
+    with Lock(store.home / _LOCK) as lock, lock.transaction():
         known = read_state(store.history)
         clear_state(store.history)
         shutil.rmtree(store.home / SYNC_REPOSITORY, ignore_errors=True)

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from memtend.agent.doctor.patient import Finding, Patient
 from memtend.base.clock import long_age
 from memtend.base.config import setting
+from memtend.base.durable import set_aside_in
 from memtend.base.git import without_login
 from memtend.folder.discovery import project_root
-from memtend.history.syncs import read_failure, read_state
+from memtend.history.syncs import SYNC_REPOSITORY, read_failure, read_state
 from memtend.stores.finding import find_places
 from memtend.stores.shared_slugs import shared_slugs
 from memtend.stores.split_roles import split_roles
@@ -32,7 +33,16 @@ def check_split_roles(patient: Patient) -> Iterator[Finding]:
 
 
 def check_sync(patient: Patient) -> Iterator[Finding]:
-    if patient.store is None or (state := read_state(patient.store.history)) is None:
+    if patient.store is None:
+        return
+    if (state := read_state(patient.store.history)) is None:
+        home = patient.store.home
+        if set_aside_in(home, "history.db") and (home / SYNC_REPOSITORY).exists():
+            yield Finding(
+                "warning",
+                "This store does not sync: its remote was lost with a damaged history.",
+                "Run `memtend sync REMOTE` again. Entries pruned since the last sync come back.",
+            )
         return
     if failure := read_failure(patient.store.history):
         cause = failure.message.partition("\n")[0]
