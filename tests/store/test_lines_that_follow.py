@@ -17,6 +17,7 @@ from tests.support import (
     save_like_the_agent,
     write_files,
 )
+from tests.tui.driver import drive
 
 INDEX = """\
 # Bakery
@@ -96,6 +97,27 @@ def test_a_reverted_edit_takes_its_line_back_in_one_step(store, folder, path, li
     assert contents(folder) == before
     store.undo()
     assert contents(folder) == edited
+
+
+def test_only_an_index_write_that_is_wholly_taken_back_counts_as_seen(store):
+    store.revert(rewrite_both(store, "oven.md", "220", "180"))
+    assert not store.history.unseen()
+    rewrite(store, "MEMORY.md", "river", "old", look=False)
+    store.revert(rewrite_both(store, "oven.md", "220", "180", look=False))
+    assert [change.path for change in store.history.unseen()] == ["MEMORY.md"]
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize("line_first", [True, False])
+async def test_r_in_live_takes_the_line_back_too(store, folder, line_first):
+    before = contents(folder)
+    rewrite_both(store, "oven.md", "220", "180", line_first)
+    edited = contents(folder)
+    async with drive(store) as ui:
+        await ui.press("4", *([] if line_first else ["j"]), "r")
+        await ui.until(lambda: contents(folder) == before, "the edit never went back")
+        await ui.press("u")
+        await ui.until(lambda: contents(folder) == edited, "the revert was never undone")
 
 
 def test_a_line_goes_back_in_an_index_saved_on_windows(tmp_path):

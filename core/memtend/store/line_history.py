@@ -47,11 +47,14 @@ def take_back_lines(draft: Draft, edits: Mapping[str, Collection[Change]]) -> No
         past = _IndexPast(draft, index, logs)
         now = index_edit.own_lines(draft.text(index), index, past.resolver)
         in_place = {}
+        undone: dict[Change, set[str]] = {}
         for path in logs:
             rewrites = past.made_with(path, edits[path])
             line = now.get(path)
             if not any(_text(line) == _text(rewrite.after) for rewrite in rewrites):
                 continue
+            for rewrite in rewrites:
+                undone.setdefault(rewrite.change, set()).add(path)
             first = rewrites[0]
             was_moved = line == rewrites[-1].after and _section(line) != _section(first.before)
             if line and first.before and not was_moved:
@@ -60,6 +63,12 @@ def take_back_lines(draft: Draft, edits: Mapping[str, Collection[Change]]) -> No
                 past.put_back(path, first)
         text = index_edit.replace_lines(draft.text(index), index, past.resolver, in_place)
         draft.write(index, text, incidental=True)
+        # A write that is wholly taken back has nothing left to review.
+        _mark_seen(draft, [each.id for each in undone if past.touched(each) <= undone[each]])
+
+
+def _mark_seen(draft: Draft, ids: list[int]) -> None:
+    draft.when_logged.append(lambda _: draft.history.mark_seen(ids))
 
 
 class _IndexPast:
@@ -74,7 +83,7 @@ class _IndexPast:
         }
         self.resolver = draft.resolver(set(logs).union(*self._old_paths.values()))
         self._lines = cache(self._read_lines)
-        self._touched = cache(self._read_touched)
+        self.touched = cache(self._read_touched)
 
     def made_with(self, path: str, edits: Collection[Change]) -> list[_Rewrite]:
         """The rewrites of the entry's line that went with these edits, oldest first."""
@@ -95,7 +104,7 @@ class _IndexPast:
     def _rewrites(self, path: str, versions: list[Change]) -> Iterator[_Rewrite]:
         names = {path, None, *self._old_paths[path]}
         for change in versions:
-            if not names.isdisjoint(self._touched(change)):
+            if not names.isdisjoint(self.touched(change)):
                 before, after = self._line(change.before, path), self._line(change.after, path)
                 if _text(before) != _text(after):
                     yield _Rewrite(change, before, after)
