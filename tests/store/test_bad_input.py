@@ -35,13 +35,11 @@ def test_a_file_name_that_is_not_utf8_is_named(store, folder):
     assert "not UTF-8" in problem_of(store, "caf\ufffd.md")
 
 
-def test_links_out_of_the_folder_are_neither_read_nor_written(store, folder, tmp_path):
+def test_nothing_is_written_through_a_link(store, folder, tmp_path):
     outside = write_files(tmp_path / "outside", {"secret.md": "aardvark"})
     (folder / "link.md").symlink_to(outside / "secret.md")
     (folder / "linked").symlink_to(outside)
     (folder / ".archive").symlink_to(outside)
-    assert "symbolic link" in problem_of(store, "link.md")
-    assert not store.search("aardvark")
     for write in (
         lambda: store.save("link.md", "x"),
         lambda: store.save("linked/secret.md", "x"),

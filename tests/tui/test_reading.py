@@ -90,9 +90,21 @@ async def test_dragging_the_scrollbar_to_its_end_shows_the_last_line(store, fold
         await shows(ui, "The end")
 
 
+async def test_a_linked_entry_is_shown_as_a_link_and_not_edited(store, folder, tmp_path):
+    (tmp_path / "kiln.md").write_text("Fire it slowly.")
+    (folder / "kiln.md").symlink_to(tmp_path / "kiln.md")
+    async with drive(store) as ui:
+        await ui.jump_to("kiln")
+        await ui.sees("Fire it slowly.")
+        await ui.sees("A link to")
+        await ui.type("e")
+        await ui.sees("is a symbolic link")
+        assert not ui.app.screen.entry.editing
+
+
 async def test_a_file_that_cannot_be_read_is_not_opened_for_editing(store, folder, tmp_path):
-    (tmp_path / "private.md").write_text("not memory")
-    (folder / "escape.md").symlink_to(tmp_path / "private.md")
+    (tmp_path / "private.txt").write_text("not memory")
+    (folder / "escape.md").symlink_to(tmp_path / "private.txt")
     async with drive(store) as ui:
         await ui.jump_to("escape")
         await ui.type("e")

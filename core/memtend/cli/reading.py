@@ -25,7 +25,7 @@ _PLACEMENT_MARKS = {"cut": "not loaded", "unindexed": "unindexed"}
 def list_entries(store: Store, where: Filter, limit: int | None, as_json: bool) -> None:
     """List the entries, in the order of the index.
 
-    JSON: [{path, name, description, type, indexed, status, modified, problem}]
+    JSON: [{path, name, description, type, indexed, status, modified, problem, link}]
     """
     entries = list(filter(where.matches, store.entries(archived=where.archived)))
     entries = (entries if where.archived else without_role_notes(store.root, entries))[:limit]
@@ -45,7 +45,8 @@ def list_entries(store: Store, where: Filter, limit: int | None, as_json: bool) 
 
 def _row(entry: Entry) -> list[Cell]:
     placement = "" if entry.archived else _PLACEMENT_MARKS.get(entry.placement, "")
-    marks = "".join(f"[{mark}] " for mark in (placement, entry.status) if mark)
+    link = entry.target and f"{'unseen ' * entry.withheld}link to {entry.target}"
+    marks = "".join(f"[{mark}] " for mark in (link, placement, entry.status) if mark)
     return [
         type_cell(entry.type),
         Cell(short_age(entry.modified), "dim"),
@@ -64,7 +65,7 @@ def show(store: Store, entry: str, version: int | None, as_json: bool) -> None:
 
     A pipe gets the exact bytes. On a terminal, control characters are shown as symbols.
 
-    JSON: [{path, name, description, type, indexed, status, modified, problem, text}]
+    JSON: [{path, name, description, type, indexed, status, modified, problem, link, text}]
     """
     text = store.read(entry, version)
     if not as_json:

@@ -21,6 +21,7 @@ def entry_json(entry: Entry) -> dict[str, object]:
         "status": entry.status,
         "modified": iso(entry.modified),
         "problem": entry.problem,
+        "link": entry.target,
     }
 
 

@@ -13,7 +13,11 @@ Placement = Literal["loaded", "cut", "secondary", "unindexed"]
 
 
 class Entry(NamedTuple):
-    """A memory file. Text fields are empty when the file does not give them."""
+    """A memory file. Text fields are empty when the file does not give them.
+
+    `target` is where a symbolic link leads. Until the person has seen one out of the folder, it
+    is `withheld`: nothing here comes from its target. `conflicted` is for an unsettled sync.
+    """
 
     path: str
     name: str
@@ -27,6 +31,9 @@ class Entry(NamedTuple):
     modified: float = 0.0
     placement: Placement = "unindexed"
     problem: str = ""
+    target: str = ""
+    withheld: bool = False
+    conflicted: bool = False
 
     @property
     def indexed(self) -> bool:
@@ -54,3 +61,5 @@ class FileState(NamedTuple):
     created: float = 0.0
     modified: float = 0.0
     problem: str = ""
+    target: str = ""
+    withheld: bool = False

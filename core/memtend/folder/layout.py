@@ -25,6 +25,15 @@ WINDOWS_DEVICES = r"con|prn|aux|nul|(?:com|lpt)\d"
 
 _INDEX_NAMES = (INDEX.lower(), PLAIN_INDEX)
 _ARCHIVE_EXTENSION = ".markdown"
+# What a cloud drive adds to the name of the losing copy. "port (1)" and "port 2" could be anything.
+_COPY_MARK = r"""(?ix) (?:
+    \ \( [^()/]{0,80}? (?: conflicted\ copy | sfconflict | \#\ edit\ conflict
+        | in\ konflikt\ stehende\ kopie | copie\ en\ conflit | copia\ en\ conflicto )
+      (?: [^()/] | \(\d+\) ){0,80} \)                  # Dropbox, Nextcloud, Seafile, Proton
+  | \.sync-conflict-\d{8}-\d{6} (?:-[a-z0-9]{7})?     # Syncthing
+  | _conflict-\d{8}-\d{6}                             # ownCloud
+  | \ [(\[]conflicted (?:\ \d+)? [)\]]                # pCloud
+)+ (?=\.md$)"""
 _REFUSED_IN_NAMES = {
     "a line break": "[\n\r\x85\u2028\u2029]",
     "a control character": "[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]",
@@ -34,7 +43,7 @@ _REFUSED_IN_NAMES = {
 
 
 def kind_of(path: str) -> Kind:
-    name = posixpath.basename(path)
+    name = posixpath.basename(original_of(path) or path)
     # Only capitals mark a second-level index: memory_leak.md is an entry.
     second_level = name.startswith(("MEMORY-", "MEMORY_"))
     if name.lower() in _INDEX_NAMES or second_level or path == ARCHIVE_INDEX:
@@ -44,6 +53,14 @@ def kind_of(path: str) -> Kind:
     if path.lower() == JOURNAL:
         return "journal"
     return "entry"
+
+
+def original_of(path: str) -> str:
+    """The file that this is a cloud drive's conflicted copy of. Empty for any other."""
+    if "onfli" not in path:
+        return ""
+    original = re.sub(_COPY_MARK, "", path)
+    return original if original != path and not _is_hidden(original) else ""
 
 
 def main_index(paths: Iterable[str], folder: str = "") -> str | None:

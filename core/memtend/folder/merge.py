@@ -1,15 +1,25 @@
-"""Three-way merges by line. A conflict keeps both sides, so no text is lost."""
+"""Merges by line, and conflict markers. A conflict keeps both sides, so no text is lost."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from typing import NamedTuple, TypeVar
 
 from memtend.base.text import BOM, newline_of, split_lines
 from memtend.folder.diff import hunks
+from memtend.folder.markup import Edit, regions, splice
 
 T = TypeVar("T")
 
 MARKERS = ("<<<<<<< yours", "=======", ">>>>>>> theirs")
+
+_MARKER = r"(?m)(?:^|(?<=\A\ufeff))(?:([<|>])\1{6}(?: [^\r\n]*)?|={7}[ \t]*)(?=\r?$)"
+_IN_WORDS = {
+    "<": "[Unsettled sync conflict. One side says:]",
+    "|": "[Before either change, it said:]",
+    "=": "[The other side says:]",
+    ">": "[End of the conflict.]",
+}
 
 
 class Merged(NamedTuple):
@@ -33,6 +43,57 @@ class _Conflict(NamedTuple):
 _Pieces = Iterator[list[str] | _Conflict]
 # Given our lines and theirs of a conflict, returns the lines to write instead of conflict markers.
 Resolve = Callable[[list[str], list[str]], list[str]]
+
+
+def marked_conflicts(text: str) -> list[tuple[str, str]]:
+    """The two sides of each conflict that git, or a tool like it, has left in the text."""
+    return [
+        (text[marks[0].end() : marks[1].start()], text[marks[-2].end() : marks[-1].start()])
+        for marks in _marked(text)
+    ]
+
+
+def with_sides_named(text: str) -> str:
+    """The text with words in place of conflict markers, line for line."""
+    marks = (mark for conflict in _marked(text) for mark in conflict)
+    return splice(text, (Edit(*mark.span(), _IN_WORDS[mark[0][0]]) for mark in marks))
+
+
+def union(ours: str, theirs: str, *, once: bool = False) -> str:
+    """Every line of two texts with no known base. With `once`, none that we have is added again."""
+    mine, other = (
+        [line.rstrip("\r\n") for line in split_lines(text.removeprefix(BOM))]
+        for text in (ours, theirs)
+    )
+    known = set(filter(str.strip, mine)) if once else set()
+    newline = newline_of(ours if "\n" in ours else theirs)
+    lines = split_lines(ours.removeprefix(BOM))
+    if lines and not lines[-1].endswith("\n"):
+        lines[-1] += newline
+    merged, position = [BOM * ours.startswith(BOM)], 0
+    for hunk in hunks(mine, other):
+        added = [line for line in other[hunk.new_start : hunk.new_end] if line not in known]
+        if any(map(str.strip, added)):
+            merged += [*lines[position : hunk.end], *(line + newline for line in added)]
+            position = hunk.end
+    return "".join(merged + lines[position:])
+
+
+def _marked(text: str) -> Iterator[list[re.Match[str]]]:
+    """The markers of each whole conflict that does not start in a code fence."""
+    if "<<<<<<<" not in text:
+        return
+    fences = [edge for kind, *edges in regions(text) if kind == "fence" for edge in edges]
+    marks: list[re.Match[str]] = []
+    for mark in re.finditer(_MARKER, text):
+        sign, last = mark[0][0], marks[-1][0][0] if marks else ""
+        if sign == "<":
+            marks = [] if bisect_right(fences, mark.start()) % 2 else [mark]
+        elif last + sign in ("<|", "<=", "|="):
+            marks.append(mark)
+        elif last + sign == "=>":
+            yield [*marks, mark]
+            marks = []
 
 
 def merge(base: str, ours: str, theirs: str, resolve: Resolve | None = None) -> Merged:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memtend.base.errors import MemtendError
-from memtend.folder.layout import extension_in, is_memory_file, is_memory_folder, kind_of
+from memtend.folder.layout import extension_in, is_memory_file, is_memory_folder
 
 MAX_FILE_BYTES = 10 * 1024 * 1024
 MAX_FILES = 500_000
@@ -22,6 +22,12 @@ UNSURE = 0
 
 _NS_PER_SECOND = 1_000_000_000
 _REPLACEMENT = "\ufffd"
+# Clocks differ, but an mtime further ahead than this is wrong.
+_MOST_AHEAD_NS = 24 * 3600 * _NS_PER_SECOND
+_MARKDOWN = (".md", ".markdown")
+# How the problem of a link that may be followed starts. History stores it, so it never changes.
+_LINK = "It is a symbolic link to "
+_LINK_OUT = "It is a symbolic link out of the folder, to "
 # A listing on Windows gives no inode, and the stamp must not depend on who asked.
 _identity = attrgetter("st_size", "st_mtime_ns", "st_ctime_ns", *["st_ino"] * (os.name != "nt"))
 
@@ -91,20 +97,38 @@ def _scan(root: Path, stamp: _Stamper) -> tuple[dict[str, int], list[str]]:
 def stamp_of(file: "Path | os.DirEntry[str]") -> int:
     """A number that differs once the file has changed, even if its mtime was kept."""
     try:
-        return hash(_identity(file.stat()))
+        stamp = hash(_identity(file.stat()))
+        return _of_link(stamp) if file.is_symlink() else stamp
     except OSError:
         return UNSURE
 
 
+def link_in(problem: str) -> str:
+    """Where the file leads, if its only problem is that it is a link to a Markdown file."""
+    start = _LINK_OUT if leads_out(problem) else _LINK
+    return problem.removeprefix(start) if problem.startswith(start) else ""
+
+
+def leads_out(problem: str) -> bool:
+    return problem.startswith(_LINK_OUT)
+
+
+def read_target(problem: str) -> bytes:
+    """The text behind the link that has this problem. Empty if another link has taken its place."""
+    target = Path(link_in(problem))
+    if not target.name or os.path.realpath(target) != str(target):
+        return b""
+    reading = read_file(target.parent, target.name)
+    return (reading and reading.data) or b""
+
+
 def read_file(root: Path, path: str) -> Reading | None:
-    """None if there is no such file."""
+    """None if there is no such file. A link is never followed: see `read_target`."""
     file = root / path
     try:
         status = file.lstat()
         if stat.S_ISLNK(status.st_mode):
-            if not _may_follow(root, path):
-                return _reading(status, None, "It is a symbolic link that leads out of the folder.")
-            status = file.stat()
+            return _read_link(root, file, status)
         if problem := _reason_not_to_read(status):
             return _reading(status, None, problem)
         return _reading(status, file.read_bytes())
@@ -118,9 +142,15 @@ def read_file(root: Path, path: str) -> Reading | None:
 
 def _modified_ns(file: "os.DirEntry[str]") -> int:
     try:
-        return file.stat().st_mtime_ns
+        return _believable_ns(file.stat())
     except OSError:
         return 0
+
+
+def _believable_ns(status: os.stat_result) -> int:
+    now = time.time_ns()
+    is_wrong = status.st_mtime_ns > now + _MOST_AHEAD_NS
+    return max(min(status.st_ctime_ns, now) if is_wrong else status.st_mtime_ns, 0)
 
 
 def _scan_one_folder(root: Path, prefix: str, stamps: dict[str, int], stamp: _Stamper) -> list[str]:
@@ -172,7 +202,7 @@ def _reading(status: os.stat_result, data: bytes | None, problem: str = "") -> R
     tick = 2.0 if changed_ns % _NS_PER_SECOND == 0 else 0.02
     settled = abs(time.time() - changed_ns / _NS_PER_SECOND) > tick
     stamp = hash(_identity(status)) if settled else UNSURE
-    return Reading(data, problem, stamp, status.st_mtime_ns, changed_ns / _NS_PER_SECOND)
+    return Reading(data, problem, stamp, _believable_ns(status), changed_ns / _NS_PER_SECOND)
 
 
 def _changed_ns(status: os.stat_result) -> int:
@@ -181,11 +211,25 @@ def _changed_ns(status: os.stat_result) -> int:
     return max(status.st_ctime_ns, status.st_mtime_ns if is_plausible else 0)
 
 
-def _may_follow(root: Path, path: str) -> bool:
-    """Only links that stay in the folder, except a top index, which the client always follows."""
-    target = Path(os.path.realpath(root / path))
-    is_top_index = kind_of(path) == "index" and "/" not in path
-    return target.exists() and (is_top_index or target.is_relative_to(root))
+def _read_link(root: Path, file: Path, own: os.stat_result) -> Reading:
+    target = Path(os.path.realpath(file))
+    if not os.path.exists(target):
+        return _reading(own, None, "It is a symbolic link that leads nowhere.")
+    status = target.stat()
+    if target.suffix.lower() not in _MARKDOWN:
+        problem = "It is a symbolic link, and what it leads to is not a Markdown file."
+    elif not os.access(target, os.R_OK) or not str(target).isprintable():
+        problem = "It is a symbolic link, and what it leads to cannot be read."
+    else:
+        start = _LINK if target.is_relative_to(root) else _LINK_OUT
+        problem = _reason_not_to_read(status) or f"{start}{target}"
+    reading = _reading(status, None, problem)
+    return reading._replace(stamp=reading.stamp and _of_link(reading.stamp))
+
+
+def _of_link(stamp: int) -> int:
+    """A file that was moved away, and linked to, must not pass for unchanged."""
+    return hash((stamp, stat.S_IFLNK))
 
 
 def _reason_not_to_read(status: os.stat_result) -> str:

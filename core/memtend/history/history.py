@@ -10,7 +10,7 @@ from memtend.base.database import DEFAULT_PATIENCE, Database
 from memtend.base.durable import DurableDatabase
 from memtend.base.errors import EntryNotFoundError
 from memtend.base.text import decode
-from memtend.history.heads import Heads
+from memtend.history.heads import Head, Heads
 from memtend.history.records import Change
 from memtend.history.schema import MIGRATIONS
 from memtend.history.spool import Spool
@@ -219,12 +219,28 @@ class History:
         sql = "SELECT path FROM changes WHERE NOT seen AND NOT incidental"
         return {path for (path,) in self.database.rows(sql)}
 
+    def is_unseen(self, head: Head) -> bool:
+        """Whether the change that gave the file this text has yet to be seen."""
+        sql = "SELECT 1 FROM changes WHERE path = ? AND after = ? AND NOT seen LIMIT 1"
+        return bool(self.database.value(sql, head.path, head.blob))
+
     def mark_seen(self, ids: Iterable[int]) -> None:
         with self.database.transaction():
+            self._revise_unseen_links()
             self.database.run_many("UPDATE changes SET seen = 1 WHERE id = ?", ((i,) for i in ids))
 
     def mark_seen_up_to(self, last_id: int) -> None:
-        self.database.run("UPDATE changes SET seen = 1 WHERE NOT seen AND id <= ?", last_id)
+        with self.database.transaction():
+            self._revise_unseen_links()
+            self.database.run("UPDATE changes SET seen = 1 WHERE NOT seen AND id <= ?", last_id)
+
+    def _revise_unseen_links(self) -> None:
+        """Have the cache take them in again: it holds a link's target only once that is seen."""
+        self.database.run(
+            "UPDATE heads SET revision = ? "
+            "WHERE problem != '' AND path IN (SELECT path FROM changes WHERE NOT seen)",
+            self.heads.revision + 1,
+        )
 
     def _last_time(self, until: float, below: int = _LARGEST_ID) -> float:
         sql = "SELECT time FROM changes WHERE NOT inherited AND time <= ? AND id < ?"

@@ -118,6 +118,10 @@ class Catalog:
         kinds = "'index', 'handoff', 'journal'"
         return self._entries(f"WHERE kind IN ({kinds}) AND archived = 0 ORDER BY path")
 
+    def withheld(self) -> list[Entry]:
+        """The links whose targets are kept out of the cache until the person has seen them."""
+        return self._entries("WHERE withheld")
+
     def entry(self, path: str) -> Entry | None:
         return next(iter(self._entries("WHERE path = ?", stored_path(path))), None)
 

@@ -4,8 +4,10 @@ import json
 from collections.abc import Iterable
 
 from memtend.base.database import Database
+from memtend.base.text import decode, encode
 from memtend.folder.entry import Entry, FileState, Placement
-from memtend.folder.layout import is_archived, kind_of, live_path
+from memtend.folder.layout import is_archived, kind_of, live_path, original_of
+from memtend.folder.merge import with_sides_named
 from memtend.folder.parse import parse_entry
 from memtend.search.entities import remove_entity, store_entity
 from memtend.search.graph import store_links
@@ -36,6 +38,19 @@ def empty(database: Database) -> None:
         database.run("UPDATE state SET mark = ''")
 
 
+def _parsed(state: FileState) -> tuple[Entry, str]:
+    """Whoever quotes the cache quotes a conflict as one, and never its markers."""
+    entry, body = parse_entry(state)
+    is_marked = False
+    if state.data and b"<<<<<<<" in state.data:
+        named = encode(with_sides_named(decode(state.data)))
+        if is_marked := named != state.data:
+            plain, body = parse_entry(state._replace(data=named))
+            entry = plain._replace(problem=entry.problem)
+    conflicted = is_marked or bool(original_of(state.path))
+    return entry._replace(target=state.target, withheld=state.withheld, conflicted=conflicted), body
+
+
 class _Update:
     """One transaction's worth of files, and what they leave to be done at the end."""
 
@@ -64,7 +79,7 @@ class _Update:
             database.run("DELETE FROM texts WHERE id = ?", id)
             self._changed_keys.update(old_keys)
             return
-        entry, body = parse_entry(state)
+        entry, body = _parsed(state)
         keys = keys_of(entry)
         id = self._store(id, entry, keys)
         self._unsearchable.add(id)

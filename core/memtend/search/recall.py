@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 PASSAGE_LENGTH = 500
 SIMILAR_MEANING = "similar meaning"
+IN_CONFLICT = "in conflict after a sync: ask the user which side holds"
 
 _ON_DEMAND_TIER = 3
 _LEAST_SCORE = 1.0
@@ -72,11 +73,16 @@ def recall(
         hit(
             entry,
             score,
-            useful_part(catalog.body(entry.path), terms, PASSAGE_LENGTH),
+            _passage(catalog, entry, terms),
             " ".join(as_spelled(reasons, text)) or SIMILAR_MEANING,
         )
         for score, entry, terms, reasons in chosen[: max(limit, 0)]
     ]
+
+
+def _passage(catalog: Catalog, entry: Entry, terms: list[str]) -> str:
+    warning = f"[This entry is {IN_CONFLICT}.] " if entry.conflicted else ""
+    return warning + useful_part(catalog.body(entry.path), terms, PASSAGE_LENGTH - len(warning))
 
 
 def _fits(
@@ -108,7 +114,7 @@ def _either(by_words: float, by_meaning: float) -> float:
 
 def is_current(entry: Entry) -> bool:
     """Whether the entry may be recalled."""
-    stands = not entry.archived and not entry.superseded
+    stands = not (entry.archived or entry.superseded or entry.withheld)
     return entry.kind == "entry" and stands and entry.tier != _ON_DEMAND_TIER
 
 

@@ -7,7 +7,7 @@ from memtend.base.database import Database, open_disposable, recreate
 from memtend.folder.entry import Entry
 
 # Raise this when the tables change, or the way that files are parsed, split or embedded.
-FORMAT = 6
+FORMAT = 7
 
 WORDS = "title, hook, body, hidden_words, tokenize = 'porter unicode61 remove_diacritics 2'"
 BM25 = "bm25(words, 3, 2, 1, 1)"
@@ -26,6 +26,7 @@ CREATE TABLE files (
     path BLOB NOT NULL UNIQUE,
     name TEXT, description TEXT, type TEXT, status TEXT, tier INTEGER, superseded_by TEXT,
     kind TEXT, created REAL, modified REAL, problem TEXT, archived INTEGER,
+    target TEXT, withheld INTEGER, conflicted INTEGER,
     stem_key TEXT, name_key TEXT, tail_key TEXT, title TEXT,
     placement TEXT NOT NULL DEFAULT 'unindexed',
     placed_by INTEGER,
@@ -36,6 +37,7 @@ CREATE INDEX files_by_stem ON files (stem_key);
 CREATE INDEX files_by_name ON files (name_key);
 CREATE INDEX files_by_tail ON files (tail_key);
 CREATE INDEX files_by_kind ON files (kind, archived);
+CREATE INDEX files_withheld ON files (path) WHERE withheld;
 CREATE TABLE texts (id INTEGER PRIMARY KEY, hidden_words TEXT, prose TEXT, body TEXT);
 CREATE TABLE vectors (id INTEGER PRIMARY KEY, vector BLOB);
 CREATE TABLE links (

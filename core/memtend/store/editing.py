@@ -84,7 +84,7 @@ def set_index_hook(draft: Draft, reference: str, hook: str) -> None:
 
 def _style(draft: Draft, entries: list[Entry]) -> Style:
     """The folder's style, judged from its newest entries, since a folder's habits change."""
-    readable = (entry for entry in entries if not entry.problem)
+    readable = (entry for entry in entries if not (entry.problem or entry.target))
     newest = sorted(readable, key=lambda entry: -entry.modified)[:_STYLE_SAMPLES]
     paths = [entry.path for entry in newest] + draft.indexes()
     return style_of({path: draft.read(path) or "" for path in paths})

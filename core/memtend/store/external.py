@@ -13,6 +13,7 @@ from memtend.base.text import decode, encode
 from memtend.folder.header import header_damage
 from memtend.history.records import Operation
 from memtend.store.store import Store
+from memtend.store.symlinks import refuse_link
 from memtend.store.unsaved import set_aside
 
 _WINDOWS = os.name == "nt"
@@ -35,6 +36,7 @@ def edit_outside(store: Store, path: str, *, force: bool = False) -> Operation:
     """
     command = _editor_command()
     base = store.read(path)
+    refuse_link(store.history, path)
     with tempfile.TemporaryDirectory(prefix="memtend-") as folder:
         copy = Path(folder, posixpath.basename(path))
         try:

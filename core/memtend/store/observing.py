@@ -6,13 +6,14 @@ import time
 from pathlib import Path
 
 from memtend.base.text import encode
-from memtend.folder.scan import UNSURE, Reading, read_file, stamp_of
+from memtend.folder.scan import UNSURE, Reading, link_in, read_file, stamp_of
 from memtend.history.heads import TEXT_LOST, Head
 from memtend.history.history import History
 from memtend.history.records import Change
 from memtend.history.spool import CHANGES_SEARCHED, JUST_NOW, Save
 from memtend.store.caching import Progress
 from memtend.store.comparing import Suspects, find_suspects
+from memtend.store.symlinks import needs_consent, stand_in
 
 _NS_PER_SECOND = 1e9
 # The fact that names the saves last logged, which a kill may have left in the spool.
@@ -104,6 +105,13 @@ class _Saves:
                 self.waiting.setdefault(save.path, {})[name] = save
 
 
+def _differs(old: Head, new: Head) -> bool:
+    """History does not hold a link's target, so only the stamp tells that it changed."""
+    if link_in(new.problem):
+        return new != old or new.stamp == UNSURE
+    return new._replace(stamp=0) != old._replace(stamp=0)
+
+
 class _Observer:
     def __init__(self, root: Path, history: History) -> None:
         self._root = root
@@ -123,6 +131,8 @@ class _Observer:
         if reading and not (listed or self._really_there(path, reading)):
             reading = None
         passed_until = 0.0
+        if reading and link_in(reading.problem):
+            saves = []  # They hold the target's text.
         for save in self._missed(path, saves, reading):
             passed_until = max(passed_until, save.time)
             old = self._pass_through(old, save, passed_until)
@@ -132,14 +142,16 @@ class _Observer:
         else:
             new = self._head_from(old, reading)
             moment = max(reading.modified_ns / _NS_PER_SECOND, reading.changed)
-        if path in self._heads or new._replace(stamp=0) != old._replace(stamp=0):
+        if path in self._heads or _differs(old, new):
             self._heads[path] = new
         elif new.stamp != old.stamp:
             self._restamped.append(new)
-        if new.blob != old.blob:
+        if new.blob != old.blob or (link_in(new.problem) and new.problem != old.problem):
             self._changes.append(self._change(old, new, max(moment, passed_until)))
 
     def finish(self) -> list[Change]:
+        if self._first_look and self._heads:
+            self._date_by_git()
         changes = sorted(self._passed + self._with_renames(), key=lambda change: change.time)
         changes = self._history.append(changes, together=False)
         self._history.heads.put(self._heads.values())
@@ -181,6 +193,20 @@ class _Observer:
         self._heads[old.path] = new
         return new
 
+    def _date_by_git(self) -> None:
+        """A clone gives every file the time of the cloning."""
+        from memtend.folder.discovery import repository_root
+
+        if repository_root(self._root):
+            from memtend.store.ages import as_committed
+
+            heads = list(self._heads.values())
+            self._heads |= {h.path: h for h in as_committed(self._root, self._history, heads)}
+            self._changes = [
+                change._replace(after_modified_ns=self._heads[change.path].modified_ns)
+                for change in self._changes
+            ]
+
     def _really_there(self, path: str, reading: Reading) -> bool:
         """Whether it has this very name: a disk that ignores case answers to an old one too."""
         file = self._root / path
@@ -197,9 +223,19 @@ class _Observer:
         return file.name in self._listings[file.parent]
 
     def _head_from(self, old: Head, reading: Reading) -> Head:
-        blob = old.blob if reading.data is None else self._history.blobs.put(reading.data, old.blob)
+        data = stand_in(link) if (link := link_in(reading.problem)) else reading.data
+        blob = old.blob if data is None else self._history.blobs.put(data, old.blob)
         created = old.created or reading.modified_ns / _NS_PER_SECOND
-        return Head(old.path, blob, reading.stamp, created, reading.modified_ns, reading.problem)
+        known_ns = 0 if reading.problem else self._known_age(old, blob)
+        modified_ns = min(reading.modified_ns, known_ns or reading.modified_ns)
+        return Head(old.path, blob, reading.stamp, created, modified_ns, reading.problem)
+
+    def _known_age(self, old: Head, blob: int | None) -> int:
+        """The mtime that this text had, if the file was only touched, or deleted and put back."""
+        if old.blob is None and old.created:
+            deletions = (c for c in self._history.of_entry(old.path, 1) if c.before == blob)
+            return next((change.before_modified_ns for change in deletions), 0)
+        return old.modified_ns if old.blob == blob and not old.problem else 0
 
     def _time_of_deletion(self, path: str) -> float:
         try:
@@ -220,7 +256,7 @@ class _Observer:
             path=new.path,
             before=old.blob,
             after=new.blob,
-            seen=self._first_look or is_found,
+            seen=(self._first_look or is_found) and not needs_consent(new),
             before_modified_ns=old.modified_ns,
             after_modified_ns=new.modified_ns,
         )

@@ -10,6 +10,7 @@ from memtend.folder.header import read_header
 from memtend.folder.header_edit import set_field
 from memtend.folder.layout import kind_of, stem_of
 from memtend.folder.links import rebase, retarget
+from memtend.folder.scan import link_in
 from memtend.store.draft import Draft
 
 _TYPE_PREFIX = rf"(?i)^({'|'.join(TYPES)})[_-]"
@@ -40,7 +41,8 @@ def relink(draft: Draft, old: str, new: str, new_name: str = "") -> None:
     """Point every link to `old` at `new`, and wikilinks at `new_name` if the name changes too."""
     resolver = draft.resolver([old])
     for source in dict.fromkeys([*draft.catalog.backlinks(old), *draft.indexes(), new]):
-        if (text := draft.read(source)) is not None:
+        is_link = link_in(draft.history.heads.get(source).problem)
+        if not is_link and (text := draft.read(source)) is not None:
             text = retarget(text, source, resolver, old, new, new_name or None)
             draft.amend(source, text, incidental=True)
 

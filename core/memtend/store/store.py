@@ -12,7 +12,9 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 from memtend.base.database import DEFAULT_PATIENCE, Lock
 from memtend.base.errors import EntryNotFoundError, MemtendError
 from memtend.base.paths import data_home
+from memtend.base.text import decode
 from memtend.folder.entry import Entry
+from memtend.folder.scan import link_in, read_target
 from memtend.history.history import CROSSING, History
 from memtend.history.records import Actor, Change, Operation
 from memtend.search.catalog import Catalog, IndexState
@@ -24,6 +26,7 @@ from memtend.store.catching_up import retried_on_cache_damage
 from memtend.store.opening import StrPath, choose, resolved
 from memtend.store.references import find_entry, find_path, find_version
 from memtend.store.registry import Registration, Registry
+from memtend.store.symlinks import is_withheld
 
 if TYPE_CHECKING:
     from memtend.search.jump import JumpIndex
@@ -145,6 +148,10 @@ class Store:
             change = find_version(self.history, path, version)
             return self.history.text(change.after or change.before)
         head = self.history.heads.get(path)
+        if link_in(head.problem):
+            if self.actor != "you" and is_withheld(self.history, head):
+                raise MemtendError(f"{path} links out of the folder: the user has to see it first.")
+            return decode(read_target(head.problem))
         if head.problem:
             raise MemtendError(f"{path} cannot be shown. {head.problem}")
         if head.blob is None:
@@ -183,7 +190,11 @@ class Store:
         from memtend.search.fulltext import search
 
         self._last_look.renew(self)
-        return search(self.catalog, text, limit, where, self._meaning())
+        hits = search(self.catalog, text, limit, where, self._meaning())
+        if self.actor == "you" and self.catalog.withheld():
+            behind = caching.search_withheld(self, text, limit, where)
+            hits = list({each.path: each for each in (*hits, *behind)}.values())[:limit]
+        return hits
 
     @retried_on_cache_damage
     def recall(

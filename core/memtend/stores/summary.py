@@ -7,7 +7,7 @@ from memtend.base.errors import MemtendError
 from memtend.base.text import decode
 from memtend.folder.index import measure
 from memtend.folder.layout import is_archived, kind_of, main_index
-from memtend.folder.scan import modification_times, read_file
+from memtend.folder.scan import link_in, modification_times, read_file, read_target
 from memtend.store.registry import open_registry
 from memtend.stores.finding import find_places
 from memtend.stores.places import Place
@@ -52,6 +52,8 @@ def summarize(place: Place) -> Summary:
     index = main_index(times)
     if not (index and (reading := read_file(place.root, index))):
         return summary
+    if link_in(reading.problem):
+        reading = reading._replace(data=read_target(reading.problem))
     if reading.data is None:
         return summary._replace(problem=f"{index}: {reading.problem}")
     return summary._replace(index_fraction=measure(decode(reading.data)).fraction)

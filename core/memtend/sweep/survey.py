@@ -9,16 +9,21 @@ from typing import TYPE_CHECKING
 from memtend.folder.discovery import repository_root
 from memtend.folder.entry import Entry
 from memtend.folder.header import Header, read_header
-from memtend.folder.layout import main_index
+from memtend.folder.layout import main_index, original_of
 from memtend.folder.links import Resolver
 from memtend.folder.outline import Outline
 from memtend.history.records import Change
 from memtend.history.usage import Tally
 from memtend.store.store import Store
+from memtend.store.symlinks import is_withheld, text_at
 from memtend.stores.roles import kind_within
 
 if TYPE_CHECKING:
     from memtend.sweep.project.project import Project
+
+
+def _stands_alone(entry: Entry) -> bool:
+    return not (entry.withheld or original_of(entry.path))
 
 
 class Survey:
@@ -40,21 +45,31 @@ class Survey:
     @cached_property
     def all_entries(self) -> list[Entry]:
         """Every live entry: no index, handoff or journal."""
-        return [entry for entry in self._live if entry.kind == "entry"]
+        return [entry for entry in self._live if entry.kind == "entry" and _stands_alone(entry)]
 
     @cached_property
     def entries(self) -> list[Entry]:
         """Those to be judged."""
         if self.only is None:
             return self.all_entries
-        found = filter(None, map(self.store.catalog.entry, self.only))
+        found = filter(_stands_alone, filter(None, map(self.store.catalog.entry, self.only)))
         return [e for e in map(self._with_true_kind, found) if e.kind == "entry" and not e.archived]
 
     @cached_property
     def documents(self) -> list[Entry]:
         """The indexes, handoff and journal that are to be judged."""
         documents = [*self.store.catalog.documents(), *self._nested_documents()]
-        return [entry for entry in documents if self.judges(entry.path)]
+        return [entry for entry in documents if self.judges(entry.path) and _stands_alone(entry)]
+
+    @cached_property
+    def copies(self) -> list[Entry]:
+        """A cloud drive's conflicted copies that are to be judged. They are in no other list."""
+        files = (
+            [*self._live, *self.store.catalog.documents()]
+            if self.only is None
+            else filter(None, map(self.store.catalog.entry, self.only))
+        )
+        return [file for file in files if original_of(file.path) and not file.withheld]
 
     @cached_property
     def indexes(self) -> list[str]:
@@ -109,7 +124,12 @@ class Survey:
 
     def text(self, path: str) -> str:
         """The whole file as history last saw it. Empty if it could not be read."""
-        return self.store.history.text(self.store.history.heads.get(path).blob)
+        history = self.store.history
+        head = history.heads.get(path)
+        if not head.problem:
+            return history.text(head.blob)
+        # Findings reach the agent too.
+        return "" if is_withheld(history, head) else text_at(history, path)
 
     def header(self, path: str) -> Header:
         """The file's parsed header, with the text below it as `body`."""

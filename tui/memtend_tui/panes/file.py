@@ -14,6 +14,7 @@ from memtend.folder.link_syntax import Link
 from memtend.store.external import BrokenHeaderError, edit_outside
 from memtend.store.opening import require_writable
 from memtend.store.store import Store
+from memtend.store.symlinks import refuse_link, text_at
 from memtend_tui.messages import EntryRequested, StoreWritten
 from memtend_tui.navigation import TextKeys
 from memtend_tui.showing import show_error
@@ -31,6 +32,14 @@ class Page(NamedTuple):
     backlinks: tuple[str, ...] = ()
     facts: tuple[str, ...] = ()
     preface: str = ""
+
+
+def _notice(entry: Entry) -> str:
+    if entry.withheld:
+        return f"! A link to {entry.target}. The agent gets it once you mark it as seen in Live."
+    if entry.problem:
+        return f"! {entry.problem}"
+    return entry.target and f"A link to {entry.target}"
 
 
 class FilePane(TextKeys, Widget, can_focus=True):
@@ -85,11 +94,11 @@ class FilePane(TextKeys, Widget, can_focus=True):
         `preface` stands above its text and `facts` below. Neither reaches the editor.
         """
         self.editor.reload()
-        self._problem.say(f"! {entry.problem}" if entry and entry.problem else "")
+        self._problem.say(_notice(entry) if entry else "")
         page = Page(preface=preface)
         if entry:
             links = tuple(self.store.catalog.links(entry.path))
-            text = self.store.history.current_text(entry.path) or ""
+            text = text_at(self.store.history, entry.path)
             page = Page(entry.path, text, links, backlinks, facts, preface)
         if page != self._page:
             line = self.reader.top_line if page.path == self._page.path else 0
@@ -100,6 +109,7 @@ class FilePane(TextKeys, Widget, can_focus=True):
     def edit_file(self, path: str) -> None:
         try:
             text = self.store.read(path)
+            refuse_link(self.store.history, path)
         except MemtendError as error:
             show_error(self, error)
         else:

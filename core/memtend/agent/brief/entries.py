@@ -10,6 +10,7 @@ from memtend.agent.unreadable import refusal_of
 from memtend.base.clock import long_age
 from memtend.base.text import shortened
 from memtend.folder.entry import Entry
+from memtend.search.recall import IN_CONFLICT
 from memtend.sweep.relative_dates import dated_passage
 
 _LONGEST_DESCRIPTION = 240
@@ -72,7 +73,8 @@ def _in_full(occasion: Occasion, entry: Entry, prefix: str) -> Item:
 
 
 def _label(entry: Entry) -> str:
-    return f"{entry.path} ({', '.join(filter(None, (entry.status, long_age(entry.modified))))})"
+    facts = (entry.status, long_age(entry.modified), IN_CONFLICT if entry.conflicted else "")
+    return f"{entry.path} ({', '.join(filter(None, facts))})"
 
 
 def _gist(occasion: Occasion, entry: Entry) -> str:

@@ -12,6 +12,7 @@ from memtend.base.clock import long_age
 from memtend.base.text import counted, printable, shortened, utf16_length
 from memtend.folder.entry import Entry
 from memtend.folder.markup import Edit, regions, splice
+from memtend.search.recall import IN_CONFLICT
 from memtend.sweep.relative_dates import dated_passage, dated_text, relative_dates, written_at
 
 _WEIGHT = 3
@@ -33,9 +34,17 @@ def index(occasion: Occasion) -> Part:
         from memtend.folder.index import measure
 
         title, loaded = "Index lines that were cut", measure(text).loaded_end
+    if file.conflicted:
+        from memtend.folder.merge import with_sides_named
+
+        loaded_lines = text.count("\n", 0, loaded) + (loaded == len(text))
+        text = with_sides_named(text)
+        loaded = sum(len(line) + 1 for line in text.split("\n")[:loaded_lines])
     lines = _lines(occasion, text, loaded) if text[loaded:].strip() else []
     lines[:MAX_ITEMS] = [(n, _dated(occasion, file, line)) for n, line in lines[:MAX_ITEMS]]
     title = f"{title} ({file.path}, {long_age(file.modified)})"
+    if file.conflicted:
+        lines.insert(0, (1, f"[{file.path} is {IN_CONFLICT}.]"))
     return Part(AT_START, title, _WEIGHT, partial(_first_lines, file.path, lines))
 
 

@@ -28,7 +28,11 @@ class Occasion:
         self.session = session
         self.agent = agent
         roles = role_subfolders(store, for_role=bool(agent))
-        self.entries = [each for each in store.catalog.entries() if not each.path.startswith(roles)]
+        self.entries = [
+            each
+            for each in store.catalog.entries()
+            if not (each.withheld or each.path.startswith(roles))
+        ]
         self.documents = store.catalog.documents()
         self._tallies = store.history.usage.tallies()
         self.by_tier: dict[int, list[Entry]] = {tier: [] for tier in TIERS}

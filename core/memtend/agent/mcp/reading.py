@@ -14,10 +14,12 @@ from memtend.base.errors import MemtendError
 from memtend.base.text import one_line, printable
 from memtend.folder.entry import Entry
 from memtend.folder.layout import ARCHIVE
+from memtend.folder.merge import with_sides_named
 from memtend.search.filters import Filter
 from memtend.search.fulltext import SNIPPET_LENGTH
 from memtend.search.hits import Hit
 from memtend.search.passages import shortened_at_word
+from memtend.search.recall import IN_CONFLICT
 from memtend.store.store import Store
 from memtend.stores.global_store import GLOBAL_PREFIX, global_beside, is_global
 from memtend.stores.roles import role_subfolders
@@ -67,7 +69,7 @@ def read(
 
 def _page(store: Store, entry: str, offset: int) -> str:
     found = entry_named(store, entry)
-    text = printable(require_utf8(found.path, store.read(found.path), "read"))
+    text = printable(require_utf8(found.path, with_sides_named(store.read(found.path)), "read"))
     if offset > len(text):
         raise MemtendError(f"{found.path} has {len(text)} characters. Give a smaller offset.")
     if offset == 0:
@@ -111,6 +113,8 @@ def _heading(entry: Entry) -> str:
         entry.status,
         "archived" if entry.archived else "",
         f"superseded by {entry.superseded_by}" if entry.superseded_by else "",
+        IN_CONFLICT if entry.conflicted else "",
+        "a link that the user has yet to see" if entry.withheld else "",
         f"changed {long_age(entry.modified)}",
     ]
     return f"{entry.path} ({', '.join(filter(None, facts))})"

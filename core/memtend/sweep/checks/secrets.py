@@ -28,7 +28,7 @@ _LEAD_IN = 60
 
 
 def check(survey: Survey) -> Iterator[Finding]:
-    files = [*survey.entries, *survey.documents, *_archive(survey)]
+    files = [*survey.entries, *survey.documents, *survey.copies, *_archive(survey)]
     for path, kind in {file.path: file.kind for file in files}.items():
         text = survey.text(path)
         if not (secrets := find_secrets(text)):

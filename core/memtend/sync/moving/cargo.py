@@ -106,7 +106,9 @@ def reports_in(home: Path) -> dict[str, Path]:
 
 def _past_of(store: Store) -> Past:
     history = store.history
-    logs = {path: log[::-1] for path in history.heads.paths() if (log := history.of_entry(path))}
+    # The past of a file that became a link has the text that is now behind the link.
+    paths = (path for path in history.heads.paths() if not os.path.islink(store.root / path))
+    logs = {path: log[::-1] for path in paths if (log := history.of_entry(path))}
     audited = Audits(history.database).records()
     return Past(logs, history.blobs.get, history.usage.all(), reports_in(store.home), audited)
 
