@@ -56,7 +56,7 @@ def test_leaving_the_text_alone_writes_nothing(store, folder, use_editor):
 
 def test_the_copy_is_outside_the_folder_and_is_removed(store, folder, tmp_path, use_editor):
     use_editor("copy.write_text(str(copy))")
-    edit_outside(store, PATH)
+    edit_outside(store, PATH, force=True)
     copy = tmp_path / store.read(PATH)
     assert copy.name == PATH
     assert not copy.is_relative_to(folder)
