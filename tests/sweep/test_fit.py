@@ -96,7 +96,8 @@ def test_fitting_archives_nothing_that_is_only_old_open_or_about_something_super
 )
 def test_logs_and_what_the_code_shows_leave_first(store, heading, item):
     passing = f"## {heading}\n" + "".join(f"- {item.format(n)}\n" for n in range(20))
-    lasting = "## Billing\n- Refunds go to the first card\n## Conventions\n- Times are UTC\n"
+    lasting = "## Status codes (2025-04-01)\n- Refunds go to the first card\n"
+    lasting += "## Conventions\n- Times are UTC\n"
     files = listed(145)
     change(
         store, files | {"MEMORY.md": f"# Notes\n{passing}## Notes\n{files['MEMORY.md']}{lasting}"}
@@ -105,9 +106,12 @@ def test_logs_and_what_the_code_shows_leave_first(store, heading, item):
     assert read(store, "MEMORY.md").endswith(files["MEMORY.md"] + lasting)
 
 
-def test_conventions_leave_last_even_at_the_end(store):
+@pytest.mark.parametrize(
+    "heading", ["## Naming conventions", "## Lessons\n### Schema status (2025-04-01)"]
+)
+def test_conventions_leave_last_even_at_the_end(store, heading):
     topics = "".join(f"## Topic {n}\n- Always warm cache {n}\n" for n in range(85))
-    change(store, {"MEMORY.md": f"# Notes\n{topics}## Naming conventions\n- Tables are plural\n"})
+    change(store, {"MEMORY.md": f"# Notes\n{topics}{heading}\n- Tables are plural\n"})
     assert fitted(store).reached
     assert "Tables are plural" in read(store, "MEMORY.md")
 
