@@ -9,7 +9,7 @@ import pytest
 import time_machine
 
 from memtend import Store
-from memtend.agent.handoff import leave_handoff
+from memtend.agent.handoff import leave_handoff, read_handoff
 from memtend.agent.hooks import handlers
 from memtend.agent.hooks.events import read_event
 from memtend.agent.hooks.log import recent_failures
@@ -200,8 +200,10 @@ def test_utf16_is_refused_by_name_and_never_garbled(store, encoding):
         (store.root / name).write_bytes(text.encode(encoding))
     instructions_path().write_bytes("Crème rules".encode(encoding))
     before = contents(store.root)
+    store.catch_up()
     for name, act in (
         ("message.md", lambda: leave_handoff(store, did="x")),
+        ("message.md", lambda: read_handoff(store)),
         ("self_observation.md", lambda: observe(store, "x")),
         ("tart.md", lambda: read(store, "tart.md")),
     ):

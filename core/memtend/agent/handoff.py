@@ -35,7 +35,7 @@ def read_handoff(store: "Store") -> Handoff:
     if file is None:
         return Handoff(HANDOFF, [], "", 0.0)
     if refusal := refusal_of(file):
-        return Handoff(file.path, [], refusal, file.modified)
+        raise MemtendError(f"Cannot read {file.path}. {refusal}")
     text = store.catalog.body(file.path)
     notes = find_notes(text)
     free_text = without_notes(text, notes).strip(f"{BOM} \t\r\n")

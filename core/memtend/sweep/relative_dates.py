@@ -4,6 +4,7 @@ import re
 import time
 from collections.abc import Iterator
 from datetime import date, timedelta
+from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from memtend.base.text import one_line
@@ -44,7 +45,7 @@ _DATED_NAME = r"20\d\d[-_]?[01]\d[-_]?[0-3]\d"
 _REACH = 160
 _LEAD = 30
 # These keep a hook quick on a huge entry with a long history.
-_MOST_DATES = 20
+_MOST_DATES = 50
 _LONGEST_TEXT = 100_000
 _MOST_VERSIONS = 50
 
@@ -86,7 +87,7 @@ def relative_dates(text: str) -> Iterator[RelativeDate]:
     if not any(sign in lowered for sign in _SIGNS) or not re.search(_PHRASE, text):
         return
     prose = re.sub(_QUOTED, lambda quoted: " " * len(quoted[0]), text)
-    for match in re.finditer(_PHRASE, prose):
+    for match in islice(re.finditer(_PHRASE, prose), _MOST_DATES):
         start, end = match.span()
         before = re.split(_SENTENCE_ENDS, text[max(0, start - _REACH) : start])[-1]
         sentence = before + re.split(_SENTENCE_ENDS, text[start : end + _REACH])[0]
@@ -115,7 +116,7 @@ def written_at(store: "Store", entry: Entry, found: RelativeDate) -> float:
 
 def passed_in(store: "Store", entry: Entry, today: date) -> tuple[RelativeDate, date] | None:
     """The first relative date that lay ahead and is now past, and the day it was written."""
-    for found in undated_in(store, entry)[:_MOST_DATES]:
+    for found in undated_in(store, entry):
         written = date.fromtimestamp(written_at(store, entry, found))
         if written <= found.last_day(written) < today:
             return found, written
@@ -127,8 +128,8 @@ def dated_passage(store: "Store", entry: Entry, passage: str) -> str:
     if not any(relative_dates(passage)):
         return passage
     # A passage may have lost the fence or the quotation marks around its words.
-    own = undated_in(store, entry)[:_MOST_DATES]
-    for shown in reversed(list(relative_dates(passage))[:_MOST_DATES]):
+    own = undated_in(store, entry)
+    for shown in reversed(list(relative_dates(passage))):
         alike = [each for each in own if each.phrase == shown.phrase]
         for source in sorted(alike, key=lambda each: each.anchor != shown.anchor)[:1]:
             passage = _explained(passage, shown, written_at(store, entry, source))
@@ -137,7 +138,7 @@ def dated_passage(store: "Store", entry: Entry, passage: str) -> str:
 
 def dated_text(text: str, moment: float) -> str:
     """The same for a text that was all written at one moment."""
-    for found in reversed(list(relative_dates(text))[:_MOST_DATES]):
+    for found in reversed(list(relative_dates(text))):
         text = _explained(text, found, moment)
     return text
 

@@ -10,6 +10,8 @@ from memtend.agent.handoff import Handoff, read_handoff
 from memtend.agent.notes import is_ahead, write_fields
 from memtend.agent.tiers import AT_START
 from memtend.base.clock import HOUR, long_age
+from memtend.base.errors import MemtendError
+from memtend.folder.layout import HANDOFF
 from memtend.folder.notes import Note
 from memtend.history.visits import session_label
 from memtend.sweep.relative_dates import dated_text
@@ -20,7 +22,10 @@ _SESSION_LENGTH = 8 * HOUR
 
 
 def handoff(occasion: Occasion) -> Part:
-    log = read_handoff(occasion.store)
+    try:
+        log = read_handoff(occasion.store)
+    except MemtendError as error:
+        return Part(AT_START, "Handoff", 4, partial(excerpts, [Item(HANDOFF, str(error))]))
     starts = {
         session_label(visit.session): visit.started
         for visit in occasion.store.history.visits.recent(50)

@@ -10,6 +10,7 @@ from memtend.sweep.end_dates import end_dates
 from memtend.sweep.findings import Finding, Rule, Severity
 from memtend.sweep.fixes import archive_fix
 from memtend.sweep.quoting import line_at, quote, quote_lines
+from memtend.sweep.relative_dates import passed_in
 from memtend.sweep.standing import (
     has_open_items,
     is_finished,
@@ -118,13 +119,26 @@ class _Judge:
         top = "\n\n".join([*fields, entry.description, ""])
         dates = list(end_dates(top + header.body))
         if not dates or (last := max(dates)).day >= date.fromtimestamp(self._survey.now):
-            return None
+            return self._overtaken(entry)
         is_main = any(end_dates(top + header.body[:_OPENING]))
         message = f"The date that it gives, {last.day}, has passed."
         evidence = quote_lines([last.sentence])
         severity: Severity = "warning" if is_main else "hint"
         # No fix: the work may be late rather than over, and the rest of the entry may hold.
         return EXPIRED.finding(entry.path, message, evidence, severity=severity, weight=0.6)
+
+    def _overtaken(self, entry: Entry) -> Finding | None:
+        """For a word such as tomorrow, counted from the day on which it was written."""
+        store = self._survey.store
+        if not (passed := passed_in(store, entry, date.fromtimestamp(self._survey.now))):
+            return None
+        found, written = passed
+        message = f'It says "{found.phrase}", {found.meaning(written)}, which has passed.'
+        top = f"{entry.description} {store.catalog.body(entry.path)[:_OPENING]}"
+        severity: Severity = "warning" if found.end <= len(top) else "hint"
+        return EXPIRED.finding(
+            entry.path, message, quote_lines([found.sentence]), severity=severity
+        )
 
     def _idle(self, entry: Entry) -> Finding | None:
         tallies = self._survey.tallies
