@@ -5,11 +5,12 @@ from collections import Counter
 
 from memtend.base.secrets import mask
 from memtend.base.text import capitalised, one_line, shortened
-from memtend.sessions.conversation import Conversation
+from memtend.sessions.conversation import Conversation, Turn
 
 LONGEST_TITLE = 72
 
 _OPENING_LENGTH = 2_000
+_CUE_LENGTH = 300
 _TELLING_WORDS = 4
 _NOISE = re.compile(r"```.*?(?:```|\Z)|\[(?:Image|Pasted text) #[^\]]{0,40}\]|\*\*", re.DOTALL)
 _FOLDERS = re.compile(r"(?<!\S)@?(?:https?:/|~)?(?:/[^\s/]+){2,}/(?=[^\s/])")
@@ -47,7 +48,7 @@ def class_of(conversation: Conversation) -> str:
     scores: Counter[str] = Counter()
     for number, prompt in enumerate(prompts):
         for kind, cues in _CUES.items():
-            if re.search(rf"(?:\b|(?=n't))(?:{cues})\b", prompt[:300].lower()):
+            if re.search(rf"(?:\b|(?=n't))(?:{cues})\b", prompt[:_CUE_LENGTH].lower()):
                 # The first prompt says what the session is for; later ones are often detours.
                 scores[kind] += 1 if number else 3
     likeliest = scores.most_common(1)[0][0] if scores else "feature"
@@ -57,11 +58,24 @@ def class_of(conversation: Conversation) -> str:
     return "docs" if all(file.lower().endswith(_PROSE_SUFFIXES) for file in files) else likeliest
 
 
+def telling_parts(conversation: Conversation) -> list[str]:
+    """For each turn, as much of its text as the title and the class go by."""
+    requests, replies = _requests_and_replies(conversation)
+    opening = set(map(id, requests + replies))
+    return [
+        turn.text[: _OPENING_LENGTH if id(turn) in opening else _CUE_LENGTH]
+        if turn.role == "person" or id(turn) in opening
+        else ""
+        for turn in conversation.turns
+    ]
+
+
 def _first_telling_sentence(conversation: Conversation) -> str:
     fallback = ""
-    for text in _openings(conversation):
+    requests, replies = _requests_and_replies(conversation)
+    for turn in requests or replies:
         # Masked before it is cut, since half of a secret is no longer recognised.
-        text = _FOLDERS.sub("", _NOISE.sub(" ", mask(text[:_OPENING_LENGTH])))
+        text = _FOLDERS.sub("", _NOISE.sub(" ", mask(turn.text[:_OPENING_LENGTH])))
         for sentence in re.split(r"(?<=[.?!])\s+|\n", text):
             sentence = _COURTESY.sub("", sentence).rstrip(".:, ")
             if len(sentence.split()) >= _TELLING_WORDS and not _CHORE.match(sentence):
@@ -70,13 +84,13 @@ def _first_telling_sentence(conversation: Conversation) -> str:
     return capitalised(fallback)
 
 
-def _openings(conversation: Conversation) -> list[str]:
-    """The first few requests, then what the agent made of them."""
+def _requests_and_replies(conversation: Conversation) -> tuple[list[Turn], list[Turn]]:
+    """The first few requests, and what the agent made of them."""
     requests = [
-        turn.text
+        turn
         for turn in conversation.turns
         if turn.role == "person"
         or (turn.role == "machine" and (conversation.agent or turn.text.startswith("Implement")))
     ]
-    replies = [turn.text for turn in conversation.turns if turn.role == "agent"]
-    return requests[:5] or replies[:1]
+    replies = [turn for turn in conversation.turns if turn.role == "agent"]
+    return requests[:5], replies[:1]

@@ -105,7 +105,7 @@ def _archived(store: Store, terms: list[str]) -> Iterator[Work]:
         titled = f"title: ({' OR '.join(held[:_RAREST])})"
         for id, session, ended, title in index.rows(
             "SELECT id, session, ended, title FROM sessions WHERE project = ? AND session != ? "
-            "AND id IN (SELECT rowid FROM session_words WHERE session_words MATCH ?) "
+            "AND id IN (SELECT abs(rowid) FROM session_words WHERE session_words MATCH ?) "
             "AND EXISTS (SELECT 1 FROM files WHERE files.id = sessions.id) "
             "ORDER BY id IN (SELECT rowid FROM session_words WHERE session_words MATCH ?) DESC, "
             "ended DESC LIMIT ?",

@@ -1,5 +1,6 @@
 import itertools
 import time
+from unittest import mock
 
 import pytest
 
@@ -194,3 +195,17 @@ def test_a_sweep_accepts_and_undoes(store, inbox):
     assert not texts(inbox)
     sweep.undo_all()
     assert texts(inbox) == waiting
+
+
+def test_candidates_are_compared_with_memory_only_when_either_changed(store, inbox):
+    [offered] = inbox.offer([catch()])
+    inbox.close_known()
+    with mock.patch("memtend.sessions.catching.inbox.is_known") as is_known:
+        inbox.close_known()
+    is_known.assert_not_called()
+    inbox.reject(offered.id)
+    store.add(type="feedback", name="squash", description=SQUASH, body=SQUASH)
+    inbox.close_known()
+    inbox.reopen(offered.id)
+    inbox.close_known()
+    assert inbox.get(offered.id).state == "known"

@@ -3,20 +3,21 @@
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from memtend.base.model import Model, ModelError, configured_model
 from memtend.sessions.archive import Sessions
-from memtend.sessions.catching.asking import catch_by_model
 from memtend.sessions.catching.bookmarks import Bookmarks
 from memtend.sessions.catching.candidates import Candidate
 from memtend.sessions.catching.inbox import Inbox
-from memtend.sessions.catching.rules import catch_by_rules
 from memtend.sessions.conversation import Conversation
-from memtend.sessions.describing import class_of
-from memtend.sessions.keeping.reading import read_transcript
 from memtend.sessions.locating import find_transcripts, require_present
 from memtend.store.store import Store
+
+# The rules, the readers and the model are slow to load, and often there is nothing new to read.
+if TYPE_CHECKING:
+    from memtend.base.model import Model
 
 Progress = Callable[[int, int], None]
 
@@ -46,7 +47,7 @@ class Catcher:
         self._store = store
         self._inbox = Inbox(store)
         self._bookmarks = Bookmarks(store.history.database)
-        self._model = None if rules else configured_model()
+        self._rules = rules
         self._again = again
         self._failures: list[str] = []
 
@@ -83,7 +84,15 @@ class Catcher:
                 progress(done, len(due))
         return self._finish()
 
+    @cached_property
+    def _model(self) -> "Model | None":
+        from memtend.base.model import configured_model
+
+        return None if self._rules else configured_model()
+
     def _read(self, path: Path) -> Conversation | None:
+        from memtend.sessions.keeping.reading import read_transcript
+
         try:
             if conversation := read_transcript(path):
                 return conversation
@@ -94,6 +103,9 @@ class Catcher:
 
     def _catch(self, conversation: Conversation, size: int = 0) -> str:
         """Returns a title, if the model gave one."""
+        from memtend.sessions.catching.rules import catch_by_rules
+        from memtend.sessions.describing import class_of
+
         turns = conversation.turns
         start = 0 if self._again else self._bookmarks.start(conversation)
         title = ""
@@ -112,8 +124,11 @@ class Catcher:
         self._bookmarks.advance(conversation, len(turns), size)
         return title
 
-    def _ask(self, model: Model, conversation: Conversation, start: int) -> tuple[str, bool]:
+    def _ask(self, model: "Model", conversation: Conversation, start: int) -> tuple[str, bool]:
         """The title, and whether every turn was read."""
+        from memtend.base.model import ModelError
+        from memtend.sessions.catching.asking import catch_by_model
+
         if len(self._failures) >= _MOST_FAILURES:
             self._bookmarks.fail(conversation.session, self._failures[-1], tried=0)
             return "", False

@@ -21,6 +21,9 @@ from memtend.store.store import Store
 
 LONGEST_TEXT = 600
 
+# The revision of the folder that the open candidates were last compared with.
+_COMPARED = "inbox-compared"
+
 
 class Inbox:
     def __init__(self, store: Store) -> None:
@@ -73,13 +76,19 @@ class Inbox:
     def reopen(self, *ids: int) -> None:
         """Bring back those that were rejected, or that expired."""
         self._decide(ids, "")
+        self._store.history.clear_fact(_COMPARED)
 
     def close_known(self) -> None:
         """Stop offering what memory has since come to say."""
         self._store.catch_up()
-        for candidate in self.open():
+        history = self._store.history
+        # New candidates are compared as they are offered.
+        if history.fact(_COMPARED) == (revision := history.heads.revision):
+            return
+        for candidate in self._candidates.select("state = 'open'"):
             if is_known(self._store.catalog, candidate.text):
                 self._candidates.decide(candidate.id, "known")
+        history.set_fact(_COMPARED, revision)
 
     def _decide(self, ids: Iterable[int], verdict: Literal["", "rejected"]) -> None:
         """For all of them or, if one cannot be decided on, for none."""

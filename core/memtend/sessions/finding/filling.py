@@ -1,6 +1,6 @@
 """Putting a conversation into the index as passages, and taking it out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from memtend.base.database import Database
 from memtend.search.schema import stored_text
@@ -14,6 +14,8 @@ _PASSAGE_LENGTH = 600
 _COMMAND_LENGTH = 300
 # Of a longer turn, which is mostly something pasted, both ends are indexed.
 _TURN_LENGTH = 100_000
+# A session's two parts are joined once the second is this share of the first.
+_JOINED_AT = 1 / 16
 
 
 def add(database: Database, conversation: Conversation, info: SessionInfo) -> None:
@@ -24,35 +26,51 @@ def add(database: Database, conversation: Conversation, info: SessionInfo) -> No
         *(info.session, info.size, stored_text(info.project), title),
         *(conversation.started, conversation.ended),
     )
-    database.run_many(
-        "INSERT OR IGNORE INTO files VALUES (?, ?)",
-        ((id, stored_file(file)) for file in conversation.files),
+    _add_files(database, id, conversation)
+    passages = [(Turn("machine", ""), "title", title), *_passages_of(conversation.turns)]
+    _add_part(database, id, title, id * SPAN, _add_passages(database, id * SPAN, passages))
+
+
+def extend(
+    database: Database, conversation: Conversation, start: int, old: SessionInfo, info: SessionInfo
+) -> None:
+    """Add the turns from `start` on, if the index holds the session as `old` and under one title.
+
+    Otherwise it stays behind the archive, and so is put anew.
+    """
+    title = stored_text(info.title)
+    id = database.value(
+        "SELECT id FROM sessions WHERE session = ? AND version = ? AND title = ?",
+        *(info.session, old.size, title),
     )
-    passages = [(Turn("machine", ""), "title", title)]
-    passages += ((turn, turn.role, text) for turn in conversation.turns for text in _passages(turn))
-    database.run_many(
-        "INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?)",
-        (
-            (number, role, stored_text(turn.uuid), turn.time, text, hidden_words(text))
-            for number, (turn, role, text) in enumerate(passages, id * SPAN)
-        ),
-    )
+    if id is None or old.session != info.session:
+        return
     database.run(
-        "INSERT INTO passage_words (rowid, text) "
-        "SELECT id, text FROM passage_texts WHERE id BETWEEN ? AND ?",
-        *passage_range(id),
+        "UPDATE sessions SET version = ?, project = ?, started = ?, ended = ? WHERE id = ?",
+        *(info.size, stored_text(info.project), conversation.started, conversation.ended, id),
     )
-    database.run(
-        "INSERT INTO session_words (rowid, title, text) SELECT * FROM session_texts WHERE id = ?",
-        id,
-    )
+    database.run("DELETE FROM files WHERE id = ?", id)
+    _add_files(database, id, conversation)
+    if not (passages := _passages_of(conversation.turns[start:])):
+        return
+    database.run("DELETE FROM vectors WHERE id = ?", id)
+    end = database.value("SELECT max(last) FROM parts WHERE id IN (?1, -?1)", id)
+    last = _add_passages(database, end + 1, passages)
+    _delete_part(database, -id)
+    middle = database.value("SELECT last FROM parts WHERE id = ?", id)
+    if last - middle < _JOINED_AT * (middle - id * SPAN):
+        _add_part(database, -id, "", middle + 1, last)
+    else:
+        _delete_part(database, id)
+        _add_part(database, id, title, id * SPAN, last)
 
 
 def delete(database: Database, session: str) -> None:
     id = database.value("SELECT id FROM sessions WHERE session = ?", session)
     if id is None:
         return
-    database.run("DELETE FROM session_words WHERE rowid = ?", id)
+    for part in (id, -id):
+        _delete_part(database, part)
     database.run(
         "INSERT INTO passage_words (passage_words, rowid, text) "
         "SELECT 'delete', id, text FROM passage_texts WHERE id BETWEEN ? AND ?",
@@ -66,6 +84,48 @@ def delete(database: Database, session: str) -> None:
 def stored_file(path: str) -> str:
     """A path as the index holds it: with a slash in front, so that endings match by whole parts."""
     return "/" + stored_text(path).replace("\\", "/").removeprefix("./").strip("/")
+
+
+def _add_files(database: Database, id: int, conversation: Conversation) -> None:
+    database.run_many(
+        "INSERT OR IGNORE INTO files VALUES (?, ?)",
+        ((id, stored_file(file)) for file in conversation.files),
+    )
+
+
+def _add_passages(database: Database, first: int, passages: list[tuple[Turn, str, str]]) -> int:
+    """Returns the id of the last."""
+    database.run_many(
+        "INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?)",
+        (
+            (number, role, stored_text(turn.uuid), turn.time, text, hidden_words(text))
+            for number, (turn, role, text) in enumerate(passages, first)
+        ),
+    )
+    last = first + len(passages) - 1
+    database.run(
+        "INSERT INTO passage_words (rowid, text) "
+        "SELECT id, text FROM passage_texts WHERE id BETWEEN ? AND ?",
+        *(first, last),
+    )
+    return last
+
+
+def _add_part(database: Database, id: int, title: str, first: int, last: int) -> None:
+    database.run("INSERT INTO parts VALUES (?, ?, ?, ?)", id, title, first, last)
+    database.run(
+        "INSERT INTO session_words (rowid, title, text) SELECT * FROM session_texts WHERE id = ?",
+        id,
+    )
+
+
+def _delete_part(database: Database, id: int) -> None:
+    database.run("DELETE FROM session_words WHERE rowid = ?", id)
+    database.run("DELETE FROM parts WHERE id = ?", id)
+
+
+def _passages_of(turns: Iterable[Turn]) -> list[tuple[Turn, str, str]]:
+    return [(turn, turn.role, text) for turn in turns for text in _passages(turn)]
 
 
 def _passages(turn: Turn) -> Iterator[str]:

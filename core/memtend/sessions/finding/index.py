@@ -14,7 +14,7 @@ from memtend.search.passages import best_passage, shortened_at_word
 from memtend.search.schema import stored_text
 from memtend.search.words import query_terms
 from memtend.sessions.conversation import Conversation
-from memtend.sessions.finding.filling import add, delete, stored_file
+from memtend.sessions.finding.filling import add, delete, extend, stored_file
 from memtend.sessions.finding.meaning import embed_pending, pending
 from memtend.sessions.finding.ranking import Ranked, rank
 from memtend.sessions.finding.schema import SPAN, new_index, open_index
@@ -49,9 +49,28 @@ class SessionIndex:
             delete(database, info.session)
             add(database, conversation, info)
 
+    def extend(
+        self, conversation: Conversation, start: int, old: SessionInfo, info: SessionInfo
+    ) -> None:
+        """Add the turns from `start` on, which the session has gained since it was `old`."""
+        with self._writing() as database:
+            extend(database, conversation, start, old, info)
+
+    def checkpoint(self, path: Path) -> tuple[str, int, str] | None:
+        """The session that the file was last read into, its size then, and how to read on."""
+        with self.database() as database:
+            sql = "SELECT session, size, state FROM checkpoints WHERE path = ?"
+            return next(iter(database.rows(sql, bytes(path))), None)
+
+    def set_checkpoint(self, path: Path, info: SessionInfo, state: str) -> None:
+        with self._writing() as database:
+            sql = "REPLACE INTO checkpoints VALUES (?, ?, ?, ?)"
+            database.run(sql, bytes(path), info.session, info.size, state)
+
     def remove(self, session: str) -> None:
         with self._writing() as database:
             delete(database, session)
+            database.run("DELETE FROM checkpoints WHERE session = ?", session)
 
     def scrub(self) -> None:
         """Erase every trace of the sessions that were removed."""

@@ -49,11 +49,12 @@ def phrases_of(text: str, terms: list[Term]) -> list[Term]:
 def session_scores(database: Database, terms: list[Term], sessions: int) -> dict[int, float]:
     """BM25 by id, for every session that has a term."""
     scores: dict[int, float] = defaultdict(float)
-    select = f"SELECT rowid, {_BM25} FROM session_words WHERE session_words MATCH ?"
+    select = f"SELECT abs(rowid), {_BM25} FROM session_words WHERE session_words MATCH ?"
     for holders, _, weight, query in terms:
         # FTS5's own rarity, which is zero for a word in half of the sessions, is divided out.
         rarity = max(math.log(max(sessions - holders + 0.5, 0.5) / (holders + 0.5)), 1e-6)
-        for id, score in database.rows(select, query):
+        # Of a session's two parts, the better counts.
+        for id, score in dict(sorted(database.rows(select, query))).items():
             scores[id] += weight * score / rarity
     return scores
 

@@ -37,7 +37,7 @@ def rank(
     database: Database, text: str, allowed: Mapping[int, tuple[float, float]], limit: int
 ) -> list[Ranked]:
     """`allowed` has the sessions to choose from, with when each started and ended."""
-    sessions = database.value("SELECT count(*) FROM sessions")
+    sessions = database.value("SELECT count(*) FROM parts")
     terms = terms_of(database, text, sessions)
     whole = session_scores(database, terms, sessions)
     scores = _scaled({id: score for id, score in whole.items() if id in allowed})

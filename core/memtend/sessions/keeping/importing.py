@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from stat import S_ISREG
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 from memtend.base.errors import DamagedDatabaseError
 from memtend.base.paths import abbreviate
@@ -18,7 +18,7 @@ from memtend.sessions.describing import class_of, title_of
 from memtend.sessions.keeping.chunks import agrees, append_chunks, read_chunks
 from memtend.sessions.keeping.erasing import expire, finish_erasing
 from memtend.sessions.keeping.policy import read_policy
-from memtend.sessions.keeping.reading import open_transcript, read_masked
+from memtend.sessions.keeping.reading import Reading, open_transcript
 from memtend.sessions.keeping.records import ImportReport, SessionInfo
 
 if TYPE_CHECKING:
@@ -32,6 +32,8 @@ _OTHER_FORMAT = "no conversation, or another format"
 _BY_POLICY = "policy"
 # Bytes of transcript. The search index takes many sessions at once far quicker than one by one.
 _INDEXED_AT_ONCE = 16 << 20
+# A smaller transcript is read again in a few milliseconds.
+_CHECKPOINT_FROM = 1 << 18
 
 
 class _Sighting(NamedTuple):
@@ -44,6 +46,16 @@ class _Sighting(NamedTuple):
     ended: float = 0.0
 
 
+class _Read(NamedTuple):
+    """If it went on from the copy that was `kept`, only the turns after `earlier` are real."""
+
+    conversation: Conversation
+    size: int
+    checkpoint: str
+    earlier: int
+    kept: SessionInfo | None
+
+
 class Importer:
     def __init__(self, sessions: "Sessions") -> None:
         self._sessions = sessions
@@ -52,7 +64,7 @@ class Importer:
         self._policy = read_policy()
         self._changed: dict[str, None] = {}
         self._changed_files = 0
-        self._unindexed: list[tuple[Conversation, SessionInfo]] = []
+        self._unindexed: list[tuple[_Read, SessionInfo]] = []
         self._records: Counter[str] = Counter()
 
     def run(
@@ -105,24 +117,44 @@ class Importer:
 
     def _take(self, path: Path, stamp: str, status: os.stat_result) -> _Sighting:
         with open_transcript(path) as file:
-            conversation = read_masked(file, str(path))
-            # The client may be writing: keep as much as was read, and the rest next time.
-            size = file.tell()
-        if conversation is None:
-            return _Sighting(stamp, _OTHER_FORMAT if size else _EMPTY)
-        info = self._describe(conversation, size, status.st_mtime)
+            read = self._read_on(path, file)
+        if not read:
+            with open_transcript(path) as file:
+                if not (read := _read(Reading(str(path)), file)):
+                    return _Sighting(stamp, _OTHER_FORMAT if file.tell() else _EMPTY)
+        return self._keep(path, stamp, status, read)
+
+    def _read_on(self, path: Path, file: BinaryIO) -> _Read | None:
+        """Only what is new, if the file continues a copy whose reading left a checkpoint."""
+        kept, checkpoint = None, ""
+        with suppress(DamagedDatabaseError):  # A damaged index has emptied itself.
+            if found := self._sessions.index.checkpoint(path):
+                session, size, checkpoint = found
+                condition = "session = ? AND size = ?"
+                kept = next(iter(self._register.select(condition, session, size)), None)
+        if not (kept and agrees(read_chunks(self._database, kept.session), file)):
+            return None
+        if file.tell() != kept.size:
+            return None
+        read = _read(Reading(str(path), checkpoint), file, kept)
+        is_same = read and read.conversation.session == self._register.origin(kept.session)
+        return read if is_same else None
+
+    def _keep(self, path: Path, stamp: str, status: os.stat_result, read: _Read) -> _Sighting:
+        conversation = read.conversation
+        info = self._describe(conversation, read.size, status.st_mtime)
         if self._policy.objection(info.cwd, info.project, info.ended):
             return _Sighting(stamp, _BY_POLICY, info.cwd, info.project, info.ended)
         with self._database.transaction():
             sql = "SELECT 1 FROM forgotten WHERE origin IN (?, ?)"
             if self._database.value(sql, info.session, info.parent):
                 return _Sighting(stamp, _FORGOTTEN)
-            stored = self._store(path, info, _opening(conversation))
+            stored = self._store(path, info, _opening(conversation), read.kept)
         if stored:
             self._changed[stored.session] = None
             self._changed_files += 1
             self._records.update(conversation.skipped)
-            self._unindexed.append((conversation, stored))
+            self._unindexed.append((read, stored))
             if sum(each.size for _, each in self._unindexed) > _INDEXED_AT_ONCE:
                 self._index()
         return _Sighting(stamp, _KEPT, ended=info.ended)
@@ -137,17 +169,30 @@ class Importer:
             index.database() as words,
             words.transaction(),
         ):
-            for conversation, info in self._unindexed:
-                if self._register.get(info.session) == info:
-                    index.put(conversation, info)
+            for read, info in self._unindexed:
+                if self._register.get(info.session) != info:
+                    continue
+                if read.kept:
+                    index.extend(read.conversation, read.earlier, read.kept, info)
+                else:
+                    index.put(read.conversation, info)
+                if read.checkpoint:
+                    index.set_checkpoint(self._register.path(info.session), info, read.checkpoint)
         self._unindexed.clear()
 
-    def _store(self, path: Path, info: SessionInfo, opening: bytes | None) -> SessionInfo | None:
-        """Add to the copy that the file continues, or else begin another. None if all is held."""
+    def _store(
+        self, path: Path, info: SessionInfo, opening: bytes | None, compared: SessionInfo | None
+    ) -> SessionInfo | None:
+        """Add to the copy that the file continues, or else begin another. None if all is held.
+
+        The file is known to continue the copy that was `compared` with it.
+        """
         origin = info.session
         for kept in self._register.select("origin = ?", origin):
             with open_transcript(path) as file:
-                if not agrees(read_chunks(self._database, kept.session), file):
+                if kept == compared and file.seekable():
+                    file.seek(kept.size)
+                elif not agrees(read_chunks(self._database, kept.session), file):
                     continue
                 if info.size <= kept.size:
                     return None
@@ -183,6 +228,15 @@ class Importer:
         sql = "SELECT project FROM sessions WHERE cwd = ? LIMIT 1"
         known = None if os.path.isdir(cwd) else self._database.value(sql, cwd)
         return known or printable(str(project_root(Path(cwd))))
+
+
+def _read(reading: Reading, file: BinaryIO, kept: SessionInfo | None = None) -> _Read | None:
+    if (conversation := reading.read(file)) is None:
+        return None
+    # The client may be writing: keep as much as was read, and the rest next time.
+    size = file.tell()
+    checkpoint = reading.checkpoint(conversation) if size >= _CHECKPOINT_FROM else ""
+    return _Read(conversation, size, checkpoint, reading.earlier, kept)
 
 
 def _opening(conversation: Conversation) -> bytes | None:

@@ -1,6 +1,7 @@
 """From a transcript's bytes to a conversation that is fit to show, index and send on."""
 
 import io
+import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
@@ -10,7 +11,9 @@ import zstandard
 from memtend.base.secrets import mask
 from memtend.base.text import printable
 from memtend.sessions.conversation import Conversation, Turn
-from memtend.sessions.readers.transcript import LONGEST_LINE, read_conversation
+from memtend.sessions.describing import telling_parts
+from memtend.sessions.readers.claude import ClaudeReader
+from memtend.sessions.readers.transcript import LONGEST_LINE, Transcript
 
 MAX_UNPACKED_BYTES = 2**30
 
@@ -30,13 +33,63 @@ def read_transcript(path: Path) -> Conversation | None:
 
 
 def read_masked(file: BinaryIO, name: str) -> Conversation | None:
-    conversation = read_conversation(_lines(file), name)
-    if conversation is None:
-        return None
+    return Reading(name).read(file)
+
+
+class Reading:
+    """A transcript from its start, or on from the `checkpoint` of an earlier reading.
+
+    Then the conversation opens with `earlier` stand-ins, which say just enough to describe it.
+    """
+
+    def __init__(self, name: str, checkpoint: str = "") -> None:
+        self._transcript = transcript = Transcript(name)
+        self._ends_a_line = True
+        if checkpoint:
+            reader, draft, rows, calls = json.loads(checkpoint)
+            turns = [Turn._make((*row, "", tuple(files), "")) for *row, files in rows]
+            transcript.draft.resume(draft, turns, calls)
+            transcript.reader = ClaudeReader(transcript.draft, transcript.path)
+            transcript.reader.resume(reader)
+        self.earlier = len(transcript.draft.turns)
+
+    def read(self, file: BinaryIO) -> Conversation | None:
+        conversation = self._transcript.read(self._lines(file))
+        return conversation and _masked_from(self.earlier, conversation)
+
+    def checkpoint(self, conversation: Conversation) -> str:
+        """Masked. Empty in the middle of a line, and for clients that amend earlier turns."""
+        reader, draft = self._transcript.reader, self._transcript.draft
+        if not (isinstance(reader, ClaudeReader) and self._ends_a_line):
+            return ""
+        open_calls = iter(draft.open_calls())
+        rows: list[tuple[object, ...]] = []
+        calls, written = {}, set[str]()
+        for turn, text in zip(conversation.turns, telling_parts(conversation), strict=True):
+            call = next(open_calls) if turn.role == "tool" else None
+            adds_files = not written.issuperset(turn.files)
+            if call is None:
+                written.update(turn.files)
+            elif adds_files:
+                calls[call] = len(rows)
+            if not rows:  # The first turn tells forks, so it stays whole.
+                rows.append((turn.role, turn.text, turn.time, turn.uuid, turn.files))
+            elif text or adds_files:
+                rows.append((turn.role, text, 0, "", turn.files))
+        return json.dumps([reader.state(_safe), draft.state(), rows, calls])
+
+    def _lines(self, file: BinaryIO) -> Iterator[bytes]:
+        """One that is too long comes in pieces, which the reader counts and leaves out."""
+        while line := file.readline(LONGEST_LINE + 1):
+            self._ends_a_line = line.endswith(b"\n")
+            yield line
+
+
+def _masked_from(start: int, conversation: Conversation) -> Conversation:
     turns = conversation.turns
     # In place: a second list would double the memory that a long session takes.
-    for number, turn in enumerate(turns):
-        turns[number] = _masked(turn)
+    for number in range(start, len(turns)):
+        turns[number] = _masked(turns[number])
     return conversation._replace(
         session=printable(conversation.session),
         parent=printable(conversation.parent),
@@ -59,13 +112,8 @@ def _check_unpacking(path: Path) -> None:
         raise OSError(f"it unpacks to more than {MAX_UNPACKED_BYTES >> 30} GB")
 
 
-def _lines(file: BinaryIO) -> Iterator[bytes]:
-    """One that is too long comes in pieces, which the reader counts and leaves out."""
-    return iter(lambda: file.readline(LONGEST_LINE + 1), b"")
-
-
 def _masked(turn: Turn) -> Turn:
-    return Turn(
+    masked = Turn(
         turn.role,
         _safe(turn.text),
         turn.time,
@@ -74,6 +122,8 @@ def _masked(turn: Turn) -> Turn:
         tuple(map(_safe, turn.files)),
         _safe(turn.error),
     )
+    # The reading still holds the original, and most have nothing to mask.
+    return turn if masked == turn else masked
 
 
 def _safe(text: str) -> str:

@@ -1,5 +1,6 @@
 """Claude Code's transcripts: a JSON record on each line, most of them bookkeeping."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -82,6 +83,25 @@ class ClaudeReader:
         )
         return self._as_subagent(conversation) if self._in_subagent() else conversation
 
+    def state(self, safe: Callable[[str], str]) -> Record:
+        """What `resume` needs to read on from here. Every title goes through `safe`."""
+        first: Record = {key: text_at(self._first, key) for key in ("entrypoint", "agentId")}
+        first["origin"] = {"kind": text_at(self._first, "origin", "kind")}
+        first["isSidechain"] = self._in_subagent()
+        return {
+            "first": first if self._first else {},
+            "session": self._session,
+            "cwd": self._cwd,
+            "uuids": list(self._uuids),
+            "titles": {type: safe(text) for type, text in self._titles.items()},
+            "summaries": {leaf: safe(text) for leaf, text in self._summaries.items()},
+        }
+
+    def resume(self, state: Record) -> None:
+        self._first, self._session, self._cwd = state["first"], state["session"], state["cwd"]
+        self._uuids = set(state["uuids"])
+        self._titles, self._summaries = state["titles"], state["summaries"]
+
     def _note_origin(self, record: Record) -> None:
         self._cwd = self._cwd or text_at(record, "cwd")
         # A resumed session can start with another's records, so the last id is the file's own.
@@ -131,6 +151,8 @@ class ClaudeReader:
                 error = "\n".join(texts_at(block, "content"))
                 self._draft.fail(text_at(block, "tool_use_id"), _without_tags(error))
                 texts.append(_reason_for_rejecting(error))
+            elif block.get("type") == "tool_result":
+                self._draft.succeed(text_at(block, "tool_use_id"))
         if texts := texts + _own_answers(record_at(record, "toolUseResult")):
             self._add_prompt(texts, _is_typed(record))
 

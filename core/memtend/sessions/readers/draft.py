@@ -1,5 +1,6 @@
 """A conversation while it is being read: what the readers of all clients have in common."""
 
+import hashlib
 from collections import Counter
 from collections.abc import Iterable
 
@@ -31,6 +32,28 @@ class Draft:
         self._uuid = ""
         self._time = self._started = self._ended = 0.0
         self._calls: dict[str, int] = {}
+        # Of a reading that this one goes on from: the turns kept, and a digest of its last words.
+        self._earlier = 0
+        self._last_said = ""
+
+    def state(self) -> Record:
+        """What `resume` needs besides turns. It quotes nothing."""
+        said = (turn for turn in reversed(self.turns[self._earlier :]) if turn.role != "machine")
+        return {
+            "times": (self._time, self._started, self._ended),
+            "last_said": next(map(_digest, said), self._last_said),
+        }
+
+    def resume(self, state: Record, turns: list[Turn], calls: dict[str, int]) -> None:
+        """`calls` has the place among `turns` of each call that may yet fail."""
+        self._time, self._started, self._ended = state["times"]
+        self._last_said = state["last_said"]
+        self.turns, self._earlier, self._calls = turns, len(turns), calls
+
+    def open_calls(self) -> list[str | None]:
+        """For each call in turn, its id if it has had no answer."""
+        ids = {place: id for id, place in self._calls.items()}
+        return [ids.get(place) for place, turn in enumerate(self.turns) if turn.role == "tool"]
 
     def open_record(self, uuid: str, time: float) -> None:
         """A record with no time is taken to be as old as the one before it."""
@@ -56,6 +79,9 @@ class Draft:
         written = tuple(dict.fromkeys(file for file in files if 0 < len(file) <= _LONGEST_PATH))
         self.turns.append(Turn("tool", text, self._time, self._uuid, tool, written))
 
+    def succeed(self, id: str) -> None:
+        self._calls.pop(id, None)
+
     def fail(self, id: str, error: str) -> None:
         """Mark a call as failed, and so as having written nothing."""
         if (place := self._calls.pop(id, None)) is not None:
@@ -63,7 +89,8 @@ class Draft:
             self.turns[place] = self.turns[place]._replace(error=error, files=())
 
     def finish(self, session: str, client: str, cwd: str) -> Conversation:
-        turns = _without_retries(self.turns)
+        earlier, new = self.turns[: self._earlier], self.turns[self._earlier :]
+        turns = earlier + _without_retries(new, self._last_said)
         return Conversation(
             session, client, cwd, turns, self._started, self._ended, skipped=dict(self.skipped)
         )
@@ -76,10 +103,15 @@ def subject_of(arguments: Record) -> str:
     return ""
 
 
-def _without_retries(turns: list[Turn]) -> list[Turn]:
+def _digest(turn: Turn) -> str:
+    return hashlib.sha256(f"{turn.role} {turn.text}".encode()).hexdigest()
+
+
+def _without_retries(turns: list[Turn], last_said: str) -> list[Turn]:
     """Drop words that were recorded again with nothing but machine text in between."""
     kept = []
-    last = None
+    first = next((turn for turn in turns if turn.role != "machine"), None)
+    last = (first.role, first.text) if first and _digest(first) == last_said else None
     for turn in turns:
         if turn.role != "machine":
             if turn.role != "tool" and (turn.role, turn.text) == last:

@@ -25,19 +25,30 @@ def read_conversation(lines: Iterable[bytes], name: str) -> Conversation | None:
 
     None if it is in another format or nothing was said in it. Secrets are not masked.
     """
-    path = Path(name)
-    draft = Draft(Counter())
-    reader: ClaudeReader | CodexReader | GeminiReader | None = None
-    for record in _records(iter(lines), draft.skipped):
-        reader = reader or next((r(draft, path) for r in _READERS if r.recognises(record)), None)
-        if reader:
-            reader.read(record)
-        else:
-            draft.skipped[UNKNOWN] += 1
-    if reader is None or not (conversation := reader.finish()).turns:
-        return None
-    named = text_at(Path(name.removesuffix(".zst")).stem)
-    return conversation._replace(session=conversation.session or named)
+    return Transcript(name).read(lines)
+
+
+class Transcript:
+    """One reading. Its first record that a client's reader knows chooses that `reader`."""
+
+    def __init__(self, name: str) -> None:
+        self.path = Path(name)
+        self.draft = Draft(Counter())
+        self.reader: ClaudeReader | CodexReader | GeminiReader | None = None
+
+    def read(self, lines: Iterable[bytes]) -> Conversation | None:
+        for record in _records(iter(lines), self.draft.skipped):
+            self.reader = self.reader or next(
+                (each(self.draft, self.path) for each in _READERS if each.recognises(record)), None
+            )
+            if self.reader:
+                self.reader.read(record)
+            else:
+                self.draft.skipped[UNKNOWN] += 1
+        if self.reader is None or not (conversation := self.reader.finish()).turns:
+            return None
+        named = text_at(Path(self.path.name.removesuffix(".zst")).stem)
+        return conversation._replace(session=conversation.session or named)
 
 
 def _records(lines: Iterator[bytes], skipped: Counter[str]) -> Iterator[Record]:
