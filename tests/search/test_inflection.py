@@ -47,6 +47,11 @@ def test_small_words_recall_nothing(catalog, written, prompt):
     assert recall(catalog, prompt) == []
 
 
+def test_an_english_prompt_is_not_read_as_another_language(catalog):
+    keep(catalog, "Der Portier und die Cartoons")
+    assert search(catalog, "where is the port of the cart") == []
+
+
 def test_english_words_do_not_match_by_their_start(catalog):
     feed(catalog, {"de.md": entry_text("de", "Die Rechnung wird nicht gedruckt")})
     keep(catalog, "The portal is for the carpenters")

@@ -59,6 +59,7 @@ def weigh(database: Database, text: str) -> dict[int, Evidence]:
     asked = word_queries(
         _distinct(query_terms(without_fillers(text))),
         lambda query: database.rows("SELECT 1 FROM words WHERE words MATCH ? LIMIT 1", query),
+        text,
     )
     # Two forms of a word are one piece of evidence.
     asked = {word: query for query, word in {query: word for word, query in asked.items()}.items()}

@@ -35,7 +35,7 @@ def search(
     terms = query_terms(text, or_stop_words=True)
     found: list[tuple[float, Entry]] = []
     entries = 0
-    for score, entry in _ranked(catalog, terms):
+    for score, entry in _ranked(catalog, terms, text):
         if entries >= limit:
             break
         if where.matches(entry):
@@ -51,11 +51,11 @@ def weighted(score: float, kind: Kind) -> float:
     return score if kind == "entry" else score * _DOCUMENT_WEIGHT
 
 
-def _ranked(catalog: Catalog, terms: Sequence[str]) -> Iterator[tuple[float, Entry]]:
+def _ranked(catalog: Catalog, terms: Sequence[str], text: str) -> Iterator[tuple[float, Entry]]:
     """Every file that holds a term, with its BM25 score, best first. Read only what you need."""
     if not terms:
         return
-    queries = word_queries(terms, lambda query: catalog.matching(query, 0, 1))
+    queries = word_queries(terms, lambda query: catalog.matching(query, 0, 1), text)
     query = " OR ".join(dict.fromkeys(queries.values()))
     skip, count = 0, _FIRST_PAGE
     while True:

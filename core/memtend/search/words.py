@@ -58,6 +58,8 @@ _LONGEST_WORD = 40
 # Indexed beside a text in the Latin script that is not English. No word starts like it.
 _NOT_ENGLISH = "0notenglish"
 _LANGUAGE_SAMPLE = 600
+_WORDS_TO_A_STRAY = 15
+_ALSO_FOREIGN = frozenset("a also am an as d do i in m me no on s so t to ve was will".split())  # noqa: SIM905
 
 
 def is_cjk(text: str) -> bool:
@@ -135,7 +137,7 @@ def hidden_words(text: str) -> str:
                     found.append(fold(word))
                 elif word != run:
                     found.append(word)
-    if _is_foreign(text):
+    if _foreignness(text) > 0:
         found.append(_NOT_ENGLISH)
     return " ".join(found)
 
@@ -179,14 +181,16 @@ def phrase(words: str) -> str:
     return f'"{words}"' + "*" * (len(words) == 1 and is_cjk(words))
 
 
-def word_queries(terms: Iterable[str], finds: Callable[[str], object]) -> dict[str, str]:
-    """An FTS5 query for the forms of each term. `finds` says whether a query matches anything.
+def word_queries(
+    terms: Iterable[str], finds: Callable[[str], object], text: str = ""
+) -> dict[str, str]:
+    """An FTS5 query for the forms of each term of `text`. `finds` says if a query has a match.
 
-    A word in Latin letters does not show its language. It is taken for English, unless a text in
-    another language has a word with its root.
+    A word in Latin letters does not show its language. It is taken for English, unless `text`
+    leaves that open and a text in another language has a word with its root.
     """
     queries = {term: phrase(term) for term in terms}
-    if queries and finds(_NOT_ENGLISH):
+    if queries and finds(_NOT_ENGLISH) and _foreignness(text) >= 0:
         for term in queries:
             if term < "\u0370" and finds(f"{_any_ending(term)} AND {_NOT_ENGLISH}"):
                 queries[term] = _any_ending(term)
@@ -208,15 +212,17 @@ def _any_ending(word: str) -> str:
     return f'"{word}"' if is_fixed else f'"{root(word)}"*'
 
 
-def _is_foreign(text: str) -> bool:
-    """Whether its opening has more signs of another language in Latin letters than of English."""
+def _foreignness(text: str) -> int:
+    """The signs in its opening of another language in Latin letters, less those of English."""
     sample = text[:_LANGUAGE_SAMPLE].lower()
     words = set(split_words(sample))
     signs = words & FOREIGN_STOP_WORDS
     if not sample.isascii():
         signs = {word for word in words if word in signs or not word.isascii()}
     latin = sum(max(word) < "\u0370" for word in signs)
-    return latin > 0 and latin >= sum(len(word) > 2 for word in words & STOP_WORDS)
+    # In a longer text, a stray `en` or `café` is no sign.
+    stray = len(words) // _WORDS_TO_A_STRAY
+    return latin - stray - len((words & STOP_WORDS) - _ALSO_FOREIGN)
 
 
 def _ends(text: str, length: int) -> list[str]:

@@ -34,7 +34,7 @@ def terms_of(database: Database, text: str, sessions: int) -> list[Term]:
     """The words of `text` that some session has, the rarest first."""
     words = {stem(word): word for word in query_terms(text, or_stop_words=True)}.values()
     any_match = "SELECT 1 FROM session_words WHERE session_words MATCH ? LIMIT 1"
-    queries = word_queries(words, lambda query: database.rows(any_match, query))
+    queries = word_queries(words, lambda query: database.rows(any_match, query), text)
     terms = (_term(database, word, query, sessions) for word, query in queries.items())
     return sorted(term for term in terms if term.holders)[:_MOST_TERMS]
 
