@@ -57,7 +57,8 @@ def test_one_spoiled_text_costs_only_itself(folder, history, caplog):
         assert store.read(ROLE) == (folder / ROLE).read_text()
         assert store.undo().summary == "undo prune feedback_real_db.md"
         assert store.rewind_preview(0) == []
-    assert f"Lost: one or more versions of {ROLE}." in caplog.text
+    for told in (caplog.text, invoke(f"--dir {folder} doctor").output):
+        assert f"Lost: one or more versions of {ROLE}." in " ".join(told.split())
 
 
 def test_the_versions_before_a_spoiled_one_stay(folder, history):

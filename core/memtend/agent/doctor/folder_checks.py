@@ -7,7 +7,7 @@ from pathlib import Path
 from memtend.agent.doctor.patient import Finding, Patient
 from memtend.agent.missing import RESTORE, Loss, wiped
 from memtend.base.config import config_mistake, config_path
-from memtend.base.durable import set_aside_in
+from memtend.base.durable import loss_in, set_aside_in
 from memtend.base.errors import NoStoreError
 from memtend.base.paths import abbreviate, data_home
 from memtend.base.text import counted
@@ -114,17 +114,14 @@ def check_config(_: Patient) -> Iterator[Finding]:
 
 def check_history(patient: Patient) -> Iterator[Finding]:
     home = patient.store.home if patient.store else data_home()
-    for place, name, loss in (
-        (home, "history.db", "their versions from before then are not in the log"),
-        (data_home(), "sessions.db", "the sessions kept before then must be imported again"),
-        (data_home(), "stores.db", "folders that you put on or off the list of stores are reset"),
-    ):
+    places = {"history.db": home, "sessions.db": data_home(), "stores.db": data_home()}
+    for name, place in places.items():
         for folder in set_aside_in(place, name):
             yield Finding(
                 "warning",
                 f"A damaged {name} was set aside in {abbreviate(folder)}. The entries are "
-                f"unharmed, but {loss}.",
-                f"Salvage it with `sqlite3 {name} .recover`, or delete that folder.",
+                f"unharmed. {loss_in(folder)}",
+                f"`sqlite3 {name} .recover` may find more in it. Otherwise delete that folder.",
             )
 
 
