@@ -37,6 +37,7 @@ _FULL: Parts = (
 _QUICK: Parts = (entries.pinned, audit.notes, audit.reminder)
 _AUDIT: Parts = (audit.notes, audit.reminder)
 
+_NOTICE = "memtend: "
 _GAP = "\n\n"
 _LEFT_OUT = "No room for"
 # The names of what is left out get up to a tenth of the budget, and never less than this.
@@ -55,7 +56,6 @@ class Brief(NamedTuple):
     """`paths` are the entries given in full, and `omitted` whatever was cut short or left out.
 
     `notes` are the keys of other agents' notes in it, for whoever hands it over to mark delivered.
-    `notices` are the lines in it that the person should see too.
     """
 
     text: str
@@ -64,7 +64,12 @@ class Brief(NamedTuple):
     paths: list[str]
     budget: int
     notes: Sequence[str] = ()
-    notices: Sequence[str] = ()
+
+    @property
+    def notices(self) -> list[str]:
+        """The lines that the person should see too. No entry's text is in the first section."""
+        top = self.sections[0].text if self.sections else ""
+        return [line for line in top.split("\n") if line.startswith(_NOTICE)]
 
 
 def compose_brief(
@@ -130,13 +135,12 @@ def notices_for(project: Path) -> list[str]:
 
 
 def _lines(notices: Sequence[str]) -> list[str]:
-    return [printable(one_line(f"memtend: {notice}")) for notice in notices if notice]
+    return [printable(one_line(_NOTICE + notice)) for notice in notices if notice]
 
 
 def _opened(top: str, notices: Sequence[str], parts: Sequence[Part], budget: int) -> Brief:
-    lines = _lines(notices)
-    top = start_of("\n".join([printable(top), *lines]), budget)
-    return _assemble(top, parts, budget)._replace(notices=lines)
+    top = "\n".join([printable(top), *_lines(notices)])
+    return _assemble(start_of(top, budget), parts, budget)
 
 
 def _budget(quick: bool, client: str) -> int:
