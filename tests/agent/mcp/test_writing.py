@@ -60,6 +60,11 @@ def test_every_tool_that_writes_text_refuses_a_secret(agent, folder, fact):
     assert contents(folder) == before
 
 
+def test_a_key_is_refused_when_only_the_description_says_what_it_is(agent, fact):
+    key = {"description": "Access key for billing", "body": "bil_" + "7c0e5d19a4b3" * 4}
+    assert "API key" in agent.refused("remember", **fact | key)
+
+
 def test_update_can_take_a_secret_out_but_not_complete_one(agent, folder):
     write_files(folder, {"ci.md": entry_text("ci", "CI", body=f"{TOKEN}\npassword: TBD\n")})
     agent.call("update", entry="ci", append="Rotate it.")

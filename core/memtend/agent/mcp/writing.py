@@ -40,6 +40,8 @@ def remember(
     """
     if not (name.strip() and description.strip() and body.strip()):
         raise MemtendError("Nothing was saved. Fill in each of name, description and body.")
+    # The description may be what shows a value in the body to be a key.
+    refuse_secrets(f"{description}\n{body}", "the description and body")
     # Calls run in parallel, and each must see what the others saved.
     with store.lock.transaction():
         store.catch_up()
