@@ -1,8 +1,15 @@
 import pytest
 
 from memtend import Store
+from memtend_tui import keyboard
 from tests.stores.machine import client_folder, memory_of, project_at, record_session
 from tests.support import write_sample
+
+
+@pytest.fixture(autouse=True)
+def _patient_keyboard(monkeypatch):
+    """On a busy machine, keys typed ahead would otherwise overtake the opening of a store."""
+    monkeypatch.setattr(keyboard, "_LONGEST_WAIT", 10)
 
 
 @pytest.fixture

@@ -10,6 +10,8 @@ from memtend_tui.app import MemtendApp
 from memtend_tui.keymap import key_name
 
 PATIENCE = 20
+# In a longer turn of the loop the app was at work, or had no processor. It was not stuck.
+LONGEST_TURN = 0.05
 
 
 class Driver:
@@ -61,10 +63,12 @@ class Driver:
         await self.until(lambda: self.app.screen.checker.idle)
 
     async def until(self, condition, complaint="the condition never came true"):
-        deadline = time.monotonic() + PATIENCE
+        waited = 0
         while not (result := condition()):
-            assert time.monotonic() < deadline, f"{complaint}:\n{self.screen_text()}"
+            assert waited < PATIENCE, f"{complaint}:\n{self.screen_text()}"
+            start = time.monotonic()
             await asyncio.sleep(0.005)
+            waited += min(time.monotonic() - start, LONGEST_TURN)
         return result
 
 

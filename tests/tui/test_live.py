@@ -265,3 +265,12 @@ async def test_history_in_the_handoff_pane_is_the_handoffs(store):
     async with drive(store) as ui:
         await ui.press("3", "H")
         await ui.sees("History of message.md")
+
+
+async def test_a_prompt_typed_into_live_prunes_nothing(store, folder):
+    rewrite(folder / "user_role.md", "fully", "briefly")
+    before = contents(folder)
+    async with drive(store) as ui:
+        await ui.type("4please look")
+        await ui.sees("taken back")
+    assert contents(folder) == before

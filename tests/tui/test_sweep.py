@@ -142,12 +142,12 @@ async def test_a_pair_is_merged_in_the_editor(store, folder):
 async def test_an_edit_settles_the_card_and_keeps_what_the_agent_wrote_meanwhile(store, folder):
     plant(folder, "tax")
     async with sweeping(store) as ui:
-        await ui.press("e", "down", "end", "x")
-        save_like_the_agent(folder / "tax.md", store.read("tax") + "More.\n")
+        await ui.press("e", "x")
+        save_like_the_agent(folder / "tax.md", store.read("tax").replace("name: tax", "name: vat"))
         await ui.press("ctrl+s")
         await ui.sees("1 edited")
-    assert "name: taxx\n" in store.read("tax.md")
-    assert store.read("tax.md").endswith("More.\n")
+    assert "name: vat\n" in store.read("tax.md")
+    assert "\nxSee the wiki" in store.read("tax.md")
 
 
 async def test_quitting_from_the_editor_keeps_the_text(store, folder):

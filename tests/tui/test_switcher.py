@@ -111,7 +111,8 @@ async def test_unsaved_text_is_kept_when_a_store_is_left(shop_store, blog):
     async with drive(shop_store) as ui:
         await ui.press("e", *"quux", "tab", "1")
         await ui.press("ctrl+p", *"another store, or")
-        await ui.until(lambda: "Jump to an entry" not in ui.screen_text())
+        commands = ui.app.screen.query_one("CommandList")
+        await ui.until(lambda: commands.option_count == 1 and commands.highlighted == 0)
         await ui.sees("Open another store")
         await ui.press("enter")
         await ui.sees("my_blog.site")

@@ -28,7 +28,7 @@ class SturdyApp(App[None]):
     widget's drawing loses the whole frame. Both are therefore caught at the widget.
     """
 
-    def _register(self, parent: DOMNode, *widgets: Widget, **placing: Any) -> list[Widget]:  # type: ignore[override]
+    def _register(self, parent: DOMNode, *widgets: Widget, **placing: Any) -> list[Widget]:
         for widget in widgets:
             if "render_lines" not in vars(widget):
                 vars(widget).update(
