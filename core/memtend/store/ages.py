@@ -11,6 +11,8 @@ from memtend.history.history import History
 _MOST_COMMITS = 10_000
 # A session's first hook may be waiting.
 _PATIENCE = 2.0
+# Stands for any path that a text has left, since a move does not make it new.
+_MOVED = ""
 
 
 def as_committed(root: Path, history: History, heads: list[Head]) -> Iterator[Head]:
@@ -18,15 +20,16 @@ def as_committed(root: Path, history: History, heads: list[Head]) -> Iterator[He
     texts, paths = _first_commits(root)
     for head in heads:
         if head.path in paths and head.blob is not None and not head.problem:
-            names = _git_names(history.blobs.get(head.blob), len(next(iter(texts))))
-            written = [texts[name] * 10**9 for name in names if name in texts]
+            names = _git_names(history.blobs.get(head.blob), len(next(iter(texts))[1]))
+            keys = ((path, name) for name in names for path in (head.path, _MOVED))
+            written = [texts[key] * 10**9 for key in keys if key in texts]
             modified_ns = min([head.modified_ns, *written])
             created = min(head.created, paths[head.path], modified_ns / 1e9)
             yield head._replace(created=created, modified_ns=modified_ns)
 
 
-def _first_commits(root: Path) -> tuple[dict[str, int], dict[str, int]]:
-    """When each text was committed, by git's name for it, and when each path first was."""
+def _first_commits(root: Path) -> tuple[dict[tuple[str, str], int], dict[str, int]]:
+    """The first commit of each text, by path and git's name for it, and of each path."""
     try:
         output = git(
             root,
@@ -36,7 +39,8 @@ def _first_commits(root: Path) -> tuple[dict[str, int], dict[str, int]]:
         )
     except GitError:
         return {}, {}
-    texts: dict[str, int] = {}
+    texts: dict[tuple[str, str], int] = {}
+    left: set[tuple[str, str]] = set()
     paths: dict[str, int] = {}
     moment = 0
     fields = iter(output.split("\0"))
@@ -44,9 +48,12 @@ def _first_commits(root: Path) -> tuple[dict[str, int], dict[str, int]]:
         if field.startswith("/"):
             moment = int(field[1:]) if field[1:].isdigit() else 0
         elif field.strip():
-            name, path = field.split()[3], next(fields)
-            if moment:
-                texts[name] = min(moment, texts.get(name, moment))
+            (*_, before, name, status), path = field.split(), next(fields)
+            if status == "D":
+                left.add((path, before))
+            elif moment:
+                for key in [(path, name), *[(_MOVED, name)] * ((path, name) in left)]:
+                    texts[key] = min(moment, texts.get(key, moment))
                 paths[path] = min(moment, paths.get(path, moment))
     return texts, paths
 
