@@ -6,7 +6,7 @@ import time
 from memtend import Store
 from memtend.agent.brief import compose_brief
 from memtend.agent.handoff import leave_handoff
-from memtend.base.config import config_path
+from memtend.base.settings import config_path
 from memtend.history.visits import Visit
 
 

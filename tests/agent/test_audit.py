@@ -9,8 +9,8 @@ import pytest
 from memtend import Sessions
 from memtend.agent.brief import compose_brief
 from memtend.agent.hooks.log import recent_failures
-from memtend.base.config import config_path
-from memtend.base.text import utf16_length
+from memtend.base.characters import utf16_length
+from memtend.base.settings import config_path
 from memtend.learning.audit.automatic import audit_sessions
 from memtend.learning.audit.reading import read_trail
 from memtend.learning.audit.record import Note

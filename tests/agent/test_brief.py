@@ -11,8 +11,8 @@ from memtend.agent.clients import CLIENTS
 from memtend.agent.instructions import instructions_path
 from memtend.agent.journal import observe
 from memtend.agent.tiers import set_tier
+from memtend.base.characters import printable, utf16_length
 from memtend.base.clock import DAY, HOUR, MINUTE, WEEK
-from memtend.base.text import printable, utf16_length
 from memtend.folder.discovery import claude_config_dir, locate
 from tests.agent.continuity import age, brief_of, hand_off, set_budget, visit
 from tests.support import (

@@ -9,7 +9,7 @@ from memtend.agent.handoff import KEPT_NOTES, leave_handoff, read_handoff
 from memtend.agent.notes import stamp, write_note
 from memtend.base.clock import DAY, HOUR
 from memtend.base.errors import MemtendError
-from memtend.folder.notes import find_notes
+from memtend.folder.handoff_notes import find_notes
 from tests.agent.continuity import age, brief_of, hand_off, visit
 from tests.support import contents, write_files
 

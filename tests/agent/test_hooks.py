@@ -12,9 +12,9 @@ from memtend.agent.hooks.events import read_event
 from memtend.agent.hooks.log import last_run, recent_failures
 from memtend.agent.hooks.scope import Scope
 from memtend.agent.tiers import set_tier
-from memtend.base.config import config_path
+from memtend.base.characters import utf16_length
 from memtend.base.paths import data_home
-from memtend.base.text import utf16_length
+from memtend.base.settings import config_path
 from memtend.folder.discovery import locate
 from memtend.store import comparing
 from tests.support import (

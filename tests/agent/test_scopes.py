@@ -9,8 +9,8 @@ from memtend.agent.hooks import handlers
 from memtend.agent.hooks.events import read_event
 from memtend.agent.hooks.log import recent_failures
 from memtend.agent.hooks.scope import Scope
-from memtend.base.config import config_path
-from memtend.base.text import utf16_length
+from memtend.base.characters import utf16_length
+from memtend.base.settings import config_path
 from memtend.folder.discovery import claude_config_dir, locate
 from memtend.stores.global_store import create_global
 from tests.agent.test_hooks import ABOUT_TESTS, run_hook

@@ -21,10 +21,10 @@ from memtend.agent.mcp.writing import remember, update
 from memtend.agent.notes import stamp, write_note
 from memtend.agent.prompt_context import context_for
 from memtend.base.clock import DAY, HOUR, YEAR
-from memtend.base.config import config_path
 from memtend.base.errors import MemtendError
+from memtend.base.settings import config_path
 from memtend.folder.discovery import locate
-from memtend.folder.notes import find_notes, merge_notes
+from memtend.folder.handoff_notes import find_notes, merge_notes
 from tests.agent.continuity import age, brief_of, hand_off
 from tests.agent.test_hooks import run_hook
 from tests.cli.conftest import CommandLine

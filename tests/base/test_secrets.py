@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memtend.base.secrets import find_secrets, mask
+from memtend.text.secrets import find_secrets, mask
 from tests.support import SHARED, needs_real_data
 
 

@@ -8,7 +8,7 @@ from collections import Counter
 
 from memtend.folder.entry import TYPES, FileState
 from memtend.folder.layout import stem_of
-from memtend.folder.parse import parse_entry
+from memtend.folder.parser import parse_entry
 from memtend.search.jump import JumpIndex
 from tests.benchmarks.harness import Figure, cpu_ms, generate_files, report
 from tests.search.feeding import labelled_queries, states_of

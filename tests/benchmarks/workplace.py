@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from memtend import Sessions, Store
-from memtend.base.config import config_path
+from memtend.base.settings import config_path
 from memtend.stores.global_store import create_global
 from tests.benchmarks.harness import Writer, generate_folder
 from tests.benchmarks.processes import cost, seconds

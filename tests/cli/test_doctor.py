@@ -11,7 +11,7 @@ import time_machine
 from memtend import Store
 from memtend.agent.hooks.log import record_failure, record_run
 from memtend.base.clock import WEEK
-from memtend.base.config import config_path
+from memtend.base.settings import config_path
 from memtend.folder.discovery import claude_config_dir, locate
 from tests.cli.conftest import CommandLine
 from tests.support import SAMPLE_INDEX, contents, write_files, write_sample

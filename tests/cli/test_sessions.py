@@ -5,8 +5,8 @@ import pytest
 
 from memtend import Sessions
 from memtend.agent.auto_notes import note_unfinished
-from memtend.base.config import config_path
 from memtend.base.paths import data_home
+from memtend.base.settings import config_path
 from memtend.folder.discovery import claude_config_dir
 from memtend.history.visits import Visit
 from memtend.sessions.catching.inbox import Inbox

@@ -3,8 +3,8 @@ import threading
 from pathlib import Path
 
 from memtend import Sessions, Store
-from memtend.base.config import setting
 from memtend.base.paths import config_home, data_home
+from memtend.base.settings import setting
 from memtend.demo import stage
 from memtend.demo.agent import perform, read_script
 from memtend.demo.stage import demo_store, lay_out

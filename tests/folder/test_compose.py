@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memtend.folder.compose import Style, body_template, file_name, new_entry, style_of
 from memtend.folder.header import read_header
 from memtend.folder.layout import is_memory_file, kind_of
+from memtend.folder.new_entry import Style, body_template, file_name, new_entry, style_of
 from tests.support import entry_text
 
 

@@ -3,7 +3,7 @@ import random
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memtend.folder.diff import diff_lines
+from memtend.text.diff import diff_lines
 
 
 def shown(before, after, context=0):

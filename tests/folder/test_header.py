@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from memtend.base.characters import decode
 from memtend.base.errors import MemtendError
-from memtend.base.text import decode
 from memtend.folder.header import MAX_HEADER, Flaw, read_header
 from memtend.folder.header_edit import set_field
 from tests.support import SHARED, needs_real_data

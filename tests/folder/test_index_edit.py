@@ -2,13 +2,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memtend.base.text import decode
+from memtend.base.characters import decode
 from memtend.folder import index_edit
 from memtend.folder.index import mentions
+from memtend.folder.index_outline import Outline
 from memtend.folder.index_style import type_of_section
 from memtend.folder.layout import kind_of
 from memtend.folder.links import Resolver
-from memtend.folder.outline import Outline
 from tests.support import REAL_FOLDERS, SHARED, needs_real_data
 
 PATHS = [f"{letter}.md" for letter in "abcdefgh"]

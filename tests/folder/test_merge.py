@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memtend.folder.merge import merge, merge_lists
+from memtend.text.diff import merge, merge_lists
 
 both = pytest.mark.parametrize("combine", [merge, merge_lists])
 

@@ -3,7 +3,7 @@ import pytest
 from memtend.base.errors import MemtendError
 from memtend.folder.entry import Entry, FileState
 from memtend.folder.header_edit import set_field
-from memtend.folder.parse import parse_entry
+from memtend.folder.parser import parse_entry
 from memtend.folder.status import says_superseded
 from tests.support import entry_text
 

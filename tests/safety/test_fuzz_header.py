@@ -7,12 +7,11 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from memtend import MemtendError
-from memtend.base.text import decode, encode
+from memtend.base.characters import decode, encode
 from memtend.folder.entry import FileState
 from memtend.folder.header import format_problem, read_header
-from memtend.folder.header_edit import add_to_list, set_field
-from memtend.folder.parse import parse_entry
-from memtend.folder.unstacking import unstacked
+from memtend.folder.header_edit import add_to_list, set_field, unstacked
+from memtend.folder.parser import parse_entry
 from tests.safety.fuzzing import fuzz, texts_of
 
 PIECES = [

@@ -4,11 +4,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memtend.folder import index_edit
+from memtend.folder.handoff_notes import find_notes, on_top, without_notes
 from memtend.folder.index import measure, mentions
+from memtend.folder.index_outline import Outline
 from memtend.folder.link_syntax import find_links
 from memtend.folder.links import Resolver, retarget
-from memtend.folder.notes import find_notes, on_top, without_notes
-from memtend.folder.outline import Outline
 from tests.safety.fuzzing import fuzz, texts_of
 
 PATHS = ["a.md", "b.md", "sub/c d.md"]

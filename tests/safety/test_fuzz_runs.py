@@ -10,14 +10,14 @@ from contextlib import contextmanager
 
 import pytest
 
-from memtend.base.secrets import find_secrets
 from memtend.folder.entry import FileState
 from memtend.folder.index import mentions
 from memtend.folder.links import Resolver
-from memtend.folder.parse import parse_entry
+from memtend.folder.parser import parse_entry
 from memtend.sessions.catching.rules import catch_by_rules
 from memtend.sessions.readers.transcript import read_conversation
 from memtend.sweep.runner import run_checks
+from memtend.text.secrets import find_secrets
 from tests.safety.scenes import LONG
 from tests.sessions.transcripts import claude_transcript, person
 from tests.support import SAMPLE_INDEX, entry_text, write_files

@@ -14,15 +14,15 @@ from memtend.agent import notes
 from memtend.agent.handoff import leave_handoff
 from memtend.agent.hooks import main as hook
 from memtend.agent.hooks.log import recent_failures
-from memtend.base.config import config_path, setting
-from memtend.folder import discovery, header, scan, unstacking, values, writing
+from memtend.base.settings import config_path, setting
+from memtend.folder import atomic, discovery, header, header_edit, header_values, scan
 from memtend.learning.audit.files import MAX_RECORD_BYTES
-from memtend.search import words
 from memtend.sessions.keeping import reading
 from memtend.sessions.readers import transcript
 from memtend.sweep.runner import run_checks
 from memtend.sync import repository
 from memtend.sync.moving import cargo, tar_format
+from memtend.text import words
 from tests.safety.scenes import LONG
 from tests.sessions.transcripts import claude_transcript, person
 from tests.support import REPOSITORY, contents, entry_text, write_files
@@ -36,9 +36,9 @@ def test_the_page_gives_the_limits_in_force():
         "A memory file": f"{scan.MAX_FILE_BYTES / MB:g} MB",
         "Markdown files in a folder": f"{scan.MAX_FILES:,}",
         "A header": f"{header.MAX_HEADER:,} characters",
-        "Nesting in a header": f"{values.MAX_DEPTH} levels",
-        "Headers on top of each other": f"{unstacking.MAX_STACKED}",
-        "A file name": f"{writing.MAX_NAME_BYTES} bytes",
+        "Nesting in a header": f"{header_values.MAX_DEPTH} levels",
+        "Headers on top of each other": f"{header_edit.MAX_STACKED}",
+        "A file name": f"{atomic.MAX_NAME_BYTES} bytes",
         "A hook's input": f"{hook.MAX_INPUT_BYTES / MB:g} MB",
         "A hook's time": f"{hook.DEADLINE:g} seconds",
         "A query or prompt": f"{words.MAX_QUERY_CHARACTERS:,} characters",
@@ -73,7 +73,7 @@ LAUGHS = "".join(f"\n  k{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]" for n in range(30
 PAST_A_LIMIT = {
     "size": (lambda: "x" * (scan.MAX_FILE_BYTES + 1), "larger than the 10 MB"),
     "header": (lambda: of_length(header.MAX_HEADER + 1), "longer than 65,536"),
-    "nesting": (lambda: nested(values.MAX_DEPTH + 1), "over 20 deep"),
+    "nesting": (lambda: nested(header_values.MAX_DEPTH + 1), "over 20 deep"),
     "deep nesting": (lambda: nested(30_000), "over 20 deep"),
     "aliases": (lambda: with_field("\n  k0: &a0 [x]" + LAUGHS), "aliases"),
 }
@@ -118,9 +118,9 @@ def test_nothing_is_written_past_a_limit(store, folder):
 
 def test_a_tower_of_headers_is_not_merged():
     one = "---\nname: a\n---\n"
-    assert unstacking.unstacked(one * unstacking.MAX_STACKED) == one
+    assert header_edit.unstacked(one * header_edit.MAX_STACKED) == one
     with pytest.raises(MemtendError, match="over 20"):
-        unstacking.unstacked(one * 4000)
+        header_edit.unstacked(one * 4000)
 
 
 def test_too_many_files_are_refused_before_any_is_read(store, folder, monkeypatch):

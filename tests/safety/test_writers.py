@@ -8,8 +8,8 @@ import pytest
 
 from memtend import Store
 from memtend.base.errors import MemtendError
-from memtend.base.exchange import exchange
-from memtend.folder import writing
+from memtend.base.files import exchange
+from memtend.folder import atomic
 from tests.safety.killing import Child, needs_fork
 from tests.safety.scenes import LONG
 from tests.support import SAMPLE_INDEX, contents, save_like_the_agent, write_sample
@@ -66,14 +66,14 @@ def test_eight_writers_lose_nothing_from_the_very_first_open(folder):
 
 def once_before(monkeypatch, name, action):
     """Let the agent in just before the next call of this function of `writing`."""
-    real = getattr(writing, name)
+    real = getattr(atomic, name)
 
     def late(*arguments):
-        monkeypatch.setattr(writing, name, real)
+        monkeypatch.setattr(atomic, name, real)
         action()
         return real(*arguments)
 
-    monkeypatch.setattr(writing, name, late)
+    monkeypatch.setattr(atomic, name, late)
 
 
 @pytest.mark.parametrize("moment", ["stage", pytest.param("exchange", marks=can_swap)])
@@ -96,13 +96,13 @@ def test_the_latest_of_several_saves_in_the_window_stays(store, folder, monkeypa
             save_like_the_agent(file, saves.pop())
         return exchange(staged, file)
 
-    monkeypatch.setattr(writing, "exchange", save_then_exchange)
+    monkeypatch.setattr(atomic, "exchange", save_then_exchange)
     store.prune("real-db")
     assert store.read("MEMORY.md").count(LINE) == 3
 
 
 def test_a_save_just_before_a_removal_goes_into_the_archive(store, folder, monkeypatch):
-    file, real = folder / "user_role.md", writing._require_unchanged
+    file, real = folder / "user_role.md", atomic._require_unchanged
     text = file.read_text() + LINE
 
     def look_then_save(*arguments):
@@ -110,7 +110,7 @@ def test_a_save_just_before_a_removal_goes_into_the_archive(store, folder, monke
         if arguments[0] == file and LINE not in file.read_text():
             save_like_the_agent(file, text)
 
-    monkeypatch.setattr(writing, "_require_unchanged", look_then_save)
+    monkeypatch.setattr(atomic, "_require_unchanged", look_then_save)
     store.archive("role")
     assert (folder / ".archive/user_role.markdown").read_text() == text
     assert not file.exists()
@@ -130,7 +130,7 @@ def test_taking_back_leaves_a_file_that_the_agent_made_first(store, folder, monk
 
 def test_a_file_system_that_cannot_swap_gets_the_same_result(store, folder, monkeypatch, tmp_path):
     store.rename("real-db", "moved")
-    monkeypatch.setattr("memtend.base.exchange._renameat2", None)
+    monkeypatch.setattr("memtend.base.files._renameat2", None)
     with Store.open(write_sample(tmp_path / "plain")) as plain:
         plain.rename("real-db", "moved")
     assert contents(plain.root) == contents(folder)

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memtend.base.text import decode
+from memtend.base.characters import decode
 from memtend.folder.index import mentions
 from memtend.folder.link_syntax import find_links
 from memtend.search import pieces

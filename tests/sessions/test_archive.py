@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from memtend import MemtendError, NewerFormatError, Sessions
 from memtend.base.clock import DAY
-from memtend.base.config import config_path
 from memtend.base.database import database_files
 from memtend.base.paths import data_home, session_index_file
+from memtend.base.settings import config_path
 from memtend.folder.discovery import claude_config_dir, slug
 from memtend.sessions.keeping import chunks, importing
 from tests.sessions.transcripts import (

@@ -10,7 +10,7 @@ import pytest
 
 from memtend import Store
 from memtend.base.errors import MemtendError
-from memtend.folder import writing
+from memtend.folder import atomic
 from tests.support import contents, entry_text, write_files
 
 COMPOSED = "café.md"
@@ -57,13 +57,13 @@ def test_a_rename_by_case_can_be_done_undone_and_redone(store, folder):
 
 
 def test_a_rename_by_case_that_fails_halfway_is_taken_back(store, folder, monkeypatch):
-    def put_all_but_the_index(root, write, staged, put=writing.put_in_place):
+    def put_all_but_the_index(root, write, staged, put=atomic.put_in_place):
         if write.path == "MEMORY.md":
             raise OSError(errno.ENOSPC, "No space left")
         put(root, write, staged)
 
     before = contents(folder)
-    monkeypatch.setattr(writing, "put_in_place", put_all_but_the_index)
+    monkeypatch.setattr(atomic, "put_in_place", put_all_but_the_index)
     with pytest.raises(MemtendError, match="Nothing was changed"):
         store.rename("reference_latency", "Reference_Latency")
     assert contents(folder) == before

@@ -5,14 +5,14 @@ from pathlib import Path
 import pytest
 
 from memtend.base.errors import MemtendError
-from memtend.folder import writing
+from memtend.folder import atomic
 from tests.support import contents
 
 
 @pytest.fixture(autouse=True)
 def windows(monkeypatch):
-    monkeypatch.setattr(writing, "_WINDOWS", True)
-    monkeypatch.setattr(writing, "exchange", lambda *_: False)
+    monkeypatch.setattr(atomic, "_WINDOWS", True)
+    monkeypatch.setattr(atomic, "exchange", lambda *_: False)
 
 
 def write(store, path):

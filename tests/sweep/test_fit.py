@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from memtend import Store
 from memtend.folder.index import measure
+from memtend.folder.index_outline import Outline
 from memtend.folder.links import Resolver
-from memtend.folder.outline import Outline
 from memtend.sweep.fit import plan_fit
 from memtend.sweep.index_parts import Parts
 from tests.support import contents, entry_text

@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from memtend.base.config import config_path
+from memtend.base.settings import config_path
 from memtend.sweep.findings import Rule
 from memtend.sweep.runner import run_checks
 from tests.sweep import planted, rule_table

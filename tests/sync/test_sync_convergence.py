@@ -14,7 +14,7 @@ import pytest
 
 from memtend.agent.handoff import leave_handoff
 from memtend.agent.journal import observe
-from memtend.base.text import newline_of
+from memtend.base.characters import newline_of
 from memtend.folder.header import read_header
 from memtend.sync import repository
 from tests.sync.machines import add, converge, machines_in_step, overtaken_by

@@ -4,8 +4,8 @@ import pytest
 
 from memtend.agent.brief import compose_brief
 from memtend.agent.tiers import set_tier
-from memtend.base.config import config_path
-from memtend.base.text import utf16_length
+from memtend.base.characters import utf16_length
+from memtend.base.settings import config_path
 from memtend.history.visits import Visit
 from tests.support import contents, entry_text, write_files
 from tests.tui.driver import drive

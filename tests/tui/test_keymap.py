@@ -1,7 +1,7 @@
 import pytest
 
-from memtend.base.config import config_path
 from memtend.base.errors import MemtendError
+from memtend.base.settings import config_path
 from memtend_tui.actions import ACTIONS
 from memtend_tui.keymap import load_keymap
 from tests.tui.driver import drive

@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from textual.widgets.text_area import Document
 
-from memtend.base.text import decode
+from memtend.base.characters import decode
 from memtend_tui.widgets.verbatim import Verbatim
 
 PIECES = [

@@ -11,8 +11,8 @@ from textual.app import SystemCommand
 from textual.filter import LineFilter
 from textual.screen import Screen
 
+from memtend.base.characters import printable
 from memtend.base.errors import MemtendError
-from memtend.base.text import printable
 from memtend.store.store import Store
 from memtend_themes.loader import STYLESHEET
 from memtend_tui.bars.retype import RetypeBar

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from textual.app import App
 from textual.message import Message
 
+from memtend.base.characters import printable
 from memtend.base.errors import MemtendError
-from memtend.base.text import printable
 from memtend.store.store import Store
 
 _RETRY_SECONDS = 5

@@ -3,8 +3,8 @@
 from textual import events
 from textual.app import App
 
+from memtend.base.characters import printable
 from memtend.base.errors import MemtendError
-from memtend.base.text import printable
 from memtend.history.records import Operation
 from memtend_tui.keyboard import Keystroke, takes_text
 from memtend_tui.prose import Effect, ProseGuard

@@ -8,8 +8,8 @@ from textual.app import App
 from textual.binding import Binding
 from textual.keys import Keys, format_key
 
-from memtend.base.config import config_path, setting
 from memtend.base.errors import MemtendError
+from memtend.base.settings import config_path, setting
 from memtend_tui.actions import ACTIONS, Action, Scope
 
 Keymap = Mapping[str, str]

@@ -1,8 +1,8 @@
 """A new entry is typed into a form in the editor, and exists only once it is saved."""
 
 from memtend.base.errors import MemtendError
-from memtend.folder.compose import body_template
 from memtend.folder.header import read_header
+from memtend.folder.new_entry import body_template
 from memtend.history.records import Operation
 from memtend.store.store import Store
 

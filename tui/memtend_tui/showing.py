@@ -5,8 +5,8 @@ from typing import Any
 from textual.app import App
 from textual.widget import Widget
 
+from memtend.base.characters import one_line, printable, shortened
 from memtend.base.errors import MemtendError
-from memtend.base.text import one_line, printable, shortened
 
 # What a border takes beside its title: the corners, and a dash and a space at each.
 BORDER_CELLS = 6

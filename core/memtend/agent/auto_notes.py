@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from memtend.agent.notes import document, is_ahead, stamp, write_fields, write_note
+from memtend.base.characters import decode, encode, one_line, shortened
 from memtend.base.clock import MINUTE
 from memtend.base.files import replace_file
-from memtend.base.secrets import mask
-from memtend.base.text import decode, encode, one_line, shortened
-from memtend.folder.notes import find_notes, read_stamp
+from memtend.folder.handoff_notes import find_notes, read_stamp
 from memtend.history.visits import NOTES_FOLDER, Visit, note_file, session_label
+from memtend.text.secrets import mask
 
 if TYPE_CHECKING:
     from memtend.store.store import Store

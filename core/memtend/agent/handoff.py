@@ -5,13 +5,20 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from memtend.agent.notes import check_length, document, is_ahead, stamp, write_note
 from memtend.agent.unreadable import refusal_of, require_utf8
+from memtend.base.characters import BOM
 from memtend.base.errors import MemtendError
-from memtend.base.secrets import mask
-from memtend.base.text import BOM
+from memtend.folder.handoff_notes import (
+    ROLLED_NOTES,
+    Note,
+    find_notes,
+    on_top,
+    source_of,
+    without_notes,
+)
 from memtend.folder.layout import HANDOFF
-from memtend.folder.notes import ROLLED_NOTES, Note, find_notes, on_top, source_of, without_notes
 from memtend.history.records import Operation
 from memtend.history.visits import session_label
+from memtend.text.secrets import mask
 
 if TYPE_CHECKING:
     from memtend.store.draft import Draft

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from memtend.agent.unreadable import require_utf8
+from memtend.base.characters import decode, printable
 from memtend.base.errors import MemtendError
 from memtend.base.paths import config_home
-from memtend.base.text import decode, printable
 from memtend.folder.layout import HANDOFF, INDEX, JOURNAL, PLAIN_INDEX
 
 _CURATE = "Curate it yourself, without asking, and correct what proves wrong."

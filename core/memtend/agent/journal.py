@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from memtend.agent.notes import check_length, document, is_ahead, stamp
 from memtend.agent.unreadable import refusal_of, require_utf8
+from memtend.base.characters import newline_of, one_line
 from memtend.base.errors import MemtendError
-from memtend.base.secrets import masked_line
-from memtend.base.text import newline_of, one_line
+from memtend.folder.handoff_notes import STAMP, read_stamp
 from memtend.folder.layout import JOURNAL
-from memtend.folder.notes import STAMP, read_stamp
 from memtend.history.records import Operation
+from memtend.text.secrets import masked_line
 
 if TYPE_CHECKING:
     from memtend.store.draft import Draft

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from memtend.base.config import tolerating_mistakes
-from memtend.base.text import counted
+from memtend.base.characters import counted
+from memtend.base.settings import tolerating_mistakes
 from memtend.folder.layout import kind_of
 from memtend.history.alarms import mass_deletion, still_gone
 from memtend.store.opening import resolved

@@ -5,9 +5,9 @@ import time
 from collections.abc import Mapping
 from datetime import datetime
 
+from memtend.base.characters import printable
 from memtend.base.clock import MINUTE
 from memtend.base.errors import MemtendError
-from memtend.base.text import printable
 from memtend.folder.entry import Entry
 from memtend.folder.layout import Kind
 from memtend.history.visits import session_label

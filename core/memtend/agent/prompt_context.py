@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from memtend.agent.unreadable import refusal_of
+from memtend.base.characters import one_line, printable, utf16_length
 from memtend.base.clock import long_age
-from memtend.base.config import rare_setting, tolerating_mistakes
 from memtend.base.paths import session_index_file
-from memtend.base.text import one_line, printable, utf16_length
+from memtend.base.settings import rare_setting, tolerating_mistakes
 from memtend.search.hits import Hit
 from memtend.search.passages import shortened_at_word
 from memtend.store.store import Store

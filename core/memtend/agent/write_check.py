@@ -3,8 +3,8 @@
 import time
 from collections.abc import Collection
 
-from memtend.base.config import tolerating_mistakes
-from memtend.base.text import one_line, printable, shortened
+from memtend.base.characters import one_line, printable, shortened
+from memtend.base.settings import tolerating_mistakes
 from memtend.store.store import Store
 from memtend.sweep.findings import Finding
 from memtend.sweep.relative_dates import undated_in

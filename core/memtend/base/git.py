@@ -6,8 +6,8 @@ import subprocess
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
+from memtend.base.characters import decode, encode, one_line
 from memtend.base.errors import MemtendError
-from memtend.base.text import decode, encode, one_line
 
 TIMEOUT = 30.0
 REMOTE_TIMEOUT = 300.0

@@ -11,11 +11,11 @@ from typing import NamedTuple, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from memtend.base.config import config_path, setting
+from memtend.base.characters import one_line, shortened
 from memtend.base.errors import MemtendError
 from memtend.base.paths import MODEL_CALL
-from memtend.base.secrets import mask, masked_line
-from memtend.base.text import one_line, shortened
+from memtend.base.settings import config_path, setting
+from memtend.text.secrets import mask, masked_line
 
 Answer = TypeVar("Answer", bound=BaseModel)
 

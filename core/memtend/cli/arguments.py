@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from memtend.base.characters import printable
 from memtend.base.clock import parse_moment
 from memtend.base.errors import MemtendError
-from memtend.base.text import printable
 from memtend.cli.choosing import open_store
 from memtend.folder.entry import STATUSES, TYPES
 from memtend.folder.layout import live_path

@@ -4,8 +4,8 @@ import sys
 
 import click
 
+from memtend.base.characters import printable
 from memtend.base.errors import MemtendError
-from memtend.base.text import printable
 
 
 def someone_is_there() -> bool:

@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
+from memtend.base.characters import counted
 from memtend.base.clock import iso
-from memtend.base.text import counted
 from memtend.cli.arguments import MOMENT
 from memtend.cli.choosing import store_options
 from memtend.cli.options import Group, json_option, limit_option, with_store

@@ -9,8 +9,8 @@ from memtend.agent.handoff import leave_handoff, read_handoff
 from memtend.agent.instructions import file_prompt, is_plain_layout
 from memtend.agent.journal import latest_observations, observe
 from memtend.agent.tiers import TIERS, set_tier
+from memtend.base.characters import counted, utf16_length
 from memtend.base.clock import iso, local_time, long_age
-from memtend.base.text import counted, utf16_length
 from memtend.cli.arguments import ENTRY
 from memtend.cli.options import json_option, limit_option, with_store, with_store_or_global
 from memtend.cli.output import note, print_json, say

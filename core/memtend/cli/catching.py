@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from memtend.base.characters import counted, one_line
 from memtend.base.clock import iso, long_age
-from memtend.base.text import counted, one_line
 from memtend.cli.arguments import NUMBER, TYPE
 from memtend.cli.choosing import open_store, store_options
 from memtend.cli.options import Group, json_option, with_store

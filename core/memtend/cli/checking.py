@@ -7,8 +7,8 @@ from pathlib import Path
 
 import click
 
+from memtend.base.characters import counted, one_line
 from memtend.base.paths import abbreviate
-from memtend.base.text import counted, one_line
 from memtend.cli.launch import has_terminal, run_panes
 from memtend.cli.options import json_option, with_store_or_all
 from memtend.cli.other_stores import note_failure, place_json

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 import click
 
 from memtend.agent.clients import CLIENTS, Client
-from memtend.base.config import config_path
+from memtend.base.characters import counted
 from memtend.base.paths import abbreviate
-from memtend.base.text import counted
+from memtend.base.settings import config_path
 from memtend.cli.asking import confirm, someone_is_there
 from memtend.cli.choosing import choice_in, chosen_folder, store_options
 from memtend.cli.options import Group, json_option, yes_option
@@ -151,8 +151,8 @@ def _remove(client: Client, checkout: Path | None, yes: bool) -> None:
 
 
 def _show(edits: list["Edit"]) -> None:
-    from memtend.base.secrets import mask
-    from memtend.folder.diff import diff_lines
+    from memtend.text.diff import diff_lines
+    from memtend.text.secrets import mask
 
     for path, before, after in edits:
         fate = " (new)" if before is None else " (to be deleted)" if after is None else ""

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
+from memtend.base.characters import counted
 from memtend.base.clock import iso
 from memtend.base.paths import abbreviate
-from memtend.base.text import counted
 from memtend.cli.asking import confirm
 from memtend.cli.options import idle_dir_option, json_option, yes_option
 from memtend.cli.output import Cell, note, print_json, print_table, say

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 
 import click
 
+from memtend.base.characters import counted, printable
 from memtend.base.errors import NoStoreError
 from memtend.base.paths import abbreviate
-from memtend.base.text import counted, printable
 from memtend.cli.asking import confirm, someone_is_there
 from memtend.cli.choosing import choose_projects_own, open_store, store_options
 from memtend.cli.options import json_option, with_store, yes_option

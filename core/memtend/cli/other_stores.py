@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from memtend.base.text import one_line
+from memtend.base.characters import one_line
 from memtend.cli.choosing import choice_in
 from memtend.cli.output import note
 from memtend.folder.discovery import locate

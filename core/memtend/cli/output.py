@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import click
 
-from memtend.base.text import encode, one_line, printable
+from memtend.base.characters import encode, one_line, printable
 
 _GAP = "  "
 _NARROWEST = 12

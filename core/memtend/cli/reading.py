@@ -76,9 +76,9 @@ def show(store: Store, entry: str, version: int | None, as_json: bool) -> None:
 
 
 def _as_it_was(store: Store, version: int, text: str) -> Entry:
-    from memtend.base.text import encode
+    from memtend.base.characters import encode
     from memtend.folder.entry import FileState
-    from memtend.folder.parse import parse_entry
+    from memtend.folder.parser import parse_entry
 
     change = store.history.change(version)
     entry = parse_entry(FileState(change.path, encode(text), modified=change.time)).entry

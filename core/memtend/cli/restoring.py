@@ -2,9 +2,9 @@
 
 import click
 
+from memtend.base.characters import counted, one_line
 from memtend.base.clock import iso
 from memtend.base.errors import MemtendError
-from memtend.base.text import counted, one_line
 from memtend.cli.arguments import ANY_ENTRY, MOMENT, NUMBER
 from memtend.cli.asking import confirm
 from memtend.cli.options import json_option, with_store, yes_option

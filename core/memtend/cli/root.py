@@ -8,8 +8,8 @@ from typing import Any
 
 import click
 
+from memtend.base.characters import printable
 from memtend.base.errors import MemtendError, NoStoreError
-from memtend.base.text import printable
 from memtend.cli.choosing import choice_in, store_options
 from memtend.cli.options import Group, json_option
 

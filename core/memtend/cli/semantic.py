@@ -4,9 +4,9 @@ from contextlib import suppress
 
 import click
 
+from memtend.base.characters import counted
 from memtend.base.errors import NoStoreError
 from memtend.base.paths import abbreviate
-from memtend.base.text import counted
 from memtend.cli.choosing import open_store, store_options
 from memtend.cli.output import note, say
 from memtend.cli.progress import progress_bar

@@ -9,9 +9,9 @@ from typing import Any
 
 import click
 
+from memtend.base.characters import decode
 from memtend.base.clock import iso, local_time
 from memtend.base.errors import MemtendError
-from memtend.base.text import decode
 from memtend.cli import keeping
 from memtend.cli.arguments import ENTRY, MOMENT
 from memtend.cli.choosing import F, choice_in

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
+from memtend.base.characters import counted, one_line
 from memtend.base.clock import iso, short_age
 from memtend.base.paths import abbreviate
-from memtend.base.text import counted, one_line
 from memtend.cli.options import Group, idle_dir_option, json_option
 from memtend.cli.other_stores import note_failure, stranded_hints
 from memtend.cli.output import Cell, note, print_json, print_table, say

@@ -4,9 +4,9 @@ from functools import partial
 
 import click
 
+from memtend.base.characters import one_line
 from memtend.base.errors import NoStoreError
 from memtend.base.git import without_login
-from memtend.base.text import one_line
 from memtend.cli.asking import confirm, someone_is_there
 from memtend.cli.choosing import open_store, store_options
 from memtend.cli.options import json_option

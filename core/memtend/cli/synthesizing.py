@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
+from memtend.base.characters import printable
 from memtend.base.clock import iso
 from memtend.base.errors import MemtendError
-from memtend.base.text import printable
 from memtend.cli.arguments import ENTRY, NUMBER
 from memtend.cli.choosing import open_store, store_options
 from memtend.cli.options import Group, json_option, with_store

@@ -5,8 +5,8 @@ import sys
 
 import click
 
+from memtend.base.characters import decode
 from memtend.base.errors import MemtendError
-from memtend.base.text import decode
 from memtend.cli.arguments import ENTRY, TYPE
 from memtend.cli.asking import confirm, offer, someone_is_there
 from memtend.cli.options import json_option, with_store

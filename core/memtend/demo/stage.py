@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from memtend.base.clock import parse_moment
-from memtend.base.config import config_path
 from memtend.base.paths import config_home, data_home, make_private
+from memtend.base.settings import config_path
 from memtend.demo.agent import perform, read_script, relive
 from memtend.demo.data import read_text, read_toml
 from memtend.store.store import Store

@@ -1,13 +1,94 @@
-"""Changing one field of a header. No other byte of the file changes."""
+"""Changes to a header. No other byte of the file changes."""
 
+import re
+from collections.abc import Iterator, Sequence
 from itertools import chain
 
+from memtend.base.characters import BOM, newline_of
 from memtend.base.errors import MemtendError
-from memtend.base.text import BOM, newline_of
-from memtend.folder import field_edit
-from memtend.folder.fields import METADATA
-from memtend.folder.header import TOP_LEVEL_KEYS, Header, format_problem, metadata_in, read_header
-from memtend.folder.values import Scalar, write_value
+from memtend.folder.header import (
+    METADATA,
+    TOP_LEVEL_KEYS,
+    Field,
+    Header,
+    format_problem,
+    metadata_in,
+    read_header,
+)
+from memtend.folder.header_values import Scalar, write_value
+from memtend.folder.layout import free_path
+from memtend.text.markdown import Edit, splice
+
+# Each merge reads all the headers again.
+MAX_STACKED = 20
+
+_RULES_BETWEEN = r"(?m)^(?:-{3,}|\.\.\.)\s*?\n(?:[ \t]*\r?\n)*-{3,}[ \t]*\r?\n"
+
+
+def replace_value(text: str, field: Field, value: Scalar) -> str:
+    old = text[field.value_start : field.value_end]
+    written = old.lstrip(" \t")
+    gap = old.removesuffix(written) or " "
+    new = write_value(value, quoted=written.startswith('"') and not field.flaw)
+    return text[: field.value_start] + gap + new + text[field.value_end :]
+
+
+def append_item(text: str, field: Field, item: str) -> str:
+    """Add to a list, which has items already and is written in brackets or with dashes."""
+    old = text[field.value_start : field.value_end]
+    if old.lstrip().startswith("["):
+        end = field.value_start + len(old[: old.rfind("]")].rstrip(", \t\r\n"))
+        return f"{text[:end]}, {write_value(item, quoted=not item.isalnum())}{text[end:]}"
+    indent = old.rpartition("\n")[2].partition("-")[0]
+    return insert_lines(text, field.value_end, f"{indent}- {write_value(item)}")
+
+
+def remove_field(text: str, field: Field) -> str:
+    return text[: field.start] + text[_next_line(text, field.value_end) :]
+
+
+def insert_lines(text: str, offset: int, *lines: str) -> str:
+    """Add lines below the one that holds `offset`."""
+    position, newline = _next_line(text, offset), newline_of(text)
+    return text[:position] + "".join(line + newline for line in lines) + text[position:]
+
+
+def set_in_braces(text: str, field: Field, key: str, value: Scalar | None) -> str:
+    """Change, add or remove a key in a field written as `{key: value, ...}`."""
+    import yaml
+
+    origin = text.index("{", field.value_start)
+    try:
+        # Unlike the C loader, this one reports offsets in characters, but it takes no tabs.
+        mapping = yaml.compose(text[origin : field.value_end].replace("\t", " "), yaml.BaseLoader)
+    except yaml.YAMLError as error:
+        raise MemtendError(
+            f"Cannot change '{key}'. Write {field.key} one key to a line."
+        ) from error
+    pairs = mapping.value if mapping else []
+    keys = [name.value.lower() for name, _ in pairs]
+    has_punctuation = any(mark in str(value) for mark in ",:?[]{}")
+    written = "" if value is None else write_value(value, quoted=has_punctuation)
+    if key.lower() not in keys:
+        start = end = pairs[-1][1].end_mark.index if pairs else 1
+        written = f"{', ' if pairs else ''}{write_value(key)}: {written}"
+    else:
+        place = keys.index(key.lower())
+        name, old = pairs[place]
+        start, end = old.start_mark.index, old.end_mark.index
+        if value is not None:
+            written = written if start < end else f" {written}"
+        elif place + 1 < len(pairs):
+            start, end = name.start_mark.index, pairs[place + 1][0].start_mark.index
+        elif place:
+            start = pairs[place - 1][1].end_mark.index
+        else:
+            start, end = 1, field.value_end - origin - 1
+    return text[: origin + start] + written + text[origin + end :]
+
+
+def _next_line(text: str, offset: int) -> int:
+    return text.index("\n", offset) + 1
 
 
 def set_field(text: str, key: str, value: Scalar | None) -> str:
@@ -37,7 +118,7 @@ def add_to_list(text: str, key: str, item: str) -> str:
     items = header.get_list(key)
     for field in fields:
         if field.key.lower() == key and isinstance(field.value, list) and items:
-            edited = field_edit.append_item(text, field, item)
+            edited = append_item(text, field, item)
             if read_header(edited).get_list(key) == [*items, item]:
                 return edited
     return set_field(text, key, ", ".join([*items, item]))
@@ -58,11 +139,11 @@ def _change_existing(text: str, header: Header, key: str, value: Scalar | None) 
             places += children if children and not left_empty else [field]
     for field in reversed(places):
         if field.key.lower() != key and not field.children:
-            text = field_edit.set_in_braces(text, field, key, value)
+            text = set_in_braces(text, field, key, value)
         elif value is None:
-            text = field_edit.remove_field(text, field)
+            text = remove_field(text, field)
         elif field.flaw or field.value != value:
-            text = field_edit.replace_value(text, field, value)
+            text = replace_value(text, field, value)
     return text if places else None
 
 
@@ -79,15 +160,54 @@ def _add(text: str, header: Header, key: str, value: Scalar) -> str:
         name = next((field for field in fields if field.key.lower() == "name"), None)
         above = name.value_end if name else fields[0].start - 1 if fields else opening
         indent = (name or fields[0]).indent if fields else ""
-        return field_edit.insert_lines(text, above, indent + line)
+        return insert_lines(text, above, indent + line)
     metadata = next((field for field in reversed(fields) if field.key.lower() == METADATA), None)
     if not metadata:
-        return field_edit.insert_lines(text, end, f"{indent}{METADATA}:", f"{indent}  {line}")
+        return insert_lines(text, end, f"{indent}{METADATA}:", f"{indent}  {line}")
     if metadata_in(metadata) is None:
-        return field_edit.insert_lines(text, end, indent + line)
+        return insert_lines(text, end, indent + line)
     if metadata.children or metadata.value_end == metadata.value_start:
         inner = metadata.children[-1].indent if metadata.children else metadata.indent + "  "
-        return field_edit.insert_lines(text, metadata.value_end, inner + line)
+        return insert_lines(text, metadata.value_end, inner + line)
     if text[metadata.value_start : metadata.value_end].lstrip().startswith("{"):
-        return field_edit.set_in_braces(text, metadata, key, value)
-    return field_edit.insert_lines(text, end, indent + line)
+        return set_in_braces(text, metadata, key, value)
+    return insert_lines(text, end, indent + line)
+
+
+def unstacked(text: str) -> str:
+    """`text` with one header. Of two values for a key, the upper is kept as `earlier_KEY`."""
+    if len(read_header(text).blocks) > MAX_STACKED:
+        raise MemtendError(f"The headers cannot be merged: there are over {MAX_STACKED} of them.")
+    while len((header := read_header(text)).blocks) > 1 and not header.problem:
+        text = splice(text, _reconcile(text, *header.blocks[:2]))
+        start = text.index("\n", text.index("---"))
+        merged = text[:start] + re.sub(_RULES_BETWEEN, "", text[start:], count=1)
+        if merged == text:
+            break
+        text = merged
+    if header.problem or len(header.blocks) > 1:
+        raise MemtendError(f"The headers cannot be merged. {header.problem}".rstrip())
+    return text
+
+
+def _reconcile(text: str, upper: Sequence[Field], lower: Sequence[Field]) -> Iterator[Edit]:
+    """Edits after which no key of `upper` is also one of `lower`."""
+    twins = {field.key: field for field in lower}
+    taken = {field.key for field in (*upper, *lower)}
+    for field in upper:
+        if not (twin := twins.get(field.key)):
+            continue
+        end = text.index("\n", field.value_end) + 1
+        if field.value == twin.value:
+            yield Edit(field.start, end)
+        elif field.children and twin.children:
+            start = field.children[0].start
+            edits = _reconcile(text, field.children, twin.children)
+            lines = splice(text[:end], edits)[start:]
+            lines = re.sub(f"(?m)^{field.children[0].indent}", twin.children[0].indent, lines)
+            yield Edit(field.start, end)
+            yield Edit(twin.children[0].start, twin.children[0].start, lines)
+        else:
+            start = text.index(field.key, field.start)
+            key = free_path(f"earlier_{field.key}", taken.__contains__)
+            yield Edit(start, start + len(field.key), key)

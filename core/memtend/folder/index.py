@@ -3,10 +3,10 @@
 import re
 from typing import NamedTuple
 
-from memtend.base.text import BOM, one_line, shortened, utf16_length
+from memtend.base.characters import BOM, one_line, shortened, utf16_length
+from memtend.folder.index_outline import Outline
 from memtend.folder.links import Resolver
-from memtend.folder.markup import Region, outside, regions
-from memtend.folder.outline import Outline
+from memtend.text.markdown import Region, outside, regions
 
 MAX_LINES = 200
 MAX_UNITS = 25_000

@@ -9,12 +9,11 @@ from typing import NamedTuple
 
 from memtend.folder import index_style
 from memtend.folder.entry import Entry
+from memtend.folder.index_outline import Block, Outline, Section, without
 from memtend.folder.index_return import ReturnPlaces
 from memtend.folder.index_style import type_of_section
 from memtend.folder.links import Resolver
-from memtend.folder.markup import Edit, splice
-from memtend.folder.outline import Block, Outline, Section
-from memtend.folder.pointers import without
+from memtend.text.markdown import Edit, splice
 
 
 class OwnLine(NamedTuple):

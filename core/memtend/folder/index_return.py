@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 
-from memtend.folder.markup import Edit
-from memtend.folder.outline import Block, Outline, Section
+from memtend.folder.index_outline import Block, Outline, Section
+from memtend.text.markdown import Edit
 
 _MOST_HEADING_LEVELS = 6
 

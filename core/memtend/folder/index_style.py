@@ -5,13 +5,12 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import cache, partial
 
-from memtend.base.text import one_line
+from memtend.base.characters import one_line
+from memtend.folder.index_outline import Block, Outline, Pointer, Section, cells
 from memtend.folder.layout import stem_of
 from memtend.folder.link_syntax import destination
 from memtend.folder.links import relative_path
-from memtend.folder.markup import Edit
-from memtend.folder.outline import Block, Outline, Section
-from memtend.folder.pointers import Pointer, cells
+from memtend.text.markdown import Edit
 
 _TYPE_WORDS = {
     "user": r"\busers?\b|用户|ユーザー|사용자",

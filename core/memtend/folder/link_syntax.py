@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from memtend.base.text import with_line_feeds
-from memtend.folder.markup import outside, regions
+from memtend.base.characters import with_line_feeds
+from memtend.text.markdown import outside, regions
 
 _LONGEST_NAME = 255
 

@@ -5,11 +5,11 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 
-from memtend.base.spelling import any_case
+from memtend.base.filenames import any_case
 from memtend.folder.entry import TYPES
 from memtend.folder.layout import live_path, stem_of
 from memtend.folder.link_syntax import Link, destination, find_links, percent_encoded
-from memtend.folder.markup import Edit, splice
+from memtend.text.markdown import Edit, splice
 
 # From here on come the scripts that put no space between a word and a file name.
 _FIRST_CJK = "\u2e80"

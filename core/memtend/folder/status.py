@@ -2,7 +2,7 @@
 
 import re
 
-from memtend.base.text import one_line
+from memtend.base.characters import one_line
 from memtend.folder.header import Header
 
 _SPELLINGS = {

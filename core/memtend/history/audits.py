@@ -4,9 +4,9 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
+from memtend.base.characters import encode
 from memtend.base.clock import MONTH
 from memtend.base.database import Database
-from memtend.base.text import encode
 from memtend.folder.layout import AUDIT
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 
-from memtend.base.text import decode, encode
+from memtend.base.characters import decode, encode
 from memtend.folder.layout import kind_of
 from memtend.history.candidates import erase_accepted
 from memtend.history.history import History

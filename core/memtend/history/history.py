@@ -6,10 +6,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from memtend.base.characters import decode
 from memtend.base.database import DEFAULT_PATIENCE, Database
 from memtend.base.durable import DurableDatabase
 from memtend.base.errors import EntryNotFoundError
-from memtend.base.text import decode
 from memtend.history.heads import Head, Heads
 from memtend.history.records import Change
 from memtend.history.schema import MIGRATIONS

@@ -2,8 +2,8 @@
 
 import json
 
+from memtend.base.characters import counted
 from memtend.base.database import Database
-from memtend.base.text import counted
 from memtend.history.blobs import Blobs
 from memtend.history.heads import TEXT_LOST
 

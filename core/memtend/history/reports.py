@@ -3,9 +3,9 @@
 import re
 from pathlib import Path
 
+from memtend.base.characters import decode, encode, one_line, printable
 from memtend.base.errors import NewerFormatError
 from memtend.base.files import replace_file
-from memtend.base.text import decode, encode, one_line, printable
 from memtend.folder.header import read_header
 
 FORMAT = 1

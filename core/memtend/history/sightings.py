@@ -4,9 +4,9 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from memtend.base.characters import decode, split_lines
 from memtend.base.database import Database
 from memtend.base.errors import NewerFormatError
-from memtend.base.text import decode, split_lines
 from memtend.history.reports import literal, read_report, report_files, write_report
 
 _GONE = "(forgotten)"

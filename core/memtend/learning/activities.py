@@ -4,8 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from memtend.base.secrets import masked_line
-from memtend.base.text import shortened
+from memtend.base.characters import shortened
 from memtend.learning.audit.narrative import commands_in, corrections_in, errors_in
 from memtend.learning.audit.record import ASKED, LED_TO, Record
 from memtend.learning.observations import Evidence, Source
@@ -13,6 +12,7 @@ from memtend.sessions.catching.candidates import Candidate
 from memtend.sessions.catching.kinds import IN_REPLY_TO
 from memtend.sessions.catching.prose import own_sentences
 from memtend.sessions.conversation import Conversation, Turn
+from memtend.text.secrets import masked_line
 
 LONGEST_QUOTE = 200
 

@@ -5,9 +5,8 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
+from memtend.base.characters import shortened
 from memtend.base.errors import MemtendError
-from memtend.base.secrets import masked_line
-from memtend.base.text import shortened
 from memtend.learning.observations import (
     FEWEST_SESSIONS,
     Evidence,
@@ -17,6 +16,7 @@ from memtend.learning.observations import (
     sessions_in,
 )
 from memtend.learning.week import Week
+from memtend.text.secrets import masked_line
 
 GUIDANCE = f"""\
 A pattern is the same correction, decision, sequence of commands or error, in any words, in \

@@ -2,10 +2,10 @@
 
 from memtend.base.errors import MemtendError
 from memtend.base.git import git
-from memtend.base.secrets import mask
 from memtend.learning.audit.reading import read_record
 from memtend.learning.observations import Evidence
 from memtend.store.store import Store
+from memtend.text.secrets import mask
 
 _SUMMARY = ("--stat=72,40,50", "--format=%s%n%n%an, %ad%n%n%b", "--date=iso", "--no-color")
 

@@ -1,6 +1,6 @@
 """Whether an accepted recommendation was carried out, and whether its problem stopped."""
 
-from memtend.base.text import counted
+from memtend.base.characters import counted
 from memtend.learning.material import Material
 from memtend.learning.observations import sessions_in
 from memtend.learning.patterns.finding import evidence_for

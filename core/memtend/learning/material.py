@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from memtend.base.characters import printable
 from memtend.base.errors import MemtendError
 from memtend.base.git import GitError, git
-from memtend.base.secrets import mask
-from memtend.base.text import printable
 from memtend.folder.discovery import repository_root
 from memtend.history.records import Change
 from memtend.learning.activities import Activity, activities_of, transcript_activity
@@ -18,6 +17,7 @@ from memtend.learning.week import Week
 from memtend.sessions.archive import Sessions
 from memtend.sessions.catching.candidates import Candidates
 from memtend.store.store import Store
+from memtend.text.secrets import mask
 
 # A week's patterns may draw on this many weeks before it.
 WEEKS_BEFORE = 3

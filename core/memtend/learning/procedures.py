@@ -2,8 +2,8 @@
 
 from datetime import date
 
+from memtend.base.characters import counted
 from memtend.base.errors import MemtendError
-from memtend.base.text import counted
 from memtend.history.records import Operation
 from memtend.learning.observations import Pattern, sessions_in
 from memtend.learning.recommendations import recommendation

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
-from memtend.base.text import counted
+from memtend.base.characters import counted
 from memtend.history.reports import FORMAT, literal
 from memtend.learning.observations import Evidence, sessions_in
 from memtend.learning.outcome import Synthesis, TrackedPattern

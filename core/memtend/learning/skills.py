@@ -7,12 +7,12 @@ from pathlib import Path
 
 import yaml
 
+from memtend.base.characters import encode, one_line, shortened
 from memtend.base.errors import MemtendError
 from memtend.base.files import replace_file
-from memtend.base.secrets import mask
-from memtend.base.text import encode, one_line, shortened
 from memtend.learning.procedures import EVIDENCE_HEADING
 from memtend.store.store import Store
+from memtend.text.secrets import mask
 
 # The limits of the Agent Skills format.
 _LONGEST_NAME = 64

@@ -3,8 +3,8 @@
 import time
 from collections.abc import Sequence
 
+from memtend.base.characters import one_line
 from memtend.base.errors import MemtendError
-from memtend.base.text import one_line
 from memtend.folder.discovery import repository_root
 from memtend.history.reports import NOTES_MARK, read_report, report_file, write_report
 from memtend.learning.asking import ask_model

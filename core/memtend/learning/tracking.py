@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from memtend.base.text import one_line
+from memtend.base.characters import one_line
 from memtend.learning.material import Material
 from memtend.learning.observations import Evidence, Gap, Pattern, Remark, sessions_in
 from memtend.learning.patterns.finding import evidence_for, same_pattern

@@ -23,7 +23,7 @@ from memtend.search.schema import (
     path_of,
     stored_path,
 )
-from memtend.search.words import MAX_QUERY_CHARACTERS, fold, name_words
+from memtend.text.words import MAX_QUERY_CHARACTERS, fold, name_words
 
 if TYPE_CHECKING:
     from memtend.folder.index import Mention

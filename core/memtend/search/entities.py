@@ -8,8 +8,8 @@ from memtend.base.database import Database
 from memtend.folder.entry import Entry
 from memtend.folder.header import Header, read_header
 from memtend.folder.layout import stem_of
-from memtend.search.common_words import is_common
-from memtend.search.words import fold, is_cjk, name_words
+from memtend.text.common_words import is_common
+from memtend.text.words import fold, is_cjk, name_words
 
 KINDS = ("person", "project", "organisation")
 FOLDERS = {

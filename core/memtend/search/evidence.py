@@ -9,14 +9,8 @@ import math
 from typing import NamedTuple
 
 from memtend.base.database import Database
-from memtend.search.everyday import is_everyday, without_fillers
-from memtend.search.words import (
-    FOREIGN_STOP_WORDS,
-    neighbours,
-    query_terms,
-    stem,
-    word_queries,
-)
+from memtend.text.common_words import is_everyday, without_fillers
+from memtend.text.words import FOREIGN_STOP_WORDS, neighbours, query_terms, stem, word_queries
 
 _EVERYDAY_WEIGHT = 0.5
 _PHRASE_WEIGHT = 0.5

@@ -3,18 +3,18 @@
 import json
 from collections.abc import Iterable
 
+from memtend.base.characters import decode, encode
 from memtend.base.database import Database
-from memtend.base.text import decode, encode
 from memtend.folder.entry import Entry, FileState, Placement
 from memtend.folder.layout import is_archived, kind_of, live_path, original_of
-from memtend.folder.merge import with_sides_named
-from memtend.folder.parse import parse_entry
+from memtend.folder.parser import parse_entry
 from memtend.search.entities import remove_entity, store_entity
 from memtend.search.graph import store_links
 from memtend.search.names import keys_of
 from memtend.search.placement import Placer
 from memtend.search.schema import stored_path, stored_text
-from memtend.search.words import hidden_words
+from memtend.text.diff import with_sides_named
+from memtend.text.words import hidden_words
 
 
 def fill(database: Database, states: Iterable[FileState], mark: str) -> None:

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from heapq import nlargest
 from typing import TYPE_CHECKING
 
-from memtend.base.text import one_line
+from memtend.base.characters import one_line
 from memtend.folder.entry import Entry
 from memtend.folder.layout import Kind
 from memtend.search.catalog import Catalog
 from memtend.search.filters import EVERYTHING, Filter
 from memtend.search.hits import Hit, hit
 from memtend.search.passages import best_passage, shortened_at_word
-from memtend.search.words import query_terms, word_queries
+from memtend.text.words import query_terms, word_queries
 
 if TYPE_CHECKING:
     from memtend.search.semantic.meaning import Meaning

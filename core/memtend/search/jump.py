@@ -12,7 +12,7 @@ from itertools import accumulate, chain, islice
 from memtend.folder.entry import Entry
 from memtend.folder.layout import live_path
 from memtend.search.vocabulary import Vocabulary
-from memtend.search.words import fold, is_cjk, split_words
+from memtend.text.words import fold, is_cjk, split_words
 
 MAX_WORDS = 12
 MAX_WORD_LENGTH = 40

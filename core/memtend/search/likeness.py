@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from memtend.search.words import STOP_WORDS, fold, is_cjk, query_terms, split_words, stem
+from memtend.text.words import STOP_WORDS, fold, is_cjk, query_terms, split_words, stem
 
 Terms = frozenset[str]
 

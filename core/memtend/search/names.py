@@ -9,7 +9,7 @@ from memtend.base.database import Database
 from memtend.folder.entry import TYPES, Entry
 from memtend.folder.layout import live_path, stem_of
 from memtend.search.schema import path_of
-from memtend.search.words import fold
+from memtend.text.words import fold
 
 
 def key_of(name: str) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from memtend.search.words import fold, stem
+from memtend.text.words import fold, stem
 
 _SENTENCE = r"\S(?>(?:[^\n.!?。！？]|[.!?](?=\S))*)[.!?。！？]?"
 _ADVICE = "How to apply"

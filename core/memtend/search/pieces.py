@@ -8,11 +8,11 @@ import zlib
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from memtend.base.text import BOM
+from memtend.base.characters import BOM
 from memtend.folder.index import LONGEST_SECTION, Mention, measure, mentions
+from memtend.folder.index_outline import Block, Outline
 from memtend.folder.links import Resolver
-from memtend.folder.markup import Edit, outside, regions
-from memtend.folder.outline import Block, Outline
+from memtend.text.markdown import Edit, outside, regions
 
 _BULLETS_PER_PIECE = 64
 _LANDMARK = r"\n(?:(?P<heading>[ \t]*+#{1,6}[ \t][^\n]*+)|[-*+] [^\n]{0,40})"

@@ -14,7 +14,7 @@ from memtend.search import pieces
 from memtend.search.graph import key_of_link
 from memtend.search.names import live_names
 from memtend.search.schema import path_of, stored_path
-from memtend.search.words import hidden_words
+from memtend.text.words import hidden_words
 
 
 class Placer:

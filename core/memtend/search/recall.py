@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from memtend.folder.entry import Entry
 from memtend.search.catalog import Catalog
-from memtend.search.everyday import is_everyday, is_general_question
 from memtend.search.evidence import Evidence, weigh
 from memtend.search.hits import Hit, hit
 from memtend.search.passages import useful_part
-from memtend.search.words import as_spelled, query_terms, stem
+from memtend.text.common_words import is_everyday, is_general_question
+from memtend.text.words import as_spelled, query_terms, stem
 
 if TYPE_CHECKING:
     from memtend.search.semantic.meaning import Meaning

@@ -3,7 +3,7 @@
 import re
 from itertools import islice
 
-from memtend.folder.markup import outside, regions
+from memtend.text.markdown import outside, regions
 
 _READ_CHARACTERS = 2_000
 _LONGEST = 300

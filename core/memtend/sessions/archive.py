@@ -7,11 +7,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from memtend.base.characters import printable
 from memtend.base.database import Database, database_files
 from memtend.base.durable import DurableDatabase
 from memtend.base.errors import DamagedDatabaseError
 from memtend.base.paths import data_home, make_private, session_index_file
-from memtend.base.text import printable
 from memtend.sessions.conversation import Conversation
 from memtend.sessions.keeping.records import ImportReport, SessionInfo
 from memtend.sessions.keeping.register import Register
@@ -139,7 +139,7 @@ class Sessions:
 
     def set_title(self, session: str, title: str) -> None:
         """Give it a title, which stays when the session grows."""
-        from memtend.base.secrets import masked_line
+        from memtend.text.secrets import masked_line
 
         with self.database.transaction():
             session = self.info(session).session

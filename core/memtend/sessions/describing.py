@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 
-from memtend.base.secrets import mask
-from memtend.base.text import capitalised, one_line, shortened
+from memtend.base.characters import capitalised, one_line, shortened
 from memtend.sessions.conversation import Conversation, Turn
+from memtend.text.secrets import mask
 
 LONGEST_TITLE = 72
 

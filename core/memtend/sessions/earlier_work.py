@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 from itertools import combinations
 
+from memtend.base.characters import printable
 from memtend.base.database import Database
 from memtend.base.paths import session_index_file
-from memtend.base.text import printable
-from memtend.search.everyday import is_everyday, without_fillers
-from memtend.search.words import fold, phrase, query_terms, stem
 from memtend.sessions.finding.schema import open_index, passage_range
 from memtend.store.store import Store
+from memtend.text.common_words import is_everyday, without_fillers
+from memtend.text.words import fold, phrase, query_terms, stem
 
 # Every session has these, whatever it is about.
 _CHORES = frozenset(

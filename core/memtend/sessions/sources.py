@@ -5,8 +5,8 @@ import re
 from itertools import chain
 from typing import NamedTuple
 
+from memtend.base.characters import encode
 from memtend.base.errors import MemtendError
-from memtend.base.text import encode
 from memtend.folder.header import read_header
 from memtend.sessions.archive import Sessions
 from memtend.sessions.conversation import Conversation, Turn

@@ -8,12 +8,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from memtend.base.characters import decode, encode
 from memtend.base.errors import MemtendError
-from memtend.base.spelling import is_respelling
-from memtend.base.text import decode, encode
-from memtend.folder import writing
+from memtend.base.filenames import is_respelling
+from memtend.folder import atomic
+from memtend.folder.atomic import OvertakenError, Write
 from memtend.folder.scan import read_file
-from memtend.folder.writing import OvertakenError, Write
 from memtend.history.history import History
 from memtend.store.editing import merge_versions
 
@@ -25,15 +25,15 @@ def apply(root: Path, history: History, writes: Sequence[Write]) -> None:
     """Make the writes. The intent stays in history until the caller logs them and concludes."""
     writes = _in_order(root, writes)
     _declare(history, writes)
-    staged = [(write, writing.staging_file(root, write.path, n)) for n, write in enumerate(writes)]
+    staged = [(write, atomic.staging_file(root, write.path, n)) for n, write in enumerate(writes)]
     begun = 0
     try:
         for write, file in staged:
-            writing.stage(root, write, file)
+            atomic.stage(root, write, file)
         for write, file in staged:
             begun += 1
-            writing.put_in_place(root, write, file)
-            writing.remove_empty_archive_folders(root, write.path)
+            atomic.put_in_place(root, write, file)
+            atomic.remove_empty_archive_folders(root, write.path)
     except OvertakenError:
         take_back(root, history, begun - 1)
         raise
@@ -56,13 +56,13 @@ def take_back(root: Path, history: History, landed: int | None = None) -> None:
         for number, path, *_ in intents:
             with suppress(FileNotFoundError, NotADirectoryError):
                 # Looking first, since a read-only disk refuses even to unlink what is not there.
-                if (staged := writing.staging_file(root, path, number)).exists():
+                if (staged := atomic.staging_file(root, path, number)).exists():
                     staged.unlink()
         for number, path, *blobs, modified_ns in intents:
             if landed is None or number < landed:
                 before, after = (blob and history.blobs.get(blob) for blob in blobs)
                 _take_back_one(root, Write(path, after, before, modified_ns or None), number)
-            writing.remove_empty_archive_folders(root, path)
+            atomic.remove_empty_archive_folders(root, path)
     except OSError as error:
         raise MemtendError(
             f"An unfinished change to {root} cannot be taken back yet: {error.strerror}. "
@@ -100,16 +100,16 @@ def _declare(history: History, writes: Sequence[Write]) -> None:
 
 
 def _take_back_one(root: Path, reverse: Write, number: int) -> None:
-    staged = writing.staging_file(root, reverse.path, number)
+    staged = atomic.staging_file(root, reverse.path, number)
     for _ in range(ATTEMPTS):
         reading = read_file(root, reverse.path)
         current = reading.data if reading else None
         write = reverse if current == reverse.before else _keeping_later_changes(reverse, current)
         if write.after == current or (reading and reading.problem):
             return
-        writing.stage(root, write, staged)
+        atomic.stage(root, write, staged)
         try:
-            writing.put_in_place(root, write, staged)
+            atomic.put_in_place(root, write, staged)
             return
         except OvertakenError:
             staged.unlink(missing_ok=True)

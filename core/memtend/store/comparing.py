@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from memtend.base.spelling import may_be_misspelled
+from memtend.base.filenames import may_be_misspelled
 from memtend.folder.scan import UNSURE, fingerprint, stamp_of, survey
 from memtend.history.history import History
 

@@ -8,14 +8,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from memtend.base.characters import counted, decode, encode
 from memtend.base.errors import EntryNotFoundError, MemtendError
-from memtend.base.spelling import is_respelling
-from memtend.base.text import counted, decode, encode
+from memtend.base.filenames import is_respelling
+from memtend.folder.atomic import Write, check_name, check_writable
 from memtend.folder.entry import Entry
 from memtend.folder.header import read_header
 from memtend.folder.layout import is_archived, kind_of, main_index, name_problem, stem_of
 from memtend.folder.links import Resolver
-from memtend.folder.writing import Write, check_name, check_writable
 from memtend.history.history import History
 from memtend.history.records import Operation
 from memtend.search.catalog import Catalog

@@ -2,16 +2,16 @@
 
 from collections.abc import Mapping
 
+from memtend.base.characters import one_line
 from memtend.base.errors import MemtendError, MergeConflictError
-from memtend.base.text import one_line
-from memtend.folder.compose import Style, new_entry, style_of
 from memtend.folder.entry import Entry
 from memtend.folder.header_edit import set_field
+from memtend.folder.header_values import Scalar
 from memtend.folder.layout import free_path, kind_of
-from memtend.folder.merge import Merged, merge, merge_lists
-from memtend.folder.values import Scalar
+from memtend.folder.new_entry import Style, new_entry, style_of
 from memtend.store import listing
 from memtend.store.draft import Draft
+from memtend.text.diff import Merged, merge, merge_lists
 
 _STYLE_SAMPLES = 30
 

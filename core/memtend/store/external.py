@@ -8,8 +8,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from memtend.base.characters import decode, encode
 from memtend.base.errors import MemtendError
-from memtend.base.text import decode, encode
 from memtend.folder.header import header_damage
 from memtend.history.records import Operation
 from memtend.store.store import Store

@@ -4,11 +4,11 @@ import re
 from typing import TYPE_CHECKING
 from urllib.parse import unquote_to_bytes
 
+from memtend.base.characters import decode, encode
 from memtend.base.durable import set_aside_in
 from memtend.base.errors import MemtendError
+from memtend.base.filenames import any_case
 from memtend.base.git import without_login
-from memtend.base.spelling import any_case
-from memtend.base.text import decode, encode
 from memtend.folder.discovery import repository_root
 from memtend.folder.entry import TYPES
 from memtend.folder.header import read_header

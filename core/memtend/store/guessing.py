@@ -4,7 +4,7 @@ import os
 import posixpath
 from pathlib import Path
 
-from memtend.base.text import printable
+from memtend.base.characters import printable
 from memtend.store.opening import resolved
 from memtend.store.references import find_deletion
 from memtend.store.store import Store

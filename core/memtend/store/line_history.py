@@ -10,13 +10,13 @@ from functools import cache
 from itertools import groupby, pairwise, product
 from typing import NamedTuple
 
+from memtend.base.characters import split_lines
 from memtend.base.clock import MINUTE
-from memtend.base.text import split_lines
 from memtend.folder import index_edit
 from memtend.folder.index_edit import OwnLine
+from memtend.folder.index_outline import Outline
 from memtend.folder.layout import is_archived, kind_of
 from memtend.folder.links import retarget_all
-from memtend.folder.outline import Outline
 from memtend.history.records import Change
 from memtend.store import listing
 from memtend.store.draft import Draft

@@ -5,7 +5,7 @@ import os
 import time
 from pathlib import Path
 
-from memtend.base.text import encode
+from memtend.base.characters import encode
 from memtend.folder.scan import UNSURE, Reading, link_in, read_file, stamp_of
 from memtend.history.heads import TEXT_LOST, Head
 from memtend.history.history import History

@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 
 from memtend.base.errors import MemtendError, NoStoreError
+from memtend.base.filenames import as_on_disk
 from memtend.base.paths import abbreviate
-from memtend.base.spelling import as_on_disk
 from memtend.store.registry import Registration, Registry
 
 StrPath = str | os.PathLike[str]

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from memtend.base.errors import ConflictError, DamagedDatabaseError, MemtendError
-from memtend.folder.writing import OvertakenError, Write
+from memtend.folder.atomic import OvertakenError, Write
 from memtend.history.heads import Head
 from memtend.history.records import Change, Operation
 from memtend.history.undo_stack import UndoStack

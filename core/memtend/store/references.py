@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable
 from functools import cached_property
 
+from memtend.base.characters import printable
 from memtend.base.errors import AmbiguousEntryError, EntryNotFoundError
-from memtend.base.text import printable
 from memtend.folder.entry import Entry
 from memtend.folder.layout import is_archived, live_path, stem_of
 from memtend.history.history import History

@@ -4,12 +4,12 @@ import posixpath
 import re
 
 from memtend.base.errors import MemtendError
-from memtend.folder.compose import file_name
 from memtend.folder.entry import TYPES, Entry
 from memtend.folder.header import read_header
 from memtend.folder.header_edit import set_field
 from memtend.folder.layout import kind_of, stem_of
 from memtend.folder.links import rebase, retarget
+from memtend.folder.new_entry import file_name
 from memtend.folder.scan import link_in
 from memtend.store.draft import Draft
 

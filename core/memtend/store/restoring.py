@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Collection
 
+from memtend.base.characters import printable
 from memtend.base.errors import AmbiguousEntryError, MemtendError
-from memtend.base.text import printable
 from memtend.folder.layout import is_archived, live_path, name_problem, stem_of
 from memtend.history.history import History
 from memtend.history.records import Change

@@ -4,8 +4,8 @@ import posixpath
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
+from memtend.base.characters import one_line
 from memtend.base.errors import MemtendError
-from memtend.base.text import one_line
 from memtend.folder.header_edit import set_field
 from memtend.folder.index_edit import move_to_type_section
 from memtend.folder.index_style import type_of_section

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from memtend.base.characters import newline_of, one_line
 from memtend.base.errors import ConflictError, MemtendError
-from memtend.base.text import newline_of, one_line
 from memtend.folder.header import read_header
 from memtend.folder.header_edit import set_field
 from memtend.store import listing

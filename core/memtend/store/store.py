@@ -9,10 +9,10 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Self
 
+from memtend.base.characters import decode
 from memtend.base.database import DEFAULT_PATIENCE, Lock
 from memtend.base.errors import EntryNotFoundError, MemtendError
 from memtend.base.paths import data_home
-from memtend.base.text import decode
 from memtend.folder.entry import Entry
 from memtend.folder.scan import link_in, read_target
 from memtend.history.history import CROSSING, History

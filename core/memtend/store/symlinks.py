@@ -4,8 +4,8 @@ History holds where a link leads and never what is there, so nothing that is mad
 carry the target's text. The head's problem keeps every writer away. The text is read on demand.
 """
 
+from memtend.base.characters import decode
 from memtend.base.errors import MemtendError
-from memtend.base.text import decode
 from memtend.folder.layout import INDEX
 from memtend.folder.scan import leads_out, link_in, read_target
 from memtend.history.heads import Head

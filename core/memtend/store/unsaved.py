@@ -3,7 +3,7 @@
 import shlex
 import time
 
-from memtend.base.text import encode
+from memtend.base.characters import encode
 from memtend.history.records import Change
 from memtend.store.store import Store
 

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from memtend.base.config import config_path, rare_setting
 from memtend.base.errors import MemtendError, NoStoreError
+from memtend.base.settings import config_path, rare_setting
 from memtend.folder.entry import Entry
 from memtend.folder.layout import GLOBAL_MARK
 from memtend.store.opening import resolved

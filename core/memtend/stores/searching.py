@@ -14,9 +14,9 @@ from memtend.search.fulltext import weighted
 from memtend.search.hits import Hit, hit
 from memtend.search.jump import JumpIndex
 from memtend.search.schema import BM25, WORDS, stored_path
-from memtend.search.words import query_terms, word_queries
 from memtend.store.store import Store
 from memtend.stores.places import OnFailure, Place, visit
+from memtend.text.words import query_terms, word_queries
 
 _EVERYTHING = Filter()
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from memtend.base.characters import counted
 from memtend.base.paths import abbreviate
-from memtend.base.text import counted
 from memtend.stores.adoptions import adoptions
 from memtend.stores.places import Place
 from memtend.stores.roles import start_folder_of

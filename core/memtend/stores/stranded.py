@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from memtend.base.characters import counted, decode
 from memtend.base.errors import MemtendError
 from memtend.base.paths import abbreviate
-from memtend.base.text import counted, decode
 from memtend.folder.discovery import locate, project_root, slug
 from memtend.folder.layout import kind_of
 from memtend.folder.scan import read_file

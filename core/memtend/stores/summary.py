@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from memtend.base.characters import decode
 from memtend.base.errors import MemtendError
-from memtend.base.text import decode
 from memtend.folder.index import measure
 from memtend.folder.layout import is_archived, kind_of, main_index
 from memtend.folder.scan import link_in, modification_times, read_file, read_target

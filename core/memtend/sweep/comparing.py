@@ -15,8 +15,8 @@ from memtend.search.opposition import Opposition, opposition
 from memtend.search.semantic.location import is_ready
 from memtend.search.semantic.pending import count_pending
 from memtend.search.statements import statements_of
-from memtend.search.words import is_cjk
 from memtend.sweep.survey import Survey
+from memtend.text.words import is_cjk
 
 _OPENING = 400
 _COMPARED_CHARACTERS = 20_000

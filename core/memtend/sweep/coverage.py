@@ -7,7 +7,7 @@ matters. So this asks for every sentence, in the same words.
 import re
 
 from memtend.search.likeness import terms_of
-from memtend.search.words import fold
+from memtend.text.words import fold
 
 _SENTENCE_END = re.compile(r"[.!?:][*_]*(?:\s|\Z)|[。！？：]|\n(?! *[a-z])")
 _NUMBERING = re.compile(r"(?m)^ *\d+[.)] ")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from memtend.base.config import setting
+from memtend.base.settings import setting
 from memtend.folder.layout import kind_of
 from memtend.store.draft import Draft
 

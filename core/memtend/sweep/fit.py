@@ -8,14 +8,14 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping
 from typing import Literal, NamedTuple
 
+from memtend.base.characters import shortened
 from memtend.base.clock import DAY, long_age
-from memtend.base.text import shortened
 from memtend.folder.entry import Entry
 from memtend.folder.index import MAX_LINES, Extent, measure
 from memtend.folder.index_edit import remove_entries
+from memtend.folder.index_outline import Outline
 from memtend.folder.index_style import type_of_section
 from memtend.folder.layout import kind_of
-from memtend.folder.outline import Outline
 from memtend.history.history import History
 from memtend.search.catalog import Catalog
 from memtend.store.archiving import archive

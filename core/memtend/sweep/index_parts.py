@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
-from memtend.base.text import one_line, shortened
-from memtend.folder.markup import Edit
-from memtend.folder.outline import Block, Outline, Section
+from memtend.base.characters import one_line, shortened
+from memtend.folder.index_outline import Block, Outline, Section
 from memtend.sweep import overflow
+from memtend.text.markdown import Edit
 
 # A section of prose up to this long reads as a whole, so it moves as one.
 _SHORT_SECTION = 40

@@ -3,12 +3,12 @@
 import posixpath
 from collections.abc import Iterable
 
-from memtend.base.text import newline_of, shortened
+from memtend.base.characters import newline_of, shortened
 from memtend.folder.index import MAX_LINES, MAX_UNITS, Extent, measure
+from memtend.folder.index_outline import Outline
 from memtend.folder.links import Resolver
-from memtend.folder.markup import Edit
-from memtend.folder.outline import Outline
 from memtend.store.draft import Draft
+from memtend.text.markdown import Edit
 
 OVERFLOW = "MEMORY-more.md"
 # From this share of a limit on, the client tells the agent to rewrite the index.

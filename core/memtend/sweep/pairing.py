@@ -2,19 +2,19 @@
 
 import posixpath
 
+from memtend.base.characters import newline_of, one_line
 from memtend.base.errors import MemtendError
-from memtend.base.text import newline_of, one_line
 from memtend.folder.entry import Entry
 from memtend.folder.header import read_header
 from memtend.folder.header_edit import set_field
+from memtend.folder.index_outline import Outline
 from memtend.folder.layout import archived_path, is_archived
 from memtend.folder.links import rebase, relative_path, retarget
-from memtend.folder.markup import Edit
-from memtend.folder.outline import Outline
 from memtend.store import listing
 from memtend.store.archiving import archive
 from memtend.store.draft import Draft
 from memtend.store.store import Store
+from memtend.text.markdown import Edit
 
 
 def supersede(draft: Draft, keep: str, drop: str) -> None:

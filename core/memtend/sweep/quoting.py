@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from memtend.base.secrets import mask
-from memtend.base.text import one_line, shortened
+from memtend.base.characters import one_line, shortened
+from memtend.text.secrets import mask
 
 _LENGTH = 160
 _MOST_LINES = 40

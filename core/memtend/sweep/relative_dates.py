@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
-from memtend.base.text import one_line
+from memtend.base.characters import one_line
 from memtend.folder.entry import Entry
 
 if TYPE_CHECKING:

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from memtend.base.config import config_path, setting
-from memtend.base.text import printable
+from memtend.base.characters import printable
+from memtend.base.settings import config_path, setting
 from memtend.sweep.findings import SEVERITIES, Rule, Severity
 
 

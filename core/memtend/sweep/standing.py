@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from memtend.folder.entry import Entry
-from memtend.folder.outline import Outline
+from memtend.folder.index_outline import Outline
 from memtend.folder.status import says_superseded
 from memtend.history.usage import Tally
 

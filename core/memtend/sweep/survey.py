@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 from memtend.folder.discovery import repository_root
 from memtend.folder.entry import Entry
 from memtend.folder.header import Header, read_header
+from memtend.folder.index_outline import Outline
 from memtend.folder.layout import main_index, original_of
 from memtend.folder.links import Resolver
-from memtend.folder.outline import Outline
 from memtend.history.records import Change
 from memtend.history.usage import Tally
 from memtend.store.store import Store

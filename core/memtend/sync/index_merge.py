@@ -6,11 +6,11 @@ from functools import cached_property
 
 from memtend.folder import index_edit
 from memtend.folder.header import read_header
+from memtend.folder.index_outline import Block, Outline
 from memtend.folder.layout import ARCHIVE_INDEX, INDEX, is_archived, stem_of
 from memtend.folder.links import Resolver, retarget
-from memtend.folder.markup import Edit
-from memtend.folder.outline import Block, Outline
 from memtend.store.archiving import listed_as
+from memtend.text.markdown import Edit
 
 
 class IndexLines:

@@ -3,8 +3,8 @@
 import json
 from collections.abc import Mapping
 
+from memtend.base.characters import BOM
 from memtend.base.errors import MemtendError, NewerFormatError
-from memtend.base.text import BOM
 from memtend.sync.snapshots import File, Files
 
 MANIFEST = "memtend.json"

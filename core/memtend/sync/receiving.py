@@ -5,9 +5,9 @@ import shlex
 from contextlib import suppress
 from typing import NamedTuple
 
+from memtend.base.characters import counted
 from memtend.base.clock import iso
 from memtend.base.errors import MemtendError
-from memtend.base.text import counted
 from memtend.folder.layout import is_archived, kind_of
 from memtend.history.alarms import MASS_DELETION
 from memtend.history.history import History

@@ -6,17 +6,17 @@ from collections.abc import Collection
 from contextlib import suppress
 from functools import cached_property
 
+from memtend.base.characters import encode, split_lines
 from memtend.base.errors import MemtendError
-from memtend.base.text import encode, split_lines
+from memtend.folder.handoff_notes import holds_notes, merge_notes
 from memtend.folder.header import read_header
 from memtend.folder.header_edit import set_field
 from memtend.folder.layout import free_path, is_archived, kind_of
-from memtend.folder.merge import merge, merge_lists
-from memtend.folder.notes import holds_notes, merge_notes
 from memtend.history.syncs import Conflict
 from memtend.sync.index_merge import IndexLines
 from memtend.sync.renames import destinations
 from memtend.sync.snapshots import File, Files, earliest, texts_of, with_earliest_ages
+from memtend.text.diff import merge, merge_lists
 
 _SUFFIX = "-conflict"
 # The client sets this at every save, so two edits of one entry would always clash over it.

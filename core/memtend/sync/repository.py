@@ -12,9 +12,9 @@ from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from memtend.base.characters import decode, encode
 from memtend.base.errors import MemtendError
 from memtend.base.git import REMOTE_TIMEOUT, GitError, git, git_online, without_login
-from memtend.base.text import decode, encode
 from memtend.folder.layout import is_memory_file
 from memtend.folder.scan import MAX_FILE_BYTES, MAX_FILES
 from memtend.sync.manifest import MANIFEST, with_ages, write_manifest

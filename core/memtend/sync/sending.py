@@ -2,11 +2,11 @@
 
 from collections.abc import Collection, Mapping
 
-from memtend.base.secrets import find_secrets
 from memtend.folder.layout import kind_of
 from memtend.history.history import History
 from memtend.sync.index_merge import IndexLines
 from memtend.sync.snapshots import CompatiblePaths, Files, earliest, texts_of, with_earliest_ages
+from memtend.text.secrets import find_secrets
 
 
 def outgoing(

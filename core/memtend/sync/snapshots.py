@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memtend.base.errors import MemtendError
-from memtend.base.spelling import any_case
-from memtend.folder.writing import Write, check_writable
+from memtend.base.filenames import any_case
+from memtend.folder.atomic import Write, check_writable
 from memtend.history.history import History
 
 

@@ -4,11 +4,10 @@ import shutil
 import time
 from dataclasses import dataclass, field
 
+from memtend.base.characters import counted
 from memtend.base.database import Lock
 from memtend.base.errors import MemtendError
 from memtend.base.git import remote_address, without_login
-from memtend.base.secrets import mask
-from memtend.base.text import counted
 from memtend.folder.layout import is_memory_folder
 from memtend.history.syncs import (
     SYNC_REPOSITORY,
@@ -29,6 +28,7 @@ from memtend.sync.receiving import receive
 from memtend.sync.repository import RemoteError, Repository
 from memtend.sync.sending import outgoing
 from memtend.sync.snapshots import Files, texts_of
+from memtend.text.secrets import mask
 
 _ATTEMPTS = 8
 _FORMER_KEPT = 8

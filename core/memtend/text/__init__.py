@@ -1,1 +1,1 @@
-"""Pure functions on prose."""
+"""Pure functions on prose: words, sentences, code fences, dates, secrets and sameness."""

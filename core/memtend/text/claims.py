@@ -8,7 +8,7 @@ import re
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from memtend.search.words import STOP_WORDS, fold, is_cjk, spaced, stem
+from memtend.text.words import STOP_WORDS, fold, is_cjk, spaced, stem
 
 Terms = frozenset[str]
 Stance = Literal["for", "against", "optional"]

@@ -8,9 +8,9 @@ from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from itertools import product
 from typing import Literal, NamedTuple
 
-from memtend.search.words import fold, is_cjk, query_terms, split_words
 from memtend.text.claims import JOB_OF, JOB_TERMS, JOINER, LIGHT, Claim, Terms, claims_of, term_of
 from memtend.text.sentences import sentences_of
+from memtend.text.words import fold, is_cjk, query_terms, split_words
 
 Relation = Literal["same", "opposite", "different value", "unrelated"]
 

@@ -1,7 +1,7 @@
 import pytest
 
 from memtend.base.clock import DAY
-from memtend.base.config import config_path
+from memtend.base.settings import config_path
 from memtend.history.audits import Audits
 from memtend.learning.audit.automatic import record_session
 from memtend.learning.audit.reading import read_record, read_trail

@@ -3,10 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memtend.learning.activities import Mention
-from memtend.learning.patterns.commands import steps_of
-from memtend.learning.patterns.errors import same_error, telling_line
-from memtend.learning.patterns.gist import gist_of, says_the_same
 from memtend.learning.patterns.instructions import force_of
+from memtend.text.errors import same_error, telling_line
+from memtend.text.gist import gist_of, says_the_same
+from memtend.text.shell import steps_of
 
 
 @pytest.mark.parametrize(

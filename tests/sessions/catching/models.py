@@ -3,7 +3,7 @@
 import json
 import sys
 
-from memtend.base.config import config_path
+from memtend.base.settings import config_path
 
 _STUB = """
 import json, os, pathlib, sys, time

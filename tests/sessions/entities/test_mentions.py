@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memtend.sessions.entities.recalling import Named
-from memtend.sessions.entities.spotting import names_in
+from memtend.text.names import names_in
 
 
 @pytest.mark.parametrize(

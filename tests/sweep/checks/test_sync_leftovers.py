@@ -1,8 +1,8 @@
 import pytest
 
 from memtend.agent.mcp import reading
-from memtend.folder.merge import marked_conflicts
 from memtend.sweep.runner import run_checks
+from memtend.text.diff import marked_conflicts
 from tests.agent.continuity import brief_of
 from tests.support import contents, entry_text
 

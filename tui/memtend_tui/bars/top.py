@@ -8,7 +8,7 @@ from textual.content import Content
 from textual.style import Style
 from textual.widget import Widget
 
-from memtend.base.text import counted
+from memtend.base.characters import counted
 from memtend.folder.layout import GLOBAL_MARK
 from memtend.sessions.catching.candidates import Candidates
 from memtend.store.opening import is_read_only

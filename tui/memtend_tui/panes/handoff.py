@@ -7,8 +7,8 @@ from textual.app import ComposeResult
 from textual.widgets import Static
 
 from memtend.agent.auto_notes import AutoNote, pending_notes
+from memtend.base.characters import counted
 from memtend.base.clock import MINUTE, short_age
-from memtend.base.text import counted
 from memtend.folder.entry import Entry
 from memtend.folder.layout import HANDOFF
 from memtend.store.opening import is_read_only

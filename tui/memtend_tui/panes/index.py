@@ -9,8 +9,8 @@ from textual.content import Content
 from textual.message import Message
 from textual.widgets import Input, Static
 
+from memtend.base.characters import printable
 from memtend.base.clock import MINUTE
-from memtend.base.text import printable
 from memtend.folder.entry import Entry
 from memtend.store.store import Store
 from memtend_tui.actions import bindings_for

@@ -6,8 +6,8 @@ from typing import Any
 from textual.app import App
 from textual.content import Content
 
+from memtend.base.characters import counted, printable
 from memtend.base.paths import abbreviate
-from memtend.base.text import counted, printable
 from memtend_tui.keymap import key_for
 from memtend_tui.panes.index_view import View
 

@@ -10,8 +10,8 @@ from textual.content import Content
 from textual.message import Message
 from textual.widget import Widget
 
+from memtend.base.characters import counted, printable
 from memtend.base.errors import MemtendError
-from memtend.base.text import counted, printable
 from memtend.folder.entry import Entry
 from memtend.history.alarms import mass_deletion, still_gone
 from memtend.history.records import Change

@@ -4,10 +4,10 @@ import posixpath
 from functools import lru_cache
 
 from memtend.base.clock import MINUTE
-from memtend.folder.diff import diff_lines
 from memtend.folder.layout import kind_of
 from memtend.history.history import History
 from memtend.history.records import Change
+from memtend.text.diff import diff_lines
 
 # Telling takes a diff of the index, so only the operations likely to be in sight are folded.
 _FOLDED_OPERATIONS = 60

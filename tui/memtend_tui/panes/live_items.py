@@ -7,7 +7,7 @@ from itertools import groupby, islice
 from rich.cells import cell_len
 from textual.content import Content
 
-from memtend.base.text import counted, one_line, printable
+from memtend.base.characters import counted, one_line, printable
 from memtend.folder.header import read_header
 from memtend.folder.layout import live_path
 from memtend.history.records import Change

@@ -1,6 +1,6 @@
 """A week's synthesis as rows: the whole report, then each thing that it found."""
 
-from memtend.base.text import counted
+from memtend.base.characters import counted
 from memtend.learning.observations import Remark
 from memtend.learning.outcome import TrackedGap, TrackedPattern, load_synthesis
 from memtend.learning.synthesis import read_synthesis, weeks

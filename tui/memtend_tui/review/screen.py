@@ -8,8 +8,8 @@ from textual import work
 from textual.app import ComposeResult
 from textual.content import Content
 
+from memtend.base.characters import counted
 from memtend.base.errors import MemtendError
-from memtend.base.text import counted
 from memtend.learning.audit.reading import read_record, read_trail
 from memtend.learning.audit.record import Record
 from memtend.learning.procedures import make_procedure

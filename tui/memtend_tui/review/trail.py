@@ -3,7 +3,7 @@
 from datetime import date
 from itertools import groupby
 
-from memtend.base.text import counted
+from memtend.base.characters import counted
 from memtend.learning.audit.reading import Trail
 from memtend.learning.audit.record import Record
 from memtend_tui.review.rows import Claim, Row, section

@@ -9,8 +9,8 @@ from textual.containers import Container, Vertical
 from textual.content import Content
 from textual.widgets import Static
 
+from memtend.base.characters import printable
 from memtend.base.errors import MemtendError
-from memtend.base.text import printable
 from memtend.history.records import Operation
 from memtend.store.store import Store
 from memtend_tui.actions import bindings_for

@@ -11,7 +11,7 @@ from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widgets import Button, Input, OptionList, Static
 
-from memtend.base.text import printable
+from memtend.base.characters import printable
 from memtend_tui.keymap import key_name
 
 T = TypeVar("T")

@@ -10,8 +10,8 @@ from textual.containers import Container
 from textual.content import Content
 from textual.widgets import OptionList
 
+from memtend.base.characters import counted
 from memtend.base.errors import MemtendError
-from memtend.base.text import counted
 from memtend.history.records import Change
 from memtend.store.store import Store
 from memtend_tui.actions import bindings_for, ids_in

@@ -10,7 +10,7 @@ from textual.containers import Container
 from textual.timer import Timer
 from textual.widget import Widget
 
-from memtend.base.text import printable
+from memtend.base.characters import printable
 from memtend.history.records import Operation
 from memtend.store.opening import is_read_only
 from memtend.store.store import Store

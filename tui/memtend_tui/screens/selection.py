@@ -7,8 +7,8 @@ from textual.containers import Container, Horizontal
 from textual.widget import Widget
 
 from memtend.agent.tiers import ALWAYS, set_tier
+from memtend.base.characters import counted, printable
 from memtend.base.errors import MemtendError
-from memtend.base.text import counted, printable
 from memtend.folder.entry import Entry
 from memtend.folder.layout import is_archived, live_path, stem_of
 from memtend.history.records import Operation

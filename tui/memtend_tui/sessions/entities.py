@@ -6,9 +6,9 @@ from functools import partial
 from textual import work
 from textual.content import Content
 
+from memtend.base.characters import counted
 from memtend.base.clock import long_age, short_age
 from memtend.base.errors import MemtendError
-from memtend.base.text import counted
 from memtend.search.entities import KINDS
 from memtend.sessions.entities.profiles import Entity, Profile, entities, profile
 from memtend.sessions.entities.unknown import (

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from textual.app import App
 
+from memtend.base.characters import counted
 from memtend.base.clock import parse_moment
-from memtend.base.text import counted
 from memtend.sessions.archive import Sessions
 from memtend.sessions.keeping.records import SessionInfo
 from memtend_tui.screens.dialogs import Ask, Choose

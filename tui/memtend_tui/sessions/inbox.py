@@ -4,8 +4,8 @@ from functools import partial
 
 from textual.content import Content
 
+from memtend.base.characters import shortened
 from memtend.base.clock import long_age
-from memtend.base.text import shortened
 from memtend.sessions.catching.candidates import Candidate
 from memtend.sessions.catching.inbox import Inbox
 from memtend.sessions.catching.kinds import KINDS

@@ -6,7 +6,7 @@ from datetime import datetime
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-from memtend.base.text import counted, printable
+from memtend.base.characters import counted, printable
 from memtend.sessions.conversation import Conversation, Role, Turn
 from memtend.sessions.showing import words_of
 from memtend_tui.showing import plain

@@ -6,9 +6,9 @@ from functools import partial
 from textual import work
 from textual.content import Content
 
+from memtend.base.characters import counted
 from memtend.base.clock import local_time
 from memtend.base.errors import MemtendError
-from memtend.base.text import counted
 from memtend.sessions.conversation import Conversation
 from memtend.sessions.keeping.records import SessionInfo
 from memtend_tui.background import DEBOUNCE_SECONDS, in_background

@@ -7,12 +7,12 @@ from textual.content import Content
 
 from memtend.base.clock import long_age
 from memtend.base.errors import MemtendError
-from memtend.base.secrets import mask
 from memtend.folder.entry import Entry
 from memtend.sessions.entities.profiles import Entity, profile
 from memtend.sessions.keeping.records import SessionInfo
 from memtend.sessions.showing import facts_of
 from memtend.store.store import Store
+from memtend.text.secrets import mask
 from memtend_tui.actions import bindings_for
 from memtend_tui.background import in_background
 from memtend_tui.screens.browser import Browser

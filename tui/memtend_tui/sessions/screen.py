@@ -7,8 +7,8 @@ from textual import on, work
 from textual.content import Content
 from textual.widgets import Input
 
+from memtend.base.characters import counted
 from memtend.base.errors import MemtendError
-from memtend.base.text import counted
 from memtend.sessions.archive import Sessions
 from memtend.sessions.keeping.records import ImportReport
 from memtend.store.store import Store

@@ -9,8 +9,8 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Static
 
+from memtend.base.characters import counted, printable
 from memtend.base.errors import MemtendError
-from memtend.base.text import counted, printable
 from memtend.folder.discovery import locate
 from memtend.store.opening import require_writable, resolved
 from memtend.store.store import Store

@@ -5,8 +5,8 @@ from functools import partial
 
 from textual.widget import Widget
 
+from memtend.base.characters import counted
 from memtend.base.errors import MemtendError
-from memtend.base.text import counted
 from memtend.store.opening import is_read_only, resolved
 from memtend.store.store import Store
 from memtend.stores.global_store import create_global, global_folder

@@ -5,8 +5,8 @@ from typing import Any
 
 from textual.app import App
 
+from memtend.base.characters import counted
 from memtend.base.errors import MemtendError
-from memtend.base.text import counted
 from memtend.store.opening import require_writable
 from memtend.store.store import Store
 from memtend.sync.receiving import MassDeletionError

@@ -8,8 +8,8 @@ from textual.containers import Container
 from textual.content import Content
 from textual.widgets import Static
 
+from memtend.base.characters import counted
 from memtend.base.errors import MemtendError
-from memtend.base.text import counted
 from memtend.stores.places import Place, open_place
 from memtend.stores.summary import Summary
 from memtend.sweep.cards import MAX_CARDS

@@ -7,8 +7,8 @@ from textual.containers import Vertical
 from textual.content import Content
 
 from memtend.base.clock import long_age
-from memtend.base.secrets import mask
 from memtend.store.store import Store
+from memtend.text.secrets import mask
 from memtend_tui.showing import BORDER_CELLS, plain
 from memtend_tui.widgets.highlighting import header_length
 from memtend_tui.widgets.reader import Reader

@@ -7,7 +7,7 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
-from memtend.base.text import counted
+from memtend.base.characters import counted
 from memtend.sweep.overflow import TARGET
 from memtend.sweep.summary import Figures, Summary
 from memtend_tui.actions import bindings_for

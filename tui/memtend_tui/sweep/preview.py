@@ -1,11 +1,11 @@
 """What a plan would do to the folder, as a diff with secrets masked."""
 
-from memtend.base.secrets import find_secrets
-from memtend.base.text import decode
+from memtend.base.characters import decode
 from memtend.folder.layout import is_archived
 from memtend.store.draft import Draft
 from memtend.store.operations import Plan
 from memtend.store.store import Store
+from memtend.text.secrets import find_secrets
 from memtend_tui.showing import plain
 from memtend_tui.widgets.diff import Line, compare
 

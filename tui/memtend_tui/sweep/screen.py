@@ -10,8 +10,8 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Static
 
+from memtend.base.characters import counted
 from memtend.base.errors import MemtendError
-from memtend.base.text import counted
 from memtend.history.records import Operation
 from memtend.store.operations import Plan
 from memtend.store.store import Store

@@ -9,8 +9,8 @@ from itertools import accumulate, groupby, islice, zip_longest
 from rich.cells import cell_len
 from textual.content import Content, Span
 
-from memtend.base.text import printable, split_lines
-from memtend.folder.diff import diff_lines
+from memtend.base.characters import printable, split_lines
+from memtend.text.diff import diff_lines
 from memtend_tui.widgets.wrapping import Row, wrap
 
 SIGN_WIDTH = 2

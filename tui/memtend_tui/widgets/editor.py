@@ -10,13 +10,13 @@ from textual.app import ComposeResult
 from textual.message import Message
 from textual.widget import Widget
 
+from memtend.base.characters import printable
 from memtend.base.errors import MemtendError, MergeConflictError
-from memtend.base.text import printable
 from memtend.folder.header import body_line, header_damage
-from memtend.folder.merge import MARKERS
 from memtend.history.records import Operation
 from memtend.store.store import Store
 from memtend.store.unsaved import set_aside
+from memtend.text.diff import MARKERS
 from memtend_tui.actions import bindings_for
 from memtend_tui.keymap import key_for
 from memtend_tui.messages import StoreWritten

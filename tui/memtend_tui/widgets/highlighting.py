@@ -9,7 +9,7 @@ from rich.text import Text
 from textual.widget import Widget
 
 from memtend.folder.link_syntax import Link, find_links
-from memtend.folder.merge import MARKERS
+from memtend.text.diff import MARKERS
 
 HIGHLIGHT_CSS = """
 .syntax--mark { color: $text-muted; }

@@ -7,7 +7,7 @@ from typing import Generic, NamedTuple, TypeVar
 from textual.content import Content
 
 from memtend.base.clock import short_age
-from memtend.search.words import STOP_WORDS
+from memtend.text.words import STOP_WORDS
 from memtend_tui.showing import plain
 from memtend_tui.widgets.cursor_list import CursorList, draw_divider
 

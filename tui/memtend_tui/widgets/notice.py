@@ -3,7 +3,7 @@
 from textual.content import Content
 from textual.widgets import Static
 
-from memtend.base.text import printable
+from memtend.base.characters import printable
 
 
 class Notice(Static):

@@ -13,7 +13,7 @@ from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from memtend.base.text import printable
+from memtend.base.characters import printable
 from memtend.folder.link_syntax import Link
 from memtend_tui.showing import plain
 from memtend_tui.widgets.highlighting import (

@@ -8,7 +8,7 @@ import re
 
 from rapidfuzz.distance import Levenshtein
 
-from memtend.base.text import newline_of, printable
+from memtend.base.characters import newline_of, printable
 
 _BOM = "\ufeff"
 _LINE_ENDING = re.compile(r"\r?\n")

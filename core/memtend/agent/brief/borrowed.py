@@ -7,7 +7,7 @@ from memtend.agent.brief import entries
 from memtend.agent.brief.fitting import MAX_ITEMS, Part, whole_items
 from memtend.agent.brief.occasion import Occasion
 from memtend.agent.tiers import ALWAYS, AT_START, ON_RELEVANCE
-from memtend.base.text import printable
+from memtend.base.characters import printable
 from memtend.folder.entry import Entry
 from memtend.store.store import Store
 from memtend.stores.global_store import GLOBAL_PREFIX, is_copied

@@ -13,8 +13,8 @@ from memtend.agent.brief.opening import TITLE, config_notice, heading, time_sens
 from memtend.agent.clients import CLIENTS
 from memtend.agent.missing import left_behind, missing_from
 from memtend.agent.tiers import ALWAYS, AT_START
-from memtend.base.config import setting, tolerating_mistakes
-from memtend.base.text import one_line, printable, utf16_length
+from memtend.base.characters import one_line, printable, utf16_length
+from memtend.base.settings import setting, tolerating_mistakes
 from memtend.stores.global_store import global_beside
 from memtend.stores.roles import project_store_of
 

@@ -7,8 +7,8 @@ from memtend.agent.brief.fitting import MAX_ITEMS, Item, Part, whole_items
 from memtend.agent.brief.occasion import Occasion
 from memtend.agent.tiers import ALWAYS, AT_START
 from memtend.agent.unreadable import refusal_of
+from memtend.base.characters import shortened
 from memtend.base.clock import long_age
-from memtend.base.text import shortened
 from memtend.folder.entry import Entry
 from memtend.search.recall import IN_CONFLICT
 from memtend.sweep.relative_dates import dated_passage

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from memtend.base.text import printable, utf16_length
+from memtend.base.characters import printable, utf16_length
 
 # More items than this cannot fit under any client's cap, so the rest need not be prepared.
 MAX_ITEMS = 300

@@ -11,8 +11,8 @@ from memtend.agent.notes import is_ahead, write_fields
 from memtend.agent.tiers import AT_START
 from memtend.base.clock import HOUR, long_age
 from memtend.base.errors import MemtendError
+from memtend.folder.handoff_notes import Note
 from memtend.folder.layout import HANDOFF
-from memtend.folder.notes import Note
 from memtend.history.visits import session_label
 from memtend.sweep.relative_dates import dated_text
 

@@ -8,12 +8,12 @@ from memtend.agent.brief.fitting import MAX_ITEMS, Fit, Item, Part, whole_items
 from memtend.agent.brief.occasion import Occasion
 from memtend.agent.tiers import AT_START, ON_DEMAND, ON_RELEVANCE
 from memtend.agent.unreadable import refusal_of
+from memtend.base.characters import counted, printable, shortened, utf16_length
 from memtend.base.clock import long_age
-from memtend.base.text import counted, printable, shortened, utf16_length
 from memtend.folder.entry import Entry
-from memtend.folder.markup import Edit, regions, splice
 from memtend.search.recall import IN_CONFLICT
 from memtend.sweep.relative_dates import dated_passage, dated_text, relative_dates, written_at
+from memtend.text.markdown import Edit, regions, splice
 
 _WEIGHT = 3
 _LONGEST_LINE = 400
@@ -35,7 +35,7 @@ def index(occasion: Occasion) -> Part:
 
         title, loaded = "Index lines that were cut", measure(text).loaded_end
     if file.conflicted:
-        from memtend.folder.merge import with_sides_named
+        from memtend.text.diff import with_sides_named
 
         loaded_lines = text.count("\n", 0, loaded) + (loaded == len(text))
         text = with_sides_named(text)

@@ -4,7 +4,7 @@ import time
 
 from memtend.agent.brief.occasion import Occasion
 from memtend.base.clock import DAY, HOUR, WEEK, long_age
-from memtend.base.config import config_mistake
+from memtend.base.settings import config_mistake
 
 TITLE = "# Memory (memtend)"
 

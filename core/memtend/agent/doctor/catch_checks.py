@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from memtend.agent.doctor.patient import Finding, Patient
+from memtend.base.characters import counted
 from memtend.base.clock import long_age
 from memtend.base.model import configured_model
-from memtend.base.text import counted
 from memtend.sessions.catching.bookmarks import Bookmarks
 
 

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from memtend.agent.doctor.patient import Finding, Patient
 from memtend.agent.missing import RESTORE, Loss, wiped
-from memtend.base.config import config_mistake, config_path
+from memtend.base.characters import counted
 from memtend.base.durable import loss_in, set_aside_in
 from memtend.base.errors import NoStoreError
 from memtend.base.paths import abbreviate, data_home
-from memtend.base.text import counted
+from memtend.base.settings import config_mistake, config_path
 from memtend.folder.discovery import locate
 from memtend.folder.layout import INDEX
 from memtend.store.opening import resolved

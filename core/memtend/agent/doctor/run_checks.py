@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from memtend.agent.doctor.patient import Finding, Patient
 from memtend.agent.hooks.log import last_run, recent_failures
 from memtend.agent.setup.recipes import NEXT_STEP
+from memtend.base.characters import counted
 from memtend.base.clock import HOUR, WEEK, long_age
-from memtend.base.text import counted
 
 
 def check_runs(patient: Patient) -> Iterator[Finding]:

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from memtend.agent.doctor.patient import Finding, Patient
 from memtend.base.clock import long_age
-from memtend.base.config import setting
 from memtend.base.durable import set_aside_in
 from memtend.base.git import without_login
+from memtend.base.settings import setting
 from memtend.folder.discovery import project_root
 from memtend.history.syncs import SYNC_REPOSITORY, read_failure, read_state
 from memtend.stores.finding import find_places

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from memtend.agent.clients import CLIENTS, Client, Moment
+from memtend.base.characters import printable
 from memtend.base.errors import MemtendError
-from memtend.base.text import printable
 
 
 class Event(NamedTuple):

@@ -12,8 +12,8 @@ from memtend.agent.clients import Moment
 from memtend.agent.hooks.events import Event
 from memtend.agent.hooks.log import logged, record_run
 from memtend.agent.hooks.scope import Scope
+from memtend.base.characters import printable
 from memtend.base.paths import data_home
-from memtend.base.text import printable
 from memtend.history.visits import Visit
 from memtend.search.hits import Hit
 from memtend.store.opening import resolved
@@ -93,7 +93,7 @@ def _empty_long_logs(store: Store) -> None:
 def _sync_in_background(registry: Registry, own: Store | None, event: Event) -> None:
     if event.moment not in ("start", "end"):
         return
-    from memtend.base.config import config_mistake, setting
+    from memtend.base.settings import config_mistake, setting
     from memtend.history.syncs import read_state
 
     with logged(event.name):
@@ -168,7 +168,7 @@ def _note_global_recalls(shared: Store, event: Event, hits: Iterable[Hit]) -> No
 def _keep_in_background(root: Path | None, event: Event) -> None:
     if event.moment not in ("start", "compact", "end"):
         return
-    from memtend.base.config import config_mistake
+    from memtend.base.settings import config_mistake
     from memtend.learning.audit.files import is_on
     from memtend.sessions.keeping.policy import is_keeping
 

@@ -7,9 +7,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from memtend.base.characters import printable
 from memtend.base.errors import MemtendError
 from memtend.base.paths import data_home, make_private
-from memtend.base.text import printable
 
 _KEPT = 50
 

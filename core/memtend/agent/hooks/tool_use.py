@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memtend.agent.hooks.events import Event
+from memtend.base.characters import decode, encode, printable
 from memtend.base.errors import BusyError
-from memtend.base.text import decode, encode, printable
 from memtend.folder.layout import is_memory_file
 from memtend.folder.scan import MAX_FILE_BYTES, Reading, read_file
 from memtend.history.records import Change

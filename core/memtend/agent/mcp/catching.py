@@ -7,7 +7,6 @@ from pydantic import Field
 
 from memtend.agent.mcp.tool import Effect, Tool
 from memtend.base.errors import MemtendError
-from memtend.base.secrets import mask
 from memtend.sessions.catching.inbox import Inbox
 from memtend.sessions.catching.kinds import Catch
 from memtend.sessions.catching.proposals import GUIDANCE, Proposal, is_spoken
@@ -15,6 +14,7 @@ from memtend.sessions.conversation import Conversation, Turn
 from memtend.sessions.keeping.reading import open_transcript, read_masked
 from memtend.sessions.locating import find_transcripts
 from memtend.store.store import Store
+from memtend.text.secrets import mask
 
 
 def propose(store: Store, candidates: Annotated[list[Proposal], Field(max_length=50)]) -> str:

@@ -7,8 +7,8 @@ from typing import Annotated
 from pydantic import Field
 
 from memtend.agent.mcp.tool import Effect, Tool
+from memtend.base.characters import one_line, shortened
 from memtend.base.errors import MemtendError
-from memtend.base.text import one_line, shortened
 from memtend.store.store import Store
 from memtend.stores.roles import role_subfolders
 from memtend.sweep.acting import act, suggested_fixes

@@ -1,7 +1,7 @@
 """Keeping credentials out of what the agent writes."""
 
 from memtend.base.errors import MemtendError
-from memtend.base.secrets import find_secrets
+from memtend.text.secrets import find_secrets
 
 
 def refuse_secrets(text: str, place: str, *, before: str = "") -> None:

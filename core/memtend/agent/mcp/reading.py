@@ -9,12 +9,11 @@ from pydantic import Field
 
 from memtend.agent.mcp.tool import Effect, Reference, Tool, entry_named
 from memtend.agent.unreadable import refusal_of, require_utf8
+from memtend.base.characters import one_line, printable
 from memtend.base.clock import long_age
 from memtend.base.errors import MemtendError
-from memtend.base.text import one_line, printable
 from memtend.folder.entry import Entry
 from memtend.folder.layout import ARCHIVE
-from memtend.folder.merge import with_sides_named
 from memtend.search.filters import Filter
 from memtend.search.fulltext import SNIPPET_LENGTH
 from memtend.search.hits import Hit
@@ -24,6 +23,7 @@ from memtend.store.store import Store
 from memtend.stores.global_store import GLOBAL_PREFIX, global_beside, is_global
 from memtend.stores.roles import role_subfolders
 from memtend.sweep.relative_dates import dated_passage
+from memtend.text.diff import with_sides_named
 
 PAGE_LENGTH = 10_000
 _MOST_HITS = 25

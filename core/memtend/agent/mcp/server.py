@@ -27,9 +27,9 @@ from memtend.agent.mcp import (
 from memtend.agent.mcp.caller import Caller
 from memtend.agent.mcp.guard import refuse_secrets
 from memtend.agent.mcp.tool import Effect, Tool
+from memtend.base.characters import printable
 from memtend.base.errors import MemtendError, NoStoreError
 from memtend.base.paths import ROLE_VARIABLE
-from memtend.base.text import printable
 from memtend.store.store import Store
 from memtend.stores.global_store import global_folder
 

@@ -7,8 +7,8 @@ from pydantic import Field
 from memtend.agent.mcp.guard import refuse_secrets
 from memtend.agent.mcp.tool import Effect, EntryType, Reference, Tool, entry_named
 from memtend.agent.write_check import problem_with
+from memtend.base.characters import one_line
 from memtend.base.errors import MemtendError
-from memtend.base.text import one_line
 from memtend.search.duplicates import near_duplicates
 from memtend.store.draft import Draft
 from memtend.store.revising import Revision, revise

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from memtend.agent.setup.backups import back_up
 from memtend.agent.setup.plan import Edit
+from memtend.base.characters import decode, encode
 from memtend.base.errors import ConflictError, MemtendError
 from memtend.base.files import staged_file
 from memtend.base.paths import abbreviate
-from memtend.base.text import decode, encode
 from memtend.store.opening import resolved
 
 

@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any, NamedTuple
 
-from memtend.base.text import newline_of
+from memtend.base.characters import newline_of
 
 _DECODER = json.JSONDecoder()
 _GAP = re.compile(r"[\s,:]*")

@@ -4,8 +4,8 @@ import tomlkit
 
 from memtend.agent.setup.applying import apply_edits
 from memtend.agent.setup.plan import Edit
-from memtend.base.config import config_path, setting
-from memtend.base.text import BOM, decode
+from memtend.base.characters import BOM, decode
+from memtend.base.settings import config_path, setting
 
 
 def has_chosen() -> bool:

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from memtend.agent.setup.json_splice import splice, without_comments
+from memtend.base.characters import BOM, newline_of
 from memtend.base.errors import MemtendError
 from memtend.base.paths import abbreviate
-from memtend.base.text import BOM, newline_of
 
 Table = dict[str, Any]
 

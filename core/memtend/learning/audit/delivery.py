@@ -6,9 +6,9 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 from zlib import crc32
 
+from memtend.base.characters import encode
 from memtend.base.clock import MONTH, WEEK
 from memtend.base.errors import MemtendError
-from memtend.base.text import encode
 from memtend.history.audits import Audits
 from memtend.learning.audit.files import record_files, slug
 from memtend.learning.audit.record import EVERYONE, MAIN, TRANSCRIPT, Record

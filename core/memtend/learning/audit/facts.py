@@ -5,14 +5,14 @@ from collections import Counter
 from itertools import groupby
 from pathlib import PurePath
 
+from memtend.base.characters import counted, shortened
 from memtend.base.clock import MINUTE
-from memtend.base.secrets import mask, masked_line
-from memtend.base.text import counted, shortened
 from memtend.learning.audit.record import ASKED, LED_TO, MAIN, Record
-from memtend.learning.patterns.commands import only_looks
-from memtend.learning.patterns.errors import telling_line
 from memtend.sessions.conversation import Conversation, Turn
 from memtend.sessions.describing import title_of
+from memtend.text.errors import telling_line
+from memtend.text.secrets import mask, masked_line
+from memtend.text.shell import only_looks
 
 _DECLINED = r"The user doesn't want to "
 # Without a file written, it takes this many commands that do more than look, or this many calls.

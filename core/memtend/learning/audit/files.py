@@ -8,9 +8,9 @@ from datetime import date, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from memtend.base.config import setting
+from memtend.base.characters import printable
 from memtend.base.errors import MemtendError
-from memtend.base.text import printable
+from memtend.base.settings import setting
 from memtend.folder.layout import AUDIT, AUDIT_DAY
 
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from memtend.base.text import one_line, with_line_feeds
+from memtend.base.characters import one_line, with_line_feeds
 from memtend.learning.audit.record import TRANSCRIPT
 
 TITLES = {

@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from datetime import datetime
 
+from memtend.base.characters import one_line
 from memtend.base.errors import NewerFormatError
-from memtend.base.text import one_line
 from memtend.folder.layout import stem_of
 from memtend.learning.audit.outline import Outline
 from memtend.learning.audit.record import EVERYONE, FORMAT, Decision, Note, Record

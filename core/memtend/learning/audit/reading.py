@@ -4,13 +4,13 @@ import math
 import re
 from typing import TYPE_CHECKING, NamedTuple
 
+from memtend.base.characters import decode, printable, with_line_feeds
 from memtend.base.errors import MemtendError
-from memtend.base.secrets import mask
-from memtend.base.text import decode, printable, with_line_feeds
 from memtend.learning.audit.files import RecordFile, record_files
 from memtend.learning.audit.outline import outline_of
 from memtend.learning.audit.parsing import parse_record
 from memtend.learning.audit.record import Record
+from memtend.text.secrets import mask
 
 if TYPE_CHECKING:
     from memtend.store.store import Store

@@ -6,10 +6,10 @@ Each item is put on one line, so that it cannot pass for a heading or a field of
 import re
 from datetime import datetime
 
-from memtend.base.secrets import mask, masked_line
-from memtend.base.text import one_line, printable
+from memtend.base.characters import one_line, printable
 from memtend.learning.audit.outline import TITLES, outline_of
 from memtend.learning.audit.record import FORMAT, TRANSCRIPT, Record
+from memtend.text.secrets import mask, masked_line
 
 
 def header_of(record: Record) -> str:

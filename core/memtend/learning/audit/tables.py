@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
-from memtend.folder.pointers import cells
+from memtend.folder.index_outline import cells
 from memtend.learning.audit.outline import part_named
 
 _RULE = r"\s*\|[\s:|]*-[\s:|-]*"

@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from memtend.base.characters import BOM, decode, encode, is_cr_only, newline_of, shortened
 from memtend.base.errors import MemtendError
 from memtend.base.files import replace_file
-from memtend.base.secrets import find_secrets
-from memtend.base.text import BOM, decode, encode, is_cr_only, newline_of, shortened
 from memtend.learning.audit.files import RecordFile, record_files
 from memtend.learning.audit.outline import TITLES, outline_of
 from memtend.learning.audit.parsing import read_time
@@ -15,6 +14,7 @@ from memtend.learning.audit.reading import load
 from memtend.learning.audit.record import Record
 from memtend.learning.audit.rendering import header_of
 from memtend.store.store import Store
+from memtend.text.secrets import find_secrets
 
 
 class Flaw(NamedTuple):

@@ -9,11 +9,10 @@ from datetime import date, datetime
 from pathlib import Path
 from typing import Any
 
+from memtend.base.characters import decode, encode
 from memtend.base.clock import DAY
 from memtend.base.errors import MemtendError
 from memtend.base.files import replace_file
-from memtend.base.secrets import masked_line
-from memtend.base.text import decode, encode
 from memtend.folder.layout import AUDIT, free_path
 from memtend.learning.audit.files import MAX_RECORD_BYTES, RecordFile, is_on, record_files, slug
 from memtend.learning.audit.outline import outline_of
@@ -22,6 +21,7 @@ from memtend.learning.audit.reading import load
 from memtend.learning.audit.record import MAIN, Record
 from memtend.learning.audit.rendering import blank, with_additions
 from memtend.store.store import Store
+from memtend.text.secrets import masked_line
 
 MAX_ADDITION = 50_000
 _LONGEST_NAME = 100

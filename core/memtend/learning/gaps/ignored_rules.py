@@ -3,12 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from memtend.base.text import counted
+from memtend.base.characters import counted
 from memtend.folder.entry import Entry
 from memtend.learning.activities import Mention
 from memtend.learning.material import Material
 from memtend.learning.observations import Gap, Pattern
-from memtend.learning.patterns.gist import agreement, conflict, gist_of
 from memtend.learning.patterns.instructions import force_of
 from memtend.learning.patterns.statements import occurrences_of
 from memtend.learning.patterns.support import Occurrence, evidence_of
@@ -17,6 +16,7 @@ from memtend.search.catalog import Catalog
 from memtend.search.fulltext import search
 from memtend.search.statements import statements_of
 from memtend.store.store import Store
+from memtend.text.gist import agreement, conflict, gist_of
 
 _ENTRIES_COMPARED = 3
 # One sentence is enough for this gap, so it has to fit better than those of a pattern.

@@ -6,17 +6,17 @@ from collections.abc import Iterator
 from datetime import date
 from itertools import pairwise
 
-from memtend.base.text import counted
+from memtend.base.characters import counted
 from memtend.learning.activities import Mention
 from memtend.learning.material import Material, window_start
 from memtend.learning.observations import Gap, Pattern
-from memtend.learning.patterns.gist import gist_of
 from memtend.learning.patterns.support import Occurrence, evidence_of, recurs
 from memtend.learning.week import Week
-from memtend.search.common_words import is_common
 from memtend.search.likeness import Terms, terms_of
-from memtend.search.words import phrase, split_words
 from memtend.store.store import Store
+from memtend.text.common_words import is_common
+from memtend.text.gist import gist_of
+from memtend.text.words import phrase, split_words
 
 _MOST_GAPS = 3
 _MOST_LOOKED_UP = 50

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
-from memtend.base.text import counted
+from memtend.base.characters import counted
 from memtend.learning.activities import Mention
 from memtend.learning.audit.record import EVERYONE, Record
 from memtend.learning.material import Material

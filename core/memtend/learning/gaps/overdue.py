@@ -10,13 +10,13 @@ from memtend.learning.activities import Mention
 from memtend.learning.gaps.due_dates import due_date
 from memtend.learning.material import Material
 from memtend.learning.observations import Gap
-from memtend.learning.patterns.gist import gist_of
 from memtend.learning.week import Week
 from memtend.search.likeness import Terms, terms_of
 from memtend.sessions.catching import cues
 from memtend.sessions.catching.candidates import Candidates
 from memtend.sessions.catching.prose import wording
 from memtend.store.store import Store
+from memtend.text.gist import gist_of
 
 _SAME_SUBJECT = 0.6
 _PROMISES = [cue.pattern for cue in cues.CUES if cue.kind == "commitment"]

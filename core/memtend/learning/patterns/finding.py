@@ -2,9 +2,6 @@
 
 from memtend.learning.material import Material, window_start
 from memtend.learning.observations import Evidence, Pattern
-from memtend.learning.patterns.commands import steps_of
-from memtend.learning.patterns.errors import same_error
-from memtend.learning.patterns.gist import conflict, gist_of, says_the_same
 from memtend.learning.patterns.sequences import (
     is_part,
     occurrences_of_sequence,
@@ -14,6 +11,9 @@ from memtend.learning.patterns.sequences import (
 from memtend.learning.patterns.statements import occurrences_of, repeated_statements
 from memtend.learning.patterns.support import evidence_of
 from memtend.learning.week import Week
+from memtend.text.errors import same_error
+from memtend.text.gist import conflict, gist_of, says_the_same
+from memtend.text.shell import steps_of
 
 _WORDINGS_COMPARED = 6
 

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import product
 
 from memtend.base.errors import MemtendError
-from memtend.learning.patterns.gist import AGREEING, Gist
 from memtend.search.likeness import similar_pairs
 from memtend.search.semantic.location import is_ready
 from memtend.search.semantic.meaning import readable_gist
+from memtend.text.gist import AGREEING, Gist
 
 Link = tuple[float, int, int]
 

@@ -8,10 +8,10 @@ from functools import lru_cache
 from typing import Literal
 
 from memtend.learning.activities import Mention
-from memtend.learning.patterns.gist import gist_of, without_opening
 from memtend.search.likeness import terms_of
 from memtend.sessions.catching import cues
 from memtend.sessions.catching.prose import wording
+from memtend.text.gist import gist_of, without_opening
 
 # A `request` may be meant for the moment only.
 Force = Literal["correction", "request", ""]

@@ -10,13 +10,13 @@ from itertools import groupby, pairwise
 from math import sqrt
 from typing import NamedTuple
 
-from memtend.base.secrets import masked_line
-from memtend.base.text import shortened
+from memtend.base.characters import shortened
 from memtend.learning.activities import Activity, Mention
 from memtend.learning.observations import FEWEST_SESSIONS, Pattern
-from memtend.learning.patterns.commands import Step, is_ordinary, steps_of
 from memtend.learning.patterns.support import Occurrence, pattern_of, recurs
 from memtend.learning.week import Week
+from memtend.text.secrets import masked_line
+from memtend.text.shell import Step, is_ordinary, steps_of
 
 # How far apart two steps may be: up to three others in between.
 _REACH = 4

@@ -5,16 +5,16 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from statistics import fmean
 
-from memtend.base.text import capitalised
+from memtend.base.characters import capitalised
 from memtend.learning.activities import Activity
 from memtend.learning.observations import Pattern, PatternKind
-from memtend.learning.patterns import errors
-from memtend.learning.patterns.gist import Gist, agreement, conflict, gist_of, without_opening
 from memtend.learning.patterns.grouping import groups_of, links_by_meaning, links_by_words
 from memtend.learning.patterns.instructions import STEERING, force_of
 from memtend.learning.patterns.support import Occurrence, pattern_of, recurs
 from memtend.learning.week import Week
 from memtend.search.likeness import overlap
+from memtend.text import errors
+from memtend.text.gist import Gist, agreement, conflict, gist_of, without_opening
 
 # With no word of correction in either, two requests must be all but the same.
 _SAME_REQUEST = 0.75

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from pydantic import BaseModel, Field
 
+from memtend.base.characters import one_line, shortened
 from memtend.base.model import Model, ModelError, lines_within
-from memtend.base.secrets import masked_line
-from memtend.base.text import one_line, shortened
 from memtend.sessions.catching.kinds import Catch
 from memtend.sessions.catching.proposals import GUIDANCE, Proposal, is_spoken
 from memtend.sessions.conversation import Conversation, Turn
+from memtend.text.secrets import masked_line
 
 _INSTRUCTIONS = f"""\
 You read part of a conversation between a person and a coding agent, and propose memories. \

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from datetime import date
 from itertools import count
 
-from memtend.base.text import capitalised, one_line, shortened
-from memtend.folder.compose import file_name
-from memtend.search.words import STOP_WORDS
+from memtend.base.characters import capitalised, one_line, shortened
+from memtend.folder.new_entry import file_name
 from memtend.sessions.catching.candidates import Candidate
+from memtend.text.words import STOP_WORDS
 
 _NAME_WORDS = 5
 _LONGEST_NAME = 60

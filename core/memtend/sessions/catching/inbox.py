@@ -3,10 +3,9 @@
 from collections.abc import Iterable
 from typing import Literal
 
-from memtend.base.config import config_path, setting
+from memtend.base.characters import one_line, shortened
 from memtend.base.errors import MemtendError
-from memtend.base.secrets import mask, masked_line
-from memtend.base.text import one_line, shortened
+from memtend.base.settings import config_path, setting
 from memtend.folder.header import read_header
 from memtend.history.records import Operation
 from memtend.sessions.catching.candidates import Candidate, Candidates
@@ -14,10 +13,11 @@ from memtend.sessions.catching.entry_text import body_for, description_for, name
 from memtend.sessions.catching.kinds import KINDS, Catch
 from memtend.sessions.catching.namesakes import said_here
 from memtend.sessions.catching.sameness import is_known, is_repeat
-from memtend.sessions.entities.spotting import names_in
 from memtend.store.draft import Draft
 from memtend.store.editing import add
 from memtend.store.store import Store
+from memtend.text.names import names_in
+from memtend.text.secrets import mask, masked_line
 
 LONGEST_TEXT = 600
 

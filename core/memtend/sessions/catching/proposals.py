@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, Field
 
-from memtend.base.text import one_line
+from memtend.base.characters import one_line
 from memtend.sessions.catching.inbox import LONGEST_TEXT
 from memtend.sessions.catching.kinds import KINDS, Catch
 from memtend.sessions.conversation import Turn

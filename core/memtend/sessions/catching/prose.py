@@ -2,7 +2,7 @@
 
 import re
 
-from memtend.base.text import one_line
+from memtend.base.characters import one_line
 
 # Nobody types more than this. What was typed around a long paste is at its ends.
 _LONGEST_TYPED = 2_500

@@ -6,7 +6,7 @@ The agent's words only give context: it states its guesses as confidently as its
 import re
 from collections.abc import Iterator
 
-from memtend.base.text import capitalised, one_line, shortened
+from memtend.base.characters import capitalised, one_line, shortened
 from memtend.sessions.catching import cues
 from memtend.sessions.catching.kinds import IN_REPLY_TO, Catch
 from memtend.sessions.catching.prose import own_sentences, sentences_in, wording

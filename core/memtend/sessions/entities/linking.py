@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from memtend.folder.entry import Entry
 from memtend.search.catalog import Catalog
 from memtend.search.schema import ENTRY_COLUMNS, entry_of
-from memtend.search.words import is_cjk, phrase, query_terms
 from memtend.sessions.entities.mentions import Name, mentions, names_around
+from memtend.text.words import is_cjk, phrase, query_terms
 
 
 def linked(catalog: Catalog, path: str, most_read: int = -1) -> Iterator[Entry]:

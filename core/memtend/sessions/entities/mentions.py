@@ -6,9 +6,19 @@ from typing import NamedTuple
 
 from memtend.search.catalog import Catalog
 from memtend.search.schema import path_of, stored_path
-from memtend.search.words import STOP_WORDS, fold, is_cjk, name_words
-from memtend.sessions.entities import cues
-from memtend.sessions.entities.prose import Word, after, before, prose_lines, words_of
+from memtend.text.names import (
+    Word,
+    after,
+    before,
+    has_article,
+    is_body,
+    is_date,
+    is_subject,
+    prose_lines,
+    reads_as_person,
+    words_of,
+)
+from memtend.text.words import STOP_WORDS, fold, is_cjk, name_words
 
 
 class Name(NamedTuple):
@@ -100,18 +110,18 @@ def _is_part_of_more(name: Name, words: list[Word], first: int, last: int) -> bo
 
 def _is_used_as_name(name: Name, words: list[Word], first: int, last: int) -> bool:
     is_person = name.kind == "person"
-    if (cues.is_person if is_person else cues.is_body)(words, first, last):
+    if (reads_as_person if is_person else is_body)(words, first, last):
         return True
-    if not words[last].is_capitalised or cues.is_date(words, first):
+    if not words[last].is_capitalised or is_date(words, first):
         return False
     if words[last].opens:
-        return is_person and cues.is_subject(words, last)
+        return is_person and is_subject(words, last)
     # As in a heading, or the label of a button.
     previous = before(words, first)
     is_in_title = after(words, last).is_capitalised or (
         previous.is_capitalised and not previous.opens
     )
-    return not is_in_title and not (is_person and cues.has_article(words, first))
+    return not is_in_title and not (is_person and has_article(words, first))
 
 
 def _is_katakana(word: Word) -> bool:

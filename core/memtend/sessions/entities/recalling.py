@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterator
 from itertools import chain, islice
 
 from memtend.search.catalog import Catalog
-from memtend.search.everyday import is_everyday
 from memtend.search.hits import Hit, hit
 from memtend.search.passages import useful_part
 from memtend.search.recall import PASSAGE_LENGTH, is_current
-from memtend.search.words import MAX_QUERY_CHARACTERS, fold, query_terms, stem
 from memtend.sessions.entities.mentions import mentions, names_near
+from memtend.text.common_words import is_everyday
+from memtend.text.words import MAX_QUERY_CHARACTERS, fold, query_terms, stem
 
 _MOST_ENTRIES = 4
 _LINKED_EACH = 2

@@ -4,23 +4,23 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from memtend.base.characters import one_line, printable
 from memtend.base.errors import MemtendError
-from memtend.base.secrets import mask
-from memtend.base.text import one_line, printable
 from memtend.folder.header_edit import add_to_list
 from memtend.history.records import Operation
 from memtend.search.entities import FOLDERS, KINDS
 from memtend.search.passages import best_passage
-from memtend.search.words import split_words
 from memtend.sessions.archive import Sessions
 from memtend.sessions.entities.linking import text_of
 from memtend.sessions.entities.mentions import key_of
 from memtend.sessions.entities.profiles import answering_to, find_entity
 from memtend.sessions.entities.speech import typed
-from memtend.sessions.entities.spotting import Sighting, sightings
 from memtend.store.draft import Draft
 from memtend.store.editing import add
 from memtend.store.store import Store
+from memtend.text.names import Sighting, sightings
+from memtend.text.secrets import mask
+from memtend.text.words import split_words
 
 _LEAST_PLACES = 3
 _RECENT_SESSIONS = 300

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 
 from memtend.base.database import Database
 from memtend.search.schema import stored_text
-from memtend.search.words import hidden_words
 from memtend.sessions.conversation import Conversation, Turn
 from memtend.sessions.finding.schema import SPAN, passage_range
 from memtend.sessions.keeping.records import SessionInfo
+from memtend.text.words import hidden_words
 
 _PASSAGE_LENGTH = 600
 # What follows is as a rule a script or the contents of a file.

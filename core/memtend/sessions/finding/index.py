@@ -5,20 +5,20 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from memtend.base.characters import one_line
 from memtend.base.database import Database
 from memtend.base.errors import DamagedDatabaseError
 from memtend.base.paths import session_index_file
-from memtend.base.text import one_line
 from memtend.search.fulltext import SNIPPET_LENGTH
 from memtend.search.passages import best_passage, shortened_at_word
 from memtend.search.schema import stored_text
-from memtend.search.words import query_terms
 from memtend.sessions.conversation import Conversation
 from memtend.sessions.finding.filling import add, delete, extend, stored_file
 from memtend.sessions.finding.meaning import embed_pending, pending
 from memtend.sessions.finding.ranking import Ranked, rank
 from memtend.sessions.finding.schema import SPAN, new_index, open_index
 from memtend.sessions.keeping.records import SessionInfo
+from memtend.text.words import query_terms
 
 
 class SessionHit(NamedTuple):

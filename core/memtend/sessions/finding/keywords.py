@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from memtend.base.database import Database
-from memtend.search.words import neighbours, query_terms, stem, word_queries
 from memtend.sessions.finding.schema import SPAN
+from memtend.text.words import neighbours, query_terms, stem, word_queries
 
 # Of a longer question, only the rarest words count.
 _MOST_TERMS = 12

@@ -5,9 +5,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from memtend.base.characters import encode
 from memtend.base.errors import DamagedDatabaseError
 from memtend.base.paths import abbreviate
-from memtend.base.text import encode
 from memtend.folder.layout import AUDIT
 from memtend.history.audits import Audits
 from memtend.history.candidates import erase_caught

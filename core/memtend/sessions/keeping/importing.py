@@ -9,9 +9,9 @@ from pathlib import Path
 from stat import S_ISREG
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
+from memtend.base.characters import printable
 from memtend.base.errors import DamagedDatabaseError
 from memtend.base.paths import abbreviate
-from memtend.base.text import printable
 from memtend.folder.discovery import project_root
 from memtend.sessions.conversation import Conversation
 from memtend.sessions.describing import class_of, title_of

@@ -2,9 +2,9 @@
 
 from contextlib import suppress
 
+from memtend.base.characters import counted
 from memtend.base.database import Database
 from memtend.base.errors import DamagedDatabaseError
-from memtend.base.text import counted
 from memtend.sessions.keeping.chunks import read_chunks
 from memtend.sessions.keeping.register import Register
 

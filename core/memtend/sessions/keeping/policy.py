@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memtend.base.clock import DAY
-from memtend.base.config import config_path, setting
 from memtend.base.errors import MemtendError
+from memtend.base.settings import config_path, setting
 from memtend.store.opening import resolved
 
 CLIENT_DEFAULT_DAYS = 30

@@ -8,12 +8,12 @@ from typing import BinaryIO
 
 import zstandard
 
-from memtend.base.secrets import mask
-from memtend.base.text import printable
+from memtend.base.characters import printable
 from memtend.sessions.conversation import Conversation, Turn
 from memtend.sessions.describing import telling_parts
 from memtend.sessions.readers.claude import ClaudeReader
 from memtend.sessions.readers.transcript import LONGEST_LINE, Transcript
+from memtend.text.secrets import mask
 
 MAX_UNPACKED_BYTES = 2**30
 

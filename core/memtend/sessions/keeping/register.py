@@ -4,9 +4,9 @@ import json
 import os
 from pathlib import Path
 
+from memtend.base.characters import printable
 from memtend.base.database import Database
 from memtend.base.errors import MemtendError
-from memtend.base.text import printable
 from memtend.sessions.keeping.records import SessionInfo
 
 _COLUMNS = ", ".join(SessionInfo._fields)

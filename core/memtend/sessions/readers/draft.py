@@ -4,7 +4,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterable
 
-from memtend.base.text import shortened
+from memtend.base.characters import shortened
 from memtend.sessions.conversation import Conversation, Role, Turn
 from memtend.sessions.readers.authorship import split_by_author
 from memtend.sessions.readers.records import Record, text_at

@@ -3,8 +3,8 @@
 import time
 from collections.abc import Iterator
 
+from memtend.base.characters import counted
 from memtend.base.clock import MONTH
-from memtend.base.text import counted
 from memtend.folder.layout import INDEX
 from memtend.learning.audit.files import is_on
 from memtend.learning.audit.validating import validate

@@ -8,14 +8,13 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Literal, NamedTuple
 
-from memtend.base.text import counted
+from memtend.base.characters import counted
 from memtend.folder.entry import TYPES
 from memtend.folder.index_edit import remove_entries
+from memtend.folder.index_outline import Outline
 from memtend.folder.layout import kind_of, stem_of
 from memtend.folder.link_syntax import Link
 from memtend.folder.links import Resolver, retarget
-from memtend.folder.markup import Edit
-from memtend.folder.outline import Outline
 from memtend.search.graph import written_links
 from memtend.store.draft import Draft
 from memtend.sweep.departures import Departure, departures
@@ -24,6 +23,7 @@ from memtend.sweep.fixes import restore_fix
 from memtend.sweep.quoting import quote, quote_lines
 from memtend.sweep.standing import day_in
 from memtend.sweep.survey import Survey
+from memtend.text.markdown import Edit
 
 BROKEN = Rule(
     "broken-link",

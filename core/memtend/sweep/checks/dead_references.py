@@ -8,11 +8,10 @@ from datetime import date
 from functools import partial
 from pathlib import Path
 
+from memtend.base.characters import counted
 from memtend.base.clock import DAY
-from memtend.base.text import counted
 from memtend.folder.entry import Entry
 from memtend.folder.link_syntax import Link, find_links, percent_encoded
-from memtend.folder.markup import Edit, splice
 from memtend.store.draft import Draft
 from memtend.sweep.findings import Finding, Fix, Rule
 from memtend.sweep.project.checkout import Checkout
@@ -22,6 +21,7 @@ from memtend.sweep.project.project import Project
 from memtend.sweep.quoting import line_at, quote
 from memtend.sweep.standing import day_in, day_recorded
 from memtend.sweep.survey import Survey
+from memtend.text.markdown import Edit, splice
 
 DEAD = Rule(
     "dead-reference",

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from memtend.base.text import counted
+from memtend.base.characters import counted
 from memtend.folder.entry import Entry
 from memtend.sweep.findings import Finding, Rule
 from memtend.sweep.project.log import revisions

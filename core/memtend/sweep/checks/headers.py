@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 from functools import partial
 
+from memtend.base.characters import split_lines
 from memtend.base.clock import long_age
-from memtend.base.text import split_lines
 from memtend.folder.entry import Entry
 from memtend.folder.header import Header, read_header
-from memtend.folder.header_edit import set_field
-from memtend.folder.unstacking import unstacked
+from memtend.folder.header_edit import set_field, unstacked
 from memtend.history.records import Change
 from memtend.store.draft import Draft
 from memtend.sweep.findings import Finding, Fix, Rule, Severity

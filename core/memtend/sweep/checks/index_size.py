@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Iterator
 from functools import partial
 
-from memtend.base.text import counted
+from memtend.base.characters import counted
 from memtend.folder.index import MAX_LINES, MAX_UNITS, Extent, measure
 from memtend.folder.layout import INDEX
 from memtend.sweep.findings import Finding, Fix, Rule

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from memtend.base.text import decode
-from memtend.search.words import fold, is_cjk, split_words
+from memtend.base.characters import decode
 from memtend.sweep.coverage import is_covered
 from memtend.sweep.findings import Finding, Rule
 from memtend.sweep.fixes import archive_fix
 from memtend.sweep.quoting import quote
 from memtend.sweep.reasons import WHY
 from memtend.sweep.survey import Survey
+from memtend.text.words import fold, is_cjk, split_words
 
 REPEATED = Rule(
     "already-instructed",

@@ -5,17 +5,17 @@ from bisect import bisect_left
 from collections.abc import Collection, Iterator
 from functools import partial
 
+from memtend.base.characters import counted, newline_of, split_lines
 from memtend.base.clock import MINUTE, long_age
-from memtend.base.text import counted, newline_of, split_lines
-from memtend.folder.diff import hunks
 from memtend.folder.header import read_header
 from memtend.folder.layout import kind_of
-from memtend.folder.markup import regions
 from memtend.history.records import Change
 from memtend.store.draft import Draft
 from memtend.sweep.findings import Finding, Fix, Rule, Severity
 from memtend.sweep.quoting import quote_lines
 from memtend.sweep.survey import Survey
+from memtend.text.diff import hunks
+from memtend.text.markdown import regions
 
 PLACEHOLDER = Rule(
     "placeholder",

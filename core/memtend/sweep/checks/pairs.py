@@ -5,8 +5,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import groupby
 
-from memtend.base.secrets import mask
-from memtend.base.text import shortened
+from memtend.base.characters import shortened
 from memtend.folder.entry import Entry
 from memtend.search.claims import claims_of
 from memtend.search.likeness import ALIKE, likeness, overlap, terms_of
@@ -17,6 +16,7 @@ from memtend.sweep.findings import Finding, Fix, Rule
 from memtend.sweep.pairing import supersede
 from memtend.sweep.standing import day_recorded, is_standing
 from memtend.sweep.survey import Survey
+from memtend.text.secrets import mask
 
 CONFLICT = Rule(
     "conflict",

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import chain
 from pathlib import Path
 
-from memtend.base.text import counted
+from memtend.base.characters import counted
 from memtend.folder.entry import Entry
 from memtend.search.claims import Claim, claims_of
 from memtend.search.duplicates import wording_of

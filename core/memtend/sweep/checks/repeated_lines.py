@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from functools import partial
 
-from memtend.base.text import counted, one_line
-from memtend.folder.markup import Edit
-from memtend.folder.outline import Block, Outline
+from memtend.base.characters import counted, one_line
+from memtend.folder.index_outline import Block, Outline
 from memtend.store.draft import Draft
 from memtend.sweep.findings import Finding, Fix, Rule
 from memtend.sweep.quoting import quote_lines
 from memtend.sweep.survey import Survey
+from memtend.text.markdown import Edit
 
 REPEATED = Rule(
     "repeated-line",

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from memtend.base.secrets import find_secrets, mask
-from memtend.base.text import counted
+from memtend.base.characters import counted
 from memtend.folder.entry import Entry
 from memtend.folder.header import read_header
 from memtend.folder.header_edit import set_field
@@ -13,6 +12,7 @@ from memtend.store.draft import Draft
 from memtend.sweep.findings import Finding, Fix, Rule
 from memtend.sweep.quoting import quote
 from memtend.sweep.survey import Survey
+from memtend.text.secrets import find_secrets, mask
 
 SECRET = Rule(
     "secret",

@@ -3,11 +3,9 @@
 from collections.abc import Iterator
 from functools import partial
 
-from memtend.base.text import counted, newline_of, split_lines
-from memtend.folder.diff import hunks
+from memtend.base.characters import counted, newline_of, split_lines
 from memtend.folder.header import read_header
 from memtend.folder.layout import kind_of, original_of
-from memtend.folder.merge import marked_conflicts, union
 from memtend.history.syncs import Conflict, read_state
 from memtend.store import listing
 from memtend.store.draft import Draft
@@ -16,6 +14,7 @@ from memtend.sweep.quoting import quote, quote_lines
 from memtend.sweep.survey import Survey
 from memtend.sync.receiving import is_open
 from memtend.sync.reconciling import line_in
+from memtend.text.diff import hunks, marked_conflicts, union
 
 SYNC_CONFLICT = Rule(
     "sync-conflict",

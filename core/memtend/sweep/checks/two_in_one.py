@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from memtend.folder.markup import outside, regions
 from memtend.sweep.findings import Finding, Rule
 from memtend.sweep.quoting import line_at, quote
 from memtend.sweep.reasons import HOW, WHY
 from memtend.sweep.survey import Survey
+from memtend.text.markdown import outside, regions
 
 TWO = Rule(
     "two-in-one",

@@ -5,14 +5,14 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
+from memtend.base.characters import counted, newline_of, shortened, split_lines
 from memtend.base.clock import long_age
-from memtend.base.text import counted, newline_of, shortened, split_lines
 from memtend.folder.entry import Entry
 from memtend.folder.index import measure, mentions
+from memtend.folder.index_outline import Outline
 from memtend.folder.index_style import new_line
 from memtend.folder.layout import INDEX, main_index
 from memtend.folder.links import Resolver
-from memtend.folder.outline import Outline
 from memtend.history.records import Change
 from memtend.store import listing
 from memtend.store.draft import Draft

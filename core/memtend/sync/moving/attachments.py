@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from memtend.base.errors import MemtendError
+from memtend.folder.atomic import staging_file
 from memtend.folder.layout import free_path
-from memtend.folder.writing import staging_file
 
 
 def plan_copies(files: Mapping[str, Path], root: Path) -> dict[str, str]:

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from memtend.base.characters import decode
 from memtend.base.errors import MemtendError
-from memtend.base.text import decode
 from memtend.folder.layout import AUDIT, is_memory_file, main_index, name_problem
 from memtend.folder.scan import read_file
 from memtend.history.audits import Audits

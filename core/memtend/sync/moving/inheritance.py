@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping
 
-from memtend.base.text import decode, encode
+from memtend.base.characters import decode, encode
 from memtend.folder.layout import AUDIT, free_path, kind_of
 from memtend.history.audits import Audits
 from memtend.history.heads import Head

@@ -2,10 +2,10 @@
 
 from typing import Literal, NamedTuple
 
-from memtend.base.text import counted
+from memtend.base.characters import counted
+from memtend.folder.handoff_notes import holds_notes
 from memtend.folder.layout import ARCHIVE_INDEX, is_archived
 from memtend.folder.links import Resolver
-from memtend.folder.notes import holds_notes
 from memtend.history.records import Operation
 from memtend.store.archiving import listed_as
 from memtend.store.draft import Draft

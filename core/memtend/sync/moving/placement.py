@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import cached_property
 
 from memtend.base.errors import MemtendError
+from memtend.folder.handoff_notes import holds_notes
 from memtend.folder.header import read_header
 from memtend.folder.header_edit import set_field
 from memtend.folder.layout import (
@@ -20,10 +21,9 @@ from memtend.folder.layout import (
 )
 from memtend.folder.link_syntax import find_links
 from memtend.folder.links import Resolver, retarget_all
-from memtend.folder.markup import Edit, splice
-from memtend.folder.notes import holds_notes
 from memtend.store.archiving import listed_as
 from memtend.store.draft import Draft
+from memtend.text.markdown import Edit, splice
 
 _Moves = dict[str, tuple[str, str | None]]
 

@@ -11,9 +11,9 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from memtend.base.characters import encode
 from memtend.base.errors import MemtendError
 from memtend.base.paths import abbreviate
-from memtend.base.text import encode
 from memtend.sessions.archive import Sessions
 from memtend.store.opening import StrPath, resolved
 from memtend.store.store import Store

@@ -1,12 +1,12 @@
 """Making one of two indexes, handoffs or journals that have no version in common."""
 
-from memtend.base.text import BOM, newline_of, split_lines
+from memtend.base.characters import BOM, newline_of, split_lines
+from memtend.folder.handoff_notes import holds_notes, merge_notes
+from memtend.folder.index_outline import Outline
 from memtend.folder.index_return import ReturnPlaces
 from memtend.folder.layout import ARCHIVE_INDEX, INDEX
 from memtend.folder.links import Resolver
-from memtend.folder.markup import regions
-from memtend.folder.notes import holds_notes, merge_notes
-from memtend.folder.outline import Outline
+from memtend.text.markdown import regions
 
 
 def join(path: str, ours: str, theirs: str, resolver: Resolver) -> str:

@@ -4,7 +4,7 @@ import codecs
 import re
 from typing import NamedTuple
 
-from memtend.base.text import one_line, shortened
+from memtend.base.characters import one_line, shortened
 from memtend.folder.entry import TYPES, Entry, FileState
 from memtend.folder.header import Header, format_problem, read_header
 from memtend.folder.layout import kind_of, live_path, stem_of

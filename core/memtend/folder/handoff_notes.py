@@ -8,12 +8,12 @@ import re
 from datetime import datetime
 from typing import TYPE_CHECKING, NamedTuple
 
-from memtend.base.text import BOM, is_cr_only, newline_of, with_line_feeds
+from memtend.base.characters import BOM, is_cr_only, newline_of, with_line_feeds
 from memtend.folder.layout import ARCHIVE, kind_of
-from memtend.folder.markup import Edit, regions, splice
+from memtend.text.markdown import Edit, regions, splice
 
 if TYPE_CHECKING:
-    from memtend.folder.merge import Resolve
+    from memtend.text.diff import Resolve
 
 # How the archive's files of earlier notes begin.
 ROLLED_NOTES = f"{ARCHIVE}handoffs-"
@@ -80,7 +80,7 @@ def merge_notes(base: str, ours: str, theirs: str, resolve: "Resolve") -> str:
     """Merge two handoffs: the notes that neither side removed, latest first, then the rest."""
     import heapq
 
-    from memtend.folder.merge import merge
+    from memtend.text.diff import merge
 
     times, rests = [], []
     for text in (base, ours, theirs):

@@ -3,9 +3,9 @@
 import re
 from functools import lru_cache
 
-from memtend.base.text import one_line
-from memtend.learning.patterns.gist import Gist, gist_of, is_swap
+from memtend.base.characters import one_line
 from memtend.search.likeness import overlap, terms_of
+from memtend.text.gist import Gist, gist_of, is_swap
 
 _MOST_LINES = 40
 _LONGEST_LINE = 300

@@ -7,11 +7,11 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple, TypeVar
 
-from memtend.base.text import BOM, newline_of
+from memtend.base.characters import BOM, newline_of
 from memtend.folder import layout
 from memtend.folder.header import read_header
 from memtend.folder.header_edit import set_field
-from memtend.folder.values import Scalar
+from memtend.folder.header_values import Scalar
 
 T = TypeVar("T")
 

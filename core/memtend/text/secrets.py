@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from memtend.base.text import one_line, printable
+from memtend.base.characters import one_line, printable
 
 
 class Secret(NamedTuple):

@@ -6,10 +6,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from memtend.search.claims import LIGHT_TERMS, Claim, claims_of
-from memtend.search.everyday import is_everyday
 from memtend.search.likeness import Terms, term_of, terms_of
 from memtend.search.opposition import opposition
-from memtend.search.words import fold, is_cjk, query_terms, split_words
+from memtend.text.common_words import is_everyday
+from memtend.text.words import fold, is_cjk, query_terms, split_words
 
 # From this `agreement` up, two sentences say the same.
 AGREEING = 0.5

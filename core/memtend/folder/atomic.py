@@ -10,8 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memtend.base.errors import MemtendError
-from memtend.base.exchange import exchange
-from memtend.base.files import new_file
+from memtend.base.files import exchange, new_file
 from memtend.folder.layout import WINDOWS_DEVICES, is_archived, is_memory_file, name_problem
 from memtend.folder.scan import MAX_FILE_BYTES
 
