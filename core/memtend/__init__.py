@@ -17,8 +17,7 @@ if TYPE_CHECKING:
     )
     from memtend.folder.entry import Entry
     from memtend.history.records import Change, Operation
-    from memtend.search.filters import Filter
-    from memtend.search.hits import Hit
+    from memtend.search.hits import Filter, Hit
     from memtend.sessions.archive import Sessions
     from memtend.store.store import Store
 

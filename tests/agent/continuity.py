@@ -7,7 +7,7 @@ from memtend import Store
 from memtend.agent.brief import compose_brief
 from memtend.agent.handoff import leave_handoff
 from memtend.base.settings import config_path
-from memtend.history.visits import Visit
+from memtend.history.agent_sessions import AgentSession
 
 
 def brief_of(store, **options):
@@ -26,7 +26,7 @@ def set_budget(name, size):
 def visit(store, session, ago=0, lasted=0, **known):
     active = time.time() - ago
     known = {"prompts": 3, "request": f"the request of {session}"} | known
-    store.history.visits.put(Visit(session, active - lasted, active, **known))
+    store.history.visits.put(AgentSession(session, active - lasted, active, **known))
 
 
 def hand_off(store, session, **fields):

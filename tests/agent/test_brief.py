@@ -7,13 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memtend import Store
-from memtend.agent.clients import CLIENTS
 from memtend.agent.instructions import instructions_path
 from memtend.agent.journal import observe
 from memtend.agent.tiers import set_tier
 from memtend.base.characters import printable, utf16_length
 from memtend.base.clock import DAY, HOUR, MINUTE, WEEK
 from memtend.folder.discovery import claude_config_dir, locate
+from memtend.machine.clients import CLIENTS
 from tests.agent.continuity import age, brief_of, hand_off, set_budget, visit
 from tests.support import (
     REAL_FOLDERS,

@@ -12,7 +12,7 @@ from memtend.agent.hooks.log import recent_failures
 from memtend.agent.hooks.scope import Scope
 from memtend.base.paths import data_home
 from memtend.history.spool import Spool
-from memtend.store import forgetting
+from memtend.store import forget
 from tests.support import contents, save_like_the_agent
 
 ROLE = "user_role.md"
@@ -122,7 +122,7 @@ def test_a_kill_after_logging_repeats_nothing(store, write, monkeypatch):
 
 def test_forget_erases_what_is_spooled_while_it_runs(store, folder, write, monkeypatch):
     store.add(type="user", name="pangolin", description="Scaly", body="Secretive\n")
-    index, erase = (folder / "MEMORY.md").read_text(), forgetting.erase
+    index, erase = (folder / "MEMORY.md").read_text(), forget.erase
 
     def overtaken(*arguments):
         now = (folder / "MEMORY.md").read_text()
@@ -133,7 +133,7 @@ def test_forget_erases_what_is_spooled_while_it_runs(store, folder, write, monke
         save_like_the_agent(folder / "MEMORY.md", now)
         return erase(*arguments)
 
-    monkeypatch.setattr(forgetting, "erase", overtaken)
+    monkeypatch.setattr(forget, "erase", overtaken)
     store.forget("pangolin")
     for data in contents(data_home()).values():
         assert b"pangolin" not in data

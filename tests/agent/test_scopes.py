@@ -12,7 +12,7 @@ from memtend.agent.hooks.scope import Scope
 from memtend.base.characters import utf16_length
 from memtend.base.settings import config_path
 from memtend.folder.discovery import claude_config_dir, locate
-from memtend.stores.global_store import create_global
+from memtend.machine.global_store import create_global
 from tests.agent.test_hooks import ABOUT_TESTS, run_hook
 from tests.cli.conftest import CommandLine
 from tests.support import contents, entry_text, write_files, write_sample

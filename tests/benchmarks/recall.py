@@ -13,7 +13,7 @@ from unittest import mock
 
 from memtend import Store
 from memtend.search import recall as recalling
-from memtend.search.semantic.location import model_folder
+from memtend.search.semantic.status import model_folder
 from memtend.text.words import phrase, query_terms
 from tests.benchmarks.harness import Figure, cpu_ms, generate_folder, report, scratch
 from tests.search.feeding import labelled_queries

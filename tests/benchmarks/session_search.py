@@ -12,7 +12,7 @@ from pathlib import Path
 
 from memtend import Sessions
 from memtend.base.clock import HOUR
-from memtend.search.semantic.location import model_folder
+from memtend.search.semantic.status import model_folder
 from tests.benchmarks.harness import Figure, cpu_ms, generate_files, report, scratch
 from tests.search.model import downloaded_model
 from tests.sessions.transcripts import START, agent, person, tool, write_transcript

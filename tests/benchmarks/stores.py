@@ -9,11 +9,10 @@ from functools import partial
 
 import psutil
 
-from memtend.stores.finding import find_places
-from memtend.stores.places import open_place
-from memtend.stores.searching import Found, Jump
-from memtend.stores.stranded import matches_for
-from memtend.stores.summary import summaries
+from memtend.machine.places import open_place
+from memtend.machine.search import Found, Jump
+from memtend.machine.stores import find_places, summaries
+from memtend.machine.stranded import matches_for
 from memtend_tui.stores.switcher import Switcher
 from tests.benchmarks.harness import Figure, cpu_ms, generate_files, report, scratch
 from tests.benchmarks.tui import TimedApp

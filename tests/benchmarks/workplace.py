@@ -9,7 +9,7 @@ from pathlib import Path
 
 from memtend import Sessions, Store
 from memtend.base.settings import config_path
-from memtend.stores.global_store import create_global
+from memtend.machine.global_store import create_global
 from tests.benchmarks.harness import Writer, generate_folder
 from tests.benchmarks.processes import cost, seconds
 from tests.sessions.transcripts import agent, person, tool, write_transcript

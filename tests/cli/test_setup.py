@@ -7,12 +7,12 @@ from pathlib import Path
 
 import pytest
 
-from memtend.agent.clients import CLIENTS
 from memtend.agent.setup.applying import apply_edits
 from memtend.agent.setup.launcher import this_install
 from memtend.agent.setup.plan import plan_install
 from memtend.agent.setup.recipes import items_for
 from memtend.base.errors import ConflictError
+from memtend.machine.clients import CLIENTS
 from tests.cli.terminal import on_terminal
 from tests.support import contents, write_files
 

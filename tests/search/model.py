@@ -7,7 +7,7 @@ import tempfile
 from importlib.util import find_spec
 from pathlib import Path
 
-from memtend.search.semantic.location import NETWORK
+from memtend.search.semantic.status import NETWORK
 from tests.support import scratch_environment
 
 _CACHE = Path(tempfile.gettempdir(), "memtend-test-model")

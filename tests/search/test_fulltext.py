@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memtend.folder.entry import FileState
-from memtend.search.filters import Filter
 from memtend.search.fulltext import SNIPPET_LENGTH, search
+from memtend.search.hits import Filter
 from tests.search.feeding import feed, paths
 from tests.support import SAMPLE_INDEX, entry_text
 

@@ -8,9 +8,9 @@ from click.testing import CliRunner
 
 from memtend import Store
 from memtend.cli.semantic import semantic
-from memtend.search.filters import Filter
-from memtend.search.semantic import installing
-from memtend.search.semantic.location import NETWORK, is_ready, model_folder
+from memtend.search.hits import Filter
+from memtend.search.semantic import download as installing
+from memtend.search.semantic.status import NETWORK, is_ready, model_folder
 from tests.search.feeding import paths
 from tests.search.model import HUB_SETTINGS, downloaded_model
 from tests.support import entry_text, write_files
@@ -43,7 +43,7 @@ def in_new_process(folder, script, before=""):
 
 
 def pending(store):
-    from memtend.search.semantic.pending import count_pending
+    from memtend.search.semantic.status import count_pending
 
     return count_pending(store.catalog)
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from memtend.base.characters import decode
 from memtend.folder.index import mentions
 from memtend.folder.link_syntax import find_links
-from memtend.search import pieces
+from memtend.search import placement
 from memtend.search.catalog import Catalog
 from memtend.search.fulltext import search
 from tests.search.feeding import feed, paths, states_of
@@ -87,7 +87,7 @@ def test_a_long_index_reads_the_same_in_pieces(empty, seed):
         lines.insert(chance.randrange(len(lines)), lines.pop(chance.randrange(len(lines))))
         text = "# Memory\n" + "".join(lines)
         text = "\ufeff" + text.replace("\n", "\r\n") if seed % 2 else text
-        assert len([*pieces.cut(text)]) > 2
+        assert len([*placement.cut(text)]) > 2
         feed(empty, {"MEMORY.md": text})
         assert_agrees_with_the_whole_index(empty, text)
 

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from memtend.base.errors import ConflictError, MemtendError
-from memtend.store.external import edit_outside
+from memtend.store.editor import edit_outside
 from tests.support import contents, write_files
 
 PATH = "feedback_real_db.md"

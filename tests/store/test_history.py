@@ -6,9 +6,9 @@ import pytest
 
 from memtend import ConflictError, EntryNotFoundError, MemtendError, Store
 from memtend.base.paths import data_home
-from memtend.history.alarms import mass_deletion
-from memtend.search import filling
-from memtend.store import forgetting
+from memtend.history.mass_deletion import mass_deletion
+from memtend.search import indexer
+from memtend.store import forget
 from tests.support import SAMPLE_INDEX, contents, entry_text, save_like_the_agent, write_files
 
 
@@ -229,9 +229,9 @@ def test_forget_parses_neither_other_entries_nor_the_index_of_earlier_days(store
         store.add(type="user", name=f"older-{number}", description="Stays")
     store.add(type="user", name="newest", description="Goes")
     parsed, rewritten = [], []
-    parse, remove = filling.parse_entry, forgetting.remove_entries
-    monkeypatch.setattr(filling, "parse_entry", lambda s: parsed.append(s.path) or parse(s))
-    monkeypatch.setattr(forgetting, "remove_entries", lambda *a: rewritten.append(a) or remove(*a))
+    parse, remove = indexer.parse_entry, forget.remove_entries
+    monkeypatch.setattr(indexer, "parse_entry", lambda s: parsed.append(s.path) or parse(s))
+    monkeypatch.setattr(forget, "remove_entries", lambda *a: rewritten.append(a) or remove(*a))
     mark = store.history.mark
     store.forget("newest")
     assert len(set(parsed)) <= 2

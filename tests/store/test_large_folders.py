@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from memtend import Store
-from memtend.store import comparing
+from memtend.store import refresh
 from tests.support import wait_until, write_files
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="takes no fingerprints")
@@ -15,7 +15,7 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="takes no finger
 
 @pytest.fixture
 def settled(folder, monkeypatch):
-    monkeypatch.setattr(comparing, "LARGE", 1)
+    monkeypatch.setattr(refresh, "LARGE", 1)
     write_files(folder, {"a/note.md": "apples", "b/note.md": "plums!", "top.md": "lemon"})
     (folder / "odd.md/empty").mkdir(parents=True)
     with Store.open(folder) as store:
@@ -70,7 +70,7 @@ def test_a_new_folder_is_watched_from_then_on(settled):
 
 
 def test_an_unchanged_folder_is_not_matched_file_by_file(settled, monkeypatch):
-    monkeypatch.delattr(comparing, "survey")
+    monkeypatch.delattr(refresh, "survey")
     assert settled.catch_up() == []
 
 

@@ -3,7 +3,7 @@ import os
 import pytest
 
 from memtend import AmbiguousEntryError, ConflictError, EntryNotFoundError, MemtendError, Store
-from memtend.store.retyping import names_of_old_type
+from memtend.store.rename import names_of_old_type
 from tests.support import SAMPLE_INDEX, contents, entry_text, save_like_the_agent, write_files
 
 REAL_DB_LINE = (

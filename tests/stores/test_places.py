@@ -7,11 +7,9 @@ import pytest
 from memtend import Store
 from memtend.base.errors import MemtendError
 from memtend.folder.discovery import claude_config_dir, claude_state_file
-from memtend.stores.finding import find_places
-from memtend.stores.own_folders import add_place, remove_place
-from memtend.stores.places import open_place
-from memtend.stores.role_places import roles_of
-from memtend.stores.summary import summaries
+from memtend.machine.places import open_place
+from memtend.machine.role_stores import roles_of
+from memtend.machine.stores import add_place, find_places, remove_place, summaries
 from memtend.sweep.runner import run_checks
 from tests.stores.machine import (
     client_folder,

@@ -1,10 +1,9 @@
 import sqlite3
 from contextlib import closing
 
-from memtend.stores.finding import find_places
-from memtend.stores.places import open_place
-from memtend.stores.searching import Jump, search
-from memtend.stores.summary import summaries
+from memtend.machine.places import open_place
+from memtend.machine.search import Jump, search
+from memtend.machine.stores import find_places, summaries
 from memtend.sweep.everywhere import check_everywhere
 from tests.stores.machine import fill, memory_of, project_at
 from tests.support import write_files

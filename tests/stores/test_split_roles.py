@@ -2,10 +2,10 @@ import pytest
 
 from memtend.agent.brief.compose import current_brief
 from memtend.agent.doctor.diagnosis import diagnose
-from memtend.stores import role_places
-from memtend.stores.finding import find_places
-from memtend.stores.roles import open_role
-from memtend.stores.split_roles import split_roles
+from memtend.machine import role_stores
+from memtend.machine.roles import open_role
+from memtend.machine.split_roles import split_roles
+from memtend.machine.stores import find_places
 from memtend.sync.moving.adoption import adopt
 from tests.stores.machine import fill, memory_of, project_at, record_projects
 
@@ -55,7 +55,7 @@ def test_copies_in_worktrees_packages_and_other_repositories_are_no_split(mill):
 
 @pytest.mark.parametrize("sign", ["recorded", "opened", "here"])
 def test_one_beyond_the_search_is_found_by_other_signs(mill, monkeypatch, sign):
-    monkeypatch.setattr(role_places, "_NAMES_READ", 1)
+    monkeypatch.setattr(role_stores, "_NAMES_READ", 1)
     fill(mill / "site" / ROLE, browsers="Text")
     assert len(roles()) == 1
     if sign == "recorded":
@@ -68,7 +68,7 @@ def test_one_beyond_the_search_is_found_by_other_signs(mill, monkeypatch, sign):
 
 
 def test_the_brief_names_the_other_part_without_a_search(mill, monkeypatch):
-    monkeypatch.delattr(role_places, "_search")
+    monkeypatch.delattr(role_stores, "_search")
     part = project_at(f"mill/site/{ROLE}")
     text = brief_in(mill / "site")
     assert str(mill / ROLE) in text

@@ -2,9 +2,9 @@ import os
 import shutil
 
 from memtend.folder.discovery import claude_config_dir, gemini_home
-from memtend.stores.finding import find_places
-from memtend.stores.shared_slugs import shared_slugs
-from memtend.stores.stranded import matches_for
+from memtend.machine.projects import shared_slugs
+from memtend.machine.stores import find_places
+from memtend.machine.stranded import matches_for
 from tests.stores.machine import (
     configure_memory,
     fill,

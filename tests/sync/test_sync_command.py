@@ -15,7 +15,7 @@ from memtend.agent.hooks.events import read_event
 from memtend.agent.hooks.scope import Scope
 from memtend.base.errors import MemtendError
 from memtend.history.syncs import read_failure
-from memtend.stores.global_store import open_global
+from memtend.machine.global_store import open_global
 from memtend.sync.repository import RemoteError
 from memtend.sync.syncing import sync
 from tests.support import wait_until, write_files, write_sample

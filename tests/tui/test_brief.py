@@ -6,7 +6,7 @@ from memtend.agent.brief import compose_brief
 from memtend.agent.tiers import set_tier
 from memtend.base.characters import utf16_length
 from memtend.base.settings import config_path
-from memtend.history.visits import Visit
+from memtend.history.agent_sessions import AgentSession
 from tests.support import contents, entry_text, write_files
 from tests.tui.driver import drive
 
@@ -23,7 +23,7 @@ def tiers(store):
 
 def end_without_handoff(store):
     now = time.time()
-    visit = Visit("abc", now, now, ended=now, prompts=3, request="Speed up [/x] CI")
+    visit = AgentSession("abc", now, now, ended=now, prompts=3, request="Speed up [/x] CI")
     store.history.visits.put(visit)
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from memtend.store.editing import save
+from memtend.store.edits import save
 from tests.support import contents, entry_text, save_like_the_agent, write_files
 from tests.tui.driver import drive
 

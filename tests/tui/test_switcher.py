@@ -6,7 +6,7 @@ import time
 import pytest
 
 from memtend.base.clock import DAY
-from memtend.stores.places import Place
+from memtend.machine.places import Place
 from memtend_tui.stores import switcher
 from tests.stores.machine import fill, memory_of, project_at, record_session
 from tests.support import contents, write_files

@@ -30,7 +30,7 @@ from memtend_tui.theming import ansi_color, apply_themes
 from memtend_tui.workspace import Workspace
 
 if TYPE_CHECKING:
-    from memtend.stores.places import Place
+    from memtend.machine.places import Place
 
 
 class MemtendApp(SturdyApp):

@@ -9,7 +9,7 @@ from memtend.history.records import Operation
 from memtend.store.store import Store
 
 if TYPE_CHECKING:
-    from memtend.stores.places import Place
+    from memtend.machine.places import Place
 
 
 @dataclass

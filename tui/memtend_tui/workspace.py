@@ -15,7 +15,7 @@ from memtend_tui.screens.main import MainScreen
 from memtend_tui.stores.roles import Roles
 
 if TYPE_CHECKING:
-    from memtend.stores.places import Place
+    from memtend.machine.places import Place
 
 
 class Workspace:
@@ -49,7 +49,7 @@ class Workspace:
 
     async def switch(self, place: "Place", path: str) -> None:
         """Open the store at `place`, on the entry at `path` if one is given."""
-        from memtend.stores.places import open_place
+        from memtend.machine.places import open_place
 
         store = open_place(place)
         left = self.store, self._roles, self._stop

@@ -13,7 +13,7 @@ from memtend.base.characters import decode, encode, one_line, shortened
 from memtend.base.clock import MINUTE
 from memtend.base.files import replace_file
 from memtend.folder.handoff_notes import find_notes, read_stamp
-from memtend.history.visits import NOTES_FOLDER, Visit, note_file, session_label
+from memtend.history.agent_sessions import NOTES_FOLDER, AgentSession, note_file, session_label
 from memtend.text.secrets import mask
 
 if TYPE_CHECKING:
@@ -80,15 +80,18 @@ def _replaces(handoff: _HandedOff, note: AutoNote) -> bool:
 
 
 def _due(
-    store: "Store", visits: Mapping[str, Visit], written: Mapping[str, AutoNote], leaving: str = ""
-) -> list[Visit]:
+    store: "Store",
+    visits: Mapping[str, AgentSession],
+    written: Mapping[str, AutoNote],
+    leaving: str = "",
+) -> list[AgentSession]:
     """The sessions that need a note: the one that is `leaving`, and those that are over."""
     handoffs = _handoffs(store, visits)
 
-    def is_over(visit: Visit) -> bool:
+    def is_over(visit: AgentSession) -> bool:
         return bool(visit.ended) or time.time() - visit.active > _ABANDONED_AFTER
 
-    def is_noted(visit: Visit) -> bool:
+    def is_noted(visit: AgentSession) -> bool:
         note = written.get(session_label(visit.session))
         return note is not None and note.time == read_stamp(_stamp_of(visit))
 
@@ -101,25 +104,25 @@ def _due(
     ]
 
 
-def _covers(handoff: _HandedOff, visit: Visit) -> bool:
+def _covers(handoff: _HandedOff, visit: AgentSession) -> bool:
     """Whether the session left this handoff near its end. One of no known session goes by time."""
     is_own = handoff.session in ("", session_label(visit.session))
     return is_own and handoff.time >= max(visit.started, visit.active - _COVERS)
 
 
-def _stamp_of(visit: Visit) -> str:
+def _stamp_of(visit: AgentSession) -> str:
     return stamp(visit.active, "microseconds")
 
 
-def _is_trivial(visit: Visit) -> bool:
+def _is_trivial(visit: AgentSession) -> bool:
     return not visit.files and visit.prompts < 2 and len(visit.request) < _SHORTEST_TASK
 
 
-def _visits(store: "Store") -> dict[str, Visit]:
+def _visits(store: "Store") -> dict[str, AgentSession]:
     return {visit.session: visit for visit in store.history.visits.recent(MAX_NOTES)}
 
 
-def _handoffs(store: "Store", visits: Mapping[str, Visit]) -> list[_HandedOff]:
+def _handoffs(store: "Store", visits: Mapping[str, AgentSession]) -> list[_HandedOff]:
     file = document(store.catalog, "handoff")
     if file is None or not store.catalog.body(file.path).strip():
         return []
@@ -134,7 +137,7 @@ def _handoffs(store: "Store", visits: Mapping[str, Visit]) -> list[_HandedOff]:
     return [handoff for handoff in handoffs if not is_ahead(handoff.time)]
 
 
-def _fields(store: "Store", visit: Visit) -> dict[str, str]:
+def _fields(store: "Store", visit: AgentSession) -> dict[str, str]:
     files = [_relative(Path(file), store.project) for file in visit.files[-_FILES_NAMED:]]
     unnamed = len(visit.files) - len(files)
     return {

@@ -16,8 +16,8 @@ from memtend.folder.handoff_notes import (
     without_notes,
 )
 from memtend.folder.layout import HANDOFF
+from memtend.history.agent_sessions import session_label
 from memtend.history.records import Operation
-from memtend.history.visits import session_label
 from memtend.text.secrets import mask
 
 if TYPE_CHECKING:

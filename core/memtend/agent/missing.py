@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from memtend.base.characters import counted
 from memtend.base.settings import tolerating_mistakes
 from memtend.folder.layout import kind_of
-from memtend.history.alarms import mass_deletion, still_gone
-from memtend.store.opening import resolved
+from memtend.history.mass_deletion import mass_deletion, still_gone
+from memtend.store.registry import resolved
 
 if TYPE_CHECKING:
     from memtend.store.store import Store
@@ -51,7 +51,7 @@ def missing_from(store: "Store") -> str:
 
 def left_behind(project: Path, root: Path | None = None) -> str:
     """The line for a project whose memory seems to have stayed at its old path."""
-    from memtend.stores.stranded import matches_for
+    from memtend.machine.stranded import matches_for
 
     return next((f"{each.message} {each.advice}" for each in matches_for(project, root)), "")
 

@@ -10,7 +10,7 @@ from memtend.base.clock import MINUTE
 from memtend.base.errors import MemtendError
 from memtend.folder.entry import Entry
 from memtend.folder.layout import Kind
-from memtend.history.visits import session_label
+from memtend.history.agent_sessions import session_label
 from memtend.search.catalog import Catalog
 
 MAX_LENGTH = 20_000

@@ -9,11 +9,11 @@ from memtend.base.characters import one_line, printable, utf16_length
 from memtend.base.clock import long_age
 from memtend.base.paths import session_index_file
 from memtend.base.settings import rare_setting, tolerating_mistakes
+from memtend.machine.global_store import GLOBAL_PREFIX, global_beside, is_copied
+from memtend.machine.roles import role_subfolders
 from memtend.search.hits import Hit
 from memtend.search.passages import shortened_at_word
 from memtend.store.store import Store
-from memtend.stores.global_store import GLOBAL_PREFIX, global_beside, is_copied
-from memtend.stores.roles import role_subfolders
 from memtend.sweep.relative_dates import dated_passage
 
 if TYPE_CHECKING:

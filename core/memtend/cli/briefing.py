@@ -4,7 +4,6 @@ import click
 
 from memtend.agent.auto_notes import pending_notes
 from memtend.agent.brief import current_brief, global_brief
-from memtend.agent.clients import CLIENTS
 from memtend.agent.handoff import leave_handoff, read_handoff
 from memtend.agent.instructions import file_prompt, is_plain_layout
 from memtend.agent.journal import latest_observations, observe
@@ -15,6 +14,7 @@ from memtend.cli.arguments import ENTRY
 from memtend.cli.options import json_option, limit_option, with_store, with_store_or_global
 from memtend.cli.output import note, print_json, say
 from memtend.cli.reports import report_operation
+from memtend.machine.clients import CLIENTS
 from memtend.store.store import Store
 
 commands = click.Group()

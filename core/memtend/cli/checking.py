@@ -13,11 +13,11 @@ from memtend.cli.launch import has_terminal, run_panes
 from memtend.cli.options import json_option, with_store_or_all
 from memtend.cli.other_stores import note_failure, place_json
 from memtend.cli.output import note, print_json, say
+from memtend.machine.other_projects import catch_up_elsewhere
+from memtend.machine.places import Place
+from memtend.machine.stores import find_places
 from memtend.store.draft import Draft
 from memtend.store.store import Store
-from memtend.stores.finding import find_places
-from memtend.stores.other_projects import catch_up_elsewhere
-from memtend.stores.places import Place
 from memtend.sweep.acting import act, rehearse, safely_fixable, suggested_fixes
 from memtend.sweep.cards import deal
 from memtend.sweep.everywhere import check_everywhere

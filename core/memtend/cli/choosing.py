@@ -63,7 +63,7 @@ def chosen_folder(context: click.Context) -> Path | None:
     """The folder that `--dir`, `--role` or `--global` picks, if one of them was given."""
     choice = choice_in(context)
     if choice.is_global:
-        from memtend.stores.global_store import global_folder
+        from memtend.machine.global_store import global_folder
 
         if choice.folder or choice.role is not None:
             raise click.UsageError("--global does not go with --dir or --role.")
@@ -74,11 +74,11 @@ def chosen_folder(context: click.Context) -> Path | None:
 def open_store(context: click.Context) -> Store:
     choice, folder = choice_in(context), chosen_folder(context)
     if choice.is_global:
-        from memtend.stores.global_store import open_global
+        from memtend.machine.global_store import open_global
 
         return credited(open_global(choice.project, create=context.command.name == "add"))
     if (role := os.environ.get(ROLE_VARIABLE)) and choice.role is None:
-        from memtend.stores.roles import role_inside
+        from memtend.machine.roles import role_inside
 
         folder = (role_inside(folder, role) or folder) if folder else _role_folder(choice, role)
     return credited(Store.open(folder, project=choice.project))
@@ -119,7 +119,7 @@ def _remember(context: click.Context, option: click.Parameter, value: Any) -> No
 
 
 def _role_folder(choice: Choice, role: str) -> Path:
-    from memtend.stores.roles import open_role
+    from memtend.machine.roles import open_role
 
     with open_role(choice.start_folder, role, choice.folder) as store:
         return store.root

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 import click
 
-from memtend.agent.clients import CLIENTS, Client
 from memtend.base.characters import counted
 from memtend.base.paths import abbreviate
 from memtend.base.settings import config_path
@@ -16,6 +15,7 @@ from memtend.cli.choosing import choice_in, chosen_folder, store_options
 from memtend.cli.options import Group, json_option, yes_option
 from memtend.cli.output import note, print_diff, print_json, say
 from memtend.cli.semantic import semantic
+from memtend.machine.clients import CLIENTS, Client
 
 if TYPE_CHECKING:
     from memtend.agent.setup.plan import Edit

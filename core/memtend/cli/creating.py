@@ -9,9 +9,9 @@ from memtend.base.paths import abbreviate
 from memtend.cli.choosing import choice_in, open_store, store_options
 from memtend.cli.options import json_option
 from memtend.cli.output import print_json, say
-from memtend.store.creating import Layout
+from memtend.machine.global_store import create_global
+from memtend.store.new_store import Layout
 from memtend.store.store import Store
-from memtend.stores.global_store import create_global
 
 commands = click.Group()
 

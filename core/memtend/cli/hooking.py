@@ -4,8 +4,8 @@ import sys
 
 import click
 
-from memtend.agent.clients import CLIENTS
 from memtend.cli.choosing import store_options
+from memtend.machine.clients import CLIENTS
 
 commands = click.Group()
 

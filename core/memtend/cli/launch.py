@@ -14,7 +14,7 @@ from memtend.cli.output import note
 from memtend.store.store import Store
 
 if TYPE_CHECKING:
-    from memtend.stores.places import Place
+    from memtend.machine.places import Place
 
 commands = click.Group()
 
@@ -27,7 +27,7 @@ def demo() -> None:
     """
     _require_terminal()
     from memtend.demo.stage import demo_store
-    from memtend.stores.places import Place
+    from memtend.machine.places import Place
 
     with demo_store() as store:
         sample = Place(store.root, store.project.name, "project", store.project)
@@ -61,7 +61,7 @@ def run_panes(store: Store, **options: Any) -> None:
 
 def _offer_a_start(context: click.Context, error: NoStoreError) -> None:
     from memtend.cli.other_stores import stranded_hints
-    from memtend.stores.summary import summaries
+    from memtend.machine.stores import summaries
 
     hints, others = stranded_hints(context, error.default), summaries()
     offers = {"a": "create it, and preview adopting the old memory"} if hints else {}
@@ -86,7 +86,7 @@ def _offer_a_start(context: click.Context, error: NoStoreError) -> None:
 
 def _open_switcher(behind: "Place") -> None:
     _require_terminal()
-    from memtend.stores.places import open_place
+    from memtend.machine.places import open_place
 
     with open_place(behind) as store:
         run_panes(store, first_action="stores(False)", label=behind.label)

@@ -18,8 +18,7 @@ from memtend.cli.options import json_option, with_store, yes_option
 from memtend.cli.output import Cell, note, print_json, say, table_lines
 from memtend.folder.discovery import claude_config_dir
 from memtend.history.records import Operation
-from memtend.store.opening import resolved
-from memtend.store.registry import Registry
+from memtend.store.registry import Registry, resolved
 from memtend.store.store import Store
 
 if TYPE_CHECKING:

@@ -11,9 +11,9 @@ import click
 from memtend.base.errors import EntryNotFoundError, NoStoreError
 from memtend.cli.arguments import ANY_ENTRY, BADGES, ENTRY, MOMENT, NUMBER, TYPE, Completed
 from memtend.cli.choosing import Choice, F, choice_in, chosen_folder, open_store, store_options
-from memtend.search.filters import Filter
-from memtend.store.guessing import explain_miss, within
+from memtend.search.hits import Filter
 from memtend.store.store import Store
+from memtend.store.suggestions import explain_miss, within
 
 Callback = Callable[..., None]
 
@@ -99,7 +99,7 @@ def with_store_or_global(command: Callback) -> Callback:
 def _global_instead(context: click.Context, error: NoStoreError) -> Store:
     from memtend.cli.other_stores import stranded_hints
     from memtend.cli.output import note
-    from memtend.stores.global_store import global_folder, open_global
+    from memtend.machine.global_store import global_folder, open_global
 
     is_named = error.way_out or chosen_folder(context) or os.environ.get("MEMTEND_DIR")
     if is_named or not global_folder().is_dir():

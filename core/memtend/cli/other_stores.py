@@ -8,9 +8,9 @@ from memtend.base.characters import one_line
 from memtend.cli.choosing import choice_in
 from memtend.cli.output import note
 from memtend.folder.discovery import locate
-from memtend.store.opening import resolved
-from memtend.stores.places import Place
-from memtend.stores.stranded import matches_for
+from memtend.machine.places import Place
+from memtend.machine.stranded import matches_for
+from memtend.store.registry import resolved
 
 _MOST_MATCHES = 3
 

@@ -8,9 +8,9 @@ from memtend.cli.options import json_option, limit_option, with_filter, with_sto
 from memtend.cli.output import Cell, note, print_file, print_json, print_table
 from memtend.cli.reports import FOLDER_GONE, entry_json, type_cell
 from memtend.folder.entry import Entry
-from memtend.search.filters import Filter
+from memtend.machine.roles import without_role_notes
+from memtend.search.hits import Filter
 from memtend.store.store import Store
-from memtend.stores.roles import without_role_notes
 
 commands = click.Group()
 

@@ -10,7 +10,7 @@ from memtend.cli.asking import confirm
 from memtend.cli.options import json_option, with_store, yes_option
 from memtend.cli.output import note
 from memtend.cli.reports import report_operation
-from memtend.history.alarms import unseen_deletions
+from memtend.history.mass_deletion import unseen_deletions
 from memtend.history.records import Operation
 from memtend.store.store import Store
 

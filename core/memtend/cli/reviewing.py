@@ -11,11 +11,11 @@ from memtend.cli.options import json_option, limit_option, with_store
 from memtend.cli.output import Cell, note, print_diff, print_json, print_table, say, table_lines
 from memtend.cli.reports import FOLDER_GONE, change_json, change_row
 from memtend.folder.index import MAX_LINES, MAX_UNITS
-from memtend.history.alarms import mass_deletion, still_gone
+from memtend.history.mass_deletion import mass_deletion, still_gone
 from memtend.history.records import Change
+from memtend.machine.roles import count_entries, unindexed_paths
 from memtend.search.catalog import IndexState
 from memtend.store.store import Store
-from memtend.stores.roles import count_entries, unindexed_paths
 from memtend.text.diff import DiffLine, diff_lines
 
 commands = click.Group()

@@ -13,12 +13,11 @@ from memtend.cli.options import (
 )
 from memtend.cli.output import Cell, note, print_json, print_table, say
 from memtend.cli.reports import type_cell
-from memtend.search.filters import Filter
-from memtend.search.hits import Hit
+from memtend.search.hits import Filter, Hit
 from memtend.store.store import Store
 
 if TYPE_CHECKING:
-    from memtend.stores.searching import Found
+    from memtend.machine.search import Found
 
 commands = click.Group()
 
@@ -46,8 +45,8 @@ def find(
         _report(store.find(text, limit=limit, where=where), as_json, nothing)
         return
     from memtend.cli.other_stores import note_failure
-    from memtend.stores.finding import find_places
-    from memtend.stores.searching import Jump
+    from memtend.machine.search import Jump
+    from memtend.machine.stores import find_places
 
     _report_all(Jump(find_places(), where, note_failure).find(text, limit), as_json, nothing)
 
@@ -72,8 +71,8 @@ def search(
         _report(store.search(text, limit=limit, where=where), as_json, nothing)
         return
     from memtend.cli.other_stores import note_failure
-    from memtend.stores import searching
-    from memtend.stores.finding import find_places
+    from memtend.machine import search as searching
+    from memtend.machine.stores import find_places
 
     _report_all(searching.search(find_places(), text, limit, where, note_failure), as_json, nothing)
 

@@ -23,17 +23,17 @@ def semantic(remove: bool) -> None:
     Downloads a model of 24 MB from huggingface.co, once, and embeds this store and the kept
     sessions with it. The model runs on this machine. It needs the extra `memtend[semantic]`.
     """
-    from memtend.search.semantic import installing
-    from memtend.search.semantic.location import model_folder
+    from memtend.search.semantic import download
+    from memtend.search.semantic.status import model_folder
 
     if remove:
-        removed = installing.remove()
+        removed = download.remove()
         say("Removed the model. Recall goes by keywords." if removed else "No model is set up.")
         return
-    installing.require_extra()
-    if not installing.has_working_model():
-        note(f"Downloading {installing.REPOSITORY} to {abbreviate(model_folder())}")
-        installing.download()
+    download.require_extra()
+    if not download.has_working_model():
+        note(f"Downloading {download.REPOSITORY} to {abbreviate(model_folder())}")
+        download.download()
     # Without a store the model is still of use: entries are embedded as they come.
     with suppress(NoStoreError), open_store(click.get_current_context()) as store:
         say(f"Embedded {counted(_embed(store), 'entry', 'entries')}.")

@@ -10,11 +10,9 @@ from memtend.base.paths import abbreviate
 from memtend.cli.options import Group, idle_dir_option, json_option
 from memtend.cli.other_stores import note_failure, stranded_hints
 from memtend.cli.output import Cell, note, print_json, print_table, say
-from memtend.stores.finding import find_places
-from memtend.stores.own_folders import add_place, remove_place
-from memtend.stores.shared_slugs import shared_slugs
-from memtend.stores.split_roles import split_roles
-from memtend.stores.summary import Summary, summaries
+from memtend.machine.projects import shared_slugs
+from memtend.machine.split_roles import split_roles
+from memtend.machine.stores import Summary, add_place, find_places, remove_place, summaries
 
 commands = click.Group()
 

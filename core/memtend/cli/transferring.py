@@ -9,11 +9,11 @@ from memtend.cli.arguments import ENTRY
 from memtend.cli.choosing import choice_in
 from memtend.cli.options import json_option, with_store
 from memtend.cli.reports import report_operation
+from memtend.machine.global_store import create_global, is_global
+from memtend.machine.places import open_project
+from memtend.machine.roles import open_role
+from memtend.machine.transfer import move_entries
 from memtend.store.store import Store
-from memtend.stores.global_store import create_global, is_global
-from memtend.stores.places import open_project
-from memtend.stores.roles import open_role
-from memtend.stores.transfer import move_entries
 
 commands = click.Group()
 

@@ -15,8 +15,8 @@ from memtend.cli.reports import report_operation
 from memtend.folder.entry import TYPES
 from memtend.folder.scan import MAX_FILE_BYTES
 from memtend.history.records import Operation
-from memtend.store.external import BrokenHeaderError, chosen_editor, edit_outside
-from memtend.store.retyping import names_of_old_type
+from memtend.store.editor import BrokenHeaderError, chosen_editor, edit_outside
+from memtend.store.rename import names_of_old_type
 from memtend.store.store import Store
 
 commands = click.Group()

@@ -10,16 +10,16 @@ from memtend.base.characters import decode
 from memtend.base.database import DEFAULT_PATIENCE, Database
 from memtend.base.durable import DurableDatabase
 from memtend.base.errors import EntryNotFoundError
+from memtend.history.agent_sessions import AgentSessions
 from memtend.history.heads import Head, Heads
 from memtend.history.records import Change
 from memtend.history.schema import MIGRATIONS
 from memtend.history.spool import Spool
 from memtend.history.usage import Usage
-from memtend.history.visits import Visits
 
 if TYPE_CHECKING:
     from memtend.history.blobs import Blobs
-    from memtend.history.reviews import Reviews
+    from memtend.history.decisions import Reviews
     from memtend.history.sweeps import Sweeps
 
 # The fact that is set while an operation over two stores is half done.
@@ -40,7 +40,7 @@ class History:
         self.heads = Heads(self.database)
         self.spool = Spool(path.with_name("spool"))
         self.usage = Usage(self.database)
-        self.visits = Visits(self.database)
+        self.visits = AgentSessions(self.database)
 
     @cached_property
     def blobs(self) -> "Blobs":
@@ -50,7 +50,7 @@ class History:
 
     @cached_property
     def reviews(self) -> "Reviews":
-        from memtend.history.reviews import Reviews
+        from memtend.history.decisions import Reviews
 
         return Reviews(self.database)
 
@@ -252,6 +252,6 @@ class History:
 
 
 def _mend(database: Database) -> list[str]:
-    from memtend.history.mending import mend
+    from memtend.history.repair import mend
 
     return mend(database)

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from memtend.base.database import Database
-from memtend.history.reviews import Subject
+from memtend.history.decisions import Subject
 
 
 class Step(NamedTuple):

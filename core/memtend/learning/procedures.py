@@ -12,7 +12,7 @@ from memtend.learning.topics import Topics
 from memtend.sessions.catching.entry_text import description_for, name_for
 from memtend.sessions.catching.inbox import Inbox
 from memtend.store.draft import Draft
-from memtend.store.editing import add
+from memtend.store.edits import add
 from memtend.store.store import Store
 
 _FOLDER = "sops"

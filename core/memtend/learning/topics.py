@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple, cast, get_args
 
 from memtend.base.database import Database
-from memtend.history.candidates import STILL_ADDED
+from memtend.history.erasure import STILL_ADDED
 from memtend.learning.observations import Evidence, Gap, GapKind, Pattern, PatternKind
 from memtend.learning.week import Week
 

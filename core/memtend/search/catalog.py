@@ -4,6 +4,7 @@ Hooks read it, so whatever parses files or links is imported only when it is nee
 """
 
 import json
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,7 +14,6 @@ from memtend.base.database import Database
 from memtend.base.errors import DamagedDatabaseError
 from memtend.folder.entry import Entry, FileState
 from memtend.search import names
-from memtend.search.listing import Listing, in_index_order
 from memtend.search.schema import (
     BM25,
     ENTRY_COLUMNS,
@@ -29,10 +29,69 @@ if TYPE_CHECKING:
     from memtend.folder.index import Mention
     from memtend.folder.links import Resolver
 
+_ROWS_AT_ONCE = 2_000
+
+
 _BODIES_AT_ONCE = 200
 _IS_CUT = "placement = 'cut' AND kind = 'entry'"
 
 T = TypeVar("T")
+
+
+class Listing:
+    """Keeps the entries that it has read, and reads only rows whose stamp is new to it."""
+
+    def __init__(self, archived: bool) -> None:
+        self._condition = f"kind = 'entry' AND archived = {archived:d}"
+        self._by_stamp: dict[int, Entry] = {}
+        self._mark = ""
+        self._reading = threading.Lock()
+
+    def read(self, database: Database) -> list[Entry]:
+        with self._reading:
+            mark = database.value("SELECT mark FROM state")
+            if not mark or mark != self._mark:
+                self._update(database)
+                self._mark = mark
+            return list(self._by_stamp.values())
+
+    def _update(self, database: Database) -> None:
+        known = self._by_stamp
+        while True:
+            order = database.rows(in_index_order("stamp, id", self._condition))
+            new = [id for stamp, id in order if stamp not in known]
+            for start in range(0, len(new), _ROWS_AT_ONCE):
+                known.update(_by_stamp(database, new[start : start + _ROWS_AT_ONCE]))
+            current = {stamp: known[stamp] for stamp, _ in order if stamp in known}
+            # Otherwise an update came between the queries.
+            if len(current) == len(order):
+                self._by_stamp = current
+                return
+
+
+def _by_stamp(database: Database, ids: list[int]) -> dict[int, Entry]:
+    rows = database.rows(
+        f"SELECT {ENTRY_COLUMNS}, stamp FROM files WHERE id IN (SELECT value FROM json_each(?))",
+        json.dumps(ids),
+    )
+    # Types, kinds and placements repeat, and a copy for each entry would be a fifth of the list.
+    same: dict[str, str] = {}
+    return {
+        row[-1]: entry_of([same.setdefault(v, v) if isinstance(v, str) else v for v in row])
+        for row in rows
+    }
+
+
+def in_index_order(columns: str, condition: str) -> str:
+    """A query over `files`: loaded, cut, named in other indexes, then the rest by path."""
+    return f"""
+        SELECT {columns} FROM files
+        LEFT JOIN (SELECT piece, file, line FROM mentions) ON piece = placed_by AND file = id
+        LEFT JOIN (SELECT id AS piece, index_path, lines_before FROM pieces) USING (piece)
+        WHERE {condition}
+        ORDER BY instr('loaded cut secondary unindexed', placement),
+            index_path, lines_before + line, path
+    """
 
 
 class IndexState(NamedTuple):
@@ -73,13 +132,13 @@ class Catalog:
 
     def update(self, states: Iterable[FileState], mark: str) -> None:
         """Take in changed files, all or none. One with no data and no problem is gone."""
-        from memtend.search.filling import fill
+        from memtend.search.indexer import fill
 
         with self.database() as database:
             fill(database, states, mark)
 
     def reset(self) -> None:
-        from memtend.search.filling import empty
+        from memtend.search.indexer import empty
 
         with self.database() as database:
             empty(database)

@@ -8,8 +8,7 @@ from memtend.base.characters import one_line
 from memtend.folder.entry import Entry
 from memtend.folder.layout import Kind
 from memtend.search.catalog import Catalog
-from memtend.search.filters import EVERYTHING, Filter
-from memtend.search.hits import Hit, hit
+from memtend.search.hits import EVERYTHING, Filter, Hit, hit
 from memtend.search.passages import best_passage, shortened_at_word
 from memtend.text.words import query_terms, word_queries
 

@@ -1,20 +1,107 @@
-"""Which index names each file, and whether the agent reads that far."""
+"""Which index names each file, and whether the agent reads that far.
+
+A cut falls before a bullet chosen by its own text, so lines added elsewhere do not move it.
+"""
 
 import hashlib
 import json
+import re
+import zlib
 from collections.abc import Iterator
+from typing import NamedTuple
 
+from memtend.base.characters import BOM
 from memtend.base.database import Database
 from memtend.folder.entry import Placement
-from memtend.folder.index import Mention, measure
+from memtend.folder.index import LONGEST_SECTION, Mention, measure, mentions
+from memtend.folder.index_outline import Block, Outline
 from memtend.folder.layout import main_index
 from memtend.folder.link_syntax import find_links
 from memtend.folder.links import Resolver
-from memtend.search import pieces
 from memtend.search.graph import key_of_link
 from memtend.search.names import live_names
 from memtend.search.schema import path_of, stored_path
+from memtend.text.markdown import Edit, outside, regions
 from memtend.text.words import hidden_words
+
+_BULLETS_PER_PIECE = 64
+_LANDMARK = r"\n(?:(?P<heading>[ \t]*+#{1,6}[ \t][^\n]*+)|[-*+] [^\n]{0,40})"
+_DEFINITION = r'\]:(?<!\]\]:)[ \t]*+(?:<|[^\s\[\]]++(?: ++"|[ \t\r]*+(?:\n|\Z)))'
+
+
+class Piece(NamedTuple):
+    """Part of an index. `context` holds the heading above `text`; the first piece has none."""
+
+    context: str
+    text: str
+    lines_before: int
+
+
+class Contents(NamedTuple):
+    """What a piece holds. Lines count from its start, and `prose` points to no entry."""
+
+    mentions: list[Mention]
+    prose: str
+
+
+def cut(text: str) -> Iterator[Piece]:
+    """The pieces of an index, in order. The first holds all that the agent loads."""
+    start, lines, context = 0, 0, ""
+    for end, next_context in _cuts(text):
+        yield Piece(context, text[start:end], lines)
+        lines += text.count("\n", start, end)
+        start, context = end, next_context
+    yield Piece(context, text[start:], lines)
+
+
+def read(piece: Piece, index_path: str, resolver: Resolver) -> Contents:
+    skipped = piece.context.count("\n")
+    found = [
+        mention._replace(line=mention.line - skipped, loaded=mention.loaded and not skipped)
+        for mention in mentions(piece.context + piece.text, index_path, resolver)
+        if mention.line > skipped
+    ]
+    return Contents(found, _prose(Outline(piece.text, index_path, resolver)))
+
+
+def _cuts(text: str) -> Iterator[tuple[int, str]]:
+    # A reference link needs its definition, which may be anywhere.
+    if re.search(_DEFINITION, text):
+        return
+    loaded_end = measure(text).loaded_end
+    landmark = re.compile(_LANDMARK)
+    padded = "\n" + text.replace(BOM, " ", text.startswith(BOM))
+    context, blank_so_far = "\n", True
+    checked, in_comment = 0, False
+    for start, end in outside(text, regions(text)):
+        # In the padded text, the line feed before a line is at that line's own offset.
+        for line in landmark.finditer(padded, start, end):
+            at = line.start()
+            if line["heading"]:
+                # A first heading may be the index's title, which is no section.
+                is_first = blank_so_far and not padded[start : at + 1].strip()
+                heading = line["heading"][: 2 * LONGEST_SECTION]
+                context = ("" if is_first else "# Title\n") + heading + "\n"
+            elif zlib.crc32(line[0].encode()) % _BULLETS_PER_PIECE == 0 and at > loaded_end + 1:
+                opened, closed = text.rfind("<!--", checked, at), text.rfind("-->", checked, at)
+                checked, in_comment = at, in_comment if opened == closed else opened > closed
+                if not in_comment:
+                    yield at, context
+            blank_so_far = False
+        blank_so_far = blank_so_far and not text[start:end].strip()
+
+
+def _prose(outline: Outline) -> str:
+    def is_prose(block: Block) -> bool:
+        return block.kind != "heading" and not block.pointers
+
+    blocks = outline.blocks
+    dropped = [
+        Edit(block.start, block.end)
+        for block, following in zip(blocks, blocks[1:] + blocks[-1:], strict=True)
+        if not is_prose(following if block.kind == "heading" else block)
+    ]
+    return outline.edited(dropped).removeprefix(BOM).strip()
 
 
 class Placer:
@@ -39,7 +126,7 @@ class Placer:
         select = "SELECT digest, id FROM pieces WHERE index_path = ?"
         known = dict(database.rows(select, index))
         # Of two pieces that are the same, the first counts.
-        current = {_digest(piece): piece for piece in reversed([*pieces.cut(self._text(index))])}
+        current = {_digest(piece): piece for piece in reversed([*cut(self._text(index))])}
         for digest in known.keys() - current.keys():
             self._drop(known[digest])
         database.run_many(
@@ -85,9 +172,9 @@ class Placer:
                 placement = "unindexed" if piece is None else "secondary"
             yield file, placement, piece, f"{hook} {hidden_words(hook)}" if hook else ""
 
-    def _add(self, index: bytes, digest: bytes, piece: pieces.Piece) -> None:
+    def _add(self, index: bytes, digest: bytes, piece: Piece) -> None:
         keys = {key_of_link(link) for link in find_links(piece.text)}
-        contents = pieces.read(piece, path_of(index), Resolver(live_names(self._database, keys)))
+        contents = read(piece, path_of(index), Resolver(live_names(self._database, keys)))
         id = self._database.run(
             "INSERT INTO pieces VALUES (NULL, ?, ?, ?, ?, ?)",
             *(index, digest, piece.lines_before, " ".join(keys), contents.prose),
@@ -115,7 +202,7 @@ class Placer:
         return self._database.value(select, index) or ""
 
 
-def _digest(piece: pieces.Piece) -> bytes:
+def _digest(piece: Piece) -> bytes:
     return hashlib.sha256(f"{piece.context}\0{piece.text}".encode()).digest()
 
 

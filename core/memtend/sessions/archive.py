@@ -16,7 +16,7 @@ from memtend.sessions.conversation import Conversation
 from memtend.sessions.keeping.records import ImportReport, SessionInfo
 from memtend.sessions.keeping.register import Register
 from memtend.sessions.keeping.schema import MIGRATIONS
-from memtend.store.opening import StrPath, resolved
+from memtend.store.registry import StrPath, resolved
 
 if TYPE_CHECKING:
     from memtend.sessions.finding.index import SessionHit, SessionIndex

@@ -18,7 +18,7 @@ from memtend.folder.index_outline import Outline
 from memtend.folder.layout import is_archived, kind_of
 from memtend.folder.links import retarget_all
 from memtend.history.records import Change
-from memtend.store import listing
+from memtend.store import index_lines
 from memtend.store.draft import Draft
 
 _LONGEST_PAUSE = 10 * MINUTE
@@ -99,7 +99,7 @@ class _IndexPast:
         text = index_edit.remove_entries(draft.text(index), index, self.resolver, [path])
         draft.write(index, text, incidental=True)
         moves = dict.fromkeys([path, *self._old_paths[path]], path)
-        listing.relist_from(draft, index, draft.history.text(rewrite.change.before), moves)
+        index_lines.relist_from(draft, index, draft.history.text(rewrite.change.before), moves)
 
     def _rewrites(self, path: str, versions: list[Change]) -> Iterator[_Rewrite]:
         names = {path, None, *self._old_paths[path]}

@@ -18,20 +18,17 @@ from memtend.folder.scan import link_in, read_target
 from memtend.history.history import CROSSING, History
 from memtend.history.records import Actor, Change, Operation
 from memtend.search.catalog import Catalog, IndexState
-from memtend.search.filters import EVERYTHING, Filter
-from memtend.search.hits import Hit, hit
-from memtend.store import caching, catching_up
-from memtend.store.caching import Progress
-from memtend.store.catching_up import retried_on_cache_damage
-from memtend.store.opening import StrPath, choose, resolved
+from memtend.search.hits import EVERYTHING, Filter, Hit, hit
+from memtend.store import refresh
 from memtend.store.references import find_entry, find_path, find_version
-from memtend.store.registry import Registration, Registry
+from memtend.store.refresh import Progress, retried_on_cache_damage
+from memtend.store.registry import Registration, Registry, StrPath, choose, resolved
 from memtend.store.symlinks import is_withheld
 
 if TYPE_CHECKING:
     from memtend.search.jump import JumpIndex
     from memtend.search.semantic.meaning import Meaning
-    from memtend.store.creating import Layout
+    from memtend.store.new_store import Layout
     from memtend.store.operations import Plan
 
 
@@ -63,10 +60,10 @@ class Store:
         self.lock = Lock(self.home / "write.lock", patience)
         self.history = History(self.home / "history.db", patience)
         self.catalog = Catalog(
-            self.home / "cache.db", partial(caching.refill, self.lock, self.history)
+            self.home / "cache.db", partial(refresh.refill, self.lock, self.history)
         )
         self._project = registration.project
-        self._last_look = catching_up.LastLook()
+        self._last_look = refresh.LastLook()
         self._jump: tuple[tuple[str, Filter], JumpIndex] | None = None
 
     @classmethod
@@ -88,7 +85,7 @@ class Store:
     @classmethod
     def create(cls, path: StrPath, layout: "Layout" = "typed") -> Self:
         """Start a folder with `MEMORY.md` or, for the plain layout, `index.md` and subfolders."""
-        from memtend.store.creating import create_folder
+        from memtend.store.new_store import create_folder
 
         create_folder(resolved(path), layout)
         return cls.open(path)
@@ -113,18 +110,18 @@ class Store:
     ) -> list[Change]:
         """Record what other programs have done to these paths, or to any, and return it."""
         self.settle_crossing()
-        return catching_up.catch_up(self, paths, progress)
+        return refresh.catch_up(self, paths, progress)
 
     @retried_on_cache_damage
     def catch_up_within(self, most: int) -> bool:
         """Catch up, unless that would mean taking in more than `most` files."""
         self.settle_crossing()
-        return catching_up.catch_up_within(self, most)
+        return refresh.catch_up_within(self, most)
 
     def settle_crossing(self) -> None:
         """Take back a move between stores that a kill cut short. Skipped while the lock is held."""
         if self.history.fact(CROSSING) and not self.lock.in_transaction:
-            from memtend.store.crossing import recover
+            from memtend.store.transfers import recover
 
             recover(self)
 
@@ -192,7 +189,7 @@ class Store:
         self._last_look.renew(self)
         hits = search(self.catalog, text, limit, where, self._meaning())
         if self.actor == "you" and self.catalog.withheld():
-            behind = caching.search_withheld(self, text, limit, where)
+            behind = refresh.search_withheld(self, text, limit, where)
             hits = list({each.path: each for each in (*hits, *behind)}.values())[:limit]
         return hits
 
@@ -235,7 +232,7 @@ class Store:
         metadata: Mapping[str, str | int | float] | None = None,
     ) -> Entry:
         """Write a new entry in the style of its folder, and give it a line in the index."""
-        from memtend.store.editing import add
+        from memtend.store.edits import add
 
         fields = {"type": type, "name": name, "description": description, "body": body}
         with self.lock.transaction():
@@ -244,36 +241,36 @@ class Store:
 
     def save(self, path: str, text: str, *, base: str | None = None) -> Operation:
         """Write a file. Given the `base` that the edit began from, keep others' changes since."""
-        from memtend.store.editing import save
+        from memtend.store.edits import save
 
         return self.perform("edit", lambda draft: save(draft, path, text, base))
 
     def keep_draft(self, path: str, text: str) -> None:
         """Put unsaved text in history as a version of the file, leaving the folder alone."""
-        from memtend.store.unsaved import keep_draft
+        from memtend.store.editor import keep_draft
 
         keep_draft(self, path, text)
 
     def describe(self, reference: str, description: str, *, index: bool = True) -> Operation:
         """Set the description and, with `index`, what the entry's line says about it."""
-        from memtend.store.editing import describe
+        from memtend.store.edits import describe
 
         return self.perform("describe", lambda d: describe(d, reference, description, index=index))
 
     def set_index_hook(self, reference: str, hook: str) -> Operation:
-        from memtend.store.editing import set_index_hook
+        from memtend.store.edits import set_index_hook
 
         return self.perform("index", lambda draft: set_index_hook(draft, reference, hook))
 
     def add_to_index(self, references: str | Iterable[str]) -> Operation:
-        from memtend.store.listing import add_to_index
+        from memtend.store.index_lines import add_to_index
 
         several = _several(references)
         return self.perform("index", lambda draft: add_to_index(draft, several))
 
     def rename(self, reference: str, new_name: str) -> Operation:
         """Rename the file. Its index lines and the links to it follow."""
-        from memtend.store.renaming import rename
+        from memtend.store.rename import rename
 
         return self.perform("rename", lambda draft: rename(draft, reference, new_name))
 
@@ -281,26 +278,26 @@ class Store:
         self, references: str | Iterable[str], type: str, *, follow: bool = False
     ) -> Operation:
         """With `follow`, a file name or index section that names the old type changes too."""
-        from memtend.store.retyping import retype
+        from memtend.store.rename import retype
 
         several = _several(references)
         return self.perform("retype", lambda draft: retype(draft, several, type, follow=follow))
 
     def archive(self, *references: str) -> Operation:
         """Move entries out of the agent's sight, into the folder's archive."""
-        from memtend.store.archiving import archive
+        from memtend.store.archive import archive
 
         return self.perform("archive", lambda draft: archive(draft, references))
 
     def prune(self, *references: str) -> Operation:
         """Remove entries and their index lines. History can bring them back."""
-        from memtend.store.archiving import prune
+        from memtend.store.archive import prune
 
         return self.perform("prune", lambda draft: prune(draft, references))
 
     def restore(self, *references: str, version: int | None = None) -> Operation:
         """Bring back archived or deleted entries with their lines, or one entry's `version`."""
-        from memtend.store.restoring import restore, restore_version
+        from memtend.store.restore import restore, restore_version
 
         if version is None:
             return self.perform("restore", lambda draft: restore(draft, references))
@@ -310,38 +307,38 @@ class Store:
 
     def rewind(self, moment: float) -> Operation:
         """Put the whole folder back as it was at `moment`, in seconds since the epoch."""
-        from memtend.store.restoring import rewind
+        from memtend.store.restore import rewind
 
         return self.perform("rewind", lambda draft: rewind(draft, moment))
 
     def rewind_preview(self, moment: float) -> list[tuple[str, str]]:
         """What `rewind` would do, as (verb, path)."""
-        from memtend.store.restoring import rewind_preview
+        from memtend.store.restore import rewind_preview
 
         self.catch_up()
         return rewind_preview(self.history, moment)
 
     def revert(self, *change_ids: int) -> Operation:
         """Take back changes from the log, whoever made them, keeping what came after."""
-        from memtend.store.reversing import revert
+        from memtend.store.revert import revert
 
         operation = self.perform("revert", lambda draft: revert(draft, change_ids))
         self.history.mark_seen(change_ids)
         return operation
 
     def undo(self) -> Operation:
-        from memtend.store.undoing import undo
+        from memtend.store.undo import undo
 
         return undo(self)
 
     def redo(self) -> Operation:
-        from memtend.store.undoing import redo
+        from memtend.store.undo import redo
 
         return redo(self)
 
     def forget(self, reference: str) -> list[str]:
         """Erase an entry and its past for good. Returns where copies may remain."""
-        from memtend.store.forgetting import forget
+        from memtend.store.forget import forget
 
         return forget(self, reference)
 
@@ -363,14 +360,14 @@ class Store:
 
     def _entry_just_added(self, path: str) -> Entry:
         try:
-            with caching.ignoring_damage(self.catalog):
-                caching.update(self.catalog, self.history)
+            with refresh.ignoring_damage(self.catalog):
+                refresh.update(self.catalog, self.history)
         except MemtendError as error:
             raise MemtendError(f"{path} was added, but cannot be listed yet. {error}") from error
         return find_entry(self.catalog, path)
 
     def _meaning(self) -> "Meaning | None":
-        from memtend.search.semantic.location import is_ready
+        from memtend.search.semantic.status import is_ready
 
         if not is_ready():
             return None

@@ -1,7 +1,6 @@
 """Work on the cache that may take long, and so is done in the background."""
 
-from memtend.search.semantic.location import is_ready
-from memtend.search.semantic.pending import count_pending
+from memtend.search.semantic.status import count_pending, is_ready
 from memtend.store.store import Store
 
 

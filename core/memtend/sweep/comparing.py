@@ -12,8 +12,7 @@ from memtend.search.claims import LIGHT_TERMS, claims_of, subject_of
 from memtend.search.duplicates import wording_of
 from memtend.search.likeness import Terms, Wording, overlap, similar_pairs, terms_of
 from memtend.search.opposition import Opposition, opposition
-from memtend.search.semantic.location import is_ready
-from memtend.search.semantic.pending import count_pending
+from memtend.search.semantic.status import count_pending, is_ready
 from memtend.search.statements import statements_of
 from memtend.sweep.survey import Survey
 from memtend.text.words import is_cjk
@@ -133,8 +132,7 @@ class Comparison:
         if not is_ready():
             return
         try:
-            from memtend.search.semantic.neighbours import close_pairs
-            from memtend.search.semantic.vectors import embed_pending
+            from memtend.search.semantic.vectors import close_pairs, embed_pending
 
             embed_pending(self._catalog, _EMBEDDED_AT_ONCE)
             is_whole = not count_pending(self._catalog)

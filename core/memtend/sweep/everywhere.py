@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from memtend.machine.places import OnFailure, Place, visit
 from memtend.store.store import Store
-from memtend.stores.places import OnFailure, Place, visit
 from memtend.sweep.runner import Report, own_findings, run_checks
 
 

@@ -18,7 +18,7 @@ from memtend.folder.index_style import type_of_section
 from memtend.folder.layout import kind_of
 from memtend.history.history import History
 from memtend.search.catalog import Catalog
-from memtend.store.archiving import archive
+from memtend.store.archive import archive
 from memtend.store.draft import Draft
 from memtend.store.store import Store
 from memtend.sweep import overflow

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from memtend.store.archiving import archive
+from memtend.store.archive import archive
 from memtend.store.draft import Draft
-from memtend.store.restoring import restore
+from memtend.store.restore import restore
 from memtend.sweep.findings import Fix
 
 

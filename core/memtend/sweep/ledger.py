@@ -9,9 +9,9 @@ from memtend.history.sweeps import Step
 from memtend.history.undo_stack import UndoStack, UndoStep
 from memtend.sessions.catching.inbox import Inbox
 from memtend.store.draft import Draft
-from memtend.store.reversing import reverse
+from memtend.store.revert import reverse
 from memtend.store.store import Store
-from memtend.store.undoing import undo_step
+from memtend.store.undo import undo_step
 from memtend.sweep.acting import Result
 from memtend.sweep.summary import Figures
 

@@ -10,8 +10,8 @@ from memtend.folder.header_edit import set_field
 from memtend.folder.index_outline import Outline
 from memtend.folder.layout import archived_path, is_archived
 from memtend.folder.links import rebase, relative_path, retarget
-from memtend.store import listing
-from memtend.store.archiving import archive
+from memtend.store import index_lines
+from memtend.store.archive import archive
 from memtend.store.draft import Draft
 from memtend.store.store import Store
 from memtend.text.markdown import Edit
@@ -53,7 +53,7 @@ def merge(draft: Draft, keep: str, drop: str, text: str) -> None:
     draft.write(kept.path, text)
     description = read_header(text).get("description")
     if description and description != kept.description:
-        listing.set_hook(draft, kept.path, description)
+        index_lines.set_hook(draft, kept.path, description)
     supersede(draft, kept.path, dropped.path)
     draft.describe("merge", [dropped.path], f"into {kept.path}")
 
@@ -114,7 +114,7 @@ def _hand_over_index(draft: Draft, kept: Entry, dropped: Entry) -> None:
                 edits.append(Edit(block.start, block.end, text))
         draft.write(index, outline.edited(edits), incidental=True)
     if dropped.path in listed and kept.path not in listed:
-        listing.list_entries(draft, [kept])
+        index_lines.list_entries(draft, [kept])
 
 
 def _paragraphs(body: str) -> list[str]:

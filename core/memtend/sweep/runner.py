@@ -9,14 +9,14 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 from memtend.base.errors import MemtendError
-from memtend.history.reviews import Subject
+from memtend.history.decisions import Subject
 from memtend.store.store import Store
 from memtend.sweep.findings import Finding, Rule, by_importance
 from memtend.sweep.settings import Settings
 from memtend.sweep.survey import Survey
 
 if TYPE_CHECKING:
-    from memtend.stores.places import Place
+    from memtend.machine.places import Place
 
 # Modules in `memtend.sweep.checks`, whose docstring says what each must define.
 CHECKS: tuple[str, ...] = (
@@ -126,7 +126,7 @@ def digest(text: str) -> str:
 
 def _remember_count(store: Store, findings: list[Finding]) -> None:
     """Keep the number of findings for the list of stores, which runs no checks itself."""
-    from memtend.stores.role_places import place_at
+    from memtend.machine.role_stores import place_at
 
     own = own_findings(place_at(store.root), findings)
     store.registry.set_tally(store.root, sum(each.rule not in _PROPOSALS for each in own))

@@ -7,11 +7,12 @@ from dataclasses import replace
 from typing import Self, cast
 
 from memtend.base.errors import MemtendError
+from memtend.history.decisions import Subject
 from memtend.history.records import Operation
-from memtend.history.reviews import Subject
 from memtend.history.sweeps import Step
 from memtend.sessions.catching.inbox import Inbox
-from memtend.store import archiving, retyping
+from memtend.store import archive as archiving
+from memtend.store import rename
 from memtend.store.draft import Draft
 from memtend.store.operations import Plan
 from memtend.store.store import Store
@@ -121,7 +122,7 @@ class Sweep:
         return self._act("archive", findings, _on_entries(archiving.archive))
 
     def retype(self, findings: Sequence[Finding], type: str) -> Result:
-        remedy = _on_entries(lambda draft, paths: retyping.retype(draft, paths, type, follow=False))
+        remedy = _on_entries(lambda draft, paths: rename.retype(draft, paths, type, follow=False))
         return self._act("retype", findings, remedy)
 
     def apply_fixes(self, findings: Sequence[Finding]) -> Result:

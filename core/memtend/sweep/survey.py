@@ -14,9 +14,9 @@ from memtend.folder.layout import main_index, original_of
 from memtend.folder.links import Resolver
 from memtend.history.records import Change
 from memtend.history.usage import Tally
+from memtend.machine.roles import kind_within
 from memtend.store.store import Store
 from memtend.store.symlinks import is_withheld, text_at
-from memtend.stores.roles import kind_within
 
 if TYPE_CHECKING:
     from memtend.sweep.project.project import Project

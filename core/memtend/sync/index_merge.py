@@ -9,7 +9,7 @@ from memtend.folder.header import read_header
 from memtend.folder.index_outline import Block, Outline
 from memtend.folder.layout import ARCHIVE_INDEX, INDEX, is_archived, stem_of
 from memtend.folder.links import Resolver, retarget
-from memtend.store.archiving import listed_as
+from memtend.store.archive import listed_as
 from memtend.text.markdown import Edit
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from memtend.base.errors import MemtendError
 from memtend.base.paths import abbreviate
 from memtend.history.syncs import SYNC_REPOSITORY, read_state
+from memtend.machine.stores import find_places
 from memtend.store.store import Store
-from memtend.stores.finding import find_places
 
 _LONGEST = 100
 _NAME = r"\w[\w-]*(?:\.[\w-]+)*(?<!\.lock)"

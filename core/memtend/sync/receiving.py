@@ -9,8 +9,8 @@ from memtend.base.characters import counted
 from memtend.base.clock import iso
 from memtend.base.errors import MemtendError
 from memtend.folder.layout import is_archived, kind_of
-from memtend.history.alarms import MASS_DELETION
 from memtend.history.history import History
+from memtend.history.mass_deletion import MASS_DELETION
 from memtend.history.syncs import Conflict, SyncState, write_state
 from memtend.store.draft import Draft
 from memtend.store.operations import perform

@@ -20,7 +20,7 @@ from memtend.history.syncs import (
     write_failure,
     write_state,
 )
-from memtend.store.opening import require_writable
+from memtend.store.registry import require_writable
 from memtend.store.store import Store
 from memtend.sync.finishing import after_the_merge
 from memtend.sync.naming import check_name, choose_name, takes_only_store

@@ -13,7 +13,7 @@ from memtend.learning.audit.record import Decision
 from memtend.learning.audit.writing import add_record
 from memtend.learning.patterns.finding import evidence_for, find_patterns, same_pattern
 from memtend.learning.patterns.support import confidence
-from memtend.search.semantic.location import NETWORK, model_folder
+from memtend.search.semantic.status import NETWORK, model_folder
 from memtend.sessions.catching.catcher import Catcher
 from tests.learning.fresh_weeks import FIRMWARE
 from tests.learning.weeks import LAST, SHOP, add_session, build_weeks, material_for, turns_for

@@ -13,7 +13,7 @@ from memtend.base.clock import DAY
 from memtend.base.errors import DamagedDatabaseError
 from memtend.base.paths import session_index_file
 from memtend.cli.semantic import semantic
-from memtend.search.semantic.location import NETWORK, model_folder
+from memtend.search.semantic.status import NETWORK, model_folder
 from memtend.sessions.conversation import Conversation, Turn
 from memtend.sessions.finding.index import SessionIndex
 from tests.search.model import downloaded_model

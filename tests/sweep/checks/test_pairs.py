@@ -7,7 +7,7 @@ import pytest
 
 from memtend import Store
 from memtend.demo.stage import lay_out
-from memtend.search.semantic.location import NETWORK, model_folder
+from memtend.search.semantic.status import NETWORK, model_folder
 from memtend.sweep.checks.pairs import check
 from memtend.sweep.pairing import supersede
 from memtend.sweep.survey import Survey

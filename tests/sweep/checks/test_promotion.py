@@ -1,7 +1,7 @@
 import pytest
 
 from memtend import Store
-from memtend.stores.global_store import global_folder
+from memtend.machine.global_store import global_folder
 from memtend.sweep.runner import run_checks
 from memtend.sweep.sitting import Sweep
 from tests.cli.conftest import CommandLine

@@ -11,7 +11,7 @@ from textual.widget import Widget
 from memtend.base.characters import counted
 from memtend.folder.layout import GLOBAL_MARK
 from memtend.sessions.catching.candidates import Candidates
-from memtend.store.opening import is_read_only
+from memtend.store.registry import is_read_only
 from memtend.store.store import Store
 from memtend.sweep.schedule import is_due
 from memtend_tui.showing import plain

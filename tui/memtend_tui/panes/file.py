@@ -11,8 +11,8 @@ from textual.widget import Widget
 from memtend.base.errors import MemtendError, MergeConflictError
 from memtend.folder.entry import Entry
 from memtend.folder.link_syntax import Link
-from memtend.store.external import BrokenHeaderError, edit_outside
-from memtend.store.opening import require_writable
+from memtend.store.editor import BrokenHeaderError, edit_outside
+from memtend.store.registry import require_writable
 from memtend.store.store import Store
 from memtend.store.symlinks import refuse_link, text_at
 from memtend_tui.messages import EntryRequested, StoreWritten

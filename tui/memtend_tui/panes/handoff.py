@@ -11,7 +11,7 @@ from memtend.base.characters import counted
 from memtend.base.clock import MINUTE, short_age
 from memtend.folder.entry import Entry
 from memtend.folder.layout import HANDOFF
-from memtend.store.opening import is_read_only
+from memtend.store.registry import is_read_only
 from memtend.store.store import Store
 from memtend_tui.actions import bindings_for
 from memtend_tui.keymap import key_for

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from memtend.base.clock import DAY, MONTH, WEEK
 from memtend.folder.entry import STATUSES, TYPES, Entry, Placement
-from memtend.search.filters import Filter
+from memtend.search.hits import Filter
 
 Place = Literal["entries", "archive", "index files"]
 

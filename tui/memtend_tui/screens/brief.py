@@ -7,9 +7,9 @@ from textual.widgets import Static
 
 from memtend.agent.brief import Brief, compose_brief
 from memtend.agent.brief.fitting import names
-from memtend.agent.clients import CLIENTS
 from memtend.base.characters import printable, utf16_length
 from memtend.base.errors import MemtendError
+from memtend.machine.clients import CLIENTS
 from memtend.store.store import Store
 from memtend_tui.actions import bindings_for
 from memtend_tui.bars.keys import KeyBar

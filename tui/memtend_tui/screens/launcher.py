@@ -17,9 +17,9 @@ from memtend_tui.sweep.checker import Checker
 from memtend_tui.writing import attempt
 
 if TYPE_CHECKING:
+    from memtend.machine.stores import Summary
+    from memtend.machine.stranded import Match
     from memtend.store.operations import Plan
-    from memtend.stores.stranded import Match
-    from memtend.stores.summary import Summary
 
 
 class Launcher(Screen[None]):
@@ -93,7 +93,7 @@ class Launcher(Screen[None]):
 
     def action_stores(self, has_home: bool = True) -> None:
         """Without a home, the open store is only there to stand behind the list."""
-        from memtend.stores.searching import Found
+        from memtend.machine.search import Found
         from memtend_tui.stores.switcher import Switcher
 
         def chosen(row: "Summary | Found | None") -> None:

@@ -12,7 +12,7 @@ from textual.widget import Widget
 
 from memtend.base.characters import printable
 from memtend.history.records import Operation
-from memtend.store.opening import is_read_only
+from memtend.store.registry import is_read_only
 from memtend.store.store import Store
 from memtend_tui.actions import Scope, bindings_for, ids_in
 from memtend_tui.bars.keys import KeyBar

@@ -12,7 +12,7 @@ from memtend.base.errors import MemtendError
 from memtend.folder.entry import Entry
 from memtend.folder.layout import is_archived, live_path, stem_of
 from memtend.history.records import Operation
-from memtend.store.opening import is_read_only
+from memtend.store.registry import is_read_only
 from memtend.store.store import Store
 from memtend_tui.actions import bindings_for, ids_in
 from memtend_tui.bars.retype import RetypeBar
@@ -156,7 +156,7 @@ class EntryKeys(Widget):
             self.unmark()
 
     def _retype(self, paths: list[str], type: str) -> None:
-        from memtend.store.retyping import names_of_old_type
+        from memtend.store.rename import names_of_old_type
 
         if not attempt(self, lambda: self._store.retype(paths, type)):
             return

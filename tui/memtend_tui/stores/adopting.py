@@ -12,11 +12,11 @@ from textual.widgets import Static
 from memtend.base.characters import counted, printable
 from memtend.base.errors import MemtendError
 from memtend.folder.discovery import locate
-from memtend.store.opening import require_writable, resolved
+from memtend.machine.places import Place
+from memtend.machine.stores import Summary
+from memtend.machine.stranded import Match, matches_for
+from memtend.store.registry import require_writable, resolved
 from memtend.store.store import Store
-from memtend.stores.places import Place
-from memtend.stores.stranded import Match, matches_for
-from memtend.stores.summary import Summary
 from memtend.sync.moving.adoption import adopt, adopt_preview
 from memtend.sync.moving.merge import Preview
 from memtend_tui.background import in_background

@@ -7,9 +7,9 @@ from weakref import WeakKeyDictionary
 
 from textual.app import App
 
-from memtend.stores.places import OnFailure, Place
-from memtend.stores.searching import Jump
-from memtend.stores.summary import Summary
+from memtend.machine.places import OnFailure, Place
+from memtend.machine.search import Jump
+from memtend.machine.stores import Summary
 
 
 class KeptJump:

@@ -6,9 +6,9 @@ from typing import Any, Protocol, runtime_checkable
 
 from textual.app import App
 
-from memtend.stores.other_projects import catch_up_elsewhere
-from memtend.stores.places import Place
-from memtend.stores.summary import Summary, summaries
+from memtend.machine.other_projects import catch_up_elsewhere
+from memtend.machine.places import Place
+from memtend.machine.stores import Summary, summaries
 
 
 @runtime_checkable

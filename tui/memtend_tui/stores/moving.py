@@ -7,13 +7,13 @@ from textual.widget import Widget
 
 from memtend.base.characters import counted
 from memtend.base.errors import MemtendError
-from memtend.store.opening import is_read_only, resolved
+from memtend.machine.global_store import create_global, global_folder
+from memtend.machine.places import Place, open_place
+from memtend.machine.search import Found
+from memtend.machine.stores import Summary
+from memtend.machine.transfer import move_entries
+from memtend.store.registry import is_read_only, resolved
 from memtend.store.store import Store
-from memtend.stores.global_store import create_global, global_folder
-from memtend.stores.places import Place, open_place
-from memtend.stores.searching import Found
-from memtend.stores.summary import Summary
-from memtend.stores.transfer import move_entries
 from memtend_tui.showing import show_error
 from memtend_tui.stores.known import confined_to, is_tended
 from memtend_tui.stores.picker import StorePicker

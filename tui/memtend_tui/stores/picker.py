@@ -13,9 +13,9 @@ from textual.widgets import Input, Static
 from memtend.base.errors import MemtendError
 from memtend.base.paths import abbreviate
 from memtend.folder.entry import Entry
+from memtend.machine.search import Found
+from memtend.machine.stores import Summary
 from memtend.search.jump import JumpIndex
-from memtend.stores.searching import Found
-from memtend.stores.summary import Summary
 from memtend_tui.background import in_background
 from memtend_tui.keymap import key_for
 from memtend_tui.screens.dialogs import Dialog

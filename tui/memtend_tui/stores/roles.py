@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, NamedTuple
 from textual.app import App
 
 from memtend.base.errors import MemtendError
-from memtend.store.opening import resolved
+from memtend.store.registry import resolved
 from memtend.store.store import Store
 from memtend_tui.following import StoreChanged
 
 if TYPE_CHECKING:
-    from memtend.stores.places import Place
+    from memtend.machine.places import Place
 
 # A watch wakes at every step, so all roles share one, and it is slower than the store's own.
 _STEP_MS = 200
@@ -85,14 +85,14 @@ class Roles:
     def _find(self) -> "list[Place]":
         """Only the project's own memory has the project's roles beside it."""
         from memtend.folder.discovery import locate
-        from memtend.stores.role_places import roles_of
+        from memtend.machine.role_stores import roles_of
 
         root = self._store.root
         is_own = root in map(resolved, locate(self._store.project).looked)
         return [role for role in roles_of(self._store) if is_own or role.root.is_relative_to(root)]
 
     def _open(self, place: "Place") -> Role | None:
-        from memtend.stores.places import open_place
+        from memtend.machine.places import open_place
 
         root = self._store.root
         try:

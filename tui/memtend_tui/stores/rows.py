@@ -6,8 +6,8 @@ from textual.content import Content
 
 from memtend.base.clock import short_age
 from memtend.folder.layout import stem_of
-from memtend.stores.searching import Found
-from memtend.stores.summary import Summary
+from memtend.machine.search import Found
+from memtend.machine.stores import Summary
 from memtend_tui.panes.index_view import Divider
 from memtend_tui.showing import plain
 from memtend_tui.widgets.cursor_list import CursorList, draw_divider

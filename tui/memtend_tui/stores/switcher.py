@@ -9,9 +9,9 @@ from pathlib import Path
 from textual import work
 from textual.content import Content
 
-from memtend.stores.places import Place
-from memtend.stores.searching import Found, search
-from memtend.stores.summary import Summary
+from memtend.machine.places import Place
+from memtend.machine.search import Found, search
+from memtend.machine.stores import Summary
 from memtend_tui.actions import bindings_for
 from memtend_tui.background import in_background
 from memtend_tui.keymap import key_for

@@ -7,7 +7,7 @@ from textual.app import App
 
 from memtend.base.characters import counted
 from memtend.base.errors import MemtendError
-from memtend.store.opening import require_writable
+from memtend.store.registry import require_writable
 from memtend.store.store import Store
 from memtend.sync.receiving import MassDeletionError
 from memtend.sync.syncing import SyncReport, is_set_up, sync

@@ -10,8 +10,8 @@ from textual.widgets import Static
 
 from memtend.base.characters import counted
 from memtend.base.errors import MemtendError
-from memtend.stores.places import Place, open_place
-from memtend.stores.summary import Summary
+from memtend.machine.places import Place, open_place
+from memtend.machine.stores import Summary
 from memtend.sweep.cards import MAX_CARDS
 from memtend.sweep.everywhere import check_everywhere
 from memtend_tui.actions import bindings_for

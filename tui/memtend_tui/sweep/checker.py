@@ -9,7 +9,7 @@ from subprocess import DEVNULL, PIPE, Popen
 from typing import TYPE_CHECKING
 
 from memtend.base.errors import MemtendError
-from memtend.store.opening import is_read_only
+from memtend.store.registry import is_read_only
 from memtend.store.store import Store
 from memtend_tui.background import in_background
 

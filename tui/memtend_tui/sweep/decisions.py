@@ -13,7 +13,7 @@ from textual.widget import Widget
 from memtend.base.errors import MemtendError
 from memtend.folder.layout import kind_of
 from memtend.sessions.catching.inbox import Inbox, draft_entry
-from memtend.store import archiving, retyping
+from memtend.store import archive, rename
 from memtend.store.operations import Plan
 from memtend.store.store import Store
 from memtend.sweep.acting import Result
@@ -115,12 +115,12 @@ class Decisions(Widget, can_focus=True):
     def action_archive_card(self) -> None:
         paths = [self.hand.path]
         self._perform(
-            "archive", lambda draft: archiving.archive(draft, paths), self.hand.sweep.archive
+            "archive", lambda draft: archive.archive(draft, paths), self.hand.sweep.archive
         )
 
     def action_prune_card(self) -> None:
         paths = [self.hand.path]
-        self._perform("prune", lambda draft: archiving.prune(draft, paths), self.hand.sweep.prune)
+        self._perform("prune", lambda draft: archive.prune(draft, paths), self.hand.sweep.prune)
 
     def action_retype_card(self) -> None:
         self._retype_bar.ask(self._retype)
@@ -179,7 +179,7 @@ class Decisions(Widget, can_focus=True):
             file.reader.scroll_page_up(animate=False)
 
     def _retype(self, type: str) -> None:
-        plan = partial(retyping.retype, references=[self.hand.path], type=type, follow=False)
+        plan = partial(rename.retype, references=[self.hand.path], type=type, follow=False)
         self._perform("retype", plan, partial(self.hand.sweep.retype, type=type))
 
     def _supersede(self, keep: str, drop: str) -> None:

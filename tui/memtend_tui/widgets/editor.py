@@ -14,8 +14,8 @@ from memtend.base.characters import printable
 from memtend.base.errors import MemtendError, MergeConflictError
 from memtend.folder.header import body_line, header_damage
 from memtend.history.records import Operation
+from memtend.store.editor import set_aside
 from memtend.store.store import Store
-from memtend.store.unsaved import set_aside
 from memtend.text.diff import MARKERS
 from memtend_tui.actions import bindings_for
 from memtend_tui.keymap import key_for

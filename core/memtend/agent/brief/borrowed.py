@@ -9,8 +9,8 @@ from memtend.agent.brief.occasion import Occasion
 from memtend.agent.tiers import ALWAYS, AT_START, ON_RELEVANCE
 from memtend.base.characters import printable
 from memtend.folder.entry import Entry
+from memtend.machine.global_store import GLOBAL_PREFIX, is_copied
 from memtend.store.store import Store
-from memtend.stores.global_store import GLOBAL_PREFIX, is_copied
 
 
 def project_rules(project: Occasion) -> Part:

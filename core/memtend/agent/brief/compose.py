@@ -10,13 +10,13 @@ from memtend.agent.brief import audit, borrowed, entries, guidance, handoffs, in
 from memtend.agent.brief.fitting import Fit, Part, fair_shares, names, start_of
 from memtend.agent.brief.occasion import Occasion
 from memtend.agent.brief.opening import TITLE, config_notice, heading, time_sense
-from memtend.agent.clients import CLIENTS
 from memtend.agent.missing import left_behind, missing_from
 from memtend.agent.tiers import ALWAYS, AT_START
 from memtend.base.characters import one_line, printable, utf16_length
 from memtend.base.settings import setting, tolerating_mistakes
-from memtend.stores.global_store import global_beside
-from memtend.stores.roles import project_store_of
+from memtend.machine.clients import CLIENTS
+from memtend.machine.global_store import global_beside
+from memtend.machine.roles import project_store_of
 
 if TYPE_CHECKING:
     from memtend.store.store import Store

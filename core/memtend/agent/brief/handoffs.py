@@ -13,7 +13,7 @@ from memtend.base.clock import HOUR, long_age
 from memtend.base.errors import MemtendError
 from memtend.folder.handoff_notes import Note
 from memtend.folder.layout import HANDOFF
-from memtend.history.visits import session_label
+from memtend.history.agent_sessions import session_label
 from memtend.sweep.relative_dates import dated_text
 
 _MOST_NOTES = 3

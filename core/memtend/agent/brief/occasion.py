@@ -8,8 +8,8 @@ from memtend.agent.tiers import TIERS, tier_of
 from memtend.folder.discovery import is_memory_off, locate
 from memtend.folder.entry import Entry
 from memtend.folder.layout import INDEX, main_index
-from memtend.store.opening import resolved
-from memtend.stores.roles import other_parts_of, role_subfolders
+from memtend.machine.roles import other_parts_of, role_subfolders
+from memtend.store.registry import resolved
 
 if TYPE_CHECKING:
     from memtend.store.store import Store

@@ -11,7 +11,7 @@ from memtend.agent.setup.recipes import ALL_TOOLS, SERVER
 from memtend.agent.setup.settings import listed
 from memtend.base.paths import abbreviate, data_home
 from memtend.folder.discovery import memory_switches, project_root
-from memtend.store.opening import resolved
+from memtend.store.registry import resolved
 
 # The keys that switch all hooks off, and the value that does it.
 _HOOKS_OFF = {

@@ -13,7 +13,7 @@ from memtend.agent.doctor import (
 )
 from memtend.agent.doctor.patient import Finding, Patient, find_installs
 from memtend.base.errors import MemtendError
-from memtend.store.opening import resolved
+from memtend.store.registry import resolved
 from memtend.store.store import Store
 
 # The names are part of `doctor --json`.

@@ -13,9 +13,9 @@ from memtend.base.paths import abbreviate, data_home
 from memtend.base.settings import config_mistake, config_path
 from memtend.folder.discovery import locate
 from memtend.folder.layout import INDEX
-from memtend.store.opening import resolved
+from memtend.machine.roles import count_entries, unindexed_paths
+from memtend.store.registry import resolved
 from memtend.store.store import Store
-from memtend.stores.roles import count_entries, unindexed_paths
 
 _NAMED = 3
 

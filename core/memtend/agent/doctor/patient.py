@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from memtend.agent.clients import CLIENTS, Client
 from memtend.agent.setup.items import Hooks, Item, Server
 from memtend.agent.setup.launcher import Launcher, this_install
 from memtend.agent.setup.recipes import items_for
 from memtend.agent.setup.settings import Table, look_up, read_settings
 from memtend.base.errors import MemtendError
 from memtend.folder.discovery import checkout_of, claude_settings_files
+from memtend.machine.clients import CLIENTS, Client
 from memtend.store.store import Store
 
 

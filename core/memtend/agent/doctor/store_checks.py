@@ -9,10 +9,10 @@ from memtend.base.git import without_login
 from memtend.base.settings import setting
 from memtend.folder.discovery import project_root
 from memtend.history.syncs import SYNC_REPOSITORY, read_failure, read_state
-from memtend.stores.finding import find_places
-from memtend.stores.shared_slugs import shared_slugs
-from memtend.stores.split_roles import split_roles
-from memtend.stores.stranded import matches_for
+from memtend.machine.projects import shared_slugs
+from memtend.machine.split_roles import split_roles
+from memtend.machine.stores import find_places
+from memtend.machine.stranded import matches_for
 
 
 def check_left_behind(patient: Patient) -> Iterator[Finding]:

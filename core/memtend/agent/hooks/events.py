@@ -5,9 +5,9 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from memtend.agent.clients import CLIENTS, Client, Moment
 from memtend.base.characters import printable
 from memtend.base.errors import MemtendError
+from memtend.machine.clients import CLIENTS, Client, Moment
 
 
 class Event(NamedTuple):

@@ -8,18 +8,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memtend.agent.background import start_in_background
-from memtend.agent.clients import Moment
 from memtend.agent.hooks.events import Event
 from memtend.agent.hooks.log import logged, record_run
 from memtend.agent.hooks.scope import Scope
 from memtend.base.characters import printable
 from memtend.base.paths import data_home
-from memtend.history.visits import Visit
+from memtend.history.agent_sessions import AgentSession
+from memtend.machine.clients import Moment
+from memtend.machine.global_store import GLOBAL_PREFIX, global_beside, global_folder
 from memtend.search.hits import Hit
-from memtend.store.opening import resolved
-from memtend.store.registry import Registration, Registry
+from memtend.store.registry import Registration, Registry, resolved
 from memtend.store.store import Store
-from memtend.stores.global_store import GLOBAL_PREFIX, global_beside, global_folder
 
 if TYPE_CHECKING:
     from memtend.agent.brief import Brief
@@ -201,7 +200,7 @@ def _start(store: Store, event: Event, project: Store | None = None, role: str =
         project=project,
     )
 
-    def begin(visit: Visit) -> Visit:
+    def begin(visit: AgentSession) -> AgentSession:
         # A resumed session still has in its context what it was given before.
         briefed, kept = (visit.briefed, visit.given) if source == "resume" else (time.time(), ())
         return visit._replace(
@@ -320,7 +319,9 @@ def _catch_up(store: Store, event: Event, backlog: int) -> None:
             start_in_background("cache", store.root)
 
 
-def _update_visit(store: Store, event: Event, change: Callable[[Visit], Visit]) -> None:
+def _update_visit(
+    store: Store, event: Event, change: Callable[[AgentSession], AgentSession]
+) -> None:
     visits = store.history.visits
     with logged(event.name), store.history.database.transaction():
         visits.put(change(visits.get(event.session)))

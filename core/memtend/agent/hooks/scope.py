@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 from memtend.agent.hooks.events import Event
 from memtend.base.errors import NoStoreError
 from memtend.base.paths import ROLE_VARIABLE
-from memtend.store.opening import choose, resolved
-from memtend.store.registry import Registration, Registry
+from memtend.store.registry import Registration, Registry, choose, resolved
 
 # One MCP server serves all subagents, and outlives `/clear`. These arguments tell it who calls.
 ROLE_ARGUMENT = "_role"
@@ -48,7 +47,7 @@ class Scope(NamedTuple):
         return arguments | {ROLE_ARGUMENT: self.role_of(event), SESSION_ARGUMENT: event.session}
 
     def _role_folder(self, event: Event, name: str) -> Path | None:
-        from memtend.stores.roles import role_folder
+        from memtend.machine.roles import role_folder
 
         return role_folder(self.start_folder(event), name, self.folder)
 

@@ -13,8 +13,8 @@ from memtend.folder.layout import is_memory_file
 from memtend.folder.scan import MAX_FILE_BYTES, Reading, read_file
 from memtend.history.records import Change
 from memtend.history.spool import CHANGES_SEARCHED, JUST_NOW, Save
-from memtend.store.comparing import find_suspects
-from memtend.store.opening import resolved
+from memtend.store.refresh import find_suspects
+from memtend.store.registry import resolved
 from memtend.store.store import Store
 
 _READERS = ("Read", "read_file")

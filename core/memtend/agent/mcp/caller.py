@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memtend.folder.discovery import project_root
-from memtend.store.opening import StrPath
+from memtend.machine.global_store import global_folder
+from memtend.machine.roles import required_role_folder
+from memtend.store.registry import StrPath
 from memtend.store.store import Store
-from memtend.stores.global_store import global_folder
-from memtend.stores.roles import required_role_folder
 
 
 class Caller(NamedTuple):

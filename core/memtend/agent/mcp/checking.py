@@ -9,8 +9,8 @@ from pydantic import Field
 from memtend.agent.mcp.tool import Effect, Tool
 from memtend.base.characters import one_line, shortened
 from memtend.base.errors import MemtendError
+from memtend.machine.roles import role_subfolders
 from memtend.store.store import Store
-from memtend.stores.roles import role_subfolders
 from memtend.sweep.acting import act, suggested_fixes
 from memtend.sweep.findings import Finding
 from memtend.sweep.runner import RULES, Report, digest, run_checks, subject_of

@@ -12,8 +12,8 @@ from memtend.agent.journal import observe
 from memtend.agent.mcp.tool import Effect, Tool
 from memtend.learning.audit.delivery import mark_delivered
 from memtend.learning.audit.record import MAIN
+from memtend.machine.roles import project_store_of
 from memtend.store.store import Store
-from memtend.stores.roles import project_store_of
 
 
 def brief(store: Store) -> str:

@@ -14,14 +14,13 @@ from memtend.base.clock import long_age
 from memtend.base.errors import MemtendError
 from memtend.folder.entry import Entry
 from memtend.folder.layout import ARCHIVE
-from memtend.search.filters import Filter
+from memtend.machine.global_store import GLOBAL_PREFIX, global_beside, is_global
+from memtend.machine.roles import role_subfolders
 from memtend.search.fulltext import SNIPPET_LENGTH
-from memtend.search.hits import Hit
+from memtend.search.hits import Filter, Hit
 from memtend.search.passages import shortened_at_word
 from memtend.search.recall import IN_CONFLICT
 from memtend.store.store import Store
-from memtend.stores.global_store import GLOBAL_PREFIX, global_beside, is_global
-from memtend.stores.roles import role_subfolders
 from memtend.sweep.relative_dates import dated_passage
 from memtend.text.diff import with_sides_named
 

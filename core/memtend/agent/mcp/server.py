@@ -30,8 +30,8 @@ from memtend.agent.mcp.tool import Effect, Tool
 from memtend.base.characters import printable
 from memtend.base.errors import MemtendError, NoStoreError
 from memtend.base.paths import ROLE_VARIABLE
+from memtend.machine.global_store import global_folder
 from memtend.store.store import Store
-from memtend.stores.global_store import global_folder
 
 TOOLS = (
     *reading.TOOLS,

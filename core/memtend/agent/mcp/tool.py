@@ -9,10 +9,10 @@ from pydantic import AfterValidator, Field
 from memtend.base.errors import AmbiguousEntryError, EntryNotFoundError, MemtendError
 from memtend.folder.entry import TYPES, Entry
 from memtend.folder.layout import ARCHIVE
-from memtend.store.guessing import explain_miss, within
+from memtend.machine.global_store import GLOBAL_PREFIX
+from memtend.machine.roles import role_subfolders
 from memtend.store.store import Store
-from memtend.stores.global_store import GLOBAL_PREFIX
-from memtend.stores.roles import role_subfolders
+from memtend.store.suggestions import explain_miss, within
 
 
 class Effect(Enum):

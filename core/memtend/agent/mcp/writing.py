@@ -9,11 +9,11 @@ from memtend.agent.mcp.tool import Effect, EntryType, Reference, Tool, entry_nam
 from memtend.agent.write_check import problem_with
 from memtend.base.characters import one_line
 from memtend.base.errors import MemtendError
+from memtend.machine.roles import role_subfolders
 from memtend.search.duplicates import near_duplicates
 from memtend.store.draft import Draft
-from memtend.store.revising import Revision, revise
+from memtend.store.edits import Revision, revise
 from memtend.store.store import Store
-from memtend.stores.roles import role_subfolders
 
 # One huge line would push the rest of the index past what the agent loads.
 _Description = Annotated[

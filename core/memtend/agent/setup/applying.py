@@ -12,7 +12,7 @@ from memtend.base.characters import decode, encode
 from memtend.base.errors import ConflictError, MemtendError
 from memtend.base.files import staged_file
 from memtend.base.paths import abbreviate
-from memtend.store.opening import resolved
+from memtend.store.registry import resolved
 
 
 def apply_edits(edits: Sequence[Edit]) -> list[Path]:

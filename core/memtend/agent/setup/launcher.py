@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from memtend.base.errors import MemtendError
 from memtend.base.paths import data_home
 from memtend.folder.discovery import claude_config_dir
-from memtend.store.opening import resolved
+from memtend.store.registry import resolved
 
 CARRIED = ("MEMTEND_HOME", "MEMTEND_DIR", "CLAUDE_CONFIG_DIR")
 INSTALL_ADVICE = "Install it with `uv tool install memtend` or pipx, then run the set-up again."

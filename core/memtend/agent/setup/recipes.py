@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from memtend.agent.clients import CLIENTS
 from memtend.agent.setup.items import Hooks, Item, Permission, Server
 from memtend.agent.setup.launcher import Launcher
 from memtend.agent.setup.settings import Table
@@ -13,6 +12,7 @@ from memtend.folder.discovery import (
     gemini_home,
     project_root,
 )
+from memtend.machine.clients import CLIENTS
 
 SERVER = "memtend"
 ALL_TOOLS = f"mcp__{SERVER}"

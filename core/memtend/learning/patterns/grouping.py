@@ -6,8 +6,8 @@ from itertools import product
 
 from memtend.base.errors import MemtendError
 from memtend.search.likeness import similar_pairs
-from memtend.search.semantic.location import is_ready
 from memtend.search.semantic.meaning import readable_gist
+from memtend.search.semantic.status import is_ready
 from memtend.text.gist import AGREEING, Gist
 
 Link = tuple[float, int, int]

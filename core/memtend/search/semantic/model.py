@@ -11,7 +11,7 @@ from tokenizers import Tokenizer, Truncation
 
 from memtend.base.errors import MemtendError
 from memtend.search.schema import stored_text
-from memtend.search.semantic.location import NETWORK, TOKENIZER, model_folder
+from memtend.search.semantic.status import NETWORK, TOKENIZER, model_folder
 
 Vectors = NDArray[np.float32]
 

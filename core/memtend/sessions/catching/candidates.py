@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from memtend.base.clock import MONTH
 from memtend.base.database import Database
-from memtend.history.candidates import STILL_ADDED
+from memtend.history.erasure import STILL_ADDED
 from memtend.sessions.catching.kinds import Catch
 
 EXPIRES_AFTER = MONTH

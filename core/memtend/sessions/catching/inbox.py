@@ -14,7 +14,7 @@ from memtend.sessions.catching.kinds import KINDS, Catch
 from memtend.sessions.catching.namesakes import said_here
 from memtend.sessions.catching.sameness import is_known, is_repeat
 from memtend.store.draft import Draft
-from memtend.store.editing import add
+from memtend.store.edits import add
 from memtend.store.store import Store
 from memtend.text.names import names_in
 from memtend.text.secrets import mask, masked_line

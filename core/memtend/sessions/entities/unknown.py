@@ -16,7 +16,7 @@ from memtend.sessions.entities.mentions import key_of
 from memtend.sessions.entities.profiles import answering_to, find_entity
 from memtend.sessions.entities.speech import typed
 from memtend.store.draft import Draft
-from memtend.store.editing import add
+from memtend.store.edits import add
 from memtend.store.store import Store
 from memtend.text.names import Sighting, sightings
 from memtend.text.secrets import mask

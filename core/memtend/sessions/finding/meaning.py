@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from memtend.base.database import Database
 from memtend.base.errors import DamagedDatabaseError, MemtendError
-from memtend.search.semantic.location import is_ready
 from memtend.search.semantic.meaning import readable_gist
+from memtend.search.semantic.status import is_ready
 
 if TYPE_CHECKING:
     from memtend.sessions.finding.vectors import Question

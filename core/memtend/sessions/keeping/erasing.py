@@ -9,11 +9,10 @@ from memtend.base.characters import encode
 from memtend.base.errors import DamagedDatabaseError
 from memtend.base.paths import abbreviate
 from memtend.folder.layout import AUDIT
+from memtend.history.agent_sessions import note_file
 from memtend.history.audits import Audits
-from memtend.history.candidates import erase_caught
+from memtend.history.erasure import erase_caught, erase_session_quotes, reports_naming
 from memtend.history.history import History
-from memtend.history.sightings import erase_session_quotes, reports_naming
-from memtend.history.visits import note_file
 from memtend.sessions.keeping.records import SessionInfo
 from memtend.store.registry import Registry
 

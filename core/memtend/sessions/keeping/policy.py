@@ -7,7 +7,7 @@ from typing import NamedTuple
 from memtend.base.clock import DAY
 from memtend.base.errors import MemtendError
 from memtend.base.settings import config_path, setting
-from memtend.store.opening import resolved
+from memtend.store.registry import resolved
 
 CLIENT_DEFAULT_DAYS = 30
 

@@ -8,8 +8,7 @@ from difflib import get_close_matches
 from functools import partial
 
 from memtend.folder.entry import TYPES, Entry
-from memtend.store.renaming import type_prefix
-from memtend.store.retyping import retype
+from memtend.store.rename import retype, type_prefix
 from memtend.sweep.findings import Finding, Fix, Rule
 from memtend.sweep.quoting import quote
 from memtend.sweep.reasons import HOW, WHY

@@ -8,17 +8,17 @@ from pathlib import Path
 
 from memtend.base.characters import counted
 from memtend.folder.entry import Entry
+from memtend.machine.global_store import create_global, global_beside, global_folder, is_global
+from memtend.machine.other_projects import KeptRule, is_rule, rules_elsewhere
+from memtend.machine.roles import is_role_store, role_subfolders
+from memtend.machine.transfer import send
 from memtend.search.claims import Claim, claims_of
 from memtend.search.duplicates import wording_of
 from memtend.search.likeness import likeness, similar_pairs
 from memtend.sessions.catching.prose import sentences_in
 from memtend.store.draft import Draft
-from memtend.store.opening import resolved
+from memtend.store.registry import resolved
 from memtend.store.store import Store
-from memtend.stores.global_store import create_global, global_beside, global_folder, is_global
-from memtend.stores.other_projects import KeptRule, is_rule, rules_elsewhere
-from memtend.stores.roles import is_role_store, role_subfolders
-from memtend.stores.transfer import send
 from memtend.sweep.coverage import is_covered
 from memtend.sweep.findings import Finding, Fix, Rule
 from memtend.sweep.fixes import archive_fix

@@ -7,7 +7,7 @@ from memtend.base.characters import counted, newline_of, split_lines
 from memtend.folder.header import read_header
 from memtend.folder.layout import kind_of, original_of
 from memtend.history.syncs import Conflict, read_state
-from memtend.store import listing
+from memtend.store import index_lines
 from memtend.store.draft import Draft
 from memtend.sweep.findings import Finding, Fix, Rule
 from memtend.sweep.quoting import quote, quote_lines
@@ -76,7 +76,7 @@ def _take_in(draft: Draft, path: str, copy: str) -> None:
         newest = max(draft.modified_ns(each) or 0 for each in (path, copy))
         draft.write(path, merged, modified_ns=newest or None)
         draft.write(copy, None)
-    listing.unlist(draft, [copy])
+    index_lines.unlist(draft, [copy])
     draft.describe("merge", [copy], f"into {path}")
 
 

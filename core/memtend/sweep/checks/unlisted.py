@@ -14,7 +14,7 @@ from memtend.folder.index_style import new_line
 from memtend.folder.layout import INDEX, main_index
 from memtend.folder.links import Resolver
 from memtend.history.records import Change
-from memtend.store import listing
+from memtend.store import index_lines
 from memtend.store.draft import Draft
 from memtend.sweep import overflow
 from memtend.sweep.findings import Finding, Fix, Rule
@@ -124,7 +124,7 @@ def _habit(index: str, message: str, entries: list[Entry], folder: str) -> Findi
 
 
 def _put_back(draft: Draft, path: str, change: Change) -> None:
-    listing.relist_from(draft, change.path, draft.history.text(change.before), {path: path})
+    index_lines.relist_from(draft, change.path, draft.history.text(change.before), {path: path})
 
 
 def _add_lines(draft: Draft, paths: list[str]) -> None:
@@ -138,14 +138,14 @@ def _add_lines(draft: Draft, paths: list[str]) -> None:
     if not waiting:
         return
     draft.describe("index", [entry.path for entry in waiting])
-    index = listing.index_for(draft, waiting[0].path) or INDEX
+    index = index_lines.index_for(draft, waiting[0].path) or INDEX
     for number, entry in enumerate(waiting):
         if _is_full(draft.read(index) or ""):
             style = Outline(newline_of(draft.text(index)), index, Resolver(()))
             rest = (new_line(style, (), e.path, e.name, e.description) for e in waiting[number:])
             overflow.append(draft, index, "".join(rest))
             return
-        listing.list_entries(draft, [entry])
+        index_lines.list_entries(draft, [entry])
 
 
 def _is_full(text: str) -> bool:

@@ -8,12 +8,11 @@ from memtend.base.errors import MemtendError
 from memtend.base.paths import abbreviate, data_home
 from memtend.folder.scan import modification_times
 from memtend.history.records import Operation
+from memtend.machine.global_store import is_global
+from memtend.machine.stores import find_places
 from memtend.sessions.archive import Sessions
-from memtend.store.opening import StrPath, resolved
-from memtend.store.registry import Adoption, Registry
+from memtend.store.registry import Adoption, Registry, StrPath, resolved
 from memtend.store.store import Store
-from memtend.stores.finding import find_places
-from memtend.stores.global_store import is_global
 from memtend.sync.finishing import after_the_merge
 from memtend.sync.moving.cargo import Cargo, cargo_of, memory_in, read_tree, require_memory
 from memtend.sync.moving.merge import Preview, merge, merge_preview

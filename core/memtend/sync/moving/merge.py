@@ -7,9 +7,9 @@ from memtend.folder.handoff_notes import holds_notes
 from memtend.folder.layout import ARCHIVE_INDEX, is_archived
 from memtend.folder.links import Resolver
 from memtend.history.records import Operation
-from memtend.store.archiving import listed_as
+from memtend.store.archive import listed_as
 from memtend.store.draft import Draft
-from memtend.store.opening import require_writable
+from memtend.store.registry import require_writable
 from memtend.store.store import Store
 from memtend.sync.finishing import after_the_merge
 from memtend.sync.moving.attachments import copy_files, make_folders, plan_copies

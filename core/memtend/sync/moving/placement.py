@@ -21,7 +21,7 @@ from memtend.folder.layout import (
 )
 from memtend.folder.link_syntax import find_links
 from memtend.folder.links import Resolver, retarget_all
-from memtend.store.archiving import listed_as
+from memtend.store.archive import listed_as
 from memtend.store.draft import Draft
 from memtend.text.markdown import Edit, splice
 

@@ -16,7 +16,7 @@ from memtend.base.paths import abbreviate
 from memtend.folder.layout import ARCHIVE
 from memtend.history.records import Operation
 from memtend.sessions.archive import Sessions
-from memtend.store.opening import StrPath, resolved
+from memtend.store.registry import StrPath, resolved
 from memtend.store.store import Store
 from memtend.sync.finishing import after_the_merge
 from memtend.sync.moving import tar_format

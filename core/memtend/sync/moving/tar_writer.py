@@ -15,7 +15,7 @@ from memtend.base.characters import encode
 from memtend.base.errors import MemtendError
 from memtend.base.paths import abbreviate
 from memtend.sessions.archive import Sessions
-from memtend.store.opening import StrPath, resolved
+from memtend.store.registry import StrPath, resolved
 from memtend.store.store import Store
 from memtend.sync.moving import tar_format
 from memtend.sync.moving.cargo import Cargo, cargo_of

@@ -1,0 +1,1 @@
+"""This computer: its clients, projects and roles, the global store and every other store."""

@@ -1,0 +1,126 @@
+"""Moving and copying entries from one store to another."""
+
+import posixpath
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from functools import partial
+from typing import NamedTuple
+
+from memtend.base.errors import MemtendError
+from memtend.base.paths import abbreviate
+from memtend.folder import index_edit
+from memtend.folder.entry import Entry
+from memtend.folder.layout import INDEX, free_path
+from memtend.folder.links import Resolver, rebase, retarget
+from memtend.history.records import Operation
+from memtend.machine.roles import role_subfolders
+from memtend.store import index_lines
+from memtend.store.draft import Draft, Errand
+from memtend.store.registry import is_read_only, require_writable
+from memtend.store.store import Store
+
+
+class _Parcel(NamedTuple):
+    """An entry on its way. `lines` are its index lines and their heading, linked from the root."""
+
+    entry: Entry
+    text: str
+    modified_ns: int | None
+    lines: str
+
+
+def move_entries(
+    source: Store,
+    references: str | Iterable[str],
+    destination: Store,
+    *,
+    copy: bool = False,
+    label: str = "",
+) -> Operation:
+    """Move or copy entries. One undo, from either store, covers both.
+
+    A name that is taken there gets a number. History calls the destination by its `label`, or
+    else by its path.
+    """
+    action = "copy" if copy else "move"
+    several = [references] if isinstance(references, str) else list(references)
+    paths = list(dict.fromkeys(source.entry(reference).path for reference in several))
+    for path in paths:
+        if destination.root in (source.root, (source.root / path).parent):
+            raise MemtendError(f"{path} is in {abbreviate(destination.root)} already.")
+    require_writable(destination.root)
+    roles, where = role_subfolders(source), f"to {label or abbreviate(destination.root)}"
+
+    def plan(draft: Draft) -> None:
+        send(draft, paths, lambda: nullcontext(destination), copy=copy, roles=roles)
+        draft.describe(action, paths, where)
+
+    def receive(draft: Draft) -> None:
+        origin = Draft(source.root, source.history, source.catalog)
+        _unpack(draft, [_pack(origin, path, action) for path in paths], roles)
+        draft.describe(action, paths, where)
+
+    if copy and is_read_only(source.root):
+        # It takes no operations, so the step for undo is the destination's alone.
+        return destination.perform(action, receive)
+    return source.perform(action, plan)
+
+
+def send(
+    draft: Draft,
+    paths: Sequence[str],
+    open_destination: Callable[[], AbstractContextManager[Store]],
+    *,
+    copy: bool = False,
+    roles: tuple[str, ...] = (),
+) -> None:
+    """Draft a transfer. An entry keeps its subfolder, unless that is one of the `roles`."""
+    parcels = [_pack(draft, path, "copy" if copy else "move") for path in paths]
+    if not copy:
+        for path in paths:
+            draft.write(path, None)
+        index_lines.unlist(draft, paths)
+    draft.errands.append(Errand(open_destination, partial(_unpack, parcels=parcels, roles=roles)))
+
+
+def _pack(draft: Draft, path: str, verb: str) -> _Parcel:
+    entry = draft.live_entry(path, verb)
+    if entry.kind != "entry":
+        raise MemtendError(f"{path} is the {entry.kind}, not an entry: cannot {verb} it.")
+    resolver, lines = draft.resolver(), ""
+    for index in draft.catalog.indexes_naming(path)[:1]:
+        own = index_edit.reinstate_all("", draft.text(index), index, resolver, [path])
+        lines = rebase(own, index, INDEX, resolver)
+    return _Parcel(entry, draft.text(path), draft.modified_ns(path), lines)
+
+
+def _unpack(draft: Draft, parcels: Sequence[_Parcel], roles: tuple[str, ...]) -> None:
+    for parcel in parcels:
+        path = _place_for(draft, parcel, roles)
+        if not draft.is_taken(path):
+            draft.write(path, parcel.text, modified_ns=parcel.modified_ns)
+        if not draft.catalog.indexes_naming(path):
+            _list(draft, parcel, path)
+
+
+def _place_for(draft: Draft, parcel: _Parcel, roles: tuple[str, ...]) -> str:
+    """The path in the destination: a free one, or one that has the same text already."""
+    path = parcel.entry.path
+    if path.startswith(roles) or not (draft.root / posixpath.dirname(path)).is_dir():
+        path = posixpath.basename(path)
+    return free_path(path, lambda each: draft.is_taken(each) and draft.read(each) != parcel.text)
+
+
+def _list(draft: Draft, parcel: _Parcel, path: str) -> None:
+    entry, index = parcel.entry, index_lines.index_for(draft, path) or INDEX
+    lines = parcel.lines
+    if path != entry.path:
+        lines = retarget(lines, INDEX, Resolver([(entry.path, entry.name)]), entry.path, path)
+    resolver = draft.resolver([path])
+    before = draft.read(index) or ""
+    lines = rebase(lines, INDEX, index, resolver)
+    after = index_edit.reinstate_all(before, lines, index, resolver, [path])
+    if after == before:
+        index_lines.list_entries(draft, [entry._replace(path=path)])
+    else:
+        draft.write(index, after, incidental=True)

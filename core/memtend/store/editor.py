@@ -1,0 +1,93 @@
+"""Editing a file in the user's own editor, and keeping text that was typed but not saved."""
+
+import os
+import posixpath
+import shlex
+import shutil
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+from memtend.base.characters import decode, encode
+from memtend.base.errors import MemtendError
+from memtend.folder.header import header_damage
+from memtend.history.records import Change, Operation
+from memtend.store.store import Store
+from memtend.store.symlinks import refuse_link
+
+_WINDOWS = os.name == "nt"
+
+
+def keep_draft(store: Store, path: str, text: str) -> None:
+    history = store.history
+    with history.database.transaction():
+        current = history.heads.get(path).blob
+        blob = history.blobs.put(encode(text), current)
+        change = Change(0, 0, time.time(), store.actor, "draft", path, current, blob, seen=True)
+        history.append([change], together=True)
+
+
+def set_aside(store: Store, path: str, text: str) -> str:
+    """Keep `text` in history, and return a sentence that says how to get it back."""
+    store.keep_draft(path, text)
+    draft = next(change for change in store.log(path) if change.action == "draft")
+    command = shlex.join(["memtend", "show", path, "--version", str(draft.id)])
+    return f"Your text is kept as a draft in history: {command}"
+
+
+class BrokenHeaderError(MemtendError):
+    """The edit from `base` to `text` was held back, for the person to confirm or mend."""
+
+    def __init__(self, path: str, damage: str, base: str, text: str) -> None:
+        super().__init__(f"This edit breaks the header of {path}, so it was not saved. {damage}")
+        self.base = base
+        self.text = text
+
+
+def edit_outside(store: Store, path: str, *, force: bool = False) -> Operation:
+    """Run `$VISUAL` or `$EDITOR` on a private copy of the file, and save what comes back.
+
+    Changes made to the file meanwhile are merged in. If the text cannot be saved, it is kept as
+    a draft, and the error says where. An edit that breaks the header needs `force`.
+    """
+    command = _editor_command()
+    base = store.read(path)
+    refuse_link(store.history, path)
+    with tempfile.TemporaryDirectory(prefix="memtend-") as folder:
+        copy = Path(folder, posixpath.basename(path))
+        try:
+            copy.write_bytes(encode(base))
+            status = subprocess.run([*command, copy], check=False).returncode
+            text = decode(copy.read_bytes())
+        except OSError as error:
+            raise MemtendError(f"Could not edit {path} with {command[0]}: {error}.") from error
+    try:
+        if status:
+            raise MemtendError(f"The editor ended with status {status}, so {path} was not saved.")
+        if text == base:
+            return Operation(0, "edit", f"edit {path}", (path,))
+        if not force and (damage := header_damage(base, text)):
+            raise BrokenHeaderError(path, damage, base, text)
+        return store.save(path, text, base=base)
+    except MemtendError as error:
+        if text != base:
+            # The same error goes on, so that a conflict still carries both sides.
+            error.args = (f"{error} {set_aside(store, path, text)}",)
+        raise
+
+
+def chosen_editor() -> str:
+    return os.environ.get("VISUAL", "").strip() or os.environ.get("EDITOR", "").strip()
+
+
+def _editor_command() -> list[str]:
+    chosen = chosen_editor() or ("notepad" if _WINDOWS else "vi")
+    try:
+        # On Windows a backslash separates folders, and escapes nothing.
+        program, *arguments = shlex.split(chosen.replace("\\", "\\\\") if _WINDOWS else chosen)
+    except ValueError as error:
+        raise MemtendError(f"Cannot read the editor command {chosen}: {error}.") from error
+    if found := shutil.which(os.path.expanduser(program)):
+        return [found, *arguments]
+    raise MemtendError(f"The editor '{program}' was not found. Set VISUAL or EDITOR to yours.")

@@ -1,0 +1,156 @@
+"""One operation over two stores: a step in each history, paired by one id.
+
+The store that gains text is written first, so at least one always has it. While the operation
+(a "crossing") lasts, both histories hold a note of it. A process that finds such a note after a
+kill undoes the first step if the second was not taken.
+"""
+
+import json
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from memtend.base.errors import ConflictError, MemtendError
+from memtend.base.paths import abbreviate
+from memtend.history.history import CROSSING
+from memtend.history.records import Operation
+from memtend.history.undo_stack import Pairing, State, UndoStack, UndoStep
+from memtend.store.draft import Draft
+from memtend.store.operations import Plan, carry_out
+from memtend.store.revert import reversal
+
+if TYPE_CHECKING:
+    from memtend.store.store import Store
+
+
+def perform_across(here: "Store", there: "Store", action: str, plan: Plan) -> Operation:
+    """Do the errands that `plan` drafts `there`, and then the rest of it `here`."""
+    pair = os.urandom(8).hex()
+    there.actor, there.session = here.actor, here.session
+    with _locked(here, there):
+        promised = _rehearsed(here, plan)
+
+        def receive(draft: Draft) -> None:
+            for errand in promised.errands:
+                errand.plan(draft)
+            draft.summary = promised.summary
+
+        def give(draft: Draft) -> None:
+            plan(draft)
+            if _main_writes(draft) != _main_writes(promised):
+                raise ConflictError("Another program changed it meanwhile. Nothing was changed.")
+
+        if not promised.plan() and not _rehearsed(there, receive).plan():
+            return Operation(0, action, "nothing to change", ())
+        with _crossing(pair, there, here):
+            theirs, ours = Pairing(pair, here.root, True), Pairing(pair, there.root, False)
+            arrived = _step(there, action, receive, lambda done: _stack(there).push(done, theirs))
+            left = _step(here, action, give, lambda done: _stack(here).push(done, ours))
+    return left._replace(paths=left.paths or arrived.paths)
+
+
+def flip_across(here: "Store", pairing: Pairing, action: str, state: State) -> Operation:
+    """Undo or redo both steps, or raise ConflictError and leave both as they are."""
+    with here.beside(pairing.partner) as there, _locked(here, there):
+        steps = {store: _stack(store).paired(pairing.id) for store in (here, there)}
+        for store, step in steps.items():
+            if not step or (step.state == "undone") == (state == "undone"):
+                raise ConflictError(f"{abbreviate(store.root)} has moved on since.")
+            try:
+                _rehearsed(store, reversal(step, action)).plan()
+            except ConflictError as error:
+                raise ConflictError(f"In {abbreviate(store.root)}: {error}") from error
+        gains_here = pairing.receives == (state == "done")
+        order = (here, there) if gains_here else (there, here)
+        with _crossing(pairing.id, *order):
+            done = {
+                store: _flip(store, step, action, state)
+                for store in order
+                if (step := steps[store])
+            }
+    return done[here]._replace(paths=done[here].paths or done[there].paths)
+
+
+def recover(store: "Store") -> None:
+    """Settle a crossing whose process was killed. One that is still going on is waited for."""
+    if note := store.history.fact(CROSSING):
+        pair, actor, *roots = json.loads(note)
+        with store.beside(Path(roots[0])) as first, store.beside(Path(roots[1])) as second:
+            first.actor = second.actor = actor
+            with _locked(first, second, recovering=True):
+                if store.history.fact(CROSSING) == note:
+                    _settle(pair, first, second)
+
+
+@contextmanager
+def _locked(one: "Store", other: "Store", recovering: bool = False) -> Iterator[None]:
+    """Both locks, always in one order, so that two opposite crossings cannot deadlock."""
+    first, second = sorted((one, other), key=lambda store: store.id)
+    if not recovering:
+        recover(first)
+        recover(second)
+    with first.lock.transaction(), second.lock.transaction():
+        yield
+
+
+@contextmanager
+def _crossing(pair: str, first: "Store", second: "Store") -> Iterator[None]:
+    note = json.dumps([pair, first.actor, str(first.root), str(second.root)])
+    for store in (first, second):
+        store.history.set_fact(CROSSING, note)
+    try:
+        yield
+    finally:
+        _settle(pair, first, second)
+
+
+def _settle(pair: str, first: "Store", second: "Store") -> None:
+    """Undo the first store's step if the second's is missing, and clear the notes."""
+    ahead, behind = (_stack(store).paired(pair) for store in (first, second))
+    if ahead and (not behind or (ahead.state == "undone") != (behind.state == "undone")):
+        # The second must have its text back before the first gives it up.
+        second.catch_up()
+        # If someone has built on the lone step, both stores keep the entry.
+        with suppress(ConflictError):
+            _flip(first, ahead, "undo", behind.state if behind else "undone")
+        if not behind:
+            _stack(first).drop(ahead)
+    # It is settled, so it must not be reported as failed. The next open clears a note that stays.
+    with suppress(MemtendError):
+        for store in (first, second):
+            if pair in (store.history.fact(CROSSING) or ""):
+                store.history.set_fact(CROSSING, "")
+
+
+def _flip(store: "Store", step: UndoStep, action: str, state: State) -> Operation:
+    stack = _stack(store)
+    return _step(store, action, reversal(step, action), lambda o: stack.update(step, state, o.id))
+
+
+def _step(
+    store: "Store", action: str, plan: Plan, remember: Callable[[Operation], None]
+) -> Operation:
+    """Carry out one side. A copy's source has nothing to write, yet gets an undo step."""
+    operation, draft = carry_out(store, action, plan, remember)
+    if not operation.id:
+        with store.history.database.transaction():
+            operation = Operation(store.history.reserve_id(), action, draft.summary, ())
+            remember(operation)
+    return operation
+
+
+def _rehearsed(store: "Store", plan: Plan) -> Draft:
+    store.catch_up()
+    draft = Draft(store.root, store.history, store.catalog)
+    plan(draft)
+    return draft
+
+
+def _main_writes(draft: Draft) -> list[object]:
+    return [step.write for step in draft.plan() if not step.incidental]
+
+
+def _stack(store: "Store") -> UndoStack:
+    return UndoStack(store.history.database, store.actor)

@@ -1,1 +1,0 @@
-"""All the stores of one machine: finding them, and working across them."""
