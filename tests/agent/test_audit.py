@@ -9,12 +9,12 @@ import pytest
 from memtend import Sessions
 from memtend.agent.brief import compose_brief
 from memtend.agent.hooks.log import recent_failures
+from memtend.audit.automatic import audit_sessions
+from memtend.audit.record import Note
+from memtend.audit.trail import read_trail
+from memtend.audit.writer import add_record
 from memtend.base.characters import utf16_length
 from memtend.base.settings import config_path
-from memtend.learning.audit.automatic import audit_sessions
-from memtend.learning.audit.reading import read_trail
-from memtend.learning.audit.record import Note
-from memtend.learning.audit.writing import add_record
 from tests.cli.conftest import CommandLine
 from tests.sessions.transcripts import person, tool, write_transcript
 from tests.support import wait_until, write_files

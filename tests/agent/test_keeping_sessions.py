@@ -14,8 +14,8 @@ from memtend.agent.hooks.log import recent_failures
 from memtend.agent.hooks.scope import Scope
 from memtend.agent.setup.keeping import choose_keeping
 from memtend.folder.discovery import claude_config_dir, locate
+from memtend.inbox.inbox import Inbox
 from memtend.sessions.after import keep_sessions
-from memtend.sessions.catching.inbox import Inbox
 from tests.sessions.transcripts import agent, person, write_transcript
 from tests.support import wait_until, write_sample
 

@@ -3,8 +3,8 @@
 import json
 import re
 
-from memtend.sessions.catching.rules import catch_by_rules
-from memtend.sessions.locating import find_transcripts
+from memtend.inbox.rules import catch_by_rules
+from memtend.sessions.locations import find_transcripts
 from memtend.sessions.readers.transcript import read_conversation
 from tests.benchmarks.harness import Figure, cpu_ms, report, scratch
 from tests.support import SHARED

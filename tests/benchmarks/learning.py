@@ -7,11 +7,11 @@ import sys
 import time
 
 from memtend import Store
+from memtend.audit.record import Decision
+from memtend.audit.writer import add_record
 from memtend.base.clock import WEEK
-from memtend.learning.audit.record import Decision
-from memtend.learning.audit.writing import add_record
-from memtend.learning.synthesis import synthesize
-from memtend.learning.week import Week
+from memtend.synthesis.synthesis import synthesize
+from memtend.synthesis.week import Week
 from tests.benchmarks.harness import Figure, Writer, generate_folder, report, scratch
 
 _LAST = Week(2025, 50)

@@ -9,8 +9,8 @@ from memtend.base.paths import data_home
 from memtend.base.settings import config_path
 from memtend.folder.discovery import claude_config_dir
 from memtend.history.agent_sessions import AgentSession
-from memtend.sessions.catching.inbox import Inbox
-from memtend.sessions.catching.kinds import Catch
+from memtend.inbox.inbox import Inbox
+from memtend.inbox.proposals import Catch
 from tests.cli.terminal import on_terminal
 from tests.sessions.transcripts import agent, person, tool, write_transcript
 from tests.support import contents, write_files

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from memtend import Store
-from memtend.sessions.catching.bookmarks import Bookmarks
+from memtend.inbox.catcher import Bookmarks
 from tests.cli.conftest import CommandLine
 from tests.sessions.catching.models import configure, finding
 from tests.sessions.transcripts import agent, person, write_transcript

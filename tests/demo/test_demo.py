@@ -8,11 +8,11 @@ from memtend.base.settings import setting
 from memtend.demo import stage
 from memtend.demo.agent import perform, read_script
 from memtend.demo.stage import demo_store, lay_out
+from memtend.entities.profiles import entities
+from memtend.entities.unknown import unknown_names
 from memtend.folder.entry import STATUSES, TYPES
 from memtend.folder.link_syntax import find_links
-from memtend.sessions.catching.inbox import Inbox
-from memtend.sessions.entities.profiles import entities
-from memtend.sessions.entities.unknown import unknown_names
+from memtend.inbox.inbox import Inbox
 from memtend.sessions.sources import source_of
 from tests.support import contents, wait_until, write_files
 

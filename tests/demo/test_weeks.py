@@ -1,10 +1,10 @@
 import time
 
 from memtend.demo.stage import demo_store
-from memtend.learning.outcome import load_synthesis
-from memtend.learning.recommendations import STATES, recommendations
-from memtend.learning.synthesis import weeks
-from memtend.learning.week import Week
+from memtend.synthesis.recommendations import STATES, recommendations
+from memtend.synthesis.report import load_synthesis
+from memtend.synthesis.synthesis import weeks
+from memtend.synthesis.week import Week
 from tests.support import wait_until
 
 

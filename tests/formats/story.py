@@ -6,9 +6,9 @@ import sys
 from pathlib import Path
 
 from memtend import Sessions, Store
+from memtend.audit.automatic import record_session
 from memtend.base.clock import DAY
 from memtend.folder.discovery import claude_config_dir
-from memtend.learning.audit.automatic import record_session
 from memtend.sweep.runner import run_checks
 from memtend.sweep.sitting import Sweep
 from tests.cli.conftest import CommandLine

@@ -5,8 +5,8 @@ import re
 
 import memtend
 from memtend.sessions.conversation import Conversation, Turn
-from memtend.sessions.finding.index import SessionHit
-from memtend.sessions.keeping.records import ImportReport, SessionInfo
+from memtend.sessions.records import ImportReport, SessionInfo
+from memtend.sessions.search.index import SessionHit
 from tests.support import REPOSITORY
 
 PAGE = REPOSITORY / "docs/python.md"

@@ -3,13 +3,13 @@ from datetime import date
 
 import pytest
 
+from memtend.audit.record import Note
+from memtend.audit.writer import add_record
 from memtend.base.clock import DAY, HOUR
 from memtend.base.git import git
-from memtend.learning.audit.record import Note
-from memtend.learning.audit.writing import add_record
-from memtend.learning.gaps.due_dates import due_date
-from memtend.learning.gaps.finding import find_gaps
-from memtend.learning.patterns.finding import find_patterns
+from memtend.synthesis.due_dates import due_date
+from memtend.synthesis.gaps import find_gaps
+from memtend.synthesis.patterns import find_patterns
 from tests.learning.weeks import LAST, add_session, build_weeks, material_for
 from tests.sessions.transcripts import person
 from tests.support import entry_text, write_files

@@ -10,20 +10,19 @@ import pytest
 import yaml
 
 from memtend import Sessions, Store
+from memtend.audit.record import Decision
+from memtend.audit.writer import add_record
 from memtend.base.clock import DAY, HOUR
 from memtend.base.errors import MemtendError, NewerFormatError
 from memtend.base.git import git
 from memtend.history.reports import literal
-from memtend.learning.audit.record import Decision
-from memtend.learning.audit.writing import add_record
-from memtend.learning.claims import Claim
-from memtend.learning.procedures import make_procedure
-from memtend.learning.recommendations import recommendation, recommendations, set_state
-from memtend.learning.skills import export_skill
-from memtend.learning.synthesis import read_synthesis, synthesize, weeks
-from memtend.learning.trends import chart, trend_of
-from memtend.learning.week import Week
 from memtend.sweep.runner import run_checks
+from memtend.synthesis.model import Claim
+from memtend.synthesis.procedures import export_skill, make_procedure
+from memtend.synthesis.recommendations import recommendation, recommendations, set_state
+from memtend.synthesis.synthesis import read_synthesis, synthesize, weeks
+from memtend.synthesis.topics import chart, trend_of
+from memtend.synthesis.week import Week
 from tests.learning.weeks import add_session
 from tests.sessions.transcripts import person
 from tests.support import contents, entry_text, write_files

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from memtend.base.clock import HOUR, WEEK
 from memtend.base.errors import MemtendError
-from memtend.learning.week import Week
+from memtend.synthesis.week import Week
 
 
 @pytest.mark.parametrize("text", ["2026-W01", " 2026w1 ", "2025-12-29", "2026-01-04"])

@@ -4,13 +4,13 @@ import random
 from typing import NamedTuple
 
 from memtend import Sessions
+from memtend.audit.automatic import record_session
+from memtend.audit.record import Decision
+from memtend.audit.writer import add_record
 from memtend.base.clock import DAY, HOUR
 from memtend.base.paths import data_home
-from memtend.learning.audit.automatic import record_session
-from memtend.learning.audit.record import Decision
-from memtend.learning.audit.writing import add_record
-from memtend.learning.material import gather, window_start
-from memtend.learning.week import Week
+from memtend.synthesis.material import gather, window_start
+from memtend.synthesis.week import Week
 from tests.sessions.transcripts import agent, person, tool, write_transcript
 
 LAST = Week(2026, 12)

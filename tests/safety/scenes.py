@@ -13,7 +13,7 @@ from memtend import Store
 from memtend.base.paths import data_home
 from memtend.cli.root import memtend
 from memtend.history.undo_stack import UndoStack
-from memtend.sessions.catching.inbox import Inbox
+from memtend.inbox.inbox import Inbox
 from memtend.sweep.fit import plan_fit
 from tests.learning.test_synthesis import FIRST, PNPM, work
 from tests.sessions.catching.test_inbox import catch

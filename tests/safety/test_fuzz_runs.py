@@ -14,7 +14,7 @@ from memtend.folder.entry import FileState
 from memtend.folder.index import mentions
 from memtend.folder.links import Resolver
 from memtend.folder.parser import parse_entry
-from memtend.sessions.catching.rules import catch_by_rules
+from memtend.inbox.rules import catch_by_rules
 from memtend.sessions.readers.transcript import read_conversation
 from memtend.sweep.runner import run_checks
 from memtend.text.secrets import find_secrets

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memtend.sessions.catching.rules import catch_by_rules
-from memtend.sessions.describing import class_of, title_of
+from memtend.inbox.rules import catch_by_rules
 from memtend.sessions.readers.transcript import read_conversation
+from memtend.sessions.titles import class_of, title_of
 from tests.safety.fuzzing import fuzz, texts_of
 from tests.sessions.transcripts import agent, claude_transcript, json_lines, person, tool
 

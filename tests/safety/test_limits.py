@@ -14,10 +14,9 @@ from memtend.agent import notes
 from memtend.agent.handoff import leave_handoff
 from memtend.agent.hooks import main as hook
 from memtend.agent.hooks.log import recent_failures
+from memtend.audit.files import MAX_RECORD_BYTES
 from memtend.base.settings import config_path, setting
 from memtend.folder import atomic, discovery, header, header_edit, header_values, scan
-from memtend.learning.audit.files import MAX_RECORD_BYTES
-from memtend.sessions.keeping import reading
 from memtend.sessions.readers import transcript
 from memtend.sweep.runner import run_checks
 from memtend.sync import repository
@@ -44,7 +43,7 @@ def test_the_page_gives_the_limits_in_force():
         "A query or prompt": f"{words.MAX_QUERY_CHARACTERS:,} characters",
         "A handoff or journal note": f"{notes.MAX_LENGTH:,} characters",
         "A line of a transcript": f"{transcript.LONGEST_LINE / MB:g} MB",
-        "A compressed transcript, unpacked": f"{reading.MAX_UNPACKED_BYTES / GB:g} GB",
+        "A compressed transcript, unpacked": f"{transcript.MAX_UNPACKED_BYTES / GB:g} GB",
         "An audit record": f"{MAX_RECORD_BYTES / MB:g} MB",
         "A store on a sync remote": f"{repository.MAX_STORE_BYTES / GB:g} GB",
         "Files in a folder to adopt or export": f"{cargo.MAX_FILES:,}",
@@ -172,7 +171,7 @@ def test_a_huge_line_of_a_transcript_is_passed_over():
 
 def test_a_transcript_that_unpacks_past_the_limit_is_named_and_hides_no_other(tmp_path):
     small, large = (claude_transcript(name, "/", [person("Hi")]) for name in ("small", "large"))
-    blank_lines = zstandard.compress(b"\n" * MB) * (reading.MAX_UNPACKED_BYTES // MB)
+    blank_lines = zstandard.compress(b"\n" * MB) * (transcript.MAX_UNPACKED_BYTES // MB)
     files = {
         "large.jsonl.zst": zstandard.compress(large) + blank_lines,
         "small.jsonl.zst": zstandard.compress(small),

@@ -8,9 +8,9 @@ from memtend.agent.handoff import leave_handoff, read_handoff
 from memtend.agent.setup.launcher import this_install
 from memtend.agent.setup.plan import plan_install, plan_removal
 from memtend.agent.setup.recipes import items_for
+from memtend.audit.files import record_files
+from memtend.audit.trail import load
 from memtend.folder.header import read_header
-from memtend.learning.audit.files import record_files
-from memtend.learning.audit.reading import load
 from memtend.sweep.runner import run_checks
 from tests.support import SAMPLE_INDEX, contents, entry_text, write_files, write_sample
 

@@ -14,7 +14,7 @@ from memtend.base.database import database_files
 from memtend.base.paths import data_home, session_index_file
 from memtend.base.settings import config_path
 from memtend.folder.discovery import claude_config_dir, slug
-from memtend.sessions.keeping import chunks, importing
+from memtend.sessions import database, importer
 from tests.sessions.transcripts import (
     START,
     agent,
@@ -75,7 +75,7 @@ def test_a_file_cut_off_anywhere_ends_up_whole(tmp_path_factory, cuts, junk):
     whole = claude_transcript("s1", home, MORE) + b"\xff" + junk
     path = home / "s1.jsonl"
     with pytest.MonkeyPatch.context() as patch, Sessions.open(home / "data") as sessions:
-        patch.setattr(chunks, "CHUNK_SIZE", 100)
+        patch.setattr(database, "CHUNK_SIZE", 100)
         for cut in [*cuts, len(whole), *cuts]:
             path.write_bytes(whole[:cut])
             sessions.import_files([path])
@@ -97,7 +97,7 @@ def test_growth_adds_only_the_new_bytes_and_keeps_a_title(sessions, write):
 def test_unchanged_files_are_not_opened(sessions, write, monkeypatch):
     write().with_name("other.jsonl").write_text("{}\n")
     sessions.import_files()
-    monkeypatch.delattr(importing, "open_transcript")
+    monkeypatch.delattr(importer, "open_transcript")
     report = sessions.import_files()
     assert (report.sessions, report.unchanged, report.skipped.total()) == ([], 1, 1)
 

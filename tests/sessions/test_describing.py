@@ -1,7 +1,7 @@
 import pytest
 
 from memtend.sessions.conversation import Conversation, Turn
-from memtend.sessions.describing import LONGEST_TITLE, class_of, title_of
+from memtend.sessions.titles import LONGEST_TITLE, class_of, title_of
 
 
 def session(*prompts, files=(), **keys):

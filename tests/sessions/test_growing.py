@@ -8,7 +8,7 @@ import pytest
 from memtend import Sessions
 from memtend.base.database import database_files
 from memtend.base.paths import session_index_file
-from memtend.sessions.keeping import importing
+from memtend.sessions import importer
 from memtend.sessions.readers import transcript
 from tests.sessions.transcripts import agent, claude_transcript, person, record, tool
 
@@ -22,7 +22,7 @@ LONG = [
 
 @pytest.fixture(autouse=True)
 def checkpoints_at_any_size(monkeypatch):
-    monkeypatch.setattr(importing, "_CHECKPOINT_FROM", 0)
+    monkeypatch.setattr(importer, "_CHECKPOINT_FROM", 0)
 
 
 @pytest.fixture

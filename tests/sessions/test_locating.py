@@ -1,4 +1,4 @@
-from memtend.sessions.locating import find_transcripts
+from memtend.sessions.locations import find_transcripts
 from tests.support import write_files
 
 

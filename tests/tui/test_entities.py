@@ -1,8 +1,8 @@
 import pytest
 
 from memtend import Sessions
-from memtend.sessions.entities.profiles import entities
-from memtend.sessions.entities.unknown import create_entity, unknown_names
+from memtend.entities.profiles import entities
+from memtend.entities.unknown import create_entity, unknown_names
 from tests.sessions.transcripts import person, write_transcript
 from tests.support import entry_text, write_files
 from tests.tui.driver import drive

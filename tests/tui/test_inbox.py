@@ -3,8 +3,8 @@ from contextlib import asynccontextmanager
 import pytest
 
 from memtend import Sessions
-from memtend.sessions.catching.inbox import Inbox
-from memtend.sessions.catching.kinds import Catch
+from memtend.inbox.inbox import Inbox
+from memtend.inbox.proposals import Catch
 from memtend_tui.keyboard import takes_text
 from tests.sessions.transcripts import START, agent, person, write_transcript
 from tests.support import SAMPLE_INDEX, contents, write_files

@@ -5,14 +5,14 @@ from contextlib import asynccontextmanager
 import pytest
 
 from memtend import Sessions
+from memtend.audit.writer import add_record
 from memtend.base.clock import DAY
 from memtend.base.git import git
-from memtend.learning.audit.writing import add_record
-from memtend.learning.claims import Claim
-from memtend.learning.observations import Evidence
-from memtend.learning.recommendations import recommendations
-from memtend.learning.synthesis import synthesize, weeks
-from memtend.learning.week import Week
+from memtend.synthesis.model import Claim
+from memtend.synthesis.observations import Evidence
+from memtend.synthesis.recommendations import recommendations
+from memtend.synthesis.synthesis import synthesize, weeks
+from memtend.synthesis.week import Week
 from memtend_tui.review import screen
 from memtend_tui.review.evidence import EvidenceScreen
 from tests.sessions.transcripts import agent, person, write_transcript

@@ -10,7 +10,7 @@ from memtend.store.store import Store
 
 # Each is a function that takes the store, or None for no root, then any further arguments as text.
 _JOBS = {
-    "audit": ("memtend.learning.audit.automatic", "audit_sessions"),
+    "audit": ("memtend.audit.automatic", "audit_sessions"),
     "cache": ("memtend.store.upkeep", "fill_cache"),
     "sessions": ("memtend.sessions.after", "keep_sessions"),
     "sync": ("memtend.sync.syncing", "sync_in_background"),

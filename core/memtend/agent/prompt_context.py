@@ -17,7 +17,7 @@ from memtend.store.store import Store
 from memtend.sweep.relative_dates import dated_passage
 
 if TYPE_CHECKING:
-    from memtend.sessions.entities.recalling import Named
+    from memtend.entities.recall import Named
 
 DEFAULT_BUDGET = 1_800
 MOST_RECALLED = 3
@@ -108,7 +108,7 @@ def _with_global(own: list[Hit], shared: list[Hit], limit: int) -> list[Hit]:
 def _named(store: Store, prompt: str, roles: tuple[str, ...]) -> "Named | None":
     if not store.catalog.may_name_entity(prompt):
         return None
-    from memtend.sessions.entities.recalling import Named
+    from memtend.entities.recall import Named
 
     return Named(store.catalog, prompt, roles)
 

@@ -6,17 +6,17 @@ from typing import Any
 
 import click
 
+from memtend.audit import trail as validating
+from memtend.audit.files import slug
+from memtend.audit.record import EVERYONE, MAIN, Note, Record, decisions_from
+from memtend.audit.trail import find_file, load, read_trail, text_of
+from memtend.audit.writer import add_record
 from memtend.base.characters import counted
 from memtend.base.clock import iso
 from memtend.cli.arguments import MOMENT
 from memtend.cli.choosing import store_options
 from memtend.cli.options import Group, json_option, limit_option, with_store
 from memtend.cli.output import Cell, note, print_json, print_table, say
-from memtend.learning.audit import validating
-from memtend.learning.audit.files import slug
-from memtend.learning.audit.reading import find_file, load, read_trail, text_of
-from memtend.learning.audit.record import EVERYONE, MAIN, Note, Record, decisions_from
-from memtend.learning.audit.writing import add_record
 from memtend.store.store import Store
 
 commands = click.Group()

@@ -15,13 +15,12 @@ from memtend.cli.options import Group, json_option, with_store
 from memtend.cli.output import Cell, note, print_json, print_table, say
 from memtend.cli.progress import progress_bar
 from memtend.cli.reports import report_operation
-from memtend.sessions.catching.candidates import Candidate
-from memtend.sessions.catching.inbox import Inbox
-from memtend.sessions.catching.kinds import KINDS
+from memtend.inbox.inbox import Inbox
+from memtend.inbox.proposals import KINDS, Candidate
 from memtend.store.store import Store
 
 if TYPE_CHECKING:
-    from memtend.sessions.catching.catcher import CatchReport
+    from memtend.inbox.catcher import CatchReport
 
 commands = click.Group()
 
@@ -42,8 +41,8 @@ def catch(store: Store, paths: tuple[Path, ...], again: bool, rules: bool, as_js
 
     JSON: [{id, kind, text, confidence, time, session, uuid, passage, why, entities, count, state}]
     """
+    from memtend.inbox.catcher import Catcher
     from memtend.sessions.archive import Sessions
-    from memtend.sessions.catching.catcher import Catcher
 
     catcher = Catcher(store, again=again, rules=rules)
     if paths:

@@ -121,7 +121,7 @@ def _install(
 def _settle_keeping(keep: bool | None, yes: bool) -> None:
     """Record the flag, or else ask once. `--yes` is no answer to this question."""
     from memtend.agent.setup.keeping import choose_keeping, has_chosen
-    from memtend.sessions.keeping.policy import client_retention_days, is_keeping
+    from memtend.sessions.policy import client_retention_days, is_keeping
 
     if keep is None and not has_chosen() and not yes and someone_is_there():
         days = counted(client_retention_days(Path.cwd()), "day")

@@ -8,8 +8,8 @@ from memtend.cli.choosing import store_options
 from memtend.cli.options import Group, json_option, with_store
 from memtend.cli.output import Cell, note, print_json, print_table, say
 from memtend.cli.reports import entry_json, report_operation
+from memtend.entities import profiles, unknown
 from memtend.search.entities import KINDS
-from memtend.sessions.entities import profiles, unknown
 from memtend.store.store import Store
 
 commands = click.Group()

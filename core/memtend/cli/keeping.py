@@ -14,9 +14,9 @@ from memtend.cli.output import Cell, note, print_json, print_table, say
 from memtend.cli.progress import progress_bar
 from memtend.cli.reports import report_forgotten
 from memtend.sessions.archive import Sessions
-from memtend.sessions.keeping.erasing import forget_quoted, is_only_quoted
-from memtend.sessions.keeping.policy import client_retention_days, is_keeping, read_policy
-from memtend.sessions.keeping.records import ImportReport, SessionInfo
+from memtend.sessions.forget import forget_quoted, is_only_quoted
+from memtend.sessions.policy import client_retention_days, is_keeping, read_policy
+from memtend.sessions.records import ImportReport, SessionInfo
 
 _CAUSES_NAMED = 8
 

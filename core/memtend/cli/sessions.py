@@ -19,8 +19,8 @@ from memtend.cli.keeping import session_json
 from memtend.cli.options import Group, idle_dir_option, json_option, limit_option, with_store
 from memtend.cli.output import Cell, note, print_json, print_table, say
 from memtend.sessions.archive import Sessions
-from memtend.sessions.keeping.chunks import as_file
-from memtend.sessions.showing import facts_of, speaker_of, words_of
+from memtend.sessions.conversation import facts_of, speaker_of, words_of
+from memtend.sessions.database import as_file
 from memtend.sessions.sources import position_of, source_of
 from memtend.store.store import Store
 

@@ -13,18 +13,17 @@ from memtend.cli.choosing import open_store, store_options
 from memtend.cli.options import Group, json_option, with_store
 from memtend.cli.output import Cell, note, print_json, print_table, say
 from memtend.cli.reports import report_operation
-from memtend.learning.observations import Evidence
-from memtend.learning.outcome import Synthesis, TrackedPattern
-from memtend.learning.recommendations import (
+from memtend.store.store import Store
+from memtend.synthesis.observations import Evidence
+from memtend.synthesis.recommendations import (
     Recommendation,
     recommendation,
     recommendations,
     set_state,
 )
-from memtend.learning.report import opener, render_body
-from memtend.learning.topics import State
-from memtend.learning.week import Week
-from memtend.store.store import Store
+from memtend.synthesis.report import Synthesis, TrackedPattern, opener, render_body
+from memtend.synthesis.topics import State
+from memtend.synthesis.week import Week
 
 commands = click.Group()
 
@@ -57,7 +56,7 @@ def synthesize(store: Store, week: Week | None, rules: bool, as_json: bool) -> N
 
     JSON: {week, path, sessions, thin, patterns, receding, gaps, remarks, recommendations, skipped}
     """
-    from memtend.learning.synthesis import synthesize
+    from memtend.synthesis.synthesis import synthesize
 
     synthesis = synthesize(store, week, rules=rules)
     if as_json:
@@ -143,7 +142,7 @@ def procedure(store: Store, id: int, as_json: bool) -> None:
 
     JSON: {changed, action, summary, paths}
     """
-    from memtend.learning.procedures import make_procedure
+    from memtend.synthesis.procedures import make_procedure
 
     report_operation(make_procedure(store, id), as_json)
 
@@ -165,7 +164,7 @@ def skill(store: Store, entry: str, to: Path | None, as_json: bool) -> None:
 
     JSON: {path}
     """
-    from memtend.learning.skills import export_skill
+    from memtend.synthesis.procedures import export_skill
 
     if entry.isdecimal() and not (entry := recommendation(store, int(entry)).procedure):
         raise MemtendError("Make it a procedure first: `memtend recommendations procedure ID`.")

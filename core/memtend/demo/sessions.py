@@ -7,8 +7,8 @@ from typing import Any
 
 from memtend.base.clock import MINUTE, iso, parse_moment
 from memtend.demo.data import read_toml
+from memtend.inbox.catcher import Catcher
 from memtend.sessions.archive import Sessions
-from memtend.sessions.catching.catcher import Catcher
 from memtend.store.store import Store
 
 Record = dict[str, Any]

@@ -5,19 +5,19 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from memtend.audit.automatic import record_session
+from memtend.audit.record import Decision, Note, Record
+from memtend.audit.trail import read_trail
+from memtend.audit.writer import add_record
 from memtend.base.clock import DAY, HOUR, iso
 from memtend.base.git import GitError, git
 from memtend.demo.data import read_toml
 from memtend.demo.sessions import write_transcripts
-from memtend.learning.audit.automatic import record_session
-from memtend.learning.audit.reading import read_trail
-from memtend.learning.audit.record import Decision, Note, Record
-from memtend.learning.audit.writing import add_record
-from memtend.learning.synthesis import synthesize
-from memtend.learning.topics import Topics
-from memtend.learning.week import Week
 from memtend.sessions.archive import Sessions
 from memtend.store.store import Store
+from memtend.synthesis.synthesis import synthesize
+from memtend.synthesis.topics import Topics
+from memtend.synthesis.week import Week
 
 _MORNING = 9 * HOUR
 

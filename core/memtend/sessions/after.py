@@ -6,10 +6,10 @@ import time
 from memtend.base.clock import MINUTE
 from memtend.base.database import Lock
 from memtend.base.errors import MemtendError
+from memtend.inbox.catcher import Catcher
 from memtend.sessions.archive import Sessions, project_key
-from memtend.sessions.catching.catcher import Catcher
-from memtend.sessions.keeping.records import SessionInfo
-from memtend.sessions.locating import places_of_session
+from memtend.sessions.locations import places_of_session
+from memtend.sessions.records import SessionInfo
 from memtend.store.store import Store
 
 _PATIENCE = 15 * MINUTE

@@ -13,13 +13,12 @@ from memtend.base.durable import DurableDatabase
 from memtend.base.errors import DamagedDatabaseError
 from memtend.base.paths import data_home, make_private, session_index_file
 from memtend.sessions.conversation import Conversation
-from memtend.sessions.keeping.records import ImportReport, SessionInfo
-from memtend.sessions.keeping.register import Register
-from memtend.sessions.keeping.schema import MIGRATIONS
+from memtend.sessions.database import MIGRATIONS, Register
+from memtend.sessions.records import ImportReport, SessionInfo
 from memtend.store.registry import StrPath, resolved
 
 if TYPE_CHECKING:
-    from memtend.sessions.finding.index import SessionHit, SessionIndex
+    from memtend.sessions.search.index import SessionHit, SessionIndex
 
 _FILE = "sessions.db"
 
@@ -48,7 +47,7 @@ class Sessions:
 
     @cached_property
     def index(self) -> "SessionIndex":
-        from memtend.sessions.finding.index import SessionIndex
+        from memtend.sessions.search.index import SessionIndex
 
         return SessionIndex(self.home)
 
@@ -59,8 +58,8 @@ class Sessions:
 
         `progress` is given how many files are done, and how many there are.
         """
-        from memtend.sessions.keeping.importing import Importer
-        from memtend.sessions.locating import find_transcripts, require_present
+        from memtend.sessions.importer import Importer
+        from memtend.sessions.locations import find_transcripts, require_present
 
         places = [resolved(path) for path in paths]
         require_present(places)
@@ -121,8 +120,8 @@ class Sessions:
         return self.register.find(session)
 
     def conversation(self, session: str) -> Conversation:
-        from memtend.sessions.keeping.chunks import as_file
-        from memtend.sessions.keeping.reading import read_masked
+        from memtend.sessions.database import as_file
+        from memtend.sessions.readers.transcript import read_masked
 
         info = self.info(session)
         name = str(self.register.path(info.session))
@@ -133,7 +132,7 @@ class Sessions:
 
     def export(self, session: str) -> Iterator[bytes]:
         """The transcript's exact bytes, in pieces."""
-        from memtend.sessions.keeping.chunks import read_chunks
+        from memtend.sessions.database import read_chunks
 
         return read_chunks(self.database, self.info(session).session)
 
@@ -156,7 +155,7 @@ class Sessions:
 
     def forget(self, session: str) -> builtins.list[str]:
         """Erase it for good, with its subagents. Returns where copies remain."""
-        from memtend.sessions.keeping.erasing import forget
+        from memtend.sessions.forget import forget
 
         return forget(self, self.info(session).session)
 
@@ -205,6 +204,6 @@ def _file_key(file: str | None) -> str | None:
 
 
 def _mend(database: Database) -> list[str]:
-    from memtend.sessions.keeping.mending import mend
+    from memtend.sessions.database import mend
 
     return mend(database)

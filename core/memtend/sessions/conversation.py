@@ -1,7 +1,10 @@
-"""A transcript of any client, read into one shape."""
+"""A transcript of any client, read into one shape, and as plain text."""
 
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
+
+from memtend.base.clock import local_time
+from memtend.sessions.records import SessionInfo
 
 # `person` is only what someone typed. `machine` is text that a program put in their place.
 Role = Literal["person", "agent", "tool", "machine"]
@@ -56,3 +59,17 @@ class Conversation(NamedTuple):
     def files(self) -> list[str]:
         """Those written, in the order first touched."""
         return list(dict.fromkeys(file for turn in self.turns for file in turn.files))
+
+
+def facts_of(info: SessionInfo) -> str:
+    role = f"subagent of {info.parent}" if info.parent else info.kind
+    return " · ".join(filter(None, (info.client, role, local_time(info.started), info.project)))
+
+
+def speaker_of(turn: Turn) -> str:
+    return turn.tool or turn.role
+
+
+def words_of(turn: Turn) -> str:
+    said = turn.text or ", ".join(turn.files)
+    return f"{said}\nFailed: {turn.error}" if turn.error else said

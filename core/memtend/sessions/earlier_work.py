@@ -8,7 +8,7 @@ from itertools import combinations
 from memtend.base.characters import printable
 from memtend.base.database import Database
 from memtend.base.paths import session_index_file
-from memtend.sessions.finding.schema import open_index, passage_range
+from memtend.sessions.search.schema import open_index, passage_range
 from memtend.store.store import Store
 from memtend.text.common_words import is_everyday, without_fillers
 from memtend.text.words import fold, phrase, query_terms, stem

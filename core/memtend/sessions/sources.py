@@ -10,7 +10,7 @@ from memtend.base.errors import MemtendError
 from memtend.folder.header import read_header
 from memtend.sessions.archive import Sessions
 from memtend.sessions.conversation import Conversation, Turn
-from memtend.sessions.keeping.records import SessionInfo
+from memtend.sessions.records import SessionInfo
 from memtend.store.store import Store
 
 _SAMPLES = 4

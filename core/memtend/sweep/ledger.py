@@ -7,7 +7,7 @@ from memtend.base.errors import ConflictError, MemtendError
 from memtend.history.records import Operation
 from memtend.history.sweeps import Step
 from memtend.history.undo_stack import UndoStack, UndoStep
-from memtend.sessions.catching.inbox import Inbox
+from memtend.inbox.inbox import Inbox
 from memtend.store.draft import Draft
 from memtend.store.revert import reverse
 from memtend.store.store import Store

@@ -10,7 +10,7 @@ from memtend.base.errors import MemtendError
 from memtend.history.decisions import Subject
 from memtend.history.records import Operation
 from memtend.history.sweeps import Step
-from memtend.sessions.catching.inbox import Inbox
+from memtend.inbox.inbox import Inbox
 from memtend.store import archive as archiving
 from memtend.store import rename
 from memtend.store.draft import Draft

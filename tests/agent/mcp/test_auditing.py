@@ -1,5 +1,5 @@
-from memtend.learning.audit.reading import read_trail
-from memtend.learning.audit.record import Decision
+from memtend.audit.record import Decision
+from memtend.audit.trail import read_trail
 
 
 def test_audit_records_a_decision_and_passes_on_a_note(agent, store):

@@ -3,7 +3,7 @@ from mcp import Client
 
 from memtend.agent.mcp.server import Server
 from memtend.folder.discovery import claude_config_dir
-from memtend.sessions.catching.inbox import Inbox
+from memtend.inbox.inbox import Inbox
 from tests.sessions.transcripts import START, person, record, write_transcript
 
 PROPOSAL = {

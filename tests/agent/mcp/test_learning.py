@@ -1,4 +1,4 @@
-from memtend.learning.synthesis import read_synthesis
+from memtend.synthesis.synthesis import read_synthesis
 from tests.learning.test_synthesis import FIRST, work
 
 

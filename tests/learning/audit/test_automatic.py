@@ -1,12 +1,12 @@
 import pytest
 
+from memtend.audit.automatic import record_session
+from memtend.audit.record import Decision
+from memtend.audit.trail import read_record, read_trail
+from memtend.audit.writer import add_record
 from memtend.base.clock import DAY
 from memtend.base.settings import config_path
 from memtend.history.audits import Audits
-from memtend.learning.audit.automatic import record_session
-from memtend.learning.audit.reading import read_record, read_trail
-from memtend.learning.audit.record import Decision
-from memtend.learning.audit.writing import add_record
 from memtend.sessions.conversation import Conversation, Turn
 from tests.support import write_files
 

@@ -3,9 +3,8 @@ from datetime import date
 
 import pytest
 
-from memtend.learning.audit.reading import read_record, read_trail
-from memtend.learning.audit.record import Decision, Note
-from memtend.learning.audit.validating import fix, validate
+from memtend.audit.record import Decision, Note
+from memtend.audit.trail import fix, read_record, read_trail, validate
 from memtend.sweep.runner import run_checks
 from tests.learning.audit.test_writing import TOKEN
 from tests.support import REPOSITORY, contents, write_files

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from memtend.audit.record import Decision, Note
+from memtend.audit.trail import read_record, read_trail
+from memtend.audit.writer import add_record
 from memtend.base.errors import MemtendError
-from memtend.learning.audit.reading import read_record, read_trail
-from memtend.learning.audit.record import Decision, Note
-from memtend.learning.audit.writing import add_record
 from tests.support import contents
 
 TOKEN = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"

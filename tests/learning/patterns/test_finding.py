@@ -6,15 +6,15 @@ from itertools import permutations
 import pytest
 
 from memtend import Sessions
+from memtend.audit.automatic import record_session
+from memtend.audit.record import Decision
+from memtend.audit.trail import read_record
+from memtend.audit.writer import add_record
 from memtend.base.clock import DAY, HOUR
-from memtend.learning.audit.automatic import record_session
-from memtend.learning.audit.reading import read_record
-from memtend.learning.audit.record import Decision
-from memtend.learning.audit.writing import add_record
-from memtend.learning.patterns.finding import evidence_for, find_patterns, same_pattern
-from memtend.learning.patterns.support import confidence
+from memtend.inbox.catcher import Catcher
 from memtend.search.semantic.status import NETWORK, model_folder
-from memtend.sessions.catching.catcher import Catcher
+from memtend.synthesis.patterns import evidence_for, find_patterns, same_pattern
+from memtend.synthesis.repeats import confidence
 from tests.learning.fresh_weeks import FIRMWARE
 from tests.learning.weeks import LAST, SHOP, add_session, build_weeks, material_for, turns_for
 from tests.search.model import downloaded_model

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memtend.learning.activities import Mention
-from memtend.learning.patterns.instructions import force_of
+from memtend.synthesis.material import Mention
+from memtend.synthesis.repeats import force_of
 from memtend.text.errors import same_error, telling_line
 from memtend.text.gist import gist_of, says_the_same
 from memtend.text.shell import steps_of

@@ -5,9 +5,8 @@ from unittest import mock
 import pytest
 
 from memtend.base.errors import MemtendError
-from memtend.sessions.catching.candidates import EXPIRES_AFTER
-from memtend.sessions.catching.inbox import Inbox
-from memtend.sessions.catching.kinds import Catch
+from memtend.inbox.inbox import Inbox
+from memtend.inbox.proposals import EXPIRES_AFTER, Catch
 from memtend.sweep.runner import run_checks
 from memtend.sweep.sitting import Sweep
 from tests.sessions.catching.models import configure
@@ -200,7 +199,7 @@ def test_a_sweep_accepts_and_undoes(store, inbox):
 def test_candidates_are_compared_with_memory_only_when_either_changed(store, inbox):
     [offered] = inbox.offer([catch()])
     inbox.close_known()
-    with mock.patch("memtend.sessions.catching.inbox.is_known") as is_known:
+    with mock.patch("memtend.inbox.inbox.is_known") as is_known:
         inbox.close_known()
     is_known.assert_not_called()
     inbox.reject(offered.id)

@@ -1,8 +1,8 @@
 import pytest
 
-from memtend.sessions.catching.cues import CUES
-from memtend.sessions.catching.kinds import KINDS, Catch
-from memtend.sessions.catching.rules import catch_by_rules
+from memtend.inbox.cues import CUES
+from memtend.inbox.proposals import KINDS, Catch
+from memtend.inbox.rules import catch_by_rules
 from memtend.sessions.readers.transcript import read_conversation
 from tests.sessions.transcripts import START, agent, claude_transcript, person, tool
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memtend.sessions.entities.recalling import Named
+from memtend.entities.recall import Named
 from memtend.text.names import names_in
 
 

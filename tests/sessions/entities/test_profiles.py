@@ -6,8 +6,8 @@ from click.testing import CliRunner
 from memtend import Sessions
 from memtend.base.errors import MemtendError
 from memtend.cli.root import memtend
-from memtend.sessions.entities.profiles import entities, find_entity, profile
-from memtend.sessions.entities.unknown import create_entity, ignore_name, link_name, unknown_names
+from memtend.entities.profiles import entities, find_entity, profile
+from memtend.entities.unknown import create_entity, ignore_name, link_name, unknown_names
 from tests.sessions.transcripts import person, write_transcript
 from tests.support import write_files
 

@@ -15,7 +15,7 @@ from memtend.base.paths import session_index_file
 from memtend.cli.semantic import semantic
 from memtend.search.semantic.status import NETWORK, model_folder
 from memtend.sessions.conversation import Conversation, Turn
-from memtend.sessions.finding.index import SessionIndex
+from memtend.sessions.search.index import SessionIndex
 from tests.search.model import downloaded_model
 from tests.sessions.transcripts import START, person, write_transcript
 

@@ -2,7 +2,7 @@ import io
 
 import pytest
 
-from memtend.sessions.locating import find_transcripts
+from memtend.sessions.locations import find_transcripts
 from memtend.sessions.readers.transcript import read_conversation
 from tests.sessions.transcripts import agent, claude_transcript, person, tool
 from tests.support import SHARED, needs_real_data

@@ -10,7 +10,7 @@ from textual.widget import Widget
 
 from memtend.base.characters import counted
 from memtend.folder.layout import GLOBAL_MARK
-from memtend.sessions.catching.candidates import Candidates
+from memtend.inbox.proposals import Candidates
 from memtend.store.registry import is_read_only
 from memtend.store.store import Store
 from memtend.sweep.schedule import is_due

@@ -6,7 +6,7 @@ from textual.content import Content
 from textual.style import Style
 from textual.widgets import Static
 
-from memtend.learning.week import Week
+from memtend.synthesis.week import Week
 from memtend_tui.keymap import key_for
 
 View = Literal["trail", "synthesis", "queue"]

@@ -5,7 +5,7 @@ from typing import Any
 from textual.app import App
 from textual.content import Content
 
-from memtend.learning.trends import ENOUGH_SESSIONS
+from memtend.synthesis.topics import ENOUGH_SESSIONS
 from memtend_tui.bars.keys import offer
 from memtend_tui.review.bar import View
 

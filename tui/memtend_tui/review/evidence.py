@@ -8,9 +8,8 @@ from textual import work
 from textual.content import Content
 
 from memtend.base.errors import MemtendError
-from memtend.learning.evidence import read_evidence
-from memtend.learning.observations import Evidence
 from memtend.store.store import Store
+from memtend.synthesis.observations import Evidence, read_evidence
 from memtend_tui.actions import bindings_for
 from memtend_tui.background import DEBOUNCE_SECONDS, in_background
 from memtend_tui.review.rows import place_of, without_header

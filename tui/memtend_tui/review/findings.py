@@ -1,12 +1,12 @@
 """A week's synthesis as rows: the whole report, then each thing that it found."""
 
 from memtend.base.characters import counted
-from memtend.learning.observations import Remark
-from memtend.learning.outcome import TrackedGap, TrackedPattern, load_synthesis
-from memtend.learning.synthesis import read_synthesis, weeks
-from memtend.learning.trends import chart
-from memtend.learning.week import Week
 from memtend.store.store import Store
+from memtend.synthesis.observations import Remark
+from memtend.synthesis.report import TrackedGap, TrackedPattern, load_synthesis
+from memtend.synthesis.synthesis import read_synthesis, weeks
+from memtend.synthesis.topics import chart
+from memtend.synthesis.week import Week
 from memtend_tui.review.rows import (
     MODEL_MARK,
     Claim,

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from memtend.learning.recommendations import Recommendation
+from memtend.synthesis.recommendations import Recommendation
 from memtend_tui.review.rows import MODEL_MARK, Row, cited, paragraphs, section
 from memtend_tui.widgets.items import Item
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from memtend.audit.record import Record
 from memtend.base.clock import long_age
-from memtend.learning.audit.record import Record
-from memtend.learning.observations import Evidence
-from memtend.learning.recommendations import Recommendation
+from memtend.synthesis.observations import Evidence
+from memtend.synthesis.recommendations import Recommendation
 from memtend_tui.showing import plain
 from memtend_tui.widgets.highlighting import header_length
 from memtend_tui.widgets.items import Item

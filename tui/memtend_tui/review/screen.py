@@ -8,22 +8,21 @@ from textual import work
 from textual.app import ComposeResult
 from textual.content import Content
 
+from memtend.audit.record import Record
+from memtend.audit.trail import read_record, read_trail
 from memtend.base.characters import counted
 from memtend.base.errors import MemtendError
-from memtend.learning.audit.reading import read_record, read_trail
-from memtend.learning.audit.record import Record
-from memtend.learning.procedures import make_procedure
-from memtend.learning.recommendations import (
+from memtend.store.store import Store
+from memtend.synthesis.procedures import export_skill, make_procedure
+from memtend.synthesis.recommendations import (
     Recommendation,
     recommendations,
     set_state,
     state_restorer,
 )
-from memtend.learning.skills import export_skill
-from memtend.learning.synthesis import synthesize, weeks
-from memtend.learning.topics import State
-from memtend.learning.week import Week
-from memtend.store.store import Store
+from memtend.synthesis.synthesis import synthesize, weeks
+from memtend.synthesis.topics import State
+from memtend.synthesis.week import Week
 from memtend_tui.actions import bindings_for
 from memtend_tui.background import DEBOUNCE_SECONDS, in_background
 from memtend_tui.keymap import key_for

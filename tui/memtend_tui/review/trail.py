@@ -3,9 +3,9 @@
 from datetime import date
 from itertools import groupby
 
+from memtend.audit.record import Record
+from memtend.audit.trail import Trail
 from memtend.base.characters import counted
-from memtend.learning.audit.reading import Trail
-from memtend.learning.audit.record import Record
 from memtend_tui.review.rows import Claim, Row, section
 from memtend_tui.widgets.items import Item
 

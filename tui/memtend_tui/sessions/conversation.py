@@ -10,9 +10,8 @@ from textual.widgets import Static
 
 from memtend.base.errors import MemtendError
 from memtend.sessions.archive import Sessions
-from memtend.sessions.conversation import Conversation
-from memtend.sessions.keeping.records import SessionInfo
-from memtend.sessions.showing import facts_of
+from memtend.sessions.conversation import Conversation, facts_of
+from memtend.sessions.records import SessionInfo
 from memtend.sessions.sources import source_of
 from memtend.store.store import Store
 from memtend_tui.actions import bindings_for

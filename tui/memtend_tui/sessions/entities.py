@@ -9,9 +9,8 @@ from textual.content import Content
 from memtend.base.characters import counted
 from memtend.base.clock import long_age, short_age
 from memtend.base.errors import MemtendError
-from memtend.search.entities import KINDS
-from memtend.sessions.entities.profiles import Entity, Profile, entities, profile
-from memtend.sessions.entities.unknown import (
+from memtend.entities.profiles import Entity, Profile, entities, profile
+from memtend.entities.unknown import (
     Unknown,
     create_entity,
     heed_name,
@@ -19,6 +18,7 @@ from memtend.sessions.entities.unknown import (
     link_name,
     unknown_names,
 )
+from memtend.search.entities import KINDS
 from memtend.store.store import Store
 from memtend_tui.actions import bindings_for
 from memtend_tui.background import DEBOUNCE_SECONDS, in_background

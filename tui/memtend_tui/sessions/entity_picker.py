@@ -6,8 +6,8 @@ from textual import on
 from textual.app import ComposeResult
 from textual.widgets import Input
 
+from memtend.entities.profiles import Entity
 from memtend.folder.entry import Entry
-from memtend.sessions.entities.profiles import Entity
 from memtend_tui.panes.index_jump import Jumper
 from memtend_tui.screens.dialogs import Dialog
 from memtend_tui.widgets.cursor_list import CursorList

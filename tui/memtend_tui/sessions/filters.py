@@ -9,7 +9,7 @@ from textual.app import App
 from memtend.base.characters import counted
 from memtend.base.clock import parse_moment
 from memtend.sessions.archive import Sessions
-from memtend.sessions.keeping.records import SessionInfo
+from memtend.sessions.records import SessionInfo
 from memtend_tui.screens.dialogs import Ask, Choose
 from memtend_tui.widgets.items import Item
 

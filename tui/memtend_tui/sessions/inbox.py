@@ -6,9 +6,8 @@ from textual.content import Content
 
 from memtend.base.characters import shortened
 from memtend.base.clock import long_age
-from memtend.sessions.catching.candidates import Candidate
-from memtend.sessions.catching.inbox import Inbox
-from memtend.sessions.catching.kinds import KINDS
+from memtend.inbox.inbox import Inbox
+from memtend.inbox.proposals import KINDS, Candidate
 from memtend.store.store import Store
 from memtend_tui.actions import bindings_for
 from memtend_tui.screens.browser import Browser

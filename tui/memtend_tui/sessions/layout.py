@@ -7,8 +7,7 @@ from itertools import groupby
 from typing import Literal, NamedTuple
 
 from memtend.base.characters import counted, printable
-from memtend.sessions.conversation import Conversation, Role, Turn
-from memtend.sessions.showing import words_of
+from memtend.sessions.conversation import Conversation, Role, Turn, words_of
 from memtend_tui.showing import plain
 
 _SPEAKERS: dict[Role, str] = {"person": "You", "agent": "Agent", "machine": "Machine text"}

@@ -10,7 +10,7 @@ from memtend.base.characters import counted
 from memtend.base.clock import local_time
 from memtend.base.errors import MemtendError
 from memtend.sessions.conversation import Conversation
-from memtend.sessions.keeping.records import SessionInfo
+from memtend.sessions.records import SessionInfo
 from memtend_tui.background import DEBOUNCE_SECONDS, in_background
 from memtend_tui.sessions.conversation import open_archive
 from memtend_tui.sessions.transcript import Transcript

@@ -7,10 +7,10 @@ from textual.content import Content
 
 from memtend.base.clock import long_age
 from memtend.base.errors import MemtendError
+from memtend.entities.profiles import Entity, profile
 from memtend.folder.entry import Entry
-from memtend.sessions.entities.profiles import Entity, profile
-from memtend.sessions.keeping.records import SessionInfo
-from memtend.sessions.showing import facts_of
+from memtend.sessions.conversation import facts_of
+from memtend.sessions.records import SessionInfo
 from memtend.store.store import Store
 from memtend.text.secrets import mask
 from memtend_tui.actions import bindings_for

@@ -8,8 +8,7 @@ from textual.content import Content
 from textual.widgets import Static, TextArea
 
 from memtend.folder.entry import TYPES
-from memtend.sessions.catching.candidates import Candidate
-from memtend.sessions.catching.kinds import KINDS
+from memtend.inbox.proposals import KINDS, Candidate
 from memtend_tui.actions import bindings_for
 from memtend_tui.keymap import key_for
 from memtend_tui.screens.dialogs import Dialog

@@ -10,7 +10,7 @@ from textual.widgets import Input
 from memtend.base.characters import counted
 from memtend.base.errors import MemtendError
 from memtend.sessions.archive import Sessions
-from memtend.sessions.keeping.records import ImportReport
+from memtend.sessions.records import ImportReport
 from memtend.store.store import Store
 from memtend_tui.actions import bindings_for, ids_in
 from memtend_tui.background import DEBOUNCE_SECONDS, in_background

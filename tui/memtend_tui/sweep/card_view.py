@@ -11,7 +11,7 @@ from textual.content import Content
 from textual.widgets import Static
 
 from memtend.base.errors import MemtendError
-from memtend.sessions.catching.inbox import Inbox
+from memtend.inbox.inbox import Inbox
 from memtend.store.store import Store
 from memtend.sweep.acting import suggested_fixes
 from memtend.sweep.checks.candidates import candidate_id

@@ -12,7 +12,7 @@ from textual.widget import Widget
 
 from memtend.base.errors import MemtendError
 from memtend.folder.layout import kind_of
-from memtend.sessions.catching.inbox import Inbox, draft_entry
+from memtend.inbox.inbox import Inbox, draft_entry
 from memtend.store import archive, rename
 from memtend.store.operations import Plan
 from memtend.store.store import Store

@@ -5,11 +5,11 @@ from functools import partial
 from memtend.agent.brief.fitting import MAX_ITEMS, Item, Part, whole_items
 from memtend.agent.brief.occasion import Occasion
 from memtend.agent.tiers import AT_START
+from memtend.audit.delivery import waiting_notes
+from memtend.audit.files import is_on
 from memtend.base.characters import shortened
 from memtend.base.clock import long_age
 from memtend.base.settings import config_mistake
-from memtend.learning.audit.delivery import waiting_notes
-from memtend.learning.audit.files import is_on
 
 NOTES = "Notes for you"
 _GIST = 120

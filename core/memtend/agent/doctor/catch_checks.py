@@ -6,7 +6,7 @@ from memtend.agent.doctor.patient import Finding, Patient
 from memtend.base.characters import counted
 from memtend.base.clock import long_age
 from memtend.base.model import configured_model
-from memtend.sessions.catching.bookmarks import Bookmarks
+from memtend.inbox.catcher import Bookmarks
 
 
 def check_model(patient: Patient) -> Iterator[Finding]:

@@ -167,9 +167,9 @@ def _note_global_recalls(shared: Store, event: Event, hits: Iterable[Hit]) -> No
 def _keep_in_background(root: Path | None, event: Event) -> None:
     if event.moment not in ("start", "compact", "end"):
         return
+    from memtend.audit.files import is_on
     from memtend.base.settings import config_mistake
-    from memtend.learning.audit.files import is_on
-    from memtend.sessions.keeping.policy import is_keeping
+    from memtend.sessions.policy import is_keeping
 
     # The mistake may be in the very line that was to leave this session out.
     if config_mistake():
@@ -230,7 +230,7 @@ def _delegate(store: Store, event: Event, project: Store | None = None) -> str:
 
 def _hand_over(store: Store, event: Event, brief: "Brief", agent: str) -> str:
     """The brief's text. Its notes from other agents are marked as delivered."""
-    from memtend.learning.audit.delivery import mark_delivered
+    from memtend.audit.delivery import mark_delivered
 
     with logged(event.name):
         mark_delivered(store, agent, brief.notes)

@@ -5,8 +5,8 @@ from typing import Annotated
 from pydantic import Field
 
 from memtend.agent.mcp.tool import Effect, Tool
-from memtend.learning.audit.record import EVERYONE, MAIN, Note, decisions_from
-from memtend.learning.audit.writing import add_record
+from memtend.audit.record import EVERYONE, MAIN, Note, decisions_from
+from memtend.audit.writer import add_record
 from memtend.store.store import Store
 
 

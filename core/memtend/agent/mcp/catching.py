@@ -7,12 +7,12 @@ from pydantic import Field
 
 from memtend.agent.mcp.tool import Effect, Tool
 from memtend.base.errors import MemtendError
-from memtend.sessions.catching.inbox import Inbox
-from memtend.sessions.catching.kinds import Catch
-from memtend.sessions.catching.proposals import GUIDANCE, Proposal, is_spoken
+from memtend.inbox.inbox import Inbox
+from memtend.inbox.model import GUIDANCE, Proposal, is_spoken
+from memtend.inbox.proposals import Catch
 from memtend.sessions.conversation import Conversation, Turn
-from memtend.sessions.keeping.reading import open_transcript, read_masked
-from memtend.sessions.locating import find_transcripts
+from memtend.sessions.locations import find_transcripts
+from memtend.sessions.readers.transcript import open_transcript, read_masked
 from memtend.store.store import Store
 from memtend.text.secrets import mask
 

@@ -10,8 +10,8 @@ from memtend.agent.brief import current_brief, global_brief
 from memtend.agent.handoff import leave_handoff
 from memtend.agent.journal import observe
 from memtend.agent.mcp.tool import Effect, Tool
-from memtend.learning.audit.delivery import mark_delivered
-from memtend.learning.audit.record import MAIN
+from memtend.audit.delivery import mark_delivered
+from memtend.audit.record import MAIN
 from memtend.machine.roles import project_store_of
 from memtend.store.store import Store
 

@@ -10,8 +10,7 @@ from memtend.agent.mcp.tool import Effect, Tool, entry_named
 from memtend.base.clock import local_time, parse_moment
 from memtend.base.errors import MemtendError
 from memtend.sessions.archive import Sessions
-from memtend.sessions.conversation import Conversation
-from memtend.sessions.showing import facts_of, speaker_of, words_of
+from memtend.sessions.conversation import Conversation, facts_of, speaker_of, words_of
 from memtend.sessions.sources import position_of, source_of
 
 _HITS = 8

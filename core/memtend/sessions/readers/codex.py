@@ -4,12 +4,15 @@ import re
 from pathlib import Path
 
 from memtend.sessions.conversation import Conversation
-from memtend.sessions.readers.draft import MALFORMED, UNKNOWN, Draft, subject_of
-from memtend.sessions.readers.records import (
+from memtend.sessions.readers.common import (
+    MALFORMED,
+    UNKNOWN,
+    Draft,
     Record,
     moment_at,
     parse_record,
     record_at,
+    subject_of,
     text_at,
     texts_at,
     value_at,

@@ -5,12 +5,14 @@ from hashlib import sha256
 from pathlib import Path, PurePosixPath
 
 from memtend.sessions.conversation import Conversation, Turn
-from memtend.sessions.readers.draft import UNKNOWN, Draft, subject_of
-from memtend.sessions.readers.records import (
+from memtend.sessions.readers.common import (
+    UNKNOWN,
+    Draft,
     Record,
     moment_at,
     record_at,
     records_at,
+    subject_of,
     text_at,
     texts_at,
 )

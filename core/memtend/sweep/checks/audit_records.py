@@ -3,11 +3,11 @@
 import time
 from collections.abc import Iterator
 
+from memtend.audit.files import is_on
+from memtend.audit.trail import validate
 from memtend.base.characters import counted
 from memtend.base.clock import MONTH
 from memtend.folder.layout import INDEX
-from memtend.learning.audit.files import is_on
-from memtend.learning.audit.validating import validate
 from memtend.sweep.findings import Finding, Rule
 from memtend.sweep.survey import Survey
 

@@ -5,8 +5,8 @@ from functools import partial
 
 from memtend.base.clock import long_age
 from memtend.folder.layout import INDEX
-from memtend.sessions.catching.inbox import Inbox, draft_entry
-from memtend.sessions.catching.kinds import KINDS
+from memtend.inbox.inbox import Inbox, draft_entry
+from memtend.inbox.proposals import KINDS
 from memtend.sweep.findings import Finding, Fix, Rule
 from memtend.sweep.quoting import quote
 from memtend.sweep.survey import Survey

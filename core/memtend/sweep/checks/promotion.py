@@ -8,6 +8,7 @@ from pathlib import Path
 
 from memtend.base.characters import counted
 from memtend.folder.entry import Entry
+from memtend.inbox.prose import sentences_in
 from memtend.machine.global_store import create_global, global_beside, global_folder, is_global
 from memtend.machine.other_projects import KeptRule, is_rule, rules_elsewhere
 from memtend.machine.roles import is_role_store, role_subfolders
@@ -15,7 +16,6 @@ from memtend.machine.transfer import send
 from memtend.search.claims import Claim, claims_of
 from memtend.search.duplicates import wording_of
 from memtend.search.likeness import likeness, similar_pairs
-from memtend.sessions.catching.prose import sentences_in
 from memtend.store.draft import Draft
 from memtend.store.registry import resolved
 from memtend.store.store import Store

@@ -1,0 +1,1 @@
+"""The audit trail: what each agent did and decided, day by day."""

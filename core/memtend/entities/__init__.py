@@ -1,0 +1,1 @@
+"""The people, projects and organisations that memory and sessions name."""

@@ -1,0 +1,1 @@
+"""Proposed memories: catching them in sessions, and deciding on them."""

@@ -1,1 +1,0 @@
-"""Where memory fell short in a week."""

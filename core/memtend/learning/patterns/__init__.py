@@ -1,1 +1,0 @@
-"""The same correction, decision, sequence of commands or error in several sessions."""

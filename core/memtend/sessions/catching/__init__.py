@@ -1,1 +1,0 @@
-"""Proposing memories from what was said, and keeping them until someone decides."""

@@ -1,1 +1,0 @@
-"""People, projects and organisations, and what a text says of them."""

@@ -1,1 +1,0 @@
-"""Finding archived sessions, through an index that can be thrown away."""

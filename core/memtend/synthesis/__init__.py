@@ -1,0 +1,1 @@
+"""The weekly synthesis: patterns, gaps and recommendations."""

@@ -1,0 +1,216 @@
+"""Corrections, decisions and errors that come back in much the same words.
+
+The net is wider than the catcher's, because a pattern also needs the sentence to be repeated.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from datetime import date
+from functools import lru_cache
+from statistics import fmean
+from typing import Literal, NamedTuple
+
+from memtend.base.characters import capitalised
+from memtend.inbox import cues
+from memtend.inbox.prose import wording
+from memtend.search.likeness import overlap, terms_of
+from memtend.synthesis.grouping import groups_of, links_by_meaning, links_by_words
+from memtend.synthesis.material import Activity, Mention
+from memtend.synthesis.observations import FEWEST_SESSIONS, Evidence, Pattern, PatternKind
+from memtend.synthesis.week import Week
+from memtend.text import errors
+from memtend.text.gist import Gist, agreement, conflict, gist_of, without_opening
+
+# A `request` may be meant for the moment only.
+Force = Literal["correction", "request", ""]
+
+_CORRECTING = re.compile(
+    r"""\b(?: don't | never | always | stop | quit | avoid | instead | rather\ than | prefer
+    | should(?:n't)? | must(?:n't)? | supposed\ to | no\ more | no\ need | remember | make\ sure
+    | every\ time | whenever | from\ now | next\ time | as\ always | as\ usual | belongs?
+    | you\ (?:forgot|missed|keep|kept|didn't|skipped|left) | i\ (?:told|said|asked)
+    | (?:we|project|repo)\ (?:only\ )?(?:use|uses|keep|write|put) | before\ (?:you|\w+ing) )\b
+    | ^(?:no+|nope|ugh|wrong|again|only)\b | [,;—-]\ not\b | \byou\b.*\bagain\b""",
+    re.VERBOSE,
+)
+_REPROACH = re.compile(r"\bwhy (?:did|do|are|would)(?:n't)? you\b|\bdidn't i\b|\bhow many times\b")
+_ASKING = re.compile(r"^(?:\w+,? )?(?:can|could|would|will) (?:you|we) (?:please |also )?")
+# These tell how things stand. They ask for nothing.
+_REPORT = re.compile(
+    r"""(?:it|that|this|there|they|he|she|i(?!\ (?:want|need|prefer|like))|still|same|now\ it)\b
+    | (?:looks?|seems?|sounds?|works|got|getting|thanks|thank|great|perfect|nice|cool|lgtm)\b""",
+    re.VERBOSE,
+)
+_MUSING = re.compile(
+    r"\bi don't (?:know|think|see|understand|get|remember|mind|care|recall)\b|never ?mind"
+    r"|\b(?:it|this|that) (?:always|never|should(?:n't)?) \w+"
+)
+# Steering, which every session has.
+STEERING = terms_of(
+    """continue proceed ahead carry resume retry commit push pr pull request open create merge
+    change changes fix test tests check look see show explain work done good great fine perfect
+    sounds looks undo revert apply implement plan start finish step rest remaining first second
+    last issue issues problem bug error errors failing fail ci build code file files exit help
+    review comments address branch main back new update read take summary summarize summarise
+    status worry approach option right correct add broken give diff ship land"""
+)
+
+
+# With no word of correction in either, two requests must be all but the same.
+_SAME_REQUEST = 0.75
+_PERSONAL = re.compile(r"\b(?:you (?!\w+ (?:a|the)\b)\w+|again|i (?:told|said)|why)\b|\?", re.I)
+
+
+class Occurrence(NamedTuple):
+    """A mention that may be part of a pattern. `quote` is the part that matters, if not all."""
+
+    occasion: str
+    mention: Mention
+    quote: str = ""
+
+    @property
+    def text(self) -> str:
+        return self.quote or self.mention.text
+
+
+def evidence_of(occurrences: Iterable[Occurrence]) -> tuple[Evidence, ...]:
+    """The latest occurrence in each session, oldest first."""
+    latest = {it.occasion: it for it in sorted(occurrences, key=_time)}
+    return tuple(it.mention.evidence(it.quote) for it in sorted(latest.values(), key=_time))
+
+
+def recurs(occurrences: list[Occurrence], week: Week) -> bool:
+    """Whether they come from enough sessions for a pattern, with at least one in `week`."""
+    return len({it.occasion for it in occurrences}) >= FEWEST_SESSIONS and any(
+        week.holds(it.mention.time) for it in occurrences
+    )
+
+
+def confidence(sessions: int, days: int, likeness: float) -> float:
+    """The formula is explained in docs/patterns.md."""
+    repetition = 1 - 0.5 ** (sessions - 1)
+    spread = 1 - 0.2 / days
+    return round(min(repetition * spread * (0.75 + 0.25 * likeness), 0.99), 2)
+
+
+def pattern_of(
+    kind: PatternKind,
+    text: str,
+    occurrences: list[Occurrence],
+    likeness: float,
+    steps: tuple[str, ...] = (),
+) -> Pattern:
+    evidence = evidence_of(occurrences)
+    days = len({date.fromtimestamp(it.time) for it in evidence})
+    return Pattern(kind, text, confidence(len(evidence), days, likeness), evidence, steps)
+
+
+def _time(occurrence: Occurrence) -> float:
+    return occurrence.mention.time
+
+
+def force_of(mention: Mention) -> Force:
+    """Whether a sentence corrects, asks or does neither. A session's opening task is no request."""
+    force = _force(mention.text)
+    return "" if force == "request" and mention.opens else force
+
+
+@lru_cache(maxsize=16_384)
+def _force(sentence: str) -> Force:
+    words = wording(sentence)
+    terms = gist_of(sentence).terms
+    if not terms or sentence.endswith(":") or cues.DOUBT.search(words) or _MUSING.search(words):
+        return ""
+    request = _ASKING.sub("", without_opening(words))
+    is_question = request == without_opening(words) and cues.QUESTION.search(words)
+    if is_question and not _REPROACH.search(words):
+        return ""
+    if terms <= STEERING:
+        # "Never push to main" is a rule, and "no, push it" is not.
+        is_rule = re.search(r"\b(?:don't|never|always|stop|before|without|forgot)\b|, not ", words)
+        return "correction" if is_rule and len(terms) > 1 and not _is_passing(words) else ""
+    if is_question or _CORRECTING.search(words):
+        return "" if _is_passing(words) else "correction"
+    return "" if _REPORT.match(request) else "request"
+
+
+def _is_passing(words: str) -> bool:
+    return bool(cues.PASSING.search(words)) and "again" not in words
+
+
+def occurrences_of(kind: PatternKind, activities: Iterable[Activity]) -> Iterator[Occurrence]:
+    for activity in activities:
+        occasion = activity.occasion
+        if kind == "correction":
+            yield from (Occurrence(occasion, it) for it in activity.said if force_of(it))
+        elif kind == "decision":
+            yield from (Occurrence(occasion, it) for it in activity.decisions)
+        else:
+            for mention in activity.errors:
+                if line := errors.telling_line(mention.text):
+                    yield Occurrence(occasion, mention, line)
+
+
+def repeated_statements(
+    kind: PatternKind, activities: list[Activity], week: Week
+) -> Iterator[Pattern]:
+    by_gist: defaultdict[Gist, list[Occurrence]] = defaultdict(list)
+    for occurrence in occurrences_of(kind, activities):
+        gist = errors.error_gist(occurrence.text) if kind == "error" else gist_of(occurrence.text)
+        if gist.terms:
+            by_gist[gist].append(occurrence)
+    gists = list(by_gist)
+    requests = {
+        gist
+        for gist in gists
+        if kind == "correction" and force_of(by_gist[gist][0].mention) == "request"
+    }
+    for group in _groups(kind, gists, requests):
+        members = [gists[place] for place in group]
+        occurrences = [occurrence for gist in members for occurrence in by_gist[gist]]
+        is_bare_request = all(gist in requests and len(gist.terms) < 2 for gist in members)
+        if recurs(occurrences, week) and not is_bare_request:
+            counts = Counter(term for gist in members for term in gist.terms)
+            best = max(members, key=_fitness(counts, requests))
+            likeness = fmean(overlap(best.terms, it.terms) for it in members for _ in by_gist[it])
+            text = by_gist[best][-1].mention.evidence(by_gist[best][-1].quote).quote
+            yield pattern_of(
+                kind, text if kind == "error" else _tidied(text), occurrences, likeness
+            )
+
+
+def _groups(kind: PatternKind, gists: list[Gist], requests: set[Gist]) -> list[list[int]]:
+    if kind == "error":
+        return groups_of(gists, links_by_words(gists, errors.agreement), (), errors.conflict)
+
+    def score(ours: Gist, theirs: Gist) -> float:
+        strength = agreement(ours, theirs)
+        if ours in requests and theirs in requests:
+            is_same = len(ours.terms) > 1 and overlap(ours.terms, theirs.terms) >= _SAME_REQUEST
+            return strength * is_same
+        if ours in requests or theirs in requests:
+            # One word in common would make "no emojis" meet "add an emoji picker".
+            shared = ours.terms & theirs.terms
+            is_enough = len(shared) > 1 or ours.terms == theirs.terms
+            return strength * (is_enough and not shared <= STEERING)
+        return strength
+
+    firm = [place for place, gist in enumerate(gists) if gist not in requests]
+    return groups_of(gists, links_by_words(gists, score), links_by_meaning(gists, firm), conflict)
+
+
+def _fitness(
+    counts: Counter[str], requests: set[Gist]
+) -> Callable[[Gist], tuple[bool, bool, float]]:
+    """A key for choosing a group's wording: one that reads as a rule, with the commonest terms."""
+
+    def fitness(gist: Gist) -> tuple[bool, bool, float]:
+        typical = sum(counts[term] - 1.2 for term in sorted(gist.terms))
+        return not _PERSONAL.search(without_opening(gist.text)), gist not in requests, typical
+
+    return fitness
+
+
+def _tidied(text: str) -> str:
+    return capitalised(without_opening(text).rstrip(".!,;: "))
