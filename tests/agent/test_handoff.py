@@ -5,8 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memtend.agent.handoff import KEPT_NOTES, leave_handoff, read_handoff
-from memtend.agent.notes import stamp, write_note
+from memtend.agent.handoff import KEPT_NOTES, leave_handoff, read_handoff, stamp, write_note
 from memtend.base.clock import DAY, HOUR
 from memtend.base.errors import MemtendError
 from memtend.folder.handoff_notes import find_notes

@@ -9,16 +9,14 @@ import pytest
 import time_machine
 
 from memtend import Store
-from memtend.agent.handoff import leave_handoff, read_handoff
+from memtend.agent.handoff import leave_handoff, read_handoff, stamp, write_note
 from memtend.agent.hooks import handlers
 from memtend.agent.hooks.events import read_event
 from memtend.agent.hooks.log import recent_failures
 from memtend.agent.hooks.scope import Scope
 from memtend.agent.instructions import instructions_path
 from memtend.agent.journal import latest_observations, observe
-from memtend.agent.mcp.reading import read, search
-from memtend.agent.mcp.writing import remember, update
-from memtend.agent.notes import stamp, write_note
+from memtend.agent.mcp.entry_tools import read, remember, search, update
 from memtend.agent.prompt_context import context_for
 from memtend.base.clock import DAY, HOUR, YEAR
 from memtend.base.errors import MemtendError

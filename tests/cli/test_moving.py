@@ -6,7 +6,7 @@ import tarfile
 
 import pytest
 
-from memtend.sync.moving import tar_format
+from memtend.sync.transfer import export_format
 from tests.cli.terminal import on_terminal
 from tests.sessions.transcripts import agent, person, write_transcript
 from tests.stores.machine import fill, memory_of, project_at
@@ -171,7 +171,7 @@ def test_a_damaged_history_refuses_the_import(cli, tmp_path, good, bad):
     cli("export", file := tmp_path / "out.tar", "--history")
     with tarfile.open(file) as tar:
         files = {each.name: tar.extractfile(each).read() for each in tar if each.isfile()}
-    files[tar_format.HISTORY] = files[tar_format.HISTORY].replace(good, bad)
+    files[export_format.HISTORY] = files[export_format.HISTORY].replace(good, bad)
     tar_of(file, *((name, data, {}) for name, data in files.items()))
     assert "damaged" in cli("import", file, "--dir", tmp_path / "copy", status=1).stderr
     assert not (tmp_path / "copy").exists()
@@ -234,7 +234,7 @@ def test_a_tar_of_the_clients_folder_for_a_project(cli, folder, tmp_path):
     ids=["parent", "backslash", "absolute", "symlink", "hardlink", "device", "bomb", "header"],
 )
 def test_one_bad_member_refuses_the_whole_tar(cli, folder, tmp_path, monkeypatch, member, cause):
-    monkeypatch.setattr(tar_format, "HARMLESS_BYTES", 1 << 20)
+    monkeypatch.setattr(export_format, "HARMLESS_BYTES", 1 << 20)
     name, *rest = member
     members = [("good.md", b"Text", {}), (name.format(scratch=tmp_path), *rest)]
     before = contents(folder)
@@ -244,8 +244,8 @@ def test_one_bad_member_refuses_the_whole_tar(cli, folder, tmp_path, monkeypatch
 
 
 def test_a_newer_a_cut_and_a_foreign_file_are_refused(cli, tmp_path):
-    manifest = json.dumps({"format": tar_format.FORMAT + 1}).encode()
-    newer = tar_of(tmp_path / "newer.tgz", (tar_format.MANIFEST, manifest, {}))
+    manifest = json.dumps({"format": export_format.FORMAT + 1}).encode()
+    newer = tar_of(tmp_path / "newer.tgz", (export_format.MANIFEST, manifest, {}))
     assert "Upgrade" in cli("import", newer, status=1).stderr
     cli("export", cut := tmp_path / "cut.tar")
     with tarfile.open(cut) as tar:

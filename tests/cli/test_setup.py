@@ -7,10 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from memtend.agent.setup.applying import apply_edits
+from memtend.agent.setup.items import items_for
 from memtend.agent.setup.launcher import this_install
-from memtend.agent.setup.plan import plan_install
-from memtend.agent.setup.recipes import items_for
+from memtend.agent.setup.plan import apply_edits, plan_install
 from memtend.base.errors import ConflictError
 from memtend.machine.clients import CLIENTS
 from tests.cli.terminal import on_terminal

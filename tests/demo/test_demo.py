@@ -6,8 +6,7 @@ from memtend import Sessions, Store
 from memtend.base.paths import config_home, data_home
 from memtend.base.settings import setting
 from memtend.demo import stage
-from memtend.demo.agent import perform, read_script
-from memtend.demo.stage import demo_store, lay_out
+from memtend.demo.stage import demo_store, lay_out, perform, read_script
 from memtend.entities.profiles import entities
 from memtend.entities.unknown import unknown_names
 from memtend.folder.entry import STATUSES, TYPES

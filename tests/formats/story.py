@@ -10,7 +10,7 @@ from memtend.audit.automatic import record_session
 from memtend.base.clock import DAY
 from memtend.folder.discovery import claude_config_dir
 from memtend.sweep.runner import run_checks
-from memtend.sweep.sitting import Sweep
+from memtend.sweep.sweep import Sweep
 from tests.cli.conftest import CommandLine
 from tests.sessions.transcripts import START, agent, person, tool, write_transcript
 from tests.stores.machine import fill

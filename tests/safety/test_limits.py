@@ -10,7 +10,7 @@ import pytest
 import zstandard
 
 from memtend import MemtendError, Sessions, Store
-from memtend.agent import notes
+from memtend.agent import handoff
 from memtend.agent.handoff import leave_handoff
 from memtend.agent.hooks import main as hook
 from memtend.agent.hooks.log import recent_failures
@@ -20,7 +20,7 @@ from memtend.folder import atomic, discovery, header, header_edit, header_values
 from memtend.sessions.readers import transcript
 from memtend.sweep.runner import run_checks
 from memtend.sync import repository
-from memtend.sync.moving import cargo, tar_format
+from memtend.sync.transfer import bundle, export_format
 from memtend.text import words
 from tests.safety.scenes import LONG
 from tests.sessions.transcripts import claude_transcript, person
@@ -41,18 +41,18 @@ def test_the_page_gives_the_limits_in_force():
         "A hook's input": f"{hook.MAX_INPUT_BYTES / MB:g} MB",
         "A hook's time": f"{hook.DEADLINE:g} seconds",
         "A query or prompt": f"{words.MAX_QUERY_CHARACTERS:,} characters",
-        "A handoff or journal note": f"{notes.MAX_LENGTH:,} characters",
+        "A handoff or journal note": f"{handoff.MAX_LENGTH:,} characters",
         "A line of a transcript": f"{transcript.LONGEST_LINE / MB:g} MB",
         "A compressed transcript, unpacked": f"{transcript.MAX_UNPACKED_BYTES / GB:g} GB",
         "An audit record": f"{MAX_RECORD_BYTES / MB:g} MB",
         "A store on a sync remote": f"{repository.MAX_STORE_BYTES / GB:g} GB",
-        "Files in a folder to adopt or export": f"{cargo.MAX_FILES:,}",
-        "Members of a file to import": f"{tar_format.MAX_MEMBERS:,}",
-        "One member, unpacked": f"{tar_format.MAX_MEMBER_BYTES / GB:g} GB",
-        "All members, unpacked": f"{tar_format.MAX_TOTAL_BYTES / GB:g} GB",
-        "Growth on unpacking": f"{tar_format.MAX_RATIO} times",
+        "Files in a folder to adopt or export": f"{bundle.MAX_FILES:,}",
+        "Members of a file to import": f"{export_format.MAX_MEMBERS:,}",
+        "One member, unpacked": f"{export_format.MAX_MEMBER_BYTES / GB:g} GB",
+        "All members, unpacked": f"{export_format.MAX_TOTAL_BYTES / GB:g} GB",
+        "Growth on unpacking": f"{export_format.MAX_RATIO} times",
     }
-    assert f"also over {tar_format.HARMLESS_BYTES // MB} MB" in page
+    assert f"also over {export_format.HARMLESS_BYTES // MB} MB" in page
 
 
 def with_field(value):
@@ -108,7 +108,7 @@ def test_nothing_is_written_past_a_limit(store, folder):
         (lambda: store.save("a.md", "x" * (scan.MAX_FILE_BYTES + 1)), "10 MB"),
         (lambda: store.save("x" * 253 + ".md", "x"), "255 bytes"),
         (lambda: store.describe("role", "x" * header.MAX_HEADER), "65,536"),
-        (lambda: leave_handoff(store, did="x" * (notes.MAX_LENGTH + 1)), "20,000"),
+        (lambda: leave_handoff(store, did="x" * (handoff.MAX_LENGTH + 1)), "20,000"),
     ):
         with pytest.raises(MemtendError, match=cause):
             write()

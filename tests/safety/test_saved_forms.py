@@ -3,11 +3,11 @@
 import pytest
 
 from memtend import MemtendError, Store
-from memtend.agent.doctor.patient import find_installs
+from memtend.agent.doctor.setup import find_installs
 from memtend.agent.handoff import leave_handoff, read_handoff
+from memtend.agent.setup.items import items_for
 from memtend.agent.setup.launcher import this_install
 from memtend.agent.setup.plan import plan_install, plan_removal
-from memtend.agent.setup.recipes import items_for
 from memtend.audit.files import record_files
 from memtend.audit.trail import load
 from memtend.folder.header import read_header

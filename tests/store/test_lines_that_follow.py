@@ -7,7 +7,7 @@ import time
 import pytest
 
 from memtend import Store
-from memtend.sweep.fixes import restore_fix
+from memtend.sweep.findings import restore_fix
 from tests.support import (
     REAL_FOLDERS,
     contents,

@@ -3,9 +3,9 @@ import tarfile
 import pytest
 
 from memtend import MemtendError, Store
-from memtend.agent.mcp import reading
+from memtend.agent.mcp import entry_tools
 from memtend.sweep.runner import run_checks
-from memtend.sync.moving.tar_writer import export
+from memtend.sync.transfer.exporter import export
 from tests.agent.continuity import brief_of
 from tests.support import entry_text
 
@@ -28,10 +28,10 @@ def see_all(store):
 def given_to_the_agent(folder):
     with Store.open(folder, actor="agent") as store:
         try:
-            page = reading.read(store, "kiln.md")
+            page = entry_tools.read(store, "kiln.md")
         except MemtendError as error:
             page = str(error)
-        found = reading.search(store, "kiln glaze")
+        found = entry_tools.search(store, "kiln glaze")
         return [page, found, str(store.recall(PROMPT)), brief_of(store).text]
 
 

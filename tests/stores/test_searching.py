@@ -4,7 +4,7 @@ from contextlib import closing
 from memtend.machine.places import open_place
 from memtend.machine.search import Jump, search
 from memtend.machine.stores import find_places, summaries
-from memtend.sweep.everywhere import check_everywhere
+from memtend.sweep.runner import check_everywhere
 from tests.stores.machine import fill, memory_of, project_at
 from tests.support import write_files
 

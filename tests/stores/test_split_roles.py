@@ -6,7 +6,7 @@ from memtend.machine import role_stores
 from memtend.machine.roles import open_role
 from memtend.machine.split_roles import split_roles
 from memtend.machine.stores import find_places
-from memtend.sync.moving.adoption import adopt
+from memtend.sync.transfer.adoption import adopt
 from tests.stores.machine import fill, memory_of, project_at, record_projects
 
 ROLE = ".claude/agent-memory/tester"

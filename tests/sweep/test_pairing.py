@@ -5,7 +5,7 @@ import pytest
 
 from memtend import Store
 from memtend.base.errors import MemtendError
-from memtend.sweep.pairing import merge, merged_text, supersede
+from memtend.sweep.merge import merge, merged_text, supersede
 from tests.support import contents, entry_text, write_files
 
 OLD_LINE = "- [Old](old.md) — use npm\n"

@@ -8,7 +8,7 @@ from memtend.base.clock import DAY
 from memtend.sweep.findings import Fix
 from memtend.sweep.runner import run_checks
 from memtend.sweep.schedule import is_due
-from memtend.sweep.sitting import Sweep
+from memtend.sweep.sweep import Sweep
 from tests.support import contents, entry_text, write_files
 from tests.sweep.planted import install, plant
 

@@ -4,7 +4,7 @@ import pytest
 
 from memtend import Store
 from memtend.sweep.runner import run_checks
-from memtend.sweep.sitting import Sweep
+from memtend.sweep.sweep import Sweep
 from tests.support import REAL_FOLDERS, contents, copy_real_folder, entry_text, write_files
 
 

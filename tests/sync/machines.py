@@ -11,7 +11,7 @@ from memtend import Store
 from memtend.cli.root import memtend
 from memtend.sweep.runner import run_checks
 from memtend.sync.repository import Repository
-from memtend.sync.syncing import sync
+from memtend.sync.sync import sync
 from tests.support import contents, scratch_environment, write_files, write_sample
 
 

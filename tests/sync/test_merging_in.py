@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from memtend import Store
 from memtend.base.errors import MemtendError
 from memtend.cli.root import memtend
-from memtend.sync.moving.adoption import adopt, adopt_preview
-from memtend.sync.moving.tar_writer import export
+from memtend.sync.transfer.adoption import adopt, adopt_preview
+from memtend.sync.transfer.exporter import export
 from tests.stores.machine import fill
 from tests.support import contents, entry_text, write_files
 

@@ -17,7 +17,7 @@ from memtend.base.errors import MemtendError
 from memtend.history.syncs import read_failure
 from memtend.machine.global_store import open_global
 from memtend.sync.repository import RemoteError
-from memtend.sync.syncing import sync
+from memtend.sync.sync import sync
 from tests.support import wait_until, write_files, write_sample
 from tests.sync.machines import Machine, Remote, add, converge
 

@@ -9,9 +9,9 @@ import pytest
 
 from memtend.base.errors import MemtendError, NewerFormatError
 from memtend.folder.scan import MAX_FILE_BYTES
-from memtend.sync.receiving import MassDeletionError
+from memtend.sync.changes import MassDeletionError
 from memtend.sync.repository import RemoteError
-from memtend.sync.syncing import sync
+from memtend.sync.sync import sync
 from tests.support import contents, entry_text, write_files, write_sample
 from tests.sync.machines import Machine, Remote, add, converge, overtaken_by
 

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from memtend.agent.notes import document, is_ahead, stamp, write_fields, write_note
+from memtend.agent.handoff import document, is_ahead, stamp, write_fields, write_note
 from memtend.base.characters import decode, encode, one_line, shortened
 from memtend.base.clock import MINUTE
 from memtend.base.files import replace_file

@@ -12,8 +12,8 @@ from memtend.store.store import Store
 _JOBS = {
     "audit": ("memtend.audit.automatic", "audit_sessions"),
     "cache": ("memtend.store.upkeep", "fill_cache"),
-    "sessions": ("memtend.sessions.after", "keep_sessions"),
-    "sync": ("memtend.sync.syncing", "sync_in_background"),
+    "sessions": ("memtend.agent.session_upkeep", "keep_sessions"),
+    "sync": ("memtend.sync.sync", "sync_in_background"),
 }
 
 

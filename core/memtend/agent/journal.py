@@ -4,7 +4,7 @@ import re
 import time
 from typing import TYPE_CHECKING, NamedTuple
 
-from memtend.agent.notes import check_length, document, is_ahead, stamp
+from memtend.agent.handoff import check_length, document, is_ahead, stamp
 from memtend.agent.unreadable import refusal_of, require_utf8
 from memtend.base.characters import newline_of, one_line
 from memtend.base.errors import MemtendError

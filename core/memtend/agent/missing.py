@@ -59,8 +59,7 @@ def left_behind(project: Path, root: Path | None = None) -> str:
 def _is_reported(store: "Store") -> bool:
     """Whether `check` still reports the deletion: the person can keep a finding, or turn it off."""
     from memtend.sweep.checks import deletions
-    from memtend.sweep.runner import RULES, subject_of
-    from memtend.sweep.settings import Settings
+    from memtend.sweep.runner import RULES, Settings, subject_of
     from memtend.sweep.survey import Survey
 
     with tolerating_mistakes():

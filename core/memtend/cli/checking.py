@@ -18,11 +18,10 @@ from memtend.machine.places import Place
 from memtend.machine.stores import find_places
 from memtend.store.draft import Draft
 from memtend.store.store import Store
-from memtend.sweep.acting import act, rehearse, safely_fixable, suggested_fixes
 from memtend.sweep.cards import deal
-from memtend.sweep.everywhere import check_everywhere
 from memtend.sweep.findings import SEVERITIES, Finding
-from memtend.sweep.runner import Report, run_checks
+from memtend.sweep.ledger import act, rehearse, safely_fixable, suggested_fixes
+from memtend.sweep.runner import Report, check_everywhere, run_checks
 
 commands = click.Group()
 

@@ -96,9 +96,9 @@ def _checkout(project: Path | None, local: bool) -> Path | None:
 def _install(
     client: Client, checkout: Path | None, folder: Path | None, keep: bool | None, yes: bool
 ) -> None:
+    from memtend.agent.setup.items import NEXT_STEP, items_for
     from memtend.agent.setup.launcher import INSTALL_ADVICE, check_starts, this_install
     from memtend.agent.setup.plan import plan_install
-    from memtend.agent.setup.recipes import NEXT_STEP, items_for
 
     launcher = this_install(client.name, folder)
     check_starts(launcher)
@@ -120,7 +120,7 @@ def _install(
 
 def _settle_keeping(keep: bool | None, yes: bool) -> None:
     """Record the flag, or else ask once. `--yes` is no answer to this question."""
-    from memtend.agent.setup.keeping import choose_keeping, has_chosen
+    from memtend.agent.setup.plan import choose_keeping, has_chosen
     from memtend.sessions.policy import client_retention_days, is_keeping
 
     if keep is None and not has_chosen() and not yes and someone_is_there():
@@ -136,9 +136,9 @@ def _settle_keeping(keep: bool | None, yes: bool) -> None:
 
 
 def _remove(client: Client, checkout: Path | None, yes: bool) -> None:
+    from memtend.agent.setup.items import items_for
     from memtend.agent.setup.launcher import this_install
     from memtend.agent.setup.plan import plan_removal
-    from memtend.agent.setup.recipes import items_for
 
     edits = plan_removal(items_for(client.name, this_install(client.name), checkout))
     if not edits:
@@ -162,7 +162,7 @@ def _show(edits: list["Edit"]) -> None:
 
 
 def _apply(edits: list["Edit"], yes: bool) -> None:
-    from memtend.agent.setup.applying import apply_edits
+    from memtend.agent.setup.plan import apply_edits
 
     if not yes:
         confirm("Make this change?")
@@ -171,8 +171,8 @@ def _apply(edits: list["Edit"], yes: bool) -> None:
 
 
 def _snippet(folder: Path | None, indent: int | None = None) -> str:
+    from memtend.agent.setup.items import SERVER
     from memtend.agent.setup.launcher import this_install
-    from memtend.agent.setup.recipes import SERVER
 
     return json.dumps({"mcpServers": {SERVER: this_install("", folder).server()}}, indent=indent)
 

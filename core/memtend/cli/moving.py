@@ -22,7 +22,7 @@ from memtend.store.registry import Registry, resolved
 from memtend.store.store import Store
 
 if TYPE_CHECKING:
-    from memtend.sync.moving.merge import Preview
+    from memtend.sync.transfer.merge import Preview
 
 commands = click.Group()
 
@@ -45,7 +45,7 @@ def adopt(old_dir: Path, yes: bool, dry_run: bool, as_json: bool) -> None:
 
     JSON: {changed, dir, files: [{outcome, source, path}], left_out, versions, reports, sessions}
     """
-    from memtend.sync.moving import adoption
+    from memtend.sync.transfer import adoption
 
     # One project's memory must not end up in a folder that feeds every project.
     if resolved(old_dir).is_relative_to(resolved(claude_config_dir() / "projects")):
@@ -79,13 +79,13 @@ def export(
 
     JSON: {file, files, versions, reports, sessions, left_out}
     """
-    from memtend.sync.moving import tar_writer
+    from memtend.sync.transfer import exporter
 
-    target = tar_writer.export_target(store, file)
-    if target.exists() and not yes and (someone_is_there() or not tar_writer.is_expendable(target)):
+    target = exporter.export_target(store, file)
+    if target.exists() and not yes and (someone_is_there() or not exporter.is_expendable(target)):
         note(f"{abbreviate(target)} exists.")
         confirm("Replace it?")
-    done = tar_writer.export(store, target, history=history, sessions=sessions)
+    done = exporter.export(store, target, history=history, sessions=sessions)
     if as_json:
         print_json(done._asdict() | {"file": str(target)})
     else:
@@ -111,8 +111,8 @@ def import_(file: Path, yes: bool, dry_run: bool, as_json: bool) -> None:
 
     JSON: {changed, dir, files: [{outcome, source, path}], left_out, versions, reports, sessions}
     """
-    from memtend.sync.moving.merge import merge_preview
-    from memtend.sync.moving.tar_reader import import_cargo, unpacked
+    from memtend.sync.transfer.importer import import_cargo, unpacked
+    from memtend.sync.transfer.merge import merge_preview
 
     with unpacked(file) as cargo:
 

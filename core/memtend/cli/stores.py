@@ -38,7 +38,7 @@ def stores(context: click.Context, check: bool, as_json: bool) -> None:
     if context.invoked_subcommand:
         return
     if check:
-        from memtend.sweep.everywhere import check_everywhere
+        from memtend.sweep.runner import check_everywhere
 
         list(check_everywhere(find_places(), note_failure, proposals=False))
     found = summaries()

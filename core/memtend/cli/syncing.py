@@ -12,8 +12,8 @@ from memtend.cli.choosing import open_store, store_options
 from memtend.cli.options import json_option
 from memtend.cli.output import note, print_json, say
 from memtend.store.store import Store
-from memtend.sync import syncing
-from memtend.sync.receiving import MassDeletionError
+from memtend.sync import sync as syncing
+from memtend.sync.changes import MassDeletionError
 
 commands = click.Group()
 

@@ -4,21 +4,68 @@ import os
 import shutil
 import tempfile
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
-from memtend.base.clock import parse_moment
+from memtend.base.clock import DAY, parse_moment
+from memtend.base.errors import MemtendError
 from memtend.base.paths import config_home, data_home, make_private
 from memtend.base.settings import config_path
-from memtend.demo.agent import perform, read_script, relive
 from memtend.demo.data import read_text, read_toml
 from memtend.store.store import Store
+
+Step = dict[str, Any]
+
+_SESSION = "demo"
+
 
 # The seconds that past sessions wait, so that loading their code does not delay the screen.
 _FIRST_FRAME = 0.6
 # The seconds that past weeks wait after that, for the agent's first write to show.
 _FIRST_WRITE = 0.8
+
+
+def read_script() -> list[Step]:
+    return list(read_toml("script.toml")["step"])
+
+
+def perform(folder: Path, steps: Iterable[Step], stop: threading.Event) -> None:
+    """Take each step after its pause, until there are no more or `stop` is set."""
+    with Store.open(folder, actor="agent") as store:
+        for step in steps:
+            if stop.wait(step["pause"]):
+                return
+            # The person is free to prune or rewrite what a step is about.
+            with suppress(MemtendError):
+                _take(store, step)
+
+
+def relive(store: Store, sessions: Iterable[Step]) -> None:
+    """Record the use that earlier sessions made of the store."""
+    for session in sessions:
+        ago = session["days_ago"] * DAY
+        _recall(store, session["prompt"], ago)
+        for path in session["read"]:
+            store.history.usage.note_read(_SESSION, path, ago)
+
+
+def _recall(store: Store, prompt: str, ago: float = 0) -> None:
+    reasons = {hit.path: hit.why for hit in store.recall(prompt)}
+    store.history.usage.note_recalls(_SESSION, reasons, ago)
+
+
+def _take(store: Store, step: Step) -> None:
+    if "prompt" in step:
+        _recall(store, step["prompt"])
+        return
+    if "add" in step:
+        store.add(**step["add"])
+        return
+    path = store.entry(step["path"]).path
+    text = store.read(path)
+    store.save(path, text.replace(step["old"], step["new"]), base=text)
 
 
 @contextmanager
@@ -59,11 +106,11 @@ def lay_out(project: Path) -> Path:
 
 
 def _import_past(store: Store, folder: Path, stop: threading.Event) -> None:
-    from memtend.demo.sessions import import_past
+    from memtend.demo.past import import_past
 
     import_past(store, folder)
     if not stop.wait(_FIRST_WRITE):
-        from memtend.demo.weeks import relive_weeks
+        from memtend.demo.past import relive_weeks
 
         relive_weeks(store, folder)
 

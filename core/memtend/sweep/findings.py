@@ -1,17 +1,25 @@
-"""What a check reports, and how it can be put right."""
+"""What a check reports, its evidence, and the fixes that several checks offer."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from memtend.base.characters import one_line, shortened
 from memtend.base.settings import setting
 from memtend.folder.layout import kind_of
+from memtend.store.archive import archive
 from memtend.store.draft import Draft
+from memtend.store.restore import restore
+from memtend.text.secrets import mask
 
 # error: memory is lost, unreadable, not loading or leaking a secret.
 # warning: it very likely misleads, or names something missing. hint: the rest.
 Severity = Literal["error", "warning", "hint"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "hint")
+
+
+_LENGTH = 160
+_MOST_LINES = 40
 
 
 @dataclass(frozen=True)
@@ -91,3 +99,35 @@ class Rule:
 
 def by_importance(findings: Iterable[Finding]) -> list[Finding]:
     return sorted(findings, key=lambda f: (SEVERITIES.index(f.severity), -f.weight, f.rule, f.path))
+
+
+def quote(text: str) -> str:
+    """Masked before it is cut, since half a secret would go unrecognised."""
+    return shortened(one_line(mask(text)), _LENGTH)
+
+
+def quote_lines(lines: Iterable[str]) -> tuple[str, ...]:
+    """Masked as one text, since a private key spans lines."""
+    masked = mask("\n".join(map(one_line, lines))).split("\n")
+    return tuple(shortened(line, _LENGTH) for line in masked if line)[:_MOST_LINES]
+
+
+def line_at(text: str, position: int) -> str:
+    end = text.find("\n", position)
+    return text[text.rfind("\n", 0, position) + 1 : end if end >= 0 else None]
+
+
+def archive_fix(path: str, label: str = "Archive it") -> Fix:
+    def plan(draft: Draft) -> None:
+        if draft.is_taken(path):
+            archive(draft, [path])
+
+    return Fix(label, plan)
+
+
+def restore_fix(paths: Sequence[str], label: str) -> Fix:
+    def plan(draft: Draft) -> None:
+        if missing := [path for path in paths if not draft.is_taken(path)]:
+            restore(draft, missing)
+
+    return Fix(label, plan)

@@ -22,9 +22,8 @@ from memtend.store.archive import archive
 from memtend.store.draft import Draft
 from memtend.store.store import Store
 from memtend.sweep import overflow
-from memtend.sweep.index_parts import Key, Part, Parts
-from memtend.sweep.index_worth import Worth, worth_of
-from memtend.sweep.quoting import quote
+from memtend.sweep.findings import quote
+from memtend.sweep.index_parts import Key, Part, Parts, Worth, worth_of
 from memtend.sweep.standing import (
     has_open_items,
     is_finished,

@@ -1,8 +1,11 @@
-"""The lasting record of one sweep, and taking back what it holds."""
+"""What a sweep did: acting on findings, the lasting record of it, and its summary."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
+from memtend.base.characters import counted
 from memtend.base.errors import ConflictError, MemtendError
 from memtend.history.records import Operation
 from memtend.history.sweeps import Step
@@ -12,11 +15,103 @@ from memtend.store.draft import Draft
 from memtend.store.revert import reverse
 from memtend.store.store import Store
 from memtend.store.undo import undo_step
-from memtend.sweep.acting import Result
-from memtend.sweep.summary import Figures
+from memtend.sweep.findings import SEVERITIES, Finding, Fix
+from memtend.sweep.runner import Report, Versions
+
+# Drafts what is to be done about some findings. Returns those that it cannot deal with, and why.
+Remedy = Callable[[Draft, Sequence[Finding]], dict[Finding, str]]
+
 
 # The `review` of a step with this outcome is the id of the candidate.
 REJECTED = "rejected"
+
+
+class Figures(NamedTuple):
+    """`fraction` is how much of the agent's budget the index takes; `cut` counts entries lost."""
+
+    entries: int
+    lines: int
+    fraction: float
+    cut: int
+    errors: int
+    warnings: int
+    hints: int
+
+
+class Summary(NamedTuple):
+    """`outcomes` counts findings by what became of them.
+
+    `silenced` is how many of the findings in `after` this sweep kept or snoozed.
+    """
+
+    before: Figures
+    after: Figures
+    outcomes: dict[str, int]
+    silenced: int = 0
+
+
+def figures_of(store: Store, report: Report) -> Figures:
+    index = store.catalog.index_state()
+    found = Counter(finding.severity for finding in report.findings)
+    errors, warnings, hints = (found[severity] for severity in SEVERITIES)
+    entries = store.catalog.count()
+    return Figures(entries, index.lines, index.fraction, len(index.cut), errors, warnings, hints)
+
+
+class Result(NamedTuple):
+    """`skipped` are the files left alone for having changed since. `failed` gives other causes."""
+
+    operation: Operation | None
+    skipped: list[str]
+    done: Sequence[Finding] = ()
+    failed: Sequence[str] = ()
+
+
+def act(
+    store: Store, action: str, findings: Sequence[Finding], versions: Versions, remedy: Remedy
+) -> Result:
+    """Apply the remedy, as one operation, to the findings whose entries are as they were."""
+    result = Result(None, [])
+
+    def plan(draft: Draft) -> None:
+        nonlocal result
+        result = rehearse(draft, findings, versions, remedy)
+
+    operation = store.perform(action, plan)
+    return result._replace(operation=operation if operation.id else None)
+
+
+def rehearse(
+    draft: Draft, findings: Sequence[Finding], versions: Versions, remedy: Remedy
+) -> Result:
+    """What `act` would do. Only the draft is written to."""
+    heads = draft.history.heads
+    paths = {path for finding in findings for path in finding.entry_paths}
+    changed = {path for path in paths if heads.get(path).blob != versions.get(path)}
+    fresh = [finding for finding in findings if changed.isdisjoint(finding.entry_paths)]
+    failures = remedy(draft, fresh) if fresh else {}
+    done = [finding for finding in fresh if finding not in failures]
+    failed = [f"{finding.path}: {cause}" for finding, cause in failures.items()]
+    return Result(None, sorted(changed), done, failed)
+
+
+def suggested_fixes(draft: Draft, findings: Sequence[Finding]) -> dict[Finding, str]:
+    """The remedy that applies each finding's own fix. One that fails leaves no trace."""
+    fixes = dict.fromkeys(finding.fix for finding in findings if finding.fix)
+    causes: dict[Fix | None, str] = {None: "There is no suggested fix."}
+    for fix in fixes:
+        try:
+            with draft.all_or_nothing():
+                fix.plan(draft)
+        except MemtendError as error:
+            causes[fix] = str(error)
+    if (applied := sum(fix not in causes for fix in fixes)) != 1:
+        draft.summary = f"apply {counted(applied, 'fix', 'fixes')}"
+    return {finding: causes[finding.fix] for finding in findings if finding.fix in causes}
+
+
+def safely_fixable(findings: Iterable[Finding]) -> list[Finding]:
+    return [finding for finding in findings if finding.fix and finding.fix.safe]
 
 
 class Ledger:

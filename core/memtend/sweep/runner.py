@@ -1,22 +1,21 @@
 """Running the checks, and leaving out what the config or the person has silenced."""
 
 import hashlib
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
-from typing import TYPE_CHECKING
+from typing import Any
 
+from memtend.base.characters import printable
 from memtend.base.errors import MemtendError
+from memtend.base.settings import config_path, setting
 from memtend.history.decisions import Subject
+from memtend.machine.places import OnFailure, Place, visit
 from memtend.store.store import Store
-from memtend.sweep.findings import Finding, Rule, by_importance
-from memtend.sweep.settings import Settings
+from memtend.sweep.findings import SEVERITIES, Finding, Rule, Severity, by_importance
 from memtend.sweep.survey import Survey
-
-if TYPE_CHECKING:
-    from memtend.machine.places import Place
 
 # Modules in `memtend.sweep.checks`, whose docstring says what each must define.
 CHECKS: tuple[str, ...] = (
@@ -53,6 +52,52 @@ _PROPOSALS = {
 
 # By path, history's key for the text that a file had. None if there was no file.
 Versions = dict[str, int | None]
+
+
+class Settings:
+    """A setting that makes no sense is left out and named in `problems`, so checks still run."""
+
+    def __init__(self, rules: Mapping[str, Rule]) -> None:
+        self.off: set[str] = set()
+        self.severities: dict[str, Severity] = {}
+        self.problems: list[str] = []
+        tables: dict[str, Any] = setting("check", {})
+        for rule, table in tables.items():
+            if rule not in rules:
+                self._complain(f"there is no rule '{rule}'. {_advice(rule, rules)}")
+            elif not isinstance(table, dict):
+                self._complain(
+                    f"check.{rule} must be a table: [check.{rule}] with enabled = false."
+                )
+            else:
+                for key, value in table.items():
+                    self._take(rule, key, value, rules[rule].thresholds)
+
+    def _take(self, rule: str, key: str, value: Any, thresholds: Collection[str]) -> None:
+        if key == "enabled":
+            if value is False:
+                self.off.add(rule)
+            elif value is not True:
+                self._complain(f"check.{rule}.enabled must be true or false.")
+        elif key == "severity":
+            if value in SEVERITIES:
+                self.severities[rule] = value
+            else:
+                self._complain(f"check.{rule}.severity must be one of {', '.join(SEVERITIES)}.")
+        elif key not in thresholds:
+            known = ", ".join(("enabled", "severity", *thresholds))
+            self._complain(f"[check.{rule}] has no key '{key}'. It takes {known}.")
+
+    def _complain(self, problem: str) -> None:
+        self.problems.append(printable(f"{config_path()}: {problem}"))
+
+
+def _advice(rule: str, rules: Collection[str]) -> str:
+    from difflib import get_close_matches
+
+    if close := get_close_matches(rule, list(rules), n=1):
+        return f"Did you mean '{close[0]}'?"
+    return f"The rules are {', '.join(sorted(rules))}."
 
 
 @dataclass(frozen=True)
@@ -142,3 +187,15 @@ def _run(module: ModuleType, survey: Survey) -> list[Finding]:
         survey.skipped.append(f"Could not finish checking {rules}: {cause}")
         survey.unfinished = True
     return found
+
+
+def check_everywhere(
+    places: Iterable[Place], on_failure: OnFailure | None = None, *, proposals: bool = True
+) -> Iterator[tuple[Place, Report]]:
+    """A read-only store is left out, since nothing found in it could be put right."""
+
+    def check(place: Place, store: Store) -> Report:
+        report = run_checks(store, proposals=proposals)
+        return replace(report, findings=own_findings(place, report.findings))
+
+    return visit((place for place in places if not place.read_only), check, on_failure)

@@ -4,13 +4,13 @@ import time
 from collections.abc import Collection
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from memtend.folder.discovery import repository_root
 from memtend.folder.entry import Entry
 from memtend.folder.header import Header, read_header
 from memtend.folder.index_outline import Outline
-from memtend.folder.layout import main_index, original_of
+from memtend.folder.layout import is_archived, live_path, main_index, original_of
 from memtend.folder.links import Resolver
 from memtend.history.records import Change
 from memtend.history.usage import Tally
@@ -173,3 +173,40 @@ class Survey:
     @cached_property
     def _changed(self) -> set[str]:
         return {change.path for change in self.changes if change.before}
+
+
+class Departure(NamedTuple):
+    """`now` is the file's new path, unless it was deleted. `by_you`: the person did it."""
+
+    fate: Literal["deleted", "archived", "renamed"]
+    name: str
+    now: str = ""
+    by_you: bool = True
+
+
+def departures(survey: Survey) -> dict[str, Departure]:
+    """What became of each such file, by the path that it had."""
+    catalog, history = survey.store.catalog, survey.store.history
+    # An archive that came with a copy of the folder has no history.
+    found = {
+        live_path(entry.path): Departure("archived", entry.name, entry.path)
+        for entry in catalog.entries(archived=True)
+    }
+    successors = {entry.name: entry for entry in survey.all_entries}
+    for change in history.deleted():
+        name = read_header(history.text(change.before)).get("name")
+        successor = successors.get(name)
+        # A rename that also changed the text was seen as a deletion and a new file.
+        if successor and not is_archived(change.path):
+            found[change.path] = Departure("renamed", name, successor.path, by_you=False)
+        else:
+            found[change.path] = Departure("deleted", name, by_you=change.actor == "you")
+    for change in reversed(survey.changes):
+        if not change.moved_from or history.heads.get(change.moved_from).present:
+            continue
+        if entry := catalog.entry(change.path):
+            fate: Literal["archived", "renamed"] = "archived" if entry.archived else "renamed"
+            found.setdefault(change.moved_from, Departure(fate, entry.name, entry.path))
+        elif later := found.get(change.path):
+            found.setdefault(change.moved_from, later._replace(now=later.now or change.path))
+    return {path: departure for path, departure in found.items() if not is_archived(path)}

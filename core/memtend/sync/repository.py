@@ -5,6 +5,7 @@ the folder. Only plumbing is used, so the user's settings for filters, line endi
 signing and identity have no say.
 """
 
+import json
 import os
 import shutil
 import time
@@ -12,13 +13,19 @@ from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from memtend.base.characters import decode, encode
-from memtend.base.errors import MemtendError
+from memtend.base.characters import BOM, decode, encode
+from memtend.base.errors import MemtendError, NewerFormatError
 from memtend.base.git import REMOTE_TIMEOUT, GitError, git, git_online, without_login
 from memtend.folder.layout import is_memory_file
 from memtend.folder.scan import MAX_FILE_BYTES, MAX_FILES
-from memtend.sync.manifest import MANIFEST, with_ages, write_manifest
-from memtend.sync.snapshots import Files
+from memtend.sync.snapshots import File, Files
+
+MANIFEST = "memtend.json"
+FORMAT = 1
+
+_LATEST_NS = 2**63 - 1
+_LATEST_SECOND = _LATEST_NS // 10**9
+
 
 MAX_STORE_BYTES = 1024**3
 
@@ -41,6 +48,39 @@ _ENVIRONMENT = {
     "GIT_DEFAULT_HASH": "sha1",
     "GIT_CONFIG_PARAMETERS": " ".join(f"'{setting}'" for setting in _SETTINGS),
 }
+
+
+def write_manifest(files: Files) -> str:
+    ages = {
+        path: {"modified_ns": file.modified_ns, "created": file.created}
+        for path, file in sorted(files.items())
+    }
+    return json.dumps({"format": FORMAT, "ages": ages}, indent=1) + "\n"
+
+
+def with_ages(texts: Mapping[str, str], manifest: str, branch: str) -> Files:
+    """The texts, with the ages that the manifest gives. A file added by hand has none."""
+    try:
+        found = json.loads(manifest.removeprefix(BOM))
+        if found["format"] > FORMAT:
+            raise NewerFormatError(
+                f"The remote's branch {branch} has format {found['format']}, and this memtend "
+                f"knows up to {FORMAT}. Upgrade memtend to sync with it. Nothing was changed."
+            )
+        ages = {
+            path: (_within(age["modified_ns"], _LATEST_NS), _within(age["created"], _LATEST_SECOND))
+            for path, age in found["ages"].items()
+        }
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+        raise MemtendError(
+            f"The remote's branch {branch} has no readable {MANIFEST}, so it is not a store. "
+            "Repair it, or choose another --name. Nothing was changed."
+        ) from error
+    return {path: File(text, *ages.get(path, ())) for path, text in texts.items()}
+
+
+def _within(time: object, latest: int) -> int:
+    return time if type(time) is int and 0 <= time <= latest else 0
 
 
 class RemoteError(MemtendError):

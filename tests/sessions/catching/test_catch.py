@@ -9,7 +9,7 @@ import pytest
 
 from memtend import Sessions
 from memtend.agent.hooks.log import last_run
-from memtend.sessions.after import keep_sessions
+from memtend.agent.session_upkeep import keep_sessions
 from tests.cli.conftest import CommandLine
 from tests.sessions.catching.models import StubModel, configure, finding
 from tests.sessions.transcripts import agent, person, tool, write_transcript

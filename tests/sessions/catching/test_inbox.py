@@ -8,7 +8,7 @@ from memtend.base.errors import MemtendError
 from memtend.inbox.inbox import Inbox
 from memtend.inbox.proposals import EXPIRES_AFTER, Catch
 from memtend.sweep.runner import run_checks
-from memtend.sweep.sitting import Sweep
+from memtend.sweep.sweep import Sweep
 from tests.sessions.catching.models import configure
 from tests.sessions.transcripts import START
 from tests.support import contents

@@ -9,7 +9,7 @@ from memtend import Store
 from memtend.demo.stage import lay_out
 from memtend.search.semantic.status import NETWORK, model_folder
 from memtend.sweep.checks.pairs import check
-from memtend.sweep.pairing import supersede
+from memtend.sweep.merge import supersede
 from memtend.sweep.survey import Survey
 from tests.search.model import downloaded_model
 from tests.support import contents, entry_text, write_files

@@ -1,6 +1,6 @@
 import pytest
 
-from memtend.agent.mcp import reading
+from memtend.agent.mcp import entry_tools
 from memtend.sweep.runner import run_checks
 from memtend.text.diff import marked_conflicts
 from tests.agent.continuity import brief_of
@@ -62,7 +62,7 @@ def test_markers_are_a_finding_with_both_sides(store, folder, path):
 def test_the_agent_is_told_of_a_conflict_and_gets_no_markers(store):
     path = add_oven(store, MARKED)
     [hit] = store.recall("what heat does the bakery oven run at")
-    for text in (hit.snippet, reading.search(store, "oven"), reading.read(store, path)):
+    for text in (hit.snippet, entry_tools.search(store, "oven"), entry_tools.read(store, path)):
         assert "in conflict" in text
         assert not any(sign * 3 in text for sign in "<=>")
     assert MARKED in store.read(path)

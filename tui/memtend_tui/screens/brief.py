@@ -6,7 +6,7 @@ from textual.content import Content
 from textual.widgets import Static
 
 from memtend.agent.brief import Brief, compose_brief
-from memtend.agent.brief.fitting import names
+from memtend.agent.brief.budget import names
 from memtend.base.characters import printable, utf16_length
 from memtend.base.errors import MemtendError
 from memtend.machine.clients import CLIENTS

@@ -17,8 +17,8 @@ from memtend.machine.stores import Summary
 from memtend.machine.stranded import Match, matches_for
 from memtend.store.registry import require_writable, resolved
 from memtend.store.store import Store
-from memtend.sync.moving.adoption import adopt, adopt_preview
-from memtend.sync.moving.merge import Preview
+from memtend.sync.transfer.adoption import adopt, adopt_preview
+from memtend.sync.transfer.merge import Preview
 from memtend_tui.background import in_background
 from memtend_tui.messages import StoreWritten
 from memtend_tui.screens.dialogs import Dialog

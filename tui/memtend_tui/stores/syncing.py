@@ -9,8 +9,8 @@ from memtend.base.characters import counted
 from memtend.base.errors import MemtendError
 from memtend.store.registry import require_writable
 from memtend.store.store import Store
-from memtend.sync.receiving import MassDeletionError
-from memtend.sync.syncing import SyncReport, is_set_up, sync
+from memtend.sync.changes import MassDeletionError
+from memtend.sync.sync import SyncReport, is_set_up, sync
 from memtend_tui.background import in_background
 from memtend_tui.keyboard import takes_text
 from memtend_tui.keymap import key_for

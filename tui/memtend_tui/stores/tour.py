@@ -13,7 +13,7 @@ from memtend.base.errors import MemtendError
 from memtend.machine.places import Place, open_place
 from memtend.machine.stores import Summary
 from memtend.sweep.cards import MAX_CARDS
-from memtend.sweep.everywhere import check_everywhere
+from memtend.sweep.runner import check_everywhere
 from memtend_tui.actions import bindings_for
 from memtend_tui.background import in_background
 from memtend_tui.bars.keys import KeyBar

@@ -5,7 +5,7 @@ from textual.widget import Widget
 
 from memtend.store.store import Store
 from memtend.sweep.overflow import TARGET
-from memtend.sweep.sitting import Sweep
+from memtend.sweep.sweep import Sweep
 from memtend_tui.bars.keys import offer
 from memtend_tui.showing import plain
 from memtend_tui.widgets.meter import index_meter

@@ -10,7 +10,7 @@ from textual.widgets import Static
 from memtend.base.errors import MemtendError
 from memtend.history.records import Operation
 from memtend.store.store import Store
-from memtend.sweep.pairing import merge, merged_text
+from memtend.sweep.merge import merge, merged_text
 from memtend_tui.showing import plain
 from memtend_tui.sweep.hand import Hand
 from memtend_tui.widgets.editor import Editor

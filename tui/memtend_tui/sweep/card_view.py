@@ -13,10 +13,10 @@ from textual.widgets import Static
 from memtend.base.errors import MemtendError
 from memtend.inbox.inbox import Inbox
 from memtend.store.store import Store
-from memtend.sweep.acting import suggested_fixes
 from memtend.sweep.checks.candidates import candidate_id
 from memtend.sweep.checks.sync_conflicts import SYNC_CONFLICT
 from memtend.sweep.findings import SEVERITIES, Finding
+from memtend.sweep.ledger import suggested_fixes
 from memtend.sweep.runner import RULES
 from memtend_tui.background import in_background
 from memtend_tui.bars.keys import offer

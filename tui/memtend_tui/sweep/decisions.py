@@ -16,12 +16,12 @@ from memtend.inbox.inbox import Inbox, draft_entry
 from memtend.store import archive, rename
 from memtend.store.operations import Plan
 from memtend.store.store import Store
-from memtend.sweep.acting import Result
 from memtend.sweep.checks.candidates import CANDIDATE, candidate_id
 from memtend.sweep.checks.sync_conflicts import SYNC_CONFLICT
 from memtend.sweep.findings import Finding
-from memtend.sweep.pairing import prefer_copy, supersede
-from memtend.sweep.sitting import Sweep
+from memtend.sweep.ledger import Result
+from memtend.sweep.merge import prefer_copy, supersede
+from memtend.sweep.sweep import Sweep
 from memtend_tui.actions import bindings_for
 from memtend_tui.bars.retype import RetypeBar
 from memtend_tui.screens.diff import DiffScreen

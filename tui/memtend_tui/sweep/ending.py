@@ -8,8 +8,8 @@ from textual.content import Content
 from textual.widgets import Static
 
 from memtend.base.characters import counted
+from memtend.sweep.ledger import Figures, Summary
 from memtend.sweep.overflow import TARGET
-from memtend.sweep.summary import Figures, Summary
 from memtend_tui.actions import bindings_for
 from memtend_tui.bars.keys import offer
 from memtend_tui.messages import SynthesisRequested

@@ -2,7 +2,7 @@
 
 from memtend.sweep.findings import Finding
 from memtend.sweep.runner import RULES
-from memtend.sweep.sitting import Sweep
+from memtend.sweep.sweep import Sweep
 
 
 class Hand:

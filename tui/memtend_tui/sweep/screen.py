@@ -15,12 +15,12 @@ from memtend.base.errors import MemtendError
 from memtend.history.records import Operation
 from memtend.store.operations import Plan
 from memtend.store.store import Store
-from memtend.sweep.acting import Result
 from memtend.sweep.cards import MAX_CARDS
 from memtend.sweep.checks import index_size
 from memtend.sweep.checks.candidates import candidate_id
+from memtend.sweep.ledger import Result
 from memtend.sweep.runner import Report, run_checks
-from memtend.sweep.sitting import Sweep
+from memtend.sweep.sweep import Sweep
 from memtend_tui.actions import bindings_for, ids_in
 from memtend_tui.background import in_background
 from memtend_tui.bars.keys import KeyBar

@@ -6,10 +6,27 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from memtend.agent.brief import audit, borrowed, entries, guidance, handoffs, index
-from memtend.agent.brief.fitting import Fit, Part, fair_shares, names, start_of
-from memtend.agent.brief.occasion import Occasion
-from memtend.agent.brief.opening import TITLE, config_notice, heading, time_sense
+from memtend.agent.brief.budget import Fit, Part, fair_shares, names, start_of
+from memtend.agent.brief.sections import (
+    AUDIT_NOTES,
+    TITLE,
+    BriefRequest,
+    active,
+    always,
+    audit_notes,
+    audit_reminder,
+    automatic,
+    config_notice,
+    global_parts,
+    handoff,
+    heading,
+    index_lines,
+    instructions,
+    journal,
+    pinned,
+    project_rules,
+    time_sense,
+)
 from memtend.agent.missing import left_behind, missing_from
 from memtend.agent.tiers import ALWAYS, AT_START
 from memtend.base.characters import one_line, printable, utf16_length
@@ -21,21 +38,21 @@ from memtend.machine.roles import project_store_of
 if TYPE_CHECKING:
     from memtend.store.store import Store
 
-Parts = Sequence[Callable[[Occasion], Part]]
+Parts = Sequence[Callable[[BriefRequest], Part]]
 
 _FULL: Parts = (
-    entries.always,
-    handoffs.handoff,
-    handoffs.automatic,
-    audit.notes,
-    entries.active,
-    guidance.journal,
-    index.index,
-    audit.reminder,
-    guidance.instructions,
+    always,
+    handoff,
+    automatic,
+    audit_notes,
+    active,
+    journal,
+    index_lines,
+    audit_reminder,
+    instructions,
 )
-_QUICK: Parts = (entries.pinned, audit.notes, audit.reminder)
-_AUDIT: Parts = (audit.notes, audit.reminder)
+_QUICK: Parts = (pinned, audit_notes, audit_reminder)
+_AUDIT: Parts = (audit_notes, audit_reminder)
 
 _NOTICE = "memtend: "
 _GAP = "\n\n"
@@ -89,15 +106,15 @@ def compose_brief(
     """
     if not (budget := _budget(quick, client)):
         return Brief("", [], [], [], budget)
-    occasion_in = partial(Occasion, client=client, source=source, session=session, agent=agent)
+    occasion_in = partial(BriefRequest, client=client, source=source, session=session, agent=agent)
     occasion = occasion_in(store)
     team = occasion_in(project) if project else occasion
     parts = [make(team if make in _AUDIT else occasion) for make in (_QUICK if quick else _FULL)]
     with global_beside(store) as shared:
         if shared:
-            parts[1:1] = borrowed.global_parts(occasion_in(shared), store, quick)
+            parts[1:1] = global_parts(occasion_in(shared), store, quick)
         if project and not (shared and shared.root == project.root):
-            parts.insert(1, borrowed.project_rules(team))
+            parts.insert(1, project_rules(team))
     parts = [part for part in parts if any(part.fit(budget))]
     if quick and not parts:
         return Brief("", [], [], [], budget)
@@ -123,7 +140,7 @@ def current_brief(store: "Store", *, quick: bool = False, client: str, session: 
 def global_brief(shared: "Store", *, quick: bool = False, client: str = "claude") -> Brief:
     """For a project that has no memory of its own."""
     budget = _budget(quick, client)
-    parts = borrowed.global_parts(Occasion(shared, client, "", "", ""), None, quick)
+    parts = global_parts(BriefRequest(shared, client, "", "", ""), None, quick)
     if filled := [part for part in parts if budget and any(part.fit(budget))]:
         return _opened(TITLE, [], filled, budget)
     return Brief("", [], [], [], budget)
@@ -173,7 +190,7 @@ def _assemble(top: str, parts: Sequence[Part], budget: int) -> Brief:
         notes=[
             key
             for part, fit in fitted
-            if part.title == audit.NOTES
+            if part.title == AUDIT_NOTES
             for key in (*fit.whole, *fit.partly)
         ],
     )

@@ -4,37 +4,31 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 
-from memtend.agent.doctor import (
-    catch_checks,
-    client_checks,
-    folder_checks,
-    run_checks,
-    store_checks,
-)
-from memtend.agent.doctor.patient import Finding, Patient, find_installs
+from memtend.agent.doctor import clients, stores
+from memtend.agent.doctor.setup import Finding, Setup, find_installs
 from memtend.base.errors import MemtendError
 from memtend.store.registry import resolved
 from memtend.store.store import Store
 
 # The names are part of `doctor --json`.
-CHECKS: dict[str, Callable[[Patient], Iterator[Finding]]] = {
-    "folder": folder_checks.check_folder,
-    "same-folder": folder_checks.check_same_folder,
-    "left-behind": store_checks.check_left_behind,
-    "shared-slug": store_checks.check_shared_slug,
-    "split-role": store_checks.check_split_roles,
-    "sync": store_checks.check_sync,
-    "link": folder_checks.check_link,
-    "writable": folder_checks.check_writable,
-    "index": folder_checks.check_index,
-    "config": folder_checks.check_config,
-    "history": folder_checks.check_history,
-    "settings": client_checks.check_settings,
-    "memory": client_checks.check_memory_switch,
-    "hooks": client_checks.check_hooks,
-    "hook-runs": run_checks.check_runs,
-    "mcp": client_checks.check_server,
-    "model": catch_checks.check_model,
+CHECKS: dict[str, Callable[[Setup], Iterator[Finding]]] = {
+    "folder": stores.check_folder,
+    "same-folder": stores.check_same_folder,
+    "left-behind": stores.check_left_behind,
+    "shared-slug": stores.check_shared_slug,
+    "split-role": stores.check_split_roles,
+    "sync": stores.check_sync,
+    "link": stores.check_link,
+    "writable": stores.check_writable,
+    "index": stores.check_index,
+    "config": stores.check_config,
+    "history": stores.check_history,
+    "settings": clients.check_settings,
+    "memory": clients.check_memory_switch,
+    "hooks": clients.check_hooks,
+    "hook-runs": clients.check_runs,
+    "mcp": clients.check_server,
+    "model": clients.check_model,
 }
 
 
@@ -47,7 +41,7 @@ def diagnose(folder: Path | None = None, project: Path | None = None) -> list[tu
             store, failure = stack.enter_context(Store.open(folder, project=project)), None
         except (MemtendError, OSError) as error:
             store, failure = None, error
-        patient = Patient(cwd, store, failure, find_installs(cwd))
+        patient = Setup(cwd, store, failure, find_installs(cwd))
         for name, check in CHECKS.items():
             try:
                 findings += [(name, finding) for finding in check(patient)]

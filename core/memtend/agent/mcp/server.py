@@ -13,20 +13,8 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 
 from memtend.agent.hooks.scope import ROLE_ARGUMENT, SESSION_ARGUMENT
-from memtend.agent.mcp import (
-    auditing,
-    catching,
-    checking,
-    continuity,
-    learning,
-    past_sessions,
-    reading,
-    tidying,
-    writing,
-)
-from memtend.agent.mcp.caller import Caller
-from memtend.agent.mcp.guard import refuse_secrets
-from memtend.agent.mcp.tool import Effect, Tool
+from memtend.agent.mcp import entry_tools, review_tools, session_tools
+from memtend.agent.mcp.tool import Caller, Effect, Tool, refuse_secrets
 from memtend.base.characters import printable
 from memtend.base.errors import MemtendError, NoStoreError
 from memtend.base.paths import ROLE_VARIABLE
@@ -34,15 +22,15 @@ from memtend.machine.global_store import global_folder
 from memtend.store.store import Store
 
 TOOLS = (
-    *reading.TOOLS,
-    *writing.TOOLS,
-    *tidying.TOOLS,
-    *checking.TOOLS,
-    *continuity.TOOLS,
-    *auditing.TOOLS,
-    *catching.TOOLS,
-    *past_sessions.TOOLS,
-    *learning.TOOLS,
+    *entry_tools.READING,
+    *entry_tools.WRITING,
+    *entry_tools.TIDYING,
+    *review_tools.CHECK,
+    *session_tools.CONTINUITY,
+    *session_tools.AUDIT,
+    *review_tools.PROPOSE,
+    *session_tools.PAST_SESSIONS,
+    *review_tools.SYNTHESIZE,
 )
 
 # Until it asks for more, the model may see only this and the names of the tools.
@@ -77,9 +65,9 @@ class Server(MCPServer[Any]):
         # A folder that was named keeps its own project, wherever the client runs.
         self._project = project or (None if self._folder else os.environ.get("CLAUDE_PROJECT_DIR"))
         self._role = role or os.environ.get(ROLE_VARIABLE, "")
-        self.prompt()(checking.sweep)
-        self.prompt()(catching.catch)
-        self.prompt()(learning.review_week)
+        self.prompt()(review_tools.sweep)
+        self.prompt()(review_tools.catch)
+        self.prompt()(review_tools.review_week)
         for tool in TOOLS:
             self.add_tool(
                 _for_sdk(tool),
@@ -133,7 +121,7 @@ def _answer(tool: Tool, caller: Caller, arguments: dict[str, Any]) -> str:
     if not tool.needs_store:
         return tool.run(caller, **arguments)
     # Only the audit trail is common to all of a project's agents.
-    open_store = caller.open_project if tool in auditing.TOOLS else caller.open_own
+    open_store = caller.open_project if tool in session_tools.AUDIT else caller.open_own
     try:
         store = open_store()
     except NoStoreError as error:
@@ -152,6 +140,6 @@ def _read_without_store(tool: Tool, caller: Caller, arguments: dict[str, Any]) -
     if not os.path.isdir(global_folder()):
         return _NO_STORE
     with caller.open_global() as shared:
-        if tool.run is continuity.brief:
-            return f"{continuity.brief_of_global(shared)}\n\n{_NO_STORE}".lstrip()
+        if tool.run is session_tools.brief:
+            return f"{session_tools.brief_of_global(shared)}\n\n{_NO_STORE}".lstrip()
         return tool.run(shared, **arguments)

@@ -1,18 +1,23 @@
-"""What a tool is, and the arguments that several tools share."""
+"""What a tool is, who calls it, and the arguments and guards that several tools share."""
 
+import os
 from collections.abc import Callable
 from enum import Enum, auto
+from pathlib import Path
 from typing import Annotated, NamedTuple
 
 from pydantic import AfterValidator, Field
 
 from memtend.base.errors import AmbiguousEntryError, EntryNotFoundError, MemtendError
+from memtend.folder.discovery import project_root
 from memtend.folder.entry import TYPES, Entry
 from memtend.folder.layout import ARCHIVE
-from memtend.machine.global_store import GLOBAL_PREFIX
-from memtend.machine.roles import role_subfolders
+from memtend.machine.global_store import GLOBAL_PREFIX, global_folder
+from memtend.machine.roles import required_role_folder, role_subfolders
+from memtend.store.registry import StrPath
 from memtend.store.store import Store
 from memtend.store.suggestions import explain_miss, within
+from memtend.text.secrets import find_secrets
 
 
 class Effect(Enum):
@@ -72,3 +77,47 @@ def entry_named(store: Store, reference: str) -> Entry:
     if entry.path.removeprefix(ARCHIVE).startswith(roles):
         raise MemtendError(f"{entry.path} is in another role's memory.")
     return entry
+
+
+class Caller(NamedTuple):
+    """`folder` and `project` select a store as in `Store.open`.
+
+    Stores are opened anew for each call, since the client may create one while the server runs.
+    """
+
+    folder: StrPath | None
+    project: StrPath | None
+    role: str
+    session: str
+
+    @property
+    def start_folder(self) -> Path:
+        """Where the client runs, which may be a project that has no memory yet."""
+        return Path(self.project or os.environ.get("CLAUDE_PROJECT_DIR", ".")).absolute()
+
+    def open_own(self) -> Store:
+        """The store of the caller's role, or the project's if it has no role."""
+        if not self.role:
+            return self.open_project()
+        folder = required_role_folder(self.start_folder, self.role, self.folder)
+        return self._open(folder, project_root(self.start_folder))
+
+    def open_project(self) -> Store:
+        return self._open(self.folder, self.project)
+
+    def open_global(self) -> Store:
+        return self._open(global_folder(), None)
+
+    def _open(self, folder: StrPath | None, project: StrPath | None) -> Store:
+        return Store.open(folder, project=project, actor="agent", session=self.session)
+
+
+def refuse_secrets(text: str, place: str, *, before: str = "") -> None:
+    """Raise if `text` holds a secret that was not there `before`. The message never quotes it."""
+    for secret in find_secrets(text):
+        if text[secret.start : secret.end] not in before:
+            line = text.count("\n", 0, secret.start) + 1
+            raise MemtendError(
+                f"Nothing was saved: line {line} of {place} holds a secret ({secret.kind}). "
+                "Leave the value out, say where it is kept (a variable, a vault), and call again."
+            )

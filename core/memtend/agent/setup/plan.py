@@ -1,16 +1,45 @@
-"""Working out how each settings file changes, before any is touched."""
+"""How each settings file changes: all is worked out and backed up before the first is replaced."""
 
+import os
+import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from copy import deepcopy
+from itertools import count, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-from memtend.agent.setup.backups import backups_of
+import tomlkit
+
 from memtend.agent.setup.items import Item
-from memtend.agent.setup.settings import Settings, Table, read_settings
-from memtend.base.errors import MemtendError
-from memtend.base.paths import abbreviate
+from memtend.agent.setup.settings_file import Settings, Table, read_settings
+from memtend.base.characters import BOM, decode, encode
+from memtend.base.errors import ConflictError, MemtendError
+from memtend.base.files import replace_file, staged_file
+from memtend.base.paths import abbreviate, data_home, make_private
+from memtend.base.settings import config_path, setting
+from memtend.folder.discovery import repository_root, slug
+from memtend.store.registry import resolved
+
+
+def backups_of(path: Path) -> list[Path]:
+    """Oldest first."""
+    return list(takewhile(Path.exists, _names(path)))
+
+
+def back_up(path: Path, content: bytes) -> Path:
+    backup = next(name for name in _names(path) if not name.exists())
+    if backup.parent != path.parent:
+        make_private(data_home())
+    replace_file(backup, content, 0o600)
+    return backup
+
+
+def _names(path: Path) -> Iterator[Path]:
+    # Settings can hold keys, and a copy inside a repository could be committed.
+    in_repository = repository_root(path.parent)
+    folder = data_home() / "backups" / slug(path.parent) if in_repository else path.parent
+    return (folder / f"{path.name}.memtend-{number}.bak" for number in count(1))
 
 
 class Edit(NamedTuple):
@@ -90,3 +119,59 @@ def _drop_emptied(values: Table, installed: Table, original: object) -> None:
 def _essence(text: str | None) -> str:
     """What is left without blank space. An empty object is as good as no file."""
     return "".join((text or "").split()).removesuffix("{}")
+
+
+def apply_edits(edits: Sequence[Edit]) -> list[Path]:
+    """Make the edits, and return the backups. A linked file is changed where it really is."""
+    with ExitStack() as cleanup:
+        staged = [_stage(edit, cleanup) for edit in edits]
+        for edit in edits:
+            _check_unchanged(edit)
+        backups = [
+            back_up(edit.path, encode(edit.before))
+            for edit in edits
+            if edit.before is not None and edit.after is not None
+        ]
+        for edit, file in zip(edits, staged, strict=True):
+            if file:
+                file.replace(resolved(edit.path))
+            else:
+                resolved(edit.path).unlink()
+    return backups
+
+
+def _stage(edit: Edit, cleanup: ExitStack) -> Path | None:
+    target = resolved(edit.path)
+    if target.exists() and not os.access(target, os.W_OK):
+        raise MemtendError(f"Nothing was changed: {abbreviate(target)} is read-only.")
+    if edit.after is None:
+        return None
+    name = target.with_name(f".{target.name}.memtend.tmp")
+    staged = cleanup.enter_context(staged_file(name, encode(edit.after), 0o600))
+    if target.exists():
+        shutil.copymode(target, staged)
+    return staged
+
+
+def _check_unchanged(edit: Edit) -> None:
+    if (decode(edit.path.read_bytes()) if edit.path.exists() else None) != edit.before:
+        raise ConflictError(
+            f"Nothing was changed: another program, such as a running client, has just written "
+            f"{abbreviate(edit.path)}. Try again."
+        )
+
+
+def has_chosen() -> bool:
+    """Whether `sessions.keep` is set, in which case its default makes no difference."""
+    return setting("sessions.keep", False) == setting("sessions.keep", True)
+
+
+def choose_keeping(keep: bool) -> None:
+    """Change that one key, and leave the user's comments and layout alone."""
+    if setting("sessions.keep", not keep) == keep:
+        return
+    path = config_path()
+    before = decode(path.read_bytes()) if path.exists() else None
+    document = tomlkit.parse((before or "").removeprefix(BOM))
+    document.setdefault("sessions", {})["keep"] = keep
+    apply_edits([Edit(path, before, tomlkit.dumps(document))])

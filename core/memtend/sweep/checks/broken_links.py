@@ -17,12 +17,9 @@ from memtend.folder.link_syntax import Link
 from memtend.folder.links import Resolver, retarget
 from memtend.search.graph import written_links
 from memtend.store.draft import Draft
-from memtend.sweep.departures import Departure, departures
-from memtend.sweep.findings import Finding, Fix, Rule, Severity
-from memtend.sweep.fixes import restore_fix
-from memtend.sweep.quoting import quote, quote_lines
+from memtend.sweep.findings import Finding, Fix, Rule, Severity, quote, quote_lines, restore_fix
 from memtend.sweep.standing import day_in
-from memtend.sweep.survey import Survey
+from memtend.sweep.survey import Departure, Survey, departures
 from memtend.text.markdown import Edit
 
 BROKEN = Rule(

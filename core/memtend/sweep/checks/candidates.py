@@ -7,8 +7,7 @@ from memtend.base.clock import long_age
 from memtend.folder.layout import INDEX
 from memtend.inbox.inbox import Inbox, draft_entry
 from memtend.inbox.proposals import KINDS
-from memtend.sweep.findings import Finding, Fix, Rule
-from memtend.sweep.quoting import quote
+from memtend.sweep.findings import Finding, Fix, Rule, quote
 from memtend.sweep.survey import Survey
 
 CANDIDATE = Rule(

@@ -13,12 +13,10 @@ from memtend.base.clock import DAY
 from memtend.folder.entry import Entry
 from memtend.folder.link_syntax import Link, find_links, percent_encoded
 from memtend.store.draft import Draft
-from memtend.sweep.findings import Finding, Fix, Rule
-from memtend.sweep.project.checkout import Checkout
-from memtend.sweep.project.citations import Citation, find_citations
-from memtend.sweep.project.log import Departure
+from memtend.sweep.findings import Finding, Fix, Rule, line_at, quote
+from memtend.sweep.project.checkout import Checkout, Citation, find_citations
+from memtend.sweep.project.git_log import Departure
 from memtend.sweep.project.project import Project
-from memtend.sweep.quoting import line_at, quote
 from memtend.sweep.standing import day_in, day_recorded
 from memtend.sweep.survey import Survey
 from memtend.text.markdown import Edit, splice

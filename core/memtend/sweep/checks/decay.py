@@ -7,9 +7,7 @@ from datetime import date
 from memtend.base.clock import DAY, long_age
 from memtend.folder.entry import Entry
 from memtend.sweep.end_dates import end_dates
-from memtend.sweep.findings import Finding, Rule, Severity
-from memtend.sweep.fixes import archive_fix
-from memtend.sweep.quoting import line_at, quote, quote_lines
+from memtend.sweep.findings import Finding, Rule, Severity, archive_fix, line_at, quote, quote_lines
 from memtend.sweep.relative_dates import passed_in
 from memtend.sweep.standing import (
     has_open_items,

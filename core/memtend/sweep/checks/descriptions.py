@@ -8,8 +8,7 @@ from memtend.folder.entry import TYPES, Entry
 from memtend.folder.header_edit import set_field
 from memtend.folder.layout import stem_of
 from memtend.store.draft import Draft
-from memtend.sweep.findings import Finding, Fix, Rule
-from memtend.sweep.quoting import quote
+from memtend.sweep.findings import Finding, Fix, Rule, quote
 from memtend.sweep.survey import Survey
 from memtend.text.words import STOP_WORDS, fold, is_cjk, split_words
 

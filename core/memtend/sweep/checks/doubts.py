@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from datetime import date
 
-from memtend.sweep.findings import Finding, Rule
-from memtend.sweep.quoting import quote
+from memtend.sweep.findings import Finding, Rule, quote
 from memtend.sweep.survey import Survey
 
 DOUBTED = Rule("doubted", "warning", "You doubted this", "You marked the entry as doubted.")

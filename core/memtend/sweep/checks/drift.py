@@ -9,7 +9,7 @@ from typing import NamedTuple
 from memtend.base.characters import counted
 from memtend.folder.entry import Entry
 from memtend.sweep.findings import Finding, Rule
-from memtend.sweep.project.log import revisions
+from memtend.sweep.project.git_log import revisions
 from memtend.sweep.project.project import Project
 from memtend.sweep.standing import day_recorded
 from memtend.sweep.survey import Survey

@@ -4,9 +4,7 @@ import re
 from collections.abc import Iterator
 
 from memtend.folder.entry import Entry
-from memtend.sweep.findings import Finding, Rule
-from memtend.sweep.fixes import archive_fix
-from memtend.sweep.quoting import line_at, quote
+from memtend.sweep.findings import Finding, Rule, archive_fix, line_at, quote
 from memtend.sweep.reasons import HOW
 from memtend.sweep.standing import has_open_items, is_standing
 from memtend.sweep.survey import Survey

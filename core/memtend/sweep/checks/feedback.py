@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from memtend.sweep.findings import Finding, Rule
-from memtend.sweep.quoting import quote
+from memtend.sweep.findings import Finding, Rule, quote
 from memtend.sweep.reasons import HOW, WHY
 from memtend.sweep.survey import Survey
 

@@ -10,8 +10,7 @@ from memtend.folder.header import Header, read_header
 from memtend.folder.header_edit import set_field, unstacked
 from memtend.history.records import Change
 from memtend.store.draft import Draft
-from memtend.sweep.findings import Finding, Fix, Rule, Severity
-from memtend.sweep.quoting import quote_lines
+from memtend.sweep.findings import Finding, Fix, Rule, Severity, quote_lines
 from memtend.sweep.survey import Survey
 
 UNREADABLE = Rule(

@@ -7,10 +7,9 @@ from functools import partial
 from memtend.base.characters import counted
 from memtend.folder.index import MAX_LINES, MAX_UNITS, Extent, measure
 from memtend.folder.layout import INDEX
-from memtend.sweep.findings import Finding, Fix, Rule
+from memtend.sweep.findings import Finding, Fix, Rule, quote_lines
 from memtend.sweep.fit import fit
 from memtend.sweep.overflow import has_room
-from memtend.sweep.quoting import quote_lines
 from memtend.sweep.survey import Survey
 
 CUT = Rule(

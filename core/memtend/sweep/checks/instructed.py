@@ -4,9 +4,7 @@ from collections.abc import Iterator
 
 from memtend.base.characters import decode
 from memtend.sweep.coverage import is_covered
-from memtend.sweep.findings import Finding, Rule
-from memtend.sweep.fixes import archive_fix
-from memtend.sweep.quoting import quote
+from memtend.sweep.findings import Finding, Rule, archive_fix, quote
 from memtend.sweep.reasons import WHY
 from memtend.sweep.survey import Survey
 from memtend.text.words import fold, is_cjk, split_words

@@ -11,8 +11,7 @@ from memtend.folder.header import read_header
 from memtend.folder.layout import kind_of
 from memtend.history.records import Change
 from memtend.store.draft import Draft
-from memtend.sweep.findings import Finding, Fix, Rule, Severity
-from memtend.sweep.quoting import quote_lines
+from memtend.sweep.findings import Finding, Fix, Rule, Severity, quote_lines
 from memtend.sweep.survey import Survey
 from memtend.text.diff import hunks
 from memtend.text.markdown import regions

@@ -10,10 +10,10 @@ from memtend.folder.entry import Entry
 from memtend.search.claims import claims_of
 from memtend.search.likeness import ALIKE, likeness, overlap, terms_of
 from memtend.sweep.checks.sync_conflicts import open_conflicts
-from memtend.sweep.comparing import Comparison
+from memtend.sweep.comparison import Comparison
 from memtend.sweep.coverage import is_covered
 from memtend.sweep.findings import Finding, Fix, Rule
-from memtend.sweep.pairing import supersede
+from memtend.sweep.merge import supersede
 from memtend.sweep.standing import day_recorded, is_standing
 from memtend.sweep.survey import Survey
 from memtend.text.secrets import mask

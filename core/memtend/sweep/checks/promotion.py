@@ -20,9 +20,7 @@ from memtend.store.draft import Draft
 from memtend.store.registry import resolved
 from memtend.store.store import Store
 from memtend.sweep.coverage import is_covered
-from memtend.sweep.findings import Finding, Fix, Rule
-from memtend.sweep.fixes import archive_fix
-from memtend.sweep.quoting import quote
+from memtend.sweep.findings import Finding, Fix, Rule, archive_fix, quote
 from memtend.sweep.survey import Survey
 
 SHARED_RULE = Rule(

@@ -6,8 +6,7 @@ from functools import partial
 from memtend.base.characters import counted, one_line
 from memtend.folder.index_outline import Block, Outline
 from memtend.store.draft import Draft
-from memtend.sweep.findings import Finding, Fix, Rule
-from memtend.sweep.quoting import quote_lines
+from memtend.sweep.findings import Finding, Fix, Rule, quote_lines
 from memtend.sweep.survey import Survey
 from memtend.text.markdown import Edit
 

@@ -9,8 +9,7 @@ from memtend.folder.header import read_header
 from memtend.folder.header_edit import set_field
 from memtend.folder.layout import ARCHIVE_INDEX
 from memtend.store.draft import Draft
-from memtend.sweep.findings import Finding, Fix, Rule
-from memtend.sweep.quoting import quote
+from memtend.sweep.findings import Finding, Fix, Rule, quote
 from memtend.sweep.survey import Survey
 from memtend.text.secrets import find_secrets, mask
 

@@ -9,11 +9,10 @@ from memtend.folder.layout import kind_of, original_of
 from memtend.history.syncs import Conflict, read_state
 from memtend.store import index_lines
 from memtend.store.draft import Draft
-from memtend.sweep.findings import Finding, Fix, Rule
-from memtend.sweep.quoting import quote, quote_lines
+from memtend.sweep.findings import Finding, Fix, Rule, quote, quote_lines
 from memtend.sweep.survey import Survey
-from memtend.sync.receiving import is_open
-from memtend.sync.reconciling import line_in
+from memtend.sync.changes import is_open
+from memtend.sync.merge import line_in
 from memtend.text.diff import hunks, marked_conflicts, union
 
 SYNC_CONFLICT = Rule(

@@ -17,8 +17,7 @@ from memtend.history.records import Change
 from memtend.store import index_lines
 from memtend.store.draft import Draft
 from memtend.sweep import overflow
-from memtend.sweep.findings import Finding, Fix, Rule
-from memtend.sweep.quoting import quote_lines
+from memtend.sweep.findings import Finding, Fix, Rule, quote_lines
 from memtend.sweep.standing import is_finished, is_standing
 from memtend.sweep.survey import Survey
 

@@ -7,9 +7,8 @@ from pathlib import Path
 
 from memtend.base.clock import MINUTE
 from memtend.folder.entry import Entry
-from memtend.sweep.project.checkout import Checkout
-from memtend.sweep.project.citations import Citation, find_citations
-from memtend.sweep.project.log import commit_times
+from memtend.sweep.project.checkout import Checkout, Citation, find_citations
+from memtend.sweep.project.git_log import commit_times
 
 
 class Project:

@@ -1,0 +1,176 @@
+"""Checks of the clients' settings, the hooks' log and the model. No command found is run."""
+
+import os
+import shutil
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from memtend.agent.doctor.setup import Finding, Install, Setup
+from memtend.agent.hooks.log import last_run, recent_failures
+from memtend.agent.setup.items import ALL_TOOLS, NEXT_STEP, SERVER
+from memtend.agent.setup.launcher import INSTALL_ADVICE, Launcher
+from memtend.agent.setup.settings_file import listed
+from memtend.base.characters import counted
+from memtend.base.clock import HOUR, WEEK, long_age
+from memtend.base.model import configured_model
+from memtend.base.paths import abbreviate, data_home
+from memtend.folder.discovery import memory_switches, project_root
+from memtend.inbox.catcher import Bookmarks
+from memtend.store.registry import resolved
+
+# The keys that switch all hooks off, and the value that does it.
+_HOOKS_OFF = {
+    "claude": (("disableAllHooks",), True),
+    "codex": (("features", "hooks"), False),
+    "gemini": (("hooksConfig", "enabled"), False),
+}
+_WHOLE_SERVER = (ALL_TOOLS, f"{ALL_TOOLS}__*")
+
+
+def check_settings(patient: Setup) -> Iterator[Finding]:
+    for install in patient.installs:
+        for error in install.unreadable:
+            yield Finding("error", str(error), "Correct the file. Its settings were not checked.")
+
+
+def check_memory_switch(patient: Setup) -> Iterator[Finding]:
+    if not (claude := patient.claude):
+        return
+    for key, file in memory_switches(patient.cwd):
+        place = abbreviate(file) if file else "the environment"
+        yield Finding(
+            "error",
+            f"Claude Code's memory is switched off by {key} in {place}.",
+            "Remove that key." if file else "Unset it, also in your shell's start-up files.",
+        )
+    for path, folder in claude.settings("autoMemoryDirectory"):
+        if not (str(folder).startswith(("~/", "~\\")) or Path(str(folder)).is_absolute()):
+            message = f"autoMemoryDirectory in {abbreviate(path)} is relative, and so is ignored."
+            yield Finding("error", message, "Give an absolute path, or one that starts with ~/.")
+
+
+def check_hooks(patient: Setup) -> Iterator[Finding]:
+    for install in patient.installs:
+        problems = [*_missing_hooks(install), *_disabled_hooks(install), *_hook_commands(install)]
+        yield from problems or [Finding("ok", f"{install.client.title} has memtend's hooks.")]
+
+
+def check_server(patient: Setup) -> Iterator[Finding]:
+    for install in patient.installs:
+        title, fix = install.client.title, f"Run {install.setup_command}."
+        if not install.server:
+            yield Finding("error", f"{title} does not have memtend's MCP server.", fix)
+            continue
+        launcher = Launcher(str(install.server.get("command")), {})
+        problems = [*_program(install, launcher, "MCP server"), *_refusals(install, patient.cwd)]
+        if not _is_allowed(install):
+            problems.append(Finding("warning", f"{title} asks before each memtend tool.", fix))
+        yield from problems or [Finding("ok", f"{title} has memtend's tools, and may use them.")]
+
+
+def _missing_hooks(install: Install) -> Iterator[Finding]:
+    if missing := [event for event in install.client.events if event not in install.hooks]:
+        which = f" for {', '.join(missing)}" if install.hooks else ""
+        message = f"{install.client.title} does not have memtend's hooks{which}."
+        yield Finding("error", message, f"Run {install.setup_command}.")
+
+
+def _disabled_hooks(install: Install) -> Iterator[Finding]:
+    off = f"{install.client.title}'s hooks are switched off by"
+    keys, value = _HOOKS_OFF[install.client.name]
+    if path := install.set_to(value, *keys):
+        yield Finding("error", f"{off} {'.'.join(keys)} in {abbreviate(path)}.", "Remove that key.")
+    for path in _listing(install, (SERVER,), "hooksConfig", "disabled"):
+        message = f"{off} hooksConfig.disabled in {abbreviate(path)}."
+        yield Finding("error", message, f"Take {SERVER} out of that list.")
+
+
+def _hook_commands(install: Install) -> Iterator[Finding]:
+    title, name = install.client.title, install.client.name
+    programs = {each.program: each for launchers in install.hooks.values() for each in launchers}
+    for launcher in programs.values():
+        yield from _program(install, launcher, "hooks")
+    if any(each != launchers[0] for launchers in install.hooks.values() for each in launchers):
+        yield Finding(
+            "warning",
+            f"{title} runs two different memtend hooks on one event, and both add context.",
+            f"Take one out with `memtend setup {name} --remove`, with or without --local.",
+        )
+    if not install.launcher:
+        return
+    theirs = install.launcher.variables.get("MEMTEND_HOME")
+    if theirs and resolved(theirs) != resolved(data_home()):
+        yield Finding(
+            "warning",
+            f"{title}'s hooks keep history in {theirs}, and this shell in {data_home()}.",
+            f"Set MEMTEND_HOME to the first, or run {install.setup_command} to use the second.",
+        )
+
+
+def _program(install: Install, launcher: Launcher, part: str) -> Iterator[Finding]:
+    subject = f"For memtend's {part}, {install.client.title} runs {launcher.program}"
+    if not shutil.which(os.path.expanduser(os.path.expandvars(launcher.program))):
+        yield Finding("error", f"{subject}, which is gone.", f"Run {install.setup_command}.")
+    elif launcher.is_temporary:
+        yield Finding("warning", f"{subject}, which is in a throwaway cache.", INSTALL_ADVICE)
+
+
+def _refusals(install: Install, cwd: Path) -> Iterator[Finding]:
+    off = f"{install.client.title}'s memtend tools are switched off by"
+    for names, keys in (
+        (_WHOLE_SERVER, ("permissions", "deny")),
+        ((SERVER,), ("projects", project_root(cwd).as_posix(), "disabledMcpServers")),
+        ((SERVER,), ("mcp", "excluded")),
+    ):
+        for path in _listing(install, names, *keys):
+            message = f"{off} {'.'.join(keys)} in {abbreviate(path)}."
+            yield Finding("error", message, f"Take {names[0]} out of that list.")
+    if file := install.set_to(False, "mcp_servers", SERVER, "enabled"):
+        message = f"{off} mcp_servers.{SERVER}.enabled in {abbreviate(file)}."
+        yield Finding("error", message, "Remove that key.")
+
+
+def _is_allowed(install: Install) -> bool:
+    return bool(
+        _listing(install, _WHOLE_SERVER, "permissions", "allow")
+        or install.server.get("default_tools_approval_mode") == "approve"
+        or install.server.get("trust") is True
+    )
+
+
+def _listing(install: Install, names: tuple[str, ...], *keys: str) -> list[Path]:
+    """The files whose list at `keys` has one of the names."""
+    files = install.files.items()
+    return [path for path, values in files if any(name in listed(values, *keys) for name in names)]
+
+
+def check_runs(patient: Setup) -> Iterator[Finding]:
+    ran = last_run()
+    if failures := [each for each in recent_failures() if each.time > time.time() - WEEK]:
+        latest = max(failures, key=lambda failure: failure.time)
+        recovered = ran is not None and ran > latest.time + HOUR
+        yield Finding(
+            "warning" if recovered else "error",
+            f"Hooks failed {counted(len(failures), 'time')} in a week, last in {latest.event} "
+            f"{long_age(latest.time)}: {latest.message}",
+            "Remove the cause that it names. If it names none, please report it as a bug.",
+        )
+    elif ran is not None:
+        yield Finding("ok", f"A hook last ran {long_age(ran)}, and none has failed in a week.")
+    elif steps := [NEXT_STEP[each.client.name] for each in patient.installs if each.hooks]:
+        yield Finding("warning", "No hook has run yet.", " ".join(steps))
+
+
+def check_model(patient: Setup) -> Iterator[Finding]:
+    if not (configured_model() and patient.store):
+        return
+    if failures := Bookmarks(patient.store.history.database).failures():
+        yield Finding(
+            "warning",
+            f"Catching is pending for {counted(len(failures), 'session')}. "
+            f"The last try was {long_age(failures[0].time)}: {failures[0].problem}",
+            "When the model works again, run `memtend catch`, with any path that you gave it.",
+        )
+    else:
+        yield Finding("ok", "A model is configured, and no session is pending for its failure.")

@@ -1,0 +1,112 @@
+"""What the checks look at, and what they report."""
+
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from memtend.agent.setup.items import Hooks, Item, Server, items_for
+from memtend.agent.setup.launcher import Launcher, this_install
+from memtend.agent.setup.settings_file import Table, look_up, read_settings
+from memtend.base.errors import MemtendError
+from memtend.folder.discovery import checkout_of, claude_settings_files
+from memtend.machine.clients import CLIENTS, Client
+from memtend.store.store import Store
+
+
+class Finding(NamedTuple):
+    """An error keeps memory from the agent or loses it. A warning may."""
+
+    severity: Literal["ok", "warning", "error"]
+    message: str
+    fix: str = ""
+
+
+class Install(NamedTuple):
+    """One client's settings in one place, and what memtend's items look like there.
+
+    `files` come in the client's order of precedence.
+    """
+
+    client: Client
+    local_items: list[Item]
+    user_items: list[Item]
+    files: dict[Path, Table]
+    unreadable: list[MemtendError]
+
+    @property
+    def hooks(self) -> dict[str, list[Launcher]]:
+        events: dict[str, list[Launcher]] = {}
+        for values in self.files.values():
+            for event, launchers in Hooks.installed(values).items():
+                events.setdefault(event, []).extend(launchers)
+        return events
+
+    @property
+    def launcher(self) -> Launcher | None:
+        return next((launchers[0] for launchers in self.hooks.values()), None)
+
+    @property
+    def server(self) -> Table:
+        """A project's keys win over the user's."""
+        items = self.user_items + self.local_items
+        user, local = (
+            item.installed(self.files[item.path]) for item in items if isinstance(item, Server)
+        )
+        return user | local
+
+    @property
+    def setup_command(self) -> str:
+        """The command that repeats this set-up, with the same scope and folder."""
+        words = ["memtend", "setup", self.client.name]
+        if any(item.installed(self.files[item.path]) for item in self.local_items):
+            words.append("--local")
+        if self.launcher and (folder := self.launcher.variables.get("MEMTEND_DIR")):
+            words += ["--dir", folder]
+        return f"`{shlex.join(words)}`"
+
+    def settings(self, *keys: str) -> Iterator[tuple[Path, Any]]:
+        """Each file that sets these keys, and its value. The first one wins."""
+        for path, values in self.files.items():
+            if (value := look_up(values, *keys)) is not None:
+                yield path, value
+
+    def set_to(self, value: bool, *keys: str) -> Path | None:
+        """The deciding file, if the value in force is this one."""
+        path, found = next(self.settings(*keys), (None, None))
+        return path if found is value else None
+
+
+class Setup(NamedTuple):
+    """The set-up under examination. `store` is None if it did not open, and `failure` says why."""
+
+    cwd: Path
+    store: Store | None
+    failure: MemtendError | OSError | None
+    installs: list[Install]
+
+    @property
+    def claude(self) -> Install | None:
+        return next((each for each in self.installs if each.client.name == "claude"), None)
+
+
+def find_installs(cwd: Path) -> list[Install]:
+    """The clients that memtend is set up for. With none, Claude Code is the one meant."""
+    installs = {name: _read_install(client, cwd) for name, client in CLIENTS.items()}
+    return [each for each in installs.values() if each.hooks or each.server] or [installs["claude"]]
+
+
+def _read_install(client: Client, cwd: Path) -> Install:
+    launcher, checkout = this_install(client.name), checkout_of(cwd)
+    local, user = items_for(client.name, launcher, checkout), items_for(client.name, launcher)
+    paths = [item.path for item in local + user]
+    if client.name == "claude":
+        paths = claude_settings_files(cwd) + paths
+    install = Install(client, local, user, {}, [])
+    for path in dict.fromkeys(paths):
+        try:
+            install.files[path] = read_settings(path).values
+        except MemtendError as error:
+            install.files[path] = {}
+            install.unreadable.append(error)
+    return install
