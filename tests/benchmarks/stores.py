@@ -13,7 +13,7 @@ from memtend.machine.places import open_place
 from memtend.machine.search import Found, Jump
 from memtend.machine.stores import find_places, summaries
 from memtend.machine.stranded import matches_for
-from memtend_tui.stores.switcher import Switcher
+from memtend_tui.screens.stores import Switcher
 from tests.benchmarks.harness import Figure, cpu_ms, generate_files, report, scratch
 from tests.benchmarks.tui import TimedApp
 from tests.stores.machine import client_folder, project_at, record_session

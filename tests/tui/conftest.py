@@ -1,7 +1,7 @@
 import pytest
 
 from memtend import Store
-from memtend_tui import keyboard
+from memtend_tui import input
 from tests.stores.machine import client_folder, memory_of, project_at, record_session
 from tests.support import write_sample
 
@@ -9,7 +9,7 @@ from tests.support import write_sample
 @pytest.fixture(autouse=True)
 def _patient_keyboard(monkeypatch):
     """On a busy machine, keys typed ahead would otherwise overtake the opening of a store."""
-    monkeypatch.setattr(keyboard, "_LONGEST_WAIT", 10)
+    monkeypatch.setattr(input, "_LONGEST_WAIT", 10)
 
 
 @pytest.fixture

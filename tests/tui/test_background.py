@@ -5,7 +5,7 @@ import pytest
 from textual.app import App
 from textual.widget import Widget
 
-from memtend_tui.background import in_background
+from memtend_tui.jobs import in_background
 
 pytestmark = pytest.mark.anyio
 

@@ -2,7 +2,7 @@ import threading
 from types import SimpleNamespace
 
 from memtend import Store
-from memtend_tui.following import Progressed, follow
+from memtend_tui.watcher import Progressed, follow
 from tests.support import write_sample
 
 

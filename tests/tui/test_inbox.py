@@ -5,7 +5,7 @@ import pytest
 from memtend import Sessions
 from memtend.inbox.inbox import Inbox
 from memtend.inbox.proposals import Catch
-from memtend_tui.keyboard import takes_text
+from memtend_tui.input import takes_text
 from tests.sessions.transcripts import START, agent, person, write_transcript
 from tests.support import SAMPLE_INDEX, contents, write_files
 from tests.tui.driver import drive

@@ -1,7 +1,7 @@
 import pytest
 
 from memtend.history.records import Operation
-from memtend_tui.prose import PAUSE, ProseGuard
+from memtend_tui.input import PAUSE, ProseGuard
 from tests.support import contents
 from tests.tui.driver import drive
 

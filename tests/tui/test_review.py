@@ -13,8 +13,8 @@ from memtend.synthesis.observations import Evidence
 from memtend.synthesis.recommendations import recommendations
 from memtend.synthesis.synthesis import synthesize, weeks
 from memtend.synthesis.week import Week
-from memtend_tui.review import screen
-from memtend_tui.review.evidence import EvidenceScreen
+from memtend_tui.screens import review
+from memtend_tui.screens.evidence import EvidenceScreen
 from tests.sessions.transcripts import agent, person, write_transcript
 from tests.support import contents
 from tests.tui.driver import drive
@@ -86,7 +86,7 @@ async def test_keys_work_while_a_week_is_synthesized(store, records, monkeypatch
         may_finish.wait()
         return synthesize(*arguments)
 
-    monkeypatch.setattr(screen, "synthesize", held)
+    monkeypatch.setattr(review, "synthesize", held)
     async with reviewing(store, "left", "Y") as ui:
         await ui.sees(f"Synthesizing {LAST_WEEK.label}")
         await ui.press("3")

@@ -12,7 +12,7 @@ LATER = {
     "memtend.sweep.runner",
     "memtend_tui.review",
     "memtend_tui.sessions",
-    "memtend_tui.stores.switcher",
+    "memtend_tui.screens.stores",
 }
 
 

@@ -6,7 +6,7 @@ import time_machine
 from memtend.base.clock import DAY
 from memtend.sweep.runner import run_checks
 from memtend.sweep.schedule import last_sweep
-from memtend_tui.sweep import checker
+from memtend_tui import checker
 from tests.support import SAMPLE_INDEX, contents, entry_text, save_like_the_agent, write_files
 from tests.tui.driver import drive
 

@@ -7,7 +7,7 @@ import pytest
 
 from memtend.base.clock import DAY
 from memtend.machine.places import Place
-from memtend_tui.stores import switcher
+from memtend_tui.screens import stores
 from tests.stores.machine import fill, memory_of, project_at, record_session
 from tests.support import contents, write_files
 from tests.tui.driver import drive
@@ -89,7 +89,7 @@ async def test_enter_typed_ahead_waits_for_the_entries(shop_store, blog):
 
 @pytest.mark.parametrize("keys", [[*"theme"], ["ctrl+f", *"garamond"]])
 async def test_among_many_stores_the_least_recent_is_read_too(shop_store, blog, monkeypatch, keys):
-    monkeypatch.setattr(switcher, "_FIRST_WAVE", 1)
+    monkeypatch.setattr(stores, "_FIRST_WAVE", 1)
     fill(shop_store.project / ".claude/agent-memory/reviewer", style="Small diffs.\n")
     age(blog, 30)
     async with drive(shop_store) as ui:

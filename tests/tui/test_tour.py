@@ -1,6 +1,6 @@
 import pytest
 
-from memtend_tui.stores import tour
+from memtend_tui.screens.sweep import all_stores
 from tests.support import entry_text, write_files
 from tests.tui.driver import drive
 
@@ -46,7 +46,7 @@ async def test_leaving_a_card_leaves_the_whole_round(shop_store, untidy_blog):
 
 
 async def test_all_stores_together_get_no_more_cards_than_one(shop_store, untidy_blog, monkeypatch):
-    monkeypatch.setattr(tour, "MAX_CARDS", 1)
+    monkeypatch.setattr(all_stores, "MAX_CARDS", 1)
     async with drive(shop_store) as ui:
         await start(ui)
         await ui.press("enter")

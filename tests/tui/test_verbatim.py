@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 from textual.widgets.text_area import Document
 
 from memtend.base.characters import decode
-from memtend_tui.widgets.verbatim import Verbatim
+from memtend_tui.widgets.markdown_area import Verbatim
 
 PIECES = [
     "a",

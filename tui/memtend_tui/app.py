@@ -15,18 +15,17 @@ from memtend.base.characters import printable
 from memtend.base.errors import MemtendError
 from memtend.store.store import Store
 from memtend_themes.loader import STYLESHEET
-from memtend_tui.bars.retype import RetypeBar
-from memtend_tui.control_filter import DropControls
 from memtend_tui.failures import SturdyApp
-from memtend_tui.following import CaughtUp, Progressed, StoreChanged
 from memtend_tui.hangup import before_being_killed
-from memtend_tui.keyboard import Keyboard, Keystroke
+from memtend_tui.input import Keyboard, Keystroke
 from memtend_tui.keymap import DEFAULT_KEYS, Keymap, key_labels, load_keymap
 from memtend_tui.messages import Decided, EntryRequested, StoreRequested, StoreWritten
 from memtend_tui.screens.main import MainScreen
 from memtend_tui.screens.subscreen import DecisionScreen, Subscreen
-from memtend_tui.showing import show_error
-from memtend_tui.theming import ansi_color, apply_themes
+from memtend_tui.themes import ansi_color, apply_themes
+from memtend_tui.untrusted import DropControls, show_error
+from memtend_tui.watcher import CaughtUp, Progressed, StoreChanged
+from memtend_tui.widgets.bars import RetypeBar
 from memtend_tui.workspace import Workspace
 
 if TYPE_CHECKING:

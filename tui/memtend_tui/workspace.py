@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 from textual.app import App
 
 from memtend.store.store import Store
-from memtend_tui.following import follow
-from memtend_tui.gate import Gate
+from memtend_tui.input import InputFilter
+from memtend_tui.roles import Roles
 from memtend_tui.screens.main import MainScreen
-from memtend_tui.stores.roles import Roles
+from memtend_tui.watcher import follow
 
 if TYPE_CHECKING:
     from memtend.machine.places import Place
@@ -72,7 +72,7 @@ class Workspace:
         self._roles = Roles(self.store)
         self._stop = threading.Event()
         self.screen = MainScreen(self.store, self._roles, self._label)
-        self.gate = Gate(self._app, self.screen.undoing)
+        self.gate = InputFilter(self._app, self.screen.undoing)
         return self.screen
 
     def _follow(self, store: Store, roles: Roles, stop: threading.Event) -> None:

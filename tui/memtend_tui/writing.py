@@ -8,7 +8,7 @@ from memtend.base.errors import MemtendError
 from memtend.history.records import Operation
 from memtend.store.store import Store
 from memtend_tui.messages import StoreWritten
-from memtend_tui.showing import show_error
+from memtend_tui.untrusted import show_error
 
 
 def attempt(

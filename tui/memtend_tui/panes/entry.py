@@ -1,26 +1,97 @@
 """The selected entry: read it, follow its links, edit it."""
 
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 from functools import partial
 
 from textual import on
 from textual.app import ComposeResult
 from textual.message import Message
 
-from memtend.base.clock import MINUTE
+from memtend.agent.tiers import tier_of
+from memtend.base.clock import MINUTE, short_age
+from memtend.base.errors import MemtendError
 from memtend.folder.entry import Entry
 from memtend.folder.header import read_header
+from memtend.folder.new_entry import body_template
+from memtend.history.records import Operation
 from memtend.history.usage import Tally
 from memtend.store.store import Store
 from memtend_tui.actions import bindings_for
 from memtend_tui.messages import EntryRequested
-from memtend_tui.new_entry import UNTITLED, add_from_form, blank_form
-from memtend_tui.panes.entry_facts import bottom_line, facts_below
 from memtend_tui.panes.file import FilePane
-from memtend_tui.showing import BORDER_CELLS, plain
+from memtend_tui.tier_labels import TIER_LABELS
+from memtend_tui.untrusted import BORDER_CELLS, plain
 from memtend_tui.widgets.editor import Editor
 from memtend_tui.widgets.index_offer import IndexOffer
 from memtend_tui.widgets.notice import Notice
+
+# What history calls the drafts of an entry that never got a file.
+UNTITLED = "untitled.md"
+
+_REQUIRED = ("name", "description", "type")
+
+
+_TIMES = "\N{MULTIPLICATION SIGN}"
+
+
+def blank_form() -> str:
+    return f"---\nname: \ndescription: \ntype: feedback\n---\n\n{body_template('feedback')}"
+
+
+def add_from_form(store: Store, form: str) -> Operation:
+    """Add the entry in the style of its folder, with its index line."""
+    header = read_header(form)
+    if header.problem:
+        raise MemtendError(header.problem)
+    if missing := [key for key in _REQUIRED if not header.get(key)]:
+        raise MemtendError(f"Fill in the {' and the '.join(missing)}.")
+    keys = [*header.fields, *header.metadata]
+    entry = store.add(
+        type=header.get("type"),
+        name=header.get("name"),
+        description=header.get("description"),
+        body=header.body,
+        metadata={
+            key: header.get(key) for key in keys if key.lower() not in (*_REQUIRED, "metadata")
+        },
+    )
+    added = store.log(entry.path, limit=1)[0]
+    return Operation(added.operation, added.action, f"add {entry.path}", (entry.path,))
+
+
+def bottom_line(entry: Entry, backlinks: int, use: Tally, width: int) -> str:
+    """As much as fits. Reads go first, then links: the facts below the text have both."""
+    links = f"linked from {backlinks}" if backlinks else ""
+    recalls, reads = _counts(use)
+    for facts in ((links, recalls, reads), (links, recalls), (recalls,), ()):
+        line = " · ".join(filter(None, [*facts, short_age(entry.modified)]))
+        if len(line) <= width:
+            break
+    return line
+
+
+def facts_below(entry: Entry, use: Tally) -> tuple[str, ...]:
+    if entry.kind != "entry":
+        return ()
+    tier = tier_of(entry, use.last_used)
+    counts = " · ".join(filter(None, _counts(use)))
+    return (
+        f"tier {tier}, {TIER_LABELS[tier]}",
+        f"created {datetime.fromtimestamp(entry.created):%Y-%m-%d}",
+        *(
+            [f"last used {datetime.fromtimestamp(use.last_used):%Y-%m-%d %H:%M}", counts]
+            if use.last_used
+            else ["no use recorded"]
+        ),
+    )
+
+
+def _counts(use: Tally) -> tuple[str, str]:
+    return (
+        f"recalled {use.recalls:,}{_TIMES}" if use.recalls else "",
+        f"read {use.reads:,}{_TIMES}" if use.reads else "",
+    )
 
 
 class EntryPane(FilePane):

@@ -16,9 +16,9 @@ from memtend.store.registry import require_writable
 from memtend.store.store import Store
 from memtend.store.symlinks import refuse_link, text_at
 from memtend_tui.messages import EntryRequested, StoreWritten
-from memtend_tui.navigation import TextKeys
-from memtend_tui.showing import show_error
+from memtend_tui.untrusted import show_error
 from memtend_tui.widgets.editor import LARGEST_TEXT, Create, Editor
+from memtend_tui.widgets.navigation import TextKeys
 from memtend_tui.widgets.notice import Notice
 from memtend_tui.widgets.reader import Reader
 

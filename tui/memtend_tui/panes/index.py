@@ -1,27 +1,95 @@
 """The Index pane: every entry, in the order in which the agent meets them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
 from textual import events, getters, on
-from textual.app import ComposeResult
+from textual.app import App, ComposeResult
 from textual.containers import HorizontalGroup, Vertical
 from textual.content import Content
 from textual.message import Message
 from textual.widgets import Input, Static
 
-from memtend.base.characters import printable
+from memtend.base.characters import counted, printable
 from memtend.base.clock import MINUTE
+from memtend.base.paths import abbreviate
 from memtend.folder.entry import Entry
 from memtend.store.store import Store
 from memtend_tui.actions import bindings_for
 from memtend_tui.keymap import key_for
-from memtend_tui.navigation import ListKeys
-from memtend_tui.panes.index_empty import empty_notice
 from memtend_tui.panes.index_list import EntryList
-from memtend_tui.panes.index_listing import Listing
-from memtend_tui.panes.index_menus import choose_filter, choose_order
-from memtend_tui.panes.index_view import Place, View
-from memtend_tui.widgets.jump_input import JumpInput
+from memtend_tui.panes.index_view import ORDERS, Listing, Place, View, criteria_for
+from memtend_tui.screens.dialogs import Choose
+from memtend_tui.widgets.lists import JumpInput
+from memtend_tui.widgets.navigation import ListKeys
+
+_ARCHIVED = "a"
+_EVERYTHING = "x"
+
+
+def empty_notice(
+    app: App[Any], root: Path, view: View, query: str, opening: bool, stranded: int
+) -> Content:
+    def notice(text: str, action: str, effect: str) -> Content:
+        key = (key_for(app, action), "bold $accent")
+        return Content.assemble(printable(text), "\n\n", key, f" {effect}")
+
+    if query:
+        return notice("Nothing matches.", "cancel_jump", "goes back")
+    if view.criteria:
+        return notice("Nothing passes this filter.", "clear", "shows everything")
+    if view.place == "archive":
+        return notice("The archive is empty.", "clear", "goes back")
+    if view.place == "index files":
+        return notice("This folder has no index file.", "clear", "goes back")
+    if opening:
+        return Content("Reading the folder…")
+    if not root.is_dir():
+        text = f"{abbreviate(root)} is gone. History still has every entry."
+        return notice(text, "focus_live", "opens Live, which can bring them back")
+    if stranded:
+        entries = counted(stranded, "entry", "entries")
+        text = f"Nothing here, but this project seems to have left {entries} under an old path."
+        return notice(text, "adopt", "previews a merge")
+    text = "No memories yet. What the agent saves will appear here as it lands."
+    return notice(text, "new_entry", "writes the first one yourself")
+
+
+def choose_filter(app: App[Any], listing: Listing, apply: Callable[[View], None]) -> None:
+    view = listing.view
+    criteria = {each.key: each for each in criteria_for(listing.entries, listing.unseen)}
+    active = {criterion.key for criterion in view.criteria}
+    options = [(key, _ticked(each.label, key in active)) for key, each in criteria.items()]
+    options.append((_ARCHIVED, _ticked("archived", view.place == "archive")))
+    if active:
+        options.append((_EVERYTHING, "no filter"))
+
+    def chosen(key: str | None) -> None:
+        if key == _ARCHIVED:
+            apply(View("entries" if view.place == "archive" else "archive", view.order))
+        elif key == _EVERYTHING:
+            apply(view._replace(criteria=()))
+        elif key:
+            apply(view.toggled(criteria[key]))
+
+    app.push_screen(Choose("Show only", options), chosen)
+
+
+def choose_order(app: App[Any], view: View, apply: Callable[[View], None]) -> None:
+    orders = {order.key: order for order in ORDERS}
+    options = [(key, _ticked(order.label, order == view.order)) for key, order in orders.items()]
+
+    def chosen(key: str | None) -> None:
+        if key:
+            apply(view._replace(order=orders[key]))
+
+    app.push_screen(Choose("Sort", options), chosen)
+
+
+def _ticked(label: str, active: bool) -> str:
+    return f"{label} ✓" if active else label
 
 
 class IndexPane(ListKeys, Vertical, can_focus=True):

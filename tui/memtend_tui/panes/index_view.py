@@ -1,14 +1,53 @@
-"""Which entries the Index lists, in what order, and where it draws a line between them."""
+"""Which entries the Index lists, in what order, and which are marked."""
 
 import time
 from collections.abc import Callable, Container, Sequence
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from memtend.base.clock import DAY, MONTH, WEEK
 from memtend.folder.entry import STATUSES, TYPES, Entry, Placement
+from memtend.folder.layout import main_index
+from memtend.search.catalog import Catalog
 from memtend.search.hits import Filter
 
+if TYPE_CHECKING:
+    from memtend.search.jump import JumpIndex
+
+
 Place = Literal["entries", "archive", "index files"]
+
+
+_SCREENFUL = 100
+
+
+class Jumper:
+    """Keeps its index through most changes: building one takes many frames in a big folder."""
+
+    def __init__(self) -> None:
+        self._offered: Sequence[Entry] | None = None
+        self._by_path: dict[str, Entry] = {}
+        self._indexed: set[tuple[str, str, str]] = set()
+        self._index: JumpIndex | None = None
+
+    def offer(self, entries: Sequence[Entry]) -> None:
+        self._offered = entries
+
+    def prepare(self) -> None:
+        from memtend.search.jump import JumpIndex
+
+        if self._offered is None:
+            return
+        entries, self._offered = self._offered, None
+        self._by_path = {entry.path: entry for entry in entries}
+        wording = {(entry.path, entry.name, entry.description) for entry in entries}
+        if not wording <= self._indexed:
+            self._index, self._indexed = JumpIndex(entries), wording
+
+    def find(self, query: str) -> list[Entry]:
+        self.prepare()
+        matches = self._index.find(query) if self._index else []
+        found = (self._by_path.get(entry.path) for entry in matches)
+        return [entry for entry in found if entry]
 
 
 class Divider(NamedTuple):
@@ -109,3 +148,70 @@ def criteria_for(entries: Sequence[Entry], unseen: Container[str]) -> list[Crite
         Criterion("!", "state", "with a problem", lambda entry: bool(entry.problem)),
     ]
     return [criterion for criterion in offered if any(map(criterion.matches, entries))]
+
+
+class Listing:
+    def __init__(self, catalog: Catalog) -> None:
+        self.view = View()
+        self.entries: Sequence[Entry] = []
+        self.marked: set[str] = set()
+        self.unseen: set[str] = set()
+        self.flags: dict[str, str] = {}
+        self.longest_type = 0
+        self._catalog = catalog
+        self._documents: Sequence[Entry] = []
+        self._main_index: str | None = None
+        self.jumper = Jumper()
+
+    def read(self, *, only_start: bool = False) -> None:
+        self._documents = self._catalog.documents()
+        self._main_index = main = main_index(entry.path for entry in self._documents)
+        if self.view.place == "index files":
+            self.entries = sorted(self._documents, key=lambda entry: entry.path != main)
+        elif only_start:
+            self.entries = self._catalog.first_entries(_SCREENFUL)
+        else:
+            self.entries = self._catalog.entries(archived=self.view.place == "archive")
+        documents = self._documents if self.view.place == "entries" else []
+        self.jumper.offer([*self.entries, *documents])
+        self.longest_type = max(map(len, {entry.type for entry in self.entries}), default=0)
+        self._drop_hidden_marks()
+
+    def change_view(self, view: View) -> None:
+        elsewhere = view.place != self.view.place
+        self.view = view
+        if elsewhere:
+            self.read()
+        self._drop_hidden_marks()
+
+    def view_with(self, entry: Entry) -> View:
+        """The view closest to the present one that lists `entry`."""
+        place: Place = "archive" if entry.archived else "entries"
+        if entry.kind != "entry":
+            place = "index files"
+        if place == self.view.place and self.view.narrow([entry]):
+            return self.view
+        return View(place, self.view.order)
+
+    def rows(self, query: str) -> Sequence[Row]:
+        """A jump looks past the filter."""
+        if query:
+            return self.jumper.find(query)
+        return self.view.arrange(self.entries, has_index=self._main_index is not None)
+
+    def mark_all(self) -> None:
+        listed = self._listed()
+        self.marked = set() if listed == self.marked else listed
+
+    def caption(self) -> list[str]:
+        marks = [f"{len(self.marked):,} marked"] if self.marked else []
+        share = [f"{len(self._listed()):,} of {len(self.entries):,}"] if self.view.criteria else []
+        return [*marks, *self.view.caption, *share]
+
+    def _listed(self) -> set[str]:
+        return {entry.path for entry in self.view.narrow(self.entries)}
+
+    def _drop_hidden_marks(self) -> None:
+        """Or an entry could be pruned out of sight."""
+        if self.marked:
+            self.marked &= self._listed()

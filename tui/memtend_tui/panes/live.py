@@ -17,15 +17,20 @@ from memtend.history.mass_deletion import mass_deletion, still_gone
 from memtend.history.records import Change
 from memtend.store.store import Store
 from memtend_tui.actions import bindings_for
-from memtend_tui.following import StoreChanged
 from memtend_tui.keymap import key_for
 from memtend_tui.messages import EntryRequested, StoreRequested
 from memtend_tui.panes.live_feed import Feed
-from memtend_tui.panes.live_items import ChangeItem, LiveItem, change_items
-from memtend_tui.panes.live_recalls import RecallItem, recall_items
-from memtend_tui.showing import show_error
-from memtend_tui.stores.roles import Roles
-from memtend_tui.widgets.cursor_list import on_cursor
+from memtend_tui.panes.live_items import (
+    ChangeItem,
+    LiveItem,
+    RecallItem,
+    change_items,
+    recall_items,
+)
+from memtend_tui.roles import Roles
+from memtend_tui.untrusted import show_error
+from memtend_tui.watcher import StoreChanged
+from memtend_tui.widgets.lists import on_cursor
 from memtend_tui.writing import attempt
 
 # Older unseen changes are counted, and join the list as newer ones are dealt with.

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator
 from textual.content import Content
 
 from memtend_tui.panes.live_items import LiveItem
-from memtend_tui.showing import plain
+from memtend_tui.untrusted import plain
 from memtend_tui.widgets.changes import time_label
 
 _INDENT = 2

@@ -1,27 +1,71 @@
-"""The things that the Live pane lists."""
+"""What the Live pane lists: changes, with their index lines, and recalls."""
 
+import posixpath
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable
+from functools import lru_cache
 from itertools import groupby, islice
 
 from rich.cells import cell_len
 from textual.content import Content
 
 from memtend.base.characters import counted, one_line, printable
+from memtend.base.clock import MINUTE
 from memtend.folder.header import read_header
-from memtend.folder.layout import live_path
+from memtend.folder.layout import kind_of, live_path
+from memtend.history.history import History
 from memtend.history.records import Change
+from memtend.history.usage import Recall
 from memtend.store.store import Store
-from memtend_tui.panes.live_folding import fold_index_lines
-from memtend_tui.showing import plain
+from memtend.text.diff import diff_lines
+from memtend_tui.untrusted import plain
 from memtend_tui.widgets.changes import actor_label, full_diff, short_path, verb_label
 from memtend_tui.widgets.diff import Line, compare, excerpt
+
+# Telling takes a diff of the index, so only the operations likely to be in sight are folded.
+_FOLDED_OPERATIONS = 60
+
 
 _RECENT_CHANGES = 300
 _MAX_EXCERPT_ROWS = 4
 # Excerpts are made while drawing, so longer texts wait for the view of the whole diff.
 _MAX_EXCERPT_LENGTH = 100_000
 _MAX_EXCERPT_LINES = 2_000
+
+
+_RECENT_RECALLS = 150
+_GAP = "  "
+
+
+def fold_index_lines(history: History, operations: list[list[Change]]) -> list[list[Change]]:
+    """Join each edit of an index to the operation beside it, if it is about that file alone."""
+    folded: list[list[Change]] = []
+    for operation in operations[:_FOLDED_OPERATIONS]:
+        pair = [*folded[-1], *operation] if folded else []
+        if len(pair) == 2:
+            entry, index = sorted(pair, key=lambda change: kind_of(change.path) == "index")
+            if _follows(history, entry, index):
+                folded[-1] = [entry, index._replace(incidental=True)]
+                continue
+        folded.append(operation)
+    return folded + operations[_FOLDED_OPERATIONS:]
+
+
+@lru_cache(maxsize=_FOLDED_OPERATIONS * 2)
+def _follows(history: History, entry: Change, index: Change) -> bool:
+    if (
+        (kind_of(entry.path), kind_of(index.path)) != ("entry", "index")
+        or entry.action not in ("add", "delete")
+        or index.action != "edit"
+        or "you" in (entry.actor, index.actor)
+        or abs(entry.time - index.time) > MINUTE
+    ):
+        return False
+    lines = diff_lines(history.text(index.before), history.text(index.after))
+    changed = [line for line in lines if line.text.strip()]
+    sign = "+" if entry.action == "add" else "-"
+    name = posixpath.basename(entry.path)
+    return len(changed) == 1 and changed[0].sign == sign and name in changed[0].text
 
 
 class LiveItem(ABC):
@@ -156,3 +200,60 @@ def _line_count(text: str) -> str:
 
 def _note(text: str) -> Content:
     return Content.styled(text, "$text-muted")
+
+
+class RecallItem(LiveItem):
+    """The entries that one prompt was given, best first. The cursor stops at each."""
+
+    actions = frozenset({"open_change", "reject_recall"})
+
+    def __init__(self, store: Store, recalls: Iterable[Recall]) -> None:
+        self.store = store
+        self.recalls = sorted(recalls)
+        self.key = (store.id, "recall", self.recalls[0].id)
+        self.time = self.recalls[0].time
+        self.parts = len(self.recalls) if len(self.recalls) > 1 else 0
+        self.state = tuple(self.recalls)
+
+    def path(self, part: int) -> str:
+        return self.recalls[part].path
+
+    def heading(self, width: int) -> Content:
+        start = Content.styled("recalled ", "$success")
+        if self.parts:
+            return start + f"{self.parts} entries"
+        return start + _name(self.recalls[0], width - start.cell_length)
+
+    def details(self, width: int, height: int) -> list[Content]:
+        if not self.parts:
+            return [_reason(self.recalls[0])]
+        pairs = [(_name(recall, width), _reason(recall)) for recall in self.recalls]
+        rows = [name + _GAP + reason for name, reason in pairs]
+        if all(row.cell_length <= width for row in rows):
+            return rows
+        if 2 * self.parts <= height:
+            return [row for name, reason in pairs for row in (name, reason.pad_left(len(_GAP)))]
+        return [_squeezed(recall, width) for recall in self.recalls]
+
+
+def recall_items(store: Store) -> list[LiveItem]:
+    """Newest first."""
+    recalls = store.history.usage.recalls(_RECENT_RECALLS)
+    prompts = groupby(recalls, lambda recall: (recall.time, recall.session))
+    return [RecallItem(store, group) for _, group in prompts]
+
+
+def _squeezed(recall: Recall, width: int) -> Content:
+    reason = _reason(recall)
+    room = max(width - len(_GAP) - reason.cell_length, width // 2)
+    return _name(recall, room).truncate(room, ellipsis=True) + _GAP + reason
+
+
+def _name(recall: Recall, width: int) -> Content:
+    return Content.styled(short_path(recall.path, width), "strike" if recall.rejected else "")
+
+
+def _reason(recall: Recall) -> Content:
+    if recall.rejected:
+        return Content.styled("not relevant", "$warning")
+    return Content.styled(f"← {plain(recall.why)}", "$text-muted")

@@ -12,13 +12,12 @@ from memtend.base.errors import MemtendError
 from memtend.machine.clients import CLIENTS
 from memtend.store.store import Store
 from memtend_tui.actions import bindings_for
-from memtend_tui.bars.keys import KeyBar
 from memtend_tui.keymap import key_for
-from memtend_tui.navigation import TextKeys
 from memtend_tui.screens.subscreen import Subscreen
-from memtend_tui.showing import plain
 from memtend_tui.tier_labels import TIER_LABELS
-from memtend_tui.widgets.meter import meter
+from memtend_tui.untrusted import plain
+from memtend_tui.widgets.bars import KeyBar, meter
+from memtend_tui.widgets.navigation import TextKeys
 from memtend_tui.widgets.reader import Reader
 
 _METER_CELLS = 20

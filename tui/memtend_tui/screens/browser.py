@@ -14,13 +14,12 @@ from memtend.base.errors import MemtendError
 from memtend.history.records import Operation
 from memtend.store.store import Store
 from memtend_tui.actions import bindings_for
-from memtend_tui.bars.keys import KeyBar
 from memtend_tui.messages import Decided, EntryRequested
-from memtend_tui.navigation import ListKeys
 from memtend_tui.screens.subscreen import DecisionScreen
-from memtend_tui.showing import plain
-from memtend_tui.widgets.cursor_list import CursorList
-from memtend_tui.widgets.items import Item, ItemList
+from memtend_tui.untrusted import plain
+from memtend_tui.widgets.bars import KeyBar
+from memtend_tui.widgets.lists import CursorList, Item, ItemList
+from memtend_tui.widgets.navigation import ListKeys
 from memtend_tui.widgets.reader import Reader
 
 T = TypeVar("T")

@@ -6,11 +6,10 @@ from textual.app import ComposeResult
 from textual.content import Content
 
 from memtend_tui.actions import bindings_for
-from memtend_tui.bars.keys import KeyBar
-from memtend_tui.navigation import TextKeys
 from memtend_tui.screens.subscreen import Subscreen
-from memtend_tui.widgets.diff import Line
-from memtend_tui.widgets.diff_view import DiffView
+from memtend_tui.widgets.bars import KeyBar
+from memtend_tui.widgets.diff import DiffView, Line
+from memtend_tui.widgets.navigation import TextKeys
 
 
 class DiffScreen(TextKeys, Subscreen[None]):

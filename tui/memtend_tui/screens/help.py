@@ -12,10 +12,10 @@ from textual.screen import Screen
 from textual.widgets import Static
 
 from memtend_tui.actions import ACTIONS, SCOPE_TITLES, Scope
-from memtend_tui.bars.keys import offer
 from memtend_tui.keymap import key_labels, keymap_of
-from memtend_tui.panes.index_row import FLAGS
+from memtend_tui.panes.index_list import FLAGS
 from memtend_tui.screens.dialogs import Dialog
+from memtend_tui.widgets.bars import offer
 
 _KEY_CELLS = 13
 _COLUMN_CELLS = 13

@@ -15,13 +15,12 @@ from memtend.base.errors import MemtendError
 from memtend.history.records import Change
 from memtend.store.store import Store
 from memtend_tui.actions import bindings_for, ids_in
-from memtend_tui.bars.keys import KeyBar
 from memtend_tui.screens.dialogs import Confirm
 from memtend_tui.screens.subscreen import Subscreen
-from memtend_tui.showing import show_error
+from memtend_tui.untrusted import show_error
+from memtend_tui.widgets.bars import KeyBar
 from memtend_tui.widgets.changes import actor_label, full_diff, path_label, verb_label
-from memtend_tui.widgets.diff import Line, whole_text
-from memtend_tui.widgets.diff_view import DiffView
+from memtend_tui.widgets.diff import DiffView, Line, whole_text
 from memtend_tui.writing import attempt
 
 _PREVIEWED_FILES = 8

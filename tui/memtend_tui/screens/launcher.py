@@ -10,10 +10,10 @@ from textual.worker import Worker
 
 from memtend.base.errors import MemtendError
 from memtend.store.store import Store
-from memtend_tui.background import in_background
+from memtend_tui.checker import Checker
+from memtend_tui.jobs import in_background
 from memtend_tui.messages import StoreRequested, SynthesisRequested
 from memtend_tui.panes.index import IndexPane
-from memtend_tui.sweep.checker import Checker
 from memtend_tui.writing import attempt
 
 if TYPE_CHECKING:
@@ -50,14 +50,14 @@ class Launcher(Screen[None]):
         self.app.push_screen(BriefScreen(self._store))
 
     def action_sweep(self) -> None:
-        from memtend_tui.sweep.screen import SweepScreen
+        from memtend_tui.screens.sweep.screen import SweepScreen
 
         self.checker.pause()
         self._step_aside(SweepScreen(self._store))
 
     def action_fit(self) -> None:
+        from memtend_tui.screens.sweep.fit import FITTING, FitScreen
         from memtend_tui.screens.waiting import write_slowly
-        from memtend_tui.sweep.fit import FITTING, FitScreen
 
         def answered(plan: "Plan | None") -> None:
             if plan:
@@ -72,29 +72,29 @@ class Launcher(Screen[None]):
         self.app.push_screen(StatsScreen(self._store))
 
     def action_sessions(self) -> None:
-        from memtend_tui.sessions.screen import SessionsScreen
+        from memtend_tui.screens.sessions import SessionsScreen
 
         self._step_aside(SessionsScreen(self._store))
 
     def action_inbox(self) -> None:
-        from memtend_tui.sessions.inbox import InboxScreen
+        from memtend_tui.screens.inbox import InboxScreen
 
         self._step_aside(InboxScreen(self._store))
 
     def action_entities(self) -> None:
-        from memtend_tui.sessions.entities import EntitiesScreen
+        from memtend_tui.screens.entities import EntitiesScreen
 
         self._step_aside(EntitiesScreen(self._store))
 
     def action_review(self, *, synthesizing: bool = False) -> None:
-        from memtend_tui.review.screen import ReviewScreen
+        from memtend_tui.screens.review import ReviewScreen
 
         self._step_aside(ReviewScreen(self._store, synthesizing=synthesizing))
 
     def action_stores(self, has_home: bool = True) -> None:
         """Without a home, the open store is only there to stand behind the list."""
         from memtend.machine.search import Found
-        from memtend_tui.stores.switcher import Switcher
+        from memtend_tui.screens.stores import Switcher
 
         def chosen(row: "Summary | Found | None") -> None:
             if row:
@@ -106,25 +106,25 @@ class Launcher(Screen[None]):
         self.app.push_screen(Switcher(self._store.root, leaving=has_home), chosen)
 
     def action_sweep_all(self) -> None:
-        from memtend_tui.stores.tour import TourScreen
+        from memtend_tui.screens.sweep.all_stores import AllStoresSweep
 
         self.checker.pause()
-        self._step_aside(TourScreen())
+        self._step_aside(AllStoresSweep())
 
     def action_sync(self) -> None:
-        from memtend_tui.stores.syncing import sync_and_tell
+        from memtend_tui.screens.transfers import sync_and_tell
 
         if not self._syncing or self._syncing.is_finished:
             self._syncing = self.app.run_worker(sync_and_tell(self.app, self._store))
 
     def action_adopt(self) -> None:
-        from memtend_tui.stores.adopting import pick_and_adopt
+        from memtend_tui.screens.transfers import pick_and_adopt
 
         self.run_worker(pick_and_adopt(self, self._store))
 
     async def look_for_stranded(self) -> None:
         def look() -> "list[Match]":
-            from memtend_tui.stores.adopting import left_behind
+            from memtend_tui.screens.transfers import left_behind
 
             return left_behind(self._store)
 
@@ -134,7 +134,7 @@ class Launcher(Screen[None]):
                 self.index.point_out(matches[0].entries)
 
     async def action_source(self) -> None:
-        from memtend_tui.sessions.conversation import show_source
+        from memtend_tui.screens.conversation import show_source
 
         if path := self.selected_path():
             await show_source(self, self._store, path)

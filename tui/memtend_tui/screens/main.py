@@ -15,24 +15,22 @@ from memtend.history.records import Operation
 from memtend.store.registry import is_read_only
 from memtend.store.store import Store
 from memtend_tui.actions import Scope, bindings_for, ids_in
-from memtend_tui.bars.keys import KeyBar
-from memtend_tui.bars.retype import RetypeBar
-from memtend_tui.bars.top import TopBar
-from memtend_tui.keyboard import takes_text
+from memtend_tui.checker import Checker
+from memtend_tui.input import takes_text
 from memtend_tui.messages import Doubted, EntryRequested
 from memtend_tui.panes.entry import EntryPane
 from memtend_tui.panes.handoff import HandoffPane
 from memtend_tui.panes.index import IndexPane
 from memtend_tui.panes.live import LivePane
+from memtend_tui.roles import Roles
 from memtend_tui.screens.launcher import Launcher
 from memtend_tui.screens.selection import Activity, Selection
-from memtend_tui.stores.roles import Roles
-from memtend_tui.sweep.checker import Checker
-from memtend_tui.undoing import Undoing
+from memtend_tui.undo import UndoOrder
+from memtend_tui.widgets.bars import KeyBar, RetypeBar, TopBar
 from memtend_tui.writing import attempt
 
 if TYPE_CHECKING:
-    from memtend_tui.sweep.flags import Flags
+    from memtend_tui.flags import Flags
 
 _PREVIEW_DELAY = 0.12
 _LONGEST_START = 1.0
@@ -54,7 +52,7 @@ class MainScreen(Launcher):
         self._roles = roles
         self._is_read_only = is_read_only(store.root)
         self.started = asyncio.Event()
-        self.undoing = Undoing(store)
+        self.undoing = UndoOrder(store)
         self.top_bar = TopBar(store, label)
         self.retype_bar = RetypeBar()
         self.entry = EntryPane(store)

@@ -15,16 +15,16 @@ from memtend.history.records import Operation
 from memtend.store.registry import is_read_only
 from memtend.store.store import Store
 from memtend_tui.actions import bindings_for, ids_in
-from memtend_tui.bars.retype import RetypeBar
-from memtend_tui.following import StoreChanged
-from memtend_tui.keyboard import takes_text
+from memtend_tui.input import takes_text
 from memtend_tui.keymap import key_for, keymap_of
 from memtend_tui.messages import Doubted, EntryRequested
 from memtend_tui.panes.index import IndexPane
 from memtend_tui.panes.live import LivePane
 from memtend_tui.screens.dialogs import Ask, Choose, Confirm
-from memtend_tui.showing import show_error
 from memtend_tui.tier_labels import TIER_LABELS
+from memtend_tui.untrusted import show_error
+from memtend_tui.watcher import StoreChanged
+from memtend_tui.widgets.bars import RetypeBar
 from memtend_tui.writing import attempt
 
 _OWN_ACTIONS = ids_in("selection")
@@ -66,7 +66,7 @@ class EntryKeys(Widget):
         self._write(self._store.add_to_index)
 
     def action_move(self, *, copy: bool = False) -> None:
-        from memtend_tui.stores.moving import transfer
+        from memtend_tui.screens.transfers import transfer
 
         if paths := self._paths():
             transfer(self, self._store, paths, self.unmark, copy=copy)

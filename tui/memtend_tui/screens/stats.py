@@ -13,11 +13,10 @@ from memtend.base.clock import short_age
 from memtend.folder.index import MAX_LINES, MAX_UNITS
 from memtend.store.store import Store
 from memtend.sweep.stats import Stats, Use, gather_stats
-from memtend_tui.bars.keys import KeyBar
-from memtend_tui.panes.index_row import TYPE_COLORS
+from memtend_tui.panes.index_list import TYPE_COLORS
 from memtend_tui.screens.subscreen import Subscreen
+from memtend_tui.widgets.bars import KeyBar, budget_color, budget_meter
 from memtend_tui.widgets.changes import short_path
-from memtend_tui.widgets.meter import budget_color, budget_meter
 
 _LEVELS = " ▁▂▃▄▅▆▇█"
 _LABEL_CELLS = 10

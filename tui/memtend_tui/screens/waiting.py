@@ -8,7 +8,7 @@ from textual.app import App, ComposeResult
 from textual.content import Content
 from textual.widgets import Static
 
-from memtend_tui.background import in_background, start_in_background
+from memtend_tui.jobs import in_background, start_in_background
 from memtend_tui.screens.dialogs import Dialog
 
 T = TypeVar("T")

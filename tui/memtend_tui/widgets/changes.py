@@ -11,7 +11,7 @@ from memtend.folder.entry import TYPES
 from memtend.folder.layout import live_path, stem_of
 from memtend.history.history import History
 from memtend.history.records import Change
-from memtend_tui.showing import plain
+from memtend_tui.untrusted import plain
 from memtend_tui.widgets.diff import Line, compare
 
 _ACTOR_STYLES = {"you": "$primary", "agent": "$accent", "outside": "$secondary"}

@@ -15,7 +15,7 @@ from textual.strip import Strip
 
 from memtend.base.characters import printable
 from memtend.folder.link_syntax import Link
-from memtend_tui.showing import plain
+from memtend_tui.untrusted import plain
 from memtend_tui.widgets.highlighting import (
     HIGHLIGHT_CLASSES,
     HIGHLIGHT_CSS,

@@ -1,1 +1,0 @@
-"""The single lines above and below the panes."""

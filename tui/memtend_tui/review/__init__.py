@@ -1,1 +1,0 @@
-"""The Review screen: the audit trail, the weekly synthesis and its recommendations."""

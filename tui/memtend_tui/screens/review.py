@@ -1,0 +1,306 @@
+"""Review: what agents did, what a week of it shows, and what to do about that."""
+
+import asyncio
+import time
+from functools import partial
+from typing import Any, Literal, get_args
+
+from textual import work
+from textual.app import App, ComposeResult
+from textual.content import Content
+from textual.style import Style
+from textual.widgets import Static
+
+from memtend.audit.record import Record
+from memtend.audit.trail import read_record, read_trail
+from memtend.base.characters import counted
+from memtend.base.errors import MemtendError
+from memtend.store.store import Store
+from memtend.synthesis.procedures import export_skill, make_procedure
+from memtend.synthesis.recommendations import (
+    Recommendation,
+    recommendations,
+    set_state,
+    state_restorer,
+)
+from memtend.synthesis.synthesis import synthesize, weeks
+from memtend.synthesis.topics import ENOUGH_SESSIONS, State
+from memtend.synthesis.week import Week
+from memtend_tui.actions import bindings_for
+from memtend_tui.jobs import DEBOUNCE_SECONDS, in_background
+from memtend_tui.keymap import key_for
+from memtend_tui.screens.browser import Browser
+from memtend_tui.screens.conversation import ConversationScreen
+from memtend_tui.screens.evidence import EvidenceScreen
+from memtend_tui.screens.review_rows import (
+    Row,
+    advice_text,
+    queue_items,
+    synthesis_items,
+    trail_items,
+    without_header,
+)
+from memtend_tui.untrusted import plain
+from memtend_tui.widgets.bars import offer
+from memtend_tui.widgets.reader import Reader
+
+View = Literal["trail", "synthesis", "queue"]
+VIEWS: tuple[View, ...] = get_args(View)
+TITLES: dict[View, str] = {"trail": "Trail", "synthesis": "Synthesis", "queue": "Recommendations"}
+
+
+_WORDS: dict[View, tuple[str, str]] = {
+    "trail": (
+        "No records in this week.",
+        "Once `memtend setup` has connected your agent, each session that does real work leaves "
+        "one: what happened, what was decided, and notes for other agents.",
+    ),
+    "synthesis": (
+        "This week has no synthesis yet.",
+        "A synthesis reads the week's records, sessions and commits, and finds what repeats "
+        "and what memory lacks. It changes no memory.",
+    ),
+    "queue": (
+        "Nothing is recommended.",
+        f"When a synthesis finds the same correction, decision, routine or error in "
+        f"{ENOUGH_SESSIONS} sessions, it is offered here, to become a standard procedure.",
+    ),
+}
+
+
+_STATE_AFTER: dict[str, State] = {
+    "accept_advice": "accepted",
+    "finish_advice": "done",
+    "dismiss_advice": "dismissed",
+    "reopen_advice": "open",
+}
+_IN_QUEUE = (*_STATE_AFTER, "make_procedure", "export_skill", "undo_answer")
+
+
+class ReviewBar(Static):
+    ALLOW_SELECT = False
+    DEFAULT_CSS = "ReviewBar { height: 1; padding: 0 1; text-wrap: nowrap; }"
+
+    def on_mount(self) -> None:
+        self.auto_links = False
+
+    def show(self, current: View, week: Week | None) -> None:
+        parts = [self._tab(view, view == current) for view in VIEWS]
+        if week:
+            earlier, later = (self._key(id) for id in ("earlier_week", "later_week"))
+            parts.append(Content.assemble("  ", earlier, f" {week.label} ", later))
+        self.update(Content(" ").join(parts))
+
+    def _tab(self, view: View, chosen: bool) -> Content:
+        look = "bold reverse $primary" if chosen else "$text-muted"
+        label = Content.assemble(self._key(f"show_{view}"), " ", (f" {TITLES[view]} ", look), " ")
+        return _clickable(label, f"show_{view}")
+
+    def _key(self, id: str) -> Content:
+        return _clickable(Content.styled(key_for(self.app, id), "bold $accent"), id)
+
+
+def _clickable(label: Content, action: str) -> Content:
+    return label.stylize(Style.from_meta({"@click": f"screen.{action}"}))
+
+
+def why_empty(app: App[Any], view: View) -> Content:
+    headline, explanation = _WORDS[view]
+    offers = [offer(app, "synthesize", "synthesizes this week.")] * (view != "trail")
+    offers += [offer(app, "earlier_week", "goes to the week before.")] * (view != "queue")
+    lead = Content.assemble((headline, "bold $foreground"), f"\n\n{explanation}\n")
+    return Content("\n").join([lead, *offers])
+
+
+class ReviewScreen(Browser[Row]):
+    BINDINGS = bindings_for("review", "answers")
+    OPENS = "open_row"
+
+    def __init__(self, store: Store, *, synthesizing: bool = False) -> None:
+        super().__init__(store, Reader())
+        self._bar = ReviewBar()
+        self._view: View = "synthesis"
+        self._weeks: dict[View, Week] = dict.fromkeys(("trail", "synthesis"), _this_week())
+        self._previewed: Row | None = None
+        self._starts_synthesizing = synthesizing
+        self._is_synthesizing = False
+
+    def compose(self) -> ComposeResult:
+        yield self._bar
+        yield from super().compose()
+
+    def on_mount(self) -> None:
+        self.detail.border_subtitle = Content(f"{key_for(self.app, 'detail_down')} scrolls")
+        if self._starts_synthesizing:
+            self.action_synthesize()
+        else:
+            self._weeks["synthesis"] = max(weeks(self.store), default=_this_week())
+            self._switch("synthesis")
+
+    def reload(self) -> None:
+        if self._view != "trail":
+            self._list()
+
+    def preview(self, value: Row) -> None:
+        if value == self._previewed:  # Or each write to memory would scroll it back to the top.
+            return
+        self._previewed = value
+        self.workers.cancel_group(self, "record")
+        if isinstance(value, Record):
+            self._read_record(value.reference)
+        elif isinstance(value, Recommendation):
+            self._describe(f"#{value.id} · {value.state}", advice_text(value))
+        else:
+            self._describe(value.title, value.text)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        """None hides a key that the prose guard should still count as a command."""
+        row = self.items.current
+        if action in ("earlier_week", "later_week"):
+            return self._view in self._weeks
+        if action == "open_row":
+            return bool(row and (row.session if isinstance(row, Record) else row.evidence)) or None
+        if action in _IN_QUEUE and not isinstance(row, Recommendation):
+            return False
+        if action in _STATE_AFTER and isinstance(row, Recommendation):
+            return row.state != _STATE_AFTER[action] or None
+        return True
+
+    def action_show_trail(self) -> None:
+        self._switch("trail")
+
+    def action_show_synthesis(self) -> None:
+        self._switch("synthesis")
+
+    def action_show_queue(self) -> None:
+        self._switch("queue")
+
+    def action_next_view(self) -> None:
+        self._switch(VIEWS[(VIEWS.index(self._view) + 1) % len(VIEWS)])
+
+    def action_earlier_week(self) -> None:
+        self._weeks[self._view] = self._weeks[self._view].previous
+        self._switch(self._view)
+
+    def action_later_week(self) -> None:
+        self._weeks[self._view] = min(self._weeks[self._view].shifted(1), _this_week())
+        self._switch(self._view)
+
+    def action_open_row(self) -> None:
+        if isinstance(row := self.items.current, Record):
+            self.app.push_screen(ConversationScreen(row.session))
+        elif row:
+            claim = self.items.rows[self.items.cursor].title
+            self.app.push_screen(EvidenceScreen(self.store, claim, row.evidence))
+
+    def action_synthesize(self) -> None:
+        self._weeks["synthesis"] = week = self._weeks.get(self._view, _this_week())
+        if not self._is_synthesizing:
+            self._is_synthesizing = True
+            self._switch("synthesis")
+            self.say(f"Synthesizing {week.label}…", "$text-muted")
+            self._synthesize(week)
+
+    def action_accept_advice(self) -> None:
+        self._decide("accepted")
+
+    def action_finish_advice(self) -> None:
+        self._decide("done")
+
+    def action_dismiss_advice(self) -> None:
+        self._decide("dismissed")
+
+    def action_reopen_advice(self) -> None:
+        self._decide("open")
+
+    def action_make_procedure(self) -> None:
+        if isinstance(advice := self.items.current, Recommendation):
+            self.write(partial(make_procedure, self.store, advice.id))
+            # It has moved among the done ones, and may be wanted as a skill next.
+            ids = [getattr(row.value, "id", None) for row in self.items.rows]
+            self.items.move_to(ids.index(advice.id) if advice.id in ids else self.items.cursor)
+
+    def action_export_skill(self) -> None:
+        if not isinstance(advice := self.items.current, Recommendation):
+            return
+        if not advice.procedure:
+            key = key_for(self.app, "make_procedure")
+            self.say(f"A skill is made of a procedure. {key} makes one of a pattern.", "$warning")
+            return
+        try:
+            skill = export_skill(self.store, advice.procedure)
+        except (MemtendError, OSError) as error:
+            self.say(str(error), "$error")
+        else:
+            self.say(f"✓ wrote {skill.relative_to(self.store.project)}")
+
+    def _decide(self, state: State) -> None:
+        if isinstance(advice := self.items.current, Recommendation):
+            self.decide(
+                f"mark #{advice.id} as {state}",
+                partial(set_state, self.store, advice.id, state),
+                state_restorer(self.store, advice.id),
+            )
+
+    def _switch(self, view: View) -> None:
+        self._view = view
+        self._bar.show(view, self._weeks.get(view))
+        self.listing.border_title, self.listing.border_subtitle = TITLES[view], ""
+        self.workers.cancel_group(self, "trail")
+        if not self._is_synthesizing:
+            self.say("")
+        if view == "trail":
+            self.show([], Content("Reading…"))
+            self._read_trail(self._weeks[view])
+        else:
+            self._list(position=0)
+
+    def _list(self, position: int | None = None) -> None:
+        """At once, so that the next key acts on what the last one left."""
+        try:
+            if self._view == "queue":
+                advice = recommendations(self.store)
+                waiting = sum(each.state == "open" for each in advice)
+                self.listing.border_subtitle = f"{waiting:,} open" if advice else ""
+                items = queue_items(advice)
+            else:
+                items = synthesis_items(self.store, self._weeks["synthesis"])
+        except MemtendError as error:
+            self.show([], Content.styled(plain(str(error)), "$error"))
+        else:
+            self.show(items, why_empty(self.app, self._view), position)
+
+    def _describe(self, title: str, text: str) -> None:
+        self.detail.border_title = Content(plain(title))
+        self.detail.show(text)
+
+    @work(exclusive=True, group="trail")
+    async def _read_trail(self, week: Week) -> None:
+        trail = await in_background(partial(read_trail, self.store, week.start, week.end))
+        self.listing.border_subtitle = counted(len(trail.records), "record")
+        self.show(trail_items(trail), why_empty(self.app, "trail"), position=0)
+
+    @work(group="record")
+    async def _read_record(self, reference: str) -> None:
+        await asyncio.sleep(DEBOUNCE_SECONDS)
+        try:
+            text = without_header(await in_background(partial(read_record, self.store, reference)))
+        except MemtendError as error:
+            text = str(error)
+        self._describe(reference, text)
+
+    @work
+    async def _synthesize(self, week: Week) -> None:
+        try:
+            found = await in_background(partial(synthesize, self.store, week))
+        except (MemtendError, OSError) as error:
+            self.say(str(error), "$error")
+        else:
+            tally = f"{counted(len(found.patterns), 'pattern')}, {counted(len(found.gaps), 'gap')}"
+            self.say(f"✓ {week.label}: {tally}")
+        self._is_synthesizing = False
+        self.reload()
+
+
+def _this_week() -> Week:
+    return Week.of(time.time())

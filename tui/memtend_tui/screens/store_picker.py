@@ -1,0 +1,258 @@
+"""Choose a store by typing a few letters of its name."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any, Protocol, runtime_checkable
+
+from textual import on
+from textual.app import App, ComposeResult
+from textual.content import Content
+from textual.widget import Widget
+from textual.widgets import Input, Static
+
+from memtend.base.clock import short_age
+from memtend.base.errors import MemtendError
+from memtend.base.paths import abbreviate
+from memtend.folder.entry import Entry
+from memtend.folder.layout import stem_of
+from memtend.machine.other_projects import catch_up_elsewhere
+from memtend.machine.places import Place
+from memtend.machine.search import Found
+from memtend.machine.stores import Summary, summaries
+from memtend.search.jump import JumpIndex
+from memtend_tui.jobs import in_background
+from memtend_tui.keymap import key_for
+from memtend_tui.panes.index_view import Divider
+from memtend_tui.screens.dialogs import Dialog
+from memtend_tui.untrusted import plain, show_error
+from memtend_tui.widgets.bars import budget_color, meter
+from memtend_tui.widgets.lists import CursorList, JumpInput, draw_divider, words_like
+
+Row = Summary | Found | Divider
+
+_METER_CELLS = 6
+_STORE_CELLS = 22
+# In a narrower list, only the name and the size of a store show.
+_ROOM_FOR_FIGURES = 62
+_HEADINGS = {"entries": 8, "index": 13, "active": 8, "findings": 10}
+
+
+_WHICH = "a few letters of its name"
+
+
+@runtime_checkable
+class HasPlaces(Protocol):
+    places: Sequence[Place] | None
+
+
+def confined_to(app: App[Any]) -> Sequence[Place] | None:
+    """The demo's stores, in the demo. It never looks at the rest of the machine."""
+    return app.places if isinstance(app, HasPlaces) else None
+
+
+def known_stores(app: App[Any]) -> list[Summary]:
+    """The most recently active project first, with its roles. Those out of use come last."""
+    found = summaries(confined_to(app))
+    latest: dict[Path, float] = {}
+    for each in found:
+        latest[_family(each)] = max(each.last_activity, latest.get(_family(each), 0))
+
+    def rank(summary: Summary) -> tuple[bool, bool, float, str]:
+        place = summary.place
+        is_disused = place.stranded or place.adopted
+        return is_disused, place.read_only, -latest[_family(summary)], place.label.casefold()
+
+    return sorted(found, key=rank)
+
+
+def learn_other_rules(app: App[Any]) -> None:
+    """Before a sweep, which can only compare with the stores that have been taken in."""
+    if confined_to(app) is None:
+        catch_up_elsewhere()
+
+
+def is_tended(place: Place) -> bool:
+    """Whether an agent loads it and memtend may write to it."""
+    return not (place.stranded or place.adopted or place.read_only)
+
+
+def _family(summary: Summary) -> Path:
+    return summary.place.project or summary.place.root
+
+
+class StoreList(CursorList[Row]):
+    """The store at `here` is marked, and the words of `lit` stand out."""
+
+    def __init__(self, here: Path) -> None:
+        super().__init__()
+        self._here = here
+        self.lit = ""
+
+    @property
+    def current(self) -> Summary | Found | None:
+        row = self.rows[self.cursor] if self.rows else None
+        return None if isinstance(row, Divider) else row
+
+    def is_divider(self, row: Row) -> bool:
+        return isinstance(row, Divider)
+
+    def draw(self, row: Row, width: int) -> list[Content]:
+        if isinstance(row, Divider):
+            return [draw_divider(row.label, width)]
+        return [self._store(row, width) if isinstance(row, Summary) else self._entry(row, width)]
+
+    def _store(self, summary: Summary, width: int) -> Content:
+        place = summary.place
+        figures = _columns(_figures(summary), width)
+        marks = Content.assemble(
+            ("  stranded" * place.stranded, "$warning"),
+            ("  adopted" * place.adopted, "$text-muted"),
+            ("  read-only" * place.read_only, "$text-muted"),
+            ("  unreadable" * bool(summary.problem), "$error"),
+        )
+        gutter = Content.styled("● " if place.root == self._here else "  ", "$accent")
+        room = max(width - gutter.cell_length - figures.cell_length, 1)
+        name = self._light(_ending(place.label, max(room - marks.cell_length, 1)))
+        return gutter + (name + marks).truncate(room, pad=True) + figures
+
+    def _entry(self, found: Found, width: int) -> Content:
+        hit = found.hit
+        store = Content.styled(f"  {_ending(found.place.label, _STORE_CELLS)} ", "$secondary")
+        about = self._light(plain(hit.snippet or hit.description)).stylize_before("$text-muted")
+        text = Content.assemble("  ", self._light(plain(stem_of(hit.path))), "  ", about)
+        return text.truncate(max(width - store.cell_length, 1), ellipsis=True, pad=True) + store
+
+    def _light(self, text: str) -> Content:
+        return Content(text).highlight_regex(words_like(self.lit), style="bold $accent")
+
+
+def headings(width: int) -> Content:
+    names = _columns([Content(name) for name in _HEADINGS], width)
+    return Content("  store").truncate(max(width - names.cell_length, 1), pad=True) + names
+
+
+def _figures(summary: Summary) -> list[Content]:
+    fraction, findings = summary.index_fraction, summary.findings
+    budget = meter(fraction, _METER_CELLS, budget_color(fraction)) + f" {fraction:4.0%}"
+    return [
+        Content(f"{summary.entries:,}"),
+        budget if fraction else Content(),
+        Content.styled(
+            short_age(summary.last_activity) if summary.last_activity else "", "$text-muted"
+        ),
+        Content.styled(
+            "" if findings is None else f"{findings:,}", "$warning" if findings else "$text-muted"
+        ),
+    ]
+
+
+def _columns(cells: list[Content], width: int) -> Content:
+    shown = cells if width >= _ROOM_FOR_FIGURES else cells[:1]
+    columns = zip(shown, _HEADINGS.values(), strict=False)
+    return Content.assemble(
+        *(cell.pad_left(room - cell.cell_length) for cell, room in columns), " "
+    )
+
+
+def _ending(label: str, room: int) -> str:
+    """The end of a long name says the most: it is the role, or the last folder."""
+    text = plain(label)
+    return text if len(text) <= room else f"…{text[len(text) - room + 1 :]}"
+
+
+class Headings(Widget):
+    def render(self) -> Content:
+        return headings(self.size.width - 1)
+
+
+class StorePicker(Dialog[Summary | Found | None]):
+    """`verb` says what choosing does."""
+
+    NONE_OFFERED = "There is no other store."
+
+    def __init__(self, here: Path, title: str, verb: str, placeholder: str = _WHICH) -> None:
+        super().__init__()
+        self.here = here
+        self.stores: list[Summary] = []
+        self.typed = JumpInput(placeholder)
+        self.listing = StoreList(here)
+        self.frame = self.box(title, "")
+        self._verb = verb
+        self._headings = Headings()
+        self._status = Static(id="status")
+        self._names = JumpIndex([])
+        self._posing_as: dict[int, Summary] = {}
+
+    def compose(self) -> ComposeResult:
+        with self.frame:
+            yield from (self.typed, self._headings, self.listing, self._status)
+
+    async def on_mount(self) -> None:
+        self.frame.border_subtitle = Content(self.hints())
+        # Awaited here, so that keys typed ahead meet a full list.
+        try:
+            self.stores = self.offered(await in_background(partial(known_stores, self.app)))
+        except MemtendError as error:
+            show_error(self, error)
+        # The jump matches entries, so each store poses as one.
+        posing = [Entry(f"{each.place.label}.md", "") for each in self.stores]
+        self._names = JumpIndex(posing)
+        self._posing_as = {id(entry): each for entry, each in zip(posing, self.stores, strict=True)}
+        self.show_matches()
+
+    @property
+    def query_text(self) -> str:
+        return self.typed.value.strip()
+
+    def hints(self, *more: str) -> str:
+        accept, cancel = (key_for(self.app, id) for id in ("accept_jump", "cancel_jump"))
+        return " · ".join((f"{accept} {self._verb}", *more, f"{cancel} cancel"))
+
+    def offered(self, stores: list[Summary]) -> list[Summary]:
+        return stores
+
+    def rows(self) -> Sequence[Row]:
+        return [self._posing_as[id(entry)] for entry in self._names.find(self.query_text)]
+
+    def status(self) -> str:
+        row = self.listing.current
+        if row is None:
+            return "Nothing matches." if self.stores else self.NONE_OFFERED
+        if isinstance(row, Found):
+            return f"{row.place.label}: {row.hit.path}"
+        return row.problem or abbreviate(row.place.root)
+
+    def show_matches(self) -> None:
+        self.show(position=0)
+
+    def show(self, position: int) -> None:
+        self.listing.lit = self.query_text
+        self.listing.fill(rows := self.rows())
+        self.listing.move_to(position)
+        self._headings.visible = bool(rows) and isinstance(rows[0], Summary)
+
+    @on(Input.Changed)
+    def _narrow(self) -> None:
+        self.show_matches()
+
+    @on(CursorList.Moved)
+    def _describe(self) -> None:
+        self._status.update(Content(plain(self.status())))
+
+    @on(JumpInput.Stepped)
+    def _step(self, message: JumpInput.Stepped) -> None:
+        self.listing.move_by(message.rows)
+
+    @on(JumpInput.Accepted)
+    @on(CursorList.Clicked)
+    def _accept(self) -> None:
+        self.choose()
+
+    def choose(self) -> None:
+        if self.listing.current:
+            self.dismiss(self.listing.current)
+
+    @on(JumpInput.Cancelled)
+    def _cancel(self) -> None:
+        self.dismiss()

@@ -1,0 +1,1 @@
+"""The sweep: one card at a time, then a summary."""

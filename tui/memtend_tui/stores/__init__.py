@@ -1,1 +1,0 @@
-"""The screens and keys that reach beyond one store."""

@@ -1,0 +1,236 @@
+"""The bars around the panes: the store's state above, and the keys below."""
+
+import math
+import os
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from textual import events
+from textual.app import App
+from textual.binding import Binding
+from textual.content import Content
+from textual.style import Style
+from textual.widget import Widget
+
+from memtend.base.characters import counted
+from memtend.folder.layout import GLOBAL_MARK
+from memtend.inbox.proposals import Candidates
+from memtend.store.registry import is_read_only
+from memtend.store.store import Store
+from memtend.sweep.schedule import is_due
+from memtend_tui.actions import ACTIONS, bindings_for, ids_in
+from memtend_tui.keymap import key_for, key_labels
+from memtend_tui.untrusted import plain
+
+CELLS = 10
+NEARLY_FULL = 0.8
+
+
+_GAP = "   "
+_MOST_FOR_NAME = 32
+
+
+_KEY_GAP = "  "
+_NEVER_DROPPED = ("next_pane", "help", "screen_help")
+_ORDER = {action.id: position for position, action in enumerate(ACTIONS)}
+_SHARED = ids_in("main", "selection", "index")
+
+
+def meter(fraction: float, cells: int, color: str) -> Content:
+    filled = min(math.ceil(fraction * cells), cells)
+    return Content.assemble(("━" * filled, color), ("─" * (cells - filled), "$border-blurred"))
+
+
+def budget_meter(fraction: float) -> Content:
+    """How much of one of the agent's limits is used."""
+    return meter(fraction, CELLS, budget_color(fraction))
+
+
+def budget_color(fraction: float) -> str:
+    if fraction > 1:
+        return "$error"
+    return "$warning" if fraction >= NEARLY_FULL else "$success"
+
+
+def index_meter(fraction: float) -> Content:
+    return Content.assemble("index ", budget_meter(fraction), f" {fraction:.0%}")
+
+
+class Item(NamedTuple):
+    """When room is short, the item of the least `worth` gives way."""
+
+    worth: int
+    text: Content
+
+
+class TopBar(Widget):
+    ALLOW_SELECT = False
+
+    def __init__(self, store: Store, label: str = "") -> None:
+        super().__init__()
+        self.auto_links = False
+        self._store = store
+        self._store_name = plain(label or _name_of(store))
+        self._mark = Content.styled("  read-only" * is_read_only(store.root), "$warning")
+        self._items: list[Item] = []
+        self.to_review = 0
+
+    def reload(self, unseen: int) -> None:
+        self._items = list(self._read_items(unseen))
+        self.refresh()
+
+    def show_progress(self, verb: str, done: int, total: int) -> None:
+        label = f" {verb} {done:,} of {total:,}"
+        self._items = [Item(0, meter(done / max(total, 1), CELLS, "$accent") + label)]
+        self.refresh()
+
+    def render(self) -> Content:
+        name = Content.assemble(
+            ("memtend", "bold $primary"), "  ", (self._store_name, "$foreground")
+        )
+        width = self.size.width - self._mark.cell_length
+        items = list(self._items)
+        while len(items) > 1 and _width(items) > width - min(name.cell_length, _MOST_FOR_NAME):
+            items.remove(min(items, key=lambda item: item.worth))
+        room = max(width - _width(items), 0)
+        left = name.truncate(room, ellipsis=True) + self._mark
+        return left.truncate(room + self._mark.cell_length, pad=True) + Content("").join(
+            Content(_GAP) + item.text for item in items
+        )
+
+    def _read_items(self, unseen: int) -> Iterator[Item]:
+        catalog = self._store.catalog
+        yield Item(0, Content(counted(catalog.count(), "entry", "entries")))
+        if not self._mark and is_due(self._store):
+            yield Item(3, _clickable(Content.styled("sweep due", "$warning"), "screen.sweep"))
+        if not self._mark and self.to_review:
+            review = Content.styled(f"{self.to_review} to review", "$foreground")
+            yield Item(4, _clickable(review, "screen.sweep"))
+        if waiting := Candidates(self._store.history.database).select("state = 'open'"):
+            inbox = Content.styled(f"{len(waiting):,} in inbox", "$foreground")
+            yield Item(1, _clickable(inbox, "screen.inbox"))
+        index = catalog.index_state(with_cut=False)
+        if index.path:
+            yield Item(2, _clickable(index_meter(index.fraction), "screen.show_index_file"))
+        elif not self._store.root.is_dir():
+            yield Item(7, Content.styled("the folder is gone", "bold $error"))
+        if cut := catalog.count_cut():
+            yield Item(5, Content.styled(f"{cut:,} not loaded", "$error"))
+        if unseen:
+            new = Content.styled(f"● {unseen:,} new", "$accent")
+            yield Item(6, _clickable(new, "screen.focus_live"))
+
+
+def _name_of(store: Store) -> str:
+    if os.path.exists(store.root / GLOBAL_MARK):
+        return "global"
+    # Not `store.project`, which would settle on the working directory just for a title.
+    known = store.registry.find(store.root)
+    names = (
+        (known.project.name, store.root.name) if known and known.project else store.root.parts[-2:]
+    )
+    return " › ".join(name for name in dict.fromkeys(names) if name != "memory")
+
+
+def _clickable(item: Content, action: str) -> Content:
+    return item.stylize(Style.from_meta({"@click": action}))
+
+
+def _width(items: list[Item]) -> int:
+    return sum(item.text.cell_length + len(_GAP) for item in items)
+
+
+class KeyBar(Widget):
+    ALLOW_SELECT = False
+
+    def on_mount(self) -> None:
+        self.auto_links = False
+        self.screen.bindings_updated_signal.subscribe(self, lambda _: self.refresh())
+
+    def render(self) -> Content:
+        return self.keys_within(self.size.width)
+
+    def keys_within(self, width: int) -> Content:
+        """Drops keys from the end until they fit."""
+        hints = {binding.id: _hint(binding) for binding in self._offered()}
+        always = [hints.pop(id) for id in _NEVER_DROPPED if id in hints]
+        optional = list(hints.values())
+        while (line := Content(_KEY_GAP).join(optional + always)).cell_length > width and optional:
+            optional.pop()
+        return line
+
+    def _offered(self) -> list[Binding]:
+        """One binding for each action. Those of the focused pane come first."""
+        active = (each for each in reversed(self.screen.active_bindings.values()) if each.enabled)
+        shown = {
+            each.binding.id or "": each.binding for each in active if self._shows(each.binding)
+        }
+        ids = sorted(shown.keys() & _ORDER.keys(), key=lambda id: (id in _SHARED, _ORDER[id]))
+        return [shown[id] for id in ids]
+
+    def _shows(self, binding: Binding) -> bool:
+        """With one pane in sight, nothing else tells that there are more."""
+        return binding.show or (binding.id == "next_pane" and self.screen.has_class("-one-pane"))
+
+
+def offer(app: App[Any], id: str, text: str) -> Content:
+    """An action's key and what it does here, for use outside the footer."""
+    return Content.assemble((key_for(app, id), "bold $accent"), " ", text)
+
+
+def _hint(binding: Binding) -> Content:
+    hint = Content.assemble((key_labels(binding.key)[0], "bold $accent"), " ", binding.description)
+    return hint.stylize(Style.from_meta({"@click": f"app.simulate_key({binding.key!r})"}))
+
+
+class RetypeBar(KeyBar, can_focus=True):
+    """Takes one key. It is not a dialog, because a sweep may retype twice a second."""
+
+    BINDINGS = bindings_for("retype")
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.display = False
+        self._return_to: Widget | None = None
+        self._retype: Callable[[str], None] | None = None
+
+    def ask(self, retype: Callable[[str], None]) -> None:
+        self._retype = retype
+        self._return_to = self.screen.focused
+        self.display = True
+        self.screen.set_focus(self)
+
+    def render(self) -> Content:
+        lead = Content.styled("retype to  ", "bold $foreground")
+        keys = self.keys_within(self.size.width - lead.cell_length)
+        return lead + keys
+
+    def on_key(self, event: events.Key) -> None:
+        if event.key not in self.screen.active_bindings:
+            event.stop()
+            self.action_cancel_retype()
+
+    def on_blur(self) -> None:
+        self.action_cancel_retype()
+
+    def action_cancel_retype(self) -> None:
+        if self.screen.focused is self:
+            self.screen.set_focus(self._return_to)
+        self.display = False
+
+    def action_to_user(self) -> None:
+        self._answer("user")
+
+    def action_to_feedback(self) -> None:
+        self._answer("feedback")
+
+    def action_to_project(self) -> None:
+        self._answer("project")
+
+    def action_to_reference(self) -> None:
+        self._answer("reference")
+
+    def _answer(self, type: str) -> None:
+        self.action_cancel_retype()
+        if self._retype:
+            self._retype(type)
