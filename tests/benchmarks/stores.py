@@ -16,7 +16,7 @@ from memtend.machine.stranded import matches_for
 from memtend_tui.screens.stores import Switcher
 from tests.benchmarks.harness import Figure, cpu_ms, generate_files, report, scratch
 from tests.benchmarks.tui import TimedApp
-from tests.stores.machine import client_folder, project_at, record_session
+from tests.machine.machine import client_folder, project_at, record_session
 from tests.support import write_files
 
 STORES = 200

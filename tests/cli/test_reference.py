@@ -4,7 +4,7 @@ from importlib import import_module
 import click
 import pytest
 
-from memtend.cli.root import SECTIONS
+from memtend.cli.root import MODULES, SECTIONS
 from tests.cli.reference import PAGE, contexts, page
 
 
@@ -13,7 +13,8 @@ def test_the_reference_is_up_to_date():
 
 
 def test_the_table_lists_every_command_of_each_module():
-    for module, names in (pair for each in SECTIONS.values() for pair in each.items()):
+    assert sorted(" ".join(MODULES.values()).split()) == sorted(" ".join(SECTIONS.values()).split())
+    for module, names in MODULES.items():
         assert set(import_module(f"memtend.cli.{module}").commands.commands) == set(names.split())
 
 

@@ -1,8 +1,8 @@
 import pytest
 
-from tests.learning.test_synthesis import FIRST, PNPM, work
 from tests.sessions.transcripts import person, write_transcript
 from tests.support import write_files
+from tests.synthesis.test_synthesis import FIRST, PNPM, work
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ import pytest
 from memtend import Store
 from memtend.inbox.catcher import Bookmarks
 from tests.cli.conftest import CommandLine
-from tests.sessions.catching.models import configure, finding
+from tests.inbox.models import configure, finding
 from tests.sessions.transcripts import agent, person, write_transcript
 
 memtend = CommandLine()

@@ -9,8 +9,8 @@ from click.testing import CliRunner
 from memtend.cli.root import memtend
 from tests.cli.reference import contexts
 from tests.formats.story import WEEK, live_a_week
+from tests.machine.machine import fill
 from tests.sessions.transcripts import person, write_transcript
-from tests.stores.machine import fill
 from tests.support import write_files
 
 # In this order, each has something to report, so that the keys inside its lists show.

@@ -15,12 +15,12 @@ from memtend.cli.root import memtend
 from memtend.history.undo_stack import UndoStack
 from memtend.inbox.inbox import Inbox
 from memtend.sweep.fit import plan_fit
-from tests.learning.test_synthesis import FIRST, PNPM, work
-from tests.sessions.catching.test_inbox import catch
+from tests.inbox.test_inbox import catch
 from tests.sessions.transcripts import person, write_transcript
 from tests.support import SAMPLE_INDEX, contents, entry_text, write_files, write_sample
 from tests.sweep.neglect import listed
 from tests.sync.machines import run_git
+from tests.synthesis.test_synthesis import FIRST, PNPM, work
 
 LONG = bool(os.environ.get("MEMTEND_LONG_TESTS"))
 

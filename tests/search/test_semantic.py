@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from memtend import Store
-from memtend.cli.semantic import semantic
+from memtend.cli.setup import semantic
 from memtend.search.hits import Filter
 from memtend.search.semantic import download as installing
 from memtend.search.semantic.status import NETWORK, is_ready, model_folder

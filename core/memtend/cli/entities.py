@@ -3,11 +3,16 @@
 import click
 
 from memtend.base.clock import iso, long_age
-from memtend.cli.arguments import ENTRY
-from memtend.cli.choosing import store_options
-from memtend.cli.options import Group, json_option, with_store
-from memtend.cli.output import Cell, note, print_json, print_table, say
-from memtend.cli.reports import entry_json, report_operation
+from memtend.cli.options import ENTRY, Group, json_option, store_options, with_store
+from memtend.cli.output import (
+    Cell,
+    entry_json,
+    note,
+    print_json,
+    print_table,
+    report_operation,
+    say,
+)
 from memtend.entities import profiles, unknown
 from memtend.search.entities import KINDS
 from memtend.store.store import Store

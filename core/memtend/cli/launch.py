@@ -8,9 +8,8 @@ import click
 
 from memtend.base.errors import MemtendError, NoStoreError
 from memtend.base.paths import abbreviate
-from memtend.cli.asking import someone_is_there
-from memtend.cli.choosing import open_store
-from memtend.cli.output import note
+from memtend.cli.options import open_store
+from memtend.cli.output import note, someone_is_there
 from memtend.store.store import Store
 
 if TYPE_CHECKING:

@@ -1,19 +1,38 @@
-"""The options that several commands share, and the decorators that hand a command its store."""
+"""The options and value types that commands share, and the store that they choose."""
+
+from __future__ import annotations
 
 import os
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterable
 from functools import partial, wraps
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import click
 
-from memtend.base.errors import EntryNotFoundError, NoStoreError
-from memtend.cli.arguments import ANY_ENTRY, BADGES, ENTRY, MOMENT, NUMBER, TYPE, Completed
-from memtend.cli.choosing import Choice, F, choice_in, chosen_folder, open_store, store_options
+from memtend.base.characters import printable
+from memtend.base.clock import parse_moment
+from memtend.base.errors import EntryNotFoundError, MemtendError, NoStoreError
+from memtend.base.paths import ROLE_VARIABLE
+from memtend.folder.entry import STATUSES, TYPES
+from memtend.folder.layout import live_path
 from memtend.search.hits import Filter
 from memtend.store.store import Store
 from memtend.store.suggestions import explain_miss, within
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_KEY = "memtend.choice"
+_FOLDER = click.Path(file_okay=False, readable=False, path_type=Path)
+
+
+BADGES = [status.lower().replace(" ", "-") for status in STATUSES]
+_LARGEST_NUMBER = 10**15
+
 
 Callback = Callable[..., None]
 
@@ -25,6 +44,192 @@ yes_option = click.option("--yes", "-y", is_flag=True, help="Go ahead without as
 
 # A script may give every command the same --dir, also those that are about no one store.
 idle_dir_option = click.option("--dir", hidden=True, expose_value=False)
+
+
+class Choice(NamedTuple):
+    """What `--dir`, `--project`, `--role` and `--global` said, anywhere on the command line."""
+
+    folder: Path | None = None
+    project: Path | None = None
+    role: str | None = None
+    is_global: bool = False
+
+    @property
+    def start_folder(self) -> Path:
+        """Where to look for the project from."""
+        return (self.project or Path.cwd()).absolute()
+
+
+def choice_in(context: click.Context) -> Choice:
+    choice: Choice = context.meta.get(_KEY, Choice())
+    return choice
+
+
+def store_options(command: F) -> F:
+    """Accept the options that pick a store. Those after a command win over those before it."""
+    for option in (
+        _option("--global", "is_global", is_flag=True, help="The global store instead."),
+        _option("--role", metavar="NAME", help="This role's memory instead."),
+        _option(
+            "--project",
+            type=_FOLDER,
+            metavar="DIR",
+            help="The project that the memory is about, if not the one found.",
+        ),
+        _option(
+            "--dir",
+            "folder",
+            type=_FOLDER,
+            metavar="DIR",
+            help="The memory folder. Default: MEMTEND_DIR, else the working directory's memory.",
+        ),
+    ):
+        command = option(command)
+    return command
+
+
+def chosen_folder(context: click.Context) -> Path | None:
+    """The folder that `--dir`, `--role` or `--global` picks, if one of them was given."""
+    choice = choice_in(context)
+    if choice.is_global:
+        from memtend.machine.global_store import global_folder
+
+        if choice.folder or choice.role is not None:
+            raise click.UsageError("--global does not go with --dir or --role.")
+        return global_folder()
+    return choice.folder if choice.role is None else _role_folder(choice, choice.role)
+
+
+def open_store(context: click.Context) -> Store:
+    choice, folder = choice_in(context), chosen_folder(context)
+    if choice.is_global:
+        from memtend.machine.global_store import open_global
+
+        return credited(open_global(choice.project, create=context.command.name == "add"))
+    if (role := os.environ.get(ROLE_VARIABLE)) and choice.role is None:
+        from memtend.machine.roles import role_inside
+
+        folder = (role_inside(folder, role) or folder) if folder else _role_folder(choice, role)
+    return credited(Store.open(folder, project=choice.project))
+
+
+def credited(store: Store) -> Store:
+    """The store, writing as the agent if this is the agent's shell.
+
+    That shell has no terminal. One that has is the person's, whatever it has inherited.
+    """
+    session = os.environ.get("CLAUDE_CODE_SESSION_ID", "")
+    if session and not any(file and file.isatty() for file in (sys.stdin, sys.stdout, sys.stderr)):
+        store.actor, store.session = "agent", session
+    return store
+
+
+def choose_projects_own(context: click.Context) -> None:
+    """Unless a store was named, do not let `~/.claude-memory` stand in for the project's folder."""
+    from memtend.folder.discovery import locate
+
+    choice = choice_in(context)
+    is_named = choice._replace(project=None) != Choice()
+    if is_named or os.environ.get("MEMTEND_DIR") or os.environ.get(ROLE_VARIABLE):
+        return
+    location = locate(choice.start_folder)
+    if location.folder not in (None, location.default):
+        context.meta[_KEY] = Choice(location.default, location.project)
+
+
+def _option(*names: str, **settings: Any) -> Callable[[F], F]:
+    return click.option(*names, expose_value=False, callback=_remember, **settings)
+
+
+def _remember(context: click.Context, option: click.Parameter, value: Any) -> None:
+    if value not in (None, False):
+        given: Any = value.expanduser() if isinstance(value, Path) else value
+        context.meta[_KEY] = choice_in(context)._replace(**{str(option.name): given})
+
+
+def _role_folder(choice: Choice, role: str) -> Path:
+    from memtend.machine.roles import open_role
+
+    with open_role(choice.start_folder, role, choice.folder) as store:
+        return store.root
+
+
+class Moment(click.ParamType):  # type: ignore[type-arg]
+    name = "time"
+
+    def convert(
+        self, value: str, param: click.Parameter | None, ctx: click.Context | None
+    ) -> float:
+        try:
+            return parse_moment(value)
+        except MemtendError as error:
+            self.fail(printable(str(error)), param, ctx)
+
+
+class Number(click.ParamType):  # type: ignore[type-arg]
+    """A positive number that SQLite can hold. Unlike `IntRange`, it keeps that out of the help."""
+
+    name = "number"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
+        number = int(click.INT.convert(value, param, ctx))
+        if not 1 <= number <= _LARGEST_NUMBER:
+            self.fail("It must be 1 or more." if number < 1 else "It is too large.", param, ctx)
+        return number
+
+
+class Completed(click.ParamType):  # type: ignore[type-arg]
+    """Any text. The shell offers what `candidates` finds in the store."""
+
+    def __init__(self, name: str, candidates: Callable[[Store], Iterable[str]]) -> None:
+        self.name = name
+        self._candidates = candidates
+
+    def shell_complete(
+        self, ctx: click.Context, param: click.Parameter, incomplete: str
+    ) -> list[CompletionItem]:
+        from click.shell_completion import CompletionItem
+
+        try:
+            with open_store(ctx) as store:
+                words = sorted(set(self._candidates(store)))
+        except (MemtendError, OSError):
+            return []  # The command itself will say what is wrong.
+        return [
+            CompletionItem(word)
+            for word in words
+            if word.startswith(incomplete) and _is_plain_word(word)
+        ]
+
+
+def _is_plain_word(word: str) -> bool:
+    # Bash puts a completion on the command line unquoted, where a file name could run as code.
+    return bool(word) and all(letter.isalnum() or letter in "._-/" for letter in word)
+
+
+def _live_names(store: Store) -> list[str]:
+    entries = store.entries()
+    paths = [entry.path for entry in entries + store.catalog.documents() if not entry.archived]
+    # A name that repeats the start of its path would only get in the way.
+    return paths + [entry.name for entry in entries if not entry.path.startswith(entry.name)]
+
+
+def _every_name(store: Store) -> list[str]:
+    live = _live_names(store)
+    archived = [entry.path for entry in store.entries(archived=True)]
+    deleted = [change.path for change in store.history.deleted()]
+    return live + [live_path(path) for path in archived + deleted]
+
+
+def _types(store: Store) -> list[str]:
+    return [*TYPES, *(entry.type for entry in store.entries())]
+
+
+MOMENT = Moment()
+ENTRY = Completed("entry", _live_names)
+ANY_ENTRY = Completed("entry", _every_name)
+TYPE = Completed("type", _types)
+NUMBER = Number()
 
 
 class Group(click.Group):

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from memtend.base.characters import one_line
-from memtend.cli.choosing import choice_in
+from memtend.cli.options import choice_in
 from memtend.cli.output import note
 from memtend.folder.discovery import locate
 from memtend.machine.places import Place

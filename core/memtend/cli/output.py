@@ -1,18 +1,29 @@
-"""Printing for people and for scripts. Text from a memory folder is made harmless here."""
+"""Talking to people and to scripts. Text from a memory folder is made harmless here."""
 
 import json
 import os
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import click
 
 from memtend.base.characters import encode, one_line, printable
+from memtend.base.clock import iso, local_time
+from memtend.base.errors import MemtendError
+from memtend.folder.entry import Entry
+from memtend.history.records import Change, Operation
 
 _GAP = "  "
 _NARROWEST = 12
 _DIFF_COLOURS = {"+": "green", "-": "red"}
+
+
+FOLDER_GONE = "The folder is gone. `memtend restore --as-of TIME` brings it back."
+
+_TYPE_COLOURS = {"user": "magenta", "feedback": "yellow", "project": "blue", "reference": "green"}
+_ACTOR_COLOURS = {"you": "green", "agent": "magenta", "outside": "cyan"}
 
 
 class Cell(NamedTuple):
@@ -118,3 +129,94 @@ def _valid(value: object) -> object:
     if isinstance(value, list | tuple):
         return [_valid(item) for item in value]
     return value
+
+
+def entry_json(entry: Entry) -> dict[str, object]:
+    return {
+        "path": entry.path,
+        "name": entry.name,
+        "description": entry.description,
+        "type": entry.type,
+        "indexed": entry.indexed,
+        "status": entry.status,
+        "modified": iso(entry.modified),
+        "problem": entry.problem,
+        "link": entry.target,
+    }
+
+
+def type_cell(type: str) -> Cell:
+    return Cell(type, _TYPE_COLOURS.get(type, ""))
+
+
+def change_json(change: Change) -> dict[str, object]:
+    return {
+        "id": change.id,
+        "time": iso(change.time),
+        "actor": change.actor,
+        "action": change.action,
+        "path": change.path,
+        "moved_from": change.moved_from,
+    }
+
+
+def change_row(change: Change) -> list[Cell]:
+    path = f"{change.moved_from} → {change.path}" if change.moved_from else change.path
+    return [
+        Cell(str(change.id), "yellow"),
+        Cell(local_time(change.time), "dim"),
+        Cell(change.actor, _ACTOR_COLOURS[change.actor]),
+        Cell(change.action, "red" if change.after is None else ""),
+        Cell(path, "dim" if change.incidental else ""),
+    ]
+
+
+def report_operation(operation: Operation, as_json: bool) -> None:
+    if as_json:
+        print_json(
+            {
+                "changed": bool(operation.id),
+                "action": operation.action,
+                "summary": operation.summary,
+                "paths": operation.paths,
+            }
+        )
+    else:
+        say(f"Done: {operation.summary}" if operation.id else "Nothing changed.")
+
+
+def report_forgotten(what: str, copies: list[str]) -> None:
+    say(f"Done: forget {what}")
+    if copies:
+        say("Copies remain:", "yellow")
+        say("\n".join(f"  {place}" for place in copies))
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
+    hidden = not sys.stderr.isatty()
+    with click.progressbar(
+        length=1, label=label, file=sys.stderr, show_pos=True, hidden=hidden
+    ) as bar:
+
+        def advance(done: int, total: int) -> None:
+            bar.length = total
+            bar.update(done - bar.pos)
+
+        yield advance
+
+
+def someone_is_there() -> bool:
+    return sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def confirm(question: str) -> None:
+    """Go on only after a yes. The command must have a `--yes` option."""
+    if not someone_is_there():
+        raise MemtendError("Nothing was changed: there is no terminal to ask on. Add --yes.")
+    click.confirm(printable(question), abort=True, err=True)
+
+
+def offer(question: str) -> bool:
+    """Whether an optional extra is wanted. Without a terminal it is not."""
+    return someone_is_there() and click.confirm(printable(question), default=True, err=True)

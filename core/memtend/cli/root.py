@@ -10,45 +10,47 @@ import click
 
 from memtend.base.characters import printable
 from memtend.base.errors import MemtendError, NoStoreError
-from memtend.cli.choosing import choice_in, store_options
-from memtend.cli.options import Group, json_option
+from memtend.cli.options import Group, choice_in, json_option, store_options
 
-# Heading in the help, then module of this package, then the commands in its `commands` group.
+# The headings of the help, and the commands under each.
 SECTIONS = {
-    "Start": {"launch": "demo", "connecting": "setup doctor", "completion": "completion"},
-    "Read": {"reading": "list show", "searching": "find search recall", "reviewing": "status log"},
-    "Change": {"writing": "add edit rename retype index", "removing": "archive prune forget"},
-    "Take back": {"restoring": "undo redo revert restore"},
-    "Keep it trustworthy": {"checking": "check sweep"},
-    "Brief the agent": {"briefing": "brief handoff journal tier prompt", "creating": "init"},
-    "Learn from sessions": {
-        "sessions": "sessions",
-        "catching": "catch inbox",
-        "entities": "entities",
-        "auditing": "audit",
-        "synthesizing": "synthesize recommendations",
-    },
-    "Other stores and machines": {
-        "stores": "stores",
-        "transferring": "move copy",
-        "syncing": "sync",
-        "moving": "adopt export import",
-    },
-    "Called by the agent's client": {"hooking": "hook", "serving": "mcp"},
+    "Start": "demo setup doctor completion",
+    "Read": "list show find search recall status log",
+    "Change": "add edit rename retype index archive prune forget",
+    "Take back": "undo redo revert restore",
+    "Keep it trustworthy": "check sweep",
+    "Brief the agent": "brief handoff journal tier prompt init",
+    "Learn from sessions": "sessions catch inbox entities audit synthesize recommendations",
+    "Other stores and machines": "stores move copy sync adopt export import",
+    "Called by the agent's client": "hook mcp",
 }
-_MODULES = {
-    name: module
-    for section in SECTIONS.values()
-    for module, names in section.items()
-    for name in names.split()
+# The modules of this package, and the commands in the `commands` group of each.
+MODULES = {
+    "audit": "audit",
+    "brief": "brief handoff journal tier prompt",
+    "called": "hook mcp completion",
+    "edit": "init add edit rename retype index archive prune forget",
+    "entities": "entities",
+    "history": "status log undo redo revert restore",
+    "inbox": "catch inbox",
+    "launch": "demo",
+    "read": "list show",
+    "search": "find search recall",
+    "sessions": "sessions",
+    "setup": "setup doctor",
+    "stores": "stores move copy",
+    "sweep": "check sweep",
+    "sync": "sync adopt export import",
+    "synthesis": "synthesize recommendations",
 }
+_MODULES = {name: module for module, names in MODULES.items() for name in names.split()}
 
 
 class Root(Group):
     """A group that imports a command's module only when the command is used."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_MODULES)
+        return " ".join(SECTIONS.values()).split()
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _MODULES:
@@ -70,9 +72,8 @@ class Root(Group):
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, _MODULES))
-        for heading, section in SECTIONS.items():
-            names = " ".join(section.values()).split()
-            found = [command for name in names if (command := self.get_command(ctx, name))]
+        for heading, names in SECTIONS.items():
+            found = [command for name in names.split() if (command := self.get_command(ctx, name))]
             with formatter.section(heading):
                 formatter.write_dl(
                     [(f"{each.name:{width}}", each.get_short_help_str(80)) for each in found]

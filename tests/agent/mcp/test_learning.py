@@ -1,5 +1,5 @@
 from memtend.synthesis.synthesis import read_synthesis
-from tests.learning.test_synthesis import FIRST, work
+from tests.synthesis.test_synthesis import FIRST, work
 
 
 def test_the_agent_is_shown_evidence_and_may_cite_only_that(agent, store):

@@ -1,0 +1,202 @@
+"""The commands `catch` and `inbox`."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from memtend.base.characters import counted, one_line
+from memtend.base.clock import iso, long_age
+from memtend.cli.options import (
+    NUMBER,
+    TYPE,
+    Group,
+    json_option,
+    open_store,
+    store_options,
+    with_store,
+)
+from memtend.cli.output import (
+    Cell,
+    note,
+    print_json,
+    print_table,
+    progress_bar,
+    report_operation,
+    say,
+)
+from memtend.inbox.inbox import Inbox
+from memtend.inbox.proposals import KINDS, Candidate
+from memtend.store.store import Store
+
+if TYPE_CHECKING:
+    from memtend.inbox.catcher import CatchReport
+
+commands = click.Group()
+
+_ids_argument = click.argument("ids", metavar="ID...", type=NUMBER, nargs=-1, required=True)
+
+
+@commands.command()
+@click.argument("paths", metavar="[PATH]...", type=click.Path(path_type=Path), nargs=-1)
+@click.option("--again", is_flag=True, help="Also read the turns that were read before.")
+@click.option("--rules", is_flag=True, help="Use the built-in rules, even if a model is set.")
+@with_store
+@json_option
+def catch(store: Store, paths: tuple[Path, ...], again: bool, rules: bool, as_json: bool) -> None:
+    """Propose memories from sessions, and list all that wait in the inbox.
+
+    PATH is a transcript or a folder of them, of any project. Without one, it reads what is new in
+    this project's kept sessions. If the model fails, it exits 1 and the session stays pending.
+
+    JSON: [{id, kind, text, confidence, time, session, uuid, passage, why, entities, count, state}]
+    """
+    from memtend.inbox.catcher import Catcher
+    from memtend.sessions.archive import Sessions
+
+    catcher = Catcher(store, again=again, rules=rules)
+    if paths:
+        with progress_bar("Catching") as progress:
+            catcher.catch_files([path.expanduser() for path in paths], progress)
+    elif Sessions.exists():
+        with Sessions.open() as sessions, progress_bar("Catching") as progress:
+            catcher.catch_project(sessions, progress)
+            has_own = bool(sessions.list(project=store.project, limit=1))
+        if not has_own:
+            note(
+                f"No kept session ran in {one_line(str(store.project))}. Give a transcript's "
+                "path, or run this in a project that `memtend sessions list` shows."
+            )
+    else:
+        note("No sessions are kept. Run `memtend sessions import`, or give a transcript's path.")
+    _note_outcome(catcher.report)
+    _list(Inbox(store).open(), as_json)
+    if catcher.report.pending:
+        sys.exit(1)
+
+
+@commands.group(cls=Group, invoke_without_command=True)
+@click.option("--all", "everything", is_flag=True, help="Also those decided on, or expired.")
+@store_options
+@json_option
+@click.pass_context
+def inbox(context: click.Context, everything: bool, as_json: bool) -> None:
+    """List the proposed memories that wait for your decision.
+
+    JSON: [{id, kind, text, confidence, time, session, uuid, passage, why, entities, count, state}]
+    """
+    if context.invoked_subcommand is None:
+        with open_store(context) as store:
+            _list(Inbox(store).all() if everything else Inbox(store).open(), as_json)
+
+
+@inbox.command()
+@click.argument("id", type=NUMBER)
+@with_store
+@json_option
+def show(store: Store, id: int, as_json: bool) -> None:
+    """Show a candidate, with the passage that it came from.
+
+    JSON: {id, kind, text, confidence, time, session, uuid, passage, why, entities, count, state}
+    """
+    candidate = Inbox(store).get(id)
+    if as_json:
+        print_json(_json(candidate))
+        return
+    say(candidate.text)
+    facts = {
+        "Kind": f"{candidate.kind}, saved as {KINDS[candidate.kind]}",
+        "State": f"{candidate.state}, confidence {candidate.confidence:.0%}",
+        "Why": candidate.why,
+        "About": ", ".join(candidate.entities),
+        "Said": f"{counted(candidate.count, 'time')}, first {long_age(candidate.time)}",
+        "Source": f"{candidate.session}#{candidate.uuid}".strip("#"),
+        "Passage": candidate.passage,
+    }
+    for label, fact in facts.items():
+        if fact:
+            say(f"  {label:8}{fact}")
+
+
+@inbox.command()
+@_ids_argument
+@click.option("--type", type=TYPE, help="Save it as this type, if not its kind's.")
+@click.option("--name", help="A short name, if not its first words.")
+@click.option("--text", help="What the entry says, in your own words.")
+@with_store
+@json_option
+def accept(
+    store: Store,
+    ids: tuple[int, ...],
+    type: str | None,
+    name: str | None,
+    text: str | None,
+    as_json: bool,
+) -> None:
+    """Save candidates as entries. One `undo` puts them back in the inbox.
+
+    JSON: {changed, action, summary, paths}
+    """
+    if len(ids) > 1 and (name or text):
+        raise click.UsageError("--name and --text are for one candidate at a time.")
+    report_operation(Inbox(store).accept(*ids, type=type, name=name, text=text), as_json)
+
+
+@inbox.command()
+@_ids_argument
+@with_store
+def reject(store: Store, ids: tuple[int, ...]) -> None:
+    """Drop candidates. They are not proposed again."""
+    Inbox(store).reject(*ids)
+    say(f"Rejected {counted(len({*ids}), 'candidate')}. `memtend inbox reopen` takes that back.")
+
+
+@inbox.command()
+@_ids_argument
+@with_store
+def reopen(store: Store, ids: tuple[int, ...]) -> None:
+    """Put rejected or expired candidates back in the inbox."""
+    Inbox(store).reopen(*ids)
+    say(f"Reopened {counted(len({*ids}), 'candidate')}.")
+
+
+def _note_outcome(report: "CatchReport") -> None:
+    for line in (*report.skipped, *report.problems):
+        note(line)
+    saved = sum(candidate.state == "accepted" for candidate in report.new)
+    unasked = f", {saved:,} saved unasked" if saved else ""
+    note(f"Read {counted(report.read, 'session')}: {len(report.new):,} new{unasked}.")
+    if report.pending:
+        note(
+            f"{counted(report.pending, 'session')} still pending. "
+            "Run this again when the model works, or with --rules."
+        )
+
+
+def _list(candidates: Sequence[Candidate], as_json: bool) -> None:
+    if as_json:
+        print_json(list(map(_json, candidates)))
+    elif candidates:
+        print_table(map(_row, candidates))
+        note("Decide with `memtend inbox accept ID` or `memtend inbox reject ID`.")
+    else:
+        note("The inbox is empty.")
+
+
+def _row(candidate: Candidate) -> list[Cell]:
+    return [
+        Cell(str(candidate.id), "yellow"),
+        Cell("" if candidate.state == "open" else candidate.state, "dim"),
+        Cell(candidate.kind, "blue"),
+        Cell(f"{candidate.confidence:.0%}", "dim"),
+        Cell(f"×{candidate.count}" if candidate.count > 1 else "", "green"),
+        Cell(candidate.text),
+    ]
+
+
+def _json(candidate: Candidate) -> dict[str, object]:
+    keys = candidate._asdict() | {"time": iso(candidate.time)}
+    del keys["offered"]
+    return keys

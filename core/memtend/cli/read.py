@@ -1,0 +1,100 @@
+"""The commands `list` and `show`."""
+
+import click
+
+from memtend.base.clock import short_age
+from memtend.cli.options import (
+    ANY_ENTRY,
+    NUMBER,
+    json_option,
+    limit_option,
+    with_filter,
+    with_store,
+)
+from memtend.cli.output import (
+    FOLDER_GONE,
+    Cell,
+    entry_json,
+    note,
+    print_file,
+    print_json,
+    print_table,
+    type_cell,
+)
+from memtend.folder.entry import Entry
+from memtend.machine.roles import without_role_notes
+from memtend.search.hits import Filter
+from memtend.store.store import Store
+
+commands = click.Group()
+
+_PLACEMENT_MARKS = {"cut": "not loaded", "unindexed": "unindexed"}
+
+
+@commands.command("list")
+@with_store
+@with_filter
+@limit_option(None)
+@json_option
+def list_entries(store: Store, where: Filter, limit: int | None, as_json: bool) -> None:
+    """List the entries, in the order of the index.
+
+    JSON: [{path, name, description, type, indexed, status, modified, problem, link}]
+    """
+    entries = list(filter(where.matches, store.entries(archived=where.archived)))
+    entries = (entries if where.archived else without_role_notes(store.root, entries))[:limit]
+    if as_json:
+        print_json([entry_json(entry) for entry in entries])
+    elif entries:
+        print_table(map(_row, entries))
+    elif not store.root.exists():
+        note(FOLDER_GONE)
+    elif where != Filter():
+        note("No entry fits these filters.")
+    else:
+        from memtend.cli.other_stores import stranded_hints
+
+        note("\n".join(["No entries.", *stranded_hints(click.get_current_context(), store.root)]))
+
+
+def _row(entry: Entry) -> list[Cell]:
+    placement = "" if entry.archived else _PLACEMENT_MARKS.get(entry.placement, "")
+    link = entry.target and f"{'unseen ' * entry.withheld}link to {entry.target}"
+    marks = "".join(f"[{mark}] " for mark in (link, placement, entry.status) if mark)
+    return [
+        type_cell(entry.type),
+        Cell(short_age(entry.modified), "dim"),
+        Cell(entry.path),
+        Cell(marks + (entry.problem or entry.description), "red" if entry.problem else "dim"),
+    ]
+
+
+@commands.command()
+@click.argument("entry", type=ANY_ENTRY)
+@with_store
+@click.option("--version", type=NUMBER, metavar="ID", help="An earlier version, from `log`.")
+@json_option
+def show(store: Store, entry: str, version: int | None, as_json: bool) -> None:
+    """Print an entry, the index or the handoff.
+
+    A pipe gets the exact bytes. On a terminal, control characters are shown as symbols.
+
+    JSON: [{path, name, description, type, indexed, status, modified, problem, link, text}]
+    """
+    text = store.read(entry, version)
+    if not as_json:
+        print_file(text)
+        return
+    shown = store.entry(entry) if version is None else _as_it_was(store, version, text)
+    print_json([entry_json(shown) | {"text": text}])
+
+
+def _as_it_was(store: Store, version: int, text: str) -> Entry:
+    from memtend.base.characters import encode
+    from memtend.folder.entry import FileState
+    from memtend.folder.parser import parse_entry
+
+    change = store.history.change(version)
+    entry = parse_entry(FileState(change.path, encode(text), modified=change.time)).entry
+    today = store.catalog.entry(change.path)
+    return entry._replace(placement=today.placement) if today else entry

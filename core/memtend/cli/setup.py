@@ -1,0 +1,268 @@
+"""The commands `setup` and `doctor`."""
+
+import json
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from memtend.base.characters import counted
+from memtend.base.errors import NoStoreError
+from memtend.base.paths import abbreviate
+from memtend.base.settings import config_path
+from memtend.cli.options import (
+    Group,
+    choice_in,
+    chosen_folder,
+    json_option,
+    open_store,
+    store_options,
+    yes_option,
+)
+from memtend.cli.output import (
+    confirm,
+    note,
+    print_diff,
+    print_json,
+    progress_bar,
+    say,
+    someone_is_there,
+)
+from memtend.machine.clients import CLIENTS, Client
+from memtend.store.store import Store
+
+if TYPE_CHECKING:
+    from memtend.agent.setup.plan import Edit
+
+
+commands = click.Group()
+
+_COLOURS = {"ok": "green", "warning": "yellow", "error": "red"}
+_ABOUT_KEEPING = """
+Clients delete old transcripts: Claude Code after {days}. memtend can keep a copy of each,
+past ones too, to search and to propose memories from. The copies stay on this machine, in a
+folder that only you can read, but they are exact and unencrypted: any secret that was pasted
+into a session is in them. To leave projects out, list them as sessions.exclude in
+{config}."""
+
+
+@click.command()
+@store_options
+@click.option("--remove", is_flag=True, help="Delete the model, and go back to keywords.")
+@click.option("--yes", "-y", is_flag=True, hidden=True, expose_value=False)
+def semantic(remove: bool) -> None:
+    """Let recall and search go by meaning as well as by words.
+
+    Downloads a model of 24 MB from huggingface.co, once, and embeds this store and the kept
+    sessions with it. The model runs on this machine. It needs the extra `memtend[semantic]`.
+    """
+    from memtend.search.semantic import download
+    from memtend.search.semantic.status import model_folder
+
+    if remove:
+        removed = download.remove()
+        say("Removed the model. Recall goes by keywords." if removed else "No model is set up.")
+        return
+    download.require_extra()
+    if not download.has_working_model():
+        note(f"Downloading {download.REPOSITORY} to {abbreviate(model_folder())}")
+        download.download()
+    # Without a store the model is still of use: entries are embedded as they come.
+    with suppress(NoStoreError), open_store(click.get_current_context()) as store:
+        say(f"Embedded {counted(_embed(store), 'entry', 'entries')}.")
+    if sessions := _embed_sessions():
+        say(f"Embedded {counted(sessions, 'session')}.")
+    say("Recall and search now also go by meaning.")
+
+
+def _embed(store: Store) -> int:
+    from memtend.search.semantic.vectors import embed_pending
+
+    store.catch_up()
+    with progress_bar("Embedding entries") as progress:
+        return embed_pending(store.catalog, progress=progress)
+
+
+def _embed_sessions() -> int:
+    from memtend.sessions.archive import Sessions
+
+    if not Sessions.exists():
+        return 0
+    with Sessions.open() as sessions:
+        sessions.level_index()
+        with progress_bar("Embedding sessions") as progress:
+            return sessions.index.embed_pending(progress)
+
+
+@commands.group(cls=Group, invoke_without_command=True, subcommand_metavar="[CLIENT]")
+@store_options
+@click.option("--remove", is_flag=True, help="Take memtend out of CLIENT again.")
+@yes_option
+@click.pass_context
+def setup(context: click.Context, remove: bool, yes: bool) -> None:
+    """Connect an agent: install the hooks and the MCP server.
+
+    With no CLIENT, print the MCP settings for any other client.
+    """
+    if context.invoked_subcommand is None:
+        if remove or yes:
+            context.fail(f"Name the client: {', '.join(CLIENTS)}.")
+        note(f"Run `memtend setup {'|'.join(CLIENTS)}`. For any other MCP client, use:")
+        say(_snippet(chosen_folder(context), indent=2))
+
+
+def _add_client(client: Client) -> None:
+    @setup.command(
+        client.name,
+        help=f"Give {client.title} memtend's hooks and tools.\n\n"
+        "It shows the change, asks, and keeps a backup. With `--dir`, the agent always gets that "
+        "memory folder.",
+    )
+    @store_options
+    @click.option("--local", is_flag=True, help="For this project only, or for --project DIR.")
+    @click.option("--remove", is_flag=True, help="Take memtend out again.")
+    @click.option(
+        "--keep-sessions/--no-keep-sessions",
+        "keep",
+        default=None,
+        help="Whether hooks keep every project's transcripts. --yes does not answer this.",
+    )
+    @yes_option
+    @click.pass_context
+    def command(
+        context: click.Context, local: bool, remove: bool, keep: bool | None, yes: bool
+    ) -> None:
+        checkout = _checkout(choice_in(context).project, local)
+        if remove and keep is not None:
+            raise click.UsageError("--remove does not go with a choice about keeping sessions.")
+        if remove:
+            _remove(client, checkout, yes)
+        else:
+            _install(client, checkout, chosen_folder(context), keep, yes)
+
+
+for _client in CLIENTS.values():
+    _add_client(_client)
+setup.add_command(semantic)
+
+
+def _checkout(project: Path | None, local: bool) -> Path | None:
+    from memtend.folder.discovery import checkout_of
+
+    if project and not local:
+        raise click.UsageError("To set up that one project, add --local.")
+    if project and not project.is_dir():
+        raise click.UsageError(f"The project {project} is not a folder.")
+    return checkout_of(project or Path.cwd()) if local else None
+
+
+def _install(
+    client: Client, checkout: Path | None, folder: Path | None, keep: bool | None, yes: bool
+) -> None:
+    from memtend.agent.setup.items import NEXT_STEP, items_for
+    from memtend.agent.setup.launcher import INSTALL_ADVICE, check_starts, this_install
+    from memtend.agent.setup.plan import plan_install
+
+    launcher = this_install(client.name, folder)
+    check_starts(launcher)
+    edits = plan_install(items_for(client.name, launcher, checkout))
+    _show(edits)
+    if launcher.is_temporary:
+        note(f"Warning: this memtend is in a throwaway cache. {INSTALL_ADVICE}")
+    if folder and not folder.is_dir():
+        note(f"Warning: {folder} does not exist yet. Start it with `memtend init --dir`.")
+    if edits:
+        _apply(edits, yes)
+        say(f"{client.title} is set up. {NEXT_STEP[client.name]}", "green")
+    else:
+        say(f"{client.title} is already set up.{' Nothing changed.' * (keep is None)}")
+    _settle_keeping(keep, yes)
+    say("If the agent does not remember, `memtend doctor` says why.")
+    say(f"\nFor any other MCP client:\n{_snippet(folder)}", "dim")
+
+
+def _settle_keeping(keep: bool | None, yes: bool) -> None:
+    """Record the flag, or else ask once. `--yes` is no answer to this question."""
+    from memtend.agent.setup.plan import choose_keeping, has_chosen
+    from memtend.sessions.policy import client_retention_days, is_keeping
+
+    if keep is None and not has_chosen() and not yes and someone_is_there():
+        days = counted(client_retention_days(Path.cwd()), "day")
+        note(_ABOUT_KEEPING.format(days=days, config=abbreviate(config_path())))
+        keep = click.confirm("Keep transcripts?", err=True)
+    if keep is not None:
+        choose_keeping(keep)
+    if is_keeping():
+        say("Transcripts are kept from the next session on. `memtend sessions status` says more.")
+    else:
+        say("Transcripts are not kept. To keep them, run this again with --keep-sessions.")
+
+
+def _remove(client: Client, checkout: Path | None, yes: bool) -> None:
+    from memtend.agent.setup.items import items_for
+    from memtend.agent.setup.launcher import this_install
+    from memtend.agent.setup.plan import plan_removal
+
+    edits = plan_removal(items_for(client.name, this_install(client.name), checkout))
+    if not edits:
+        scope = "this project" if checkout else "your user; a project's set-up needs --local"
+        say(f"Nothing changed: {client.title} is not set up for {scope}.")
+        return
+    _show(edits)
+    _apply(edits, yes)
+    say(f"memtend is out of {client.title}. Memory and history are as they were.", "green")
+
+
+def _show(edits: list["Edit"]) -> None:
+    from memtend.text.diff import diff_lines
+    from memtend.text.secrets import mask
+
+    for path, before, after in edits:
+        fate = " (new)" if before is None else " (to be deleted)" if after is None else ""
+        say(abbreviate(path) + fate, "yellow")
+        lines = diff_lines(before or "", after or "", context=2)
+        print_diff(line._replace(text=mask(line.text)) for line in lines)
+
+
+def _apply(edits: list["Edit"], yes: bool) -> None:
+    from memtend.agent.setup.plan import apply_edits
+
+    if not yes:
+        confirm("Make this change?")
+    for backup in apply_edits(edits):
+        say(f"Backup: {abbreviate(backup)}")
+
+
+def _snippet(folder: Path | None, indent: int | None = None) -> str:
+    from memtend.agent.setup.items import SERVER
+    from memtend.agent.setup.launcher import this_install
+
+    return json.dumps({"mcpServers": {SERVER: this_install("", folder).server()}}, indent=indent)
+
+
+@commands.command()
+@store_options
+@json_option
+@click.pass_context
+def doctor(context: click.Context, as_json: bool) -> None:
+    """Find out why the agent does not remember, and how to fix it.
+
+    Run it where the agent runs. The severity is `ok`, `warning` or `error`, and any error makes
+    the exit status 1.
+
+    JSON: [{check, severity, message, fix}]
+    """
+    from memtend.agent.doctor.diagnosis import diagnose
+
+    findings = diagnose(chosen_folder(context), choice_in(context).project)
+    if as_json:
+        print_json([{"check": check, **finding._asdict()} for check, finding in findings])
+    else:
+        for _, (severity, message, fix) in findings:
+            say(f"{severity:9}{message}", _COLOURS[severity])
+            if fix:
+                say(f"{'':9}{fix}")
+    if any(finding.severity == "error" for _, finding in findings):
+        sys.exit(1)
