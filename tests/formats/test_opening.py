@@ -26,7 +26,7 @@ def test_an_old_database_ends_up_with_the_tables_of_a_new_one(machine, store_hom
 
     old = schemas(machine / "memtend")
     monkeypatch.setenv("MEMTEND_HOME", str(machine / "new"))
-    assert old == schemas(machine / "new"), "append a migration; see docs/formats.md"
+    assert old == schemas(machine / "new"), "append a migration; see docs/reference/formats.md"
 
 
 def test_the_registry_keeps_ids_projects_and_adoptions(machine, store_home):

@@ -1,4 +1,4 @@
-"""The Python interface: `memtend.__all__`, and the members that docs/python.md lists."""
+"""The Python interface: `memtend.__all__`, and the members that docs/reference/python.md lists."""
 
 import inspect
 import re
@@ -9,7 +9,7 @@ from memtend.sessions.records import ImportReport, SessionInfo
 from memtend.sessions.search.index import SessionHit
 from tests.support import REPOSITORY
 
-PAGE = REPOSITORY / "docs/python.md"
+PAGE = REPOSITORY / "docs/reference/python.md"
 
 # Returned by `Sessions`, but not for import.
 _RESULTS = {

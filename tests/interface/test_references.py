@@ -1,4 +1,4 @@
-"""docs/python.md and docs/config.md say what the code does."""
+"""docs/reference/python.md and docs/config.md say what the code does."""
 
 import re
 import tomllib

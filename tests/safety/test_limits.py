@@ -1,4 +1,4 @@
-"""Input past a limit is refused with its cause, and `docs/limits.md` gives the true figures."""
+"""Input past a limit is refused with its cause, and the manual gives the true figures."""
 
 import io
 import json
@@ -30,7 +30,7 @@ MB, GB = 2**20, 2**30
 
 
 def test_the_page_gives_the_limits_in_force():
-    page = (REPOSITORY / "docs/limits.md").read_text("utf-8")
+    page = (REPOSITORY / "docs/reference/limits.md").read_text("utf-8")
     assert dict(re.findall(r"(?m)^\| (.+?) \| (\d.*?) \|", page)) == {
         "A memory file": f"{scan.MAX_FILE_BYTES / MB:g} MB",
         "Markdown files in a folder": f"{scan.MAX_FILES:,}",

@@ -1,10 +1,10 @@
-"""Write the tables of docs/keys.md from the action table: `python -m tests.tui.key_table`."""
+"""Generates the tables of keys in the manual: `python -m tests.tui.key_table`."""
 
 from memtend_tui.actions import ACTIONS, SCOPE_TITLES
 from memtend_tui.keymap import DEFAULT_KEYS, key_labels
 from tests.support import REPOSITORY
 
-PAGE = REPOSITORY / "docs/keys.md"
+PAGE = REPOSITORY / "docs/reference/keys.md"
 MARKER = "<!-- The rest is written by `python -m tests.tui.key_table`. -->\n"
 
 

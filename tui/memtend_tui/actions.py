@@ -1,4 +1,4 @@
-"""The one table of what keys do. The footer, help, palette and docs/keys.md all come from it."""
+"""The one table of what keys do. The footer, help, palette and the manual all come from it."""
 
 from typing import Literal, NamedTuple
 

@@ -107,7 +107,7 @@ def _read_keys(id: str, value: object) -> str:
         guess = "".join(
             f" Did you mean '{near}'?" for near in get_close_matches(id, DEFAULT_KEYS, 1)
         )
-        raise ValueError(f"'{id}' is not an action.{guess} docs/keys.md lists them.")
+        raise ValueError(f"'{id}' is not an action.{guess} docs/reference/keys.md lists them.")
     keys = value if isinstance(value, list) else [value]
     if not keys or not all(isinstance(key, str) and key.strip() for key in keys):
         raise ValueError(f'{id} must be a key in quotes, or a list such as ["x", "delete"].')

@@ -59,7 +59,7 @@ async def test_the_command_serves_over_stdio(folder, fact):
 
 @pytest.mark.anyio
 async def test_the_manual_lists_every_tool_as_it_is():
-    manual = (REPOSITORY / "docs/mcp.md").read_text(encoding="utf-8")
+    manual = (REPOSITORY / "docs/reference/mcp.md").read_text(encoding="utf-8")
     documented = re.findall(r"(?m)^\| `(\w+)` \| (.*?) \| (reads|adds|changes) \|", manual)
     served = []
     for tool in await Server().list_tools():
