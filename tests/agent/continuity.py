@@ -26,7 +26,7 @@ def set_budget(name, size):
 def visit(store, session, ago=0, lasted=0, **known):
     active = time.time() - ago
     known = {"prompts": 3, "request": f"the request of {session}"} | known
-    store.history.visits.put(AgentSession(session, active - lasted, active, **known))
+    store.history.agent_sessions.put(AgentSession(session, active - lasted, active, **known))
 
 
 def hand_off(store, session, **fields):

@@ -116,7 +116,7 @@ def test_a_plain_subagent_does_not_end_the_session_of_a_role(hook, folder, proje
     assert "crimson" not in hook("SubagentStart", agent_type="Explore")
     hook("SubagentStop", agent_type="Explore")
     with Store.open(own) as store:
-        assert not store.history.visits.get("s1").ended
+        assert not store.history.agent_sessions.get("s1").ended
 
 
 def test_a_role_with_no_store_gets_none_of_the_projects_notes(hook, folder, monkeypatch):

@@ -18,7 +18,7 @@ def test_a_lock_is_sqlites_write_lock_on_that_very_file(tmp_path, content):
     file = tmp_path / "write.lock"
     file.write_bytes(content)
     inode = file.stat().st_ino
-    with Lock(file, patience=0) as lock:
+    with Lock(file, timeout=0) as lock:
         other = sqlite3.connect(file, timeout=0, isolation_level=None)
         with lock.transaction(), pytest.raises(sqlite3.OperationalError, match="locked"):
             other.execute("BEGIN IMMEDIATE")

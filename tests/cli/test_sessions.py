@@ -58,7 +58,9 @@ def test_forget_leaves_no_trace_and_is_final(cli, store, write):
     write("s1", person(SAID), subagent="helper")
     write("s2", person("Another matter"))
     cli("sessions", "import")
-    store.history.visits.put(AgentSession("s1", time.time(), time.time(), prompts=2, request=SAID))
+    store.history.agent_sessions.put(
+        AgentSession("s1", time.time(), time.time(), prompts=2, request=SAID)
+    )
     note_unfinished(store, "s1")
     Inbox(store).offer([Catch("pattern", SAID, 0.9, time.time(), "s1", "s1-0", SAID, ())])
     with Sessions.open() as sessions:
@@ -141,7 +143,7 @@ def test_setup_asks_once_and_says_why(keys, keep):
 def test_a_session_that_is_not_kept_can_be_forgotten_too(cli, store, trace, monkeypatch):
     now = time.time()
     if trace == "note":
-        store.history.visits.put(AgentSession("abc-1", now, now).with_request(SAID))
+        store.history.agent_sessions.put(AgentSession("abc-1", now, now).with_request(SAID))
         note_unfinished(store, "abc-1")
     else:
         Inbox(store).offer([Catch("pattern", SAID, 0.8, now, "abc-1", "u", SAID)])

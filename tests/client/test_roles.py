@@ -68,7 +68,7 @@ def test_a_write_after_a_clear_is_credited_to_the_new_session(claude, memory):
 
     with Store.open(memory) as store:
         sessions = [store.log(name)[0].session for name in ("before", "after")]
-        asked = [store.history.visits.get(session).request for session in sessions]
+        asked = [store.history.agent_sessions.get(session).request for session in sessions]
     assert asked == ["First task.", "Second task."]
 
 

@@ -32,7 +32,7 @@ def test_an_old_database_ends_up_with_the_tables_of_a_new_one(machine, store_hom
 def test_the_registry_keeps_ids_projects_and_adoptions(machine, store_home):
     with Store.open() as store:
         assert (store.id, store.project.name) == (store_home.name, "shop")
-        assert store.registry.adoptions()[machine / "former"].heir == store.root
+        assert store.registry.adoptions()[machine / "former"].adopter == store.root
     listed = {each["dir"]: each for each in cli.json("stores")}
     assert listed[str(machine / "former")]["findings"] is not None
 
@@ -60,8 +60,8 @@ def test_history_has_every_version_and_the_undo_stack(machine):
 def test_history_has_the_usage_and_the_decisions(machine):
     with Store.open() as store:
         assert store.history.usage.tally("feedback_real_db.md").recalls == 1
-        assert store.history.visits.get("saturday").prompts == 1
-        assert store.history.reviews.quiet()
+        assert store.history.agent_sessions.get("saturday").prompts == 1
+        assert store.history.decisions.quiet()
         assert ("not-indexed", "stray.md") not in {
             (each.rule, each.path) for each in run_checks(store).findings
         }

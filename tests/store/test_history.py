@@ -6,7 +6,7 @@ import pytest
 
 from memtend import ConflictError, EntryNotFoundError, MemtendError, Store
 from memtend.base.paths import data_home
-from memtend.history.mass_deletion import mass_deletion
+from memtend.history.history import mass_deletion
 from memtend.search import indexer
 from memtend.store import forget
 from tests.support import SAMPLE_INDEX, contents, entry_text, save_like_the_agent, write_files

@@ -61,7 +61,7 @@ def test_a_kept_finding_on_the_index_outlasts_edits_but_not_new_evidence(store, 
 
 
 def test_keeping_confirms_and_clears_a_doubt_and_a_new_doubt_wakes_it(store):
-    reviews = store.history.reviews
+    reviews = store.history.decisions
     reviews.doubt(ROLE)
     sweep = begin(store)
     sweep.keep(on(sweep, ROLE))
@@ -80,7 +80,7 @@ def test_a_snooze_misses_one_sweep(store, days_pass):
     assert found(store, ROLE) == []
     days_pass(14)
     assert found(store, ROLE) == ["TYPO"]
-    assert not store.history.reviews.confirmed()
+    assert not store.history.decisions.confirmed()
 
 
 def test_a_sweep_is_due_a_week_after_the_first_sight_or_the_last_sweep(store, days_pass):
@@ -123,7 +123,7 @@ def test_text_that_the_person_has_not_seen_is_not_kept(store, folder):
     sweep = begin(store)
     plant(folder, ROLE, "Written meanwhile.")
     assert sweep.keep(on(sweep, ROLE)).skipped == [ROLE]
-    assert not store.history.reviews.confirmed()
+    assert not store.history.decisions.confirmed()
 
 
 def test_the_sweeps_own_changes_are_no_obstacle(store):

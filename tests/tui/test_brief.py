@@ -24,7 +24,7 @@ def tiers(store):
 def end_without_handoff(store):
     now = time.time()
     visit = AgentSession("abc", now, now, ended=now, prompts=3, request="Speed up [/x] CI")
-    store.history.visits.put(visit)
+    store.history.agent_sessions.put(visit)
 
 
 async def test_it_shows_the_brief_line_for_line_with_its_cost(store):

@@ -248,7 +248,7 @@ async def test_doubt_is_a_switch(store):
         await ui.sees("1 to review")
         await ui.press("!")
         assert " ? " not in ui.text_of("EntryList")
-    assert not store.history.reviews.doubted()
+    assert not store.history.decisions.doubted()
 
 
 async def test_a_sweep_is_due_after_a_week_and_until_one_is_done(store):

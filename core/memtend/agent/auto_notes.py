@@ -119,7 +119,7 @@ def _is_trivial(visit: AgentSession) -> bool:
 
 
 def _visits(store: "Store") -> dict[str, AgentSession]:
-    return {visit.session: visit for visit in store.history.visits.recent(MAX_NOTES)}
+    return {visit.session: visit for visit in store.history.agent_sessions.recent(MAX_NOTES)}
 
 
 def _handoffs(store: "Store", visits: Mapping[str, AgentSession]) -> list[_HandedOff]:

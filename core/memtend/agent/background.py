@@ -11,7 +11,7 @@ from memtend.store.store import Store
 # Each is a function that takes the store, or None for no root, then any further arguments as text.
 _JOBS = {
     "audit": ("memtend.audit.automatic", "audit_sessions"),
-    "cache": ("memtend.store.upkeep", "fill_cache"),
+    "cache": ("memtend.store.store", "fill_cache"),
     "sessions": ("memtend.agent.session_upkeep", "keep_sessions"),
     "sync": ("memtend.sync.sync", "sync_in_background"),
 }

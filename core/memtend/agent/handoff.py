@@ -121,7 +121,7 @@ def leave_handoff(store: "Store", *, did: str = "", changed: str = "", next: str
     if not given:
         raise MemtendError("A handoff needs some text: what you did, what changed or what is next.")
     # An MCP server that outlives its session, as after /clear, still goes by that one's id.
-    has_ended = store.history.visits.get(store.session).ended
+    has_ended = store.history.agent_sessions.get(store.session).ended
     session = "" if has_ended else session_label(store.session)
 
     def plan(draft: "Draft") -> None:

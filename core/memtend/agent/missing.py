@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from memtend.base.characters import counted
 from memtend.base.settings import tolerating_mistakes
 from memtend.folder.layout import kind_of
-from memtend.history.mass_deletion import mass_deletion, still_gone
+from memtend.history.history import mass_deletion, still_gone
 from memtend.store.registry import resolved
 
 if TYPE_CHECKING:
@@ -64,6 +64,6 @@ def _is_reported(store: "Store") -> bool:
 
     with tolerating_mistakes():
         off = Settings(RULES).off
-    quiet = store.history.reviews.quiet()
+    quiet = store.history.decisions.quiet()
     findings = deletions.check(Survey(store))
     return any(each.rule not in off and subject_of(each, {}) not in quiet for each in findings)

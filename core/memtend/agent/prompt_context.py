@@ -146,7 +146,9 @@ def _earlier_files(
     """A mark and a line for the files that changed when this subject was last worked on."""
     if _FILES_GIVEN in skip:
         return
-    if not session_index_file().exists() and not store.history.visits.any_wrote(store.session):
+    if not session_index_file().exists() and not store.history.agent_sessions.any_wrote(
+        store.session
+    ):
         return
     from memtend.sessions.earlier_work import earlier_work
 

@@ -24,7 +24,7 @@ def keep_sessions(store: Store | None, folder: str, session: str, transcript: st
     with Sessions.open() as sessions:
         sessions.database.run("INSERT OR IGNORE INTO facts VALUES ('hooked since', ?)", time.time())
         # One session's end is often the next one's start, and a model must not be paid twice.
-        with Lock(sessions.home / "after.lock", patience=_PATIENCE) as lock, lock.transaction():
+        with Lock(sessions.home / "after.lock", timeout=_PATIENCE) as lock, lock.transaction():
             problems = _import(sessions, transcript)
             if store:
                 _follow_up(store, sessions, _due(sessions, folder, session))

@@ -10,7 +10,7 @@ from typing import Any
 
 from memtend.base.errors import BusyError, DamagedDatabaseError, MemtendError, NewerFormatError
 
-DEFAULT_PATIENCE = 30.0
+LOCK_TIMEOUT = 30.0
 OLDEST_SQLITE = (3, 32)
 
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
@@ -26,15 +26,15 @@ _PRIMARY_CODE = 0xFF
 class Database:
     """One SQLite file, with a connection per thread so that readers never wait for a writer.
 
-    `migrations[n]` is the script that takes format n to n + 1. `patience` is how many seconds
+    `migrations[n]` is the script that takes format n to n + 1. `timeout` is how many seconds
     a write waits for another process.
     """
 
     def __init__(
-        self, path: Path, migrations: Sequence[str] = (), patience: float = DEFAULT_PATIENCE
+        self, path: Path, migrations: Sequence[str] = (), timeout: float = LOCK_TIMEOUT
     ) -> None:
         self.path = path
-        self._patience = patience
+        self._timeout = timeout
         self._local = threading.local()
         try:
             self._migrate(migrations)
@@ -66,7 +66,7 @@ class Database:
         except sqlite3.DatabaseError as error:
             raise self._explained(error) from error
 
-    def set_patience(self, seconds: float) -> None:
+    def set_timeout(self, seconds: float) -> None:
         """Change how long this thread's writes wait for another process."""
         self.run(f"PRAGMA busy_timeout = {round(seconds * 1000)}")
 
@@ -114,7 +114,7 @@ class Database:
         return connection
 
     def _connect(self) -> sqlite3.Connection:
-        return sqlite3.connect(self.path, timeout=self._patience, isolation_level=None)
+        return sqlite3.connect(self.path, timeout=self._timeout, isolation_level=None)
 
     def _migrate(self, migrations: Sequence[str]) -> None:
         if self._format(known=len(migrations)) == len(migrations):
@@ -140,7 +140,7 @@ class Database:
 
     def _use_write_ahead_log(self) -> None:
         # This switch fails at once, without waiting, while another process makes it too.
-        with setup_lock(self.path, self._patience):
+        with setup_lock(self.path, self._timeout):
             self.run("PRAGMA journal_mode = WAL")
 
     def _format(self, known: int) -> int:
@@ -174,18 +174,18 @@ class Lock(Database):
     It is SQLite's write lock on a file that holds nothing, so a damaged one is just emptied.
     """
 
-    def __init__(self, path: Path, patience: float = DEFAULT_PATIENCE) -> None:
+    def __init__(self, path: Path, timeout: float = LOCK_TIMEOUT) -> None:
         try:
-            super().__init__(path, patience=patience)
+            super().__init__(path, timeout=timeout)
         except DamagedDatabaseError:
             # In place: another process may have this very file open.
             os.truncate(path, 0)
 
 
 @contextmanager
-def setup_lock(path: Path, patience: float) -> Iterator[None]:
+def setup_lock(path: Path, timeout: float) -> Iterator[None]:
     """Keep other processes from creating or replacing the database at `path`."""
-    with Lock(path.with_name("setup.lock"), patience) as lock, lock.transaction():
+    with Lock(path.with_name("setup.lock"), timeout) as lock, lock.transaction():
         yield
 
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from memtend.base.database import DEFAULT_PATIENCE, Database, database_files, setup_lock
+from memtend.base.database import LOCK_TIMEOUT, Database, database_files, setup_lock
 from memtend.base.errors import DamagedDatabaseError, MemtendError
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ class DurableDatabase(Database):
         self,
         path: Path,
         migrations: Sequence[str],
-        patience: float = DEFAULT_PATIENCE,
+        timeout: float = LOCK_TIMEOUT,
         *,
         mend: "Mend" = lambda _: [],
         witness: str = "",
@@ -39,13 +39,13 @@ class DurableDatabase(Database):
         self._mend = mend
         if witness and path.with_name(witness).exists() and _is_emptied(path):
             # Another process may be making it again, after it was deleted.
-            with setup_lock(path, patience):
+            with setup_lock(path, timeout):
                 if _is_emptied(path):
                     self._damage_flag.touch()
         try:
-            self._open(path, migrations, patience)
+            self._open(path, migrations, timeout)
         except DamagedDatabaseError:
-            self._open(path, migrations, patience)
+            self._open(path, migrations, timeout)
 
     def damaged(self, cause: Exception) -> DamagedDatabaseError:
         with suppress(OSError):
@@ -70,20 +70,20 @@ class DurableDatabase(Database):
         if self._inode not in (None, _inode_of(self.path)):
             raise MemtendError(f"{self.path} was set aside or replaced. Start memtend again.")
 
-    def _open(self, path: Path, migrations: Sequence[str], patience: float) -> None:
+    def _open(self, path: Path, migrations: Sequence[str], timeout: float) -> None:
         if self._damage_flag.exists():
-            self._replace(path, migrations, patience)
+            self._replace(path, migrations, timeout)
         self._inode = _inode_of(path)
-        super().__init__(path, migrations, patience)
+        super().__init__(path, migrations, timeout)
         self._inode = self._inode or _inode_of(path)
 
-    def _replace(self, path: Path, migrations: Sequence[str], patience: float) -> None:
+    def _replace(self, path: Path, migrations: Sequence[str], timeout: float) -> None:
         """The flag goes last, so that the next open finishes what a kill cut short."""
         import shutil
 
         from memtend.base.salvage import salvage
 
-        with setup_lock(path, patience):
+        with setup_lock(path, timeout):
             if not self._damage_flag.exists():
                 return
             work = path.with_name(path.name + ".salvaged")

@@ -32,7 +32,7 @@ from memtend.cli.output import (
     table_lines,
 )
 from memtend.folder.index import MAX_LINES, MAX_UNITS
-from memtend.history.mass_deletion import mass_deletion, still_gone, unseen_deletions
+from memtend.history.history import mass_deletion, still_gone, unseen_deletions
 from memtend.history.records import Change, Operation
 from memtend.machine.roles import count_entries, unindexed_paths
 from memtend.search.catalog import IndexState

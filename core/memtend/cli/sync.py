@@ -193,13 +193,13 @@ def import_(file: Path, yes: bool, dry_run: bool, as_json: bool) -> None:
 
     JSON: {changed, dir, files: [{outcome, source, path}], left_out, versions, reports, sessions}
     """
-    from memtend.sync.transfer.importer import import_cargo, unpacked
+    from memtend.sync.transfer.importer import import_bundle, unpacked
     from memtend.sync.transfer.merge import merge_preview
 
     with unpacked(file) as cargo:
 
         def carry_out(store: Store) -> Operation:
-            operation, sessions = import_cargo(store, cargo, file)
+            operation, sessions = import_bundle(store, cargo, file)
             if cargo.transcripts:
                 note(f"The session archive took in {counted(sessions, 'session')}.")
             return operation

@@ -67,12 +67,12 @@ class AgentSessions:
         recent = f"SELECT rowid FROM visits ORDER BY active DESC LIMIT {_RECENT}"
         return self._select(f"rowid IN ({recent}) AND files != '[]' AND {held} >= ?", *words, least)
 
-    def put(self, visit: AgentSession) -> None:
+    def put(self, session: AgentSession) -> None:
         self._database.run(
-            f"INSERT OR REPLACE INTO visits VALUES ({', '.join('?' * len(visit))})",
-            *visit[:-2],
-            json.dumps(visit.files),
-            json.dumps(visit.given),
+            f"INSERT OR REPLACE INTO visits VALUES ({', '.join('?' * len(session))})",
+            *session[:-2],
+            json.dumps(session.files),
+            json.dumps(session.given),
         )
 
     def erase(self, session: str) -> None:

@@ -22,7 +22,7 @@ class Subject(NamedTuple):
     mark: str = ""
 
 
-class Reviews:
+class Decisions:
     def __init__(self, database: Database) -> None:
         self._database = database
 

@@ -130,7 +130,7 @@ def erase(
         erase_accepted(database, [change.id for change in changes])
         erase_entry_quotes(database, max(changes).path, {change.id for change in changes})
         history.usage.erase(max(changes).path)
-        history.reviews.erase(max(changes).path)
+        history.decisions.erase(max(changes).path)
         history.sweeps.erase({change.path for change in changes})
         for path in history.heads.paths():
             if kind_of(path) == "index":

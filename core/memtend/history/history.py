@@ -1,15 +1,16 @@
 """The log of changes in `history.db`."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from memtend.base.characters import decode
-from memtend.base.database import DEFAULT_PATIENCE, Database
+from memtend.base.database import LOCK_TIMEOUT, Database
 from memtend.base.durable import DurableDatabase
 from memtend.base.errors import EntryNotFoundError
+from memtend.folder.layout import is_archived, kind_of
 from memtend.history.agent_sessions import AgentSessions
 from memtend.history.heads import Head, Heads
 from memtend.history.records import Change
@@ -19,11 +20,11 @@ from memtend.history.usage import Usage
 
 if TYPE_CHECKING:
     from memtend.history.blobs import Blobs
-    from memtend.history.decisions import Reviews
+    from memtend.history.decisions import Decisions
     from memtend.history.sweeps import Sweeps
 
 # The fact that is set while an operation over two stores is half done.
-CROSSING = "crossing"
+TRANSFERRING = "crossing"
 # The fact that holds the id of an entry's last change, until all trace of the entry is erased.
 FORGETTING = "forgetting"
 
@@ -34,13 +35,16 @@ _LARGEST_ID = 2**63 - 1
 _DONE_HERE = "action NOT IN ('found', 'draft') AND NOT inherited"
 
 
+MASS_DELETION = 5
+
+
 class History:
-    def __init__(self, path: Path, patience: float = DEFAULT_PATIENCE) -> None:
-        self.database = DurableDatabase(path, MIGRATIONS, patience, mend=_mend, witness="cache.db")
+    def __init__(self, path: Path, timeout: float = LOCK_TIMEOUT) -> None:
+        self.database = DurableDatabase(path, MIGRATIONS, timeout, mend=_mend, witness="cache.db")
         self.heads = Heads(self.database)
         self.spool = Spool(path.with_name("spool"))
         self.usage = Usage(self.database)
-        self.visits = AgentSessions(self.database)
+        self.agent_sessions = AgentSessions(self.database)
 
     @cached_property
     def blobs(self) -> "Blobs":
@@ -49,10 +53,10 @@ class History:
         return Blobs(self.database)
 
     @cached_property
-    def reviews(self) -> "Reviews":
-        from memtend.history.decisions import Reviews
+    def decisions(self) -> "Decisions":
+        from memtend.history.decisions import Decisions
 
-        return Reviews(self.database)
+        return Decisions(self.database)
 
     @cached_property
     def sweeps(self) -> "Sweeps":
@@ -112,7 +116,7 @@ class History:
         for change in numbered:
             if change.moved_from and not change.inherited:
                 self.usage.follow(change.moved_from, change.path)
-                self.reviews.follow(change.moved_from, change.path)
+                self.decisions.follow(change.moved_from, change.path)
         return numbered
 
     def reserve_id(self) -> int:
@@ -255,3 +259,30 @@ def _mend(database: Database) -> list[str]:
     from memtend.history.repair import mend
 
     return mend(database)
+
+
+def mass_deletion(changes: Iterable[Change]) -> list[Change]:
+    """Others' deletions of entries that have not come back, if there are enough to call out."""
+    latest = {change.path: change for change in sorted(changes)}
+    deletions = [
+        change
+        for change in latest.values()
+        if change.after is None
+        and change.actor != "you"
+        and kind_of(change.path) == "entry"
+        and not is_archived(change.path)
+    ]
+    return deletions if len(deletions) >= MASS_DELETION else []
+
+
+def still_gone(history: History, changes: Collection[Change]) -> list[Change]:
+    """Those of the changes that deleted a file which has not come back."""
+    gone = {change.id for change in history.deleted()} if changes else set()
+    return [change for change in changes if change.id in gone]
+
+
+def unseen_deletions(history: History) -> list[str]:
+    """The entries that are gone, and whose deletion the person has not seen."""
+    unseen = {change.id for change in history.unseen()}
+    paths = (change.path for change in history.deleted() if change.id in unseen)
+    return [path for path in paths if kind_of(path) == "entry"]

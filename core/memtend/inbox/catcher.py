@@ -17,7 +17,7 @@ from memtend.sessions.locations import find_transcripts, require_present
 from memtend.store.store import Store
 
 if TYPE_CHECKING:
-    from memtend.base.model import Model
+    from memtend.machine.model import Model
 
 
 Progress = Callable[[int, int], None]
@@ -142,7 +142,7 @@ class Catcher:
 
     @cached_property
     def _model(self) -> "Model | None":
-        from memtend.base.model import configured_model
+        from memtend.machine.model import configured_model
 
         return None if self._rules else configured_model()
 
@@ -182,8 +182,8 @@ class Catcher:
 
     def _ask(self, model: "Model", conversation: Conversation, start: int) -> tuple[str, bool]:
         """The title, and whether every turn was read."""
-        from memtend.base.model import ModelError
         from memtend.inbox.model import catch_by_model
+        from memtend.machine.model import ModelError
 
         if len(self._failures) >= _MOST_FAILURES:
             self._bookmarks.fail(conversation.session, self._failures[-1], tried=0)

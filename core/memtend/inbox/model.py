@@ -7,9 +7,9 @@ from typing import Annotated, NamedTuple
 from pydantic import AfterValidator, BaseModel, Field
 
 from memtend.base.characters import one_line, shortened
-from memtend.base.model import Model, ModelError, lines_within
 from memtend.inbox.inbox import LONGEST_TEXT
 from memtend.inbox.proposals import KINDS, Catch
+from memtend.machine.model import Model, ModelError, lines_within
 from memtend.sessions.conversation import Conversation, Turn
 from memtend.text.secrets import masked_line
 

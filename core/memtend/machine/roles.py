@@ -74,7 +74,9 @@ def other_parts_of(store: Store) -> list[Path]:
 
     known = (start_folder_of(each.root) for each in store.registry.all())
     folders = {each for each in (*start.parents, *known) if each and each != start}
-    adopted = {old for old, each in store.registry.adoptions().items() if each.heir == store.root}
+    adopted = {
+        old for old, each in store.registry.adoptions().items() if each.adopter == store.root
+    }
     roots = (
         folder / ".claude" / scope / store.root.name
         for folder in sorted(folders)

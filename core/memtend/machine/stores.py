@@ -57,7 +57,7 @@ def adoptions() -> dict[Path, bool]:
 
 
 def _holds(registry: Registry, root: Path, adoption: Adoption) -> bool:
-    heir = registry.find(adoption.heir)
+    heir = registry.find(adoption.adopter)
     if not (heir and os.path.isdir(heir.root)):
         return False
     try:

@@ -15,7 +15,7 @@ from memtend.folder.links import Resolver, rebase, retarget
 from memtend.history.records import Operation
 from memtend.machine.roles import role_subfolders
 from memtend.store import index_lines
-from memtend.store.draft import Draft, Errand
+from memtend.store.draft import Draft, SecondStorePlan
 from memtend.store.registry import is_read_only, require_writable
 from memtend.store.store import Store
 
@@ -80,7 +80,9 @@ def send(
         for path in paths:
             draft.write(path, None)
         index_lines.unlist(draft, paths)
-    draft.errands.append(Errand(open_destination, partial(_unpack, parcels=parcels, roles=roles)))
+    draft.second_store_plans.append(
+        SecondStorePlan(open_destination, partial(_unpack, parcels=parcels, roles=roles))
+    )
 
 
 def _pack(draft: Draft, path: str, verb: str) -> _Parcel:

@@ -53,7 +53,7 @@ def earlier_work(store: Store, prompt: str) -> Work | None:
     if not _LEAST_SHARED <= len(terms) <= _MOST_TERMS:
         return None
     least = max(_LEAST_SHARED, len(terms) * _LEAST_SHARE)
-    visits = store.history.visits.wrote_about(list(terms), 1)
+    visits = store.history.agent_sessions.wrote_about(list(terms), 1)
     works = [Work(each.session, each.active, each.opening, each.files) for each in visits]
     works += _archived(store, list(terms.values()))
     for work in sorted(works, key=lambda work: -work.ended):

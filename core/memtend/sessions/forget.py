@@ -125,7 +125,7 @@ def _erase_from_stores(sessions: "Sessions", names: Sequence[str]) -> None:
         database = history.database
         with database.transaction():
             for name in names:
-                history.visits.erase(name)
+                history.agent_sessions.erase(name)
                 erase_caught(database, name)
                 erase_session_quotes(database, name)
                 note_file(home, name).unlink(missing_ok=True)

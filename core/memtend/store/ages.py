@@ -10,7 +10,7 @@ from memtend.history.history import History
 
 _MOST_COMMITS = 10_000
 # A session's first hook may be waiting.
-_PATIENCE = 2.0
+_GIT_TIMEOUT = 2.0
 # Stands for any path that a text has left, since a move does not make it new.
 _MOVED = ""
 
@@ -35,7 +35,7 @@ def _first_commits(root: Path) -> tuple[dict[tuple[str, str], int], dict[str, in
             root,
             *("log", "-z", "--format=/%at", "--raw", "--no-abbrev", "--no-renames", "--root"),
             *("--relative", "--no-color", "--no-follow", f"--max-count={_MOST_COMMITS}", "--", "."),
-            timeout=_PATIENCE,
+            timeout=_GIT_TIMEOUT,
         )
     except GitError:
         return {}, {}

@@ -32,7 +32,7 @@ class Planned(NamedTuple):
     incidental: bool
 
 
-class Errand(NamedTuple):
+class SecondStorePlan(NamedTuple):
     """Part of an operation that is done in another store. A draft's errands all go to one."""
 
     open_store: Callable[[], AbstractContextManager["Store"]]
@@ -49,7 +49,7 @@ class Draft:
         self.summary = ""
         # Called in the transaction that logs the operation, so that both last or neither does.
         self.when_logged: list[Callable[[Operation], None]] = []
-        self.errands: list[Errand] = []
+        self.second_store_plans: list[SecondStorePlan] = []
         self._planned: dict[str, Planned] = {}
 
     def entry(self, reference: str, verb: str) -> Entry:

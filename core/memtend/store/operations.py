@@ -21,7 +21,7 @@ from memtend.history.history import History
 from memtend.history.records import Change, Operation
 from memtend.history.undo_stack import UndoStack
 from memtend.store import refresh
-from memtend.store.draft import Draft, Errand, Planned
+from memtend.store.draft import Draft, Planned, SecondStorePlan
 from memtend.store.edits import merge_versions
 from memtend.store.registry import require_writable
 
@@ -142,7 +142,7 @@ def _keeping_later_changes(reverse: Write, current: bytes | None) -> Write:
 class _NeedsSecondStoreError(Exception):
     """The plan needs a second store. The lock is let go, so that both can be taken in order."""
 
-    def __init__(self, errand: Errand) -> None:
+    def __init__(self, errand: SecondStorePlan) -> None:
         self.errand = errand
 
 
@@ -155,10 +155,10 @@ def perform(
 
     def plan_alone(draft: Draft) -> None:
         plan(draft)
-        if draft.errands:
-            raise _NeedsSecondStoreError(draft.errands[0])
+        if draft.second_store_plans:
+            raise _NeedsSecondStoreError(draft.second_store_plans[0])
 
-    store.settle_crossing()
+    store.settle_transfer()
     try:
         return carry_out(store, action, plan_alone, remember)[0]
     except _NeedsSecondStoreError as error:

@@ -11,7 +11,7 @@ from memtend.history.heads import TEXT_LOST, Head
 from memtend.history.history import History
 from memtend.history.records import Change
 from memtend.history.spool import CHANGES_SEARCHED, JUST_NOW, Save
-from memtend.store.refresh import Progress, Suspects, find_suspects
+from memtend.store.refresh import MaybeChanged, Progress, maybe_changed
 from memtend.store.symlinks import needs_consent, stand_in
 
 _NS_PER_SECOND = 1e9
@@ -20,22 +20,22 @@ _DRAINED = "drained"
 
 
 def record(
-    root: Path, history: History, suspects: Suspects, progress: Progress | None = None
+    root: Path, history: History, candidates: MaybeChanged, progress: Progress | None = None
 ) -> list[Change]:
-    """Read the suspects, and log those that really differ. The caller holds the store's lock.
+    """Read the candidates, and log those that really differ. The caller holds the store's lock.
 
     What hooks have left in the spool is logged too, as the agent's.
     """
     with history.database.transaction():
         saves = _Saves(history)
-        # The suspects were found before the lock was ours.
-        saved = find_suspects(root, history, saves.waiting)
-        suspects = dict.fromkeys(saves.waiting, False) | saved | suspects
+        # The candidates were found before the lock was ours.
+        saved = maybe_changed(root, history, saves.waiting)
+        candidates = dict.fromkeys(saves.waiting, False) | saved | candidates
         observer = _Observer(root, history)
-        for done, (path, listed) in enumerate(sorted(suspects.items())):
+        for done, (path, listed) in enumerate(sorted(candidates.items())):
             observer.look_at(path, listed, saves.take(path))
             if progress:
-                progress(done, len(suspects))
+                progress(done, len(candidates))
         changes = observer.finish()
         saves.credit()
     if not history.database.in_transaction:

@@ -47,7 +47,7 @@ Progress = Callable[[int, int], None]
 LARGE = 500
 
 # Paths that may differ from history, each with whether a file there surely has that very spelling.
-Suspects = dict[str, bool]
+MaybeChanged = dict[str, bool]
 
 
 P = ParamSpec("P")
@@ -128,7 +128,9 @@ def search_withheld(store: "Store", text: str, limit: int, where: Filter) -> lis
         return search(own, text, limit, where)
 
 
-def find_suspects(root: Path, history: History, paths: Collection[str] | None = None) -> Suspects:
+def maybe_changed(
+    root: Path, history: History, paths: Collection[str] | None = None
+) -> MaybeChanged:
     """The files that may have changed, among `paths` or in the whole folder."""
     if paths is None:
         return _in_whole_folder(root, history)
@@ -141,7 +143,7 @@ def find_suspects(root: Path, history: History, paths: Collection[str] | None = 
     }
 
 
-def _in_whole_folder(root: Path, history: History) -> Suspects:
+def _in_whole_folder(root: Path, history: History) -> MaybeChanged:
     note = history.database.path.with_name("last-look.json")
     mark, last = history.mark, _read(note)
     # Not on the first look after a change, so that a run of writes never pays for one.
@@ -193,7 +195,7 @@ def retried_on_cache_damage(
 def catch_up(
     store: "Store", paths: Collection[str] | None, progress: Progress | None
 ) -> list[Change]:
-    return _take_in(store, find_suspects(store.root, store.history, paths), progress)
+    return _take_in(store, maybe_changed(store.root, store.history, paths), progress)
 
 
 def catch_up_within(store: "Store", most: int) -> bool:
@@ -201,10 +203,10 @@ def catch_up_within(store: "Store", most: int) -> bool:
     # While a first index is due or under way, even looking at every file would take too long.
     if room < 0 or (not store.history.latest and has_more_than(store.root, room)):
         return False
-    suspects = find_suspects(store.root, store.history)
-    if len(suspects) > room:
+    candidates = maybe_changed(store.root, store.history)
+    if len(candidates) > room:
         return False
-    _take_in(store, suspects)
+    _take_in(store, candidates)
     return True
 
 
@@ -229,9 +231,11 @@ class LastLook:
 
 
 @retried_on_cache_damage
-def _take_in(store: "Store", suspects: Suspects, progress: Progress | None = None) -> list[Change]:
+def _take_in(
+    store: "Store", candidates: MaybeChanged, progress: Progress | None = None
+) -> list[Change]:
     history = store.history
-    is_behind = suspects or backlog(store.catalog, history) or history.spool.names()
+    is_behind = candidates or backlog(store.catalog, history) or history.spool.names()
     if not (is_behind or history.has_unfinished_work()):
         return []
     from memtend.store.outside_changes import record
@@ -243,7 +247,7 @@ def _take_in(store: "Store", suspects: Suspects, progress: Progress | None = Non
 
             take_back(store.root, history)
             finish_forgetting(store)
-            suspects = find_suspects(store.root, history)
-        changes = record(store.root, history, suspects, progress)
+            candidates = maybe_changed(store.root, history)
+        changes = record(store.root, history, candidates, progress)
         update(store.catalog, history, progress)
     return changes

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from memtend.base.database import DEFAULT_PATIENCE, Database
+from memtend.base.database import LOCK_TIMEOUT, Database
 from memtend.base.durable import DurableDatabase
 from memtend.base.errors import MemtendError, NoStoreError
 from memtend.base.filenames import as_on_disk
@@ -36,18 +36,18 @@ class Registration(NamedTuple):
 
 
 class Adoption(NamedTuple):
-    """`operation` is in the heir's history. `newest_ns` is the old folder's latest mtime then."""
+    """`operation` is in the adopter's history. `newest_ns` is the old folder's last mtime then."""
 
-    heir: Path
+    adopter: Path
     operation: int
     newest_ns: int
 
 
 class Registry:
-    def __init__(self, data_home: Path, patience: float = DEFAULT_PATIENCE) -> None:
+    def __init__(self, data_home: Path, timeout: float = LOCK_TIMEOUT) -> None:
         self.data_home = make_private(data_home)
         self.database = DurableDatabase(
-            data_home / "stores.db", _MIGRATIONS, patience, mend=self._read_labels, witness="stores"
+            data_home / "stores.db", _MIGRATIONS, timeout, mend=self._read_labels, witness="stores"
         )
         if not self.database.value("SELECT 1 FROM stores LIMIT 1"):
             self._read_labels(self.database)
@@ -87,14 +87,14 @@ class Registry:
     def adoptions(self) -> dict[Path, Adoption]:
         """The folders that were merged into another store."""
         return {
-            Path(os.fsdecode(root)): Adoption(Path(os.fsdecode(heir)), *rest)
-            for root, heir, *rest in self.database.rows("SELECT * FROM adoptions")
+            Path(os.fsdecode(root)): Adoption(Path(os.fsdecode(adopter)), *rest)
+            for root, adopter, *rest in self.database.rows("SELECT * FROM adoptions")
         }
 
     def set_adopted(self, root: Path, adoption: Adoption) -> None:
-        heir, *rest = adoption
+        adopter, *rest = adoption
         self.database.run(
-            "REPLACE INTO adoptions VALUES (?, ?, ?, ?)", bytes(root), bytes(heir), *rest
+            "REPLACE INTO adoptions VALUES (?, ?, ?, ?)", bytes(root), bytes(adopter), *rest
         )
 
     def tallies(self) -> dict[Path, int]:

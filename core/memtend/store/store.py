@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 from memtend.base.characters import decode
-from memtend.base.database import DEFAULT_PATIENCE, Lock
+from memtend.base.database import LOCK_TIMEOUT, Lock
 from memtend.base.errors import EntryNotFoundError, MemtendError
 from memtend.base.paths import data_home
 from memtend.folder.entry import Entry
 from memtend.folder.scan import link_in, read_target
-from memtend.history.history import CROSSING, History
+from memtend.history.history import TRANSFERRING, History
 from memtend.history.records import Actor, Change, Operation
 from memtend.search.catalog import Catalog, IndexState
 from memtend.search.hits import EVERYTHING, Filter, Hit, hit
@@ -49,7 +49,7 @@ class Store:
         registration: Registration,
         actor: Actor = "you",
         session: str = "",
-        patience: float = DEFAULT_PATIENCE,
+        timeout: float = LOCK_TIMEOUT,
     ) -> None:
         self.id = registration.id
         self.root = registration.root
@@ -57,8 +57,8 @@ class Store:
         self.actor = actor
         self.session = session
         self.registry = registry
-        self.lock = Lock(self.home / "write.lock", patience)
-        self.history = History(self.home / "history.db", patience)
+        self.lock = Lock(self.home / "write.lock", timeout)
+        self.history = History(self.home / "history.db", timeout)
         self.catalog = Catalog(
             self.home / "cache.db", partial(refresh.refill, self.lock, self.history)
         )
@@ -90,10 +90,10 @@ class Store:
         create_folder(resolved(path), layout)
         return cls.open(path)
 
-    def beside(self, root: Path, patience: float = DEFAULT_PATIENCE) -> "Store":
+    def beside(self, root: Path, timeout: float = LOCK_TIMEOUT) -> "Store":
         """Another store, opened for the same actor and session."""
         registration = self.registry.register(root)
-        return Store(self.registry, registration, self.actor, self.session, patience)
+        return Store(self.registry, registration, self.actor, self.session, timeout)
 
     @property
     def project(self) -> Path:
@@ -109,18 +109,18 @@ class Store:
         self, paths: Collection[str] | None = None, progress: Progress | None = None
     ) -> list[Change]:
         """Record what other programs have done to these paths, or to any, and return it."""
-        self.settle_crossing()
+        self.settle_transfer()
         return refresh.catch_up(self, paths, progress)
 
     @retried_on_cache_damage
     def catch_up_within(self, most: int) -> bool:
         """Catch up, unless that would mean taking in more than `most` files."""
-        self.settle_crossing()
+        self.settle_transfer()
         return refresh.catch_up_within(self, most)
 
-    def settle_crossing(self) -> None:
+    def settle_transfer(self) -> None:
         """Take back a move between stores that a kill cut short. Skipped while the lock is held."""
-        if self.history.fact(CROSSING) and not self.lock.in_transaction:
+        if self.history.fact(TRANSFERRING) and not self.lock.in_transaction:
             from memtend.store.transfers import recover
 
             recover(self)
@@ -378,3 +378,18 @@ class Store:
 
 def _several(references: str | Iterable[str]) -> list[str]:
     return [references] if isinstance(references, str) else list(references)
+
+
+def lacks_vectors(store: Store) -> bool:
+    from memtend.search.semantic.status import count_pending, is_ready
+
+    return is_ready() and count_pending(store.catalog) > 0
+
+
+def fill_cache(store: Store) -> None:
+    """The work on the cache that may take long, and so is done in the background."""
+    store.catch_up()
+    if lacks_vectors(store):
+        from memtend.search.semantic.vectors import embed_pending
+
+        embed_pending(store.catalog)

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 
 from memtend.base.errors import ConflictError, MemtendError
 from memtend.base.paths import abbreviate
-from memtend.history.history import CROSSING
+from memtend.history.history import TRANSFERRING
 from memtend.history.records import Operation
 from memtend.history.undo_stack import Pairing, State, UndoStack, UndoStep
 from memtend.store.draft import Draft
@@ -33,7 +33,7 @@ def perform_across(here: "Store", there: "Store", action: str, plan: Plan) -> Op
         promised = _rehearsed(here, plan)
 
         def receive(draft: Draft) -> None:
-            for errand in promised.errands:
+            for errand in promised.second_store_plans:
                 errand.plan(draft)
             draft.summary = promised.summary
 
@@ -44,7 +44,7 @@ def perform_across(here: "Store", there: "Store", action: str, plan: Plan) -> Op
 
         if not promised.plan() and not _rehearsed(there, receive).plan():
             return Operation(0, action, "nothing to change", ())
-        with _crossing(pair, there, here):
+        with _transfer(pair, there, here):
             theirs, ours = Pairing(pair, here.root, True), Pairing(pair, there.root, False)
             arrived = _step(there, action, receive, lambda done: _stack(there).push(done, theirs))
             left = _step(here, action, give, lambda done: _stack(here).push(done, ours))
@@ -64,7 +64,7 @@ def flip_across(here: "Store", pairing: Pairing, action: str, state: State) -> O
                 raise ConflictError(f"In {abbreviate(store.root)}: {error}") from error
         gains_here = pairing.receives == (state == "done")
         order = (here, there) if gains_here else (there, here)
-        with _crossing(pairing.id, *order):
+        with _transfer(pairing.id, *order):
             done = {
                 store: _flip(store, step, action, state)
                 for store in order
@@ -75,12 +75,12 @@ def flip_across(here: "Store", pairing: Pairing, action: str, state: State) -> O
 
 def recover(store: "Store") -> None:
     """Settle a crossing whose process was killed. One that is still going on is waited for."""
-    if note := store.history.fact(CROSSING):
+    if note := store.history.fact(TRANSFERRING):
         pair, actor, *roots = json.loads(note)
         with store.beside(Path(roots[0])) as first, store.beside(Path(roots[1])) as second:
             first.actor = second.actor = actor
             with _locked(first, second, recovering=True):
-                if store.history.fact(CROSSING) == note:
+                if store.history.fact(TRANSFERRING) == note:
                     _settle(pair, first, second)
 
 
@@ -96,10 +96,10 @@ def _locked(one: "Store", other: "Store", recovering: bool = False) -> Iterator[
 
 
 @contextmanager
-def _crossing(pair: str, first: "Store", second: "Store") -> Iterator[None]:
+def _transfer(pair: str, first: "Store", second: "Store") -> Iterator[None]:
     note = json.dumps([pair, first.actor, str(first.root), str(second.root)])
     for store in (first, second):
-        store.history.set_fact(CROSSING, note)
+        store.history.set_fact(TRANSFERRING, note)
     try:
         yield
     finally:
@@ -120,8 +120,8 @@ def _settle(pair: str, first: "Store", second: "Store") -> None:
     # It is settled, so it must not be reported as failed. The next open clears a note that stays.
     with suppress(MemtendError):
         for store in (first, second):
-            if pair in (store.history.fact(CROSSING) or ""):
-                store.history.set_fact(CROSSING, "")
+            if pair in (store.history.fact(TRANSFERRING) or ""):
+                store.history.set_fact(TRANSFERRING, "")
 
 
 def _flip(store: "Store", step: UndoStep, action: str, state: State) -> Operation:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 def undo(store: "Store") -> Operation:
     stack = UndoStack(store.history.database, store.actor)
-    store.settle_crossing()
+    store.settle_transfer()
     with _lock_for(store, stack, stack.to_undo()):
         for step in stack.to_undo():
             try:
@@ -39,7 +39,7 @@ def undo_step(store: "Store", step: UndoStep) -> Operation:
 
 def redo(store: "Store") -> Operation:
     stack = UndoStack(store.history.database, store.actor)
-    store.settle_crossing()
+    store.settle_transfer()
     with _lock_for(store, stack, filter(None, [stack.to_redo()])):
         if not (step := stack.to_redo()):
             raise MemtendError("There is nothing to redo.")

@@ -174,7 +174,7 @@ class Ledger:
     def _drop(self, steps: Sequence[Step]) -> None:
         with self._store.history.database.transaction():
             reviews = (step.review for step in steps if step.outcome != REJECTED)
-            self._store.history.reviews.withdraw(reviews)
+            self._store.history.decisions.withdraw(reviews)
             for step in steps:
                 if step.outcome == REJECTED:
                     # It may have been accepted or erased since.

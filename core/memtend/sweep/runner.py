@@ -145,7 +145,7 @@ def run_checks(
     ]
     for path in {path for finding in found for path in finding.paths} - versions.keys():
         versions[path] = heads.get(path).blob
-    if not include_quiet and (quiet := store.history.reviews.quiet()):
+    if not include_quiet and (quiet := store.history.decisions.quiet()):
         found = [finding for finding in found if subject_of(finding, versions) not in quiet]
     if only is None and not (include_quiet or after_write):
         _remember_count(store, found)

@@ -108,10 +108,10 @@ class Sweep:
             self._move_on()
 
     def keep(self, findings: Sequence[Finding]) -> Result:
-        return self._silence("kept", findings, self._store.history.reviews.keep)
+        return self._silence("kept", findings, self._store.history.decisions.keep)
 
     def snooze(self, findings: Sequence[Finding]) -> Result:
-        reviews, until = self._store.history.reviews, time.time() + SNOOZE
+        reviews, until = self._store.history.decisions, time.time() + SNOOZE
         return self._silence("snoozed", findings, lambda subject: reviews.snooze(subject, until))
 
     def reject(self, findings: Sequence[Finding]) -> Result:

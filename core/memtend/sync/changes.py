@@ -2,23 +2,21 @@
 
 import os
 import shlex
-from collections.abc import Collection, Mapping
-from contextlib import suppress
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from memtend.base.characters import counted
 from memtend.base.clock import iso
 from memtend.base.errors import MemtendError
 from memtend.folder.layout import is_archived, kind_of
-from memtend.history.history import History
-from memtend.history.mass_deletion import MASS_DELETION
+from memtend.history.history import MASS_DELETION, History
 from memtend.history.syncs import Conflict, SyncState, write_state
 from memtend.store.draft import Draft
 from memtend.store.operations import perform
 from memtend.store.registry import Registration
 from memtend.store.store import Store
 from memtend.sync.index_merge import IndexLines
-from memtend.sync.last_steps import after_the_merge
 from memtend.sync.merge import Reconciliation, find_moves, line_in
 from memtend.sync.repository import Tree
 from memtend.sync.snapshots import (
@@ -249,3 +247,14 @@ def _former_names(history: History, held: Mapping[str, str], files: Files) -> se
     """The old paths of held files: a move that cannot be sent must not arrive as a deletion."""
     moves = (change.moved_from for path in held for change in history.of_entry(path))
     return {path for path in moves if path and path not in files}
+
+
+@contextmanager
+def after_the_merge() -> Iterator[None]:
+    """A failure here must not read as if nothing had arrived."""
+    try:
+        yield
+    except (MemtendError, OSError) as error:
+        raise MemtendError(
+            f"The entries were merged, and running this again will finish the rest. {error}"
+        ) from error

@@ -27,8 +27,7 @@ from memtend.history.syncs import (
 from memtend.machine.stores import find_places
 from memtend.store.registry import require_writable
 from memtend.store.store import Store
-from memtend.sync.changes import outgoing, receive
-from memtend.sync.last_steps import after_the_merge
+from memtend.sync.changes import after_the_merge, outgoing, receive
 from memtend.sync.repository import RemoteError, Repository
 from memtend.sync.snapshots import Files, texts_of
 from memtend.text.secrets import mask

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from memtend.base.characters import shortened
 from memtend.base.errors import MemtendError
-from memtend.base.model import configured_model, lines_within
+from memtend.machine.model import configured_model, lines_within
 from memtend.store.store import Store
 from memtend.synthesis.material import Material, Mention
 from memtend.synthesis.observations import (

@@ -43,7 +43,7 @@ def test_use_and_confirmation_count_as_a_touch(store):
     plant(store, entry_text("a", "A plan, under way"))
     age_all(store, 150)
     store.history.usage.note_read("session", "project_checkout.md")
-    store.history.reviews.confirm("a.md")
+    store.history.decisions.confirm("a.md")
     assert findings(decay, store) == []
 
 

@@ -242,7 +242,7 @@ def test_no_commits_and_a_shallow_clone(store, repo, remember, tmp_path):
 @pytest.mark.parametrize("cause", ["not in a git repository", "Cannot run git"])
 def test_without_git_the_rest_still_runs(store, repo, tmp_path, monkeypatch, cause):
     monkeypatch.setenv("PATH", "")
-    store.history.reviews.doubt("user_role.md")
+    store.history.decisions.doubt("user_role.md")
     report = run_checks(store, repo=repo.root if "run" in cause else tmp_path)
     assert sum(cause in line for line in report.skipped) == 1
     assert "doubted" in {finding.rule for finding in report.findings}
@@ -295,14 +295,14 @@ def test_much_change_costs_trust_until_the_entry_is_confirmed(store, repo, remem
     [finding] = found(drift, store, repo.root)
     assert finding.path == "note.md"
     assert finding.evidence == ("src/busy.py: 24 lines (50% of its length) in 3 commits",)
-    store.history.reviews.confirm("note.md")
+    store.history.decisions.confirm("note.md")
     assert found(drift, store, repo.root) == []
 
 
 def test_a_doubt_stands_until_the_entry_is_confirmed(store):
-    store.history.reviews.doubt("user_role.md")
+    store.history.decisions.doubt("user_role.md")
     assert [finding.path for finding in found(doubts, store, None)] == ["user_role.md"]
-    store.history.reviews.confirm("user_role.md")
+    store.history.decisions.confirm("user_role.md")
     assert found(doubts, store, None) == []
 
 

@@ -13,7 +13,7 @@ from textual.widget import Widget
 from memtend.base.characters import counted, printable
 from memtend.base.errors import MemtendError
 from memtend.folder.entry import Entry
-from memtend.history.mass_deletion import mass_deletion, still_gone
+from memtend.history.history import mass_deletion, still_gone
 from memtend.history.records import Change
 from memtend.store.store import Store
 from memtend_tui.actions import bindings_for

@@ -291,7 +291,7 @@ class MainScreen(Launcher):
         self._show_unseen()
 
     def _show_flags(self) -> None:
-        doubted = dict.fromkeys(self._store.history.reviews.doubted(), "doubted")
+        doubted = dict.fromkeys(self._store.history.decisions.doubted(), "doubted")
         self.index.show_flags(self._severities | doubted)
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:

@@ -84,7 +84,7 @@ class EntryKeys(Widget):
     def action_doubt(self) -> None:
         if not (paths := self._paths()):
             return
-        reviews = self._store.history.reviews
+        reviews = self._store.history.decisions
         try:
             doubted = not reviews.doubted().keys() >= set(paths)
             for path in paths:

@@ -132,7 +132,7 @@ def time_sense(occasion: BriefRequest, *, is_whole: bool) -> str:
         return now
     if occasion.source == "compact":
         return f"{now} This session was just compacted. {_CARRY_ON}"
-    visits = occasion.store.history.visits.recent(2)
+    visits = occasion.store.history.agent_sessions.recent(2)
     if visits and occasion.source == "resume" and visits[0].session == occasion.session:
         event, moment = "This session was last active", visits[0].active
     elif last := next((each for each in visits if each.session != occasion.session), None):
@@ -351,7 +351,7 @@ def handoff(occasion: BriefRequest) -> Part:
         return Part(AT_START, "Handoff", 4, partial(excerpts, [Item(HANDOFF, str(error))]))
     starts = {
         session_label(visit.session): visit.started
-        for visit in occasion.store.history.visits.recent(50)
+        for visit in occasion.store.history.agent_sessions.recent(50)
     }
     current = _current(log.notes, starts)
     dated = [(note.time, _text(note)) for note in current]

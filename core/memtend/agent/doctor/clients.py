@@ -13,10 +13,10 @@ from memtend.agent.setup.launcher import INSTALL_ADVICE, Launcher
 from memtend.agent.setup.settings_file import listed
 from memtend.base.characters import counted
 from memtend.base.clock import HOUR, WEEK, long_age
-from memtend.base.model import configured_model
 from memtend.base.paths import abbreviate, data_home
 from memtend.folder.discovery import memory_switches, project_root
 from memtend.inbox.catcher import Bookmarks
+from memtend.machine.model import configured_model
 from memtend.store.registry import resolved
 
 # The keys that switch all hooks off, and the value that does it.

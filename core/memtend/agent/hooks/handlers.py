@@ -101,7 +101,7 @@ def _sync_in_background(registry: Registry, own: Store | None, event: Event) -> 
         stores = [own] if own else []
         shared = registry.find(resolved(global_folder()))
         if shared and not (own and own.root == shared.root):
-            stores.append(Store(registry, shared, patience=_PATIENCE))
+            stores.append(Store(registry, shared, timeout=_PATIENCE))
         for store in stores:
             if read_state(store.history):
                 start_in_background("sync", store.root)
@@ -143,7 +143,7 @@ def _with_global_only(shared: Store, event: Event) -> str:
     if event.moment not in ("start", "delegate", "prompt"):
         return ""
     _catch_up(shared, event, _PROMPT_BACKLOG)
-    visit = shared.history.visits.get(event.session)
+    visit = shared.history.agent_sessions.get(event.session)
     if event.moment == "prompt":
         used = shared.history.usage.used_in(event.session, visit.briefed)
         known = {*visit.given, *(GLOBAL_PREFIX + path for path in used)}
@@ -242,7 +242,7 @@ def _prompt(store: Store, event: Event) -> str:
 
     _catch_up(store, event, _PROMPT_BACKLOG)
     prompt = event.text("prompt")
-    visit = store.history.visits.get(event.session)
+    visit = store.history.agent_sessions.get(event.session)
     known = store.history.usage.used_in(event.session, visit.briefed).union(visit.given)
     context = context_for(store, prompt, cap=event.client.cap, skip=known)
     if borrowed := [hit for hit in context.hits if hit.path.startswith(GLOBAL_PREFIX)]:
@@ -256,7 +256,7 @@ def _prompt(store: Store, event: Event) -> str:
         store.history.usage.note_recalls(event.session, recalls)
         given = (*visit.given, *context.marks, *(hit.path for hit in borrowed))
         asked = visit.with_request(_quoted(prompt))._replace(given=given)
-        store.history.visits.put(asked._replace(active=time.time(), ended=0))
+        store.history.agent_sessions.put(asked._replace(active=time.time(), ended=0))
     return context.text
 
 
@@ -281,7 +281,7 @@ def _tool(store: Store, event: Event) -> str:
 
 
 def _reply(store: Store, event: Event) -> None:
-    from memtend.store.upkeep import lacks_vectors
+    from memtend.store.store import lacks_vectors
 
     reply = _quoted(event.text("last_assistant_message") or event.text("prompt_response"))
     _update_visit(store, event, lambda visit: visit._replace(reply=reply, active=time.time()))
@@ -315,14 +315,14 @@ def _catch_up(store: Store, event: Event, backlog: int) -> None:
     """A failure is only logged: what the cache already holds is still worth giving."""
     with logged(event.name):
         if not store.catch_up_within(backlog):
-            store.history.database.set_patience(_PATIENCE_WHILE_INDEXING)
+            store.history.database.set_timeout(_PATIENCE_WHILE_INDEXING)
             start_in_background("cache", store.root)
 
 
 def _update_visit(
     store: Store, event: Event, change: Callable[[AgentSession], AgentSession]
 ) -> None:
-    visits = store.history.visits
+    visits = store.history.agent_sessions
     with logged(event.name), store.history.database.transaction():
         visits.put(change(visits.get(event.session)))
 

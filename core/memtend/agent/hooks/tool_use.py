@@ -13,7 +13,7 @@ from memtend.folder.layout import is_memory_file
 from memtend.folder.scan import MAX_FILE_BYTES, Reading, read_file
 from memtend.history.records import Change
 from memtend.history.spool import CHANGES_SEARCHED, JUST_NOW, Save
-from memtend.store.refresh import find_suspects
+from memtend.store.refresh import maybe_changed
 from memtend.store.registry import resolved
 from memtend.store.store import Store
 
@@ -129,7 +129,7 @@ def _credit_command(store: Store, event: Event) -> list[str]:
         store.history.credit(changes, event.session)
         return paths
     # What memtend itself has under way looks changed too, but is then logged as memtend's.
-    for path in filter(is_named, find_suspects(store.root, store.history).keys() | paths):
+    for path in filter(is_named, maybe_changed(store.root, store.history).keys() | paths):
         save = _as_found(store, event, path)
         if save.text is None or save.time - save.modified_ns / 1e9 < JUST_NOW:
             store.history.spool.put(save)

@@ -85,7 +85,7 @@ class _Judge:
         outline = survey.outline(index) if index else None
         self._retired = retired_lines(outline) if outline else {}
         self._listed = {p for block in outline.blocks for p in block.owners} if outline else set()
-        self._confirmed = history.reviews.confirmed()
+        self._confirmed = history.decisions.confirmed()
         self._recorded_since = history.usage.recorded_since or survey.now
         self._stale_before = survey.now - DAY * STALE.threshold("days")
         self._unused_before = survey.now - DAY * UNUSED.threshold("days")

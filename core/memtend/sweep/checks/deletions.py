@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from memtend.folder.layout import INDEX
-from memtend.history.mass_deletion import mass_deletion
+from memtend.history.history import mass_deletion
 from memtend.sweep.findings import Finding, Rule, restore_fix
 from memtend.sweep.survey import Survey
 

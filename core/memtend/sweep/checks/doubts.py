@@ -11,7 +11,7 @@ RULES = (DOUBTED,)
 
 
 def check(survey: Survey) -> Iterator[Finding]:
-    doubted = survey.store.history.reviews.doubted()
+    doubted = survey.store.history.decisions.doubted()
     for entry in survey.entries:
         if (moment := doubted.get(entry.path)) is not None:
             edited = ", and it has been edited since" if entry.modified > moment else ""

@@ -46,7 +46,7 @@ def check(survey: Survey) -> Iterator[Finding]:
     cited = {entry: paths for entry in project.cited if (paths := _live_files(project, entry))}
     if not cited:
         return
-    confirmed = survey.store.history.reviews.confirmed()
+    confirmed = survey.store.history.decisions.confirmed()
     since = {each: max(project.last_written(each), confirmed.get(each.path, 0)) for each in cited}
     root = project.checkout.root
     changes = revisions(root, set().union(*cited.values()), min(since.values()))

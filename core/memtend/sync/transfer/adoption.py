@@ -13,29 +13,31 @@ from memtend.machine.stores import find_places
 from memtend.sessions.archive import Sessions
 from memtend.store.registry import Adoption, Registry, StrPath, resolved
 from memtend.store.store import Store
-from memtend.sync.last_steps import after_the_merge
-from memtend.sync.transfer.bundle import Bundle, cargo_of, memory_in, read_tree, require_memory
+from memtend.sync.changes import after_the_merge
+from memtend.sync.transfer.bundle import Bundle, bundle_of, memory_in, read_tree, require_memory
 from memtend.sync.transfer.merge import Preview, merge, merge_preview
 
 
 def adopt_preview(store: Store, old_dir: StrPath) -> Preview:
     old = _old_folder(old_dir, store)
-    with _cargo_at(old) as cargo:
-        return merge_preview(store, cargo)._replace(sessions=len(_orphaned_sessions(old, store)))
+    with _bundle_at(old) as bundle:
+        return merge_preview(store, bundle)._replace(sessions=len(_orphaned_sessions(old, store)))
 
 
 def adopt(store: Store, old_dir: StrPath) -> Operation:
     old = _old_folder(old_dir, store)
     newest_ns = max(modification_times(old).values(), default=0)
-    with _cargo_at(old) as cargo:
-        operation = merge(store, cargo, "adopt", abbreviate(old))
+    with _bundle_at(old) as bundle:
+        operation = merge(store, bundle, "adopt", abbreviate(old))
     with after_the_merge():
         if sessions := _orphaned_sessions(old, store):
             with Sessions.open() as archive:
                 archive.set_project(sessions, store.project)
         earlier = store.registry.adoptions().get(old)
         # A repeat that changes nothing is no step for undo: the earlier one still decides.
-        step = operation.id or (earlier.operation if earlier and earlier.heir == store.root else 0)
+        step = operation.id or (
+            earlier.operation if earlier and earlier.adopter == store.root else 0
+        )
         store.registry.set_adopted(old, Adoption(store.root, step, newest_ns))
     return operation
 
@@ -54,9 +56,9 @@ def _old_folder(folder: StrPath, store: Store) -> Path:
     return old
 
 
-def _orphaned_sessions(old: Path, heir: Store) -> list[str]:
+def _orphaned_sessions(old: Path, adopter: Store) -> list[str]:
     """The kept sessions of the old folder's project, if that project is gone."""
-    if is_global(heir) or not Sessions.exists():
+    if is_global(adopter) or not Sessions.exists():
         return []
     project = next((place.project for place in find_places() if place.root == old), None)
     if project is None or project.exists():
@@ -66,13 +68,13 @@ def _orphaned_sessions(old: Path, heir: Store) -> list[str]:
 
 
 @contextmanager
-def _cargo_at(old: Path) -> Iterator[Bundle]:
+def _bundle_at(old: Path) -> Iterator[Bundle]:
     registry = Registry(data_home())
     with registry.database, ExitStack() as stack:
         if known := registry.find(old):
-            cargo = cargo_of(stack.enter_context(Store(registry, known)), with_past=True)
+            bundle = bundle_of(stack.enter_context(Store(registry, known)), with_past=True)
         else:
-            cargo = Bundle(read_tree(old), {})
-        if not (cargo.past and cargo.past.logs):
-            require_memory(cargo.tree, abbreviate(old))
-        yield cargo
+            bundle = Bundle(read_tree(old), {})
+        if not (bundle.past and bundle.past.logs):
+            require_memory(bundle.tree, abbreviate(old))
+        yield bundle

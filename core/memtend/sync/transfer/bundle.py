@@ -57,7 +57,7 @@ class Bundle(NamedTuple):
     transcripts: Sequence[Path] = ()
 
 
-def cargo_of(store: Store, *, with_past: bool) -> Bundle:
+def bundle_of(store: Store, *, with_past: bool) -> Bundle:
     store.catch_up()
     created = {head.path: head.created for head in store.history.heads.since(0)}
     return Bundle(read_tree(store.root), created, _past_of(store) if with_past else None)

@@ -18,7 +18,7 @@ from memtend.sessions.archive import Sessions
 from memtend.store.registry import StrPath, resolved
 from memtend.store.store import Store
 from memtend.sync.transfer import export_format
-from memtend.sync.transfer.bundle import Bundle, cargo_of
+from memtend.sync.transfer.bundle import Bundle, bundle_of
 
 _Mode = Literal["w", "w:gz", "w:bz2", "w:xz"]
 
@@ -54,20 +54,20 @@ class _Member(NamedTuple):
 def export(store: Store, file: StrPath, *, history: bool = False, sessions: bool = False) -> Export:
     """Write the tar file. One of that name is replaced only once the new one is whole."""
     target = export_target(store, file)
-    cargo = cargo_of(store, with_past=history)
+    bundle = bundle_of(store, with_past=history)
     with ExitStack() as stack:
         archive = stack.enter_context(Sessions.open()) if sessions and Sessions.exists() else None
         kept = archive.list(project=store.project) if archive else []
         chosen = [info.session for info in kept]
-        _check_sizes(cargo, {f"the session {info.session}": info.size for info in kept})
+        _check_sizes(bundle, {f"the session {info.session}": info.size for info in kept})
 
         def members() -> Iterator[_Member]:
-            yield from _members_of(cargo)
+            yield from _members_of(bundle)
             if archive:
                 yield from _transcripts(archive, chosen)
 
-        _write(target, members(), cargo)
-    tree, past = cargo.tree, cargo.past
+        _write(target, members(), bundle)
+    tree, past = bundle.tree, bundle.past
     return Export(
         target,
         files=len(tree.texts) + len(tree.others),
@@ -104,9 +104,9 @@ def is_expendable(file: Path) -> bool:
     return first is not None and first.name == export_format.EXTRAS
 
 
-def _check_sizes(cargo: Bundle, transcripts: dict[str, int]) -> None:
+def _check_sizes(bundle: Bundle, transcripts: dict[str, int]) -> None:
     """Refuse what an import would, before any of it is packed."""
-    files = [*cargo.tree.others.values(), *(cargo.past.reports.values() if cargo.past else ())]
+    files = [*bundle.tree.others.values(), *(bundle.past.reports.values() if bundle.past else ())]
     sizes = {abbreviate(file): file.stat().st_size for file in files} | transcripts
     largest = max(sizes, key=sizes.__getitem__, default="")
     one, in_all = export_format.MAX_MEMBER_BYTES, export_format.MAX_TOTAL_BYTES
@@ -119,8 +119,8 @@ def _check_sizes(cargo: Bundle, transcripts: dict[str, int]) -> None:
         )
 
 
-def _members_of(cargo: Bundle) -> Iterator[_Member]:
-    tree = cargo.tree
+def _members_of(bundle: Bundle) -> Iterator[_Member]:
+    tree = bundle.tree
     yield _Member(export_format.MEMORY, None)
     for folder in tree.folders:
         yield _Member(f"{export_format.MEMORY}/{folder}", None)
@@ -128,7 +128,7 @@ def _members_of(cargo: Bundle) -> Iterator[_Member]:
         yield _Member(f"{export_format.MEMORY}/{path}", encode(text), modified_ns)
     for path, file in tree.others.items():
         yield _Member(f"{export_format.MEMORY}/{path}", file, file.stat().st_mtime_ns)
-    if past := cargo.past:
+    if past := bundle.past:
         yield _Member(export_format.HISTORY, export_format.history_json(past))
         for version in export_format.versions_in(past):
             yield _Member(f"{export_format.VERSIONS}/{version}", past.version(version))
@@ -148,7 +148,7 @@ def _transcripts(archive: Sessions, sessions: list[str]) -> Iterator[_Member]:
             yield _Member(f"{folder}/{name.with_suffix('.meta.json')}", about.encode())
 
 
-def _write(target: Path, members: Iterator[_Member], cargo: Bundle) -> None:
+def _write(target: Path, members: Iterator[_Member], bundle: Bundle) -> None:
     """`mkstemp` makes the file private, and it gets its name only when it is whole."""
     descriptor, staged = tempfile.mkstemp(dir=target.parent, prefix=".memtend-", suffix=".tmp")
     mode = _MODES.get(target.suffix.lower(), "w")
@@ -158,7 +158,7 @@ def _write(target: Path, members: Iterator[_Member], cargo: Bundle) -> None:
                 # First, so that a tar that was cut short is still known for an export.
                 _add(tar, _Member(export_format.EXTRAS, None))
                 added = [_add(tar, member) for member in members]
-                created = {path: cargo.created.get(path, 0.0) for path in cargo.tree.texts}
+                created = {path: bundle.created.get(path, 0.0) for path in bundle.tree.texts}
                 files = sum(info.isfile() for info in added)
                 _add(tar, _Member(export_format.MANIFEST, export_format.manifest(created, files)))
             sizes = [info.size for info in added]

@@ -18,7 +18,7 @@ from memtend.history.records import Operation
 from memtend.sessions.archive import Sessions
 from memtend.store.registry import StrPath, resolved
 from memtend.store.store import Store
-from memtend.sync.last_steps import after_the_merge
+from memtend.sync.changes import after_the_merge
 from memtend.sync.transfer import export_format
 from memtend.sync.transfer.bundle import Bundle, memory_in, read_tree, require_memory
 from memtend.sync.transfer.merge import merge
@@ -71,14 +71,14 @@ def unpacked(file: StrPath) -> Iterator[Bundle]:
         yield Bundle(tree, {})
 
 
-def import_cargo(store: Store, cargo: Bundle, file: StrPath) -> tuple[Operation, int]:
+def import_bundle(store: Store, bundle: Bundle, file: StrPath) -> tuple[Operation, int]:
     """Merge it. Returns the operation, and how many kept sessions are new or have grown."""
-    operation = merge(store, cargo, "import", Path(file).name)
-    if not cargo.transcripts:
+    operation = merge(store, bundle, "import", Path(file).name)
+    if not bundle.transcripts:
         return operation, 0
     with after_the_merge(), Sessions.open() as archive:
         known = archive.register.sizes()
-        sessions = archive.import_files(cargo.transcripts).sessions
+        sessions = archive.import_files(bundle.transcripts).sessions
         # The project may have another path here than where they were held.
         archive.set_project([each for each in sessions if each not in known], store.project)
     return operation, len(sessions)

@@ -13,7 +13,7 @@ from memtend.store.archive import listed_as
 from memtend.store.draft import Draft
 from memtend.store.registry import require_writable
 from memtend.store.store import Store
-from memtend.sync.last_steps import after_the_merge
+from memtend.sync.changes import after_the_merge
 from memtend.sync.transfer.bundle import Bundle
 from memtend.sync.transfer.history import (
     copy_files,
@@ -105,56 +105,56 @@ class Preview(NamedTuple):
         return not has_more and all(each.outcome == "same" for each in self.arrivals)
 
 
-def merge_preview(store: Store, cargo: Bundle) -> Preview:
+def merge_preview(store: Store, bundle: Bundle) -> Preview:
     require_writable(store.root)
     store.catch_up()
-    arrivals, _ = _plan(Draft(store.root, store.history, store.catalog), cargo)
-    copies = plan_copies(cargo.tree.others, store.root)
+    arrivals, _ = _plan(Draft(store.root, store.history, store.catalog), bundle)
+    copies = plan_copies(bundle.tree.others, store.root)
     arrivals += [
         Arrival("copy" if path in copies else "same", path, copies.get(path, path))
-        for path in cargo.tree.others
+        for path in bundle.tree.others
     ]
-    past = cargo.past
+    past = bundle.past
     return Preview(
         arrivals,
-        cargo.tree.left_out,
+        bundle.tree.left_out,
         versions=sum(map(len, past.logs.values())) if past else 0,
         reports=len(past.reports) if past else 0,
-        sessions=len(cargo.transcripts),
+        sessions=len(bundle.transcripts),
     )
 
 
-def merge(store: Store, cargo: Bundle, action: str, origin: str) -> Operation:
+def merge(store: Store, bundle: Bundle, action: str, origin: str) -> Operation:
     """The memory files arrive as one step for undo. `origin` says where from, for its summary."""
 
     def plan(draft: Draft) -> None:
-        arrivals, placement = _plan(draft, cargo)
-        if cargo.past:
-            inherit(store.history, cargo.past, placement)
+        arrivals, placement = _plan(draft, bundle)
+        if bundle.past:
+            inherit(store.history, bundle.past, placement)
         ages = {
-            each.path: cargo.created.get(each.source) or texts[each.source].modified_ns / 1e9
+            each.path: bundle.created.get(each.source) or texts[each.source].modified_ns / 1e9
             for each in arrivals
         }
         keep_ages(store.history, ages)
         changed = sum(each.outcome != "same" for each in arrivals)
         draft.summary = f"{action} {counted(changed, 'file')} from {origin}"
 
-    texts, others = cargo.tree.texts, cargo.tree.others
+    texts, others = bundle.tree.texts, bundle.tree.others
     with store.lock.transaction():
         copies = plan_copies(others, store.root)
         operation = store.perform(action, plan)
         with after_the_merge():
             copy_files(others, store.root, copies)
-            make_folders(store.root, cargo.tree.folders)
-            if cargo.past:
-                inherit_reports(store, cargo.past)
+            make_folders(store.root, bundle.tree.folders)
+            if bundle.past:
+                inherit_reports(store, bundle.past)
             store.catch_up()
     return operation
 
 
-def _plan(draft: Draft, cargo: Bundle) -> tuple[list[Arrival], Placement]:
-    theirs = cargo.tree.texts
-    reserved = [*cargo.tree.others, *(cargo.past.logs if cargo.past else ())]
+def _plan(draft: Draft, bundle: Bundle) -> tuple[list[Arrival], Placement]:
+    theirs = bundle.tree.texts
+    reserved = [*bundle.tree.others, *(bundle.past.logs if bundle.past else ())]
     placement = Placement(draft, {path: file.text for path, file in theirs.items()}, reserved)
     outcomes: dict[str, Outcome] = dict.fromkeys(placement.held, "same")
     to_join = []

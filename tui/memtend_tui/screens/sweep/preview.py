@@ -27,7 +27,7 @@ def preview(store: Store, plan: Plan, context: int = 0) -> list[Line]:
         title, before = write.path, write.before
         if write.source in moved:
             title, before = f"{write.source} → {write.path}", removed[write.source]
-        elif write.after is None and draft.errands:
+        elif write.after is None and draft.second_store_plans:
             # The text goes on as it is, and would look deleted.
             lines.append(Line("", plain(f"{title} → the other store")))
             continue
