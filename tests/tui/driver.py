@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager
 from textual import events
 
 from memtend_tui.app import MemtendApp
+from memtend_tui.jobs import jobs_of
 from memtend_tui.keymap import key_name
 
 PATIENCE = 20
@@ -19,11 +20,11 @@ class Driver:
         self.app = app
         self.pilot = pilot
 
-    async def press(self, *keys):
+    async def press(self, *keys, jobs=True):
         """Send the keys all at once, as tmux does, and wait until they have had their effect."""
         for key in (" " if key == "space" else key for key in keys):
             self.app.post_message(events.Key(key_name(key), key if len(key) == 1 else None))
-        await self.settle()
+        await self.settle(jobs=jobs)
 
     async def type(self, text):
         await self.press(*("enter" if key == "\n" else key for key in text))
@@ -42,10 +43,19 @@ class Driver:
         await self.pilot.click(offset=(x, y), **options)
         await self.settle()
 
-    async def settle(self):
+    async def settle(self, jobs=True):
+        """Wait for the keys and, unless a test is keeping one from ending, for the jobs."""
+
+        def is_quiet():
+            idle = self.app.keyboard.idle and (not jobs or jobs_of(self.app).idle)
+            return idle or not self.app.is_running
+
         await self.pilot.pause(0)
-        await self.until(lambda: self.app.keyboard.idle or not self.app.is_running)
-        await self.pilot.pause(0)
+        while True:
+            await self.until(is_quiet)
+            await self.pilot.pause(0)
+            if is_quiet():
+                return
 
     def screen_text(self):
         strips = self.app.screen._compositor.render_strips()

@@ -18,6 +18,7 @@ from memtend_themes.loader import STYLESHEET
 from memtend_tui.failures import SturdyApp
 from memtend_tui.hangup import before_being_killed
 from memtend_tui.input import Keyboard, Keystroke
+from memtend_tui.jobs import jobs_of
 from memtend_tui.keymap import DEFAULT_KEYS, Keymap, key_labels, load_keymap
 from memtend_tui.messages import Decided, EntryRequested, StoreRequested, StoreWritten
 from memtend_tui.screens.main import MainScreen
@@ -138,6 +139,9 @@ class MemtendApp(SturdyApp):
 
     async def _deliver(self, keystroke: Keystroke) -> None:
         if not self.is_running:
+            return
+        is_escape = isinstance(keystroke, events.Key) and keystroke.key == "escape"
+        if is_escape and jobs_of(self).call_off():
             return
         if self._workspace.gate.admits(keystroke):
             await super().on_event(keystroke)

@@ -19,6 +19,7 @@ from textual.widget import Widget
 from memtend.base.characters import printable
 from memtend.base.errors import MemtendError
 from memtend.history.records import Operation
+from memtend_tui.jobs import jobs_of
 from memtend_tui.screens.subscreen import DecisionScreen
 from memtend_tui.undo import UndoOrder
 
@@ -36,6 +37,7 @@ Keystroke = events.Key | events.Paste
 
 # A widget that is never done must not freeze the keyboard.
 _LONGEST_WAIT = 2.0
+_POLL_SECONDS = 0.001
 
 
 _PROSE_KEYS = {"enter": "\n"}
@@ -151,7 +153,9 @@ class Keyboard:
             app_is_free = asyncio.Event()
             self._app.call_later(app_is_free.set)
             await app_is_free.wait()
-            if not self._busy():
+            if jobs_of(self._app).hold_keys:
+                await asyncio.sleep(_POLL_SECONDS)
+            elif not self._busy():
                 return
 
     def _busy(self) -> bool:

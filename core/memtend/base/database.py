@@ -3,8 +3,10 @@
 import os
 import sqlite3
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +23,11 @@ _UNWRITABLE = (
     sqlite3.SQLITE_CANTOPEN,
 )
 _PRIMARY_CODE = 0xFF
+_SECONDS_PER_TRY = 0.2
+
+# Called again and again with True while a transaction waits for its lock, then once with False.
+# It ends the wait by raising.
+on_lock_wait: ContextVar[Callable[[bool], None] | None] = ContextVar("on_lock_wait", default=None)
 
 
 class Database:
@@ -81,7 +88,7 @@ class Database:
         if connection.in_transaction:
             yield
             return
-        self.run("BEGIN IMMEDIATE")
+        self._begin()
         try:
             yield
             self.run("COMMIT")
@@ -115,6 +122,25 @@ class Database:
 
     def _connect(self) -> sqlite3.Connection:
         return sqlite3.connect(self.path, timeout=self._timeout, isolation_level=None)
+
+    def _begin(self) -> None:
+        if not (tell := on_lock_wait.get()):
+            self.run("BEGIN IMMEDIATE")
+            return
+        patience = self.value("PRAGMA busy_timeout") / 1000
+        deadline = time.monotonic() + patience
+        self.set_patience(min(patience, _SECONDS_PER_TRY))
+        try:
+            while not self.in_transaction:
+                try:
+                    self.run("BEGIN IMMEDIATE")
+                except BusyError:
+                    if time.monotonic() >= deadline:
+                        raise
+                    tell(True)
+        finally:
+            self.set_patience(patience)
+            tell(False)
 
     def _migrate(self, migrations: Sequence[str]) -> None:
         if self._format(known=len(migrations)) == len(migrations):

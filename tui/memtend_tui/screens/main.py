@@ -17,6 +17,7 @@ from memtend.store.store import Store
 from memtend_tui.actions import Scope, bindings_for, ids_in
 from memtend_tui.checker import Checker
 from memtend_tui.input import takes_text
+from memtend_tui.jobs import job, write
 from memtend_tui.messages import Doubted, EntryRequested
 from memtend_tui.panes.entry import EntryPane
 from memtend_tui.panes.handoff import HandoffPane
@@ -27,7 +28,6 @@ from memtend_tui.screens.launcher import Launcher
 from memtend_tui.screens.selection import Activity, Selection
 from memtend_tui.undo import UndoOrder
 from memtend_tui.widgets.bars import KeyBar, RetypeBar, TopBar
-from memtend_tui.writing import attempt
 
 if TYPE_CHECKING:
     from memtend_tui.flags import Flags
@@ -174,11 +174,13 @@ class MainScreen(Launcher):
     def action_update_index_line(self) -> None:
         self.entry.index_offer.accept()
 
-    def action_undo(self) -> None:
-        attempt(self, self.undoing.undo)
+    @job("Undoing", writes=True)
+    async def action_undo(self) -> None:
+        await write(self.undoing.undo)
 
-    def action_redo(self) -> None:
-        attempt(self, self.undoing.redo)
+    @job("Redoing", writes=True)
+    async def action_redo(self) -> None:
+        await write(self.undoing.redo)
 
     def action_show_index_file(self) -> None:
         self.action_focus_index()
