@@ -91,7 +91,7 @@ def opening():
 def _is_checking(process):
     """The checks of a large store run in a child, which starts once all else is done."""
     with suppress(psutil.NoSuchProcess):
-        return any("memtend_tui.flags" in child.cmdline() for child in process.children())
+        return any("memtend.sweep.flags" in child.cmdline() for child in process.children())
     return False
 
 

@@ -1,10 +1,12 @@
+import subprocess
+import sys
 from types import SimpleNamespace
 
 import pytest
 
 from memtend.base.settings import config_path
 from memtend.sweep.findings import Rule
-from memtend.sweep.runner import run_checks
+from memtend.sweep.runner import RULES, run_checks
 from tests.sweep import planted, rule_table
 
 
@@ -57,6 +59,23 @@ def test_a_failing_check_is_named_and_the_rest_run(store, faults, monkeypatch):
     assert "broken" in report.skipped[0]
     assert rules(report) == ["wrong", "typo", "dull"]
     assert not run_checks(store, after_write=True).skipped
+
+
+_WITH_ONE_MORE_FILE = """
+import sys
+from memtend.sweep import checks
+checks.__path__.append(sys.argv[1])
+from memtend.sweep.runner import RULES
+print(*RULES)
+"""
+
+
+def test_a_new_check_needs_only_its_file(tmp_path):
+    (tmp_path / "aardvarks.py").write_text(
+        "from memtend.sweep.findings import Rule\nRULES = [Rule('aardvark', 'hint', '', '')]\n"
+    )
+    command = [sys.executable, "-c", _WITH_ONE_MORE_FILE, tmp_path]
+    assert subprocess.check_output(command, text=True).split() == ["aardvark", *RULES]
 
 
 def test_the_manual_lists_every_rule():

@@ -6,7 +6,7 @@ from memtend.agent.handoff import leave_handoff, read_handoff
 from memtend.agent.journal import observe
 from memtend.base.errors import MemtendError
 from memtend.folder.header import read_header
-from memtend.sweep.cards import deal
+from memtend.sweep.cards import choose_cards
 from memtend.sweep.runner import run_checks
 from tests.support import entry_text
 from tests.sync.machines import add, converge
@@ -72,7 +72,7 @@ def test_a_conflict_keeps_both_texts_and_is_a_finding_where_it_was_met(pair):
     assert read_header(a.text(copy)).get("name") == "real-db-conflict"
     assert a.store.entry(copy).indexed
     assert not a.conflicts()
-    (card,), _ = deal(b.conflicts())
+    (card,), _ = choose_cards(b.conflicts())
     assert (card.findings[0].path, card.findings[0].other) == (DB, copy)
     b.store.prune(copy)
     assert not b.conflicts()

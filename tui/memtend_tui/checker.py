@@ -14,7 +14,7 @@ from memtend.store.store import Store
 from memtend_tui.jobs import in_background
 
 if TYPE_CHECKING:
-    from memtend_tui.flags import Flags
+    from memtend.sweep.flags import Flags
 
 # Above this many entries, the checks would take the interpreter from the screen for too long.
 LARGE_STORE = 500
@@ -66,7 +66,7 @@ class Checker:
     async def _find(self) -> "Flags":
         if self._store.catalog.count() <= LARGE_STORE:
             return await in_background(self._find_here)
-        command = [sys.executable, "-P", "-m", "memtend_tui.flags", str(self._store.root)]
+        command = [sys.executable, "-P", "-m", "memtend.sweep.flags", str(self._store.root)]
         # Not asyncio's subprocess, whose pipe stays open if the loop ends before the child does.
         child = Popen(command, stdin=DEVNULL, stdout=PIPE, stderr=DEVNULL)
         try:
@@ -78,12 +78,12 @@ class Checker:
         return await in_background(lambda: _read(output))
 
     def _find_here(self) -> "Flags":
-        from memtend_tui.flags import find_flags
+        from memtend.sweep.flags import find_flags
 
         return find_flags(self._store)
 
 
 def _read(output: bytes) -> "Flags":
-    from memtend_tui.flags import Flags
+    from memtend.sweep.flags import Flags
 
     return Flags(*json.loads(output))

@@ -18,7 +18,7 @@ from memtend.machine.places import Place
 from memtend.machine.stores import find_places
 from memtend.store.draft import Draft
 from memtend.store.store import Store
-from memtend.sweep.cards import deal
+from memtend.sweep.cards import choose_cards
 from memtend.sweep.findings import SEVERITIES, Finding
 from memtend.sweep.ledger import act, rehearse, safely_fixable, suggested_fixes
 from memtend.sweep.runner import Report, check_everywhere, run_checks
@@ -93,14 +93,14 @@ def sweep(store: Store | None, as_json: bool) -> None:
         run_panes(store, first_action="sweep")
         return
     report = run_checks(store)
-    dealt = _on_cards(report.findings)
-    _show(dealt, report.skipped, as_json)
-    _note_remaining(len(report.findings) - len(dealt))
+    shown = _on_cards(report.findings)
+    _show(shown, report.skipped, as_json)
+    _note_remaining(len(report.findings) - len(shown))
     _exit_for(report.findings, report.unfinished)
 
 
 def _on_cards(findings: list[Finding]) -> list[Finding]:
-    cards, _ = deal(findings)
+    cards, _ = choose_cards(findings)
     return [finding for card in cards for finding in card.findings]
 
 

@@ -1,13 +1,23 @@
-"""Choosing what one sweep offers, so that it takes minutes however much there is to find."""
+"""Cards: which ones a sweep offers, and what can be decided on each."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Literal, Self
 
-from memtend.sweep.checks.candidates import CANDIDATE
-from memtend.sweep.findings import Finding, Severity, by_importance
+from memtend.folder.layout import kind_of
+from memtend.sweep.checks.candidates import CANDIDATE, candidate_id
+from memtend.sweep.findings import Finding, Fix, Severity, by_importance
 from memtend.sweep.runner import RULES
 
+Decision = Literal[
+    "fix", "keep", "snooze", "archive", "prune", "retype",
+    "keep_left", "keep_right", "merge", "edit", "reject",
+]  # fmt: skip
+
+# The outcomes of a finding that can still be decided.
+UNDECIDED = ("", "skipped")
+# So that a sweep takes minutes, however much there is to find.
 MAX_CARDS = 25
 # With this many findings of a rule they share cards, each of which holds a screenful.
 _SEVERAL = 3
@@ -24,15 +34,112 @@ class Card:
     findings: tuple[Finding, ...]
 
 
-def deal(findings: Iterable[Finding], most: int = MAX_CARDS) -> tuple[list[Card], int]:
+@dataclass(frozen=True)
+class OpenCard:
+    """A card as it stood at one moment, and the part of it that the next decision is about.
+
+    `outcomes` has one for each finding. `alike` are the undecided findings of its rule, on any
+    card: with `whole_kind`, a decision is about them all. `row` is the finding of a group that is
+    singled out, and `side` the chosen entry of a pair.
+    """
+
+    card: Card
+    outcomes: tuple[str, ...]
+    alike: tuple[Finding, ...]
+    row: int | None = None
+    side: int = 0
+    whole_kind: bool = False
+
+    @property
+    def is_group(self) -> bool:
+        return len(self.card.findings) > 1
+
+    @property
+    def is_pair(self) -> bool:
+        return bool(self.shown.other)
+
+    @property
+    def undecided(self) -> list[Finding]:
+        pairs = zip(self.card.findings, self.outcomes, strict=True)
+        return [finding for finding, outcome in pairs if outcome in UNDECIDED]
+
+    @property
+    def shown(self) -> Finding:
+        """The one whose evidence and entry are in view."""
+        if self.row is not None:
+            return self.card.findings[self.row]
+        return (self.undecided or self.card.findings)[0]
+
+    @property
+    def path(self) -> str:
+        return self.shown.paths[self.side]
+
+    @property
+    def targets(self) -> list[Finding]:
+        """The findings that a decision settles."""
+        if self.whole_kind:
+            return list(self.alike)
+        return [each for each in self.undecided if self.row is None or each == self.shown]
+
+    @property
+    def fixes(self) -> list[Fix]:
+        return list(dict.fromkeys(finding.fix for finding in self.targets if finding.fix))
+
+    @property
+    def default(self) -> Decision:
+        """What enter does, if the card allows it."""
+        return "keep" if self.card.rule in RULES and RULES[self.card.rule].only_asks else "fix"
+
+    def outcome_of(self, finding: Finding) -> str:
+        return self.outcomes[self.card.findings.index(finding)]
+
+    def allows(self, decision: Decision) -> bool:
+        targets, is_proposal = self.targets, self.card.rule == CANDIDATE.name
+        match decision:
+            case "fix":
+                return bool(self.fixes)
+            case "snooze":
+                return bool(targets)
+            case "keep_left" | "keep_right" | "merge":
+                return self.is_pair and targets == [self.shown]
+            case "edit" | "reject" if is_proposal:
+                return bool(targets) and all(map(candidate_id, targets))
+            case "edit" | "reject":
+                return decision == "edit"
+            case "keep":
+                return bool(targets) and not is_proposal
+            case "archive" | "prune" | "retype":
+                pairs = any(finding.other for finding in targets) and len(targets) > 1
+                entries = all(kind_of(finding.path) == "entry" for finding in targets)
+                return bool(targets) and entries and not (pairs or is_proposal)
+
+    def moved(self, step: int) -> Self:
+        """Above a group's first row is the group as a whole."""
+        if self.is_group:
+            row = min((-1 if self.row is None else self.row) + step, len(self.card.findings) - 1)
+            return replace(self, row=row if row >= 0 else None, whole_kind=False)
+        return replace(self, side=1 - self.side if self.is_pair else 0, whole_kind=False)
+
+    def widened(self) -> Self:
+        return replace(self, whole_kind=not self.whole_kind, row=None)
+
+    def past_decided(self) -> Self:
+        """On the next row that is still undecided, if one was singled out."""
+        row, rows = self.row, list(map(self.card.findings.index, self.undecided))
+        if row is not None and rows:
+            row = next((each for each in rows if each >= row), rows[0])
+        return replace(self, row=row, whole_kind=False)
+
+
+def choose_cards(findings: Iterable[Finding], most: int = MAX_CARDS) -> tuple[list[Card], int]:
     """The cards, most important first, and the number of findings that are on none."""
     cards = list(map(card_of, _grouped(by_importance(findings))))
-    dealt: Counter[str] = Counter()
+    per_rule: Counter[str] = Counter()
     within_share: list[int] = []
     beyond: list[int] = []
     for number, card in enumerate(cards):
-        dealt[card.rule] += 1
-        (within_share if dealt[card.rule] <= _SHARE else beyond).append(number)
+        per_rule[card.rule] += 1
+        (within_share if per_rule[card.rule] <= _SHARE else beyond).append(number)
     order = within_share + beyond
     left = sum(len(cards[number].findings) for number in order[most:])
     return [cards[number] for number in sorted(order[:most])], left

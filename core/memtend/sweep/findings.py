@@ -17,7 +17,6 @@ from memtend.text.secrets import mask
 Severity = Literal["error", "warning", "hint"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "hint")
 
-
 _LENGTH = 160
 _MOST_LINES = 40
 

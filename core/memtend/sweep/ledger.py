@@ -1,26 +1,28 @@
-"""What a sweep did: acting on findings, the lasting record of it, and its summary."""
+"""Acting on findings: the preview, the act, and a sweep's lasting record of it."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from memtend.base.characters import counted
+from memtend.base.characters import counted, decode
 from memtend.base.errors import ConflictError, MemtendError
+from memtend.folder.layout import is_archived
 from memtend.history.records import Operation
 from memtend.history.sweeps import Step
 from memtend.history.undo_stack import UndoStack, UndoStep
 from memtend.inbox.inbox import Inbox
 from memtend.store.draft import Draft
+from memtend.store.operations import Plan
 from memtend.store.revert import reverse
 from memtend.store.store import Store
 from memtend.store.undo import undo_step
 from memtend.sweep.findings import SEVERITIES, Finding, Fix
 from memtend.sweep.runner import Report, Versions
+from memtend.text.secrets import find_secrets
 
 # Drafts what is to be done about some findings. Returns those that it cannot deal with, and why.
 Remedy = Callable[[Draft, Sequence[Finding]], dict[Finding, str]]
-
 
 # The `review` of a step with this outcome is the id of the candidate.
 REJECTED = "rejected"
@@ -48,6 +50,14 @@ class Summary(NamedTuple):
     after: Figures
     outcomes: dict[str, int]
     silenced: int = 0
+
+
+class FilePreview(NamedTuple):
+    """One file before and after a plan, with secrets hidden. `title` names it and its fate."""
+
+    title: str
+    before: str = ""
+    after: str = ""
 
 
 def figures_of(store: Store, report: Report) -> Figures:
@@ -112,6 +122,32 @@ def suggested_fixes(draft: Draft, findings: Sequence[Finding]) -> dict[Finding, 
 
 def safely_fixable(findings: Iterable[Finding]) -> list[Finding]:
     return [finding for finding in findings if finding.fix and finding.fix.safe]
+
+
+def preview(store: Store, plan: Plan) -> list[FilePreview]:
+    """What the plan would do, the files that it is about first. Nothing is written."""
+    draft = Draft(store.root, store.history, store.catalog)
+    plan(draft)
+    steps = sorted(
+        draft.plan(), key=lambda s: (s.incidental, s.incidental and is_archived(s.write.path))
+    )
+    writes = [step.write for step in steps]
+    removed = {write.path: write.before for write in writes if write.after is None}
+    moved = {write.source for write in writes if write.before is None} & removed.keys()
+    files = []
+    for write in writes:
+        if write.path in moved:
+            continue
+        title, before = write.path, write.before
+        if write.source in moved:
+            title, before = f"{write.source} → {write.path}", removed[write.source]
+        elif write.after is None and draft.errands:
+            # The text goes on as it is, and would look deleted.
+            title, before = f"{title} → the other store", None
+        elif write.before is None or write.after is None:
+            title += " (new)" if write.before is None else " (removed)"
+        files.append(FilePreview(title, _without_secrets(before), _without_secrets(write.after)))
+    return files
 
 
 class Ledger:
@@ -190,6 +226,14 @@ class Ledger:
         operations = {step.operation for step in steps} - {0}
         undone = {each for each in operations if not self._stack.in_effect(each)}
         self.steps = [step for step in steps if step.operation not in undone]
+
+
+def _without_secrets(data: bytes | None) -> str:
+    """Not `mask`: the fix that masks a secret would then seem to change nothing."""
+    text = decode(data or b"")
+    for secret in reversed(find_secrets(text)):
+        text = text[: secret.start] + "••••••••" + text[secret.end :]
+    return text
 
 
 def _reverse_each(draft: Draft, steps: Iterable[UndoStep]) -> dict[int, str]:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from importlib import import_module
 from pathlib import Path
+from pkgutil import iter_modules
 from types import ModuleType
 from typing import Any
 
@@ -14,37 +15,14 @@ from memtend.base.settings import config_path, setting
 from memtend.history.decisions import Subject
 from memtend.machine.places import OnFailure, Place, visit
 from memtend.store.store import Store
+from memtend.sweep import checks
 from memtend.sweep.findings import SEVERITIES, Finding, Rule, Severity, by_importance
 from memtend.sweep.survey import Survey
 
-# Modules in `memtend.sweep.checks`, whose docstring says what each must define.
-CHECKS: tuple[str, ...] = (
-    "secrets",
-    "dead_references",
-    "drift",
-    "doubts",
-    "sync_conflicts",
-    "descriptions",
-    "feedback",
-    "entry_types",
-    "two_in_one",
-    "ephemera",
-    "instructed",
-    "pairs",
-    "index_size",
-    "broken_links",
-    "unlisted",
-    "repeated_lines",
-    "headers",
-    "lost_text",
-    "deletions",
-    "decay",
-    "candidates",
-    "promotion",
-    "audit_records",
-)
-
-_MODULES = [import_module(f"memtend.sweep.checks.{name}") for name in CHECKS]
+_MODULES = [
+    import_module(f"{checks.__name__}.{name}")
+    for name in sorted(module.name for module in iter_modules(checks.__path__))
+]
 RULES: dict[str, Rule] = {rule.name: rule for module in _MODULES for rule in module.RULES}
 _PROPOSALS = {
     rule.name for module in _MODULES if getattr(module, "PROPOSES", False) for rule in module.RULES
@@ -153,7 +131,19 @@ def run_checks(
     return Report(by_importance(found), skipped, versions, survey.unfinished)
 
 
-def own_findings(place: "Place", findings: Iterable[Finding]) -> list[Finding]:
+def check_everywhere(
+    places: Iterable[Place], on_failure: OnFailure | None = None, *, proposals: bool = True
+) -> Iterator[tuple[Place, Report]]:
+    """A read-only store is left out, since nothing found in it could be put right."""
+
+    def check(place: Place, store: Store) -> Report:
+        report = run_checks(store, proposals=proposals)
+        return replace(report, findings=own_findings(place, report.findings))
+
+    return visit((place for place in places if not place.read_only), check, on_failure)
+
+
+def own_findings(place: Place, findings: Iterable[Finding]) -> list[Finding]:
     """Leave out the findings that lie wholly in a nested store, which reports them itself."""
     return [finding for finding in findings if not place.is_nested(*finding.paths)]
 
@@ -187,15 +177,3 @@ def _run(module: ModuleType, survey: Survey) -> list[Finding]:
         survey.skipped.append(f"Could not finish checking {rules}: {cause}")
         survey.unfinished = True
     return found
-
-
-def check_everywhere(
-    places: Iterable[Place], on_failure: OnFailure | None = None, *, proposals: bool = True
-) -> Iterator[tuple[Place, Report]]:
-    """A read-only store is left out, since nothing found in it could be put right."""
-
-    def check(place: Place, store: Store) -> Report:
-        report = run_checks(store, proposals=proposals)
-        return replace(report, findings=own_findings(place, report.findings))
-
-    return visit((place for place in places if not place.read_only), check, on_failure)

@@ -22,10 +22,6 @@ if TYPE_CHECKING:
     from memtend.sweep.project.project import Project
 
 
-def _stands_alone(entry: Entry) -> bool:
-    return not (entry.withheld or original_of(entry.path))
-
-
 class Survey:
     """`only` narrows the files to be judged, as after one write; the rest is still context."""
 
@@ -176,7 +172,7 @@ class Survey:
 
 
 class Departure(NamedTuple):
-    """`now` is the file's new path, unless it was deleted. `by_you`: the person did it."""
+    """How a file left its path. `now` is its new one, if any. `by_you`: the person did it."""
 
     fate: Literal["deleted", "archived", "renamed"]
     name: str
@@ -185,7 +181,7 @@ class Departure(NamedTuple):
 
 
 def departures(survey: Survey) -> dict[str, Departure]:
-    """What became of each such file, by the path that it had."""
+    """What became of each file that is gone, by the path that it had."""
     catalog, history = survey.store.catalog, survey.store.history
     # An archive that came with a copy of the folder has no history.
     found = {
@@ -210,3 +206,7 @@ def departures(survey: Survey) -> dict[str, Departure]:
         elif later := found.get(change.path):
             found.setdefault(change.moved_from, later._replace(now=later.now or change.path))
     return {path: departure for path, departure in found.items() if not is_archived(path)}
+
+
+def _stands_alone(entry: Entry) -> bool:
+    return not (entry.withheld or original_of(entry.path))

@@ -4,20 +4,30 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Self, cast
 
 from memtend.base.errors import MemtendError
 from memtend.history.decisions import Subject
 from memtend.history.records import Operation
 from memtend.history.sweeps import Step
-from memtend.inbox.inbox import Inbox
-from memtend.store import archive as archiving
-from memtend.store import rename
+from memtend.inbox.inbox import Inbox, draft_entry
+from memtend.store import archive, rename
 from memtend.store.draft import Draft
 from memtend.store.operations import Plan
 from memtend.store.store import Store
-from memtend.sweep.cards import MAX_CARDS, Card, card_of, deal
+from memtend.sweep.cards import (
+    MAX_CARDS,
+    UNDECIDED,
+    Card,
+    Decision,
+    OpenCard,
+    card_of,
+    choose_cards,
+)
+from memtend.sweep.checks import index_size
 from memtend.sweep.checks.candidates import candidate_id
+from memtend.sweep.checks.sync_conflicts import SYNC_CONFLICT
 from memtend.sweep.findings import Finding, Severity
 from memtend.sweep.ledger import (
     REJECTED,
@@ -29,6 +39,7 @@ from memtend.sweep.ledger import (
     figures_of,
     suggested_fixes,
 )
+from memtend.sweep.merge import merge, prefer_copy, supersede
 from memtend.sweep.runner import Report, digest, run_checks, subject_of
 from memtend.sweep.schedule import SNOOZE
 
@@ -56,10 +67,10 @@ class Sweep:
             if step.card != _NO_CARD and not is_moot:
                 finding = live.pop(step.subject, None) or _stand_in(step)
                 past.setdefault(step.card, {}).setdefault(step.subject, finding)
-        fresh, self.remaining = deal(live.values(), max(most - len(past), 0))
+        fresh, self.remaining = choose_cards(live.values(), max(most - len(past), 0))
         self.cards = [card_of([*past[number].values()]) for number in sorted(past)] + fresh
         self.position = len(past)
-        # Cards keep their numbers in the ledger, though each resumption deals the rest anew.
+        # Cards keep their numbers in the ledger, though each resumption chooses the rest anew.
         first = max(past, default=_NO_CARD) + 1
         self._numbers = [*sorted(past), *range(first, first + len(fresh))]
         self._read_ledger()
@@ -75,7 +86,7 @@ class Sweep:
 
     def outcome_of(self, finding: Finding) -> str:
         outcome = self._outcomes.get(_identity(finding), "")
-        if outcome not in ("", "skipped"):
+        if outcome not in UNDECIDED:
             return outcome
         heads = self._store.history.heads
         checked = (path for path in finding.entry_paths if self._versions.get(path))
@@ -90,12 +101,61 @@ class Sweep:
 
     def open_findings(self, card: Card) -> list[Finding]:
         """The findings that can still be decided, skipped ones included."""
-        return [each for each in card.findings if self.outcome_of(each) in ("", "skipped")]
+        return [each for each in card.findings if self.outcome_of(each) in UNDECIDED]
+
+    def open_card(self, earlier: OpenCard | None = None) -> OpenCard | None:
+        """The current card. If `earlier` is the same one, the same part of it stays chosen."""
+        if not (card := self.card):
+            return None
+        outcomes = tuple(map(self.outcome_of, card.findings))
+        alike = tuple(self.of_kind(card))
+        if earlier and earlier.card is card:
+            return replace(earlier, outcomes=outcomes, alike=alike)
+        return OpenCard(card, outcomes, alike)
+
+    def decide(self, card: OpenCard, decision: Decision, *, type: str = "") -> Result:
+        """Any decision that needs no text. Of a pair, only the chosen side is acted on."""
+        if not card.allows(decision):
+            raise MemtendError("That does not apply to this card.")
+        targets = card.targets
+        match decision:
+            case "fix":
+                return self.apply_fixes([finding for finding in targets if finding.fix])
+            case "keep":
+                return self.keep(targets)
+            case "snooze":
+                return self.snooze(targets)
+            case "reject":
+                return self.reject(targets)
+            case "keep_left" | "keep_right":
+                return self.perform("supersede", _keeping(card.shown, decision), targets)
+            case "archive" | "prune" | "retype" if card.is_pair:
+                return self.perform(decision, _changing([card.path], decision, type), targets)
+            case "archive" | "prune" | "retype":
+                return self.change(targets, decision, type)
+            case "edit" | "merge":
+                raise MemtendError(f"To {decision} takes a text.")
+
+    def merge(self, card: OpenCard, text: str) -> Operation:
+        """Make the pair one entry with this text, at the chosen side's path."""
+        plan = partial(merge, keep=card.path, drop=card.shown.paths[1 - card.side], text=text)
+        result = self.perform("merge", plan, [card.shown])
+        if not result.operation:
+            raise MemtendError(f"{' and '.join(result.skipped)} changed during the sweep.")
+        return result.operation
+
+    def accept(self, finding: Finding, text: str, type: str) -> Result:
+        """Accept a candidate in other words."""
+        plan = partial(draft_entry, id=candidate_id(finding), text=text, type=type)
+        return self.perform("accept", plan, [finding])
+
+    def fit(self, plan: Plan) -> Result:
+        """Fitting the index settles every finding about its size."""
+        rules = {rule.name for rule in index_size.RULES}
+        return self.perform("fit", plan, self._open_of_rules(rules))
 
     def of_kind(self, card: Card) -> list[Finding]:
-        """The open findings of every card of the same rule."""
-        alike = (each for each in self.cards if each.rule == card.rule)
-        return [finding for each in alike for finding in self.open_findings(each)]
+        return self._open_of_rules({card.rule})
 
     def back(self) -> None:
         earlier = (n for n in reversed(range(self.position)) if not self._dropped_out(n))
@@ -122,15 +182,14 @@ class Sweep:
                 Inbox(self._store).reject(id)
             return self._settle(REJECTED, findings, Result(None, [], findings), ids)
 
-    def prune(self, findings: Sequence[Finding]) -> Result:
-        return self._act("prune", findings, _on_entries(archiving.prune))
+    def change(self, findings: Sequence[Finding], how: Decision, type: str = "") -> Result:
+        """Archive, prune or retype the entries of these findings."""
 
-    def archive(self, findings: Sequence[Finding]) -> Result:
-        return self._act("archive", findings, _on_entries(archiving.archive))
+        def remedy(draft: Draft, fresh: Sequence[Finding]) -> dict[Finding, str]:
+            _changing([finding.path for finding in fresh], how, type)(draft)
+            return {}
 
-    def retype(self, findings: Sequence[Finding], type: str) -> Result:
-        remedy = _on_entries(lambda draft, paths: rename.retype(draft, paths, type, follow=False))
-        return self._act("retype", findings, remedy)
+        return self._act(how, findings, remedy)
 
     def apply_fixes(self, findings: Sequence[Finding]) -> Result:
         return self._act("fix", findings, suggested_fixes)
@@ -189,6 +248,10 @@ class Sweep:
 
     def finish(self) -> None:
         self._ledger.finish()
+
+    def _open_of_rules(self, rules: set[str]) -> list[Finding]:
+        cards = (card for card in self.cards if card.rule in rules)
+        return [finding for card in cards for finding in self.open_findings(card)]
 
     def _still_silenced(self, report: Report) -> list[Finding]:
         """What was kept or snoozed is missing from the report, though nothing fixed it."""
@@ -276,12 +339,18 @@ class Sweep:
         return all(self.outcome_of(each) == "gone" for each in self.cards[position].findings)
 
 
-def _on_entries(step: Callable[[Draft, list[str]], None]) -> Remedy:
-    def remedy(draft: Draft, findings: Sequence[Finding]) -> dict[Finding, str]:
-        step(draft, [finding.path for finding in findings])
-        return {}
+def _keeping(pair: Finding, side: Decision) -> Plan:
+    if side == "keep_left":
+        return partial(supersede, keep=pair.path, drop=pair.other)
+    if pair.rule == SYNC_CONFLICT.name:
+        return partial(prefer_copy, original=pair.path, copy=pair.other)
+    return partial(supersede, keep=pair.other, drop=pair.path)
 
-    return remedy
+
+def _changing(paths: list[str], how: Decision, type: str) -> Plan:
+    if how == "retype":
+        return lambda draft: rename.retype(draft, paths, type, follow=False)
+    return lambda draft: (archive.archive if how == "archive" else archive.prune)(draft, paths)
 
 
 def _identity(finding: Finding) -> Subject:

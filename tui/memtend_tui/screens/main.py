@@ -30,7 +30,7 @@ from memtend_tui.undo import UndoOrder
 from memtend_tui.widgets.bars import KeyBar, RetypeBar, TopBar
 
 if TYPE_CHECKING:
-    from memtend_tui.flags import Flags
+    from memtend.sweep.flags import Flags
 
 _PREVIEW_DELAY = 0.12
 _LONGEST_START = 1.0

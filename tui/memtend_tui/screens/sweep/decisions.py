@@ -115,12 +115,18 @@ class Decisions(Widget, can_focus=True):
     def action_archive_card(self) -> None:
         paths = [self.hand.path]
         self._perform(
-            "archive", lambda draft: archive.archive(draft, paths), self.hand.sweep.archive
+            "archive",
+            lambda draft: archive.archive(draft, paths),
+            partial(self.hand.sweep.change, how="archive"),
         )
 
     def action_prune_card(self) -> None:
         paths = [self.hand.path]
-        self._perform("prune", lambda draft: archive.prune(draft, paths), self.hand.sweep.prune)
+        self._perform(
+            "prune",
+            lambda draft: archive.prune(draft, paths),
+            partial(self.hand.sweep.change, how="prune"),
+        )
 
     def action_retype_card(self) -> None:
         self._retype_bar.ask(self._retype)
@@ -180,7 +186,7 @@ class Decisions(Widget, can_focus=True):
 
     def _retype(self, type: str) -> None:
         plan = partial(rename.retype, references=[self.hand.path], type=type, follow=False)
-        self._perform("retype", plan, partial(self.hand.sweep.retype, type=type))
+        self._perform("retype", plan, partial(self.hand.sweep.change, how="retype", type=type))
 
     def _supersede(self, keep: str, drop: str) -> None:
         plan = partial(supersede, keep=keep, drop=drop)

@@ -5,6 +5,7 @@ import pytest
 
 from memtend import Store
 from memtend.base.clock import DAY
+from memtend.base.errors import MemtendError
 from memtend.sweep.findings import Fix
 from memtend.sweep.runner import run_checks
 from memtend.sweep.schedule import is_due
@@ -96,7 +97,7 @@ def test_a_sweep_is_due_a_week_after_the_first_sight_or_the_last_sweep(store, da
 
 def test_the_other_cards_of_an_archived_entry_drop_out(store):
     sweep = begin(store)
-    sweep.archive(sweep.card.findings)
+    sweep.change(sweep.card.findings, "archive")
     sweep.apply_fixes(sweep.of_kind(sweep.card))
     assert sweep.card is None
     assert list(map(sweep.outcome, sweep.cards)) == ["archive", "fix", "fix", "gone"]
@@ -111,9 +112,9 @@ def test_a_file_that_changed_is_skipped_and_the_rest_applied(store, folder):
     plant(folder, CHECKOUT, "Written meanwhile.")
     write_files(folder, {"new.md": entry_text("new", "Written meanwhile")})
     plant(folder, "MEMORY.md", "- [New](new.md) — written meanwhile")
-    result = sweep.archive(on(sweep, CHECKOUT) + on(sweep, ROLE))
+    result = sweep.change(on(sweep, CHECKOUT) + on(sweep, ROLE), "archive")
     assert result.skipped == [CHECKOUT]
-    assert sweep.retype(on(sweep, BOARD), "project").skipped == []
+    assert sweep.change(on(sweep, BOARD), "retype", "project").skipped == []
     assert {entry.path for entry in store.entries() if entry.indexed} >= {CHECKOUT, "new.md"}
     assert not (folder / ROLE).exists()
     assert sweep.outcome(sweep.cards[1]) == "changed"
@@ -148,7 +149,7 @@ def test_a_fix_that_fails_leaves_no_trace_and_the_others_land(store, folder):
 
 def test_going_back_undoes_one_card_and_leaves_the_later_ones(store):
     sweep = begin(store)
-    sweep.prune(sweep.card.findings)
+    sweep.change(sweep.card.findings, "prune")
     sweep.apply_fixes(sweep.card.findings)
     sweep.back()
     sweep.back()
@@ -181,7 +182,7 @@ def test_a_skipped_finding_that_was_put_right_meanwhile_is_not_resumed(store):
 
 def test_a_step_that_was_undone_outside_the_sweep_is_open_again(store):
     sweep = begin(store)
-    sweep.archive(sweep.card.findings)
+    sweep.change(sweep.card.findings, "archive")
     store.undo()
     sweep = begin(store)
     assert sweep.position == 0
@@ -194,7 +195,7 @@ def test_the_whole_sweep_is_undone_in_one_operation_that_keeps_others_changes(st
     sweep.apply_fixes(sweep.card.findings)
     sweep.snooze(sweep.card.findings)
     sweep.keep(sweep.card.findings)
-    sweep.archive(sweep.card.findings)
+    sweep.change(sweep.card.findings, "archive")
     sweep.perform("prune", lambda draft: draft.write("feedback_real_db.md", None))
     sweep.finish()
     write_files(folder, {"MEMORY.md": "A later line.\n" + store.read("MEMORY.md")})
@@ -224,3 +225,10 @@ def test_forget_erases_the_verdicts_too(store):
     saved = store.history.database.path.read_bytes()
     assert b"user_role" not in saved
     assert b"user_job" not in saved
+
+
+def test_a_decision_that_the_card_does_not_allow_changes_nothing(store, folder):
+    sweep, before = begin(store), contents(folder)
+    with pytest.raises(MemtendError, match="does not apply"):
+        sweep.decide(sweep.open_card(), "keep_left")
+    assert (contents(folder), sweep.position) == (before, 0)

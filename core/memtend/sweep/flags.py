@@ -1,4 +1,4 @@
-"""What the main screen needs of the checks, as plain data that can come from another process."""
+"""The findings in brief, file by file, as plain data that can come from another process."""
 
 import json
 import os
@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from memtend.store.store import Store
-from memtend.sweep.cards import deal
+from memtend.sweep.cards import choose_cards
 from memtend.sweep.findings import Severity
 from memtend.sweep.runner import run_checks
 
@@ -29,14 +29,9 @@ def find_flags(store: Store) -> Flags:
     for finding in faults:
         for path in finding.paths:
             if len(known := reasons.setdefault(path, [])) < _REASONS_PER_ENTRY:
-                message = finding.message
-                known.append(
-                    (
-                        finding.severity,
-                        message if path == finding.path else f"{finding.path}: {message}",
-                    )
-                )
-    return Flags(len(deal(faults)[0]), reasons)
+                about = "" if path == finding.path else f"{finding.path}: "
+                known.append((finding.severity, about + finding.message))
+    return Flags(len(choose_cards(faults)[0]), reasons)
 
 
 if __name__ == "__main__":
