@@ -1,7 +1,8 @@
 import os
 import shutil
 
-from memtend.folder.discovery import claude_config_dir, gemini_home
+from memtend.folder.discovery import claude_config_dir
+from memtend.machine.clients.gemini import gemini_home
 from memtend.machine.projects import shared_slugs
 from memtend.machine.stores import find_places
 from memtend.machine.stranded import matches_for

@@ -30,7 +30,7 @@ from memtend.cli.output import (
     say,
     someone_is_there,
 )
-from memtend.machine.clients import CLIENTS, Client
+from memtend.machine.clients import CLIENTS, SERVER, Client
 from memtend.store.store import Store
 
 if TYPE_CHECKING:
@@ -161,7 +161,7 @@ def _checkout(project: Path | None, local: bool) -> Path | None:
 def _install(
     client: Client, checkout: Path | None, folder: Path | None, keep: bool | None, yes: bool
 ) -> None:
-    from memtend.agent.setup.items import NEXT_STEP, items_for
+    from memtend.agent.setup.items import items_for
     from memtend.agent.setup.launcher import INSTALL_ADVICE, check_starts, this_install
     from memtend.agent.setup.plan import plan_install
 
@@ -175,7 +175,7 @@ def _install(
         note(f"Warning: {folder} does not exist yet. Start it with `memtend init --dir`.")
     if edits:
         _apply(edits, yes)
-        say(f"{client.title} is set up. {NEXT_STEP[client.name]}", "green")
+        say(f"{client.title} is set up. {client.next_step}", "green")
     else:
         say(f"{client.title} is already set up.{' Nothing changed.' * (keep is None)}")
     _settle_keeping(keep, yes)
@@ -236,7 +236,6 @@ def _apply(edits: list["Edit"], yes: bool) -> None:
 
 
 def _snippet(folder: Path | None, indent: int | None = None) -> str:
-    from memtend.agent.setup.items import SERVER
     from memtend.agent.setup.launcher import this_install
 
     return json.dumps({"mcpServers": {SERVER: this_install("", folder).server()}}, indent=indent)

@@ -67,20 +67,16 @@ def claude_settings_files(cwd: Path) -> list[Path]:
 
 
 def claude_config_dir() -> Path:
-    return _chosen_folder("CLAUDE_CONFIG_DIR", Path.home() / ".claude")
+    return chosen_folder("CLAUDE_CONFIG_DIR", Path.home() / ".claude")
 
 
 def claude_state_file() -> Path:
     """Holds the user's MCP servers, and the path of each project that was ever opened."""
-    return _chosen_folder("CLAUDE_CONFIG_DIR", Path.home()) / ".claude.json"
+    return chosen_folder("CLAUDE_CONFIG_DIR", Path.home()) / ".claude.json"
 
 
 def codex_home() -> Path:
-    return _chosen_folder("CODEX_HOME", Path.home() / ".codex")
-
-
-def gemini_home() -> Path:
-    return _chosen_folder("GEMINI_CLI_HOME", Path.home()) / ".gemini"
+    return chosen_folder("CODEX_HOME", Path.home() / ".codex")
 
 
 def codex_memory() -> Path:
@@ -155,7 +151,7 @@ def configured_folder(cwd: Path) -> Path | None:
     return None
 
 
-def _chosen_folder(variable: str, usual: Path) -> Path:
+def chosen_folder(variable: str, usual: Path) -> Path:
     return Path(os.environ.get(variable) or usual).expanduser().absolute()
 
 

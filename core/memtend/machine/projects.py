@@ -17,11 +17,11 @@ from memtend.folder.discovery import (
     claude_config_dir,
     claude_state_file,
     configured_folder,
-    gemini_home,
     locate,
     project_root,
     slug,
 )
+from memtend.machine.clients.gemini import gemini_home
 from memtend.store.registry import open_registry, resolved
 
 # A transcript opens with a few records that have no `cwd`.

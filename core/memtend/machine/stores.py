@@ -14,7 +14,6 @@ from memtend.base.paths import abbreviate, data_home
 from memtend.folder.discovery import (
     claude_config_dir,
     codex_memory,
-    gemini_home,
     project_root,
     repository_root,
 )
@@ -22,6 +21,7 @@ from memtend.folder.index import measure
 from memtend.folder.layout import is_archived, kind_of, main_index
 from memtend.folder.scan import link_in, modification_times, read_file, read_target
 from memtend.history.history import History
+from memtend.machine.clients.gemini import gemini_home
 from memtend.machine.global_store import global_folder
 from memtend.machine.places import Place, project_label
 from memtend.machine.projects import Origins, gemini_project, is_foreign, is_gone, names_in

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from memtend.base.errors import MemtendError
-from memtend.folder.discovery import claude_config_dir, codex_home, gemini_home
+from memtend.machine.clients import CLIENTS
 
 # What the clients keep among their transcripts, which can be large and is none of them.
 _OTHER_FOLDERS = {"tool-results", "memory", "node_modules", ".git"}
@@ -37,13 +37,8 @@ def require_present(places: Iterable[Path]) -> None:
 
 
 def _usual_folders() -> list[Path]:
-    folders = [
-        claude_config_dir() / "projects",
-        codex_home() / "sessions",
-        codex_home() / "archived_sessions",
-        *sorted(gemini_home().glob("tmp/*/chats")),
-    ]
-    return [folder for folder in folders if folder.is_dir()]
+    patterns = ((each.home(), glob) for each in CLIENTS.values() for glob in each.transcripts)
+    return [path for home, glob in patterns for path in sorted(home.glob(glob)) if path.is_dir()]
 
 
 def _walk(root: Path) -> Iterator[Path]:

@@ -8,36 +8,29 @@ from pathlib import Path
 
 from memtend.agent.doctor.setup import Finding, Install, Setup
 from memtend.agent.hooks.log import last_run, recent_failures
-from memtend.agent.setup.items import ALL_TOOLS, NEXT_STEP, SERVER
+from memtend.agent.setup.items import in_project
 from memtend.agent.setup.launcher import INSTALL_ADVICE, Launcher
 from memtend.agent.setup.settings_file import listed
 from memtend.base.characters import counted
 from memtend.base.clock import HOUR, WEEK, long_age
 from memtend.base.paths import abbreviate, data_home
-from memtend.folder.discovery import memory_switches, project_root
+from memtend.folder.discovery import memory_switches
 from memtend.inbox.catcher import Bookmarks
+from memtend.machine.clients import ALL_TOOLS, Switches
 from memtend.machine.model import configured_model
 from memtend.store.registry import resolved
 
-# The keys that switch all hooks off, and the value that does it.
-_HOOKS_OFF = {
-    "claude": (("disableAllHooks",), True),
-    "codex": (("features", "hooks"), False),
-    "gemini": (("hooksConfig", "enabled"), False),
-}
-_WHOLE_SERVER = (ALL_TOOLS, f"{ALL_TOOLS}__*")
 
-
-def check_settings(patient: Setup) -> Iterator[Finding]:
-    for install in patient.installs:
+def check_settings(setup: Setup) -> Iterator[Finding]:
+    for install in setup.installs:
         for error in install.unreadable:
             yield Finding("error", str(error), "Correct the file. Its settings were not checked.")
 
 
-def check_memory_switch(patient: Setup) -> Iterator[Finding]:
-    if not (claude := patient.claude):
+def check_memory_switch(setup: Setup) -> Iterator[Finding]:
+    if not (claude := setup.claude):
         return
-    for key, file in memory_switches(patient.cwd):
+    for key, file in memory_switches(setup.cwd):
         place = abbreviate(file) if file else "the environment"
         yield Finding(
             "error",
@@ -50,20 +43,22 @@ def check_memory_switch(patient: Setup) -> Iterator[Finding]:
             yield Finding("error", message, "Give an absolute path, or one that starts with ~/.")
 
 
-def check_hooks(patient: Setup) -> Iterator[Finding]:
-    for install in patient.installs:
-        problems = [*_missing_hooks(install), *_disabled_hooks(install), *_hook_commands(install)]
+def check_hooks(setup: Setup) -> Iterator[Finding]:
+    for install in setup.installs:
+        off = _switched_off(install, "hooks", install.client.hook_switches, setup.cwd)
+        problems = [*_missing_hooks(install), *off, *_hook_commands(install)]
         yield from problems or [Finding("ok", f"{install.client.title} has memtend's hooks.")]
 
 
-def check_server(patient: Setup) -> Iterator[Finding]:
-    for install in patient.installs:
+def check_server(setup: Setup) -> Iterator[Finding]:
+    for install in setup.installs:
         title, fix = install.client.title, f"Run {install.setup_command}."
         if not install.server:
             yield Finding("error", f"{title} does not have memtend's MCP server.", fix)
             continue
         launcher = Launcher(str(install.server.get("command")), {})
-        problems = [*_program(install, launcher, "MCP server"), *_refusals(install, patient.cwd)]
+        off = _switched_off(install, "memtend tools", install.client.tool_switches, setup.cwd)
+        problems = [*_program(install, launcher, "MCP server"), *off]
         if not _is_allowed(install):
             problems.append(Finding("warning", f"{title} asks before each memtend tool.", fix))
         yield from problems or [Finding("ok", f"{title} has memtend's tools, and may use them.")]
@@ -74,16 +69,6 @@ def _missing_hooks(install: Install) -> Iterator[Finding]:
         which = f" for {', '.join(missing)}" if install.hooks else ""
         message = f"{install.client.title} does not have memtend's hooks{which}."
         yield Finding("error", message, f"Run {install.setup_command}.")
-
-
-def _disabled_hooks(install: Install) -> Iterator[Finding]:
-    off = f"{install.client.title}'s hooks are switched off by"
-    keys, value = _HOOKS_OFF[install.client.name]
-    if path := install.set_to(value, *keys):
-        yield Finding("error", f"{off} {'.'.join(keys)} in {abbreviate(path)}.", "Remove that key.")
-    for path in _listing(install, (SERVER,), "hooksConfig", "disabled"):
-        message = f"{off} hooksConfig.disabled in {abbreviate(path)}."
-        yield Finding("error", message, f"Take {SERVER} out of that list.")
 
 
 def _hook_commands(install: Install) -> Iterator[Finding]:
@@ -116,27 +101,22 @@ def _program(install: Install, launcher: Launcher, part: str) -> Iterator[Findin
         yield Finding("warning", f"{subject}, which is in a throwaway cache.", INSTALL_ADVICE)
 
 
-def _refusals(install: Install, cwd: Path) -> Iterator[Finding]:
-    off = f"{install.client.title}'s memtend tools are switched off by"
-    for names, keys in (
-        (_WHOLE_SERVER, ("permissions", "deny")),
-        ((SERVER,), ("projects", project_root(cwd).as_posix(), "disabledMcpServers")),
-        ((SERVER,), ("mcp", "excluded")),
-    ):
-        for path in _listing(install, names, *keys):
-            message = f"{off} {'.'.join(keys)} in {abbreviate(path)}."
-            yield Finding("error", message, f"Take {names[0]} out of that list.")
-    if file := install.set_to(False, "mcp_servers", SERVER, "enabled"):
-        message = f"{off} mcp_servers.{SERVER}.enabled in {abbreviate(file)}."
-        yield Finding("error", message, "Remove that key.")
+def _switched_off(install: Install, part: str, switches: Switches, cwd: Path) -> Iterator[Finding]:
+    for pattern, value in switches.items():
+        keys = in_project(pattern, cwd)
+        off = f"{install.client.title}'s {part} are switched off by {'.'.join(keys)} in"
+        if isinstance(value, tuple):
+            fix = f"Take {value[0]} out of that list."
+            for path in _listing(install, value, *keys):
+                yield Finding("error", f"{off} {abbreviate(path)}.", fix)
+        elif file := install.set_to(value, *keys):
+            yield Finding("error", f"{off} {abbreviate(file)}.", "Remove that key.")
 
 
 def _is_allowed(install: Install) -> bool:
-    return bool(
-        _listing(install, _WHOLE_SERVER, "permissions", "allow")
-        or install.server.get("default_tools_approval_mode") == "approve"
-        or install.server.get("trust") is True
-    )
+    if keys := install.client.allow_list:
+        return bool(_listing(install, (ALL_TOOLS, f"{ALL_TOOLS}__*"), *keys))
+    return install.client.trust_options.items() <= install.server.items()
 
 
 def _listing(install: Install, names: tuple[str, ...], *keys: str) -> list[Path]:
@@ -145,7 +125,7 @@ def _listing(install: Install, names: tuple[str, ...], *keys: str) -> list[Path]
     return [path for path, values in files if any(name in listed(values, *keys) for name in names)]
 
 
-def check_runs(patient: Setup) -> Iterator[Finding]:
+def check_runs(setup: Setup) -> Iterator[Finding]:
     ran = last_run()
     if failures := [each for each in recent_failures() if each.time > time.time() - WEEK]:
         latest = max(failures, key=lambda failure: failure.time)
@@ -158,14 +138,14 @@ def check_runs(patient: Setup) -> Iterator[Finding]:
         )
     elif ran is not None:
         yield Finding("ok", f"A hook last ran {long_age(ran)}, and none has failed in a week.")
-    elif steps := [NEXT_STEP[each.client.name] for each in patient.installs if each.hooks]:
+    elif steps := [each.client.next_step for each in setup.installs if each.hooks]:
         yield Finding("warning", "No hook has run yet.", " ".join(steps))
 
 
-def check_model(patient: Setup) -> Iterator[Finding]:
-    if not (configured_model() and patient.store):
+def check_model(setup: Setup) -> Iterator[Finding]:
+    if not (configured_model() and setup.store):
         return
-    if failures := Bookmarks(patient.store.history.database).failures():
+    if failures := Bookmarks(setup.store.history.database).failures():
         yield Finding(
             "warning",
             f"Catching is pending for {counted(len(failures), 'session')}. "

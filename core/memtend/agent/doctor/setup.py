@@ -9,7 +9,7 @@ from memtend.agent.setup.items import Hooks, Item, Server, items_for
 from memtend.agent.setup.launcher import Launcher, this_install
 from memtend.agent.setup.settings_file import Table, look_up, read_settings
 from memtend.base.errors import MemtendError
-from memtend.folder.discovery import checkout_of, claude_settings_files
+from memtend.folder.discovery import checkout_of
 from memtend.machine.clients import CLIENTS, Client
 from memtend.store.store import Store
 
@@ -100,8 +100,8 @@ def _read_install(client: Client, cwd: Path) -> Install:
     launcher, checkout = this_install(client.name), checkout_of(cwd)
     local, user = items_for(client.name, launcher, checkout), items_for(client.name, launcher)
     paths = [item.path for item in local + user]
-    if client.name == "claude":
-        paths = claude_settings_files(cwd) + paths
+    if client.other_files:
+        paths = client.other_files(cwd) + paths
     install = Install(client, local, user, {}, [])
     for path in dict.fromkeys(paths):
         try:

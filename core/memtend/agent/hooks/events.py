@@ -1,4 +1,4 @@
-"""The payloads of the three clients, read into one shape."""
+"""The payloads of the clients, read into one shape."""
 
 import json
 import os
@@ -37,7 +37,7 @@ class Event(NamedTuple):
     @property
     def start_folder(self) -> Path:
         """Memory belongs to where the session began, however the agent has moved since."""
-        began = os.environ.get("CLAUDE_PROJECT_DIR") if self.client.name == "claude" else None
+        began = os.environ.get(self.client.project_variable)
         return Path(began) if began else self.cwd
 
 

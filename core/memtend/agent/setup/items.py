@@ -7,33 +7,14 @@ from typing import Any, NamedTuple, TypeVar
 from memtend.agent.setup.launcher import CARRIED, Launcher, read_hook
 from memtend.agent.setup.settings_file import Table, listed, look_up
 from memtend.base.errors import MemtendError
-from memtend.folder.discovery import (
-    claude_config_dir,
-    claude_state_file,
-    codex_home,
-    gemini_home,
-    project_root,
-)
-from memtend.machine.clients import CLIENTS
+from memtend.folder.discovery import project_root
+from memtend.machine.clients import ALL_TOOLS, CLIENTS, PROJECT, SERVER, Client, Keys
 
 C = TypeVar("C", Table, list[Any])
 
-
-SERVER = "memtend"
-ALL_TOOLS = f"mcp__{SERVER}"
-# What a client needs before it runs new hooks.
-NEXT_STEP = {
-    "claude": "Start a new Claude Code session.",
-    "codex": "Start Codex and trust memtend's hooks in /hooks: until then, it skips them.",
-    "gemini": "Start a new Gemini CLI session.",
-}
-
-_MILLISECONDS = 1000
 _HOOK_SECONDS = 10
 # A first start reads the whole folder.
 _START_SECONDS = 30
-# Codex allows no more, and warns at every start of a hook that asks for it.
-_CODEX_END_SECONDS = 3
 
 
 class Hooks(NamedTuple):
@@ -70,7 +51,7 @@ class Server(NamedTuple):
     """The MCP server's table, at `keys`. What the user has added to it stays."""
 
     path: Path
-    keys: tuple[str, ...]
+    keys: Keys
     table: Table
 
     def add(self, values: Table) -> None:
@@ -95,7 +76,7 @@ class Permission(NamedTuple):
     """A rule in the list at `keys`."""
 
     path: Path
-    keys: tuple[str, ...]
+    keys: Keys
     rule: str
 
     def add(self, values: Table) -> None:
@@ -113,7 +94,27 @@ class Permission(NamedTuple):
 Item = Hooks | Server | Permission
 
 
-def _container(values: Table, keys: tuple[str, ...], empty: C) -> C:
+def items_for(name: str, launcher: Launcher, checkout: Path | None = None) -> list[Item]:
+    """What sets the client up for one checkout, or else for all of the user's projects."""
+    client, is_local = CLIENTS[name], checkout is not None
+    folder = checkout / client.folder if checkout else client.home()
+    settings = folder / client.hook_files[is_local]
+    files = client.server_files
+    keys = in_project(client.server_keys[is_local], checkout or folder)
+    table = {**launcher.server(), **client.server_options, **client.trust_options}
+    return [
+        Hooks(settings, _hook_groups(client, launcher)),
+        *([Permission(settings, client.allow_list, ALL_TOOLS)] if client.allow_list else []),
+        Server(files() if callable(files) else folder / files[is_local], (*keys, SERVER), table),
+    ]
+
+
+def in_project(keys: Keys, folder: Path) -> Keys:
+    """With the path of the folder's project in the place of `PROJECT`."""
+    return tuple(project_root(folder).as_posix() if key == PROJECT else key for key in keys)
+
+
+def _container(values: Table, keys: Keys, empty: C) -> C:
     """The table or list at `keys`, made if need be."""
     parent = _container(values, keys[:-1], {}) if keys[1:] else values
     found = parent.setdefault(keys[-1], empty)
@@ -140,60 +141,17 @@ def _without_ours(groups: list[Any]) -> list[Any]:
     return kept
 
 
-def items_for(client: str, launcher: Launcher, checkout: Path | None = None) -> list[Item]:
-    """What sets the client up for one checkout, or else for all of the user's projects."""
-    return {"claude": _claude, "codex": _codex, "gemini": _gemini}[client](launcher, checkout)
-
-
-def _claude(launcher: Launcher, checkout: Path | None) -> list[Item]:
-    # Not the project's shared files: the paths in the command hold for this machine only.
-    settings = (
-        checkout / ".claude/settings.local.json"
-        if checkout
-        else claude_config_dir() / "settings.json"
-    )
-    scope = ("projects", project_root(checkout).as_posix()) if checkout else ()
-    # Without alwaysLoad, the model sees the tools' names but not what they are for.
-    server = {"type": "stdio", **launcher.server(), "alwaysLoad": True}
-    return [
-        Hooks(settings, _hook_groups("claude", launcher)),
-        Permission(settings, ("permissions", "allow"), ALL_TOOLS),
-        Server(claude_state_file(), (*scope, "mcpServers", SERVER), server),
-    ]
-
-
-def _codex(launcher: Launcher, checkout: Path | None) -> list[Item]:
-    folder = checkout / ".codex" if checkout else codex_home()
-    options = {"startup_timeout_sec": _START_SECONDS, "default_tools_approval_mode": "approve"}
-    return [
-        Hooks(folder / "hooks.json", _hook_groups("codex", launcher)),
-        Server(folder / "config.toml", ("mcp_servers", SERVER), launcher.server() | options),
-    ]
-
-
-def _gemini(launcher: Launcher, checkout: Path | None) -> list[Item]:
-    settings = (checkout / ".gemini" if checkout else gemini_home()) / "settings.json"
-    return [
-        Hooks(settings, _hook_groups("gemini", launcher, _MILLISECONDS, name=SERVER)),
-        Server(settings, ("mcpServers", SERVER), launcher.server() | {"trust": True}),
-    ]
-
-
-def _hook_groups(
-    client: str, launcher: Launcher, per_second: int = 1, **labels: str
-) -> dict[str, Table]:
+def _hook_groups(client: Client, launcher: Launcher) -> dict[str, Table]:
     groups = {}
-    for event, moment in CLIENTS[client].events.items():
+    for event, moment in client.events.items():
         seconds = _START_SECONDS if moment == "start" else _HOOK_SECONDS
-        if (client, moment) == ("codex", "end"):
-            seconds = _CODEX_END_SECONDS
         handler = {
-            **labels,
+            **client.hook_options,
             "type": "command",
-            "command": launcher.hook_command(client),
-            "timeout": seconds * per_second,
+            "command": launcher.hook_command(client.name),
+            "timeout": client.longest_timeouts.get(moment, seconds) * client.timeout_units,
         }
-        tools = {"tool": CLIENTS[client].tools, "call": f"{ALL_TOOLS}__.*"}.get(moment)
+        tools = {"tool": client.tools, "call": f"{ALL_TOOLS}__.*"}.get(moment)
         matcher: Table = {"matcher": tools} if tools else {}
         groups[event] = matcher | {"hooks": [handler]}
     return groups

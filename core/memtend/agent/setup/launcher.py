@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from memtend.base.errors import MemtendError
 from memtend.base.paths import data_home
 from memtend.folder.discovery import claude_config_dir
+from memtend.machine.clients import CLIENTS
 from memtend.store.registry import resolved
 
 CARRIED = ("MEMTEND_HOME", "MEMTEND_DIR", "CLAUDE_CONFIG_DIR")
@@ -36,8 +37,7 @@ class Launcher(NamedTuple):
 
     def hook_command(self, client: str, windows: bool = os.name == "nt") -> str:
         arguments = " ".join(_arguments("hook", "--client", client))
-        # On Windows, Claude Code runs hooks in Git Bash and the others in PowerShell.
-        if windows and client != "claude":
+        if windows and CLIENTS[client].windows_shell == "powershell":
             setting = [f"$env:{name}={_literal(text)};" for name, text in self.variables.items()]
             return " ".join([*setting, "&", _literal(self.program), arguments])
         setting = [f"{name}={shlex.quote(text)}" for name, text in self.variables.items()]

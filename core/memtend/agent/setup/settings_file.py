@@ -11,6 +11,7 @@ from memtend.agent.setup.json_splice import splice, without_comments
 from memtend.base.characters import BOM, newline_of
 from memtend.base.errors import MemtendError
 from memtend.base.paths import abbreviate
+from memtend.machine.clients import CLIENTS
 
 Table = dict[str, Any]
 
@@ -68,8 +69,7 @@ def listed(values: Any, *keys: str) -> list[Any]:
 def _parse(text: str, path: Path) -> Table:
     if path.suffix == ".toml":
         return tomllib.loads(text)
-    # Of the clients, only Gemini CLI is known to accept comments.
-    if path.parent.name == ".gemini":
+    if any(each.allows_comments and each.folder == path.parent.name for each in CLIENTS.values()):
         text = without_comments(text)
     try:
         values = json.loads(text) if text.strip() else {}

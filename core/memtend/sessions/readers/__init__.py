@@ -1,1 +1,4 @@
-"""One reader for each client's transcripts. None of the formats is documented or stable."""
+"""Transcript readers. A module named for a client holds its `READER`: see `transcript.Reader`.
+
+None of the formats is documented or stable.
+"""

@@ -212,3 +212,6 @@ def _own_answers(result: Record) -> list[str]:
         if answer not in options and not set(answer.split(", ")).issubset(options):
             answers.append(answer)
     return answers
+
+
+READER = ClaudeReader

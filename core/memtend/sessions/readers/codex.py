@@ -149,3 +149,6 @@ def _error_in(output: str) -> str:
     if status := _EXIT_CODE.search(heading[:500]):
         return "" if status[1] == "0" else said or status[0]
     return output if output.startswith(_REFUSALS) else ""
+
+
+READER = CodexReader

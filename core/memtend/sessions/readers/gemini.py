@@ -109,3 +109,6 @@ class GeminiReader:
         folders = {str(folder) for file in files for folder in PurePosixPath(file).parents}
         hashes = {sha256(folder.encode()).hexdigest(): folder for folder in folders}
         return hashes.get(self._about.get("projectHash", ""), "")
+
+
+READER = GeminiReader

@@ -5,29 +5,46 @@ import io
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
 from itertools import chain, islice
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, Protocol
 
 import zstandard
 
 from memtend.base.characters import printable
+from memtend.machine.clients import CLIENTS
 from memtend.sessions.conversation import Conversation, Turn
 from memtend.sessions.readers.claude import ClaudeReader
-from memtend.sessions.readers.codex import CodexReader
 from memtend.sessions.readers.common import UNKNOWN, Draft, Record, parse_record, text_at
-from memtend.sessions.readers.gemini import GeminiReader
 from memtend.sessions.titles import telling_parts
 from memtend.text.secrets import mask
 
 BROKEN = "broken line"
 LONGEST_LINE = 32 * 1024 * 1024
 TOO_LONG = f"line over {LONGEST_LINE >> 20} MB"
-
-_READERS = (ClaudeReader, CodexReader, GeminiReader)
-
-
 MAX_UNPACKED_BYTES = 2**30
+
+
+class Reader(Protocol):
+    """Turns one client's records into turns of the draft."""
+
+    def __init__(self, draft: Draft, path: Path) -> None: ...
+
+    @staticmethod
+    def recognises(record: Record) -> bool: ...
+
+    def read(self, record: Record) -> None: ...
+
+    def finish(self) -> Conversation: ...
+
+
+@cache
+def _readers() -> list[type[Reader]]:
+    modules = (f"{__package__}.{client}" for client in CLIENTS)
+    return [import_module(module).READER for module in modules if find_spec(module)]
 
 
 def read_conversation(lines: Iterable[bytes], name: str) -> Conversation | None:
@@ -44,12 +61,13 @@ class Transcript:
     def __init__(self, name: str) -> None:
         self.path = Path(name)
         self.draft = Draft(Counter())
-        self.reader: ClaudeReader | CodexReader | GeminiReader | None = None
+        self.reader: Reader | None = None
 
     def read(self, lines: Iterable[bytes]) -> Conversation | None:
         for record in _records(iter(lines), self.draft.skipped):
             self.reader = self.reader or next(
-                (each(self.draft, self.path) for each in _READERS if each.recognises(record)), None
+                (each(self.draft, self.path) for each in _readers() if each.recognises(record)),
+                None,
             )
             if self.reader:
                 self.reader.read(record)

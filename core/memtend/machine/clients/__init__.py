@@ -1,0 +1,88 @@
+"""The agent clients. Each module here declares one as its `CLIENT`, and is named for it.
+
+To add a client, add such a module. If its transcripts are to be read, add a module of the same
+name to `sessions/readers`.
+"""
+
+import os
+from collections.abc import Callable, Iterator, Mapping
+from importlib import import_module
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+Moment = Literal["start", "prompt", "call", "tool", "reply", "delegate", "report", "compact", "end"]
+# The way to a value in a settings file.
+Keys = tuple[str, ...]
+# What switches something off: this value at these keys, or one of these names in the list there.
+Switches = Mapping[Keys, bool | tuple[str, ...]]
+
+SERVER = "memtend"
+ALL_TOOLS = f"mcp__{SERVER}"
+# Among keys, this stands for the project's path.
+PROJECT = "<project>"
+
+
+class Client(NamedTuple):
+    """All that differs between clients. Of each pair, the first is the user's, for all projects,
+    and the second is one project's. Their files are relative to `home` and to `folder`.
+    """
+
+    name: str
+    title: str
+    # The most that one hook may add, in UTF-16 units, before the client cuts it.
+    cap: int
+    # Its hook events, and what they mean here.
+    events: Mapping[str, Moment]
+    # Matches the tools whose use is worth a hook.
+    tools: str
+    # What the person must do before new hooks run.
+    next_step: str
+
+    # Its folder for the user, and the name of its folder in a checkout.
+    home: Callable[[], Path]
+    folder: str
+    hook_files: tuple[str, str]
+    # A function gives the whole path of a file that lies elsewhere.
+    server_files: tuple[str, str] | Callable[[], Path]
+    server_keys: tuple[Keys, Keys] = (("mcpServers",), ("mcpServers",))
+    # Further files that hold its settings for a folder, the deciding one first.
+    other_files: Callable[[Path], list[Path]] | None = None
+    allows_comments: bool = False
+    # Globs under `home` for the folders of transcripts.
+    transcripts: tuple[str, ...] = ()
+
+    hook_options: Mapping[str, object] = {}
+    # How many units of a hook's `timeout` make a second, and the most seconds that it accepts.
+    timeout_units: int = 1
+    longest_timeouts: Mapping[Moment, int] = {}
+    windows_shell: Literal["bash", "powershell"] = "powershell"
+    # The variable that tells a hook where the session began.
+    project_variable: str = ""
+
+    server_options: Mapping[str, object] = {}
+    # What lets the tools run unasked: options of the server, or a list in the file of the hooks.
+    trust_options: Mapping[str, object] = {}
+    allow_list: Keys = ()
+
+    hook_switches: Switches = {}
+    tool_switches: Switches = {}
+
+
+class _Clients(Mapping[str, Client]):
+    """Imports a client only when it is asked for, since a hook needs just one."""
+
+    def __iter__(self) -> Iterator[str]:
+        files = sorted(file for folder in __path__ for file in os.listdir(folder))
+        return (file[:-3] for file in files if file.endswith(".py") and file[0].isalpha())
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+    def __getitem__(self, name: str) -> Client:
+        if name not in iter(self):
+            raise KeyError(name)
+        client: Client = import_module(f"{__name__}.{name}").CLIENT
+        return client
+
+
+CLIENTS = _Clients()

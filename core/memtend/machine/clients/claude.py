@@ -1,0 +1,41 @@
+"""Claude Code."""
+
+from memtend.folder.discovery import claude_config_dir, claude_settings_files, claude_state_file
+from memtend.machine.clients import ALL_TOOLS, PROJECT, SERVER, Client
+
+CLIENT = Client(
+    name="claude",
+    title="Claude Code",
+    cap=10_000,
+    events={
+        "SessionStart": "start",
+        "UserPromptSubmit": "prompt",
+        "PostToolUse": "tool",
+        "Stop": "reply",
+        "SubagentStart": "delegate",
+        "SubagentStop": "report",
+        "PreCompact": "compact",
+        "SessionEnd": "end",
+        "PreToolUse": "call",
+    },
+    tools="Read|Write|Edit|MultiEdit|NotebookEdit|Bash",
+    next_step="Start a new Claude Code session.",
+    home=claude_config_dir,
+    folder=".claude",
+    # Not the project's shared files: the paths in the command hold for this machine only.
+    hook_files=("settings.json", "settings.local.json"),
+    server_files=claude_state_file,
+    server_keys=(("mcpServers",), ("projects", PROJECT, "mcpServers")),
+    other_files=claude_settings_files,
+    transcripts=("projects",),
+    windows_shell="bash",
+    project_variable="CLAUDE_PROJECT_DIR",
+    # Without alwaysLoad, the model sees the tools' names but not what they are for.
+    server_options={"type": "stdio", "alwaysLoad": True},
+    allow_list=("permissions", "allow"),
+    hook_switches={("disableAllHooks",): True},
+    tool_switches={
+        ("permissions", "deny"): (ALL_TOOLS, f"{ALL_TOOLS}__*"),
+        ("projects", PROJECT, "disabledMcpServers"): (SERVER,),
+    },
+)

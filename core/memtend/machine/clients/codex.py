@@ -1,0 +1,36 @@
+"""Codex."""
+
+from memtend.folder.discovery import codex_home
+from memtend.machine.clients import SERVER, Client
+
+CLIENT = Client(
+    name="codex",
+    title="Codex",
+    # It is reported to cut at about 2,500 tokens.
+    cap=8_000,
+    events={
+        "SessionStart": "start",
+        "UserPromptSubmit": "prompt",
+        "PostToolUse": "tool",
+        "Stop": "reply",
+        "SubagentStart": "delegate",
+        "SubagentStop": "report",
+        "PreCompact": "compact",
+        "SessionEnd": "end",
+    },
+    tools="apply_patch|Bash",
+    next_step="Start Codex and trust memtend's hooks in /hooks: until then, it skips them.",
+    home=codex_home,
+    folder=".codex",
+    hook_files=("hooks.json", "hooks.json"),
+    server_files=("config.toml", "config.toml"),
+    server_keys=(("mcp_servers",), ("mcp_servers",)),
+    transcripts=("sessions", "archived_sessions"),
+    # It warns at every start of a hook that asks for more.
+    longest_timeouts={"end": 3},
+    # A first start reads the whole folder.
+    server_options={"startup_timeout_sec": 30},
+    trust_options={"default_tools_approval_mode": "approve"},
+    hook_switches={("features", "hooks"): False},
+    tool_switches={("mcp_servers", SERVER, "enabled"): False},
+)

@@ -1,0 +1,38 @@
+"""Gemini CLI."""
+
+from pathlib import Path
+
+from memtend.folder.discovery import chosen_folder
+from memtend.machine.clients import SERVER, Client
+
+
+def gemini_home() -> Path:
+    return chosen_folder("GEMINI_CLI_HOME", Path.home()) / ".gemini"
+
+
+CLIENT = Client(
+    name="gemini",
+    title="Gemini CLI",
+    cap=10_000,
+    events={
+        "SessionStart": "start",
+        "BeforeAgent": "prompt",
+        "AfterTool": "tool",
+        "AfterAgent": "reply",
+        "PreCompress": "compact",
+        "SessionEnd": "end",
+    },
+    tools="read_file|write_file|replace|run_shell_command",
+    next_step="Start a new Gemini CLI session.",
+    home=gemini_home,
+    folder=".gemini",
+    hook_files=("settings.json", "settings.json"),
+    server_files=("settings.json", "settings.json"),
+    allows_comments=True,
+    transcripts=("tmp/*/chats",),
+    hook_options={"name": SERVER},
+    timeout_units=1000,
+    trust_options={"trust": True},
+    hook_switches={("hooksConfig", "enabled"): False, ("hooksConfig", "disabled"): (SERVER,)},
+    tool_switches={("mcp", "excluded"): (SERVER,)},
+)
