@@ -4,7 +4,7 @@ from pathlib import Path
 
 from memtend import Sessions, Store
 from memtend.base.paths import config_home, data_home
-from memtend.base.settings import setting
+from memtend.base.settings import KEYS_TABLE
 from memtend.demo import stage
 from memtend.demo.stage import demo_store, lay_out, perform, read_script
 from memtend.entities.profiles import entities
@@ -89,7 +89,7 @@ def test_the_demo_borrows_the_users_settings_and_leaves_no_trace():
     with demo_store() as store:
         assert wait_until(store.history.unseen)[0].actor == "agent"
         assert not store.home.is_relative_to(home)
-        assert setting("keys.prune", "") == "x"
+        assert KEYS_TABLE.read() == {"prune": "x"}
         assert settings.items() <= contents(config_home()).items()
     assert not store.root.exists()
     assert not store.home.exists()

@@ -8,7 +8,7 @@ import pytest
 
 from memtend import Sessions
 from memtend.agent.hooks.log import recent_failures
-from memtend.agent.prompt_context import DEFAULT_BUDGET
+from memtend.base.settings import PROMPT_BUDGET
 from tests.sessions.transcripts import agent, person, tool, write_transcript
 from tests.support import write_files
 
@@ -61,7 +61,7 @@ def test_all_parts_share_the_budget(send, folder):
     names = ["Anouk", "Bertil", "Csaba", "Dagny", "Eero"]
     write_files(folder, {f"people/{name}.md": "Knows a lot 🙂. " * 99 for name in names})
     context = send(f"invite Dan, {', '.join(names)}")
-    assert DEFAULT_BUDGET * 0.8 < len(context.encode("utf-16-le")) / 2 <= DEFAULT_BUDGET
+    assert 0.8 < len(context.encode("utf-16-le")) / 2 / PROMPT_BUDGET.default <= 1
     assert "never guess" in context
 
 

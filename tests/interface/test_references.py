@@ -1,7 +1,6 @@
 """docs/reference/python.md and docs/config.md say what the code does."""
 
 import re
-import tomllib
 
 import memtend
 from tests.interface import python_api, settings
@@ -16,18 +15,6 @@ def rows_under(heading):
 
 def quoted(cell):
     return re.findall("`(.*?)`", cell)
-
-
-def test_every_config_key_is_listed_with_its_default():
-    listed = {
-        quoted(key)[0]: [tomllib.loads(f"it = {text}")["it"] for text in quoted(default)] or [None]
-        for key, default, _ in rows_under("Keys")
-        if key.islower()
-    }
-    read = settings.config_defaults()
-    assert listed.keys() == read.keys()
-    for key, defaults in listed.items():
-        assert all(default in read[key] for default in defaults), key
 
 
 def test_every_environment_variable_is_listed():

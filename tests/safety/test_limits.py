@@ -15,7 +15,7 @@ from memtend.agent.handoff import leave_handoff
 from memtend.agent.hooks import main as hook
 from memtend.agent.hooks.log import recent_failures
 from memtend.audit.files import MAX_RECORD_BYTES
-from memtend.base.settings import config_path, setting
+from memtend.base.settings import BRIEF_BUDGET, config_path
 from memtend.folder import atomic, discovery, header, header_edit, header_values, scan
 from memtend.sessions.readers import transcript
 from memtend.sweep.runner import run_checks
@@ -186,6 +186,6 @@ def test_a_transcript_that_unpacks_past_the_limit_is_named_and_hides_no_other(tm
 def test_settings_nested_without_end_are_no_crash(tmp_path):
     write_files(discovery.claude_config_dir(), {"settings.json": "[" * 100_000})
     assert discovery.configured_folder(tmp_path) is None
-    write_files(config_path().parent, {"config.toml": "a = " + "[" * 100_000})
+    write_files(config_path().parent, {"config.toml": "budget = " + "[" * 100_000})
     with pytest.raises(MemtendError, match=r"config\.toml"):
-        setting("a", [])
+        BRIEF_BUDGET.read()

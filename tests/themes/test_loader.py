@@ -64,7 +64,7 @@ def test_a_users_theme_replaces_a_bundled_one_of_its_name():
         ('primary = "blurple"', "primary is 'blurple'"),
         ('primary = "rgb(1,2,x)"', "primary is"),
         ("primary = 7", "text in quotes"),
-        ('primry = "red"', "'primry' is not one of"),
+        ('primry = "red"', "Did you mean 'primary'?"),
         ('base = "nope"', "base must be one of"),
         ("primary = #fff", "line 1"),
         (b"\xff\xfe", "utf-8"),

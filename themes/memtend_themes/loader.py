@@ -9,6 +9,7 @@ from textual.theme import Theme
 
 from memtend.base.errors import MemtendError
 from memtend.base.paths import abbreviate, config_home
+from memtend.base.settings import Setting, mistakes_in
 
 DEFAULT_THEME = "dark"
 TERMINAL_THEME = "terminal"
@@ -48,11 +49,8 @@ def load_themes() -> tuple[list[Theme], list[str]]:
 
 def _read(path: Path) -> Palette:
     table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    for key, value in table.items():
-        if key != "base" and key not in ROLES:
-            raise MemtendError(f"'{key}' is not one of base, {', '.join(ROLES)}.")
-        if not isinstance(value, str):
-            raise MemtendError(f"{key} must be text in quotes.")
+    if found := mistakes_in(table, [Setting(key, "") for key in ("base", *ROLES)]):
+        raise MemtendError(found[0].message)
     return table
 
 

@@ -9,7 +9,7 @@ from textual.binding import Binding
 from textual.keys import Keys, format_key
 
 from memtend.base.errors import MemtendError
-from memtend.base.settings import config_path, setting
+from memtend.base.settings import KEYS_TABLE, Setting, config_path, mistakes
 from memtend_tui.actions import ACTIONS, Action, Scope
 
 Keymap = Mapping[str, str]
@@ -69,9 +69,13 @@ class HasKeymap(Protocol):
 
 def load_keymap() -> Keymap:
     """The keys of every action. Raises MemtendError at the first mistake in `[keys]`."""
-    chosen: dict[str, object] = setting("keys", {})
-    if not chosen:
+    if not (chosen := KEYS_TABLE.read()):
         return DEFAULT_KEYS
+    form = 'a key in quotes, or a list such as ["x", "delete"]', _are_keys
+    declared = [Setting(f"keys.{action.id}", action.keys, form=form) for action in ACTIONS]
+    for mistake in mistakes("keys", declared=declared):
+        if mistake.tables[0] == "keys":
+            raise MemtendError(mistake.message)
     try:
         keymap = {**DEFAULT_KEYS, **{id: _read_keys(id, keys) for id, keys in chosen.items()}}
         _check_clashes(keymap)
@@ -99,19 +103,15 @@ def _label(key: str) -> str:
     return _SHORT_NAMES.get(key) or (symbol if len(symbol) == 1 and symbol.isascii() else key)
 
 
-def _read_keys(id: str, value: object) -> str:
-    action = next((action for action in ACTIONS if action.id == id), None)
-    if action is None:
-        from difflib import get_close_matches
-
-        guess = "".join(
-            f" Did you mean '{near}'?" for near in get_close_matches(id, DEFAULT_KEYS, 1)
-        )
-        raise ValueError(f"'{id}' is not an action.{guess} docs/reference/keys.md lists them.")
+def _are_keys(value: object) -> bool:
     keys = value if isinstance(value, list) else [value]
-    if not keys or not all(isinstance(key, str) and key.strip() for key in keys):
-        raise ValueError(f'{id} must be a key in quotes, or a list such as ["x", "delete"].')
-    return ",".join(_read_key(action, str(key).strip()) for key in keys)
+    return bool(keys) and all(isinstance(key, str) and key.strip() for key in keys)
+
+
+def _read_keys(id: str, value: str | list[str]) -> str:
+    action = next(action for action in ACTIONS if action.id == id)
+    keys = value if isinstance(value, list) else [value]
+    return ",".join(_read_key(action, key.strip()) for key in keys)
 
 
 def _read_key(action: Action, key: str) -> str:

@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from memtend.base.characters import counted
-from memtend.base.settings import tolerating_mistakes
 from memtend.folder.layout import kind_of
 from memtend.history.history import mass_deletion, still_gone
 from memtend.store.registry import resolved
@@ -62,8 +61,7 @@ def _is_reported(store: "Store") -> bool:
     from memtend.sweep.runner import RULES, Settings, subject_of
     from memtend.sweep.survey import Survey
 
-    with tolerating_mistakes():
-        off = Settings(RULES).off
+    off = Settings(RULES).off
     quiet = store.history.decisions.quiet()
     findings = deletions.check(Survey(store))
     return any(each.rule not in off and subject_of(each, {}) not in quiet for each in findings)

@@ -8,7 +8,7 @@ from memtend.agent.unreadable import refusal_of
 from memtend.base.characters import one_line, printable, utf16_length
 from memtend.base.clock import long_age
 from memtend.base.paths import session_index_file
-from memtend.base.settings import rare_setting, tolerating_mistakes
+from memtend.base.settings import PROMPT_BUDGET
 from memtend.machine.global_store import GLOBAL_PREFIX, global_beside, is_copied
 from memtend.machine.roles import role_subfolders
 from memtend.search.hits import Hit
@@ -19,7 +19,6 @@ from memtend.sweep.relative_dates import dated_passage
 if TYPE_CHECKING:
     from memtend.entities.recall import Named
 
-DEFAULT_BUDGET = 1_800
 MOST_RECALLED = 3
 _SHORTEST_PASSAGE = 60
 _MOST_CHOICES = 6
@@ -82,8 +81,7 @@ def global_context(
 
 
 def _budget(cap: int) -> int:
-    with tolerating_mistakes():
-        return min(rare_setting("budget.prompt", DEFAULT_BUDGET), cap)
+    return min(PROMPT_BUDGET.read_or_default(), cap)
 
 
 def _recalled_globally(

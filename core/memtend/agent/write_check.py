@@ -4,7 +4,6 @@ import time
 from collections.abc import Collection
 
 from memtend.base.characters import one_line, printable, shortened
-from memtend.base.settings import tolerating_mistakes
 from memtend.store.store import Store
 from memtend.sweep.findings import Finding
 from memtend.sweep.relative_dates import undated_in
@@ -44,8 +43,7 @@ def _first_problem(store: Store, paths: Collection[str]) -> str:
 
 def _problems(store: Store, path: str) -> list[Finding]:
     """An error is repeated at each write until it is put right. A warning is given once."""
-    with tolerating_mistakes():
-        found = run_checks(store, only=[path], after_write=True).findings
+    found = run_checks(store, only=[path], after_write=True).findings
     serious = {
         digest(f"{each.rule} {each.path} {each.key}"): each
         for each in found

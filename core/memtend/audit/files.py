@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from memtend.base.characters import printable
 from memtend.base.errors import MemtendError
-from memtend.base.settings import setting
+from memtend.base.settings import AUDIT_ENABLED
 from memtend.folder.layout import AUDIT, AUDIT_DAY
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ class RecordFile(NamedTuple):
 
 
 def is_on() -> bool:
-    return setting("audit.enabled", True)
+    return AUDIT_ENABLED.read()
 
 
 def record_files(

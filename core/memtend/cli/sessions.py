@@ -131,7 +131,7 @@ def status(as_json: bool) -> None:
     if not as_json:
         _show_status()
         return
-    policy = read_policy()
+    policy = read_policy(only_to_show=True)
     count, size, original_size = _holdings()
     print_json(
         {
@@ -160,7 +160,7 @@ def _holdings() -> tuple[int, int, int]:
 
 
 def _show_status() -> None:
-    policy = read_policy()
+    policy = read_policy(only_to_show=True)
     count, size, original_size = _holdings()
     days = policy.retention_days
     rows = {

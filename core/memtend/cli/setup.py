@@ -11,7 +11,7 @@ import click
 from memtend.base.characters import counted
 from memtend.base.errors import NoStoreError
 from memtend.base.paths import abbreviate
-from memtend.base.settings import config_path
+from memtend.base.settings import KEEP_SESSIONS, config_path
 from memtend.cli.options import (
     Group,
     choice_in,
@@ -185,10 +185,10 @@ def _install(
 
 def _settle_keeping(keep: bool | None, yes: bool) -> None:
     """Record the flag, or else ask once. `--yes` is no answer to this question."""
-    from memtend.agent.setup.plan import choose_keeping, has_chosen
+    from memtend.agent.setup.plan import choose_keeping
     from memtend.sessions.policy import client_retention_days, is_keeping
 
-    if keep is None and not has_chosen() and not yes and someone_is_there():
+    if keep is None and not KEEP_SESSIONS.is_set() and not yes and someone_is_there():
         days = counted(client_retention_days(Path.cwd()), "day")
         note(_ABOUT_KEEPING.format(days=days, config=abbreviate(config_path())))
         keep = click.confirm("Keep transcripts?", err=True)

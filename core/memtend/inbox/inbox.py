@@ -10,7 +10,7 @@ from typing import Literal
 
 from memtend.base.characters import capitalised, one_line, shortened
 from memtend.base.errors import MemtendError
-from memtend.base.settings import config_path, setting
+from memtend.base.settings import AUTO_ACCEPT
 from memtend.folder.discovery import slug
 from memtend.folder.header import read_header
 from memtend.folder.new_entry import file_name
@@ -109,7 +109,7 @@ class Inbox:
         """Take in what is new, and count what is said again. Returns the new candidates."""
         if not (safe := [_safe(catch) for catch in catches if catch.text.strip()]):
             return []
-        threshold = _threshold()
+        threshold = AUTO_ACCEPT.read()
         self._store.catch_up()
         unknown = [catch for catch in safe if not is_known(self._store.catalog, catch.text)]
         with self._database.transaction():
@@ -233,12 +233,6 @@ def _undecided(candidates: Candidates, id: int) -> Candidate:
     if (candidate := _find(candidates, id)).state == "accepted":
         raise MemtendError(f"Candidate {id} is already an entry. Undo that, or prune the entry.")
     return candidate
-
-
-def _threshold() -> float:
-    if not 0 <= (threshold := setting("catch.auto_accept", 0.0)) <= 1:
-        raise MemtendError(f"{config_path()}: catch.auto_accept must be from 0 (off) to 1.")
-    return threshold
 
 
 def _safe(catch: Catch) -> Catch:

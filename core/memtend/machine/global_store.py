@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memtend.base.errors import MemtendError, NoStoreError
-from memtend.base.settings import config_path, rare_setting
+from memtend.base.settings import GLOBAL_DIR
 from memtend.folder.entry import Entry
 from memtend.folder.layout import GLOBAL_MARK
 from memtend.store.registry import resolved
@@ -26,10 +26,7 @@ _BACKLOG = 2_000
 
 def global_folder() -> Path:
     """Where the global store is, or would be."""
-    folder = os.path.expanduser(rare_setting("global.dir", "~/.claude-memory"))
-    if not os.path.isabs(folder):
-        raise MemtendError(f"{config_path()}: global.dir must start with ~ or be a full path.")
-    return Path(folder)
+    return Path(GLOBAL_DIR.read()).expanduser()
 
 
 def create_global(layout: "Layout" = "typed") -> Path:

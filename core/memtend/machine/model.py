@@ -14,7 +14,13 @@ from pydantic import BaseModel, ValidationError
 from memtend.base.characters import one_line, shortened
 from memtend.base.errors import MemtendError
 from memtend.base.paths import MODEL_CALL
-from memtend.base.settings import config_path, setting
+from memtend.base.settings import (
+    MODEL_COMMAND,
+    MODEL_MAX_INPUT,
+    MODEL_NAME,
+    MODEL_TIMEOUT,
+    config_path,
+)
 from memtend.text.secrets import mask, masked_line
 
 Answer = TypeVar("Answer", bound=BaseModel)
@@ -110,27 +116,18 @@ class Model(NamedTuple):
 
 def configured_model() -> Model | None:
     """The model under `[model]` in the config, or None: there is no default."""
-    table: dict[str, object] = setting("model", {})
-    if not (command := table.get("command")):
+    if not (command := MODEL_COMMAND.read()):
         return None
-    if isinstance(command, list) and all(isinstance(part, str) for part in command):
-        command = tuple(command)
-    elif not isinstance(command, str) or command not in ("claude", "ollama"):
-        raise _misconfigured('command must be "claude", "ollama" or a list, such as ["llm", "-n"]')
-    model = Model(
-        command,
-        setting("model.name", ""),
-        setting("model.timeout", 180.0),
+    name, max_input = MODEL_NAME.read(), MODEL_MAX_INPUT.read()
+    if command == "ollama":
+        if not name:
+            raise MemtendError(
+                f"{config_path()}: model.name must say which of Ollama's models to run."
+            )
         # Ollama silently drops what exceeds its context, which is small unless it was raised.
-        setting("model.max_input", 8_000 if command == "ollama" else 100_000),
-    )
-    if command == "ollama" and not model.name:
-        raise _misconfigured("name must say which of Ollama's models to run")
-    if not 0 < model.timeout <= 86_400:
-        raise _misconfigured("timeout must be a number of seconds, up to a day")
-    if model.max_input < 2_000:
-        raise _misconfigured("max_input must be at least 2000")
-    return model
+        max_input = max_input if MODEL_MAX_INPUT.is_set() else 8_000
+    program = command if isinstance(command, str) else tuple(command)
+    return Model(program, name, MODEL_TIMEOUT.read(), max_input)
 
 
 def lines_within(lines: Iterable[str], room: int) -> list[str]:
@@ -141,10 +138,6 @@ def lines_within(lines: Iterable[str], room: int) -> list[str]:
             break
         fitting.append(line)
     return fitting
-
-
-def _misconfigured(flaw: str) -> MemtendError:
-    return MemtendError(f"{config_path()}: model.{flaw}.")
 
 
 def _wrong_shape(output: str) -> ModelError:

@@ -6,7 +6,13 @@ from typing import NamedTuple
 
 from memtend.base.clock import DAY
 from memtend.base.errors import MemtendError
-from memtend.base.settings import config_path, setting
+from memtend.base.settings import (
+    EXCLUDED_FOLDERS,
+    KEEP_SESSIONS,
+    RETENTION_DAYS,
+    mistakes,
+    mistakes_line,
+)
 from memtend.store.registry import resolved
 
 CLIENT_DEFAULT_DAYS = 30
@@ -31,21 +37,16 @@ class Policy(NamedTuple):
         return "past the retention" if ended < self.horizon else ""
 
 
-def read_policy() -> Policy:
-    folders: list[object] = setting("sessions.exclude", [])
-    for folder in folders:
-        if not isinstance(folder, str) or not Path(folder).expanduser().is_absolute():
-            raise MemtendError(
-                f'{config_path()}: sessions.exclude must list whole paths, such as "~/work/bank".'
-            )
-    if not 0 <= (days := setting("sessions.retention_days", 0)) <= 100_000:
-        raise MemtendError(f"{config_path()}: sessions.retention_days must be 0 to 100,000.")
-    return Policy(tuple(resolved(str(folder)) for folder in folders), days)
+def read_policy(*, only_to_show: bool = False) -> Policy:
+    """Refuses while `[sessions]` has a mistake: it may be the line that leaves a session out."""
+    if not only_to_show and (found := mistakes("sessions")):
+        raise MemtendError(mistakes_line(found))
+    return Policy(tuple(map(resolved, EXCLUDED_FOLDERS.read())), RETENTION_DAYS.read())
 
 
 def is_keeping() -> bool:
-    """Whether the user has agreed that hooks keep transcripts."""
-    return setting("sessions.keep", False)
+    """Whether hooks keep transcripts: the user has agreed, and no mistake stops them."""
+    return KEEP_SESSIONS.read() and not any(each.stops_keeping for each in mistakes())
 
 
 def client_retention_days(cwd: Path) -> int:

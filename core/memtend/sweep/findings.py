@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from memtend.base.characters import one_line, shortened
-from memtend.base.settings import setting
+from memtend.base.settings import Setting
 from memtend.folder.layout import kind_of
 from memtend.store.archive import archive
 from memtend.store.draft import Draft
@@ -93,7 +93,18 @@ class Rule:
 
     def threshold(self, name: str) -> float:
         """The configured value, or else the default."""
-        return setting(f"check.{self.name}.{name}", self.thresholds[name])
+        return float(self.settings[name].read_or_default())
+
+    @property
+    def settings(self) -> dict[str, Setting[Any]]:
+        """What `[check.<name>]` may hold. An empty `severity` leaves each finding its own."""
+        key = f"check.{self.name}."
+        severity = f"one of {', '.join(SEVERITIES)}", SEVERITIES.__contains__
+        return {
+            "enabled": Setting(key + "enabled", True),
+            "severity": Setting(key + "severity", "", form=severity),
+            **{name: Setting(key + name, value) for name, value in self.thresholds.items()},
+        }
 
 
 def by_importance(findings: Iterable[Finding]) -> list[Finding]:

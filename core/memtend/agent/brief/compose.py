@@ -16,7 +16,6 @@ from memtend.agent.brief.sections import (
     audit_notes,
     audit_reminder,
     automatic,
-    config_notice,
     global_parts,
     handoff,
     heading,
@@ -30,7 +29,7 @@ from memtend.agent.brief.sections import (
 from memtend.agent.missing import left_behind, missing_from
 from memtend.agent.tiers import ALWAYS, AT_START
 from memtend.base.characters import one_line, printable, utf16_length
-from memtend.base.settings import setting, tolerating_mistakes
+from memtend.base.settings import BRIEF_BUDGET, QUICK_BUDGET, mistakes, mistakes_line
 from memtend.machine.clients import CLIENTS
 from memtend.machine.global_store import global_beside
 from memtend.machine.roles import project_store_of
@@ -122,7 +121,7 @@ def compose_brief(
         return _opened(heading(occasion), [], parts, budget)
     missing = missing_from(store)
     top = f"{heading(occasion)}\n{time_sense(occasion, is_whole=not missing)}"
-    return _opened(top, [missing, config_notice()], parts, budget)
+    return _opened(top, [missing, mistakes_line(mistakes())], parts, budget)
 
 
 def current_brief(store: "Store", *, quick: bool = False, client: str, session: str = "") -> Brief:
@@ -148,7 +147,7 @@ def global_brief(shared: "Store", *, quick: bool = False, client: str = "claude"
 
 def notices_for(project: Path) -> list[str]:
     """What a session is told in a project that has no memory folder."""
-    return _lines([left_behind(project), config_notice()])
+    return _lines([left_behind(project), mistakes_line(mistakes())])
 
 
 def _lines(notices: Sequence[str]) -> list[str]:
@@ -161,8 +160,7 @@ def _opened(top: str, notices: Sequence[str], parts: Sequence[Part], budget: int
 
 
 def _budget(quick: bool, client: str) -> int:
-    with tolerating_mistakes():
-        wanted = setting("budget.quick", 800) if quick else setting("budget.brief", 6000)
+    wanted = (QUICK_BUDGET if quick else BRIEF_BUDGET).read_or_default()
     return max(min(wanted, CLIENTS[client].cap), 0)
 
 

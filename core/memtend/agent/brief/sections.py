@@ -14,11 +14,10 @@ from memtend.agent.journal import latest_observations
 from memtend.agent.tiers import ALWAYS, AT_START, ON_DEMAND, ON_RELEVANCE, TIERS, tier_of
 from memtend.agent.unreadable import refusal_of
 from memtend.audit.delivery import waiting_notes
-from memtend.audit.files import is_on
 from memtend.base.characters import counted, printable, shortened, utf16_length
 from memtend.base.clock import DAY, HOUR, WEEK, long_age
 from memtend.base.errors import MemtendError
-from memtend.base.settings import config_mistake
+from memtend.base.settings import AUDIT_ENABLED, mistakes
 from memtend.folder.discovery import is_memory_off, locate
 from memtend.folder.entry import Entry
 from memtend.folder.handoff_notes import Note
@@ -118,11 +117,6 @@ def heading(occasion: BriefRequest) -> str:
     more = " and ".join(map(str, occasion.other_parts[:_MOST_PARTS]))
     elsewhere = f"\nThis role has more memory in {more}. Read that too." if more else ""
     return f"{TITLE}\nPaths are in {occasion.store.root}{elsewhere}"
-
-
-def config_notice() -> str:
-    mistake = config_mistake()
-    return mistake and f"{mistake} Until it is mended, no session is kept, audited or synced."
 
 
 def time_sense(occasion: BriefRequest, *, is_whole: bool) -> str:
@@ -430,4 +424,4 @@ def audit_reminder(occasion: BriefRequest) -> Part:
 
 
 def _is_on() -> bool:
-    return not config_mistake() and is_on()
+    return not any(each.stops_keeping for each in mistakes()) and AUDIT_ENABLED.read()

@@ -12,7 +12,7 @@ from memtend.base.durable import loss_in, set_aside_in
 from memtend.base.errors import NoStoreError
 from memtend.base.git import without_login
 from memtend.base.paths import abbreviate, data_home
-from memtend.base.settings import config_mistake, config_path, setting
+from memtend.base.settings import BACKGROUND_SYNC, config_path, mistakes
 from memtend.folder.discovery import locate, project_root
 from memtend.folder.layout import INDEX
 from memtend.history.syncs import SYNC_REPOSITORY, read_failure, read_state
@@ -115,8 +115,15 @@ def check_index(patient: Setup) -> Iterator[Finding]:
 
 
 def check_config(_: Setup) -> Iterator[Finding]:
-    if mistake := config_mistake():
-        yield Finding("error", mistake, f"Edit {abbreviate(config_path())}.")
+    """A key that is only unknown is a warning, unless it keeps sessions from being kept."""
+    from memtend.sweep.runner import rule_settings
+
+    for mistake in mistakes(declared=rule_settings()):
+        yield Finding(
+            "warning" if mistake.is_unknown_key and not mistake.stops_keeping else "error",
+            mistake.message,
+            f"Edit {abbreviate(config_path())}.{mistake.consequence}",
+        )
 
 
 def check_history(patient: Setup) -> Iterator[Finding]:
@@ -183,5 +190,5 @@ def check_sync(patient: Setup) -> Iterator[Finding]:
             "Run `memtend sync`, which can ask for a password or a decision.",
         )
         return
-    when = "as sessions start and end" if setting("sync.background", False) else "when you ask"
+    when = "as sessions start and end" if BACKGROUND_SYNC.read() else "when you ask"
     yield Finding("ok", f"Syncs as {state.name} with {without_login(state.remote)}, {when}.")

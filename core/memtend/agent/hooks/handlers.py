@@ -13,6 +13,7 @@ from memtend.agent.hooks.log import logged, record_run
 from memtend.agent.hooks.scope import Scope
 from memtend.base.characters import printable
 from memtend.base.paths import data_home
+from memtend.base.settings import AUDIT_ENABLED, BACKGROUND_SYNC, KEEP_SESSIONS, mistakes
 from memtend.history.agent_sessions import AgentSession
 from memtend.machine.clients import Moment
 from memtend.machine.global_store import GLOBAL_PREFIX, global_beside, global_folder
@@ -92,11 +93,10 @@ def _empty_long_logs(store: Store) -> None:
 def _sync_in_background(registry: Registry, own: Store | None, event: Event) -> None:
     if event.moment not in ("start", "end"):
         return
-    from memtend.base.settings import config_mistake, setting
     from memtend.history.syncs import read_state
 
     with logged(event.name):
-        if config_mistake() or not setting("sync.background", False):
+        if not BACKGROUND_SYNC.read_or_default() or any(m.stops_syncing for m in mistakes()):
             return
         stores = [own] if own else []
         shared = registry.find(resolved(global_folder()))
@@ -167,18 +167,13 @@ def _note_global_recalls(shared: Store, event: Event, hits: Iterable[Hit]) -> No
 def _keep_in_background(root: Path | None, event: Event) -> None:
     if event.moment not in ("start", "compact", "end"):
         return
-    from memtend.audit.files import is_on
-    from memtend.base.settings import config_mistake
-    from memtend.sessions.policy import is_keeping
-
-    # The mistake may be in the very line that was to leave this session out.
-    if config_mistake():
+    if any(each.stops_keeping for each in mistakes()):
         return
     transcript = event.text("transcript_path")
     with logged(event.name):
-        if root and transcript and is_on():
+        if root and transcript and AUDIT_ENABLED.read():
             start_in_background("audit", root, transcript)
-        if is_keeping():
+        if KEEP_SESSIONS.read():
             start_in_background(
                 "sessions", root, str(event.start_folder), event.session, transcript
             )

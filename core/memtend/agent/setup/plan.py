@@ -17,7 +17,7 @@ from memtend.base.characters import BOM, decode, encode
 from memtend.base.errors import ConflictError, MemtendError
 from memtend.base.files import replace_file, staged_file
 from memtend.base.paths import abbreviate, data_home, make_private
-from memtend.base.settings import config_path, setting
+from memtend.base.settings import KEEP_SESSIONS, config_path
 from memtend.folder.discovery import repository_root, slug
 from memtend.store.registry import resolved
 
@@ -161,14 +161,9 @@ def _check_unchanged(edit: Edit) -> None:
         )
 
 
-def has_chosen() -> bool:
-    """Whether `sessions.keep` is set, in which case its default makes no difference."""
-    return setting("sessions.keep", False) == setting("sessions.keep", True)
-
-
 def choose_keeping(keep: bool) -> None:
     """Change that one key, and leave the user's comments and layout alone."""
-    if setting("sessions.keep", not keep) == keep:
+    if KEEP_SESSIONS.is_set() and KEEP_SESSIONS.read() == keep:
         return
     path = config_path()
     before = decode(path.read_bytes()) if path.exists() else None
