@@ -3,8 +3,8 @@ from datetime import date, timedelta
 import pytest
 
 from memtend.base.clock import DAY
-from memtend.sweep.relative_dates import relative_dates
 from memtend.sweep.runner import run_checks
+from memtend.text.dates import relative_dates
 from tests.agent.continuity import age
 from tests.support import entry_text, write_files
 

@@ -7,9 +7,9 @@ from memtend.audit.record import Note
 from memtend.audit.writer import add_record
 from memtend.base.clock import DAY, HOUR
 from memtend.base.git import git
-from memtend.synthesis.due_dates import due_date
 from memtend.synthesis.gaps import find_gaps
 from memtend.synthesis.patterns import find_patterns
+from memtend.text.dates import due_date
 from tests.sessions.transcripts import person
 from tests.support import entry_text, write_files
 from tests.synthesis.weeks import LAST, add_session, build_weeks, material_for

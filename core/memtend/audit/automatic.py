@@ -27,6 +27,7 @@ from memtend.sessions.readers.transcript import read_transcript
 from memtend.sessions.titles import title_of
 from memtend.store.store import Store
 from memtend.text.errors import telling_line
+from memtend.text.markdown import prose_of
 from memtend.text.secrets import mask, masked_line
 from memtend.text.shell import only_looks
 
@@ -85,7 +86,7 @@ def _summary(conversation: Conversation, calls: list[Turn]) -> str:
         f"{counted(minutes, 'minute')}, {counted(len(conversation.files), 'file')} written."
     )
     last = next((turn.text for turn in reversed(conversation.turns) if turn.role == "agent"), "")
-    prose = masked_line(re.sub(r"(?m)^(?:#+ .*|```.*|\|.*)$|\*\*", "", last))
+    prose = masked_line(re.sub(r"(?m)^(?:#+ .*|\|.*)$|\*\*", "", prose_of(last)))
     return f"{tally}\n\nLast reply: {shortened(prose, _LONGEST_OUTCOME)}" if prose else tally
 
 

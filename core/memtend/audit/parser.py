@@ -13,6 +13,7 @@ from memtend.base.characters import one_line, with_line_feeds
 from memtend.base.errors import NewerFormatError
 from memtend.folder.index_outline import cells
 from memtend.folder.layout import stem_of
+from memtend.text.markdown import line_kinds
 
 TITLES = {
     "summary": "What happened",
@@ -43,13 +44,9 @@ _KEYS = ("format", "agent", "activity", "time", "date", "session", "parent")
 _HEADING = r"(#{1,6})\s+(.*)|\*\*([^*]{1,40})\*\*:?$|([A-Za-z][A-Za-z /]{2,30}):$"
 _FIELD = r"(?:[-*]\s)?\**(\w+)\**:\**\s*(.+)"
 _LABEL_LEVEL = 7
-
-
 _RULE = r"\s*\|[\s:|]*-[\s:|-]*"
 _REASON = r"(?i)\W*(?:why|reason|rationale)"
 _ROW_NUMBER = ("#", "no", "no.")
-
-
 _BULLET = r"([ \t]*)(?:[-*+]|\d{1,3}[.)]|(#{1,6}))\s+(.*)"
 _DETAIL = (
     r"(?i)\**(?:(why|reason|rationale)\w*|(?:other )?(?:option|alternative)[\w ]{0,14})\**:\**"
@@ -108,7 +105,7 @@ def outline_of(text: str) -> Outline:
 
 
 @lru_cache(maxsize=256)
-def part_named(title: str) -> str:
+def _part_named(title: str) -> str:
     """The `Section.part` that a heading stands for, or ""."""
     words = title[:80].lower().strip("*:# ")
     return next((part for part, cue in _MEANINGS if re.search(rf"\b(?:{cue})", words)), "")
@@ -127,15 +124,13 @@ def _header_end(lines: list[str]) -> int:
 def _sections(lines: list[str], body: int) -> list[Section]:
     found: list[Section] = []
     heading = re.compile(_HEADING).match
-    fenced = automatic = False
-    for number, line in enumerate(lines[body:], body):
-        if line.startswith(("```", "~~~")):
-            fenced = not fenced
-        if fenced or not (match := heading(line.rstrip())):
+    automatic = False
+    for number, kind in enumerate(line_kinds(lines[body:]), body):
+        if kind != "prose" or not (match := heading(lines[number].rstrip())):
             continue
         level = len(match[1]) if match[1] else _LABEL_LEVEL
         title = one_line(match[2] or match[3] or match[4] or "")
-        part = part_named(title)
+        part = _part_named(title)
         is_long = len(title.split()) > 2 or ":" in title
         if not found and (not part or (level == 1 and is_long)):
             continue  # The record's own title.
@@ -155,7 +150,7 @@ def _belongs(section: Section, level: int, part: str) -> bool:
     return bool(section.part) and level > section.level and (has_own_headings or not part)
 
 
-def tables_as_bullets(lines: list[str]) -> Iterator[str]:
+def _tables_as_bullets(lines: list[str]) -> Iterator[str]:
     """A row becomes a bullet. Its options and its reason become bullets below that one."""
     for has_bars, group in groupby(lines, lambda line: line.lstrip().startswith("|")):
         rows = list(group)
@@ -178,7 +173,7 @@ def _bullets(titles: list[str], row: list[str]) -> list[str]:
             continue
         if re.match(_REASON, title):
             details.append(f"  - Why: {cell}")
-        elif part_named(title) == "options" and "chosen" not in title.lower():
+        elif _part_named(title) == "options" and "chosen" not in title.lower():
             details.append(f"  - Options: {cell}")
         else:
             main.append(cell)
@@ -244,20 +239,19 @@ def _entries(lines: list[str]) -> list[tuple[int, str]]:
     """Bullets, paragraphs and lines of code, each with its indent. A heading's is -1."""
     entries: list[tuple[int, list[str]]] = []
     bullet = re.compile(_BULLET).match
-    fenced = runs_on = False
-    for line in tables_as_bullets(lines):
+    runs_on = False
+    lines = list(_tables_as_bullets(lines))
+    for line, kind in zip(lines, line_kinds(lines), strict=True):
         text = line.strip()
-        if text.startswith(("```", "~~~")):
-            fenced = not fenced
-        elif fenced:
-            entries.append((0, [text.removeprefix("$ ")]))
+        if kind != "prose":
+            entries += [(0, [text.removeprefix("$ ")])] if kind == "code" else []
         elif match := bullet(line):
             entries.append((-1 if match[2] else len(match[1]), [match[3]]))
         elif runs_on and entries[-1][0] >= 0 and not re.match(rf"{_DETAIL}|\*\*|@", text):
             entries[-1][1].append(text)
         elif text:
             entries.append((0, [text]))
-        runs_on = bool(text and entries) and not fenced
+        runs_on = bool(text and entries) and kind == "prose"
     joined = ((indent, one_line(" ".join(pieces))) for indent, pieces in entries)
     return [(indent, text) for indent, text in joined if text.lower().rstrip(".") not in _NOTHING]
 

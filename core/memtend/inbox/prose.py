@@ -2,16 +2,14 @@
 
 import re
 
-from memtend.base.characters import one_line
+from memtend.text.markdown import without_pasted_code
+from memtend.text.sentences import split_sentences
 
 # Nobody types more than this. What was typed around a long paste is at its ends.
 _LONGEST_TYPED = 2_500
 _LONGEST_SENTENCE = 400
 _SHORTEST_STATEMENT = 5
-_PASTED_BLOCK = re.compile(
-    r'```.*?(?:```|\Z)|~~~.*?(?:~~~|\Z)|""".*?(?:"""|\Z)|^["“][^"“”]*["”]$',
-    re.DOTALL | re.MULTILINE,
-)
+_QUOTED_BLOCK = re.compile(r'""".*?(?:"""|\Z)|^["“][^"“”]*["”]$', re.DOTALL | re.MULTILINE)
 # From here on, the prompt is a document or somebody else's words.
 _PASTE_OPENING = re.compile(
     r"""^\#{1,4}\ \w | ^[ ]*[⏺●⎿]
@@ -26,8 +24,6 @@ _PASTED_LINE = re.compile(
     | [{};]\s*$ | \w\.\w{1,4}:\d+:\ | \w(?:Error|Exception|Warning):""",
     re.VERBOSE,
 )
-_BULLET = re.compile(r"^\s*(?:[-*•]|\d{1,2}[.)])\s+")
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!etc\.)(?<!vs\.)(?<!\.\.)\s+")
 # People run a statement into a request, or put it in brackets after a question.
 _REQUEST = re.compile(r"(?<=\S),? (?=(?:can|could|would) (?:you|we) )", re.IGNORECASE)
 _QUOTED = re.compile(r"`[^`]*`|\"[^\"]*\"|“[^“”]*”|(?<!\w)'[^']*'(?!\w)")
@@ -39,7 +35,7 @@ _NOT = re.compile(r"\b(do|does|did|should|must) not\b")
 
 
 def own_sentences(prompt: str) -> list[str]:
-    prompt = _PASTED_BLOCK.sub("", prompt)
+    prompt = _QUOTED_BLOCK.sub("", without_pasted_code(prompt))
     if paste := _PASTE_OPENING.search(prompt):
         prompt = prompt[: paste.start()]
     if len(prompt) > _LONGEST_TYPED:
@@ -57,8 +53,7 @@ def _statement_and_request(sentence: str) -> list[str]:
 
 
 def sentences_in(line: str) -> list[str]:
-    sentences = _SENTENCE_END.split(one_line(_BULLET.sub("", line).replace("**", "")))
-    return [sentence for sentence in sentences if 0 < len(sentence) <= _LONGEST_SENTENCE]
+    return [sentence for sentence in split_sentences(line) if len(sentence) <= _LONGEST_SENTENCE]
 
 
 def wording(sentence: str) -> str:

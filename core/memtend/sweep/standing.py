@@ -7,8 +7,8 @@ from memtend.folder.entry import Entry
 from memtend.folder.index_outline import Outline
 from memtend.folder.status import says_superseded
 from memtend.history.usage import Tally
+from memtend.text.dates import day_in
 
-_DAY = re.compile(r"(?<!\d)(20\d\d)([-_./]?)(0[1-9]|1[0-2])\2([0-2]\d|3[01])(?!\d)")
 _OPEN_ITEM = re.compile(r"(?m)^[ \t]*+(?:[-*+]|\d+\.) \[ \]")
 
 
@@ -27,12 +27,6 @@ def is_finished(entry: Entry) -> bool:
 
 def has_open_items(text: str) -> bool:
     return bool(_OPEN_ITEM.search(text))
-
-
-def day_in(text: str) -> str:
-    """The first date in figures, as 2026-03-02. Empty if there is none."""
-    day = _DAY.search(text)
-    return f"{day[1]}-{day[3]}-{day[4]}" if day else ""
 
 
 def day_recorded(entry: Entry) -> str:

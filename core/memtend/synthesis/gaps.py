@@ -19,12 +19,12 @@ from memtend.search.fulltext import search
 from memtend.search.likeness import Terms, terms_of
 from memtend.search.statements import statements_of
 from memtend.store.store import Store
-from memtend.synthesis.due_dates import due_date
 from memtend.synthesis.material import Material, Mention, window_start
 from memtend.synthesis.observations import Gap, Pattern
 from memtend.synthesis.repeats import Occurrence, evidence_of, force_of, occurrences_of, recurs
 from memtend.synthesis.week import Week
 from memtend.text.common_words import is_common
+from memtend.text.dates import due_date
 from memtend.text.gist import agreement, conflict, gist_of
 from memtend.text.words import phrase, split_words
 

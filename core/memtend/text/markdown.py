@@ -1,13 +1,17 @@
-"""The blocks of a Markdown text that are not prose, and changing a text in place."""
+"""The blocks of a Markdown text that are not prose, and changing a text in place.
+
+markdown-it-py takes longer to import than a hook may run, and gives no offsets to edit by.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 _FRONTMATTER = r"\ufeff?---[ \t]*\r?\n(?:[^\n]*+\n)*?---[ \t]*\r?(?:\n|\Z)"
-# These start with the line feed, not ^, because a search for a literal is many times quicker.
-_OPENING = r"\n\ufeff?(?: {0,3}(<!--)|[ \t]*+(`{3,}+(?![^\n`]*+`)|~{3,}+))"
-_FENCE = r"\n[ \t]*+(`{3,}+|~{3,}+)[ \t\r]*+(?=\n|\Z)"
+_OPENS = r"[ \t]*+(`{3,}+(?![^\n`]*+`)|~{3,}+)"
+_CLOSES = r"[ \t]*+(`{3,}+|~{3,}+)[ \t\r]*+(?=\n|\Z)"
+# This starts with the line feed, not ^, because a search for a literal is many times quicker.
+_OPENING = rf"\n\ufeff?(?: {{0,3}}(<!--)|{_OPENS})"
 
 
 class Region(NamedTuple):
@@ -52,6 +56,29 @@ def outside(text: str, skipped: Iterable[Region]) -> Iterator[tuple[int, int]]:
     yield position, len(text)
 
 
+def prose_of(text: str) -> str:
+    """The text without its regions."""
+    return "".join(text[start:end] for start, end in outside(text, regions(text)))
+
+
+def line_kinds(lines: Iterable[str]) -> Iterator[Literal["prose", "fence", "code"]]:
+    """What each line is, reading no further than asked. A `fence` opens or closes code."""
+    opening = ""
+    for line in lines:
+        has_marks = "```" in line or "~~~" in line
+        fence = has_marks and re.match(_CLOSES if opening else _OPENS, line.removeprefix("\ufeff"))
+        if fence and fence[1].startswith(opening):
+            opening = "" if opening else fence[1]
+            yield "fence"
+        else:
+            yield "code" if opening else "prose"
+
+
+def without_pasted_code(prompt: str) -> str:
+    """In a prompt, unlike a file, people open and close a fence anywhere in a line."""
+    return re.sub(r"(?s)(```|~~~).*?(?:\1[`~]*+|\Z)", "", prompt)
+
+
 def splice(text: str, edits: Iterable[Edit]) -> str:
     """The text with the edits made. Insertions at one place keep their order."""
     pieces, position = [], 0
@@ -62,7 +89,7 @@ def splice(text: str, edits: Iterable[Edit]) -> str:
 
 
 def _fence_end(text: str, position: int, opening: str) -> int:
-    for fence in re.compile(_FENCE).finditer(text, position):
+    for fence in re.compile(rf"\n{_CLOSES}").finditer(text, position):
         if fence[1].startswith(opening):
             return min(fence.end() + 1, len(text))
     return len(text)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from memtend.text.common_words import is_common
+from memtend.text.markdown import line_kinds
 from memtend.text.words import STOP_WORDS, fold, name_words, spaced
 
 _OPENERS = "\"'“‘([{<*_~@「『¿¡"
@@ -91,12 +92,9 @@ NO_WORD = Word("", opens=False, follows=False)
 
 
 def prose_lines(text: str) -> Iterator[str]:
-    is_fenced = False
-    for line in text.splitlines():
-        bare = line.strip()
-        if bare.startswith(("```", "~~~")) and bare.count("```") <= 1:
-            is_fenced = not is_fenced
-        elif bare and not is_fenced and not _is_output(bare):
+    lines = text.splitlines()
+    for line, kind in zip(lines, line_kinds(lines), strict=True):
+        if kind == "prose" and (bare := line.strip()) and not _is_output(bare):
             yield " = ".join(bare.replace("```", "`").split("`")[::2])
 
 

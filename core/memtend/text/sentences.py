@@ -1,16 +1,52 @@
-"""Markdown prose as sentences."""
+"""Where the sentences of Markdown prose begin and end.
+
+No library does this: those for sentences know nothing of list marks or wrapped lines, and the
+prompt hook has no time to load one.
+"""
 
 import re
+from collections.abc import Iterator
 
-_WRAPPED = r"\n(?<=[\w,`]\n) *+(?=[a-z`])"
-_END = r"""(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)([.!?]["”*]*+(?!\S)|[。！？])|\n"""
-_LIST_MARK = r"(?m)^[ \t>]*+(?:(?:[-*+]|\d+[.)]) ++)?"
+# Not the dot of "e.g." or "vs.", nor that of "etc." or "..." if the sentence goes on.
+_STOP = (
+    r"[.!?](?<!\b[A-Za-z]\.[A-Za-z]\.)(?<!\bvs\.)(?!(?<=tc\.|\.\.\.) [a-z])"
+    r"""["”*]*+(?!\S)|[。！？]"""
+)
+_LIST_MARK = r"(?:[-*+•]|\d++[.)]) ++"
+_WRAPPED = r"(?:(?<=[\w,`]\n)|(?<=[\w,`]\r\n)) *+[a-z`]"
+_BOUNDARY = rf"({_STOP})[ \t]*+|\n(?!{_WRAPPED})\ufeff?[ \t>]*+(?:{_LIST_MARK})?"
+_SURE_BOUNDARY = rf"(?:{_STOP})\s?|\n[ \t\r]*+(?:\n|[|#]|{_LIST_MARK})"
 _LABEL = r"(?i)^(?:how to apply|rule|note): *"
+_REACH = 160
+
+
+def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
+    """Start and end of each sentence, without its list mark. A line ends one, unless wrapped."""
+    start = 0
+    # The line feed in front puts every offset one too high.
+    for boundary in re.finditer(_BOUNDARY, f"\n{text}\n"):
+        end = (boundary.end(1) if boundary[1] else boundary.start()) - 1
+        if start < end and (sentence := text[start:end].rstrip()):
+            yield start, start + len(sentence)
+        start = boundary.end() - 1
+
+
+def split_sentences(text: str) -> list[str]:
+    """Each sentence on one line, without its list mark or bold."""
+    found = (text[start:end].replace("**", "") for start, end in sentence_spans(text))
+    return [" ".join(sentence.split()) for sentence in found if any(map(str.isalnum, sentence))]
 
 
 def sentences_of(text: str) -> list[str]:
-    """In order, without list marks, bold, or a label such as `Note:`. A heading keeps its `#`."""
-    text = re.sub(_WRAPPED, " ", text.removeprefix("\ufeff").replace("\r\n", "\n"))
-    lines = re.sub(_END, r"\1\n", re.sub(_LIST_MARK, "", text)).split("\n")
-    found = (re.sub(_LABEL, "", line.replace("**", "").strip()) for line in lines)
+    """What a text states: its sentences without a label such as `Note:`. Headings keep a `#`."""
+    found = (re.sub(_LABEL, "", sentence) for sentence in split_sentences(text))
     return [sentence for sentence in found if any(map(str.isalnum, sentence))]
+
+
+def sentence_around(text: str, start: int, end: int) -> tuple[str, str]:
+    """The nearby words of a span's sentence, before it and after it.
+
+    This errs towards more: a new line ends the sentence only if it starts a block.
+    """
+    before = re.split(_SURE_BOUNDARY, text[max(start - _REACH, 0) : start])[-1]
+    return before, re.split(_SURE_BOUNDARY, text[end : end + _REACH], maxsplit=1)[0]

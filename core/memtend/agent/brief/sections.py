@@ -28,7 +28,8 @@ from memtend.machine.roles import other_parts_of, role_subfolders
 from memtend.search.recall import IN_CONFLICT
 from memtend.store.registry import resolved
 from memtend.store.store import Store
-from memtend.sweep.relative_dates import dated_passage, dated_text, relative_dates, written_at
+from memtend.sweep.relative_dates import dated_passage, dated_text, written_at
+from memtend.text.dates import relative_dates
 from memtend.text.markdown import Edit, regions, splice
 
 TITLE = "# Memory (memtend)"

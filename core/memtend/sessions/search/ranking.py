@@ -9,9 +9,9 @@ from heapq import nlargest
 from typing import TYPE_CHECKING, NamedTuple
 
 from memtend.base.database import Database
-from memtend.sessions.search.dates import periods_in
 from memtend.sessions.search.meaning import understand
 from memtend.sessions.search.schema import SPAN
+from memtend.text.dates import periods_in
 from memtend.text.words import neighbours, query_terms, stem, word_queries
 
 if TYPE_CHECKING:

@@ -18,8 +18,8 @@ from memtend.folder.links import Resolver, retarget
 from memtend.search.graph import written_links
 from memtend.store.draft import Draft
 from memtend.sweep.findings import Finding, Fix, Rule, Severity, quote, quote_lines, restore_fix
-from memtend.sweep.standing import day_in
 from memtend.sweep.survey import Departure, Survey, departures
+from memtend.text.dates import day_in
 from memtend.text.markdown import Edit
 
 BROKEN = Rule(

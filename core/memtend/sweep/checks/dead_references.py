@@ -17,9 +17,11 @@ from memtend.sweep.findings import Finding, Fix, Rule, line_at, quote
 from memtend.sweep.project.checkout import Checkout, Citation, find_citations
 from memtend.sweep.project.git_log import Departure
 from memtend.sweep.project.project import Project
-from memtend.sweep.standing import day_in, day_recorded
+from memtend.sweep.standing import day_recorded
 from memtend.sweep.survey import Survey
+from memtend.text.dates import day_in
 from memtend.text.markdown import Edit, splice
+from memtend.text.sentences import sentence_around
 
 DEAD = Rule(
     "dead-reference",
@@ -30,8 +32,6 @@ DEAD = Rule(
 )
 RULES = (DEAD,)
 
-_NEARBY = 160
-_SENTENCE_END = re.compile(r"[.!?]\s|[。！？]|\n\s*(?:\n|[-*+|#]|\d+\. )")
 _SAYS_GONE = re.compile(
     r"(?i)(?<![\w/.-])(?:removed|deleted|renamed|moved|dropped|retired|replaced|superseded|gone"
     r"|former(?:ly)?|previously|no longer|used to (?:be|live)|(?:merged|folded|split) into"
@@ -95,8 +95,7 @@ def _dead_in(
 
 def _around(text: str, start: int, end: int) -> tuple[str, str, str]:
     """The heading above a span, and its sentence before and after it."""
-    before = _SENTENCE_END.split(text[max(start - _NEARBY, 0) : start])[-1]
-    after = _SENTENCE_END.split(text[end : end + _NEARBY])[0]
+    before, after = sentence_around(text, start, end)
     heading = text.rfind("\n#", 0, start)
     return line_at(text, heading + 1) if heading >= 0 else "", before, after
 

@@ -6,7 +6,6 @@ from datetime import date
 
 from memtend.base.clock import DAY, long_age
 from memtend.folder.entry import Entry
-from memtend.sweep.end_dates import end_dates
 from memtend.sweep.findings import Finding, Rule, Severity, archive_fix, line_at, quote, quote_lines
 from memtend.sweep.relative_dates import passed_in
 from memtend.sweep.standing import (
@@ -17,6 +16,7 @@ from memtend.sweep.standing import (
     retired_lines,
 )
 from memtend.sweep.survey import Survey
+from memtend.text.dates import end_dates
 
 SUPERSEDED = Rule(
     "superseded",

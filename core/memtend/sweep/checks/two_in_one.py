@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from memtend.sweep.findings import Finding, Rule, line_at, quote
 from memtend.sweep.reasons import HOW, WHY
 from memtend.sweep.survey import Survey
-from memtend.text.markdown import outside, regions
+from memtend.text.markdown import prose_of
 
 TWO = Rule(
     "two-in-one",
@@ -29,7 +29,7 @@ def check(survey: Survey) -> Iterator[Finding]:
     for entry in survey.entries:
         if not entry.type or entry.problem or entry.superseded:
             continue
-        text = _prose(survey.header(entry.path).body)
+        text = "\n" + prose_of(survey.header(entry.path).body)
         if aside := _ASIDE.search(text):
             message, starts = "It turns to an unrelated matter", [aside.start()]
         elif len(starts := _explained_rules(text)) > 1:
@@ -42,12 +42,6 @@ def check(survey: Survey) -> Iterator[Finding]:
             evidence=tuple(quote(line_at(text, start + 1)) for start in starts[:_SHOWN]),
             weight=0.3,
         )
-
-
-def _prose(body: str) -> str:
-    if "```" in body:
-        body = "".join(body[start:end] for start, end in outside(body, regions(body)))
-    return "\n" + body
 
 
 def _explained_rules(text: str) -> list[int]:

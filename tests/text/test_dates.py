@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from memtend.sessions.search.dates import periods_in
+from memtend.text.dates import periods_in
 
 TODAY = date(2026, 3, 10)
 
