@@ -9,11 +9,12 @@ from memtend.folder.entry import TYPES, Entry, FileState
 from memtend.folder.header import Header, format_problem, read_header
 from memtend.folder.layout import kind_of, live_path, stem_of
 from memtend.folder.status import is_marker, status_of
+from memtend.text.markdown import prose_of
+from memtend.text.sentences import sentence_spans
 
 # A title, a first sentence and a status line are looked for in this many characters.
 _OPENING_LENGTH = 2000
 _SUMMARY_LENGTH = 200
-_HIDDEN = r"(?ms)^ {0,3}(```|~~~).*?(?:^ {0,3}\1|\Z)|<!--.*?(?:-->|\Z)"
 # Starts with a line feed, which is far quicker to find than `^`.
 _HEADING = r"\n(?:#{1,6}[ \t]+(\S.*)|(\w.*+)\n={3,}\r?(?=\n|\Z))"
 # What a document says of itself above its text. A second sentence on such a line is text.
@@ -82,7 +83,7 @@ def _readable(data: bytes) -> tuple[str, str]:
 def _opening(body: str) -> str:
     opening = "\n" + body[:_OPENING_LENGTH]
     hides_text = "```" in opening or "~~~" in opening or "<!--" in opening
-    return re.sub(_HIDDEN, "", opening) if hides_text else opening
+    return re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", prose_of(opening)) if hides_text else opening
 
 
 def _title(opening: str) -> str:
@@ -109,8 +110,9 @@ def _first_sentence(opening: str) -> str:
     blocks = re.split(r"(?m)^[ \t]*+(?:[-*+>] |\d+\. |[-*_]*\r?$)", prose)
     lines = ([line for line in block.split("\n") if not is_marker(line)] for block in blocks)
     first = next((_plain(text) for text in map(" ".join, lines) if re.search(r"\w", text)), "")
-    sentence = re.split(r"(?<=\w\w[.!?]) |(?<=[。！？])", first, maxsplit=1)[0]
-    return shortened(sentence, _SUMMARY_LENGTH)
+    # An initial, as in "J. Smith", does not end it.
+    ends = (end for _, end in sentence_spans(first) if not re.search(r"\b\w\.$", first[:end][-3:]))
+    return shortened(first[: next(ends, None)], _SUMMARY_LENGTH)
 
 
 def _plain(markdown: str) -> str:

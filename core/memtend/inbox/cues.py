@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from memtend.inbox.prose import phrases, wording
 from memtend.sessions.conversation import Turn
+from memtend.text.dates import MONTH, WEEKDAY
 
 
 class Signal(Flag):
@@ -91,11 +92,10 @@ _CLAUSE = (
 _WE = r"(?:we|i)(?:'ve| have)?(?: just| also| already)?"
 _WILL = r"(?:'ll| will|(?:'re| are|'m| am) going to)"
 _MUST = r"(?:should|must|needs? to|ha(?:ve|s) to)"
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DATE = (
-    r"(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|tomorrow|next (?:week|month|sprint|quarter)"
-    rf"|end of (?:the )?(?:day|week|month|sprint|quarter|year)|eo[dwm]|\d\d? {_MONTH}"
-    rf"|(?:{_MONTH} \d\d?|the \d\d?(?=\w\w))(?:st|nd|rd|th)?|\d{{4}}-\d\d-\d\d)"
+    rf"(?:{WEEKDAY}|tomorrow|next (?:week|month|sprint|quarter)"
+    rf"|end of (?:the )?(?:day|week|month|sprint|quarter|year)|eo[dwm]|\d\d? {MONTH}"
+    rf"|(?:{MONTH} \d\d?|the \d\d?(?=\w\w))(?:st|nd|rd|th)?|\d{{4}}-\d\d-\d\d)"
 )
 _ROUTINE = r"(?:commit|push|merg|deploy|releas|publish)(?:e|es|s|t?ing)?(?! (?:this|it|that)\b)"
 _AGENT = r"(?:the |any |all |our )?(?:[\w-]+ ){1,2}(?:sub)?agents?"

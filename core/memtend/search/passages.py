@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
+from memtend.text.sentences import sentence_spans
 from memtend.text.words import fold, stem
 
-_SENTENCE = r"\S(?>(?:[^\n.!?。！？]|[.!?](?=\S))*)[.!?。！？]?"
 _ADVICE = "How to apply"
 
 
@@ -14,10 +14,11 @@ def best_passage(text: str, terms: Sequence[str], length: int) -> str:
 
     Empty if the text has none of them.
     """
-    start = _best_start(text, [stem(fold(term)) for term in terms], length)
+    spans = list(sentence_spans(text))
+    start = _best_start(text, spans, [stem(fold(term)) for term in terms], length)
     if start is None:
         return ""
-    opening = "…" if start and not re.search(r"(?:^|[\n.!?。！？])\s*$", text[:start][-9:]) else ""
+    opening = "" if any(start == first for first, _ in spans) else "…"
     return opening + shortened_at_word(text[start : start + length + 1], length - len(opening))
 
 
@@ -62,9 +63,10 @@ def _count_held(text: str, terms: Sequence[str]) -> int:
     return sum(stem(fold(term)) in folded for term in terms)
 
 
-def _best_start(text: str, roots: list[str], length: int) -> int | None:
-    sentences = list(re.finditer(_SENTENCE, text))
-    folded = [fold(sentence[0]) for sentence in sentences]
+def _best_start(
+    text: str, spans: list[tuple[int, int]], roots: list[str], length: int
+) -> int | None:
+    folded = [fold(text[start:end]) for start, end in spans]
     scores: dict[int, float] = {}
     for root in roots:
         holding = [at for at, words in enumerate(folded) if root in words and _has(words, root)]
@@ -74,11 +76,11 @@ def _best_start(text: str, roots: list[str], length: int) -> int | None:
     if not scores:
         return None
     best = max(sorted(scores), key=scores.__getitem__)
-    start = sentences[best].start()
+    start, end = spans[best]
     first_match = min(folded[best].find(root) for root in roots if root in folded[best])
     if first_match < length * 2 // 3:
         return start
-    lead_in = start + min(first_match - length // 3, len(sentences[best][0]) - 1)
+    lead_in = start + min(first_match - length // 3, end - start - 1)
     return text.find(" ", lead_in, start + first_match) + 1 or lead_in
 
 

@@ -2,17 +2,20 @@
 
 import re
 from collections import Counter
+from itertools import chain
 
 from memtend.base.characters import capitalised, one_line, shortened
 from memtend.sessions.conversation import Conversation, Turn
+from memtend.text.markdown import without_pasted_code
 from memtend.text.secrets import mask
+from memtend.text.sentences import split_sentences
 
 LONGEST_TITLE = 72
 
 _OPENING_LENGTH = 2_000
 _CUE_LENGTH = 300
 _TELLING_WORDS = 4
-_NOISE = re.compile(r"```.*?(?:```|\Z)|\[(?:Image|Pasted text) #[^\]]{0,40}\]|\*\*", re.DOTALL)
+_NOISE = re.compile(r"\[(?:Image|Pasted text) #[^\]]{0,40}\]")
 _FOLDERS = re.compile(r"(?<!\S)@?(?:https?:/|~)?(?:/[^\s/]+){2,}/(?=[^\s/])")
 _COURTESY = re.compile(
     r"""^(?:(?: hi | hey | hello | ok(?:ay)? | so | now | please | claude | let'?s
@@ -75,8 +78,10 @@ def _first_telling_sentence(conversation: Conversation) -> str:
     requests, replies = _requests_and_replies(conversation)
     for turn in requests or replies:
         # Masked before it is cut, since half of a secret is no longer recognised.
-        text = _FOLDERS.sub("", _NOISE.sub(" ", mask(turn.text[:_OPENING_LENGTH])))
-        for sentence in re.split(r"(?<=[.?!])\s+|\n", text):
+        text = _FOLDERS.sub(
+            "", _NOISE.sub(" ", without_pasted_code(mask(turn.text[:_OPENING_LENGTH])))
+        )
+        for sentence in chain.from_iterable(map(split_sentences, text.split("\n"))):
             sentence = _COURTESY.sub("", sentence).rstrip(".:, ")
             if len(sentence.split()) >= _TELLING_WORDS and not _CHORE.match(sentence):
                 return capitalised(sentence)

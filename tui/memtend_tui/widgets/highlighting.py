@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice, repeat
 from typing import Literal, NamedTuple
 
 from rich.style import Style
@@ -10,6 +11,7 @@ from textual.widget import Widget
 
 from memtend.folder.link_syntax import Link, find_links
 from memtend.text.diff import MARKERS
+from memtend.text.markdown import line_kinds
 
 HIGHLIGHT_CSS = """
 .syntax--mark { color: $text-muted; }
@@ -29,7 +31,6 @@ HIGHLIGHT_CLASSES = set(re.findall(r"syntax--[\w-]+", HIGHLIGHT_CSS))
 # The rest of a longer line stays plain, so that no line can hold up a frame.
 _HIGHLIGHTED_LENGTH = 5000
 _HEADING = re.compile(r" {0,3}#{1,6} ")
-_FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
 _IN_HEADER = re.compile(r"(?P<mark>^---\s*$|^#.*)|(?P<key>^\s*[\w.-]+:(?= |$))")
 _IN_PROSE = re.compile(
     r"(?P<mark>^\s*(?:[-*+>]|\d{1,9}[.)])(?= )|^-{3,}$)"
@@ -98,16 +99,9 @@ def _style_of(widget: Widget, role: str) -> Style:
 
 def _blocks_of(lines: Sequence[str]) -> Iterator[Block]:
     header_end = header_length(lines)
-    fence = ""
-    for row, line in enumerate(lines):
-        match = _FENCE.match(line, 0, _HIGHLIGHTED_LENGTH)
-        if row < header_end:
-            yield "header"
-        elif match and match[1].startswith(fence):
-            fence = "" if fence else match[1]
-            yield "code"
-        else:
-            yield "code" if fence else "prose"
+    yield from repeat("header", header_end)
+    for kind in line_kinds(islice(lines, header_end, None)):
+        yield "prose" if kind == "prose" else "code"
 
 
 def header_length(lines: Sequence[str]) -> int:
