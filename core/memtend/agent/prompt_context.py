@@ -15,6 +15,7 @@ from memtend.search.hits import Hit
 from memtend.search.passages import shortened_at_word
 from memtend.store.store import Store
 from memtend.sweep.relative_dates import dated_passage
+from memtend.text.words import Query
 
 if TYPE_CHECKING:
     from memtend.entities.recall import Named
@@ -41,7 +42,7 @@ class Context(NamedTuple):
 
 def context_for(
     store: Store,
-    prompt: str,
+    text: str,
     *,
     cap: int = sys.maxsize,
     skip: Collection[str] = (),
@@ -54,7 +55,7 @@ def context_for(
     budget = _budget(cap)
     if budget <= 0:
         return Context()
-    roles = role_subfolders(store)
+    prompt, roles = Query(text), role_subfolders(store)
     named = _named(store, prompt, roles)
     remarks: dict[str, str] = {}
     for mark, remark in (
@@ -73,11 +74,11 @@ def context_for(
 
 
 def global_context(
-    shared: Store, prompt: str, *, cap: int = sys.maxsize, skip: Collection[str] = ()
+    shared: Store, text: str, *, cap: int = sys.maxsize, skip: Collection[str] = ()
 ) -> Context:
     """For a project that has no memory of its own."""
-    budget = _budget(cap)
-    return Context(*_notes(shared, shared, _recalled_globally(shared, None, prompt, skip), budget))
+    hits = _recalled_globally(shared, None, Query(text), skip)
+    return Context(*_notes(shared, shared, hits, _budget(cap)))
 
 
 def _budget(cap: int) -> int:
@@ -85,7 +86,7 @@ def _budget(cap: int) -> int:
 
 
 def _recalled_globally(
-    shared: Store, own: Store | None, prompt: str, skip: Collection[str]
+    shared: Store, own: Store | None, prompt: Query, skip: Collection[str]
 ) -> list[Hit]:
     given = {path.removeprefix(GLOBAL_PREFIX) for path in skip if path.startswith(GLOBAL_PREFIX)}
     outside = role_subfolders(shared)
@@ -103,7 +104,7 @@ def _with_global(own: list[Hit], shared: list[Hit], limit: int) -> list[Hit]:
     return [*own[:1], *shared[:1], *own[1:], *shared[1:]][: max(limit, len(own))]
 
 
-def _named(store: Store, prompt: str, roles: tuple[str, ...]) -> "Named | None":
+def _named(store: Store, prompt: Query, roles: tuple[str, ...]) -> "Named | None":
     if not store.catalog.may_name_entity(prompt):
         return None
     from memtend.entities.recall import Named
@@ -113,7 +114,7 @@ def _named(store: Store, prompt: str, roles: tuple[str, ...]) -> "Named | None":
 
 def _entries(
     store: Store,
-    prompt: str,
+    prompt: Query,
     named: "Named | None",
     skip: Collection[str],
     limit: int,
@@ -139,7 +140,7 @@ def _ambiguous_names(named: "Named | None", skip: Collection[str]) -> Iterator[t
 
 
 def _earlier_files(
-    store: Store, prompt: str, skip: Collection[str], budget: int
+    store: Store, prompt: Query, skip: Collection[str], budget: int
 ) -> Iterator[tuple[str, str]]:
     """A mark and a line for the files that changed when this subject was last worked on."""
     if _FILES_GIVEN in skip:

@@ -19,7 +19,7 @@ from memtend.text.names import (
     reads_as_person,
     words_of,
 )
-from memtend.text.words import STOP_WORDS, fold, is_cjk, name_words, phrase, query_terms
+from memtend.text.words import STOP_WORDS, Query, fold, is_cjk, name_words, phrase
 
 
 class Name(NamedTuple):
@@ -35,9 +35,9 @@ def key_of(name: str) -> str:
     return " ".join(name_words(fold(name)))
 
 
-def names_near(catalog: Catalog, text: str) -> list[Name]:
-    """The names whose words are all somewhere in `text`."""
-    words = set(name_words(fold(text)))
+def names_near(catalog: Catalog, query: Query) -> list[Name]:
+    """The names whose words are all somewhere in the query."""
+    words = query.name_words
     among = "first_word IN (SELECT value FROM json_each(?))"
     return [n for n in _names(catalog, among, json.dumps([*words])) if words.issuperset(n.words)]
 
@@ -169,5 +169,5 @@ def text_of(catalog: Catalog, entry: Entry) -> str:
 
 def name_query(names: list[str]) -> str:
     """An FTS5 query for any of these names. The index holds CJK as pairs of characters."""
-    parts = (query_terms(name, or_stop_words=True) if is_cjk(name) else [name] for name in names)
+    parts = (Query(name).search_terms if is_cjk(name) else [name] for name in names)
     return " OR ".join(f"({' AND '.join(map(phrase, each))})" for each in parts)

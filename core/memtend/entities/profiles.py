@@ -24,6 +24,7 @@ from memtend.sessions.archive import Sessions
 from memtend.sessions.records import SessionInfo
 from memtend.sessions.search.schema import SPAN, passage_range
 from memtend.store.store import Store
+from memtend.text.words import Query
 
 # A longer request is mostly something pasted.
 _PASSAGES_TYPED = 2
@@ -111,7 +112,7 @@ def find_entity(store: Store, reference: str) -> Entity:
 
 def answering_to(catalog: Catalog, name: str) -> list[str]:
     words = key_of(name).split()
-    return sorted(known.path for known in names_near(catalog, name) if known.words == words)
+    return sorted(known.path for known in names_near(catalog, Query(name)) if known.words == words)
 
 
 def profile(store: Store, path: str) -> Profile:

@@ -3,13 +3,13 @@
 from collections.abc import Collection, Iterator
 from itertools import chain, islice
 
-from memtend.entities.mentions import mentions, names_near
+from memtend.entities.mentions import linked, mentions, names_near
 from memtend.search.catalog import Catalog
 from memtend.search.hits import Hit, hit
 from memtend.search.passages import useful_part
 from memtend.search.recall import PASSAGE_LENGTH, is_current
 from memtend.text.common_words import is_everyday
-from memtend.text.words import MAX_QUERY_CHARACTERS, fold, query_terms, stem
+from memtend.text.words import MAX_QUERY_CHARACTERS, Query, fold, query_terms, stem
 
 _MOST_ENTRIES = 4
 _LINKED_EACH = 2
@@ -25,12 +25,11 @@ class Named:
     `paths` has, for each name, the entries that it may mean.
     """
 
-    def __init__(self, catalog: Catalog, prompt: str, outside: tuple[str, ...] = ()) -> None:
+    def __init__(self, catalog: Catalog, prompt: Query, outside: tuple[str, ...] = ()) -> None:
         self._outside = outside
         self._catalog = catalog
-        prompt = prompt[:MAX_QUERY_CHARACTERS]
         near = [name for name in names_near(catalog, prompt) if not name.path.startswith(outside)]
-        self.paths = mentions(prompt, near) if near else {}
+        self.paths = mentions(prompt.text[:MAX_QUERY_CHARACTERS], near) if near else {}
         meant = set(chain(*self.paths.values()))
         self._passed_over = [name for name in near if name.path not in meant]
 
@@ -62,8 +61,6 @@ class Named:
         return len(others) < len(terms) and telling < (_ENOUGH_OTHER_WORDS if own else 1)
 
     def _latest(self, path: str, name: str) -> Iterator[Hit]:
-        from memtend.entities.mentions import linked
-
         current = filter(is_current, linked(self._catalog, path, _MOST_READ))
         served = (entry for entry in current if not entry.path.startswith(self._outside))
         for entry in islice(served, _LINKED_EACH):

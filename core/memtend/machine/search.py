@@ -15,7 +15,7 @@ from memtend.search.hits import Filter, Hit, hit
 from memtend.search.jump import JumpIndex
 from memtend.search.schema import BM25, WORDS, stored_path
 from memtend.store.store import Store
-from memtend.text.words import query_terms, word_queries
+from memtend.text.words import Query, word_queries
 
 _EVERYTHING = Filter()
 
@@ -101,7 +101,7 @@ def search(
         if not found:
             return []
         finds = partial(pool.rows, "SELECT 1 FROM words WHERE words MATCH ? LIMIT 1")
-        query = " OR ".join(word_queries(query_terms(text, or_stop_words=True), finds).values())
+        query = " OR ".join(word_queries(Query(text).search_terms, finds).values())
         scores = dict(pool.rows(f"SELECT rowid, -{BM25} FROM words WHERE words MATCH ?", query))
     rescored = [
         Found(place, each._replace(score=weighted(scores.get(row, 0.0), kind_of(each.path))))

@@ -23,15 +23,14 @@ from memtend.search.schema import (
     path_of,
     stored_path,
 )
-from memtend.text.words import MAX_QUERY_CHARACTERS, fold, name_words
+from memtend.text.words import Query
 
 if TYPE_CHECKING:
     from memtend.folder.index import Mention
+    from memtend.folder.link_syntax import Link
     from memtend.folder.links import Resolver
 
 _ROWS_AT_ONCE = 2_000
-
-
 _BODIES_AT_ONCE = 200
 _IS_CUT = "placement = 'cut' AND kind = 'entry'"
 
@@ -246,6 +245,13 @@ class Catalog:
 
         return self._read(lambda database: links_to(database, path))
 
+    def written_links(self) -> "Iterator[tuple[str, Link]]":
+        """Each distinct link in each file outside the archive, but for the indexes."""
+        from memtend.folder.link_syntax import Link
+
+        rows = self.rows("SELECT path, link FROM files JOIN links ON source=id WHERE NOT archived")
+        return ((path_of(source), Link(*json.loads(link))) for source, link in rows)
+
     def indexes_naming(self, path: str) -> list[str]:
         """The indexes outside the archive that name this file, the main one first."""
         rows = self.rows(
@@ -256,9 +262,9 @@ class Catalog:
         )
         return [path_of(index) for (index,) in rows]
 
-    def may_name_entity(self, text: str) -> bool:
-        """Whether any word of `text` starts the name of an entity."""
-        words = json.dumps(name_words(fold(text[:MAX_QUERY_CHARACTERS])))
+    def may_name_entity(self, query: Query) -> bool:
+        """Whether any word of the query starts the name of an entity."""
+        words = json.dumps([*query.name_words])
         among = "first_word IN (SELECT value FROM json_each(?))"
         return bool(self.rows(f"SELECT 1 FROM entity_names WHERE {among} LIMIT 1", words))
 

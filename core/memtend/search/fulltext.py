@@ -10,7 +10,7 @@ from memtend.folder.layout import Kind
 from memtend.search.catalog import Catalog
 from memtend.search.hits import EVERYTHING, Filter, Hit, hit
 from memtend.search.passages import best_passage, shortened_at_word
-from memtend.text.words import query_terms, word_queries
+from memtend.text.words import Query, word_queries
 
 if TYPE_CHECKING:
     from memtend.search.semantic.meaning import Meaning
@@ -31,7 +31,7 @@ def search(
     meaning: "Meaning | None" = None,
 ) -> list[Hit]:
     """The files that hold any of the words in `text` or are close to its `meaning`, best first."""
-    terms = query_terms(text, or_stop_words=True)
+    terms = Query(text).search_terms
     found: list[tuple[float, Entry]] = []
     entries = 0
     for score, entry in _ranked(catalog, terms, text):

@@ -3,12 +3,10 @@ comes or goes never makes a stored link wrong.
 """
 
 import json
-from collections.abc import Iterator
 
 from memtend.base.database import Database
 from memtend.folder.link_syntax import Link, find_links
 from memtend.folder.links import Resolver
-from memtend.search.catalog import Catalog
 from memtend.search.names import key_of, live_names, tail_key_of
 from memtend.search.schema import path_of, stored_path
 
@@ -26,12 +24,6 @@ def store_links(database: Database, source: int, body: str) -> None:
             for position, link in enumerate(distinct.values())
         ),
     )
-
-
-def written_links(catalog: Catalog) -> Iterator[tuple[str, Link]]:
-    """Each distinct link in each file outside the archive, but for the indexes."""
-    rows = catalog.rows("SELECT path, link FROM files JOIN links ON source = id WHERE NOT archived")
-    return ((path_of(source), Link(*json.loads(link))) for source, link in rows)
 
 
 def links_from(database: Database, path: str) -> list[str]:

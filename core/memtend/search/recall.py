@@ -14,15 +14,8 @@ from memtend.folder.entry import Entry
 from memtend.search.catalog import Catalog
 from memtend.search.hits import Hit, hit
 from memtend.search.passages import useful_part
-from memtend.text.common_words import is_everyday, is_general_question, without_fillers
-from memtend.text.words import (
-    FOREIGN_STOP_WORDS,
-    as_spelled,
-    neighbours,
-    query_terms,
-    stem,
-    word_queries,
-)
+from memtend.text.common_words import is_everyday, is_general_question
+from memtend.text.words import FOREIGN_STOP_WORDS, Query, query_terms, stem, word_queries
 
 if TYPE_CHECKING:
     from memtend.search.semantic.meaning import Meaning
@@ -48,7 +41,6 @@ _NEGLIGIBLE = 0.25
 _CANDIDATES = 40
 _AMONG = "AND +rowid IN (SELECT value FROM json_each(?))"
 
-
 PASSAGE_LENGTH = 500
 SIMILAR_MEANING = "similar meaning"
 IN_CONFLICT = "in conflict after a sync: ask the user which side holds"
@@ -68,7 +60,7 @@ _AFTER_SAME_REJECTION = 0.1
 _WORDS_IN_WHY = 6
 
 
-class Evidence(NamedTuple):
+class _Evidence(NamedTuple):
     """`terms` are the prompt's words that the entry has, the most telling first."""
 
     score: float
@@ -82,12 +74,110 @@ class _Term(NamedTuple):
     query: str
 
 
-def weigh(database: Database, text: str) -> dict[int, Evidence]:
-    """The evidence for the files that fit `text` best, by id."""
+_NO_EVIDENCE = _Evidence(0.0, [])
+
+
+class _Fit(NamedTuple):
+    """`reasons` are the most telling of its `terms`, or none if it fits more by meaning."""
+
+    score: float
+    entry: Entry
+    terms: list[str]
+    reasons: list[str]
+
+
+def recall(
+    catalog: Catalog,
+    text: str | Query,
+    limit: int = 3,
+    *,
+    skip: Collection[str] = (),
+    outside: tuple[str, ...] = (),
+    rejections: Mapping[str, Sequence[str]] | None = None,
+    meaning: "Meaning | None" = None,
+) -> list[Hit]:
+    """Entries that fit `text` well, each with its relevant passage as the snippet.
+
+    `rejections` has, by path, the `why` of each recall that was marked as not relevant. A path in
+    `skip` is left out, and no poorer fit moves up in its place. Paths that start with one of
+    `outside` do not compete at all.
+    """
+    prompt = Query.of(text)
+    found = _fits(catalog, prompt, rejections or {}, meaning)
+    fits = sorted(
+        (fit for fit in found if not fit.entry.path.startswith(outside)),
+        key=lambda fit: (-fit.score, fit.entry.path),
+    )
+    chosen = [
+        fit
+        for fit in fits
+        if fit.score >= fits[0].score * _RUNNER_UP and fit.entry.path not in skip
+    ]
+    return [
+        hit(
+            entry,
+            score,
+            _passage(catalog, entry, terms),
+            " ".join(prompt.as_spelled(reasons)) or SIMILAR_MEANING,
+        )
+        for score, entry, terms, reasons in chosen[: max(limit, 0)]
+    ]
+
+
+def is_current(entry: Entry) -> bool:
+    """Whether the entry may be recalled."""
+    stands = not (entry.archived or entry.superseded or entry.withheld)
+    return entry.kind == "entry" and stands and entry.tier != _ON_DEMAND_TIER
+
+
+def _passage(catalog: Catalog, entry: Entry, terms: list[str]) -> str:
+    warning = f"[This entry is {IN_CONFLICT}.] " if entry.conflicted else ""
+    return warning + useful_part(catalog.body(entry.path), terms, PASSAGE_LENGTH - len(warning))
+
+
+def _fits(
+    catalog: Catalog,
+    prompt: Query,
+    rejections: Mapping[str, Sequence[str]],
+    meaning: "Meaning | None",
+) -> Iterator[_Fit]:
+    with catalog.database() as database:
+        evidence = _weigh(database, prompt)
+    # "Thanks, go ahead" is not worth loading a model for.
+    is_telling = meaning and not all(map(is_everyday, prompt.terms))
+    closeness = meaning.closeness(prompt.text) if meaning and is_telling else {}
+    doubt = _GENERAL_QUESTION if is_general_question(prompt) else 1.0
+    for id in evidence.keys() | closeness.keys():
+        weight, terms = evidence.get(id, _NO_EVIDENCE)
+        by_words = weight / _ENOUGH * (_WORDS_BESIDE_MEANING if id in closeness else 1)
+        by_meaning = closeness.get(id, 0.0)
+        score = doubt * _either(by_words, by_meaning)
+        if score >= _LEAST_SCORE and (entry := catalog.entry_by_id(id)) and is_current(entry):
+            reasons = terms[:_WORDS_IN_WHY] if by_words >= by_meaning else []
+            for rejected in rejections.get(entry.path, ()):
+                score *= _left_after(rejected, reasons or SIMILAR_MEANING.split())
+            if score >= _LEAST_SCORE:
+                yield _Fit(score, entry, terms, reasons)
+
+
+def _either(by_words: float, by_meaning: float) -> float:
+    """A little more than the greater. A sum would count shared words twice, once in each."""
+    return float((by_words**4 + by_meaning**4) ** 0.25)
+
+
+def _left_after(rejected: str, reasons: list[str]) -> float:
+    """The share of a score that is left: less, the more `reasons` repeat the rejected ones."""
+    old, new = (set(map(stem, terms)) for terms in (query_terms(rejected), reasons))
+    likeness = len(old & new) / len(new)
+    return float(_AFTER_REJECTION * (_AFTER_SAME_REJECTION / _AFTER_REJECTION) ** likeness**2)
+
+
+def _weigh(database: Database, prompt: Query) -> dict[int, _Evidence]:
+    """The evidence for the files that fit the prompt best, by id."""
     asked = word_queries(
-        _distinct(query_terms(without_fillers(text))),
+        _distinct(prompt.subject_terms),
         lambda query: database.rows("SELECT 1 FROM words WHERE words MATCH ? LIMIT 1", query),
-        text,
+        prompt.text,
     )
     # Two forms of a word are one piece of evidence.
     asked = {word: query for query, word in {query: word for word, query in asked.items()}.items()}
@@ -99,7 +189,7 @@ def weigh(database: Database, text: str) -> dict[int, Evidence]:
     shares = _shares(database, terms, files)
     scores = {id: sum(held.values()) for id, held in shares.items()}
     weights = {term.text: term.weight for term in terms if term.holders <= _ROWS_TO_SCORE}
-    for first, second in neighbours(text):
+    for first, second in prompt.neighbours:
         if first in weights and second in weights and first != second:
             both = [id for id, held in shares.items() if first in held and second in held]
             for id in _holding(database, f"{asked[first]} + {asked[second]}", both):
@@ -110,7 +200,7 @@ def weigh(database: Database, text: str) -> dict[int, Evidence]:
             scores[id] += _NAMED_BONUS
     length = math.sqrt(max(len(asked) / _USUAL_TERMS, 1))
     return {
-        id: Evidence(scores[id] / length, sorted(held, key=held.__getitem__, reverse=True))
+        id: _Evidence(scores[id] / length, sorted(held, key=held.__getitem__, reverse=True))
         for id, held in shares.items()
     }
 
@@ -187,97 +277,3 @@ def _named(database: Database, asked: dict[str, str]) -> list[int]:
 def _holding(database: Database, query: str, ids: list[int]) -> list[int]:
     select = f"SELECT rowid FROM words WHERE words MATCH ? {_AMONG}"
     return [id for (id,) in database.rows(select, query, json.dumps(ids))] if ids else []
-
-
-_NO_EVIDENCE = Evidence(0.0, [])
-
-
-class _Fit(NamedTuple):
-    """`reasons` are the most telling of its `terms`, or none if it fits more by meaning."""
-
-    score: float
-    entry: Entry
-    terms: list[str]
-    reasons: list[str]
-
-
-def recall(
-    catalog: Catalog,
-    text: str,
-    limit: int = 3,
-    *,
-    skip: Collection[str] = (),
-    outside: tuple[str, ...] = (),
-    rejections: Mapping[str, Sequence[str]] | None = None,
-    meaning: "Meaning | None" = None,
-) -> list[Hit]:
-    """Entries that fit `text` well, each with its relevant passage as the snippet.
-
-    `rejections` has, by path, the `why` of each recall that was marked as not relevant. A path in
-    `skip` is left out, and no poorer fit moves up in its place. Paths that start with one of
-    `outside` do not compete at all.
-    """
-    found = _fits(catalog, text, rejections or {}, meaning)
-    fits = sorted(
-        (fit for fit in found if not fit.entry.path.startswith(outside)),
-        key=lambda fit: (-fit.score, fit.entry.path),
-    )
-    chosen = [
-        fit
-        for fit in fits
-        if fit.score >= fits[0].score * _RUNNER_UP and fit.entry.path not in skip
-    ]
-    return [
-        hit(
-            entry,
-            score,
-            _passage(catalog, entry, terms),
-            " ".join(as_spelled(reasons, text)) or SIMILAR_MEANING,
-        )
-        for score, entry, terms, reasons in chosen[: max(limit, 0)]
-    ]
-
-
-def _passage(catalog: Catalog, entry: Entry, terms: list[str]) -> str:
-    warning = f"[This entry is {IN_CONFLICT}.] " if entry.conflicted else ""
-    return warning + useful_part(catalog.body(entry.path), terms, PASSAGE_LENGTH - len(warning))
-
-
-def _fits(
-    catalog: Catalog, text: str, rejections: Mapping[str, Sequence[str]], meaning: "Meaning | None"
-) -> Iterator[_Fit]:
-    with catalog.database() as database:
-        evidence = weigh(database, text)
-    # "Thanks, go ahead" is not worth loading a model for.
-    is_telling = meaning and not all(map(is_everyday, query_terms(text)))
-    closeness = meaning.closeness(text) if meaning and is_telling else {}
-    doubt = _GENERAL_QUESTION if is_general_question(text) else 1.0
-    for id in evidence.keys() | closeness.keys():
-        weight, terms = evidence.get(id, _NO_EVIDENCE)
-        by_words = weight / _ENOUGH * (_WORDS_BESIDE_MEANING if id in closeness else 1)
-        by_meaning = closeness.get(id, 0.0)
-        score = doubt * _either(by_words, by_meaning)
-        if score >= _LEAST_SCORE and (entry := catalog.entry_by_id(id)) and is_current(entry):
-            reasons = terms[:_WORDS_IN_WHY] if by_words >= by_meaning else []
-            for rejected in rejections.get(entry.path, ()):
-                score *= _left_after(rejected, reasons or SIMILAR_MEANING.split())
-            if score >= _LEAST_SCORE:
-                yield _Fit(score, entry, terms, reasons)
-
-
-def _either(by_words: float, by_meaning: float) -> float:
-    """A little more than the greater. A sum would count shared words twice, once in each."""
-    return float((by_words**4 + by_meaning**4) ** 0.25)
-
-
-def is_current(entry: Entry) -> bool:
-    """Whether the entry may be recalled."""
-    stands = not (entry.archived or entry.superseded or entry.withheld)
-    return entry.kind == "entry" and stands and entry.tier != _ON_DEMAND_TIER
-
-
-def _left_after(rejected: str, reasons: list[str]) -> float:
-    """The share of a score that is left: less, the more `reasons` repeat the rejected ones."""
-    old, new = (set(map(stem, terms)) for terms in (query_terms(rejected), reasons))
-    likeness = len(old & new) / len(new)
-    return float(_AFTER_REJECTION * (_AFTER_SAME_REJECTION / _AFTER_REJECTION) ** likeness**2)

@@ -3,38 +3,27 @@
 import builtins
 import os
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from memtend.base.characters import printable
-from memtend.base.database import Database, database_files
-from memtend.base.durable import DurableDatabase
+from memtend.base.database import database_files
 from memtend.base.errors import DamagedDatabaseError
-from memtend.base.paths import data_home, make_private, session_index_file
+from memtend.base.paths import data_home
 from memtend.sessions.conversation import Conversation
-from memtend.sessions.database import MIGRATIONS, Register
+from memtend.sessions.database import FILE, Storage, read_chunks
 from memtend.sessions.records import ImportReport, SessionInfo
 from memtend.store.registry import StrPath, resolved
 
 if TYPE_CHECKING:
-    from memtend.sessions.search.index import SessionHit, SessionIndex
-
-_FILE = "sessions.db"
+    from memtend.sessions.search.index import SessionHit
 
 
-class Sessions:
+class Sessions(Storage):
     """The archive. A `session` is an id, or a start of one that fits no other.
 
     Secrets are masked in all that it gives, except by `export`.
     """
-
-    def __init__(self, home: Path) -> None:
-        self.home = make_private(home)
-        self.database = DurableDatabase(
-            home / _FILE, MIGRATIONS, mend=_mend, witness=session_index_file(home).name
-        )
-        self.register = Register(self.database)
 
     @classmethod
     def open(cls, home: StrPath | None = None) -> Self:
@@ -43,13 +32,7 @@ class Sessions:
 
     @staticmethod
     def exists(home: StrPath | None = None) -> bool:
-        return (_home(home) / _FILE).exists()
-
-    @cached_property
-    def index(self) -> "SessionIndex":
-        from memtend.sessions.search.index import SessionIndex
-
-        return SessionIndex(self.home)
+        return (_home(home) / FILE).exists()
 
     def import_files(
         self, paths: Iterable[StrPath] = (), progress: Callable[[int, int], None] | None = None
@@ -120,20 +103,10 @@ class Sessions:
         return self.register.find(session)
 
     def conversation(self, session: str) -> Conversation:
-        from memtend.sessions.database import as_file
-        from memtend.sessions.readers.transcript import read_masked
-
-        info = self.info(session)
-        name = str(self.register.path(info.session))
-        read = read_masked(as_file(self.export(info.session)), name)
-        return (read or Conversation(info.session, info.client, info.cwd, []))._replace(
-            session=info.session, cwd=info.cwd, title=info.title, agent=info.agent
-        )
+        return self.read(self.info(session))
 
     def export(self, session: str) -> Iterator[bytes]:
         """The transcript's exact bytes, in pieces."""
-        from memtend.sessions.database import read_chunks
-
         return read_chunks(self.database, self.info(session).session)
 
     def set_title(self, session: str, title: str) -> None:
@@ -143,7 +116,7 @@ class Sessions:
         with self.database.transaction():
             session = self.info(session).session
             self.register.set_title(session, masked_line(title))
-            self._reindex(session)
+            self.reindex(session)
 
     def set_project(self, sessions: Iterable[str], project: StrPath) -> None:
         """File these under the project, wherever they were held."""
@@ -151,7 +124,7 @@ class Sessions:
         with self.database.transaction():
             for session in sessions:
                 self.database.run("UPDATE sessions SET project = ? WHERE session = ?", key, session)
-                self._reindex(session)
+                self.reindex(session)
 
     def forget(self, session: str) -> builtins.list[str]:
         """Erase it for good, with its subagents. Returns where copies remain."""
@@ -163,13 +136,6 @@ class Sessions:
         """The bytes that the archive takes on disk, without the search index."""
         return sum(file.stat().st_size for file in database_files(self.database.path))
 
-    def level_index(self) -> None:
-        """Bring the search index in line with the archive, wherever the two differ."""
-        kept, indexed = self.register.sizes(), self.index.sessions()
-        for session in {session for session, _ in kept.items() ^ indexed.items()}:
-            with self.database.transaction():
-                self._reindex(session)
-
     def close(self) -> None:
         self.database.close()
         if "index" in vars(self):
@@ -180,12 +146,6 @@ class Sessions:
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-    def _reindex(self, session: str) -> None:
-        if info := self.register.get(session):
-            self.index.put(self.conversation(session), info)
-        else:
-            self.index.remove(session)
 
 
 def _home(home: StrPath | None) -> Path:
@@ -201,9 +161,3 @@ def project_key(project: StrPath | None) -> str | None:
 
 def _file_key(file: str | None) -> str | None:
     return printable(os.path.normpath(file)).replace(os.sep, "/") if file else None
-
-
-def _mend(database: Database) -> list[str]:
-    from memtend.sessions.database import mend
-
-    return mend(database)

@@ -5,6 +5,7 @@ import json
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -12,11 +13,16 @@ import zstandard
 
 from memtend.base.characters import counted, printable
 from memtend.base.database import Database
+from memtend.base.durable import DurableDatabase
 from memtend.base.errors import DamagedDatabaseError, MemtendError
+from memtend.base.paths import make_private, session_index_file
+from memtend.sessions.conversation import Conversation
 from memtend.sessions.records import SessionInfo
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
+
+    from memtend.sessions.search.index import SessionIndex
 
 # Paths of transcripts are bytes, because not every file name is text.
 _FORMAT_1 = """
@@ -63,14 +69,51 @@ CREATE TABLE forgotten (origin TEXT PRIMARY KEY) WITHOUT ROWID
 """
 
 MIGRATIONS = (_FORMAT_1,)
-
-
+FILE = "sessions.db"
 CHUNK_SIZE = 4 << 20
-
 
 _COLUMNS = ", ".join(SessionInfo._fields)
 _FILES = SessionInfo._fields.index("files")
 _CANDIDATES_NAMED = 8
+
+
+class Storage:
+    """The archive's database in `home`, and the search index that is kept in step with it."""
+
+    def __init__(self, home: Path) -> None:
+        self.home = make_private(home)
+        self.database = DurableDatabase(
+            home / FILE, MIGRATIONS, mend=mend, witness=session_index_file(home).name
+        )
+        self.register = Register(self.database)
+
+    @cached_property
+    def index(self) -> "SessionIndex":
+        from memtend.sessions.search.index import SessionIndex
+
+        return SessionIndex(self.home)
+
+    def level_index(self) -> None:
+        """Bring the search index in line with the archive, wherever the two differ."""
+        kept, indexed = self.register.sizes(), self.index.sessions()
+        for session in {session for session, _ in kept.items() ^ indexed.items()}:
+            with self.database.transaction():
+                self.reindex(session)
+
+    def reindex(self, session: str) -> None:
+        if info := self.register.get(session):
+            self.index.put(self.read(info), info)
+        else:
+            self.index.remove(session)
+
+    def read(self, info: SessionInfo) -> Conversation:
+        from memtend.sessions.readers.transcript import read_masked
+
+        file = as_file(read_chunks(self.database, info.session))
+        read = read_masked(file, str(self.register.path(info.session)))
+        return (read or Conversation(info.session, info.client, info.cwd, []))._replace(
+            session=info.session, cwd=info.cwd, title=info.title, agent=info.agent
+        )
 
 
 def read_chunks(database: Database, session: str) -> Iterator[bytes]:

@@ -10,8 +10,8 @@ from memtend.base.database import Database
 from memtend.base.paths import session_index_file
 from memtend.sessions.search.schema import open_index, passage_range
 from memtend.store.store import Store
-from memtend.text.common_words import is_everyday, without_fillers
-from memtend.text.words import fold, phrase, query_terms, stem
+from memtend.text.common_words import is_everyday
+from memtend.text.words import Query, fold, phrase, stem
 
 # Every session has these, whatever it is about.
 _CHORES = frozenset(
@@ -44,7 +44,7 @@ class Work:
         self.files = files
 
 
-def earlier_work(store: Store, prompt: str) -> Work | None:
+def earlier_work(store: Store, prompt: Query) -> Work | None:
     """The latest other session on the prompt's subject, if any.
 
     Its `files` are those that still exist, relative to the project.
@@ -69,9 +69,9 @@ def _belongs(session: str, current: str) -> bool:
     return is_subagent or session.partition("~")[0] == current
 
 
-def _telling(text: str) -> dict[str, str]:
+def _telling(query: Query) -> dict[str, str]:
     """The words that tell a text's subject, by their stems."""
-    terms = (term for term in query_terms(without_fillers(text)) if not is_everyday(term))
+    terms = (term for term in query.subject_terms if not is_everyday(term))
     return {root: term for term in terms if (root := stem(fold(term))) not in _CHORES}
 
 
@@ -80,7 +80,7 @@ def _shared(work: Work, terms: dict[str, str]) -> int:
     both = fold(f"{work.subject} {file_names}")
     if sum(root in both for root in terms) < _LEAST_SHARED:
         return 0
-    return len(terms.keys() & (_telling(work.subject) | _telling(file_names)))
+    return len(terms.keys() & (_telling(Query(work.subject)) | _telling(Query(file_names))))
 
 
 def _existing(store: Store, work: Work) -> list[str]:

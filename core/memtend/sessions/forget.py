@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from memtend.base.characters import encode
 from memtend.base.errors import DamagedDatabaseError
@@ -13,11 +12,9 @@ from memtend.history.agent_sessions import note_file
 from memtend.history.audits import Audits
 from memtend.history.erasure import erase_caught, erase_session_quotes, reports_naming
 from memtend.history.history import History
+from memtend.sessions.database import Storage
 from memtend.sessions.records import SessionInfo
 from memtend.store.registry import Registry
-
-if TYPE_CHECKING:
-    from memtend.sessions.archive import Sessions
 
 # This file exists from the start of an erasure until its text has left the free pages too.
 _UNSCRUBBED = "sessions.erasing"
@@ -25,7 +22,7 @@ _QUOTED = """SELECT 1 FROM visits WHERE session = ?1
     UNION SELECT 1 FROM candidates WHERE session = ?1 AND verdict != 'erased'"""
 
 
-def forget(sessions: "Sessions", session: str) -> list[str]:
+def forget(sessions: Storage, session: str) -> list[str]:
     """Erase a kept session and its subagents. Returns a phrase for each copy that remains."""
     database, register = sessions.database, sessions.register
     with database.transaction():
@@ -46,7 +43,7 @@ def forget(sessions: "Sessions", session: str) -> list[str]:
     ]
 
 
-def is_only_quoted(sessions: "Sessions", session: str) -> bool:
+def is_only_quoted(sessions: Storage, session: str) -> bool:
     """Whether a store has something from the session, though its transcript is not kept."""
     if not session or sessions.register.get(session):
         return False
@@ -57,7 +54,7 @@ def is_only_quoted(sessions: "Sessions", session: str) -> bool:
     return any(found)
 
 
-def forget_quoted(sessions: "Sessions", session: str) -> list[str]:
+def forget_quoted(sessions: Storage, session: str) -> list[str]:
     """Erase what stores hold of a session that is not kept. Returns the copies that remain."""
     sessions.database.run("INSERT OR IGNORE INTO forgotten VALUES (?)", session)
     _erase_audit_records(sessions, [session])
@@ -66,7 +63,7 @@ def forget_quoted(sessions: "Sessions", session: str) -> list[str]:
     return [original, *_files_naming(sessions, session)]
 
 
-def expire(sessions: "Sessions", horizon: float) -> int:
+def expire(sessions: Storage, horizon: float) -> int:
     """Erase the sessions that ended before `horizon`. A longer retention takes them in again."""
     if not (old := sessions.register.select("ended < ?", horizon)):
         return 0
@@ -77,7 +74,7 @@ def expire(sessions: "Sessions", horizon: float) -> int:
     return len(old)
 
 
-def finish_erasing(sessions: "Sessions") -> None:
+def finish_erasing(sessions: Storage) -> None:
     """Clear the free pages that an interrupted erasure left text in."""
     if (sessions.home / _UNSCRUBBED).exists():
         for _, history in _stores(sessions):
@@ -85,7 +82,7 @@ def finish_erasing(sessions: "Sessions") -> None:
         _scrub(sessions)
 
 
-def _files_naming(sessions: "Sessions", session: str) -> Iterator[str]:
+def _files_naming(sessions: Storage, session: str) -> Iterator[str]:
     """The reports and records that name it in someone's own words, which memtend never erases."""
     for home, _ in _stores(sessions):
         yield from reports_naming(home, session)
@@ -94,7 +91,7 @@ def _files_naming(sessions: "Sessions", session: str) -> Iterator[str]:
                 yield f"the audit record {file}"
 
 
-def _remove(sessions: "Sessions", doomed: Sequence[SessionInfo]) -> None:
+def _remove(sessions: Storage, doomed: Sequence[SessionInfo]) -> None:
     """Erase them everywhere, from the archive last, so that an interrupted call can be repeated."""
     names = [info.session for info in doomed]
     (sessions.home / _UNSCRUBBED).touch()
@@ -105,14 +102,14 @@ def _remove(sessions: "Sessions", doomed: Sequence[SessionInfo]) -> None:
         sessions.register.remove(name)
 
 
-def _scrub(sessions: "Sessions") -> None:
+def _scrub(sessions: Storage) -> None:
     with suppress(DamagedDatabaseError):
         sessions.index.scrub()
     sessions.database.scrub()
     (sessions.home / _UNSCRUBBED).unlink(missing_ok=True)
 
 
-def _erase_audit_records(sessions: "Sessions", names: Sequence[str]) -> None:
+def _erase_audit_records(sessions: Storage, names: Sequence[str]) -> None:
     """Only `forget` does this: audit records outlive the retention of transcripts."""
     for home, history in _stores(sessions):
         with history.database.transaction():
@@ -120,7 +117,7 @@ def _erase_audit_records(sessions: "Sessions", names: Sequence[str]) -> None:
                 Audits(history.database).forget(home, name)
 
 
-def _erase_from_stores(sessions: "Sessions", names: Sequence[str]) -> None:
+def _erase_from_stores(sessions: Storage, names: Sequence[str]) -> None:
     for home, history in _stores(sessions):
         database = history.database
         with database.transaction():
@@ -134,7 +131,7 @@ def _erase_from_stores(sessions: "Sessions", names: Sequence[str]) -> None:
             database.scrub()
 
 
-def _stores(sessions: "Sessions") -> Iterator[tuple[Path, History]]:
+def _stores(sessions: Storage) -> Iterator[tuple[Path, History]]:
     registry = Registry(sessions.home)
     with registry.database:
         homes = [registry.home_of(registration) for registration in registry.all()]

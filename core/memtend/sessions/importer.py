@@ -7,22 +7,19 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from stat import S_ISREG
-from typing import TYPE_CHECKING, BinaryIO, NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from memtend.base.characters import printable
 from memtend.base.errors import DamagedDatabaseError
 from memtend.base.paths import abbreviate
 from memtend.folder.discovery import project_root
 from memtend.sessions.conversation import Conversation
-from memtend.sessions.database import agrees, append_chunks, read_chunks
+from memtend.sessions.database import Storage, agrees, append_chunks, read_chunks
 from memtend.sessions.forget import expire, finish_erasing
 from memtend.sessions.policy import read_policy
 from memtend.sessions.readers.transcript import Reading, open_transcript
 from memtend.sessions.records import ImportReport, SessionInfo
 from memtend.sessions.titles import class_of, title_of
-
-if TYPE_CHECKING:
-    from memtend.sessions.archive import Sessions
 
 _KEPT = "kept"
 _FORGOTTEN = "forgotten"
@@ -36,7 +33,7 @@ _INDEXED_AT_ONCE = 16 << 20
 _CHECKPOINT_FROM = 1 << 18
 
 
-class _Sighting(NamedTuple):
+class _LastRead(NamedTuple):
     """What came of a file when it was last opened, so that it need not be opened again."""
 
     stamp: str
@@ -57,7 +54,7 @@ class _Read(NamedTuple):
 
 
 class Importer:
-    def __init__(self, sessions: "Sessions") -> None:
+    def __init__(self, sessions: Storage) -> None:
         self._sessions = sessions
         self._database = sessions.database
         self._register = sessions.register
@@ -73,14 +70,14 @@ class Importer:
         finish_erasing(self._sessions)
         expired = expire(self._sessions, self._policy.horizon)
         rows = self._database.rows("SELECT * FROM sightings")
-        seen = {path: _Sighting(*fields) for path, *fields in rows}
+        seen = {path: _LastRead(*fields) for path, *fields in rows}
         outcomes: Counter[str] = Counter()
         problems = []
         # One wait for the disk at the end, instead of two for each file.
         self._database.run("PRAGMA synchronous = NORMAL")
         for done, path in enumerate(files, 1):
             try:
-                outcomes[self._visit(path, seen.get(bytes(path)))] += 1
+                outcomes[self._import(path, seen.get(bytes(path)))] += 1
             except OSError as error:
                 cause = error.strerror or error
                 problems.append(f"Cannot read {abbreviate(path)}: {cause}.")
@@ -96,32 +93,32 @@ class Importer:
         unchanged = outcomes.pop(_KEPT, 0) - self._changed_files
         return ImportReport([*self._changed], unchanged, outcomes, self._records, problems, expired)
 
-    def _visit(self, path: Path, last: _Sighting | None) -> str:
+    def _import(self, path: Path, last: _LastRead | None) -> str:
         status = path.stat()
         if not S_ISREG(status.st_mode):
             return _OTHER_FORMAT
         stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
         if last and last.stamp == stamp and (outcome := self._explain(last)):
             return outcome
-        sighting = self._take(path, stamp, status)
+        last = self._take(path, stamp, status)
         self._database.run(
-            "INSERT OR REPLACE INTO sightings VALUES (?, ?, ?, ?, ?, ?)", bytes(path), *sighting
+            "INSERT OR REPLACE INTO sightings VALUES (?, ?, ?, ?, ?, ?)", bytes(path), *last
         )
-        return self._explain(sighting)
+        return self._explain(last)
 
-    def _explain(self, sighting: _Sighting) -> str:
+    def _explain(self, last: _LastRead) -> str:
         """The outcome to report. Empty if the policy left the file out then, and wants it now."""
-        if sighting.outcome != _BY_POLICY:
-            return sighting.outcome
-        return self._policy.objection(sighting.cwd, sighting.project, sighting.ended)
+        if last.outcome != _BY_POLICY:
+            return last.outcome
+        return self._policy.objection(last.cwd, last.project, last.ended)
 
-    def _take(self, path: Path, stamp: str, status: os.stat_result) -> _Sighting:
+    def _take(self, path: Path, stamp: str, status: os.stat_result) -> _LastRead:
         with open_transcript(path) as file:
             read = self._read_on(path, file)
         if not read:
             with open_transcript(path) as file:
                 if not (read := _read(Reading(str(path)), file)):
-                    return _Sighting(stamp, _OTHER_FORMAT if file.tell() else _EMPTY)
+                    return _LastRead(stamp, _OTHER_FORMAT if file.tell() else _EMPTY)
         return self._keep(path, stamp, status, read)
 
     def _read_on(self, path: Path, file: BinaryIO) -> _Read | None:
@@ -140,15 +137,15 @@ class Importer:
         is_same = read and read.conversation.session == self._register.origin(kept.session)
         return read if is_same else None
 
-    def _keep(self, path: Path, stamp: str, status: os.stat_result, read: _Read) -> _Sighting:
+    def _keep(self, path: Path, stamp: str, status: os.stat_result, read: _Read) -> _LastRead:
         conversation = read.conversation
         info = self._describe(conversation, read.size, status.st_mtime)
         if self._policy.objection(info.cwd, info.project, info.ended):
-            return _Sighting(stamp, _BY_POLICY, info.cwd, info.project, info.ended)
+            return _LastRead(stamp, _BY_POLICY, info.cwd, info.project, info.ended)
         with self._database.transaction():
             sql = "SELECT 1 FROM forgotten WHERE origin IN (?, ?)"
             if self._database.value(sql, info.session, info.parent):
-                return _Sighting(stamp, _FORGOTTEN)
+                return _LastRead(stamp, _FORGOTTEN)
             stored = self._store(path, info, _opening(conversation), read.kept)
         if stored:
             self._changed[stored.session] = None
@@ -157,7 +154,7 @@ class Importer:
             self._unindexed.append((read, stored))
             if sum(each.size for _, each in self._unindexed) > _INDEXED_AT_ONCE:
                 self._index()
-        return _Sighting(stamp, _KEPT, ended=info.ended)
+        return _LastRead(stamp, _KEPT, ended=info.ended)
 
     def _index(self) -> None:
         """Index what is new, under the archive's lock so that nothing just forgotten comes back."""

@@ -24,6 +24,7 @@ from memtend.store.references import find_entry, find_path, find_version
 from memtend.store.refresh import Progress, retried_on_cache_damage
 from memtend.store.registry import Registration, Registry, StrPath, choose, resolved
 from memtend.store.symlinks import is_withheld
+from memtend.text.words import Query
 
 if TYPE_CHECKING:
     from memtend.search.jump import JumpIndex
@@ -196,7 +197,7 @@ class Store:
     @retried_on_cache_damage
     def recall(
         self,
-        text: str,
+        text: str | Query,
         limit: int = 3,
         *,
         skip: Collection[str] = (),

@@ -6,7 +6,7 @@ A memory folder is too small to show this by itself: in fifty entries `explain` 
 
 from functools import lru_cache
 
-from memtend.text.words import STOP_WORDS, split_words, stem
+from memtend.text.words import STOP_WORDS, Query, stem
 
 _EVERYDAY = frozenset(
     """
@@ -35,15 +35,9 @@ _EVERYDAY = frozenset(
     return script source string syntax system test text type user value variable version
     """.split()  # noqa: SIM905
 )
-_CJK_FILLERS = """
-    一下 一个 不要 为什么 什么 今天 他们 代码 你好 使用 可以 如何 如果 已经 帮我 应该 怎么 我们 文件
-    时候 是否 没有 然后 现在 继续 谢谢 这个 这里 那个 问题 需要 감사 합니다
-    해주세요
-"""
 _ASKING = ("what", "why", "how", "which", "who", "when", "where", "is", "are", "does", "explain")
 _OURS = frozenset(["i", "my", "we", "our", "us", "you", "this", "here"])
 _LONGEST_QUESTION = 300
-
 
 _ALSO_NAMES = frozenset(
     """
@@ -95,18 +89,10 @@ _ALSO_NAMES = frozenset(
 _NOUN_ENDINGS = ("tion", "sion", "ment", "ness", "ility", "ization")
 
 
-def is_general_question(text: str) -> bool:
+def is_general_question(query: Query) -> bool:
     """A question with nobody and nothing of ours in it is often about the world at large."""
-    words = split_words(text.lower()) if len(text) <= _LONGEST_QUESTION else []
+    words = query.words if len(query.text) <= _LONGEST_QUESTION else []
     return bool(words) and words[0] in _ASKING and _OURS.isdisjoint(words)
-
-
-def without_fillers(text: str) -> str:
-    """CJK is matched by pairs of characters, and these words would pair with their neighbours."""
-    if not text.isascii():
-        for filler in _CJK_FILLERS.split():
-            text = text.replace(filler, " ")
-    return text
 
 
 @lru_cache(maxsize=1024)

@@ -6,7 +6,8 @@ Patterns stay strings, compiled on first use, because hooks import this module.
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
-from itertools import groupby, pairwise
+from functools import cached_property
+from itertools import chain, groupby, pairwise
 
 MAX_QUERY_CHARACTERS = 20_000
 MAX_TERMS = 48
@@ -45,6 +46,12 @@ FOREIGN_STOP_WORDS = frozenset(
     що це як και να το τα τη την της του των οι σε με για από δεν είναι πώς που στο στη στην
     """.split()  # noqa: SIM905
 )
+# CJK is matched by pairs of characters, and these words would pair with their neighbours.
+_CJK_FILLERS = """
+    一下 一个 不要 为什么 什么 今天 他们 代码 你好 使用 可以 如何 如果 已经 帮我 应该 怎么 我们 文件
+    时候 是否 没有 然后 现在 继续 谢谢 这个 这里 那个 问题 需要 감사 합니다
+    해주세요
+"""
 
 # Endings that many languages share, by script. Words are sought by what comes before the ending,
 # so it does no harm to take a little too much.
@@ -142,36 +149,73 @@ def hidden_words(text: str) -> str:
     return " ".join(found)
 
 
-def query_terms(text: str, *, or_stop_words: bool = False) -> list[str]:
-    """The distinct words worth looking for. Of a very long text, those at either end.
+class Query:
+    """A prompt or a search, split into words once for all who look it up.
 
-    With `or_stop_words`, a text of nothing but stop words is looked for as it is.
+    `words` are in lower case. Of a very long text, they are those at either end.
     """
-    found: list[str] = []
-    for word in split_words("".join(_ends(text, MAX_QUERY_CHARACTERS))):
-        found += (_pairs(word) or [word]) if is_cjk(word) else [word, *_camel_case_parts(word)]
-    # Not `lower`, which turns the Turkish İ into two characters.
-    distinct = list(dict.fromkeys(term.replace("İ", "i").lower() for term in found))
-    terms = [term for term in distinct if term not in STOP_WORDS]
-    if not terms and or_stop_words:
-        terms = distinct
-    half = MAX_TERMS // 2
-    return terms[:half] + terms[half:][-half:]
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        spelled = split_words(_ends(text))
+        self.words = [_lower(word) for word in spelled]
+        self._terms_by_word = {word: _terms_of(word) for word in dict.fromkeys(spelled)}
+
+    @classmethod
+    def of(cls, text: "str | Query") -> "Query":
+        return cls(text) if isinstance(text, str) else text
+
+    @cached_property
+    def terms(self) -> list[str]:
+        """The distinct words worth looking for."""
+        return _chosen(self._terms_by_word.values(), STOP_WORDS)
+
+    @property
+    def search_terms(self) -> list[str]:
+        """A search for nothing but stop words looks for them."""
+        return self.terms or _chosen(self._terms_by_word.values(), frozenset())
+
+    @cached_property
+    def subject_terms(self) -> list[str]:
+        """The terms, less those that come from the fillers of Chinese and Korean."""
+        if not any(map(is_cjk, self._terms_by_word)):
+            return self.terms
+        parts = (part for word in self._terms_by_word for part in _between_fillers(word))
+        return _chosen(map(_terms_of, parts), STOP_WORDS)
+
+    @cached_property
+    def name_words(self) -> set[str]:
+        """The folded words that a name could be made of, up to `MAX_QUERY_CHARACTERS`."""
+        if self.text.isascii() and len(self.text) <= MAX_QUERY_CHARACTERS:
+            return set(self.words)
+        # Folding comes first, as it joins what a loose accent would split.
+        return set(name_words(fold(self.text[:MAX_QUERY_CHARACTERS])))
+
+    @cached_property
+    def neighbours(self) -> list[tuple[str, str]]:
+        """The distinct pairs of words that stand next to each other."""
+        return list(dict.fromkeys(pairwise(self.words)))
+
+    def as_spelled(self, terms: list[str]) -> list[str]:
+        """The whole words that these terms come from, in the terms' order.
+
+        CJK does not show where its words end, so there the pairs that overlap are joined.
+        """
+        wanted = set(terms)
+        sources: dict[str, str] = {}
+        for word, held in self._terms_by_word.items():
+            if wanted.isdisjoint(held):
+                continue
+            for spelled in _stretches(word, wanted) if is_cjk(word) else [word]:
+                for term in _terms_of(spelled):
+                    if term not in sources or len(spelled) == len(term) < len(sources[term]):
+                        sources[term] = spelled
+        return list(dict.fromkeys(sources.get(term, term) for term in terms))
 
 
-def as_spelled(terms: list[str], text: str) -> list[str]:
-    """The whole words of `text` that these of its `query_terms` come from, in the terms' order.
-
-    CJK does not show where its words end, so there the pairs that overlap are joined.
-    """
-    wanted = set(terms)
-    sources: dict[str, str] = {}
-    for word in dict.fromkeys(split_words("".join(_ends(text, MAX_QUERY_CHARACTERS)))):
-        for spelled in _stretches(word, wanted) if is_cjk(word) else [word]:
-            for term in query_terms(spelled):
-                if term not in sources or len(spelled) == len(term) < len(sources[term]):
-                    sources[term] = spelled
-    return list(dict.fromkeys(sources.get(term, term) for term in terms))
+def query_terms(text: str) -> list[str]:
+    """The distinct words worth looking for."""
+    return Query(text).terms
 
 
 def phrase(words: str) -> str:
@@ -197,10 +241,27 @@ def word_queries(
     return queries
 
 
-def neighbours(text: str) -> list[tuple[str, str]]:
-    """The distinct pairs of words that stand next to each other, in lower case."""
-    words = split_words("".join(_ends(text, MAX_QUERY_CHARACTERS)).lower())
-    return list(dict.fromkeys(pairwise(words)))
+def _lower(word: str) -> str:
+    # By itself, `lower` turns the Turkish İ into two characters.
+    return word.replace("İ", "i").lower()
+
+
+def _terms_of(word: str) -> list[str]:
+    if is_cjk(word):
+        return _pairs(word) or [word]
+    return [_lower(term) for term in (word, *_camel_case_parts(word))]
+
+
+def _chosen(groups: Iterable[list[str]], left_out: frozenset[str]) -> list[str]:
+    terms = [term for term in dict.fromkeys(chain.from_iterable(groups)) if term not in left_out]
+    half = MAX_TERMS // 2
+    return terms[:half] + terms[half:][-half:]
+
+
+def _between_fillers(word: str) -> list[str]:
+    for filler in _CJK_FILLERS.split() if is_cjk(word) else ():
+        word = word.replace(filler, " ")
+    return word.split()
 
 
 def _is_greek_or_cyrillic(word: str) -> bool:
@@ -225,9 +286,9 @@ def _foreignness(text: str) -> int:
     return latin - stray - len((words & STOP_WORDS) - _ALSO_FOREIGN)
 
 
-def _ends(text: str, length: int) -> list[str]:
-    half = length // 2
-    return [text] if len(text) <= length else [text[:half], " ", text[-half:]]
+def _ends(text: str) -> str:
+    half = MAX_QUERY_CHARACTERS // 2
+    return text if len(text) <= MAX_QUERY_CHARACTERS else f"{text[:half]} {text[-half:]}"
 
 
 def _pairs(run: str) -> list[str]:

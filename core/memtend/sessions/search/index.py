@@ -17,7 +17,7 @@ from memtend.sessions.records import SessionInfo
 from memtend.sessions.search.meaning import embed_pending, pending
 from memtend.sessions.search.ranking import Ranked, rank
 from memtend.sessions.search.schema import SPAN, new_index, open_index, passage_range
-from memtend.text.words import hidden_words, query_terms
+from memtend.text.words import Query, hidden_words
 
 _PASSAGE_LENGTH = 600
 # What follows is as a rule a script or the contents of a file.
@@ -262,7 +262,7 @@ class SessionIndex:
                 ),
             )
             allowed = {id: (started, ended) for id, started, ended in rows}
-            terms = query_terms(text, or_stop_words=True)
+            terms = Query(text).search_terms
             ranked = rank(database, text, allowed, limit)
             return [hit for found in ranked for hit in _hit(database, found, terms)]
 

@@ -12,7 +12,7 @@ from memtend.base.database import Database
 from memtend.sessions.search.meaning import understand
 from memtend.sessions.search.schema import SPAN
 from memtend.text.dates import periods_in
-from memtend.text.words import neighbours, query_terms, stem, word_queries
+from memtend.text.words import Query, stem, word_queries
 
 if TYPE_CHECKING:
     from memtend.sessions.search.vectors import Question
@@ -52,7 +52,7 @@ class Term(NamedTuple):
 
 def terms_of(database: Database, text: str, sessions: int) -> list[Term]:
     """The words of `text` that some session has, the rarest first."""
-    words = {stem(word): word for word in query_terms(text, or_stop_words=True)}.values()
+    words = {stem(word): word for word in Query(text).search_terms}.values()
     any_match = "SELECT 1 FROM session_words WHERE session_words MATCH ? LIMIT 1"
     queries = word_queries(words, lambda query: database.rows(any_match, query), text)
     terms = (_term(database, word, query, sessions) for word, query in queries.items())
@@ -62,7 +62,7 @@ def terms_of(database: Database, text: str, sessions: int) -> list[Term]:
 def phrases_of(text: str, terms: list[Term]) -> list[Term]:
     """The pairs of terms that stand side by side in `text`."""
     known = {term.text: term for term in terms}
-    pairs = [(known[a], known[b]) for a, b in neighbours(text) if a in known and b in known]
+    pairs = [(known[a], known[b]) for a, b in Query(text).neighbours if a in known and b in known]
     return sorted(_phrase_of(*pair) for pair in pairs)[:_MOST_PHRASES]
 
 

@@ -15,7 +15,6 @@ from memtend.folder.index_outline import Outline
 from memtend.folder.layout import kind_of, stem_of
 from memtend.folder.link_syntax import Link
 from memtend.folder.links import Resolver, retarget
-from memtend.search.graph import written_links
 from memtend.store.draft import Draft
 from memtend.sweep.findings import Finding, Fix, Rule, Severity, quote, quote_lines, restore_fix
 from memtend.sweep.survey import Departure, Survey, departures
@@ -84,7 +83,7 @@ def _dangling(survey: Survey) -> Iterator[tuple[str, Link, str]]:
                     end = outline.end_with_details(number) if link in own else block.start
                     yield index, link, outline.text[block.start : end]
     judged = {entry.path for entry in survey.entries}
-    for source, link in written_links(survey.store.catalog):
+    for source, link in survey.store.catalog.written_links():
         if source in judged and not survey.resolver.resolve(link, source):
             yield source, link, ""
 
