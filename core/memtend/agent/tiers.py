@@ -14,6 +14,12 @@ if TYPE_CHECKING:
     from memtend.store.store import Store
 
 TIERS = ALWAYS, AT_START, ON_RELEVANCE, ON_DEMAND = 0, 1, 2, 3
+TIER_LABELS = {
+    ALWAYS: "always loaded",
+    AT_START: "at session start",
+    ON_RELEVANCE: "when relevant",
+    ON_DEMAND: "only on demand",
+}
 _ACTIVE_FOR = 14 * DAY
 
 

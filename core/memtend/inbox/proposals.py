@@ -87,6 +87,9 @@ class Candidates:
         rows = self._database.rows(_SELECT + condition, time.time() - EXPIRES_AFTER, *parameters)
         return list(map(_candidate_of, rows))
 
+    def count_open(self) -> int:
+        return len(self.select("state = 'open'"))
+
     def texts(self) -> dict[int, str]:
         return dict(self._database.rows("SELECT id, text FROM candidates WHERE text != ''"))
 
