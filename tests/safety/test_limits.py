@@ -14,7 +14,7 @@ from memtend.agent import handoff
 from memtend.agent.handoff import leave_handoff
 from memtend.agent.hooks import main as hook
 from memtend.agent.hooks.log import recent_failures
-from memtend.audit.files import MAX_RECORD_BYTES
+from memtend.audit.record import MAX_RECORD_BYTES
 from memtend.base.settings import BRIEF_BUDGET, config_path
 from memtend.folder import atomic, discovery, header, header_edit, header_values, scan
 from memtend.sessions.readers import transcript

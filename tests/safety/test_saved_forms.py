@@ -8,7 +8,7 @@ from memtend.agent.handoff import leave_handoff, read_handoff
 from memtend.agent.setup.items import items_for
 from memtend.agent.setup.launcher import this_install
 from memtend.agent.setup.plan import plan_install, plan_removal
-from memtend.audit.files import record_files
+from memtend.audit.record import record_files
 from memtend.audit.trail import load
 from memtend.folder.header import read_header
 from memtend.sweep.runner import run_checks

@@ -57,11 +57,11 @@ def left_behind(project: Path, root: Path | None = None) -> str:
 
 def _is_reported(store: "Store") -> bool:
     """Whether `check` still reports the deletion: the person can keep a finding, or turn it off."""
-    from memtend.sweep.checks import deletions
+    from memtend.sweep.checks import lost_text
     from memtend.sweep.runner import RULES, Settings, subject_of
     from memtend.sweep.survey import Survey
 
     off = Settings(RULES).off
     quiet = store.history.decisions.quiet()
-    findings = deletions.check(Survey(store))
+    findings = lost_text.mass_deletions(Survey(store))
     return any(each.rule not in off and subject_of(each, {}) not in quiet for each in findings)

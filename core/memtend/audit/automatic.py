@@ -10,9 +10,8 @@ from datetime import date
 from itertools import groupby
 from pathlib import PurePath
 
-from memtend.audit.files import is_on
 from memtend.audit.markdown import with_facts
-from memtend.audit.record import ASKED, LED_TO, MAIN, Record
+from memtend.audit.record import ASKED, LED_TO, MAIN, Record, is_on
 from memtend.audit.trail import load
 from memtend.audit.writer import own_file, records_of, write
 from memtend.base.characters import counted, shortened
@@ -79,6 +78,37 @@ def facts_of(conversation: Conversation) -> Record:
     )
 
 
+def audit_sessions(store: Store, transcript: str) -> None:
+    """Record this transcript, and any earlier one that has grown: not all report their end."""
+    audits = Audits(store.history.database)
+    if _is_excluded(str(store.project)):
+        return
+    audits.follow(transcript)
+    problems = []
+    for path, seen in audits.followed():
+        places = places_of_session(path)
+        files = list(find_transcripts(places)) if places else []
+        size = sum(file.stat().st_size for file in files)
+        if size != seen:
+            for file in files:
+                try:
+                    if conversation := read_transcript(file):
+                        record_session(store, conversation)
+                except (MemtendError, OSError) as error:
+                    problems.append(f"No audit record for {file}: {error}")
+            audits.mark(path, size)
+    if problems:
+        raise MemtendError(problems[0])
+
+
+def record_session(store: Store, conversation: Conversation) -> Record | None:
+    """Write or renew the factual part of its record for each day. Returns the last, if any."""
+    if not is_on() or _is_excluded(conversation.cwd):
+        return None
+    records = [_record_day(store, day) for day in _by_day(conversation) if did_real_work(day)]
+    return records[-1] if records else None
+
+
 def _summary(conversation: Conversation, calls: list[Turn]) -> str:
     minutes = max(round((conversation.ended - conversation.started) / MINUTE), 1)
     tally = (
@@ -123,37 +153,6 @@ def _relative(file: str, cwd: str) -> str:
 def _first_and_last(items: list[str], most: int) -> tuple[str, ...]:
     """At most `most` items, from both ends: how a session began and ended says the most."""
     return tuple(items if len(items) <= most else items[: most // 2] + items[-most // 2 :])
-
-
-def audit_sessions(store: Store, transcript: str) -> None:
-    """Record this transcript, and any earlier one that has grown: not all report their end."""
-    audits = Audits(store.history.database)
-    if _is_excluded(str(store.project)):
-        return
-    audits.follow(transcript)
-    problems = []
-    for path, seen in audits.followed():
-        places = places_of_session(path)
-        files = list(find_transcripts(places)) if places else []
-        size = sum(file.stat().st_size for file in files)
-        if size != seen:
-            for file in files:
-                try:
-                    if conversation := read_transcript(file):
-                        record_session(store, conversation)
-                except (MemtendError, OSError) as error:
-                    problems.append(f"No audit record for {file}: {error}")
-            audits.mark(path, size)
-    if problems:
-        raise MemtendError(problems[0])
-
-
-def record_session(store: Store, conversation: Conversation) -> Record | None:
-    """Write or renew the factual part of its record for each day. Returns the last, if any."""
-    if not is_on() or _is_excluded(conversation.cwd):
-        return None
-    records = [_record_day(store, day) for day in _by_day(conversation) if did_real_work(day)]
-    return records[-1] if records else None
 
 
 def _by_day(conversation: Conversation) -> Iterator[Conversation]:

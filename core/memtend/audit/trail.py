@@ -6,10 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from memtend.audit.files import RecordFile, record_files
-from memtend.audit.markdown import header_of
-from memtend.audit.parser import TITLES, outline_of, parse_record, read_time
-from memtend.audit.record import Record
+from memtend.audit.markdown import TITLES, header_of, outline_of, parse_record, read_time
+from memtend.audit.record import Record, RecordFile, record_files
 from memtend.base.characters import (
     BOM,
     decode,
@@ -33,6 +31,16 @@ class Trail(NamedTuple):
 
     records: list[Record]
     problems: list[tuple[str, str]]
+
+
+class Flaw(NamedTuple):
+    """An `error` keeps a record from being read, or leaks a secret. A `hint` does no harm."""
+
+    rule: str
+    severity: str
+    reference: str
+    message: str
+    fixable: bool = False
 
 
 def read_trail(store: "Store", since: float | None = None, until: float | None = None) -> Trail:
@@ -86,20 +94,6 @@ def load(file: RecordFile) -> Record:
     return record
 
 
-def _shown(data: bytes) -> str:
-    return printable(mask(with_line_feeds(decode(data))))
-
-
-class Flaw(NamedTuple):
-    """An `error` keeps a record from being read, or leaks a secret. A `hint` does no harm."""
-
-    rule: str
-    severity: str
-    reference: str
-    message: str
-    fixable: bool = False
-
-
 def validate(store: Store, since: float | None = None) -> list[Flaw]:
     flaws = [flaw for file in record_files(store, since) for flaw in _flaws_of(file)]
     return sorted(flaws, key=lambda flaw: flaw.severity != "error")
@@ -118,6 +112,10 @@ def fix(store: Store, since: float | None = None) -> list[str]:
                 replace_file(Path(file.path), encode(text.removesuffix(body) + header + body))
                 fixed.append(file.reference)
     return fixed
+
+
+def _shown(data: bytes) -> str:
+    return printable(mask(with_line_feeds(decode(data))))
 
 
 def _flaws_of(file: RecordFile) -> Iterator[Flaw]:

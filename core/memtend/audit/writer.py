@@ -9,10 +9,16 @@ from datetime import date, datetime
 from pathlib import Path
 from typing import Any
 
-from memtend.audit.files import MAX_RECORD_BYTES, RecordFile, is_on, record_files, slug
-from memtend.audit.markdown import blank, with_additions
-from memtend.audit.parser import outline_of, parse_record
-from memtend.audit.record import MAIN, Record
+from memtend.audit.markdown import blank, outline_of, parse_record, with_additions
+from memtend.audit.record import (
+    MAIN,
+    MAX_RECORD_BYTES,
+    Record,
+    RecordFile,
+    is_on,
+    record_files,
+    slug,
+)
 from memtend.audit.trail import load
 from memtend.base.characters import decode, encode
 from memtend.base.clock import DAY

@@ -7,8 +7,7 @@ from typing import Any
 import click
 
 from memtend.audit import trail as validating
-from memtend.audit.files import slug
-from memtend.audit.record import EVERYONE, MAIN, Note, Record, decisions_from
+from memtend.audit.record import EVERYONE, MAIN, Note, Record, decisions_from, slug
 from memtend.audit.trail import find_file, load, read_trail, text_of
 from memtend.audit.writer import add_record
 from memtend.base.characters import counted

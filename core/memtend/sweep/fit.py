@@ -24,7 +24,7 @@ from memtend.store.store import Store
 from memtend.sweep import overflow
 from memtend.sweep.findings import quote
 from memtend.sweep.index_parts import Key, Part, Parts, Worth, worth_of
-from memtend.sweep.standing import (
+from memtend.sweep.relevance import (
     has_open_items,
     is_finished,
     is_pinned,
@@ -78,9 +78,9 @@ def _plan(catalog: Catalog, history: History, index: str, text: str) -> FitPlan:
     resolver = catalog.resolver()
     entries = {entry.path: entry for entry in catalog.entries()}
     outline = Outline(text, index, resolver)
-    spent = _spent(outline, entries, history)
-    versions = {move.path: history.heads.get(move.path).blob for move in spent}
-    if spent:
+    finished = _finished(outline, entries, history)
+    versions = {move.path: history.heads.get(move.path).blob for move in finished}
+    if finished:
         outline = Outline(remove_entries(text, index, resolver, versions), index, resolver)
     choice = _Choice(Parts(outline), entries, history)
     after = measure(choice.parts.remainder(choice.leaving))
@@ -97,11 +97,11 @@ def _plan(catalog: Catalog, history: History, index: str, text: str) -> FitPlan:
         draft.summary = f"fit {index}"
 
     reached = overflow.has_room(after)
-    moves = spent + choice.moves()
+    moves = finished + choice.moves()
     return FitPlan(moves, before, after, reached, plan, "" if reached else _NOT_REACHED)
 
 
-def _spent(outline: Outline, entries: Mapping[str, Entry], history: History) -> list[Move]:
+def _finished(outline: Outline, entries: Mapping[str, Entry], history: History) -> list[Move]:
     """The moves that archive the listed entries which are superseded or finished."""
     retired = retired_lines(outline)
     moves = []

@@ -11,13 +11,13 @@ from memtend.folder.index_outline import Block, Outline, Section
 from memtend.sweep import overflow
 from memtend.text.markdown import Edit
 
-# A section of prose up to this long reads as a whole, so it moves as one.
-_SHORT_SECTION = 40
-_OVERLONG = 300
-
 # What makes a part the same one in a later version of the index.
 Key = tuple[Section, str]
 
+
+# A section of prose up to this long reads as a whole, so it moves as one.
+_SHORT_SECTION = 40
+_OVERLONG = 300
 
 _RULES = re.compile(
     r"(?i)\b(?:rules?|conventions?|guidelines?|polic(?:y|ies)|principles?|standards?|style"

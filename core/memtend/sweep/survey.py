@@ -19,7 +19,7 @@ from memtend.store.store import Store
 from memtend.store.symlinks import is_withheld, text_at
 
 if TYPE_CHECKING:
-    from memtend.sweep.project.project import Project
+    from memtend.sweep.project import Project
 
 
 class Survey:
@@ -89,7 +89,7 @@ class Survey:
     def project(self) -> "Project | None":
         """What the entries and the main index cite. None if git cannot tell, as `skipped` says."""
         from memtend.base.git import GitError
-        from memtend.sweep.project.project import Project
+        from memtend.sweep.project import Project
 
         if self.repository:
             index = main_index(document.path for document in self.documents)

@@ -9,15 +9,17 @@ from typing import Literal, NamedTuple, TypeVar
 from memtend.base.characters import BOM, newline_of, split_lines
 from memtend.text.markdown import Edit, regions, splice
 
-# An exact comparison takes one bit for each pair of lines.
-_MAX_PAIRS = 100_000_000
-
 Sign = Literal["+", "-", " ", "…"]
-
 
 T = TypeVar("T")
 
 MARKERS = ("<<<<<<< yours", "=======", ">>>>>>> theirs")
+# Given our lines and theirs of a conflict, returns the lines to write instead of conflict markers.
+Resolve = Callable[[list[str], list[str]], list[str]]
+
+
+# An exact comparison takes one bit for each pair of lines.
+_MAX_PAIRS = 100_000_000
 
 _MARKER = r"(?m)(?:^|(?<=\A\ufeff))(?:([<|>])\1{6}(?: [^\r\n]*)?|={7}[ \t]*)(?=\r?$)"
 _IN_WORDS = {
@@ -42,6 +44,27 @@ class Hunk(NamedTuple):
     end: int
     new_start: int
     new_end: int
+
+
+class Merged(NamedTuple):
+    text: str
+    conflicted: bool
+
+
+class _Edit(NamedTuple):
+    """`lines` take the place of `base[start:end]`."""
+
+    start: int
+    end: int
+    lines: list[str]
+
+
+class _Conflict(NamedTuple):
+    ours: list[str]
+    theirs: list[str]
+
+
+_Pieces = Iterator[list[str] | _Conflict]
 
 
 def diff_lines(before: str, after: str, context: int = 0) -> list[DiffLine]:
@@ -75,6 +98,47 @@ def hunks(before: Sequence[str], after: Sequence[str]) -> list[Hunk]:
             found.append(Hunk(start, end, new_start, new_end))
         start, new_start = end + 1, new_end + 1
     return found
+
+
+def marked_conflicts(text: str) -> list[tuple[str, str]]:
+    """The two sides of each conflict that git, or a tool like it, has left in the text."""
+    return [
+        (text[marks[0].end() : marks[1].start()], text[marks[-2].end() : marks[-1].start()])
+        for marks in _marked(text)
+    ]
+
+
+def with_sides_named(text: str) -> str:
+    """The text with words in place of conflict markers, line for line."""
+    marks = (mark for conflict in _marked(text) for mark in conflict)
+    return splice(text, (Edit(*mark.span(), _IN_WORDS[mark[0][0]]) for mark in marks))
+
+
+def union(ours: str, theirs: str, *, once: bool = False) -> str:
+    """Every line of two texts with no known base. With `once`, none that we have is added again."""
+    mine, other = _bare_lines(ours), _bare_lines(theirs)
+    known = set(filter(str.strip, mine)) if once else set()
+    newline = newline_of(ours if "\n" in ours else theirs)
+    lines = split_lines(ours.removeprefix(BOM))
+    if lines and not lines[-1].endswith("\n"):
+        lines[-1] += newline
+    merged, position = [BOM * ours.startswith(BOM)], 0
+    for hunk in hunks(mine, other):
+        added = [line for line in other[hunk.new_start : hunk.new_end] if line not in known]
+        if any(map(str.strip, added)):
+            merged += [*lines[position : hunk.end], *(line + newline for line in added)]
+            position = hunk.end
+    return "".join(merged + lines[position:])
+
+
+def merge(base: str, ours: str, theirs: str, resolve: Resolve | None = None) -> Merged:
+    """Changes to different lines are combined. Two different insertions at one place conflict."""
+    return _merge_texts(base, ours, theirs, _merge_prose, resolve)
+
+
+def merge_lists(base: str, ours: str, theirs: str, resolve: Resolve | None = None) -> Merged:
+    """Merge an index. Its lines are independent, so only a line changed both ways conflicts."""
+    return _merge_texts(base, ours, theirs, _merge_items, resolve)
 
 
 def _common(old: list[int], new: list[int]) -> Iterator[tuple[int, int]]:
@@ -129,63 +193,6 @@ def _signed(sign: Sign, lines: list[str]) -> list[DiffLine]:
     return [DiffLine(sign, line) for line in lines]
 
 
-class Merged(NamedTuple):
-    text: str
-    conflicted: bool
-
-
-class _Edit(NamedTuple):
-    """`lines` take the place of `base[start:end]`."""
-
-    start: int
-    end: int
-    lines: list[str]
-
-
-class _Conflict(NamedTuple):
-    ours: list[str]
-    theirs: list[str]
-
-
-_Pieces = Iterator[list[str] | _Conflict]
-# Given our lines and theirs of a conflict, returns the lines to write instead of conflict markers.
-Resolve = Callable[[list[str], list[str]], list[str]]
-
-
-def marked_conflicts(text: str) -> list[tuple[str, str]]:
-    """The two sides of each conflict that git, or a tool like it, has left in the text."""
-    return [
-        (text[marks[0].end() : marks[1].start()], text[marks[-2].end() : marks[-1].start()])
-        for marks in _marked(text)
-    ]
-
-
-def with_sides_named(text: str) -> str:
-    """The text with words in place of conflict markers, line for line."""
-    marks = (mark for conflict in _marked(text) for mark in conflict)
-    return splice(text, (Edit(*mark.span(), _IN_WORDS[mark[0][0]]) for mark in marks))
-
-
-def union(ours: str, theirs: str, *, once: bool = False) -> str:
-    """Every line of two texts with no known base. With `once`, none that we have is added again."""
-    mine, other = (
-        [line.rstrip("\r\n") for line in split_lines(text.removeprefix(BOM))]
-        for text in (ours, theirs)
-    )
-    known = set(filter(str.strip, mine)) if once else set()
-    newline = newline_of(ours if "\n" in ours else theirs)
-    lines = split_lines(ours.removeprefix(BOM))
-    if lines and not lines[-1].endswith("\n"):
-        lines[-1] += newline
-    merged, position = [BOM * ours.startswith(BOM)], 0
-    for hunk in hunks(mine, other):
-        added = [line for line in other[hunk.new_start : hunk.new_end] if line not in known]
-        if any(map(str.strip, added)):
-            merged += [*lines[position : hunk.end], *(line + newline for line in added)]
-            position = hunk.end
-    return "".join(merged + lines[position:])
-
-
 def _marked(text: str) -> Iterator[list[re.Match[str]]]:
     """The markers of each whole conflict that does not start in a code fence."""
     if "<<<<<<<" not in text:
@@ -201,16 +208,6 @@ def _marked(text: str) -> Iterator[list[re.Match[str]]]:
         elif last + sign == "=>":
             yield [*marks, mark]
             marks = []
-
-
-def merge(base: str, ours: str, theirs: str, resolve: Resolve | None = None) -> Merged:
-    """Changes to different lines are combined. Two different insertions at one place conflict."""
-    return _merge_texts(base, ours, theirs, _merge_prose, resolve)
-
-
-def merge_lists(base: str, ours: str, theirs: str, resolve: Resolve | None = None) -> Merged:
-    """Merge an index. Its lines are independent, so only a line changed both ways conflicts."""
-    return _merge_texts(base, ours, theirs, _merge_items, resolve)
 
 
 def _merge_texts(

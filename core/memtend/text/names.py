@@ -19,7 +19,6 @@ _OUTPUT_STARTS = ("$ ", ">>> ", 'File "', "Traceback (", "Author:", "Co-authored
 _CODE_ENDS = (");", "{", "};")
 _WORDS_IN_PREFIX = 4
 
-
 _ADDRESSING = frozenset(
     ["ask", "asked", "tell", "told", "ping", "pinged", "remind", "thank", "cc", "met", "invite"]
 )
@@ -45,7 +44,6 @@ _BEFORE_MONTH = frozenset(
     ["in", "since", "until", "by", "of", "on", "last", "next", "early", "late", "mid", "before"]
 )
 _ARTICLES = frozenset(["the", "a", "an", "this", "that", "my", "our", "your"])
-
 
 _LONGEST = 3
 # Capitalised, often spoken of as if they were people, and not worth an entry.
@@ -91,6 +89,19 @@ class Word:
 NO_WORD = Word("", opens=False, follows=False)
 
 
+class Sighting(NamedTuple):
+    """What looks like a name, and its line.
+
+    It `is_cued` if the words around it speak of a person, a project or a company. It `is_doubtful`
+    if its capital may only be that of the sentence.
+    """
+
+    name: str
+    is_cued: bool
+    is_doubtful: bool
+    line: str
+
+
 def prose_lines(text: str) -> Iterator[str]:
     lines = text.splitlines()
     for line, kind in zip(lines, line_kinds(lines), strict=True):
@@ -124,21 +135,6 @@ def before(words: list[Word], at: int) -> Word:
 
 def after(words: list[Word], at: int) -> Word:
     return words[at + 1] if at + 1 < len(words) and words[at + 1].follows else NO_WORD
-
-
-def _is_output(line: str) -> bool:
-    prefix = [word.strip("[]:") for word in line.split(maxsplit=_WORDS_IN_PREFIX)]
-    has_clock = any(
-        word.count(":") > 1 and word[:1].isdigit() for word in prefix[:_WORDS_IN_PREFIX]
-    )
-    return (
-        has_clock
-        or not _LOG_WORDS.isdisjoint(prefix[:_WORDS_IN_PREFIX])
-        or line.startswith((*_OUTPUT_STARTS, '{"'))
-        or line.endswith(_CODE_ENDS)
-        or prefix[1:2] == ["="]
-        or (prefix[0].endswith(("Error", "Exception")) and line.startswith(f"{prefix[0]}:"))
-    )
 
 
 def reads_as_person(words: list[Word], first: int, last: int) -> bool:
@@ -178,19 +174,6 @@ def has_article(words: list[Word], at: int) -> bool:
     return before(words, at).key in _ARTICLES
 
 
-class Sighting(NamedTuple):
-    """What looks like a name, and its line.
-
-    It `is_cued` if the words around it speak of a person, a project or a company. It `is_doubtful`
-    if its capital may only be that of the sentence.
-    """
-
-    name: str
-    is_cued: bool
-    is_doubtful: bool
-    line: str
-
-
 def names_in(text: str) -> list[str]:
     """The likely proper names, each once, in order."""
     return list(dict.fromkeys(seen.name for seen in sightings(text) if not seen.is_doubtful))
@@ -208,6 +191,21 @@ def sightings(text: str) -> Iterator[Sighting]:
                 written = "".join(_gap(word) + word.text for word in run)
                 is_doubtful = first == last and run[0].opens and not is_person
                 yield Sighting(written[1:], _is_cued(words, first, last), is_doubtful, line)
+
+
+def _is_output(line: str) -> bool:
+    prefix = [word.strip("[]:") for word in line.split(maxsplit=_WORDS_IN_PREFIX)]
+    has_clock = any(
+        word.count(":") > 1 and word[:1].isdigit() for word in prefix[:_WORDS_IN_PREFIX]
+    )
+    return (
+        has_clock
+        or not _LOG_WORDS.isdisjoint(prefix[:_WORDS_IN_PREFIX])
+        or line.startswith((*_OUTPUT_STARTS, '{"'))
+        or line.endswith(_CODE_ENDS)
+        or prefix[1:2] == ["="]
+        or (prefix[0].endswith(("Error", "Exception")) and line.startswith(f"{prefix[0]}:"))
+    )
 
 
 def _is_cued(words: list[Word], first: int, last: int) -> bool:

@@ -1,7 +1,7 @@
 import pytest
 import yaml
 
-from memtend.sweep.checks import deletions, headers, lost_text
+from memtend.sweep.checks import headers, lost_text
 from tests.support import SAMPLE_INDEX, contents, entry_text
 from tests.sweep.neglect import apply, change, findings, line, listed, read, verdicts
 
@@ -142,6 +142,6 @@ def test_a_mass_deletion_is_reported_and_restored_byte_for_byte(store):
     before = contents(store.root)
     gone = dict.fromkeys(f"n{number}.md" for number in range(18, 41))
     change(store, gone | {"MEMORY.md": "".join(map(line, range(1, 18)))})
-    assert set(findings(deletions, store)[0].evidence) == set(gone)
-    fixed(deletions, store, "mass-deletion")
+    assert set(findings(lost_text, store)[0].evidence) == set(gone)
+    fixed(lost_text, store, "mass-deletion")
     assert contents(store.root) == before

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from memtend import Store
-from memtend.sweep.checks import dead_references, doubts, drift
+from memtend.sweep.checks import cited_files, doubts
 from memtend.sweep.runner import run_checks
 from memtend.sweep.survey import Survey
 from tests.repository import Repository, days_ago, source
@@ -27,23 +27,23 @@ def remember(store):
     return write
 
 
-def found(check, store, root):
+def found(check, store, root, rule=None):
     store.catch_up()
     survey = Survey(store, root)
     findings = list(check.check(survey))
     assert survey.skipped == []
-    return findings
+    return [finding for finding in findings if rule in (None, finding.rule)]
 
 
 def dead(store, repo):
-    return [finding.message for finding in found(dead_references, store, repo.root)]
+    return [each.message for each in found(cited_files, store, repo.root, "dead-reference")]
 
 
 def test_a_deleted_file_names_its_commit(store, repo, remember):
     repo.add("src/orders.py", "README.md")
     commit = repo.delete("src/orders.py")
     remember("Totals are in `src/orders.py`. Edit src/orders.py with care.\n")
-    [finding] = found(dead_references, store, repo.root)
+    [finding] = found(cited_files, store, repo.root)
     assert finding.message == f"It cites src/orders.py, which was deleted in commit {commit}."
     assert "Drop old code" in finding.evidence[1]
     assert (finding.severity, finding.fix) == ("warning", None)
@@ -76,7 +76,7 @@ def test_the_fix_follows_a_chain_of_renames(store, repo, remember, before, after
     before, after = (text.replace("ROOT", repo.root.as_posix()) for text in (before, after))
     remember(f"See {before}")
     original, modified = contents(store.root), (store.root / "note.md").stat().st_mtime_ns
-    [finding] = found(dead_references, store, repo.root)
+    [finding] = found(cited_files, store, repo.root)
     assert finding.message.endswith("which moved to lib/sales.py.")
 
     store.perform("fix", finding.fix.plan)
@@ -101,7 +101,7 @@ def test_folders(store, repo, remember):
     repo.move("web/ui", "front")
     commit = repo.delete("app")
     remember("A Flask app in app/ with pages in `web/ui`. The app is small.")
-    [finding] = found(dead_references, store, repo.root)
+    [finding] = found(cited_files, store, repo.root)
     assert finding.evidence == (
         f"app/, which was deleted in commit {commit}",
         "web/ui, which moved to front/",
@@ -114,10 +114,10 @@ def test_one_fix_follows_every_move_in_an_entry(store, repo, remember):
     repo.move("src/b.py", "src/y.py")
     repo.delete("src/c.py")
     remember("See src/a.py, src/b.py and src/c.py")
-    [finding] = found(dead_references, store, repo.root)
+    [finding] = found(cited_files, store, repo.root)
     store.perform("fix", finding.fix.plan)
     assert store.read("note.md").endswith("See src/x.py, src/y.py and src/c.py")
-    [left] = found(dead_references, store, repo.root)
+    [left] = found(cited_files, store, repo.root)
     assert left.fix is None
 
 
@@ -138,7 +138,7 @@ def test_an_account_of_the_past_is_neither_reported_nor_rewritten(store, repo, r
     remember(story)
     assert dead(store, repo) == []
     remember(f"Discounts handled in src/cart.py.\n\n{story}")
-    [finding] = found(dead_references, store, repo.root)
+    [finding] = found(cited_files, store, repo.root)
     store.perform("fix", finding.fix.plan)
     assert store.read("note.md").endswith(f"Discounts handled in src/basket.py.\n\n{story}")
 
@@ -154,7 +154,7 @@ def test_the_label_of_a_url_is_not_rewritten(store, repo, remember):
     repo.add("src/a.py")
     repo.move("src/a.py", "src/b.py")
     remember("See [`src/a.py`](https://example.com/blob/1a2b3c/src/a.py)")
-    assert [finding.fix for finding in found(dead_references, store, repo.root)] == [None]
+    assert [finding.fix for finding in found(cited_files, store, repo.root)] == [None]
 
 
 @pytest.mark.parametrize("name", ["CLAUDE.md", "web/AGENTS.md", "README.md", "package.json"])
@@ -163,7 +163,7 @@ def test_a_file_that_always_changes_costs_no_trust(store, repo, remember, name):
     repo.commit({name: source("new"), "src/busy.py": source("other")}, age=20)
     remember(f"See `{name}`")
     remember("See `src/busy.py`", path="code.md")
-    assert [finding.path for finding in found(drift, store, repo.root)] == ["code.md"]
+    assert [finding.path for finding in found(cited_files, store, repo.root)] == ["code.md"]
 
 
 @pytest.mark.parametrize(
@@ -214,7 +214,7 @@ def test_an_entry_written_afterwards_is_left_unless_its_date_is_a_copys(store, r
     repo.delete("src/old.py", age=30)
     remember("See src/old.py", age=5)
     remember("See src/old.py", age=0, path="copied.md")
-    assert [each.path for each in found(dead_references, store, repo.root)] == ["copied.md"]
+    assert [each.path for each in found(cited_files, store, repo.root)] == ["copied.md"]
 
 
 def test_a_committed_entry_is_dated_by_its_commit(repo):
@@ -224,19 +224,17 @@ def test_a_committed_entry_is_dated_by_its_commit(repo):
     repo.commit({"src/busy.py": source("new")}, age=20)
     repo.commit({"memory/late.md": "See src/old.py and src/busy.py"}, age=5)
     with Store.open(repo.root / "memory") as store:
-        for check in (dead_references, drift):
-            assert [each.path for each in found(check, store, repo.root)] == ["early.md"]
+        assert [each.path for each in found(cited_files, store, repo.root)] == ["early.md"]
 
 
 def test_no_commits_and_a_shallow_clone(store, repo, remember, tmp_path):
     remember("See src/old.py and src/new.py")
     write_files(repo.root, {"src/new.py": ""})
-    assert dead(store, repo) == found(drift, store, repo.root) == []
+    assert dead(store, repo) == found(cited_files, store, repo.root) == []
     repo.add("src/old.py", "src/new.py")
     repo.delete("src/old.py")
     repo.git("clone", "--depth=1", repo.root.as_uri(), tmp_path / "shallow")
-    for check in (dead_references, drift):
-        assert found(check, store, tmp_path / "shallow") == []
+    assert found(cited_files, store, tmp_path / "shallow") == []
 
 
 @pytest.mark.parametrize("cause", ["not in a git repository", "Cannot run git"])
@@ -262,7 +260,11 @@ def test_the_repositorys_config_runs_no_program(store, repo, remember, tmp_path)
     ):
         repo.git("config", key, f"touch {marker.as_posix()}; false")
     remember("See src/a.py and src/b.py")
-    assert len(dead(store, repo)) == len(found(drift, store, repo.root)) == 1
+    assert (
+        len(dead(store, repo))
+        == len(found(cited_files, store, repo.root, "cited-file-changed"))
+        == 1
+    )
     assert not marker.exists()
 
 
@@ -292,11 +294,11 @@ def test_much_change_costs_trust_until_the_entry_is_confirmed(store, repo, remem
     body = "See `src/busy.py`, src/big.py and CHANGELOG.md"
     remember(body)
     remember(body, age=5, path="fresh.md")
-    [finding] = found(drift, store, repo.root)
+    [finding] = found(cited_files, store, repo.root)
     assert finding.path == "note.md"
     assert finding.evidence == ("src/busy.py: 24 lines (50% of its length) in 3 commits",)
     store.history.decisions.confirm("note.md")
-    assert found(drift, store, repo.root) == []
+    assert found(cited_files, store, repo.root) == []
 
 
 def test_a_doubt_stands_until_the_entry_is_confirmed(store):
@@ -314,5 +316,5 @@ def test_a_partial_clone_is_judged_without_fetching(store, repo, remember, tmp_p
     repo.git("config", "uploadpack.allowFilter", "true")
     repo.git("clone", "--filter=blob:none", repo.root.as_uri(), tmp_path / "partial")
     remember("See src/a.py and src/b.py")
-    findings = found(dead_references, store, tmp_path / "partial")
+    findings = found(cited_files, store, tmp_path / "partial")
     assert [finding.key for finding in findings] == ["src/a.py  src/b.py src/c.py"]

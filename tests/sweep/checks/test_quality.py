@@ -7,16 +7,15 @@ from memtend.folder.header import read_header
 from memtend.sweep.checks import (
     descriptions,
     entry_types,
-    ephemera,
-    feedback,
     instructed,
+    reasons,
     secrets,
-    two_in_one,
+    short_lived,
 )
 from memtend.sweep.survey import Survey
 from tests.support import contents, entry_text, write_files
 
-CHECKS = (descriptions, entry_types, ephemera, feedback, instructed, secrets, two_in_one)
+CHECKS = (descriptions, entry_types, short_lived, reasons, instructed, secrets)
 TOKEN = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7bC0eF3hJ6"
 EXPLAINED = "Tag first.\n\n**Why:** a release was lost.\n**How to apply:** at each release.\n"
 

@@ -13,7 +13,7 @@ from memtend.agent.instructions import is_plain_layout, standing_instructions
 from memtend.agent.journal import latest_observations
 from memtend.agent.tiers import ALWAYS, AT_START, ON_DEMAND, ON_RELEVANCE, TIERS, tier_of
 from memtend.agent.unreadable import refusal_of
-from memtend.audit.delivery import waiting_notes
+from memtend.audit.notes import waiting_notes
 from memtend.base.characters import counted, printable, shortened, utf16_length
 from memtend.base.clock import DAY, HOUR, WEEK, long_age
 from memtend.base.errors import MemtendError

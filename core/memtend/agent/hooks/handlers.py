@@ -225,7 +225,7 @@ def _delegate(store: Store, event: Event, project: Store | None = None) -> str:
 
 def _hand_over(store: Store, event: Event, brief: "Brief", agent: str) -> str:
     """The brief's text. Its notes from other agents are marked as delivered."""
-    from memtend.audit.delivery import mark_delivered
+    from memtend.audit.notes import mark_delivered
 
     with logged(event.name):
         mark_delivered(store, agent, brief.notes)

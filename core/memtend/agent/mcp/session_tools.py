@@ -11,7 +11,7 @@ from memtend.agent.handoff import leave_handoff
 from memtend.agent.journal import observe
 from memtend.agent.mcp.entry_tools import PAGE_LENGTH
 from memtend.agent.mcp.tool import Caller, Effect, Tool, entry_named
-from memtend.audit.delivery import mark_delivered
+from memtend.audit.notes import mark_delivered
 from memtend.audit.record import EVERYONE, MAIN, Note, decisions_from
 from memtend.audit.writer import add_record
 from memtend.base.clock import local_time, parse_moment

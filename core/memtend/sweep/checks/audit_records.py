@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator
 
-from memtend.audit.files import is_on
+from memtend.audit.record import is_on
 from memtend.audit.trail import validate
 from memtend.base.characters import counted
 from memtend.base.clock import MONTH

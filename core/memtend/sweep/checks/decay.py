@@ -8,7 +8,7 @@ from memtend.base.clock import DAY, long_age
 from memtend.folder.entry import Entry
 from memtend.sweep.findings import Finding, Rule, Severity, archive_fix, line_at, quote, quote_lines
 from memtend.sweep.relative_dates import passed_in
-from memtend.sweep.standing import (
+from memtend.sweep.relevance import (
     has_open_items,
     is_finished,
     is_standing,

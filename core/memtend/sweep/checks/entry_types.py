@@ -9,9 +9,9 @@ from functools import partial
 
 from memtend.folder.entry import TYPES, Entry
 from memtend.store.rename import retype, type_prefix
+from memtend.sweep.checks.reasons import HOW, WHY
 from memtend.sweep.findings import Finding, Fix, Rule, quote
-from memtend.sweep.reasons import HOW, WHY
-from memtend.sweep.standing import is_standing
+from memtend.sweep.relevance import is_standing
 from memtend.sweep.survey import Survey
 
 MISSING = Rule(

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from memtend.base.characters import decode
+from memtend.sweep.checks.reasons import WHY
 from memtend.sweep.coverage import is_covered
 from memtend.sweep.findings import Finding, Rule, archive_fix, quote
-from memtend.sweep.reasons import WHY
 from memtend.sweep.survey import Survey
 from memtend.text.words import fold, is_cjk, split_words
 

@@ -1,4 +1,4 @@
-"""Writes by others that threw text away: a file that shrank, or a placeholder left in it."""
+"""What others threw away: many entries at once, much of a file, or text left as a placeholder."""
 
 import re
 from bisect import bisect_left
@@ -8,13 +8,14 @@ from functools import partial
 from memtend.base.characters import counted, newline_of, split_lines
 from memtend.base.clock import MINUTE, long_age
 from memtend.folder.header import read_header
-from memtend.folder.layout import kind_of
+from memtend.folder.layout import INDEX, kind_of
+from memtend.history.history import mass_deletion
 from memtend.history.records import Change
 from memtend.store.draft import Draft
-from memtend.sweep.findings import Finding, Fix, Rule, Severity, quote_lines
+from memtend.sweep.findings import Finding, Fix, Rule, Severity, quote_lines, restore_fix
 from memtend.sweep.survey import Survey
 from memtend.text.diff import hunks
-from memtend.text.markdown import regions
+from memtend.text.markdown import prose_of
 
 PLACEHOLDER = Rule(
     "placeholder",
@@ -28,13 +29,21 @@ SHRUNK = Rule(
     "A file shrank sharply",
     "Someone else's write took out over half of the file. A hint if it was reworded as well.",
 )
-RULES = (PLACEHOLDER, SHRUNK)
+
+MASS_DELETION = Rule(
+    "mass-deletion",
+    "error",
+    "Many entries were deleted",
+    "Someone else deleted five or more entries, and you have not yet looked at that.",
+)
+RULES = (PLACEHOLDER, SHRUNK, MASS_DELETION)
 AFTER_WRITE = True
+
 
 _VERSIONS_SEARCHED = 10
 _SMALLEST_LOSS = 400
 # Text that turns up in another file within this time was moved there.
-_ONE_SITTING = 15 * MINUTE
+_MOVED_WITHIN = 15 * MINUTE
 _NEIGHBOURS = 15
 
 # Starts with a line feed, which is far quicker to find than `^`.
@@ -55,13 +64,29 @@ _STANDS_IN = rf"""(?ix) \W*+ (?:
 
 
 def check(survey: Survey) -> Iterator[Finding]:
+    yield from mass_deletions(survey)
     for entry in [*survey.entries, *survey.documents]:
         # A handoff is meant to be replaced.
         if not entry.problem and entry.kind != "handoff":
-            yield from _judge(survey, entry.path)
+            yield from _losses(survey, entry.path)
 
 
-def _judge(survey: Survey, path: str) -> Iterator[Finding]:
+def mass_deletions(survey: Survey) -> Iterator[Finding]:
+    if survey.only is not None:
+        return
+    history = survey.store.history
+    still_gone = set(history.deleted())
+    unseen = history.unseen_around_deletions()
+    if deletions := mass_deletion(change for change in unseen if change in still_gone):
+        paths = sorted(change.path for change in deletions)
+        message = f"{len(paths):,} entries were deleted, though not by you."
+        fix = restore_fix(paths, "Restore them all")
+        index = survey.main_index or INDEX
+        key = str(max(deletions).id)
+        yield MASS_DELETION.finding(index, message, tuple(paths), fix, key=key)
+
+
+def _losses(survey: Survey, path: str) -> Iterator[Finding]:
     body = survey.header(path).body
     placeholders = _placeholders(body)
     for change in survey.edits(path, _VERSIONS_SEARCHED):
@@ -74,11 +99,9 @@ def _judge(survey: Survey, path: str) -> Iterator[Finding]:
 
 
 def _placeholders(text: str) -> list[str]:
-    asides = re.finditer(_ASIDE, "\n" + text)
-    found = [aside for aside in asides if re.fullmatch(_STANDS_IN, aside[0])]
-    fences = [region for region in regions(text) if region.kind == "fence"] if found else []
-    in_prose = (m for m in found if not any(f.start <= m.start() < f.end for f in fences))
-    return [match[0].strip() for match in in_prose]
+    found = [aside for aside in re.findall(_ASIDE, "\n" + text) if re.fullmatch(_STANDS_IN, aside)]
+    in_prose = set(re.findall(_ASIDE, "\n" + prose_of(text))) if found else set()
+    return [aside.strip() for aside in found if aside in in_prose]
 
 
 def _loss(survey: Survey, path: str, change: Change, placeholders: list[str]) -> Finding | None:
@@ -113,7 +136,7 @@ def _still_lost(survey: Survey, path: str, change: Change, before: str) -> list[
     present = set(_lines(survey.text(path)))
     place = bisect_left(survey.changes, change)
     for other in survey.changes[max(0, place - _NEIGHBOURS) : place + _NEIGHBOURS]:
-        if other.path != path and abs(other.time - change.time) < _ONE_SITTING:
+        if other.path != path and abs(other.time - change.time) < _MOVED_WITHIN:
             had, has = (_lines(history.text(blob)) for blob in (other.before, other.after))
             present.update(has.keys() - had.keys())
     lost = [line for line in _lines(read_header(before).body) if line not in present]

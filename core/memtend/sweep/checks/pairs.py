@@ -14,7 +14,7 @@ from memtend.sweep.comparison import Comparison
 from memtend.sweep.coverage import is_covered
 from memtend.sweep.findings import Finding, Fix, Rule
 from memtend.sweep.merge import supersede
-from memtend.sweep.standing import day_recorded, is_standing
+from memtend.sweep.relevance import day_recorded, is_standing
 from memtend.sweep.survey import Survey
 from memtend.text.secrets import mask
 

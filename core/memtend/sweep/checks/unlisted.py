@@ -18,7 +18,7 @@ from memtend.store import index_lines
 from memtend.store.draft import Draft
 from memtend.sweep import overflow
 from memtend.sweep.findings import Finding, Fix, Rule, quote_lines
-from memtend.sweep.standing import is_finished, is_standing
+from memtend.sweep.relevance import is_finished, is_standing
 from memtend.sweep.survey import Survey
 
 LOST = Rule(

@@ -1,4 +1,4 @@
-"""Whether an entry still earns its place: what the decay checks and fitting agree on."""
+"""Whether an entry still earns its place, as the checks and fitting the index both judge it."""
 
 import re
 from collections.abc import Mapping

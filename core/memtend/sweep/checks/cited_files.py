@@ -1,12 +1,13 @@
-"""Files that an entry cites, and that git shows to have been moved or deleted since."""
+"""Files that an entry cites, and that git shows to have gone or changed a lot since."""
 
 import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
+from typing import NamedTuple
 
 from memtend.base.characters import counted
 from memtend.base.clock import DAY
@@ -14,10 +15,9 @@ from memtend.folder.entry import Entry
 from memtend.folder.link_syntax import Link, find_links, percent_encoded
 from memtend.store.draft import Draft
 from memtend.sweep.findings import Finding, Fix, Rule, line_at, quote
-from memtend.sweep.project.checkout import Checkout, Citation, find_citations
-from memtend.sweep.project.git_log import Departure
-from memtend.sweep.project.project import Project
-from memtend.sweep.standing import day_recorded
+from memtend.sweep.git_log import Departure, revisions
+from memtend.sweep.project import Checkout, Citation, Project, find_citations
+from memtend.sweep.relevance import day_recorded
 from memtend.sweep.survey import Survey
 from memtend.text.dates import day_in
 from memtend.text.markdown import Edit, splice
@@ -30,7 +30,17 @@ DEAD = Rule(
     "The project's git history shows that a cited file or folder was moved or deleted. "
     "Dated logs and accounts of the past are left alone.",
 )
-RULES = (DEAD,)
+
+CHANGED = Rule(
+    "cited-file-changed",
+    "hint",
+    "Its files have changed",
+    "Files that the entry cites have changed a lot since it was written or last confirmed.",
+    # A lot is this share of a file's lines over this many commits, or else all of its lines.
+    {"share": 0.5, "commits": 3},
+)
+RULES = (DEAD, CHANGED)
+
 
 _SAYS_GONE = re.compile(
     r"(?i)(?<![\w/.-])(?:removed|deleted|renamed|moved|dropped|retired|replaced|superseded|gone"
@@ -52,8 +62,28 @@ _CODE = re.compile(r"`[^`\n]*+`")
 _LABELS_A_URL = re.compile(r"[^\[\]\n]{0,40}+\]\(<?\w+://")
 _CLIMB = re.compile(r"(?:\.{0,2}/)*")
 
+_FEWEST_LINES = 20
+_ALWAYS_CHANGING = re.compile(
+    r"(?i)(?:^|/)(?:changelog|changes|history|news|todo|backlog|roadmap|readme"
+    r"|(?:claude|agents|gemini)(?:\.local|\.override)?|copilot-instructions)(?:\.md|\.rst|\.txt)?$"
+    r"|(?:^|/)(?:package\.json|pyproject\.toml|cargo\.toml|go\.mod|requirements\.txt|\.gitignore)$"
+    r"|[.-]lock(?:\.\w+)?$|(?:^|/)go\.sum$"
+)
+
+
+class _Changes(NamedTuple):
+    share: float
+    path: str
+    lines: int
+    commits: int
+
 
 def check(survey: Survey) -> Iterator[Finding]:
+    yield from dead_references(survey)
+    yield from changed_files(survey)
+
+
+def dead_references(survey: Survey) -> Iterator[Finding]:
     if not (project := survey.project):
         return
     checkout = project.checkout
@@ -65,7 +95,33 @@ def check(survey: Survey) -> Iterator[Finding]:
         if not (entry.superseded or day_recorded(entry)) and (
             dead := _dead_in(survey, project, entry, gone)
         ):
-            yield _finding(survey, entry, dead, checkout)
+            yield _dead_finding(survey, entry, dead, checkout)
+
+
+def changed_files(survey: Survey) -> Iterator[Finding]:
+    if not (project := survey.project):
+        return
+    cited = {entry: paths for entry in project.cited if (paths := _live_files(project, entry))}
+    if not cited:
+        return
+    confirmed = survey.store.history.decisions.confirmed()
+    since = {each: max(project.last_written(each), confirmed.get(each.path, 0)) for each in cited}
+    root = project.checkout.root
+    changes = revisions(root, set().union(*cited.values()), min(since.values()))
+    least_share = CHANGED.threshold("share")
+    least_commits = CHANGED.threshold("commits")
+    length = cache(lambda path: _count_lines(root / path))
+    for entry, paths in cited.items():
+        changed = []
+        for path in paths:
+            later = [each.lines for each in changes.get(path, ()) if each.time > since[entry]]
+            if (lines := sum(later)) >= _FEWEST_LINES and length(path):
+                share = lines / length(path)
+                if share >= (least_share if len(later) >= least_commits else max(least_share, 1)):
+                    changed.append(_Changes(share, path, lines, len(later)))
+        if changed:
+            event = "confirmed" if since[entry] == confirmed.get(entry.path) else "written"
+            yield _changed_finding(entry, sorted(changed, reverse=True), event)
 
 
 def _dead_in(
@@ -116,7 +172,7 @@ def _is_history(text: str, start: int, end: int) -> bool:
     return bool(_STORY.search(sentence))
 
 
-def _finding(
+def _dead_finding(
     survey: Survey, entry: Entry, dead: dict[Departure, Citation], checkout: Checkout
 ) -> Finding:
     text = survey.text(entry.path)
@@ -201,3 +257,43 @@ def _new_target(link: Link, folder: Path, moves: dict[str, str], checkout: Check
 def _new_name(written: str, target: str) -> str:
     name = target if written.endswith(("/", "\\")) else target.rstrip("/")
     return name.replace("/", "\\") if "\\" in written else name
+
+
+def _live_files(project: Project, entry: Entry) -> set[str]:
+    if (
+        entry.kind != "entry"
+        or entry.superseded
+        or entry.status == "COMPLETE"
+        or day_recorded(entry)
+    ):
+        return set()
+    return {
+        path
+        for path in {citation.path for citation in project.cited[entry]}
+        if not (path.endswith("/") or project.checkout.departure(path))
+        and not _ALWAYS_CHANGING.search(path)
+    }
+
+
+def _count_lines(file: Path) -> int:
+    try:
+        with file.open("rb") as lines:
+            return sum(1 for _ in lines)
+    except OSError:
+        return 0
+
+
+def _changed_finding(entry: Entry, changed: list[_Changes], event: str) -> Finding:
+    others = f" and {counted(len(changed) - 1, 'other file')}" if changed[1:] else ""
+    return CHANGED.finding(
+        entry.path,
+        f"{changed[0].path}{others} changed a lot since this was {event}.",
+        evidence=tuple(
+            f"{each.path}: {counted(each.lines, 'line')} ({each.share:.0%} of its length) "
+            f"in {counted(each.commits, 'commit')}"
+            for each in changed
+        ),
+        # One more commit is not new evidence; twice the change is.
+        key=" ".join(sorted(f"{each.path}:{each.lines.bit_length()}" for each in changed)),
+        weight=min(0.4 + changed[0].share / 5, 0.8),
+    )

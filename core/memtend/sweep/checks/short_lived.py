@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from memtend.folder.entry import Entry
+from memtend.sweep.checks.reasons import HOW
 from memtend.sweep.findings import Finding, Rule, archive_fix, line_at, quote
-from memtend.sweep.reasons import HOW
-from memtend.sweep.standing import has_open_items, is_standing
+from memtend.sweep.relevance import has_open_items, is_standing
 from memtend.sweep.survey import Survey
 
 TASK_STATE = Rule(

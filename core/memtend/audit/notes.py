@@ -6,8 +6,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 from zlib import crc32
 
-from memtend.audit.files import record_files, slug
-from memtend.audit.record import EVERYONE, MAIN, TRANSCRIPT, Record
+from memtend.audit.record import EVERYONE, MAIN, TRANSCRIPT, Record, record_files, slug
 from memtend.base.characters import encode
 from memtend.base.clock import MONTH, WEEK
 from memtend.base.errors import MemtendError

@@ -1,17 +1,19 @@
-"""The project's files, present and past, and where a text names one."""
+"""The project that a store is about: its files, present and past, and where entries cite them."""
 
 import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from memtend.base.clock import MINUTE
 from memtend.base.git import git
-from memtend.sweep.project.git_log import Departure, departures
+from memtend.folder.entry import Entry
+from memtend.sweep.git_log import Departure, commit_times, departures
 
 _CHECK_IGNORE_STATUSES = (0, 1, 128)  # some, none, and a path that is now past a link
-
 
 _LONGEST = 300
 _CODE_SPAN = re.compile(rf"`([^`\n]{{1,{_LONGEST}}}+)`")
@@ -92,6 +94,74 @@ class Checkout:
         return gone | {folder: _of_folder(folder, files) for folder, files in emptied.items()}
 
 
+class Citation(NamedTuple):
+    """`name` is written at `text[start:end]`, with either slash, and stands for `path`."""
+
+    start: int
+    end: int
+    name: str
+    path: str
+
+
+class Project:
+    """`cited` has, for each entry, the project's files that it cites. Memory files are left out."""
+
+    def __init__(self, root: Path, folder: Path, texts: Iterable[tuple[Entry, str]]) -> None:
+        self.checkout = Checkout(root)
+        self._folder = folder
+        self._prefix = ""
+        if root in folder.parents:
+            self._prefix = f"{folder.relative_to(root).as_posix()}/"
+        self._entries: list[Entry] = []
+        self.cited: dict[Entry, list[Citation]] = {}
+        for entry, text in texts:
+            self._entries.append(entry)
+            if found := list(filter(self._is_outside, find_citations(text, self.checkout))):
+                self.cited[entry] = found
+
+    def first_written(self, entry: Entry) -> float | None:
+        """When the entry was written. None if most share that minute, as in a copied folder."""
+        moment = self._earliest(entry)
+        minute = int(moment // MINUTE)
+        alike = sum(self._minutes[minute + offset] for offset in (-1, 0, 1))
+        return None if 2 * alike > len(self._entries) else moment
+
+    def last_written(self, entry: Entry) -> float:
+        """Its mtime or, if that may only be the time of a clone, its latest commit."""
+        commits = self._commits.get(self._prefix + entry.path)
+        is_as_cloned = commits and entry.modified <= entry.created
+        return min(entry.modified, commits[0]) if commits and is_as_cloned else entry.modified
+
+    def _earliest(self, entry: Entry) -> float:
+        return min(entry.created, entry.modified, *self._commits.get(self._prefix + entry.path, ()))
+
+    @cached_property
+    def _minutes(self) -> Counter[int]:
+        return Counter(int(self._earliest(entry) // MINUTE) for entry in self._entries)
+
+    @cached_property
+    def _commits(self) -> dict[str, list[int]]:
+        return commit_times(self.checkout.root, self._prefix) if self._prefix else {}
+
+    def _is_outside(self, citation: Citation) -> bool:
+        if self._prefix and citation.path.startswith(self._prefix):
+            return False
+        return not (citation.name.endswith(".md") and (self._folder / citation.name).exists())
+
+
+def find_citations(text: str, checkout: Checkout) -> list[Citation]:
+    """In order. Only what is or once was in the checkout counts, so no route or package does."""
+    # Only backticks can set off a name that holds spaces or brackets.
+    quoted = [
+        citation
+        for span in _CODE_SPAN.finditer(text)
+        if not span[1].isidentifier()
+        and (citation := _cited(_PLACE_IN_FILE.sub("", span[1]), span.start(1), checkout))
+    ]
+    covered = {position for each in quoted for position in range(each.start, each.end)}
+    return sorted([*quoted, *_plain(text, checkout, covered)])
+
+
 def _of_folder(folder: str, files: list[Departure]) -> Departure:
     """The departure of a folder: to wherever most of its last files went."""
     commit = files[0].commit
@@ -124,28 +194,6 @@ def _by_name(paths: Iterable[str]) -> dict[str, list[str]]:
 def _ending_in(paths: Iterable[str], names: list[str]) -> list[str]:
     endings = tuple(f"/{name}" for name in names)
     return [path for path in paths if path.endswith(endings)]
-
-
-class Citation(NamedTuple):
-    """`name` is written at `text[start:end]`, with either slash, and stands for `path`."""
-
-    start: int
-    end: int
-    name: str
-    path: str
-
-
-def find_citations(text: str, checkout: Checkout) -> list[Citation]:
-    """In order. Only what is or once was in the checkout counts, so no route or package does."""
-    # Only backticks can set off a name that holds spaces or brackets.
-    quoted = [
-        citation
-        for span in _CODE_SPAN.finditer(text)
-        if not span[1].isidentifier()
-        and (citation := _cited(_PLACE_IN_FILE.sub("", span[1]), span.start(1), checkout))
-    ]
-    covered = {position for each in quoted for position in range(each.start, each.end)}
-    return sorted([*quoted, *_plain(text, checkout, covered)])
 
 
 def _plain(text: str, checkout: Checkout, covered: set[int]) -> Iterator[Citation]:
