@@ -113,6 +113,7 @@ MISTAKES = [
     ),
     (b"[global]\n[budget]\n# d\xe9j\xe0\n", "line 3 is not UTF-8"),
     (b'[sessions]\nkeep = true\nexclude = "~/bank"\n', "sessions.exclude"),
+    (b'[sessions]\nkeep = true\nexlude = ["~/bank"]\n', "Did you mean 'exclude'?"),
     (b'[audit]\nenabled = "no"\n', "audit.enabled"),
 ]
 

@@ -1,5 +1,9 @@
-"""The config keys and environment variables that the source reads."""
+"""The config keys and environment variables that the source reads.
 
+`python -m tests.interface.settings` rewrites the table of keys in docs/reference/settings.md.
+"""
+
+import json
 import re
 from functools import cache
 
@@ -7,6 +11,8 @@ from memtend.base.settings import SETTINGS
 from memtend.sweep.runner import RULES
 from memtend_tui.actions import ACTIONS
 from tests.support import REPOSITORY
+
+PAGE = REPOSITORY / "docs/reference/settings.md"
 
 _VARIABLE = (
     r'"((?:MEMTEND|CLAUDE|CODEX|GEMINI|XDG)_[A-Z_]+)"'
@@ -29,6 +35,16 @@ def settings_surface():
     yield from (f"environment {name}" for name in variables())
 
 
+def page():
+    before, heading, rest = PAGE.read_text(encoding="utf-8").partition("\n## Keys\n\n")
+    rows = [
+        f"| `{each.key}` | `{json.dumps(each.default)}` | {each.expected} | {each.help} |\n"
+        for each in SETTINGS
+    ]
+    table = "| Key | Default | Takes | Meaning |\n| --- | --- | --- | --- |\n" + "".join(rows)
+    return f"{before}{heading}{table}\n{rest[rest.index('## ') :]}"
+
+
 @cache
 def _sources():
     roots = (REPOSITORY / name for name in ("core", "tui", "themes"))
@@ -37,3 +53,7 @@ def _sources():
         for root in roots
         for file in root.rglob("*.py")
     }
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), encoding="utf-8")

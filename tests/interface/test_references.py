@@ -1,20 +1,24 @@
-"""docs/reference/python.md and docs/config.md say what the code does."""
+"""The references of the Python API and of the settings say what the code does."""
 
 import re
 
 import memtend
 from tests.interface import python_api, settings
-from tests.support import REPOSITORY
 
 
 def rows_under(heading):
-    text = (REPOSITORY / "docs/config.md").read_text(encoding="utf-8")
+    text = settings.PAGE.read_text(encoding="utf-8")
     section = text.split(f"\n## {heading}\n")[1].split("\n## ")[0]
     return [line.split(" | ") for line in section.splitlines() if line.startswith("| `")]
 
 
 def quoted(cell):
     return re.findall("`(.*?)`", cell)
+
+
+def test_the_table_of_settings_is_current():
+    written = settings.PAGE.read_text(encoding="utf-8")
+    assert written == settings.page(), "Run `python -m tests.interface.settings`."
 
 
 def test_every_environment_variable_is_listed():

@@ -72,3 +72,10 @@ async def test_a_broken_keymap_leaves_the_defaults(store):
     async with drive(store) as ui:
         await ui.sees("'prun'")
         await ui.sees("p prune")
+
+
+async def test_a_mistake_elsewhere_in_the_file_is_named_and_leaves_the_keys(store):
+    remap('prune = "x"\n[sessions]\nexlude = []')
+    async with drive(store) as ui:
+        await ui.sees("'exlude'")
+        await ui.sees("x prune")

@@ -11,14 +11,16 @@ from textual.app import SystemCommand
 from textual.filter import LineFilter
 from textual.screen import Screen
 
+from memtend.agent.doctor.config import config_mistakes
 from memtend.base.characters import printable
 from memtend.base.errors import MemtendError
+from memtend.base.settings import mistakes_line
 from memtend.store.store import Store
 from memtend_themes.loader import STYLESHEET
 from memtend_tui.failures import SturdyApp
 from memtend_tui.hangup import before_being_killed
 from memtend_tui.input import Keyboard, Keystroke
-from memtend_tui.jobs import jobs_of
+from memtend_tui.jobs import job, jobs_of, run
 from memtend_tui.keymap import DEFAULT_KEYS, Keymap, key_labels, load_keymap
 from memtend_tui.messages import Decided, EntryRequested, StoreRequested, StoreWritten
 from memtend_tui.screens.main import MainScreen
@@ -76,9 +78,9 @@ class MemtendApp(SturdyApp):
         available = {active.binding.tooltip: active for active in screen.active_bindings.values()}
         for node, binding, enabled, _ in available.values():
             if enabled and binding.id and binding.id in self.keymap and binding.id != "palette":
-                run = partial(self.run_action, binding.action, node)
+                act = partial(self.run_action, binding.action, node)
                 keys = " ".join(key_labels(self.keymap[binding.id]))
-                yield SystemCommand(f"{binding.tooltip} ({keys})", "", run)
+                yield SystemCommand(f"{binding.tooltip} ({keys})", "", act)
         yield SystemCommand("Change the theme", "", self.search_themes)
 
     def on_load(self) -> None:
@@ -105,8 +107,14 @@ class MemtendApp(SturdyApp):
         before_being_killed(self._keep_unsaved)
         self.run_worker(self.keyboard.run(self.caught_up), name="keyboard")
         self._workspace.start()
+        self._name_config_mistakes()
         if self._first_action:
             await self._main.run_action(self._first_action)
+
+    @job()
+    async def _name_config_mistakes(self) -> None:
+        if line := mistakes_line(await run(config_mistakes)):
+            self.notify(printable(line), severity="warning", timeout=30, markup=False)
 
     def on_unmount(self) -> None:
         self._workspace.close()

@@ -69,7 +69,7 @@ class HasKeymap(Protocol):
 
 def load_keymap() -> Keymap:
     """The keys of every action. Raises MemtendError at the first mistake in `[keys]`."""
-    if not (chosen := KEYS_TABLE.read()):
+    if not (chosen := KEYS_TABLE.read_or_default()):
         return DEFAULT_KEYS
     form = 'a key in quotes, or a list such as ["x", "delete"]', _are_keys
     declared = [Setting(f"keys.{action.id}", action.keys, form=form) for action in ACTIONS]
@@ -82,6 +82,14 @@ def load_keymap() -> Keymap:
     except ValueError as error:
         raise MemtendError(f"{config_path()}: under [keys], {error}") from None
     return keymap
+
+
+def keymap_mistakes() -> list[str]:
+    try:
+        load_keymap()
+    except MemtendError as error:
+        return [str(error)]
+    return []
 
 
 def keymap_of(app: App[Any]) -> Keymap:

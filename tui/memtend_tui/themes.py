@@ -48,6 +48,11 @@ def apply_themes(app: App[Any]) -> None:
     app.theme_changed_signal.subscribe(app, remember)
 
 
+def theme_mistakes() -> list[str]:
+    """Why each of the user's themes that is skipped cannot be used."""
+    return load_themes()[1]
+
+
 def _state_file() -> Path:
     return data_home() / "theme"
 

@@ -3,6 +3,8 @@
 import io
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
@@ -11,6 +13,7 @@ import click
 from memtend.base.characters import printable
 from memtend.base.errors import MemtendError, NoStoreError
 from memtend.cli.options import Group, choice_in, json_option, store_options
+from memtend.cli.output import note
 
 # The headings of the help, and the commands under each.
 SECTIONS = {
@@ -44,6 +47,18 @@ MODULES = {
     "synthesis": "synthesize recommendations",
 }
 _MODULES = {name: module for module, names in MODULES.items() for name in names.split()}
+
+# The commands that name a mistake in each table of config.toml. `brief`, `check`, `sweep` and
+# `doctor` have theirs in what they report.
+_TABLE_USERS = {
+    "audit": "audit",
+    "budget": "recall",
+    "catch": "catch inbox",
+    "global": "init recall stores move copy",
+    "model": "catch synthesize",
+    "sessions": "sessions setup audit",
+    "sync": "sync",
+}
 
 
 class Root(Group):
@@ -85,7 +100,8 @@ class Root(Group):
             encoding = "utf-8" if sys.platform == "win32" else None
             sys.stdout.reconfigure(encoding=encoding, errors="replace")
         try:
-            return super().invoke(ctx)
+            with _naming_config_mistakes(ctx):
+                return super().invoke(ctx)
         except NoStoreError as error:
             from memtend.cli.other_stores import stranded_hints
 
@@ -102,6 +118,25 @@ class Root(Group):
         except OSError as error:
             _drop_unwritable_output()
             raise click.ClickException(printable(_explain(error))) from error
+
+
+@contextmanager
+def _naming_config_mistakes(context: click.Context) -> Iterator[None]:
+    """After the command, so that a mistake that stopped it is not named twice."""
+    failure = ""
+    try:
+        yield
+    except MemtendError as error:
+        failure = str(error)
+        raise
+    finally:
+        command = context.invoked_subcommand
+        if tables := [name for name, users in _TABLE_USERS.items() if command in users.split()]:
+            from memtend.base.settings import mistakes
+
+            for mistake in mistakes(*tables):
+                if mistake.message not in failure:
+                    note(mistake.message + mistake.consequence)
 
 
 def _how_to_start(context: click.Context) -> str:

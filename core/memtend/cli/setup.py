@@ -10,8 +10,8 @@ import click
 
 from memtend.base.characters import counted
 from memtend.base.errors import NoStoreError
-from memtend.base.paths import abbreviate
-from memtend.base.settings import KEEP_SESSIONS, config_path
+from memtend.base.paths import abbreviate, config_home
+from memtend.base.settings import KEEP_SESSIONS, KEYS_TABLE, config_path
 from memtend.cli.options import (
     Group,
     choice_in,
@@ -254,8 +254,11 @@ def doctor(context: click.Context, as_json: bool) -> None:
     JSON: [{check, severity, message, fix}]
     """
     from memtend.agent.doctor.diagnosis import diagnose
+    from memtend.agent.doctor.setup import Finding
 
     findings = diagnose(chosen_folder(context), choice_in(context).project)
+    fix = "Until it is mended, the panes use their defaults."
+    findings += [("config", Finding("warning", each, fix)) for each in _mistakes_for_panes()]
     if as_json:
         print_json([{"check": check, **finding._asdict()} for check, finding in findings])
     else:
@@ -265,3 +268,13 @@ def doctor(context: click.Context, as_json: bool) -> None:
                 say(f"{'':9}{fix}")
     if any(finding.severity == "error" for _, finding in findings):
         sys.exit(1)
+
+
+def _mistakes_for_panes() -> list[str]:
+    """Those in `[keys]` and in themes. Textual is loaded only for someone who has either."""
+    if not (KEYS_TABLE.read_or_default() or (config_home() / "themes").is_dir()):
+        return []
+    from memtend_tui.keymap import keymap_mistakes
+    from memtend_tui.themes import theme_mistakes
+
+    return keymap_mistakes() + theme_mistakes()

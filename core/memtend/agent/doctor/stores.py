@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from memtend.agent.doctor.config import config_mistakes
 from memtend.agent.doctor.setup import Finding, Setup
 from memtend.agent.missing import RESTORE, Loss, wiped
 from memtend.base.characters import counted
@@ -12,7 +13,7 @@ from memtend.base.durable import loss_in, set_aside_in
 from memtend.base.errors import NoStoreError
 from memtend.base.git import without_login
 from memtend.base.paths import abbreviate, data_home
-from memtend.base.settings import BACKGROUND_SYNC, config_path, mistakes
+from memtend.base.settings import BACKGROUND_SYNC, config_path
 from memtend.folder.discovery import locate, project_root
 from memtend.folder.layout import INDEX
 from memtend.history.syncs import SYNC_REPOSITORY, read_failure, read_state
@@ -116,9 +117,7 @@ def check_index(patient: Setup) -> Iterator[Finding]:
 
 def check_config(_: Setup) -> Iterator[Finding]:
     """A key that is only unknown is a warning, unless it keeps sessions from being kept."""
-    from memtend.sweep.runner import rule_settings
-
-    for mistake in mistakes(declared=rule_settings()):
+    for mistake in config_mistakes():
         yield Finding(
             "warning" if mistake.is_unknown_key and not mistake.stops_keeping else "error",
             mistake.message,
