@@ -91,7 +91,7 @@ def test_tables_are_read_as_lists(store):
 
 
 def test_the_example_in_the_manual_is_valid(store):
-    manual = (REPOSITORY / "docs/audit.md").read_text(encoding="utf-8")
+    manual = (REPOSITORY / "docs/reference/formats.md").read_text(encoding="utf-8")
     example = manual.partition("```markdown\n")[2].partition("```")[0]
     write_files(store.home, {"audit/2026-01-31/main-checkout.md": example})
     [record] = read_trail(store).records

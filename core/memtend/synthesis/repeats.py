@@ -88,7 +88,7 @@ def recurs(occurrences: list[Occurrence], week: Week) -> bool:
 
 
 def confidence(sessions: int, days: int, likeness: float) -> float:
-    """The formula is explained in docs/patterns.md."""
+    """The formula is explained in docs/reference/matching.md."""
     repetition = 1 - 0.5 ** (sessions - 1)
     spread = 1 - 0.2 / days
     return round(min(repetition * spread * (0.75 + 0.25 * likeness), 0.99), 2)
