@@ -15,7 +15,7 @@ def row(rule):
 def page():
     introduction = PAGE.read_text(encoding="utf-8").partition(MARKER)[0]
     heading = "\n| Rule | Severity | Finds | Thresholds |\n| --- | --- | --- | --- |\n"
-    return introduction + MARKER + heading + "".join(map(row, RULES.values()))
+    return introduction + MARKER + heading + "".join(row(RULES[name]) for name in sorted(RULES))
 
 
 if __name__ == "__main__":
