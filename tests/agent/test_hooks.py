@@ -250,7 +250,7 @@ def test_no_hook_even_looks_at_each_file_before_a_first_index(project, folder, m
     write_files(folder, {f"{number}.md": "Filler" for number in range(2_001)})
     jobs, looks = [], []
     monkeypatch.setattr(handlers, "start_in_background", lambda job, *_: jobs.append(job))
-    monkeypatch.setattr(refresh, "_in_whole_folder", lambda *_: looks.append(event) or {})
+    monkeypatch.setattr(refresh, "maybe_changed", lambda *_: looks.append(event) or {})
     payload = {"hook_event_name": event, "cwd": str(project), "prompt": ABOUT_TESTS}
     handlers.handle(read_event(json.dumps(payload).encode(), None), Scope())
     assert ("cache" in jobs, looks, recent_failures()) == (True, [], [])

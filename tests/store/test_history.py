@@ -1,4 +1,5 @@
 import os
+import random
 import shutil
 import time
 
@@ -214,7 +215,8 @@ def test_forget_names_a_copy_that_remains(store, folder):
 
 
 def test_many_small_edits_cost_little_more_than_the_edits(store, folder):
-    lines = [f"- fact {number}: {os.urandom(20).hex()}\n" for number in range(500)]
+    noise = random.Random(1)
+    lines = [f"- fact {number}: {noise.randbytes(20).hex()}\n" for number in range(500)]
     for edit in range(250):
         lines[edit] = f"- changed {edit}\n"
         save_like_the_agent(folder / "facts.md", "".join(lines))

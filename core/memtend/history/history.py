@@ -1,4 +1,4 @@
-"""The log of changes in `history.db`."""
+"""The log of changes in `history.db`, the state that it leaves, and deletions to call out."""
 
 import time
 from collections.abc import Collection, Iterable, Sequence
@@ -12,8 +12,7 @@ from memtend.base.durable import DurableDatabase
 from memtend.base.errors import EntryNotFoundError
 from memtend.folder.layout import is_archived, kind_of
 from memtend.history.agent_sessions import AgentSessions
-from memtend.history.heads import Head, Heads
-from memtend.history.records import Change
+from memtend.history.records import Change, Head
 from memtend.history.schema import MIGRATIONS
 from memtend.history.spool import Spool
 from memtend.history.usage import Usage
@@ -32,10 +31,59 @@ _NO_LIMIT = -1
 # Seconds by which a sound clock may be set back.
 _CLOCK_SLACK = 2
 _LARGEST_ID = 2**63 - 1
+_HEAD_COLUMNS = "path, blob, stamp, created, modified_ns, problem"
+_PRESENT = "(blob NOT NULL OR problem != '')"
 _DONE_HERE = "action NOT IN ('found', 'draft') AND NOT inherited"
 
 
 MASS_DELETION = 5
+
+
+class Heads:
+    """The last known state of each path, to compare the disk with and fill the cache from."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    @property
+    def revision(self) -> int:
+        """Rises whenever a head changes in more than its stamp."""
+        return self._database.value("SELECT max(revision) FROM heads") or 0
+
+    def get(self, path: str) -> Head:
+        rows = self._database.rows(f"SELECT {_HEAD_COLUMNS} FROM heads WHERE path = ?", path)
+        return Head(*rows[0]) if rows else Head(path)
+
+    def stamps(self) -> dict[str, int]:
+        return dict(self._database.rows(f"SELECT path, stamp FROM heads WHERE {_PRESENT}"))
+
+    def paths(self) -> list[str]:
+        """Every path ever seen, also those that are gone."""
+        return [path for (path,) in self._database.rows("SELECT path FROM heads")]
+
+    def any_under(self, folder: str) -> bool:
+        # "0" is the character after "/", so this is a range of the primary key.
+        sql = f"SELECT 1 FROM heads WHERE path > ? AND path < ? AND {_PRESENT} LIMIT 1"
+        return bool(self._database.value(sql, folder + "/", folder + "0"))
+
+    def since(self, revision: int) -> list[Head]:
+        sql = f"SELECT {_HEAD_COLUMNS} FROM heads WHERE revision > ? ORDER BY revision, path"
+        return [Head(*row) for row in self._database.rows(sql, revision)]
+
+    def count_since(self, revision: int) -> int:
+        return int(self._database.value("SELECT count(*) FROM heads WHERE revision > ?", revision))
+
+    def put(self, heads: Iterable[Head]) -> None:
+        revision = self.revision + 1
+        self._database.run_many(
+            "INSERT OR REPLACE INTO heads VALUES (?, ?, ?, ?, ?, ?, ?)",
+            ((*head, revision) for head in heads),
+        )
+
+    def restamp(self, heads: Iterable[Head]) -> None:
+        self._database.run_many(
+            "UPDATE heads SET stamp = ? WHERE path = ?", ((head.stamp, head.path) for head in heads)
+        )
 
 
 class History:
@@ -255,12 +303,6 @@ class History:
         return list(map(Change._make, rows))
 
 
-def _mend(database: Database) -> list[str]:
-    from memtend.history.repair import mend
-
-    return mend(database)
-
-
 def mass_deletion(changes: Iterable[Change]) -> list[Change]:
     """Others' deletions of entries that have not come back, if there are enough to call out."""
     latest = {change.path: change for change in sorted(changes)}
@@ -286,3 +328,9 @@ def unseen_deletions(history: History) -> list[str]:
     unseen = {change.id for change in history.unseen()}
     paths = (change.path for change in history.deleted() if change.id in unseen)
     return [path for path in paths if kind_of(path) == "entry"]
+
+
+def _mend(database: Database) -> list[str]:
+    from memtend.history.repair import mend
+
+    return mend(database)

@@ -2,6 +2,9 @@
 
 from typing import Literal, NamedTuple
 
+# The `problem` of a file whose text was lost to damage, until the next look reads it again.
+TEXT_LOST = "Its text was lost from history."
+
 Actor = Literal["you", "agent", "outside"]
 
 
@@ -41,3 +44,18 @@ class Operation(NamedTuple):
     action: str
     summary: str
     paths: tuple[str, ...]
+
+
+class Head(NamedTuple):
+    """With a `problem`, `blob` is the last text that could be read, if any."""
+
+    path: str
+    blob: int | None = None
+    stamp: int = 0
+    created: float = 0.0
+    modified_ns: int = 0
+    problem: str = ""
+
+    @property
+    def present(self) -> bool:
+        return self.blob is not None or bool(self.problem)

@@ -5,7 +5,7 @@ import json
 from memtend.base.characters import counted
 from memtend.base.database import Database
 from memtend.history.blobs import Blobs
-from memtend.history.heads import TEXT_LOST
+from memtend.history.records import TEXT_LOST
 
 _NAMED = 5
 _JSON_FACTS = ("sync", "sync-failure", "drained")

@@ -3,6 +3,7 @@
 import json
 from typing import NamedTuple
 
+from memtend.base.characters import encode, split_lines
 from memtend.history.history import History
 
 SYNC_REPOSITORY = "sync.git"
@@ -77,3 +78,25 @@ def read_failure(history: History) -> Failure | None:
 
 def write_failure(history: History, failure: Failure | None) -> None:
     history.set_fact(_FAILURE, json.dumps(failure))
+
+
+def unsettled_conflicts(history: History, state: SyncState | None) -> list[Conflict]:
+    return [each for each in state.conflicts if _is_open(history, each)] if state else []
+
+
+def line_digest(line: str) -> str:
+    from hashlib import sha256  # Hooks read the state, and have no time for this.
+
+    return sha256(encode(line.strip("\ufeff \t\r\n"))).hexdigest()[:16]
+
+
+def line_in(text: str, digest: str) -> str | None:
+    return next((line for line in split_lines(text) if line_digest(line) == digest), None)
+
+
+def _is_open(history: History, conflict: Conflict) -> bool:
+    """A conflict is settled once one of its two files is gone, or its line is."""
+    text = history.current_text(conflict.path)
+    if conflict.copy:
+        return text is not None and history.heads.get(conflict.copy).present
+    return line_in(text or "", conflict.line) is not None

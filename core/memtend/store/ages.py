@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from memtend.base.git import GitError, git
-from memtend.history.heads import Head
 from memtend.history.history import History
+from memtend.history.records import Head
 
 _MOST_COMMITS = 10_000
 # A session's first hook may be waiting.

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from memtend.base.characters import counted, decode, encode
 from memtend.base.errors import EntryNotFoundError, MemtendError
@@ -20,9 +20,7 @@ from memtend.history.history import History
 from memtend.history.records import Operation
 from memtend.search.catalog import Catalog
 from memtend.store.references import find_entry
-
-if TYPE_CHECKING:
-    from memtend.store.store import Store
+from memtend.store.storage import Storage
 
 
 class Planned(NamedTuple):
@@ -33,9 +31,9 @@ class Planned(NamedTuple):
 
 
 class SecondStorePlan(NamedTuple):
-    """Part of an operation that is done in another store. A draft's errands all go to one."""
+    """Part of an operation that is done in another store. A draft has one such store."""
 
-    open_store: Callable[[], AbstractContextManager["Store"]]
+    open_store: Callable[[], AbstractContextManager[Storage]]
     plan: Callable[["Draft"], object]
 
 

@@ -6,28 +6,18 @@ import shlex
 import shutil
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 
 from memtend.base.characters import decode, encode
 from memtend.base.errors import MemtendError
 from memtend.folder.header import header_damage, read_header
 from memtend.folder.new_entry import body_template
-from memtend.history.records import Change, Operation
+from memtend.history.records import Operation
 from memtend.store.store import Store
 from memtend.store.symlinks import refuse_link
 
 _REQUIRED = ("name", "description", "type")
 _WINDOWS = os.name == "nt"
-
-
-def keep_draft(store: Store, path: str, text: str) -> None:
-    history = store.history
-    with history.database.transaction():
-        current = history.heads.get(path).blob
-        blob = history.blobs.put(encode(text), current)
-        change = Change(0, 0, time.time(), store.actor, "draft", path, current, blob, seen=True)
-        history.append([change], together=True)
 
 
 def set_aside(store: Store, path: str, text: str) -> str:

@@ -1,7 +1,6 @@
 """The one operation that destroys: an entry leaves the folder, history and the cache."""
 
 import re
-from typing import TYPE_CHECKING
 from urllib.parse import unquote_to_bytes
 
 from memtend.base.characters import decode, encode
@@ -16,45 +15,30 @@ from memtend.folder.index_edit import remove_entries
 from memtend.folder.layout import ARCHIVE_INDEX, INDEX, is_archived, kind_of, live_path, stem_of
 from memtend.folder.links import Resolver
 from memtend.history.erasure import erase, reports_naming
-from memtend.history.history import FORGETTING
+from memtend.history.history import FORGETTING, History
 from memtend.history.records import Change
 from memtend.history.syncs import SYNC_REPOSITORY, read_state
-from memtend.store import refresh
 from memtend.store.archive import listed_as, unlist_anywhere
 from memtend.store.draft import Draft
-from memtend.store.operations import perform
-from memtend.store.references import find_path
-
-if TYPE_CHECKING:
-    from memtend.store.store import Store
+from memtend.store.storage import Storage
 
 # A link may leave these out of a title.
 _TYPE_WORDS = {encode(type) for type in TYPES}
 
 
-def forget(store: "Store", reference: str) -> list[str]:
-    """Erase the entry. Returns a phrase for each place where a copy may remain."""
-    with store.lock.transaction():
-        store.catch_up()
-        path = find_path(store.catalog, store.history, reference)
-        if kind_of(path) == "index":
-            raise MemtendError(f"{path} is an index, not an entry: cannot forget it.")
+def remove(draft: Draft, path: str) -> None:
+    if kind_of(path) == "index":
+        raise MemtendError(f"{path} is an index, not an entry: cannot forget it.")
+    draft.write(path, None)
+    unlist_anywhere(draft, [path])
 
-        def remove(draft: Draft) -> None:
-            draft.write(path, None)
-            unlist_anywhere(draft, [path])
 
-        def note(_: object = None) -> None:
-            store.history.set_fact(FORGETTING, max(store.history.of_entry(path)).id)
+def mark_for_erasure(history: History, path: str) -> None:
+    history.set_fact(FORGETTING, max(history.of_entry(path)).id)
 
-        if not perform(store, "forget", remove, remember=note).id:
-            note()
-        try:
-            twins = finish_forgetting(store)
-        except MemtendError as error:
-            raise MemtendError(
-                f"{path} is gone, but not yet erased: the next command will finish that. {error}"
-            ) from error
+
+def remaining_copies(store: Storage, path: str, twins: list[str]) -> list[str]:
+    """A phrase for each place where a copy of the erased entry may remain."""
     remaining = [f"{twin}, which has or had the same text" for twin in twins]
     damaged = set_aside_in(store.home, "history.db")
     remaining += [f"the damaged history in {aside}" for aside in damaged]
@@ -70,7 +54,7 @@ def forget(store: "Store", reference: str) -> list[str]:
     return remaining
 
 
-def finish_forgetting(store: "Store") -> list[str]:
+def finish_forgetting(store: Storage) -> list[str]:
     """Erase the entry that was removed to be forgotten, if any, also after a kill.
 
     Returns the other files that hold, or once held, one of its texts.
@@ -80,13 +64,13 @@ def finish_forgetting(store: "Store") -> list[str]:
         return []
     twins = []
     if path := history.database.value("SELECT path FROM changes WHERE id = ?", last):
-        with refresh.ignoring_damage(store.catalog):
-            refresh.update(store.catalog, history)
+        with store.ignoring_cache_damage():
+            store.update_catalog()
         past = history.of_entry(path)
         twins = erase(history, past, _LineRemover(store, past))
     history.database.scrub()
-    with refresh.ignoring_damage(store.catalog):
-        refresh.update(store.catalog, history)
+    with store.ignoring_cache_damage():
+        store.update_catalog()
         store.catalog.scrub()
     history.clear_fact(FORGETTING)
     return twins
@@ -95,7 +79,7 @@ def finish_forgetting(store: "Store") -> list[str]:
 class _LineRemover:
     """Takes the entry's lines, under any name it had, out of a past version of an index."""
 
-    def __init__(self, store: "Store", past: list[Change]) -> None:
+    def __init__(self, store: Storage, past: list[Change]) -> None:
         history = store.history
         names = {
             path: read_header(history.text(change.after or change.before)).get("name")

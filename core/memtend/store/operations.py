@@ -1,182 +1,55 @@
-"""An operation: planned, written wholly or not at all, logged, and planned again after a race.
-
-The intent goes into history first. Whoever next holds the lock and finds an intent takes back
-what was done of it. No step overwrites a file that has changed since it was planned.
-"""
+"""An operation: planned, written, logged, and planned again after a race."""
 
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from pathlib import Path
-from typing import TYPE_CHECKING
 
-from memtend.base.characters import decode, encode
 from memtend.base.errors import ConflictError, DamagedDatabaseError, MemtendError
-from memtend.base.filenames import is_respelling
-from memtend.folder import atomic
 from memtend.folder.atomic import OvertakenError, Write
-from memtend.folder.scan import read_file
-from memtend.history.heads import Head
-from memtend.history.history import History
-from memtend.history.records import Change, Operation
+from memtend.history.records import Change, Head, Operation
 from memtend.history.undo_stack import UndoStack
 from memtend.store import refresh
 from memtend.store.draft import Draft, Planned, SecondStorePlan
-from memtend.store.edits import merge_versions
+from memtend.store.intents import ATTEMPTS, apply, conclude, take_back
 from memtend.store.registry import require_writable
-
-if TYPE_CHECKING:
-    from memtend.store.store import Store
-
-# How often to start again when another program gets to a file first.
-ATTEMPTS = 50
-
+from memtend.store.storage import Storage
 
 Plan = Callable[[Draft], object]
 
 
-def apply(root: Path, history: History, writes: Sequence[Write]) -> None:
-    """Make the writes. The intent stays in history until the caller logs them and concludes."""
-    writes = _in_order(root, writes)
-    _declare(history, writes)
-    staged = [(write, atomic.staging_file(root, write.path, n)) for n, write in enumerate(writes)]
-    begun = 0
-    try:
-        for write, file in staged:
-            atomic.stage(root, write, file)
-        for write, file in staged:
-            begun += 1
-            atomic.put_in_place(root, write, file)
-            atomic.remove_empty_archive_folders(root, write.path)
-    except OvertakenError:
-        take_back(root, history, begun - 1)
-        raise
-    except OSError as error:
-        take_back(root, history, begun)
-        raise MemtendError(
-            f"Cannot write {write.path} in {root}: {error.strerror}. Nothing was changed. "
-            "Check the free space and permissions there."
-        ) from error
-
-
-def conclude(history: History) -> None:
-    history.database.run("DELETE FROM intents")
-
-
-def take_back(root: Path, history: History, landed: int | None = None) -> None:
-    """Undo an unfinished operation: its first `landed` writes, or whichever reached the disk."""
-    intents = history.database.rows("SELECT * FROM intents ORDER BY number DESC")
-    try:
-        for number, path, *_ in intents:
-            with suppress(FileNotFoundError, NotADirectoryError):
-                # Looking first, since a read-only disk refuses even to unlink what is not there.
-                if (staged := atomic.staging_file(root, path, number)).exists():
-                    staged.unlink()
-        for number, path, *blobs, modified_ns in intents:
-            if landed is None or number < landed:
-                before, after = (blob and history.blobs.get(blob) for blob in blobs)
-                _take_back_one(root, Write(path, after, before, modified_ns or None), number)
-            atomic.remove_empty_archive_folders(root, path)
-    except OSError as error:
-        raise MemtendError(
-            f"An unfinished change to {root} cannot be taken back yet: {error.strerror}. "
-            "Nothing is lost. Check the free space and permissions there, and run any command."
-        ) from error
-    conclude(history)
-
-
-def _in_order(root: Path, writes: Sequence[Write]) -> list[Write]:
-    """New files first and removals last, so that a moved text is always in at least one place.
-
-    The exception is a rename that changes only letter case, on a disk that ignores it.
-    """
-    moves = (write for write in writes if write.source)
-    early = {move.source for move in moves if is_respelling(root / move.path, root / move.source)}
-    return sorted(
-        writes,
-        key=lambda write: (write.path not in early, write.after is None, write.before is not None),
-    )
-
-
-def _declare(history: History, writes: Sequence[Write]) -> None:
-    with history.database.transaction():
-        for number, write in enumerate(writes):
-            head = history.heads.get(write.path)
-            base = history.heads.get(write.source).blob if write.source else head.blob
-            history.database.run(
-                "INSERT INTO intents VALUES (?, ?, ?, ?, ?)",
-                number,
-                write.path,
-                head.blob,
-                None if write.after is None else history.blobs.put(write.after, base),
-                head.modified_ns,
-            )
-
-
-def _take_back_one(root: Path, reverse: Write, number: int) -> None:
-    staged = atomic.staging_file(root, reverse.path, number)
-    for _ in range(ATTEMPTS):
-        reading = read_file(root, reverse.path)
-        current = reading.data if reading else None
-        write = reverse if current == reverse.before else _keeping_later_changes(reverse, current)
-        if write.after == current or (reading and reading.problem):
-            return
-        atomic.stage(root, write, staged)
-        try:
-            atomic.put_in_place(root, write, staged)
-            return
-        except OvertakenError:
-            staged.unlink(missing_ok=True)
-
-
-def _keeping_later_changes(reverse: Write, current: bytes | None) -> Write:
-    """A write that takes ours out of what someone wrote on top, or else changes nothing."""
-    if current is not None and reverse.before is not None and reverse.after not in (None, current):
-        texts = (decode(data or b"") for data in (reverse.before, reverse.after, current))
-        merged = merge_versions(reverse.path, *texts)
-        if not merged.conflicted:
-            return Write(reverse.path, current, encode(merged.text))
-    return Write(reverse.path, current, current)
-
-
-class _NeedsSecondStoreError(Exception):
+class NeedsSecondStoreError(Exception):
     """The plan needs a second store. The lock is let go, so that both can be taken in order."""
 
-    def __init__(self, errand: SecondStorePlan) -> None:
-        self.errand = errand
+    def __init__(self, plan: SecondStorePlan) -> None:
+        self.open_store = plan.open_store
 
 
 def perform(
-    store: "Store", action: str, plan: Plan, remember: Callable[[Operation], None] | None = None
+    store: Storage, action: str, plan: Plan, remember: Callable[[Operation], None] | None = None
 ) -> Operation:
     """Do what `plan` drafts. `remember` gets the result, and by default adds an undo step."""
     require_writable(store.root)
-    remember = remember or UndoStack(store.history.database, store.actor).push
 
     def plan_alone(draft: Draft) -> None:
         plan(draft)
         if draft.second_store_plans:
-            raise _NeedsSecondStoreError(draft.second_store_plans[0])
+            raise NeedsSecondStoreError(draft.second_store_plans[0])
 
-    store.settle_transfer()
-    try:
-        return carry_out(store, action, plan_alone, remember)[0]
-    except _NeedsSecondStoreError as error:
-        open_store = error.errand.open_store
-    from memtend.store.transfers import perform_across
+    return carry_out(store, action, plan_alone, remember or undo_stack(store).push)[0]
 
-    with open_store() as there:
-        return perform_across(store, there, action, plan)
+
+def undo_stack(store: Storage) -> UndoStack:
+    return UndoStack(store.history.database, store.actor)
 
 
 def carry_out(
-    store: "Store", action: str, plan: Plan, remember: Callable[[Operation], None]
+    store: Storage, action: str, plan: Plan, remember: Callable[[Operation], None]
 ) -> tuple[Operation, Draft]:
     """Carry out the part of `plan` that is in this store."""
     contested = "the folder"
     with store.lock.transaction():
         for _ in range(ATTEMPTS):
-            store.catch_up()
+            refresh.catch_up(store)
             draft = Draft(store.root, store.history, store.catalog)
             try:
                 plan(draft)
@@ -202,12 +75,12 @@ def carry_out(
                 raise
             # It is done, so it must not be reported as failed. The next read fills the cache.
             with suppress(MemtendError):
-                refresh.update(store.catalog, store.history)
+                store.update_catalog()
             return operation, draft
     raise ConflictError(f"Another program keeps writing {contested}. Nothing was changed.")
 
 
-def _log(store: "Store", action: str, draft: Draft, steps: Sequence[Planned]) -> Operation:
+def _log(store: Storage, action: str, draft: Draft, steps: Sequence[Planned]) -> Operation:
     history = store.history
     now = time.time()
     removed = {step.write.path for step in steps if step.write.after is None}
@@ -243,7 +116,7 @@ def _log(store: "Store", action: str, draft: Draft, steps: Sequence[Planned]) ->
     return Operation(logged[0].operation, action, draft.summary, paths)
 
 
-def _head_after(store: "Store", write: Write, old: Head, now: float) -> Head:
+def _head_after(store: Storage, write: Write, old: Head, now: float) -> Head:
     """The new head has no stamp, so the next look reads the file and sees any later write."""
     if write.after is None:
         return Head(write.path, created=old.created)

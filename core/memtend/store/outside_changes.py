@@ -7,11 +7,10 @@ from pathlib import Path
 
 from memtend.base.characters import encode
 from memtend.folder.scan import UNSURE, Reading, link_in, read_file, stamp_of
-from memtend.history.heads import TEXT_LOST, Head
 from memtend.history.history import History
-from memtend.history.records import Change
+from memtend.history.records import TEXT_LOST, Change, Head
 from memtend.history.spool import CHANGES_SEARCHED, JUST_NOW, Save
-from memtend.store.refresh import MaybeChanged, Progress, maybe_changed
+from memtend.store.storage import MaybeChanged, Progress, Storage
 from memtend.store.symlinks import needs_consent, stand_in
 
 _NS_PER_SECOND = 1e9
@@ -20,18 +19,19 @@ _DRAINED = "drained"
 
 
 def record(
-    root: Path, history: History, candidates: MaybeChanged, progress: Progress | None = None
+    store: Storage, candidates: MaybeChanged, progress: Progress | None = None
 ) -> list[Change]:
     """Read the candidates, and log those that really differ. The caller holds the store's lock.
 
     What hooks have left in the spool is logged too, as the agent's.
     """
+    history = store.history
     with history.database.transaction():
         saves = _Saves(history)
         # The candidates were found before the lock was ours.
-        saved = maybe_changed(root, history, saves.waiting)
+        saved = store.maybe_changed(saves.waiting)
         candidates = dict.fromkeys(saves.waiting, False) | saved | candidates
-        observer = _Observer(root, history)
+        observer = _Observer(store.root, history)
         for done, (path, listed) in enumerate(sorted(candidates.items())):
             observer.look_at(path, listed, saves.take(path))
             if progress:

@@ -3,7 +3,6 @@
 import posixpath
 import re
 from collections.abc import Collection
-from typing import TYPE_CHECKING
 
 from memtend.base.characters import one_line
 from memtend.base.errors import MemtendError
@@ -18,9 +17,7 @@ from memtend.folder.new_entry import file_name
 from memtend.folder.scan import link_in
 from memtend.search.catalog import Catalog
 from memtend.store.draft import Draft
-
-if TYPE_CHECKING:
-    from memtend.store.store import Store
+from memtend.store.storage import Storage
 
 _TYPE_PREFIX = rf"(?i)^({'|'.join(TYPES)})[_-]"
 
@@ -107,7 +104,7 @@ def retype(draft: Draft, references: Collection[str], type: str, *, follow: bool
     draft.describe("retype", [entry.path for entry in entries], f"to {type}")
 
 
-def names_of_old_type(store: "Store", path: str, new_type: str) -> list[str]:
+def names_of_old_type(store: Storage, path: str, new_type: str) -> list[str]:
     """The places that still name the old type, which `follow` would change."""
     stale = {
         "file name": _path_for(path, new_type) != path,

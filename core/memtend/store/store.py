@@ -1,28 +1,26 @@
 """One memory folder, with its history and its cache.
 
-`Store` is the public face of this package, and only delegates. The module behind each write is
-imported on use, so that reading starts quickly.
+`Store` is the public face of this package, above the operations that work on its `Storage`. The
+module behind each write is imported on use, so that reading starts quickly.
 """
 
+import time
 from collections.abc import Collection, Iterable, Mapping
-from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Self
 
-from memtend.base.characters import decode
-from memtend.base.database import LOCK_TIMEOUT, Lock
+from memtend.base.characters import decode, encode
 from memtend.base.errors import EntryNotFoundError, MemtendError
 from memtend.base.paths import data_home
 from memtend.folder.entry import Entry
-from memtend.folder.scan import link_in, read_target
-from memtend.history.history import TRANSFERRING, History
+from memtend.folder.scan import link_in, read_target, stamp_of
 from memtend.history.records import Actor, Change, Operation
-from memtend.search.catalog import Catalog, IndexState
+from memtend.search.catalog import IndexState
 from memtend.search.hits import EVERYTHING, Filter, Hit, hit
 from memtend.store import refresh
 from memtend.store.references import find_entry, find_path, find_version
-from memtend.store.refresh import Progress, retried_on_cache_damage
-from memtend.store.registry import Registration, Registry, StrPath, choose, resolved
+from memtend.store.refresh import retried_on_cache_damage
+from memtend.store.registry import Registry, StrPath, choose, resolved
+from memtend.store.storage import Progress, Storage
 from memtend.store.symlinks import is_withheld
 from memtend.text.words import Query
 
@@ -33,39 +31,24 @@ if TYPE_CHECKING:
     from memtend.store.operations import Plan
 
 
+_SLOW_LOOK_SECONDS = 0.005
+_TRUSTED_SECONDS = 1.0
+
+
 class Status(NamedTuple):
     entries: int
     index: IndexState  # type: ignore[assignment]  # hides tuple.index, which nobody needs
 
 
-class Store:
+class Store(Storage):
     """Get one from `open` or `create`. It may be used from any thread.
 
     A `reference` is an entry's path in the folder, its file stem or its `name`.
     """
 
-    def __init__(
-        self,
-        registry: Registry,
-        registration: Registration,
-        actor: Actor = "you",
-        session: str = "",
-        timeout: float = LOCK_TIMEOUT,
-    ) -> None:
-        self.id = registration.id
-        self.root = registration.root
-        self.home = registry.home_of(registration)
-        self.actor = actor
-        self.session = session
-        self.registry = registry
-        self.lock = Lock(self.home / "write.lock", timeout)
-        self.history = History(self.home / "history.db", timeout)
-        self.catalog = Catalog(
-            self.home / "cache.db", partial(refresh.refill, self.lock, self.history)
-        )
-        self._project = registration.project
-        self._last_look = refresh.LastLook()
-        self._jump: tuple[tuple[str, Filter], JumpIndex] | None = None
+    # Until when, and for which stamp of the folder, the last look is trusted.
+    _trusted = (0.0, 0)
+    _jump: "tuple[tuple[str, Filter], JumpIndex] | None" = None
 
     @classmethod
     def open(
@@ -91,40 +74,18 @@ class Store:
         create_folder(resolved(path), layout)
         return cls.open(path)
 
-    def beside(self, root: Path, timeout: float = LOCK_TIMEOUT) -> "Store":
-        """Another store, opened for the same actor and session."""
-        registration = self.registry.register(root)
-        return Store(self.registry, registration, self.actor, self.session, timeout)
-
-    @property
-    def project(self) -> Path:
-        """The folder of the work that this memory is about."""
-        if self._project is None:
-            from memtend.folder.discovery import project_root, repository_root
-
-            self._project = repository_root(self.root) or project_root(Path.cwd())
-            self.registry.register(self.root, self._project)
-        return self._project
-
     def catch_up(
         self, paths: Collection[str] | None = None, progress: Progress | None = None
     ) -> list[Change]:
         """Record what other programs have done to these paths, or to any, and return it."""
-        self.settle_transfer()
+        self._settle_transfer()
         return refresh.catch_up(self, paths, progress)
 
     @retried_on_cache_damage
     def catch_up_within(self, most: int) -> bool:
         """Catch up, unless that would mean taking in more than `most` files."""
-        self.settle_transfer()
+        self._settle_transfer()
         return refresh.catch_up_within(self, most)
-
-    def settle_transfer(self) -> None:
-        """Take back a move between stores that a kill cut short. Skipped while the lock is held."""
-        if self.history.fact(TRANSFERRING) and not self.lock.in_transaction:
-            from memtend.store.transfers import recover
-
-            recover(self)
 
     @retried_on_cache_damage
     def entries(self, archived: bool = False) -> list[Entry]:
@@ -174,7 +135,7 @@ class Store:
         """Fuzzy match on file name, name and description."""
         from memtend.search.jump import JumpIndex
 
-        self._last_look.renew(self)
+        self._catch_up_for_search()
         key = (self.catalog.mark, where)
         if not self._jump or self._jump[0] != key:
             entries = filter(where.matches, self.catalog.entries(where.archived))
@@ -187,10 +148,11 @@ class Store:
         """Ranked full-text search, which takes words or a whole sentence."""
         from memtend.search.fulltext import search
 
-        self._last_look.renew(self)
+        self._catch_up_for_search()
         hits = search(self.catalog, text, limit, where, self._meaning())
         if self.actor == "you" and self.catalog.withheld():
-            behind = refresh.search_withheld(self, text, limit, where)
+            with self.withheld_catalog() as withheld:
+                behind = search(withheld, text, limit, where)
             hits = list({each.path: each for each in (*hits, *behind)}.values())[:limit]
         return hits
 
@@ -211,7 +173,7 @@ class Store:
         from memtend.search.recall import recall
 
         if catch_up:
-            self._last_look.renew(self)
+            self._catch_up_for_search()
         rejections = self.history.usage.rejections()
         return recall(
             self.catalog,
@@ -248,9 +210,11 @@ class Store:
 
     def keep_draft(self, path: str, text: str) -> None:
         """Put unsaved text in history as a version of the file, leaving the folder alone."""
-        from memtend.store.editor import keep_draft
-
-        keep_draft(self, path, text)
+        with self.history.database.transaction():
+            current = self.history.heads.get(path).blob
+            blob = self.history.blobs.put(encode(text), current)
+            change = Change(0, 0, time.time(), self.actor, "draft", path, current, blob, seen=True)
+            self.history.append([change], together=True)
 
     def describe(self, reference: str, description: str, *, index: bool = True) -> Operation:
         """Set the description and, with `index`, what the entry's line says about it."""
@@ -330,39 +294,76 @@ class Store:
     def undo(self) -> Operation:
         from memtend.store.undo import undo
 
+        self._settle_transfer()
         return undo(self)
 
     def redo(self) -> Operation:
         from memtend.store.undo import redo
 
+        self._settle_transfer()
         return redo(self)
 
     def forget(self, reference: str) -> list[str]:
         """Erase an entry and its past for good. Returns where copies may remain."""
-        from memtend.store.forget import forget
+        from memtend.store import forget
+        from memtend.store.operations import perform
 
-        return forget(self, reference)
+        with self.lock.transaction():
+            self.catch_up()
+            path = find_path(self.catalog, self.history, reference)
+
+            def mark(_: object = None) -> None:
+                forget.mark_for_erasure(self.history, path)
+
+            if not perform(self, "forget", lambda d: forget.remove(d, path), remember=mark).id:
+                mark()
+            try:
+                twins = forget.finish_forgetting(self)
+            except MemtendError as error:
+                later = "the next command will finish that"
+                raise MemtendError(
+                    f"{path} is gone, but not yet erased: {later}. {error}"
+                ) from error
+        return forget.remaining_copies(self, path, twins)
 
     def perform(self, action: str, plan: "Plan") -> Operation:
         """Carry out, as one step for undo, whatever `plan` writes into the draft it is given."""
-        from memtend.store.operations import perform
+        from memtend.store.operations import NeedsSecondStoreError, perform
 
-        return perform(self, action, plan)
+        self._settle_transfer()
+        try:
+            return perform(self, action, plan)
+        except NeedsSecondStoreError as error:
+            open_store = error.open_store
+        from memtend.store.transfers import perform_across
 
-    def close(self) -> None:
-        for database in (self.lock, self.history.database, self.catalog, self.registry.database):
-            database.close()
+        with open_store() as there:
+            return perform_across(self, there, action, plan)
 
-    def __enter__(self) -> Self:
-        return self
+    def _settle_transfer(self) -> None:
+        """Take back a move between stores that a kill cut short."""
+        if self.has_transfer_to_settle():
+            from memtend.store.transfers import recover
 
-    def __exit__(self, *_: object) -> None:
-        self.close()
+            recover(self)
+
+    def _catch_up_for_search(self) -> None:
+        """Catch up, unless a slow look has just found nothing new.
+
+        Most programs save by replacing a file, which changes the folder's own stamp. So only an
+        edit in place or in a subfolder can be missed, and only for a second.
+        """
+        started, stamp = time.monotonic(), stamp_of(self.root)
+        until, trusted_stamp = self._trusted
+        if started > until or stamp != trusted_stamp:
+            changed = self.catch_up()
+            is_slow = time.monotonic() - started > _SLOW_LOOK_SECONDS and not changed
+            self._trusted = (time.monotonic() + _TRUSTED_SECONDS if is_slow else 0.0, stamp)
 
     def _entry_just_added(self, path: str) -> Entry:
         try:
-            with refresh.ignoring_damage(self.catalog):
-                refresh.update(self.catalog, self.history)
+            with self.ignoring_cache_damage():
+                self.update_catalog()
         except MemtendError as error:
             raise MemtendError(f"{path} was added, but cannot be listed yet. {error}") from error
         return find_entry(self.catalog, path)
@@ -375,10 +376,6 @@ class Store:
         from memtend.search.semantic.meaning import Meaning
 
         return Meaning(self.catalog, hurried=self.actor == "agent")
-
-
-def _several(references: str | Iterable[str]) -> list[str]:
-    return [references] if isinstance(references, str) else list(references)
 
 
 def lacks_vectors(store: Store) -> bool:
@@ -394,3 +391,7 @@ def fill_cache(store: Store) -> None:
         from memtend.search.semantic.vectors import embed_pending
 
         embed_pending(store.catalog)
+
+
+def _several(references: str | Iterable[str]) -> list[str]:
+    return [references] if isinstance(references, str) else list(references)

@@ -8,8 +8,8 @@ from memtend.base.characters import decode
 from memtend.base.errors import MemtendError
 from memtend.folder.layout import INDEX
 from memtend.folder.scan import leads_out, link_in, read_target
-from memtend.history.heads import Head
 from memtend.history.history import History
+from memtend.history.records import Head
 
 
 def stand_in(link: str) -> bytes:

@@ -11,13 +11,13 @@ from memtend.base.clock import iso
 from memtend.base.errors import MemtendError
 from memtend.folder.layout import is_archived, kind_of
 from memtend.history.history import MASS_DELETION, History
-from memtend.history.syncs import Conflict, SyncState, write_state
+from memtend.history.syncs import Conflict, SyncState, line_in, unsettled_conflicts, write_state
 from memtend.store.draft import Draft
 from memtend.store.operations import perform
 from memtend.store.registry import Registration
 from memtend.store.store import Store
 from memtend.sync.index_merge import IndexLines
-from memtend.sync.merge import Reconciliation, find_moves, line_in
+from memtend.sync.merge import StoreMerge, find_moves
 from memtend.sync.repository import Tree
 from memtend.sync.snapshots import (
     CompatiblePaths,
@@ -68,9 +68,9 @@ def receive(
         )
         if not allow_deletions:
             _refuse_mass_deletion(draft.history, earlier, ours, theirs)
-        merged = Reconciliation(earlier, ours, theirs, skipped)
+        merged = StoreMerge(earlier, ours, theirs, skipped)
         _write(draft, ours, merged)
-        unsettled = [each for each in state.conflicts if is_open(draft.history, each)]
+        unsettled = unsettled_conflicts(draft.history, state)
         behind = {path: base.blobs.get(path, "") for path in skipped}
         new = [each for each in merged.conflicts if _shows_in(merged.files, each)]
         saved = state._replace(behind=behind, conflicts=list(dict.fromkeys(unsettled + new)))
@@ -86,12 +86,48 @@ def receive(
         return outcome._replace(files=files, paths=operation.paths)
 
 
-def is_open(history: History, conflict: Conflict) -> bool:
-    """A conflict is settled once one of its two files is gone, or its line is."""
-    text = history.current_text(conflict.path)
-    if conflict.copy:
-        return text is not None and history.heads.get(conflict.copy).present
-    return line_in(text or "", conflict.line) is not None
+def outgoing(
+    history: History, local: Files, remote: Files, skipped: Collection[str]
+) -> tuple[Files, dict[str, str]]:
+    """The files for the remote, and why some were held back. Those stay there as they are."""
+    files = dict(local)
+    earlier = texts_of(remote)
+    changed = sorted(path for path, file in files.items() if file.text != earlier.get(path))
+    indexes = [path for path in changed if kind_of(path) == "index"]
+    names = CompatiblePaths(path for path in remote if path in files or path in skipped)
+    held = {}
+    for path in changed:
+        secret = "" if path in indexes else _secret_in(path, files[path].text)
+        if reason := secret or ("" if path in remote else names.admit(path)):
+            held[path] = reason
+    staying = {*skipped, *held, *_former_names(history, held, files)}
+    # An entry's line repeats its description, perhaps cut so that no secret is recognised in it.
+    lines = IndexLines(earlier | texts_of(files), staying)
+    for index in indexes:
+        text = lines.as_before(index, files[index].text, earlier.get(index, ""), staying)
+        files[index] = files[index]._replace(text=text)
+        if text != earlier.get(index) and (reason := _secret_in(index, text)):
+            held[index] = reason
+            staying.add(index)
+    sent = {path: remote[path] for path in staying & remote.keys()}
+    for path in files.keys() - staying:
+        file, there = files[path], remote.get(path, files[path])
+        if file.text == there.text:
+            sent[path] = with_earliest_ages(file, there)
+        else:
+            sent[path] = file._replace(created=earliest(file.created, there.created))
+    return sent, held
+
+
+@contextmanager
+def after_the_merge() -> Iterator[None]:
+    """A failure here must not read as if nothing had arrived."""
+    try:
+        yield
+    except (MemtendError, OSError) as error:
+        raise MemtendError(
+            f"The entries were merged, and running this again will finish the rest. {error}"
+        ) from error
 
 
 def _shows_in(files: Files, conflict: Conflict) -> bool:
@@ -165,7 +201,7 @@ def _just_before(history: History, lost: set[str]) -> str:
     return iso(min(times) - _MILLISECOND) if times else "TIME"
 
 
-def _write(draft: Draft, ours: Files, merged: Reconciliation) -> None:
+def _write(draft: Draft, ours: Files, merged: StoreMerge) -> None:
     for old, new in merged.moves.items():
         draft.move(old, new)
     here = {merged.moves.get(path, path): file.text for path, file in ours.items()}
@@ -203,39 +239,6 @@ def _set_ages(store: Store, files: Files) -> Files:
     return files
 
 
-def outgoing(
-    history: History, local: Files, remote: Files, skipped: Collection[str]
-) -> tuple[Files, dict[str, str]]:
-    """The files for the remote, and why some were held back. Those stay there as they are."""
-    files = dict(local)
-    earlier = texts_of(remote)
-    changed = sorted(path for path, file in files.items() if file.text != earlier.get(path))
-    indexes = [path for path in changed if kind_of(path) == "index"]
-    names = CompatiblePaths(path for path in remote if path in files or path in skipped)
-    held = {}
-    for path in changed:
-        secret = "" if path in indexes else _secret_in(path, files[path].text)
-        if reason := secret or ("" if path in remote else names.admit(path)):
-            held[path] = reason
-    staying = {*skipped, *held, *_former_names(history, held, files)}
-    # An entry's line repeats its description, perhaps cut so that no secret is recognised in it.
-    lines = IndexLines(earlier | texts_of(files), staying)
-    for index in indexes:
-        text = lines.as_before(index, files[index].text, earlier.get(index, ""), staying)
-        files[index] = files[index]._replace(text=text)
-        if text != earlier.get(index) and (reason := _secret_in(index, text)):
-            held[index] = reason
-            staying.add(index)
-    sent = {path: remote[path] for path in staying & remote.keys()}
-    for path in files.keys() - staying:
-        file, there = files[path], remote.get(path, files[path])
-        if file.text == there.text:
-            sent[path] = with_earliest_ages(file, there)
-        else:
-            sent[path] = file._replace(created=earliest(file.created, there.created))
-    return sent, held
-
-
 def _secret_in(path: str, text: str) -> str:
     # In UTF-16, as PowerShell saves it, a key has a zero byte beside each letter.
     found = find_secrets(path) + find_secrets(text.replace("\0", ""))
@@ -247,14 +250,3 @@ def _former_names(history: History, held: Mapping[str, str], files: Files) -> se
     """The old paths of held files: a move that cannot be sent must not arrive as a deletion."""
     moves = (change.moved_from for path in held for change in history.of_entry(path))
     return {path for path in moves if path and path not in files}
-
-
-@contextmanager
-def after_the_merge() -> Iterator[None]:
-    """A failure here must not read as if nothing had arrived."""
-    try:
-        yield
-    except (MemtendError, OSError) as error:
-        raise MemtendError(
-            f"The entries were merged, and running this again will finish the rest. {error}"
-        ) from error

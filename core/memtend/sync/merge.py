@@ -1,18 +1,16 @@
 """The three-way merge of a whole store. It loses no text, and touches neither disk nor git."""
 
-import hashlib
 import posixpath
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import cached_property
 
-from memtend.base.characters import encode, split_lines
 from memtend.base.errors import MemtendError
 from memtend.folder.handoff_notes import holds_notes, merge_notes
 from memtend.folder.header import read_header
 from memtend.folder.header_edit import set_field
 from memtend.folder.layout import free_path, is_archived, kind_of, live_path
-from memtend.history.syncs import Conflict
+from memtend.history.syncs import Conflict, line_digest
 from memtend.sync.index_merge import IndexLines
 from memtend.sync.snapshots import File, Files, earliest, texts_of, with_earliest_ages
 from memtend.text.diff import merge, merge_lists
@@ -24,8 +22,6 @@ _LIKENESSES: tuple[Callable[[str, str], object], ...] = (
     lambda path, text: live_path(path),
     lambda path, text: read_header(text).body.strip(),
 )
-
-
 _SUFFIX = "-conflict"
 # The client sets this at every save, so two edits of one entry would always clash over it.
 _STAMP = "modified"
@@ -78,7 +74,7 @@ def _grouped(
     return groups
 
 
-class Reconciliation:
+class StoreMerge:
     """`files` is what the folder should hold, and `moves` says which of ours get a new path."""
 
     def __init__(self, base: Files, ours: Files, theirs: Files, taken: Collection[str]) -> None:
@@ -168,13 +164,13 @@ class Reconciliation:
         if (file := self.files.get(index)) is None:
             return
         # Archived on one side and not in the end, or the reverse: the line changes its index.
-        crossed = {
+        switched = {
             old: new
             for renamed in self._renames[1:]
             for old, new in renamed.items()
             if is_archived(old) != is_archived(new)
         }
-        text = self._lines.without(index, file.text, crossed.keys() - self.files.keys())
+        text = self._lines.without(index, file.text, switched.keys() - self.files.keys())
         sides = (self._ours, self._theirs)
         if all(side.get(index) != self._base.get(index) for side in sides):
             gone = {*self._originals[1], *self._originals[2]} - self.files.keys()
@@ -182,7 +178,7 @@ class Reconciliation:
         for side, other in (sides, sides[::-1]):
             if index in side:
                 revived = (self.files.keys() & self._base.keys()) - other.keys()
-                revived |= self.files.keys() & crossed.values()
+                revived |= self.files.keys() & switched.values()
                 text = self._lines.reinstated(index, text, side[index].text, revived)
         for path, copy, _ in self.conflicts:
             if copy:
@@ -194,14 +190,6 @@ class Reconciliation:
         """Built on first use, which must be after the entries are settled."""
         base, ours, theirs = self._originals
         return IndexLines(texts_of(base | ours | theirs | self.files))
-
-
-def line_digest(line: str) -> str:
-    return hashlib.sha256(encode(line.strip("\ufeff \t\r\n"))).hexdigest()[:16]
-
-
-def line_in(text: str, digest: str) -> str | None:
-    return next((line for line in split_lines(text) if line_digest(line) == digest), None)
 
 
 def _merged_entry(*texts: str) -> str | None:

@@ -6,13 +6,11 @@ from functools import partial
 from memtend.base.characters import counted, newline_of, split_lines
 from memtend.folder.header import read_header
 from memtend.folder.layout import kind_of, original_of
-from memtend.history.syncs import Conflict, read_state
+from memtend.history.syncs import Conflict, line_in, read_state, unsettled_conflicts
 from memtend.store import index_lines
 from memtend.store.draft import Draft
 from memtend.sweep.findings import Finding, Fix, Rule, quote, quote_lines
 from memtend.sweep.survey import Survey
-from memtend.sync.changes import is_open
-from memtend.sync.merge import line_in
 from memtend.text.diff import hunks, marked_conflicts, union
 
 SYNC_CONFLICT = Rule(
@@ -123,8 +121,7 @@ def _met_by_sync(survey: Survey) -> Iterator[Finding]:
 
 def open_conflicts(survey: Survey) -> list[Conflict]:
     history = survey.store.history
-    state = read_state(history)
-    return [each for each in state.conflicts if is_open(history, each)] if state else []
+    return unsettled_conflicts(history, read_state(history))
 
 
 def _only_in(survey: Survey, path: str, other: str) -> list[str]:

@@ -11,9 +11,8 @@ from memtend.base.errors import MemtendError
 from memtend.folder.atomic import staging_file
 from memtend.folder.layout import AUDIT, free_path, kind_of
 from memtend.history.audits import Audits
-from memtend.history.heads import Head
 from memtend.history.history import History
-from memtend.history.records import Change
+from memtend.history.records import Change, Head
 from memtend.store.store import Store
 from memtend.sync.transfer.bundle import Past
 from memtend.sync.transfer.placement import Placement
