@@ -40,7 +40,7 @@ __all__ = [
 _MODULES = {
     "Change": "history.records",
     "Entry": "folder.entry",
-    "Filter": "search.filters",
+    "Filter": "search.hits",
     "Hit": "search.hits",
     "Operation": "history.records",
     "Sessions": "sessions.archive",

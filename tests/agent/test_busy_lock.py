@@ -6,10 +6,10 @@ from contextlib import contextmanager
 import pytest
 
 from memtend import Store
-from memtend.agent.hooks import handlers
+from memtend.agent.hooks import routing
 from memtend.agent.hooks.events import read_event
 from memtend.agent.hooks.log import recent_failures
-from memtend.agent.hooks.scope import Scope
+from memtend.agent.hooks.routing import Scope
 from memtend.base.paths import data_home
 from memtend.history.spool import Spool
 from memtend.store import forget
@@ -20,13 +20,13 @@ ROLE = "user_role.md"
 
 @pytest.fixture
 def hook(store, folder, monkeypatch):
-    monkeypatch.setattr(handlers, "_PATIENCE", 0)
+    monkeypatch.setattr(routing, "_PATIENCE", 0)
     store.catch_up()
 
     def send(tool, tool_input, session="s1", **fields):
         payload = {"hook_event_name": "PostToolUse", "session_id": session, "cwd": str(folder)}
         payload |= {"tool_name": tool, "tool_input": tool_input, **fields}
-        handlers.handle(read_event(json.dumps(payload).encode(), None), Scope(str(folder)))
+        routing.handle(read_event(json.dumps(payload).encode(), None), Scope(str(folder)))
         assert not recent_failures()
 
     return send

@@ -7,10 +7,11 @@ import sys
 import pytest
 
 from memtend import Store
-from memtend.agent.hooks import handlers
+from memtend.agent import background
+from memtend.agent.hooks import routing
 from memtend.agent.hooks.events import read_event
 from memtend.agent.hooks.log import last_run, recent_failures
-from memtend.agent.hooks.scope import Scope
+from memtend.agent.hooks.routing import Scope
 from memtend.agent.tiers import set_tier
 from memtend.base.characters import utf16_length
 from memtend.base.paths import data_home
@@ -249,10 +250,10 @@ def test_a_prompt_does_not_wait_for_a_large_first_index(hook, store, folder):
 def test_no_hook_even_looks_at_each_file_before_a_first_index(project, folder, monkeypatch, event):
     write_files(folder, {f"{number}.md": "Filler" for number in range(2_001)})
     jobs, looks = [], []
-    monkeypatch.setattr(handlers, "start_in_background", lambda job, *_: jobs.append(job))
     monkeypatch.setattr(refresh, "maybe_changed", lambda *_: looks.append(event) or {})
+    monkeypatch.setattr(background, "start_in_background", lambda job, *_: jobs.append(job))
     payload = {"hook_event_name": event, "cwd": str(project), "prompt": ABOUT_TESTS}
-    handlers.handle(read_event(json.dumps(payload).encode(), None), Scope())
+    routing.handle(read_event(json.dumps(payload).encode(), None), Scope())
     assert ("cache" in jobs, looks, recent_failures()) == (True, [], [])
 
 

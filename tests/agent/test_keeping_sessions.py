@@ -8,10 +8,11 @@ import time
 import pytest
 
 from memtend import Sessions, Store
-from memtend.agent.hooks import handlers
+from memtend.agent import background
+from memtend.agent.hooks import routing
 from memtend.agent.hooks.events import read_event
 from memtend.agent.hooks.log import recent_failures
-from memtend.agent.hooks.scope import Scope
+from memtend.agent.hooks.routing import Scope
 from memtend.agent.session_upkeep import keep_sessions
 from memtend.agent.setup.plan import choose_keeping
 from memtend.folder.discovery import claude_config_dir, locate
@@ -45,11 +46,11 @@ def kept():
 @pytest.mark.parametrize("answer", [None, False, True])
 def test_only_a_yes_starts_the_job(answer, tmp_path, monkeypatch):
     started = []
-    monkeypatch.setattr(handlers, "start_in_background", lambda *job: started.append(job))
+    monkeypatch.setattr(background, "start_in_background", lambda *job: started.append(job))
     if answer is not None:
         choose_keeping(answer)
     for event in ("SessionStart", "UserPromptSubmit", "Stop", "PreCompact", "SessionEnd"):
-        handlers.handle(read_event(payload(event, "s1", tmp_path), None), Scope())
+        routing.handle(read_event(payload(event, "s1", tmp_path), None), Scope())
     assert len(started) == (3 if answer else 0)
 
 

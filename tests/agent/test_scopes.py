@@ -5,10 +5,11 @@ import json
 import pytest
 
 from memtend import Store
-from memtend.agent.hooks import handlers
+from memtend.agent import background
+from memtend.agent.hooks import routing
 from memtend.agent.hooks.events import read_event
 from memtend.agent.hooks.log import recent_failures
-from memtend.agent.hooks.scope import Scope
+from memtend.agent.hooks.routing import Scope
 from memtend.base.characters import utf16_length
 from memtend.base.settings import config_path
 from memtend.folder.discovery import claude_config_dir, locate
@@ -38,7 +39,7 @@ def folder(project):
 def hook(project):
     def send(event, session="s1", **fields):
         payload = {"hook_event_name": event, "session_id": session, "cwd": str(project), **fields}
-        return handlers.handle(read_event(json.dumps(payload).encode(), None), Scope())
+        return routing.handle(read_event(json.dumps(payload).encode(), None), Scope())
 
     yield send
     assert not recent_failures()
@@ -202,7 +203,7 @@ def test_a_bad_setting_for_the_global_store_costs_the_project_nothing(hook, fold
 def test_background_sync_is_of_the_agents_own_store(hook, folder, project, monkeypatch, agent):
     own = furnish(project / ".claude/agent-memory/reviewer", "crimson")
     jobs = []
-    monkeypatch.setattr(handlers, "start_in_background", lambda *job: jobs.append(job))
+    monkeypatch.setattr(background, "start_in_background", lambda *job: jobs.append(job))
     monkeypatch.setattr("memtend.history.syncs.read_state", lambda history: True)
     config_path().parent.mkdir(exist_ok=True)
     config_path().write_text("[sync]\nbackground = true\n")

@@ -9,11 +9,12 @@ import pytest
 import time_machine
 
 from memtend import Store
+from memtend.agent import background
 from memtend.agent.handoff import leave_handoff, read_handoff, stamp, write_note
-from memtend.agent.hooks import handlers
+from memtend.agent.hooks import routing
 from memtend.agent.hooks.events import read_event
 from memtend.agent.hooks.log import recent_failures
-from memtend.agent.hooks.scope import Scope
+from memtend.agent.hooks.routing import Scope
 from memtend.agent.instructions import instructions_path
 from memtend.agent.journal import latest_observations, observe
 from memtend.agent.mcp.entry_tools import read, remember, search, update
@@ -141,9 +142,9 @@ def test_nothing_is_kept_while_the_config_has_a_mistake(tmp_path, monkeypatch, t
     project, _ = make_project(tmp_path, monkeypatch, 1)
     config_path().write_bytes(text or b"[sessions]\nkeep = true\n")
     started = []
-    monkeypatch.setattr(handlers, "start_in_background", lambda job, *_: started.append(job))
+    monkeypatch.setattr(background, "start_in_background", lambda job, *_: started.append(job))
     data = payload(project, "SessionEnd", transcript_path=str(tmp_path / "t.jsonl"))
-    handlers.handle(read_event(data, None), Scope())
+    routing.handle(read_event(data, None), Scope())
     assert started == ([] if text else ["audit", "sessions"])
 
 

@@ -108,7 +108,7 @@ def test_the_agents_move_is_its_own_in_both_stores(cli, folder, monkeypatch):
 
 
 def test_a_terminal_is_the_persons_whatever_it_inherited(store, monkeypatch):
-    from memtend.cli.options import credited
+    from memtend.cli.store_choice import credited
 
     monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", "s1")
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)

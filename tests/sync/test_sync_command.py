@@ -10,9 +10,10 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from memtend import Store
-from memtend.agent.hooks import handlers
+from memtend.agent import background
+from memtend.agent.hooks import routing
 from memtend.agent.hooks.events import read_event
-from memtend.agent.hooks.scope import Scope
+from memtend.agent.hooks.routing import Scope
 from memtend.base.errors import MemtendError
 from memtend.history.syncs import read_failure
 from memtend.machine.global_store import open_global
@@ -163,14 +164,14 @@ def test_processes_that_sync_at_the_same_moment_all_get_through(pair):
 def test_hooks_sync_only_if_asked_to_and_only_at_a_start_or_an_end(pair, is_on, monkeypatch):
     a, _ = pair
     started = []
-    monkeypatch.setattr(handlers, "start_in_background", lambda *job: started.append(job))
+    monkeypatch.setattr(background, "start_in_background", lambda *job: started.append(job))
     if is_on:
         turn_background_on(a)
     for event in ("SessionStart", "UserPromptSubmit", "Stop", "SessionEnd"):
         payload = {"hook_event_name": event, "session_id": "s1", "cwd": str(a.project)}
         # Not the command, which would end this process.
         with a.active():
-            handlers.handle(read_event(json.dumps(payload).encode(), None), Scope(str(a.root)))
+            routing.handle(read_event(json.dumps(payload).encode(), None), Scope(str(a.root)))
     assert [job for job in started if job[0] == "sync"] == [("sync", a.root)] * 2 * is_on
 
 

@@ -50,21 +50,23 @@ class _HandedOff(NamedTuple):
 def note_unfinished(store: "Store", session: str) -> None:
     """Write the notes that are due: on `session`, and on others that ended or fell silent."""
     with store.lock.transaction():
-        for visit in _due(store, _visits(store), _written(store), session):
-            note = write_note(_stamp_of(visit), "automatic", visit.session, _fields(store, visit))
-            replace_file(note_file(store.home, visit.session), encode(note))
+        for activity in _due(store, _recent_sessions(store), _written(store), session):
+            note = write_note(
+                _stamp_of(activity), "automatic", activity.session, _fields(store, activity)
+            )
+            replace_file(note_file(store.home, activity.session), encode(note))
         for old in _newest_first(_written(store))[MAX_NOTES:]:
             note_file(store.home, old.session).unlink(missing_ok=True)
 
 
 def pending_notes(store: "Store") -> list[AutoNote]:
     """The notes that no real handoff has followed, newest first. Writes nothing."""
-    visits = _visits(store)
+    sessions = _recent_sessions(store)
     notes = _written(store)
-    for visit in _due(store, visits, notes):
-        label = session_label(visit.session)
-        notes[label] = AutoNote(visit.active, label, write_fields(_fields(store, visit)))
-    handoffs = _handoffs(store, visits)
+    for activity in _due(store, sessions, notes):
+        label = session_label(activity.session)
+        notes[label] = AutoNote(activity.active, label, write_fields(_fields(store, activity)))
+    handoffs = _handoffs(store, sessions)
     return [
         note
         for note in _newest_first(notes)[:MAX_NOTES]
@@ -81,68 +83,70 @@ def _replaces(handoff: _HandedOff, note: AutoNote) -> bool:
 
 def _due(
     store: "Store",
-    visits: Mapping[str, AgentSession],
+    sessions: Mapping[str, AgentSession],
     written: Mapping[str, AutoNote],
     leaving: str = "",
 ) -> list[AgentSession]:
     """The sessions that need a note: the one that is `leaving`, and those that are over."""
-    handoffs = _handoffs(store, visits)
+    handoffs = _handoffs(store, sessions)
 
-    def is_over(visit: AgentSession) -> bool:
-        return bool(visit.ended) or time.time() - visit.active > _ABANDONED_AFTER
+    def is_over(activity: AgentSession) -> bool:
+        return bool(activity.ended) or time.time() - activity.active > _ABANDONED_AFTER
 
-    def is_noted(visit: AgentSession) -> bool:
-        note = written.get(session_label(visit.session))
-        return note is not None and note.time == read_stamp(_stamp_of(visit))
+    def is_noted(activity: AgentSession) -> bool:
+        note = written.get(session_label(activity.session))
+        return note is not None and note.time == read_stamp(_stamp_of(activity))
 
     return [
-        visit
-        for visit in visits.values()
-        if (visit.session == leaving or (is_over(visit) and not is_noted(visit)))
-        and not _is_trivial(visit)
-        and not any(_covers(handoff, visit) for handoff in handoffs)
+        activity
+        for activity in sessions.values()
+        if (activity.session == leaving or (is_over(activity) and not is_noted(activity)))
+        and not _is_trivial(activity)
+        and not any(_covers(handoff, activity) for handoff in handoffs)
     ]
 
 
-def _covers(handoff: _HandedOff, visit: AgentSession) -> bool:
+def _covers(handoff: _HandedOff, activity: AgentSession) -> bool:
     """Whether the session left this handoff near its end. One of no known session goes by time."""
-    is_own = handoff.session in ("", session_label(visit.session))
-    return is_own and handoff.time >= max(visit.started, visit.active - _COVERS)
+    is_own = handoff.session in ("", session_label(activity.session))
+    return is_own and handoff.time >= max(activity.started, activity.active - _COVERS)
 
 
-def _stamp_of(visit: AgentSession) -> str:
-    return stamp(visit.active, "microseconds")
+def _stamp_of(activity: AgentSession) -> str:
+    return stamp(activity.active, "microseconds")
 
 
-def _is_trivial(visit: AgentSession) -> bool:
-    return not visit.files and visit.prompts < 2 and len(visit.request) < _SHORTEST_TASK
+def _is_trivial(activity: AgentSession) -> bool:
+    return not activity.files and activity.prompts < 2 and len(activity.request) < _SHORTEST_TASK
 
 
-def _visits(store: "Store") -> dict[str, AgentSession]:
-    return {visit.session: visit for visit in store.history.agent_sessions.recent(MAX_NOTES)}
+def _recent_sessions(store: "Store") -> dict[str, AgentSession]:
+    return {
+        activity.session: activity for activity in store.history.agent_sessions.recent(MAX_NOTES)
+    }
 
 
-def _handoffs(store: "Store", visits: Mapping[str, AgentSession]) -> list[_HandedOff]:
+def _handoffs(store: "Store", sessions: Mapping[str, AgentSession]) -> list[_HandedOff]:
     file = document(store.catalog, "handoff")
     if file is None or not store.catalog.body(file.path).strip():
         return []
     handoffs = []
     for change in store.history.of_entry(file.path, MAX_NOTES):
         moment = change.after_modified_ns / 1e9
-        visit = visits.get(change.session)
-        if visit and not 0 < visit.ended < moment:
-            handoffs.append(_HandedOff(moment, visit.started, session_label(visit.session)))
+        activity = sessions.get(change.session)
+        if activity and not 0 < activity.ended < moment:
+            handoffs.append(_HandedOff(moment, activity.started, session_label(activity.session)))
         else:
             handoffs.append(_HandedOff(moment, moment, ""))
     return [handoff for handoff in handoffs if not is_ahead(handoff.time)]
 
 
-def _fields(store: "Store", visit: AgentSession) -> dict[str, str]:
-    files = [_relative(Path(file), store.project) for file in visit.files[-_FILES_NAMED:]]
-    unnamed = len(visit.files) - len(files)
+def _fields(store: "Store", activity: AgentSession) -> dict[str, str]:
+    files = [_relative(Path(file), store.project) for file in activity.files[-_FILES_NAMED:]]
+    unnamed = len(activity.files) - len(files)
     return {
-        "Last request": _quote(visit.request),
-        "Last reply": _quote(visit.reply),
+        "Last request": _quote(activity.request),
+        "Last reply": _quote(activity.reply),
         FILES: mask(one_line(", ".join(files))) + (f" and {unnamed} more" if unnamed else ""),
     }
 

@@ -12,8 +12,9 @@ from memtend.audit.trail import find_file, load, read_trail, text_of
 from memtend.audit.writer import add_record
 from memtend.base.characters import counted
 from memtend.base.clock import iso
-from memtend.cli.options import MOMENT, Group, json_option, limit_option, store_options, with_store
+from memtend.cli.options import MOMENT, Group, json_option, limit_option, with_store
 from memtend.cli.output import Cell, note, print_json, print_table, say
+from memtend.cli.store_choice import store_options
 from memtend.store.store import Store
 
 commands = click.Group()

@@ -9,17 +9,7 @@ import click
 from memtend.base.characters import decode
 from memtend.base.errors import MemtendError, NoStoreError
 from memtend.base.paths import abbreviate
-from memtend.cli.options import (
-    ANY_ENTRY,
-    ENTRY,
-    TYPE,
-    choice_in,
-    json_option,
-    open_store,
-    store_options,
-    with_store,
-    yes_option,
-)
+from memtend.cli.options import ANY_ENTRY, ENTRY, TYPE, json_option, with_store, yes_option
 from memtend.cli.output import (
     confirm,
     note,
@@ -30,14 +20,12 @@ from memtend.cli.output import (
     say,
     someone_is_there,
 )
+from memtend.cli.store_choice import choice_in, open_store, store_options
 from memtend.folder.entry import TYPES
 from memtend.folder.scan import MAX_FILE_BYTES
 from memtend.history.records import Operation
-from memtend.machine.global_store import create_global
-from memtend.store.editor import BrokenHeaderError, chosen_editor, edit_outside
 from memtend.store.new_store import Layout
 from memtend.store.references import find_path
-from memtend.store.rename import names_of_old_type
 from memtend.store.store import Store
 
 commands = click.Group()
@@ -96,6 +84,8 @@ def edit(
 
     JSON: {changed, action, summary, paths}
     """
+    from memtend.store.editor import BrokenHeaderError, chosen_editor, edit_outside
+
     before = store.entry(entry)
     if description is not None:
         follow = before.indexed and _wants_index_line(index)
@@ -160,6 +150,8 @@ def retype(store: Store, entry: str, type: str, follow: bool | None, as_json: bo
 
     JSON: {changed, action, summary, paths}
     """
+    from memtend.store.rename import names_of_old_type
+
     path = store.entry(entry).path
     if follow is None and (places := " and ".join(names_of_old_type(store, path, type))):
         follow = offer(f"The old type is also in the {places}. Change it there too?")
@@ -258,6 +250,8 @@ def init(context: click.Context, layout: Layout, as_json: bool) -> None:
 
     JSON: {dir, created}
     """
+    from memtend.machine.global_store import create_global
+
     try:
         with open_store(context) as store:
             root: Path = store.root

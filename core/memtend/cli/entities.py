@@ -3,7 +3,7 @@
 import click
 
 from memtend.base.clock import iso, long_age
-from memtend.cli.options import ENTRY, Group, json_option, store_options, with_store
+from memtend.cli.options import ENTRY, Group, json_option, with_store
 from memtend.cli.output import (
     Cell,
     entry_json,
@@ -13,6 +13,7 @@ from memtend.cli.output import (
     report_operation,
     say,
 )
+from memtend.cli.store_choice import store_options
 from memtend.entities import profiles, unknown
 from memtend.search.entities import KINDS
 from memtend.store.store import Store

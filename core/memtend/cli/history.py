@@ -31,6 +31,7 @@ from memtend.cli.output import (
     say,
     table_lines,
 )
+from memtend.cli.store_choice import stranded_hints
 from memtend.folder.index import MAX_LINES, MAX_UNITS
 from memtend.history.history import mass_deletion, still_gone, unseen_deletions
 from memtend.history.records import Change, Operation
@@ -125,8 +126,6 @@ def _print_section(title: str, rows: list[list[Cell]], advice: str) -> None:
 
 
 def _print_stranded(store: Store) -> None:
-    from memtend.cli.other_stores import stranded_hints
-
     for hint in stranded_hints(click.get_current_context(), store.root):
         say(f"\n{hint}", "yellow")
 

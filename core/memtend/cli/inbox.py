@@ -9,15 +9,7 @@ import click
 
 from memtend.base.characters import counted, one_line
 from memtend.base.clock import iso, long_age
-from memtend.cli.options import (
-    NUMBER,
-    TYPE,
-    Group,
-    json_option,
-    open_store,
-    store_options,
-    with_store,
-)
+from memtend.cli.options import NUMBER, TYPE, Group, json_option, with_store
 from memtend.cli.output import (
     Cell,
     note,
@@ -27,6 +19,7 @@ from memtend.cli.output import (
     report_operation,
     say,
 )
+from memtend.cli.store_choice import open_store, store_options
 from memtend.inbox.inbox import Inbox
 from memtend.inbox.proposals import KINDS, Candidate
 from memtend.store.store import Store

@@ -8,8 +8,8 @@ import click
 
 from memtend.base.errors import MemtendError, NoStoreError
 from memtend.base.paths import abbreviate
-from memtend.cli.options import open_store
 from memtend.cli.output import note, someone_is_there
+from memtend.cli.store_choice import open_store, stranded_hints
 from memtend.store.store import Store
 
 if TYPE_CHECKING:
@@ -59,7 +59,6 @@ def run_panes(store: Store, **options: Any) -> None:
 
 
 def _offer_a_start(context: click.Context, error: NoStoreError) -> None:
-    from memtend.cli.other_stores import stranded_hints
     from memtend.machine.stores import summaries
 
     hints, others = stranded_hints(context, error.default), summaries()

@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
@@ -15,13 +15,13 @@ from memtend.base.errors import MemtendError
 from memtend.folder.entry import Entry
 from memtend.history.records import Change, Operation
 
+if TYPE_CHECKING:
+    from memtend.machine.places import Place
+
 _GAP = "  "
 _NARROWEST = 12
 _DIFF_COLOURS = {"+": "green", "-": "red"}
-
-
 FOLDER_GONE = "The folder is gone. `memtend restore --as-of TIME` brings it back."
-
 _TYPE_COLOURS = {"user": "magenta", "feedback": "yellow", "project": "blue", "reference": "green"}
 _ACTOR_COLOURS = {"you": "green", "agent": "magenta", "outside": "cyan"}
 
@@ -75,6 +75,15 @@ def table_lines(rows: Iterable[Sequence[Cell]], indent: str = "") -> list[str]:
 
         widths = _fitted(widths, get_terminal_size().columns - len(indent))
     return [indent + _line(row, widths) for row in zip(*columns, strict=True)]
+
+
+def note_failure(place: "Place", cause: str) -> None:
+    note(one_line(f"Passed over {place.label}: {cause}"))
+
+
+def place_json(place: "Place") -> dict[str, object]:
+    """What `--all` adds to each object."""
+    return {"dir": str(place.root), "store": place.label}
 
 
 def _fitted(widths: list[int], room: int) -> list[int]:

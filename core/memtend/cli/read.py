@@ -21,6 +21,7 @@ from memtend.cli.output import (
     print_table,
     type_cell,
 )
+from memtend.cli.store_choice import stranded_hints
 from memtend.folder.entry import Entry
 from memtend.machine.roles import without_role_notes
 from memtend.search.hits import Filter
@@ -52,8 +53,6 @@ def list_entries(store: Store, where: Filter, limit: int | None, as_json: bool) 
     elif where != Filter():
         note("No entry fits these filters.")
     else:
-        from memtend.cli.other_stores import stranded_hints
-
         note("\n".join(["No entries.", *stranded_hints(click.get_current_context(), store.root)]))
 
 

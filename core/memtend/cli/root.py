@@ -12,8 +12,9 @@ import click
 
 from memtend.base.characters import printable
 from memtend.base.errors import MemtendError, NoStoreError
-from memtend.cli.options import Group, choice_in, json_option, store_options
+from memtend.cli.options import Group, json_option
 from memtend.cli.output import note
+from memtend.cli.store_choice import choice_in, store_options, stranded_hints
 
 # The headings of the help, and the commands under each.
 SECTIONS = {
@@ -31,7 +32,6 @@ SECTIONS = {
 MODULES = {
     "audit": "audit",
     "brief": "brief handoff journal tier prompt",
-    "called": "hook mcp completion",
     "edit": "init add edit rename retype index archive prune forget",
     "entities": "entities",
     "history": "status log undo redo revert restore",
@@ -40,7 +40,7 @@ MODULES = {
     "read": "list show",
     "search": "find search recall",
     "sessions": "sessions",
-    "setup": "setup doctor",
+    "setup": "setup doctor hook mcp completion",
     "stores": "stores move copy",
     "sweep": "check sweep",
     "sync": "sync adopt export import",
@@ -103,8 +103,6 @@ class Root(Group):
             with _naming_config_mistakes(ctx):
                 return super().invoke(ctx)
         except NoStoreError as error:
-            from memtend.cli.other_stores import stranded_hints
-
             way_out = _how_to_start(ctx)
             advice = (
                 [error.way_out] if error.way_out else [way_out, *stranded_hints(ctx, error.default)]

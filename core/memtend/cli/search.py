@@ -11,7 +11,16 @@ from memtend.cli.options import (
     with_store_or_all,
     with_store_or_global,
 )
-from memtend.cli.output import Cell, note, print_json, print_table, say, type_cell
+from memtend.cli.output import (
+    Cell,
+    note,
+    note_failure,
+    place_json,
+    print_json,
+    print_table,
+    say,
+    type_cell,
+)
 from memtend.search.hits import Filter, Hit
 from memtend.store.store import Store
 
@@ -43,7 +52,6 @@ def find(
     if store:
         _report(store.find(text, limit=limit, where=where), as_json, nothing)
         return
-    from memtend.cli.other_stores import note_failure
     from memtend.machine.search import Jump
     from memtend.machine.stores import find_places
 
@@ -69,7 +77,6 @@ def search(
     if store:
         _report(store.search(text, limit=limit, where=where), as_json, nothing)
         return
-    from memtend.cli.other_stores import note_failure
     from memtend.machine import search as searching
     from memtend.machine.stores import find_places
 
@@ -114,8 +121,6 @@ def _report(hits: list[Hit], as_json: bool, when_empty: str) -> None:
 
 
 def _report_all(found: list["Found"], as_json: bool, when_empty: str) -> None:
-    from memtend.cli.other_stores import place_json
-
     if as_json:
         print_json([_json(hit) | place_json(place) for place, hit in found])
     elif found:

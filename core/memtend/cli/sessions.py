@@ -19,7 +19,6 @@ from memtend.cli.options import (
     MOMENT,
     F,
     Group,
-    choice_in,
     idle_dir_option,
     json_option,
     limit_option,
@@ -36,6 +35,7 @@ from memtend.cli.output import (
     report_forgotten,
     say,
 )
+from memtend.cli.store_choice import choice_in
 from memtend.sessions.archive import Sessions
 from memtend.sessions.conversation import facts_of, speaker_of, words_of
 from memtend.sessions.database import as_file

@@ -1,4 +1,4 @@
-"""The commands `setup` and `doctor`."""
+"""Connecting to a client or a shell: `setup` and `doctor`, and the commands that those call."""
 
 import json
 import sys
@@ -7,20 +7,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
+from click.shell_completion import BashComplete, FishComplete, ZshComplete
 
 from memtend.base.characters import counted
 from memtend.base.errors import NoStoreError
 from memtend.base.paths import abbreviate, config_home
 from memtend.base.settings import KEEP_SESSIONS, KEYS_TABLE, config_path
-from memtend.cli.options import (
-    Group,
-    choice_in,
-    chosen_folder,
-    json_option,
-    open_store,
-    store_options,
-    yes_option,
-)
+from memtend.cli.options import Group, json_option, yes_option
 from memtend.cli.output import (
     confirm,
     note,
@@ -30,15 +23,14 @@ from memtend.cli.output import (
     say,
     someone_is_there,
 )
+from memtend.cli.store_choice import choice_in, chosen_folder, open_store, store_options
 from memtend.machine.clients import CLIENTS, SERVER, Client
 from memtend.store.store import Store
 
 if TYPE_CHECKING:
     from memtend.agent.setup.plan import Edit
 
-
 commands = click.Group()
-
 _COLOURS = {"ok": "green", "warning": "yellow", "error": "red"}
 _ABOUT_KEEPING = """
 Clients delete old transcripts: Claude Code after {days}. memtend can keep a copy of each,
@@ -46,6 +38,7 @@ past ones too, to search and to propose memories from. The copies stay on this m
 folder that only you can read, but they are exact and unencrypted: any secret that was pasted
 into a session is in them. To leave projects out, list them as sessions.exclude in
 {config}."""
+_SHELLS = {"bash": BashComplete, "zsh": ZshComplete, "fish": FishComplete}
 
 
 @click.command()
@@ -77,6 +70,95 @@ def semantic(remove: bool) -> None:
     say("Recall and search now also go by meaning.")
 
 
+@commands.group(cls=Group, invoke_without_command=True, subcommand_metavar="[CLIENT]")
+@store_options
+@click.option("--remove", is_flag=True, help="Take memtend out of CLIENT again.")
+@yes_option
+@click.pass_context
+def setup(context: click.Context, remove: bool, yes: bool) -> None:
+    """Connect an agent: install the hooks and the MCP server.
+
+    With no CLIENT, print the MCP settings for any other client.
+    """
+    if context.invoked_subcommand is None:
+        if remove or yes:
+            context.fail(f"Name the client: {', '.join(CLIENTS)}.")
+        note(f"Run `memtend setup {'|'.join(CLIENTS)}`. For any other MCP client, use:")
+        say(_snippet(chosen_folder(context), indent=2))
+
+
+@commands.command()
+@store_options
+@json_option
+@click.pass_context
+def doctor(context: click.Context, as_json: bool) -> None:
+    """Find out why the agent does not remember, and how to fix it.
+
+    Run it where the agent runs. The severity is `ok`, `warning` or `error`, and any error makes
+    the exit status 1.
+
+    JSON: [{check, severity, message, fix}]
+    """
+    from memtend.agent.doctor.diagnosis import diagnose
+    from memtend.agent.doctor.setup import Finding
+
+    findings = diagnose(chosen_folder(context), choice_in(context).project)
+    fix = "Until it is mended, the panes use their defaults."
+    findings += [("config", Finding("warning", each, fix)) for each in _mistakes_for_panes()]
+    if as_json:
+        print_json([{"check": check, **finding._asdict()} for check, finding in findings])
+    else:
+        for _, (severity, message, fix) in findings:
+            say(f"{severity:9}{message}", _COLOURS[severity])
+            if fix:
+                say(f"{'':9}{fix}")
+    if any(finding.severity == "error" for _, finding in findings):
+        sys.exit(1)
+
+
+@commands.command()
+@click.option("--client", type=click.Choice(list(CLIENTS)), help="Which client is calling.")
+@store_options
+def hook(client: str | None) -> None:
+    """Answer one of the client's hooks, given its payload on stdin.
+
+    `memtend setup` installs it. It always exits 0; `memtend doctor` shows its failures.
+    """
+    from memtend.agent.hooks.main import run
+
+    run(sys.argv[1:])
+
+
+@commands.command()
+@store_options
+@click.pass_context
+def mcp(context: click.Context) -> None:
+    """Serve the agent's memory tools over stdio.
+
+    An MCP client starts this command; `memtend setup` tells it how.
+    """
+    from memtend.agent.mcp.server import Server
+
+    choice = choice_in(context)
+    folder = chosen_folder(context) if choice.is_global else choice.folder
+    Server(folder, choice.project, choice.role or "").run()
+
+
+@commands.command()
+@click.argument("shell", type=click.Choice(list(_SHELLS)))
+@click.pass_context
+def completion(context: click.Context, shell: str) -> None:
+    """Print a shell script that completes commands, entries and types.
+
+    \b
+    ~/.bashrc:                   eval "$(memtend completion bash)"
+    ~/.zshrc, after compinit:    eval "$(memtend completion zsh)"
+    ~/.config/fish/config.fish:  memtend completion fish | source
+    """
+    root = context.find_root().command
+    click.echo(_SHELLS[shell](root, {}, "memtend", "_MEMTEND_COMPLETE").source())
+
+
 def _embed(store: Store) -> int:
     from memtend.search.semantic.vectors import embed_pending
 
@@ -94,23 +176,6 @@ def _embed_sessions() -> int:
         sessions.level_index()
         with progress_bar("Embedding sessions") as progress:
             return sessions.index.embed_pending(progress)
-
-
-@commands.group(cls=Group, invoke_without_command=True, subcommand_metavar="[CLIENT]")
-@store_options
-@click.option("--remove", is_flag=True, help="Take memtend out of CLIENT again.")
-@yes_option
-@click.pass_context
-def setup(context: click.Context, remove: bool, yes: bool) -> None:
-    """Connect an agent: install the hooks and the MCP server.
-
-    With no CLIENT, print the MCP settings for any other client.
-    """
-    if context.invoked_subcommand is None:
-        if remove or yes:
-            context.fail(f"Name the client: {', '.join(CLIENTS)}.")
-        note(f"Run `memtend setup {'|'.join(CLIENTS)}`. For any other MCP client, use:")
-        say(_snippet(chosen_folder(context), indent=2))
 
 
 def _add_client(client: Client) -> None:
@@ -239,35 +304,6 @@ def _snippet(folder: Path | None, indent: int | None = None) -> str:
     from memtend.agent.setup.launcher import this_install
 
     return json.dumps({"mcpServers": {SERVER: this_install("", folder).server()}}, indent=indent)
-
-
-@commands.command()
-@store_options
-@json_option
-@click.pass_context
-def doctor(context: click.Context, as_json: bool) -> None:
-    """Find out why the agent does not remember, and how to fix it.
-
-    Run it where the agent runs. The severity is `ok`, `warning` or `error`, and any error makes
-    the exit status 1.
-
-    JSON: [{check, severity, message, fix}]
-    """
-    from memtend.agent.doctor.diagnosis import diagnose
-    from memtend.agent.doctor.setup import Finding
-
-    findings = diagnose(chosen_folder(context), choice_in(context).project)
-    fix = "Until it is mended, the panes use their defaults."
-    findings += [("config", Finding("warning", each, fix)) for each in _mistakes_for_panes()]
-    if as_json:
-        print_json([{"check": check, **finding._asdict()} for check, finding in findings])
-    else:
-        for _, (severity, message, fix) in findings:
-            say(f"{severity:9}{message}", _COLOURS[severity])
-            if fix:
-                say(f"{'':9}{fix}")
-    if any(finding.severity == "error" for _, finding in findings):
-        sys.exit(1)
 
 
 def _mistakes_for_panes() -> list[str]:

@@ -8,9 +8,17 @@ from memtend.base.characters import counted, one_line
 from memtend.base.clock import iso, short_age
 from memtend.base.errors import MemtendError
 from memtend.base.paths import abbreviate
-from memtend.cli.options import ENTRY, Group, choice_in, idle_dir_option, json_option, with_store
-from memtend.cli.other_stores import note_failure, stranded_hints
-from memtend.cli.output import Cell, note, print_json, print_table, report_operation, say
+from memtend.cli.options import ENTRY, Group, idle_dir_option, json_option, with_store
+from memtend.cli.output import (
+    Cell,
+    note,
+    note_failure,
+    print_json,
+    print_table,
+    report_operation,
+    say,
+)
+from memtend.cli.store_choice import choice_in, stranded_hints
 from memtend.machine.global_store import create_global, is_global
 from memtend.machine.places import open_project
 from memtend.machine.projects import shared_slugs

@@ -11,8 +11,7 @@ from memtend.base.characters import counted, one_line
 from memtend.base.paths import abbreviate
 from memtend.cli.launch import has_terminal, run_panes
 from memtend.cli.options import json_option, with_store_or_all
-from memtend.cli.other_stores import note_failure, place_json
-from memtend.cli.output import note, print_json, say
+from memtend.cli.output import note, note_failure, place_json, print_json, say
 from memtend.machine.other_projects import catch_up_elsewhere
 from memtend.machine.places import Place
 from memtend.machine.stores import find_places

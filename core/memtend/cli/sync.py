@@ -14,15 +14,9 @@ from memtend.base.characters import counted, one_line, printable
 from memtend.base.errors import NoStoreError
 from memtend.base.git import without_login
 from memtend.base.paths import abbreviate
-from memtend.cli.options import (
-    choose_projects_own,
-    json_option,
-    open_store,
-    store_options,
-    with_store,
-    yes_option,
-)
+from memtend.cli.options import json_option, with_store, yes_option
 from memtend.cli.output import Cell, confirm, note, print_json, say, someone_is_there, table_lines
+from memtend.cli.store_choice import choose_projects_own, open_store, store_options
 from memtend.folder.discovery import claude_config_dir
 from memtend.history.records import Operation
 from memtend.store.registry import Registry, resolved

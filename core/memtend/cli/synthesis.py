@@ -8,16 +8,9 @@ import click
 from memtend.base.characters import printable
 from memtend.base.clock import iso
 from memtend.base.errors import MemtendError
-from memtend.cli.options import (
-    ENTRY,
-    NUMBER,
-    Group,
-    json_option,
-    open_store,
-    store_options,
-    with_store,
-)
+from memtend.cli.options import ENTRY, NUMBER, Group, json_option, with_store
 from memtend.cli.output import Cell, note, print_json, print_table, report_operation, say
+from memtend.cli.store_choice import open_store, store_options
 from memtend.store.store import Store
 from memtend.synthesis.observations import Evidence
 from memtend.synthesis.recommendations import (

@@ -13,7 +13,7 @@ from memtend.audit.trail import read_trail
 from memtend.audit.writer import add_record
 from memtend.base.clock import DAY, HOUR, MINUTE, iso, parse_moment
 from memtend.base.git import GitError, git
-from memtend.demo.data import read_toml
+from memtend.demo import read_toml
 from memtend.inbox.catcher import Catcher
 from memtend.sessions.archive import Sessions
 from memtend.store.store import Store

@@ -13,7 +13,7 @@ from memtend.base.clock import DAY, parse_moment
 from memtend.base.errors import MemtendError
 from memtend.base.paths import config_home, data_home, make_private
 from memtend.base.settings import config_path
-from memtend.demo.data import read_text, read_toml
+from memtend.demo import read_text, read_toml
 from memtend.store.store import Store
 
 Step = dict[str, Any]

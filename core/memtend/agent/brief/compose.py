@@ -7,25 +7,24 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from memtend.agent.brief.budget import Fit, Part, fair_shares, names, start_of
-from memtend.agent.brief.sections import (
-    AUDIT_NOTES,
-    TITLE,
-    BriefRequest,
+from memtend.agent.brief.entries import (
     active,
     always,
+    global_parts,
+    index_lines,
+    pinned,
+    project_rules,
+)
+from memtend.agent.brief.notes import (
+    AUDIT_NOTES,
     audit_notes,
     audit_reminder,
     automatic,
-    global_parts,
     handoff,
-    heading,
-    index_lines,
     instructions,
     journal,
-    pinned,
-    project_rules,
-    time_sense,
 )
+from memtend.agent.brief.request import TITLE, BriefRequest, heading, time_sense
 from memtend.agent.missing import left_behind, missing_from
 from memtend.agent.tiers import ALWAYS, AT_START
 from memtend.base.characters import one_line, printable, utf16_length
@@ -105,22 +104,22 @@ def compose_brief(
     """
     if not (budget := _budget(quick, client)):
         return Brief("", [], [], [], budget)
-    occasion_in = partial(BriefRequest, client=client, source=source, session=session, agent=agent)
-    occasion = occasion_in(store)
-    team = occasion_in(project) if project else occasion
-    parts = [make(team if make in _AUDIT else occasion) for make in (_QUICK if quick else _FULL)]
+    request_in = partial(BriefRequest, client=client, source=source, session=session, agent=agent)
+    request = request_in(store)
+    team = request_in(project) if project else request
+    parts = [make(team if make in _AUDIT else request) for make in (_QUICK if quick else _FULL)]
     with global_beside(store) as shared:
         if shared:
-            parts[1:1] = global_parts(occasion_in(shared), store, quick)
+            parts[1:1] = global_parts(request_in(shared), store, quick)
         if project and not (shared and shared.root == project.root):
             parts.insert(1, project_rules(team))
     parts = [part for part in parts if any(part.fit(budget))]
     if quick and not parts:
         return Brief("", [], [], [], budget)
     if quick:
-        return _opened(heading(occasion), [], parts, budget)
+        return _opened(heading(request), [], parts, budget)
     missing = missing_from(store)
-    top = f"{heading(occasion)}\n{time_sense(occasion, is_whole=not missing)}"
+    top = f"{heading(request)}\n{time_sense(request, is_whole=not missing)}"
     return _opened(top, [missing, mistakes_line(mistakes())], parts, budget)
 
 

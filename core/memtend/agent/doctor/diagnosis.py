@@ -41,10 +41,10 @@ def diagnose(folder: Path | None = None, project: Path | None = None) -> list[tu
             store, failure = stack.enter_context(Store.open(folder, project=project)), None
         except (MemtendError, OSError) as error:
             store, failure = None, error
-        patient = Setup(cwd, store, failure, find_installs(cwd))
+        setup = Setup(cwd, store, failure, find_installs(cwd))
         for name, check in CHECKS.items():
             try:
-                findings += [(name, finding) for finding in check(patient)]
+                findings += [(name, finding) for finding in check(setup)]
             except (MemtendError, OSError) as error:
                 findings.append((name, Finding("error", str(error), "Put that right, and retry.")))
     return findings

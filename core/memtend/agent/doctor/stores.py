@@ -28,9 +28,9 @@ from memtend.store.store import Store
 _NAMED = 3
 
 
-def check_folder(patient: Setup) -> Iterator[Finding]:
-    store, failure = patient.store, patient.failure
-    if isinstance(failure, NoStoreError) and failure.default == locate(patient.cwd).default:
+def check_folder(setup: Setup) -> Iterator[Finding]:
+    store, failure = setup.store, setup.failure
+    if isinstance(failure, NoStoreError) and failure.default == locate(setup.cwd).default:
         yield Finding(
             "warning",
             f"This project has no memory yet. It will be at {abbreviate(failure.default)}.",
@@ -51,24 +51,24 @@ def check_folder(patient: Setup) -> Iterator[Finding]:
         yield Finding("ok", f"{abbreviate(store.root)} holds {entries}.")
 
 
-def check_same_folder(patient: Setup) -> Iterator[Finding]:
+def check_same_folder(setup: Setup) -> Iterator[Finding]:
     """Whether the folder that the person looks at is the one that the agent gets."""
-    if not patient.store:
+    if not setup.store:
         return
-    root, location = patient.store.root, locate(patient.cwd)
-    for install in patient.installs:
+    root, location = setup.store.root, locate(setup.cwd)
+    for install in setup.installs:
         variables = install.launcher.variables if install.launcher else {}
         tied = variables.get("MEMTEND_DIR") or os.environ.get("MEMTEND_DIR")
         theirs = resolved(tied or location.folder or location.default)
         if theirs != root:
             yield Finding(
                 "error",
-                f"Started in {abbreviate(patient.cwd)}, {install.client.title} gets "
+                f"Started in {abbreviate(setup.cwd)}, {install.client.title} gets "
                 f"{abbreviate(theirs)}, not {abbreviate(root)}.",
                 "Start the agent in the project that this memory belongs to, or tie it to the "
                 f"folder with `memtend setup {install.client.name} --local --dir FOLDER`.",
             )
-        elif install is patient.claude and resolved(location.default) != root:
+        elif install is setup.claude and resolved(location.default) != root:
             yield Finding(
                 "warning",
                 f"Claude Code keeps its own memory in {abbreviate(location.default)}, "
@@ -77,9 +77,9 @@ def check_same_folder(patient: Setup) -> Iterator[Finding]:
             )
 
 
-def check_link(patient: Setup) -> Iterator[Finding]:
-    folder = locate(patient.cwd).default
-    if patient.claude and folder.is_symlink():
+def check_link(setup: Setup) -> Iterator[Finding]:
+    folder = locate(setup.cwd).default
+    if setup.claude and folder.is_symlink():
         yield Finding(
             "warning",
             f"{abbreviate(folder)} is a symbolic link, so Claude Code asks before each write "
@@ -88,8 +88,8 @@ def check_link(patient: Setup) -> Iterator[Finding]:
         )
 
 
-def check_writable(patient: Setup) -> Iterator[Finding]:
-    root = patient.store.root if patient.store else locate(patient.cwd).default
+def check_writable(setup: Setup) -> Iterator[Finding]:
+    root = setup.store.root if setup.store else locate(setup.cwd).default
     paths = [_nearest_existing(root), _nearest_existing(data_home()), *root.glob("*.md")]
     locked = [abbreviate(path) for path in paths if path.exists() and not os.access(path, os.W_OK)]
     if locked:
@@ -97,10 +97,10 @@ def check_writable(patient: Setup) -> Iterator[Finding]:
         yield Finding("error", f"There is no permission to write {_some(locked)}.", fix)
 
 
-def check_index(patient: Setup) -> Iterator[Finding]:
-    if not patient.store:
+def check_index(setup: Setup) -> Iterator[Finding]:
+    if not setup.store:
         return
-    index = patient.store.status().index
+    index = setup.store.status().index
     if index.fraction > 1:
         lost = f" It does not see {_some(index.cut)}." if index.cut else ""
         yield Finding(
@@ -110,7 +110,7 @@ def check_index(patient: Setup) -> Iterator[Finding]:
         )
     elif index.path:
         yield Finding("ok", f"{index.path} loads whole, and is {index.fraction:.0%} full.")
-    if unindexed := unindexed_paths(patient.store):
+    if unindexed := unindexed_paths(setup.store):
         fix = "Add each with `memtend index ENTRY`."
         yield Finding("warning", f"The index does not name {_some(unindexed)}.", fix)
 
@@ -125,8 +125,8 @@ def check_config(_: Setup) -> Iterator[Finding]:
         )
 
 
-def check_history(patient: Setup) -> Iterator[Finding]:
-    home = patient.store.home if patient.store else data_home()
+def check_history(setup: Setup) -> Iterator[Finding]:
+    home = setup.store.home if setup.store else data_home()
     places = {"history.db": home, "sessions.db": data_home(), "stores.db": data_home()}
     for name, place in places.items():
         for folder in set_aside_in(place, name):
@@ -136,6 +136,47 @@ def check_history(patient: Setup) -> Iterator[Finding]:
                 f"unharmed. {loss_in(folder)}",
                 f"`sqlite3 {name} .recover` may find more in it. Otherwise delete that folder.",
             )
+
+
+def check_left_behind(setup: Setup) -> Iterator[Finding]:
+    """Memory from before a rename, a move, `git init` or autoMemoryDirectory."""
+    for match in matches_for(setup.cwd, setup.store.root if setup.store else None):
+        yield Finding("warning", match.message, match.advice)
+
+
+def check_shared_slug(setup: Setup) -> Iterator[Finding]:
+    for shared in shared_slugs(project_root(setup.cwd)):
+        yield Finding("warning", shared.message, shared.advice)
+
+
+def check_split_roles(setup: Setup) -> Iterator[Finding]:
+    project = project_root(setup.cwd)
+    for split in split_roles(each for each in find_places(setup.cwd) if each.project == project):
+        yield Finding("warning", split.message, split.advice)
+
+
+def check_sync(setup: Setup) -> Iterator[Finding]:
+    if setup.store is None:
+        return
+    if (state := read_state(setup.store.history)) is None:
+        home = setup.store.home
+        if set_aside_in(home, "history.db") and (home / SYNC_REPOSITORY).exists():
+            yield Finding(
+                "warning",
+                "This store does not sync: its remote was lost with a damaged history.",
+                "Run `memtend sync REMOTE` again. Entries pruned since the last sync come back.",
+            )
+        return
+    if failure := read_failure(setup.store.history):
+        cause = failure.message.partition("\n")[0]
+        yield Finding(
+            "warning",
+            f"The last background sync failed {long_age(failure.time)}: {cause}",
+            "Run `memtend sync`, which can ask for a password or a decision.",
+        )
+        return
+    when = "as sessions start and end" if BACKGROUND_SYNC.read() else "when you ask"
+    yield Finding("ok", f"Syncs as {state.name} with {without_login(state.remote)}, {when}.")
 
 
 def _loss(store: Store) -> Loss | None:
@@ -150,44 +191,3 @@ def _nearest_existing(path: Path) -> Path:
 def _some(names: list[str]) -> str:
     more = f" and {len(names) - _NAMED:,} more" if names[_NAMED:] else ""
     return ", ".join(names[:_NAMED]) + more
-
-
-def check_left_behind(patient: Setup) -> Iterator[Finding]:
-    """Memory from before a rename, a move, `git init` or autoMemoryDirectory."""
-    for match in matches_for(patient.cwd, patient.store.root if patient.store else None):
-        yield Finding("warning", match.message, match.advice)
-
-
-def check_shared_slug(patient: Setup) -> Iterator[Finding]:
-    for shared in shared_slugs(project_root(patient.cwd)):
-        yield Finding("warning", shared.message, shared.advice)
-
-
-def check_split_roles(patient: Setup) -> Iterator[Finding]:
-    project = project_root(patient.cwd)
-    for split in split_roles(each for each in find_places(patient.cwd) if each.project == project):
-        yield Finding("warning", split.message, split.advice)
-
-
-def check_sync(patient: Setup) -> Iterator[Finding]:
-    if patient.store is None:
-        return
-    if (state := read_state(patient.store.history)) is None:
-        home = patient.store.home
-        if set_aside_in(home, "history.db") and (home / SYNC_REPOSITORY).exists():
-            yield Finding(
-                "warning",
-                "This store does not sync: its remote was lost with a damaged history.",
-                "Run `memtend sync REMOTE` again. Entries pruned since the last sync come back.",
-            )
-        return
-    if failure := read_failure(patient.store.history):
-        cause = failure.message.partition("\n")[0]
-        yield Finding(
-            "warning",
-            f"The last background sync failed {long_age(failure.time)}: {cause}",
-            "Run `memtend sync`, which can ask for a password or a decision.",
-        )
-        return
-    when = "as sessions start and end" if BACKGROUND_SYNC.read() else "when you ask"
-    yield Finding("ok", f"Syncs as {state.name} with {without_login(state.remote)}, {when}.")

@@ -27,8 +27,7 @@ def run(arguments: list[str]) -> NoReturn:
 
 def _answer(options: dict[str, str]) -> None:
     from memtend.agent.hooks.events import read_event
-    from memtend.agent.hooks.handlers import handle
-    from memtend.agent.hooks.scope import Scope
+    from memtend.agent.hooks.routing import Scope, handle
 
     payload = sys.stdin.buffer.read(MAX_INPUT_BYTES + 1)
     if len(payload) > MAX_INPUT_BYTES:

@@ -41,8 +41,6 @@ PAGE_LENGTH = 10_000
 _MOST_HITS = 25
 # Asked for when some will be other roles'.
 _MOST_SIFTED = 200
-
-
 # One huge line would push the rest of the index past what the agent loads.
 _Description = Annotated[
     str, Field(max_length=500, description="One specific line, for the index.")
@@ -138,9 +136,6 @@ def _heading(entry: Entry) -> str:
     return f"{entry.path} ({', '.join(filter(None, facts))})"
 
 
-READING = (Tool(search, Effect.READS), Tool(read, Effect.READS))
-
-
 def remember(
     store: Store,
     type: EntryType,
@@ -223,9 +218,6 @@ def update(
     return f"Updated {found.path}.{was}\n{problem_with(store, [found.path])}".rstrip()
 
 
-WRITING = (Tool(remember, Effect.ADDS), Tool(update, Effect.CHANGES, quoting=("old_text",)))
-
-
 def retype(store: Store, entry: Reference, type: EntryType) -> str:
     """Change an entry's type. A file name or index section that names the old type follows."""
     path = entry_named(store, entry).path
@@ -252,4 +244,12 @@ def _report(operation: Operation) -> str:
     return f"Done: {operation.summary}." if operation.paths else "Nothing to change."
 
 
-TIDYING = (Tool(retype, Effect.CHANGES), Tool(archive, Effect.CHANGES), Tool(prune, Effect.CHANGES))
+TOOLS = (
+    Tool(search, Effect.READS),
+    Tool(read, Effect.READS),
+    Tool(remember, Effect.ADDS),
+    Tool(update, Effect.CHANGES, quoting=("old_text",)),
+    Tool(retype, Effect.CHANGES),
+    Tool(archive, Effect.CHANGES),
+    Tool(prune, Effect.CHANGES),
+)

@@ -32,8 +32,6 @@ _MOST = 25
 _MOST_OF_A_RULE = 5
 _LONGEST = 240
 _ID_LENGTH = 6
-
-
 _ROOM = 20_000
 
 
@@ -128,9 +126,6 @@ def _cut(text: str) -> str:
     return shortened(one_line(text), _LONGEST)
 
 
-CHECK = (Tool(check, Effect.CHANGES),)
-
-
 def propose(store: Store, candidates: Annotated[list[Proposal], Field(max_length=50)]) -> str:
     """Put memories from this conversation in the user's inbox, to accept or reject."""
     conversation = _running(store.session)
@@ -177,9 +172,6 @@ def _catch(proposal: Proposal, session: str, conversation: Conversation | None) 
     )
 
 
-PROPOSE = (Tool(propose, Effect.ADDS),)
-
-
 def synthesize(
     store: Store,
     week: Annotated[str, Field(description="this, last or 2026-W05.")] = "this",
@@ -205,4 +197,8 @@ def review_week() -> str:
     )
 
 
-SYNTHESIZE = (Tool(synthesize, Effect.ADDS),)
+TOOLS = (
+    Tool(check, Effect.CHANGES),
+    Tool(propose, Effect.ADDS),
+    Tool(synthesize, Effect.ADDS),
+)

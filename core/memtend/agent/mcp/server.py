@@ -12,7 +12,7 @@ from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 
-from memtend.agent.hooks.scope import ROLE_ARGUMENT, SESSION_ARGUMENT
+from memtend.agent.hooks.routing import ROLE_ARGUMENT, SESSION_ARGUMENT
 from memtend.agent.mcp import entry_tools, review_tools, session_tools
 from memtend.agent.mcp.tool import Caller, Effect, Tool, refuse_secrets
 from memtend.base.characters import printable
@@ -21,17 +21,7 @@ from memtend.base.paths import ROLE_VARIABLE
 from memtend.machine.global_store import global_folder
 from memtend.store.store import Store
 
-TOOLS = (
-    *entry_tools.READING,
-    *entry_tools.WRITING,
-    *entry_tools.TIDYING,
-    *review_tools.CHECK,
-    *session_tools.CONTINUITY,
-    *session_tools.AUDIT,
-    *review_tools.PROPOSE,
-    *session_tools.PAST_SESSIONS,
-    *review_tools.SYNTHESIZE,
-)
+TOOLS = (*entry_tools.TOOLS, *session_tools.TOOLS, *review_tools.TOOLS)
 
 # Until it asks for more, the model may see only this and the names of the tools.
 INSTRUCTIONS = (

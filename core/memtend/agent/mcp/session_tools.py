@@ -70,9 +70,6 @@ def journal(
     return "Noted in the journal."
 
 
-CONTINUITY = (Tool(brief, Effect.READS), Tool(handoff, Effect.ADDS), Tool(journal, Effect.ADDS))
-
-
 def search_sessions(
     caller: Caller,
     query: Annotated[str, Field(description="Keywords. Empty lists the latest.")] = "",
@@ -141,12 +138,6 @@ def _start_of(conversation: Conversation, blocks: list[str], uuid: str) -> int:
     return sum(lengths) - min(sum(lengths[-_LEAD_IN:]), _LEAD_IN_LENGTH)
 
 
-PAST_SESSIONS = (
-    Tool(search_sessions, Effect.READS, needs_store=False),
-    Tool(read_session, Effect.READS, needs_store=False),
-)
-
-
 def audit(
     store: Store,
     activity: Annotated[str, Field(description="The piece of work, in a few words.")] = "",
@@ -173,4 +164,11 @@ def audit(
     return f"Recorded in {record.reference}."
 
 
-AUDIT = (Tool(audit, Effect.ADDS),)
+TOOLS = (
+    Tool(brief, Effect.READS),
+    Tool(handoff, Effect.ADDS),
+    Tool(journal, Effect.ADDS),
+    Tool(search_sessions, Effect.READS, needs_store=False),
+    Tool(read_session, Effect.READS, needs_store=False),
+    Tool(audit, Effect.ADDS),
+)

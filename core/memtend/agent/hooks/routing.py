@@ -1,0 +1,181 @@
+"""Which store an event goes to: a role's, the project's or the global one. And what follows it."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from memtend.agent import background
+from memtend.agent.hooks import handlers
+from memtend.agent.hooks.events import Event
+from memtend.agent.hooks.log import logged, record_run
+from memtend.base.errors import NoStoreError
+from memtend.base.paths import ROLE_VARIABLE, data_home
+from memtend.base.settings import AUDIT_ENABLED, BACKGROUND_SYNC, KEEP_SESSIONS, mistakes
+from memtend.machine.global_store import global_folder
+from memtend.store.registry import Registration, Registry, choose, resolved
+from memtend.store.store import Store
+
+if TYPE_CHECKING:
+    pass
+
+# One MCP server serves all subagents, and outlives `/clear`. These arguments tell it who calls.
+ROLE_ARGUMENT = "_role"
+SESSION_ARGUMENT = "_session"
+# Seconds to wait for another memtend's lock.
+_PATIENCE = 0.5
+_LONGEST_LOG = 500_000
+
+
+class Scope(NamedTuple):
+    """The options that the hook was started with."""
+
+    folder: str | None = None
+    project: str | None = None
+    role: str | None = None
+
+    def role_of(self, event: Event) -> str:
+        """The agent's type if a store has that name, else the session's role. Empty for none."""
+        if (agent := event.text("agent_type")) and self._role_folder(event, agent):
+            return agent
+        return self.role or os.environ.get(ROLE_VARIABLE, "")
+
+    def project_store(self, registry: Registry, event: Event) -> Registration | None:
+        with suppress(NoStoreError):
+            return choose(registry, self.folder, self.project, event.start_folder)
+        return None
+
+    def role_store(self, registry: Registry, event: Event, role: str) -> Registration | None:
+        from memtend.folder.discovery import project_root
+
+        folder = self._role_folder(event, role)
+        return registry.register(folder, project_root(self.start_folder(event))) if folder else None
+
+    def signed_input(self, event: Event) -> dict[str, Any] | None:
+        """A tool call's arguments with the caller's role and session, if the tool is memtend's."""
+        arguments = event.payload.get("tool_input")
+        if not isinstance(arguments, dict) or "memtend__" not in event.text("tool_name"):
+            return None
+        return arguments | {ROLE_ARGUMENT: self.role_of(event), SESSION_ARGUMENT: event.session}
+
+    def _role_folder(self, event: Event, name: str) -> Path | None:
+        from memtend.machine.roles import role_folder
+
+        return role_folder(self.start_folder(event), name, self.folder)
+
+    def start_folder(self, event: Event) -> Path:
+        return resolved(self.project or event.start_folder)
+
+
+def handle(event: Event, scope: Scope) -> str:
+    """Pass the event to the store that it concerns: a role's, the project's or the global one."""
+    if event.moment == "tool":
+        from memtend.agent.hooks.tool_use import may_matter
+
+        if not may_matter(event):
+            return ""
+    record_run()
+    registry = Registry(data_home(), _PATIENCE)
+
+    def opened(registration: Registration | None) -> Store | None:
+        return registration and Store(registry, registration, "agent", event.session, _PATIENCE)
+
+    project = opened(scope.project_store(registry, event))
+    own = project
+    try:
+        if role := scope.role_of(event):
+            own = opened(scope.role_store(registry, event, role))
+            if own and not (project and project.root == own.root):
+                return _as_role(role, own, project, event)
+            if project and not own:
+                return _without_role_store(project, event)
+        if project:
+            return handlers.HANDLERS[event.moment](project, event) or ""
+        if event.moment == "start":
+            from memtend.agent.brief.compose import notices_for
+
+            with logged(event.name):
+                event.notices.extend(notices_for(scope.start_folder(event)))
+        answer = ""
+        with logged(event.name):
+            root = resolved(global_folder())
+            shared = opened(registry.register(root) if os.path.isdir(root) else None)
+            answer = handlers.with_global_only(shared, event) if shared else ""
+        return "\n".join(filter(None, [*event.notices, answer]))
+    finally:
+        for store in filter(None, (project, own)):
+            _empty_long_logs(store)
+        # Last, so that the new process does not compete with the hook.
+        _keep_in_background(project.root if project else None, event)
+        _sync_in_background(registry, own, event)
+
+
+def _as_role(role: str, own: Store, project: Store | None, event: Event) -> str:
+    """Handle the event in a role's own store. A task delegated to the role counts as a session."""
+    is_delegate = event.text("agent_type") == role
+    if event.moment == "start":
+        return handlers.on_start(own, event, project, role)
+    if event.moment == "delegate" and is_delegate:
+        # No hook is told the task, but it counts as a request.
+        handlers.update_session(own, event, lambda session: session.with_request(""))
+        return handlers.on_start(own, event, project, role)
+    if event.moment == "delegate":
+        return handlers.on_delegate(own, event, project)
+    if event.moment == "report" and is_delegate:
+        handlers.on_reply(own, event)
+        handlers.on_end(own, event)
+        return ""
+    answer = handlers.HANDLERS[event.moment](own, event) or ""
+    # The client tells a subagent of the project's memory too, so it may write there.
+    remark = handlers.on_tool(project, event) if project and event.moment == "tool" else ""
+    return answer or remark
+
+
+def _without_role_store(project: Store, event: Event) -> str:
+    """A role with no store gets the project's rules, as any subagent does, and leaves no notes."""
+    if event.moment in ("start", "delegate"):
+        return handlers.on_delegate(project, event)
+    return handlers.on_tool(project, event) if event.moment == "tool" else ""
+
+
+def _empty_long_logs(store: Store) -> None:
+    """Close the store if a write-ahead log has grown long, which empties that log.
+
+    A hook otherwise exits without closing, which is quicker, but each open reads the whole log.
+    """
+    for database in (store.history.database.path, store.catalog.path):
+        with suppress(OSError):
+            if os.path.getsize(f"{database}-wal") > _LONGEST_LOG:
+                store.close()
+
+
+def _keep_in_background(root: Path | None, event: Event) -> None:
+    if event.moment not in ("start", "compact", "end"):
+        return
+    if any(each.stops_keeping for each in mistakes()):
+        return
+    transcript = event.text("transcript_path")
+    with logged(event.name):
+        if root and transcript and AUDIT_ENABLED.read():
+            background.start_in_background("audit", root, transcript)
+        if KEEP_SESSIONS.read():
+            background.start_in_background(
+                "sessions", root, str(event.start_folder), event.session, transcript
+            )
+
+
+def _sync_in_background(registry: Registry, own: Store | None, event: Event) -> None:
+    if event.moment not in ("start", "end"):
+        return
+    from memtend.history.syncs import read_state
+
+    with logged(event.name):
+        if not BACKGROUND_SYNC.read_or_default() or any(m.stops_syncing for m in mistakes()):
+            return
+        stores = [own] if own else []
+        shared = registry.find(resolved(global_folder()))
+        if shared and not (own and own.root == shared.root):
+            stores.append(Store(registry, shared, timeout=_PATIENCE))
+        for store in stores:
+            if read_state(store.history):
+                background.start_in_background("sync", store.root)
