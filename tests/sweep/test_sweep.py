@@ -227,6 +227,14 @@ def test_forget_erases_the_verdicts_too(store):
     assert b"user_job" not in saved
 
 
+def test_a_card_is_decided_only_once(store):
+    sweep = begin(store)
+    card = sweep.open_card()
+    sweep.decide(card, "keep")
+    with pytest.raises(MemtendError, match="decided already"):
+        sweep.decide(card, "prune")
+
+
 def test_a_decision_that_the_card_does_not_allow_changes_nothing(store, folder):
     sweep, before = begin(store), contents(folder)
     with pytest.raises(MemtendError, match="does not apply"):

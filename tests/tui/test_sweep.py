@@ -3,6 +3,7 @@ from contextlib import asynccontextmanager, nullcontext
 import pytest
 import time_machine
 
+from memtend import Store
 from memtend.base.clock import DAY
 from memtend.sweep.runner import run_checks
 from memtend.sweep.schedule import last_sweep
@@ -179,6 +180,22 @@ async def test_a_sweep_resumes_after_a_restart(store, folder):
     assert (folder / "mail.md").exists()
 
 
+@pytest.mark.parametrize(("key", "pruned"), [("j", True), ("escape", False)])
+async def test_a_decision_waits_for_a_lock_with_the_screen_alive(store, folder, key, pruned):
+    plant(folder, "tax", "mail")
+    async with sweeping(store) as ui:
+        with Store.open(folder) as other, other.lock.transaction():
+            await ui.press("p")
+            await ui.sees("waiting for another memtend")
+            await ui.press("*")
+            await ui.sees("acts on all 2")
+            await ui.press(key)
+            await ui.sees("waiting for another memtend" if pruned else "was cancelled")
+        await ui.sees("2 of 2" if pruned else "1 of 2")
+    assert (folder / "mail.md").exists() is not pruned
+    assert (folder / "tax.md").exists()
+
+
 async def test_a_secret_shows_nowhere_on_its_card(store, folder):
     write_files(folder, {"ci.md": entry_text("ci", "Access to CI", "reference", f"Use {TOKEN}\n")})
     list_in_index(folder, "ci.md")
@@ -215,10 +232,8 @@ async def test_fitting_is_previewed_and_then_applied_by_one_key(store, folder, i
         with store.lock.transaction() if held_up else nullcontext():
             await ui.press("enter")
             if held_up:
-                await ui.sees("Fitting the index…")
-                await ui.press("escape")
-                await ui.sees("Fitting the index…")
-        await ui.until(lambda: "Fitting the index…" not in ui.screen_text())
+                await ui.sees("Fitting the index")
+        await ui.until(lambda: "Fitting the index" not in ui.screen_text())
         await ui.settle()
         assert store.status().index.fraction < 0.8
         assert "does not load the whole index" not in ui.screen_text()

@@ -43,6 +43,11 @@ class Place(NamedTuple):
         """Whether a file in the folder is this store's, and not that of a store inside it."""
         return not path.startswith(self.nested)
 
+    @property
+    def is_tended(self) -> bool:
+        """Whether an agent loads it and memtend may write to it."""
+        return not (self.stranded or self.adopted or self.read_only)
+
     def is_nested(self, *paths: str) -> bool:
         """Whether one and the same store inside this one holds all of these files."""
         return any(all(path.startswith(inner) for path in paths) for inner in self.nested)

@@ -295,3 +295,18 @@ def own_files(place: Place) -> dict[str, float]:
     """When each file outside the archive last changed."""
     times = modification_times(place.root).items()
     return {path: ns / 1e9 for path, ns in times if not is_archived(path) and place.owns(path)}
+
+
+def by_activity(stores: list[Summary]) -> list[Summary]:
+    """The most recently active project first, with its roles. Those out of use come last."""
+    latest: defaultdict[Path, float] = defaultdict(float)
+    for each in stores:
+        family = each.place.project or each.place.root
+        latest[family] = max(each.last_activity, latest[family])
+
+    def rank(summary: Summary) -> tuple[bool, bool, float, str]:
+        place = summary.place
+        is_disused, active = place.stranded or place.adopted, latest[place.project or place.root]
+        return is_disused, place.read_only, -active, place.label.casefold()
+
+    return sorted(stores, key=rank)

@@ -118,15 +118,14 @@ class Sweep:
         if not card.allows(decision):
             raise MemtendError("That does not apply to this card.")
         targets = card.targets
+        if any(self._outcomes.get(_identity(each), "") not in UNDECIDED for each in targets):
+            raise MemtendError("That card has been decided already.")
         match decision:
             case "fix":
                 return self.apply_fixes([finding for finding in targets if finding.fix])
-            case "keep":
-                return self.keep(targets)
-            case "snooze":
-                return self.snooze(targets)
-            case "reject":
-                return self.reject(targets)
+            case "keep" | "snooze" | "reject":
+                verdicts = {"keep": self.keep, "snooze": self.snooze, "reject": self.reject}
+                return verdicts[decision](targets)
             case "keep_left" | "keep_right":
                 return self.perform("supersede", _keeping(card.shown, decision), targets)
             case "archive" | "prune" | "retype" if card.is_pair:

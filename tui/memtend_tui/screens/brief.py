@@ -7,11 +7,11 @@ from textual.widgets import Static
 
 from memtend.agent.brief import Brief, compose_brief
 from memtend.agent.brief.budget import names
-from memtend.base.characters import printable, utf16_length
-from memtend.base.errors import MemtendError
+from memtend.base.characters import utf16_length
 from memtend.machine.clients import CLIENTS
 from memtend.store.store import Store
 from memtend_tui.actions import bindings_for
+from memtend_tui.jobs import job, run
 from memtend_tui.keymap import key_for
 from memtend_tui.screens.subscreen import Subscreen
 from memtend_tui.tier_labels import TIER_LABELS
@@ -49,16 +49,12 @@ class BriefScreen(TextKeys, Subscreen[None]):
     def on_resize(self) -> None:
         self.reload()
 
-    def reload(self) -> None:
+    @job("Composing the brief", replaces=True, holds_keys=True)
+    async def reload(self) -> None:
         client, line = self._clients[0], self._reader.top_line
         title = "Quick brief · what a subagent of" if self._quick else "Brief · what"
         self._frame.border_title = Content(f"{title} {client.title} gets")
-        try:
-            brief = compose_brief(self._store, quick=self._quick, client=client.name)
-        except MemtendError as error:
-            self._cost.update(Content.styled(printable(str(error)), "$error"))
-            self._reader.show("")
-            return
+        brief = await run(compose_brief, self._store, quick=self._quick, client=client.name)
         width = self.app.size.width - self._cost.gutter.width
         self._cost.update(_costs(brief, width) if brief.text else self._why_empty(brief))
         self._reader.show(brief.text)

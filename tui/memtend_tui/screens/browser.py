@@ -10,10 +10,11 @@ from textual.content import Content
 from textual.widgets import Static
 
 from memtend.base.characters import printable
-from memtend.base.errors import MemtendError
+from memtend.base.errors import BusyError
 from memtend.history.records import Operation
 from memtend.store.store import Store
 from memtend_tui.actions import bindings_for
+from memtend_tui.jobs import job, run
 from memtend_tui.messages import Decided, EntryRequested
 from memtend_tui.screens.subscreen import DecisionScreen
 from memtend_tui.untrusted import plain
@@ -23,6 +24,7 @@ from memtend_tui.widgets.navigation import ListKeys
 from memtend_tui.widgets.reader import Reader
 
 T = TypeVar("T")
+Undo = Callable[[], Operation | None]
 
 
 class Browser(ListKeys, DecisionScreen, Generic[T]):
@@ -41,7 +43,9 @@ class Browser(ListKeys, DecisionScreen, Generic[T]):
         self._empty = Static(id="empty")
         self._news = Static(id="news")
         self.listing = Vertical(self.items, self._empty, id="listing", classes="pane -chosen")
-        self._undos: list[tuple[int, Callable[[], Operation | None]]] = []
+        self._undos: list[tuple[int, Undo]] = []
+        # Where the cursor goes when the list is next shown.
+        self._return_to: int | None = None
 
     @property
     def cursor_list(self) -> ItemList[T]:
@@ -52,7 +56,7 @@ class Browser(ListKeys, DecisionScreen, Generic[T]):
         yield self._news
         yield KeyBar()
 
-    def preview(self, value: T) -> None:
+    def preview(self, value: T) -> object:
         raise NotImplementedError
 
     def keep_unsaved(self) -> str:
@@ -62,7 +66,8 @@ class Browser(ListKeys, DecisionScreen, Generic[T]):
         self._empty.update(if_none)
         self.listing.set_class(not items, "-empty")
         self.detail.display = bool(items)
-        self.items.show(items, position)
+        self.items.show(items, self._return_to if position is None else position)
+        self._return_to = None
 
     def say(self, news: str, style: str = "$success") -> None:
         self._news.update(Content.styled(printable(news), style))
@@ -70,27 +75,29 @@ class Browser(ListKeys, DecisionScreen, Generic[T]):
     def show_news(self, news: Content) -> None:
         self._news.update(news)
 
-    def write(self, change: Callable[[], Operation]) -> None:
-        """An answer that changes the folder."""
+    @job("Saving", writes=True)
+    async def write(
+        self, change: Callable[[], Operation], then: Callable[[], object] | None = None
+    ) -> None:
+        """An answer that changes the folder. `then` is called if it went through."""
         place = self.items.cursor
-        if (operation := self._answer(change)) and operation.id:
+        operation = await run(change)
+        if operation.id:
             self._undos.append((place, self.store.undo))
+        self._announce(operation, then)
 
-    def decide(self, summary: str, do: Callable[[], None], undo: Callable[[], None]) -> None:
-        """An answer that changes no file."""
+    @job("Saving", writes=True)
+    async def decide(
+        self, summary: str, do: Callable[[], Undo], then: Callable[[], object] | None = None
+    ) -> None:
+        """An answer that changes no file. `do` returns the way to take it back."""
+        self._undos.append((self.items.cursor, await run(do)))
+        self._announce(Operation(0, "reject", summary, ()), then)
 
-        def answer() -> Operation:
-            do()
-            self._undos.append((self.items.cursor, undo))
-            return Operation(0, "reject", summary, ())
-
-        self._answer(answer)
-
-    def action_undo_answer(self) -> None:
+    @job("Undoing", writes=True)
+    async def action_undo_answer(self) -> None:
         if self._undos:
-            place, undo = self._undos.pop()
-            self._answer(lambda: undo() or Operation(0, "undo", "taken back", ()))
-            self.items.move_to(place)
+            self._announce(await self._undo() or Operation(0, "undo", "taken back", ()))
         else:
             self.say("Nothing to undo here.", "$text-muted")
 
@@ -99,10 +106,10 @@ class Browser(ListKeys, DecisionScreen, Generic[T]):
         panes.pop_until_active()
         panes.post_message(EntryRequested(path))
 
-    def take_back(self) -> None:
+    @job("Undoing", writes=True)
+    async def take_back(self) -> None:
         if self._undos:
-            _, undo = self._undos.pop()
-            undo()
+            await self._undo()
         self.say("")
         self.reload()
 
@@ -123,14 +130,19 @@ class Browser(ListKeys, DecisionScreen, Generic[T]):
         if click.twice:
             await self.run_action(self.OPENS)
 
-    def _answer(self, answer: Callable[[], Operation]) -> Operation | None:
+    async def _undo(self) -> Operation | None:
+        place, undo = self._undos.pop()
         try:
-            operation = answer()
-        except MemtendError as error:
-            self.say(str(error), "$error")
-            return None
-        finally:
-            self.reload()
+            operation = await run(undo)
+        except BusyError:
+            self._undos.append((place, undo))
+            raise
+        self._return_to = place
+        return operation
+
+    def _announce(self, operation: Operation, then: Callable[[], object] | None = None) -> None:
+        if then:
+            then()
+        self.reload()
         self.app.post_message(Decided(operation))
         self.say(f"✓ {plain(operation.summary)}")
-        return operation

@@ -1,9 +1,5 @@
 """One session, read as a conversation."""
 
-import asyncio
-from functools import partial
-
-from textual import work
 from textual.app import ComposeResult
 from textual.content import Content
 from textual.widget import Widget
@@ -18,10 +14,10 @@ from memtend.sessions.records import SessionInfo
 from memtend.sessions.sources import source_of
 from memtend.store.store import Store
 from memtend_tui.actions import bindings_for
-from memtend_tui.jobs import DEBOUNCE_SECONDS, in_background
+from memtend_tui.jobs import DEBOUNCE_SECONDS, job, run
 from memtend_tui.keymap import key_for
 from memtend_tui.screens.subscreen import Subscreen
-from memtend_tui.untrusted import plain, show_error
+from memtend_tui.untrusted import plain
 from memtend_tui.widgets.bars import KeyBar
 from memtend_tui.widgets.navigation import TextKeys
 from memtend_tui.widgets.transcript import Transcript
@@ -33,11 +29,10 @@ _TURNS_AFTER = 300
 
 
 class SessionPreview(Transcript):
-    @work(exclusive=True)
+    @job(replaces=True, delay=DEBOUNCE_SECONDS)
     async def look_at(self, session: str, moment: str, query: str = "") -> None:
-        await asyncio.sleep(DEBOUNCE_SECONDS)
         try:
-            info, conversation = await in_background(partial(_read, session))
+            info, conversation = await run(_read, session)
         except MemtendError as error:
             self.border_title = self.border_subtitle = ""
             self.explain(str(error))
@@ -72,7 +67,7 @@ class ConversationScreen(TextKeys, Subscreen[None]):
         self._session = session
         self._moment = moment
         self._query = query
-        self._facts = Static("Reading…", id="facts")
+        self._facts = Static(id="facts")
         self._transcript = Transcript().add_class("pane", "-chosen")
 
     @property
@@ -82,8 +77,12 @@ class ConversationScreen(TextKeys, Subscreen[None]):
     def compose(self) -> ComposeResult:
         yield from (self._facts, self._transcript, KeyBar())
 
-    def on_mount(self) -> None:
-        self._read()
+    @job("Reading the session")
+    async def on_mount(self) -> None:
+        info, conversation = await run(_read_whole, self._session)
+        self._facts.update(Content(plain(facts_of(info))))
+        self._transcript.border_title = Content(plain(info.title))
+        self._transcript.open(conversation, self._moment, self._query)
 
     def action_next_prompt(self) -> None:
         self._transcript.go_to_prompt(1)
@@ -102,17 +101,6 @@ class ConversationScreen(TextKeys, Subscreen[None]):
         shown = ["tool calls"] * tools + ["machine text"] * machine
         self._transcript.border_subtitle = f"with {' and '.join(shown)}" if shown else ""
 
-    @work
-    async def _read(self) -> None:
-        try:
-            info, conversation = await in_background(partial(_read_whole, self._session))
-        except MemtendError as error:
-            self._facts.update(Content.styled(plain(str(error)), "$error"))
-            return
-        self._facts.update(Content(plain(facts_of(info))))
-        self._transcript.border_title = Content(plain(info.title))
-        self._transcript.open(conversation, self._moment, self._query)
-
 
 def open_archive() -> Sessions:
     """Looking for a session must not create an archive."""
@@ -126,13 +114,10 @@ def _read_whole(session: str) -> tuple[SessionInfo, Conversation]:
         return sessions.info(session), sessions.conversation(session)
 
 
+@job("Looking for the session", replaces=True)
 async def show_source(widget: Widget, store: Store, path: str) -> None:
     """Open the moment that an entry came from, or say why there is none."""
-    try:
-        source = await in_background(partial(source_of, store, path))
-    except MemtendError as error:
-        show_error(widget, error)
-        return
+    source = await run(source_of, store, path)
     if source:
         widget.app.push_screen(ConversationScreen(*source))
     else:

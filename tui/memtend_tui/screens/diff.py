@@ -1,14 +1,17 @@
-"""The whole diff of one change, over the main screen."""
+"""The whole diff of one change, or of a plan."""
 
 from collections.abc import Callable
 
 from textual.app import ComposeResult
 from textual.content import Content
 
+from memtend.store.operations import Plan
+from memtend.store.store import Store
 from memtend_tui.actions import bindings_for
 from memtend_tui.screens.subscreen import Subscreen
+from memtend_tui.untrusted import plain
 from memtend_tui.widgets.bars import KeyBar
-from memtend_tui.widgets.diff import DiffView, Line
+from memtend_tui.widgets.diff import DiffView, Line, compare
 from memtend_tui.widgets.navigation import TextKeys
 
 
@@ -31,3 +34,14 @@ class DiffScreen(TextKeys, Subscreen[None]):
 
     def on_mount(self) -> None:
         self._view.show(self._source)
+
+
+def plan_diff(store: Store, plan: Plan, context: int = 0) -> list[Line]:
+    """Each file's changes under a line that names it."""
+    # Live shows diffs too, and should not wait for the checks to load.
+    from memtend.sweep.ledger import preview
+
+    lines = []
+    for file in preview(store, plan):
+        lines += [Line("", plain(file.title)), *compare(file.before, file.after, context)]
+    return lines

@@ -4,14 +4,13 @@ import asyncio
 from collections.abc import Sequence
 from functools import partial
 
-from textual import on, work
+from textual import on
 from textual.app import ComposeResult
 from textual.content import Content
 from textual.widgets import Input
 
 from memtend.base.characters import counted
 from memtend.base.clock import long_age, short_age
-from memtend.base.errors import MemtendError
 from memtend.entities.profiles import Entity, Profile, entities, profile
 from memtend.entities.unknown import (
     Unknown,
@@ -28,10 +27,10 @@ from memtend.sessions.records import SessionInfo
 from memtend.store.store import Store
 from memtend.text.secrets import mask
 from memtend_tui.actions import bindings_for
-from memtend_tui.jobs import DEBOUNCE_SECONDS, in_background
+from memtend_tui.jobs import DEBOUNCE_SECONDS, job, run
 from memtend_tui.keymap import key_for
 from memtend_tui.panes.index_view import Jumper
-from memtend_tui.screens.browser import Browser
+from memtend_tui.screens.browser import Browser, Undo
 from memtend_tui.screens.conversation import ConversationScreen
 from memtend_tui.screens.dialogs import Choose, Dialog
 from memtend_tui.screens.sessions import session_tag
@@ -40,7 +39,6 @@ from memtend_tui.widgets.lists import CursorList, Item, ItemList, JumpInput
 from memtend_tui.widgets.reader import Reader
 
 Mention = Entry | SessionInfo
-
 
 _FOR_UNKNOWN = ("link_name", "create_entity", "ignore_name")
 _KIND_KEYS = dict(zip("123", KINDS, strict=True))
@@ -110,13 +108,13 @@ class ProfileScreen(Browser[Mention]):
         self.listing.border_title = Content(plain(f"{self._entity.name} · {self._entity.kind}"))
         self.reload()
 
-    def reload(self) -> None:
-        self._find()
-
-    def preview(self, value: Mention) -> None:
+    @job(replaces=True)
+    async def preview(self, value: Mention) -> None:
         if isinstance(value, Entry):
             self.detail.border_title = Content(plain(value.path))
-            self.detail.show(mask(self.store.history.current_text(value.path) or ""))
+            self.detail.show(
+                await run(lambda: mask(self.store.history.current_text(value.path) or ""))
+            )
         else:
             self.detail.border_title = Content(plain(value.title))
             self.detail.show("\n".join([facts_of(value), "", *(f"- {f}" for f in value.files)]))
@@ -127,14 +125,10 @@ class ProfileScreen(Browser[Mention]):
         elif mention:
             self.app.push_screen(ConversationScreen(mention.session))
 
-    @work(exclusive=True)
-    async def _find(self) -> None:
-        try:
-            found = await in_background(partial(profile, self.store, self._entity.path))
-        except MemtendError as error:
-            self.say(str(error), "$error")
-            return
-        own = self.store.catalog.entry(self._entity.path)
+    @job("Reading the profile", replaces=True)
+    async def reload(self) -> None:
+        found = await run(profile, self.store, self._entity.path)
+        own = await run(self.store.catalog.entry, self._entity.path)
         items: list[Item[Mention]] = [_item(own)] if own else []
         for heading, mentions in (("memories", found.memories), ("sessions", found.sessions)):
             if mentions:
@@ -163,15 +157,15 @@ class EntitiesScreen(Browser[Entity | Unknown]):
         self.listing.border_title = "Entities"
         self.reload()
 
-    def reload(self) -> None:
-        self._find()
-
-    def preview(self, value: Entity | Unknown) -> None:
+    @job(replaces=True)
+    async def preview(self, value: Entity | Unknown) -> None:
         self.detail.border_title = Content(plain(value.name))
         if isinstance(value, Entity):
-            self._read_profile(value)
+            await asyncio.sleep(DEBOUNCE_SECONDS)
+            found = await run(profile, self.store, value.path)
+            entry = await run(self.store.catalog.entry, value.path)
+            self.detail.show(_profile_text(entry.description if entry else "", found))
             return
-        self.workers.cancel_group(self, "profile")
         link, create, ignore = (key_for(self.app, id) for id in _FOR_UNKNOWN)
         self.detail.show(
             f"It came up {counted(value.count, 'time')}, and matches no entity.\n\n"
@@ -190,17 +184,21 @@ class EntitiesScreen(Browser[Entity | Unknown]):
         if isinstance(entity := self.items.current, Entity):
             self.app.push_screen(ProfileScreen(self.store, entity))
 
-    def action_link_name(self) -> None:
+    @job(holds_keys=True)
+    async def action_link_name(self) -> None:
         if not self._entities:
             self.say("There is no entity to link it to yet.", "$warning")
         elif unknown := self.items.current:
 
             def link(path: str | None) -> None:
                 if path:
-                    self.write(partial(link_name, self.store, unknown.name, path))
-                    self._remove_from_list(unknown)
+                    self.write(
+                        partial(link_name, self.store, unknown.name, path),
+                        partial(self._remove_from_list, unknown),
+                    )
 
-            entries = [*filter(None, (self.store.catalog.entry(e.path) for e in self._entities))]
+            paths = [entity.path for entity in self._entities]
+            entries = await run(lambda: [*filter(None, map(self.store.catalog.entry, paths))])
             title = f"“{plain(unknown.name)}” is another name of"
             self.app.push_screen(EntityPicker(title, self._entities, entries), link)
 
@@ -209,31 +207,30 @@ class EntitiesScreen(Browser[Entity | Unknown]):
 
             def create(key: str | None) -> None:
                 if key:
-                    self.write(partial(create_entity, self.store, unknown.name, _KIND_KEYS[key]))
-                    self._remove_from_list(unknown)
+                    self.write(
+                        partial(create_entity, self.store, unknown.name, _KIND_KEYS[key]),
+                        partial(self._remove_from_list, unknown),
+                    )
 
             title = f"What is “{plain(unknown.name)}”?"
             self.app.push_screen(Choose(title, list(_KIND_KEYS.items())), create)
 
     def action_ignore_name(self) -> None:
         if unknown := self.items.current:
-            self.decide(
-                f"ignore {unknown.name}",
-                partial(ignore_name, self.store, unknown.name),
-                partial(heed_name, self.store, unknown.name),
-            )
-            self._remove_from_list(unknown)
 
-    @work(exclusive=True, group="find")
-    async def _find(self) -> None:
+            def ignore() -> Undo:
+                ignore_name(self.store, unknown.name)
+                return partial(heed_name, self.store, unknown.name)
+
+            self.decide(f"ignore {unknown.name}", ignore, partial(self._remove_from_list, unknown))
+
+    @job("Looking for names", replaces=True)
+    async def reload(self) -> None:
         """The entities come at once. Unknown names take reading every entry and many prompts."""
-        try:
-            self._entities = await in_background(partial(entities, self.store))
-            if not self.items.rows:
-                self._list(Content("Looking for names…"))
-            self._unknown = await in_background(partial(unknown_names, self.store))
-        except MemtendError as error:
-            self.say(str(error), "$error")
+        self._entities = await run(entities, self.store)
+        if not self.items.rows:
+            self._list(Content("Looking for names…"))
+        self._unknown = await run(unknown_names, self.store)
         self._list(_EMPTY)
 
     def _remove_from_list(self, answered: Entity | Unknown) -> None:
@@ -249,17 +246,6 @@ class EntitiesScreen(Browser[Entity | Unknown]):
             items.append(Item(Unknown("", 0, ""), "names that match nothing", heading=True))
         items += [Item(each, each.name, f"{each.count:,}×", each.example) for each in self._unknown]
         self.show(items, if_none)
-
-    @work(exclusive=True, group="profile")
-    async def _read_profile(self, entity: Entity) -> None:
-        await asyncio.sleep(DEBOUNCE_SECONDS)
-        try:
-            found = await in_background(partial(profile, self.store, entity.path))
-        except MemtendError as error:
-            self.say(str(error), "$error")
-        else:
-            entry = self.store.catalog.entry(entity.path)
-            self.detail.show(_profile_text(entry.description if entry else "", found))
 
 
 def _profile_text(description: str, found: Profile) -> str:

@@ -2,16 +2,14 @@
 
 import asyncio
 from collections.abc import Sequence
-from functools import partial
 
-from textual import work
 from textual.content import Content
 
 from memtend.base.errors import MemtendError
 from memtend.store.store import Store
 from memtend.synthesis.observations import Evidence, read_evidence
 from memtend_tui.actions import bindings_for
-from memtend_tui.jobs import DEBOUNCE_SECONDS, in_background
+from memtend_tui.jobs import DEBOUNCE_SECONDS, job, run
 from memtend_tui.screens.browser import Browser
 from memtend_tui.screens.conversation import ConversationScreen, SessionPreview
 from memtend_tui.screens.review_rows import place_of, without_header
@@ -34,12 +32,8 @@ class EvidenceScreen(Browser[Evidence]):
         self.show([_item(piece) for piece in self._evidence], Content())
 
     def preview(self, value: Evidence) -> None:
-        self.workers.cancel_node(self)
         self.workers.cancel_node(self._session_preview)
-        if value.source == "session":
-            self._session_preview.look_at(*_moment(value))
-        else:
-            self._read(value)
+        self._read(value)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         piece = self.items.current
@@ -52,11 +46,14 @@ class EvidenceScreen(Browser[Evidence]):
         elif piece:
             self.app.push_screen(ConversationScreen(*_moment(piece)))
 
-    @work
+    @job(replaces=True)
     async def _read(self, piece: Evidence) -> None:
+        if piece.source == "session":
+            self._session_preview.look_at(*_moment(piece))
+            return
         await asyncio.sleep(DEBOUNCE_SECONDS)
         try:
-            text = await in_background(partial(read_evidence, self.store, piece))
+            text = await run(read_evidence, self.store, piece)
         except MemtendError as error:
             text = f"> {piece.quote}\n\n{error}"
         self._session_preview.border_title = Content(plain(piece.reference))

@@ -4,24 +4,22 @@ from collections import Counter
 from datetime import date, datetime
 from functools import partial
 
-from textual import on, work
+from textual import on
 from textual.app import ComposeResult
 from textual.containers import Container
 from textual.content import Content
 from textual.widgets import OptionList
 
 from memtend.base.characters import counted
-from memtend.base.errors import MemtendError
 from memtend.history.records import Change
 from memtend.store.store import Store
 from memtend_tui.actions import bindings_for, ids_in
+from memtend_tui.jobs import job, run, write
 from memtend_tui.screens.dialogs import Confirm
 from memtend_tui.screens.subscreen import Subscreen
-from memtend_tui.untrusted import show_error
 from memtend_tui.widgets.bars import KeyBar
 from memtend_tui.widgets.changes import actor_label, full_diff, path_label, verb_label
 from memtend_tui.widgets.diff import DiffView, Line, whole_text
-from memtend_tui.writing import attempt
 
 _PREVIEWED_FILES = 8
 
@@ -65,7 +63,6 @@ class HistoryScreen(Subscreen[None]):
         self._list = VersionList()
         self._view = DiffView().add_class("pane")
         self._as_text = False
-        self._loaded_up_to = -1
 
     def compose(self) -> ComposeResult:
         yield Container(self._list, self._view)
@@ -75,16 +72,14 @@ class HistoryScreen(Subscreen[None]):
         self._list.border_title = Content(f"History of {path_label(self.path)}")
         self.reload()
 
-    def reload(self) -> None:
+    @job("Reading the history", replaces=True, holds_keys=True)
+    async def reload(self) -> None:
+        await self._read()
+
+    async def _read(self) -> None:
         """List new versions, if there are any. The cursor stays on the version it was on."""
-        if self._loaded_up_to == (latest := self.store.history.latest):
-            return
-        self._loaded_up_to, chosen = latest, self._chosen
-        try:
-            versions = self.store.log(self.path)
-        except MemtendError as error:
-            show_error(self, error)
-            return
+        versions = await run(self.store.log, self.path)
+        chosen = self._chosen
         if versions == self._versions:
             return
         self._versions = versions
@@ -113,25 +108,28 @@ class HistoryScreen(Subscreen[None]):
         self._as_text = not self._as_text
         self._show_chosen()
 
-    def action_restore_version(self) -> None:
-        if not (version := self._chosen):
-            return
-        if attempt(self, partial(self.store.restore, self.path, version=version.id)):
-            self.reload()
+    @job("Restoring", writes=True)
+    async def action_restore_version(self) -> None:
+        if version := self._chosen:
+            await write(partial(self.store.restore, self.path, version=version.id))
+            await self._read()
             self._list.highlighted = 0
 
-    @work(exclusive=True)
+    @job("Comparing", holds_keys=True)
     async def action_rewind(self) -> None:
         if not (version := self._chosen):
             return
         when = _full_time(version.time)
-        if not (steps := self.store.rewind_preview(version.time)):
+        if steps := await run(self.store.rewind_preview, version.time):
+            question = Confirm(f"Put the whole folder back to {when}?", _preview(steps))
+            self.app.push_screen(question, lambda yes: yes and self._rewind(version.time))
+        else:
             self.notify(f"The folder is already as it was on {when}.")
-            return
-        question = Confirm(f"Put the whole folder back to {when}?", _preview(steps))
-        confirmed = await self.app.push_screen_wait(question)
-        if confirmed and attempt(self, partial(self.store.rewind, version.time)):
-            self.dismiss()
+
+    @job("Rewinding", writes=True)
+    async def _rewind(self, moment: float) -> None:
+        await write(partial(self.store.rewind, moment))
+        self.dismiss()
 
     @property
     def _chosen(self) -> Change | None:

@@ -15,8 +15,9 @@ from memtend.inbox.inbox import Inbox
 from memtend.inbox.proposals import KINDS, Candidate
 from memtend.store.store import Store
 from memtend_tui.actions import bindings_for
+from memtend_tui.jobs import job, run
 from memtend_tui.keymap import key_for
-from memtend_tui.screens.browser import Browser
+from memtend_tui.screens.browser import Browser, Undo
 from memtend_tui.screens.conversation import ConversationScreen
 from memtend_tui.screens.dialogs import Dialog
 from memtend_tui.untrusted import plain
@@ -92,8 +93,9 @@ class InboxScreen(Browser[Candidate]):
         self.listing.border_title = "Inbox"
         self.reload()
 
-    def reload(self) -> None:
-        waiting = self._inbox.open()
+    @job("Reading the inbox", replaces=True, holds_keys=True)
+    async def reload(self) -> None:
+        waiting = await run(self._inbox.open)
         self.listing.border_subtitle = f"{len(waiting):,} waiting" if waiting else ""
         self.show([_item(each) for each in waiting], _EMPTY)
 
@@ -116,11 +118,12 @@ class InboxScreen(Browser[Candidate]):
 
     def action_reject_candidate(self) -> None:
         if candidate := self.items.current:
-            self.decide(
-                f"reject “{shortened(candidate.text, _QUOTED_LENGTH)}”",
-                partial(self._inbox.reject, candidate.id),
-                partial(self._inbox.reopen, candidate.id),
-            )
+
+            def reject() -> Undo:
+                self._inbox.reject(candidate.id)
+                return partial(self._inbox.reopen, candidate.id)
+
+            self.decide(f"reject “{shortened(candidate.text, _QUOTED_LENGTH)}”", reject)
 
     def action_show_moment(self) -> None:
         if candidate := self.items.current:

@@ -115,12 +115,12 @@ class Launcher(Screen[None]):
         from memtend_tui.screens.transfers import sync_and_tell
 
         if not self._syncing or self._syncing.is_finished:
-            self._syncing = self.app.run_worker(sync_and_tell(self.app, self._store))
+            self._syncing = sync_and_tell(self.app, self._store)
 
     def action_adopt(self) -> None:
         from memtend_tui.screens.transfers import pick_and_adopt
 
-        self.run_worker(pick_and_adopt(self, self._store))
+        pick_and_adopt(self, self._store)
 
     async def look_for_stranded(self) -> None:
         def look() -> "list[Match]":
@@ -133,11 +133,11 @@ class Launcher(Screen[None]):
             if matches := await in_background(look):
                 self.index.point_out(matches[0].entries)
 
-    async def action_source(self) -> None:
+    def action_source(self) -> None:
         from memtend_tui.screens.conversation import show_source
 
         if path := self.selected_path():
-            await show_source(self, self._store, path)
+            show_source(self, self._store, path)
 
     @on(SynthesisRequested)
     def _synthesize(self) -> None:

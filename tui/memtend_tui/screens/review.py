@@ -5,7 +5,6 @@ import time
 from functools import partial
 from typing import Any, Literal, get_args
 
-from textual import work
 from textual.app import App, ComposeResult
 from textual.content import Content
 from textual.style import Style
@@ -27,9 +26,9 @@ from memtend.synthesis.synthesis import synthesize, weeks
 from memtend.synthesis.topics import ENOUGH_SESSIONS, State
 from memtend.synthesis.week import Week
 from memtend_tui.actions import bindings_for
-from memtend_tui.jobs import DEBOUNCE_SECONDS, in_background
+from memtend_tui.jobs import DEBOUNCE_SECONDS, job, run
 from memtend_tui.keymap import key_for
-from memtend_tui.screens.browser import Browser
+from memtend_tui.screens.browser import Browser, Undo
 from memtend_tui.screens.conversation import ConversationScreen
 from memtend_tui.screens.evidence import EvidenceScreen
 from memtend_tui.screens.review_rows import (
@@ -47,8 +46,6 @@ from memtend_tui.widgets.reader import Reader
 View = Literal["trail", "synthesis", "queue"]
 VIEWS: tuple[View, ...] = get_args(View)
 TITLES: dict[View, str] = {"trail": "Trail", "synthesis": "Synthesis", "queue": "Recommendations"}
-
-
 _WORDS: dict[View, tuple[str, str]] = {
     "trail": (
         "No records in this week.",
@@ -66,8 +63,6 @@ _WORDS: dict[View, tuple[str, str]] = {
         f"{ENOUGH_SESSIONS} sessions, it is offered here, to become a standard procedure.",
     ),
 }
-
-
 _STATE_AFTER: dict[str, State] = {
     "accept_advice": "accepted",
     "finish_advice": "done",
@@ -122,6 +117,8 @@ class ReviewScreen(Browser[Row]):
         self._view: View = "synthesis"
         self._weeks: dict[View, Week] = dict.fromkeys(("trail", "synthesis"), _this_week())
         self._previewed: Row | None = None
+        self._followed: int | None = None
+        self._from_top = False
         self._starts_synthesizing = synthesizing
         self._is_synthesizing = False
 
@@ -129,12 +126,13 @@ class ReviewScreen(Browser[Row]):
         yield self._bar
         yield from super().compose()
 
-    def on_mount(self) -> None:
+    @job("Reading", holds_keys=True)
+    async def on_mount(self) -> None:
         self.detail.border_subtitle = Content(f"{key_for(self.app, 'detail_down')} scrolls")
         if self._starts_synthesizing:
             self.action_synthesize()
         else:
-            self._weeks["synthesis"] = max(weeks(self.store), default=_this_week())
+            self._weeks["synthesis"] = max(await run(weeks, self.store), default=_this_week())
             self._switch("synthesis")
 
     def reload(self) -> None:
@@ -145,13 +143,7 @@ class ReviewScreen(Browser[Row]):
         if value == self._previewed:  # Or each write to memory would scroll it back to the top.
             return
         self._previewed = value
-        self.workers.cancel_group(self, "record")
-        if isinstance(value, Record):
-            self._read_record(value.reference)
-        elif isinstance(value, Recommendation):
-            self._describe(f"#{value.id} · {value.state}", advice_text(value))
-        else:
-            self._describe(value.title, value.text)
+        self._describe(value)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         """None hides a key that the prose guard should still count as a command."""
@@ -198,7 +190,6 @@ class ReviewScreen(Browser[Row]):
         if not self._is_synthesizing:
             self._is_synthesizing = True
             self._switch("synthesis")
-            self.say(f"Synthesizing {week.label}…", "$text-muted")
             self._synthesize(week)
 
     def action_accept_advice(self) -> None:
@@ -215,90 +206,102 @@ class ReviewScreen(Browser[Row]):
 
     def action_make_procedure(self) -> None:
         if isinstance(advice := self.items.current, Recommendation):
-            self.write(partial(make_procedure, self.store, advice.id))
-            # It has moved among the done ones, and may be wanted as a skill next.
-            ids = [getattr(row.value, "id", None) for row in self.items.rows]
-            self.items.move_to(ids.index(advice.id) if advice.id in ids else self.items.cursor)
+            # It moves among the done ones, and may be wanted as a skill next.
+            def follow() -> None:
+                self._followed = advice.id
 
-    def action_export_skill(self) -> None:
+            self.write(partial(make_procedure, self.store, advice.id), follow)
+
+    @job("Writing the skill", writes=True)
+    async def action_export_skill(self) -> None:
         if not isinstance(advice := self.items.current, Recommendation):
             return
         if not advice.procedure:
             key = key_for(self.app, "make_procedure")
             self.say(f"A skill is made of a procedure. {key} makes one of a pattern.", "$warning")
             return
-        try:
-            skill = export_skill(self.store, advice.procedure)
-        except (MemtendError, OSError) as error:
-            self.say(str(error), "$error")
-        else:
-            self.say(f"✓ wrote {skill.relative_to(self.store.project)}")
+        skill = await run(export_skill, self.store, advice.procedure)
+        self.say(f"✓ wrote {skill.relative_to(self.store.project)}")
 
     def _decide(self, state: State) -> None:
         if isinstance(advice := self.items.current, Recommendation):
-            self.decide(
-                f"mark #{advice.id} as {state}",
-                partial(set_state, self.store, advice.id, state),
-                state_restorer(self.store, advice.id),
-            )
+
+            def mark() -> Undo:
+                restore = state_restorer(self.store, advice.id)
+                set_state(self.store, advice.id, state)
+                return restore
+
+            self.decide(f"mark #{advice.id} as {state}", mark)
 
     def _switch(self, view: View) -> None:
         self._view = view
         self._bar.show(view, self._weeks.get(view))
         self.listing.border_title, self.listing.border_subtitle = TITLES[view], ""
-        self.workers.cancel_group(self, "trail")
         if not self._is_synthesizing:
             self.say("")
         if view == "trail":
             self.show([], Content("Reading…"))
             self._read_trail(self._weeks[view])
         else:
-            self._list(position=0)
+            self._from_top = True
+            self._list()
 
-    def _list(self, position: int | None = None) -> None:
-        """At once, so that the next key acts on what the last one left."""
+    @job("Reading", replaces=True, holds_keys=True)
+    async def _list(self) -> None:
+        """The next key waits, so that it acts on what the last one left."""
+        view, position = self._view, None
         try:
-            if self._view == "queue":
-                advice = recommendations(self.store)
+            if view == "queue":
+                advice = await run(recommendations, self.store)
                 waiting = sum(each.state == "open" for each in advice)
                 self.listing.border_subtitle = f"{waiting:,} open" if advice else ""
                 items = queue_items(advice)
             else:
-                items = synthesis_items(self.store, self._weeks["synthesis"])
-        except MemtendError as error:
+                items = await run(synthesis_items, self.store, self._weeks["synthesis"])
+        except MemtendError as error:  # The rows of the view before must not stay.
             self.show([], Content.styled(plain(str(error)), "$error"))
-        else:
-            self.show(items, why_empty(self.app, self._view), position)
+            return
+        if view != self._view:
+            return
+        ids = [None if each.heading else getattr(each.value, "id", None) for each in items]
+        if self._from_top:
+            position = 0
+        elif self._followed and self._followed in ids:
+            position = ids.index(self._followed)
+        self._followed, self._from_top = None, False
+        self.show(items, why_empty(self.app, view), position)
 
-    def _describe(self, title: str, text: str) -> None:
+    @job(replaces=True)
+    async def _describe(self, row: Row) -> None:
+        if isinstance(row, Record):
+            await asyncio.sleep(DEBOUNCE_SECONDS)
+            title = row.reference
+            try:
+                text = without_header(await run(read_record, self.store, title))
+            except MemtendError as error:
+                text = str(error)
+        elif isinstance(row, Recommendation):
+            title, text = f"#{row.id} · {row.state}", advice_text(row)
+        else:
+            title, text = row.title, row.text
         self.detail.border_title = Content(plain(title))
         self.detail.show(text)
 
-    @work(exclusive=True, group="trail")
+    @job("Reading the trail", replaces=True)
     async def _read_trail(self, week: Week) -> None:
-        trail = await in_background(partial(read_trail, self.store, week.start, week.end))
-        self.listing.border_subtitle = counted(len(trail.records), "record")
-        self.show(trail_items(trail), why_empty(self.app, "trail"), position=0)
+        trail = await run(read_trail, self.store, week.start, week.end)
+        if self._view == "trail":
+            self.listing.border_subtitle = counted(len(trail.records), "record")
+            self.show(trail_items(trail), why_empty(self.app, "trail"), position=0)
 
-    @work(group="record")
-    async def _read_record(self, reference: str) -> None:
-        await asyncio.sleep(DEBOUNCE_SECONDS)
-        try:
-            text = without_header(await in_background(partial(read_record, self.store, reference)))
-        except MemtendError as error:
-            text = str(error)
-        self._describe(reference, text)
-
-    @work
+    @job("Synthesizing")
     async def _synthesize(self, week: Week) -> None:
         try:
-            found = await in_background(partial(synthesize, self.store, week))
-        except (MemtendError, OSError) as error:
-            self.say(str(error), "$error")
-        else:
-            tally = f"{counted(len(found.patterns), 'pattern')}, {counted(len(found.gaps), 'gap')}"
-            self.say(f"✓ {week.label}: {tally}")
-        self._is_synthesizing = False
+            found = await run(synthesize, self.store, week)
+        finally:
+            self._is_synthesizing = False
+        tally = f"{counted(len(found.patterns), 'pattern')}, {counted(len(found.gaps), 'gap')}"
+        self.say(f"✓ {week.label}: {tally}")
         self.reload()
 
 

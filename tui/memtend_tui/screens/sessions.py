@@ -2,11 +2,10 @@
 
 import asyncio
 from collections import Counter
-from functools import partial
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
-from textual import on, work
+from textual import on
 from textual.app import App
 from textual.content import Content
 from textual.widgets import Input
@@ -18,7 +17,7 @@ from memtend.sessions.archive import Sessions
 from memtend.sessions.records import ImportReport, SessionInfo
 from memtend.store.store import Store
 from memtend_tui.actions import bindings_for, ids_in
-from memtend_tui.jobs import DEBOUNCE_SECONDS, in_background
+from memtend_tui.jobs import DEBOUNCE_SECONDS, job, run
 from memtend_tui.screens.browser import Browser
 from memtend_tui.screens.conversation import ConversationScreen, SessionPreview
 from memtend_tui.screens.dialogs import Ask, Choose, Confirm
@@ -30,8 +29,6 @@ from memtend_tui.widgets.lists import Item, JumpInput
 _MOST_HITS = 50
 _FILES_NAMED = 8
 _DATES = "a date such as 2026-01-31, or an age such as 2w"
-
-
 _OWN_ACTIONS = ids_in("sessions", "browser", "list", "screen")
 _ABOUT_IMPORT = (
     "This copies the transcripts of Claude Code, Codex and Gemini, for all projects, into a "
@@ -99,7 +96,7 @@ async def ask_filters(app: App[Any], filters: Filters) -> Filters:
         case "p":
             projects = [
                 (project, f"{PurePath(project).name}  ({count:,})")
-                for project, count in count_by_project().most_common()
+                for project, count in (await run(count_by_project)).most_common()
                 if project
             ]
             chosen = await app.push_screen_wait(Choose("Project", [("*", "all"), *projects]))
@@ -173,23 +170,18 @@ class SessionsScreen(Browser[Found]):
         self._filters = self._filters._replace(project=project)
         self._list()
 
-    @work
+    @job()
     async def action_filter_sessions(self) -> None:
-        try:
-            self._filters = await ask_filters(self.app, self._filters)
-        except MemtendError as error:
-            self.say(str(error), "$error")
-        else:
-            self.say("")
-            self._list()
+        self._filters = await ask_filters(self.app, self._filters)
+        self._list()
 
-    @work
+    @job("Importing")
     async def action_import_sessions(self) -> None:
         question = Confirm("Import your transcripts?", _ABOUT_IMPORT)
         if not self._importing and await self.app.push_screen_wait(question):
             await self._import()
 
-    @work
+    @job()
     async def action_forget_session(self) -> None:
         if found := self.items.current:
             question = Confirm(
@@ -198,7 +190,7 @@ class SessionsScreen(Browser[Found]):
                 "It cannot be undone.",
             )
             if await self.app.push_screen_wait(question):
-                await self._forget(found.info.session)
+                self._forget(found.info.session)
 
     def action_close(self) -> None:
         if self._query.display:
@@ -235,12 +227,12 @@ class SessionsScreen(Browser[Found]):
             bar = meter(message.done / max(message.total, 1), CELLS, "$accent")
             self.show_news(bar + f" importing {message.done:,} of {message.total:,}")
 
-    @work(exclusive=True, group="find")
+    @job("Searching", replaces=True)
     async def _find(self, query: str) -> None:
         await asyncio.sleep(DEBOUNCE_SECONDS if query else 0)
         try:
-            items = await in_background(partial(find, query, self._filters))
-            kept = len(items) or (await in_background(count_by_project)).total()
+            items = await run(find, query, self._filters)
+            kept = len(items) or (await run(count_by_project)).total()
         except MemtendError as error:
             self.show([], Content.styled(plain(str(error)), "$error"))
             return
@@ -267,7 +259,7 @@ class SessionsScreen(Browser[Found]):
         return Content("\n").join([Content(lead), *offers])
 
     async def _import(self) -> None:
-        def run() -> ImportReport:
+        def work() -> ImportReport:
             with Sessions.open() as sessions:
                 return sessions.import_files(progress=report_progress)
 
@@ -277,27 +269,21 @@ class SessionsScreen(Browser[Found]):
         self._importing = True
         self.say("Looking for transcripts…", "$text-muted")
         try:
-            report = await in_background(run)
-        except MemtendError as error:
-            self.say(str(error), "$error")
-        else:
-            self.say(_outcome(report), "$warning" if report.problems else "$success")
-        self._importing = False
+            report = await run(work)
+        finally:
+            self._importing = False
+        self.say(_outcome(report), "$warning" if report.problems else "$success")
         self._list()
 
+    @job("Erasing", writes=True)
     async def _forget(self, session: str) -> None:
-        def run() -> list[str]:
+        def work() -> list[str]:
             with Sessions.open() as sessions:
                 return sessions.forget(session)
 
-        self.say("Erasing…", "$text-muted")
-        try:
-            copies = await in_background(run)
-        except MemtendError as error:
-            self.say(str(error), "$error")
-        else:
-            remains = f" Copies remain: {'; '.join(copies)}" if copies else ""
-            self.say(f"✓ Forgot the session.{remains}", "$warning" if copies else "$success")
+        copies = await run(work)
+        remains = f" Copies remain: {'; '.join(copies)}" if copies else ""
+        self.say(f"✓ Forgot the session.{remains}", "$warning" if copies else "$success")
         self._list()
 
 

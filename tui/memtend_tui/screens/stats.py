@@ -11,8 +11,10 @@ from textual.widgets import Static
 
 from memtend.base.clock import short_age
 from memtend.folder.index import MAX_LINES, MAX_UNITS
+from memtend.search.catalog import IndexState
 from memtend.store.store import Store
 from memtend.sweep.stats import Stats, Use, gather_stats
+from memtend_tui.jobs import job, run
 from memtend_tui.panes.index_list import TYPE_COLORS
 from memtend_tui.screens.subscreen import Subscreen
 from memtend_tui.widgets.bars import KeyBar, budget_color, budget_meter
@@ -46,20 +48,21 @@ class StatsScreen(Subscreen[None]):
             yield self._least
         yield KeyBar()
 
-    def on_resize(self) -> None:
+    @job("Counting", replaces=True)
+    async def on_resize(self) -> None:
         width, height = self.app.size
         edges = self._growth.gutter.width
         points = max(width - edges - _LABEL_CELLS - _FIGURE_CELLS, 1)
-        stats = gather_stats(self._store, points, ranks=height)
+        stats = await run(gather_stats, self._store, points, ranks=height)
+        index = await run(self._store.catalog.index_state)
         rows = 1 if height < _TALL_SCREEN else 2
         self._growth.update(_growth(stats, rows))
-        self._budget.update(self._index_budget(stats, rows))
+        self._budget.update(self._index_budget(stats, index, rows))
         top = max((use.times for use in stats.most_used), default=1)
         self._most.update(_ranking(stats.most_used, top, width // 2 - edges))
         self._least.update(_ranking(stats.least_used, top, width // 2 - edges))
 
-    def _index_budget(self, stats: Stats, rows: int) -> Content:
-        index = self._store.catalog.index_state()
+    def _index_budget(self, stats: Stats, index: IndexState, rows: int) -> Content:
         if not index.path:
             return Content.styled("There is no index.", "$text-muted")
         shares = [share or 0 for share in stats.budget]

@@ -1,7 +1,6 @@
 """Choose a store by typing a few letters of its name."""
 
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
@@ -12,20 +11,19 @@ from textual.widget import Widget
 from textual.widgets import Input, Static
 
 from memtend.base.clock import short_age
-from memtend.base.errors import MemtendError
 from memtend.base.paths import abbreviate
 from memtend.folder.entry import Entry
 from memtend.folder.layout import stem_of
 from memtend.machine.other_projects import catch_up_elsewhere
 from memtend.machine.places import Place
 from memtend.machine.search import Found
-from memtend.machine.stores import Summary, summaries
+from memtend.machine.stores import Summary, by_activity, summaries
 from memtend.search.jump import JumpIndex
-from memtend_tui.jobs import in_background
+from memtend_tui.jobs import job, run
 from memtend_tui.keymap import key_for
 from memtend_tui.panes.index_view import Divider
 from memtend_tui.screens.dialogs import Dialog
-from memtend_tui.untrusted import plain, show_error
+from memtend_tui.untrusted import plain
 from memtend_tui.widgets.bars import budget_color, meter
 from memtend_tui.widgets.lists import CursorList, JumpInput, draw_divider, words_like
 
@@ -36,8 +34,6 @@ _STORE_CELLS = 22
 # In a narrower list, only the name and the size of a store show.
 _ROOM_FOR_FIGURES = 62
 _HEADINGS = {"entries": 8, "index": 13, "active": 8, "findings": 10}
-
-
 _WHICH = "a few letters of its name"
 
 
@@ -52,33 +48,13 @@ def confined_to(app: App[Any]) -> Sequence[Place] | None:
 
 
 def known_stores(app: App[Any]) -> list[Summary]:
-    """The most recently active project first, with its roles. Those out of use come last."""
-    found = summaries(confined_to(app))
-    latest: dict[Path, float] = {}
-    for each in found:
-        latest[_family(each)] = max(each.last_activity, latest.get(_family(each), 0))
-
-    def rank(summary: Summary) -> tuple[bool, bool, float, str]:
-        place = summary.place
-        is_disused = place.stranded or place.adopted
-        return is_disused, place.read_only, -latest[_family(summary)], place.label.casefold()
-
-    return sorted(found, key=rank)
+    return by_activity(summaries(confined_to(app)))
 
 
 def learn_other_rules(app: App[Any]) -> None:
     """Before a sweep, which can only compare with the stores that have been taken in."""
     if confined_to(app) is None:
         catch_up_elsewhere()
-
-
-def is_tended(place: Place) -> bool:
-    """Whether an agent loads it and memtend may write to it."""
-    return not (place.stranded or place.adopted or place.read_only)
-
-
-def _family(summary: Summary) -> Path:
-    return summary.place.project or summary.place.root
 
 
 class StoreList(CursorList[Row]):
@@ -188,13 +164,10 @@ class StorePicker(Dialog[Summary | Found | None]):
         with self.frame:
             yield from (self.typed, self._headings, self.listing, self._status)
 
+    @job("Looking for stores", holds_keys=True)
     async def on_mount(self) -> None:
         self.frame.border_subtitle = Content(self.hints())
-        # Awaited here, so that keys typed ahead meet a full list.
-        try:
-            self.stores = self.offered(await in_background(partial(known_stores, self.app)))
-        except MemtendError as error:
-            show_error(self, error)
+        self.stores = await run(lambda: self.offered(known_stores(self.app)))
         # The jump matches entries, so each store poses as one.
         posing = [Entry(f"{each.place.label}.md", "") for each in self.stores]
         self._names = JumpIndex(posing)
@@ -210,6 +183,7 @@ class StorePicker(Dialog[Summary | Found | None]):
         return " · ".join((f"{accept} {self._verb}", *more, f"{cancel} cancel"))
 
     def offered(self, stores: list[Summary]) -> list[Summary]:
+        """Called off the event loop."""
         return stores
 
     def rows(self) -> Sequence[Row]:

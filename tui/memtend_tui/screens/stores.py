@@ -1,14 +1,11 @@
 """The switcher: every store, and every entry in them."""
 
-import asyncio
 import threading
 from collections.abc import Iterator, Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from textual import work
 from textual.app import App
 from textual.content import Content
 
@@ -16,7 +13,7 @@ from memtend.machine.places import OnFailure, Place
 from memtend.machine.search import Found, Jump, search
 from memtend.machine.stores import Summary
 from memtend_tui.actions import bindings_for
-from memtend_tui.jobs import in_background
+from memtend_tui.jobs import job, run
 from memtend_tui.keymap import key_for
 from memtend_tui.panes.index_view import Divider
 from memtend_tui.screens.store_picker import Row, StorePicker
@@ -95,7 +92,7 @@ class Switcher(StorePicker):
         if self.query_text and self._full_text:
             self._superseded = threading.Event()
             self._search(self.query_text, self._superseded)
-        elif self.query_text and not self._is_reading:
+        elif self.query_text and self.stores and not self._is_reading:
             self._is_reading = True
             self._read_entries()
         is_here = not self.query_text and self.stores and self.stores[0].place.root == self.here
@@ -125,21 +122,18 @@ class Switcher(StorePicker):
         is_done = self._has_all_texts if self._full_text else self._has_all_entries
         return bool(self.query_text) and not is_done
 
-    @work
+    @job()
     async def _read_entries(self) -> None:
         for stores in self._waves() if self._kept.is_empty else [self.stores]:
-            await in_background(partial(self._kept.update, stores, self._gone, self._note_failure))
+            await run(self._kept.update, stores, self._gone, self._note_failure)
             self._has_all_entries = len(stores) == len(self.stores)
             self._show_found()
 
-    @work(exclusive=True, group="search")
+    @job(replaces=True, delay=_PAUSE_SECONDS)
     async def _search(self, text: str, superseded: threading.Event) -> None:
-        await asyncio.sleep(_PAUSE_SECONDS)
         for stores in self._waves():
             places = _until(superseded, stores)
-            found = await in_background(
-                partial(search, places, text, _MOST_TEXTS, on_failure=self._note_failure)
-            )
+            found = await run(search, places, text, _MOST_TEXTS, on_failure=self._note_failure)
             if superseded.is_set():
                 return
             self._texts, self._has_all_texts = found, len(stores) == len(self.stores)

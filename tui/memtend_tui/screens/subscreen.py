@@ -12,7 +12,7 @@ T = TypeVar("T")
 class Subscreen(Screen[T]):
     BINDINGS = bindings_for("screen")
 
-    def reload(self) -> None:
+    def reload(self) -> object:
         """Follow a change in the folder, if what is shown depends on it."""
 
     def action_close(self) -> None:
@@ -31,6 +31,6 @@ class DecisionScreen(Subscreen[None]):
         """Put unsaved text in history, and say where it is. Empty if there is none."""
         raise NotImplementedError
 
-    def take_back(self) -> None:
+    def take_back(self) -> object:
         """Undo the last decision, which turned out to be a letter of prose."""
         raise NotImplementedError

@@ -11,11 +11,9 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from memtend.base.characters import counted, printable
-from memtend.base.errors import MemtendError
 from memtend.folder.discovery import locate
 from memtend.machine.global_store import create_global, global_folder
 from memtend.machine.places import Place, open_place
-from memtend.machine.search import Found
 from memtend.machine.stores import Summary
 from memtend.machine.stranded import Match, matches_for
 from memtend.machine.transfer import move_entries
@@ -26,25 +24,20 @@ from memtend.sync.sync import SyncReport, is_set_up, sync
 from memtend.sync.transfer.adoption import adopt, adopt_preview
 from memtend.sync.transfer.merge import Preview
 from memtend_tui.input import takes_text
-from memtend_tui.jobs import in_background
+from memtend_tui.jobs import job, run, write
 from memtend_tui.keymap import key_for
-from memtend_tui.messages import StoreWritten
 from memtend_tui.screens.dialogs import Ask, Confirm, Dialog
-from memtend_tui.screens.store_picker import StorePicker, confined_to, is_tended, known_stores
-from memtend_tui.untrusted import plain, show_error
+from memtend_tui.screens.store_picker import StorePicker, confined_to, known_stores
+from memtend_tui.untrusted import plain
 from memtend_tui.widgets.diff import DiffView, Line
-from memtend_tui.writing import attempt
 
 _NEW_GLOBAL = "global (new)"
-
-
 _WHICH = "Sync with which git remote?"
 _ABOUT = (
     "Give the URL or path of a repository that your machines can all reach. Whoever can read it "
     "can read this memory, and forgetting an entry does not erase it there."
 )
 _NAMED = 3
-_UNTIL_DONE = 3600
 _READING_SECONDS = 20
 
 
@@ -52,7 +45,7 @@ class Destinations(StorePicker):
     """The global store comes first, even if choosing it has to start it."""
 
     def offered(self, stores: list[Summary]) -> list[Summary]:
-        usable = [each for each in stores if is_tended(each.place)]
+        usable = [each for each in stores if each.place.is_tended]
         if confined_to(self.app) is None and not (folder := resolved(global_folder())).is_dir():
             usable.append(Summary(Place(folder, _NEW_GLOBAL, "global")))
         others = (each for each in usable if each.place.root != self.here)
@@ -66,24 +59,21 @@ def transfer(
     verb = "copy" if copy else "move"
     what = paths[0] if len(paths) == 1 else counted(len(paths), "entry", "entries")
 
-    def chosen(row: Summary | Found | None) -> None:
-        if not row:
-            return
-        try:
-            if row.place.label == _NEW_GLOBAL:
-                create_global()
-            destination = open_place(row.place)
-        except MemtendError as error:
-            show_error(widget, error)
-            return
-        label = "global" if row.place.kind == "global" else row.place.label
-        write = partial(move_entries, store, paths, destination, copy=copy, label=label)
-        # A read-only store has no undo stack.
-        with destination:
-            if attempt(widget, write, destination if is_read_only(store.root) else None):
-                then()
+    picker = Destinations(store.root, f"{verb.title()} {what} to", verb)
 
-    widget.app.push_screen(Destinations(store.root, f"{verb.title()} {what} to", verb), chosen)
+    @job("Copying" if copy else "Moving", writes=True)
+    async def send(_: Widget, place: Place) -> None:
+        if place.label == _NEW_GLOBAL:
+            await run(create_global)
+        label = "global" if place.kind == "global" else place.label
+        with await run(open_place, place) as destination:
+            # A read-only store has no undo stack.
+            undone_in = destination if await run(is_read_only, store.root) else None
+            move = partial(move_entries, store, paths, destination, copy=copy, label=label)
+            await write(move, undone_in)
+        then()
+
+    widget.app.push_screen(picker, lambda row: row and send(widget, row.place))
 
 
 class Strays(StorePicker):
@@ -134,68 +124,63 @@ def left_behind(store: Store) -> list[Match]:
     return matches_for(store.project, store.root) if is_own else []
 
 
+@job("Looking for stranded memory", replaces=True, holds_keys=True)
 async def pick_and_adopt(widget: Widget, store: Store) -> None:
-    """To be run in a worker."""
-    app = widget.app
-    try:
-        require_writable(store.root)
-        # Not in the background, or keys typed ahead would reach the panes.
-        likely = left_behind(store)
-        strays = Strays(store, likely)
-        offered = strays.offered(known_stores(app))
-        is_obvious = len(offered) == 1 and bool(likely)
-        if not (row := offered[0] if is_obvious else await app.push_screen_wait(strays)):
-            return
-        old = row.place.root
-        preview = adopt_preview(store, old)
-        reason = next((match.reason for match in likely if match.place.root == old), "")
-        if await app.push_screen_wait(AdoptPreview(row.place, reason, preview)):
-            app.notify(printable(f"Adopting {row.place.label}…"), markup=False)
-            operation = await in_background(partial(adopt, store, old))
-            app.post_message(StoreWritten(operation._replace(summary=f"adopt {row.place.label}")))
-    except (MemtendError, OSError) as error:
-        show_error(app, error)
+    await run(require_writable, store.root)
+    likely = await run(left_behind, store)
+    strays = Strays(store, likely)
+    offered = strays.offered(await run(known_stores, widget.app))
+    if len(offered) == 1 and likely:
+        _offer_adoption(widget, store, offered[0].place, likely)
+    else:
+        widget.app.push_screen(
+            strays, lambda row: row and _offer_adoption(widget, store, row.place, likely)
+        )
+
+
+@job("Comparing", holds_keys=True)
+async def _offer_adoption(widget: Widget, store: Store, place: Place, likely: list[Match]) -> None:
+    reason = next((match.reason for match in likely if match.place.root == place.root), "")
+    dialog = AdoptPreview(place, reason, await run(adopt_preview, store, place.root))
+    widget.app.push_screen(dialog, lambda yes: yes and _adopt(widget, store, place))
+
+
+@job("Adopting", writes=True)
+async def _adopt(_: Widget, store: Store, place: Place) -> None:
+    await write(lambda: adopt(store, place.root)._replace(summary=f"adopt {place.label}"))
 
 
 def _adoption_lines(preview: Preview) -> Iterator[Line]:
     changing = [each for each in preview.arrivals if each.outcome != "same"]
     for outcome, source, path in changing:
         name = path if source == path else f"{source} → {path}"
-        yield Line(" " if outcome == "merge" else "+", f"{outcome:<7}{_plain(name)}")
+        yield Line(" " if outcome == "merge" else "+", f"{outcome:<7}{plain(name)}")
     for path, reason in preview.left_out.items():
-        yield Line("", _plain(f"Left out: {path}. {reason}"))
+        yield Line("", plain(f"Left out: {path}. {reason}"))
     if same := len(preview.arrivals) - len(changing):
         yield Line("", f"Already here: {counted(same, 'file')}.")
     if preview.versions:
         yield Line("", f"Its history comes too: {counted(preview.versions, 'version')}.")
 
 
-def _plain(text: str) -> str:
-    return plain(text)
-
-
+@job("Syncing")
 async def sync_and_tell(app: App[Any], store: Store) -> None:
-    """To be run in a worker."""
+    """Not a job that writes: keys and other writes must not wait for the network."""
     remote = None
+    await run(require_writable, store.root)
+    if not await run(is_set_up, store):
+        remote = await app.push_screen_wait(Ask(_WHICH, detail=_ABOUT))
+        if not remote:
+            return
     try:
-        require_writable(store.root)
-        if not is_set_up(store):
-            remote = await app.push_screen_wait(Ask(_WHICH, detail=_ABOUT))
-            if not remote:
-                return
-        try:
-            report = await _sync(app, store, remote, allow_deletions=False)
-        except MassDeletionError as error:
-            # A question that came up over an editor would be answered by the next letter.
-            if takes_text(app.focused):
-                raise
-            question = Confirm("Delete them on every machine?", str(error))
-            if not await app.push_screen_wait(question):
-                return
-            report = await _sync(app, store, remote, allow_deletions=True)
-    except (MemtendError, OSError) as error:
-        show_error(app, error)
-        return
+        report = await run(sync, store, remote, allow_deletions=False)
+    except MassDeletionError as error:
+        # A question that came up over an editor would be answered by the next letter.
+        if takes_text(app.focused):
+            raise
+        if not await app.push_screen_wait(Confirm("Delete them on every machine?", str(error))):
+            return
+        report = await run(sync, store, remote, allow_deletions=True)
     needs_a_look = bool(report.held or report.conflicts)
     app.notify(
         "\n".join(plain(line) for line in _report_lines(app, report)),
@@ -203,17 +188,6 @@ async def sync_and_tell(app: App[Any], store: Store) -> None:
         timeout=_READING_SECONDS if needs_a_look or report.remark else _READING_SECONDS / 2,
         markup=False,
     )
-
-
-async def _sync(
-    app: App[Any], store: Store, remote: str | None, *, allow_deletions: bool
-) -> SyncReport:
-    app.clear_notifications()
-    app.notify("Syncing…", timeout=_UNTIL_DONE)
-    try:
-        return await in_background(partial(sync, store, remote, allow_deletions=allow_deletions))
-    finally:
-        app.clear_notifications()
 
 
 def _report_lines(app: App[Any], report: SyncReport) -> list[str]:

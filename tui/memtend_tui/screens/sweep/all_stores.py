@@ -1,24 +1,20 @@
 """One sweep over every store, with no more cards than a sweep of one."""
 
-from functools import partial
-
-from textual import work
 from textual.app import ComposeResult
 from textual.containers import Container
 from textual.content import Content
 from textual.widgets import Static
 
 from memtend.base.characters import counted
-from memtend.base.errors import MemtendError
 from memtend.machine.places import Place, open_place
-from memtend.machine.stores import Summary
 from memtend.sweep.cards import MAX_CARDS
 from memtend.sweep.runner import check_everywhere
+from memtend.sweep.schedule import sweeping_order
 from memtend_tui.actions import bindings_for
-from memtend_tui.jobs import in_background
-from memtend_tui.screens.store_picker import is_tended, known_stores, learn_other_rules
+from memtend_tui.jobs import job, run
+from memtend_tui.screens.store_picker import known_stores, learn_other_rules
 from memtend_tui.screens.subscreen import Subscreen
-from memtend_tui.screens.sweep.screen import SweepScreen, TourStop
+from memtend_tui.screens.sweep.screen import CheckedStore, SweepScreen
 from memtend_tui.untrusted import plain
 from memtend_tui.widgets.bars import KeyBar
 
@@ -28,8 +24,8 @@ class AllStoresSweep(Subscreen[None]):
 
     BINDINGS = bindings_for("tour")
     DEFAULT_CSS = """
-    TourScreen > .pane { align: center middle; }
-    TourScreen #progress { width: 66; max-width: 100%; padding: 0 1; }
+    AllStoresSweep > .pane { align: center middle; }
+    AllStoresSweep #progress { width: 66; max-width: 100%; padding: 0 1; }
     """
 
     def __init__(self) -> None:
@@ -46,20 +42,16 @@ class AllStoresSweep(Subscreen[None]):
         yield KeyBar()
 
     def on_mount(self) -> None:
-        self._go_round()
+        self._sweep_each()
 
     def action_leave_tour(self) -> None:
         self.dismiss()
 
-    @work
-    async def _go_round(self) -> None:
+    @job("Checking")
+    async def _sweep_each(self) -> None:
         self._say(Content.styled("Looking for stores…", "$text-muted"))
-        try:
-            await in_background(partial(learn_other_rules, self.app))
-            waiting = _in_order(await in_background(partial(known_stores, self.app)))
-        except MemtendError as error:
-            self._say(Content.styled(plain(str(error)), "$error"))
-            return
+        await run(learn_other_rules, self.app)
+        waiting = sweeping_order(await run(known_stores, self.app))
         while waiting and self._cards_left > 0:
             place = waiting.pop(0)
             self._say(Content.styled(f"Checking {plain(place.label)}…", "$text-muted"))
@@ -75,13 +67,13 @@ class AllStoresSweep(Subscreen[None]):
 
     async def _sweep(self, place: Place) -> bool:
         """False if the person left in the middle."""
-        checked = await in_background(lambda: list(check_everywhere([place], self._pass_over)))
+        checked = await run(lambda: list(check_everywhere([place], self._pass_over)))
         for _, report in checked:
             if not report.findings:
                 self._tidy += 1
                 continue
-            with open_place(place) as store:
-                screen = SweepScreen(store, TourStop(place.label, report, self._cards_left))
+            with await run(open_place, place) as store:
+                screen = SweepScreen(store, CheckedStore(place.label, report, self._cards_left))
                 await self.app.push_screen_wait(screen)
             if screen.was_left:
                 return False
@@ -95,9 +87,3 @@ class AllStoresSweep(Subscreen[None]):
 
     def _say(self, headline: Content) -> None:
         self._text.update(Content("\n").join([headline, Content(), *self._lines]))
-
-
-def _in_order(stores: list[Summary]) -> list[Place]:
-    """Those with findings, those never checked, then the rest."""
-    ranked = sorted(stores, key=lambda each: (each.findings == 0, -(each.findings or 0)))
-    return [each.place for each in ranked if is_tended(each.place)]

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import islice
+from typing import NamedTuple
 
-from textual import work
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
@@ -13,20 +13,20 @@ from textual.widgets import Static
 
 from memtend.base.clock import long_age
 from memtend.base.errors import MemtendError
-from memtend.history.records import Operation
 from memtend.inbox.inbox import Inbox
 from memtend.store.store import Store
+from memtend.sweep.cards import UNDECIDED, OpenCard
 from memtend.sweep.checks.candidates import candidate_id
 from memtend.sweep.checks.sync_conflicts import SYNC_CONFLICT
 from memtend.sweep.findings import SEVERITIES, Finding, Severity
 from memtend.sweep.ledger import suggested_fixes
-from memtend.sweep.merge import merge, merged_text
+from memtend.sweep.merge import merged_text
 from memtend.sweep.runner import RULES
+from memtend.sweep.sweep import Sweep
 from memtend.text.secrets import mask
-from memtend_tui.jobs import in_background
+from memtend_tui.jobs import job, run
 from memtend_tui.screens.conversation import SessionPreview
-from memtend_tui.screens.sweep.open_card import OpenCard
-from memtend_tui.screens.sweep.preview import preview
+from memtend_tui.screens.diff import plan_diff
 from memtend_tui.untrusted import BORDER_CELLS, plain
 from memtend_tui.widgets.bars import offer
 from memtend_tui.widgets.changes import PAST_TENSES
@@ -42,12 +42,8 @@ SEVERITY_COLORS: dict[Severity, str] = {
     "warning": "$warning",
     "hint": "$primary",
 }
-
-
 # Enough of a line to recognise it in the evidence, which may have cut it short.
 _TELLING_LENGTH = 30
-
-
 # The list of a group, the evidence and the diff each get about this share of the height.
 _SHARE = 5
 _FEWEST_ROWS = 4
@@ -60,12 +56,12 @@ def outcome_label(outcome: str) -> str:
     return "changed meanwhile" if outcome == "changed" else PAST_TENSES.get(outcome, outcome)
 
 
-def case_text(hand: OpenCard, width: int, rows: int) -> Content:
+def case_text(opened: OpenCard, width: int, rows: int) -> Content:
     """`rows` is about how many the list of a group may take, and the evidence too."""
-    finding = hand.shown
-    lines = [*_group(hand, width, rows), Content()] if hand.is_group else []
+    finding = opened.shown
+    lines = [*_group(opened, width, rows), Content()] if opened.is_group else []
     lines.append(Content.styled(plain(finding.message), "bold"))
-    room = rows - 2 if hand.is_group else rows + 1
+    room = rows - 2 if opened.is_group else rows + 1
     shown = finding.evidence if len(finding.evidence) <= room else finding.evidence[: room - 1]
     for text in shown:
         lines += _quoted(plain(text), width, room // len(shown))
@@ -83,38 +79,51 @@ def _quoted(text: str, width: int, height: int) -> list[Content]:
     ]
 
 
-def _group(hand: OpenCard, width: int, rows: int) -> list[Content]:
-    findings = hand.card.findings
-    waiting = len(hand.sweep.open_findings(hand.card))
+def _group(opened: OpenCard, width: int, rows: int) -> list[Content]:
+    findings = opened.card.findings
+    waiting = len(opened.undecided)
     whole = (
         f"All {waiting}" if waiting == len(findings) else f"The {waiting} left of {len(findings)}"
     )
-    first = max(min((hand.row or 0) - (rows - 1) // 2, len(findings) - rows + 1), 0)
+    first = max(min((opened.row or 0) - (rows - 1) // 2, len(findings) - rows + 1), 0)
     window = findings[first : first + rows - 1]
     below = len(findings) - first - len(window)
     hidden = f"  ↑ {first} more" * bool(first) + f"  ↓ {below} more" * bool(below)
     lines = [Content.assemble((whole, "bold"), (hidden, "$text-muted"))]
-    lines += [_row(hand, finding).truncate(width, ellipsis=True) for finding in window]
-    cursor = 0 if hand.row is None else hand.row - first + 1
+    lines += [_row(opened, finding).truncate(width, ellipsis=True) for finding in window]
+    cursor = 0 if opened.row is None else opened.row - first + 1
     lines[cursor] = on_cursor(lines[cursor], width, plain=True)
     return lines
 
 
-def _row(hand: OpenCard, finding: Finding) -> Content:
-    if (outcome := hand.sweep.outcome_of(finding)) not in ("", "skipped"):
+def _row(opened: OpenCard, finding: Finding) -> Content:
+    if (outcome := opened.outcome_of(finding)) not in UNDECIDED:
         return Content.styled(f"✓ {plain(finding.path)}  {outcome_label(outcome)}", "$text-muted")
-    if all(each.path == finding.path for each in hand.card.findings):
+    if all(each.path == finding.path for each in opened.card.findings):
         return Content(f"  {plain(finding.message)}")
     return Content.assemble(
         "  ", plain(finding.path), "  ", (plain(finding.message), "$text-muted")
     )
 
 
+class FileText(NamedTuple):
+    """`text` has its secrets masked. `modified` is 0 if the file is not known."""
+
+    path: str
+    text: str
+    modified: float
+
+
+def _read(store: Store, path: str) -> FileText:
+    entry, text = store.catalog.entry(path), store.history.current_text(path)
+    masked = "This file is not in the folder." if text is None else mask(text)
+    return FileText(path, masked, entry.modified if entry else 0)
+
+
 class CardFile(Vertical):
-    def __init__(self, store: Store) -> None:
+    def __init__(self) -> None:
         super().__init__(classes="pane")
-        self._store = store
-        self._showing: tuple[str, str | None, Sequence[str]] | None = None
+        self._showing: tuple[str, str, Sequence[str]] | None = None
         self._lines: list[str] = []
         self._telling_line = 0
         self.reader = Reader()
@@ -122,21 +131,20 @@ class CardFile(Vertical):
     def compose(self) -> ComposeResult:
         yield self.reader
 
-    def show(self, path: str, evidence: Sequence[str], offer: Content | None = None) -> None:
+    def show(self, file: FileText, evidence: Sequence[str], offer: Content | None = None) -> None:
         """`offer` is a key that is about this file alone, which only those of a pair have."""
-        entry, text = self._store.catalog.entry(path), self._store.history.current_text(path)
+        path, text, modified = file
         self.border_title = Content(plain(path))
-        age = Content(f"written {long_age(entry.modified)}" if entry else "")
+        age = Content(f"written {long_age(modified)}" if modified else "")
         both = Content(" · ").join(filter(None, [offer, age]))
         # The two of a pair have half the screen each.
         is_cramped = offer and both.cell_length > self.app.size.width // 2 - BORDER_CELLS
         self.border_subtitle = offer if is_cramped else both or None
         if (path, text, evidence) != self._showing:
             self._showing = (path, text, evidence)
-            masked = "This file is not in the folder." if text is None else mask(text)
-            self._lines = masked.split("\n")
+            self._lines = text.split("\n")
             self._telling_line = _telling_line(self._lines, evidence, in_pair=bool(offer))
-            self.reader.show(masked)
+            self.reader.show(text)
             self.call_after_refresh(self.on_resize)
 
     def on_resize(self) -> None:
@@ -170,27 +178,19 @@ class CardEditor(Vertical):
         yield self._reminder
         yield self.editor
 
-    def open(self, hand: OpenCard, *, merging: bool) -> None:
-        path = hand.path
+    async def open(self, sweep: Sweep, opened: OpenCard, *, merging: bool) -> None:
+        """To be awaited in a job."""
+        title = path = opened.path
         if merging:
-            other = hand.shown.paths[1 - hand.side]
+            other = opened.shown.paths[1 - opened.side]
             title = f"Merging {other} into {path}"
-            text = merged_text(self._store, path, other)
-            self.editor.open(path, text, create=partial(_merge, hand, path, other))
+            text = await run(merged_text, self._store, path, other)
+            self.editor.open(path, text, create=partial(sweep.merge, opened))
             self.editor.area.header_is_form = False
         else:
-            title = path
-            self.editor.open(path, self._store.read(path))
+            self.editor.open(path, await run(self._store.read, path))
         self.border_title = Content(plain(title))
-        self._reminder.update(Content(plain(hand.shown.message)))
-
-
-def _merge(hand: OpenCard, keep: str, drop: str, text: str) -> Operation:
-    plan = partial(merge, keep=keep, drop=drop, text=text)
-    result = hand.sweep.perform("merge", plan, [hand.shown])
-    if not result.operation:
-        raise MemtendError(f"{' and '.join(result.skipped)} changed during the sweep.")
-    return result.operation
+        self._reminder.update(Content(plain(opened.shown.message)))
 
 
 class CardView(Vertical):
@@ -199,7 +199,7 @@ class CardView(Vertical):
         self._store = store
         self._case = Static(id="case", classes="pane -snug")
         self._fix = Static(id="fix", classes="pane -snug")
-        self.files = (CardFile(store), CardFile(store))
+        self.files = (CardFile(), CardFile())
         self._session_preview = SessionPreview().add_class("pane")
 
     def compose(self) -> ComposeResult:
@@ -207,64 +207,66 @@ class CardView(Vertical):
         yield Horizontal(*self.files, self._session_preview)
         yield self._fix
 
-    def show(self, hand: OpenCard) -> None:
+    def show(self, opened: OpenCard) -> None:
         width = self.app.size.width - self._case.gutter.width
         rows = max(self.app.size.height // _SHARE, _FEWEST_ROWS)
-        self._show_case(hand, width, rows)
-        self._show_files(hand)
-        self._show_fix(hand, width, rows)
+        self._show_case(opened, width, rows)
+        self._show_files(opened)
+        self._show_fix(opened, width, rows)
 
     def diff_of(self, findings: Sequence[Finding], context: int = 0) -> list[Line]:
-        return preview(self._store, partial(suggested_fixes, findings=findings), context)
+        return plan_diff(self._store, partial(suggested_fixes, findings=findings), context)
 
-    def _show_case(self, hand: OpenCard, width: int, rows: int) -> None:
-        card, color = hand.card, SEVERITY_COLORS[hand.card.severity]
-        self._case.update_classes({f"-{each}": each == card.severity for each in SEVERITIES})
+    def _show_case(self, opened: OpenCard, width: int, rows: int) -> None:
+        severity = opened.card.severity
+        color = SEVERITY_COLORS[severity]
+        self._case.update_classes({f"-{each}": each == severity for each in SEVERITIES})
         self._case.border_title = Content.assemble(
-            (card.title, f"bold {color}"), (f" · {card.severity}", "$text-muted")
+            (opened.card.title, f"bold {color}"), (f" · {severity}", "$text-muted")
         )
-        self._case.update(case_text(hand, width, rows))
-        alike = len(hand.sweep.of_kind(card))
-        offers = [offer(self.app, "next_finding", "single one out")] if hand.is_group else []
-        if hand.whole_kind:
+        self._case.update(case_text(opened, width, rows))
+        alike = len(opened.alike)
+        offers = [offer(self.app, "next_finding", "single one out")] if opened.is_group else []
+        if opened.whole_kind:
             offers = [Content.styled(f" the next key acts on all {alike} ", "bold reverse $accent")]
-        elif alike > len(hand.sweep.open_findings(card)):
+        elif alike > len(opened.undecided):
             offers.append(offer(self.app, "whole_kind", f"all {alike} of this kind"))
         self._case.border_subtitle = Content(" · ").join(offers) or None
 
-    def _show_files(self, hand: OpenCard) -> None:
+    @job(replaces=True, holds_keys=True)
+    async def _show_files(self, opened: OpenCard) -> None:
         """A candidate has no file yet, and shows the moment that it came from."""
-        id = candidate_id(hand.shown)
+        id = candidate_id(opened.shown)
+        texts = await run(lambda: [_read(self._store, path) for path in opened.shown.paths])
         self.files[0].display, self._session_preview.display = not id, bool(id)
-        self.files[1].display = hand.is_pair
+        self.files[1].display = opened.is_pair
         if id:
             with suppress(MemtendError):  # Its session was forgotten meanwhile.
-                candidate = Inbox(self._store).get(id)
+                candidate = await run(Inbox(self._store).get, id)
                 self._session_preview.look_at(candidate.session, candidate.uuid)
-        keys = _MACHINES if hand.card.rule == SYNC_CONFLICT.name else _SIDES
-        sides = zip(self.files, hand.shown.paths, keys.items(), strict=False)
-        for file, path, (action, effect) in sides:
-            keep = offer(self.app, action, effect) if hand.is_pair else None
-            file.show(path, hand.shown.evidence, keep)
-            file.set_class(hand.is_pair and path == hand.path, "-chosen")
+        keys = _MACHINES if opened.card.rule == SYNC_CONFLICT.name else _SIDES
+        sides = zip(self.files, texts, keys.items(), strict=False)
+        for file, text, (action, effect) in sides:
+            keep = offer(self.app, action, effect) if opened.is_pair else None
+            file.show(text, opened.shown.evidence, keep)
+            file.set_class(opened.is_pair and text.path == opened.path, "-chosen")
 
-    def _show_fix(self, hand: OpenCard, width: int, rows: int) -> None:
-        self.workers.cancel_group(self, "preview")
-        targets = hand.targets
-        fixes = list(dict.fromkeys(finding.fix for finding in targets if finding.fix))
+    @job(replaces=True)
+    async def _show_fix(self, opened: OpenCard, width: int, rows: int) -> None:
+        targets, fixes = opened.targets, opened.fixes
         self._fix.border_subtitle = ""
         self._fix.styles.text_wrap = "nowrap" if fixes else "wrap"
         if not targets:
-            self._fix.border_title = f"✓ {outcome_label(hand.sweep.outcome_of(hand.shown))}"
+            self._fix.border_title = f"✓ {outcome_label(opened.outcome_of(opened.shown))}"
             offers = offer(self.app, "sweep_undo", "undo"), offer(self.app, "skip", "go on")
             self._fix.update(Content("   ").join(offers))
-        elif hand.keeps_by_default:
+        elif opened.default == "keep":
             label = "Keep it" if len(targets) == 1 else f"Keep all {len(targets)}"
             self._fix.border_title = offer(self.app, "apply_fix", label).stylize("bold")
             self._fix.update(Content.styled(_KEEPING, "$text-muted"))
         elif not fixes:
             self._fix.border_title = "Yours to judge"
-            rule = RULES.get(hand.card.rule)
+            rule = RULES.get(opened.card.rule)
             self._fix.update(Content.styled(rule.about if rule else "", "$text-muted"))
         else:
             label = plain(fixes[0].label)
@@ -275,18 +277,11 @@ class CardView(Vertical):
             self._fix.border_title = offer(self.app, "apply_fix", label).stylize("bold")
             self._fix.border_subtitle = offer(self.app, "show_fix", "whole diff")
             self._fix.update(Content.styled("…", "$text-muted"))
-            self._preview(targets, hand.path, width, rows)
-
-    @work(group="preview")
-    async def _preview(
-        self, findings: Sequence[Finding], shown: str, width: int, rows: int
-    ) -> None:
-        try:
-            lines = await in_background(partial(self.diff_of, findings))
-        except MemtendError as error:
-            self._fix.update(Content.styled(plain(str(error)), "$error"))
-        else:
-            self._fix.update(Content("\n").join(_gist(lines, shown, width, rows)))
+            try:
+                gist = _gist(await run(self.diff_of, targets), opened.path, width, rows)
+            except MemtendError as error:  # Not a toast, which would outlast the card.
+                gist = [Content.styled(plain(str(error)), "$error")]
+            self._fix.update(Content("\n").join(gist))
 
 
 def _gist(lines: list[Line], shown: str, width: int, rows: int) -> list[Content]:

@@ -2,22 +2,19 @@
 
 from functools import partial
 
-from textual import work
 from textual.app import ComposeResult
 from textual.content import Content
 from textual.widgets import Static
 
 from memtend.base.characters import counted
-from memtend.base.errors import MemtendError
 from memtend.folder.index import Extent
 from memtend.store.operations import Plan
 from memtend.store.store import Store
 from memtend.sweep.fit import FitPlan, plan_fit
 from memtend_tui.actions import bindings_for
-from memtend_tui.jobs import in_background
-from memtend_tui.screens.diff import DiffScreen
+from memtend_tui.jobs import job, run
+from memtend_tui.screens.diff import DiffScreen, plan_diff
 from memtend_tui.screens.subscreen import Subscreen
-from memtend_tui.screens.sweep.preview import preview
 from memtend_tui.untrusted import plain
 from memtend_tui.widgets.bars import KeyBar, budget_meter
 from memtend_tui.widgets.diff import DiffView, Line
@@ -36,7 +33,7 @@ class FitScreen(TextKeys, Subscreen[Plan | None]):
         super().__init__()
         self._store = store
         self._plan: Plan | None = None
-        self._figures = Static("Working out a plan…", classes="pane -snug")
+        self._figures = Static(classes="pane -snug")
         self._figures.border_title = Content.styled("Fit the index", "bold $primary")
         self._moves = DiffView().add_class("pane")
         self._moves.border_title = "The plan, least useful first"
@@ -50,13 +47,9 @@ class FitScreen(TextKeys, Subscreen[Plan | None]):
         yield self._moves
         yield KeyBar()
 
-    @work
+    @job("Working out a plan")
     async def on_mount(self) -> None:
-        try:
-            fit = await in_background(partial(plan_fit, self._store))
-        except MemtendError as error:
-            self._figures.update(Content.styled(plain(str(error)), "$error"))
-            return
+        fit = await run(plan_fit, self._store)
         self._plan = fit.plan if fit.moves else None
         rows = [_extent("now", fit.before), *([_extent("after", fit.after)] if fit.moves else [])]
         self._figures.update(Content("\n").join([*rows, _verdict(fit)]))
@@ -72,7 +65,7 @@ class FitScreen(TextKeys, Subscreen[Plan | None]):
 
     def action_show_fit(self) -> None:
         if self._plan:
-            diff = partial(preview, self._store, self._plan, 1)
+            diff = partial(plan_diff, self._store, self._plan, 1)
             self.app.push_screen(DiffScreen(Content("What fitting changes"), diff))
 
 

@@ -1,10 +1,9 @@
 """The sweep: one card at a time, then a summary."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import NamedTuple
 
-from textual import on, work
+from textual import on
 from textual.app import ComposeResult
 from textual.content import Content
 from textual.widget import Widget
@@ -15,23 +14,21 @@ from memtend.base.errors import MemtendError
 from memtend.history.records import Operation
 from memtend.store.operations import Plan
 from memtend.store.store import Store
-from memtend.sweep.cards import MAX_CARDS
-from memtend.sweep.checks import index_size
+from memtend.sweep.cards import MAX_CARDS, OpenCard
 from memtend.sweep.checks.candidates import candidate_id
 from memtend.sweep.ledger import Result
 from memtend.sweep.runner import Report, run_checks
 from memtend.sweep.sweep import Sweep
 from memtend_tui.actions import bindings_for, ids_in
-from memtend_tui.jobs import in_background
+from memtend_tui.jobs import job, run
 from memtend_tui.messages import Decided
 from memtend_tui.screens.dialogs import Confirm
 from memtend_tui.screens.store_picker import learn_other_rules
 from memtend_tui.screens.subscreen import DecisionScreen
 from memtend_tui.screens.sweep.card import CardEditor
 from memtend_tui.screens.sweep.decisions import Decisions
-from memtend_tui.screens.sweep.fit import FITTING, FitScreen
-from memtend_tui.screens.sweep.summary import Ending, SweepBar
-from memtend_tui.screens.waiting import write_slowly
+from memtend_tui.screens.sweep.fit import FitScreen
+from memtend_tui.screens.sweep.summary import Ending, Progress, SweepBar
 from memtend_tui.untrusted import plain
 from memtend_tui.widgets.bars import KeyBar, RetypeBar
 from memtend_tui.widgets.editor import Editor
@@ -39,7 +36,7 @@ from memtend_tui.widgets.editor import Editor
 _OWN_ACTIONS = ids_in("sweep", "screen")
 
 
-class TourStop(NamedTuple):
+class CheckedStore(NamedTuple):
     """One store's part in a sweep of several. `most` limits its cards."""
 
     label: str
@@ -48,23 +45,26 @@ class TourStop(NamedTuple):
 
 
 class SweepScreen(DecisionScreen):
+    """Only jobs that write move the sweep on or read its place, so they take turns at it."""
+
     BINDINGS = bindings_for("sweep")
     AUTO_FOCUS = "Ending"
 
     _sweep: Sweep
 
-    def __init__(self, store: Store, stop: TourStop | None = None) -> None:
+    def __init__(self, store: Store, checked: CheckedStore | None = None) -> None:
         super().__init__()
         self._store = store
-        self._stop = stop
+        self._checked = checked
         self.was_left = False
-        self._is_open = self._is_fitting = False
+        self._is_open = False
+        self._progress = Progress()
         self._not_checked: list[str] = []
-        self._bar = SweepBar(store, stop.label if stop else "")
+        self._bar = SweepBar(checked.label if checked else "")
         self._retype_bar = RetypeBar()
         self._decisions = Decisions(store, self._retype_bar)
         self._editor = CardEditor(store)
-        self._ending = Ending(on_tour=stop is not None)
+        self._ending = Ending(one_of_several=checked is not None)
         self._news = Static(id="news")
         self._decisions.display = self._editor.display = False
 
@@ -75,31 +75,37 @@ class SweepScreen(DecisionScreen):
 
     @property
     def card_count(self) -> int:
-        return len(self._sweep.cards) if self._is_open else 0
+        return len(self._progress.outcomes)
 
-    def on_mount(self) -> None:
-        self._bar.show(None)
+    @job("Checking")
+    async def on_mount(self) -> None:
         self._ending.wait("Checking…")
-        self._open()
+        try:
+            _, report, most = self._checked or await run(self._check)
+            self._sweep = sweep = await run(Sweep.open, self._store, report, most)
+        except MemtendError as error:
+            self._ending.wait(str(error))
+            return
+        self._is_open, self._not_checked = True, report.skipped
+        if sweep.card:
+            self._say(Content.styled(_welcome(sweep, report.skipped), "$text-muted"))
+        self._return_to_cards()
 
     def on_resize(self) -> None:
-        self.reload()
-
-    def reload(self) -> None:
-        if self._is_fitting:  # Another thread is changing the sweep.
-            return
-        self._bar.show(self._sweep if self._is_open else None)
-        self._editor.editor.reload()
         if self._decisions.display:
-            self._decisions.show(self._sweep)
+            self._decisions.show(self._decisions.card)
+
+    @job(writes=True)
+    async def reload(self) -> None:
+        self._editor.editor.reload()
+        if self._is_open and (card := await self._read()) and self._decisions.display:
+            self._decisions.show(card)
 
     def keep_unsaved(self) -> str:
         return self._editor.editor.keep_unsaved()
 
     def take_back(self) -> None:
-        self._sweep.undo()
-        self._say(Content())
-        self._show()
+        self._move(Sweep.undo)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action not in _OWN_ACTIONS:
@@ -108,136 +114,121 @@ class SweepScreen(DecisionScreen):
             return False
         if action in ids_in("screen"):
             return True
-        if not self._is_open or (action == "skip" and not self._sweep.card):
-            return False
-        return action == "sweep_fit" or bool(self._sweep.cards)
+        if action == "skip":
+            return self._progress.position < self.card_count
+        return self._is_open and (action == "sweep_fit" or self.card_count > 0)
 
     def action_skip(self) -> None:
-        self._say(Content())
-        self._guarded(self._sweep.skip)
+        self._move(Sweep.skip)
 
     def action_back(self) -> None:
-        self._say(Content())
-        self._guarded(self._sweep.back)
+        self._move(Sweep.back)
 
-    def action_sweep_undo(self) -> None:
-        def undo() -> None:
-            operation = self._sweep.undo() or Operation(0, "undo", "taken back", ())
-            self._announce(operation, Result(None, []))
-
-        self._guarded(undo)
+    @job("Undoing", writes=True)
+    async def action_sweep_undo(self) -> None:
+        operation = await run(self._sweep.undo) or Operation(0, "undo", "taken back", ())
+        self._announce(operation, Result(None, []))
+        await self._show()
 
     def action_undo_whole(self) -> None:
         def answered(yes: bool | None) -> None:
             if yes:
-                self._carry_out("undone", self._sweep.undo_all)
+                self._decide(Decisions.Made("undone", Sweep.undo_all))
 
         detail = "What others have written meanwhile stays."
         self.app.push_screen(Confirm("Undo the whole sweep?", detail), answered)
 
     def action_sweep_fit(self) -> None:
-        def answered(plan: Plan | None) -> None:
-            if plan:
-                rules = {rule.name for rule in index_size.RULES}
-                cards = (card for card in self._sweep.cards if card.rule in rules)
-                settled = [each for card in cards for each in self._sweep.open_findings(card)]
-                fit = partial(self._sweep.perform, "fit", plan, settled)
-                self._is_fitting = True
-                write_slowly(self.app, FITTING, fit, fitted)
-
-        def fitted(outcome: Callable[[], Result]) -> None:
-            self._is_fitting = False
-            self._carry_out("fitted", outcome)
-
-        self.app.push_screen(FitScreen(self._store), answered)
+        self.app.push_screen(FitScreen(self._store), lambda plan: plan and self._fit(plan))
 
     def action_close(self) -> None:
         self.was_left = True
         self.dismiss()
 
-    def _check(self) -> TourStop:
+    def _check(self) -> CheckedStore:
         learn_other_rules(self.app)
-        return TourStop("", run_checks(self._store), MAX_CARDS)
+        return CheckedStore("", run_checks(self._store), MAX_CARDS)
 
-    @work
-    async def _open(self) -> None:
-        try:
-            _, report, most = self._stop or await in_background(self._check)
-            self._sweep = await in_background(partial(Sweep.open, self._store, report, most))
-        except MemtendError as error:
-            self._ending.wait(str(error))
-            return
-        self._is_open, self._not_checked = True, report.skipped
-        if self._sweep.card:
-            self._say(Content.styled(_welcome(self._sweep, report.skipped), "$text-muted"))
-        self._show()
-
-    @work(exclusive=True, group="summary")
-    async def _sum_up(self) -> None:
-        try:
-            self._sweep.finish()
-            if self._sweep.cards:
-                summary = await in_background(self._sweep.summary)
-                self._ending.show_summary(summary, self._not_checked)
-            else:
-                self._ending.show_clean(self._store.catalog.count(), self._not_checked)
-        except MemtendError as error:
-            self._ending.wait(str(error))
+    @job("Moving on", writes=True)
+    async def _move(self, step: Callable[[Sweep], object]) -> None:
+        self._say(Content())
+        await run(step, self._sweep)
+        await self._show()
 
     @on(Decisions.Made)
-    def _decide(self, decision: Decisions.Made) -> None:
-        self._carry_out(decision.verb, decision.carry_out)
+    @job("Saving the decision", writes=True)
+    async def _decide(self, decision: Decisions.Made) -> None:
+        await self._tell(decision.verb, await run(decision.carry_out, self._sweep))
+
+    @job("Fitting the index", writes=True)
+    async def _fit(self, plan: Plan) -> None:
+        await self._tell("fitted", await run(self._sweep.fit, plan))
 
     @on(Decisions.EditWanted)
-    def _edit(self, message: Decisions.EditWanted) -> None:
-        self._bring_forward(self._editor)
-        try:
-            self._editor.open(self._decisions.hand, merging=message.merging)
-        except MemtendError as error:
-            self._refuse(error)
-            self._show()
+    @job("Opening", holds_keys=True)
+    async def _edit(self, message: Decisions.EditWanted) -> None:
+        await self._editor.open(self._sweep, self._decisions.card, merging=message.merging)
+        self._bring_forward(self._editor, focus=self._editor.editor.area)
 
     @on(Editor.Saved)
-    def _saved(self, saved: Editor.Saved) -> None:
+    @job("Saving the decision", writes=True)
+    async def _saved(self, saved: Editor.Saved) -> None:
         self._editor.editor.close()
         self._say(Content.styled(f"✓ {plain(saved.operation.summary)}", "$success"))
-        if not saved.created:
-            self._sweep.record(saved.operation)
-        self._decisions.hand.move_past_decided()
-        self._show()
+        try:
+            if not saved.created:
+                await run(self._sweep.record, saved.operation)
+        finally:
+            self._return_to_cards()
 
     @on(Editor.Closed)
-    def _show(self) -> None:
-        self._bar.show(self._sweep)
-        if self._sweep.card:
-            self.workers.cancel_group(self, "summary")
-            self._decisions.show(self._sweep)
+    @job(writes=True)
+    async def _return_to_cards(self) -> None:
+        await self._show(past_decided=True)
+
+    @job("Checking again", replaces=True)
+    async def _sum_up(self) -> None:
+        """Checking takes long, and the keys that go back to a card must work meanwhile."""
+        try:
+            if self.card_count:
+                self._ending.show_summary(await run(self._sweep.summary), self._not_checked)
+            else:
+                self._ending.show_clean(await run(self._store.catalog.count), self._not_checked)
+        except MemtendError as error:
+            self._ending.wait(str(error))
+
+    async def _read(self) -> OpenCard | None:
+        """Bring the bar up to date, and return the current card."""
+        sweep, earlier = self._sweep, self._decisions.card if self._decisions.has_card else None
+
+        def read() -> tuple[Progress, OpenCard | None]:
+            index = self._store.catalog.index_state(with_cut=False)
+            outcomes = tuple(map(sweep.outcome, sweep.cards))
+            progress = Progress(sweep.position, outcomes, index.fraction if index.path else None)
+            return progress, sweep.open_card(earlier)
+
+        self._progress, card = await run(read)
+        self._bar.show(self._progress)
+        return card
+
+    async def _show(self, *, past_decided: bool = False) -> None:
+        if card := await self._read():
+            self._decisions.show(card.past_decided() if past_decided else card)
             self._bring_forward(self._decisions)
         else:
             self._ending.wait("Checking again…")
             self._bring_forward(self._ending)
             self._sum_up()
+            await run(self._sweep.finish)
 
-    def _carry_out(self, verb: str, decide: Callable[[], Result]) -> None:
-        def carry_out() -> None:
-            result = decide()
-            paths = list(dict.fromkeys(finding.path for finding in result.done))
-            what = paths[0] if len(result.done) == 1 else counted(len(result.done), "finding")
-            if any(map(candidate_id, result.done)):
-                what = counted(len(result.done), "candidate")
-            verdict = Operation(0, verb, f"{verb} {what}", ()) if result.done else None
-            self._announce(result.operation or verdict, result)
-            if self._decisions.display:
-                self._decisions.hand.move_past_decided()
-
-        self._guarded(carry_out)
-
-    def _guarded(self, step: Callable[[], None]) -> None:
-        try:
-            step()
-        except MemtendError as error:
-            self._refuse(error)
-        self._show()
+    async def _tell(self, verb: str, result: Result) -> None:
+        done = result.done
+        what = done[0].path if len(done) == 1 else counted(len(done), "finding")
+        if any(map(candidate_id, done)):
+            what = counted(len(done), "candidate")
+        verdict = Operation(0, verb, f"{verb} {what}", ()) if done else None
+        self._announce(result.operation or verdict, result)
+        await self._show(past_decided=True)
 
     def _announce(self, operation: Operation | None, result: Result) -> None:
         news = [Content.styled(plain(cause), "$error") for cause in result.failed[:1]]
@@ -249,17 +240,14 @@ class SweepScreen(DecisionScreen):
             news.insert(0, Content.styled(f"✓ {plain(operation.summary)}", "$success"))
         self._say(Content("  ").join(news))
 
-    def _refuse(self, error: MemtendError) -> None:
-        self._say(Content.styled(plain(str(error)), "$error"))
-
     def _say(self, news: Content) -> None:
         """On a line of its own, because a toast would cover the next card's fix."""
         self._news.update(news)
 
-    def _bring_forward(self, chosen: Widget) -> None:
+    def _bring_forward(self, chosen: Widget, focus: Widget | None = None) -> None:
         for widget in (self._decisions, self._editor, self._ending):
             widget.display = widget is chosen
-        self.set_focus(chosen)
+        self.set_focus(focus or chosen)
         self.refresh_bindings()
 
 

@@ -1,6 +1,7 @@
 """The sweep's progress line, and its summary."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from textual.app import ComposeResult
 from textual.containers import VerticalScroll
@@ -9,10 +10,8 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from memtend.base.characters import counted
-from memtend.store.store import Store
 from memtend.sweep.ledger import Figures, Summary
 from memtend.sweep.overflow import TARGET
-from memtend.sweep.sweep import Sweep
 from memtend_tui.actions import bindings_for
 from memtend_tui.messages import SynthesisRequested
 from memtend_tui.screens.sweep.card import outcome_label
@@ -27,27 +26,34 @@ _DOTS = {
 }
 
 
+class Progress(NamedTuple):
+    """`outcomes` has one for each card. `index` is its share of the budget, if there is one."""
+
+    position: int = 0
+    outcomes: tuple[str, ...] = ()
+    index: float | None = None
+
+
 class SweepBar(Widget):
     ALLOW_SELECT = False
     DEFAULT_CSS = "SweepBar { height: 1; padding: 0 1; color: $text-muted; text-wrap: nowrap; }"
 
-    def __init__(self, store: Store, label: str) -> None:
+    def __init__(self, label: str) -> None:
         super().__init__()
-        self._store = store
         self._label = Content.styled(f"{plain(label)}{_GAP}" if label else "", "$secondary")
         self._place = self._dots = self._meter = Content()
 
-    def show(self, sweep: Sweep | None) -> None:
-        index = self._store.catalog.index_state(with_cut=False)
-        self._meter = index_meter(index.fraction) if index.path else Content()
-        if index.fraction >= TARGET:
+    def show(self, progress: Progress) -> None:
+        position, outcomes, index = progress
+        self._meter = Content() if index is None else index_meter(index)
+        if (index or 0) >= TARGET:
             self._meter += Content(_GAP) + offer(self.app, "sweep_fit", "fit it")
-        if sweep and sweep.cards:
-            place = f"{sweep.position + 1} of {len(sweep.cards)}" if sweep.card else "done"
+        if outcomes:
+            dots = [_DOTS.get(outcome, ("●", "$success")) for outcome in outcomes]
+            place = "done"
+            if position < len(outcomes):
+                place, dots[position] = f"{position + 1} of {len(outcomes)}", ("◆", "$accent")
             self._place = Content.styled(place, "$foreground")
-            dots = [_DOTS.get(sweep.outcome(card), ("●", "$success")) for card in sweep.cards]
-            if sweep.card:
-                dots[sweep.position] = ("◆", "$accent")
             self._dots = Content.assemble(*dots)
         self.refresh()
 
@@ -68,10 +74,9 @@ class Ending(VerticalScroll):
     }
     """
 
-    def __init__(self, *, on_tour: bool) -> None:
-        """On a tour of every store, the sweep goes on in the next."""
+    def __init__(self, *, one_of_several: bool) -> None:
         super().__init__(classes="pane")
-        self._on_tour = on_tour
+        self._one_of_several = one_of_several
         self._text = Static()
         self._can_undo = self._can_finish = False
 
@@ -94,7 +99,7 @@ class Ending(VerticalScroll):
         self._can_undo = self._can_finish = True
         done = sorted(summary.outcomes.items(), key=lambda item: -item[1])
         tally = " · ".join(f"{count:,} {outcome_label(outcome)}" for outcome, count in done)
-        headline = "✓ This store is done.\n" if self._on_tour else "✓ Sweep done.\n"
+        headline = "✓ This store is done.\n" if self._one_of_several else "✓ Sweep done.\n"
         self._say(
             [
                 Content.assemble((headline, "bold $success"), tally),
@@ -106,7 +111,7 @@ class Ending(VerticalScroll):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action in ("finish", "to_synthesis"):
-            return self._can_finish and (action == "finish" or not self._on_tour)
+            return self._can_finish and (action == "finish" or not self._one_of_several)
         if action == "scroll_left":  # Its key goes back a card.
             return False
         return action != "undo_sweep" or self._can_undo
@@ -129,7 +134,7 @@ class Ending(VerticalScroll):
         return [fit, self._next_step()]
 
     def _next_step(self) -> Content:
-        if self._on_tour:
+        if self._one_of_several:
             return offer(self.app, "finish", "goes on to the next store.")
         return offer(
             self.app, "to_synthesis", "synthesizes this week: what repeats, what is missing."
