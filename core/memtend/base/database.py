@@ -129,7 +129,7 @@ class Database:
             return
         patience = self.value("PRAGMA busy_timeout") / 1000
         deadline = time.monotonic() + patience
-        self.set_patience(min(patience, _SECONDS_PER_TRY))
+        self.set_timeout(min(patience, _SECONDS_PER_TRY))
         try:
             while not self.in_transaction:
                 try:
@@ -139,7 +139,7 @@ class Database:
                         raise
                     tell(True)
         finally:
-            self.set_patience(patience)
+            self.set_timeout(patience)
             tell(False)
 
     def _migrate(self, migrations: Sequence[str]) -> None:
