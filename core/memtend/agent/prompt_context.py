@@ -9,12 +9,13 @@ from memtend.base.characters import one_line, printable, utf16_length
 from memtend.base.clock import long_age
 from memtend.base.paths import session_index_file
 from memtend.base.settings import PROMPT_BUDGET
+from memtend.folder.entry import Entry
 from memtend.machine.global_store import GLOBAL_PREFIX, global_beside, is_copied
 from memtend.machine.roles import role_subfolders
 from memtend.search.hits import Hit
 from memtend.search.passages import shortened_at_word
 from memtend.store.store import Store
-from memtend.sweep.relative_dates import dated_passage
+from memtend.text.common_words import may_hold_relative_date
 from memtend.text.words import Query
 
 if TYPE_CHECKING:
@@ -194,10 +195,18 @@ def _note(store: Store, hit: Hit, room: int) -> str:
         "" if hit.description in passage else shortened_at_word(hit.description, room // 3)
     )
     shown = filter(None, [one_line(description), passage])
-    text = printable(" | ".join(dated_passage(store, entry, s) if entry else s for s in shown))
+    text = printable(" | ".join(_dated(store, entry, part) for part in shown))
     room -= utf16_length(label)
     if room < min(_SHORTEST_PASSAGE, utf16_length(text)):
         return ""
     while utf16_length(text) > room:
         text = shortened_at_word(text, len(text) * room // utf16_length(text) - 1)
     return label + text
+
+
+def _dated(store: Store, entry: Entry | None, passage: str) -> str:
+    if not (entry and may_hold_relative_date(passage)):
+        return passage
+    from memtend.sweep.relative_dates import dated_passage
+
+    return dated_passage(store, entry, passage)

@@ -38,6 +38,9 @@ _EVERYDAY = frozenset(
 _ASKING = ("what", "why", "how", "which", "who", "when", "where", "is", "are", "does", "explain")
 _OURS = frozenset(["i", "my", "we", "our", "us", "you", "this", "here"])
 _LONGEST_QUESTION = 300
+_NEAR_DAYS = ("tomorrow", "tonight", "yesterday", " from now")
+_BEFORE_DAYS = ("next ", "last ", "this ", "coming ")
+_DAY_STARTS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun", "week")
 
 _ALSO_NAMES = frozenset(
     """
@@ -93,6 +96,15 @@ def is_general_question(query: Query) -> bool:
     """A question with nobody and nothing of ours in it is often about the world at large."""
     words = query.words if len(query.text) <= _LONGEST_QUESTION else []
     return bool(words) and words[0] in _ASKING and _OURS.isdisjoint(words)
+
+
+def may_hold_relative_date(text: str) -> bool:
+    """True of any text with a "tomorrow" or a "next Friday", and far quicker than finding it."""
+    lowered = text.lower()
+    leads = (lead for lead in _BEFORE_DAYS if lead in lowered)
+    return any(sign in lowered for sign in _NEAR_DAYS) or any(
+        lead + day in lowered for lead in leads for day in _DAY_STARTS
+    )
 
 
 @lru_cache(maxsize=1024)

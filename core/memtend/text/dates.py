@@ -12,6 +12,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from memtend.base.characters import one_line
+from memtend.text.common_words import may_hold_relative_date
 from memtend.text.markdown import Edit, regions, splice
 from memtend.text.sentences import sentence_around
 
@@ -40,8 +41,6 @@ _RELATIVE = rf"""(?ix) (?<![\w/.\\=-]) (?<!\bthe\ (?=next|last)) (?<!\bof\ (?=to
   | (?:next|last|this(?:\ coming)?)\ {WEEKDAY} | next\ (?:week(?:end)?|month) | this\ weekend
   | \d{{1,3}}\ (?:day|week)s?\ from\ now
 ) (?![\w/(=-]|['\u2019]s|\.\w)"""
-# Every relative date has one of these, which are far quicker to find.
-_SIGNS = ("tomorrow", "tonight", "yesterday", "next ", "this ", "last ", " from now")
 _QUOTED = (
     r"(?m)<!--(?s:.*?)(?:-->|\Z)|^ {0,3}>.*|`[^`\n]*`"
     r"|\"[^\"]{0,200}\"|“[^”]{0,200}”|(?<!\w)['\u2018][^\n]{0,80}?['\u2019](?!\w)"
@@ -183,8 +182,7 @@ def periods_in(text: str, today: date) -> list[Period]:
 def relative_dates(text: str) -> Iterator[RelativeDate]:
     """Words such as "tomorrow" that speak of one occasion, and have no date beside them."""
     text = text[:_LONGEST_TEXT]
-    lowered = text.lower()
-    if not any(sign in lowered for sign in _SIGNS) or not re.search(_RELATIVE, text):
+    if not may_hold_relative_date(text) or not re.search(_RELATIVE, text):
         return
     prose = splice(
         text, (Edit(start, end, "\n" * (end - start)) for _, start, end in regions(text))
