@@ -231,6 +231,58 @@ def test_restoring_one_at_a_time_lists_what_is_back_and_ends_in_the_old_index(st
     assert index_of(store) == INDEX
 
 
+def start_anew(store, index, look=False):
+    for file in store.root.iterdir():
+        file.unlink()
+    if look:
+        store.catch_up()
+    write_files(store.root, {"MEMORY.md": index, "rye.md": "Rye on Fridays.\n"})
+    store.catch_up()
+
+
+@pytest.mark.parametrize("left", ["", "\n", "# Memory\n"])
+@pytest.mark.parametrize("batches", [[[*CLAIMS]], [[path] for path in reversed(CLAIMS)]])
+def test_an_emptied_index_gets_its_prose_back(store, left, batches):
+    start_anew(store, left)
+    for paths in batches:
+        store.restore(*paths)
+        assert "Kept short on purpose." in index_of(store)
+    assert index_of(store) == INDEX
+
+
+@pytest.mark.parametrize("look", [False, True])
+def test_an_index_started_anew_keeps_what_is_new_and_gets_its_prose_back(store, look):
+    fresh = "# Memory\n\nBegun again.\n\n- [Rye](rye.md) — on Fridays\n"
+    start_anew(store, fresh, look)
+    store.restore("oven")
+    assert "Kept short" in index_of(store)
+    assert "river mill" not in index_of(store)
+    store.undo()
+    assert index_of(store) == fresh
+    for path in CLAIMS:
+        store.restore(path)
+    expected = [*INDEX.splitlines(), *fresh.splitlines()[1:]]
+    assert sorted(filter(None, index_of(store).splitlines())) == sorted(filter(None, expected))
+
+
+def test_prose_that_was_removed_after_it_came_back_stays_out(store):
+    start_anew(store, "")
+    store.restore("flour")
+    store.save("MEMORY.md", "- [Flour](flour.md) — from the mill\n")
+    store.restore("till")
+    assert "counted at six" in index_of(store)
+    assert "Kept short" not in index_of(store)
+
+
+def test_prose_that_went_when_the_index_was_reworded_stays_out(store):
+    (store.root / "till.md").unlink()
+    terse = "".join(f"- [{path}]({path})\n" for path in CLAIMS if path != "till.md")
+    save_like_the_agent(store.root / "MEMORY.md", terse)
+    store.restore("till")
+    assert "counted at six" in index_of(store)
+    assert "Kept short" not in index_of(store)
+
+
 def test_an_entry_that_had_lost_its_line_before_the_wipe_gets_none(store):
     rewrite(store, "MEMORY.md", "\n| [Yeast](yeast.md) | keep it cold |", "\n")
     before = contents(store.root)

@@ -7,13 +7,14 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
+from memtend.base.characters import BOM, newline_of, split_lines
 from memtend.folder import index_style
 from memtend.folder.entry import Entry
 from memtend.folder.index_outline import Block, Outline, Section, without
 from memtend.folder.index_return import ReturnPlaces
 from memtend.folder.index_style import type_of_section
 from memtend.folder.links import Resolver
-from memtend.text.markdown import Edit, splice
+from memtend.text.markdown import Edit, regions, splice
 
 
 class OwnLine(NamedTuple):
@@ -100,6 +101,21 @@ def reinstate_all(
             returning[number] = earlier.source(block)
             named |= lost
     return now.edited(edits + ReturnPlaces(now, earlier).insertions(returning))
+
+
+def join(ours: str, theirs: str, index_path: str, resolver: Resolver) -> str:
+    """`ours`, with what only `theirs` says. The resolver knows the entries of both."""
+    if not line_set(ours):
+        return theirs
+    if line_set(theirs) <= line_set(ours):
+        return ours
+    other = Outline(theirs, index_path, resolver)
+    return _with_remainder(_with_blocks(Outline(ours, index_path, resolver), other), other)
+
+
+def line_set(text: str) -> set[str]:
+    """The lines that are not blank, without the white space around them."""
+    return {line.strip(f"{BOM} \t\r\n") for line in split_lines(text)} - {""}
 
 
 def own_lines(text: str, index_path: str, resolver: Resolver) -> dict[str, OwnLine]:
@@ -259,3 +275,34 @@ def _rejoined_lines(now: Outline, earlier: Outline, paths: set[str]) -> Iterator
                 yield number, Edit(current.start, current.end, text)
                 for path in current.owners:
                     lines.pop(path, None)
+
+
+def _with_blocks(ours: Outline, theirs: Outline) -> str:
+    """`ours`, with the blocks that only `theirs` has. An entry that is listed keeps its line."""
+    listed = {path for block in ours.blocks for path in block.owners}
+    known = line_set(ours.text)
+    new = {
+        number: theirs.source(block)
+        for number, block in enumerate(theirs.blocks)
+        if block.kind != "heading"
+        and not line_set(theirs.source(block)) <= known
+        and not (block.owners and listed.issuperset(block.owners))
+    }
+    return ours.edited(ReturnPlaces(ours, theirs).insertions(new))
+
+
+def _with_remainder(text: str, theirs: Outline) -> str:
+    """Code, comments and headings with nothing new below them go at the end."""
+    spans = [(each.start, each.end) for each in regions(theirs.text) if each.kind != "frontmatter"]
+    known = line_set(text)
+    titles = {line.strip("# ") for line in known if line.startswith("#")}
+    spans += [
+        (block.start, block.end)
+        for block in theirs.blocks
+        if block.kind == "heading" and block.section and block.section[-1] not in titles
+    ]
+    parts = [theirs.text[start:end] for start, end in sorted(spans)]
+    new = "".join(f"\n{part.rstrip()}\n" for part in parts if not line_set(part) <= known)
+    if new and not text.endswith("\n"):
+        new = "\n" + new
+    return text + new.replace("\r\n", "\n").replace("\n", newline_of(text))

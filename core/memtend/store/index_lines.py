@@ -9,13 +9,15 @@ from memtend.folder import index_edit
 from memtend.folder.entry import Entry
 from memtend.folder.index import mentions
 from memtend.folder.layout import INDEX, is_archived, kind_of, main_index
-from memtend.folder.links import retarget_all
+from memtend.folder.links import Resolver, retarget_all
+from memtend.history.history import History
 from memtend.history.records import Change
 from memtend.store.draft import Draft
 
 # How far back to look for the line of an entry that another program deleted.
 _VERSIONS_SEARCHED = 200
 _LONGEST_WIPE = 10 * MINUTE
+_TAKING_BACK = ("undo", "revert", "rewind", "draft")
 
 
 def index_for(draft: Draft, path: str) -> str | None:
@@ -61,7 +63,7 @@ def unlist(draft: Draft, paths: Collection[str]) -> None:
 def relist(draft: Draft, departures: Mapping[Change, str]) -> None:
     """Put back the lines that entries had until they left, for each at its given new path.
 
-    An index that was deleted along with them comes back too.
+    An index that was deleted or emptied along with them comes back too, with its prose.
     """
     if not departures:
         return
@@ -69,6 +71,9 @@ def relist(draft: Draft, departures: Mapping[Change, str]) -> None:
     entries = (gone for gone in deletions if kind_of(gone.path) == "entry")
     absent = [gone for gone in entries if not draft.is_taken(gone.path)]
     _bring_back_indexes(draft, departures, deletions, absent)
+    if by_others := [gone for gone in departures if gone.actor != "you"]:
+        for index in draft.indexes():
+            _refill_index(draft, index, by_others, absent)
     still_out = [gone.path for gone in absent]
     by_cause: dict[int, dict[Change, str]] = {}
     for change, path in departures.items():
@@ -159,12 +164,55 @@ def _bring_back_indexes(
             draft.write(index, text, incidental=True)
 
 
+def _refill_index(draft: Draft, index: str, returning: list[Change], absent: list[Change]) -> None:
+    """Give an index that was emptied, or started anew, what it had besides these entries' lines.
+
+    What has been written in it since stays.
+    """
+    history, gone = draft.history, [*returning, *absent]
+    versions = [each for each in history.of_entry(index, _VERSIONS_SEARCHED) if each.path == index]
+    resolver = draft.resolver(each.path for each in gone)
+    near = (each for each in versions if each.actor != "you" and _is_near(each, returning))
+    wipes = (each for each in near if _loses_most(history, each, resolver))
+    if not (wipe := next((each for each in wipes if _wiped_with(draft, each, returning)), None)):
+        return
+    now, old = draft.text(index), history.text(wipe.before)
+    old = index_edit.remove_entries(old, index, resolver, [each.path for each in gone])
+    # What came back with an earlier entry may have been taken out on purpose since.
+    later = (each for each in versions if each.id > wipe.id and each.action not in _TAKING_BACK)
+    seen = _content(now).union(*(_content(history.text(each.before)) for each in later))
+    if now.strip() and 2 * len(_content(old) - seen) <= len(_content(old)):
+        return
+    newer = {path: line.text for path, line in index_edit.own_lines(now, index, resolver).items()}
+    old = index_edit.replace_lines(old, index, resolver, newer)
+    draft.write(index, index_edit.join(old, now, index, resolver), incidental=True)
+
+
+def _is_near(change: Change, departures: Iterable[Change]) -> bool:
+    return any(abs(gone.time - change.time) < _LONGEST_WIPE for gone in departures)
+
+
+def _loses_most(history: History, change: Change, resolver: Resolver) -> bool:
+    """Whether the index kept under a quarter of its lines and of its entries, so was not tidied."""
+    before, after = history.text(change.before), history.text(change.after)
+    if change.action == "draft" or not _is_mostly_lost(_content(before), _content(after)):
+        return False
+    named = (
+        {each.path for each in mentions(text, change.path, resolver)} for text in (before, after)
+    )
+    return _is_mostly_lost(*named)
+
+
+def _is_mostly_lost(before: set[str], after: set[str]) -> bool:
+    return 4 * len(before & after) < len(before)
+
+
+def _content(text: str) -> set[str]:
+    return {line for line in index_edit.line_set(text) if not line.startswith("#")}
+
+
 def _wiped_with(draft: Draft, index: Change, departures: Iterable[Change]) -> list[str]:
-    """Those that left at about the time that the index was deleted, and after its last edit."""
+    """Those that left at about the time that the index was wiped, and after its last edit."""
     versions = draft.history.of_entry(index.path)
     last_edit = next((change.id for change in versions if change.id < index.id), 0)
-    return [
-        gone.path
-        for gone in departures
-        if gone.id > last_edit and abs(gone.time - index.time) < _LONGEST_WIPE
-    ]
+    return [gone.path for gone in departures if gone.id > last_edit and _is_near(index, [gone])]

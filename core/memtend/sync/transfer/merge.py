@@ -2,10 +2,9 @@
 
 from typing import Literal, NamedTuple
 
-from memtend.base.characters import BOM, counted, newline_of, split_lines
+from memtend.base.characters import counted
 from memtend.folder.handoff_notes import holds_notes, merge_notes
-from memtend.folder.index_outline import Outline
-from memtend.folder.index_return import ReturnPlaces
+from memtend.folder.index_edit import join, line_set
 from memtend.folder.layout import ARCHIVE_INDEX, INDEX, is_archived
 from memtend.folder.links import Resolver
 from memtend.history.records import Operation
@@ -24,62 +23,8 @@ from memtend.sync.transfer.history import (
     plan_copies,
 )
 from memtend.sync.transfer.placement import Placement, is_joined
-from memtend.text.markdown import regions
 
 Outcome = Literal["add", "rename", "merge", "copy", "same"]
-
-
-def join(path: str, ours: str, theirs: str, resolver: Resolver) -> str:
-    """`ours`, with what only `theirs` says. The resolver knows the entries of both."""
-    if not ours.strip(f"{BOM} \t\r\n"):
-        return theirs
-    if _lines(theirs) <= _lines(ours):
-        return ours
-    if holds_notes(path):
-        return merge_notes("", ours, theirs, _both)
-    path = INDEX if path == ARCHIVE_INDEX else path
-    other = Outline(theirs, path, resolver)
-    return _with_remainder(_with_blocks(Outline(ours, path, resolver), other), other)
-
-
-def _with_blocks(ours: Outline, theirs: Outline) -> str:
-    """`ours`, with the blocks that only `theirs` has. An entry that is listed keeps its line."""
-    listed = {path for block in ours.blocks for path in block.owners}
-    known = _lines(ours.text)
-    new = {
-        number: theirs.source(block)
-        for number, block in enumerate(theirs.blocks)
-        if block.kind != "heading"
-        and not _lines(theirs.source(block)) <= known
-        and not (block.owners and listed.issuperset(block.owners))
-    }
-    return ours.edited(ReturnPlaces(ours, theirs).insertions(new))
-
-
-def _with_remainder(text: str, theirs: Outline) -> str:
-    """Code, comments and headings with nothing new below them go at the end."""
-    spans = [(each.start, each.end) for each in regions(theirs.text) if each.kind != "frontmatter"]
-    known = _lines(text)
-    titles = {line.strip("# ") for line in known if line.startswith("#")}
-    spans += [
-        (block.start, block.end)
-        for block in theirs.blocks
-        if block.kind == "heading" and block.section and block.section[-1] not in titles
-    ]
-    parts = [theirs.text[start:end] for start, end in sorted(spans)]
-    new = "".join(f"\n{part.rstrip()}\n" for part in parts if not _lines(part) <= known)
-    if new and not text.endswith("\n"):
-        new = "\n" + new
-    return text + new.replace("\r\n", "\n").replace("\n", newline_of(text))
-
-
-def _both(ours: list[str], theirs: list[str]) -> list[str]:
-    known = set(ours)
-    return ours + [line for line in theirs if line not in known or not line.strip()]
-
-
-def _lines(text: str) -> set[str]:
-    return {line.strip(f"{BOM} \t\r\n") for line in split_lines(text)} - {""}
 
 
 class Arrival(NamedTuple):
@@ -173,7 +118,7 @@ def _plan(draft: Draft, bundle: Bundle) -> tuple[list[Arrival], Placement]:
         resolver = archived if place == ARCHIVE_INDEX else live
         # Equal indexes can still be about different entries, one of which got a suffix.
         is_same = ours == theirs[path].text and holds_notes(path)
-        text = ours if is_same else join(place, ours, placement.text(path), resolver)
+        text = ours if is_same else _joined(place, ours, placement.text(path), resolver)
         outcomes[path] = "same" if text == ours else "merge"
         modified_ns = max(draft.modified_ns(place) or 0, theirs[path].modified_ns)
         if text != ours:
@@ -189,3 +134,15 @@ def _resolvers(draft: Draft) -> tuple[Resolver, Resolver]:
     archived += filter(is_archived, arriving)
     live = draft.resolver(path for path in arriving if not is_archived(path))
     return live, Resolver((listed_as(path), "") for path in archived)
+
+
+def _joined(path: str, ours: str, theirs: str, resolver: Resolver) -> str:
+    """`ours`, with what only `theirs` says. The resolver knows the entries of both."""
+    if holds_notes(path) and line_set(ours) and not line_set(theirs) <= line_set(ours):
+        return merge_notes("", ours, theirs, _both)
+    return join(ours, theirs, INDEX if path == ARCHIVE_INDEX else path, resolver)
+
+
+def _both(ours: list[str], theirs: list[str]) -> list[str]:
+    known = set(ours)
+    return ours + [line for line in theirs if line not in known or not line.strip()]
