@@ -127,9 +127,9 @@ class Database:
         if not (tell := on_lock_wait.get()):
             self.run("BEGIN IMMEDIATE")
             return
-        patience = self.value("PRAGMA busy_timeout") / 1000
-        deadline = time.monotonic() + patience
-        self.set_timeout(min(patience, _SECONDS_PER_TRY))
+        timeout = self.value("PRAGMA busy_timeout") / 1000
+        deadline = time.monotonic() + timeout
+        self.set_timeout(min(timeout, _SECONDS_PER_TRY))
         try:
             while not self.in_transaction:
                 try:
@@ -139,7 +139,7 @@ class Database:
                         raise
                     tell(True)
         finally:
-            self.set_timeout(patience)
+            self.set_timeout(timeout)
             tell(False)
 
     def _migrate(self, migrations: Sequence[str]) -> None:
