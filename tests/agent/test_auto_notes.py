@@ -2,7 +2,7 @@ import time
 
 from memtend.agent.auto_notes import MAX_NOTES, note_unfinished, pending_notes
 from memtend.base.clock import HOUR
-from tests.agent.continuity import age, brief_of, hand_off, visit
+from tests.agent.support import add_session, age, brief_of, hand_off
 from tests.support import contents, write_files
 
 
@@ -12,7 +12,7 @@ def pending(store):
 
 
 def end(store, session, **known):
-    visit(store, session, ended=time.time(), **known)
+    add_session(store, session, ended=time.time(), **known)
     store.catch_up()
     note_unfinished(store, session)
 
@@ -31,7 +31,7 @@ def test_a_session_without_a_handoff_gets_a_masked_note_outside_the_folder(store
 
 
 def test_a_compacted_session_gets_its_note_until_it_hands_off(store):
-    visit(store, "s")
+    add_session(store, "s")
     note_unfinished(store, "s")
     assert "the request of s" in brief_of(store, session="s", source="compact").text
     hand_off(store, "s", next="go on")
@@ -53,8 +53,8 @@ def test_work_long_after_a_handoff_is_noted(store, folder):
 
 
 def test_a_session_that_fell_silent_is_noted_but_not_one_at_work(store):
-    visit(store, "killed", ago=HOUR)
-    visit(store, "working")
+    add_session(store, "killed", ago=HOUR)
+    add_session(store, "working")
     assert pending(store) == ["killed"]
     assert not (store.home / "handoffs").exists()
     note_unfinished(store, "other")
@@ -62,11 +62,11 @@ def test_a_session_that_fell_silent_is_noted_but_not_one_at_work(store):
 
 
 def test_a_later_session_settles_a_note_and_a_parallel_one_does_not(store):
-    visit(store, "parallel", lasted=HOUR)
+    add_session(store, "parallel", lasted=HOUR)
     end(store, "s", ago=60)
     hand_off(store, "parallel", did="something else")
     assert pending(store) == ["s"]
-    visit(store, "later")
+    add_session(store, "later")
     hand_off(store, "later", did="finished it")
     assert pending(store) == []
 

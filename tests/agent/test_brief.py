@@ -14,7 +14,7 @@ from memtend.base.characters import printable, utf16_length
 from memtend.base.clock import DAY, HOUR, MINUTE, WEEK
 from memtend.folder.discovery import claude_config_dir, locate
 from memtend.machine.clients import CLIENTS
-from tests.agent.continuity import age, brief_of, hand_off, set_budget, visit
+from tests.agent.support import add_session, age, brief_of, hand_off, set_budget
 from tests.support import (
     REAL_FOLDERS,
     contents,
@@ -258,14 +258,14 @@ def test_the_advice_follows_the_gap(store, folder, gap, expected):
     for file in folder.iterdir():
         age(file, gap)
     assert f"Memory last changed {expected}" in brief_of(store).text
-    visit(store, "earlier", ago=gap)
-    visit(store, "current")
+    add_session(store, "earlier", ago=gap)
+    add_session(store, "current")
     assert f"The last session was {expected}" in brief_of(store, session="current").text
 
 
 def test_a_session_that_goes_on_is_told_of_its_own_gap(store):
-    visit(store, "earlier", ago=5 * WEEK)
-    visit(store, "current", ago=2 * MINUTE)
+    add_session(store, "earlier", ago=5 * WEEK)
+    add_session(store, "current", ago=2 * MINUTE)
     assert "2 minutes ago. Carry on." in brief_of(store, session="current", source="resume").text
     assert "compacted. Carry on." in brief_of(store, session="current", source="compact").text
 

@@ -9,7 +9,7 @@ from memtend.agent.handoff import KEPT_NOTES, leave_handoff, read_handoff, stamp
 from memtend.base.clock import DAY, HOUR
 from memtend.base.errors import MemtendError
 from memtend.folder.handoff_notes import find_notes
-from tests.agent.continuity import age, brief_of, hand_off, visit
+from tests.agent.support import add_session, age, brief_of, hand_off
 from tests.support import contents, write_files
 
 
@@ -30,7 +30,7 @@ def test_a_session_updates_its_own_note_and_leaves_the_others(store):
 
 def test_the_id_of_a_session_that_ended_does_not_overwrite_its_note(store):
     hand_off(store, "a", did="before the clear")
-    visit(store, "a", ended=time.time())
+    add_session(store, "a", ended=time.time())
     hand_off(store, "a", did="after the clear")
     assert notes(store) == [{"Did": "after the clear"}, {"Did": "before the clear"}]
 
@@ -101,7 +101,7 @@ def test_free_text_keeps_its_age_until_a_later_session_follows_it_up(store, fold
     age(folder / "message.md", 3 * DAY)
     leave_handoff(store, did="a typo")
     assert "message.md (3 days ago):\nWatch the importer." in brief_of(store).text
-    visit(store, "later")
+    add_session(store, "later")
     hand_off(store, "later", next="The importer is fine")
     text = brief_of(store).text
     assert "Watch the importer." not in text
@@ -111,7 +111,7 @@ def test_free_text_keeps_its_age_until_a_later_session_follows_it_up(store, fold
 def test_only_a_note_that_says_what_is_next_replaces_an_earlier_one(store, folder):
     real = write_note(stamp(time.time() - 2 * DAY), "agent", "a", {"Next": "finish the backfill"})
     write_files(folder, {"message.md": real})
-    visit(store, "b", lasted=HOUR)
+    add_session(store, "b", lasted=HOUR)
     hand_off(store, "b", did="answered a question")
     assert "finish the backfill" in brief_of(store).text
     hand_off(store, "b", next="raise the flag")

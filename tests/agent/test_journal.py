@@ -3,7 +3,7 @@ import pytest
 from memtend.agent.journal import latest_observations, observe
 from memtend.base.clock import iso
 from memtend.base.errors import MemtendError
-from tests.agent.continuity import brief_of
+from tests.agent.support import brief_of
 from tests.support import write_files
 
 

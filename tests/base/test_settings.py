@@ -41,6 +41,7 @@ def test_a_setting_has_help_and_takes_its_own_default(setting):
         ('"sessions.exclude" = []', "Did you mean 'sessions.exclude'?", True),
         ("[[sessions]]\nkeep = true", "sessions must be a table", True),
         ("[sessions]\nexclude = ['~no-such-user/x']", "whole paths", True),
+        ('[sessions]\nexclude = ["~\\u0000"]', "whole paths", True),
         ("[sessions]\nretention_days = true", "a whole number from 0 to 100,000", True),
         ("[budget]\nbreif = 1", "Did you mean 'brief'?", False),
         ("[colours]\nred = 1", "The file takes budget, global,", False),

@@ -70,7 +70,7 @@ def race(folder, save):
 
 
 def measure():
-    without_swap = partial(mock.patch, "memtend.base.files._renameat2", None)
+    without_swap = partial(mock.patch, "memtend.base.files._renameat2", lambda: None)
     for name, save, setting in (
         ("Saves by rename", by_rename, nullcontext),
         ("Saves by rename, no swap", by_rename, without_swap),

@@ -130,7 +130,7 @@ def test_taking_back_leaves_a_file_that_the_agent_made_first(store, folder, monk
 
 def test_a_file_system_that_cannot_swap_gets_the_same_result(store, folder, monkeypatch, tmp_path):
     store.rename("real-db", "moved")
-    monkeypatch.setattr("memtend.base.files._renameat2", None)
+    monkeypatch.setattr("memtend.base.files._renameat2", lambda: None)
     with Store.open(write_sample(tmp_path / "plain")) as plain:
         plain.rename("real-db", "moved")
     assert contents(plain.root) == contents(folder)

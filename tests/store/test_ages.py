@@ -6,7 +6,7 @@ import pytest
 from memtend import Store
 from memtend.base.clock import DAY
 from memtend.store import ages
-from tests.agent.continuity import age
+from tests.agent.support import age
 from tests.repository import Repository
 from tests.support import entry_text
 

@@ -6,7 +6,7 @@ from memtend import MemtendError, Store
 from memtend.agent.mcp import entry_tools
 from memtend.sweep.runner import run_checks
 from memtend.sync.transfer.exporter import export
-from tests.agent.continuity import brief_of
+from tests.agent.support import brief_of
 from tests.support import entry_text
 
 TEXT = entry_text("kiln", "Glaze firing schedule", "user", "The kiln soaks at cone six.\n")

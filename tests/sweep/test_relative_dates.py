@@ -5,7 +5,7 @@ import pytest
 from memtend.base.clock import DAY
 from memtend.sweep.runner import run_checks
 from memtend.text.dates import relative_dates
-from tests.agent.continuity import age
+from tests.agent.support import age
 from tests.support import entry_text, write_files
 
 THURSDAY = date(2026, 1, 29)

@@ -47,14 +47,14 @@ class _HandedOff(NamedTuple):
     session: str
 
 
-def note_unfinished(store: "Store", session: str) -> None:
-    """Write the notes that are due: on `session`, and on others that ended or fell silent."""
+def note_unfinished(store: "Store", leaving: str) -> None:
+    """Write the notes that are due: on `leaving`, and on others that ended or fell silent."""
     with store.lock.transaction():
-        for activity in _due(store, _recent_sessions(store), _written(store), session):
+        for session in _due(store, _recent_sessions(store), _written(store), leaving):
             note = write_note(
-                _stamp_of(activity), "automatic", activity.session, _fields(store, activity)
+                _stamp_of(session), "automatic", session.session, _fields(store, session)
             )
-            replace_file(note_file(store.home, activity.session), encode(note))
+            replace_file(note_file(store.home, session.session), encode(note))
         for old in _newest_first(_written(store))[MAX_NOTES:]:
             note_file(store.home, old.session).unlink(missing_ok=True)
 
@@ -63,9 +63,9 @@ def pending_notes(store: "Store") -> list[AutoNote]:
     """The notes that no real handoff has followed, newest first. Writes nothing."""
     sessions = _recent_sessions(store)
     notes = _written(store)
-    for activity in _due(store, sessions, notes):
-        label = session_label(activity.session)
-        notes[label] = AutoNote(activity.active, label, write_fields(_fields(store, activity)))
+    for session in _due(store, sessions, notes):
+        label = session_label(session.session)
+        notes[label] = AutoNote(session.active, label, write_fields(_fields(store, session)))
     handoffs = _handoffs(store, sessions)
     return [
         note
@@ -90,40 +90,38 @@ def _due(
     """The sessions that need a note: the one that is `leaving`, and those that are over."""
     handoffs = _handoffs(store, sessions)
 
-    def is_over(activity: AgentSession) -> bool:
-        return bool(activity.ended) or time.time() - activity.active > _ABANDONED_AFTER
+    def is_over(session: AgentSession) -> bool:
+        return bool(session.ended) or time.time() - session.active > _ABANDONED_AFTER
 
-    def is_noted(activity: AgentSession) -> bool:
-        note = written.get(session_label(activity.session))
-        return note is not None and note.time == read_stamp(_stamp_of(activity))
+    def is_noted(session: AgentSession) -> bool:
+        note = written.get(session_label(session.session))
+        return note is not None and note.time == read_stamp(_stamp_of(session))
 
     return [
-        activity
-        for activity in sessions.values()
-        if (activity.session == leaving or (is_over(activity) and not is_noted(activity)))
-        and not _is_trivial(activity)
-        and not any(_covers(handoff, activity) for handoff in handoffs)
+        session
+        for session in sessions.values()
+        if (session.session == leaving or (is_over(session) and not is_noted(session)))
+        and not _is_trivial(session)
+        and not any(_covers(handoff, session) for handoff in handoffs)
     ]
 
 
-def _covers(handoff: _HandedOff, activity: AgentSession) -> bool:
+def _covers(handoff: _HandedOff, session: AgentSession) -> bool:
     """Whether the session left this handoff near its end. One of no known session goes by time."""
-    is_own = handoff.session in ("", session_label(activity.session))
-    return is_own and handoff.time >= max(activity.started, activity.active - _COVERS)
+    is_own = handoff.session in ("", session_label(session.session))
+    return is_own and handoff.time >= max(session.started, session.active - _COVERS)
 
 
-def _stamp_of(activity: AgentSession) -> str:
-    return stamp(activity.active, "microseconds")
+def _stamp_of(session: AgentSession) -> str:
+    return stamp(session.active, "microseconds")
 
 
-def _is_trivial(activity: AgentSession) -> bool:
-    return not activity.files and activity.prompts < 2 and len(activity.request) < _SHORTEST_TASK
+def _is_trivial(session: AgentSession) -> bool:
+    return not session.files and session.prompts < 2 and len(session.request) < _SHORTEST_TASK
 
 
 def _recent_sessions(store: "Store") -> dict[str, AgentSession]:
-    return {
-        activity.session: activity for activity in store.history.agent_sessions.recent(MAX_NOTES)
-    }
+    return {session.session: session for session in store.history.agent_sessions.recent(MAX_NOTES)}
 
 
 def _handoffs(store: "Store", sessions: Mapping[str, AgentSession]) -> list[_HandedOff]:
@@ -133,20 +131,20 @@ def _handoffs(store: "Store", sessions: Mapping[str, AgentSession]) -> list[_Han
     handoffs = []
     for change in store.history.of_entry(file.path, MAX_NOTES):
         moment = change.after_modified_ns / 1e9
-        activity = sessions.get(change.session)
-        if activity and not 0 < activity.ended < moment:
-            handoffs.append(_HandedOff(moment, activity.started, session_label(activity.session)))
+        session = sessions.get(change.session)
+        if session and not 0 < session.ended < moment:
+            handoffs.append(_HandedOff(moment, session.started, session_label(session.session)))
         else:
             handoffs.append(_HandedOff(moment, moment, ""))
     return [handoff for handoff in handoffs if not is_ahead(handoff.time)]
 
 
-def _fields(store: "Store", activity: AgentSession) -> dict[str, str]:
-    files = [_relative(Path(file), store.project) for file in activity.files[-_FILES_NAMED:]]
-    unnamed = len(activity.files) - len(files)
+def _fields(store: "Store", session: AgentSession) -> dict[str, str]:
+    files = [_relative(Path(file), store.project) for file in session.files[-_FILES_NAMED:]]
+    unnamed = len(session.files) - len(files)
     return {
-        "Last request": _quote(activity.request),
-        "Last reply": _quote(activity.reply),
+        "Last request": _quote(session.request),
+        "Last reply": _quote(session.reply),
         FILES: mask(one_line(", ".join(files))) + (f" and {unnamed} more" if unnamed else ""),
     }
 

@@ -12,7 +12,7 @@ from memtend.sessions.locations import places_of_session
 from memtend.sessions.records import SessionInfo
 from memtend.store.store import Store
 
-_PATIENCE = 15 * MINUTE
+_LOCK_TIMEOUT = 15 * MINUTE
 
 
 def keep_sessions(store: Store | None, folder: str, session: str, transcript: str) -> None:
@@ -24,7 +24,7 @@ def keep_sessions(store: Store | None, folder: str, session: str, transcript: st
     with Sessions.open() as sessions:
         sessions.database.run("INSERT OR IGNORE INTO facts VALUES ('hooked since', ?)", time.time())
         # One session's end is often the next one's start, and a model must not be paid twice.
-        with Lock(sessions.home / "after.lock", timeout=_PATIENCE) as lock, lock.transaction():
+        with Lock(sessions.home / "after.lock", timeout=_LOCK_TIMEOUT) as lock, lock.transaction():
             problems = _import(sessions, transcript)
             if store:
                 _follow_up(store, sessions, _due(sessions, folder, session))

@@ -3,27 +3,25 @@
 Entries, which the agent may write at the same moment, need the checks of `folder.writing` too.
 """
 
-import ctypes
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import BinaryIO
 
 _AT_FDCWD = -100
 _RENAME_EXCHANGE = 2
 
-_renameat2 = getattr(ctypes.CDLL(None), "renameat2", None) if sys.platform == "linux" else None
-
 
 def exchange(one: Path, other: Path) -> bool:
     """False if nothing was done: a file is gone, or this platform or file system cannot swap."""
-    if _renameat2 is None:
+    if (renameat2 := _renameat2()) is None:
         return False
     sys.audit("memtend.exchange", one, other)  # As `os.rename` does.
     names = (_AT_FDCWD, os.fsencode(one), _AT_FDCWD, os.fsencode(other))
-    return not _renameat2(*names, _RENAME_EXCHANGE)
+    return not renameat2(*names, _RENAME_EXCHANGE)
 
 
 def replace_file(path: Path, data: bytes, mode: int = 0o666) -> None:
@@ -52,3 +50,11 @@ def new_file(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
         yield file
         file.flush()
         os.fsync(file.fileno())
+
+
+@cache
+def _renameat2() -> Callable[..., int] | None:
+    # Slow to import, and most who import this module only read.
+    import ctypes
+
+    return getattr(ctypes.CDLL(None), "renameat2", None) if sys.platform == "linux" else None

@@ -98,7 +98,7 @@ def _number(kind: type, least: int, most: int | None = None) -> Form:
 
 
 def _is_full_path(value: object) -> bool:
-    return isinstance(value, str) and os.path.isabs(os.path.expanduser(value))
+    return isinstance(value, str) and "\0" not in value and os.path.isabs(os.path.expanduser(value))
 
 
 def _is_command(value: object) -> bool:

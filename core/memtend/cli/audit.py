@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from memtend.audit import trail as validating
+from memtend.audit import trail
 from memtend.audit.record import EVERYONE, MAIN, Note, Record, decisions_from, slug
 from memtend.audit.trail import find_file, load, read_trail, text_of
 from memtend.audit.writer import add_record
@@ -86,10 +86,10 @@ def list_(store: Store, agent: str | None, limit: int | None, as_json: bool, **s
     JSON: [{reference, time, agent, activity, session, summary, actions, commands, errors,
     decisions: [{text, options, why}], data, files, notes: [{to, text}], automatic, parent}]
     """
-    trail = read_trail(store, **span)
-    chosen = [each for each in trail.records if not agent or slug(each.agent) == slug(agent)]
+    found = read_trail(store, **span)
+    chosen = [each for each in found.records if not agent or slug(each.agent) == slug(agent)]
     records = chosen[::-1][:limit]
-    for reference, message in trail.problems:
+    for reference, message in found.problems:
         note(f"Skipped {reference}: {message}")
     if as_json:
         print_json(list(map(_json, records)))
@@ -125,9 +125,9 @@ def validate(store: Store, fix: bool, since: float | None, as_json: bool) -> Non
 
     JSON: [{rule, severity, reference, message, fixable}]
     """
-    for reference in validating.fix(store, since) if fix else ():
+    for reference in trail.fix(store, since) if fix else ():
         note(f"Gave {reference} a header.")
-    flaws = validating.validate(store, since)
+    flaws = trail.validate(store, since)
     if as_json:
         print_json([flaw._asdict() for flaw in flaws])
     else:

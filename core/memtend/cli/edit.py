@@ -3,6 +3,7 @@
 import os
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -24,9 +25,11 @@ from memtend.cli.store_choice import choice_in, open_store, store_options
 from memtend.folder.entry import TYPES
 from memtend.folder.scan import MAX_FILE_BYTES
 from memtend.history.records import Operation
-from memtend.store.new_store import Layout
 from memtend.store.references import find_path
 from memtend.store.store import Store
+
+if TYPE_CHECKING:
+    from memtend.store.new_store import Layout
 
 commands = click.Group()
 
@@ -242,7 +245,7 @@ def forget(store: Store, entry: str, yes: bool, as_json: bool) -> None:
 )
 @json_option
 @click.pass_context
-def init(context: click.Context, layout: Layout, as_json: bool) -> None:
+def init(context: click.Context, layout: "Layout", as_json: bool) -> None:
     """Create a memory folder: at --dir, or else where the agent will look for it.
 
     With --role, that is .claude/agent-memory/NAME in the project, or NAME inside --dir.

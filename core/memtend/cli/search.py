@@ -77,10 +77,10 @@ def search(
     if store:
         _report(store.search(text, limit=limit, where=where), as_json, nothing)
         return
-    from memtend.machine import search as searching
+    from memtend.machine.search import search as search_stores
     from memtend.machine.stores import find_places
 
-    _report_all(searching.search(find_places(), text, limit, where, note_failure), as_json, nothing)
+    _report_all(search_stores(find_places(), text, limit, where, note_failure), as_json, nothing)
 
 
 @commands.command()

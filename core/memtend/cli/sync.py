@@ -21,8 +21,9 @@ from memtend.folder.discovery import claude_config_dir
 from memtend.history.records import Operation
 from memtend.store.registry import Registry, resolved
 from memtend.store.store import Store
-from memtend.sync import sync as syncing
 from memtend.sync.changes import MassDeletionError
+from memtend.sync.sync import SyncReport, stop_syncing
+from memtend.sync.sync import sync as sync_store
 
 if TYPE_CHECKING:
     from memtend.sync.transfer.merge import Preview
@@ -56,7 +57,7 @@ def sync(remote: str | None, name: str | None, yes: bool, stop: bool, as_json: b
         _stop()
         return
     with _opened(create=remote is not None) as store:
-        run = partial(syncing.sync, store, remote, name=name, may_prompt=someone_is_there())
+        run = partial(sync_store, store, remote, name=name, may_prompt=someone_is_there())
         try:
             report = run(allow_deletions=yes)
         except MassDeletionError as error:
@@ -78,7 +79,7 @@ def sync(remote: str | None, name: str | None, yes: bool, stop: bool, as_json: b
 
 def _stop() -> None:
     with _opened(create=False) as store:
-        known = syncing.stop_syncing(store)
+        known = stop_syncing(store)
     if known:
         say(f"Stopped syncing {known.name} with {without_login(known.remote)}. No file changed.")
     else:
@@ -96,7 +97,7 @@ def _opened(*, create: bool) -> Store:
         return open_store(context)
 
 
-def _as_json(report: syncing.SyncReport) -> dict[str, object]:
+def _as_json(report: SyncReport) -> dict[str, object]:
     return {
         "remote": report.remote,
         "name": report.name,

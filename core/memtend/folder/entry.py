@@ -4,6 +4,8 @@ from typing import Literal, NamedTuple
 
 from memtend.folder.layout import Kind, is_archived
 
+# What the agent is told of an entry that is `conflicted`.
+IN_CONFLICT = "in conflict after a sync: ask the user which side holds"
 TYPES = ("user", "feedback", "project", "reference")
 STATUSES = ("COMPLETE", "HIGH PRIORITY", "STRATEGIC", "ON HOLD", "SUPERSEDED")
 

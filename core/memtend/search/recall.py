@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from memtend.base.database import Database
-from memtend.folder.entry import Entry
+from memtend.folder.entry import IN_CONFLICT, Entry
 from memtend.search.catalog import Catalog
 from memtend.search.hits import Hit, hit
 from memtend.search.passages import useful_part
@@ -43,7 +43,6 @@ _AMONG = "AND +rowid IN (SELECT value FROM json_each(?))"
 
 PASSAGE_LENGTH = 500
 SIMILAR_MEANING = "similar meaning"
-IN_CONFLICT = "in conflict after a sync: ask the user which side holds"
 
 _ON_DEMAND_TIER = 3
 _LEAST_SCORE = 1.0

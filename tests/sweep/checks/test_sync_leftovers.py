@@ -3,7 +3,7 @@ import pytest
 from memtend.agent.mcp import entry_tools
 from memtend.sweep.runner import run_checks
 from memtend.text.diff import marked_conflicts
-from tests.agent.continuity import brief_of
+from tests.agent.support import brief_of
 from tests.support import contents, entry_text
 
 MARKED = (

@@ -9,9 +9,8 @@ from memtend.agent.tiers import ALWAYS, AT_START, ON_DEMAND, ON_RELEVANCE
 from memtend.agent.unreadable import refusal_of
 from memtend.base.characters import counted, printable, shortened, utf16_length
 from memtend.base.clock import long_age
-from memtend.folder.entry import Entry
+from memtend.folder.entry import IN_CONFLICT, Entry
 from memtend.machine.global_store import GLOBAL_PREFIX, is_copied
-from memtend.search.recall import IN_CONFLICT
 from memtend.store.store import Store
 from memtend.sweep.relative_dates import dated_passage, dated_text, written_at
 from memtend.text.dates import relative_dates

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from memtend.agent.brief import Brief
 
 # A first index holds the lock for seconds, so waiting for it would only delay the session.
-_PATIENCE_WHILE_INDEXING = 0.02
+_LOCK_TIMEOUT_WHILE_INDEXING = 0.02
 # With more files than this to take in, a hook leaves them to a process in the background.
 _PROMPT_BACKLOG = 300
 _BACKLOG = 2_000
@@ -198,7 +198,7 @@ def _catch_up(store: Store, event: Event, backlog: int) -> None:
     """A failure is only logged: what the cache already holds is still worth giving."""
     with logged(event.name):
         if not store.catch_up_within(backlog):
-            store.history.database.set_timeout(_PATIENCE_WHILE_INDEXING)
+            store.history.database.set_timeout(_LOCK_TIMEOUT_WHILE_INDEXING)
             background.start_in_background("cache", store.root)
 
 

@@ -3,7 +3,7 @@
 import os
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from memtend.agent import background
 from memtend.agent.hooks import handlers
@@ -16,14 +16,11 @@ from memtend.machine.global_store import global_folder
 from memtend.store.registry import Registration, Registry, choose, resolved
 from memtend.store.store import Store
 
-if TYPE_CHECKING:
-    pass
-
 # One MCP server serves all subagents, and outlives `/clear`. These arguments tell it who calls.
 ROLE_ARGUMENT = "_role"
 SESSION_ARGUMENT = "_session"
 # Seconds to wait for another memtend's lock.
-_PATIENCE = 0.5
+_LOCK_TIMEOUT = 0.5
 _LONGEST_LOG = 500_000
 
 
@@ -58,13 +55,13 @@ class Scope(NamedTuple):
             return None
         return arguments | {ROLE_ARGUMENT: self.role_of(event), SESSION_ARGUMENT: event.session}
 
+    def start_folder(self, event: Event) -> Path:
+        return resolved(self.project or event.start_folder)
+
     def _role_folder(self, event: Event, name: str) -> Path | None:
         from memtend.machine.roles import role_folder
 
         return role_folder(self.start_folder(event), name, self.folder)
-
-    def start_folder(self, event: Event) -> Path:
-        return resolved(self.project or event.start_folder)
 
 
 def handle(event: Event, scope: Scope) -> str:
@@ -75,10 +72,10 @@ def handle(event: Event, scope: Scope) -> str:
         if not may_matter(event):
             return ""
     record_run()
-    registry = Registry(data_home(), _PATIENCE)
+    registry = Registry(data_home(), _LOCK_TIMEOUT)
 
     def opened(registration: Registration | None) -> Store | None:
-        return registration and Store(registry, registration, "agent", event.session, _PATIENCE)
+        return registration and Store(registry, registration, "agent", event.session, _LOCK_TIMEOUT)
 
     project = opened(scope.project_store(registry, event))
     own = project
@@ -167,15 +164,15 @@ def _keep_in_background(root: Path | None, event: Event) -> None:
 def _sync_in_background(registry: Registry, own: Store | None, event: Event) -> None:
     if event.moment not in ("start", "end"):
         return
-    from memtend.history.syncs import read_state
-
     with logged(event.name):
         if not BACKGROUND_SYNC.read_or_default() or any(m.stops_syncing for m in mistakes()):
             return
+        from memtend.history.syncs import read_state
+
         stores = [own] if own else []
         shared = registry.find(resolved(global_folder()))
         if shared and not (own and own.root == shared.root):
-            stores.append(Store(registry, shared, timeout=_PATIENCE))
+            stores.append(Store(registry, shared, timeout=_LOCK_TIMEOUT))
         for store in stores:
             if read_state(store.history):
                 background.start_in_background("sync", store.root)

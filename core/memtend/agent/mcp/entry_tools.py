@@ -21,7 +21,7 @@ from memtend.agent.write_check import problem_with
 from memtend.base.characters import one_line, printable
 from memtend.base.clock import long_age
 from memtend.base.errors import MemtendError
-from memtend.folder.entry import Entry
+from memtend.folder.entry import IN_CONFLICT, Entry
 from memtend.folder.layout import ARCHIVE
 from memtend.history.records import Operation
 from memtend.machine.global_store import GLOBAL_PREFIX, global_beside, is_global
@@ -30,7 +30,6 @@ from memtend.search.duplicates import near_duplicates
 from memtend.search.fulltext import SNIPPET_LENGTH
 from memtend.search.hits import Filter, Hit
 from memtend.search.passages import shortened_at_word
-from memtend.search.recall import IN_CONFLICT
 from memtend.store.draft import Draft
 from memtend.store.edits import Revision, revise
 from memtend.store.store import Store

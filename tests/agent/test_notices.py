@@ -24,7 +24,7 @@ from memtend.base.errors import MemtendError
 from memtend.base.settings import config_path
 from memtend.folder.discovery import locate
 from memtend.folder.handoff_notes import find_notes, merge_notes
-from tests.agent.continuity import age, brief_of, hand_off
+from tests.agent.support import age, brief_of, hand_off
 from tests.agent.test_hooks import run_hook
 from tests.cli.conftest import CommandLine
 from tests.support import contents, entry_text, write_files

@@ -23,7 +23,7 @@ def set_budget(name, size):
     config_path().write_text(f"[budget]\n{name} = {size}\n")
 
 
-def visit(store, session, ago=0, lasted=0, **known):
+def add_session(store, session, ago=0, lasted=0, **known):
     active = time.time() - ago
     known = {"prompts": 3, "request": f"the request of {session}"} | known
     store.history.agent_sessions.put(AgentSession(session, active - lasted, active, **known))
