@@ -141,7 +141,7 @@ def preview(store: Store, plan: Plan) -> list[FilePreview]:
         title, before = write.path, write.before
         if write.source in moved:
             title, before = f"{write.source} → {write.path}", removed[write.source]
-        elif write.after is None and draft.errands:
+        elif write.after is None and draft.second_store_plans:
             # The text goes on as it is, and would look deleted.
             title, before = f"{title} → the other store", None
         elif write.before is None or write.after is None:
