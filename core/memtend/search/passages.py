@@ -1,6 +1,5 @@
 """Picking the part of a text that best shows why a search found it."""
 
-import re
 from collections.abc import Sequence
 
 from memtend.text.sentences import sentence_spans
@@ -32,7 +31,7 @@ def useful_part(body: str, terms: Sequence[str], length: int) -> str:
     advice = _advice(body, length * 2 // 5)
     room = length - len(advice)
     passage = shortened_at_word(body, room)
-    if (shown := _count_held(passage, terms)) < len(terms):
+    if (shown := _count_held(passage, terms)) < _count_held(body, terms):
         other = best_passage(body, terms, room)
         passage = other if _count_held(other, terms) > shown else passage
     if _ADVICE in passage:
@@ -89,4 +88,7 @@ def _has(words: str, root: str) -> bool:
     longest_accident = 3
     if len(root) > longest_accident or not root.isascii():
         return True
-    return re.search(rf"(?<![a-z]){re.escape(root)}", words) is not None
+    at = words.find(root)
+    while at > 0 and "a" <= words[at - 1] <= "z":
+        at = words.find(root, at + 1)
+    return at >= 0

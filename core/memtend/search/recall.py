@@ -59,21 +59,11 @@ _AFTER_SAME_REJECTION = 0.1
 _WORDS_IN_WHY = 6
 
 
-class _Evidence(NamedTuple):
-    """`terms` are the prompt's words that the entry has, the most telling first."""
-
-    score: float
-    terms: list[str]
-
-
 class _Term(NamedTuple):
     holders: int
     weight: float
     text: str
     query: str
-
-
-_NO_EVIDENCE = _Evidence(0.0, [])
 
 
 class _Fit(NamedTuple):
@@ -147,7 +137,7 @@ def _fits(
     closeness = meaning.closeness(prompt.text) if meaning and is_telling else {}
     doubt = _GENERAL_QUESTION if is_general_question(prompt) else 1.0
     for id in evidence.keys() | closeness.keys():
-        weight, terms = evidence.get(id, _NO_EVIDENCE)
+        weight, terms = evidence.get(id, (0.0, []))
         by_words = weight / _ENOUGH * (_WORDS_BESIDE_MEANING if id in closeness else 1)
         by_meaning = closeness.get(id, 0.0)
         score = doubt * _either(by_words, by_meaning)
@@ -171,8 +161,8 @@ def _left_after(rejected: str, reasons: list[str]) -> float:
     return float(_AFTER_REJECTION * (_AFTER_SAME_REJECTION / _AFTER_REJECTION) ** likeness**2)
 
 
-def _weigh(database: Database, prompt: Query) -> dict[int, _Evidence]:
-    """The evidence for the files that fit the prompt best, by id."""
+def _weigh(database: Database, prompt: Query) -> dict[int, tuple[float, list[str]]]:
+    """For the files that fit best, by id: a score, and the terms held, the most telling first."""
     asked = word_queries(
         _distinct(prompt.subject_terms),
         lambda query: database.rows("SELECT 1 FROM words WHERE words MATCH ? LIMIT 1", query),
@@ -199,7 +189,7 @@ def _weigh(database: Database, prompt: Query) -> dict[int, _Evidence]:
             scores[id] += _NAMED_BONUS
     length = math.sqrt(max(len(asked) / _USUAL_TERMS, 1))
     return {
-        id: _Evidence(scores[id] / length, sorted(held, key=held.__getitem__, reverse=True))
+        id: (scores[id] / length, sorted(held, key=held.__getitem__, reverse=True))
         for id, held in shares.items()
     }
 
@@ -260,7 +250,9 @@ def _shares(database: Database, terms: list[_Term], files: int) -> dict[int, dic
 
 
 def _best(shares: dict[int, dict[str, float]]) -> dict[int, dict[str, float]]:
-    return dict(sorted(shares.items(), key=lambda item: -sum(item[1].values()))[:_CANDIDATES])
+    totals = dict(zip(shares, map(sum, map(dict.values, shares.values())), strict=True))
+    best = sorted(totals, key=totals.__getitem__, reverse=True)[:_CANDIDATES]
+    return {id: shares[id] for id in best}
 
 
 def _named(database: Database, asked: dict[str, str]) -> list[int]:

@@ -110,7 +110,8 @@ def may_hold_relative_date(text: str) -> bool:
 @lru_cache(maxsize=1024)
 def is_everyday(term: str) -> bool:
     """Also true of numbers, single letters, and pairs with kana, which are parts of words."""
-    if term.isdigit() or len(term) == 1 or any("\u3041" <= letter <= "\u30fc" for letter in term):
+    has_kana = not term.isascii() and any("\u3041" <= letter <= "\u30fc" for letter in term)
+    if term.isdigit() or len(term) == 1 or has_kana:
         return True
     root = stem(term)
     return not _EVERYDAY.isdisjoint((term, root, root + "e", root + "y"))

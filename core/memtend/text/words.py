@@ -77,7 +77,9 @@ def fold(text: str) -> str:
     """Without letter case, accents or width, which people leave out when they type."""
     if text.isascii():
         return text.lower()
-    bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text).casefold())
+    if (bare := unicodedata.normalize("NFKD", text).casefold()).isascii():
+        return bare
+    bare = re.sub("[\u0300-\u036f]", "", bare)
     return unicodedata.normalize("NFC", bare).replace("ı", "i")
 
 
@@ -108,7 +110,7 @@ def stem(word: str) -> str:
     """What the usual forms of a lower-case word start with. Latin letters count as English."""
     if _is_greek_or_cyrillic(word):
         return root(word)
-    for ending in _ENDINGS:
+    for ending in _ENDINGS if word.endswith(_ENDINGS) else ():
         if word.endswith(ending) and len(rest := word[: -len(ending)]) >= _SHORTEST_STEM:
             is_doubled = ending in ("ing", "ed") and rest[-1] == rest[-2] and rest[-1] in "gmnpt"
             return rest[:-1] if is_doubled else rest
@@ -302,7 +304,7 @@ def _stretches(run: str, pairs: set[str]) -> list[str]:
 
 def _camel_case_parts(word: str) -> list[str]:
     """`parseHTTPHeader` as parse, HTTP and Header. Nothing for a word of one part."""
-    if word.islower():
+    if word.islower() or word[1:].islower() or word.isupper() or word.isdigit():
         return []
     parts = re.sub(_CAMEL_CASE, lambda capital: " " + capital[0], word).split()
     return parts if len(parts) > 1 else []
