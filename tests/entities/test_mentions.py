@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memtend.entities.recall import Named
+from memtend.entities.mentions import NamedEntities
 from memtend.text.names import names_in
 from memtend.text.words import Query
 
@@ -31,9 +31,9 @@ from memtend.text.words import Query
     ],
 )
 def test_a_name_is_found(store, prompt, path):
-    assert {p for paths in Named(store.catalog, Query(prompt)).paths.values() for p in paths} == {
-        path
-    }
+    assert {
+        p for paths in NamedEntities(store.catalog, Query(prompt)).paths.values() for p in paths
+    } == {path}
 
 
 @pytest.mark.parametrize(
@@ -57,7 +57,7 @@ def test_a_name_is_found(store, prompt, path):
     ],
 )
 def test_an_ordinary_word_or_code_is_no_name(store, prompt):
-    assert Named(store.catalog, Query(prompt)).paths == {}
+    assert NamedEntities(store.catalog, Query(prompt)).paths == {}
 
 
 def test_likely_names_are_spotted():
@@ -69,4 +69,4 @@ def test_likely_names_are_spotted():
 def test_any_text_can_be_read(store, pieces):
     text = "".join(pieces)
     assert all(names_in(text))
-    assert all(Named(store.catalog, Query(text)).paths.values())
+    assert all(NamedEntities(store.catalog, Query(text)).paths.values())

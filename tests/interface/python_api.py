@@ -4,8 +4,7 @@ import inspect
 import re
 
 import memtend
-from memtend.sessions.conversation import Conversation, Turn
-from memtend.sessions.records import ImportReport, SessionInfo
+from memtend.sessions.conversation import Conversation, ImportReport, SessionInfo, Turn
 from memtend.sessions.search.index import SessionHit
 from tests.support import REPOSITORY
 

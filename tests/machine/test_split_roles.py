@@ -4,8 +4,8 @@ from memtend.agent.brief.compose import current_brief
 from memtend.agent.doctor.diagnosis import diagnose
 from memtend.machine import role_stores
 from memtend.machine.roles import open_role
-from memtend.machine.split_roles import split_roles
 from memtend.machine.stores import find_places
+from memtend.machine.stranded import split_roles
 from memtend.sync.transfer.adoption import adopt
 from tests.machine.machine import fill, memory_of, project_at, record_projects
 

@@ -19,7 +19,7 @@ from memtend.text.common_words import may_hold_relative_date
 from memtend.text.words import Query
 
 if TYPE_CHECKING:
-    from memtend.entities.recall import Named
+    from memtend.entities.mentions import NamedEntities
 
 MOST_RECALLED = 3
 _SHORTEST_PASSAGE = 60
@@ -105,18 +105,18 @@ def _with_global(own: list[Hit], shared: list[Hit], limit: int) -> list[Hit]:
     return [*own[:1], *shared[:1], *own[1:], *shared[1:]][: max(limit, len(own))]
 
 
-def _named(store: Store, prompt: Query, roles: tuple[str, ...]) -> "Named | None":
+def _named(store: Store, prompt: Query, roles: tuple[str, ...]) -> "NamedEntities | None":
     if not store.catalog.may_name_entity(prompt):
         return None
-    from memtend.entities.recall import Named
+    from memtend.entities.mentions import NamedEntities
 
-    return Named(store.catalog, prompt, roles)
+    return NamedEntities(store.catalog, prompt, roles)
 
 
 def _entries(
     store: Store,
     prompt: Query,
-    named: "Named | None",
+    named: "NamedEntities | None",
     skip: Collection[str],
     limit: int,
     roles: tuple[str, ...],
@@ -130,7 +130,9 @@ def _entries(
     return [hit for hit in hits if hit.path not in skip and firsts.setdefault(hit.path, hit) is hit]
 
 
-def _ambiguous_names(named: "Named | None", skip: Collection[str]) -> Iterator[tuple[str, str]]:
+def _ambiguous_names(
+    named: "NamedEntities | None", skip: Collection[str]
+) -> Iterator[tuple[str, str]]:
     """A mark and a line for each name in the prompt that fits several entries."""
     for name, paths in named.paths.items() if named else ():
         if len(paths) > 1 and (mark := _ASKED + name.lower()) not in skip:

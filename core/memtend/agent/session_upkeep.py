@@ -8,8 +8,8 @@ from memtend.base.database import Lock
 from memtend.base.errors import MemtendError
 from memtend.inbox.catcher import Catcher
 from memtend.sessions.archive import Sessions, project_key
+from memtend.sessions.conversation import SessionInfo
 from memtend.sessions.locations import places_of_session
-from memtend.sessions.records import SessionInfo
 from memtend.store.store import Store
 
 _LOCK_TIMEOUT = 15 * MINUTE

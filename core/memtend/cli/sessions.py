@@ -37,11 +37,10 @@ from memtend.cli.output import (
 )
 from memtend.cli.store_choice import choice_in
 from memtend.sessions.archive import Sessions
-from memtend.sessions.conversation import facts_of, speaker_of, words_of
+from memtend.sessions.conversation import ImportReport, SessionInfo, facts_of, speaker_of, words_of
 from memtend.sessions.database import as_file
 from memtend.sessions.forget import forget_quoted, is_only_quoted
 from memtend.sessions.policy import client_retention_days, is_keeping, read_policy
-from memtend.sessions.records import ImportReport, SessionInfo
 from memtend.sessions.sources import position_of, source_of
 from memtend.store.store import Store
 

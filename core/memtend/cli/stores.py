@@ -23,8 +23,8 @@ from memtend.machine.global_store import create_global, is_global
 from memtend.machine.places import open_project
 from memtend.machine.projects import shared_slugs
 from memtend.machine.roles import open_role
-from memtend.machine.split_roles import split_roles
 from memtend.machine.stores import Summary, add_place, find_places, remove_place, summaries
+from memtend.machine.stranded import split_roles
 from memtend.machine.transfer import move_entries
 from memtend.store.store import Store
 

@@ -21,7 +21,7 @@ from memtend.folder.entry import Entry
 from memtend.search.catalog import Catalog
 from memtend.search.schema import path_of
 from memtend.sessions.archive import Sessions
-from memtend.sessions.records import SessionInfo
+from memtend.sessions.conversation import SessionInfo
 from memtend.sessions.search.schema import SPAN, passage_range
 from memtend.store.store import Store
 from memtend.text.words import Query

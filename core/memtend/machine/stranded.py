@@ -1,8 +1,9 @@
-"""Memory that a project left behind when its path changed."""
+"""Memory that is not loaded: left behind by a project that moved, or split off from a role's."""
 
 import os
 import re
-from collections.abc import Iterator
+import shlex
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +16,8 @@ from memtend.folder.scan import read_file
 from memtend.machine.places import Place, open_place
 from memtend.machine.projects import Origins, known_origins
 from memtend.machine.role_stores import place_at
-from memtend.machine.stores import adoptions, claude_places, own_files
+from memtend.machine.roles import start_folder_of
+from memtend.machine.stores import adoptions, claude_places, own_files, summarize
 from memtend.store.registry import resolved
 
 # With more entries than this, a memory is too old to have been started by a rename just now.
@@ -130,3 +132,38 @@ def _cited_files(place: Place, entries: dict[str, float], project: Path) -> set[
         if (reading := read_file(place.root, path)) and reading.data:
             cited.update(name.rstrip(".") for name in re.findall(_CITED_FILE, decode(reading.data)))
     return {name for name in cited if ".." not in name and os.path.isfile(project / name)}
+
+
+class SplitRole(NamedTuple):
+    """`part` holds entries that the role lacks when it is served from `main`."""
+
+    main: Place
+    part: Place
+    entries: int
+
+    @property
+    def message(self) -> str:
+        return (
+            f"The memory of {self.main.label} is split: {abbreviate(self.part.root)} holds "
+            f"{counted(self.entries, 'entry', 'entries')} that only a session started in that "
+            "subfolder loads."
+        )
+
+    @property
+    def advice(self) -> str:
+        words = ["memtend", "adopt", str(self.part.root), "--dir", str(self.main.root)]
+        return f"Preview and merge it with `{shlex.join(words)}`."
+
+
+def split_roles(places: Iterable[Place]) -> list[SplitRole]:
+    """The main store is the one nearest to the project's top. An adopted part is left out."""
+    starts = {each: start for each in places if (start := start_folder_of(each.root))}
+    mains: dict[tuple[Path | None, str], Place] = {}
+    parts = []
+    # At one depth the local scope comes first, as it does when a role's store is chosen.
+    for place in sorted(starts, key=lambda each: (len(each.root.parts), str(each.root))):
+        main = mains.setdefault((place.project, place.role), place)
+        if place.project and place.role and starts[main] != starts[place]:
+            parts.append(SplitRole(main, place, summarize(place).entries))
+    adopted = adoptions() if parts else {}
+    return [each for each in parts if each.entries and not adopted.get(each.part.root)]

@@ -10,9 +10,8 @@ from memtend.base.characters import printable
 from memtend.base.database import database_files
 from memtend.base.errors import DamagedDatabaseError
 from memtend.base.paths import data_home
-from memtend.sessions.conversation import Conversation
+from memtend.sessions.conversation import Conversation, ImportReport, SessionInfo
 from memtend.sessions.database import FILE, Storage, read_chunks
-from memtend.sessions.records import ImportReport, SessionInfo
 from memtend.store.registry import StrPath, resolved
 
 if TYPE_CHECKING:

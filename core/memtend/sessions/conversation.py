@@ -1,10 +1,10 @@
-"""A transcript of any client, read into one shape, and as plain text."""
+"""A session: what describes it, and its transcript in one shape for all clients, or as text."""
 
+from collections import Counter
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from memtend.base.clock import local_time
-from memtend.sessions.records import SessionInfo
 
 # `person` is only what someone typed. `machine` is text that a program put in their place.
 Role = Literal["person", "agent", "tool", "machine"]
@@ -14,6 +14,44 @@ _SHELLS = (
     *("shell", "shell_command", "local_shell", "exec_command"),
     "run_shell_command",
 )
+
+
+class SessionInfo(NamedTuple):
+    """`session` is the client's id. A further, different transcript with that id is `ID~2`.
+
+    `kind` is its class, `files` are those it wrote, and `size` is its transcript's, in bytes.
+    A subagent's has a `parent` and an `agent` type.
+    """
+
+    session: str
+    client: str
+    project: str
+    cwd: str
+    title: str
+    kind: str
+    started: float
+    ended: float
+    files: tuple[str, ...] = ()
+    parent: str = ""
+    agent: str = ""
+    prompts: int = 0
+    size: int = 0
+
+
+class ImportReport(NamedTuple):
+    """`sessions` are new or have grown, and `unchanged` counts the files that added nothing.
+
+    `skipped` counts the files left out, and `records` the records that were kept but not
+    understood, both by cause. `problems` has a message for each file that could not be read.
+    `expired` counts the sessions that the retention removed.
+    """
+
+    sessions: list[str]
+    unchanged: int
+    skipped: Counter[str]
+    records: Counter[str]
+    problems: list[str]
+    expired: int
 
 
 class Turn(NamedTuple):

@@ -16,8 +16,7 @@ from memtend.base.database import Database
 from memtend.base.durable import DurableDatabase
 from memtend.base.errors import DamagedDatabaseError, MemtendError
 from memtend.base.paths import make_private, session_index_file
-from memtend.sessions.conversation import Conversation
-from memtend.sessions.records import SessionInfo
+from memtend.sessions.conversation import Conversation, SessionInfo
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
@@ -85,7 +84,7 @@ class Storage:
         self.database = DurableDatabase(
             home / FILE, MIGRATIONS, mend=mend, witness=session_index_file(home).name
         )
-        self.register = Register(self.database)
+        self.register = SessionList(self.database)
 
     @cached_property
     def index(self) -> "SessionIndex":
@@ -170,7 +169,7 @@ class _Joined(io.RawIOBase):
         return self._current.readinto(buffer)
 
 
-class Register:
+class SessionList:
     """A session's `origin` is the id that its transcript gives, which several may share."""
 
     def __init__(self, database: Database) -> None:
@@ -260,7 +259,7 @@ class Register:
 
 def mend(database: Database) -> list[str]:
     """Drop each session that is no longer whole. Returns a phrase for the loss, if any."""
-    register = Register(database)
+    register = SessionList(database)
     sizes = register.sizes()
     spoiled = [session for session in sizes if not _is_whole(database, session, sizes[session])]
     for session in spoiled:

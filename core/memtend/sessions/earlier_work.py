@@ -34,7 +34,7 @@ _REQUESTS = 2
 _MOST_FILES = 8
 
 
-class Work:
+class EarlierWork:
     """An earlier session. `subject` is its title or first requests; `files` are those it wrote."""
 
     def __init__(self, session: str, ended: float, subject: str, files: Sequence[str]) -> None:
@@ -44,7 +44,7 @@ class Work:
         self.files = files
 
 
-def earlier_work(store: Store, prompt: Query) -> Work | None:
+def earlier_work(store: Store, prompt: Query) -> EarlierWork | None:
     """The latest other session on the prompt's subject, if any.
 
     Its `files` are those that still exist, relative to the project.
@@ -54,12 +54,12 @@ def earlier_work(store: Store, prompt: Query) -> Work | None:
         return None
     least = max(_LEAST_SHARED, len(terms) * _LEAST_SHARE)
     visits = store.history.agent_sessions.wrote_about(list(terms), 1)
-    works = [Work(each.session, each.active, each.opening, each.files) for each in visits]
+    works = [EarlierWork(each.session, each.active, each.opening, each.files) for each in visits]
     works += _archived(store, list(terms.values()))
     for work in sorted(works, key=lambda work: -work.ended):
         is_ours = _belongs(work.session, store.session)
         if not is_ours and _shared(work, terms) >= least and (files := _existing(store, work)):
-            return Work(work.session, work.ended, work.subject, files)
+            return EarlierWork(work.session, work.ended, work.subject, files)
     return None
 
 
@@ -75,7 +75,7 @@ def _telling(query: Query) -> dict[str, str]:
     return {root: term for term in terms if (root := stem(fold(term))) not in _CHORES}
 
 
-def _shared(work: Work, terms: dict[str, str]) -> int:
+def _shared(work: EarlierWork, terms: dict[str, str]) -> int:
     file_names = " ".join(map(os.path.basename, work.files[-_MOST_FILES:]))
     both = fold(f"{work.subject} {file_names}")
     if sum(root in both for root in terms) < _LEAST_SHARED:
@@ -83,7 +83,7 @@ def _shared(work: Work, terms: dict[str, str]) -> int:
     return len(terms.keys() & (_telling(Query(work.subject)) | _telling(Query(file_names))))
 
 
-def _existing(store: Store, work: Work) -> list[str]:
+def _existing(store: Store, work: EarlierWork) -> list[str]:
     """Its latest files that are still in the project, relative to it. Memory files are left out."""
     project = store.project.as_posix().strip("/") + "/"
     paths = (file.replace("\\", "/").lstrip("/") for file in reversed(work.files))
@@ -92,7 +92,7 @@ def _existing(store: Store, work: Work) -> list[str]:
     return [path for path in kept if os.path.isfile(store.project / path)][:_MOST_FILES]
 
 
-def _archived(store: Store, terms: list[str]) -> Iterator[Work]:
+def _archived(store: Store, terms: list[str]) -> Iterator[EarlierWork]:
     if not session_index_file().exists():
         return
     with closing(open_index(session_index_file())) as index:
@@ -112,7 +112,7 @@ def _archived(store: Store, terms: list[str]) -> Iterator[Work]:
             *(printable(str(store.project)), store.session, pairs, titled, _CANDIDATES),
         ):
             files = [path for (path,) in index.rows("SELECT path FROM files WHERE id = ?", id)]
-            yield Work(session, ended, f"{title}\n{_opening(index, id)}", files)
+            yield EarlierWork(session, ended, f"{title}\n{_opening(index, id)}", files)
 
 
 def _opening(index: Database, id: int) -> str:

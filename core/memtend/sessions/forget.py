@@ -12,8 +12,8 @@ from memtend.history.agent_sessions import note_file
 from memtend.history.audits import Audits
 from memtend.history.erasure import erase_caught, erase_session_quotes, reports_naming
 from memtend.history.history import History
+from memtend.sessions.conversation import SessionInfo
 from memtend.sessions.database import Storage
-from memtend.sessions.records import SessionInfo
 from memtend.store.registry import Registry
 
 # This file exists from the start of an erasure until its text has left the free pages too.

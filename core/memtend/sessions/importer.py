@@ -13,12 +13,11 @@ from memtend.base.characters import printable
 from memtend.base.errors import DamagedDatabaseError
 from memtend.base.paths import abbreviate
 from memtend.folder.discovery import project_root
-from memtend.sessions.conversation import Conversation
+from memtend.sessions.conversation import Conversation, ImportReport, SessionInfo
 from memtend.sessions.database import Storage, agrees, append_chunks, read_chunks
 from memtend.sessions.forget import expire, finish_erasing
 from memtend.sessions.policy import read_policy
 from memtend.sessions.readers.transcript import Reading, open_transcript
-from memtend.sessions.records import ImportReport, SessionInfo
 from memtend.sessions.titles import class_of, title_of
 
 _KEPT = "kept"

@@ -9,8 +9,7 @@ from memtend.base.characters import encode
 from memtend.base.errors import MemtendError
 from memtend.folder.header import read_header
 from memtend.sessions.archive import Sessions
-from memtend.sessions.conversation import Conversation, Turn
-from memtend.sessions.records import SessionInfo
+from memtend.sessions.conversation import Conversation, SessionInfo, Turn
 from memtend.store.store import Store
 
 _SAMPLES = 4

@@ -9,8 +9,7 @@ from memtend.base.characters import counted
 from memtend.base.clock import local_time
 from memtend.base.errors import MemtendError
 from memtend.sessions.archive import Sessions
-from memtend.sessions.conversation import Conversation, facts_of
-from memtend.sessions.records import SessionInfo
+from memtend.sessions.conversation import Conversation, SessionInfo, facts_of
 from memtend.sessions.sources import source_of
 from memtend.store.store import Store
 from memtend_tui.actions import bindings_for

@@ -22,8 +22,7 @@ from memtend.entities.unknown import (
 )
 from memtend.folder.entry import Entry
 from memtend.search.entities import KINDS
-from memtend.sessions.conversation import facts_of
-from memtend.sessions.records import SessionInfo
+from memtend.sessions.conversation import SessionInfo, facts_of
 from memtend.store.store import Store
 from memtend.text.secrets import mask
 from memtend_tui.actions import bindings_for

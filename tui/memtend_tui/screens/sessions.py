@@ -14,7 +14,7 @@ from memtend.base.characters import counted
 from memtend.base.clock import parse_moment
 from memtend.base.errors import MemtendError
 from memtend.sessions.archive import Sessions
-from memtend.sessions.records import ImportReport, SessionInfo
+from memtend.sessions.conversation import ImportReport, SessionInfo
 from memtend.store.store import Store
 from memtend_tui.actions import bindings_for, ids_in
 from memtend_tui.jobs import DEBOUNCE_SECONDS, job, run

@@ -19,9 +19,8 @@ from memtend.folder.layout import INDEX
 from memtend.history.syncs import SYNC_REPOSITORY, read_failure, read_state
 from memtend.machine.projects import shared_slugs
 from memtend.machine.roles import count_entries, unindexed_paths
-from memtend.machine.split_roles import split_roles
 from memtend.machine.stores import find_places
-from memtend.machine.stranded import matches_for
+from memtend.machine.stranded import matches_for, split_roles
 from memtend.store.registry import resolved
 from memtend.store.store import Store
 

@@ -12,8 +12,7 @@ from memtend.base.paths import session_index_file
 from memtend.search.fulltext import SNIPPET_LENGTH
 from memtend.search.passages import best_passage, shortened_at_word
 from memtend.search.schema import stored_text
-from memtend.sessions.conversation import Conversation, Turn
-from memtend.sessions.records import SessionInfo
+from memtend.sessions.conversation import Conversation, SessionInfo, Turn
 from memtend.sessions.search.meaning import embed_pending, pending
 from memtend.sessions.search.ranking import Ranked, rank
 from memtend.sessions.search.schema import SPAN, new_index, open_index, passage_range
