@@ -18,7 +18,7 @@ STEPS = [
     (None, ["enter", "e", *"Always. ", "ctrl+s", "escape"], "you edited"),
     ("history", ["H"], "4 versions"),
     (None, ["escape", "p"], "you pruned"),
-    (None, ["u"], "28 entries"),
+    (None, ["u"], "you undid"),
     ("sweep", ["s"], "feedback_use_poetry.md"),
     (None, ["2"], "2 of "),
 ]

@@ -38,6 +38,7 @@ def test_the_page_gives_the_limits_in_force():
         "Nesting in a header": f"{header_values.MAX_DEPTH} levels",
         "Headers on top of each other": f"{header_edit.MAX_STACKED}",
         "A file name": f"{atomic.MAX_NAME_BYTES} bytes",
+        "The body that `add` reads from stdin": f"{scan.MAX_FILE_BYTES / MB:g} MB",
         "A hook's input": f"{hook.MAX_INPUT_BYTES / MB:g} MB",
         "A hook's time": f"{hook.DEADLINE:g} seconds",
         "A query or prompt": f"{words.MAX_QUERY_CHARACTERS:,} characters",

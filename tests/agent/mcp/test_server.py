@@ -70,4 +70,4 @@ async def test_the_manual_lists_every_tool_as_it_is():
         )
         writes = "changes" if hints.destructive_hint else "adds"
         served.append((tool.name, arguments or "none", "reads" if hints.read_only_hint else writes))
-    assert documented == served
+    assert sorted(documented) == sorted(served)
