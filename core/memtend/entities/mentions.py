@@ -87,74 +87,6 @@ def mentions(text: str, names: list[Name]) -> dict[str, list[str]]:
     }
 
 
-def _names(catalog: Catalog, condition: str, parameter: object) -> list[Name]:
-    rows = catalog.rows(
-        "SELECT key, path, entities.kind, common FROM entity_names "
-        f"JOIN entities USING (id) JOIN files USING (id) WHERE {condition}",
-        parameter,
-    )
-    return [Name(key.split(), path_of(path), kind, common) for key, path, kind, common in rows]
-
-
-def _in_line(words: list[Word], names: dict[str, list[Name]]) -> Iterator[tuple[str, list[str]]]:
-    end = 0
-    for at, word in enumerate(words):
-        if at >= end and (fitting := [n for n in names.get(word.key, ()) if _fits(n, words, at)]):
-            longest = max(len(name.words) for name in fitting)
-            end = at + longest
-            gap = "" if is_cjk(word.key) else " "
-            paths = {name.path for name in fitting if len(name.words) == longest}
-            yield gap.join(word.text for word in words[at:end]), sorted(paths)
-
-
-def _fits(name: Name, words: list[Word], first: int) -> bool:
-    last = first + len(name.words) - 1
-    span = words[first : last + 1]
-    if [word.key for word in span] != name.words or not all(word.follows for word in span[1:]):
-        return False
-    if _is_part_of_more(name, words, first, last):
-        return False
-    return not name.common or _is_used_as_name(name, words, first, last)
-
-
-def _is_part_of_more(name: Name, words: list[Word], first: int, last: int) -> bool:
-    word, following = words[first], after(words, last)
-    if is_cjk(word.key):
-        edges = ((before(words, first), word), (words[last], following))
-        return any(_is_katakana(left) and _is_katakana(right) for left, right in edges)
-    if following.glued and following.key == "t":  # don't
-        return True
-    if word.glued or (following.glued and following.key not in ("s", "ll", "d")):
-        return not word.is_capitalised  # fix-atlas-login, but not Atlas-related
-    # Dan Brown is not our Dan.
-    has_surname = following.is_capitalised and following.key not in STOP_WORDS
-    return name.kind == "person" and first == last and has_surname and not _is_day(following)
-
-
-def _is_used_as_name(name: Name, words: list[Word], first: int, last: int) -> bool:
-    is_person = name.kind == "person"
-    if (reads_as_person if is_person else is_body)(words, first, last):
-        return True
-    if not words[last].is_capitalised or is_date(words, first):
-        return False
-    if words[last].opens:
-        return is_person and is_subject(words, last)
-    # As in a heading, or the label of a button.
-    previous = before(words, first)
-    is_in_title = after(words, last).is_capitalised or (
-        previous.is_capitalised and not previous.opens
-    )
-    return not is_in_title and not (is_person and has_article(words, first))
-
-
-def _is_katakana(word: Word) -> bool:
-    return "\u30a1" <= word.key <= "\u30fc"
-
-
-def _is_day(word: Word) -> bool:
-    return word.key.endswith("day")
-
-
 def linked(catalog: Catalog, path: str, most_read: int = -1) -> Iterator[Entry]:
     """The entries that mention an entity, latest first. An ambiguous name counts for nobody."""
     names = names_around(catalog, path)
@@ -244,3 +176,71 @@ class NamedEntities:
 
     def _passage(self, path: str, name: str, length: int) -> str:
         return useful_part(self._catalog.body(path), query_terms(name), length)
+
+
+def _names(catalog: Catalog, condition: str, parameter: object) -> list[Name]:
+    rows = catalog.rows(
+        "SELECT key, path, entities.kind, common FROM entity_names "
+        f"JOIN entities USING (id) JOIN files USING (id) WHERE {condition}",
+        parameter,
+    )
+    return [Name(key.split(), path_of(path), kind, common) for key, path, kind, common in rows]
+
+
+def _in_line(words: list[Word], names: dict[str, list[Name]]) -> Iterator[tuple[str, list[str]]]:
+    end = 0
+    for at, word in enumerate(words):
+        if at >= end and (fitting := [n for n in names.get(word.key, ()) if _fits(n, words, at)]):
+            longest = max(len(name.words) for name in fitting)
+            end = at + longest
+            gap = "" if is_cjk(word.key) else " "
+            paths = {name.path for name in fitting if len(name.words) == longest}
+            yield gap.join(word.text for word in words[at:end]), sorted(paths)
+
+
+def _fits(name: Name, words: list[Word], first: int) -> bool:
+    last = first + len(name.words) - 1
+    span = words[first : last + 1]
+    if [word.key for word in span] != name.words or not all(word.follows for word in span[1:]):
+        return False
+    if _is_part_of_more(name, words, first, last):
+        return False
+    return not name.common or _is_used_as_name(name, words, first, last)
+
+
+def _is_part_of_more(name: Name, words: list[Word], first: int, last: int) -> bool:
+    word, following = words[first], after(words, last)
+    if is_cjk(word.key):
+        edges = ((before(words, first), word), (words[last], following))
+        return any(_is_katakana(left) and _is_katakana(right) for left, right in edges)
+    if following.glued and following.key == "t":  # don't
+        return True
+    if word.glued or (following.glued and following.key not in ("s", "ll", "d")):
+        return not word.is_capitalised  # fix-atlas-login, but not Atlas-related
+    # Dan Brown is not our Dan.
+    has_surname = following.is_capitalised and following.key not in STOP_WORDS
+    return name.kind == "person" and first == last and has_surname and not _is_day(following)
+
+
+def _is_used_as_name(name: Name, words: list[Word], first: int, last: int) -> bool:
+    is_person = name.kind == "person"
+    if (reads_as_person if is_person else is_body)(words, first, last):
+        return True
+    if not words[last].is_capitalised or is_date(words, first):
+        return False
+    if words[last].opens:
+        return is_person and is_subject(words, last)
+    # As in a heading, or the label of a button.
+    previous = before(words, first)
+    is_in_title = after(words, last).is_capitalised or (
+        previous.is_capitalised and not previous.opens
+    )
+    return not is_in_title and not (is_person and has_article(words, first))
+
+
+def _is_katakana(word: Word) -> bool:
+    return "\u30a1" <= word.key <= "\u30fc"
+
+
+def _is_day(word: Word) -> bool:
+    return word.key.endswith("day")

@@ -127,33 +127,6 @@ def names_in(folder: Path) -> list[str]:
         return []
 
 
-def _projects_in(file: Path) -> dict[str, object]:
-    try:
-        projects = json.loads(file.read_bytes())["projects"]
-        return {path: value for path, value in projects.items() if _is_path(path)}
-    except (OSError, ValueError, LookupError, TypeError, AttributeError):
-        return {}
-
-
-def _cwd_of(transcript: Path) -> Path | None:
-    with suppress(OSError, ValueError), transcript.open("rb") as file:
-        for record in islice(iter(lambda: file.readline(_LONGEST_RECORD), b""), _OPENING_RECORDS):
-            if (found := re.search(_CWD, record)) and _is_path(cwd := json.loads(found[1])):
-                return Path(cwd)
-    return None
-
-
-def _is_path(text: str) -> bool:
-    return os.path.isabs(text) and "\0" not in text
-
-
-def _start_of(name: str) -> tuple[Path, str] | None:
-    """The top of the file system that a slug starts from, and the rest of the slug."""
-    if drive := re.match("([A-Za-z])--", name):
-        return Path(f"{drive[1]}:/"), name[drive.end() :]
-    return (Path("/"), name[1:]) if name.startswith("-") else None
-
-
 class SharedSlug(NamedTuple):
     """Projects whose paths Claude Code turns into the same folder name."""
 
@@ -184,3 +157,30 @@ def shared_slugs(project: Path | None = None) -> list[SharedSlug]:
         if len(projects := set(map(project_root, users))) > 1:
             shared.append(SharedSlug(resolved(root), sorted(projects)))
     return shared
+
+
+def _projects_in(file: Path) -> dict[str, object]:
+    try:
+        projects = json.loads(file.read_bytes())["projects"]
+        return {path: value for path, value in projects.items() if _is_path(path)}
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        return {}
+
+
+def _cwd_of(transcript: Path) -> Path | None:
+    with suppress(OSError, ValueError), transcript.open("rb") as file:
+        for record in islice(iter(lambda: file.readline(_LONGEST_RECORD), b""), _OPENING_RECORDS):
+            if (found := re.search(_CWD, record)) and _is_path(cwd := json.loads(found[1])):
+                return Path(cwd)
+    return None
+
+
+def _is_path(text: str) -> bool:
+    return os.path.isabs(text) and "\0" not in text
+
+
+def _start_of(name: str) -> tuple[Path, str] | None:
+    """The top of the file system that a slug starts from, and the rest of the slug."""
+    if drive := re.match("([A-Za-z])--", name):
+        return Path(f"{drive[1]}:/"), name[drive.end() :]
+    return (Path("/"), name[1:]) if name.startswith("-") else None

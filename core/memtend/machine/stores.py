@@ -56,26 +56,6 @@ def adoptions() -> dict[Path, bool]:
         return {root: _holds(registry, root, each) for root, each in registry.adoptions().items()}
 
 
-def _holds(registry: Registry, root: Path, adoption: Adoption) -> bool:
-    heir = registry.find(adoption.adopter)
-    if not (heir and os.path.isdir(heir.root)):
-        return False
-    try:
-        if max(modification_times(root).values(), default=0) > adoption.newest_ns:
-            return False
-        with Store(registry, heir) as store:
-            return not _is_undone(store.history, adoption.operation)
-    except MemtendError:
-        return False
-
-
-def _is_undone(history: History, operation: int) -> bool:
-    """Read from the log, since the undo stack drops an undone step at the next operation."""
-    paths = [change.path for change in history.of_operation(operation) if not change.incidental]
-    latest = (change for path in paths for change in history.of_entry(path, 1))
-    return bool(paths) and all(each.action == "undo" and each.after is None for each in latest)
-
-
 def find_places(cwd: Path = Path()) -> list[Place]:
     """Sorted by label, each folder once. Those that are gone or throwaway are left out."""
     with open_registry() as registry:
@@ -125,6 +105,116 @@ def claude_places(origins: Origins) -> Iterator[Place]:
         stranded = project is None or not _is_loaded(origins, root, project)
         if names_in(root) or not stranded:
             yield Place(root, project_label(origin.project), "project", project, stranded=stranded)
+
+
+def add_place(folder: StrPath, project: StrPath | None = None) -> Place:
+    """Put one of the user's own folders on the list."""
+    root = resolved(folder)
+    if not root.is_dir():
+        raise MemtendError(f"{root} is not a folder. `memtend init --dir {folder}` starts one.")
+    with Store.open(root, project=project) as store:
+        store.registry.set_listed(root, True)
+    return _listed_at(root)
+
+
+def remove_place(folder: StrPath) -> Place:
+    """Take one of the user's own folders off the list. Its files and its history stay."""
+    place = _listed_at(resolved(folder))
+    if place.kind != "folder":
+        raise MemtendError(
+            f"{abbreviate(place.root)} is where an agent keeps memory, so it is listed for as "
+            "long as it exists. Only a folder of your own can be taken off the list."
+        )
+    with open_registry() as registry:
+        registry.set_listed(place.root, False)
+    return place
+
+
+class Summary(NamedTuple):
+    """`findings` is the count at the last check, if there was one. `last_activity` may be 0.
+
+    Entries of a store inside this one are not counted. `problem` says what could not be read.
+    Within one process, `stamp` changes whenever one of the files does.
+    """
+
+    place: Place
+    entries: int = 0
+    index_fraction: float = 0.0
+    last_activity: float = 0.0
+    findings: int | None = None
+    problem: str = ""
+    stamp: int = 0
+
+    @property
+    def stranded(self) -> bool:
+        return self.place.stranded
+
+
+def summaries(places: Iterable[Place] | None = None) -> list[Summary]:
+    """A summary of each of these places, or else of all that `find_places` gives."""
+    with open_registry() as registry:
+        tallies = registry.tallies()
+    chosen = find_places() if places is None else places
+    return [summarize(place)._replace(findings=tallies.get(place.root)) for place in chosen]
+
+
+def summarize(place: Place) -> Summary:
+    try:
+        times = own_files(place)
+    except MemtendError as error:
+        return Summary(place, problem=str(error))
+    entries = sum(kind_of(path) == "entry" for path in times)
+    latest, stamp = max(times.values(), default=0.0), hash(frozenset(times.items()))
+    summary = Summary(place, entries, last_activity=latest, stamp=stamp)
+    index = main_index(times)
+    if not (index and (reading := read_file(place.root, index))):
+        return summary
+    if link_in(reading.problem):
+        reading = reading._replace(data=read_target(reading.problem))
+    if reading.data is None:
+        return summary._replace(problem=f"{index}: {reading.problem}")
+    return summary._replace(index_fraction=measure(decode(reading.data)).fraction)
+
+
+def own_files(place: Place) -> dict[str, float]:
+    """When each file outside the archive last changed."""
+    times = modification_times(place.root).items()
+    return {path: ns / 1e9 for path, ns in times if not is_archived(path) and place.owns(path)}
+
+
+def by_activity(stores: list[Summary]) -> list[Summary]:
+    """The most recently active project first, with its roles. Those out of use come last."""
+    latest: defaultdict[Path, float] = defaultdict(float)
+    for each in stores:
+        family = each.place.project or each.place.root
+        latest[family] = max(each.last_activity, latest[family])
+
+    def rank(summary: Summary) -> tuple[bool, bool, float, str]:
+        place = summary.place
+        is_disused, active = place.stranded or place.adopted, latest[place.project or place.root]
+        return is_disused, place.read_only, -active, place.label.casefold()
+
+    return sorted(stores, key=rank)
+
+
+def _holds(registry: Registry, root: Path, adoption: Adoption) -> bool:
+    heir = registry.find(adoption.adopter)
+    if not (heir and os.path.isdir(heir.root)):
+        return False
+    try:
+        if max(modification_times(root).values(), default=0) > adoption.newest_ns:
+            return False
+        with Store(registry, heir) as store:
+            return not _is_undone(store.history, adoption.operation)
+    except MemtendError:
+        return False
+
+
+def _is_undone(history: History, operation: int) -> bool:
+    """Read from the log, since the undo stack drops an undone step at the next operation."""
+    paths = [change.path for change in history.of_operation(operation) if not change.incidental]
+    latest = (change for path in paths for change in history.of_entry(path, 1))
+    return bool(paths) and all(each.action == "undo" and each.after is None for each in latest)
 
 
 def _here(cwd: Path) -> list[Path]:
@@ -215,98 +305,8 @@ def _is_throwaway(place: Place) -> bool:
     return subject.is_relative_to(temporary) and not resolved(data_home()).is_relative_to(temporary)
 
 
-def add_place(folder: StrPath, project: StrPath | None = None) -> Place:
-    """Put one of the user's own folders on the list."""
-    root = resolved(folder)
-    if not root.is_dir():
-        raise MemtendError(f"{root} is not a folder. `memtend init --dir {folder}` starts one.")
-    with Store.open(root, project=project) as store:
-        store.registry.set_listed(root, True)
-    return _listed_at(root)
-
-
-def remove_place(folder: StrPath) -> Place:
-    """Take one of the user's own folders off the list. Its files and its history stay."""
-    place = _listed_at(resolved(folder))
-    if place.kind != "folder":
-        raise MemtendError(
-            f"{abbreviate(place.root)} is where an agent keeps memory, so it is listed for as "
-            "long as it exists. Only a folder of your own can be taken off the list."
-        )
-    with open_registry() as registry:
-        registry.set_listed(place.root, False)
-    return place
-
-
 def _listed_at(root: Path) -> Place:
     for place in find_places():
         if place.root == root:
             return place
     raise MemtendError(f"{abbreviate(root)} is not on the list that `memtend stores` shows.")
-
-
-class Summary(NamedTuple):
-    """`findings` is the count at the last check, if there was one. `last_activity` may be 0.
-
-    Entries of a store inside this one are not counted. `problem` says what could not be read.
-    Within one process, `stamp` changes whenever one of the files does.
-    """
-
-    place: Place
-    entries: int = 0
-    index_fraction: float = 0.0
-    last_activity: float = 0.0
-    findings: int | None = None
-    problem: str = ""
-    stamp: int = 0
-
-    @property
-    def stranded(self) -> bool:
-        return self.place.stranded
-
-
-def summaries(places: Iterable[Place] | None = None) -> list[Summary]:
-    """A summary of each of these places, or else of all that `find_places` gives."""
-    with open_registry() as registry:
-        tallies = registry.tallies()
-    chosen = find_places() if places is None else places
-    return [summarize(place)._replace(findings=tallies.get(place.root)) for place in chosen]
-
-
-def summarize(place: Place) -> Summary:
-    try:
-        times = own_files(place)
-    except MemtendError as error:
-        return Summary(place, problem=str(error))
-    entries = sum(kind_of(path) == "entry" for path in times)
-    latest, stamp = max(times.values(), default=0.0), hash(frozenset(times.items()))
-    summary = Summary(place, entries, last_activity=latest, stamp=stamp)
-    index = main_index(times)
-    if not (index and (reading := read_file(place.root, index))):
-        return summary
-    if link_in(reading.problem):
-        reading = reading._replace(data=read_target(reading.problem))
-    if reading.data is None:
-        return summary._replace(problem=f"{index}: {reading.problem}")
-    return summary._replace(index_fraction=measure(decode(reading.data)).fraction)
-
-
-def own_files(place: Place) -> dict[str, float]:
-    """When each file outside the archive last changed."""
-    times = modification_times(place.root).items()
-    return {path: ns / 1e9 for path, ns in times if not is_archived(path) and place.owns(path)}
-
-
-def by_activity(stores: list[Summary]) -> list[Summary]:
-    """The most recently active project first, with its roles. Those out of use come last."""
-    latest: defaultdict[Path, float] = defaultdict(float)
-    for each in stores:
-        family = each.place.project or each.place.root
-        latest[family] = max(each.last_activity, latest[family])
-
-    def rank(summary: Summary) -> tuple[bool, bool, float, str]:
-        place = summary.place
-        is_disused, active = place.stranded or place.adopted, latest[place.project or place.root]
-        return is_disused, place.read_only, -active, place.label.casefold()
-
-    return sorted(stores, key=rank)

@@ -68,19 +68,6 @@ class Listing:
                 return
 
 
-def _by_stamp(database: Database, ids: list[int]) -> dict[int, Entry]:
-    rows = database.rows(
-        f"SELECT {ENTRY_COLUMNS}, stamp FROM files WHERE id IN (SELECT value FROM json_each(?))",
-        json.dumps(ids),
-    )
-    # Types, kinds and placements repeat, and a copy for each entry would be a fifth of the list.
-    same: dict[str, str] = {}
-    return {
-        row[-1]: entry_of([same.setdefault(v, v) if isinstance(v, str) else v for v in row])
-        for row in rows
-    }
-
-
 def in_index_order(columns: str, condition: str) -> str:
     """A query over `files`: loaded, cut, named in other indexes, then the rest by path."""
     return f"""
@@ -333,3 +320,16 @@ class Catalog:
     def _text(self, column: str, path: str) -> str:
         select = f"SELECT {column} FROM files JOIN texts USING (id) WHERE path = ?"
         return "".join(text for (text,) in self.rows(select, stored_path(path)))
+
+
+def _by_stamp(database: Database, ids: list[int]) -> dict[int, Entry]:
+    rows = database.rows(
+        f"SELECT {ENTRY_COLUMNS}, stamp FROM files WHERE id IN (SELECT value FROM json_each(?))",
+        json.dumps(ids),
+    )
+    # Types, kinds and placements repeat, and a copy for each entry would be a fifth of the list.
+    same: dict[str, str] = {}
+    return {
+        row[-1]: entry_of([same.setdefault(v, v) if isinstance(v, str) else v for v in row])
+        for row in rows
+    }

@@ -30,11 +30,6 @@ class Filter(NamedTuple):
 EVERYTHING = Filter()
 
 
-def _plain(label: str) -> str:
-    """So that `on-hold`, which needs no quotes in a shell, asks for ON HOLD."""
-    return label.casefold().replace("-", " ").replace("_", " ")
-
-
 class Hit(NamedTuple):
     """One result. A higher score is a better fit; scores compare only within one search.
 
@@ -52,3 +47,8 @@ class Hit(NamedTuple):
 
 def hit(entry: Entry, score: float, snippet: str = "", why: str = "") -> Hit:
     return Hit(entry.path, entry.name, entry.description, entry.type, score, snippet, why)
+
+
+def _plain(label: str) -> str:
+    """So that `on-hold`, which needs no quotes in a shell, asks for ON HOLD."""
+    return label.casefold().replace("-", " ").replace("_", " ")

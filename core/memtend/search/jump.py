@@ -20,8 +20,6 @@ from memtend.text.words import fold, is_cjk, split_words
 _LAST_CHARACTER = "\U0010ffff"
 _SHORTEST_TYPO = 4
 _SHORTEST_DOUBLE_TYPO = 8
-
-
 MAX_WORDS = 12
 MAX_WORD_LENGTH = 40
 MAX_TEXT_LENGTH = 2_000
@@ -130,11 +128,6 @@ class Vocabulary:
         return chain.from_iterable(self._between(at, at + 1) for at in positions)
 
 
-def _within(slips: int, typed: str, words: Sequence[str]) -> list[int]:
-    near = process.extract(typed, words, scorer=OSA.distance, score_cutoff=slips, limit=None)
-    return [at for _, _, at in near]
-
-
 class JumpIndex:
     """Built once for a list of entries, then asked at every keystroke."""
 
@@ -238,6 +231,11 @@ def matched_letters(query: str, text: str) -> set[int]:
     origins = [at for at, letters in enumerate(folded) for _ in letters]
     plain = "".join(folded)
     return {origins[at] for word in _typed_words(query) for at in _positions(word, plain)}
+
+
+def _within(slips: int, typed: str, words: Sequence[str]) -> list[int]:
+    near = process.extract(typed, words, scorer=OSA.distance, score_cutoff=slips, limit=None)
+    return [at for _, _, at in near]
 
 
 def _positions(word: str, text: str) -> Iterable[int]:

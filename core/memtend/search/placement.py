@@ -64,46 +64,6 @@ def read(piece: Piece, index_path: str, resolver: Resolver) -> Contents:
     return Contents(found, _prose(Outline(piece.text, index_path, resolver)))
 
 
-def _cuts(text: str) -> Iterator[tuple[int, str]]:
-    # A reference link needs its definition, which may be anywhere.
-    if re.search(_DEFINITION, text):
-        return
-    loaded_end = measure(text).loaded_end
-    landmark = re.compile(_LANDMARK)
-    padded = "\n" + text.replace(BOM, " ", text.startswith(BOM))
-    context, blank_so_far = "\n", True
-    checked, in_comment = 0, False
-    for start, end in outside(text, regions(text)):
-        # In the padded text, the line feed before a line is at that line's own offset.
-        for line in landmark.finditer(padded, start, end):
-            at = line.start()
-            if line["heading"]:
-                # A first heading may be the index's title, which is no section.
-                is_first = blank_so_far and not padded[start : at + 1].strip()
-                heading = line["heading"][: 2 * LONGEST_SECTION]
-                context = ("" if is_first else "# Title\n") + heading + "\n"
-            elif zlib.crc32(line[0].encode()) % _BULLETS_PER_PIECE == 0 and at > loaded_end + 1:
-                opened, closed = text.rfind("<!--", checked, at), text.rfind("-->", checked, at)
-                checked, in_comment = at, in_comment if opened == closed else opened > closed
-                if not in_comment:
-                    yield at, context
-            blank_so_far = False
-        blank_so_far = blank_so_far and not text[start:end].strip()
-
-
-def _prose(outline: Outline) -> str:
-    def is_prose(block: Block) -> bool:
-        return block.kind != "heading" and not block.pointers
-
-    blocks = outline.blocks
-    dropped = [
-        Edit(block.start, block.end)
-        for block, following in zip(blocks, blocks[1:] + blocks[-1:], strict=True)
-        if not is_prose(following if block.kind == "heading" else block)
-    ]
-    return outline.edited(dropped).removeprefix(BOM).strip()
-
-
 class Placer:
     """Keeps the mentions in step with the indexes during one update. Paths are as stored."""
 
@@ -200,6 +160,46 @@ class Placer:
     def _text(self, index: bytes | None) -> str:
         select = "SELECT body FROM files JOIN texts USING (id) WHERE path = ?"
         return self._database.value(select, index) or ""
+
+
+def _cuts(text: str) -> Iterator[tuple[int, str]]:
+    # A reference link needs its definition, which may be anywhere.
+    if re.search(_DEFINITION, text):
+        return
+    loaded_end = measure(text).loaded_end
+    landmark = re.compile(_LANDMARK)
+    padded = "\n" + text.replace(BOM, " ", text.startswith(BOM))
+    context, blank_so_far = "\n", True
+    checked, in_comment = 0, False
+    for start, end in outside(text, regions(text)):
+        # In the padded text, the line feed before a line is at that line's own offset.
+        for line in landmark.finditer(padded, start, end):
+            at = line.start()
+            if line["heading"]:
+                # A first heading may be the index's title, which is no section.
+                is_first = blank_so_far and not padded[start : at + 1].strip()
+                heading = line["heading"][: 2 * LONGEST_SECTION]
+                context = ("" if is_first else "# Title\n") + heading + "\n"
+            elif zlib.crc32(line[0].encode()) % _BULLETS_PER_PIECE == 0 and at > loaded_end + 1:
+                opened, closed = text.rfind("<!--", checked, at), text.rfind("-->", checked, at)
+                checked, in_comment = at, in_comment if opened == closed else opened > closed
+                if not in_comment:
+                    yield at, context
+            blank_so_far = False
+        blank_so_far = blank_so_far and not text[start:end].strip()
+
+
+def _prose(outline: Outline) -> str:
+    def is_prose(block: Block) -> bool:
+        return block.kind != "heading" and not block.pointers
+
+    blocks = outline.blocks
+    dropped = [
+        Edit(block.start, block.end)
+        for block, following in zip(blocks, blocks[1:] + blocks[-1:], strict=True)
+        if not is_prose(following if block.kind == "heading" else block)
+    ]
+    return outline.edited(dropped).removeprefix(BOM).strip()
 
 
 def _digest(piece: Piece) -> bytes:

@@ -147,15 +147,15 @@ class Sessions(Storage):
         self.close()
 
 
-def _home(home: StrPath | None) -> Path:
-    return Path(home).expanduser().absolute() if home else data_home()
-
-
 def project_key(project: StrPath | None) -> str | None:
     """The project that a folder belongs to, as the archive stores it."""
     from memtend.folder.discovery import project_root
 
     return printable(str(project_root(resolved(project)))) if project else None
+
+
+def _home(home: StrPath | None) -> Path:
+    return Path(home).expanduser().absolute() if home else data_home()
 
 
 def _file_key(file: str | None) -> str | None:

@@ -64,6 +64,37 @@ def check_server(setup: Setup) -> Iterator[Finding]:
         yield from problems or [Finding("ok", f"{title} has memtend's tools, and may use them.")]
 
 
+def check_runs(setup: Setup) -> Iterator[Finding]:
+    ran = last_run()
+    if failures := [each for each in recent_failures() if each.time > time.time() - WEEK]:
+        latest = max(failures, key=lambda failure: failure.time)
+        recovered = ran is not None and ran > latest.time + HOUR
+        yield Finding(
+            "warning" if recovered else "error",
+            f"Hooks failed {counted(len(failures), 'time')} in a week, last in {latest.event} "
+            f"{long_age(latest.time)}: {latest.message}",
+            "Remove the cause that it names. If it names none, please report it as a bug.",
+        )
+    elif ran is not None:
+        yield Finding("ok", f"A hook last ran {long_age(ran)}, and none has failed in a week.")
+    elif steps := [each.client.next_step for each in setup.installs if each.hooks]:
+        yield Finding("warning", "No hook has run yet.", " ".join(steps))
+
+
+def check_model(setup: Setup) -> Iterator[Finding]:
+    if not (configured_model() and setup.store):
+        return
+    if failures := Bookmarks(setup.store.history.database).failures():
+        yield Finding(
+            "warning",
+            f"Catching is pending for {counted(len(failures), 'session')}. "
+            f"The last try was {long_age(failures[0].time)}: {failures[0].problem}",
+            "When the model works again, run `memtend catch`, with any path that you gave it.",
+        )
+    else:
+        yield Finding("ok", "A model is configured, and no session is pending for its failure.")
+
+
 def _missing_hooks(install: Install) -> Iterator[Finding]:
     if missing := [event for event in install.client.events if event not in install.hooks]:
         which = f" for {', '.join(missing)}" if install.hooks else ""
@@ -123,34 +154,3 @@ def _listing(install: Install, names: tuple[str, ...], *keys: str) -> list[Path]
     """The files whose list at `keys` has one of the names."""
     files = install.files.items()
     return [path for path, values in files if any(name in listed(values, *keys) for name in names)]
-
-
-def check_runs(setup: Setup) -> Iterator[Finding]:
-    ran = last_run()
-    if failures := [each for each in recent_failures() if each.time > time.time() - WEEK]:
-        latest = max(failures, key=lambda failure: failure.time)
-        recovered = ran is not None and ran > latest.time + HOUR
-        yield Finding(
-            "warning" if recovered else "error",
-            f"Hooks failed {counted(len(failures), 'time')} in a week, last in {latest.event} "
-            f"{long_age(latest.time)}: {latest.message}",
-            "Remove the cause that it names. If it names none, please report it as a bug.",
-        )
-    elif ran is not None:
-        yield Finding("ok", f"A hook last ran {long_age(ran)}, and none has failed in a week.")
-    elif steps := [each.client.next_step for each in setup.installs if each.hooks]:
-        yield Finding("warning", "No hook has run yet.", " ".join(steps))
-
-
-def check_model(setup: Setup) -> Iterator[Finding]:
-    if not (configured_model() and setup.store):
-        return
-    if failures := Bookmarks(setup.store.history.database).failures():
-        yield Finding(
-            "warning",
-            f"Catching is pending for {counted(len(failures), 'session')}. "
-            f"The last try was {long_age(failures[0].time)}: {failures[0].problem}",
-            "When the model works again, run `memtend catch`, with any path that you gave it.",
-        )
-    else:
-        yield Finding("ok", "A model is configured, and no session is pending for its failure.")

@@ -35,13 +35,6 @@ def back_up(path: Path, content: bytes) -> Path:
     return backup
 
 
-def _names(path: Path) -> Iterator[Path]:
-    # Settings can hold keys, and a copy inside a repository could be committed.
-    in_repository = repository_root(path.parent)
-    folder = data_home() / "backups" / slug(path.parent) if in_repository else path.parent
-    return (folder / f"{path.name}.memtend-{number}.bak" for number in count(1))
-
-
 class Edit(NamedTuple):
     """None stands for no file."""
 
@@ -79,6 +72,43 @@ def plan_removal(items: Sequence[Item]) -> list[Edit]:
             after = original.text
         edits.append(Edit(settings.path, settings.text, after))
     return edits
+
+
+def apply_edits(edits: Sequence[Edit]) -> list[Path]:
+    """Make the edits, and return the backups. A linked file is changed where it really is."""
+    with ExitStack() as cleanup:
+        staged = [_stage(edit, cleanup) for edit in edits]
+        for edit in edits:
+            _check_unchanged(edit)
+        backups = [
+            back_up(edit.path, encode(edit.before))
+            for edit in edits
+            if edit.before is not None and edit.after is not None
+        ]
+        for edit, file in zip(edits, staged, strict=True):
+            if file:
+                file.replace(resolved(edit.path))
+            else:
+                resolved(edit.path).unlink()
+    return backups
+
+
+def choose_keeping(keep: bool) -> None:
+    """Change that one key, and leave the user's comments and layout alone."""
+    if KEEP_SESSIONS.is_set() and KEEP_SESSIONS.read() == keep:
+        return
+    path = config_path()
+    before = decode(path.read_bytes()) if path.exists() else None
+    document = tomlkit.parse((before or "").removeprefix(BOM))
+    document.setdefault("sessions", {})["keep"] = keep
+    apply_edits([Edit(path, before, tomlkit.dumps(document))])
+
+
+def _names(path: Path) -> Iterator[Path]:
+    # Settings can hold keys, and a copy inside a repository could be committed.
+    in_repository = repository_root(path.parent)
+    folder = data_home() / "backups" / slug(path.parent) if in_repository else path.parent
+    return (folder / f"{path.name}.memtend-{number}.bak" for number in count(1))
 
 
 def _by_file(items: Sequence[Item]) -> Iterator[tuple[Settings, list[Item]]]:
@@ -121,25 +151,6 @@ def _essence(text: str | None) -> str:
     return "".join((text or "").split()).removesuffix("{}")
 
 
-def apply_edits(edits: Sequence[Edit]) -> list[Path]:
-    """Make the edits, and return the backups. A linked file is changed where it really is."""
-    with ExitStack() as cleanup:
-        staged = [_stage(edit, cleanup) for edit in edits]
-        for edit in edits:
-            _check_unchanged(edit)
-        backups = [
-            back_up(edit.path, encode(edit.before))
-            for edit in edits
-            if edit.before is not None and edit.after is not None
-        ]
-        for edit, file in zip(edits, staged, strict=True):
-            if file:
-                file.replace(resolved(edit.path))
-            else:
-                resolved(edit.path).unlink()
-    return backups
-
-
 def _stage(edit: Edit, cleanup: ExitStack) -> Path | None:
     target = resolved(edit.path)
     if target.exists() and not os.access(target, os.W_OK):
@@ -159,14 +170,3 @@ def _check_unchanged(edit: Edit) -> None:
             f"Nothing was changed: another program, such as a running client, has just written "
             f"{abbreviate(edit.path)}. Try again."
         )
-
-
-def choose_keeping(keep: bool) -> None:
-    """Change that one key, and leave the user's comments and layout alone."""
-    if KEEP_SESSIONS.is_set() and KEEP_SESSIONS.read() == keep:
-        return
-    path = config_path()
-    before = decode(path.read_bytes()) if path.exists() else None
-    document = tomlkit.parse((before or "").removeprefix(BOM))
-    document.setdefault("sessions", {})["keep"] = keep
-    apply_edits([Edit(path, before, tomlkit.dumps(document))])

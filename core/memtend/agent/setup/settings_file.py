@@ -74,45 +74,6 @@ def listed(values: Any, *keys: str) -> list[Any]:
     return found if isinstance(found, list) else []
 
 
-def _parse(text: str, path: Path) -> Table:
-    if path.suffix == ".toml":
-        return tomllib.loads(text)
-    if any(each.allows_comments and each.folder == path.parent.name for each in CLIENTS.values()):
-        text = without_comments(text)
-    try:
-        values = json.loads(text) if text.strip() else {}
-    except json.JSONDecodeError as error:
-        if text.startswith(("//", "/*"), error.pos):
-            raise ValueError(
-                f"line {error.lineno} has a comment, and this file must be plain JSON"
-            ) from None
-        raise
-    if not isinstance(values, dict):
-        raise ValueError("it is not a JSON object")
-    return values
-
-
-def _edit_toml(text: str, values: Table) -> str:
-    import tomlkit
-
-    document = tomlkit.parse(text)
-    _assign(document, tomllib.loads(text), values)
-    edited = document.as_string()
-    if newline_of(text) == "\r\n":
-        edited = edited.replace("\r\n", "\n").replace("\n", "\r\n")
-    return edited
-
-
-def _assign(table: MutableMapping[str, Any], old: Table, new: Table) -> None:
-    for key in old.keys() - new.keys():
-        del table[key]
-    for key, value in new.items():
-        if isinstance(value, dict) and isinstance(old.get(key), dict):
-            _assign(table[key], old[key], value)
-        elif old.get(key) != value:
-            table[key] = value
-
-
 class _Member(NamedTuple):
     """As written: what stands before it, its key and colon, and its value.
 
@@ -153,6 +114,45 @@ def splice(text: str, value: dict[str, Any]) -> str:
     style = _Style(indent[1] if indent else "  ", newline_of(text))
     start, end = bare.index("{"), len(bare.rstrip())
     return text[:start] + _changed(text[start:end], value, style.newline, style) + text[end:]
+
+
+def _parse(text: str, path: Path) -> Table:
+    if path.suffix == ".toml":
+        return tomllib.loads(text)
+    if any(each.allows_comments and each.folder == path.parent.name for each in CLIENTS.values()):
+        text = without_comments(text)
+    try:
+        values = json.loads(text) if text.strip() else {}
+    except json.JSONDecodeError as error:
+        if text.startswith(("//", "/*"), error.pos):
+            raise ValueError(
+                f"line {error.lineno} has a comment, and this file must be plain JSON"
+            ) from None
+        raise
+    if not isinstance(values, dict):
+        raise ValueError("it is not a JSON object")
+    return values
+
+
+def _edit_toml(text: str, values: Table) -> str:
+    import tomlkit
+
+    document = tomlkit.parse(text)
+    _assign(document, tomllib.loads(text), values)
+    edited = document.as_string()
+    if newline_of(text) == "\r\n":
+        edited = edited.replace("\r\n", "\n").replace("\n", "\r\n")
+    return edited
+
+
+def _assign(table: MutableMapping[str, Any], old: Table, new: Table) -> None:
+    for key in old.keys() - new.keys():
+        del table[key]
+    for key, value in new.items():
+        if isinstance(value, dict) and isinstance(old.get(key), dict):
+            _assign(table[key], old[key], value)
+        elif old.get(key) != value:
+            table[key] = value
 
 
 def _changed(text: str, new: Any, gap: str, style: _Style) -> str:

@@ -7,8 +7,6 @@ from memtend.search.catalog import Catalog
 
 NETWORK = "onnx/model_quantized.onnx"
 TOKENIZER = "tokenizer.json"
-
-
 PENDING = "FROM files WHERE kind = 'entry' AND id NOT IN (SELECT id FROM vectors)"
 
 

@@ -16,8 +16,6 @@ _PARTS = 2
 _PART_LENGTH = 450
 _TYPICAL_DISCOUNT = 0.5
 _STORED_AS = np.float16
-
-
 _GROUP = 500
 _GROUPS_JOINED = 2
 
@@ -61,11 +59,6 @@ def similarities(catalog: Catalog, text: str) -> tuple[list[int], Vectors]:
     return [id for id, _ in rows], cosines
 
 
-def _vector_of(name: str, description: str, start: str) -> Vectors:
-    parts = textwrap.wrap(start, _PART_LENGTH)[:_PARTS]
-    return direction(embed([f"{name}. {description}", *(f"{name}: {part}" for part in parts)]))
-
-
 def close_pairs(catalog: Catalog, least: float) -> Iterator[tuple[str, str]]:
     """Each live entry that has a vector, with its nearest if their cosine reaches `least`."""
     with catalog.database() as database:
@@ -80,6 +73,11 @@ def close_pairs(catalog: Catalog, least: float) -> Iterator[tuple[str, str]]:
         np.fill_diagonal(cosines, -1)
         for one in np.flatnonzero(cosines.max(axis=1, initial=-1) >= least):
             yield path_of(rows[group[one]][0]), path_of(rows[group[cosines[one].argmax()]][0])
+
+
+def _vector_of(name: str, description: str, start: str) -> Vectors:
+    parts = textwrap.wrap(start, _PART_LENGTH)[:_PARTS]
+    return direction(embed([f"{name}. {description}", *(f"{name}: {part}" for part in parts)]))
 
 
 def _groups(matrix: Vectors) -> Iterator[list[int]]:

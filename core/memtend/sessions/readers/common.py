@@ -44,8 +44,6 @@ _RELAY_ENDINGS = ("\n\nPlease address this message", "\n\nIMPORTANT: After compl
 _IDE_PREAMBLE = "# Context from my IDE setup"
 _IDE_REQUEST = "## My request for Codex:"
 _ATTACHED_FILES = "--- Content from referenced files ---"
-
-
 UNKNOWN = "unknown record type"
 MALFORMED = "malformed record"
 
@@ -130,46 +128,6 @@ def split_by_author(text: str) -> list[Part]:
     return [*(part for part in parts if part[0] == "machine"), (author, rest)]
 
 
-def _slash_command(text: str) -> list[Part]:
-    name, arguments = _inside("command-name", text), _inside("command-args", text)
-    # One word, as in `/model opus`, is a setting rather than something said.
-    if len(arguments.split()) < 2:
-        return [("machine", f"{name} {arguments}")]
-    return [("machine", name), ("person", arguments)]
-
-
-def _inside(tag: str, text: str) -> str:
-    return text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0].strip()
-
-
-def _split_at_tags(text: str) -> Iterator[Part]:
-    done = 0
-    while opening := _MACHINE_TAG.search(text, done):
-        closing = f"</{opening[1]}>"
-        end = text.find(closing, opening.end())
-        if end < 0:
-            # Left open, it is a block that was cut short, unless a sentence merely names it.
-            if opening.start() and text[opening.start() - 1] != "\n":
-                break
-            end = len(text)
-        yield "person", text[done : opening.start()]
-        if relayed := _RELAYED.match(text, opening.end(), end):
-            yield "person", _before_any(_RELAY_ENDINGS, text[relayed.end() : end])
-        else:
-            yield "machine", text[opening.start() : end + len(closing)]
-        done = end + len(closing)
-    yield "person", text[done:]
-
-
-def _before_any(endings: tuple[str, ...], text: str) -> str:
-    return min((text.partition(ending)[0] for ending in endings), key=len)
-
-
-def _is_one_element(text: str) -> bool:
-    opening = _ANY_TAG.match(text)
-    return opening is not None and text.endswith(f"</{opening[1]}>")
-
-
 class Draft:
     """New turns get the `uuid` and `time` of the record that was last opened."""
 
@@ -248,6 +206,46 @@ def subject_of(arguments: Record) -> str:
         if key in arguments and (text := text_at(arguments, key)):
             return text
     return ""
+
+
+def _slash_command(text: str) -> list[Part]:
+    name, arguments = _inside("command-name", text), _inside("command-args", text)
+    # One word, as in `/model opus`, is a setting rather than something said.
+    if len(arguments.split()) < 2:
+        return [("machine", f"{name} {arguments}")]
+    return [("machine", name), ("person", arguments)]
+
+
+def _inside(tag: str, text: str) -> str:
+    return text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0].strip()
+
+
+def _split_at_tags(text: str) -> Iterator[Part]:
+    done = 0
+    while opening := _MACHINE_TAG.search(text, done):
+        closing = f"</{opening[1]}>"
+        end = text.find(closing, opening.end())
+        if end < 0:
+            # Left open, it is a block that was cut short, unless a sentence merely names it.
+            if opening.start() and text[opening.start() - 1] != "\n":
+                break
+            end = len(text)
+        yield "person", text[done : opening.start()]
+        if relayed := _RELAYED.match(text, opening.end(), end):
+            yield "person", _before_any(_RELAY_ENDINGS, text[relayed.end() : end])
+        else:
+            yield "machine", text[opening.start() : end + len(closing)]
+        done = end + len(closing)
+    yield "person", text[done:]
+
+
+def _before_any(endings: tuple[str, ...], text: str) -> str:
+    return min((text.partition(ending)[0] for ending in endings), key=len)
+
+
+def _is_one_element(text: str) -> bool:
+    opening = _ANY_TAG.match(text)
+    return opening is not None and text.endswith(f"</{opening[1]}>")
 
 
 def _digest(turn: Turn) -> str:

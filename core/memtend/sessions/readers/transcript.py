@@ -41,12 +41,6 @@ class Reader(Protocol):
     def finish(self) -> Conversation: ...
 
 
-@cache
-def _readers() -> list[type[Reader]]:
-    modules = (f"{__package__}.{client}" for client in CLIENTS)
-    return [import_module(module).READER for module in modules if find_spec(module)]
-
-
 def read_conversation(lines: Iterable[bytes], name: str) -> Conversation | None:
     """Read the lines of the transcript at `name`.
 
@@ -77,32 +71,6 @@ class Transcript:
             return None
         named = text_at(Path(self.path.name.removesuffix(".zst")).stem)
         return conversation._replace(session=conversation.session or named)
-
-
-def _records(lines: Iterator[bytes], skipped: Counter[str]) -> Iterator[Record]:
-    first = next(lines, b"").removeprefix(codecs.BOM_UTF8)
-    filled = (line for line in chain([first], lines) if line and not line.isspace())
-    head = list(islice(filled, 2))
-    sources: Iterable[bytes] = chain(head, filled)
-    if len(head) == 2 and head[0].strip() == b"{" and head[1].lstrip().startswith(b'"'):
-        sources = [_whole_document(sources)]
-    for source in sources:
-        if len(source) > LONGEST_LINE:
-            skipped[TOO_LONG] += 1
-        elif (record := parse_record(source.decode(errors="replace"))) is not None:
-            yield record
-        else:
-            skipped[BROKEN] += 1
-
-
-def _whole_document(lines: Iterable[bytes]) -> bytes:
-    """One object spread over many lines, read no further than it takes to pass the limit."""
-    document = bytearray()
-    for line in lines:
-        document += line
-        if len(document) > LONGEST_LINE:
-            break
-    return bytes(document)
 
 
 def open_transcript(path: Path) -> BinaryIO:
@@ -170,6 +138,38 @@ class Reading:
         while line := file.readline(LONGEST_LINE + 1):
             self._ends_a_line = line.endswith(b"\n")
             yield line
+
+
+@cache
+def _readers() -> list[type[Reader]]:
+    modules = (f"{__package__}.{client}" for client in CLIENTS)
+    return [import_module(module).READER for module in modules if find_spec(module)]
+
+
+def _records(lines: Iterator[bytes], skipped: Counter[str]) -> Iterator[Record]:
+    first = next(lines, b"").removeprefix(codecs.BOM_UTF8)
+    filled = (line for line in chain([first], lines) if line and not line.isspace())
+    head = list(islice(filled, 2))
+    sources: Iterable[bytes] = chain(head, filled)
+    if len(head) == 2 and head[0].strip() == b"{" and head[1].lstrip().startswith(b'"'):
+        sources = [_whole_document(sources)]
+    for source in sources:
+        if len(source) > LONGEST_LINE:
+            skipped[TOO_LONG] += 1
+        elif (record := parse_record(source.decode(errors="replace"))) is not None:
+            yield record
+        else:
+            skipped[BROKEN] += 1
+
+
+def _whole_document(lines: Iterable[bytes]) -> bytes:
+    """One object spread over many lines, read no further than it takes to pass the limit."""
+    document = bytearray()
+    for line in lines:
+        document += line
+        if len(document) > LONGEST_LINE:
+            break
+    return bytes(document)
 
 
 def _masked_from(start: int, conversation: Conversation) -> Conversation:

@@ -95,73 +95,6 @@ def stored_file(path: str) -> str:
     return "/" + stored_text(path).replace("\\", "/").removeprefix("./").strip("/")
 
 
-def _add_files(database: Database, id: int, conversation: Conversation) -> None:
-    database.run_many(
-        "INSERT OR IGNORE INTO files VALUES (?, ?)",
-        ((id, stored_file(file)) for file in conversation.files),
-    )
-
-
-def _add_passages(database: Database, first: int, passages: list[tuple[Turn, str, str]]) -> int:
-    """Returns the id of the last."""
-    database.run_many(
-        "INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?)",
-        (
-            (number, role, stored_text(turn.uuid), turn.time, text, hidden_words(text))
-            for number, (turn, role, text) in enumerate(passages, first)
-        ),
-    )
-    last = first + len(passages) - 1
-    database.run(
-        "INSERT INTO passage_words (rowid, text) "
-        "SELECT id, text FROM passage_texts WHERE id BETWEEN ? AND ?",
-        *(first, last),
-    )
-    return last
-
-
-def _add_part(database: Database, id: int, title: str, first: int, last: int) -> None:
-    database.run("INSERT INTO parts VALUES (?, ?, ?, ?)", id, title, first, last)
-    database.run(
-        "INSERT INTO session_words (rowid, title, text) SELECT * FROM session_texts WHERE id = ?",
-        id,
-    )
-
-
-def _delete_part(database: Database, id: int) -> None:
-    database.run("DELETE FROM session_words WHERE rowid = ?", id)
-    database.run("DELETE FROM parts WHERE id = ?", id)
-
-
-def _passages_of(turns: Iterable[Turn]) -> list[tuple[Turn, str, str]]:
-    return [(turn, turn.role, text) for turn in turns for text in _passages(turn)]
-
-
-def _passages(turn: Turn) -> Iterator[str]:
-    if turn.role == "tool":
-        command = turn.text[:_COMMAND_LENGTH]
-        text = " ".join([command, *(file for file in turn.files if file not in command)])
-    elif turn.role == "machine":
-        return
-    elif len(text := turn.text) > _TURN_LENGTH:
-        text = f"{text[: _TURN_LENGTH // 2]}\n{text[-_TURN_LENGTH // 2 :]}"
-    text = stored_text(text).strip()
-    start = 0
-    while start < len(text):
-        end = _end_of_passage(text, start)
-        yield text[start:end]
-        start = end
-
-
-def _end_of_passage(text: str, start: int) -> int:
-    end = start + _PASSAGE_LENGTH
-    if end < len(text):
-        for gap in ("\n", ". ", "。", " "):
-            if (found := text.rfind(gap, start + _PASSAGE_LENGTH // 2, end)) >= 0:
-                return found + len(gap)
-    return end
-
-
 class SessionHit(NamedTuple):
     """`time` and `uuid` are those of the moment that `snippet` comes from."""
 
@@ -288,6 +221,73 @@ class SessionIndex:
                 database.run("PRAGMA synchronous = NORMAL")
             with database.transaction():
                 yield database
+
+
+def _add_files(database: Database, id: int, conversation: Conversation) -> None:
+    database.run_many(
+        "INSERT OR IGNORE INTO files VALUES (?, ?)",
+        ((id, stored_file(file)) for file in conversation.files),
+    )
+
+
+def _add_passages(database: Database, first: int, passages: list[tuple[Turn, str, str]]) -> int:
+    """Returns the id of the last."""
+    database.run_many(
+        "INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?)",
+        (
+            (number, role, stored_text(turn.uuid), turn.time, text, hidden_words(text))
+            for number, (turn, role, text) in enumerate(passages, first)
+        ),
+    )
+    last = first + len(passages) - 1
+    database.run(
+        "INSERT INTO passage_words (rowid, text) "
+        "SELECT id, text FROM passage_texts WHERE id BETWEEN ? AND ?",
+        *(first, last),
+    )
+    return last
+
+
+def _add_part(database: Database, id: int, title: str, first: int, last: int) -> None:
+    database.run("INSERT INTO parts VALUES (?, ?, ?, ?)", id, title, first, last)
+    database.run(
+        "INSERT INTO session_words (rowid, title, text) SELECT * FROM session_texts WHERE id = ?",
+        id,
+    )
+
+
+def _delete_part(database: Database, id: int) -> None:
+    database.run("DELETE FROM session_words WHERE rowid = ?", id)
+    database.run("DELETE FROM parts WHERE id = ?", id)
+
+
+def _passages_of(turns: Iterable[Turn]) -> list[tuple[Turn, str, str]]:
+    return [(turn, turn.role, text) for turn in turns for text in _passages(turn)]
+
+
+def _passages(turn: Turn) -> Iterator[str]:
+    if turn.role == "tool":
+        command = turn.text[:_COMMAND_LENGTH]
+        text = " ".join([command, *(file for file in turn.files if file not in command)])
+    elif turn.role == "machine":
+        return
+    elif len(text := turn.text) > _TURN_LENGTH:
+        text = f"{text[: _TURN_LENGTH // 2]}\n{text[-_TURN_LENGTH // 2 :]}"
+    text = stored_text(text).strip()
+    start = 0
+    while start < len(text):
+        end = _end_of_passage(text, start)
+        yield text[start:end]
+        start = end
+
+
+def _end_of_passage(text: str, start: int) -> int:
+    end = start + _PASSAGE_LENGTH
+    if end < len(text):
+        for gap in ("\n", ". ", "。", " "):
+            if (found := text.rfind(gap, start + _PASSAGE_LENGTH // 2, end)) >= 0:
+                return found + len(gap)
+    return end
 
 
 def _hit(database: Database, found: Ranked, terms: list[str]) -> list[SessionHit]:

@@ -98,27 +98,6 @@ def passage_scores(database: Database, terms: list[Term], ids: Iterable[int]) ->
     return scores
 
 
-def _term(database: Database, word: str, query: str, sessions: int) -> Term:
-    count = "SELECT count(*) FROM session_words WHERE session_words MATCH ?"
-    holders = database.value(count, query)
-    return Term(holders, word, math.log((max(sessions, holders) + 1) / (holders + 0.5)), query)
-
-
-def _phrase_of(first: Term, second: Term) -> Term:
-    weight = _PHRASE_WEIGHT * (first.weight + second.weight)
-    text, query = f"{first.text} {second.text}", f"{first.query} + {second.query}"
-    return Term(min(first.holders, second.holders), text, weight, query)
-
-
-def _holding(database: Database, query: str, among: str) -> set[int]:
-    rows = database.rows(
-        "SELECT rowid FROM passage_words WHERE passage_words MATCH ? "
-        f"AND rowid / {SPAN} IN (SELECT value FROM json_each(?))",
-        *(query, among),
-    )
-    return {id for (id,) in rows}
-
-
 class Ranked(NamedTuple):
     score: float
     id: int
@@ -144,6 +123,27 @@ def rank(
     if question := understand(database, text):
         ranked = _with_meaning(ranked, question, allowed)
     return nlargest(limit, ranked.values(), key=lambda found: (found.score, allowed[found.id]))
+
+
+def _term(database: Database, word: str, query: str, sessions: int) -> Term:
+    count = "SELECT count(*) FROM session_words WHERE session_words MATCH ?"
+    holders = database.value(count, query)
+    return Term(holders, word, math.log((max(sessions, holders) + 1) / (holders + 0.5)), query)
+
+
+def _phrase_of(first: Term, second: Term) -> Term:
+    weight = _PHRASE_WEIGHT * (first.weight + second.weight)
+    text, query = f"{first.text} {second.text}", f"{first.query} + {second.query}"
+    return Term(min(first.holders, second.holders), text, weight, query)
+
+
+def _holding(database: Database, query: str, among: str) -> set[int]:
+    rows = database.rows(
+        "SELECT rowid FROM passage_words WHERE passage_words MATCH ? "
+        f"AND rowid / {SPAN} IN (SELECT value FROM json_each(?))",
+        *(query, among),
+    )
+    return {id for (id,) in rows}
 
 
 def _with_meaning(
