@@ -47,7 +47,7 @@ def test_additions_join_their_own_sessions_record_once(store):
 def test_parallel_processes_lose_nothing(store):
     script = """import sys
 from memtend import Store
-from memtend.learning.audit.writing import add_record
+from memtend.audit.writer import add_record
 store, name = Store.open(sys.argv[1]), sys.argv[2]
 for n in range(8):
     add_record(store, activity="shared", time=1e9, data=(f"{name} {n}",))

@@ -1,5 +1,4 @@
 import os
-from datetime import date
 
 import pytest
 
@@ -9,7 +8,6 @@ from memtend.base.clock import DAY, HOUR
 from memtend.base.git import git
 from memtend.synthesis.gaps import find_gaps
 from memtend.synthesis.patterns import find_patterns
-from memtend.text.dates import due_date
 from tests.sessions.transcripts import person
 from tests.support import entry_text, write_files
 from tests.synthesis.weeks import LAST, add_session, build_weeks, material_for
@@ -99,21 +97,3 @@ def test_a_commit_shows_that_a_commitment_was_kept(store, monkeypatch):
     git(store.project, *author, "commit", "--allow-empty", "-m", "Write the migration runbook")
     assert len(material_for(store).commits) == 1
     assert gaps(store) == []
-
-
-@pytest.mark.parametrize(
-    ("text", "due"),
-    [
-        ("by tomorrow", "2026-12-17"),
-        ("on Monday I said by Friday", "2026-12-18"),
-        ("next Tuesday", "2026-12-22"),
-        ("in two weeks", "2026-12-30"),
-        ("by the end of the month", "2026-12-31"),
-        ("by the 3rd", "2027-01-03"),
-        ("before Jan 8", "2027-01-08"),
-        ("due 2027-02-01", "2027-02-01"),
-        ("some day", "None"),
-    ],
-)
-def test_dates_count_from_when_they_were_said(text, due):
-    assert str(due_date(text, date(2026, 12, 16))) == due

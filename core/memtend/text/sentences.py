@@ -7,15 +7,16 @@ prompt hook has no time to load one.
 import re
 from collections.abc import Iterator
 
-# Not the dot of "e.g." or "vs.", nor that of "etc." or "..." if the sentence goes on.
 _STOP = (
-    r"[.!?](?<!\b[A-Za-z]\.[A-Za-z]\.)(?<!\bvs\.)(?!(?<=tc\.|\.\.\.) [a-z])"
+    r"[.!?](?<!\b[A-Za-z]\.[A-Za-z]\.)(?<!\bvs\.)"  # not in "e.g." or "vs."
+    r"(?!(?<=Jan\.|Feb\.|Mar\.|Apr\.|Ju[nl]\.|Aug\.|Sep\.|ept\.|Oct\.|Nov\.|Dec\.) \d)"
+    r"""(?!(?:(?<=tc\.|\.\.\.)|["”]) [a-z])"""  # nor where it goes on after "etc." or a quotation
     r"""["”*]*+(?!\S)|[。！？]"""
 )
 _LIST_MARK = r"(?:[-*+•]|\d++[.)]) ++"
-_WRAPPED = r"(?:(?<=[\w,`]\n)|(?<=[\w,`]\r\n)) *+[a-z`]"
+_WRAPPED = r"(?:(?<=[\w,`]\n)|(?<=[\w,`]\r\n)) *+(?!```)[a-z`]"
 _BOUNDARY = rf"({_STOP})[ \t]*+|\n(?!{_WRAPPED})\ufeff?[ \t>]*+(?:{_LIST_MARK})?"
-_SURE_BOUNDARY = rf"(?:{_STOP})\s?|\n[ \t\r]*+(?:\n|[|#]|{_LIST_MARK})"
+_SURE_BOUNDARY = rf"(?:{_STOP}) ?|\n[ \t\r]*+(?:\n|[|#]|{_LIST_MARK})"
 _LABEL = r"(?i)^(?:how to apply|rule|note): *"
 _REACH = 160
 

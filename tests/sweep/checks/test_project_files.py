@@ -224,7 +224,10 @@ def test_a_committed_entry_is_dated_by_its_commit(repo):
     repo.commit({"src/busy.py": source("new")}, age=20)
     repo.commit({"memory/late.md": "See src/old.py and src/busy.py"}, age=5)
     with Store.open(repo.root / "memory") as store:
-        assert [each.path for each in found(cited_files, store, repo.root)] == ["early.md"]
+        for rule in ("dead-reference", "cited-file-changed"):
+            assert [each.path for each in found(cited_files, store, repo.root, rule)] == [
+                "early.md"
+            ]
 
 
 def test_no_commits_and_a_shallow_clone(store, repo, remember, tmp_path):

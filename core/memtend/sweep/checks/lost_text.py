@@ -15,7 +15,7 @@ from memtend.store.draft import Draft
 from memtend.sweep.findings import Finding, Fix, Rule, Severity, quote_lines, restore_fix
 from memtend.sweep.survey import Survey
 from memtend.text.diff import hunks
-from memtend.text.markdown import prose_of
+from memtend.text.markdown import line_kinds
 
 PLACEHOLDER = Rule(
     "placeholder",
@@ -100,8 +100,10 @@ def _losses(survey: Survey, path: str) -> Iterator[Finding]:
 
 def _placeholders(text: str) -> list[str]:
     found = [aside for aside in re.findall(_ASIDE, "\n" + text) if re.fullmatch(_STANDS_IN, aside)]
-    in_prose = set(re.findall(_ASIDE, "\n" + prose_of(text))) if found else set()
-    return [aside.strip() for aside in found if aside in in_prose]
+    lines = text.split("\n") if found else []
+    kinds = zip(lines, line_kinds(lines), strict=True)
+    prose = {line.strip() for line, kind in kinds if kind == "prose"}
+    return [aside.strip() for aside in found if aside.strip() in prose]
 
 
 def _loss(survey: Survey, path: str, change: Change, placeholders: list[str]) -> Finding | None:
