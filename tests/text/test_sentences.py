@@ -38,11 +38,11 @@ def test_a_dot_ends_a_sentence_only_where_a_reader_would_stop(parts):
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
-@pytest.mark.parametrize(("lead", "tail"), [("Done. ", ". More."), ("Up\n- ", "\n\nDown")])
+@pytest.mark.parametrize(("lead", "tail"), [("Done. ", ". More."), ("Up\n\n- ", "\n\nDown")])
 def test_the_sentence_around_a_word_runs_over_lines_but_not_blocks(lead, tail, newline):
     text = f"{lead}It is in\nREADME, e.g. here{tail}".replace("\n", newline)
     before, after = sentence_around(text, text.index("README"), text.index(","))
-    assert (before.strip(), after.strip()) == ("It is in", ", e.g. here")
+    assert (before.rstrip(), after.rstrip()) == ("It is in", ", e.g. here")
 
 
 def test_spans_are_in_order_and_lose_no_letter_however_the_file_was_saved():

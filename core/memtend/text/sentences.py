@@ -9,14 +9,14 @@ from collections.abc import Iterator
 
 _STOP = (
     r"[.!?](?<!\b[A-Za-z]\.[A-Za-z]\.)(?<!\bvs\.)"  # not in "e.g." or "vs."
-    r"(?!(?<=Jan\.|Feb\.|Mar\.|Apr\.|Ju[nl]\.|Aug\.|Sep\.|ept\.|Oct\.|Nov\.|Dec\.) \d)"
+    r"(?!(?<=Jan\.|Feb\.|Ma[ry]\.|Apr\.|Ju[nl]\.|Aug\.|Sep\.|ept\.|Oct\.|Nov\.|Dec\.) \d)"
     r"""(?!(?:(?<=tc\.|\.\.\.)|["”]) [a-z])"""  # nor where it goes on after "etc." or a quotation
     r"""["”*]*+(?!\S)|[。！？]"""
 )
 _LIST_MARK = r"(?:[-*+•]|\d++[.)]) ++"
 _WRAPPED = r"(?:(?<=[\w,`]\n)|(?<=[\w,`]\r\n)) *+(?!```)[a-z`]"
 _BOUNDARY = rf"({_STOP})[ \t]*+|\n(?!{_WRAPPED})\ufeff?[ \t>]*+(?:{_LIST_MARK})?"
-_SURE_BOUNDARY = rf"(?:{_STOP}) ?|\n[ \t\r]*+(?:\n|[|#]|{_LIST_MARK})"
+_SURE_BOUNDARY = rf"{_STOP}|\n\s*+(?:[|#]|{_LIST_MARK})|\n\s*\n"
 _LABEL = r"(?i)^(?:how to apply|rule|note): *"
 _REACH = 160
 
@@ -49,5 +49,5 @@ def sentence_around(text: str, start: int, end: int) -> tuple[str, str]:
 
     This errs towards more: a new line ends the sentence only if it starts a block.
     """
-    before = re.split(_SURE_BOUNDARY, text[max(start - _REACH, 0) : start])[-1]
+    before = re.split(_SURE_BOUNDARY, text[max(start - _REACH, 0) : start])[-1].lstrip()
     return before, re.split(_SURE_BOUNDARY, text[end : end + _REACH], maxsplit=1)[0]
