@@ -1,11 +1,15 @@
 """Use the app as a person does: press keys, read the screen."""
 
 import asyncio
+import threading
 import time
-from contextlib import asynccontextmanager
+import traceback
+from contextlib import asynccontextmanager, contextmanager
+from unittest.mock import patch
 
 from textual import events
 
+from memtend.base.database import Database
 from memtend_tui.app import MemtendApp
 from memtend_tui.jobs import jobs_of
 from memtend_tui.keymap import key_name
@@ -82,14 +86,36 @@ class Driver:
         return result
 
 
+@contextmanager
+def no_database_on_the_event_loop():
+    """Fails if the app uses one on this thread. The test itself may."""
+    loop_thread, connection, offences = threading.get_ident(), Database._connection, set()
+
+    def watched(database):
+        if threading.get_ident() == loop_thread:
+            callers = (
+                f"{frame.f_globals.get('__name__')}:{line}"
+                for frame, line in traceback.walk_stack(None)
+            )
+            caller = next((each for each in callers if each.startswith("memtend_tui")), "")
+            if caller and ("screens." not in caller or "main" in caller or "selection" in caller):
+                offences.add(caller)
+        return connection.fget(database)
+
+    with patch.object(Database, "_connection", property(watched)):
+        yield
+    assert not offences, f"a database was used on the event loop, by {sorted(offences)}"
+
+
 @asynccontextmanager
 async def drive(store, size=(120, 36), **options):
     """The app on `store`, once it has caught up with the folder."""
     app = MemtendApp(store, **options)
     # On a busy machine, a toast could come and go between two looks at the screen.
     app.NOTIFICATION_TIMEOUT = 10 * PATIENCE
-    async with app.run_test(size=size, notifications=True) as pilot:
-        ui = Driver(app, pilot)
-        await ui.until(app.caught_up.is_set)
-        await ui.settle()
-        yield ui
+    with no_database_on_the_event_loop():
+        async with app.run_test(size=size, notifications=True) as pilot:
+            ui = Driver(app, pilot)
+            await ui.until(app.caught_up.is_set)
+            await ui.settle()
+            yield ui

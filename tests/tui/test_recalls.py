@@ -57,7 +57,7 @@ async def test_a_new_recall_does_not_take_the_key_meant_for_the_last(store, usag
     async with drive(store) as ui:
         await ui.click_on("← slow")
         usage.note_recalls("session", {"user_role.md": "role"})
-        ui.app.screen.reload()
+        await ui.app.screen.reload().wait()
         await ui.press("x")
         assert list(usage.rejections()) == ["reference_latency.md"]
 

@@ -13,7 +13,7 @@ def reviewer(shop_store):
 
 
 async def write_as_role(ui, file):
-    await ui.until(lambda: ui.app.screen._roles.all)
+    await ui.until(lambda: ui.app.workspace.roles.all)
     save_like_the_agent(file, file.read_text() + "Name the risk.\n")
     await ui.sees("+ Name the risk.")
 

@@ -1,8 +1,13 @@
 """The one table of what keys do. The footer, help, palette and the manual all come from it."""
 
+from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from textual.binding import Binding, BindingType
+
+from memtend.agent.tiers import toggle_pin
+from memtend.history.records import Operation
+from memtend.store.store import Store
 
 Scope = Literal[
     "main",
@@ -71,8 +76,15 @@ SCOPE_TITLES: dict[Scope, str] = {
 }
 
 
+Change = Callable[[Store, list[str]], Operation]
+
+
 class Action(NamedTuple):
-    """`id` is what users remap. The widget of that scope runs it as `action_<id>`."""
+    """`id` is what users remap. The widget of that scope runs it as `action_<id>`.
+
+    A key on the selection that asks nothing needs no method: its `change` is given the paths.
+    `archived` says whether such a key acts on archived entries "too", or on those "only".
+    """
 
     id: str
     scope: Scope
@@ -80,6 +92,8 @@ class Action(NamedTuple):
     label: str
     help: str
     in_footer: bool = False
+    change: Change | None = None
+    archived: Literal["", "too", "only"] = ""
 
 
 # The footer keeps this order. Rare actions take capitals, because a small letter that does
@@ -87,10 +101,36 @@ class Action(NamedTuple):
 ACTIONS = (
     Action("jump", "main", "/", "jump", "Jump to an entry by a few letters", True),
     Action("edit", "main", "e", "edit", "Edit the entry", True),
-    Action("archive", "selection", "a", "archive", "Archive: out of the agent's sight", True),
-    Action("prune", "selection", "p", "prune", "Prune: out of the folder, kept in history", True),
+    Action(
+        "archive",
+        "selection",
+        "a",
+        "archive",
+        "Archive: out of the agent's sight",
+        True,
+        change=lambda store, paths: store.archive(*paths),
+    ),
+    Action(
+        "prune",
+        "selection",
+        "p",
+        "prune",
+        "Prune: out of the folder, kept in history",
+        True,
+        change=lambda store, paths: store.prune(*paths),
+        archived="too",
+    ),
     Action("retype", "selection", "t", "retype", "Change the type", True),
-    Action("restore", "selection", "U", "restore", "Bring back from the archive", True),
+    Action(
+        "restore",
+        "selection",
+        "U",
+        "restore",
+        "Bring back from the archive",
+        True,
+        change=lambda store, paths: store.restore(*paths),
+        archived="only",
+    ),
     Action("undo", "main", "u", "undo", "Undo your last action", True),
     Action("sweep", "main", "s", "sweep", "Sweep: go through what needs a decision", True),
     Action("redo", "main", "ctrl+r", "redo", "Redo what you undid"),
@@ -99,7 +139,15 @@ ACTIONS = (
     Action("review", "main", "V", "week", "Review the week: trail, synthesis and advice", True),
     Action("inbox", "main", "N", "inbox", "Open the inbox of proposed memories", True),
     Action("brief", "main", "B", "brief", "Show what the agent gets when it starts", True),
-    Action("pin", "selection", "P", "pin", "Pin, so that it is always loaded, or unpin", True),
+    Action(
+        "pin",
+        "selection",
+        "P",
+        "pin",
+        "Pin, so that it is always loaded, or unpin",
+        True,
+        change=toggle_pin,
+    ),
     Action("new_entry", "main", "n", "new", "Write a new entry", True),
     Action("history", "main", "H", "history", "Show the history of the entry", True),
     Action("entities", "main", "E", "entities", "List entities: people, teams and projects"),
@@ -128,8 +176,12 @@ ACTIONS = (
     Action("describe", "selection", "D", "describe", "Change the description"),
     Action("move", "selection", "M", "move", "Move to another store"),
     Action("copy", "selection", "Y", "copy", "Copy to another store"),
-    Action("add_to_index", "selection", "+", "index", "Add to the index"),
-    Action("forget", "selection", "X", "forget", "Forget: erase for good, after asking"),
+    Action(
+        "add_to_index", "selection", "+", "index", "Add to the index", change=Store.add_to_index
+    ),
+    Action(
+        "forget", "selection", "X", "forget", "Forget: erase for good, after asking", archived="too"
+    ),
     Action("open", "index", "enter", "edit", "Edit the entry"),
     Action("mark", "index", "space", "mark", "Mark for a bulk action"),
     Action("mark_all", "index", "*", "mark all", "Mark all that are listed, or none"),
@@ -267,7 +319,7 @@ def bindings_for(*scopes: Scope, in_footer: bool = True) -> list[BindingType]:
     return [
         Binding(
             action.keys,
-            action.id,
+            f"change({action.id!r})" if action.change else action.id,
             action.label,
             show=in_footer and action.in_footer,
             tooltip=action.help,

@@ -1,8 +1,13 @@
 """The application: wires the open store, its screens and the keyboard together."""
 
 import asyncio
+import gc
+import signal
+import sys
+import threading
 from collections.abc import Iterable, Sequence
 from functools import partial
+from itertools import count
 from typing import TYPE_CHECKING
 
 from rich.text import Text
@@ -11,24 +16,23 @@ from textual.app import SystemCommand
 from textual.filter import LineFilter
 from textual.screen import Screen
 
-from memtend.agent.doctor.config import config_mistakes
 from memtend.base.characters import printable
 from memtend.base.errors import MemtendError
 from memtend.base.settings import mistakes_line
 from memtend.store.store import Store
 from memtend_themes.loader import STYLESHEET
 from memtend_tui.failures import SturdyApp
-from memtend_tui.hangup import before_being_killed
-from memtend_tui.input import Keyboard, Keystroke
+from memtend_tui.input import InputFilter, Keyboard, Keystroke
 from memtend_tui.jobs import job, jobs_of, run
 from memtend_tui.keymap import DEFAULT_KEYS, Keymap, key_labels, load_keymap
 from memtend_tui.messages import Decided, EntryRequested, StoreRequested, StoreWritten
 from memtend_tui.screens.main import MainScreen
 from memtend_tui.screens.subscreen import DecisionScreen, Subscreen
 from memtend_tui.themes import ansi_color, apply_themes
-from memtend_tui.untrusted import DropControls, show_error
+from memtend_tui.untrusted import DropControls
 from memtend_tui.watcher import CaughtUp, Progressed, StoreChanged
 from memtend_tui.widgets.bars import RetypeBar
+from memtend_tui.widgets.editor import Editor
 from memtend_tui.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -60,16 +64,17 @@ class MemtendApp(SturdyApp):
         self._first_action = first_action
         self._styled_as = self.theme
         self._drop_controls = DropControls()
-        self._workspace = Workspace(self, store, label)
-        self.caught_up = self._workspace.caught_up
+        self.workspace = Workspace(store, label)
+        self.caught_up = asyncio.Event()
+        self._wanted_path = ""
+        self._watchers: list[threading.Thread] = []
+        # Textual replaces the bottom screen only by a change of mode, so each store gets a mode.
+        self._store_modes = (f"store-{number}" for number in count())
+        self.add_mode(self.DEFAULT_MODE, self._build_panes)
 
     @property
     def store(self) -> Store:
-        return self._workspace.store
-
-    @property
-    def _main(self) -> MainScreen:
-        return self._workspace.screen
+        return self.workspace.store
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         return [self._drop_controls, *super().get_line_filters()]
@@ -104,46 +109,90 @@ class MemtendApp(SturdyApp):
             message = f"{printable(str(error))} The default keys are in use."
             self.notify(message, severity="error", timeout=30, markup=False)
         self.set_keymap({id: keys for id, keys in self.keymap.items() if keys != DEFAULT_KEYS[id]})
-        before_being_killed(self._keep_unsaved)
-        self.run_worker(self.keyboard.run(self.caught_up), name="keyboard")
-        self._workspace.start()
-        self._name_config_mistakes()
+        if sys.platform != "win32":
+            for number in (signal.SIGHUP, signal.SIGTERM):
+                asyncio.get_running_loop().add_signal_handler(number, self._hang_up, number)
+        self._deliver_keys()
+        self._start()
+        self.call_after_refresh(self._name_config_mistakes)
         if self._first_action:
             await self._main.run_action(self._first_action)
 
     @job()
     async def _name_config_mistakes(self) -> None:
+        from memtend.agent.doctor.config import config_mistakes
+
         if line := mistakes_line(await run(config_mistakes)):
             self.notify(printable(line), severity="warning", timeout=30, markup=False)
 
     def on_unmount(self) -> None:
-        self._workspace.close()
+        gc.unfreeze()
+        self.workspace.close()
+        for thread in self._watchers:
+            thread.join()
+        jobs_of(self).writer.shutdown()
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, Keystroke) and not event.is_forwarded:
             self.keyboard.receive(event)
             return
         if isinstance(event, events.MouseDown):
-            self._workspace.gate.guard.reset()
+            self._filter.guard.reset()
         await super().on_event(event)
 
+    async def action_quit(self) -> None:
+        jobs_of(self).call_off()
+        self._keep_unsaved_and_quit()
+
+    def _build_panes(self) -> MainScreen:
+        self._main = MainScreen(self.workspace)
+        self._filter = InputFilter(self, self.workspace)
+        return self._main
+
+    def _start(self) -> None:
+        def watch(workspace: Workspace) -> None:
+            gc.enable()
+            workspace.watch(self)
+            self._watchers = [
+                *filter(threading.Thread.is_alive, self._watchers),
+                *workspace.threads,
+            ]
+
+        self._main.started.set()
+        self.call_after_refresh(watch, self.workspace)
+
     @on(StoreRequested)
-    async def _switch(self, request: StoreRequested) -> None:
+    def _show_store(self, request: StoreRequested) -> None:
         if not self.is_running:
             return
-        if request.place.root == self.store.root:
-            if request.path:
-                self._main.post_message(EntryRequested(request.path))
-            return
-        try:
-            whereabouts = self._keep_unsaved()
-            await self._workspace.switch(request.place, request.path)
-        except MemtendError as error:
-            show_error(self, error)
-            return
+        if request.place.root != self.store.root:
+            self._switch(request.place, request.path)
+        elif request.path:
+            self._main.post_message(EntryRequested(request.path))
+
+    @job("Opening the store", writes=True)
+    async def _switch(self, place: "Place", path: str) -> None:
+        from memtend.machine.places import open_place
+
+        whereabouts = await self._keep_unsaved()
+        opened = await run(lambda: Workspace(open_place(place), place.label))
+        left, left_mode, mode = self.workspace, self.current_mode, next(self._store_modes)
+        self.caught_up.clear()
+        self.workspace, self._wanted_path = opened, path
+        self.clear_notifications()
+        self.add_mode(mode, self._build_panes)
+        await self.switch_mode(mode)
+        await self.remove_mode(left_mode)
+        gc.unfreeze()
+        left.close()
+        self._start()
         if whereabouts:
             message = printable(f"In the store you left: {whereabouts}")
             self.notify(message, severity="warning", timeout=30, markup=False)
+
+    @job()
+    async def _deliver_keys(self) -> None:
+        await self.keyboard.run(self.caught_up)
 
     async def _deliver(self, keystroke: Keystroke) -> None:
         if not self.is_running:
@@ -151,40 +200,43 @@ class MemtendApp(SturdyApp):
         is_escape = isinstance(keystroke, events.Key) and keystroke.key == "escape"
         if is_escape and jobs_of(self).call_off():
             return
-        if self._workspace.gate.admits(keystroke):
+        if self._filter.admits(keystroke):
             await super().on_event(keystroke)
         else:
             for bar in self.screen.query(RetypeBar):
                 bar.action_cancel_retype()
 
-    def _decision_screens(self) -> list[DecisionScreen]:
-        return [screen for screen in self.screen_stack if isinstance(screen, DecisionScreen)]
+    async def _keep_unsaved(self) -> str:
+        """Put the text of every editor in history, and say where it is."""
+        editors = [editor for screen in self.screen_stack for editor in screen.query(Editor)]
+        return "\n".join([await run(editor.keep_unsaved) for editor in editors if editor.dirty])
 
-    def _keep_unsaved(self) -> str:
-        screens: list[MainScreen | DecisionScreen] = [self._main, *self._decision_screens()]
-        return "\n".join(filter(None, [screen.keep_unsaved() for screen in screens]))
+    @job("Keeping your text", writes=True)
+    async def _keep_unsaved_and_quit(self) -> None:
+        self.exit(message=Text(printable(await self._keep_unsaved())) or None)
 
-    async def action_quit(self) -> None:
+    @job(holds_keys=True)
+    async def _hang_up(self, number: signal.Signals) -> None:
+        """The terminal is closing: keep what was typed, then let the signal take its course."""
         try:
-            whereabouts = self._keep_unsaved()
-        except MemtendError as error:
-            message = f"Still open, because your unsaved text could not be kept. {error}"
-            self.notify(printable(message), severity="error", timeout=30, markup=False)
-        else:
-            self.exit(message=Text(printable(whereabouts)) or None)
+            await self._keep_unsaved()
+        finally:
+            asyncio.get_running_loop().remove_signal_handler(number)
+            signal.raise_signal(number)
 
     @on(StoreWritten)
     def _announce(self, message: StoreWritten) -> None:
-        self._main.undoing.note(message.operation, message.store)
+        self.workspace.undoing.note(message.operation, message.store)
         if message.operation.id:
-            self._workspace.gate.guard.wrote(message.operation)
-        if self.is_running and not self._decision_screens():
+            self._filter.guard.wrote(message.operation)
+        deciding = any(isinstance(screen, DecisionScreen) for screen in self.screen_stack)
+        if self.is_running and not deciding:
             self._main.announce(message.operation)
 
     @on(Decided)
     def _note_decision(self, message: Decided) -> None:
-        self._main.undoing.note(message.operation, message.store)
-        self._workspace.gate.guard.wrote(message.operation)
+        self.workspace.undoing.note(message.operation, message.store)
+        self._filter.guard.wrote(message.operation)
 
     @on(StoreChanged)
     def _reload(self) -> None:
@@ -201,6 +253,18 @@ class MemtendApp(SturdyApp):
             self._main.top_bar.show_progress(message.verb, message.done, message.total)
 
     @on(CaughtUp)
-    def _finish_opening(self, message: CaughtUp) -> None:
+    def _note_caught_up(self, message: CaughtUp) -> None:
         if self.is_running and message.store is self.store:
-            self._workspace.finish_opening()
+            self._finish_opening()
+
+    @job()
+    async def _finish_opening(self) -> None:
+        workspace, path, self._wanted_path = self.workspace, self._wanted_path, ""
+        try:
+            await workspace.renew()
+        finally:
+            if self.is_running and workspace is self.workspace:
+                self._main.finish_opening(path)
+                # Or the collector goes over every module and entry again, for frames at a time.
+                gc.freeze()
+                self.caught_up.set()

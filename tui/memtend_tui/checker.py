@@ -1,20 +1,14 @@
-"""Keep the flags level with the store, without holding up the screen."""
+"""Runs the checks in each lull after a change, for the flags in the panes."""
 
 import asyncio
 import json
-import sys
 from collections.abc import Callable
 from contextlib import suppress
-from subprocess import DEVNULL, PIPE, Popen
-from typing import TYPE_CHECKING
 
 from memtend.base.errors import MemtendError
-from memtend.store.registry import is_read_only
 from memtend.store.store import Store
-from memtend_tui.jobs import in_background
-
-if TYPE_CHECKING:
-    from memtend.sweep.flags import Flags
+from memtend_tui.jobs import run, run_module
+from memtend_tui.snapshot import Findings, Overview
 
 # Above this many entries, the checks would take the interpreter from the screen for too long.
 LARGE_STORE = 500
@@ -24,16 +18,17 @@ _QUIET_SECONDS_PER_ENTRY = 0.002
 
 
 class Checker:
-    def __init__(self, store: Store, show: Callable[["Flags"], None]) -> None:
+    def __init__(self, store: Store) -> None:
         self._store = store
-        self._show = show
+        self._overview = Overview()
         self._asked = asyncio.Event()
         self._checked_at: int | None = None
         self._paused = False
         self.idle = False
 
-    def follow_change(self) -> None:
-        if self._checked_at != self._store.history.latest:
+    def follow(self, overview: Overview) -> None:
+        self._overview = overview
+        if self._checked_at != overview.latest_change:
             self.idle = False
             self._asked.set()
 
@@ -43,47 +38,31 @@ class Checker:
     def check_again(self) -> None:
         """For a verdict, which changes the findings but no file. Also ends a pause."""
         self._paused, self._checked_at = False, None
-        self.follow_change()
+        self.follow(self._overview)
 
-    async def run(self, ready: asyncio.Event) -> None:
-        await ready.wait()
+    async def keep_checking(self, show: Callable[[Findings], None], *, read_only: bool) -> None:
         while True:
             self._asked.clear()
-            if not (self._paused or is_read_only(self._store.root)):
+            if not (self._paused or read_only):
+                self._checked_at = self._overview.latest_change
                 # The watcher reports a failing disk, and a sweep reports failing checks.
                 with suppress(MemtendError, OSError):
-                    self._checked_at = self._store.history.latest
-                    self._show(await self._find())
+                    show(await self._find())
             self.idle = not self._asked.is_set()
             await self._asked.wait()
-            lull = _QUIET_SECONDS
-            with suppress(MemtendError, OSError):
-                lull += _QUIET_SECONDS_PER_ENTRY * self._store.catalog.count()
             while self._asked.is_set():
                 self._asked.clear()
-                await asyncio.sleep(lull)
+                await asyncio.sleep(
+                    _QUIET_SECONDS + _QUIET_SECONDS_PER_ENTRY * self._overview.count
+                )
 
-    async def _find(self) -> "Flags":
-        if self._store.catalog.count() <= LARGE_STORE:
-            return await in_background(self._find_here)
-        command = [sys.executable, "-P", "-m", "memtend.sweep.flags", str(self._store.root)]
-        # Not asyncio's subprocess, whose pipe stays open if the loop ends before the child does.
-        child = Popen(command, stdin=DEVNULL, stdout=PIPE, stderr=DEVNULL)
-        try:
-            output, _ = await in_background(child.communicate)
-        finally:
-            child.kill()
-        if child.returncode:
-            raise MemtendError("The checks could not run.")
-        return await in_background(lambda: _read(output))
+    async def _find(self) -> Findings:
+        if self._overview.count <= LARGE_STORE:
+            return await run(self._find_here)
+        output = await run_module("memtend.sweep.flags", str(self._store.root))
+        return Findings(*await run(json.loads, output))
 
-    def _find_here(self) -> "Flags":
+    def _find_here(self) -> Findings:
         from memtend.sweep.flags import find_flags
 
-        return find_flags(self._store)
-
-
-def _read(output: bytes) -> "Flags":
-    from memtend.sweep.flags import Flags
-
-    return Flags(*json.loads(output))
+        return Findings(*find_flags(self._store))

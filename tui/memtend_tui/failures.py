@@ -46,7 +46,7 @@ class SturdyApp(App[None]):
         if isinstance(cause, _EXPECTED) and self.is_running:
             self._report(cause)
         else:
-            super()._handle_exception(error)
+            super()._handle_exception(cause if isinstance(cause, Exception) else error)
 
     def _fatal_error(self) -> None:
         self.panic(Traceback(show_locals=False, width=None))

@@ -19,28 +19,23 @@ from textual.widget import Widget
 from memtend.base.characters import printable
 from memtend.base.errors import MemtendError
 from memtend.history.records import Operation
-from memtend_tui.jobs import jobs_of
+from memtend_tui.jobs import handled_by, job, jobs_of, run
 from memtend_tui.screens.subscreen import DecisionScreen
-from memtend_tui.undo import UndoOrder
+from memtend_tui.workspace import Workspace
 
 # What a key would do where the focus is: run an action, enter text, or nothing.
 Effect = Literal["command", "text", "nothing"]
+Keystroke = events.Key | events.Paste
 
 PAUSE = 0.8
 _LOOK_BACK = 2.0
 # Fewer stray letters than this may be a slip of the finger, and are forgiven sooner.
 _SURELY_PROSE = 3
 _REMOVALS = ("archive", "prune")
-
-
-Keystroke = events.Key | events.Paste
-
-# A widget that is never done must not freeze the keyboard.
+_PROSE_KEYS = {"enter": "\n"}
+# A widget or a job that is never done must not freeze the keyboard.
 _LONGEST_WAIT = 2.0
 _POLL_SECONDS = 0.001
-
-
-_PROSE_KEYS = {"enter": "\n"}
 
 
 class Verdict(NamedTuple):
@@ -150,9 +145,7 @@ class Keyboard:
     async def _settle(self) -> None:
         deadline = time.monotonic() + _LONGEST_WAIT
         while time.monotonic() < deadline:
-            app_is_free = asyncio.Event()
-            self._app.call_later(app_is_free.set)
-            await app_is_free.wait()
+            await handled_by(self._app)
             if jobs_of(self._app).hold_keys:
                 await asyncio.sleep(_POLL_SECONDS)
             elif not self._busy():
@@ -167,9 +160,11 @@ class Keyboard:
 
 
 class InputFilter:
-    def __init__(self, app: App[None], undoing: UndoOrder) -> None:
+    """Keeps out pastes and prose, as its `guard` judges, and says so."""
+
+    def __init__(self, app: App[None], workspace: Workspace) -> None:
         self._app = app
-        self._undoing = undoing
+        self._workspace = workspace
         self._warned = False
         self.guard = ProseGuard()
 
@@ -185,7 +180,7 @@ class InputFilter:
         if not verdict.ignore:
             self._warned = False
         elif verdict.take_back:
-            self._take_back(verdict.take_back)
+            _take_back(self._app, self._workspace, verdict.take_back)
             self._warned = True
         elif self.guard.sure and not self._warned:
             self._app.notify("That looks like typing, so the keys are ignored.", severity="warning")
@@ -198,28 +193,24 @@ class InputFilter:
         screen = self._app.screen
         return "command" if key.key in screen.active_bindings else "nothing"
 
-    def _take_back(self, operations: tuple[Operation, ...]) -> None:
-        self._app.clear_notifications()
-        summaries = printable(", ".join(operation.summary for operation in reversed(operations)))
-        try:
-            for operation in operations:
-                self._reverse(operation)
-        except MemtendError as error:
-            message = f"That looked like typing, and it ran: {summaries}. {printable(str(error))}"
-            self._app.notify(message, severity="error", timeout=3600, markup=False)
-        else:
-            message = f"That looked like typing, so this was taken back: {summaries}."
-            self._app.notify(message, severity="warning", timeout=15, markup=False)
 
-    def _reverse(self, operation: Operation) -> None:
-        if operation.action == "undo":
-            # Not redo: in "update", the prune has already taken this undo's place.
-            store = self._undoing.last_undone_in
-            changes = store.history.of_operation(operation.id)
-            self._undoing.note(store.revert(*(change.id for change in changes)), store)
-        elif screens := [
-            each for each in self._app.screen_stack if isinstance(each, DecisionScreen)
-        ]:
-            screens[0].take_back()
-        elif operation.id:
-            self._undoing.note(self._undoing.undo())
+@job("Taking that back", writes=True)
+async def _take_back(
+    app: App[None], workspace: Workspace, operations: tuple[Operation, ...]
+) -> None:
+    app.clear_notifications()
+    summaries = printable(", ".join(operation.summary for operation in reversed(operations)))
+    deciding = [screen for screen in app.screen_stack if isinstance(screen, DecisionScreen)]
+    try:
+        for operation in operations:
+            if deciding and operation.action != "undo":
+                deciding[0].take_back()
+            else:
+                await run(workspace.undoing.take_back, operation)
+    except MemtendError as error:
+        message = f"That looked like typing, and it ran: {summaries}. {printable(str(error))}"
+        app.notify(message, severity="error", timeout=3600, markup=False)
+    else:
+        message = f"That looked like typing, so this was taken back: {summaries}."
+        app.notify(message, severity="warning", timeout=15, markup=False)
+    await workspace.renew()

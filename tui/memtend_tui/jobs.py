@@ -10,6 +10,7 @@ closing of its widget or screen, in silence: the lines after an `await` can rely
 """
 
 import asyncio
+import sys
 import threading
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -17,6 +18,7 @@ from contextlib import nullcontext
 from contextvars import Context, ContextVar, copy_context
 from dataclasses import dataclass
 from functools import partial, wraps
+from subprocess import DEVNULL, PIPE, Popen
 from typing import Any, Concatenate, ParamSpec, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -61,7 +63,7 @@ class _Job:
     @property
     def status(self) -> str:
         if self.locked_out:
-            return f"{self.name}: waiting for another memtend." + " esc cancels." * self.writes
+            return f"{self.name}: waiting for another memtend." + " esc cancels." * self.holds_keys
         return f"{self.name}…"
 
 
@@ -98,12 +100,12 @@ class Jobs:
         self._all = [*self._live(), new]
 
     def call_off(self) -> bool:
-        """Drop the write that waits for another process, if one does, and those behind it."""
-        writes = [each for each in self._live() if each.writes]
-        if not any(each.locked_out for each in writes):
+        """Drop what a key began and another process holds up, with the writes behind it."""
+        begun = [each for each in self._live() if each.holds_keys]
+        if not any(each.locked_out for each in begun):
             return False
-        for each in writes:
-            each.called_off = True
+        for each in begun:
+            each.called_off = each.locked_out or each.writes
         return True
 
     def show(self, app: App[Any]) -> None:
@@ -225,6 +227,27 @@ async def write(change: Callable[[], Operation], store: Store | None = None) -> 
     return await run(change_and_announce)
 
 
+async def run_module(module: str, *arguments: str) -> bytes:
+    """What it prints in a process of its own. For work that would hog the interpreter."""
+    command = [sys.executable, "-P", "-m", module, *arguments]
+    # Not asyncio's subprocess, whose pipe stays open if the loop ends before the child does.
+    child = Popen(command, stdin=DEVNULL, stdout=PIPE, stderr=DEVNULL)
+    try:
+        output, _ = await run(child.communicate)
+    finally:
+        child.kill()
+    if child.returncode:
+        raise MemtendError(f"{module} ended with status {child.returncode}.")
+    return output
+
+
+async def handled_by(app: App[Any]) -> None:
+    """Wait until the app has handled the messages that it has now."""
+    done = asyncio.Event()
+    if app.call_later(done.set):
+        await done.wait()
+
+
 async def _perform(current: _Job, delay: float, body: Callable[[], Awaitable[None]]) -> None:
     app = current.worker.node.app
     _current.set(current)
@@ -237,6 +260,9 @@ async def _perform(current: _Job, delay: float, body: Callable[[], Awaitable[Non
                 await body()
         except (MemtendError, OSError) as error:
             show_error(app, error)
+        if current.writes:
+            # An undo that is next in turn must know of this write.
+            await handled_by(app)
 
 
 async def in_background(work: Callable[[], T]) -> T:

@@ -6,12 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from textual.app import App
-
 from memtend.base.errors import MemtendError
 from memtend.store.registry import resolved
 from memtend.store.store import Store
-from memtend_tui.watcher import StoreChanged
 
 if TYPE_CHECKING:
     from memtend.machine.places import Place
@@ -43,32 +40,32 @@ class Roles:
         """Those outside the store's folder."""
         return [role for role in self.all if not role.prefix]
 
-    def of(self, store: Store, path: str = "") -> Role | None:
-        """The role whose store this is, or whose subfolder has the path."""
-        for role in self.all:
-            is_inside = store is self._store and role.prefix and path.startswith(role.prefix)
-            if role.store is store or is_inside:
-                return role
-        return None
+    def store_at(self, place: "Place | None") -> Store:
+        """The role's store, or else the open one."""
+        return self._opened[place.root].store if place else self._store
 
-    def follow(self, app: App[None], stop: threading.Event) -> None:
+    def name_for(self, path: str) -> str:
+        """The role whose subfolder of the open store has the path, if any."""
+        inside = (role for role in self.all if role.prefix and path.startswith(role.prefix))
+        return next((role.place.role for role in inside), "")
+
+    def changes(self, stop: threading.Event) -> Iterator[None]:
+        """Yields whenever a role has something new to show."""
         last_pulse: object = []
         pause = _FIRST_LOOK_SECONDS
         while not stop.wait(pause):
             pause = _TICK_MS / 1000
-            # The store's own follower reports a failing disk. RuntimeError is watchfiles giving up.
-            with suppress(MemtendError, OSError, RuntimeError):
-                for _ in self._changes(stop):
-                    if (pulse := [_pulse(role.store) for role in self.all]) != last_pulse:
-                        last_pulse = pulse
-                        app.post_message(StoreChanged())
+            for _ in self._looks(stop):
+                if (pulse := [_pulse(role.store) for role in self.all]) != last_pulse:
+                    last_pulse = pulse
+                    yield
 
     def close(self) -> None:
-        # A copy, because the follower may be opening another just now.
+        # A copy, because the watcher may be opening another just now.
         for role in list(self._opened.values()):
             role.store.close()
 
-    def _changes(self, stop: threading.Event) -> Iterator[None]:
+    def _looks(self, stop: threading.Event) -> Iterator[None]:
         """Ends when a role comes or goes."""
         places = self._find()
         self.all = [role for place in places if (role := self._open(place))]

@@ -16,8 +16,6 @@ from memtend.base.errors import MemtendError
 BORDER_CELLS = 6
 _LONGEST_LINE = 400
 _ERROR_SECONDS = 12
-
-
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f]")
 
 
@@ -27,7 +25,16 @@ def plain(text: str) -> str:
 
 
 def show_error(where: Widget | App[Any], error: MemtendError | OSError) -> None:
-    where.notify(printable(str(error)), severity="error", timeout=_ERROR_SECONDS, markup=False)
+    """Once for as long as its toast shows: when the disk fails, every job fails alike."""
+    message = printable(str(error))
+    if all(each.message != message for each in where.app._notifications):
+        where.notify(message, severity="error", timeout=_ERROR_SECONDS, markup=False)
+
+
+def refuse(where: Widget, reason: str) -> None:
+    """Say why a key does nothing here."""
+    where.app.clear_notifications()
+    where.notify(printable(reason), severity="warning", markup=False)
 
 
 class DropControls(LineFilter):

@@ -1,13 +1,15 @@
-"""The thread that keeps the store level with the disk, and what it tells the app."""
+"""The threads that keep stores level with the disk, and what they tell the app."""
 
 import threading
 import time
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from textual.app import App
 from textual.message import Message
 
 from memtend.base.characters import printable
+from memtend.base.database import on_lock_wait
 from memtend.base.errors import MemtendError
 from memtend.store.store import Store
 
@@ -39,7 +41,7 @@ class Progressed(Message):
 
 
 class _StoppedError(Exception):
-    """Ends a long catching up, which quitting would otherwise wait for."""
+    """Ends a long catching up or a wait for the lock, which quitting would otherwise wait for."""
 
 
 class _Reporter:
@@ -62,28 +64,44 @@ class _Reporter:
             self._app.post_message(Progressed(done, total, self._store, self._verb))
 
 
-def follow(store: Store, app: App[None], stop: threading.Event) -> None:
-    """Catch up, then report every change until `stop` is set. Outlives a failing disk."""
-    from memtend.store.watcher import watch
+def keep_watching(
+    what: str, changes: Callable[[], Iterator[None]], app: App[None], stop: threading.Event
+) -> None:
+    """Report `changes` until `stop` is set. Whatever ends them is told, and they start again."""
 
+    def give_up_when_stopped(waiting: bool) -> None:
+        if waiting and stop.is_set():
+            raise _StoppedError
+
+    on_lock_wait.set(give_up_when_stopped)
     complaint = ""
     while not stop.is_set():
         try:
-            try:
-                # The first frame lists only a screenful. The catalog keeps what is read here.
-                store.catalog.entries()
+            for _ in changes():
                 app.post_message(StoreChanged())
-                store.catch_up(progress=_Reporter(store, app, stop))
-            finally:
-                app.post_message(CaughtUp(store))
-            for _ in watch(store, stop):
-                app.post_message(StoreChanged())
-                # Read while Live is being drawn, so that the Index finds it ready.
-                store.catalog.entries()
+                if complaint:
+                    complaint = ""
+                    app.notify(f"Watching {what} again.")
         except _StoppedError:
             return
-        except (MemtendError, OSError) as error:
-            if str(error) != complaint:
-                complaint = str(error)
-                app.notify(printable(complaint), severity="error", timeout=30, markup=False)
+        # Not just Exception: that leaves out a panic in the Rust half of watchfiles.
+        except BaseException as error:
+            cause = str(error) if isinstance(error, MemtendError | OSError) else repr(error)
+            if cause != complaint:
+                complaint = cause
+                message = printable(f"Watching {what} has stopped, and will start again. {cause}")
+                app.notify(message, severity="error", timeout=30, markup=False)
             stop.wait(_RETRY_SECONDS)
+
+
+def store_changes(store: Store, app: App[None], stop: threading.Event) -> Iterator[None]:
+    """Catch up with what happened while nobody watched, then yield at every change."""
+    try:
+        # The first frame lists only a screenful.
+        app.post_message(StoreChanged())
+        store.catch_up(progress=_Reporter(store, app, stop))
+    finally:
+        app.post_message(CaughtUp(store))
+    from memtend.store.watcher import watch
+
+    yield from watch(store, stop)

@@ -1,94 +1,131 @@
-"""The open store, with its panes and the threads that follow it, and the change to another."""
+"""The open store: its newest snapshot, the threads that watch it, and the order of undo."""
 
 import asyncio
-import gc
 import threading
-from itertools import count
-from typing import TYPE_CHECKING
+import time
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from functools import partial
+from typing import Any
 
 from textual.app import App
 
+from memtend.base.errors import MemtendError
+from memtend.history.records import Operation
 from memtend.store.store import Store
-from memtend_tui.input import InputFilter
+from memtend_tui import snapshot
+from memtend_tui.checker import Checker
+from memtend_tui.jobs import run
 from memtend_tui.roles import Roles
-from memtend_tui.screens.main import MainScreen
-from memtend_tui.watcher import follow
-
-if TYPE_CHECKING:
-    from memtend.machine.places import Place
+from memtend_tui.snapshot import EventKey, Live, Snapshot
+from memtend_tui.watcher import keep_watching, store_changes
 
 
 class Workspace:
-    """Textual replaces the bottom screen only by a change of mode, so each store gets a mode."""
+    """Making one reads what the first frame needs, so do that off the event loop."""
 
-    def __init__(self, app: App[None], store: Store, label: str) -> None:
+    def __init__(self, store: Store, label: str = "") -> None:
         self.store = store
-        self.caught_up = asyncio.Event()
-        self._app = app
-        self._label = label
-        self._wanted_path = ""
-        self._threads: list[threading.Thread] = []
-        self._modes = (f"store-{number}" for number in count())
-        app.add_mode(app.DEFAULT_MODE, self._build)
+        self.roles = Roles(store)
+        self.undoing = UndoOrder(store)
+        self.checker = Checker(store)
+        self.threads: list[threading.Thread] = []
+        self.on_snapshot: Callable[[Snapshot], None] = lambda _: None
+        self.snapshot = Snapshot(snapshot.read_folder(store, label), live=Live(opened=time.time()))
+        self._stop = threading.Event()
+        self._reading = asyncio.Lock()
+        self._asked = self._answered = 0
+        self._in_sight: Collection[EventKey] = ()
+        # The next reading, which is a job, reports what is wrong.
+        with suppress(MemtendError, OSError):
+            self.publish(contents=snapshot.read_contents(store, None), **self._read_news())
 
-    def start(self) -> None:
-        self.screen.started.set()
-        self.screen.run_worker(self.screen.checker.run(self.caught_up), name="checker")
-        self._app.call_after_refresh(self._follow, self.store, self._roles, self._stop)
+    async def renew(self) -> None:
+        """Publish the store as it is now. Those who ask during a reading share the next one."""
+        ticket = self._asked = self._asked + 1
+        async with self._reading:
+            if ticket <= self._answered:
+                return
+            answering = self._asked
+            # The write shows first. In a big folder the list takes a few frames longer.
+            self.publish(**await run(self._read_news))
+            known = self.snapshot.contents
+            self.publish(contents=await run(snapshot.read_contents, self.store, known))
+            self._answered = answering
+            self.checker.follow(self.snapshot.overview)
 
-    def finish_opening(self) -> None:
-        path, self._wanted_path = self._wanted_path, ""
-        try:
-            self.screen.finish_opening()
-            if path:
-                self.screen.index.select(path)
-        finally:
-            # Or the collector goes over every module and entry again, for several frames at a time.
-            gc.freeze()
-            self.caught_up.set()
+    async def read_texts(self, in_sight: Collection[EventKey]) -> None:
+        """Publish what Live needs to show these events' diffs."""
+        self._in_sight = in_sight
+        async with self._reading:
+            live = self.snapshot.live
+            self.publish(live=await run(snapshot.with_texts, live, self.roles, in_sight))
 
-    async def switch(self, place: "Place", path: str) -> None:
-        """Open the store at `place`, on the entry at `path` if one is given."""
-        from memtend.machine.places import open_place
+    def publish(self, **parts: Any) -> None:
+        self.snapshot = self.snapshot._replace(**parts)
+        self.on_snapshot(self.snapshot)
 
-        store = open_place(place)
-        left = self.store, self._roles, self._stop
-        left_mode, mode = self._app.current_mode, next(self._modes)
-        self.caught_up.clear()
-        self.store, self._label, self._wanted_path = store, place.label, path
-        self._app.clear_notifications()
-        self._app.add_mode(mode, self._build)
-        await self._app.switch_mode(mode)
-        await self._app.remove_mode(left_mode)
-        _leave(*left)
-        self.start()
+    def watch(self, app: App[None]) -> None:
+        for what, changes in (
+            ("the folder", partial(store_changes, self.store, app, self._stop)),
+            ("the roles", partial(self.roles.changes, self._stop)),
+        ):
+            arguments = what, changes, app, self._stop
+            self.threads.append(threading.Thread(target=keep_watching, args=arguments, daemon=True))
+            self.threads[-1].start()
 
     def close(self) -> None:
-        _leave(self.store, self._roles, self._stop)
-        for thread in self._threads:
-            thread.join()
+        """Does not wait: the threads end in their own time, and their connections with them."""
+        self._stop.set()
+        self.roles.close()
+        self.store.close()
 
-    def _build(self) -> MainScreen:
-        self._roles = Roles(self.store)
-        self._stop = threading.Event()
-        self.screen = MainScreen(self.store, self._roles, self._label)
-        self.gate = InputFilter(self._app, self.screen.undoing)
-        return self.screen
-
-    def _follow(self, store: Store, roles: Roles, stop: threading.Event) -> None:
-        gc.enable()
-        new = [
-            threading.Thread(target=follow, args=(store, self._app, stop), daemon=True),
-            threading.Thread(target=roles.follow, args=(self._app, stop), daemon=True),
-        ]
-        self._threads = [*filter(threading.Thread.is_alive, self._threads), *new]
-        for thread in new:
-            thread.start()
+    def _read_news(self) -> dict[str, Any]:
+        return {
+            "live": snapshot.read_live(self.store, self.roles, self.snapshot.live, self._in_sight),
+            "overview": snapshot.read_overview(self.store, self.roles),
+            "handoff": snapshot.read_handoff(self.store),
+        }
 
 
-def _leave(store: Store, roles: Roles, stop: threading.Event) -> None:
-    """Does not wait: the followers end in their own time, and their connections with them."""
-    gc.unfreeze()
-    stop.set()
-    roles.close()
-    store.close()
+class UndoOrder:
+    """Undo goes to whichever store the last action was in: Live and a sweep reach into others.
+
+    What was done before the panes opened is undone in their own store.
+    """
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._done: list[Store] = []
+        self._undone: list[Store] = []
+
+    def note(self, operation: Operation, store: Store | None = None) -> None:
+        if not operation.id:
+            return
+        if operation.action == "undo":
+            self._undone.append(self._done.pop() if self._done else self._store)
+        elif operation.action == "redo":
+            self._done.append(self._undone.pop() if self._undone else self._store)
+        else:
+            self._done.append(store or self._store)
+            self._undone.clear()
+
+    @property
+    def last_undone_in(self) -> Store:
+        return self._undone[-1] if self._undone else self._store
+
+    def undo(self) -> Operation:
+        return (self._done[-1] if self._done else self._store).undo()
+
+    def redo(self) -> Operation:
+        return self.last_undone_in.redo()
+
+    def take_back(self, operation: Operation) -> None:
+        """Reverse the last operation, which may itself be an undo."""
+        if operation.action == "undo":
+            # Not redo: in "update", the prune has already taken this undo's place.
+            store = self.last_undone_in
+            changes = store.history.of_operation(operation.id)
+            self.note(store.revert(*(change.id for change in changes)), store)
+        elif operation.id:
+            self.note(self.undo())

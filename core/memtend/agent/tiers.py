@@ -56,3 +56,10 @@ def set_tier(store: "Store", references: str | Iterable[str], tier: int | None) 
         draft.describe("move", [entry.path for entry in entries], where)
 
     return store.perform("tier", plan)
+
+
+def toggle_pin(store: "Store", paths: list[str]) -> Operation:
+    """Have the entries always loaded, or leave that to the defaults again if they all are."""
+    entries = filter(None, map(store.catalog.entry, paths))
+    pinned = all(entry.tier == ALWAYS for entry in entries)
+    return set_tier(store, paths, None if pinned else ALWAYS)

@@ -1,6 +1,5 @@
 """The selected entry: read it, follow its links, edit it."""
 
-from collections.abc import Mapping, Sequence
 from datetime import datetime
 from functools import partial
 
@@ -8,56 +7,25 @@ from textual import on
 from textual.app import ComposeResult
 from textual.message import Message
 
-from memtend.agent.tiers import tier_of
+from memtend.agent.tiers import TIER_LABELS, tier_of
 from memtend.base.clock import MINUTE, short_age
-from memtend.base.errors import MemtendError
 from memtend.folder.entry import Entry
 from memtend.folder.header import read_header
-from memtend.folder.new_entry import body_template
-from memtend.history.records import Operation
 from memtend.history.usage import Tally
-from memtend.store.store import Store
 from memtend_tui.actions import bindings_for
+from memtend_tui.files import Files
+from memtend_tui.jobs import job, run, write
+from memtend_tui.keymap import key_for
 from memtend_tui.messages import EntryRequested
 from memtend_tui.panes.file import FilePane
-from memtend_tui.tier_labels import TIER_LABELS
+from memtend_tui.snapshot import Page, Snapshot
 from memtend_tui.untrusted import BORDER_CELLS, plain
 from memtend_tui.widgets.editor import Editor
-from memtend_tui.widgets.index_offer import IndexOffer
 from memtend_tui.widgets.notice import Notice
 
 # What history calls the drafts of an entry that never got a file.
 UNTITLED = "untitled.md"
-
-_REQUIRED = ("name", "description", "type")
-
-
 _TIMES = "\N{MULTIPLICATION SIGN}"
-
-
-def blank_form() -> str:
-    return f"---\nname: \ndescription: \ntype: feedback\n---\n\n{body_template('feedback')}"
-
-
-def add_from_form(store: Store, form: str) -> Operation:
-    """Add the entry in the style of its folder, with its index line."""
-    header = read_header(form)
-    if header.problem:
-        raise MemtendError(header.problem)
-    if missing := [key for key in _REQUIRED if not header.get(key)]:
-        raise MemtendError(f"Fill in the {' and the '.join(missing)}.")
-    keys = [*header.fields, *header.metadata]
-    entry = store.add(
-        type=header.get("type"),
-        name=header.get("name"),
-        description=header.get("description"),
-        body=header.body,
-        metadata={
-            key: header.get(key) for key in keys if key.lower() not in (*_REQUIRED, "metadata")
-        },
-    )
-    added = store.log(entry.path, limit=1)[0]
-    return Operation(added.operation, added.action, f"add {entry.path}", (entry.path,))
 
 
 def bottom_line(entry: Entry, backlinks: int, use: Tally, width: int) -> str:
@@ -94,27 +62,35 @@ def _counts(use: Tally) -> tuple[str, str]:
     )
 
 
+class IndexOffer(Notice):
+    """The offer to carry a changed description over to the index, which is what the agent reads."""
+
+    DEFAULT_CSS = "IndexOffer { color: $accent; pointer: pointer; }"
+
+    async def on_click(self) -> None:
+        await self.run_action("screen.update_index_line")
+
+
 class EntryPane(FilePane):
     BINDINGS = bindings_for("entry", "text")
 
     class EditorClosed(Message):
         """The focus may return to the list."""
 
-    def __init__(self, store: Store) -> None:
-        super().__init__(store)
-        self.index_offer = IndexOffer(store)
-        self._selected: str | None = None
-        self._entry: Entry | None = None
-        self._backlinks: tuple[str, ...] = ()
-        self._use = Tally()
-        self._reasons: Mapping[str, Sequence[tuple[str, str]]] = {}
+    def __init__(self, snapshot: Snapshot, files: Files) -> None:
+        super().__init__(snapshot, files)
+        self._offer = IndexOffer()
         self._worst_reason = Notice()
+        self._selected: str | None = None
+        # The entry that was edited while on show, and its description before that.
+        self._edited: tuple[str, str] | None = None
         self._trail: list[tuple[str, int]] = []
+        self._returning_to: tuple[str, int] | None = None
 
     def compose(self) -> ComposeResult:
         yield self._worst_reason
         yield from super().compose()
-        yield self.index_offer
+        yield self._offer
 
     def on_mount(self) -> None:
         self.set_interval(MINUTE, self.retitle)
@@ -122,58 +98,79 @@ class EntryPane(FilePane):
     def on_resize(self) -> None:
         self.retitle()
 
-    def show(self, path: str | None) -> None:
+    def show(self, snapshot: Snapshot) -> None:
+        before, self.snapshot = self.snapshot, snapshot
+        if snapshot.overview is not before.overview:
+            self._read()
+            self.editor.reload()
+        self._present(self.page)
+
+    def select(self, path: str | None) -> None:
         self._selected = path
         # The selection also moves when the agent deletes a file. That must not take the editor
         # from under the user's fingers. Nothing has the focus while they are in another window.
         user_went_elsewhere = self.screen.focused and not self.editor.has_focus_within
         if self.editing and path != self.editor.path and user_went_elsewhere:
-            self.close_editor()
+            self.leave_editor()
         else:
-            self.reload()
+            self.redraw()
 
-    def show_reasons(self, reasons: Mapping[str, Sequence[tuple[str, str]]]) -> None:
-        """The severity and message of each file's findings, the worst first."""
-        self._reasons = reasons
-        self.reload()
+    def redraw(self) -> None:
+        self._read()
 
-    def reload(self) -> None:
-        path, catalog = self.editor.path or self._selected, self.store.catalog
-        self._entry = catalog.entry(path) if path and not self.editor.creating else None
-        self._backlinks = tuple(catalog.backlinks(self._entry.path)) if self._entry else ()
-        self._use = self.store.history.usage.tally(path) if path else Tally()
-        facts = facts_below(self._entry, self._use) if self._entry else ()
-        reasons = self._reasons.get(self._entry.path, ()) if self._entry else ()
+    @job(replaces=True, holds_keys=True)
+    async def _read(self) -> None:
+        path = None if self.editor.creating else self.editor.path or self._selected
+        self._present(await run(self.files.page, path) if path else Page())
+
+    def _present(self, page: Page) -> None:
+        entry = page.entry
+        facts = facts_below(entry, page.use) if entry else ()
+        reasons = self.snapshot.findings.reasons.get(entry.path, ()) if entry else ()
         notes = [f"{severity}: {plain(message)}" for severity, message in reasons]
         # A hint can wait below the text, and a problem already stands above it.
-        urgent = self._entry and reasons and reasons[0][0] != "hint" and not self._entry.problem
+        urgent = entry and reasons and reasons[0][0] != "hint" and not entry.problem
         self._worst_reason.say(notes.pop(0) if urgent and not self.editing else "")
-        self.present(self._entry, self._backlinks, (*notes, *facts))
-        self.index_offer.review(path)
+        self.present(page, (*notes, *facts))
+        if self._returning_to and self._returning_to[0] == page.path:
+            self.reader.go_to_line(self._returning_to[1])
+            self._returning_to = None
+        if self._edited and self._edited[0] != page.path:
+            self._edited = None
+        offer = f"{key_for(self.app, 'update_index_line')} puts the new description in the index"
+        self._offer.say(offer if self._new_description() else "")
         self.retitle()
 
     def retitle(self) -> None:
-        path = self.editor.path or self._selected or "Entry"
+        path = self.editor.path or self.page.path or "Entry"
         title = "New entry" if self.editor.creating else plain(path)
         self.set_titles(title, self._bottom_line())
 
-    def edit(self) -> None:
+    async def edit(self) -> None:
         if self.editing:
             self.focus()
         elif self._selected:
-            self.edit_file(self._selected)
+            await self.edit_file(self._selected)
 
-    def new_entry(self) -> None:
-        if not self.editing or self.close_editor():
-            create = partial(add_from_form, self.store)
-            if self.open_editor(UNTITLED, blank_form(), create=create):
-                self.editor.area.move_cursor((1, 0))
-                self.editor.area.action_cursor_line_end()
+    @job("Opening the editor", holds_keys=True)
+    async def new_entry(self) -> None:
+        from memtend.store.editor import blank_form
 
-    def edit_outside(self) -> None:
-        description = self._entry.description if self._entry else ""
-        if (path := self._selected) and self.edit_file_outside(path):
-            self.index_offer.consider(path, description)
+        create = self.files.add_from_form
+        if await self.close_editor() and self.open_editor(UNTITLED, blank_form(), create=create):
+            self.editor.area.move_cursor((1, 0))
+            self.editor.area.action_cursor_line_end()
+
+    async def edit_outside(self) -> None:
+        entry = self.snapshot.contents.by_path.get(self._selected or "")
+        if entry and await self.edit_file_outside(entry.path):
+            self._edited = self._edited or (entry.path, entry.description)
+
+    @job("Writing the index", writes=True)
+    async def update_index_line(self) -> None:
+        if self.page.path and (description := self._new_description()):
+            await write(partial(self.files.set_index_hook, self.page.path, description))
+            self._edited = None
 
     def follow(self, path: str) -> None:
         if self._selected:
@@ -181,14 +178,13 @@ class EntryPane(FilePane):
         super().follow(path)
 
     def action_link_back(self) -> None:
-        self._trail = [step for step in self._trail if self.store.catalog.entry(step[0])]
+        self._trail = [step for step in self._trail if step[0] in self.snapshot.contents.by_path]
         if not self._trail:
             self.notify("There is no link to come back from.")
         else:
-            path, line = self._trail.pop()
-            self.show(path)
-            self.reader.go_to_line(line)
-            self.post_message(EntryRequested(path))
+            self._returning_to = self._trail.pop()
+            self.select(self._returning_to[0])
+            self.post_message(EntryRequested(self._returning_to[0]))
 
     def action_next_link(self) -> None:
         self._select_link(1)
@@ -196,25 +192,33 @@ class EntryPane(FilePane):
     def action_previous_link(self) -> None:
         self._select_link(-1)
 
-    def action_open_link(self) -> None:
+    @job("Opening the editor", holds_keys=True)
+    async def action_open_link(self) -> None:
         if self.reader.selected and self.reader.selected.path:
             self.follow(self.reader.selected.path)
         else:
-            self.edit()
+            await self.edit()
 
     @on(Editor.Saved)
     def _after_save(self, saved: Editor.Saved) -> None:
         if saved.path != self._selected:
             self._selected = saved.path
             self.post_message(EntryRequested(saved.path))
-        if not saved.created:
-            self.index_offer.consider(saved.path, read_header(saved.before).get("description"))
-        self.reload()
+        if not (saved.created or self._edited):
+            self._edited = saved.path, read_header(saved.before).get("description")
+        self.redraw()
 
-    @on(Editor.Closed)
-    def _return_to_reading(self) -> None:
-        self.close_editor()
+    @job(holds_keys=True)
+    async def on_editor_closed(self) -> None:
+        await self.close_editor()
         self.post_message(self.EditorClosed())
+
+    def _new_description(self) -> str:
+        """What an edit made of the description, unless the index line says that already."""
+        entry, hook = self.page.entry, self.page.hook
+        if not (self._edited and entry) or hook is None:
+            return ""
+        return "" if entry.description in (self._edited[1], hook) else entry.description
 
     def _select_link(self, step: int) -> None:
         if not self.reader.select_link(step):
@@ -223,7 +227,7 @@ class EntryPane(FilePane):
     def _bottom_line(self) -> str:
         if self.editing:
             return self.editing_state
-        if self._entry is None:
-            return "deleted" if self._selected else ""
+        if (page := self.page).entry is None:
+            return "deleted" if page.path else ""
         room = self.outer_size.width - BORDER_CELLS
-        return bottom_line(self._entry, len(self._backlinks), self._use, room)
+        return bottom_line(page.entry, len(page.backlinks), page.use, room)

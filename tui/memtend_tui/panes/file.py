@@ -1,7 +1,8 @@
 """What the entry and handoff panes have in common: one file, read or edited in place."""
 
 from contextlib import suppress
-from typing import NamedTuple, Self
+from functools import partial
+from typing import Self
 
 from textual import on
 from textual.app import ComposeResult, SuspendNotSupported
@@ -11,27 +12,15 @@ from textual.widget import Widget
 from memtend.base.errors import MemtendError, MergeConflictError
 from memtend.folder.entry import Entry
 from memtend.folder.link_syntax import Link
-from memtend.store.editor import BrokenHeaderError, edit_outside
-from memtend.store.registry import require_writable
-from memtend.store.store import Store
-from memtend.store.symlinks import refuse_link, text_at
-from memtend_tui.messages import EntryRequested, StoreWritten
+from memtend_tui.files import Files
+from memtend_tui.jobs import job, run, write
+from memtend_tui.messages import EntryRequested
+from memtend_tui.snapshot import Page, Snapshot
 from memtend_tui.untrusted import show_error
 from memtend_tui.widgets.editor import LARGEST_TEXT, Create, Editor
 from memtend_tui.widgets.navigation import TextKeys
 from memtend_tui.widgets.notice import Notice
 from memtend_tui.widgets.reader import Reader
-
-
-class Page(NamedTuple):
-    """What the reader has on show. It is redrawn when any of this changes."""
-
-    path: str | None = None
-    text: str = ""
-    links: tuple[str, ...] = ()
-    backlinks: tuple[str, ...] = ()
-    facts: tuple[str, ...] = ()
-    preface: str = ""
 
 
 def _notice(entry: Entry) -> str:
@@ -43,20 +32,23 @@ def _notice(entry: Entry) -> str:
 
 
 class FilePane(TextKeys, Widget, can_focus=True):
-    """Subclasses say which file it is, by calling `present` from `reload`."""
+    """Subclasses say which file it is, by calling `present` from `redraw`."""
 
     DEFAULT_CSS = """
     FilePane > Editor, FilePane.-editing > Reader { display: none; }
     FilePane.-editing > Editor { display: block; }
     """
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, snapshot: Snapshot, files: Files) -> None:
         super().__init__()
-        self.store = store
+        self.snapshot = snapshot
+        self.files = files
+        self.page = Page()
         self.reader = Reader()
-        self.editor = Editor(store)
+        self.editor = Editor(files)
         self._problem = Notice()
-        self._page = Page()
+        self._preface = ""
+        self._on_show: object = None
         self._titles = ("", "")
 
     def compose(self) -> ComposeResult:
@@ -65,7 +57,7 @@ class FilePane(TextKeys, Widget, can_focus=True):
         yield self.editor
 
     def on_mount(self) -> None:
-        self.reload()
+        self.redraw()
 
     @property
     def text_view(self) -> Reader:
@@ -75,46 +67,29 @@ class FilePane(TextKeys, Widget, can_focus=True):
     def editing(self) -> bool:
         return self.editor.path is not None
 
-    def reload(self) -> None:
+    def redraw(self) -> None:
         raise NotImplementedError
 
-    def keep_unsaved(self) -> str:
-        """Put unsaved text in history, and say where it is. Empty if there is none."""
-        return self.editor.keep_unsaved()
-
-    def present(
-        self,
-        entry: Entry | None,
-        backlinks: tuple[str, ...] = (),
-        facts: tuple[str, ...] = (),
-        preface: str = "",
-    ) -> None:
-        """Show the file as it is now. The place is kept for as long as it is the same file.
+    def present(self, page: Page, facts: tuple[str, ...] = (), preface: str = "") -> None:
+        """The place is kept for as long as it is the same file.
 
         `preface` stands above its text and `facts` below. Neither reaches the editor.
         """
-        self.editor.reload()
-        self._problem.say(_notice(entry) if entry else "")
-        page = Page(preface=preface)
-        if entry:
-            links = tuple(self.store.catalog.links(entry.path))
-            text = text_at(self.store.history, entry.path)
-            page = Page(entry.path, text, links, backlinks, facts, preface)
-        if page != self._page:
-            line = self.reader.top_line if page.path == self._page.path else 0
-            self._page = page
-            self.reader.show(preface + page.text, self._resolve, backlinks, page.facts)
+        self._problem.say(_notice(page.entry) if page.entry else "")
+        line = self.reader.top_line if page.path == self.page.path else 0
+        self.page, self._preface = page, preface
+        # A link comes to life when the list has its target, which may be a moment later.
+        targets = [link for link in page.links if link in self.snapshot.contents.by_path]
+        on_show = page.path, page.text, targets, page.backlinks, facts, preface
+        if on_show != self._on_show:
+            self._on_show = on_show
+            self.reader.show(preface + page.text, self._resolve, page.backlinks, facts)
             self.reader.go_to_line(line)
 
-    def edit_file(self, path: str) -> None:
-        try:
-            text = self.store.read(path)
-            refuse_link(self.store.history, path)
-        except MemtendError as error:
-            show_error(self, error)
-        else:
-            line = max(self.reader.top_line - self._page.preface.count("\n"), 0)
-            self.open_editor(path, text, line=line)
+    async def edit_file(self, path: str) -> None:
+        text = await run(self.files.text_to_edit, path)
+        top = self.reader.top_line if path == self.page.path else 0
+        self.open_editor(path, text, line=max(top - self._preface.count("\n"), 0))
 
     def open_editor(
         self, path: str, text: str, *, line: int = 0, create: Create | None = None
@@ -129,38 +104,38 @@ class FilePane(TextKeys, Widget, can_focus=True):
             self.set_class(self.editing, "-editing")
             show_error(self, error)
             return False
-        self.reload()
+        self.redraw()
         return True
 
-    def edit_file_outside(self, path: str) -> bool:
+    async def edit_file_outside(self, path: str) -> bool:
         """Whether the user's own editor ran, and its text was saved."""
-        if not self.may_edit() or (self.editing and not self.close_editor()):
+        if not self.may_edit() or not await self.close_editor():
             return False
         try:
-            with self.app.suspend():
-                return self._run_own_editor(path)
+            # The batch keeps the panes from drawing over the editor.
+            with self.app.batch_update(), self.app.suspend():
+                return await self._run_own_editor(path)
         except SuspendNotSupported:
             self.notify("This terminal cannot be handed to another editor.", severity="error")
             return False
 
     def may_edit(self) -> bool:
         """Says why not."""
-        try:
-            require_writable(self.store.root)
-        except MemtendError as error:
+        if reason := self.snapshot.folder.read_only:
             self.app.clear_notifications()
-            show_error(self, error)
-            return False
-        return True
+            show_error(self, MemtendError(reason))
+        return not reason
 
-    def close_editor(self) -> bool:
+    async def close_editor(self) -> bool:
         """False if the editor has to stay open, because its text could not be kept."""
-        if not self.editor.close():
+        if not self.has_class("-editing"):
+            return True
+        if not await self.editor.put_away():
             return False
         if self.editor.has_focus_within:
             self.screen.set_focus(self)
         self.remove_class("-editing")
-        self.reload()
+        self.redraw()
         return True
 
     def allow_focus(self) -> bool:
@@ -191,14 +166,21 @@ class FilePane(TextKeys, Widget, can_focus=True):
     def editing_state(self) -> str:
         return "editing · unsaved" if self.editor.dirty else "editing"
 
+    @job("Keeping your text", writes=True)
+    async def leave_editor(self, for_path: str = "") -> None:
+        if await self.close_editor() and for_path:
+            self.post_message(EntryRequested(for_path))
+
     def follow(self, path: str) -> None:
-        if not self.editing or self.close_editor():
+        if self.editing:
+            self.leave_editor(path)
+        else:
             self.post_message(EntryRequested(path))
 
-    def _run_own_editor(self, path: str) -> bool:
+    async def _run_own_editor(self, path: str) -> bool:
         """Lets no error out, since Textual would then not take the terminal back."""
         try:
-            self.post_message(StoreWritten(edit_outside(self.store, path)))
+            await write(partial(self.files.edit_outside, path))
         except MemtendError as error:
             with suppress(MemtendError):
                 if self._take_over(path, error):
@@ -209,6 +191,8 @@ class FilePane(TextKeys, Widget, can_focus=True):
 
     def _take_over(self, path: str, error: MemtendError) -> bool:
         """Go on in the built-in editor, if the edit can be mended there."""
+        from memtend.store.editor import BrokenHeaderError
+
         if isinstance(error, MergeConflictError) and len(error.merged) <= LARGEST_TEXT:
             if self.open_editor(path, error.theirs):
                 self.editor.show_conflict(error)
@@ -220,7 +204,7 @@ class FilePane(TextKeys, Widget, can_focus=True):
         return self.editing
 
     def _resolve(self, link: Link) -> str | None:
-        return self.store.catalog.resolver().resolve(link, self._page.path or "")
+        return self.snapshot.contents.resolver.resolve(link, self.page.path or "")
 
     @on(Reader.LinkFollowed)
     @on(Editor.LinkFollowed)

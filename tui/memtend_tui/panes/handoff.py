@@ -6,16 +6,15 @@ from textual import on
 from textual.app import ComposeResult
 from textual.widgets import Static
 
-from memtend.agent.auto_notes import AutoNote, pending_notes
 from memtend.base.characters import counted
-from memtend.base.clock import MINUTE, short_age
-from memtend.folder.entry import Entry
+from memtend.base.clock import short_age
 from memtend.folder.layout import HANDOFF
-from memtend.store.registry import is_read_only
-from memtend.store.store import Store
 from memtend_tui.actions import bindings_for
+from memtend_tui.files import Files
+from memtend_tui.jobs import job
 from memtend_tui.keymap import key_for
 from memtend_tui.panes.file import FilePane
+from memtend_tui.snapshot import Snapshot
 from memtend_tui.widgets.editor import Editor
 
 
@@ -25,60 +24,56 @@ class HandoffPane(FilePane):
     HandoffPane > .empty { padding: 0 1; color: $text-muted; }
     """
 
-    def __init__(self, store: Store) -> None:
-        super().__init__(store)
-        self._handoff: Entry | None = None
-        self._notes: list[AutoNote] = []
+    def __init__(self, snapshot: Snapshot, files: Files) -> None:
+        super().__init__(snapshot, files)
         self._empty = Static(classes="empty", markup=False)
 
     def compose(self) -> ComposeResult:
         yield self._empty
         yield from super().compose()
 
-    def on_mount(self) -> None:
-        # A note also falls due when a session merely stays silent.
-        self.set_interval(MINUTE, self.reload)
-
     @property
     def path(self) -> str:
-        return self._handoff.path if self._handoff else HANDOFF
+        return self.page.path or HANDOFF
 
-    def reload(self) -> None:
-        documents = self.store.catalog.documents()
-        self._handoff = next((each for each in documents if each.kind == "handoff"), None)
+    def show(self, snapshot: Snapshot) -> None:
+        before, self.snapshot = self.snapshot, snapshot
+        if self.editing and snapshot.handoff != before.handoff:
+            self.editor.reload()
+        self.redraw()
+
+    def redraw(self) -> None:
+        page, notes = self.snapshot.handoff
         if self._empty.content != (advice := self._advice()):
             self._empty.update(advice)
-        self._notes = pending_notes(self.store)
-        self._empty.display = not (self._handoff or self._notes or self.editing)
-        self.present(self._handoff, preface=self._preface())
+        self._empty.display = not (page.entry or notes or self.editing)
+        preface = "".join(
+            f"## Automatic note · {_ago(note.time)}\n{note.text.strip()}\n\n" for note in notes
+        )
+        self.present(page, preface=preface + "## Last handoff\n" * bool(notes and page.entry))
         self.retitle()
 
     def retitle(self) -> None:
-        age = f" · {_ago(self._handoff.modified)}" if self._handoff else ""
-        notes = counted(len(self._notes), "automatic note") if self._notes else ""
-        self.set_titles(f"Handoff{age}", self.editing_state if self.editing else notes)
+        page, notes = self.snapshot.handoff
+        age = f" · {_ago(page.entry.modified)}" if page.entry else ""
+        count = counted(len(notes), "automatic note") if notes else ""
+        self.set_titles(f"Handoff{age}", self.editing_state if self.editing else count)
 
-    def action_edit_handoff(self) -> None:
+    @job("Opening the editor", holds_keys=True)
+    async def action_edit_handoff(self) -> None:
         if self.editing:
             self.focus()
-        elif self._handoff:
-            self.edit_file(self._handoff.path)
+        elif self.page.entry:
+            await self.edit_file(self.path)
         else:
             self.open_editor(HANDOFF, "")
 
     @on(Editor.Closed)
     def _return_to_reading(self) -> None:
-        self.close_editor()
-
-    def _preface(self) -> str:
-        notes = "".join(
-            f"## Automatic note · {_ago(note.time)}\n{note.text.strip()}\n\n"
-            for note in self._notes
-        )
-        return f"{notes}## Last handoff\n" if notes and self._handoff else notes
+        self.leave_editor()
 
     def _advice(self) -> str:
-        if is_read_only(self.store.root):
+        if self.snapshot.folder.read_only:
             return f"No {HANDOFF}."
         keys = (key_for(self.app, id) for id in ("focus_handoff", "edit_handoff"))
         return (

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from textual import events, getters, on
@@ -16,12 +15,12 @@ from memtend.base.characters import counted, printable
 from memtend.base.clock import MINUTE
 from memtend.base.paths import abbreviate
 from memtend.folder.entry import Entry
-from memtend.store.store import Store
 from memtend_tui.actions import bindings_for
 from memtend_tui.keymap import key_for
 from memtend_tui.panes.index_list import EntryList
 from memtend_tui.panes.index_view import ORDERS, Listing, Place, View, criteria_for
 from memtend_tui.screens.dialogs import Choose
+from memtend_tui.snapshot import Snapshot
 from memtend_tui.widgets.lists import JumpInput
 from memtend_tui.widgets.navigation import ListKeys
 
@@ -30,7 +29,7 @@ _EVERYTHING = "x"
 
 
 def empty_notice(
-    app: App[Any], root: Path, view: View, query: str, opening: bool, stranded: int
+    app: App[Any], snapshot: Snapshot, view: View, query: str, opening: bool, stranded: int
 ) -> Content:
     def notice(text: str, action: str, effect: str) -> Content:
         key = (key_for(app, action), "bold $accent")
@@ -46,8 +45,8 @@ def empty_notice(
         return notice("This folder has no index file.", "clear", "goes back")
     if opening:
         return Content("Reading the folder…")
-    if not root.is_dir():
-        text = f"{abbreviate(root)} is gone. History still has every entry."
+    if snapshot.overview.is_gone:
+        text = f"{abbreviate(snapshot.folder.root)} is gone. History still has every entry."
         return notice(text, "focus_live", "opens Live, which can bring them back")
     if stranded:
         entries = counted(stranded, "entry", "entries")
@@ -110,13 +109,12 @@ class IndexPane(ListKeys, Vertical, can_focus=True):
     class Opened(Message):
         """The user wants to edit the current entry."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, snapshot: Snapshot) -> None:
         super().__init__()
         self.opening = True
-        self._root = store.root
+        self._snapshot = snapshot
         self._stranded = 0
-        self._catalog = store.catalog
-        self._listing = Listing(store.catalog)
+        self._listing = Listing()
         self._left_at: dict[Place, str | None] = {}
         self._jumped_from: str | None = None
 
@@ -129,6 +127,7 @@ class IndexPane(ListKeys, Vertical, can_focus=True):
 
     def on_mount(self) -> None:
         self.set_interval(MINUTE, self.entry_list.refresh)
+        self.show(self._snapshot, anew=True)
 
     @property
     def cursor_list(self) -> EntryList:
@@ -153,28 +152,30 @@ class IndexPane(ListKeys, Vertical, can_focus=True):
             return [entry for entry in self._listing.entries if entry.path in marked]
         return [self.current] if self.current else []
 
-    def reload(self, *, only_start: bool = False) -> None:
-        self._listing.read(only_start=only_start)
+    def show(self, snapshot: Snapshot, *, anew: bool = False) -> None:
+        before, self._snapshot = self._snapshot, snapshot
+        listing, overview = self._listing, snapshot.overview
+        if anew or overview != before.overview or snapshot.findings is not before.findings:
+            # In place: the filter for new changes looks at this very set.
+            listing.unseen.clear()
+            listing.unseen.update(overview.unseen)
+            worst = {path: found[0][0] for path, found in snapshot.findings.reasons.items()}
+            listing.flags = worst | dict.fromkeys(overview.doubted, "doubted")
+            self.entry_list.refresh()
+        if anew or snapshot.contents is not before.contents:
+            listing.fill(snapshot.contents)
+        elif self.entry_list.rows and not (listing.view.criteria and overview != before.overview):
+            return
         self._list(self.current_path, self.entry_list.cursor)
-
-    def show_unseen(self, paths: set[str]) -> None:
-        # In place: the filter for new changes looks at this very set.
-        self._listing.unseen.clear()
-        self._listing.unseen.update(paths)
-        self.entry_list.refresh()
-
-    def show_flags(self, flags: dict[str, str]) -> None:
-        self._listing.flags = flags
-        self.entry_list.refresh()
 
     def point_out(self, stranded: int) -> None:
         """While the list is empty, say that so many entries seem to have been left behind."""
         self._stranded = stranded
-        self.reload()
+        self.show(self._snapshot)
 
     def select(self, path: str) -> None:
         """Put the cursor on `path`, leaving whatever view hides it."""
-        if entry := self._catalog.entry(path):
+        if entry := self._snapshot.contents.by_path.get(path):
             self._end_jump()
             if (view := self._listing.view_with(entry)) != self._listing.view:
                 self._change_view(view)
@@ -300,7 +301,9 @@ class IndexPane(ListKeys, Vertical, can_focus=True):
         self.entry_list.display, self.notice.display = bool(rows), not rows
         if not rows:
             view = self._listing.view
-            notice = empty_notice(self.app, self._root, view, query, self.opening, self._stranded)
+            notice = empty_notice(
+                self.app, self._snapshot, view, query, self.opening, self._stranded
+            )
             self.notice.update(notice)
         self.border_title = "Index" if self.place == "entries" else f"Index · {self.place}"
         words = [f"{len(rows):,} found"] if query else self._listing.caption()

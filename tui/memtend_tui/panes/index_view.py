@@ -7,17 +7,14 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from memtend.base.clock import DAY, MONTH, WEEK
 from memtend.folder.entry import STATUSES, TYPES, Entry, Placement
 from memtend.folder.layout import main_index
-from memtend.search.catalog import Catalog
 from memtend.search.hits import Filter
+from memtend_tui.snapshot import Contents
 
 if TYPE_CHECKING:
     from memtend.search.jump import JumpIndex
 
 
 Place = Literal["entries", "archive", "index files"]
-
-
-_SCREENFUL = 100
 
 
 class Jumper:
@@ -151,28 +148,25 @@ def criteria_for(entries: Sequence[Entry], unseen: Container[str]) -> list[Crite
 
 
 class Listing:
-    def __init__(self, catalog: Catalog) -> None:
+    def __init__(self) -> None:
         self.view = View()
         self.entries: Sequence[Entry] = []
         self.marked: set[str] = set()
         self.unseen: set[str] = set()
         self.flags: dict[str, str] = {}
         self.longest_type = 0
-        self._catalog = catalog
-        self._documents: Sequence[Entry] = []
+        self._contents = Contents()
         self._main_index: str | None = None
         self.jumper = Jumper()
 
-    def read(self, *, only_start: bool = False) -> None:
-        self._documents = self._catalog.documents()
-        self._main_index = main = main_index(entry.path for entry in self._documents)
-        if self.view.place == "index files":
-            self.entries = sorted(self._documents, key=lambda entry: entry.path != main)
-        elif only_start:
-            self.entries = self._catalog.first_entries(_SCREENFUL)
+    def fill(self, contents: Contents) -> None:
+        self._contents, place = contents, self.view.place
+        self._main_index = main = main_index(entry.path for entry in contents.documents)
+        if place == "index files":
+            self.entries = sorted(contents.documents, key=lambda entry: entry.path != main)
         else:
-            self.entries = self._catalog.entries(archived=self.view.place == "archive")
-        documents = self._documents if self.view.place == "entries" else []
+            self.entries = contents.archived if place == "archive" else contents.entries
+        documents = contents.documents if place == "entries" else []
         self.jumper.offer([*self.entries, *documents])
         self.longest_type = max(map(len, {entry.type for entry in self.entries}), default=0)
         self._drop_hidden_marks()
@@ -181,7 +175,7 @@ class Listing:
         elsewhere = view.place != self.view.place
         self.view = view
         if elsewhere:
-            self.read()
+            self.fill(self._contents)
         self._drop_hidden_marks()
 
     def view_with(self, entry: Entry) -> View:

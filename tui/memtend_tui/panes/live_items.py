@@ -1,90 +1,41 @@
 """What the Live pane lists: changes, with their index lines, and recalls."""
 
-import posixpath
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterable
-from functools import lru_cache
-from itertools import groupby, islice
+from collections.abc import Hashable
+from itertools import islice
 
 from rich.cells import cell_len
 from textual.content import Content
 
 from memtend.base.characters import counted, one_line, printable
-from memtend.base.clock import MINUTE
 from memtend.folder.header import read_header
-from memtend.folder.layout import kind_of, live_path
-from memtend.history.history import History
+from memtend.folder.layout import live_path
 from memtend.history.records import Change
 from memtend.history.usage import Recall
-from memtend.store.store import Store
-from memtend.text.diff import diff_lines
+from memtend_tui.snapshot import Event, Texts
 from memtend_tui.untrusted import plain
-from memtend_tui.widgets.changes import actor_label, full_diff, short_path, verb_label
+from memtend_tui.widgets.changes import actor_label, short_path, verb_label
 from memtend_tui.widgets.diff import Line, compare, excerpt
 
-# Telling takes a diff of the index, so only the operations likely to be in sight are folded.
-_FOLDED_OPERATIONS = 60
-
-
-_RECENT_CHANGES = 300
 _MAX_EXCERPT_ROWS = 4
-# Excerpts are made while drawing, so longer texts wait for the view of the whole diff.
-_MAX_EXCERPT_LENGTH = 100_000
-_MAX_EXCERPT_LINES = 2_000
-
-
-_RECENT_RECALLS = 150
 _GAP = "  "
-
-
-def fold_index_lines(history: History, operations: list[list[Change]]) -> list[list[Change]]:
-    """Join each edit of an index to the operation beside it, if it is about that file alone."""
-    folded: list[list[Change]] = []
-    for operation in operations[:_FOLDED_OPERATIONS]:
-        pair = [*folded[-1], *operation] if folded else []
-        if len(pair) == 2:
-            entry, index = sorted(pair, key=lambda change: kind_of(change.path) == "index")
-            if _follows(history, entry, index):
-                folded[-1] = [entry, index._replace(incidental=True)]
-                continue
-        folded.append(operation)
-    return folded + operations[_FOLDED_OPERATIONS:]
-
-
-@lru_cache(maxsize=_FOLDED_OPERATIONS * 2)
-def _follows(history: History, entry: Change, index: Change) -> bool:
-    if (
-        (kind_of(entry.path), kind_of(index.path)) != ("entry", "index")
-        or entry.action not in ("add", "delete")
-        or index.action != "edit"
-        or "you" in (entry.actor, index.actor)
-        or abs(entry.time - index.time) > MINUTE
-    ):
-        return False
-    lines = diff_lines(history.text(index.before), history.text(index.after))
-    changed = [line for line in lines if line.text.strip()]
-    sign = "+" if entry.action == "add" else "-"
-    name = posixpath.basename(entry.path)
-    return len(changed) == 1 and changed[0].sign == sign and name in changed[0].text
 
 
 class LiveItem(ABC):
     """A heading with a few rows of detail. Making one must be cheap: few are ever drawn.
 
-    `key` identifies it across reloads. `actions` names the keys, by id, that apply to it.
-    `state` changes when its details do. If it has `parts`, the cursor stops at each of those
-    instead of the heading, and each takes an equal share of the rows of detail.
-    `role` names whose it is, if not the project's.
+    `actions` names the keys, by id, that apply to it. `state` changes when its details do. If it
+    has `parts`, the cursor stops at each of those instead of the heading, and each takes an equal
+    share of the rows of detail.
     """
 
-    store: Store
-    key: Hashable
-    time: float
     unseen = False
-    role = ""
     actions: frozenset[str] = frozenset()
     state: Hashable = None
     parts = 0
+
+    def __init__(self, event: Event) -> None:
+        self.event, self.key, self.time, self.role = event, event.key, event.first.time, event.role
 
     @abstractmethod
     def path(self, part: int) -> str: ...
@@ -106,17 +57,12 @@ class ChangeItem(LiveItem):
 
     actions = frozenset({"open_change", "expand_change", "mark_seen", "revert"})
 
-    def __init__(self, store: Store, changes: Iterable[Change]) -> None:
-        self.store = store
-        self.changes = sorted(changes, key=lambda change: (change.incidental, change.id))
-        self.main = self.changes[0]
-        self.key = (store.id, self.main.id)
-        self.time = self.main.time
-        self.unseen = not all(change.seen for change in self.changes)
-
-    @property
-    def ids(self) -> list[int]:
-        return [change.id for change in self.changes]
+    def __init__(self, event: Event, texts: Texts | None) -> None:
+        super().__init__(event)
+        self.main = event.changes[0]
+        self.texts = texts
+        self.state = texts is None, len(event.changes)
+        self.unseen = not all(change.seen for change in event.changes)
 
     def path(self, part: int) -> str:
         return self.main.path
@@ -140,44 +86,28 @@ class ChangeItem(LiveItem):
         height = min(height, _MAX_EXCERPT_ROWS)
         if len(meant := self._meant()) > 1:
             return [_note(", ".join(short_path(change.path, 0) for change in meant[:width]))]
-        change, history = self.main, self.store.history
+        change = self.main
         if change.moved_from and live_path(change.moved_from) != live_path(change.path):
             return [_note(f"was {short_path(change.moved_from, width - 4)}")]
         if change.before == change.after:
             return []
-        before, after = history.text(change.before), history.text(change.after)
-        if _is_large(before) or _is_large(after):
-            return [_note(f"large: {_line_count(before)} → {_line_count(after)} lines")]
+        if self.texts is None:
+            return [_note("…")]
+        before, after, lines = self.texts
+        if lines:
+            return [_note(f"large: {lines[0]:,} → {lines[1]:,} lines")]
         if change.before is None:
             return _gist("+", after, width, height)
         if change.after is None:
             return _gist("-", before, width, 1)
         return excerpt(compare(before, after), width, height) or [_note("only spacing changed")]
 
-    def whole_diff(self) -> list[Line]:
-        if len(self.changes) == 1:
-            return full_diff(self.store.history, self.main)
-        lines = []
-        for change in self.changes:
-            title = Line("", plain(change.path))
-            lines += [title, *full_diff(self.store.history, change), Line("", "")]
-        return lines
-
     def _own_path(self) -> str:
         """Less the subfolder that the role's name already gives."""
         return self.main.path.rpartition(f"{self.role}/")[2] if self.role else self.main.path
 
     def _meant(self) -> list[Change]:
-        return [change for change in self.changes if not change.incidental]
-
-
-def change_items(store: Store, unseen: list[Change]) -> list[LiveItem]:
-    """The recent changes and these `unseen` ones, newest first."""
-    changes = {change.id: change for change in (*store.history.recent(_RECENT_CHANGES), *unseen)}
-    newest_first = (changes[key] for key in sorted(changes, reverse=True))
-    operations = groupby(newest_first, lambda change: change.operation)
-    groups = fold_index_lines(store.history, [list(group) for _, group in operations])
-    return [ChangeItem(store, group) for group in groups]
+        return [change for change in self.event.changes if not change.incidental]
 
 
 def _gist(sign: str, text: str, width: int, height: int) -> list[Content]:
@@ -190,14 +120,6 @@ def _gist(sign: str, text: str, width: int, height: int) -> list[Content]:
     return excerpt(opening, width, height) or [_note("empty")]
 
 
-def _is_large(text: str) -> bool:
-    return len(text) > _MAX_EXCERPT_LENGTH or text.count("\n") > _MAX_EXCERPT_LINES
-
-
-def _line_count(text: str) -> str:
-    return format(text.count("\n") + (text[-1:] not in "\n"), ",")
-
-
 def _note(text: str) -> Content:
     return Content.styled(text, "$text-muted")
 
@@ -207,13 +129,10 @@ class RecallItem(LiveItem):
 
     actions = frozenset({"open_change", "reject_recall"})
 
-    def __init__(self, store: Store, recalls: Iterable[Recall]) -> None:
-        self.store = store
-        self.recalls = sorted(recalls)
-        self.key = (store.id, "recall", self.recalls[0].id)
-        self.time = self.recalls[0].time
+    def __init__(self, event: Event) -> None:
+        super().__init__(event)
+        self.recalls = self.state = event.recalls
         self.parts = len(self.recalls) if len(self.recalls) > 1 else 0
-        self.state = tuple(self.recalls)
 
     def path(self, part: int) -> str:
         return self.recalls[part].path
@@ -234,13 +153,6 @@ class RecallItem(LiveItem):
         if 2 * self.parts <= height:
             return [row for name, reason in pairs for row in (name, reason.pad_left(len(_GAP)))]
         return [_squeezed(recall, width) for recall in self.recalls]
-
-
-def recall_items(store: Store) -> list[LiveItem]:
-    """Newest first."""
-    recalls = store.history.usage.recalls(_RECENT_RECALLS)
-    prompts = groupby(recalls, lambda recall: (recall.time, recall.session))
-    return [RecallItem(store, group) for _, group in prompts]
 
 
 def _squeezed(recall: Recall, width: int) -> Content:

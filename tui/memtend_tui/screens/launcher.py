@@ -9,11 +9,10 @@ from textual.screen import Screen
 from textual.worker import Worker
 
 from memtend.base.errors import MemtendError
-from memtend.store.store import Store
-from memtend_tui.checker import Checker
-from memtend_tui.jobs import in_background
+from memtend_tui.jobs import job, run
 from memtend_tui.messages import StoreRequested, SynthesisRequested
 from memtend_tui.panes.index import IndexPane
+from memtend_tui.workspace import Workspace
 from memtend_tui.writing import attempt
 
 if TYPE_CHECKING:
@@ -23,16 +22,18 @@ if TYPE_CHECKING:
 
 
 class Launcher(Screen[None]):
-    def __init__(self, store: Store, checker: Checker) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self.checker = checker
-        self.index = IndexPane(store)
-        self._store = store
+        self.workspace = workspace
+        self.checker = workspace.checker
+        self.index = IndexPane(workspace.snapshot)
+        self._store = workspace.store
         self._syncing: Worker[None] | None = None
 
-    def reload(self) -> None:
-        """Show what another screen changed."""
-        raise NotImplementedError
+    @job("Reading the folder", holds_keys=True)
+    async def reload(self) -> None:
+        """Show what the user has just changed."""
+        await self.workspace.renew()
 
     def selected_path(self) -> str | None:
         """The file that the focused pane has selected."""
@@ -122,6 +123,7 @@ class Launcher(Screen[None]):
 
         pick_and_adopt(self, self._store)
 
+    @job()
     async def look_for_stranded(self) -> None:
         def look() -> "list[Match]":
             from memtend_tui.screens.transfers import left_behind
@@ -130,7 +132,7 @@ class Launcher(Screen[None]):
 
         # The watcher reports a failing disk.
         with suppress(MemtendError, OSError):
-            if matches := await in_background(look):
+            if matches := await run(look):
                 self.index.point_out(matches[0].entries)
 
     def action_source(self) -> None:

@@ -2,7 +2,6 @@
 
 import asyncio
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from textual import events, on
 from textual.app import ComposeResult
@@ -11,26 +10,23 @@ from textual.timer import Timer
 from textual.widget import Widget
 
 from memtend.base.characters import printable
+from memtend.base.clock import MINUTE
 from memtend.history.records import Operation
-from memtend.store.registry import is_read_only
-from memtend.store.store import Store
 from memtend_tui.actions import Scope, bindings_for, ids_in
-from memtend_tui.checker import Checker
+from memtend_tui.files import Files
 from memtend_tui.input import takes_text
 from memtend_tui.jobs import job, write
-from memtend_tui.messages import Doubted, EntryRequested
+from memtend_tui.messages import EntryRequested
 from memtend_tui.panes.entry import EntryPane
 from memtend_tui.panes.handoff import HandoffPane
 from memtend_tui.panes.index import IndexPane
 from memtend_tui.panes.live import LivePane
-from memtend_tui.roles import Roles
 from memtend_tui.screens.launcher import Launcher
 from memtend_tui.screens.selection import Activity, Selection
-from memtend_tui.undo import UndoOrder
+from memtend_tui.snapshot import Snapshot
+from memtend_tui.untrusted import refuse
 from memtend_tui.widgets.bars import KeyBar, RetypeBar, TopBar
-
-if TYPE_CHECKING:
-    from memtend.sweep.flags import Flags
+from memtend_tui.workspace import Workspace
 
 _PREVIEW_DELAY = 0.12
 _LONGEST_START = 1.0
@@ -43,21 +39,18 @@ class MainScreen(Launcher):
     BINDINGS = bindings_for("main")
     AUTO_FOCUS = "IndexPane"
 
-    def __init__(self, store: Store, roles: Roles, label: str = "") -> None:
-        super().__init__(store, Checker(store, self._show_findings))
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        snapshot, files = workspace.snapshot, Files(workspace.store)
         self._pending_preview: Timer | None = None
         self._previewed: str | None = None
-        self._list_is_stale = False
-        self._severities: dict[str, str] = {}
-        self._roles = roles
-        self._is_read_only = is_read_only(store.root)
+        self._is_read_only = bool(snapshot.folder.read_only)
         self.started = asyncio.Event()
-        self.undoing = UndoOrder(store)
-        self.top_bar = TopBar(store, label)
+        self.top_bar = TopBar(snapshot)
         self.retype_bar = RetypeBar()
-        self.entry = EntryPane(store)
-        self.handoff = HandoffPane(store)
-        self.live = LivePane(store, roles)
+        self.entry = EntryPane(snapshot, files)
+        self.handoff = HandoffPane(snapshot, files)
+        self.live = LivePane(snapshot)
         self._panes: list[Widget] = [self.index, self.entry, self.handoff, self.live]
         self._pane: Widget = self.index.add_class("-front")
         self._edited_from: Widget = self.index
@@ -69,18 +62,19 @@ class MainScreen(Launcher):
         self.on_resize()
         yield self.top_bar
         with Container(id="panes"):
-            with Selection(self._store, self.retype_bar).add_class("-front"):
+            with Selection(self.workspace, self.retype_bar).add_class("-front"):
                 yield self.index
                 yield self.entry
-            with Activity(self._store, self.retype_bar, id="activity"):
+            with Activity(self.workspace, self.retype_bar, id="activity"):
                 yield self.handoff
                 yield self.live
         yield KeyBar()
         yield self.retype_bar
 
     def on_mount(self) -> None:
-        self.index.reload(only_start=True)
-        self._show_unseen()
+        self.workspace.on_snapshot = self._show
+        # Ages move on, and an automatic note falls due when a session merely stays silent.
+        self.set_interval(MINUTE, self.follow_change)
 
     async def on_screen_resume(self, event: events.ScreenResume) -> None:
         """Textual would style the new panes again, and draw a frame too early to be shown."""
@@ -88,9 +82,6 @@ class MainScreen(Launcher):
             event.refresh_styles = False
             with suppress(TimeoutError):
                 await asyncio.wait_for(self.started.wait(), _LONGEST_START)
-        elif self._list_is_stale:
-            # The screen on top was to call for this after its next frame, and may have had none.
-            self._reload_list()
 
     def on_resize(self) -> None:
         width = self.app.size.width
@@ -98,37 +89,43 @@ class MainScreen(Launcher):
             {"-one-pane": width < 60, "-grid": 60 <= width < 120, "-columns": width >= 120}
         )
 
-    def reload(self) -> None:
-        self._show_unseen()
-        self._reload_list()
-        self._reload_texts()
+    @job()
+    async def follow_change(self) -> None:
+        await self.workspace.renew()
 
-    def follow_change(self) -> None:
-        """Show the write first. In a big folder the list takes a few frames longer."""
-        self._reload_texts()
-        self._show_unseen()
-        if not self._list_is_stale:
-            self._list_is_stale = True
-            self.call_after_refresh(self._reload_list)
-
-    def finish_opening(self) -> None:
+    def finish_opening(self, path: str) -> None:
+        """The snapshot is level with the folder. Go to `path`, if one is given."""
         self.index.opening = False
-        self.reload()
-        if not self._store.catalog.count():
-            self.run_worker(self.look_for_stranded())
+        self.index.show(self.workspace.snapshot)
+        self.index.select(path)
+        self._keep_checking()
+        if not self.workspace.snapshot.overview.count:
+            self.look_for_stranded()
 
     def announce(self, operation: Operation) -> None:
-        self.reload()
-        if operation.action in ("undo", "redo") and operation.paths:
-            self.index.reveal(operation.paths[0])
         summary = f"✓ {operation.summary}" if operation.id else "Nothing to change."
         # One toast at a time: a quick sweep would otherwise bury the panes.
         self.app.clear_notifications()
         self.notify(printable(summary), markup=False)
+        self._show_outcome(operation)
 
-    def keep_unsaved(self) -> str:
-        """Put unsaved text in history, and say where it is."""
-        return "\n".join(filter(None, [self.entry.keep_unsaved(), self.handoff.keep_unsaved()]))
+    @job("Reading the folder", holds_keys=True)
+    async def _show_outcome(self, operation: Operation) -> None:
+        await self.workspace.renew()
+        if operation.action in ("undo", "redo") and operation.paths:
+            self.index.reveal(operation.paths[0])
+
+    @job(replaces=True)
+    async def _keep_checking(self) -> None:
+        await self.checker.keep_checking(
+            lambda findings: self.workspace.publish(findings=findings), read_only=self._is_read_only
+        )
+
+    def _show(self, snapshot: Snapshot) -> None:
+        if self.is_running and self.app.is_running:
+            for part in (self.live, self.top_bar, self.index, self.entry, self.handoff):
+                part.show(snapshot)
+            self._preview()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         """None keeps a key out of the footer, but does not make it look like prose."""
@@ -162,25 +159,26 @@ class MainScreen(Launcher):
         elif pane:
             self._edit_entry(start)
 
-    def action_edit_outside(self) -> None:
+    @job(writes=True)
+    async def action_edit_outside(self) -> None:
         if (pane := self._show_selected()) is self.handoff:
-            self.handoff.edit_file_outside(self.handoff.path)
+            await self.handoff.edit_file_outside(self.handoff.path)
         elif pane:
-            self.entry.edit_outside()
+            await self.entry.edit_outside()
 
     def action_new_entry(self) -> None:
         self.entry.new_entry()
 
     def action_update_index_line(self) -> None:
-        self.entry.index_offer.accept()
+        self.entry.update_index_line()
 
     @job("Undoing", writes=True)
     async def action_undo(self) -> None:
-        await write(self.undoing.undo)
+        await write(self.workspace.undoing.undo)
 
     @job("Redoing", writes=True)
     async def action_redo(self) -> None:
-        await write(self.undoing.redo)
+        await write(self.workspace.undoing.redo)
 
     def action_show_index_file(self) -> None:
         self.action_focus_index()
@@ -229,14 +227,12 @@ class MainScreen(Launcher):
         self._focus_pane(self._edited_from)
         self._edited_from = self.index
 
-    def _edit_entry(self, start: Widget) -> None:
-        before = self._pane
-        self._bring_forward(self.entry)
-        self.entry.edit()
-        if not self.entry.editing:
-            self._bring_forward(before)
-        elif start is self.live:
-            self._edited_from = start
+    @job("Opening the editor", holds_keys=True)
+    async def _edit_entry(self, start: Widget) -> None:
+        await self.entry.edit()
+        if self.entry.editing:
+            self._bring_forward(self.entry)
+            self._edited_from = start if start is self.live else self._edited_from
 
     def _show_selected(self) -> Widget | None:
         """Put the file that the focused pane has selected on show, and return its pane."""
@@ -247,10 +243,9 @@ class MainScreen(Launcher):
                 return None
             if entry.kind == "handoff":
                 return self.handoff
-            self.index.reload()
             self.index.select(entry.path)
             if self.index.current_path != entry.path:
-                self.live.refuse(f"{entry.path} cannot be edited here.")
+                refuse(self, f"{entry.path} cannot be edited here.")
                 return None
         self._preview()
         return self.entry if self.index.current else None
@@ -266,58 +261,23 @@ class MainScreen(Launcher):
         else:
             self._preview()
 
-    @on(EntryRequested)
-    def _show_entry(self, message: EntryRequested) -> None:
-        self.index.reload()
+    @job("Reading the folder", holds_keys=True)
+    async def on_entry_requested(self, message: EntryRequested) -> None:
+        if message.path not in self.workspace.snapshot.contents.by_path:
+            await self.workspace.renew()
         self.index.select(message.path)
         if self._pane in (self.live, self.handoff):
             self.action_focus_entry()
-
-    @on(LivePane.SeenChanged)
-    def _show_unseen(self) -> None:
-        paths = self._store.history.unseen_paths()
-        self.index.show_unseen(paths)
-        elsewhere = sum(len(role.store.history.unseen_paths()) for role in self._roles.apart)
-        self.top_bar.reload(len(paths) + elsewhere)
-
-    @on(Doubted)
-    def _follow_doubt(self) -> None:
-        self._show_flags()
-        self.checker.check_again()
-
-    def _show_findings(self, flags: "Flags") -> None:
-        self._severities = {path: reasons[0][0] for path, reasons in flags.reasons.items()}
-        self.top_bar.to_review = flags.cards
-        self.entry.show_reasons(flags.reasons)
-        self._show_flags()
-        self._show_unseen()
-
-    def _show_flags(self) -> None:
-        doubted = dict.fromkeys(self._store.history.decisions.doubted(), "doubted")
-        self.index.show_flags(self._severities | doubted)
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
         for pane in self._panes:
             if self.focused and pane in self.focused.ancestors_with_self:
                 self._bring_forward(pane)
 
-    def _reload_list(self) -> None:
-        if not self.is_running:  # Textual calls back after a frame even if the panes are gone.
-            return
-        self._list_is_stale = False
-        self.checker.follow_change()
-        self.index.reload()
-        self._preview()
-
-    def _reload_texts(self) -> None:
-        self.entry.reload()
-        self.handoff.reload()
-        self.live.reload()
-
     def _preview(self) -> None:
         if self.is_running and self.index.current_path != self._previewed:
             self._previewed = self.index.current_path
-            self.entry.show(self._previewed)
+            self.entry.select(self._previewed)
 
     def _focus_pane(self, pane: Widget) -> None:
         self._bring_forward(pane)

@@ -1,33 +1,34 @@
 """What can be done to the entries that the focused pane has selected."""
 
 from collections.abc import Callable
+from functools import partial
 
-from textual import getters
+from textual import getters, on
 from textual.containers import Container, Horizontal
 from textual.widget import Widget
 
-from memtend.agent.tiers import ALWAYS, set_tier
+from memtend.agent.tiers import TIER_LABELS, set_tier
 from memtend.base.characters import counted, printable
-from memtend.base.errors import MemtendError
 from memtend.folder.entry import Entry
 from memtend.folder.layout import is_archived, live_path, stem_of
 from memtend.history.records import Operation
-from memtend.store.registry import is_read_only
 from memtend.store.store import Store
-from memtend_tui.actions import bindings_for, ids_in
+from memtend_tui.actions import ACTIONS, Change, bindings_for, ids_in
 from memtend_tui.input import takes_text
+from memtend_tui.jobs import job, run, write
 from memtend_tui.keymap import key_for, keymap_of
-from memtend_tui.messages import Doubted, EntryRequested
+from memtend_tui.messages import EntryRequested, StoreRequested
 from memtend_tui.panes.index import IndexPane
 from memtend_tui.panes.live import LivePane
 from memtend_tui.screens.dialogs import Ask, Choose, Confirm
-from memtend_tui.tier_labels import TIER_LABELS
-from memtend_tui.untrusted import show_error
+from memtend_tui.snapshot import Event
+from memtend_tui.untrusted import refuse
 from memtend_tui.watcher import StoreChanged
 from memtend_tui.widgets.bars import RetypeBar
-from memtend_tui.writing import attempt
+from memtend_tui.widgets.changes import operation_diff
+from memtend_tui.workspace import Workspace
 
-_OWN_ACTIONS = ids_in("selection")
+_ACTIONS = {action.id: action for action in ACTIONS if action.scope == "selection"}
 _OFFER_SECONDS = 8
 _DEFAULT_TIER = "d"
 
@@ -35,10 +36,10 @@ _DEFAULT_TIER = "d"
 class EntryKeys(Widget):
     """Holds panes, and gives them the keys. A subclass says which entries they act on."""
 
-    def __init__(self, store: Store, retype_bar: RetypeBar, id: str | None = None) -> None:
+    def __init__(self, workspace: Workspace, retype_bar: RetypeBar, id: str | None = None) -> None:
         super().__init__(id=id)
-        self._store = store
-        self._is_read_only = is_read_only(store.root)
+        self._workspace = workspace
+        self._store = workspace.store
         self._retype_bar = retype_bar
         self._offered: list[str] = []
 
@@ -53,17 +54,22 @@ class EntryKeys(Widget):
     def unmark(self) -> None:
         """The action is done with the entries."""
 
-    def action_archive(self) -> None:
-        self._write(lambda paths: self._store.archive(*paths))
+    def applies(self, id: str) -> bool:
+        """Whether the action has a meaning where the focus is."""
+        raise NotImplementedError
 
-    def action_prune(self) -> None:
-        self._write(lambda paths: self._store.prune(*paths), in_archive=True)
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        id = str(parameters[0]) if action == "change" else action
+        if id not in _ACTIONS:
+            return True
+        if not self.applies(id):
+            return False
+        return None if self._workspace.snapshot.folder.read_only and id != "copy" else True
 
-    def action_restore(self) -> None:
-        self._write(lambda paths: self._store.restore(*paths), in_archive=True)
-
-    def action_add_to_index(self) -> None:
-        self._write(self._store.add_to_index)
+    def action_change(self, id: str) -> None:
+        action = _ACTIONS[id]
+        if action.change and (paths := self._paths(in_archive=bool(action.archived))):
+            self._change(action.change, paths)
 
     def action_move(self, *, copy: bool = False) -> None:
         from memtend_tui.screens.transfers import transfer
@@ -74,28 +80,9 @@ class EntryKeys(Widget):
     def action_copy(self) -> None:
         self.action_move(copy=True)
 
-    def action_pin(self) -> None:
-        def pin(paths: list[str]) -> Operation:
-            pinned = all(entry.tier == ALWAYS for entry in self.entries)
-            return set_tier(self._store, paths, None if pinned else ALWAYS)
-
-        self._write(pin)
-
     def action_doubt(self) -> None:
-        if not (paths := self._paths()):
-            return
-        reviews = self._store.history.decisions
-        try:
-            doubted = not reviews.doubted().keys() >= set(paths)
-            for path in paths:
-                reviews.doubt(path, doubted)
-        except MemtendError as error:
-            show_error(self, error)
-            return
-        self.app.clear_notifications()
-        self.notify("Doubted: the next sweep asks about it." if doubted else "No longer doubted.")
-        self.unmark()
-        self.post_message(Doubted())
+        if paths := self._paths():
+            self._doubt(paths, not self._workspace.snapshot.overview.doubted >= set(paths))
 
     def action_set_tier(self) -> None:
         if not (paths := self._paths()):
@@ -109,8 +96,8 @@ class EntryKeys(Widget):
 
         def chosen(key: str | None) -> None:
             tier = int(key) if key and key != _DEFAULT_TIER else None
-            if key and attempt(self, lambda: set_tier(self._store, paths, tier)):
-                self.unmark()
+            if key:
+                self._change(partial(set_tier, tier=tier), paths)
 
         self.app.push_screen(Choose("Tier", options), chosen)
 
@@ -120,25 +107,26 @@ class EntryKeys(Widget):
 
     def action_follow_type(self) -> None:
         """Acts on the last retype while its offer stands, because the cursor may have moved on."""
-        offered = filter(None, map(self._store.catalog.entry, self._offered))
+        offered = filter(None, map(self._workspace.snapshot.contents.by_path.get, self._offered))
         entries = [entry for entry in list(offered) or self.entries if entry.type]
         self._offered = []
         for type in sorted({entry.type for entry in entries}):
-            self._follow([entry.path for entry in entries if entry.type == type], type)
+            paths = [entry.path for entry in entries if entry.type == type]
+            self._rename(paths[0], partial(self._store.retype, paths, type, follow=True))
 
     def action_rename(self) -> None:
         if entry := self.current:
 
             def rename(name: str | None) -> None:
-                if name and (done := attempt(self, lambda: self._store.rename(entry.path, name))):
-                    self._keep_cursor_on(entry.path, done)
+                if name:
+                    self._rename(entry.path, partial(self._store.rename, entry.path, name))
 
             self.app.push_screen(Ask("Rename to", stem_of(entry.path)), rename)
 
     def action_describe(self) -> None:
         if entry := self.current:
             prompt = Ask(f"Describe {entry.name}", entry.description)
-            self.app.push_screen(prompt, lambda text: self._describe(entry, text))
+            self.app.push_screen(prompt, partial(self._ask_about_line, entry))
 
     def action_forget(self) -> None:
         if paths := self._paths(in_archive=True):
@@ -151,17 +139,28 @@ class EntryKeys(Widget):
         """`in_archive`: the action also applies to archived entries."""
         return [entry.path for entry in self.entries]
 
-    def _write(self, write: Callable[[list[str]], Operation], *, in_archive: bool = False) -> None:
-        if (paths := self._paths(in_archive=in_archive)) and attempt(self, lambda: write(paths)):
-            self.unmark()
+    @job("Writing", writes=True)
+    async def _change(self, change: Change, paths: list[str]) -> None:
+        await write(partial(change, self._store, paths))
+        self.unmark()
 
-    def _retype(self, paths: list[str], type: str) -> None:
+    @job("Marking", writes=True)
+    async def _doubt(self, paths: list[str], doubted: bool) -> None:
+        for path in paths:
+            await run(self._store.history.decisions.doubt, path, doubted)
+        self.app.clear_notifications()
+        self.notify("Doubted: the next sweep asks about it." if doubted else "No longer doubted.")
+        self.unmark()
+        await self._workspace.renew()
+        self._workspace.checker.check_again()
+
+    @job("Retyping", writes=True)
+    async def _retype(self, paths: list[str], type: str) -> None:
         from memtend.store.rename import names_of_old_type
 
-        if not attempt(self, lambda: self._store.retype(paths, type)):
-            return
+        await write(partial(self._store.retype, paths, type))
         self.unmark()
-        stale = {path: names_of_old_type(self._store, path, type) for path in paths}
+        stale = await run(lambda: {at: names_of_old_type(self._store, at, type) for at in paths})
         self._offered = offered = [path for path, names in stale.items() if names]
         if offered:
             names = " and ".join(sorted({name for path in offered for name in stale[path]}))
@@ -170,40 +169,40 @@ class EntryKeys(Widget):
             self.app.call_later(self.notify, offer, timeout=_OFFER_SECONDS, markup=False)
             self.set_timer(_OFFER_SECONDS, offered.clear)
 
-    def _follow(self, paths: list[str], type: str) -> None:
-        done = attempt(self, lambda: self._store.retype(paths, type, follow=True))
-        if done:
-            self._keep_cursor_on(paths[0], done)
+    @job("Renaming", writes=True)
+    async def _rename(self, path: str, change: Callable[[], Operation]) -> None:
+        self._keep_cursor_on(path, await write(change))
 
-    def _describe(self, entry: Entry, text: str | None) -> None:
+    @job("Reading the index", holds_keys=True)
+    async def _ask_about_line(self, entry: Entry, text: str | None) -> None:
         if text is None or text == entry.description:
             return
-
-        def write(index: bool | None) -> None:
-            attempt(self, lambda: self._store.describe(entry.path, text, index=bool(index)))
-
-        line = self._store.catalog.index_line(entry.path)
-        if line is None:
-            write(False)
-        else:
+        describe = partial(self._describe, entry.path, text)
+        if line := await run(self._store.catalog.index_line, entry.path):
             detail = f"That line is what the agent reads first. It says: {line.hook or 'nothing'}"
-            self.app.push_screen(Confirm("Put this in its index line too?", detail), write)
-
-    def _forget(self, paths: list[str]) -> None:
-        try:
-            copies = [copy for path in paths for copy in self._store.forget(path)]
-        except MemtendError as error:
-            show_error(self, error)
+            question = Confirm("Put this in its index line too?", detail)
+            self.app.push_screen(question, lambda yes: describe(bool(yes)))
         else:
-            remains = "".join(f"\nA copy remains: {copy}" for copy in dict.fromkeys(copies))
-            self.notify(
-                printable(f"Forgot {counted(len(paths), 'entry', 'entries')}.{remains}"),
-                severity="warning" if copies else "information",
-                timeout=30 if copies else None,
-                markup=False,
-            )
-        self.screen.query_one(IndexPane).reload()
-        self.app.post_message(StoreChanged())
+            describe(False)
+
+    @job("Describing", writes=True)
+    async def _describe(self, path: str, text: str, index: bool) -> None:
+        await write(partial(self._store.describe, path, text, index=index))
+
+    @job("Forgetting", writes=True)
+    async def _forget(self, paths: list[str]) -> None:
+        try:
+            copies = [copy for path in paths for copy in await run(self._store.forget, path)]
+        finally:
+            self.app.post_message(StoreChanged())
+        remains = "".join(f"\nA copy remains: {copy}" for copy in dict.fromkeys(copies))
+        self.notify(
+            printable(f"Forgot {counted(len(paths), 'entry', 'entries')}.{remains}"),
+            severity="warning" if copies else "information",
+            timeout=30 if copies else None,
+            markup=False,
+        )
+        await self._workspace.renew()
 
     def _keep_cursor_on(self, path: str, operation: Operation) -> None:
         """The entry at `path` has a new name."""
@@ -229,14 +228,10 @@ class Selection(Horizontal, EntryKeys):
     def unmark(self) -> None:
         self.index.unmark()
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        if action not in _OWN_ACTIONS:
-            return True
-        if self._is_read_only and action != "copy":
-            return None
+    def applies(self, id: str) -> bool:
         if self.index.place == "archive":
-            return action in ("restore", "prune", "forget")
-        return self.index.place == "entries" and action != "restore"
+            return bool(_ACTIONS[id].archived)
+        return self.index.place == "entries" and _ACTIONS[id].archived != "only"
 
     def _keep_cursor_on(self, path: str, operation: Operation) -> None:
         if operation.paths and path == self.index.current_path:
@@ -258,7 +253,7 @@ class Activity(Container, EntryKeys):
             return None
         entry = self.live.selected_file()
         if entry and entry.kind != "entry":
-            self.live.refuse(f"{entry.path} is not an entry.")
+            refuse(self, f"{entry.path} is not an entry.")
             return None
         return entry
 
@@ -266,21 +261,73 @@ class Activity(Container, EntryKeys):
     def entries(self) -> list[Entry]:
         return [entry] if (entry := self.current) else []
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        if action not in _OWN_ACTIONS:
-            return True
+    def applies(self, id: str) -> bool:
         # A key of the pane's own that has nothing to do just now must not do something else.
         keymap = keymap_of(self.app)
         own = ids_in("live") if self.live.has_focus else ids_in("handoff", "text")
-        taken = {key for id in own for key in keymap[id].split(",")}
-        if takes_text(self.screen.focused) or taken & set(keymap[action].split(",")):
-            return False
-        return None if self._is_read_only and action != "copy" else True
+        taken = {key for each in own for key in keymap[each].split(",")}
+        return not (takes_text(self.screen.focused) or taken & set(keymap[id].split(",")))
 
     def _paths(self, *, in_archive: bool = False) -> list[str]:
         paths = super()._paths()
         if paths and is_archived(paths[0]) and not in_archive:
             key = key_for(self.app, "restore")
-            self.live.refuse(f"{live_path(paths[0])} is archived. {key} brings it back.")
+            refuse(self, f"{live_path(paths[0])} is archived. {key} brings it back.")
             return []
         return paths
+
+    @on(LivePane.Opened)
+    def _open(self, message: LivePane.Opened) -> None:
+        from memtend_tui.screens.history import HistoryScreen
+
+        if message.event.place:
+            self.post_message(StoreRequested(message.event.place, message.path))
+        elif message.path in self._workspace.snapshot.contents.by_path:
+            self.post_message(EntryRequested(message.path))
+        else:
+            self.app.push_screen(HistoryScreen(self._store, message.path))
+
+    @on(LivePane.Expanded)
+    def _expand(self, message: LivePane.Expanded) -> None:
+        from memtend_tui.screens.diff import DiffScreen
+
+        lines = partial(
+            operation_diff, self._store_of(message.event).history, message.event.changes
+        )
+        self.app.push_screen(DiffScreen(message.heading, lines))
+
+    @job("Marking as seen", writes=True)
+    async def on_live_pane_kept(self, message: LivePane.Kept) -> None:
+        ids = [change.id for change in message.event.changes]
+        await run(self._store_of(message.event).history.mark_seen, ids)
+        await self._workspace.renew()
+        self.live.go_to_unseen()
+
+    @job("Marking as seen", writes=True)
+    async def on_live_pane_all_kept(self, message: LivePane.AllKept) -> None:
+        newest: dict[Store, int] = {}
+        for event in message.events:
+            store = self._store_of(event)
+            newest[store] = max([newest.get(store, 0), *(change.id for change in event.changes)])
+        for store, id in newest.items():
+            await run(store.history.mark_seen_up_to, id)
+        await self._workspace.renew()
+        self.live.action_live_top()
+
+    @job("Reverting", writes=True)
+    async def on_live_pane_reverted(self, message: LivePane.Reverted) -> None:
+        store = self._store_of(message.event)
+        await write(partial(store.revert, *(each.id for each in message.event.changes)), store)
+
+    @job("Marking", writes=True)
+    async def on_live_pane_rejected(self, message: LivePane.Rejected) -> None:
+        usage = self._store_of(message.event).history.usage
+        await run(usage.reject, message.recall.id, not message.recall.rejected)
+        await self._workspace.renew()
+
+    @job("Reading the changes", holds_keys=True)
+    async def on_live_pane_scrolled(self, message: LivePane.Scrolled) -> None:
+        await self._workspace.read_texts(message.in_sight)
+
+    def _store_of(self, event: Event) -> Store:
+        return self._workspace.roles.store_at(event.place)

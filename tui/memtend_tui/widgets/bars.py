@@ -1,7 +1,6 @@
 """The bars around the panes: the store's state above, and the keys below."""
 
 import math
-import os
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
@@ -13,23 +12,15 @@ from textual.style import Style
 from textual.widget import Widget
 
 from memtend.base.characters import counted
-from memtend.folder.layout import GLOBAL_MARK
-from memtend.inbox.proposals import Candidates
-from memtend.store.registry import is_read_only
-from memtend.store.store import Store
-from memtend.sweep.schedule import is_due
 from memtend_tui.actions import ACTIONS, bindings_for, ids_in
 from memtend_tui.keymap import key_for, key_labels
+from memtend_tui.snapshot import Snapshot
 from memtend_tui.untrusted import plain
 
 CELLS = 10
 NEARLY_FULL = 0.8
-
-
 _GAP = "   "
 _MOST_FOR_NAME = 32
-
-
 _KEY_GAP = "  "
 _NEVER_DROPPED = ("next_pane", "help", "screen_help")
 _ORDER = {action.id: position for position, action in enumerate(ACTIONS)}
@@ -66,18 +57,17 @@ class Item(NamedTuple):
 class TopBar(Widget):
     ALLOW_SELECT = False
 
-    def __init__(self, store: Store, label: str = "") -> None:
+    def __init__(self, snapshot: Snapshot) -> None:
         super().__init__()
         self.auto_links = False
-        self._store = store
-        self._store_name = plain(label or _name_of(store))
-        self._mark = Content.styled("  read-only" * is_read_only(store.root), "$warning")
-        self._items: list[Item] = []
-        self.to_review = 0
+        self._store_name = plain(snapshot.folder.name)
+        self._mark = Content.styled("  read-only" * bool(snapshot.folder.read_only), "$warning")
+        self._items = list(_items_of(snapshot))
 
-    def reload(self, unseen: int) -> None:
-        self._items = list(self._read_items(unseen))
-        self.refresh()
+    def show(self, snapshot: Snapshot) -> None:
+        if (items := list(_items_of(snapshot))) != self._items:
+            self._items = items
+            self.refresh()
 
     def show_progress(self, verb: str, done: int, total: int) -> None:
         label = f" {verb} {done:,} of {total:,}"
@@ -98,38 +88,28 @@ class TopBar(Widget):
             Content(_GAP) + item.text for item in items
         )
 
-    def _read_items(self, unseen: int) -> Iterator[Item]:
-        catalog = self._store.catalog
-        yield Item(0, Content(counted(catalog.count(), "entry", "entries")))
-        if not self._mark and is_due(self._store):
-            yield Item(3, _clickable(Content.styled("sweep due", "$warning"), "screen.sweep"))
-        if not self._mark and self.to_review:
-            review = Content.styled(f"{self.to_review} to review", "$foreground")
-            yield Item(4, _clickable(review, "screen.sweep"))
-        if waiting := Candidates(self._store.history.database).select("state = 'open'"):
-            inbox = Content.styled(f"{len(waiting):,} in inbox", "$foreground")
-            yield Item(1, _clickable(inbox, "screen.inbox"))
-        index = catalog.index_state(with_cut=False)
-        if index.path:
-            yield Item(2, _clickable(index_meter(index.fraction), "screen.show_index_file"))
-        elif not self._store.root.is_dir():
-            yield Item(7, Content.styled("the folder is gone", "bold $error"))
-        if cut := catalog.count_cut():
-            yield Item(5, Content.styled(f"{cut:,} not loaded", "$error"))
-        if unseen:
-            new = Content.styled(f"● {unseen:,} new", "$accent")
-            yield Item(6, _clickable(new, "screen.focus_live"))
 
-
-def _name_of(store: Store) -> str:
-    if os.path.exists(store.root / GLOBAL_MARK):
-        return "global"
-    # Not `store.project`, which would settle on the working directory just for a title.
-    known = store.registry.find(store.root)
-    names = (
-        (known.project.name, store.root.name) if known and known.project else store.root.parts[-2:]
-    )
-    return " › ".join(name for name in dict.fromkeys(names) if name != "memory")
+def _items_of(snapshot: Snapshot) -> Iterator[Item]:
+    overview, cards = snapshot.overview, snapshot.findings.cards
+    yield Item(0, Content(counted(overview.count, "entry", "entries")))
+    if overview.sweep_due and not snapshot.folder.read_only:
+        yield Item(3, _clickable(Content.styled("sweep due", "$warning"), "screen.sweep"))
+    if cards:
+        yield Item(
+            4, _clickable(Content.styled(f"{cards} to review", "$foreground"), "screen.sweep")
+        )
+    if overview.inbox:
+        inbox = Content.styled(f"{overview.inbox:,} in inbox", "$foreground")
+        yield Item(1, _clickable(inbox, "screen.inbox"))
+    if overview.budget is not None:
+        yield Item(2, _clickable(index_meter(overview.budget), "screen.show_index_file"))
+    elif overview.is_gone:
+        yield Item(7, Content.styled("the folder is gone", "bold $error"))
+    if overview.not_loaded:
+        yield Item(5, Content.styled(f"{overview.not_loaded:,} not loaded", "$error"))
+    if unseen := len(overview.unseen) + overview.unseen_in_roles:
+        new = Content.styled(f"● {unseen:,} new", "$accent")
+        yield Item(6, _clickable(new, "screen.focus_live"))
 
 
 def _clickable(item: Content, action: str) -> Content:

@@ -1,9 +1,10 @@
 """Editing one file of a store while the agent may be writing it too."""
 
+import asyncio
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from textual.app import ComposeResult
@@ -14,12 +15,12 @@ from memtend.base.characters import printable
 from memtend.base.errors import MemtendError, MergeConflictError
 from memtend.folder.header import body_line, header_damage
 from memtend.history.records import Operation
-from memtend.store.editor import set_aside
 from memtend.store.store import Store
 from memtend.text.diff import MARKERS
 from memtend_tui.actions import bindings_for
+from memtend_tui.files import Files
+from memtend_tui.jobs import job, run, write
 from memtend_tui.keymap import key_for
-from memtend_tui.messages import StoreWritten
 from memtend_tui.widgets.notice import Notice
 
 if TYPE_CHECKING:
@@ -57,9 +58,9 @@ class Editor(Widget):
     class LinkFollowed(Message):
         path: str
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, files: Files | Store) -> None:
         super().__init__()
-        self.store = store
+        self._files = files if isinstance(files, Files) else Files(files)
         self.path: str | None = None
         self._notice = Notice()
         self._base = ""
@@ -104,10 +105,17 @@ class Editor(Widget):
         # At once, not with the next message: keys typed ahead must land in the text.
         self.screen.set_focus(self.area)
 
-    def close(self) -> bool:
-        """End editing. False if the text could not be kept, in which case it stays open."""
+    def close(self) -> None:
+        """End editing, once the text is saved or put away."""
+        self.path = self._create = None
+
+    async def put_away(self) -> bool:
+        """Close, keeping a draft. False if that fails, in which case it stays open. For a job."""
+        whereabouts = ""
         try:
-            whereabouts = self._keep_draft()
+            # Typing goes on while a draft waits for another process.
+            while self.dirty and not (whereabouts := self._kept_as()):
+                await run(self._keep_draft)
         except MemtendError as error:
             self._notice.say(f"Your text is neither saved nor kept. {error}")
             return False
@@ -119,11 +127,11 @@ class Editor(Widget):
                 timeout=12,
                 markup=False,
             )
-        self.path = self._create = None
+        self.close()
         return True
 
     def keep_unsaved(self) -> str:
-        """Put unsaved text in history, and say where it is. Empty if there is none."""
+        """Put unsaved text in history, and say where it is. Give this to `run`."""
         try:
             return self._keep_draft()
         except MemtendError as error:
@@ -131,11 +139,15 @@ class Editor(Widget):
                 f"{error} Your unsaved text could not be kept. Here it is:\n{self.area.file_text}"
             )
 
-    def reload(self) -> None:
+    @job(replaces=True)
+    async def reload(self) -> None:
         """Follow the file if nothing has been typed; otherwise say that it has moved on."""
         if self.path is None or self.creating:
             return
-        current = self.store.history.current_text(self.path)
+        path, base = self.path, self._base
+        current = await run(self._files.current_text, path)
+        if (path, base) != (self.path, self._base):  # Saved or closed meanwhile.
+            return
         if current is None:
             if self._base:
                 self._notice.say("The file is gone. Saving a change brings it back.")
@@ -159,7 +171,8 @@ class Editor(Widget):
         self.area.load_file(conflict.merged)
         self._point_at_markers("Not saved: someone else changed the same lines.")
 
-    def action_save(self) -> None:
+    @job("Saving", writes=True)
+    async def action_save(self) -> None:
         if self.path is None or not (self.dirty or self.creating):
             return
         text = self.area.file_text
@@ -169,20 +182,22 @@ class Editor(Widget):
         if self._warn_of_damage(text):
             return
         try:
-            self._write(self.path, text)
+            await self._write(self.path, text)
         except MergeConflictError as conflict:
-            self.keep_unsaved()
+            await run(self.keep_unsaved)
             self.show_conflict(conflict)
         except MemtendError as error:
             self._notice.say(f"Not saved. {error}")
 
-    def action_leave_editor(self) -> None:
-        if self.close():
+    @job("Keeping your text", writes=True)
+    async def action_leave_editor(self) -> None:
+        if await self.put_away():
             self.post_message(self.Closed())
 
-    def action_follow_link(self) -> None:
+    @job("Following the link", holds_keys=True)
+    async def action_follow_link(self) -> None:
         link = self.area.link_at_cursor
-        target = link and self.path and self.store.catalog.resolver().resolve(link, self.path)
+        target = link and self.path and await run(self._files.target_of, link, self.path)
         if not target:
             self.notify("The cursor is not on a link to an entry.")
         elif self.dirty:
@@ -192,8 +207,10 @@ class Editor(Widget):
         else:
             self.post_message(self.LinkFollowed(target))
 
-    def on_unmount(self) -> None:
-        self.keep_unsaved()
+    async def on_unmount(self) -> None:
+        # For a crash, after which no job runs. Every other way out has kept the text by now.
+        if self.dirty:
+            await asyncio.to_thread(self.keep_unsaved)
 
     def _warn_of_damage(self, text: str) -> bool:
         """Once for each text, so that saving again confirms it. A form has its own checks."""
@@ -205,21 +222,30 @@ class Editor(Widget):
             self._notice.say(f"Not saved: this breaks the header. {damage} {again}")
         return bool(damage)
 
+    def _kept_as(self) -> str:
+        """Where the present text is kept, if it is."""
+        draft = self._draft
+        return draft.whereabouts if draft and draft.text == self.area.file_text else ""
+
     def _keep_draft(self) -> str:
         if self.path is None or not self.dirty:
             return ""
         text = self.area.file_text
         if self._draft is None or self._draft.text != text:
-            self._draft = _Draft(text, set_aside(self.store, self.path, text))
+            self._draft = _Draft(text, self._files.set_aside(self.path, text))
         return self._draft.whereabouts
 
-    def _write(self, path: str, text: str) -> None:
+    async def _write(self, path: str, text: str) -> None:
         before, create = self._base, self._create
-        operation = create(text) if create else self.store.save(path, text, base=before)
+        save = partial(create, text) if create else partial(self._files.save, path, text, before)
+        operation = await write(save)
         self.path = path = operation.paths[0] if create else path
         self._create = None
-        self._start_from(self.store.history.current_text(path) or text, self.area.cursor_location)
-        self.app.post_message(StoreWritten(operation))
+        saved = await run(self._files.current_text, path)
+        if self.area.file_text == text:
+            self._start_from(saved or text, self.area.cursor_location)
+        else:  # Typing went on while the save waited for another process.
+            self._base = text
         self.post_message(self.Saved(path, before, create is not None, operation))
 
     def _start_from(self, text: str, cursor: tuple[int, int]) -> None:

@@ -1,0 +1,281 @@
+"""The immutable state that the panes and bars draw. What reads it from a store runs in a job."""
+
+import heapq
+import math
+import os
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from memtend.agent.auto_notes import AutoNote, pending_notes
+from memtend.base.errors import MemtendError
+from memtend.folder.entry import Entry
+from memtend.folder.layout import GLOBAL_MARK
+from memtend.folder.links import Resolver
+from memtend.history.feed import recent_operations, recent_recalls
+from memtend.history.history import mass_deletion, still_gone
+from memtend.history.records import Change
+from memtend.history.usage import Recall, Tally
+from memtend.inbox.proposals import Candidates
+from memtend.store.registry import require_writable
+from memtend.store.store import Store
+from memtend.store.symlinks import text_at
+from memtend.sweep.schedule import is_due
+from memtend_tui.roles import Roles
+
+if TYPE_CHECKING:
+    from memtend.machine.places import Place
+
+_SCREENFUL = 100
+# Older unseen changes are counted, and join the list as newer ones are dealt with.
+_LISTED_UNSEEN = 1_000
+# Excerpts are made while drawing, so longer texts wait for the view of the whole diff.
+_MAX_EXCERPT_LENGTH = 100_000
+_MAX_EXCERPT_LINES = 2_000
+
+
+class Folder(NamedTuple):
+    """`read_only` is the reason why nothing may be written to it, if there is one."""
+
+    root: Path
+    name: str
+    read_only: str = ""
+
+
+class Overview(NamedTuple):
+    """`budget` is the share of the agent's limit that the index takes, if there is an index."""
+
+    count: int = 0
+    not_loaded: int = 0
+    budget: float | None = None
+    inbox: int = 0
+    sweep_due: bool = False
+    is_gone: bool = False
+    latest_change: int = 0
+    unseen: frozenset[str] = frozenset()
+    unseen_in_roles: int = 0
+    doubted: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True, eq=False)
+class Contents:
+    """Every file, the entries in the order of the index. `mark` is the catalog's."""
+
+    mark: str = ""
+    entries: Sequence[Entry] = ()
+    archived: Sequence[Entry] = ()
+    documents: Sequence[Entry] = ()
+    by_path: Mapping[str, Entry] = field(default_factory=dict)
+
+    @cached_property
+    def resolver(self) -> Resolver:
+        return Resolver((each.path, each.name) for each in (*self.entries, *self.documents))
+
+
+class Page(NamedTuple):
+    """One file. `hook` is what its index line says of it, if it has one."""
+
+    path: str | None = None
+    entry: Entry | None = None
+    text: str = ""
+    links: tuple[str, ...] = ()
+    backlinks: tuple[str, ...] = ()
+    use: Tally = Tally()
+    hook: str | None = None
+
+
+class Handoff(NamedTuple):
+    page: Page = Page()
+    notes: tuple[AutoNote, ...] = ()
+
+
+class Event(NamedTuple):
+    """An operation's `changes` or a prompt's `recalls`. With a `place`, in that role's store."""
+
+    changes: tuple[Change, ...] = ()
+    recalls: tuple[Recall, ...] = ()
+    place: "Place | None" = None
+    role: str = ""
+
+    @property
+    def first(self) -> Change | Recall:
+        return (self.changes or self.recalls)[0]
+
+    @property
+    def key(self) -> "EventKey":
+        """Identifies it from one snapshot to the next."""
+        return self.place.root if self.place else None, bool(self.changes), self.first.id
+
+
+EventKey = tuple[Path | None, bool, int]
+
+
+class Texts(NamedTuple):
+    """A file before and after a change. If they are too large, only their `lines` are given."""
+
+    before: str = ""
+    after: str = ""
+    lines: tuple[int, int] | None = None
+
+
+class Live(NamedTuple):
+    """`events` are newest first. `texts` are those of the few that are likely to be in sight.
+
+    `unlisted` counts the unseen changes that are too old to list, and `unlisted_missed` those of
+    them from before the panes `opened`. `deleted` is a mass deletion that still stands.
+    """
+
+    events: tuple[Event, ...] = ()
+    texts: Mapping[EventKey, Texts] = {}
+    opened: float = 0
+    unlisted: int = 0
+    unlisted_missed: int = 0
+    deleted: tuple[Change, ...] = ()
+
+
+class Findings(NamedTuple):
+    """`reasons` has the severity and message of each file's findings, the worst first."""
+
+    cards: int = 0
+    reasons: Mapping[str, Sequence[tuple[str, str]]] = {}
+
+
+class Snapshot(NamedTuple):
+    """The parts are replaced one at a time, the quickest to read first."""
+
+    folder: Folder
+    overview: Overview = Overview()
+    live: Live = Live()
+    handoff: Handoff = Handoff()
+    contents: Contents = Contents()
+    findings: Findings = Findings()
+
+
+def read_folder(store: Store, label: str) -> Folder:
+    name = store.root.name
+    with suppress(MemtendError):
+        name = label or _name_of(store)
+    try:
+        require_writable(store.root)
+    except MemtendError as error:
+        return Folder(store.root, name, str(error))
+    return Folder(store.root, name)
+
+
+def read_overview(store: Store, roles: Roles) -> Overview:
+    catalog, history = store.catalog, store.history
+    index = catalog.index_state(with_cut=False)
+    return Overview(
+        count=catalog.count(),
+        not_loaded=catalog.count_cut(),
+        budget=index.fraction if index.path else None,
+        inbox=Candidates(history.database).count_open(),
+        sweep_due=is_due(store),
+        is_gone=not store.root.is_dir(),
+        latest_change=history.latest,
+        unseen=frozenset(history.unseen_paths()),
+        unseen_in_roles=sum(len(role.store.history.unseen_paths()) for role in roles.apart),
+        doubted=frozenset(history.decisions.doubted()),
+    )
+
+
+def read_contents(store: Store, known: Contents | None) -> Contents:
+    """With nothing `known` yet, only enough for the first frame."""
+    catalog = store.catalog
+    if known is None:
+        mark, entries, archived = "", catalog.first_entries(_SCREENFUL), list[Entry]()
+    elif (mark := catalog.mark) == known.mark:
+        return known
+    else:
+        entries, archived = catalog.entries(), catalog.entries(archived=True)
+    documents = catalog.documents()
+    by_path = {each.path: each for each in (*entries, *archived, *documents)}
+    return Contents(mark, tuple(entries), tuple(archived), tuple(documents), by_path)
+
+
+def read_page(store: Store, path: str | None) -> Page:
+    catalog = store.catalog
+    if not (path and (entry := catalog.entry(path))):
+        return Page(path)
+    line = catalog.index_line(path)
+    return Page(
+        path,
+        entry,
+        text_at(store.history, path),
+        tuple(catalog.links(path)),
+        tuple(catalog.backlinks(path)),
+        store.history.usage.tally(path),
+        line.hook if line else None,
+    )
+
+
+def read_handoff(store: Store) -> Handoff:
+    path = next((each.path for each in store.catalog.documents() if each.kind == "handoff"), None)
+    return Handoff(read_page(store, path), tuple(pending_notes(store)))
+
+
+def read_live(store: Store, roles: Roles, known: Live, in_sight: Collection[EventKey]) -> Live:
+    """New events come in at the top, so the first few get their texts before they are in sight."""
+    history = store.history
+    unseen = history.unseen(_LISTED_UNSEEN)
+    events = tuple(_events(store, roles, unseen))
+    wanted = {*in_sight, *(event.key for event in events[:4])}
+    unlisted, missed = (
+        history.count_unseen(unseen[0].id, before) if unseen else 0
+        for before in (math.inf, known.opened)
+    )
+    deleted = still_gone(history, mass_deletion(history.unseen_around_deletions()))
+    live = Live(events, known.texts, known.opened, unlisted, missed, tuple(deleted))
+    return with_texts(live, roles, wanted)
+
+
+def with_texts(live: Live, roles: Roles, wanted: Collection[EventKey]) -> Live:
+    """Keeps those that it has, for as long as their events are listed."""
+    texts = {}
+    for event in live.events:
+        if (key := event.key) in live.texts:
+            texts[key] = live.texts[key]
+        elif key in wanted and event.changes:
+            texts[key] = _read_texts(roles.store_at(event.place), event.changes[0])
+    return live._replace(texts=texts)
+
+
+def _events(store: Store, roles: Roles, unseen: list[Change]) -> Iterator[Event]:
+    kinds: list[Iterable[Event]] = [
+        map(Event, recent_operations(store.history, unseen)),
+        [Event(recalls=recalls) for recalls in recent_recalls(store.history)],
+    ]
+    for role in roles.all:
+        history, place = role.store.history, role.place
+        kinds.append([Event((), each, place, place.role) for each in recent_recalls(history)])
+        if not role.prefix:
+            operations = recent_operations(history, history.unseen(_LISTED_UNSEEN))
+            kinds.append([Event(each, (), place, place.role) for each in operations])
+    for event in heapq.merge(*kinds, key=lambda event: event.first.time, reverse=True):
+        inside = not event.place and roles.name_for(event.first.path)
+        yield event._replace(role=inside) if inside else event
+
+
+def _read_texts(store: Store, change: Change) -> Texts:
+    texts = before, after = store.history.text(change.before), store.history.text(change.after)
+    if any(len(t) > _MAX_EXCERPT_LENGTH or t.count("\n") > _MAX_EXCERPT_LINES for t in texts):
+        return Texts(lines=(_line_count(before), _line_count(after)))
+    return Texts(before, after)
+
+
+def _line_count(text: str) -> int:
+    return text.count("\n") + (text[-1:] not in "\n")
+
+
+def _name_of(store: Store) -> str:
+    if os.path.exists(store.root / GLOBAL_MARK):
+        return "global"
+    # Not `store.project`, which would settle on the working directory just for a title.
+    known = store.registry.find(store.root)
+    names = (
+        (known.project.name, store.root.name) if known and known.project else store.root.parts[-2:]
+    )
+    return " › ".join(name for name in dict.fromkeys(names) if name != "memory")
