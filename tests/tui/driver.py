@@ -97,8 +97,7 @@ def no_database_on_the_event_loop():
                 f"{frame.f_globals.get('__name__')}:{line}"
                 for frame, line in traceback.walk_stack(None)
             )
-            caller = next((each for each in callers if each.startswith("memtend_tui")), "")
-            if caller and ("screens." not in caller or "main" in caller or "selection" in caller):
+            if caller := next((each for each in callers if each.startswith("memtend_tui")), ""):
                 offences.add(caller)
         return connection.fget(database)
 

@@ -199,7 +199,7 @@ async def run(work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
     timer = loop.call_later(_UNNOTICED_SECONDS, show_as_slow)
     current.working = True
     try:
-        future = jobs.writer.submit(call) if current.writes else start_in_background(call)
+        future = jobs.writer.submit(call) if current.writes else _in_own_thread(call)
         return await asyncio.wrap_future(future)
     finally:
         timer.cancel()
@@ -265,17 +265,7 @@ async def _perform(current: _Job, delay: float, body: Callable[[], Awaitable[Non
             await handled_by(app)
 
 
-async def in_background(work: Callable[[], T]) -> T:
-    """Like `asyncio.to_thread`, except that quitting does not wait for the work."""
-    try:
-        return await asyncio.wrap_future(start_in_background(work))
-    finally:
-        # Textual cancels a widget's workers only after it has removed the widget's children.
-        if _is_for_a_closing_widget():
-            raise asyncio.CancelledError
-
-
-def start_in_background(work: Callable[[], T]) -> Future[T]:
+def _in_own_thread(work: Callable[[], T]) -> Future[T]:
     future: Future[T] = Future()
     future.set_running_or_notify_cancel()
 

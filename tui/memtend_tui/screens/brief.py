@@ -7,6 +7,7 @@ from textual.widgets import Static
 
 from memtend.agent.brief import Brief, compose_brief
 from memtend.agent.brief.budget import names
+from memtend.agent.tiers import TIER_LABELS
 from memtend.base.characters import utf16_length
 from memtend.machine.clients import CLIENTS
 from memtend.store.store import Store
@@ -14,7 +15,6 @@ from memtend_tui.actions import bindings_for
 from memtend_tui.jobs import job, run
 from memtend_tui.keymap import key_for
 from memtend_tui.screens.subscreen import Subscreen
-from memtend_tui.tier_labels import TIER_LABELS
 from memtend_tui.untrusted import plain
 from memtend_tui.widgets.bars import KeyBar, meter
 from memtend_tui.widgets.navigation import TextKeys

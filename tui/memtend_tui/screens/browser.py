@@ -59,9 +59,6 @@ class Browser(ListKeys, DecisionScreen, Generic[T]):
     def preview(self, value: T) -> object:
         raise NotImplementedError
 
-    def keep_unsaved(self) -> str:
-        return ""
-
     def show(self, items: Sequence[Item[T]], if_none: Content, position: int | None = None) -> None:
         self._empty.update(if_none)
         self.listing.set_class(not items, "-empty")

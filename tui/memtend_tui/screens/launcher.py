@@ -9,11 +9,10 @@ from textual.screen import Screen
 from textual.worker import Worker
 
 from memtend.base.errors import MemtendError
-from memtend_tui.jobs import job, run
+from memtend_tui.jobs import job, run, write
 from memtend_tui.messages import StoreRequested, SynthesisRequested
 from memtend_tui.panes.index import IndexPane
 from memtend_tui.workspace import Workspace
-from memtend_tui.writing import attempt
 
 if TYPE_CHECKING:
     from memtend.machine.stores import Summary
@@ -57,15 +56,9 @@ class Launcher(Screen[None]):
         self._step_aside(SweepScreen(self._store))
 
     def action_fit(self) -> None:
-        from memtend_tui.screens.sweep.fit import FITTING, FitScreen
-        from memtend_tui.screens.waiting import write_slowly
+        from memtend_tui.screens.sweep.fit import FitScreen
 
-        def answered(plan: "Plan | None") -> None:
-            if plan:
-                fit = partial(self._store.perform, "fit", plan)
-                write_slowly(self.app, FITTING, fit, partial(attempt, self))
-
-        self.app.push_screen(FitScreen(self._store), answered)
+        self.app.push_screen(FitScreen(self._store), self._fit)
 
     def action_stats(self) -> None:
         from memtend_tui.screens.stats import StatsScreen
@@ -140,6 +133,11 @@ class Launcher(Screen[None]):
 
         if path := self.selected_path():
             show_source(self, self._store, path)
+
+    @job("Fitting the index", writes=True)
+    async def _fit(self, plan: "Plan | None") -> None:
+        if plan:
+            await write(partial(self._store.perform, "fit", plan))
 
     @on(SynthesisRequested)
     def _synthesize(self) -> None:

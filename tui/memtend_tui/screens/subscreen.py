@@ -27,10 +27,6 @@ class Subscreen(Screen[T]):
 class DecisionScreen(Subscreen[None]):
     """A screen that makes changes of its own."""
 
-    def keep_unsaved(self) -> str:
-        """Put unsaved text in history, and say where it is. Empty if there is none."""
-        raise NotImplementedError
-
     def take_back(self) -> object:
         """Undo the last decision, which turned out to be a letter of prose."""
         raise NotImplementedError

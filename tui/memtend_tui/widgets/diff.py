@@ -7,7 +7,6 @@ from functools import cached_property
 from itertools import accumulate, groupby, islice, zip_longest
 
 from rich.cells import cell_len
-from textual import work
 from textual.content import Content, Span
 from textual.geometry import Size
 from textual.scroll_view import ScrollView
@@ -17,6 +16,7 @@ from textual.visual import Visual
 from memtend.base.characters import printable, split_lines
 from memtend.base.errors import MemtendError
 from memtend.text.diff import diff_lines
+from memtend_tui.jobs import job, run
 from memtend_tui.widgets.wrapping import Row, wrap
 
 SIGN_WIDTH = 2
@@ -225,23 +225,24 @@ class DiffView(ScrollView, can_focus=False):
     def _start(self) -> None:
         self._request += 1
         if width := self.scrollable_content_region.width:
-            self._lay_out(self._request, self._source, width)
+            self._present(self._request, self._source, width)
 
-    @work(thread=True, exclusive=True, group="diff")
-    def _lay_out(self, request: int, source: Callable[[], list[Line]], width: int) -> None:
+    @job("Comparing", replaces=True)
+    async def _present(self, request: int, source: Callable[[], list[Line]], width: int) -> None:
+        self._lines, self._rows = await run(self._lay_out, request, source, width)
+        self.virtual_size = Size(width, len(self._rows))
+        self.refresh()
+
+    def _lay_out(
+        self, request: int, source: Callable[[], list[Line]], width: int
+    ) -> tuple[list[Line], list[Row]]:
         try:
             lines = source()
         except MemtendError as error:
             lines = [Line("", str(error))]
         rows: list[Row] = []
         for number, line in enumerate(lines):
-            if request != self._request:
-                return
+            if request != self._request:  # Its job was replaced, and nobody waits for the rest.
+                break
             rows += wrap(number, line.text, max(width - SIGN_WIDTH, 2))
-        self.call_later(self._present, request, lines, rows)
-
-    def _present(self, request: int, lines: list[Line], rows: list[Row]) -> None:
-        if request == self._request:
-            self._lines, self._rows = lines, rows
-            self.virtual_size = Size(self.scrollable_content_region.width, len(rows))
-            self.refresh()
+        return lines, rows

@@ -15,7 +15,6 @@ from memtend.base.characters import printable
 from memtend.base.errors import MemtendError, MergeConflictError
 from memtend.folder.header import body_line, header_damage
 from memtend.history.records import Operation
-from memtend.store.store import Store
 from memtend.text.diff import MARKERS
 from memtend_tui.actions import bindings_for
 from memtend_tui.files import Files
@@ -58,9 +57,9 @@ class Editor(Widget):
     class LinkFollowed(Message):
         path: str
 
-    def __init__(self, files: Files | Store) -> None:
+    def __init__(self, files: Files) -> None:
         super().__init__()
-        self._files = files if isinstance(files, Files) else Files(files)
+        self._files = files
         self.path: str | None = None
         self._notice = Notice()
         self._base = ""

@@ -24,6 +24,7 @@ from memtend.sweep.merge import merged_text
 from memtend.sweep.runner import RULES
 from memtend.sweep.sweep import Sweep
 from memtend.text.secrets import mask
+from memtend_tui.files import Files
 from memtend_tui.jobs import job, run
 from memtend_tui.screens.conversation import SessionPreview
 from memtend_tui.screens.diff import plan_diff
@@ -172,7 +173,7 @@ class CardEditor(Vertical):
         super().__init__(classes="pane")
         self._store = store
         self._reminder = Static()
-        self.editor = Editor(store)
+        self.editor = Editor(Files(store))
 
     def compose(self) -> ComposeResult:
         yield self._reminder

@@ -101,9 +101,6 @@ class SweepScreen(DecisionScreen):
         if self._is_open and (card := await self._read()) and self._decisions.display:
             self._decisions.show(card)
 
-    def keep_unsaved(self) -> str:
-        return self._editor.editor.keep_unsaved()
-
     def take_back(self) -> None:
         self._move(Sweep.undo)
 
