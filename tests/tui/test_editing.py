@@ -3,6 +3,7 @@ import shlex
 import signal
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 
 import pytest
@@ -121,7 +122,12 @@ async def test_quitting_keeps_a_draft(store):
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no SIGHUP")
 async def test_closing_the_terminal_keeps_a_draft(store, monkeypatch):
     drafts_at_death = []
-    monkeypatch.setattr(signal, "raise_signal", lambda _: drafts_at_death.extend(drafts(store)))
+
+    def die(_):
+        with ThreadPoolExecutor() as off_the_loop:
+            drafts_at_death.extend(off_the_loop.submit(drafts, store).result())
+
+    monkeypatch.setattr(signal, "raise_signal", die)
     async with drive(store) as ui:
         await start_typing(ui)
         os.kill(os.getpid(), signal.SIGHUP)

@@ -26,7 +26,7 @@ def test_stopping_cuts_a_first_reading_short_and_loses_nothing(tmp_path):
         assert len(store.entries()) == 5
 
 
-@pytest.mark.parametrize("error", [OSError("no inodes"), KeyError("odd"), Panic("bang")])
+@pytest.mark.parametrize("error", [OSError("inodes"), KeyError("odd"), Panic("bang")])
 async def test_a_dead_watcher_says_so_and_comes_back(store, folder, monkeypatch, error):
     def die(*_, **__):
         raise error

@@ -122,8 +122,8 @@ def compare(before: str, after: str, context: int = 0) -> list[Line]:
     """The diff, with each edited line right below its earlier self."""
     lines: list[Line] = []
     found = (Line(sign, _shown(text)) for sign, text in diff_lines(before, after, context))
-    for changed, run in groupby(found, lambda line: line.sign in _COLORS):
-        hunk = list(run)
+    for changed, alike in groupby(found, lambda line: line.sign in _COLORS):
+        hunk = list(alike)
         lines += _paired(hunk) if changed else hunk
     return lines
 
