@@ -111,7 +111,7 @@ def _answer(tool: Tool, caller: Caller, arguments: dict[str, Any]) -> str:
     if not tool.needs_store:
         return tool.run(caller, **arguments)
     # Only the audit trail is common to all of a project's agents.
-    open_store = caller.open_project if tool in session_tools.AUDIT else caller.open_own
+    open_store = caller.open_project if tool.run is session_tools.audit else caller.open_own
     try:
         store = open_store()
     except NoStoreError as error:
