@@ -53,11 +53,11 @@ class Checker:
             while self._asked.is_set():
                 self._asked.clear()
                 await asyncio.sleep(
-                    _QUIET_SECONDS + _QUIET_SECONDS_PER_ENTRY * self._overview.count
+                    _QUIET_SECONDS + _QUIET_SECONDS_PER_ENTRY * self._overview.entry_count
                 )
 
     async def _find(self) -> Findings:
-        if self._overview.count <= LARGE_STORE:
+        if self._overview.entry_count <= LARGE_STORE:
             return await run(self._find_here)
         output = await run_module("memtend.sweep.flags", str(self._store.root))
         return Findings(*await run(json.loads, output))

@@ -48,7 +48,7 @@ class Folder(NamedTuple):
 class Overview(NamedTuple):
     """`budget` is the share of the agent's limit that the index takes, if there is an index."""
 
-    count: int = 0
+    entry_count: int = 0
     not_loaded: int = 0
     budget: float | None = None
     inbox: int = 0
@@ -169,7 +169,7 @@ def read_overview(store: Store, roles: Roles) -> Overview:
     catalog, history = store.catalog, store.history
     index = catalog.index_state(with_cut=False)
     return Overview(
-        count=catalog.count(),
+        entry_count=catalog.count(),
         not_loaded=catalog.count_cut(),
         budget=index.fraction if index.path else None,
         inbox=Candidates(history.database).count_open(),

@@ -48,7 +48,7 @@ class FilePane(TextKeys, Widget, can_focus=True):
         self.editor = Editor(files)
         self._problem = Notice()
         self._preface = ""
-        self._on_show: object = None
+        self._drawn: object = None
         self._titles = ("", "")
 
     def compose(self) -> ComposeResult:
@@ -80,9 +80,9 @@ class FilePane(TextKeys, Widget, can_focus=True):
         self.page, self._preface = page, preface
         # A link comes to life when the list has its target, which may be a moment later.
         targets = [link for link in page.links if link in self.snapshot.contents.by_path]
-        on_show = page.path, page.text, targets, page.backlinks, facts, preface
-        if on_show != self._on_show:
-            self._on_show = on_show
+        drawn = page.path, page.text, targets, page.backlinks, facts, preface
+        if drawn != self._drawn:
+            self._drawn = drawn
             self.reader.show(preface + page.text, self._resolve, page.backlinks, facts)
             self.reader.go_to_line(line)
 

@@ -204,7 +204,7 @@ class LivePane(Widget, can_focus=True):
 
     def _list(self) -> None:
         live = self._snapshot.live
-        items = [
+        items: list[LiveItem] = [
             ChangeItem(event, live.texts.get(event.key)) if event.changes else RecallItem(event)
             for event in live.events
         ]

@@ -99,7 +99,7 @@ class MainScreen(Launcher):
         self.index.show(self.workspace.snapshot)
         self.index.select(path)
         self._keep_checking()
-        if not self.workspace.snapshot.overview.count:
+        if not self.workspace.snapshot.overview.entry_count:
             self.look_for_stranded()
 
     def announce(self, operation: Operation) -> None:

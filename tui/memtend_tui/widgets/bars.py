@@ -91,7 +91,7 @@ class TopBar(Widget):
 
 def _items_of(snapshot: Snapshot) -> Iterator[Item]:
     overview, cards = snapshot.overview, snapshot.findings.cards
-    yield Item(0, Content(counted(overview.count, "entry", "entries")))
+    yield Item(0, Content(counted(overview.entry_count, "entry", "entries")))
     if overview.sweep_due and not snapshot.folder.read_only:
         yield Item(3, _clickable(Content.styled("sweep due", "$warning"), "screen.sweep"))
     if cards:
