@@ -1,3 +1,4 @@
+import gc
 import os
 import time
 
@@ -5,6 +6,9 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support import scratch_environment, write_sample
+
+# Drawing makes many small objects. At the default, collecting them takes a quarter of a run.
+gc.set_threshold(30_000, 20, 20)
 
 settings.register_profile(
     "quick",
