@@ -12,7 +12,7 @@ from memtend.base.database import LOCK_TIMEOUT, Database, database_files, setup_
 from memtend.base.errors import DamagedDatabaseError, MemtendError
 
 if TYPE_CHECKING:
-    from memtend.base.salvage import Mend
+    from memtend.base.salvage import Repair
 
 # SQLite takes a file of a byte or none for a new database. No sound one is shorter than this.
 _SMALLEST_PAGE = 512
@@ -22,8 +22,8 @@ _REPORT = "lost.txt"
 class DurableDatabase(Database):
     """Damage that shows mid-query fails that call, and marks the file for the next open.
 
-    That copies what can still be read into a new file, and passes it to `mend`. `witness` names
-    something that is made beside the file only later, and so tells an emptied file from a new one.
+    That copies what can still be read into a new file, and passes it to `repair`. `made_later`
+    names something made beside the file only later, which tells an emptied file from a new one.
     """
 
     def __init__(
@@ -32,12 +32,12 @@ class DurableDatabase(Database):
         migrations: Sequence[str],
         timeout: float = LOCK_TIMEOUT,
         *,
-        mend: "Mend" = lambda _: [],
-        witness: str = "",
+        repair: "Repair" = lambda _: [],
+        made_later: str = "",
     ) -> None:
         self._damage_flag = path.with_name(path.name + ".damaged")
-        self._mend = mend
-        if witness and path.with_name(witness).exists() and _is_emptied(path):
+        self._repair = repair
+        if made_later and path.with_name(made_later).exists() and _is_emptied(path):
             # Another process may be making it again, after it was deleted.
             with setup_lock(path, timeout):
                 if _is_emptied(path):
@@ -91,7 +91,7 @@ class DurableDatabase(Database):
                 shutil.rmtree(work, ignore_errors=True)
                 work.mkdir()
                 source = None if _is_emptied(path) else path
-                losses = salvage(source, work / path.name, migrations, self._mend)
+                losses = salvage(source, work / path.name, migrations, self._repair)
                 _set_aside(path, f"Lost: {'; '.join(losses)}." if losses else "Nothing was lost.")
             if (work / path.name).exists():
                 (work / path.name).rename(path)

@@ -1,6 +1,6 @@
 """Replacing a file so that neither a kill nor a full disk leaves half of it.
 
-Entries, which the agent may write at the same moment, need the checks of `folder.writing` too.
+Entries, which the agent may write at the same moment, need the checks of `folder.atomic` too.
 """
 
 import os

@@ -10,7 +10,7 @@ from memtend.base.database import Database
 from memtend.base.errors import MemtendError
 
 # Makes the copied rows agree with each other again, and returns a phrase for each loss.
-Mend = Callable[[Database], list[str]]
+Repair = Callable[[Database], list[str]]
 
 # Past a damaged page, rows are asked for by id: this many if the highest is not known, and at most.
 _GUESSED_ROWS = 20_000
@@ -18,7 +18,9 @@ _MOST_ROWS = 1_000_000
 _NOT_TEXT = object()
 
 
-def salvage(source: Path | None, target: Path, migrations: Sequence[str], mend: Mend) -> list[str]:
+def salvage(
+    source: Path | None, target: Path, migrations: Sequence[str], repair: Repair
+) -> list[str]:
     """Make `target` from `source`, which is left as it is. Returns a phrase for each loss."""
     address = f"{source.absolute().as_uri()}?mode=ro" if source else ":memory:"
     with closing(sqlite3.connect(address, uri=True)) as old:
@@ -36,7 +38,7 @@ def salvage(source: Path | None, target: Path, migrations: Sequence[str], mend: 
                 f"Cannot mend {source}: {error}. Check the free space and permissions there."
             ) from error
     with Database(target, migrations) as database, database.transaction():
-        losses = mend(database)
+        losses = repair(database)
     return losses + [f"some of its records ({', '.join(torn)})"] * bool(torn)
 
 

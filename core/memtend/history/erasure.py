@@ -78,7 +78,7 @@ def _erase_citations(database: Database, condition: str, value: object) -> None:
 
 
 def _reword(database: Database, topic: int, week: str) -> dict[str, str]:
-    """Reword or blank a sighting that lost a quote. Returns each old text with its replacement."""
+    """Reword or blank a week's topic that lost a quote. Returns the new text for each old one."""
     key = "topic = ? AND week = ?"
     [(text, steps, is_quoted)] = database.rows(
         f"SELECT text, steps, confidence > 0 AND NOT by_model FROM sightings WHERE {key}",

@@ -19,8 +19,7 @@ from memtend.history.usage import Usage
 
 if TYPE_CHECKING:
     from memtend.history.blobs import Blobs
-    from memtend.history.decisions import Decisions
-    from memtend.history.sweeps import Sweeps
+    from memtend.history.decisions import Decisions, Sweeps
 
 # The fact that is set while an operation over two stores is half done.
 TRANSFERRING = "crossing"
@@ -88,7 +87,9 @@ class Heads:
 
 class History:
     def __init__(self, path: Path, timeout: float = LOCK_TIMEOUT) -> None:
-        self.database = DurableDatabase(path, MIGRATIONS, timeout, mend=_mend, witness="cache.db")
+        self.database = DurableDatabase(
+            path, MIGRATIONS, timeout, repair=_repair, made_later="cache.db"
+        )
         self.heads = Heads(self.database)
         self.spool = Spool(path.with_name("spool"))
         self.usage = Usage(self.database)
@@ -108,7 +109,7 @@ class History:
 
     @cached_property
     def sweeps(self) -> "Sweeps":
-        from memtend.history.sweeps import Sweeps
+        from memtend.history.decisions import Sweeps
 
         return Sweeps(self.database)
 
@@ -330,7 +331,7 @@ def unseen_deletions(history: History) -> list[str]:
     return [path for path in paths if kind_of(path) == "entry"]
 
 
-def _mend(database: Database) -> list[str]:
-    from memtend.history.repair import mend
+def _repair(database: Database) -> list[str]:
+    from memtend.history.repair import repair
 
-    return mend(database)
+    return repair(database)

@@ -11,7 +11,7 @@ _NAMED = 5
 _JSON_FACTS = ("sync", "sync-failure", "drained")
 
 
-def mend(database: Database) -> list[str]:
+def repair(database: Database) -> list[str]:
     """Returns a phrase for each loss."""
     Blobs(database).drop_unreadable()
     _restore_heads(database)

@@ -82,7 +82,7 @@ class Storage:
     def __init__(self, home: Path) -> None:
         self.home = make_private(home)
         self.database = DurableDatabase(
-            home / FILE, MIGRATIONS, mend=mend, witness=session_index_file(home).name
+            home / FILE, MIGRATIONS, repair=mend, made_later=session_index_file(home).name
         )
         self.register = SessionList(self.database)
 

@@ -11,7 +11,7 @@ from memtend.history.history import History
 from memtend.history.records import TEXT_LOST, Change, Head
 from memtend.history.spool import CHANGES_SEARCHED, JUST_NOW, Save
 from memtend.store.storage import MaybeChanged, Progress, Storage
-from memtend.store.symlinks import needs_consent, stand_in
+from memtend.store.symlinks import needs_consent, placeholder
 
 _NS_PER_SECOND = 1e9
 # The fact that names the saves last logged, which a kill may have left in the spool.
@@ -222,7 +222,7 @@ class _Observer:
         return file.name in self._listings[file.parent]
 
     def _head_from(self, old: Head, reading: Reading) -> Head:
-        data = stand_in(link) if (link := link_in(reading.problem)) else reading.data
+        data = placeholder(link) if (link := link_in(reading.problem)) else reading.data
         blob = old.blob if data is None else self._history.blobs.put(data, old.blob)
         created = old.created or reading.modified_ns / _NS_PER_SECOND
         known_ns = 0 if reading.problem else self._known_age(old, blob)

@@ -47,7 +47,11 @@ class Registry:
     def __init__(self, data_home: Path, timeout: float = LOCK_TIMEOUT) -> None:
         self.data_home = make_private(data_home)
         self.database = DurableDatabase(
-            data_home / "stores.db", _MIGRATIONS, timeout, mend=self._read_labels, witness="stores"
+            data_home / "stores.db",
+            _MIGRATIONS,
+            timeout,
+            repair=self._read_labels,
+            made_later="stores",
         )
         if not self.database.value("SELECT 1 FROM stores LIMIT 1"):
             self._read_labels(self.database)

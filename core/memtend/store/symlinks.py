@@ -12,7 +12,7 @@ from memtend.history.history import History
 from memtend.history.records import Head
 
 
-def stand_in(link: str) -> bytes:
+def placeholder(link: str) -> bytes:
     """The version that history keeps for a link."""
     return f"A symbolic link to {link}\n".encode()
 

@@ -21,12 +21,12 @@ def watch(store: Store, stop: threading.Event) -> Iterator[None]:
 
     That includes what other memtend processes add to history.
     """
-    last_pulse = None
-    for paths in _hints(store, stop):
+    last_state = None
+    for paths in _paths_to_check(store, stop):
         store.catch_up(paths)
-        pulse = (store.catalog.mark, store.history.database.value("PRAGMA data_version"))
-        if pulse != last_pulse:
-            last_pulse = pulse
+        state = (store.catalog.mark, store.history.database.value("PRAGMA data_version"))
+        if state != last_state:
+            last_state = state
             yield
 
 
@@ -48,19 +48,21 @@ def changed_files(
         yield {Path(file) for _, file in batch}
 
 
-def _hints(store: Store, stop: threading.Event) -> Iterator[set[str] | None]:
+def _paths_to_check(store: Store, stop: threading.Event) -> Iterator[set[str] | None]:
     """The paths worth a look, or None for all of them. Outlives the folder itself."""
     while not stop.is_set():
         yield None
         # watchfiles gives up with a RuntimeError at a name that is not UTF-8, or when the system
         # has no watcher to spare. Starting again each tick then amounts to polling.
         with suppress(FileNotFoundError, RuntimeError):
-            yield from _hints_while_folder_lasts(store, stop)
+            yield from _paths_to_check_while_folder_lasts(store, stop)
             continue
         stop.wait(_TICK_MS / 1000)
 
 
-def _hints_while_folder_lasts(store: Store, stop: threading.Event) -> Iterator[set[str] | None]:
+def _paths_to_check_while_folder_lasts(
+    store: Store, stop: threading.Event
+) -> Iterator[set[str] | None]:
     """A watch goes silent when its folder is replaced, so this ends when that happens."""
     identity = store.root.stat()
     batches = changed_files([store.root], stop, _QUIET_MS, _LONGEST_BATCH_MS, _TICK_MS)

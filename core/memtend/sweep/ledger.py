@@ -8,8 +8,8 @@ from typing import NamedTuple
 from memtend.base.characters import counted, decode
 from memtend.base.errors import ConflictError, MemtendError
 from memtend.folder.layout import is_archived
+from memtend.history.decisions import Step
 from memtend.history.records import Operation
-from memtend.history.sweeps import Step
 from memtend.history.undo_stack import UndoStack, UndoStep
 from memtend.inbox.inbox import Inbox
 from memtend.store.draft import Draft

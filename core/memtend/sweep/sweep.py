@@ -8,9 +8,8 @@ from functools import partial
 from typing import Self, cast
 
 from memtend.base.errors import MemtendError
-from memtend.history.decisions import Subject
+from memtend.history.decisions import Step, Subject
 from memtend.history.records import Operation
-from memtend.history.sweeps import Step
 from memtend.inbox.inbox import Inbox, draft_entry
 from memtend.store import archive, rename
 from memtend.store.draft import Draft

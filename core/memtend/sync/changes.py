@@ -16,8 +16,7 @@ from memtend.store.draft import Draft
 from memtend.store.operations import perform
 from memtend.store.registry import Registration
 from memtend.store.store import Store
-from memtend.sync.index_merge import IndexLines
-from memtend.sync.merge import StoreMerge, find_moves
+from memtend.sync.merge import IndexLines, StoreMerge, find_moves
 from memtend.sync.repository import Tree
 from memtend.sync.snapshots import (
     CompatiblePaths,

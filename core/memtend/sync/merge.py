@@ -1,19 +1,32 @@
 """The three-way merge of a whole store. It loses no text, and touches neither disk nor git."""
 
 import posixpath
-from collections.abc import Callable, Collection
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property
 
 from memtend.base.errors import MemtendError
+from memtend.folder import index_edit
 from memtend.folder.handoff_notes import holds_notes, merge_notes
 from memtend.folder.header import read_header
 from memtend.folder.header_edit import set_field
-from memtend.folder.layout import free_path, is_archived, kind_of, live_path
+from memtend.folder.index_outline import Block, Outline
+from memtend.folder.layout import (
+    ARCHIVE_INDEX,
+    INDEX,
+    free_path,
+    is_archived,
+    kind_of,
+    live_path,
+    stem_of,
+)
+from memtend.folder.links import Resolver, retarget
 from memtend.history.syncs import Conflict, line_digest
-from memtend.sync.index_merge import IndexLines
+from memtend.store.archive import listed_as
 from memtend.sync.snapshots import File, Files, earliest, texts_of, with_earliest_ages
 from memtend.text.diff import merge, merge_lists
+from memtend.text.markdown import Edit
 
 # Surest first. Renaming an entry changes the name in its header, but not its body.
 _LIKENESSES: tuple[Callable[[str, str], object], ...] = (
@@ -27,7 +40,7 @@ _SUFFIX = "-conflict"
 _STAMP = "modified"
 
 
-def destinations(base: Files, ours: Files, theirs: Files) -> list[dict[str, str]]:
+def _destinations(base: Files, ours: Files, theirs: Files) -> list[dict[str, str]]:
     """For base, ours and theirs, the renames after which each file has one path in all three.
 
     Where both sides moved a file, the remote's choice stands: other machines may have it already.
@@ -74,12 +87,123 @@ def _grouped(
     return groups
 
 
+class IndexLines:
+    """Edits of any index, the archive's too, whose lines are about the files in `texts`."""
+
+    def __init__(self, texts: Mapping[str, str], unread: Iterable[str] = ()) -> None:
+        self._texts = {**dict.fromkeys(unread, ""), **texts}
+
+    def without(self, index: str, text: str, paths: Collection[str]) -> str:
+        """`text`, less the lines of these files."""
+        if not (listed := _as_listed(index, paths)):
+            return text
+        return index_edit.remove_entries(text, *self._link_context(index), listed)
+
+    def reinstated(self, index: str, text: str, earlier: str, paths: Collection[str]) -> str:
+        """`text`, with the lines that `earlier` had for these files."""
+        if not (listed := _as_listed(index, paths)):
+            return text
+        return index_edit.reinstate_all(text, earlier, *self._link_context(index), listed)
+
+    def as_before(self, index: str, text: str, earlier: str, paths: Collection[str]) -> str:
+        """`text`, saying about these files only what `earlier` did."""
+        if not paths:
+            return text
+        now, before = (self._own_lines(index, each) for each in (text, earlier))
+        differing = [
+            path
+            for path in paths
+            if any(now.get(name) != before.get(name) for name in _as_listed(index, [path]))
+        ]
+        return self.reinstated(index, self.without(index, text, differing), earlier, differing)
+
+    def following(self, index: str, text: str, moves: Mapping[str, str]) -> str:
+        """`text`, with its links following the `moves` that stay within this index."""
+        for old, new in moves.items():
+            if len(listed := _as_listed(index, (old, new))) > 1:
+                text = retarget(text, *self._link_context(index), *listed)
+        return text
+
+    def with_line_beside(self, index: str, text: str, path: str, copy: str) -> str:
+        """Lists `copy` if the entry that it is a copy of is listed."""
+        listed = _as_listed(index, (path, copy))
+        if not listed or listed[0] not in self._own_lines(index, text):
+            return text
+        header = read_header(self._texts[copy])
+        return index_edit.add_line(
+            text,
+            *self._link_context(index),
+            path=listed[1],
+            title=header.get("name") or stem_of(copy),
+            hook=header.get("description"),
+            type=header.get("type"),
+        )
+
+    def deduplicated(self, index: str, text: str, base: str, *sides: str) -> tuple[str, list[str]]:
+        """Fold the lines that only the merge doubled.
+
+        Returns the text, and the lines that now carry the wording of both sides.
+        """
+        allowed: Counter[str] = Counter()
+        for side in sides:
+            allowed |= Counter({k: len(v) for k, v in self._own_lines(index, side).items()})
+        outline = Outline(text, *self._link_context(index))
+        by_entry: dict[str, list[Block]] = {}
+        for block in outline.blocks:
+            if len(block.pointers) == len(block.owners) == 1:
+                by_entry.setdefault(block.owners[0], []).append(block)
+        old_lines = {line.strip() for line in base.split("\n")}
+        edits, joined = [], []
+        for path, blocks in by_entry.items():
+            if len(blocks) <= (most := max(allowed[path], 1)):
+                continue
+            fresh = [block for block in blocks if outline.source(block).strip() not in old_lines]
+            kept, *others = fresh + [block for block in blocks if block not in fresh]
+            surplus = others[most - 1 :]
+            edits += [Edit(block.start, block.end) for block in surplus]
+            hooks = (_hook(outline, block) for block in (kept, *surplus) if block in fresh)
+            if len(distinct := dict.fromkeys(filter(None, hooks))) > 1:
+                pointer = kept.pointers[0]
+                start, end = pointer.hook_start, pointer.hook_end
+                both = " " * (start == end) + " / ".join(distinct)
+                edits.append(Edit(start, end, both))
+                joined.append(
+                    outline.text[kept.start : start] + both + outline.text[end : kept.end]
+                )
+        return outline.edited(edits), joined
+
+    def _own_lines(self, index: str, text: str) -> dict[str, list[str]]:
+        outline = Outline(text, *self._link_context(index))
+        lines: dict[str, list[str]] = {}
+        for number, block in enumerate(outline.blocks):
+            for path in block.owners:
+                end = outline.end_with_details(number)
+                lines.setdefault(path, []).append(outline.text[block.start : end])
+        return lines
+
+    def _link_context(self, index: str) -> tuple[str, Resolver]:
+        """The path that this index's links start from, and the resolver for them."""
+        return (INDEX, self._archive) if index == ARCHIVE_INDEX else (index, self._live)
+
+    @cached_property
+    def _live(self) -> Resolver:
+        return Resolver((path, self._name(path)) for path in self._texts if not is_archived(path))
+
+    @cached_property
+    def _archive(self) -> Resolver:
+        archived = filter(is_archived, self._texts)
+        return Resolver((listed_as(path), self._name(path)) for path in archived)
+
+    def _name(self, path: str) -> str:
+        return read_header(self._texts[path]).get("name") or stem_of(path)
+
+
 class StoreMerge:
     """`files` is what the folder should hold, and `moves` says which of ours get a new path."""
 
     def __init__(self, base: Files, ours: Files, theirs: Files, taken: Collection[str]) -> None:
         self._originals = (base, ours, theirs)
-        self._renames = destinations(base, ours, theirs)
+        self._renames = _destinations(base, ours, theirs)
         self._base, self._ours, self._theirs = (
             {renamed.get(path, path): file for path, file in side.items()}
             for side, renamed in zip(self._originals, self._renames, strict=True)
@@ -133,7 +257,7 @@ class StoreMerge:
                 for text, renamed in zip((base, ours, theirs), self._renames, strict=True)
             )
             text = merge_lists(base, ours, theirs, keep_both).text
-            text, joined = self._lines.undoubled(path, text, base, ours, theirs)
+            text, joined = self._lines.deduplicated(path, text, base, ours, theirs)
             self._note_lines(path, joined)
             return text
         if kind_of(path) == "journal":
@@ -202,3 +326,14 @@ def _merged_entry(*texts: str) -> str | None:
     # Such as one key that each side added in a different place.
     flaws = [len(read_header(each).flaws) for each in (text, ours, theirs)]
     return None if conflicted or flaws[0] > max(flaws[1:]) else text
+
+
+def _as_listed(index: str, paths: Iterable[str]) -> list[str]:
+    """What this index would call those of the files that belong in it."""
+    if index == ARCHIVE_INDEX:
+        return [listed_as(path) for path in paths if is_archived(path)]
+    return [path for path in paths if not is_archived(path)]
+
+
+def _hook(outline: Outline, block: Block) -> str:
+    return outline.text[block.pointers[0].hook_start : block.pointers[0].hook_end]

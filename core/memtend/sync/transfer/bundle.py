@@ -36,7 +36,7 @@ class Tree(NamedTuple):
     left_out: dict[str, str]
 
 
-class Past(NamedTuple):
+class BundledHistory(NamedTuple):
     """`logs` has the changes to each file, oldest first, by its last path.
 
     `version` gives the text for a change's `before` or `after`. `reports` are the audit records
@@ -53,7 +53,7 @@ class Past(NamedTuple):
 class Bundle(NamedTuple):
     tree: Tree
     created: Mapping[str, float]
-    past: Past | None = None
+    past: BundledHistory | None = None
     transcripts: Sequence[Path] = ()
 
 
@@ -104,13 +104,15 @@ def reports_in(home: Path) -> dict[str, Path]:
     return {file.relative_to(home).as_posix(): file for file in files if file.is_file()}
 
 
-def _past_of(store: Store) -> Past:
+def _past_of(store: Store) -> BundledHistory:
     history = store.history
     # The past of a file that became a link has the text that is now behind the link.
     paths = (path for path in history.heads.paths() if not os.path.islink(store.root / path))
     logs = {path: log[::-1] for path in paths if (log := history.of_entry(path))}
     audited = Audits(history.database).records()
-    return Past(logs, history.blobs.get, history.usage.all(), reports_in(store.home), audited)
+    return BundledHistory(
+        logs, history.blobs.get, history.usage.all(), reports_in(store.home), audited
+    )
 
 
 def _walk(folder: Path, prefix: str) -> Iterator[tuple[str, "os.DirEntry[str]"]]:

@@ -12,7 +12,7 @@ from memtend.folder.layout import is_memory_file
 from memtend.folder.scan import MAX_FILE_BYTES
 from memtend.history.records import Actor, Change
 from memtend.history.usage import Use
-from memtend.sync.transfer.bundle import Bundle, Past, read_tree, reports_in
+from memtend.sync.transfer.bundle import Bundle, BundledHistory, read_tree, reports_in
 
 FORMAT = 1
 MEMORY = "memory"
@@ -115,7 +115,7 @@ def check_limits(name: str, packed: int, count: int, size: int, total: int) -> N
         )
 
 
-def history_json(past: Past) -> bytes:
+def history_json(past: BundledHistory) -> bytes:
     history = _History(
         logs={path: list(map(_Change.model_validate, log)) for path, log in past.logs.items()},
         uses=list(map(_Use.model_validate, past.uses)),
@@ -124,7 +124,7 @@ def history_json(past: Past) -> bytes:
     return history.model_dump_json().encode()
 
 
-def versions_in(past: Past) -> list[int]:
+def versions_in(past: BundledHistory) -> list[int]:
     changes = (change for log in past.logs.values() for change in log)
     named = (version for change in changes for version in (change.before, change.after))
     return list(dict.fromkeys(version for version in named if version is not None))
@@ -158,11 +158,11 @@ def _is_transcript(file: Path) -> bool:
     return file.is_file() and not file.name.endswith(".meta.json")
 
 
-def _read_past(top: Path) -> Past:
+def _read_past(top: Path) -> BundledHistory:
     found = _History.model_validate_json((top / HISTORY).read_bytes())
     for path, log in found.logs.items():
         _require(bool(log) and log[-1].path == path, "a log is about another file")
-    past = Past(
+    past = BundledHistory(
         logs={
             path: [Change(operation=0, **change.model_dump()) for change in log]
             for path, log in found.logs.items()

@@ -132,7 +132,7 @@ class Placement:
         for candidate in sorted(family, key=lambda each: (each == namesake, each)):
             is_other = candidate != namesake and candidate in self._theirs
             text = None if is_other else self._our_text(candidate)
-            if text is not None and _gist(text) == _gist(self._theirs[path]):
+            if text is not None and _bare_words(text) == _bare_words(self._theirs[path]):
                 yield candidate
 
     def _is_at(self, path: str, place: str) -> bool:
@@ -164,7 +164,7 @@ class Placement:
         )
 
 
-def _gist(text: str) -> str:
+def _bare_words(text: str) -> str:
     """The text without links, numeric suffixes or punctuation, which a merge may have changed."""
     unlinked = splice(text, (Edit(link.start, link.end) for link in find_links(text)))
     return re.sub(r"-\d+|\W", "", unlinked)
