@@ -37,7 +37,7 @@ _NESTINGS: tuple[tuple[Scope, ...], ...] = (
     ("main", "live"),
     ("switcher", "jump"),
     ("screen", "history"),
-    ("screen", "tour"),
+    ("screen", "all_stores"),
     ("screen", "sweep", "card"),
     ("screen", "sweep", "ending"),
     ("screen", "text", "brief"),

@@ -294,10 +294,14 @@ class ReviewScreen(Browser[Row]):
             self.listing.border_subtitle = counted(len(trail.records), "record")
             self.show(trail_items(trail), why_empty(self.app, "trail"), position=0)
 
-    @job("Synthesizing")
+    @job()
     async def _synthesize(self, week: Week) -> None:
+        self.say(f"Synthesizing {week.label}…", "$text-muted")
         try:
             found = await run(synthesize, self.store, week)
+        except (MemtendError, OSError):
+            self.say("")
+            raise
         finally:
             self._is_synthesizing = False
         tally = f"{counted(len(found.patterns), 'pattern')}, {counted(len(found.gaps), 'gap')}"

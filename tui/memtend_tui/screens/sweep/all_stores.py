@@ -22,7 +22,7 @@ from memtend_tui.widgets.bars import KeyBar
 class AllStoresSweep(Subscreen[None]):
     """Shows between two stores, and at the end."""
 
-    BINDINGS = bindings_for("tour")
+    BINDINGS = bindings_for("all_stores")
     DEFAULT_CSS = """
     AllStoresSweep > .pane { align: center middle; }
     AllStoresSweep #progress { width: 66; max-width: 100%; padding: 0 1; }

@@ -20,7 +20,6 @@ from memtend_tui.widgets.bars import KeyBar, budget_meter
 from memtend_tui.widgets.diff import DiffView, Line
 from memtend_tui.widgets.navigation import TextKeys
 
-FITTING = "Fitting the index…"
 _HEADINGS = {"archive": "Archive", "move": "Move to a second-level index"}
 
 
