@@ -146,7 +146,7 @@ def job(
     holds_keys: bool = False,
 ) -> Callable[
     [Callable[Concatenate[Owner, P], Awaitable[None]]],
-    Callable[Concatenate[Owner, P], Worker[None]],
+    Callable[Concatenate[Owner, P], Any],
 ]:
     """Make a job of an async method, or of a function whose first argument is a widget or the app.
 
@@ -154,11 +154,12 @@ def job(
     `replaces` cancels the same widget's earlier call, and `delay` gives a later one time to do so.
     `holds_keys` keeps the next key back until the job is over, so it must not await a dialog.
     `writes` does too, and makes such jobs run one after another, in the order of their calls.
+    A call returns its Textual worker, typed as Any so that a job can be a dialog's callback.
     """
 
     def decorate(
         method: Callable[Concatenate[Owner, P], Awaitable[None]],
-    ) -> Callable[Concatenate[Owner, P], Worker[None]]:
+    ) -> Callable[Concatenate[Owner, P], Any]:
         @wraps(method)
         def start(owner: Owner, /, *args: P.args, **kwargs: P.kwargs) -> Worker[None]:
             async def work() -> None:
