@@ -1,5 +1,6 @@
 """What all screens over the panes share, so that the app need not load any to talk to them."""
 
+from collections.abc import Callable
 from typing import TypeVar
 
 from textual.screen import Screen
@@ -7,6 +8,16 @@ from textual.screen import Screen
 from memtend_tui.actions import bindings_for
 
 T = TypeVar("T")
+
+
+def if_answered(then: Callable[[T], object]) -> Callable[[T | None], None]:
+    """A callback for a dialog, which does nothing if that is declined or cancelled."""
+
+    def answered(answer: T | None) -> None:
+        if answer:
+            then(answer)
+
+    return answered
 
 
 class Subscreen(Screen[T]):

@@ -14,6 +14,7 @@ from memtend.base.characters import counted, printable
 from memtend.folder.discovery import locate
 from memtend.machine.global_store import create_global, global_folder
 from memtend.machine.places import Place, open_place
+from memtend.machine.search import Found
 from memtend.machine.stores import Summary
 from memtend.machine.stranded import Match, matches_for
 from memtend.machine.transfer import move_entries
@@ -28,6 +29,7 @@ from memtend_tui.jobs import job, run, write
 from memtend_tui.keymap import key_for
 from memtend_tui.screens.dialogs import Ask, Confirm, Dialog
 from memtend_tui.screens.store_picker import StorePicker, confined_to, known_stores
+from memtend_tui.screens.subscreen import if_answered
 from memtend_tui.untrusted import plain
 from memtend_tui.widgets.diff import DiffView, Line
 
@@ -62,7 +64,8 @@ def transfer(
     picker = Destinations(store.root, f"{verb.title()} {what} to", verb)
 
     @job("Copying" if copy else "Moving", writes=True)
-    async def send(_: Widget, place: Place) -> None:
+    async def send(_: Widget, row: Summary | Found) -> None:
+        place = row.place
         if place.label == _NEW_GLOBAL:
             await run(create_global)
         label = "global" if place.kind == "global" else place.label
@@ -73,7 +76,7 @@ def transfer(
             await write(move, undone_in)
         then()
 
-    widget.app.push_screen(picker, lambda row: row and send(widget, row.place))
+    widget.app.push_screen(picker, if_answered(partial(send, widget)))
 
 
 class Strays(StorePicker):
@@ -130,19 +133,22 @@ async def pick_and_adopt(widget: Widget, store: Store) -> None:
     likely = await run(left_behind, store)
     strays = Strays(store, likely)
     offered = strays.offered(await run(known_stores, widget.app))
+
+    def chosen(row: Summary | Found | None) -> None:
+        if row:
+            _offer_adoption(widget, store, row.place, likely)
+
     if len(offered) == 1 and likely:
-        _offer_adoption(widget, store, offered[0].place, likely)
+        chosen(offered[0])
     else:
-        widget.app.push_screen(
-            strays, lambda row: row and _offer_adoption(widget, store, row.place, likely)
-        )
+        widget.app.push_screen(strays, chosen)
 
 
 @job("Comparing", holds_keys=True)
 async def _offer_adoption(widget: Widget, store: Store, place: Place, likely: list[Match]) -> None:
     reason = next((match.reason for match in likely if match.place.root == place.root), "")
     dialog = AdoptPreview(place, reason, await run(adopt_preview, store, place.root))
-    widget.app.push_screen(dialog, lambda yes: yes and _adopt(widget, store, place))
+    widget.app.push_screen(dialog, if_answered(lambda _: _adopt(widget, store, place)))
 
 
 @job("Adopting", writes=True)

@@ -24,7 +24,7 @@ from memtend_tui.jobs import job, run
 from memtend_tui.messages import Decided
 from memtend_tui.screens.dialogs import Confirm
 from memtend_tui.screens.store_picker import learn_other_rules
-from memtend_tui.screens.subscreen import DecisionScreen
+from memtend_tui.screens.subscreen import DecisionScreen, if_answered
 from memtend_tui.screens.sweep.card import CardEditor
 from memtend_tui.screens.sweep.decisions import Decisions
 from memtend_tui.screens.sweep.fit import FitScreen
@@ -136,7 +136,7 @@ class SweepScreen(DecisionScreen):
         self.app.push_screen(Confirm("Undo the whole sweep?", detail), answered)
 
     def action_sweep_fit(self) -> None:
-        self.app.push_screen(FitScreen(self._store), lambda plan: plan and self._fit(plan))
+        self.app.push_screen(FitScreen(self._store), if_answered(self._fit))
 
     def action_close(self) -> None:
         self.was_left = True

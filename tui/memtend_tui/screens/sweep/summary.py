@@ -27,11 +27,11 @@ _DOTS = {
 
 
 class Progress(NamedTuple):
-    """`outcomes` has one for each card. `index` is its share of the budget, if there is one."""
+    """`outcomes` has one for each card. `fraction` is how full the index is, if any."""
 
     position: int = 0
     outcomes: tuple[str, ...] = ()
-    index: float | None = None
+    fraction: float | None = None
 
 
 class SweepBar(Widget):
