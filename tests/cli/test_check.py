@@ -65,3 +65,20 @@ def test_a_fix_that_needs_a_decision_points_to_the_sweep(cli, folder):
     write_files(folder, {"rules.md": text + "[rest of the file as before]\n"})
     for flags in ([], ["--fix"]):
         assert "`memtend sweep` shows the evidence" in cli("check", *flags, status=1).stdout
+
+
+def test_split_and_merge_lose_no_line(cli, folder):
+    body = "Ask first.\n\n## Keys\n\nIn the blue drawer.\n"
+    write_files(folder, {"office.md": entry_text("office", "The office", body=body)})
+    assert "keys.md" in cli.json("split", "office")["paths"]
+    assert "drawer" not in (folder / "office.md").read_text()
+    assert cli.json("merge", "office", "keys.md")["action"] == "merge"
+    assert all(line in (folder / "office.md").read_text() for line in body.splitlines())
+    assert not (folder / "keys.md").exists()
+
+
+def test_findings_say_what_their_fix_does(cli, folder):
+    loose = entry_text("loose", "Nothing lists this entry", "feedback")
+    write_files(folder, {"loose.md": loose})
+    actions = {each["rule"]: each["action"] for each in cli.json("check")}
+    assert (actions["not-indexed"], actions["feedback-unexplained"]) == ("index", None)

@@ -63,7 +63,7 @@ def test_a_chain_is_settled_in_any_order(store, steps, together):
 def test_the_merged_text_adds_what_is_missing_in_the_kept_line_endings(folder):
     kept = (folder / "new.md").read_text().replace("\n", "\r\n")
     with Store.open(write_files(folder, {"new.md": kept})) as store:
-        assert merged_text(store, "new.md", "old.md") == f"{kept}\r\nCI caches it.\r\n"
+        assert merged_text(store, "new.md", "old.md") == f"{kept}\r\nUse npm\r\n\r\nCI caches it.\r\n"
 
 
 def test_merging_writes_the_text_and_supersedes_in_one_step(store, folder):
@@ -90,3 +90,11 @@ def test_a_refusal_changes_nothing(store, folder, plan, cause):
     with pytest.raises(MemtendError, match=cause):
         store.perform("fix", plan)
     assert contents(folder) == before
+
+
+def test_merging_keeps_code_whole_and_new_text_under_its_heading(store, folder):
+    ours = "## Build\n\n```\nmake\n\nmake test\n```\n\n## Ship\n\nOn Fridays.\n"
+    theirs = "## Build\n\n```\nmake\n\nmake docs\n```\n"
+    write_files(folder, {"a.md": ours, "b.md": theirs})
+    store.perform("merge", partial(merge, keep="a.md", drop="b.md"))
+    assert store.read("a.md") == f"{ours}\n{theirs}"

@@ -22,7 +22,7 @@ SECTIONS = {
     "Read": "list show find search recall status log",
     "Change": "add edit rename retype index archive prune forget",
     "Take back": "undo redo revert restore",
-    "Keep it trustworthy": "check sweep",
+    "Keep it trustworthy": "check sweep merge split",
     "Brief the agent": "brief handoff journal tier prompt init",
     "Learn from sessions": "sessions catch inbox entities audit synthesize recommendations",
     "Other stores and machines": "stores move copy sync adopt export import",
@@ -42,7 +42,7 @@ MODULES = {
     "sessions": "sessions",
     "setup": "setup doctor hook mcp completion",
     "stores": "stores move copy",
-    "sweep": "check sweep",
+    "sweep": "check sweep merge split",
     "sync": "sync adopt export import",
     "synthesis": "synthesize recommendations",
 }

@@ -1,8 +1,9 @@
-"""The commands `check` and `sweep`."""
+"""The commands `check`, `sweep`, `merge` and `split`."""
 
 import sys
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import click
@@ -10,17 +11,19 @@ import click
 from memtend.base.characters import counted, one_line
 from memtend.base.paths import abbreviate
 from memtend.cli.launch import has_terminal, run_panes
-from memtend.cli.options import json_option, with_store_or_all
-from memtend.cli.output import note, note_failure, place_json, print_json, say
+from memtend.cli.options import ENTRY, json_option, with_store, with_store_or_all
+from memtend.cli.output import note, note_failure, place_json, print_json, report_operation, say
 from memtend.machine.other_projects import catch_up_elsewhere
 from memtend.machine.places import Place
 from memtend.machine.stores import find_places
 from memtend.store.draft import Draft
 from memtend.store.store import Store
+from memtend.sweep import merge as merging
+from memtend.sweep import split as splitting
 from memtend.sweep.cards import choose_cards
 from memtend.sweep.findings import SEVERITIES, Finding
 from memtend.sweep.ledger import act, rehearse, safely_fixable, suggested_fixes
-from memtend.sweep.runner import Report, check_everywhere, run_checks
+from memtend.sweep.runner import Report, check_everywhere, only_asks, run_checks, suspects
 
 commands = click.Group()
 
@@ -47,7 +50,7 @@ def check(store: Store | None, repo: Path | None, fix: bool, dry_run: bool, as_j
     After --fix it lists what is left, and one `undo` takes all the fixes back. Findings that were
     kept or snoozed in a sweep are left out.
 
-    JSON: [{rule, severity, path, message, other, evidence, fix, safe}]
+    JSON: [{rule, severity, path, message, other, evidence, fix, safe, action}]
     """
     if store is None:
         if repo or fix or dry_run:
@@ -64,6 +67,8 @@ def check(store: Store | None, repo: Path | None, fix: bool, dry_run: bool, as_j
 
 
 def _say_what_next(findings: list[Finding], has_fixed: bool) -> None:
+    doubted = len(suspects(findings))
+    findings = [finding for finding in findings if not only_asks(finding)]
     safe = len(safely_fixable(findings))
     if safe and not has_fixed:
         say(f"`memtend check --fix` puts {safe:,} right.")
@@ -71,6 +76,8 @@ def _say_what_next(findings: list[Finding], has_fixed: bool) -> None:
         say(f"`memtend sweep` shows the evidence, and offers a fix for {offered:,}.")
     elif len(findings) > safe:
         say("`memtend sweep` shows the evidence, for you to decide.")
+    if doubted:
+        say(f"`memtend verify` starts with {counted(doubted, 'entry', 'entries')} named here.")
 
 
 @commands.command()
@@ -82,7 +89,7 @@ def sweep(store: Store | None, as_json: bool) -> None:
     With --json or --all, or without a terminal, list the findings on the cards, and exit as
     `check` does.
 
-    JSON: [{rule, severity, path, message, other, evidence, fix, safe}]
+    JSON: [{rule, severity, path, message, other, evidence, fix, safe, action}]
     """
     catch_up_elsewhere()
     if store is None:
@@ -94,8 +101,46 @@ def sweep(store: Store | None, as_json: bool) -> None:
     report = run_checks(store)
     shown = _on_cards(report.findings)
     _show(shown, report.skipped, as_json)
-    _note_remaining(len(report.findings) - len(shown))
+    _note_remaining(report.findings, len(shown))
     _exit_for(report.findings, report.unfinished)
+
+
+@commands.command()
+@click.argument("keep", type=ENTRY, metavar="ENTRY")
+@click.argument("drop", type=ENTRY, metavar="ENTRY")
+@with_store
+@json_option
+def merge(store: Store, keep: str, drop: str, as_json: bool) -> None:
+    """Make two entries one, in the file of the first.
+
+    It gains what only the second says, and the links to it. The second goes to the archive.
+
+    JSON: {changed, action, summary, paths}
+    """
+    report_operation(store.perform("merge", partial(merging.merge, keep=keep, drop=drop)), as_json)
+
+
+@commands.command()
+@click.argument("entry", type=ENTRY)
+@with_store
+@click.option(
+    "--at",
+    type=click.IntRange(min=1),
+    multiple=True,
+    metavar="LINE",
+    help="Start a new entry at this line of the file, rather than at each heading. Repeatable.",
+)
+@json_option
+def split(store: Store, entry: str, at: tuple[int, ...], as_json: bool) -> None:
+    """Make several entries of one, at its headings.
+
+    The first part stays in the file, and links to the others. Each gets an index line, and a link
+    to a heading follows it.
+
+    JSON: {changed, action, summary, paths}
+    """
+    plan = partial(splitting.split, reference=entry, at=at)
+    report_operation(store.perform("split", plan), as_json)
 
 
 def _on_cards(findings: list[Finding]) -> list[Finding]:
@@ -103,8 +148,8 @@ def _on_cards(findings: list[Finding]) -> list[Finding]:
     return [finding for card in cards for finding in card.findings]
 
 
-def _note_remaining(count: int) -> None:
-    if count:
+def _note_remaining(findings: list[Finding], shown: int) -> None:
+    if (count := sum(not only_asks(finding) for finding in findings) - shown) > 0:
         note(f"{counted(count, 'more finding')} would be left for the next sweep.")
 
 
@@ -135,7 +180,7 @@ def _show_all(as_json: bool, sweeping: bool) -> None:
         print_json(objects)
     else:
         say(f"{counted(len(objects), 'finding')} in {counted(checked, 'store')}.")
-    _note_remaining(len(found) - len(objects))
+    _note_remaining(found, len(objects))
     _exit_for(found, bool(failed))
 
 
@@ -195,6 +240,7 @@ def _json(finding: Finding) -> dict[str, object]:
         "evidence": finding.evidence,
         "fix": finding.fix.label if finding.fix else "",
         "safe": bool(finding.fix and finding.fix.safe),
+        "action": finding.action,
     }
 
 

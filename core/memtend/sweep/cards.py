@@ -8,7 +8,7 @@ from typing import Literal, Self
 from memtend.folder.layout import kind_of
 from memtend.sweep.checks.candidates import CANDIDATE, candidate_id
 from memtend.sweep.findings import Finding, Fix, Severity, by_importance
-from memtend.sweep.runner import RULES
+from memtend.sweep.runner import RULES, only_asks
 
 Decision = Literal[
     "fix", "keep", "snooze", "archive", "prune", "retype",
@@ -88,7 +88,7 @@ class OpenCard:
     @property
     def default(self) -> Decision:
         """What enter does, if the card allows it."""
-        return "keep" if self.card.rule in RULES and RULES[self.card.rule].only_asks else "fix"
+        return "fix"
 
     def outcome_of(self, finding: Finding) -> str:
         return self.outcomes[self.card.findings.index(finding)]
@@ -132,8 +132,9 @@ class OpenCard:
 
 
 def choose_cards(findings: Iterable[Finding], most: int = MAX_CARDS) -> tuple[list[Card], int]:
-    """The cards, most important first, and the number of findings that are on none."""
-    cards = list(map(card_of, _grouped(by_importance(findings))))
+    """The cards, most important first, and the number of findings left for a later sweep."""
+    faults = (finding for finding in findings if not only_asks(finding))
+    cards = list(map(card_of, _grouped(by_importance(faults))))
     per_rule: Counter[str] = Counter()
     within_share: list[int] = []
     beyond: list[int] = []

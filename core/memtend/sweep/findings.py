@@ -1,7 +1,10 @@
 """What a check reports, its evidence, and the fixes that several checks offer."""
 
+import re
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import Any, Literal
 
 from memtend.base.characters import one_line, shortened
@@ -17,7 +20,13 @@ from memtend.text.secrets import mask
 Severity = Literal["error", "warning", "hint"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "hint")
 
+# archive, prune: an entry leaves the agent's sight. merge: its text goes on in another file.
+# index: only the listing changes. edit: text is corrected, added or brought back.
+Action = Literal["archive", "prune", "merge", "edit", "index"]
+
 _LENGTH = 160
+# Where a whole quotation is not found, as when a secret in it is masked, so many words will do.
+_TELLING_WORDS = 4
 _MOST_LINES = 40
 
 
@@ -28,6 +37,7 @@ class Fix:
     label: str
     plan: Callable[[Draft], object]
     safe: bool = False
+    action: Action = "edit"
 
 
 @dataclass(frozen=True)
@@ -55,6 +65,32 @@ class Finding:
         return (self.path, self.other) if self.other else (self.path,)
 
     @property
+    def action(self) -> Action | None:
+        """What the default fix does. None if there is no fix."""
+        return self.fix.action if self.fix else None
+
+    def lines_in(self, path: str, text: str) -> list[int]:
+        """The numbers, from 1, of the lines that are wrong in `text`, which `path` has now.
+
+        They are those that the evidence quotes, so they stay right as the file is edited.
+        Empty if the finding is about the file as a whole.
+        """
+        lines = [_words(line) for line in text.split("\n")]
+        starts, whole = [0, *accumulate(map(len, lines))], "".join(lines) + " "
+        others = tuple(f"{each}: " for each in self.paths if each != path)
+        numbers: set[int] = set()
+        for quoted in (each for each in self.evidence if not each.startswith(others)):
+            words = _words(re.sub(r"\w*…$", "", quoted.removeprefix(f"{path}: "))).split()
+            pieces = (words, words[:_TELLING_WORDS], words[-_TELLING_WORDS:])
+            phrases = (f" {' '.join(piece)} " for piece in pieces if piece)
+            sought = next((phrase for phrase in phrases if phrase in whole), "")
+            for found in re.finditer(f"(?={re.escape(sought)})", whole) if sought else ():
+                first = bisect_right(starts, found.start())
+                last = bisect_right(starts, found.start() + len(sought) - 2)
+                numbers.update(range(first, last + 1))
+        return sorted(numbers)
+
+    @property
     def entry_paths(self) -> list[str]:
         """`paths` without indexes, which change too often for their text to identify a finding."""
         return [path for path in self.paths if kind_of(path) != "index"]
@@ -65,8 +101,9 @@ class Rule:
     """One kind of finding. `name` is public and never changes.
 
     `severity` is the usual one of its findings. `thresholds` has the default of each number that
-    the user may set under `[check.<name>]` in the config. A rule that `only_asks` has no evidence
-    of a fault: its findings have no fix, and the default is to keep the entry.
+    the user may set under `[check.<name>]` in the config. A rule that `only_asks` has no proof of
+    a fault: its findings have no fix and no card, and put the entry in line for verification.
+    One that `disputes` says that a claim is untrue, so that settling it counts as a correction.
     """
 
     name: str
@@ -75,6 +112,7 @@ class Rule:
     about: str
     thresholds: Mapping[str, float] = field(default_factory=dict)
     only_asks: bool = False
+    disputes: bool = False
 
     def finding(
         self,
@@ -122,6 +160,11 @@ def quote_lines(lines: Iterable[str]) -> tuple[str, ...]:
     return tuple(shortened(line, _LENGTH) for line in masked if line)[:_MOST_LINES]
 
 
+def _words(text: str) -> str:
+    """Each word after a space, so that marks and line breaks make no difference."""
+    return "".join(f" {word}" for word in re.findall(r"[^\W_]+", text))
+
+
 def line_at(text: str, position: int) -> str:
     end = text.find("\n", position)
     return text[text.rfind("\n", 0, position) + 1 : end if end >= 0 else None]
@@ -132,7 +175,7 @@ def archive_fix(path: str, label: str = "Archive it") -> Fix:
         if draft.is_taken(path):
             archive(draft, [path])
 
-    return Fix(label, plan)
+    return Fix(label, plan, action="archive")
 
 
 def restore_fix(paths: Sequence[str], label: str) -> Fix:

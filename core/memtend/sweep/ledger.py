@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from memtend.base.characters import counted, decode
+from memtend.base.characters import counted, decode, encode
 from memtend.base.errors import ConflictError, MemtendError
+from memtend.folder.index import measure
 from memtend.folder.layout import is_archived
 from memtend.history.decisions import Step
 from memtend.history.records import Operation
@@ -18,7 +19,7 @@ from memtend.store.revert import reverse
 from memtend.store.store import Store
 from memtend.store.undo import undo_step
 from memtend.sweep.findings import SEVERITIES, Finding, Fix
-from memtend.sweep.runner import Report, Versions
+from memtend.sweep.runner import Report, Versions, only_asks
 from memtend.text.secrets import find_secrets
 
 # Drafts what is to be done about some findings. Returns those that it cannot deal with, and why.
@@ -26,10 +27,14 @@ Remedy = Callable[[Draft, Sequence[Finding]], dict[Finding, str]]
 
 # The `review` of a step with this outcome is the id of the candidate.
 REJECTED = "rejected"
+_BYTES_PER_TOKEN = 4
 
 
 class Figures(NamedTuple):
-    """`fraction` is how much of the agent's budget the index takes; `cut` counts entries lost."""
+    """`fraction` is how much of the agent's budget the index takes; `cut` counts entries lost.
+
+    `tokens` estimates the part of the index that loads. None for a sweep that 0.1.0 began.
+    """
 
     entries: int
     lines: int
@@ -38,18 +43,41 @@ class Figures(NamedTuple):
     errors: int
     warnings: int
     hints: int
+    tokens: int | None = None
 
 
 class Summary(NamedTuple):
     """`outcomes` counts findings by what became of them.
 
-    `silenced` is how many of the findings in `after` this sweep kept or snoozed.
+    `silenced` is how many of the findings in `after` this sweep kept or snoozed. `corrected`
+    counts the disputed claims that it put right, `confirmed` the entries said to hold, and
+    `to_verify` those that wait for verification.
     """
 
     before: Figures
     after: Figures
     outcomes: dict[str, int]
     silenced: int = 0
+    corrected: int = 0
+    confirmed: int = 0
+    to_verify: int = 0
+
+    @property
+    def tokens_saved(self) -> int:
+        """An estimate for each session. Negative if more of the index loads than before."""
+        before, after = self.before.tokens, self.after.tokens
+        return 0 if before is None or after is None else before - after
+
+    def for_the_agent(self) -> list[str]:
+        """What changed for the agent, a phrase for each kind of change. Empty if nothing did."""
+        saved = self.tokens_saved
+        tokens = f"about {counted(abs(saved), 'token')} {'saved' if saved > 0 else 'more'}"
+        phrases = {
+            f"{counted(self.corrected, 'claim')} corrected": self.corrected,
+            f"{counted(self.confirmed, 'entry', 'entries')} confirmed": self.confirmed,
+            f"{tokens} per session (an estimate)": saved,
+        }
+        return [phrase for phrase, count in phrases.items() if count]
 
 
 class FilePreview(NamedTuple):
@@ -62,10 +90,13 @@ class FilePreview(NamedTuple):
 
 def figures_of(store: Store, report: Report) -> Figures:
     index = store.catalog.index_state()
-    found = Counter(finding.severity for finding in report.findings)
+    found = Counter(finding.severity for finding in report.findings if not only_asks(finding))
     errors, warnings, hints = (found[severity] for severity in SEVERITIES)
     entries = store.catalog.count()
-    return Figures(entries, index.lines, index.fraction, len(index.cut), errors, warnings, hints)
+    text = store.history.text(store.history.heads.get(index.path).blob) if index.path else ""
+    tokens = len(encode(text[: measure(text).loaded_end])) // _BYTES_PER_TOKEN
+    size = index.lines, index.fraction, len(index.cut)
+    return Figures(entries, *size, errors, warnings, hints, tokens)
 
 
 class Result(NamedTuple):
@@ -162,7 +193,7 @@ class Ledger:
             self._reload()
             if not self.steps:
                 self._sweeps.restart(self._id, before := figures)
-        self.before = Figures._make(before)
+        self.before = Figures(*before)
 
     def add(self, steps: Iterable[Step]) -> None:
         with self._store.history.database.transaction():

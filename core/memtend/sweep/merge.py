@@ -1,6 +1,7 @@
 """Settling a pair of entries: one stays, and takes over the other's links and index line."""
 
 import posixpath
+from itertools import groupby
 
 from memtend.base.characters import newline_of, one_line
 from memtend.base.errors import MemtendError
@@ -14,7 +15,7 @@ from memtend.store import index_lines
 from memtend.store.archive import archive
 from memtend.store.draft import Draft
 from memtend.store.store import Store
-from memtend.text.markdown import Edit
+from memtend.text.markdown import Edit, line_kinds
 
 
 def supersede(draft: Draft, keep: str, drop: str) -> None:
@@ -33,21 +34,19 @@ def supersede(draft: Draft, keep: str, drop: str) -> None:
 
 
 def merged_text(store: Store, keep: str, drop: str) -> str:
-    """A start for the editor: all of `keep`, then the paragraphs that only `drop` has."""
-    kept, dropped = store.entry(keep).path, store.entry(drop).path
-    text = store.read(kept)
-    body = rebase(read_header(store.read(dropped)).body, dropped, kept, store.catalog.resolver())
-    known = set(map(one_line, _paragraphs(read_header(text).body)))
-    added = [paragraph for paragraph in _paragraphs(body) if one_line(paragraph) not in known]
-    if not added:
-        return text
-    addition = "\n\n" + "\n\n".join(added) + "\n"
-    return text.rstrip("\r\n") + addition.replace("\n", newline_of(text))
+    """A start for the editor: all of `keep`, then what only `drop` says, its description too."""
+    draft = Draft(store.root, store.history, store.catalog)
+    return _joined(draft, store.entry(keep).path, store.entry(drop).path)
 
 
-def merge(draft: Draft, keep: str, drop: str, text: str) -> None:
-    """Give `keep` this text, and supersede `drop` by it."""
+def merge(draft: Draft, keep: str, drop: str, text: str | None = None) -> None:
+    """Give `keep` this text, or else `merged_text`, and supersede `drop` by it.
+
+    Use it as a plan: `store.perform("merge", partial(merge, keep=path, drop=other))`.
+    """
     kept, dropped = _pair(draft, keep, drop)
+    if text is None:
+        text = _joined(draft, kept.path, dropped.path)
     if not text.strip():
         raise MemtendError("The merged text is empty, so nothing was changed.")
     draft.write(kept.path, text)
@@ -117,6 +116,32 @@ def _hand_over_index(draft: Draft, kept: Entry, dropped: Entry) -> None:
         index_lines.list_entries(draft, [kept])
 
 
+def _joined(draft: Draft, kept: str, dropped: str) -> str:
+    text, header = draft.text(kept), read_header(draft.text(dropped))
+    body = rebase(header.body, dropped, kept, draft.resolver())
+    known = set(map(one_line, _paragraphs(read_header(text).body)))
+    added: list[str] = []
+    heading = ""
+    for paragraph in _paragraphs(body):
+        is_heading = paragraph.startswith("#") and "\n" not in paragraph
+        if one_line(paragraph) not in known:
+            # What is new under a heading that both have must not land under another.
+            added += [heading, paragraph] if heading and not is_heading else [paragraph]
+            heading = ""
+        elif is_heading:
+            heading = paragraph
+    description = one_line(header.get("description"))
+    if description.rstrip(".").casefold() not in one_line(f"{text} {body}").casefold():
+        added.insert(0, description)
+    if not added:
+        return text
+    addition = "\n\n" + "\n\n".join(added) + "\n"
+    return text.rstrip("\r\n") + addition.replace("\n", newline_of(text))
+
+
 def _paragraphs(body: str) -> list[str]:
-    parts = body.replace("\r\n", "\n").split("\n\n")
-    return [part.strip("\n") for part in parts if part.strip()]
+    """A block of code is one, whatever empty lines it holds."""
+    lines = body.replace("\r\n", "\n").split("\n")
+    marked = zip(lines, line_kinds(lines), strict=True)
+    runs = groupby(marked, key=lambda each: each[1] != "prose" or bool(each[0].strip()))
+    return ["\n".join(line for line, _ in run) for has_text, run in runs if has_text]

@@ -121,6 +121,18 @@ def own_findings(place: Place, findings: Iterable[Finding]) -> list[Finding]:
     return [finding for finding in findings if not place.is_nested(*finding.paths)]
 
 
+def only_asks(finding: Finding) -> bool:
+    return finding.rule in RULES and RULES[finding.rule].only_asks
+
+
+def suspects(findings: Iterable[Finding]) -> dict[str, list[Finding]]:
+    """The entries to verify first, in order, each with the findings that raise a doubt."""
+    doubts: dict[str, list[Finding]] = {}
+    for finding in by_importance(filter(only_asks, findings)):
+        doubts.setdefault(finding.path, []).append(finding)
+    return doubts
+
+
 def subject_of(finding: Finding, versions: Versions) -> Subject:
     """What a keep or snooze applies to. It changes with the finding's key or its entries' text."""
     texts = [versions.get(path) for path in finding.entry_paths]
@@ -137,7 +149,7 @@ def _remember_count(store: Store, findings: list[Finding]) -> None:
     from memtend.machine.role_stores import place_at
 
     own = own_findings(place_at(store.root), findings)
-    store.registry.set_tally(store.root, sum(each.rule not in _PROPOSALS for each in own))
+    store.registry.set_tally(store.root, sum(not (each.rule in _PROPOSALS or only_asks(each)) for each in own))
 
 
 def _run(module: ModuleType, survey: Survey) -> list[Finding]:

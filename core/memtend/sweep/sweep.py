@@ -8,6 +8,7 @@ from functools import partial
 from typing import Self, cast
 
 from memtend.base.errors import MemtendError
+from memtend.folder.layout import kind_of
 from memtend.history.decisions import Step, Subject
 from memtend.history.records import Operation
 from memtend.inbox.inbox import Inbox, draft_entry
@@ -39,8 +40,9 @@ from memtend.sweep.ledger import (
     suggested_fixes,
 )
 from memtend.sweep.merge import merge, prefer_copy, supersede
-from memtend.sweep.runner import Report, digest, run_checks, subject_of
+from memtend.sweep.runner import RULES, Report, digest, run_checks, subject_of, suspects
 from memtend.sweep.schedule import SNOOZE
+from memtend.sweep.split import split
 
 _NO_CARD = -1
 # The message of a stand-in, and the way to tell one from a real finding.
@@ -56,6 +58,7 @@ class Sweep:
 
     def __init__(self, store: Store, report: Report, most: int = MAX_CARDS) -> None:
         self._store = store
+        self._opened = time.time()
         self._versions = dict(report.versions)
         self._ledger = Ledger(store, figures_of(store, report))
         self._changed: set[Finding] = set()
@@ -141,6 +144,10 @@ class Sweep:
         if not result.operation:
             raise MemtendError(f"{' and '.join(result.skipped)} changed during the sweep.")
         return result.operation
+
+    def split(self, card: OpenCard, at: Sequence[int] = ()) -> Result:
+        """Split the entry in view at these lines, or at its headings. That settles its finding."""
+        return self.perform("split", partial(split, reference=card.path, at=at), [card.shown])
 
     def accept(self, finding: Finding, text: str, type: str) -> Result:
         """Accept a candidate in other words."""
@@ -242,10 +249,25 @@ class Sweep:
         silenced = self._still_silenced(report)
         after = figures_of(self._store, replace(report, findings=[*report.findings, *silenced]))
         outcomes = (self.outcome_of(finding) for card in self.cards for finding in card.findings)
-        return Summary(self._ledger.before, after, Counter(filter(None, outcomes)), len(silenced))
+        return Summary(
+            self._ledger.before,
+            after,
+            Counter(filter(None, outcomes)),
+            len(silenced),
+            corrected=len({step.subject for step in self._ledger.steps if _corrects(step)}),
+            confirmed=len(self._confirmed()),
+            to_verify=len(suspects(report.findings)),
+        )
 
     def finish(self) -> None:
         self._ledger.finish()
+
+    def _confirmed(self) -> set[str]:
+        """The entries kept on a card, or confirmed in any other way while the sweep was open."""
+        kept = {step.subject.path for step in self._ledger.steps if step.outcome == "kept"}
+        confirmed = self._store.history.decisions.confirmed().items()
+        paths = kept | {path for path, moment in confirmed if moment >= self._opened}
+        return {path for path in paths if kind_of(path) == "entry"}
 
     def _open_of_rules(self, rules: set[str]) -> list[Finding]:
         cards = (card for card in self.cards if card.rule in rules)
@@ -335,6 +357,11 @@ class Sweep:
 
     def _dropped_out(self, position: int) -> bool:
         return all(self.outcome_of(each) == "gone" for each in self.cards[position].findings)
+
+
+def _corrects(step: Step) -> bool:
+    rule = RULES.get(step.subject.rule)
+    return bool(rule and rule.disputes and step.operation) and step.outcome not in ("retype", "split")
 
 
 def _keeping(pair: Finding, side: Decision) -> Plan:

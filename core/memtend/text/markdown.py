@@ -4,7 +4,7 @@ markdown-it-py takes longer to import than a hook may run, and gives no offsets 
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 _FRONTMATTER = r"\ufeff?---[ \t]*\r?\n(?:[^\n]*+\n)*?---[ \t]*\r?(?:\n|\Z)"
@@ -18,6 +18,14 @@ class Region(NamedTuple):
     kind: Literal["frontmatter", "comment", "fence"]
     start: int
     end: int
+
+
+class Heading(NamedTuple):
+    """`line` counts from 0."""
+
+    line: int
+    level: int
+    title: str
 
 
 class Edit(NamedTuple):
@@ -72,6 +80,12 @@ def line_kinds(lines: Iterable[str]) -> Iterator[Literal["prose", "fence", "code
             yield "fence"
         else:
             yield "code" if opening else "prose"
+
+
+def headings(lines: Sequence[str]) -> Iterator[Heading]:
+    for number, (line, kind) in enumerate(zip(lines, line_kinds(lines), strict=True)):
+        if kind == "prose" and (found := re.match(r"\ufeff?(#{1,6})[ \t]++(?=\S)", line)):
+            yield Heading(number, len(found[1]), line[found.end() :].strip())
 
 
 def without_pasted_code(prompt: str) -> str:

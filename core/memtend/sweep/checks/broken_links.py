@@ -13,10 +13,10 @@ from memtend.folder.entry import TYPES
 from memtend.folder.index_edit import remove_entries
 from memtend.folder.index_outline import Outline
 from memtend.folder.layout import kind_of, stem_of
-from memtend.folder.link_syntax import Link
+from memtend.folder.link_syntax import Link, find_links
 from memtend.folder.links import Resolver, retarget
 from memtend.store.draft import Draft
-from memtend.sweep.findings import Finding, Fix, Rule, Severity, quote, quote_lines, restore_fix
+from memtend.sweep.findings import Finding, Fix, Rule, Severity, line_at, quote, quote_lines, restore_fix
 from memtend.sweep.survey import Departure, Survey, departures
 from memtend.text.dates import day_in
 from memtend.text.markdown import Edit
@@ -26,6 +26,7 @@ BROKEN = Rule(
     "warning",
     "A link leads nowhere",
     "An index or entry names a memory file that was deleted, archived, renamed or never written.",
+    disputes=True,
 )
 RULES = (BROKEN,)
 AFTER_WRITE = True
@@ -67,7 +68,7 @@ def check(survey: Survey) -> Iterator[Finding]:
             if kind_of(source) == "index" and broken.remedy != "follow":
                 alike[source, broken.remedy].append(broken)
             else:
-                yield _finding(source, [broken])
+                yield _finding(source, [broken], _line_naming(survey, source, link))
     for (index, _), breaks in alike.items():
         yield _finding(index, breaks)
 
@@ -132,7 +133,12 @@ def _remedy(link: Link, gone: Departure | None, line: str) -> _Remedy:
     return "unlink" if is_last_trace and not day_in(link.target) else "drop"
 
 
-def _finding(source: str, breaks: list[_Break]) -> Finding:
+def _line_naming(survey: Survey, source: str, link: Link) -> str:
+    text = survey.text(source)
+    return next((line_at(text, x.start) for x in find_links(text) if x.target == link.target), "")
+
+
+def _finding(source: str, breaks: list[_Break], line: str = "") -> Finding:
     """Several breaks are of one index, and have one remedy."""
     path, gone, _, remedy = breaks[0]
     in_index = kind_of(source) == "index"
@@ -147,7 +153,7 @@ def _finding(source: str, breaks: list[_Break]) -> Finding:
         message += "" if more else "."
     key = " ".join(sorted(f"{each.path} {each.gone.fate if each.gone else ''}" for each in breaks))
     weight = 0.4 + 0.2 * in_index + 0.1 * bool(gone)
-    evidence, fix = quote_lines(each.line for each in breaks), _fix(source, breaks)
+    evidence, fix = quote_lines(each.line or line for each in breaks), _fix(source, breaks)
     return BROKEN.finding(source, message, evidence, fix, severity=severity, key=key, weight=weight)
 
 
@@ -165,15 +171,15 @@ def _fix(source: str, breaks: list[_Break]) -> Fix | None:
     names = {each.path: each.gone.name if each.gone else "" for each in breaks}
     if gone and remedy == "follow":
         plan = partial(_follow, source=source, path=path, gone=gone)
-        return Fix(f"Point to {gone.now}", plan, safe=gone.by_you)
+        return Fix(f"Point to {gone.now}", plan, gone.by_you, "index" if kind_of(source) == "index" else "edit")
     if remedy == "restore":
         paths = [each.gone.now or each.path for each in breaks if each.gone]
         return restore_fix(paths, "Restore them all" if plural else f"Restore {paths[0]}")
     if remedy == "drop":
-        return Fix(f"Drop the line{plural}", partial(_drop, index=source, names=names))
+        return Fix(f"Drop the line{plural}", partial(_drop, index=source, names=names), action="index")
     if remedy == "unlink":
         label = f"Drop the link{plural} and keep the words"
-        return Fix(label, partial(_unlink, index=source, names=names))
+        return Fix(label, partial(_unlink, index=source, names=names), action="index")
     return None
 
 

@@ -29,6 +29,7 @@ DEAD = Rule(
     "Cites a file that is gone",
     "The project's git history shows that a cited file or folder was moved or deleted. "
     "Dated logs and accounts of the past are left alone.",
+    disputes=True,
 )
 
 CHANGED = Rule(
@@ -38,6 +39,7 @@ CHANGED = Rule(
     "Files that the entry cites have changed a lot since it was written or last confirmed.",
     # A lot is this share of a file's lines over this many commits, or else all of its lines.
     {"share": 0.5, "commits": 3},
+    only_asks=True,
 )
 RULES = (DEAD, CHANGED)
 
@@ -185,7 +187,7 @@ def _dead_finding(
         evidence = [line_at(text, citation.start), origin]
     else:
         message = f"It cites {fates[0]}, and {counted(len(dead) - 1, 'more path')} now gone."
-        evidence = fates
+        evidence = [*fates, *dict.fromkeys(line_at(text, each.start) for each in dead.values())]
     moves = {each.path: each.target for each in dead if each.target}
     fix = None
     if _edits(text, survey.store.root / entry.path, moves, checkout):

@@ -23,12 +23,14 @@ SUPERSEDED = Rule(
     "warning",
     "Superseded, but still in the index",
     "The entry or its index line says that it is superseded, and the main index still lists it.",
+    disputes=True,
 )
 EXPIRED = Rule(
     "expired",
     "warning",
     "A deadline or end date has passed",
     "Every deadline or end date in the entry is past. A hint if it is far down in the text.",
+    disputes=True,
 )
 COMPLETE = Rule(
     "complete",

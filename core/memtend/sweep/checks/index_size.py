@@ -36,7 +36,7 @@ def check(survey: Survey) -> Iterator[Finding]:
         if index != survey.main_index and posixpath.basename(index) != INDEX:
             continue
         extent = measure(survey.text(index))
-        fix = Fix("Fit the index", partial(fit, index=index))
+        fix = Fix("Fit the index", partial(fit, index=index), action="index")
         if extent.fraction > 1:
             yield _cut(survey, index, extent, fix)
         elif not has_room(extent):

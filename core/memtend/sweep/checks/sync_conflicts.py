@@ -57,7 +57,7 @@ def _copied(survey: Survey, copy: str) -> Finding:
         path,
         f"A sync conflict left a second version of it, {copy}.",
         (*_only_in(survey, path, copy), *_only_in(survey, copy, path)),
-        Fix("Merge them, keeping the lines of both", plan),
+        Fix("Merge them, keeping the lines of both", plan, action="merge"),
         other=copy,
         weight=1.0,
     )

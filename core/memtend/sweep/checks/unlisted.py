@@ -101,14 +101,14 @@ def _lost_lines(survey: Survey, indexes: list[str]) -> Iterator[tuple[str, Chang
 
 def _lost(entry: Entry, change: Change, hook: str) -> Finding:
     message = f"Its line was taken out of {change.path} {long_age(change.time)}."
-    fix = Fix("Put the line back", partial(_put_back, path=entry.path, change=change))
+    fix = Fix("Put the line back", partial(_put_back, path=entry.path, change=change), action="index")
     evidence, weight = quote_lines([hook]), 0.9 if is_standing(entry) else 0.8
     return LOST.finding(entry.path, message, evidence, fix, key=str(change.id), weight=weight)
 
 
 def _overlooked(entry: Entry) -> Finding:
     message = "No index names it, so the agent does not know that it exists."
-    fix = Fix("Add a line", partial(_add_lines, paths=[entry.path]))
+    fix = Fix("Add a line", partial(_add_lines, paths=[entry.path]), action="index")
     weight = 0.5 if is_standing(entry) else 0.3
     return UNLISTED.finding(entry.path, message, fix=fix, weight=weight)
 
@@ -116,7 +116,7 @@ def _overlooked(entry: Entry) -> Finding:
 def _habit(index: str, message: str, entries: list[Entry], folder: str) -> Finding:
     """One finding for all the entries of a folder where few have a line."""
     paths = [entry.path for entry in sorted(entries, key=lambda entry: not is_standing(entry))]
-    fix = Fix("Add their lines", partial(_add_lines, paths=paths))
+    fix = Fix("Add their lines", partial(_add_lines, paths=paths), action="index")
     return UNLISTED.finding(
         index, message, tuple(paths), fix, severity="hint", key=folder, weight=0.4
     )
