@@ -63,7 +63,9 @@ def test_a_chain_is_settled_in_any_order(store, steps, together):
 def test_the_merged_text_adds_what_is_missing_in_the_kept_line_endings(folder):
     kept = (folder / "new.md").read_text().replace("\n", "\r\n")
     with Store.open(write_files(folder, {"new.md": kept})) as store:
-        assert merged_text(store, "new.md", "old.md") == f"{kept}\r\nUse npm\r\n\r\nCI caches it.\r\n"
+        assert (
+            merged_text(store, "new.md", "old.md") == f"{kept}\r\nUse npm\r\n\r\nCI caches it.\r\n"
+        )
 
 
 def test_merging_writes_the_text_and_supersedes_in_one_step(store, folder):

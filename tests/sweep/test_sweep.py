@@ -101,7 +101,7 @@ def test_the_other_cards_of_an_archived_entry_drop_out(store):
     sweep.apply_fixes(sweep.of_kind(sweep.card))
     assert sweep.card is None
     assert list(map(sweep.outcome, sweep.cards)) == ["archive", "fix", "fix", "gone"]
-    before, after, outcomes, _ = sweep.summary()
+    before, after, outcomes, *_ = sweep.summary()
     assert (before.entries, before.errors, before.warnings) == (5, 1, 2)
     assert (after.entries, after.errors, after.warnings) == (4, 0, 0)
     assert outcomes == {"archive": 1, "fix": 2, "gone": 1}

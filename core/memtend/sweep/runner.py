@@ -149,7 +149,9 @@ def _remember_count(store: Store, findings: list[Finding]) -> None:
     from memtend.machine.role_stores import place_at
 
     own = own_findings(place_at(store.root), findings)
-    store.registry.set_tally(store.root, sum(not (each.rule in _PROPOSALS or only_asks(each)) for each in own))
+    store.registry.set_tally(
+        store.root, sum(not (each.rule in _PROPOSALS or only_asks(each)) for each in own)
+    )
 
 
 def _run(module: ModuleType, survey: Survey) -> list[Finding]:

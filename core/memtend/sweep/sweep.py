@@ -361,7 +361,10 @@ class Sweep:
 
 def _corrects(step: Step) -> bool:
     rule = RULES.get(step.subject.rule)
-    return bool(rule and rule.disputes and step.operation) and step.outcome not in ("retype", "split")
+    return bool(rule and rule.disputes and step.operation) and step.outcome not in (
+        "retype",
+        "split",
+    )
 
 
 def _keeping(pair: Finding, side: Decision) -> Plan:

@@ -16,7 +16,16 @@ from memtend.folder.layout import kind_of, stem_of
 from memtend.folder.link_syntax import Link, find_links
 from memtend.folder.links import Resolver, retarget
 from memtend.store.draft import Draft
-from memtend.sweep.findings import Finding, Fix, Rule, Severity, line_at, quote, quote_lines, restore_fix
+from memtend.sweep.findings import (
+    Finding,
+    Fix,
+    Rule,
+    Severity,
+    line_at,
+    quote,
+    quote_lines,
+    restore_fix,
+)
 from memtend.sweep.survey import Departure, Survey, departures
 from memtend.text.dates import day_in
 from memtend.text.markdown import Edit
@@ -171,12 +180,19 @@ def _fix(source: str, breaks: list[_Break]) -> Fix | None:
     names = {each.path: each.gone.name if each.gone else "" for each in breaks}
     if gone and remedy == "follow":
         plan = partial(_follow, source=source, path=path, gone=gone)
-        return Fix(f"Point to {gone.now}", plan, gone.by_you, "index" if kind_of(source) == "index" else "edit")
+        return Fix(
+            f"Point to {gone.now}",
+            plan,
+            gone.by_you,
+            "index" if kind_of(source) == "index" else "edit",
+        )
     if remedy == "restore":
         paths = [each.gone.now or each.path for each in breaks if each.gone]
         return restore_fix(paths, "Restore them all" if plural else f"Restore {paths[0]}")
     if remedy == "drop":
-        return Fix(f"Drop the line{plural}", partial(_drop, index=source, names=names), action="index")
+        return Fix(
+            f"Drop the line{plural}", partial(_drop, index=source, names=names), action="index"
+        )
     if remedy == "unlink":
         label = f"Drop the link{plural} and keep the words"
         return Fix(label, partial(_unlink, index=source, names=names), action="index")

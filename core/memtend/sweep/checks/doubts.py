@@ -6,7 +6,9 @@ from datetime import date
 from memtend.sweep.findings import Finding, Rule, quote
 from memtend.sweep.survey import Survey
 
-DOUBTED = Rule("doubted", "warning", "You doubted this", "You marked the entry as doubted.", disputes=True)
+DOUBTED = Rule(
+    "doubted", "warning", "You doubted this", "You marked the entry as doubted.", disputes=True
+)
 RULES = (DOUBTED,)
 
 

@@ -28,7 +28,9 @@ def check(survey: Survey) -> Iterator[Finding]:
         if copies := _copies(outline):
             lines = quote_lines(outline.text[copy.start : copy.end] for copy in copies)
             message = f"The index repeats {counted(len(copies), 'line')} word for word."
-            fix = Fix("Drop the repeats", partial(_drop_copies, index=index), safe=True, action="index")
+            fix = Fix(
+                "Drop the repeats", partial(_drop_copies, index=index), safe=True, action="index"
+            )
             yield REPEATED.finding(index, message, lines, fix, key="\n".join(lines))
         for path, wordings in _wordings(outline).items():
             if len(wordings) > 1:

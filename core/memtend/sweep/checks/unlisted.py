@@ -101,7 +101,9 @@ def _lost_lines(survey: Survey, indexes: list[str]) -> Iterator[tuple[str, Chang
 
 def _lost(entry: Entry, change: Change, hook: str) -> Finding:
     message = f"Its line was taken out of {change.path} {long_age(change.time)}."
-    fix = Fix("Put the line back", partial(_put_back, path=entry.path, change=change), action="index")
+    fix = Fix(
+        "Put the line back", partial(_put_back, path=entry.path, change=change), action="index"
+    )
     evidence, weight = quote_lines([hook]), 0.9 if is_standing(entry) else 0.8
     return LOST.finding(entry.path, message, evidence, fix, key=str(change.id), weight=weight)
 
