@@ -1,7 +1,12 @@
+import re
 import time
+from functools import reduce
+
+import pytest
 
 from memtend.agent.auto_notes import MAX_NOTES, note_unfinished, pending_notes
 from memtend.base.clock import HOUR
+from memtend.history.agent_sessions import AgentSession
 from tests.agent.support import add_session, age, brief_of, hand_off
 from tests.support import contents, write_files
 
@@ -28,6 +33,27 @@ def test_a_session_without_a_handoff_gets_a_masked_note_outside_the_folder(store
         assert "- **Last reply:** Half done\n- **Files touched:** a.py" in text
         assert "aB3dE5" not in text
     assert contents(folder) == before
+
+
+@pytest.mark.parametrize(
+    ("prompts", "fields"),
+    [
+        (["Move the search to SQLite", "ok, go on"], ["**Task:** Move the search to SQLite"]),
+        (["Implement the following plan:\n\n# Gift cards\nAdd a table."], ["**Task:** Gift cards"]),
+        (
+            ["hi", "Move the search to SQLite", "Now drop the old tables", "yes please"],
+            ["**Task:** Move the search to SQLite", "**Last request:** Now drop the old tables"],
+        ),
+    ],
+)
+def test_a_note_has_the_task_and_the_end_of_the_reply(store, prompts, fields):
+    session = reduce(AgentSession.with_request, prompts, store.history.agent_sessions.get("s"))
+    reply = "Copied a table. " * 60 + "The tags are still missing."
+    store.history.agent_sessions.put(session._replace(reply=reply, ended=time.time()))
+    [note] = pending_notes(store)
+    *asked, answered = note.text.strip().splitlines()
+    assert asked == [f"- {field}" for field in fields]
+    assert re.fullmatch(r"- \*\*Last reply:\*\* ….{250,300} are still missing\.", answered)
 
 
 def test_a_compacted_session_gets_its_note_until_it_hands_off(store):

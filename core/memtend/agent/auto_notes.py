@@ -13,7 +13,13 @@ from memtend.base.characters import decode, encode, one_line, shortened
 from memtend.base.clock import MINUTE
 from memtend.base.files import replace_file
 from memtend.folder.handoff_notes import find_notes, read_stamp
-from memtend.history.agent_sessions import NOTES_FOLDER, AgentSession, note_file, session_label
+from memtend.history.agent_sessions import (
+    NOTES_FOLDER,
+    OPENING_LENGTH,
+    AgentSession,
+    note_file,
+    session_label,
+)
 from memtend.text.secrets import mask
 
 if TYPE_CHECKING:
@@ -140,11 +146,21 @@ def _handoffs(store: "Store", sessions: Mapping[str, AgentSession]) -> list[_Han
 
 
 def _fields(store: "Store", session: AgentSession) -> dict[str, str]:
+    from memtend.sessions.titles import plan_heading, task_in
+
     files = [_relative(Path(file), store.project) for file in session.files[-_FILES_NAMED:]]
     unnamed = len(session.files) - len(files)
+    opening = session.opening
+    if len(opening) == OPENING_LENGTH:
+        opening = opening.rpartition(" ")[0]  # Its last word may be half a secret.
+    task = shortened(task_in([opening]), _QUOTED)
+    is_same_task = bool(task) and task == shortened(task_in([session.request]), _QUOTED)
+    # A plan is long, and its heading says more than its first lines do.
+    is_plan = is_same_task and bool(plan_heading(session.request))
     return {
-        "Last request": _quote(session.request),
-        "Last reply": _quote(session.reply),
+        "Task": _start_of(session.request) if is_same_task and not is_plan else task,
+        "Last request": "" if is_same_task else _start_of(session.request),
+        "Last reply": _end_of(session.reply),
         FILES: mask(one_line(", ".join(files))) + (f" and {unnamed} more" if unnamed else ""),
     }
 
@@ -153,9 +169,18 @@ def _relative(file: Path, project: Path) -> str:
     return (file.relative_to(project) if file.is_relative_to(project) else file).as_posix()
 
 
-def _quote(said: str) -> str:
+def _start_of(said: str) -> str:
     """Masked before it is cut, since half a secret would go unrecognised."""
     return shortened(one_line(mask(said)), _QUOTED)
+
+
+def _end_of(said: str) -> str:
+    """A reply ends with how things stand, and with what is left to do."""
+    text = one_line(mask(said))
+    if len(text) <= _QUOTED:
+        return text
+    end = text[1 - _QUOTED :]
+    return "…" + (end.partition(" ")[2] or end)
 
 
 def _written(store: "Store") -> dict[str, AutoNote]:

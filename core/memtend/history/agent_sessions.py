@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memtend.base.database import Database
+from memtend.text.words import is_assent
 
 MAX_FILES = 200
-_OPENING_LENGTH = 600
+OPENING_LENGTH = 600
 _RECENT = 100
 NOTES_FOLDER = "handoffs"
 
@@ -18,9 +19,9 @@ class AgentSession(NamedTuple):
     """One session of the agent.
 
     `briefed` is when its context last began anew, and `given` holds what it need not get again.
-    `request` and `reply` are the start of the latest ones, and `opening` is the start of all its
-    requests joined. These three are not masked. `files` are those that it wrote outside the memory
-    folder, oldest first.
+    `request` is the start of the latest one that was more than a "go on", `reply` the end of the
+    latest one, and `opening` the start of all its requests joined. These three are not masked.
+    `files` are those that it wrote outside the memory folder, oldest first.
     """
 
     session: str
@@ -36,7 +37,9 @@ class AgentSession(NamedTuple):
     given: tuple[str, ...] = ()
 
     def with_request(self, request: str) -> "AgentSession":
-        opening = f"{self.opening}\n{request}".lstrip()[:_OPENING_LENGTH]
+        opening = f"{self.opening}\n{request}".lstrip()[:OPENING_LENGTH]
+        if self.request and is_assent(request):
+            request = self.request
         return self._replace(prompts=self.prompts + 1, request=request, reply="", opening=opening)
 
     def with_files(self, files: list[str]) -> "AgentSession":

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from itertools import chain
 
 from memtend.base.characters import capitalised, one_line, shortened
@@ -9,6 +10,7 @@ from memtend.sessions.conversation import Conversation, Turn
 from memtend.text.markdown import without_pasted_code
 from memtend.text.secrets import mask
 from memtend.text.sentences import split_sentences
+from memtend.text.words import is_assent
 
 LONGEST_TITLE = 72
 
@@ -20,8 +22,13 @@ _FOLDERS = re.compile(r"(?<!\S)@?(?:https?:/|~)?(?:/[^\s/]+){2,}/(?=[^\s/])")
 _COURTESY = re.compile(
     r"""^(?:(?: hi | hey | hello | ok(?:ay)? | so | now | please | claude | let'?s
     | (?:can|could|would)\ (?:you|we) | help\ me(?:\ to)? | implement\ the\ following\ plan:
-    | i(?:\ want|\ need|'d\ like|\ would\ like)(?:\ you)?\ to | plan: )[\s,!.]+ | [\#>*\-\s]+)+""",
+    | i(?:\ want|\ need|'d\ like|\ would\ like)(?:\ you)?\ to | (?:implementation\ )?plan: )
+    (?:[\s,!.]+|$) | [\#>*\-\s]+)+""",
     re.IGNORECASE | re.VERBOSE,
+)
+_PLAN = re.compile(r"(?i)[^\n]{0,60}\bplan(?: below)?[:.]?\s+#{1,3} +(.+)")
+_SECTION = re.compile(
+    r"(?i)(?:implementation )?plan|context|summary|overview|background|goals?|problem|steps"
 )
 _CHORE = re.compile(r"(?:\w+ ){1,3}(?:to|from) (?:main|master)\W*$|pull (?:in )?(?:the )?latest")
 _CUES = {
@@ -35,8 +42,11 @@ _PROSE_SUFFIXES = (".md", ".mdx", ".rst", ".txt", ".adoc")
 
 
 def title_of(conversation: Conversation) -> str:
-    """The client's title, or else the first telling sentence, with any secret masked."""
-    title = mask(conversation.title[:_OPENING_LENGTH]) or _first_telling_sentence(conversation)
+    """The client's title, or else its task, with any secret masked."""
+    requests, replies = _requests_and_replies(conversation)
+    title = mask(conversation.title[:_OPENING_LENGTH]) or task_in(
+        turn.text for turn in requests or replies
+    )
     title = one_line(title) or "Untitled session"
     if len(title) > LONGEST_TITLE and " " in title[LONGEST_TITLE // 2 : LONGEST_TITLE]:
         return title[:LONGEST_TITLE].rpartition(" ")[0].rstrip(",;:") + "…"
@@ -73,20 +83,31 @@ def telling_parts(conversation: Conversation) -> list[str]:
     ]
 
 
-def _first_telling_sentence(conversation: Conversation) -> str:
+def task_in(requests: Iterable[str]) -> str:
+    """What they ask for: a plan's heading, or else the first telling sentence. It is masked."""
     fallback = ""
-    requests, replies = _requests_and_replies(conversation)
-    for turn in requests or replies:
+    for request in requests:
         # Masked before it is cut, since half of a secret is no longer recognised.
         text = _FOLDERS.sub(
-            "", _NOISE.sub(" ", without_pasted_code(mask(turn.text[:_OPENING_LENGTH])))
+            "", _NOISE.sub(" ", without_pasted_code(mask(request[:_OPENING_LENGTH])))
         )
+        if heading := plan_heading(text):
+            return capitalised(heading)
         for sentence in chain.from_iterable(map(split_sentences, text.split("\n"))):
             sentence = _COURTESY.sub("", sentence).rstrip(".:, ")
+            if is_assent(sentence):
+                continue
             if len(sentence.split()) >= _TELLING_WORDS and not _CHORE.match(sentence):
                 return capitalised(sentence)
             fallback = fallback or sentence
     return capitalised(fallback)
+
+
+def plan_heading(request: str) -> str:
+    """The title of the plan that it opens with, if any."""
+    found = _PLAN.match(request)
+    heading = _COURTESY.sub("", found[1]).strip(" \t\r#*:") if found else ""
+    return "" if _SECTION.fullmatch(heading) else heading
 
 
 def _requests_and_replies(conversation: Conversation) -> tuple[list[Turn], list[Turn]]:

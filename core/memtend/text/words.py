@@ -67,6 +67,11 @@ _NOT_ENGLISH = "0notenglish"
 _LANGUAGE_SAMPLE = 600
 _WORDS_TO_A_STRAY = 15
 _ALSO_FOREIGN = frozenset("a also am an as d do i in m me no on s so t to ve was will".split())  # noqa: SIM905
+_ASSENT = STOP_WORDS | frozenset(
+    """yes yeah yep yup y ok okay sure go ahead on continue proceed carry keep going try again good
+    great fine perfect nice cool right sounds looks lgtm thanks thank please let lets now next
+    works done both rest approved agreed""".split()  # noqa: SIM905
+)
 
 
 def is_cjk(text: str) -> bool:
@@ -325,3 +330,8 @@ def _runs_around(pattern: str, text: str) -> str:
     for match in re.finditer(rf"{pattern}[^ ]*", text):
         runs.append(text[text.rfind(" ", 0, match.start()) + 1 : match.end()])
     return " ".join(runs)
+
+
+def is_assent(prompt: str) -> bool:
+    """Whether it only tells the agent to go on, and so names no task."""
+    return _ASSENT.issuperset(split_words(prompt.lower()))

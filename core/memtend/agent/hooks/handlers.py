@@ -24,6 +24,8 @@ _PROMPT_BACKLOG = 300
 _BACKLOG = 2_000
 _FILES_CHECKED = 5
 _QUOTED = 2_000
+# Enough to hold a whole private key, since the end of one is not recognised as a secret.
+_REPLY_KEPT = 8_000
 
 
 def with_global_only(shared: Store, event: Event) -> str:
@@ -115,7 +117,7 @@ def on_prompt(store: Store, event: Event) -> str:
         recalls = {hit.path: hit.why for hit in context.hits if hit not in borrowed}
         store.history.usage.note_recalls(event.session, recalls)
         given = (*session.given, *context.marks, *(hit.path for hit in borrowed))
-        asked = session.with_request(_quoted(prompt))._replace(given=given)
+        asked = session.with_request(printable(prompt[:_QUOTED]))._replace(given=given)
         store.history.agent_sessions.put(asked._replace(active=time.time(), ended=0))
     return context.text
 
@@ -143,7 +145,8 @@ def on_tool(store: Store, event: Event) -> str:
 def on_reply(store: Store, event: Event) -> None:
     from memtend.store.store import lacks_vectors
 
-    reply = _quoted(event.text("last_assistant_message") or event.text("prompt_response"))
+    said = event.text("last_assistant_message") or event.text("prompt_response")
+    reply = printable(said[-_REPLY_KEPT:])
     update_session(store, event, lambda session: session._replace(reply=reply, active=time.time()))
     _catch_up(store, event, _BACKLOG)
     if lacks_vectors(store):
@@ -200,10 +203,6 @@ def _catch_up(store: Store, event: Event, backlog: int) -> None:
         if not store.catch_up_within(backlog):
             store.history.database.set_timeout(_LOCK_TIMEOUT_WHILE_INDEXING)
             background.start_in_background("cache", store.root)
-
-
-def _quoted(text: str) -> str:
-    return printable(text[:_QUOTED])
 
 
 HANDLERS: dict[Moment, Callable[[Store, Event], str | None]] = {
