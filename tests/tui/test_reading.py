@@ -1,5 +1,6 @@
 import pytest
 
+from memtend_tui.messages import EditRequested, EntryRequested
 from tests.support import save_like_the_agent, write_files
 from tests.tui.driver import drive
 
@@ -111,3 +112,16 @@ async def test_a_file_that_cannot_be_read_is_not_opened_for_editing(store, folde
         await ui.sees("cannot be shown")
         assert not ui.app.screen.entry.editing
         assert "not memory" not in ui.screen_text()
+
+
+async def test_an_entry_is_shown_and_edited_at_a_line(store, folder):
+    write_files(folder, {"long.md": LONG})
+    async with drive(store) as ui:
+        ui.app.screen.post_message(EntryRequested("long.md", 1500, ("1500",)))
+        await shows(ui, "Line 1500 ")
+        await ui.press("e", "X", "ctrl+s", "escape")
+        ui.app.screen.post_message(EditRequested("long.md", 20))
+        await ui.until(lambda: ui.app.screen.entry.editing)
+        await ui.press("Y", "ctrl+s")
+    edited = LONG.replace("Line 1500 ", "XLine 1500 ").replace("Line 20 ", "YLine 20 ")
+    assert (folder / "long.md").read_text() == edited

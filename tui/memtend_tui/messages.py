@@ -14,9 +14,19 @@ if TYPE_CHECKING:
 
 @dataclass
 class EntryRequested(Message):
-    """Show the entry at this path."""
+    """Show the entry at this path: at `line` of its file, counted from 0, with `words` marked."""
 
     path: str
+    line: int | None = None
+    words: tuple[str, ...] = ()
+
+
+@dataclass
+class EditRequested(Message):
+    """Open the editor on this file, with the cursor at `line`, counted from 0."""
+
+    path: str
+    line: int = 0
 
 
 @dataclass

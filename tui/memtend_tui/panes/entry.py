@@ -1,5 +1,6 @@
 """The selected entry: read it, follow its links, edit it."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from functools import partial
 
@@ -84,6 +85,7 @@ class EntryPane(FilePane):
         self._selected: str | None = None
         # The entry that was edited while on show, and its description before that.
         self._edited: tuple[str, str] | None = None
+        self._pointed: tuple[str, int | None, Sequence[str]] | None = None
         self._trail: list[tuple[str, int]] = []
         self._returning_to: tuple[str, int] | None = None
 
@@ -107,6 +109,8 @@ class EntryPane(FilePane):
 
     def select(self, path: str | None) -> None:
         self._selected = path
+        if self._pointed and self._pointed[0] != path:
+            self._pointed = None
         # The selection also moves when the agent deletes a file. That must not take the editor
         # from under the user's fingers. Nothing has the focus while they are in another window.
         user_went_elsewhere = self.screen.focused and not self.editor.has_focus_within
@@ -114,6 +118,12 @@ class EntryPane(FilePane):
             self.leave_editor()
         else:
             self.redraw()
+
+    def point_at(self, path: str, line: int | None, words: Sequence[str] = ()) -> None:
+        """Mark `line` (from 0) and `words` in this file, once it is selected and while it is."""
+        self._pointed = path, line, words
+        if path == self.page.path:
+            self._present(self.page)
 
     def redraw(self) -> None:
         self._read()
@@ -132,6 +142,8 @@ class EntryPane(FilePane):
         urgent = entry and reasons and reasons[0][0] != "hint" and not entry.problem
         self._worst_reason.say(notes.pop(0) if urgent and not self.editing else "")
         self.present(page, (*notes, *facts))
+        if self._pointed and self._pointed[0] == page.path:
+            self.reader.point_at(*self._pointed[1:])
         if self._returning_to and self._returning_to[0] == page.path:
             self.reader.go_to_line(self._returning_to[1])
             self._returning_to = None
@@ -146,11 +158,11 @@ class EntryPane(FilePane):
         title = "New entry" if self.editor.creating else plain(path)
         self.set_titles(title, self._bottom_line())
 
-    async def edit(self) -> None:
+    async def edit(self, line: int | None = None) -> None:
         if self.editing:
             self.focus()
         elif self._selected:
-            await self.edit_file(self._selected)
+            await self.edit_file(self._selected, line)
 
     @job("Opening the editor", holds_keys=True)
     async def new_entry(self) -> None:

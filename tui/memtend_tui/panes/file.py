@@ -86,10 +86,13 @@ class FilePane(TextKeys, Widget, can_focus=True):
             self.reader.show(preface + page.text, self._resolve, page.backlinks, facts)
             self.reader.go_to_line(line)
 
-    async def edit_file(self, path: str) -> None:
+    async def edit_file(self, path: str, line: int | None = None) -> None:
+        """At `line`, or else where the reader is."""
         text = await run(self.files.text_to_edit, path)
-        top = self.reader.top_line if path == self.page.path else 0
-        self.open_editor(path, text, line=max(top - self._preface.count("\n"), 0))
+        if line is None:
+            here = self.reader.current_line if path == self.page.path else 0
+            line = max(here - self._preface.count("\n"), 0)
+        self.open_editor(path, text, line=line)
 
     def open_editor(
         self, path: str, text: str, *, line: int = 0, create: Create | None = None

@@ -16,7 +16,7 @@ from memtend_tui.actions import Scope, bindings_for, ids_in
 from memtend_tui.files import Files
 from memtend_tui.input import takes_text
 from memtend_tui.jobs import job, write
-from memtend_tui.messages import EntryRequested
+from memtend_tui.messages import EditRequested, EntryRequested
 from memtend_tui.panes.entry import EntryPane
 from memtend_tui.panes.handoff import HandoffPane
 from memtend_tui.panes.index import IndexPane
@@ -228,8 +228,21 @@ class MainScreen(Launcher):
         self._edited_from = self.index
 
     @job("Opening the editor", holds_keys=True)
-    async def _edit_entry(self, start: Widget) -> None:
-        await self.entry.edit()
+    async def on_edit_requested(self, message: EditRequested) -> None:
+        if message.path == self.handoff.path:
+            self._bring_forward(self.handoff)
+            await self.handoff.edit_file(message.path, message.line)
+            return
+        self.index.select(message.path)
+        if self.index.current_path != message.path:
+            refuse(self, f"{message.path} cannot be edited here.")
+        elif await self.entry.close_editor():
+            self._preview()
+            self._edit_entry(self._pane, message.line)
+
+    @job("Opening the editor", holds_keys=True)
+    async def _edit_entry(self, start: Widget, line: int | None = None) -> None:
+        await self.entry.edit(line)
         if self.entry.editing:
             self._bring_forward(self.entry)
             self._edited_from = start if start is self.live else self._edited_from
@@ -266,6 +279,8 @@ class MainScreen(Launcher):
         if message.path not in self.workspace.snapshot.contents.by_path:
             await self.workspace.renew()
         self.index.select(message.path)
+        if message.line is not None or message.words:
+            self.entry.point_at(message.path, message.line, message.words)
         if self._pane in (self.live, self.handoff):
             self.action_focus_entry()
 

@@ -24,6 +24,7 @@ HIGHLIGHT_CSS = """
 .syntax--link { color: $accent; text-style: underline; }
 .syntax--broken-link { color: $text-muted; text-style: underline; }
 .syntax--selected-link { text-style: reverse; }
+.syntax--match { color: $warning; text-style: bold reverse; }
 .syntax--conflict { color: $error; text-style: bold; }
 """
 HIGHLIGHT_CLASSES = set(re.findall(r"syntax--[\w-]+", HIGHLIGHT_CSS))

@@ -1,5 +1,6 @@
 """A file's text, shown literally, with highlighting and links to follow."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -78,6 +79,19 @@ class Reader(ScrollView, can_focus=False):
         """The line of the text that is at the top of the view."""
         return self._rows[min(self.scroll_offset.y, len(self._rows) - 1)].line if self._rows else 0
 
+    @property
+    def current_line(self) -> int:
+        """The line that is pointed at, or else the top one."""
+        return self.top_line if self._pointed is None else self._pointed
+
+    def point_at(self, line: int | None, words: Sequence[str] = ()) -> None:
+        """Bring `line` into view, and mark `words` wherever they stand, in any letter case."""
+        pattern = "|".join(map(re.escape, filter(None, words)))
+        if (line, pattern) != (self._pointed, self._words):
+            self._pointed, self._words = line, pattern
+            self.go_to_line(max((line or 0) - 2, 0))
+            self.refresh()
+
     def go_to_line(self, line: int) -> None:
         self._scroll_to_row(self._row_of(line, 0))
 
@@ -114,6 +128,9 @@ class Reader(ScrollView, can_focus=False):
         spans = self._spans(line)
         if self.selected and self.selected.line == line:
             spans = [*spans, Span(self.selected.start, self.selected.end, "selected-link")]
+        if self._words:
+            found = re.finditer(self._words, self._lines[line][start:end], re.IGNORECASE)
+            spans = [*spans, *(Span(start + m.start(), start + m.end(), "match") for m in found)]
         text = highlighted(self, self._lines[line][start:end], spans, start)
         text.pad_left(indent)
         text.truncate(self._width, pad=True)
@@ -145,6 +162,8 @@ class Reader(ScrollView, can_focus=False):
         self, text: str, resolve: Resolve | None, backlinks: Sequence[str], facts: Sequence[str]
     ) -> None:
         self.selected = None
+        self._pointed: int | None = None
+        self._words = ""
         self._resolve = resolve
         self._lines: list[str] = printable(text).expandtabs(4).removesuffix("\n").split("\n")
         self._text_length = len(self._lines)
