@@ -59,9 +59,9 @@ def test_an_overlong_first_line_is_cut_in_the_middle():
 def test_mentions_give_line_section_hook_and_whether_they_load():
     text = "\ufeff# Memory\r\n## Rules\r\n- [A](a.md) — one,\r\n  see b.md\r\n"
     assert named(text + "x\r\n" * 196 + "- [B](b.md): two") == [
-        Mention("a.md", 3, True, "Rules", "one, see b.md"),
+        Mention("a.md", 3, True, "Rules", "one, see b.md", label="A"),
         Mention("b.md", 4, True, "Rules", "", own=False),
-        Mention("b.md", 201, False, "Rules", "two"),
+        Mention("b.md", 201, False, "Rules", "two", label="B"),
     ]
 
 
@@ -78,7 +78,7 @@ def test_mentions_give_line_section_hook_and_whether_they_load():
     ],
 )
 def test_the_hook_is_found_in_each_style(line):
-    assert named(line)[0] == Mention("a.md", 1, True, "", "hook")
+    assert named(line)[0] == Mention("a.md", 1, True, "", "hook", label="A" * ("[A]" in line))
 
 
 def test_examples_and_links_to_itself_name_nothing():

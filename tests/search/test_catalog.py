@@ -53,14 +53,16 @@ def test_entries_past_the_limit_are_cut(catalog):
     assert (state.path, state.lines, state.cut) == ("MEMORY.md", 212, ["user_role.md"])
     assert state.fraction > 1
     assert catalog.index_line("user_role.md") == Mention(
-        "user_role.md", 212, False, "Reference", "who"
+        "user_role.md", 212, False, "Reference", "who", label="Me"
     )
 
 
 def test_a_passing_mention_loads_an_entry_but_is_not_its_line(catalog):
     passing = "Before anything else, do read user_role.md and keep it in mind.\n"
     feed(catalog, {"MEMORY.md": passing + "- filler\n" * 200 + "- [Me](user_role.md) — who\n"})
-    assert catalog.index_line("user_role.md") == Mention("user_role.md", 202, True, "", "who")
+    assert catalog.index_line("user_role.md") == Mention(
+        "user_role.md", 202, True, "", "who", label="Me"
+    )
 
 
 def test_other_indexes_give_a_secondary_place(catalog):

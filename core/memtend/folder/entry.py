@@ -1,8 +1,9 @@
 """What is known about one file of a memory folder, short of its text."""
 
+import re
 from typing import Literal, NamedTuple
 
-from memtend.folder.layout import Kind, is_archived
+from memtend.folder.layout import Kind, is_archived, live_path, stem_of
 
 # What the agent is told of an entry that is `conflicted`.
 IN_CONFLICT = "in conflict after a sync: ask the user which side holds"
@@ -19,6 +20,7 @@ class Entry(NamedTuple):
 
     `target` is where a symbolic link leads. Until the person has seen one out of the folder, it
     is `withheld`: nothing here comes from its target. `conflicted` is for an unsettled sync.
+    `label` is the text of its link in an index, and `section` the heading above that.
     """
 
     path: str
@@ -36,6 +38,18 @@ class Entry(NamedTuple):
     target: str = ""
     withheld: bool = False
     conflicted: bool = False
+    label: str = ""
+    section: str = ""
+
+    @property
+    def title(self) -> str:
+        """What to call it before a person: its label, or else its name, made readable."""
+        if self.kind != "entry":
+            return self.path
+        stem = stem_of(live_path(self.path))
+        label = re.sub(r"\*\*|`", "", self.label).strip()
+        is_file_name = label == stem or (label.endswith(".md") and self.path.endswith(label))
+        return label if label and not is_file_name else _readable(self.name)
 
     @property
     def indexed(self) -> bool:
@@ -65,3 +79,12 @@ class FileState(NamedTuple):
     problem: str = ""
     target: str = ""
     withheld: bool = False
+
+
+def _readable(name: str) -> str:
+    """`feedback_no_mocks` as "No mocks". A date keeps its hyphens."""
+    if " " in name:
+        return name
+    name = re.sub(f"^(?:{'|'.join(TYPES)})[-_](?=.)", "", name)
+    words = re.sub(r"_+|(?<!\d)-+|-+(?!\d)", " ", name).strip() or name
+    return words[0].upper() + words[1:] if words.partition(" ")[0].islower() else words

@@ -36,7 +36,8 @@ class Extent(NamedTuple):
 class Mention(NamedTuple):
     """An entry that an index names. Lines count from 1.
 
-    `own` is false if the line names it only in passing. `hook` is what the line says about it.
+    `own` is false if the line names it only in passing. `hook` is what the line says about it,
+    and `label` what its own line calls it.
     """
 
     path: str
@@ -45,6 +46,7 @@ class Mention(NamedTuple):
     section: str
     hook: str
     own: bool = True
+    label: str = ""
 
 
 def measure(text: str) -> Extent:
@@ -81,7 +83,9 @@ def mentions(text: str, index_path: str, resolver: Resolver) -> list[Mention]:
                 position = link.start
                 hook = one_line(hooks.get(position, ""))
                 loaded = link.end <= loaded_end
-                found.append(Mention(path, line, loaded, section, hook, position in hooks))
+                own = position in hooks
+                label = shortened(one_line(link.label), LONGEST_SECTION) if own else ""
+                found.append(Mention(path, line, loaded, section, hook, own, label))
     return found
 
 

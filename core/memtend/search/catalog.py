@@ -211,6 +211,15 @@ class Catalog:
         )
         return [(row[-1], entry_of(row)) for row in rows]
 
+    def paths_matching(self, query: str) -> list[str]:
+        """All the results of an FTS5 query, best first."""
+        rows = self.rows(
+            f"SELECT path FROM files JOIN (SELECT rowid AS id, {BM25} AS score FROM words "
+            "WHERE words MATCH ?) USING (id) ORDER BY score, path",
+            query,
+        )
+        return [path_of(path) for (path,) in rows]
+
     def resolver(self) -> "Resolver":
         """Resolves links to the files outside the archive, as they are now."""
         from memtend.folder.links import Resolver
@@ -268,13 +277,13 @@ class Catalog:
         """Where the file is named: in the main index, or else in another."""
         from memtend.folder.index import Mention
 
-        for line, placement, section, hook, own in self.rows(
-            "SELECT lines_before + line, placement, section, mentions.hook, own FROM files "
-            "JOIN mentions ON piece = placed_by AND file = files.id "
+        for line, placement, section, hook, own, label in self.rows(
+            "SELECT lines_before + line, placement, files.section, mentions.hook, own, files.label "
+            "FROM files JOIN mentions ON piece = placed_by AND file = files.id "
             "JOIN pieces ON pieces.id = piece WHERE path = ?",
             stored_path(path),
         ):
-            return Mention(path, line, placement == "loaded", section, hook, bool(own))
+            return Mention(path, line, placement == "loaded", section, hook, bool(own), label)
         return None
 
     def rows(self, sql: str, *parameters: object) -> list[Any]:

@@ -5,13 +5,13 @@ from collections.abc import Iterable
 
 from memtend.base.characters import decode, encode
 from memtend.base.database import Database
-from memtend.folder.entry import Entry, FileState, Placement
+from memtend.folder.entry import Entry, FileState
 from memtend.folder.layout import is_archived, kind_of, live_path, original_of
 from memtend.folder.parser import parse_entry
 from memtend.search.entities import remove_entity, store_entity
 from memtend.search.graph import store_links
 from memtend.search.names import keys_of
-from memtend.search.placement import Placer
+from memtend.search.placement import Placed, Placer
 from memtend.search.schema import stored_path, stored_text
 from memtend.text.diff import with_sides_named
 from memtend.text.words import hidden_words
@@ -100,8 +100,8 @@ class _Update:
             self._set_prose(index, placer.read(index))
         if self._changed_indexes:
             placer.measure_main_index()
-        for file, placement, piece, hook in placer.new_places():
-            self._place(file, placement, piece, hook)
+        for placed in placer.new_places():
+            self._place(placed)
         self._database.run(
             "INSERT INTO words (rowid, title, hook, body, hidden_words) "
             "SELECT * FROM searchable WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id",
@@ -115,12 +115,16 @@ class _Update:
             update = "UPDATE texts SET prose = ?, hidden_words = ? WHERE id = ?"
             self._database.run(update, prose, hidden_words(prose), id)
 
-    def _place(self, id: int, placement: Placement, piece: int | None, hook: str) -> None:
+    def _place(self, placed: Placed) -> None:
+        id, hook = placed.file, placed.hook
         select = "SELECT hook != ? FROM files WHERE id = ?"
         if id not in self._unsearchable and self._database.value(select, hook, id):
             self._withdraw(id)
-        update = "UPDATE files SET placement=?, placed_by=?, hook=?, stamp=random() WHERE id = ?"
-        self._database.run(update, placement, piece, hook, id)
+        self._database.run(
+            "UPDATE files SET (placement, placed_by, hook, label, section, stamp) "
+            "= (?2, ?3, ?4, ?5, ?6, random()) WHERE id = ?1",
+            *placed,
+        )
 
     def _withdraw(self, id: int) -> None:
         """FTS5 finds the words to remove in the row itself, so this comes before any change."""
@@ -138,7 +142,7 @@ class _Update:
             "tail_key": keys[2],
             "title": "" if entry.kind == "index" else f"{title} {hidden_words(title)}",
         }
-        del values["placement"]
+        del values["placement"], values["label"], values["section"]
         columns, marks = ", ".join(values), ", ".join("?" * len(values))
         row = [stored_text(value) if isinstance(value, str) else value for value in values.values()]
         if id is None:

@@ -1,4 +1,4 @@
-"""Fuzzy jump: a few typed letters lead to an entry, by its file name, name or description.
+"""Fuzzy jump: a few typed letters lead to an entry, by its file name, title or description.
 
 Each typed word costs an entry something, by how and where it fits. The cheapest entry is first.
 """
@@ -7,8 +7,9 @@ import re
 from array import array
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate, chain, compress, islice
+from typing import Any
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -48,21 +49,23 @@ _PLENTY = 200
 _MOST_SCATTERED = 500
 
 _Costs = dict[int, int]
+# Every long loop of a build goes through it, so that it can give way to other threads.
+Pace = Callable[[Iterable[Any]], Iterable[Any]]
 
 
 class Vocabulary:
     """Every method returns the numbers of texts, in no order and possibly repeated."""
 
-    def __init__(self, texts: Iterable[Iterable[str]]) -> None:
+    def __init__(self, texts: Iterable[Iterable[str]], pace: Pace = iter) -> None:
         holders: dict[str, list[int]] = defaultdict(list)
-        for number, text in enumerate(texts):
+        for number, text in enumerate(pace(texts)):
             for word in set(text):
                 holders[word].append(number)
         # One flat array in the order of the words is small, and makes any prefix a single slice.
         words = sorted(holders)
-        lists = [holders[word] for word in words]
+        lists = [holders[word] for word in pace(words)]
         self._starts = array("I", accumulate(map(len, lists), initial=0))
-        self._holders = array("I", chain.from_iterable(lists))
+        self._holders = array("I", chain.from_iterable(pace(lists)))
         # Searching one long string is many times quicker than searching each word, and smaller.
         self._joined = " ".join(words) + " "
         self._offsets = array("I", accumulate((len(word) + 1 for word in words), initial=0))
@@ -131,27 +134,31 @@ class Vocabulary:
 class JumpIndex:
     """Built once for a list of entries, then asked at every keystroke."""
 
-    def __init__(self, entries: Iterable[Entry]) -> None:
+    def __init__(self, entries: Iterable[Entry], pace: Pace = iter) -> None:
         self._given = list(entries)
         # Of two entries that fit equally, the one with the shorter file name has less left over.
         self._entries = sorted(self._given, key=lambda entry: len(entry.path))
-        files = [" ".join(_words(live_path(entry.path)[:-3])) for entry in self._entries]
-        names = [" ".join(_words(entry.name)) for entry in self._entries]
+        files = [" ".join(_words(live_path(entry.path)[:-3])) for entry in pace(self._entries)]
+        names = [" ".join(_name_words(entry)) for entry in pace(self._entries)]
+        descriptions = (_words(entry.description) for entry in self._entries)
         self._fields = [
-            (_IN_FILE_NAME, Vocabulary(map(str.split, files))),
-            (_IN_NAME, Vocabulary(map(str.split, names))),
-            (_IN_DESCRIPTION, Vocabulary(_words(entry.description) for entry in self._entries)),
+            (_IN_FILE_NAME, Vocabulary(map(str.split, files), pace)),
+            (_IN_NAME, Vocabulary(map(str.split, names), pace)),
+            (_IN_DESCRIPTION, Vocabulary(descriptions, pace)),
         ]
         titles = [
             f" {file}\n" if name in file else f" {file}\n {name}\n"
-            for file, name in zip(files, names, strict=True)
+            for file, name in pace(zip(files, names, strict=True))
         ]
         self._titles = "".join(titles)
         self._title_ends = list(accumulate(map(len, titles)))
         self._last_words: dict[str, _Costs] = {}
 
-    def find(self, text: str, limit: int | None = None) -> list[Entry]:
-        """The entries that fit, best first. With nothing typed, all of them as they were given."""
+    def find(self, text: str, limit: int | None = None, *, every_word: bool = False) -> list[Entry]:
+        """The entries that fit, best first. With nothing typed, all of them as they were given.
+
+        If none fits every word, those that miss one will do, unless `every_word` is set.
+        """
         words = _typed_words(text)
         if not words:
             return [] if text.strip() else self._given[:limit]
@@ -160,7 +167,7 @@ class JumpIndex:
         self._last_words = fits = {
             word: known[word] if word in known else self._costs(word) for word in words
         }
-        costs = _totals(list(fits.values()))
+        costs = (_fitting_all if every_word else _totals)(list(fits.values()))
         if len(words) > 1:
             for number in costs.keys() & self._in_titles(" " + " ".join(words)):
                 costs[number] -= _PHRASE_BONUS
@@ -258,6 +265,12 @@ def _positions(word: str, text: str) -> Iterable[int]:
 
 def _words(text: str) -> list[str]:
     return split_words(fold(text[:MAX_TEXT_LENGTH]))
+
+
+def _name_words(entry: Entry) -> list[str]:
+    words = _words(entry.name)
+    labelled = _words(entry.label.removesuffix(".md")) if entry.label != entry.name else words
+    return words if labelled == words else words + labelled
 
 
 def _typed_words(text: str) -> list[str]:

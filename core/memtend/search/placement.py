@@ -44,6 +44,17 @@ class Contents(NamedTuple):
     prose: str
 
 
+class Placed(NamedTuple):
+    """A file's place, the piece with its line, and what that line says. `hook` is as words."""
+
+    file: int
+    placement: Placement
+    piece: int | None
+    hook: str
+    label: str
+    section: str
+
+
 def cut(text: str) -> Iterator[Piece]:
     """The pieces of an index, in order. The first holds all that the agent loads."""
     start, lines, context = 0, 0, ""
@@ -113,24 +124,25 @@ class Placer:
             *(main, extent.lines, extent.units),
         )
 
-    def new_places(self) -> Iterator[tuple[int, Placement, int | None, str]]:
-        """(file, placement, the piece with its line, its hook as words) for what may have moved."""
+    def new_places(self) -> Iterator[Placed]:
+        """Those of the files that may have moved."""
         rows = self._database.rows(
             """
-            SELECT value, piece, index_path = main_index, loaded, hook
+            SELECT value, piece, index_path = main_index, loaded, hook, label, section
             FROM json_each(?) LEFT JOIN mentions ON file = value
                 LEFT JOIN pieces ON pieces.id = piece, state
             ORDER BY index_path IS main_index, own, index_path DESC, lines_before DESC
             """,
             json.dumps(list(self._moved)),
         )
-        loaded = {file for file, _, in_main, is_loaded, _ in rows if in_main and is_loaded}
+        loaded = {file for file, _, in_main, is_loaded, *_ in rows if in_main and is_loaded}
         # The last row of each file is the mention that counts.
-        for file, piece, in_main, _, hook in {row[0]: row for row in rows}.values():
+        for file, piece, in_main, _, hook, label, section in {row[0]: row for row in rows}.values():
             placement: Placement = "loaded" if file in loaded else "cut"
             if not in_main:
                 placement = "unindexed" if piece is None else "secondary"
-            yield file, placement, piece, f"{hook} {hidden_words(hook)}" if hook else ""
+            words = f"{hook} {hidden_words(hook)}" if hook else ""
+            yield Placed(file, placement, piece, words, label or "", section or "")
 
     def _add(self, index: bytes, digest: bytes, piece: Piece) -> None:
         keys = {key_of_link(link) for link in find_links(piece.text)}
@@ -140,10 +152,10 @@ class Placer:
             *(index, digest, piece.lines_before, " ".join(keys), contents.prose),
         )
         self._database.run_many(
-            "INSERT INTO mentions SELECT ?, id, ?, ?, ?, ?, ? FROM files WHERE path = ?",
+            "INSERT INTO mentions SELECT ?, id, ?, ?, ?, ?, ?, ? FROM files WHERE path = ?",
             (
-                (id, line, loaded, section, hook, own, stored_path(path))
-                for path, line, loaded, section, hook, own in _one_each(contents.mentions)
+                (id, line, loaded, section, hook, own, label, stored_path(path))
+                for path, line, loaded, section, hook, own, label in _one_each(contents.mentions)
             ),
         )
         self._note_named("piece = ?", id)

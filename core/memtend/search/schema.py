@@ -7,7 +7,7 @@ from memtend.base.database import Database, open_disposable, recreate
 from memtend.folder.entry import Entry
 
 # Raise this when the tables change, or the way that files are parsed, split or embedded.
-FORMAT = 7
+FORMAT = 8
 
 WORDS = "title, hook, body, hidden_words, tokenize = 'porter unicode61 remove_diacritics 2'"
 BM25 = "bm25(words, 3, 2, 1, 1)"
@@ -29,7 +29,7 @@ CREATE TABLE files (
     target TEXT, withheld INTEGER, conflicted INTEGER,
     stem_key TEXT, name_key TEXT, tail_key TEXT, title TEXT,
     placement TEXT NOT NULL DEFAULT 'unindexed',
-    placed_by INTEGER,
+    placed_by INTEGER, label TEXT NOT NULL DEFAULT '', section TEXT NOT NULL DEFAULT '',
     stamp INTEGER DEFAULT (random()), -- new at every change of the row
     hook TEXT NOT NULL DEFAULT ''
 );
@@ -55,7 +55,7 @@ CREATE TABLE pieces (
 );
 CREATE TABLE mentions (
     piece INTEGER, file INTEGER, line INTEGER, loaded INTEGER, section TEXT, hook TEXT, own INTEGER,
-    PRIMARY KEY (piece, file)
+    label TEXT, PRIMARY KEY (piece, file)
 ) WITHOUT ROWID;
 CREATE INDEX mentions_by_file ON mentions (file);
 CREATE VIEW searchable AS
