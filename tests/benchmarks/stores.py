@@ -13,7 +13,7 @@ from memtend.machine.places import open_place
 from memtend.machine.search import Found, Jump
 from memtend.machine.stores import find_places, summaries
 from memtend.machine.stranded import matches_for
-from memtend_tui.screens.stores import Switcher
+from memtend_tui.screens.store_picker import StorePicker
 from tests.benchmarks.harness import Figure, cpu_ms, generate_files, report, scratch
 from tests.benchmarks.tui import TimedApp
 from tests.machine.machine import client_folder, project_at, record_session
@@ -141,7 +141,7 @@ async def _has_read_all(app):
 
 
 def _rows(app):
-    return app.screen.listing.rows if isinstance(app.screen, Switcher) else []
+    return app.screen.listing.rows if isinstance(app.screen, StorePicker) else []
 
 
 def _has_entries(app):

@@ -53,7 +53,7 @@ async def test_the_palette_runs_an_action(store, folder):
     async with drive(store) as ui:
         await ui.press("ctrl+p", *"Prune")
         await ui.until(lambda: "Prune: out of" in ui.screen_text())
-        await ui.until(lambda: "Jump to an entry" not in ui.screen_text())
+        await ui.until(lambda: "Find by name" not in ui.screen_text())
         await ui.press("enter")
         await ui.until(lambda: not (folder / "feedback_real_db.md").exists())
 

@@ -7,7 +7,6 @@ import pytest
 
 from memtend.base.clock import DAY
 from memtend.machine.places import Place
-from memtend_tui.screens import stores
 from tests.machine.machine import fill, memory_of, project_at, record_session
 from tests.support import contents, write_files
 from tests.tui.driver import drive
@@ -63,54 +62,10 @@ async def test_keys_typed_ahead_switch_and_then_act_in_the_new_store(shop_store,
     assert contents(shop_store.root) == before
 
 
-async def test_a_jump_reaches_an_entry_of_another_store(shop_store, blog):
-    async with drive(shop_store) as ui:
-        await ui.type("Otheme")
-        await ui.sees("my_blog.site: theme.md")
-        await ui.press("enter")
-        await ui.sees("The font is Garamond.")
-        assert ui.app.store.root == blog
-
-
-async def test_a_later_jump_knows_what_changed_since_the_last(shop_store, blog):
-    async with drive(shop_store) as ui:
-        await ui.press("O", *"theme", "enter")
-        await ui.sees("─ theme.md ─")
-        (shop_store.root / "user_role.md").rename(shop_store.root / "kumquat.md")
-        await ui.press("O", *"kumquat", "enter")
-        await ui.sees("─ kumquat.md ─")
-
-
-async def test_enter_typed_ahead_waits_for_the_entries(shop_store, blog):
-    async with drive(shop_store) as ui:
-        await ui.type("Otheme\n")
-        await ui.sees("The font is Garamond.")
-
-
-@pytest.mark.parametrize("keys", [[*"theme"], ["ctrl+f", *"garamond"]])
-async def test_among_many_stores_the_least_recent_is_read_too(shop_store, blog, monkeypatch, keys):
-    monkeypatch.setattr(stores, "_FIRST_WAVE", 1)
-    fill(shop_store.project / ".claude/agent-memory/reviewer", style="Small diffs.\n")
-    age(blog, 30)
-    async with drive(shop_store) as ui:
-        await ui.press("O", *keys, "enter")
-        await ui.sees("─ theme.md ─")
-
-
-async def test_full_text_finds_what_no_name_has(shop_store, blog):
-    async with drive(shop_store) as ui:
-        await ui.type("Ogaramond")
-        await ui.sees("Nothing matches.")
-        await ui.press("ctrl+f")
-        await ui.sees("my_blog.site: theme.md")
-        await ui.press("enter")
-        await ui.sees("─ theme.md ─")
-
-
 async def test_unsaved_text_is_kept_when_a_store_is_left(shop_store, blog):
     async with drive(shop_store) as ui:
         await ui.press("e", *"quux", "tab", "1")
-        await ui.press("ctrl+p", *"another store, or")
+        await ui.press("ctrl+p", *"Open another store")
         commands = ui.app.screen.query_one("CommandList")
         await ui.until(lambda: commands.option_count == 1 and commands.highlighted == 0)
         await ui.sees("Open another store")

@@ -14,6 +14,7 @@ Scope = Literal[
     "index",
     "selection",
     "jump",
+    "finder",
     "retype",
     "entry",
     "editor",
@@ -33,7 +34,6 @@ Scope = Literal[
     "profile",
     "review",
     "evidence",
-    "switcher",
     "all_stores",
     "answers",
     "browser",
@@ -46,7 +46,8 @@ SCOPE_TITLES: dict[Scope, str] = {
     "main": "In every pane",
     "index": "Index",
     "selection": "The marked entries, or else the current one",
-    "jump": "While jumping",
+    "jump": "While typing to narrow a list",
+    "finder": "The finder",
     "retype": "While retyping",
     "entry": "Entry",
     "editor": "Editor",
@@ -66,7 +67,6 @@ SCOPE_TITLES: dict[Scope, str] = {
     "profile": "One entity",
     "review": "Review",
     "evidence": "Evidence",
-    "switcher": "The list of stores",
     "all_stores": "The sweep of every store",
     "answers": "In the inbox, entities and Review",
     "browser": "Beside a preview",
@@ -99,7 +99,7 @@ class Action(NamedTuple):
 # The footer keeps this order. Rare actions take capitals, because a small letter that does
 # nothing is how prose typed into the wrong pane gives itself away.
 ACTIONS = (
-    Action("jump", "main", "/", "jump", "Jump to an entry by a few letters", True),
+    Action("jump", "main", "/", "find", "Find by name, text or filter", True),
     Action("edit", "main", "e", "edit", "Edit the entry", True),
     Action(
         "archive",
@@ -134,7 +134,7 @@ ACTIONS = (
     Action("undo", "main", "u", "undo", "Undo your last action", True),
     Action("sweep", "main", "s", "sweep", "Sweep: go through what needs a decision", True),
     Action("redo", "main", "ctrl+r", "redo", "Redo what you undid"),
-    Action("stores", "main", "O", "stores", "Open another store, or an entry in any", True),
+    Action("stores", "main", "O", "stores", "Open another store", True),
     Action("sessions", "main", "C", "sessions", "Search and read past sessions", True),
     Action("review", "main", "V", "week", "Review the week: trail, synthesis and advice", True),
     Action("inbox", "main", "N", "inbox", "Open the inbox of proposed memories", True),
@@ -183,9 +183,12 @@ ACTIONS = (
         "forget", "selection", "X", "forget", "Forget: erase for good, after asking", archived="too"
     ),
     Action("open", "index", "enter", "edit", "Edit the entry"),
+    Action("fold", "index", "left", "fold", "Fold the section"),
+    Action("unfold", "index", "right", "unfold", "Unfold the section"),
+    Action("fold_all", "index", "-", "fold all", "Fold every section, or unfold them"),
     Action("mark", "index", "space", "mark", "Mark for a bulk action"),
     Action("mark_all", "index", "*", "mark all", "Mark all that are listed, or none"),
-    Action("filter", "index", "F", "filter", "Filter by type, status, age or state", True),
+    Action("filter", "index", "F", "filter", "Open the finder on the present filter"),
     Action("sort", "index", "S", "sort", "Sort by index order, age, name or type", True),
     Action("show_archive", "index", "A", "archived", "Show or leave the archive", True),
     Action("show_index_files", "index", "I", "index file", "Show or leave the index file", True),
@@ -194,6 +197,9 @@ ACTIONS = (
     Action("next_match", "jump", "down,ctrl+n,tab", "next", "Go to the next match", True),
     Action("previous_match", "jump", "up,shift+tab", "previous", "Go to the previous match", True),
     Action("cancel_jump", "jump", "escape", "cancel", "Go back to where you were", True),
+    Action(
+        "search_texts", "finder", "ctrl+f", "everywhere", "Look in all stores and sessions", True
+    ),
     Action("to_user", "retype", "u", "user", "Retype to user", True),
     Action("to_feedback", "retype", "f", "feedback", "Retype to feedback", True),
     Action("to_project", "retype", "p", "project", "Retype to project", True),
@@ -292,7 +298,6 @@ ACTIONS = (
     Action("undo_answer", "answers", "u", "undo", "Undo the last answer", True),
     Action("detail_down", "browser", "space", "scroll", "Scroll the preview down"),
     Action("detail_up", "browser", "b", "scroll up", "Scroll the preview up"),
-    Action("search_texts", "switcher", "ctrl+f", "full text", "Search full text, or names again"),
     Action("leave_tour", "all_stores", "enter", "done", "Go back to the panes", True),
     Action("down", "list", "j,down", "down", "Go down"),
     Action("up", "list", "k,up", "up", "Go up"),

@@ -35,7 +35,7 @@ _NESTINGS: tuple[tuple[Scope, ...], ...] = (
     ("main", "selection", "entry", "text"),
     ("main", "handoff", "text"),
     ("main", "live"),
-    ("switcher", "jump"),
+    ("finder", "jump"),
     ("screen", "history"),
     ("screen", "all_stores"),
     ("screen", "sweep", "card"),
@@ -50,7 +50,7 @@ _NESTINGS: tuple[tuple[Scope, ...], ...] = (
     (*_BROWSER, "answers", "entities"),
     (*_BROWSER, "answers", "review"),
 )
-_TYPING_SCOPES = ("editor", "jump", "reword", "switcher")
+_TYPING_SCOPES = ("editor", "jump", "reword", "finder")
 _SHORT_NAMES = {
     "escape": "esc",
     "up": "↑",

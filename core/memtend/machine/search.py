@@ -1,6 +1,6 @@
 """Jump and search over many stores, which are opened one at a time."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -37,45 +37,20 @@ class Jump:
         where: Filter = _EVERYTHING,
         on_failure: OnFailure | None = None,
     ) -> None:
-        self._where = where
-        self._entries: dict[Place, list[Entry]] = {}
-        # One value, so that another thread may ask during an update.
-        self._indexed: tuple[JumpIndex, dict[int, Place]] = JumpIndex([]), {}
-        self.update(places, on_failure=on_failure)
+        def read(place: Place, store: Store) -> list[Entry]:
+            entries = filter(where.matches, store.entries(where.archived))
+            return [entry for entry in entries if place.owns(entry.path)]
 
-    def update(
-        self,
-        places: Iterable[Place],
-        unchanged: Container[Place] = (),
-        on_failure: OnFailure | None = None,
-    ) -> list[Place]:
-        """Hold these places and no others, and return those that could be read.
-
-        One that is `unchanged` since the last update is not opened again.
-        """
-        found: dict[Place, list[Entry]] = {}
-        for place in places:
-            if place in unchanged and place in self._entries:
-                found[place] = self._entries[place]
-            else:
-                found.update(visit([place], self._read, on_failure))
-        if found != self._entries:
-            # By identity, since a copy of an entry in another store can equal it.
-            owners = {id(entry): place for place, entries in found.items() for entry in entries}
-            self._indexed = JumpIndex(chain.from_iterable(found.values())), owners
-            self._entries = found
-        return list(found)
+        found = dict(visit(places, read, on_failure))
+        # By identity, since a copy of an entry in another store can equal it.
+        self._owners = {id(entry): place for place, entries in found.items() for entry in entries}
+        self._index = JumpIndex(chain.from_iterable(found.values()))
 
     def find(self, text: str, limit: int | None = None) -> list[Found]:
-        index, owners = self._indexed
         return [
-            Found(owners[id(entry)], hit(entry, 1 / rank, ""))
-            for rank, entry in enumerate(index.find(text, limit), 1)
+            Found(self._owners[id(entry)], hit(entry, 1 / rank, ""))
+            for rank, entry in enumerate(self._index.find(text, limit), 1)
         ]
-
-    def _read(self, place: Place, store: Store) -> list[Entry]:
-        entries = filter(self._where.matches, store.entries(self._where.archived))
-        return [entry for entry in entries if place.owns(entry.path)]
 
 
 def search(

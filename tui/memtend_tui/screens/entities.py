@@ -22,13 +22,13 @@ from memtend.entities.unknown import (
 )
 from memtend.folder.entry import Entry
 from memtend.search.entities import KINDS
+from memtend.search.jump import JumpIndex
 from memtend.sessions.conversation import SessionInfo, facts_of
 from memtend.store.store import Store
 from memtend.text.secrets import mask
 from memtend_tui.actions import bindings_for
 from memtend_tui.jobs import DEBOUNCE_SECONDS, job, run
 from memtend_tui.keymap import key_for
-from memtend_tui.panes.index_view import Jumper
 from memtend_tui.screens.browser import Browser, Undo
 from memtend_tui.screens.conversation import ConversationScreen
 from memtend_tui.screens.dialogs import Choose, Dialog
@@ -56,8 +56,7 @@ class EntityPicker(Dialog[str | None]):
         super().__init__()
         self._heading = title
         self._entities = {entity.path: entity for entity in entities}
-        self._jumper = Jumper()
-        self._jumper.offer(entries)
+        self._names = JumpIndex(entries)
         self._list: ItemList[str] = ItemList()
 
     def compose(self) -> ComposeResult:
@@ -71,9 +70,7 @@ class EntityPicker(Dialog[str | None]):
     @on(Input.Changed)
     def _narrow(self, typed: Input.Changed) -> None:
         self._list.lit = query = typed.value.strip()
-        self._offer(
-            [each.path for each in self._jumper.find(query)] if query else [*self._entities]
-        )
+        self._offer([each.path for each in self._names.find(query)] if query else [*self._entities])
 
     @on(JumpInput.Stepped)
     def _step(self, message: JumpInput.Stepped) -> None:

@@ -87,17 +87,16 @@ class Launcher(Screen[None]):
 
     def action_stores(self, has_home: bool = True) -> None:
         """Without a home, the open store is only there to stand behind the list."""
-        from memtend.machine.search import Found
-        from memtend_tui.screens.stores import Switcher
+        from memtend_tui.screens.store_picker import StorePicker
 
-        def chosen(row: "Summary | Found | None") -> None:
+        def chosen(row: "Summary | None") -> None:
             if row:
-                path = row.hit.path if isinstance(row, Found) else ""
-                self.app.post_message(StoreRequested(row.place, path))
+                self.app.post_message(StoreRequested(row.place))
 
         if has_home:
             self.app.clear_notifications()
-        self.app.push_screen(Switcher(self._store.root, leaving=has_home), chosen)
+        picker = StorePicker(self._store.root, "Stores", "open", leaving=has_home)
+        self.app.push_screen(picker, chosen)
 
     def action_sweep_all(self) -> None:
         from memtend_tui.screens.sweep.all_stores import AllStoresSweep

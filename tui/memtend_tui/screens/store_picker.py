@@ -13,24 +13,18 @@ from textual.widgets import Input, Static
 from memtend.base.clock import short_age
 from memtend.base.paths import abbreviate
 from memtend.folder.entry import Entry
-from memtend.folder.layout import stem_of
 from memtend.machine.other_projects import catch_up_elsewhere
 from memtend.machine.places import Place
-from memtend.machine.search import Found
 from memtend.machine.stores import Summary, by_activity, summaries
 from memtend.search.jump import JumpIndex
 from memtend_tui.jobs import job, run
 from memtend_tui.keymap import key_for
-from memtend_tui.panes.index_view import Divider
 from memtend_tui.screens.dialogs import Dialog
 from memtend_tui.untrusted import plain
 from memtend_tui.widgets.bars import budget_color, meter
-from memtend_tui.widgets.lists import CursorList, JumpInput, draw_divider, words_like
-
-Row = Summary | Found | Divider
+from memtend_tui.widgets.lists import CursorList, JumpInput, words_like
 
 _METER_CELLS = 6
-_STORE_CELLS = 22
 # In a narrower list, only the name and the size of a store show.
 _ROOM_FOR_FIGURES = 62
 _HEADINGS = {"entries": 8, "index": 13, "active": 8, "findings": 10}
@@ -57,7 +51,7 @@ def learn_other_rules(app: App[Any]) -> None:
         catch_up_elsewhere()
 
 
-class StoreList(CursorList[Row]):
+class StoreList(CursorList[Summary]):
     """The store at `here` is marked, and the words of `lit` stand out."""
 
     def __init__(self, here: Path) -> None:
@@ -66,17 +60,11 @@ class StoreList(CursorList[Row]):
         self.lit = ""
 
     @property
-    def current(self) -> Summary | Found | None:
-        row = self.rows[self.cursor] if self.rows else None
-        return None if isinstance(row, Divider) else row
+    def current(self) -> Summary | None:
+        return self.rows[self.cursor] if self.rows else None
 
-    def is_divider(self, row: Row) -> bool:
-        return isinstance(row, Divider)
-
-    def draw(self, row: Row, width: int) -> list[Content]:
-        if isinstance(row, Divider):
-            return [draw_divider(row.label, width)]
-        return [self._store(row, width) if isinstance(row, Summary) else self._entry(row, width)]
+    def draw(self, row: Summary, width: int) -> list[Content]:
+        return [self._store(row, width)]
 
     def _store(self, summary: Summary, width: int) -> Content:
         place = summary.place
@@ -91,13 +79,6 @@ class StoreList(CursorList[Row]):
         room = max(width - gutter.cell_length - figures.cell_length, 1)
         name = self._light(_ending(place.label, max(room - marks.cell_length, 1)))
         return gutter + (name + marks).truncate(room, pad=True) + figures
-
-    def _entry(self, found: Found, width: int) -> Content:
-        hit = found.hit
-        store = Content.styled(f"  {_ending(found.place.label, _STORE_CELLS)} ", "$secondary")
-        about = self._light(plain(hit.snippet or hit.description)).stylize_before("$text-muted")
-        text = Content.assemble("  ", self._light(plain(stem_of(hit.path))), "  ", about)
-        return text.truncate(max(width - store.cell_length, 1), ellipsis=True, pad=True) + store
 
     def _light(self, text: str) -> Content:
         return Content(text).highlight_regex(words_like(self.lit), style="bold $accent")
@@ -142,19 +123,20 @@ class Headings(Widget):
         return headings(self.size.width - 1)
 
 
-class StorePicker(Dialog[Summary | Found | None]):
-    """`verb` says what choosing does."""
+class StorePicker(Dialog[Summary | None]):
+    """`verb` says what choosing does. One who is `leaving` does not start on the store `here`."""
 
     NONE_OFFERED = "There is no other store."
 
-    def __init__(self, here: Path, title: str, verb: str, placeholder: str = _WHICH) -> None:
+    def __init__(self, here: Path, title: str, verb: str, *, leaving: bool = False) -> None:
         super().__init__()
         self.here = here
         self.stores: list[Summary] = []
-        self.typed = JumpInput(placeholder)
+        self.typed = JumpInput(_WHICH)
         self.listing = StoreList(here)
         self.frame = self.box(title, "")
         self._verb = verb
+        self._leaving = leaving
         self._headings = Headings()
         self._status = Static(id="status")
         self._names = JumpIndex([])
@@ -178,33 +160,29 @@ class StorePicker(Dialog[Summary | Found | None]):
     def query_text(self) -> str:
         return self.typed.value.strip()
 
-    def hints(self, *more: str) -> str:
+    def hints(self) -> str:
         accept, cancel = (key_for(self.app, id) for id in ("accept_jump", "cancel_jump"))
-        return " · ".join((f"{accept} {self._verb}", *more, f"{cancel} cancel"))
+        return f"{accept} {self._verb} · {cancel} cancel"
 
     def offered(self, stores: list[Summary]) -> list[Summary]:
         """Called off the event loop."""
         return stores
 
-    def rows(self) -> Sequence[Row]:
+    def rows(self) -> Sequence[Summary]:
         return [self._posing_as[id(entry)] for entry in self._names.find(self.query_text)]
 
     def status(self) -> str:
         row = self.listing.current
         if row is None:
             return "Nothing matches." if self.stores else self.NONE_OFFERED
-        if isinstance(row, Found):
-            return f"{row.place.label}: {row.hit.path}"
         return row.problem or abbreviate(row.place.root)
 
     def show_matches(self) -> None:
-        self.show(position=0)
-
-    def show(self, position: int) -> None:
         self.listing.lit = self.query_text
         self.listing.fill(rows := self.rows())
-        self.listing.move_to(position)
-        self._headings.visible = bool(rows) and isinstance(rows[0], Summary)
+        is_here = not self.query_text and bool(rows) and rows[0].place.root == self.here
+        self.listing.move_to(1 if is_here and self._leaving else 0)
+        self._headings.visible = bool(rows)
 
     @on(Input.Changed)
     def _narrow(self) -> None:
@@ -221,9 +199,6 @@ class StorePicker(Dialog[Summary | Found | None]):
     @on(JumpInput.Accepted)
     @on(CursorList.Clicked)
     def _accept(self) -> None:
-        self.choose()
-
-    def choose(self) -> None:
         if self.listing.current:
             self.dismiss(self.listing.current)
 

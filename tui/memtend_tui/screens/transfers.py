@@ -14,7 +14,6 @@ from memtend.base.characters import counted, printable
 from memtend.folder.discovery import locate
 from memtend.machine.global_store import create_global, global_folder
 from memtend.machine.places import Place, open_place
-from memtend.machine.search import Found
 from memtend.machine.stores import Summary
 from memtend.machine.stranded import Match, matches_for
 from memtend.machine.transfer import move_entries
@@ -64,7 +63,7 @@ def transfer(
     picker = Destinations(store.root, f"{verb.title()} {what} to", verb)
 
     @job("Copying" if copy else "Moving", writes=True)
-    async def send(_: Widget, row: Summary | Found) -> None:
+    async def send(_: Widget, row: Summary) -> None:
         place = row.place
         if place.label == _NEW_GLOBAL:
             await run(create_global)
@@ -134,7 +133,7 @@ async def pick_and_adopt(widget: Widget, store: Store) -> None:
     strays = Strays(store, likely)
     offered = strays.offered(await run(known_stores, widget.app))
 
-    def chosen(row: Summary | Found | None) -> None:
+    def chosen(row: Summary | None) -> None:
         if row:
             _offer_adoption(widget, store, row.place, likely)
 
