@@ -54,6 +54,30 @@ def test_a_path_is_caught_whatever_its_project_and_is_not_kept(transcript):
     assert not Sessions.exists()
 
 
+@pytest.mark.parametrize(
+    ("call", "is_settled"),
+    [
+        (lambda folder: tool("Write", file=f"{folder}/lint.md"), True),
+        (lambda folder: tool("Bash", command=f"echo Lint >> {folder}/MEMORY.md"), True),
+        (lambda _: tool("Edit", file="/elsewhere/CLAUDE.md"), True),
+        (lambda _: tool("mcp__memtend__remember", name_="lint"), True),
+        (lambda folder: tool("Write", file=f"{folder}/lint.md", error="Denied"), False),
+        (lambda folder: tool("Bash", command=f"cat {folder}/MEMORY.md 2>/dev/null"), False),
+        (lambda folder: tool("Write", file=f"{folder}/message.md"), False),
+        (lambda _: tool("Write", file="/shop/docs/memory/heap.md"), False),
+    ],
+)
+def test_a_write_to_memory_settles_its_own_turn(transcript, folder, call, is_settled):
+    found = cli.json("catch", transcript([*TALK, call(folder), *LATER]))
+    assert sorted("linter" in each["text"] for each in found) == [False] + [True] * (not is_settled)
+
+
+def test_a_write_that_is_seen_later_withdraws_the_proposal(transcript, folder):
+    assert cli.json("catch", transcript())
+    cli("catch", transcript([*TALK, tool("Write", file=f"{folder}/lint.md")]))
+    assert cli.json("inbox") == []
+
+
 def test_without_a_path_it_reads_this_projects_kept_sessions(transcript):
     cli("sessions", "import", transcript(), transcript(LATER, "s2", "/elsewhere"))
     assert [found["session"] for found in cli.json("catch")] == ["s1"]

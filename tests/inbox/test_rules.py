@@ -168,3 +168,14 @@ def test_an_alternative_is_a_correction_only_after_a_refused_tool_call():
     ]
     assert texts(call, alternative) == []
     assert texts(call, person(refusal), person("ok carry on with the rest of it")) == []
+
+
+def test_a_casual_remark_is_ranked_by_what_surrounds_it_and_below_a_plain_one():
+    remark = person("the fixtures need to stay small for the laptops")
+    stopped = [tool("Bash", command="make fixtures"), person("[Request interrupted by user]")]
+    [plain] = caught(person("From now on, keep the fixtures small."))
+    [casual] = caught(*stopped, remark, agent("You're right."))
+
+    assert caught(agent("Done"), remark) == []
+    assert casual.text == "The fixtures need to stay small for the laptops."
+    assert casual.confidence < plain.confidence

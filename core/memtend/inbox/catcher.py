@@ -1,6 +1,7 @@
 """Reading sessions into a store's inbox: with the configured model, or else by the rules."""
 
 import hashlib
+import re
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -9,10 +10,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from memtend.base.database import Database
+from memtend.folder.layout import HANDOFF, JOURNAL
 from memtend.inbox.inbox import Inbox
-from memtend.inbox.proposals import Candidate
+from memtend.inbox.proposals import Candidate, Candidates, Catch
+from memtend.machine.global_store import global_folder
 from memtend.sessions.archive import Sessions
-from memtend.sessions.conversation import Conversation
+from memtend.sessions.conversation import Conversation, Turn, exchanges_of
 from memtend.sessions.locations import find_transcripts, require_present
 from memtend.store.store import Store
 
@@ -24,6 +27,10 @@ Progress = Callable[[int, int], None]
 
 # After so many failures in a row the model is down, and asking on would only cost.
 _MOST_FAILURES = 3
+_SAVING_TOOL = re.compile(r"save_memory|.*memtend\W*_*(?:remember|update)|remember")
+_MEMORY_FILE = re.compile(
+    r"(?:/projects/[^/]+/memory|/agent-memory(?:-local)?)/.+\.md$|/(?:CLAUDE|AGENTS|GEMINI)(?:\.local)?\.md$"
+)
 
 
 class Failure(NamedTuple):
@@ -93,6 +100,40 @@ class CatchReport:
     pending: int = 0
     skipped: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+
+
+def offer_unsaved(
+    store: Store, conversation: Conversation, catches: Iterable[Catch]
+) -> list[Candidate]:
+    """Offer those that the agent did not answer with a write to memory, whatever it wrote.
+
+    What was offered before that write was seen is withdrawn.
+    """
+    folders = (f"{store.root.as_posix()}/", f"{global_folder().as_posix()}/")
+    saved = {
+        (turn.uuid, turn.time)
+        for _, prompt, after in exchanges_of(conversation.turns)
+        if any(_saves(call, folders) for call in after if call.role == "tool" and not call.error)
+        for turn in (prompt, *after)
+    }
+    candidates = Candidates(store.history.database)
+    for waiting in candidates.select("state = 'open' AND session = ?", conversation.session):
+        if (waiting.uuid, waiting.time) in saved:
+            candidates.decide(waiting.id, "known")
+    return Inbox(store).offer(each for each in catches if (each.uuid, each.time) not in saved)
+
+
+def _saves(call: Turn, folders: tuple[str, ...]) -> bool:
+    if call.is_command:
+        # Reading an entry through the shell names it too.
+        files = re.findall(r"(?:>+|\btee(?: -a)? )\s*[\"']?([^\s\"']+)", call.text)
+    else:
+        files = [file.replace("\\", "/") for file in call.files]
+    return bool(_SAVING_TOOL.fullmatch(call.tool)) or any(
+        file.startswith(folders) or _MEMORY_FILE.search(f"/{file}")
+        for file in files
+        if file.rpartition("/")[2] not in (HANDOFF, JOURNAL)
+    )
 
 
 class Catcher:
@@ -173,9 +214,11 @@ class Catcher:
                     self.report.pending += 1
                     return title
             else:
-                fresh = {turn.uuid for turn in turns[start:]}
+                # A prompt's score rests on the reply too, which may have come only now.
+                prompts = [turn for turn in turns[:start] if turn.role == "person"]
+                fresh = {turn.uuid for turn in prompts[-1:] + turns[start:]}
                 catches = (each for each in catch_by_rules(conversation) if each.uuid in fresh)
-                self.report.new += self._inbox.offer(catches)
+                self.report.new += offer_unsaved(self._store, conversation, catches)
             self.report.read += 1
         self._bookmarks.advance(conversation, len(turns), size)
         return title
@@ -193,7 +236,7 @@ class Catcher:
         earlier = sorted(self._inbox.all(), key=lambda it: (it.state != "rejected", -it.offered))
         try:
             for reading in catch_by_model(model, conversation, start, [it.text for it in earlier]):
-                self.report.new += self._inbox.offer(reading.catches)
+                self.report.new += offer_unsaved(self._store, conversation, reading.catches)
                 self._bookmarks.advance(conversation, reading.end)
                 title = title or reading.title
         except ModelError as error:

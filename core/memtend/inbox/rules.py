@@ -1,4 +1,4 @@
-"""Catching what a person stated plainly, with no model. A miss costs less than a false alarm.
+"""Catching what a person said, with no model: by a cue if it is plain, and else by its score.
 
 The agent's words only give context: it states its guesses as confidently as its findings.
 """
@@ -7,15 +7,18 @@ import re
 from collections.abc import Iterator
 
 from memtend.base.characters import capitalised, one_line, shortened
-from memtend.inbox import cues
+from memtend.inbox import cues, ranking
 from memtend.inbox.cues import REASON, Signal, signals_in, stance
 from memtend.inbox.proposals import IN_REPLY_TO, Catch
 from memtend.inbox.prose import own_sentences, sentences_in, wording
-from memtend.sessions.conversation import Conversation, Turn
+from memtend.sessions.conversation import Conversation, Exchange, Turn, exchanges_of
 
 _FEWEST_WORDS_ALONE = 4
 _LONGEST_PASSAGE = 700
 _LONGEST_CONTEXT = 160
+_MOST_SENTENCES = 2
+# Keeps a casual remark below most plain ones, and out of reach of `catch.auto_accept`'s usual 0.9.
+_MOST_FOR_CASUAL = 0.7
 _REASON_BONUS = 0.05
 _FINDINGS = ("learning", "insight")
 _COMMON_WORDS = {"turns", "turned", "cause", "because", "about", "there", "which", "should"}
@@ -39,12 +42,9 @@ _CHOICE = r"^[\W_]*(?:(?:option|approach) {0}\b|{0}[.):])[\W_]*(.+)"
 def catch_by_rules(conversation: Conversation) -> list[Catch]:
     """At most one catch of each kind from each prompt, less any that were taken back later."""
     catches: list[Catch] = []
-    since_prompt: list[Turn] = []
     last_prompt = ""
-    for turn in conversation.turns:
-        if turn.role != "person":
-            since_prompt.append(turn)
-            continue
+    for exchange in exchanges_of(conversation.turns):
+        turn = exchange.prompt
         sentences = own_sentences(turn.text)
         for place in reversed(range(len(sentences))):
             if cues.WITHDRAWAL.search(wording(sentences[place])):
@@ -53,9 +53,10 @@ def catch_by_rules(conversation: Conversation) -> list[Catch]:
                 catches = _still_standing(catches, " ".join(sentences), previous)
                 sentences = sentences[place + 1 :]
                 break
-        if new := list(_catch_prompt(conversation.session, turn, sentences, since_prompt)):
+        new = list(_catch_prompt(conversation.session, turn, sentences, exchange.before))
+        if new := new or list(_catch_casual(conversation.session, exchange, sentences)):
             catches = [old for old in catches if not _is_overtaken(old, new)] + new
-        since_prompt, last_prompt = [], turn.uuid
+        last_prompt = turn.uuid
     return catches
 
 
@@ -105,13 +106,44 @@ def _catch_prompt(
         )
 
 
-def _cue_in(sentence: str, signals: Signal) -> cues.Cue | None:
+def signs_of(exchange: Exchange, sentences: list[str]) -> set[str] | None:
+    """What the prompt is ranked by. None if its own `sentences` state nothing."""
+    stated = list(filter(_statement, sentences))
+    return ranking.signs_in(stated) | ranking.signs_around(exchange) if stated else None
+
+
+def _catch_casual(session: str, exchange: Exchange, sentences: list[str]) -> Iterator[Catch]:
+    signs = signs_of(exchange, sentences)
+    if signs is None or (score := ranking.score(signs)) < ranking.THRESHOLD:
+        return
+    stated = [place for place, sentence in enumerate(sentences) if _statement(sentence)]
+    stated.sort(key=lambda place: -ranking.score(ranking.signs_in([sentences[place]])))
+    places, turn = sorted(stated[:_MOST_SENTENCES]), exchange.prompt
+    yield Catch(
+        "correction" if signs & ranking.CORRECTING else "decision",
+        _self_contained(sentences, places, exchange.before),
+        round(score * _MOST_FOR_CASUAL, 2),
+        turn.time,
+        session,
+        turn.uuid,
+        _passage(turn.text, sentences[places[0] :]),
+        why=next(filter(None, (_reason(sentences[place], "") for place in places)), ""),
+    )
+
+
+def _statement(sentence: str) -> str:
+    """Its wording, unless it is a question, a guess, hearsay or meant for the moment."""
     words = wording(sentence)
     if rhetorical := _RHETORICAL.match(words):
         words = rhetorical[1]
     elif cues.QUESTION.search(words):
-        return None
-    if any(veto.search(words) for veto in (cues.DOUBT, cues.PASSING, cues.REPORTED)):
+        return ""
+    vetoes = (cues.DOUBT, cues.PASSING, cues.REPORTED)
+    return "" if any(veto.search(words) for veto in vetoes) else words
+
+
+def _cue_in(sentence: str, signals: Signal) -> cues.Cue | None:
+    if not (words := _statement(sentence)):
         return None
     signals |= signals_in(words)
     possible = (cue for cue in cues.CUES if any(need in signals for need in cue.needs))

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from memtend.base.clock import local_time
@@ -97,6 +98,20 @@ class Conversation(NamedTuple):
     def files(self) -> list[str]:
         """Those written, in the order first touched."""
         return list(dict.fromkeys(file for turn in self.turns for file in turn.files))
+
+
+class Exchange(NamedTuple):
+    """A prompt, with the turns since the last one and those up to the next."""
+
+    before: list[Turn]
+    prompt: Turn
+    after: list[Turn]
+
+
+def exchanges_of(turns: list[Turn]) -> list[Exchange]:
+    places = [place for place, turn in enumerate(turns) if turn.role == "person"]
+    between = [turns[start + 1 : end] for start, end in pairwise([-1, *places, len(turns)])]
+    return list(map(Exchange, between, (turns[place] for place in places), between[1:]))
 
 
 def facts_of(info: SessionInfo) -> str:

@@ -10,6 +10,7 @@ from pydantic import Field
 from memtend.agent.mcp.tool import Effect, Tool
 from memtend.base.characters import one_line, shortened
 from memtend.base.errors import MemtendError
+from memtend.inbox.catcher import offer_unsaved
 from memtend.inbox.inbox import Inbox
 from memtend.inbox.model import GUIDANCE, Proposal, is_spoken
 from memtend.inbox.proposals import Catch
@@ -130,7 +131,9 @@ def propose(store: Store, candidates: Annotated[list[Proposal], Field(max_length
     """Put memories from this conversation in the user's inbox, to accept or reject."""
     conversation = _running(store.session)
     catches = [_catch(proposal, store.session, conversation) for proposal in candidates]
-    new = Inbox(store).offer(catches)
+    new = (
+        offer_unsaved(store, conversation, catches) if conversation else Inbox(store).offer(catches)
+    )
     saved = sum(candidate.state == "accepted" for candidate in new)
     return (
         f"Waiting in `memtend inbox`: {len(new) - saved}. Saved at once: {saved}. "
