@@ -3,6 +3,7 @@
 import pytest
 
 from memtend import Store
+from memtend.sweep.cards import MAX_CARDS
 from memtend.sweep.schedule import last_sweep
 from tests.support import (
     REAL_FOLDERS,
@@ -48,9 +49,10 @@ async def test_the_main_job(tmp_path, name):
 
             await ui.press("s")
             await ui.sees(" skip")
-            while " skip" in ui.screen_text():
-                await ui.press("right")
-            await ui.sees(" done")
+            for _ in range(MAX_CARDS):
+                if "enter done" not in ui.screen_text():
+                    await ui.press("right")
+            await ui.sees("enter done")
             await ui.press("enter")
             await ui.until(lambda: last_sweep(store))
     assert contents(folder) == written
