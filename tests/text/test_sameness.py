@@ -4,7 +4,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memtend.text.sameness import Clash, clashes, compare, covers, overlap, similar_pairs, terms_of
+from memtend.text.claims import terms_of
+from memtend.text.sameness import (
+    Match,
+    compare,
+    covers,
+    is_covered,
+    is_repeat,
+    matching_sentences,
+    overlap,
+    restates,
+    similar_pairs,
+)
 from memtend.text.sentences import sentences_of
 from tests.sweep.checks.pair_cases import CONFLICTS, LOOK_ALIKES
 
@@ -50,7 +61,8 @@ Keep coverage > 80 | Keep coverage < 80
 Set the offset to -5 | Set the offset to 5
 Wait 30 s | Wait 30 m
 Ask Ana or Bo | Ask Ana and Bo
-Use tabs | Use tabs in Makefiles
+The job queue runs on redis | we picked nats as the queue for jobs
+nats is our event bus | Use kafka for the event bus
 Only admins deploy | Admins deploy
 Scale the pool up | Scale the pool down
 Reviews are allowed | Reviews are required
@@ -76,6 +88,12 @@ def pairs(table):
     return [tuple(line.split(" | ")) for line in table.strip().splitlines()]
 
 
+def is_loosely_same(one, other):
+    return any(
+        test(*pair) for test in (restates, is_repeat) for pair in ((one, other), (other, one))
+    )
+
+
 def both_ways(one, other):
     return {compare(one, other), compare(other, one)}
 
@@ -99,10 +117,36 @@ def test_a_small_difference_is_a_difference(one, other):
     assert not covers(one, other)
 
 
+@pytest.mark.parametrize(
+    ("one", "other", "same"),
+    [
+        ("no emojis in commit messages", "drop the emoji from the commit message", True),
+        ("run the linter before you push", "never push without linting", True),
+        ("don't force push", "stop force pushing, it breaks my checkout", True),
+        ("use uv, not pip", "use pip, not uv", False),
+        ("add docstrings to the helpers", "don't add docstrings to the helpers", False),
+        ("you forgot the changelog", "don't touch the changelog", False),
+        ("never log the password", "never log the request", False),
+        ("set the timeout to 30 seconds", "set the timeout to 60 seconds", False),
+    ],
+)
+def test_paraphrases_meet_but_other_subjects_and_opposites_do_not(one, other, same):
+    assert restates(one, other) == same
+    assert restates(other, one) == same
+
+
+@pytest.mark.parametrize(
+    ("one", "other"), CONFLICTS + pairs(OPPOSITE) + pairs(DIFFERENT) + pairs(NOT_SAME)
+)
+def test_accepting_other_words_hides_no_difference(one, other):
+    assert not is_loosely_same(one, other)
+
+
 @pytest.mark.parametrize(("one", "other"), CONFLICTS + pairs(OPPOSITE) + pairs(DIFFERENT))
 def test_a_clash_is_found_among_other_sentences(one, other):
     ours, theirs = ["Be brief.", one, "Sign every tag."], ["Sign every tag.", other]
-    assert list(clashes(ours, theirs)) == [Clash(compare(one, other), one, other)]
+    found = [it for it in matching_sentences(ours, theirs) if it.relation != "same"]
+    assert found == [Match(compare(one, other), one, other)]
 
 
 @given(
@@ -113,11 +157,13 @@ def test_a_clash_is_found_among_other_sentences(one, other):
 def test_no_number_of_shared_words_hides_a_negation_a_name_or_a_number(words, at, change):
     one, other = (" ".join(["Build", *words[:at], word, *words[at:]]) for word in change)
     assert "same" not in both_ways(one, other)
+    assert not is_loosely_same(one, other)
 
 
 @given(st.text(), st.text("ab not`-,;(?é語\n"))
 def test_any_text_can_be_compared(one, other):
     assert len(both_ways(one, other)) == 1
+    assert not restates(one, "")
     assert compare(one, one) == "same" or not one.strip()
 
 
@@ -125,7 +171,7 @@ RULES = "# Testing\n- Write the test first, because it proves the bug.\n- Never 
 
 
 @pytest.mark.parametrize(
-    ("other", "is_covered"),
+    ("other", "covered"),
     [
         ("Don't mock the clock. **Always** write the tests first.", True),
         ("## Tests\nDo not mock the clock", True),
@@ -136,14 +182,49 @@ RULES = "# Testing\n- Write the test first, because it proves the bug.\n- Never 
         ("", False),
     ],
 )
-def test_a_text_is_covered_only_if_it_adds_nothing(other, is_covered):
-    assert covers(RULES, other) == is_covered
+def test_a_text_is_covered_only_if_it_adds_nothing(other, covered):
+    assert covers(RULES, other) == covered
+
+
+COVER = """# Rules
+1. Tag the release before
+   you deploy. Never push to main.
+- Prefer rebase over merge
+- Use pnpm for the docs site
+- Keep coverage > 80
+"""
+
+
+@pytest.mark.parametrize(
+    ("description", "body", "covered"),
+    [
+        ("Tag releases", "Tag each release before you deploy.\r\n\r\n- never push to `main`", True),
+        ("Never push to main", "", True),
+        ("", "Never push to main. Sign tags.", False),
+        ("", "Push to main.", False),
+        ("", "Prefer merge over rebase", False),
+        ("", "Use pnpm", False),
+        ("", "Keep coverage < 80", False),
+        ("Hotfixes are exempt", "Never push to main.", False),
+    ],
+)
+def test_every_sentence_has_to_be_there(description, body, covered):
+    assert is_covered(description, body, by=COVER) == covered
 
 
 def test_one_clash_is_found_between_long_texts():
     ours = " ".join(f"Always restart worker{number} first." for number in range(2_000))
-    found = clashes(sentences_of(ours), ["Never restart worker77 first."])
+    found = matching_sentences(sentences_of(ours), ["Never restart worker77 first."])
     assert [clash.ours for clash in found] == ["Always restart worker77 first."]
+
+
+def test_a_further_name_is_no_repeat():
+    assert compare("Use tabs", "Use tabs in Makefiles") == "unrelated"
+    assert not is_repeat("Indent recipes with tabs in Makefiles", "Indent recipes with tabs")
+
+
+def test_a_note_is_no_denial():
+    assert terms_of("Notes") == terms_of("a note") != terms_of("not")
 
 
 def test_forms_of_a_word_are_one_term():

@@ -16,14 +16,17 @@ from memtend.folder.header import read_header
 from memtend.folder.new_entry import file_name
 from memtend.history.records import Operation
 from memtend.inbox.proposals import KINDS, Candidate, Candidates, Catch
-from memtend.inbox.sameness import is_known, is_repeat
+from memtend.search.similar import is_known
 from memtend.sessions.archive import Sessions
 from memtend.store.draft import Draft
 from memtend.store.edits import add
 from memtend.store.store import Store
 from memtend.text.names import names_in
+from memtend.text.sameness import MUCH_ALIKE, is_repeat
 from memtend.text.secrets import mask, masked_line
 from memtend.text.words import STOP_WORDS
+
+LONGEST_TEXT = 600
 
 _NAME_WORDS = 5
 _LONGEST_NAME = 60
@@ -32,11 +35,9 @@ _NEGATIONS = frozenset(["no", "not"])
 _EMPTY_WORDS = (STOP_WORDS - _NEGATIONS) | {"always", "user", "decided", "going", "actually"}
 # A short lead-in such as "One more:", an aside, and the folders of a path.
 _BESIDE_THE_POINT = r"^(?:\w+ ){0,3}\w+(?::|, so) |\([^()]*\)|(?<![\w.-])[\w.-]*/(?:[\w.-]+/)+"
-_OCCASION = r"(?i)\b(?:when|whenever|before|after|if|while|during|unless) (?:[^,;.]|\.\S)+"
-
-
-LONGEST_TEXT = 600
-
+_WHEN = r"(?i)\b(?:when|whenever|before|after|if|while|during|unless) (?:[^,;.]|\.\S)+"
+# Two catchers that read one turn word its point differently.
+_SAME_IN_ONE_TURN = 0.4
 # The revision of the folder that the open candidates were last compared with.
 _COMPARED = "inbox-compared"
 
@@ -59,8 +60,8 @@ def description_for(text: str) -> str:
 
 def body_for(candidate: Candidate, type: str, text: str) -> str:
     """`text` is the candidate's own, or the person's rewording, which may have its own parts."""
-    occasion = re.search(_OCCASION, one_line(text))
-    parts = {"Why": candidate.why, "How to apply": occasion[0] if occasion else ""}
+    when = re.search(_WHEN, one_line(text))
+    parts = {"Why": candidate.why, "How to apply": when[0] if when else ""}
     if type == "feedback":
         parts["Why"] = parts["Why"] or "No reason was noted"
         parts["How to apply"] = parts["How to apply"] or "No particular occasion was noted"
@@ -173,8 +174,8 @@ class Inbox:
     def _place(self, catch: Catch, texts: dict[int, str]) -> int | None:
         """Add it or count it as a repeat, and return the id. None if it was caught before."""
         siblings = self._candidates.from_moment_of(catch).values()
-        one_turn = bool(catch.uuid)
-        if any(not text or is_repeat(catch.text, text, one_turn=one_turn) for text in siblings):
+        least = _SAME_IN_ONE_TURN if catch.uuid else MUCH_ALIKE
+        if any(not text or is_repeat(catch.text, text, least) for text in siblings):
             return None
         if id := next((id for id, text in texts.items() if is_repeat(catch.text, text)), None):
             self._candidates.repeat(id, catch)

@@ -14,23 +14,18 @@ from memtend.folder.entry import Entry
 from memtend.inbox import cues
 from memtend.inbox.proposals import Candidates
 from memtend.inbox.prose import wording
-from memtend.search.catalog import Catalog
-from memtend.search.fulltext import search
-from memtend.search.likeness import Terms, terms_of
-from memtend.search.statements import statements_of
+from memtend.search.similar import rule_for
 from memtend.store.store import Store
 from memtend.synthesis.material import Material, Mention, window_start
 from memtend.synthesis.observations import Gap, Pattern
 from memtend.synthesis.repeats import Occurrence, evidence_of, force_of, occurrences_of, recurs
 from memtend.synthesis.week import Week
+from memtend.text.claims import Terms, terms_of
 from memtend.text.common_words import is_common
 from memtend.text.dates import due_date
-from memtend.text.gist import agreement, conflict, gist_of
+from memtend.text.gist import gist_of
 from memtend.text.words import phrase, split_words
 
-_ENTRIES_COMPARED = 3
-# One sentence is enough for this gap, so it has to fit better than those of a pattern.
-_RESTATED = 0.6
 _NANOSECONDS = 1e9
 
 
@@ -105,19 +100,6 @@ def ignored_rules(
                 f"yet you had to say it again in {counted(len(evidence), 'session')}."
             )
             yield Gap("ignored-rule", text, (source, *evidence), entry.path)
-
-
-def rule_for(catalog: Catalog, correction: str) -> tuple[Entry, str] | None:
-    """The live entry that says the same, and its sentence that does."""
-    gist = gist_of(correction)
-    for hit in search(catalog, correction, _ENTRIES_COMPARED):
-        entry = catalog.entry(hit.path)
-        if entry and entry.kind == "entry" and not entry.superseded:
-            for statement in statements_of(entry.description, catalog.body(entry.path)):
-                rule = gist_of(statement)
-                if agreement(gist, rule) >= _RESTATED and not conflict(gist, rule):
-                    return entry, statement
-    return None
 
 
 def _written(store: Store, entry: Entry, rule: str) -> float:

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import product
 
 from memtend.base.errors import MemtendError
-from memtend.search.likeness import similar_pairs
 from memtend.search.semantic.meaning import readable_gist
 from memtend.search.semantic.status import is_ready
-from memtend.text.gist import AGREEING, Gist
+from memtend.text.gist import Gist
+from memtend.text.sameness import AGREEING, similar_pairs
 
 Link = tuple[float, int, int]
 
@@ -28,7 +28,7 @@ _CLOSE_WITH_A_WORD = 0.68
 
 def links_by_words(gists: Sequence[Gist], score: Callable[[Gist, Gist], float]) -> Iterator[Link]:
     """The pairs of gists that agree enough, each as (strength, position, position)."""
-    for one, other in set(similar_pairs([gist.terms for gist in gists], _WORTH_COMPARING)):
+    for one, other in similar_pairs([gist.terms for gist in gists], _WORTH_COMPARING):
         if (strength := score(gists[one], gists[other])) >= _NEARLY_AGREEING:
             yield strength, one, other
 

@@ -11,7 +11,7 @@ from memtend.synthesis.sequences import (
 )
 from memtend.synthesis.week import Week
 from memtend.text.errors import same_error
-from memtend.text.gist import conflict, gist_of, says_the_same
+from memtend.text.sameness import differ, restates
 from memtend.text.shell import steps_of
 
 _WORDINGS_COMPARED = 6
@@ -59,9 +59,8 @@ def is_instance(pattern: Pattern, text: str) -> bool:
     """Whether a sentence or an error's line says what the pattern does, in any of its wordings."""
     if pattern.kind == "error":
         return any(same_error(wording, text) for wording in _wordings(pattern))
-    gist = gist_of(text)
-    is_alike = any(says_the_same(gist_of(wording), gist) for wording in _wordings(pattern))
-    return is_alike and not conflict(gist_of(pattern.text), gist)
+    is_alike = any(restates(wording, text) for wording in _wordings(pattern))
+    return is_alike and not differ(pattern.text, text)
 
 
 def _wordings(pattern: Pattern) -> list[str]:

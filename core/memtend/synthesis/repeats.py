@@ -14,13 +14,14 @@ from typing import Literal, NamedTuple
 from memtend.base.characters import capitalised
 from memtend.inbox import cues
 from memtend.inbox.prose import wording
-from memtend.search.likeness import overlap, terms_of
 from memtend.synthesis.grouping import groups_of, links_by_meaning, links_by_words
 from memtend.synthesis.material import Activity, Mention
 from memtend.synthesis.observations import FEWEST_SESSIONS, Evidence, Pattern, PatternKind
 from memtend.synthesis.week import Week
 from memtend.text import errors
-from memtend.text.gist import Gist, agreement, conflict, gist_of, without_opening
+from memtend.text.claims import terms_of
+from memtend.text.gist import Gist, agreement, gist_of, without_opening
+from memtend.text.sameness import differ, overlap
 
 # A `request` may be meant for the moment only.
 Force = Literal["correction", "request", ""]
@@ -182,7 +183,8 @@ def repeated_statements(
 
 def _groups(kind: PatternKind, gists: list[Gist], requests: set[Gist]) -> list[list[int]]:
     if kind == "error":
-        return groups_of(gists, links_by_words(gists, errors.agreement), (), errors.conflict)
+        links = links_by_words(gists, errors.error_agreement)
+        return groups_of(gists, links, (), errors.errors_differ)
 
     def score(ours: Gist, theirs: Gist) -> float:
         strength = agreement(ours, theirs)
@@ -197,7 +199,8 @@ def _groups(kind: PatternKind, gists: list[Gist], requests: set[Gist]) -> list[l
         return strength
 
     firm = [place for place, gist in enumerate(gists) if gist not in requests]
-    return groups_of(gists, links_by_words(gists, score), links_by_meaning(gists, firm), conflict)
+    links, meant = links_by_words(gists, score), links_by_meaning(gists, firm)
+    return groups_of(gists, links, meant, lambda ours, theirs: differ(ours.text, theirs.text))
 
 
 def _fitness(

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from memtend.base.characters import counted, one_line
-from memtend.inbox.sameness import is_known, is_repeat
+from memtend.search.similar import is_known
 from memtend.store.store import Store
 from memtend.synthesis.material import Material
 from memtend.synthesis.observations import Evidence, Gap, Pattern, Remark, sessions_in
@@ -11,10 +11,9 @@ from memtend.synthesis.patterns import evidence_for, same_pattern
 from memtend.synthesis.recommendations import NOT_YET, WATCHED_WEEKS
 from memtend.synthesis.topics import ENOUGH_SESSIONS, ORIGIN, REMARK, Sighting, Topic, Topics
 from memtend.synthesis.week import Week
+from memtend.text.sameness import is_repeat
 
 _MOST_REMARKS = 5
-
-
 # Patterns of these kinds are meant to go on: accepting one makes it the usual way.
 _HABITS = ("commands", "decision")
 

@@ -1,4 +1,4 @@
-"""What a sentence asks for or rules out, clause by clause.
+"""Which sentences of a text say what holds, and what each asks for or rules out.
 
 The grammar is English, but for the commonest denials. A word that it does not know stays a term,
 so sentences in other languages still differ where their words do.
@@ -6,9 +6,12 @@ so sentences in other languages still differ where their words do.
 
 import re
 from functools import lru_cache
+from itertools import islice
 from typing import Literal, NamedTuple
 
-from memtend.text.words import STOP_WORDS, fold, is_cjk, spaced, stem
+from memtend.text.markdown import outside, regions
+from memtend.text.sentences import sentences_of
+from memtend.text.words import STOP_WORDS, fold, is_cjk, query_terms, spaced, split_words, stem
 
 Terms = frozenset[str]
 Stance = Literal["for", "against", "optional"]
@@ -24,7 +27,10 @@ def term_of(token: str) -> str:
         return token
     word = fold(token)
     is_inflected = word.isalpha() and not (word.isascii() and set("aeiouy").isdisjoint(word))
-    return stem(stem(word)) if is_inflected and word not in STOP_WORDS else word
+    if not is_inflected or word in STOP_WORDS:
+        return word
+    # "Notes" must not become "not".
+    return root if (root := stem(stem(word))) not in STOP_WORDS else word.removesuffix("s")
 
 
 def _terms(words: str) -> Terms:
@@ -123,6 +129,16 @@ _NUMBER = re.compile(r"v?\d[\d.:]*[a-z]{0,3}")
 # In "migration 12 is applied", the number is a name.
 _NUMBERED_SUBJECT = _any_of(r"^(?:the )?\w+ (\d+) (?!(?:is|are) (?:required|the) )(?:are|\w+s)")
 
+_READ_CHARACTERS = 2_000
+_LONGEST_SENTENCE = 300
+_MOST_INSTRUCTIONS = 5
+# Reasons tell of the past, and often of the very thing that the rule forbids.
+_WHY_SECTION = re.compile(r"\n[#* ]*+Why\b.*+(?>(?:\n(?![*#\n]).*+)*)")
+_INSTRUCTION = re.compile(
+    r"^(?i:always|never|do not|don.t|use|prefer|avoid|skip|enable|disable|keep|no) "
+    r"| (?:must |required|optional|instead of |port |should |always )"
+)
+
 
 class Claim(NamedTuple):
     """One clause. `said` is every term that matters, in order.
@@ -148,6 +164,29 @@ class Claim(NamedTuple):
     @property
     def hinges(self) -> Terms:
         return self.scope & _HINGES
+
+
+def terms_of(text: str) -> Terms:
+    """What a text is about: one form of each telling word."""
+    words = split_words(text)
+    if not text.isascii():
+        words = [part for word in words for part in (query_terms(word) if is_cjk(word) else [word])]
+    return frozenset(map(term_of, words)) - LIGHT
+
+
+def assertions_in(text: str) -> list[str]:
+    """Its sentences, but for code, comments, headings, tables, struck text and Why sections."""
+    prose = "\n".join(text[start:end] for start, end in outside(text, regions(text)))
+    sentences = sentences_of(_WHY_SECTION.sub("", "\n" + prose.replace("\r", "")))
+    return [it.rstrip(". ") for it in sentences if it[0] not in "#|" and "~~" not in it]
+
+
+def statements_of(description: str, body: str) -> list[str]:
+    """What an entry chiefly says: its description, opening sentence and first instructions."""
+    opening, *rest = assertions_in(body[:_READ_CHARACTERS]) or [""]
+    instructions = islice(filter(_INSTRUCTION.search, rest), _MOST_INSTRUCTIONS)
+    found = dict.fromkeys([*assertions_in(description), opening, *instructions])
+    return [sentence for sentence in found if 0 < len(sentence) <= _LONGEST_SENTENCE]
 
 
 def _tokens(text: str) -> list[str]:

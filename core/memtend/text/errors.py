@@ -4,8 +4,9 @@ import re
 from functools import lru_cache
 
 from memtend.base.characters import one_line
-from memtend.search.likeness import overlap, terms_of
+from memtend.text.claims import terms_of
 from memtend.text.gist import Gist, gist_of, is_swap
+from memtend.text.sameness import overlap
 
 _MOST_LINES = 40
 _LONGEST_LINE = 300
@@ -81,7 +82,7 @@ def error_gist(line: str) -> Gist:
     return gist._replace(terms=gist.terms - _GENERIC, telling=gist.telling - _GENERIC)
 
 
-def agreement(ours: Gist, theirs: Gist) -> float:
+def error_agreement(ours: Gist, theirs: Gist) -> float:
     """How alike two errors are, from 0 to 1. One may be a short account of the other."""
     shared = ours.terms & theirs.terms
     if ours.terms != theirs.terms and (len(shared) < 2 or not shared & ours.telling):
@@ -91,7 +92,7 @@ def agreement(ours: Gist, theirs: Gist) -> float:
     return strength if strength >= _ALIKE else 0.0
 
 
-def conflict(ours: Gist, theirs: Gist) -> bool:
+def errors_differ(ours: Gist, theirs: Gist) -> bool:
     """Whether like errors are about different things, such as two missing modules."""
     our_names, their_names = (set(_SUBJECT.findall(it.text)) for it in (ours, theirs))
     return bool(our_names - their_names and their_names - our_names) or is_swap(ours, theirs)
@@ -99,4 +100,4 @@ def conflict(ours: Gist, theirs: Gist) -> bool:
 
 def same_error(one: str, other: str) -> bool:
     ours, theirs = error_gist(one), error_gist(other)
-    return bool(agreement(ours, theirs)) and not conflict(ours, theirs)
+    return bool(error_agreement(ours, theirs)) and not errors_differ(ours, theirs)

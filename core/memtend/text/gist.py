@@ -1,30 +1,25 @@
-"""What a sentence is about, and whether two say the same."""
+"""What a sentence is about, in whatever words a person puts it. `sameness` judges by this."""
 
 import re
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from memtend.search.claims import LIGHT_TERMS, Claim, claims_of
-from memtend.search.likeness import Terms, term_of, terms_of
-from memtend.search.opposition import opposition
-from memtend.text.common_words import is_everyday
+from memtend.text.claims import LIGHT, Terms, claims_of, term_of, terms_of
+from memtend.text.common_words import is_common, is_everyday
 from memtend.text.words import fold, is_cjk, query_terms, split_words
-
-# From this `agreement` up, two sentences say the same.
-AGREEING = 0.5
 
 _EVERYDAY_WEIGHT = 0.4
 # What an agreement rests on at least: three everyday words, or a telling one and another.
 _LEAST_SHARED = 1.15
 _LONGEST_SWAP = 3
-_CHATTER = LIGHT_TERMS | terms_of(
+_CHATTER = LIGHT | terms_of(
     """dont doesnt didnt cant wont isnt stop quit avoid forget forgot told said tell asked asking
     nope ugh hmm wait hey oh ah pls plz btw yeah yep actually really already time times next now
     thing things stuff like way future forward going gonna lets try got put leave supposed wrong
     decided decide decision agreed chose choose chosen picked went opted settled stick stay kept
     sticking one anything something anywhere everywhere whenever seriously reminder without rid
-    reply"""
+    reply before after"""
 )
 _SPELLED_OUT = {
     term_of(short): term_of(full)
@@ -47,8 +42,12 @@ _REMOVAL = re.compile(r"\b(?:get rid of|leave out|take out|remove|drop|lose|quit
 _COMPLAINT = re.compile(r"\b(?:you (?:keep|kept|\w+ed|ran|put|wrote|left)|you'(?:re|ve)|why)\b")
 # In "that file is generated, never touch it", the first half asks for nothing.
 _DESCRIPTION = re.compile(r"^(?:[^\s,;]+ ){1,4}(?:is|are) [^,;]+[,;] (?=don|do not|never|so )")
-_BARE_NOT = re.compile(r"(\b(?:use|with|prefer|run) (?:the )?[^\s,]+) not ")
 _DENIAL = re.compile(r"(?:don'?t|do not|never|stop|quit|avoid|no)\b")
+_NUMBER = re.compile(r"\d+(?:[.:]\d+)*")
+_MARKED_NAME = re.compile(r"`[^`]+`|(?<=[\w,] )[A-Z]\w+")
+_CHOSEN = re.compile(
+    r"\b(?:us(?:e|es|ing)|prefers?|with|via|on|chose|picked|is) (\w+)|^(\w+) (?:is|for)\b"
+)
 _OMISSION = re.compile(r"\byou (?:forgot|missed|skipped|didn't|did not|haven't|never)\b")
 
 
@@ -69,7 +68,7 @@ class Gist(NamedTuple):
         return telling + _EVERYDAY_WEIGHT * (len(terms) - telling)
 
 
-class _Stance(NamedTuple):
+class Wishes(NamedTuple):
     """What a sentence asks for and rules out. `heads` has the main term of each thing `denied`."""
 
     wanted: Terms
@@ -90,7 +89,7 @@ def gist_of(text: str) -> Gist:
 
 
 def agreement(ours: Gist, theirs: Gist) -> float:
-    """How alike two sentences are by their words, from 0 to 1. Opposites too: see `conflict`."""
+    """How alike two sentences are by their words, from 0 to 1. Opposites score high too."""
     shared = ours.terms & theirs.terms
     weight = min(ours.weight(shared), theirs.weight(shared))
     lighter, heavier = sorted((ours.weight(ours.terms), theirs.weight(theirs.terms)))
@@ -103,15 +102,16 @@ def agreement(ours: Gist, theirs: Gist) -> float:
     return weight / (0.7 * lighter + 0.3 * heavier)
 
 
-def conflict(ours: Gist, theirs: Gist) -> bool:
-    """Whether like words hide another subject, or the opposite instruction."""
-    return is_swap(ours, theirs) or (
-        ours.words != theirs.words and _opposed(ours.text, theirs.text)
-    )
+def numbers_in(text: str) -> frozenset[str]:
+    return frozenset(_NUMBER.findall(text))
 
 
-def says_the_same(ours: Gist, theirs: Gist) -> bool:
-    return agreement(ours, theirs) >= AGREEING and not conflict(ours, theirs)
+@lru_cache(maxsize=16_384)
+def names_of(text: str) -> Terms:
+    """The terms of its code, its capitalised words, and rare words that stand where names do."""
+    chosen = map("".join, _CHOSEN.findall(fold(text)))
+    rare = (word for word in chosen if not is_common(word))
+    return gist_of(" ".join([*_MARKED_NAME.findall(text), *rare])).terms
 
 
 def is_swap(ours: Gist, theirs: Gist) -> bool:
@@ -136,6 +136,33 @@ def without_opening(text: str) -> str:
     return (text[opening.end() :] or text) if opening else text
 
 
+@lru_cache(maxsize=16_384)
+def as_instruction(text: str) -> str:
+    """A remark reworded as the rule that it implies. Empty for a complaint, which is ambiguous."""
+    plain = without_opening(text).lower().replace("’", "'")
+    plain = _OMISSION.sub("always", _DESCRIPTION.sub("", plain))
+    if _DENIAL.match(plain):
+        # In "stop doing this, do that", only the comma ends the denial.
+        plain = plain.replace(", ", "; ")
+    return "" if _COMPLAINT.search(plain) else _REMOVAL.sub("avoid", plain)
+
+
+@lru_cache(maxsize=16_384)
+def wishes_of(text: str) -> Wishes:
+    wanted: list[str] = []
+    denied: list[str] = []
+    heads: list[str] = []
+    for claim in claims_of(as_instruction(text))[0]:
+        if claim.stance == "for":
+            wanted += _plain(claim.terms)
+        # "Never push without linting" is not against pushing.
+        elif not claim.hinges:
+            act = _plain(claim.act)
+            denied += act
+            heads += [term for term in act if term in gist_of(text).telling][:1] or act[:1]
+    return Wishes(frozenset(wanted).difference(denied), frozenset(denied), frozenset(heads))
+
+
 @lru_cache(maxsize=65_536)
 def _term(word: str) -> str:
     term = term_of(word)
@@ -146,46 +173,6 @@ def _term(word: str) -> str:
 def _common_start(ours: tuple[str, ...], theirs: tuple[str, ...]) -> int:
     pairs = enumerate(zip(ours, theirs, strict=False))
     return next((place for place, (a, b) in pairs if a != b), min(len(ours), len(theirs)))
-
-
-def _opposed(one: str, other: str) -> bool:
-    ours, theirs = _stance(one), _stance(other)
-    if ours.heads & theirs.denied or theirs.heads & ours.denied:
-        return False
-    if ours.heads & theirs.wanted or theirs.heads & ours.wanted:
-        return True
-    if any(
-        it.wanted and it.wanted <= denier.denied for it, denier in ((ours, theirs), (theirs, ours))
-    ):
-        return True
-    return opposition(_claims(one), _claims(other)) is not None
-
-
-@lru_cache(maxsize=16_384)
-def _claims(text: str) -> list[Claim]:
-    plain = without_opening(text).lower().replace("’", "'")
-    plain = _OMISSION.sub("always", _DESCRIPTION.sub("", plain))
-    plain = _BARE_NOT.sub(r"\1, not ", plain)
-    if _DENIAL.match(plain):
-        # In "stop doing this, do that", only the comma ends the denial.
-        plain = plain.replace(", ", "; ")
-    return [] if _COMPLAINT.search(plain) else claims_of(_REMOVAL.sub("avoid", plain))
-
-
-@lru_cache(maxsize=16_384)
-def _stance(text: str) -> _Stance:
-    wanted: list[str] = []
-    denied: list[str] = []
-    heads: list[str] = []
-    for claim in _claims(text):
-        if claim.stance == "for":
-            wanted += _plain(claim.terms)
-        # "Never push without linting" is not against pushing.
-        elif not claim.hinges:
-            act = _plain(claim.act)
-            denied += act
-            heads += [term for term in act if term in gist_of(text).telling][:1] or act[:1]
-    return _Stance(frozenset(wanted).difference(denied), frozenset(denied), frozenset(heads))
 
 
 def _plain(terms: Iterable[str]) -> list[str]:

@@ -1,37 +1,84 @@
-"""Whether two statements say the same. When in doubt they are unrelated, and both are kept."""
+"""Whether two texts say the same. When in doubt they do not, and both are kept.
+
+`compare` and `covers` are strict, for whatever would remove text. `restates` and `is_repeat` also
+accept other words, to count what was said again. None accepts another negation, name or number.
+"""
 
 import heapq
 import re
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import product
 from typing import Literal, NamedTuple
 
-from memtend.text.claims import JOB_OF, JOB_TERMS, JOINER, LIGHT, Claim, Terms, claims_of, term_of
+from memtend.text.claims import (
+    JOB_OF,
+    JOB_TERMS,
+    JOINER,
+    Claim,
+    Terms,
+    claims_of,
+    term_of,
+    terms_of,
+)
+from memtend.text.common_words import is_common
+from memtend.text.gist import (
+    agreement,
+    as_instruction,
+    gist_of,
+    is_swap,
+    names_of,
+    numbers_in,
+    wishes_of,
+    without_opening,
+)
 from memtend.text.sentences import sentences_of
-from memtend.text.words import fold, is_cjk, query_terms, split_words
+from memtend.text.words import fold
 
 Relation = Literal["same", "opposite", "different value", "unrelated"]
 
 # A longer run of text is no statement: it is the same only as its copy, and clashes with nothing.
 LONGEST_STATEMENT = 600
+# From this `agreement` up, two sentences say the same unless they `differ`.
+AGREEING = 0.5
+# From this `likeness` up, two entries may well state one fact.
+ALIKE = 0.55
+# From this `likeness` up, they do unless they have a `difference`.
+MUCH_ALIKE = 0.7
 
+# Words that alone turn a sentence's meaning.
+_TURNS = frozenset(
+    map(
+        term_of,
+        """not no nor before after without unless until except or only up down off < > <= >= was
+        were allowed required s m h 没 无 未 非 禁""".split(),  # noqa: SIM905
+    )
+)
 _ASIDE = r"\((?!not |never |instead )[^()]*\)"
 _SAME_WORDS = 0.8
 _WORTH_COMPARING = 0.5
+_MOST_SENTENCES = 30
 _RAREST_TERMS = 3
 # Comparisons are shared out among the texts, so that a small collection is searched in full.
 _COMPARISONS = 200_000
 _SHORTEST_REACH = 2
 
 
-class Clash(NamedTuple):
-    """Two sentences that cannot both be followed, to quote."""
+class Match(NamedTuple):
+    """Two sentences, to quote, and what they are to each other."""
 
     relation: Relation
     ours: str
     theirs: str
+
+
+class Wording(NamedTuple):
+    """The terms of an entry. Its title is its name and description."""
+
+    title: Terms
+    body: Terms
 
 
 def compare(ours: str, theirs: str) -> Relation:
@@ -55,6 +102,50 @@ def compare(ours: str, theirs: str) -> Relation:
     return relation
 
 
+def restates(ours: str, theirs: str, least: float = AGREEING) -> bool:
+    """Whether two sentences say the same, perhaps in other words. `least` is their `agreement`."""
+    return agreement(gist_of(ours), gist_of(theirs)) >= least and not differ(ours, theirs)
+
+
+def is_repeat(text: str, earlier: str, least: float = MUCH_ALIKE) -> bool:
+    """Whether it is enough to keep `earlier`: they `overlap` by `least`, and no name is new."""
+    is_alike = overlap(gist_of(text).terms, gist_of(earlier).terms) >= least
+    return text == earlier or (is_alike and not (adds_name(text, earlier) or differ(text, earlier)))
+
+
+def differ(ours: str, theirs: str) -> bool:
+    """Whether like words hide another negation, name or number. Every loose match asks this."""
+    if ours == theirs:
+        return False
+    if numbers_in(ours) != numbers_in(theirs):
+        return True
+    if (relation := compare(ours, theirs)) != "unrelated":
+        return relation != "same"
+    one, other = gist_of(ours), gist_of(theirs)
+    return (
+        bool(names_of(ours) - other.terms and names_of(theirs) - one.terms)
+        or _is_replaced(ours, theirs)
+        or _is_turned(ours, theirs)
+        or _are_opposed(ours, theirs)
+    )
+
+
+def adds_name(text: str, known: str) -> bool:
+    """Whether `text` names something that would be lost if only `known` were kept."""
+    return not names_of(text) <= gist_of(known).terms
+
+
+def difference(ours: str, theirs: str) -> tuple[str, str] | None:
+    """A sentence of each text, if any, that are much alike and yet `differ`."""
+    our_side, their_side = _unshared(sentences_of(ours), sentences_of(theirs))
+    for one, other in product(our_side[:_MOST_SENTENCES], their_side[:_MOST_SENTENCES]):
+        if overlap(gist_of(one).terms, gist_of(other).terms) >= AGREEING and differ(one, other):
+            return one, other
+    # Two short sentences in one place, such as "Use Redis" and "Use Kafka", share no term.
+    in_place = zip(our_side, their_side, strict=False)
+    return next((pair for pair in in_place if _is_replaced(*pair)), None)
+
+
 def covers(text: str, other: str) -> bool:
     """Whether `text` makes every statement of `other`, reasons too, so that `other` adds nothing.
 
@@ -69,25 +160,22 @@ def covers(text: str, other: str) -> bool:
     return has_statement and (not missing or terms_of(" ".join(missing)) <= terms_of(text))
 
 
-def clashes(ours: Iterable[str], theirs: Iterable[str]) -> Iterator[Clash]:
-    """The pairs of sentences that clash, in our order. What both sides say is no difference."""
-    our_side, their_side = dict.fromkeys(ours), dict.fromkeys(theirs)
-    sentences = [it for it in our_side if it not in their_side]
+def matching_sentences(ours: Iterable[str], theirs: Iterable[str]) -> Iterator[Match]:
+    """The pairs of a sentence from each side that are the same or clash, in our order."""
+    sentences = [*dict.fromkeys(ours)]
     count = len(sentences)
-    sentences += [it for it in their_side if it not in our_side]
+    sentences += dict.fromkeys(theirs)
     subjects = [subject_of(sentence) for sentence in sentences]
     for one, other in similar_pairs(subjects, _WORTH_COMPARING, split=count):
-        relation = compare(sentences[one], sentences[other])
-        if relation in ("opposite", "different value"):
-            yield Clash(relation, sentences[one], sentences[other])
+        if (relation := compare(sentences[one], sentences[other])) != "unrelated":
+            yield Match(relation, sentences[one], sentences[other])
 
 
-def terms_of(text: str) -> Terms:
-    """What a text is about: one form of each telling word."""
-    words = split_words(text)
-    if not text.isascii():
-        words = [part for word in words for part in (query_terms(word) if is_cjk(word) else [word])]
-    return frozenset(map(term_of, words)) - LIGHT
+def is_covered(description: str, body: str, by: str) -> bool:
+    """Whether an entry can go without loss. Its description only has to bring up nothing new."""
+    if not covers(by, body if body.strip() else description):
+        return False
+    return terms_of(description) <= terms_of(by) and not difference(description, by)
 
 
 def subject_of(sentence: str) -> Terms:
@@ -101,6 +189,13 @@ def subject_of(sentence: str) -> Terms:
 def overlap(ours: Terms, theirs: Terms) -> float:
     """The share of their terms in common, from 0 to 1. It ranks pairs: opposites score high."""
     return 2 * len(ours & theirs) / max(len(ours) + len(theirs), 1)
+
+
+def likeness(ours: Wording, theirs: Wording) -> float:
+    """From 0 to 1. It compares words: a paraphrase scores low, and a contradiction high."""
+    titles, bodies = overlap(ours.title, theirs.title), overlap(ours.body, theirs.body)
+    # Like titles over unlike bodies are often two parts of a series.
+    return max(bodies, (2 * titles + bodies) / 3)
 
 
 def similar_pairs(
@@ -134,6 +229,60 @@ def similar_pairs(
     return sorted(pairs)
 
 
+def _unshared(ours: Iterable[str], theirs: Iterable[str]) -> tuple[list[str], list[str]]:
+    one, other = dict.fromkeys(ours), dict.fromkeys(theirs)
+    return [it for it in one if it not in other], [it for it in other if it not in one]
+
+
+def _is_replaced(ours: str, theirs: str) -> bool:
+    """A swap. In CJK, whose terms are pairs of characters, a mere insertion looks like one."""
+    if not is_swap(gist_of(ours), gist_of(theirs)):
+        return False
+    one, other = _all_said(ours), _all_said(theirs)
+    return not (one < other or other < one)
+
+
+def _is_turned(ours: str, theirs: str) -> bool:
+    """Whether they are one sentence but for a word such as "not", or two that changed places."""
+    one, other = gist_of(ours).words, gist_of(theirs).words
+    if len(one) == len(other):
+        moved = [at for at, word in enumerate(one) if term_of(word) != term_of(other[at])]
+        if len(moved) == 2 and term_of(one[moved[0]]) == term_of(other[moved[1]]):
+            # The items of a list may change places.
+            return not {"and", "or"}.issuperset(one[moved[0] + 1 : moved[1]])
+    our_terms, their_terms = _all_said(ours), _all_said(theirs)
+    changed = (our_terms - their_terms) + (their_terms - our_terms)
+    # "On merging" and "before merging" are one moment.
+    if changed.keys() == {term_of("before")}:
+        return False
+    # In a language whose denials are not known, any one word may be one.
+    is_foreign = not any(
+        "一" <= word < "\ua000" or (word.isascii() and is_common(word)) for word in one + other
+    )
+    # A flag, a sign or a symbol is all that tells apart sentences with equal words.
+    return bool(changed) and (
+        changed.keys() <= _TURNS or one == other or (is_foreign and changed.total() == 1)
+    )
+
+
+def _all_said(sentence: str) -> Counter[str]:
+    claims, reason = claims_of(without_opening(sentence[:LONGEST_STATEMENT]))
+    denials = ("not" for claim in claims if claim.stance != "for")
+    return Counter([*(term for claim in claims for term in claim.said), *reason, *denials])
+
+
+def _are_opposed(one: str, other: str) -> bool:
+    """Whether one remark is against what the other is for."""
+    ours, theirs = wishes_of(one), wishes_of(other)
+    if ours.heads & theirs.denied or theirs.heads & ours.denied:
+        return False
+    return any(
+        denier.heads & it.wanted or (it.wanted and it.wanted <= denier.denied)
+        for it, denier in ((ours, theirs), (theirs, ours))
+    ) or compare(as_instruction(one), as_instruction(other)) in ("opposite", "different value")
+
+
+@lru_cache(maxsize=4_096)
 def _meaning(statement: str) -> tuple[Hashable, tuple[str, ...]]:
     """Its point and its reason, equal for statements that say the same."""
     claims, reason = claims_of(statement) if len(statement) <= LONGEST_STATEMENT else ((), ())
@@ -147,6 +296,7 @@ def _meaning(statement: str) -> tuple[Hashable, tuple[str, ...]]:
     return min(tuple(said[at:] + said[:at]) for at in starts), reason
 
 
+@lru_cache(maxsize=4_096)
 def _rules(statement: str) -> list[Claim]:
     if len(statement) > LONGEST_STATEMENT:
         return []

@@ -19,6 +19,14 @@ def test_a_near_duplicate_is_saved_and_pointed_out(agent, fact):
     assert "Near-duplicate: reference_deploy_window.md" in answer
 
 
+def test_another_value_is_pointed_out_as_differing(agent, fact):
+    agent.call("remember", **fact | {"body": "Keep the export files for 14 days."})
+    other = {"name": "deploy-day", "body": "Keep the export files for 60 days."}
+    answer = agent.call("remember", **fact | other)
+    assert "Differs from reference_deploy_window.md: Keep the export files for 14 days." in answer
+    assert "Near-duplicate" not in answer
+
+
 def test_a_name_is_never_given_twice(agent, folder, fact):
     agent.call("remember", **fact)
     before = contents(folder)

@@ -5,26 +5,7 @@ from hypothesis import strategies as st
 from memtend.synthesis.material import Mention
 from memtend.synthesis.repeats import force_of
 from memtend.text.errors import same_error, telling_line
-from memtend.text.gist import gist_of, says_the_same
 from memtend.text.shell import steps_of
-
-
-@pytest.mark.parametrize(
-    ("one", "other", "same"),
-    [
-        ("no emojis in commit messages", "drop the emoji from the commit message", True),
-        ("run the linter before you push", "never push without linting", True),
-        ("don't force push", "stop force pushing, it breaks my checkout", True),
-        ("use uv, not pip", "use pip, not uv", False),
-        ("add docstrings to the helpers", "don't add docstrings to the helpers", False),
-        ("you forgot the changelog", "don't touch the changelog", False),
-        ("never log the password", "never log the request", False),
-        ("set the timeout to 30 seconds", "set the timeout to 60 seconds", False),
-    ],
-)
-def test_paraphrases_meet_but_other_subjects_and_opposites_do_not(one, other, same):
-    assert says_the_same(gist_of(one), gist_of(other)) == same
-    assert says_the_same(gist_of(other), gist_of(one)) == same
 
 
 @pytest.mark.parametrize(
@@ -71,4 +52,3 @@ def test_an_error_is_reduced_to_its_telling_line():
 def test_any_text_can_be_read(text):
     assert all(step.name and step.words for step in steps_of(text))
     assert "\n" not in telling_line(text)
-    assert says_the_same(gist_of(text), gist_of("")) is False

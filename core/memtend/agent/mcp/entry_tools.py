@@ -26,13 +26,14 @@ from memtend.folder.layout import ARCHIVE
 from memtend.history.records import Operation
 from memtend.machine.global_store import GLOBAL_PREFIX, global_beside, is_global
 from memtend.machine.roles import role_subfolders
-from memtend.search.duplicates import near_duplicates
 from memtend.search.fulltext import SNIPPET_LENGTH
 from memtend.search.hits import Filter, Hit
 from memtend.search.passages import shortened_at_word
+from memtend.search.similar import similar_entries
 from memtend.store.draft import Draft
 from memtend.store.edits import Revision, revise
 from memtend.store.store import Store
+from memtend.sweep.findings import quote
 from memtend.sweep.relative_dates import dated_passage
 from memtend.text.diff import with_sides_named
 
@@ -162,15 +163,18 @@ def remember(
         roles = role_subfolders(store)
         if existing := _saved_already(store, name, body, roles):
             return f"Already saved as {existing}."
-        near = near_duplicates(store.catalog, f"{name} {description}", body)
-        similar = [other for other in near if not other.path.startswith(roles)]
+        near = similar_entries(store.catalog, name, description, body)
+        similar = [other for other in near if not other.entry.path.startswith(roles)]
         entry = store.add(type=type, name=name, description=description, body=body)
     lines = [f"Saved {entry.path}."]
     if entry.placement == "cut":
         lines.append("The index is too long, so its line will not load. `archive` what is done.")
-    if similar:
-        lines += [f"Near-duplicate: {other.path}: {other.description}" for other in similar]
+    if repeated := [other for other, differing in similar if not differing]:
+        lines += [f"Near-duplicate: {other.path}: {other.description}" for other in repeated]
         lines.append("If it is the same fact, `update` one entry and `prune` the other.")
+    if differences := [f"{it.entry.path}: {quote(it.differing)}" for it in similar if it.differing]:
+        lines += [f"Differs from {each}" for each in differences]
+        lines.append("If only one can hold, ask the user which.")
     return "\n".join([*lines, problem_with(store, [entry.path])]).rstrip()
 
 

@@ -1,71 +1,85 @@
-"""Entries that repeat the project's instruction file, which the agent loads anyway."""
+"""Entries that repeat or contradict an instruction file, which the agent loads anyway."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from pathlib import Path
 
 from memtend.base.characters import decode
-from memtend.sweep.checks.reasons import WHY
-from memtend.sweep.coverage import is_covered
+from memtend.folder.entry import Entry
+from memtend.machine.instruction_files import instruction_files
+from memtend.sweep.checks.pairs import CLASHES, CONFLICT
 from memtend.sweep.findings import Finding, Rule, archive_fix, quote
 from memtend.sweep.survey import Survey
-from memtend.text.words import fold, is_cjk, split_words
+from memtend.text.claims import assertions_in, statements_of, terms_of
+from memtend.text.sameness import is_covered, matching_sentences
 
 REPEATED = Rule(
     "already-instructed",
     "hint",
     "Already in the instructions",
-    "All or most of the entry is already in the project's CLAUDE.md, AGENTS.md or GEMINI.md.",
+    "All or most of the entry is already in a CLAUDE.md, AGENTS.md or GEMINI.md.",
 )
-RULES = (REPEATED,)
+RULES = (REPEATED, CONFLICT)
 
-_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "GEMINI.md")
 _SHARE = 0.7
-_FEWEST_PHRASES = 3
-_OPENING = 200
-
-_Phrases = set[tuple[str, str, str]]
+_FEWEST_TERMS = 2
 
 
 def check(survey: Survey) -> Iterator[Finding]:
     if not (texts := dict(_instructions(survey))):
         return
-    instructions = {name: _phrases(text) for name, text in texts.items()}
-    anywhere: _Phrases = set().union(*instructions.values())
-    for entry in survey.entries:
-        if entry.problem or entry.superseded or entry.path in instructions:
-            continue
-        body = "\n" + survey.header(entry.path).body
-        # Spares nearly every entry the full comparison.
-        if anywhere.isdisjoint(_phrases(body[:_OPENING])):
-            continue
-        why = WHY.search(body)
-        claim = body[: why.start()] if why else body
-        phrases = _phrases(claim)
-        for name, known in instructions.items():
-            if len(phrases & known) >= max(_SHARE * len(phrases), _FEWEST_PHRASES):
-                is_whole = is_covered(entry.description, body, by=texts[name])
-                yield REPEATED.finding(
-                    entry.path,
-                    f"{name} already says {'all' if is_whole else 'much'} of this.",
-                    evidence=(quote(claim),),
-                    fix=archive_fix(entry.path) if is_whole else None,
-                    key=name,
+    sources = {it: name for name, text in reversed(texts.items()) for it in assertions_in(text)}
+    entries = [it for it in survey.entries if not (it.problem or it.superseded or it.path in texts)]
+    owners: defaultdict[str, list[Entry]] = defaultdict(list)
+    for entry in entries:
+        for statement in statements_of(entry.description, survey.store.catalog.body(entry.path)):
+            owners[statement].append(entry)
+    conflicts: dict[Entry, Finding] = {}
+    repeats: dict[Entry, str] = {}
+    for relation, ours, theirs in matching_sentences(owners, sources):
+        name = sources[theirs]
+        for entry in owners[ours]:
+            if relation == "same":
+                repeats.setdefault(entry, name)
+            # A file that says both has cases that it tells apart.
+            elif ours not in sources and entry not in conflicts:
+                evidence = (quote(f"{entry.path}: {ours}"), f"{name}: {quote(theirs)}")
+                message = f"{name} gives {CLASHES[relation]}."
+                conflicts[entry] = CONFLICT.finding(
+                    entry.path, message, evidence, key=evidence[1], weight=0.9
                 )
-                break
+    yield from conflicts.values()
+    for entry, name in repeats.items():
+        if entry not in conflicts and (found := _repetition(survey, entry, name, texts[name])):
+            yield found
+
+
+def _repetition(survey: Survey, entry: Entry, name: str, text: str) -> Finding | None:
+    body = survey.header(entry.path).body
+    ours = assertions_in(body) or [entry.description]
+    matches = matching_sentences(ours, assertions_in(text))
+    said = " ".join(dict.fromkeys(it.ours for it in matches if it.relation == "same"))
+    if len(said) < _SHARE * len(" ".join(ours)) or len(terms_of(said)) < _FEWEST_TERMS:
+        return None
+    is_whole = is_covered(entry.description, body, by=text)
+    message = f"{name} already says {'all' if is_whole else 'much'} of this."
+    fix = archive_fix(entry.path) if is_whole else None
+    return REPEATED.finding(entry.path, message, (quote(". ".join(ours)),), fix, key=name)
 
 
 def _instructions(survey: Survey) -> Iterator[tuple[str, str]]:
-    for name in _FILES:
-        file = (survey.repository or survey.store.project) / name
+    """Each file's name, as the person would write it, and its text."""
+    project = survey.repository or survey.store.project
+    for file in instruction_files(project):
         try:
             if file.is_file():
-                yield name, decode(file.read_bytes())
+                yield _name(file, project), decode(file.read_bytes())
         except OSError as error:
             survey.skipped.append(f"Entries were not compared with {file}: {error.strerror}.")
 
 
-def _phrases(text: str) -> _Phrases:
-    """Every three words in a row, or three characters where words are not set apart."""
-    words = split_words(fold(text))
-    if not text.isascii():
-        words = [part for word in words for part in (word if is_cjk(word) else [word])]
-    return set(zip(words, words[1:], words[2:], strict=False))
+def _name(file: Path, project: Path) -> str:
+    for folder, prefix in ((project, ""), (Path.home(), "~/")):
+        if file.is_relative_to(folder):
+            return prefix + file.relative_to(folder).as_posix()
+    return str(file)

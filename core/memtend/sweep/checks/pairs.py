@@ -1,28 +1,46 @@
 """Two entries that contradict or repeat each other."""
 
+import posixpath
+import re
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from itertools import groupby
 
 from memtend.base.characters import shortened
+from memtend.base.errors import MemtendError
 from memtend.folder.entry import Entry
-from memtend.search.claims import claims_of
-from memtend.search.likeness import ALIKE, likeness, overlap, terms_of
+from memtend.folder.layout import main_index
+from memtend.search.semantic.status import count_pending, is_ready
+from memtend.search.similar import wording_of
 from memtend.sweep.checks.sync_conflicts import open_conflicts
-from memtend.sweep.comparison import Comparison
-from memtend.sweep.coverage import is_covered
 from memtend.sweep.findings import Finding, Fix, Rule
 from memtend.sweep.merge import supersede
 from memtend.sweep.relevance import day_recorded, is_standing
 from memtend.sweep.survey import Survey
+from memtend.text.claims import Terms, statements_of, terms_of
+from memtend.text.sameness import (
+    ALIKE,
+    MUCH_ALIKE,
+    Match,
+    Wording,
+    compare,
+    difference,
+    is_covered,
+    likeness,
+    overlap,
+    similar_pairs,
+    subject_of,
+)
 from memtend.text.secrets import mask
+from memtend.text.words import is_cjk
 
 CONFLICT = Rule(
     "conflict",
     "warning",
     "Entries that contradict each other",
-    "Two entries give opposite instructions, or different values, for one subject.",
+    "Two entries, or an entry and an instruction file, give opposite instructions or different "
+    "values for one subject.",
 )
 DUPLICATE = Rule(
     "duplicate",
@@ -34,13 +52,22 @@ RELATED = Rule(
     "related",
     "hint",
     "Entries on one subject",
-    "Two entries, other than project notes, are close enough that one might do.",
+    "Two entries are close enough that one might do, or are much alike but differ in a negation, "
+    "a name or a number.",
 )
 RULES = (CONFLICT, DUPLICATE, RELATED)
+CLASHES = {"opposite": "the opposite instruction", "different value": "a different value"}
 
-_SAME = 0.7
 _QUOTED = 200
-_CLASHES = {"instruction": "the opposite instruction", "value": "a different value"}
+_OPENING = 400
+_COMPARED_CHARACTERS = 20_000
+_SHARED_BY_ENTRIES = 0.45
+_SHARED_BY_STATEMENTS = 0.5
+_SAME_SUBJECT = 0.3
+_SAME_MEANING = 0.72
+_EMBEDDED_AT_ONCE = 100
+_KEPT_AT_HAND = 512
+_REPLACES = re.compile(r"(?i)\b(?:supersed|replac|overrid|overrul|obsolet|revers|exception)")
 
 
 def check(survey: Survey) -> Iterator[Finding]:
@@ -76,6 +103,122 @@ def check(survey: Survey) -> Iterator[Finding]:
             yield replace(best, fix=_fix(survey, best, entries[older], entries[newer]))
 
 
+class Comparison:
+    """The live entries, oldest first. A pair is two positions among them, in that order."""
+
+    def __init__(self, survey: Survey) -> None:
+        self._survey = survey
+        self._catalog = survey.store.catalog
+        live = (entry for entry in survey.all_entries if not (entry.superseded or entry.problem))
+        self.entries = sorted(live, key=lambda entry: (entry.modified, entry.created, entry.path))
+        self._positions = {entry.path: place for place, entry in enumerate(self.entries)}
+        self._indexes = [doc.path for doc in self._catalog.documents() if doc.kind == "index"]
+        self.statements: list[list[str]] = [[] for _ in self.entries]
+        self._gists: list[tuple[str, ...]] = [() for _ in self.entries]
+        for path, body in self._catalog.bodies():
+            if (place := self._positions.get(path)) is not None:
+                entry = self.entries[place]
+                self.statements[place] = statements_of(entry.description, body)
+                self._gists[place] = tuple(terms_of(f"{entry.description} {body[:_OPENING]}"))
+        self.text = lru_cache(_KEPT_AT_HAND)(self._text)
+        self.wording = lru_cache(_KEPT_AT_HAND)(self._wording)
+
+    def alike_in_words(self) -> set[tuple[int, int]]:
+        return set(similar_pairs(self._gists, _SHARED_BY_ENTRIES))
+
+    def alike_in_a_statement(self) -> set[tuple[int, int]]:
+        owners, texts = [], []
+        for place, statements in enumerate(self.statements):
+            for terms in dict.fromkeys(map(subject_of, statements)):
+                owners.append(place)
+                texts.append(tuple(terms))
+        pairs = similar_pairs(texts, _SHARED_BY_STATEMENTS)
+        return {(owners[a], owners[b]) for a, b in pairs if owners[a] != owners[b]}
+
+    def alike_in_meaning(self) -> set[tuple[int, int]]:
+        """Empty without the semantic extra."""
+        pairs = ([self._positions.get(path, -1) for path in pair] for pair in self._close_paths())
+        return {(min(pair), max(pair)) for pair in pairs if -1 not in pair}
+
+    def clash(self, older: int, newer: int) -> Match | None:
+        ours, theirs = self.statements[older], self.statements[newer]
+        # What both entries say is not what they differ on.
+        for one in (statement for statement in ours if statement not in theirs):
+            for other in (statement for statement in theirs if statement not in ours):
+                relation = compare(one, other)
+                if relation in CLASHES and self._is_one_subject(older, newer, f"{one} {other}"):
+                    return Match(relation, one, other)
+        return None
+
+    def have_one_reader(self, older: int, newer: int) -> bool:
+        """Whether one agent gets both. A role with its own index gets no other role's entries."""
+        return self._home(older) == self._home(newer)
+
+    def is_settled(self, older: int, newer: int) -> bool:
+        """Whether one names the other in a line about replacing it."""
+        one, other = self.entries[older].path, self.entries[newer].path
+        return self._replaces(one, other) or self._replaces(other, one)
+
+    def own_terms(self, place: int, other: int) -> Terms:
+        """What an entry names in both title and body, and the other nowhere."""
+        ours, theirs = self.wording(place), self.wording(other)
+        own = (ours.title & ours.body) - theirs.title - theirs.body
+        # A number in the name alone is a serial, given because the name was taken.
+        description = self.entries[place].description
+        own -= {term for term in own if term.isdigit() and description and term not in description}
+        # CJK terms are pairs of characters, and a word of its own would change at least two.
+        return frozenset() if len(own) == 1 and is_cjk(min(own)) else own
+
+    def _is_one_subject(self, older: int, newer: int, sentences: str) -> bool:
+        """A sentence such as "it runs on port 80" takes its subject from its entry."""
+        said = terms_of(sentences)
+        titles = self.wording(older).title, self.wording(newer).title
+        if overlap(*(title - said for title in titles)) >= _SAME_SUBJECT:
+            return not (self.own_terms(older, newer) - said and self.own_terms(newer, older) - said)
+        return all(
+            len(title & said) >= _SAME_SUBJECT * min(len(title), len(said)) for title in titles
+        )
+
+    def _text(self, place: int) -> str:
+        entry = self.entries[place]
+        return f"{entry.description}\n\n{self._catalog.body(entry.path)[:_COMPARED_CHARACTERS]}"
+
+    def _wording(self, place: int) -> Wording:
+        entry = self.entries[place]
+        return wording_of(entry, self._catalog.body(entry.path)[:_COMPARED_CHARACTERS])
+
+    def _home(self, place: int) -> str:
+        """The nearest folder above the entry that has an index of its own."""
+        folder = posixpath.dirname(self.entries[place].path)
+        while folder and not main_index(self._indexes, folder):
+            folder = posixpath.dirname(folder)
+        return folder
+
+    def _replaces(self, source: str, target: str) -> bool:
+        return any(
+            path == target
+            for line in self._survey.text(source).splitlines()
+            if _REPLACES.search(line)
+            for _, path in self._survey.resolver.resolve_all(line, source)
+        )
+
+    def _close_paths(self) -> Iterator[tuple[str, str]]:
+        if not is_ready():
+            return
+        try:
+            from memtend.search.semantic.vectors import close_pairs, embed_pending
+
+            embed_pending(self._catalog, _EMBEDDED_AT_ONCE)
+            is_whole = not count_pending(self._catalog)
+            yield from close_pairs(self._catalog, _SAME_MEANING)
+        except (ImportError, MemtendError, ValueError):
+            is_whole = False
+        if not is_whole:
+            self._survey.skipped.append(
+                "Some entries were compared by their words only. Run `memtend setup semantic`."
+            )
+
+
 def _are_different_days(one: str, other: str) -> bool:
     """Such records share a template, and each was true on its day."""
     return bool(one and other) and one != other
@@ -95,21 +238,26 @@ def _fix(survey: Survey, finding: Finding, older: Entry, newer: Entry) -> Fix | 
 def _conflict(comparison: Comparison, older: int, newer: int) -> Finding | None:
     if not (clash := comparison.clash(older, newer)):
         return None
-    says = f"gives {_CLASHES[clash.kind]}"
-    return _finding(comparison, CONFLICT, says, 0.9, {older: clash.older, newer: clash.newer})
+    says = f"gives {CLASHES[clash.relation]}"
+    return _finding(comparison, CONFLICT, says, 0.9, {older: clash.ours, newer: clash.theirs})
 
 
 def _repetition(comparison: Comparison, older: int, newer: int, is_close: bool) -> Finding | None:
     score = likeness(comparison.wording(older), comparison.wording(newer))
-    if score < ALIKE and not is_close:
+    about = [comparison.entries[place].description for place in (older, newer)]
+    is_one_topic = compare(*about) == "same"
+    if score < ALIKE and not (is_close or is_one_topic):
         return None
     # Like words around a name or number of their own: two services, or two stages of a job.
     are_siblings = comparison.own_terms(older, newer) and comparison.own_terms(newer, older)
-    if score >= ALIKE and are_siblings:
+    may_differ = is_one_topic or (score >= MUCH_ALIKE and not are_siblings)
+    if may_differ and (found := difference(comparison.text(older), comparison.text(newer))):
+        quotes = {older: found[0], newer: found[1]}
+        return _finding(comparison, RELATED, "is much alike, but differs", 0.3, quotes)
+    if are_siblings if score >= ALIKE else not is_close:
         return None
     quotes = _closest_statements(comparison, older, newer)
-    ours, theirs = ({claim.stance for claim in claims_of(quote)} for quote in quotes.values())
-    if score >= _SAME and (ours <= theirs or theirs <= ours):
+    if score >= MUCH_ALIKE:
         return _finding(comparison, DUPLICATE, "says much the same", 0.5, quotes)
     if any(comparison.entries[place].type == "project" for place in quotes):
         return None

@@ -3,25 +3,21 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import chain
 from pathlib import Path
 
 from memtend.base.characters import counted
 from memtend.folder.entry import Entry
-from memtend.inbox.prose import sentences_in
 from memtend.machine.global_store import create_global, global_beside, global_folder, is_global
 from memtend.machine.other_projects import KeptRule, is_rule, rules_elsewhere
 from memtend.machine.roles import is_role_store, role_subfolders
 from memtend.machine.transfer import send
-from memtend.search.claims import Claim, claims_of
-from memtend.search.duplicates import wording_of
-from memtend.search.likeness import likeness, similar_pairs
+from memtend.search.similar import wording_of
 from memtend.store.draft import Draft
 from memtend.store.registry import resolved
 from memtend.store.store import Store
-from memtend.sweep.coverage import is_covered
 from memtend.sweep.findings import Finding, Fix, Rule, archive_fix, quote
 from memtend.sweep.survey import Survey
+from memtend.text.sameness import MUCH_ALIKE, difference, is_covered, likeness, similar_pairs
 
 SHARED_RULE = Rule(
     "shared-rule",
@@ -33,7 +29,6 @@ SHARED_RULE = Rule(
 RULES = (SHARED_RULE,)
 PROPOSES = True
 
-_SAME = 0.7
 _SHARED_TERMS = 0.5
 _MOST_QUOTED = 4
 
@@ -69,50 +64,24 @@ def _twins(ours: Sequence[KeptRule], theirs: Sequence[KeptRule]) -> dict[Entry, 
     wordings = [wording_of(rule.entry, rule.body) for rule in rules]
     project, twins = ours[0].project, defaultdict(list)
     terms = [wording.title | wording.body for wording in wordings]
-    for one, other in sorted(set(similar_pairs(terms, _SHARED_TERMS))):
+    for one, other in similar_pairs(terms, _SHARED_TERMS):
         here, there = sorted((rules[one], rules[other]), key=lambda rule: rule.project != project)
         is_across = here.project == project != there.project
-        if is_across and likeness(wordings[one], wordings[other]) >= _SAME and _agree(here, there):
+        is_alike = is_across and likeness(wordings[one], wordings[other]) >= MUCH_ALIKE
+        if is_alike and not difference(_text(here), _text(there)):
             twins[here.entry].append(there)
     return twins
 
 
-def _agree(one: KeptRule, other: KeptRule) -> bool:
-    """Whether two like-worded rules have the same stance, tools and numbers."""
-    ours, theirs = _claims(one), _claims(other)
-    if _choices(ours) != _choices(theirs):
-        return False
-    our_bans, their_bans = _ruled_out(ours), _ruled_out(theirs)
-    if our_bans and their_bans and our_bans.isdisjoint(their_bans):
-        return False
-    our_stances, their_stances = (
-        {(claim.terms, claim.stance) for claim in claims} for claims in (ours, theirs)
-    )
-    only_ours, only_theirs = dict(our_stances - their_stances), dict(their_stances - our_stances)
-    return only_ours.keys().isdisjoint(only_theirs)
-
-
-def _claims(rule: KeptRule) -> list[Claim]:
-    lines = [rule.entry.description, *rule.body.splitlines()]
-    return [claim for line in lines for each in sentences_in(line) for claim in claims_of(each)]
-
-
-def _choices(claims: list[Claim]) -> set[tuple[str, str]]:
-    return {
-        (claim.stance, value) for claim in claims for value in chain([""], *claim.values.values())
-    }
-
-
-def _ruled_out(claims: list[Claim]) -> set[str]:
-    return {term for claim in claims if claim.stance == "against" for term in claim.act}
+def _text(rule: KeptRule) -> str:
+    return f"{rule.entry.description}\n\n{rule.body}"
 
 
 def _finding(store: Store, entry: Entry, twins: list[KeptRule], home: Path) -> Finding:
     projects = {twin.project: twin for twin in twins}
     if promoted := projects.get(home):
         message = f"The global store says much the same, in {promoted.entry.path}."
-        theirs = f"{promoted.entry.description}\n\n{promoted.body}"
-        is_whole = is_covered(entry.description, store.catalog.body(entry.path), by=theirs)
+        is_whole = is_covered(entry.description, store.catalog.body(entry.path), by=_text(promoted))
         fix = archive_fix(entry.path, "Archive this project's copy") if is_whole else None
     else:
         message = f"The same rule is in {counted(len(projects), 'other project')}."

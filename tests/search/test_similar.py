@@ -1,6 +1,6 @@
 import pytest
 
-from memtend.search.duplicates import near_duplicates
+from memtend.search.similar import similar_entries
 
 REWORDED = (
     "real-database Integration tests must hit the real database",
@@ -10,7 +10,7 @@ REWORDED = (
 
 def paths(store, title, body):
     store.catch_up()
-    return [entry.path for entry in near_duplicates(store.catalog, title, body)]
+    return [it.entry.path for it in similar_entries(store.catalog, "", title, body)]
 
 
 def test_a_rewording_is_found(store):
