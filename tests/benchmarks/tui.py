@@ -109,6 +109,7 @@ async def _longest_stall(is_over):
 
 async def _fit(app):
     main = app.screen
+    app.send(".")
     app.send("%")
     planning = await _longest_stall(
         lambda: app.screen is not main and app.screen.check_action("apply_fit", ())

@@ -9,7 +9,7 @@ from functools import cache
 
 from memtend.base.settings import SETTINGS
 from memtend.sweep.runner import RULES
-from memtend_tui.actions import ACTIONS
+from memtend_tui.actions import BY_ID, RETIRED
 from tests.support import REPOSITORY
 
 PAGE = REPOSITORY / "docs/reference/settings.md"
@@ -28,7 +28,7 @@ def variables():
 
 def settings_surface():
     yield from (f"config {each.key}" for each in SETTINGS if "." in each.key)
-    yield from (f"config keys.{action.id}" for action in ACTIONS)
+    yield from (f"config keys.{id}" for id in (*BY_ID, *RETIRED))
     for rule in RULES.values():
         yield f"config check.{rule.name}"
         yield from (f"config check.{rule.name}.{name}" for name in rule.thresholds)

@@ -30,8 +30,8 @@ def end_without_handoff(store):
 async def test_it_shows_the_brief_line_for_line_with_its_cost(store):
     store.add(type="feedback", name="pin", description="d", body="Be brief.", metadata={"tier": 0})
     async with drive(store, (2000, 60)) as ui:
-        for key, quick in (("B", False), ("tab", True)):
-            await ui.press(key)
+        for key, quick in ((".B", False), (["tab"], True)):
+            await ui.press(*key)
             brief = compose_brief(store, quick=quick)
             await ui.sees(f"total, of {brief.budget:,}")
             shown = [row.strip("│ ") for row in ui.text_of("Reader").splitlines()]
@@ -48,7 +48,7 @@ async def test_it_shows_the_brief_line_for_line_with_its_cost(store):
 
 async def test_it_follows_the_folder_and_names_what_was_left_out(store, folder):
     async with drive(store, (80, 24)) as ui:
-        await ui.press("B")
+        await ui.press(".", "B")
         await ui.sees("Nothing was left out")
         write_files(folder, {"long.md": entry_text("long", "Long", "user", "word " * 2000)})
         await ui.sees("Left out or cut short: long.md")
@@ -60,17 +60,17 @@ async def test_it_follows_the_folder_and_names_what_was_left_out(store, folder):
 async def test_an_empty_brief_is_explained(store, budget, explanation):
     configure(f"[budget]\nbrief = {budget}\n")
     async with drive(store, (200, 24)) as ui:
-        await ui.press("B")
+        await ui.press(".", "B")
         await ui.sees(explanation)
 
 
 async def test_pinning_is_marked_toggles_and_can_be_undone(store, folder):
     before = contents(folder)
     async with drive(store) as ui:
-        await ui.press("P")
+        await ui.press(".", "P")
         assert tiers(store) == {"real-db": 0}
         await ui.until(lambda: "PIN" in ui.text_of("EntryList"))
-        await ui.press("P")
+        await ui.press(".", "P")
         assert contents(folder) == before
         await ui.press("u")
         assert tiers(store) == {"real-db": 0}
@@ -79,14 +79,14 @@ async def test_pinning_is_marked_toggles_and_can_be_undone(store, folder):
 async def test_marked_entries_are_all_pinned_if_one_is_not(store):
     set_tier(store, "real-db", 0)
     async with drive(store) as ui:
-        await ui.press("space", "space", "P")
+        await ui.press("space", "space", ".", "P")
         assert tiers(store) == {"real-db": 0, "no-force-push": 0}
 
 
 async def test_any_tier_can_be_chosen(store):
     async with drive(store) as ui:
         for key, expected in (("3", {"real-db": 3}), ("escape", {"real-db": 3}), ("d", {})):
-            await ui.press("L", key)
+            await ui.press(".", "L", key)
             await ui.until(lambda expected=expected: tiers(store) == expected)
 
 

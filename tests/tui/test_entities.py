@@ -25,7 +25,7 @@ def _vendors(store, folder, tmp_path):
 
 
 async def go_to_unknown(ui):
-    await ui.press("E")
+    await ui.press(".", "E")
     await ui.sees("names that match nothing")
     await ui.press("G")
     await ui.sees("It came up 3 times")
@@ -33,7 +33,7 @@ async def go_to_unknown(ui):
 
 async def test_an_entity_leads_to_its_sessions_and_memories(store):
     async with drive(store) as ui:
-        await ui.press("E")
+        await ui.press(".", "E")
         await ui.sees("Tillgate")
         await ui.press("j")
         await ui.sees("## 1 memory")

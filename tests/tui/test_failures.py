@@ -10,7 +10,7 @@ pytestmark = pytest.mark.anyio
 
 
 @pytest.mark.parametrize(
-    "keys", ["j e a u", "4 j d escape", "H j escape", "3 e", "s", "B", "# escape V", "/ r e"]
+    "keys", ["j e a u", "4 j d escape", "H j escape", "3 e", "s", ". B", ". # escape . V", "/ r e"]
 )
 async def test_the_panes_outlive_a_failing_store(store, folder, monkeypatch, keys):
     def fail(*_):

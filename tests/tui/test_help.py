@@ -15,16 +15,16 @@ async def test_the_first_page_of_help_leads_to_the_other_screens(store):
 async def test_every_screen_lists_its_own_keys_and_closes_alike(store):
     own_keys = {
         "H": "Bring this version back",
-        "B": "Show it for the next client",
-        "#": "Go back",
-        "%": "Scroll down a page",
+        ".B": "Show it for the next client",
+        ".#": "Go back",
+        ".%": "Scroll down a page",
         "C": "Search what was said",
-        "V": "Show the audit trail",
+        ".V": "Show the audit trail",
     }
     async with drive(store, (80, 50)) as ui:
         panes = ui.app.screen
         for key, text in own_keys.items():
-            await ui.press(key, "?")
+            await ui.press(*key, "?")
             await ui.sees(text)
             assert "Prune:" not in ui.screen_text()
             await ui.press("escape", "q")

@@ -15,12 +15,16 @@ def remap(lines):
     config_path().write_text(f"[keys]\n{lines}\n")
 
 
+def _keys_of(action):
+    return filter(None, [*action.keys.split(","), action.menu_key])
+
+
 def test_the_documented_keys_are_the_real_ones():
     assert PAGE.read_text(encoding="utf-8") == page_with_table(), "python -m tests.tui.key_table"
 
 
 def test_no_two_actions_share_an_id_or_a_key_in_one_scope():
-    keys = [(action.scope, key) for action in ACTIONS for key in action.keys.split(",")]
+    keys = [(action.scope, key) for action in ACTIONS for key in _keys_of(action)]
     assert len(set(keys)) == len(keys)
     assert len({action.id for action in ACTIONS}) == len(ACTIONS)
 
@@ -48,7 +52,7 @@ def test_keys_are_read_as_people_write_them(written, read):
         ("prune = []", "must be a key in quotes"),
         ('prune = "banana"', "'banana' is not a key"),
         ('prune = "ctrl-x"', "'ctrl-x' is not a key"),
-        ('prune = "j"', "both prune and down"),
+        ('prune = "x"\narchive = "x"', "both archive and prune"),
         ('save = "s"', "needed for typing"),
     ],
 )
@@ -56,6 +60,24 @@ def test_a_mistake_is_named(line, complaint):
     remap(line)
     with pytest.raises(MemtendError, match=complaint):
         load_keymap()
+
+
+def test_a_default_gives_way_to_the_users_choice():
+    remap('prune = "j"\npin = "a"')
+    keymap = load_keymap()
+    assert [keymap[id] for id in ("prune", "down", "pin", "archive")] == ["j", "down", "a", ""]
+    assert keymap["older_version"] == "j,down"
+
+
+async def test_an_action_that_lost_its_key_stays_in_the_menu(store, folder):
+    remap('pin = "a"')
+    async with drive(store) as ui:
+        assert "archive" not in ui.text_of("KeyBar")
+        await ui.press("a")
+        assert store.get("real-db").tier == 0
+        await ui.press(".")
+        await ui.click_on("Archive:")
+    assert (folder / ".archive/feedback_real_db.markdown").exists()
 
 
 async def test_swapped_keys_act_and_show_in_footer_and_help(store, folder):

@@ -220,7 +220,7 @@ async def test_e_and_history_are_about_the_selected_change(store, folder):
 
 
 @pytest.mark.parametrize(
-    ("keys", "action"), [("a", "archive"), ("p", "prune"), ("tr", "retype"), ("P", "tier")]
+    ("keys", "action"), [("a", "archive"), ("p", "prune"), ("tr", "retype"), (".P", "tier")]
 )
 async def test_entry_keys_act_on_the_selected_change_not_on_the_marks(store, folder, keys, action):
     rewrite(folder / "user_role.md", "fully", "briefly")

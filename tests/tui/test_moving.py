@@ -18,7 +18,7 @@ async def test_marked_entries_go_with_their_lines_and_one_undo_covers_both_store
 ):
     before = contents(shop_store.root), contents(blog)
     async with drive(shop_store) as ui:
-        await ui.type(f"  {key}blog\n")
+        await ui.type(f"  .{key}blog\n")
         await ui.sees("2 entries to my_blog.site")
         for path in ("feedback_real_db.md", RULE):
             assert (blog / path).read_bytes() == before[0][path]
@@ -32,9 +32,9 @@ async def test_marked_entries_go_with_their_lines_and_one_undo_covers_both_store
 
 async def test_the_global_store_is_started_only_when_it_is_chosen(shop_store, scratch_home):
     async with drive(shop_store) as ui:
-        await ui.press("M", "escape")
+        await ui.press(".", "M", "escape")
         assert not (scratch_home / ".claude-memory").exists()
-        await ui.type("M\n")
+        await ui.type(".M\n")
         await ui.sees("move feedback_real_db.md to global")
     assert (scratch_home / ".claude-memory/feedback_real_db.md").exists()
 
@@ -77,11 +77,11 @@ async def test_an_empty_store_points_out_stranded_memory_and_previews_it(garden)
     before = contents(old)
     async with drive(garden, (80, 24)) as ui:
         await ui.sees("J previews a merge")
-        await ui.press("J")
+        await ui.press(".", "J")
         await ui.sees("roses.md")
         await ui.press("escape")
         assert contents(garden.root) == {}
-        await ui.press("J")
+        await ui.press(".", "J")
         await ui.sees("roses.md")
         await ui.press("enter")
         await ui.sees("✓ adopt old/garden")
@@ -95,7 +95,7 @@ async def test_among_several_stranded_stores_the_likely_one_comes_first(garden):
     strand("old/garden", soil="Loam.\n")
     strand("elsewhere/attic", boxes="Twelve.\n")
     async with drive(garden) as ui:
-        await ui.press("J")
+        await ui.press(".", "J")
         await ui.sees("attic  stranded")
         await ui.press("enter")
         await ui.sees("soil.md")
@@ -103,7 +103,7 @@ async def test_among_several_stranded_stores_the_likely_one_comes_first(garden):
 
 async def test_with_nothing_stranded_nothing_is_pointed_out(garden, blog):
     async with drive(garden) as ui:
-        await ui.press("J")
+        await ui.press(".", "J")
         await ui.sees("No memory on this machine is stranded.")
         await ui.press("escape")
         await ui.sees("No memories yet.")
@@ -136,7 +136,7 @@ async def test_codex_memory_refuses_every_key_that_writes(codex, keys):
 async def test_an_entry_is_copied_out_of_codex_memory_and_that_is_undone(codex, blog):
     before = contents(codex.root), contents(blog)
     async with drive(codex) as ui:
-        await ui.type("Yblog\n")
+        await ui.type(".Yblog\n")
         assert (blog / "tea.md").read_bytes() == before[0]["tea.md"]
         await ui.press("u")
     assert (contents(codex.root), contents(blog)) == before

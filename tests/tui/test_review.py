@@ -48,7 +48,7 @@ def synthesis(store, records):
 @asynccontextmanager
 async def reviewing(store, *keys, size=(80, 24)):
     async with drive(store, size) as ui:
-        await ui.press("V", *keys)
+        await ui.press(".", "V", *keys)
         yield ui
 
 

@@ -78,7 +78,7 @@ async def test_any_other_key_cancels_a_retype(store, folder, key):
 
 async def test_rename_keeps_the_cursor_on_the_entry(store, folder):
     async with drive(store) as ui:
-        await ui.type("GRa_profile\n")
+        await ui.type("G.Ra_profile\n")
         assert ui.app.screen.index.current_path.endswith("a_profile.md")
     assert not (folder / "user_role.md").exists()
 
@@ -93,16 +93,16 @@ async def test_a_new_description_is_offered_to_the_index(store, folder, answer, 
 
 async def test_add_to_index(store, folder):
     async with drive(store) as ui:
-        await ui.type("G+")
+        await ui.type("G.+")
         assert "not in the index" not in ui.screen_text()
     assert "user_role.md" in index_of(folder)
 
 
 async def test_forget_asks_first_and_enter_declines(store, folder):
     async with drive(store) as ui:
-        await ui.type("X\n")
+        await ui.type(".X\n")
         assert (folder / "feedback_real_db.md").exists()
-        await ui.type("Xy")
+        await ui.type(".Xy")
         await ui.sees("Forgot 1 entry")
         await ui.until(lambda: "real-db" not in ui.text_of("EntryList"))
     assert not (folder / "feedback_real_db.md").exists()

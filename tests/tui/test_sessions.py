@@ -143,8 +143,8 @@ async def test_one_key_goes_from_an_entry_to_its_source(store, folder, kept):
         folder, {"replica.md": text.replace("---\n", "---\nsource: backfill#backfill-5001\n", 1)}
     )
     async with drive(store) as ui:
-        await ui.press("W")
+        await ui.press(".", "W")
         await ui.sees("No kept session")
         await ui.jump_to("replica")
-        await ui.press("W")
+        await ui.press(".", "W")
         await ui.sees("┃ The log:")

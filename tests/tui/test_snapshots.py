@@ -102,14 +102,14 @@ def machine(shop_store, blog, scratch_home):
 
 @pytest.mark.parametrize(
     ("key", "sign"),
-    [pytest.param("O", "stranded", id="switcher"), pytest.param("J", "refunds.md", id="adopt")],
+    [pytest.param("O", "stranded", id="switcher"), pytest.param(".J", "refunds.md", id="adopt")],
 )
 def test_other_stores(snap_compare, machine, key, sign):
     async def prepare(pilot):
         ui = Driver(pilot.app, pilot)
         await ui.until(pilot.app.caught_up.is_set)
         await ui.sees_flags()
-        await ui.press(key)
+        await ui.press(*key)
         await ui.sees(sign)
 
     assert snap_compare(MemtendApp(machine), terminal_size=(80, 24), run_before=prepare)

@@ -226,7 +226,7 @@ async def test_fitting_is_previewed_and_then_applied_by_one_key(store, folder, i
     list_in_index(folder, *paths)
     before = contents(folder)
     async with sweeping(store) if in_sweep else drive(store) as ui:
-        await ui.press("%")
+        await ui.type("%" if in_sweep else ".%")
         await ui.sees("Move to a second-level index")
         assert contents(folder) == before
         with store.lock.transaction() if held_up else nullcontext():
@@ -251,17 +251,17 @@ async def test_the_panes_flag_findings_and_follow_changes(store, folder, monkeyp
         assert "tax" in flagged
         await ui.jump_to("tax")
         await ui.sees("No index names it")
-        await ui.press("+")
+        await ui.press(".", "+")
         await ui.until(lambda: "to review" not in ui.screen_text())
         assert "▲" not in ui.screen_text()
 
 
 async def test_doubt_is_a_switch(store):
     async with drive(store) as ui:
-        await ui.press("!")
+        await ui.press(".", "!")
         assert " ? " in ui.text_of("EntryList")
         await ui.sees("1 to review")
-        await ui.press("!")
+        await ui.press(".", "!")
         assert " ? " not in ui.text_of("EntryList")
     assert not store.history.decisions.doubted()
 
@@ -281,7 +281,7 @@ async def test_a_sweep_is_due_after_a_week_and_until_one_is_done(store):
 async def test_stats_chart_growth_and_rank_use(store):
     store.history.usage.note_read("session", "user_role.md")
     async with drive(store, (80, 24)) as ui:
-        await ui.press("#")
+        await ui.press(".", "#")
         await ui.sees("feedback   ")
         await ui.sees("━━━━━━   1   now")
 

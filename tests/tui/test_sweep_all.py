@@ -18,7 +18,7 @@ def untidy_blog(blog):
 
 async def start(ui):
     await ui.sees_flags()
-    await ui.press("Z")
+    await ui.press(".", "Z")
     await ui.sees("sweep  shop  1 of 1")
 
 

@@ -98,5 +98,5 @@ async def test_the_demo_sees_no_other_store(shop_store, blog):
     async with drive(shop_store, places=[Place(shop_store.root, "shop", "project")]) as ui:
         await ui.press("O")
         await ui.until(lambda: listed(ui) == ["shop"])
-        await ui.press("escape", "M")
+        await ui.press("escape", ".", "M")
         await ui.sees("There is no other store.")

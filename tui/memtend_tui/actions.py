@@ -1,4 +1,4 @@
-"""The one table of what keys do. The footer, help, palette and the manual all come from it."""
+"""The one table of what keys do. The footer, menu, help and manual all come from it."""
 
 from collections.abc import Callable
 from typing import Literal, NamedTuple
@@ -84,6 +84,10 @@ class Action(NamedTuple):
 
     A key on the selection that asks nothing needs no method: its `change` is given the paths.
     `archived` says whether such a key acts on archived entries "too", or on those "only".
+
+    Without `keys`, an action lives in the menu, where `menu_key` picks it. While its widget's
+    `check_action` refuses it, the menu shows what the widget's `why_not(id)` returns, if it has
+    such a method, or else `why_not` from here.
     """
 
     id: str
@@ -94,10 +98,16 @@ class Action(NamedTuple):
     in_footer: bool = False
     change: Change | None = None
     archived: Literal["", "too", "only"] = ""
+    menu_key: str = ""
+    in_menu: bool = True
+    why_not: str = "not here"
 
 
-# The footer keeps this order. Rare actions take capitals, because a small letter that does
-# nothing is how prose typed into the wrong pane gives itself away.
+# Ids that `[keys]` in config.toml still accepts, though their actions are gone.
+RETIRED: tuple[str, ...] = ()
+
+# The footer and the menu keep this order. Rare actions live in the menu or take capitals, because
+# a small letter that does nothing is how prose typed into the wrong pane gives itself away.
 ACTIONS = (
     Action("jump", "main", "/", "find", "Find by name, text or filter", True),
     Action("edit", "main", "e", "edit", "Edit the entry", True),
@@ -134,64 +144,104 @@ ACTIONS = (
     Action("undo", "main", "u", "undo", "Undo your last action", True),
     Action("sweep", "main", "s", "sweep", "Sweep: go through what needs a decision", True),
     Action("redo", "main", "ctrl+r", "redo", "Redo what you undid"),
-    Action("stores", "main", "O", "stores", "Open another store", True),
-    Action("sessions", "main", "C", "sessions", "Search and read past sessions", True),
-    Action("review", "main", "V", "week", "Review the week: trail, synthesis and advice", True),
-    Action("inbox", "main", "N", "inbox", "Open the inbox of proposed memories", True),
-    Action("brief", "main", "B", "brief", "Show what the agent gets when it starts", True),
+    Action("stores", "main", "O", "stores", "Open another store"),
+    Action("sessions", "main", "C", "sessions", "Search and read past sessions"),
+    Action(
+        "review", "main", "", "week", "Review the week: trail, synthesis and advice", menu_key="V"
+    ),
+    Action("inbox", "main", "N", "inbox", "Open the inbox of proposed memories"),
+    Action("brief", "main", "", "brief", "Show what the agent gets when it starts", menu_key="B"),
     Action(
         "pin",
         "selection",
-        "P",
+        "",
         "pin",
         "Pin, so that it is always loaded, or unpin",
-        True,
         change=toggle_pin,
+        menu_key="P",
     ),
-    Action("new_entry", "main", "n", "new", "Write a new entry", True),
-    Action("history", "main", "H", "history", "Show the history of the entry", True),
-    Action("entities", "main", "E", "entities", "List entities: people, teams and projects"),
-    Action("source", "main", "W", "source", "Show the moment where the entry came from"),
-    Action("fit", "main", "%", "fit", "Fit the index into what the agent loads"),
-    Action("stats", "main", "#", "stats", "Chart growth, the index budget and use"),
-    Action("sweep_all", "main", "Z", "sweep all", "Sweep every store, one after the other"),
-    Action("sync", "main", "=", "sync", "Sync with your other machines"),
-    Action("adopt", "main", "J", "adopt", "Preview and adopt stranded memory"),
+    Action("new_entry", "main", "n", "new", "Write a new entry"),
+    Action("history", "main", "H", "history", "Show the history of the entry"),
+    Action(
+        "entities",
+        "main",
+        "",
+        "entities",
+        "List entities: people, teams and projects",
+        menu_key="E",
+    ),
+    Action(
+        "source", "main", "", "source", "Show the moment where the entry came from", menu_key="W"
+    ),
+    Action("fit", "main", "", "fit", "Fit the index into what the agent loads", menu_key="%"),
+    Action("stats", "main", "", "stats", "Chart growth, the index budget and use", menu_key="#"),
+    Action(
+        "sweep_all", "main", "", "sweep all", "Sweep every store, one after the other", menu_key="Z"
+    ),
+    Action("sync", "main", "", "sync", "Sync with your other machines", menu_key="="),
+    Action("adopt", "main", "", "adopt", "Preview and adopt stranded memory", menu_key="J"),
     Action("edit_outside", "main", "o", "$EDITOR", "Open the entry in your own editor"),
-    Action("update_index_line", "main", "ctrl+l", "index", "Put a new description in the index"),
-    Action("focus_index", "main", "1", "index", "Go to Index"),
-    Action("focus_entry", "main", "2", "entry", "Go to the entry"),
-    Action("focus_handoff", "main", "3", "handoff", "Go to Handoff"),
-    Action("focus_live", "main", "4", "live", "Go to Live"),
-    Action("next_pane", "main", "tab", "pane", "Go to the next pane"),
-    Action("previous_pane", "main", "shift+tab", "previous pane", "Go to the previous pane"),
-    Action("back_to_index", "main", "escape", "back", "Go back to Index"),
+    Action(
+        "update_index_line",
+        "main",
+        "ctrl+l",
+        "index",
+        "Put a new description in the index",
+        in_menu=False,
+    ),
+    Action("focus_index", "main", "1", "index", "Go to Index", in_menu=False),
+    Action("focus_entry", "main", "2", "entry", "Go to the entry", in_menu=False),
+    Action("focus_handoff", "main", "3", "handoff", "Go to Handoff", in_menu=False),
+    Action("focus_live", "main", "4", "live", "Go to Live", in_menu=False),
+    Action("next_pane", "main", "tab", "pane", "Go to the next pane", in_menu=False),
+    Action(
+        "previous_pane",
+        "main",
+        "shift+tab",
+        "previous pane",
+        "Go to the previous pane",
+        in_menu=False,
+    ),
+    Action("back_to_index", "main", "escape", "back", "Go back to Index", in_menu=False),
     Action("palette", "main", "ctrl+p", "commands", "Find a command or a theme by name"),
-    Action("help", "main", "?", "help", "List the keys", True),
-    Action("quit", "main", "q", "quit", "Quit"),
+    Action("menu", "main", ".", "more", "List all that can be done here", True, in_menu=False),
+    Action("help", "main", "?", "help", "List the keys", True, in_menu=False),
+    Action("quit", "main", "q", "quit", "Quit", in_menu=False),
     Action("follow_type", "selection", "T", "follow", "Make file name and section fit the type"),
-    Action("doubt", "selection", "!", "doubt", "Mark or unmark as doubted"),
-    Action("set_tier", "selection", "L", "tier", "Choose the tier: when it is loaded"),
-    Action("rename", "selection", "R", "rename", "Rename, and update the links to it"),
-    Action("describe", "selection", "D", "describe", "Change the description"),
-    Action("move", "selection", "M", "move", "Move to another store"),
-    Action("copy", "selection", "Y", "copy", "Copy to another store"),
+    Action("doubt", "selection", "", "doubt", "Mark or unmark as doubted", menu_key="!"),
+    Action("set_tier", "selection", "", "tier", "Choose the tier: when it is loaded", menu_key="L"),
+    Action("rename", "selection", "", "rename", "Rename, and update the links to it", menu_key="R"),
+    Action("describe", "selection", "", "describe", "Change the description", menu_key="D"),
+    Action("move", "selection", "", "move", "Move to another store", menu_key="M"),
+    Action("copy", "selection", "", "copy", "Copy to another store", menu_key="Y"),
     Action(
-        "add_to_index", "selection", "+", "index", "Add to the index", change=Store.add_to_index
+        "add_to_index",
+        "selection",
+        "",
+        "index",
+        "Add to the index",
+        change=Store.add_to_index,
+        menu_key="+",
     ),
     Action(
-        "forget", "selection", "X", "forget", "Forget: erase for good, after asking", archived="too"
+        "forget",
+        "selection",
+        "",
+        "forget",
+        "Forget: erase for good, after asking",
+        archived="too",
+        menu_key="X",
     ),
-    Action("open", "index", "enter", "edit", "Edit the entry"),
+    Action("open", "index", "enter", "edit", "Edit the entry", in_menu=False),
     Action("fold", "index", "left", "fold", "Fold the section"),
     Action("unfold", "index", "right", "unfold", "Unfold the section"),
     Action("fold_all", "index", "-", "fold all", "Fold every section, or unfold them"),
     Action("mark", "index", "space", "mark", "Mark for a bulk action"),
     Action("mark_all", "index", "*", "mark all", "Mark all that are listed, or none"),
     Action("filter", "index", "F", "filter", "Open the finder on the present filter"),
-    Action("sort", "index", "S", "sort", "Sort by index order, age, name or type", True),
-    Action("show_archive", "index", "A", "archived", "Show or leave the archive", True),
-    Action("show_index_files", "index", "I", "index file", "Show or leave the index file", True),
+    Action("sort", "index", "S", "sort", "Sort by index order, age, name or type"),
+    Action("show_archive", "index", "A", "archived", "Show or leave the archive"),
+    Action("show_index_files", "index", "I", "index file", "Show or leave the index file"),
     Action("clear", "index", "escape", "clear", "Drop the marks, then the filter"),
     Action("accept_jump", "jump", "enter", "select", "Select the entry", True),
     Action("next_match", "jump", "down,ctrl+n,tab", "next", "Go to the next match", True),
@@ -205,32 +255,86 @@ ACTIONS = (
     Action("to_project", "retype", "p", "project", "Retype to project", True),
     Action("to_reference", "retype", "r", "reference", "Retype to reference", True),
     Action("cancel_retype", "retype", "escape", "cancel", "Keep the type", True),
-    Action("next_link", "entry", "]", "link", "Select the next link", True),
-    Action("previous_link", "entry", "[", "link", "Select the previous link"),
+    Action(
+        "next_link", "entry", "]", "link", "Select the next link", True, why_not="it has no links"
+    ),
+    Action("previous_link", "entry", "[", "link", "Select the previous link", in_menu=False),
     Action("open_link", "entry", "enter", "follow", "Follow the selected link, or else edit", True),
-    Action("link_back", "entry", "backspace", "back", "Come back from a link", True),
+    Action(
+        "link_back",
+        "entry",
+        "backspace",
+        "back",
+        "Come back from a link",
+        True,
+        why_not="no link was followed",
+    ),
     Action("save", "editor", "ctrl+s", "save", "Save", True),
     Action("leave_editor", "editor", "escape", "leave", "Leave the editor", True),
     Action("follow_link", "editor", "ctrl+g", "follow link", "Follow the link at the cursor"),
     Action("edit_handoff", "handoff", "e,enter", "edit", "Edit the handoff", True),
-    Action("live_down", "live", "j,down", "down", "Go to an older change"),
-    Action("live_up", "live", "k,up", "up", "Go to a newer change"),
-    Action("live_top", "live", "g,home", "top", "Go to the newest change"),
-    Action("live_bottom", "live", "G,end", "bottom", "Go to the oldest change"),
+    Action("live_down", "live", "j,down", "down", "Go to an older change", in_menu=False),
+    Action("live_up", "live", "k,up", "up", "Go to a newer change", in_menu=False),
+    Action("live_top", "live", "g,home", "top", "Go to the newest change", in_menu=False),
+    Action("live_bottom", "live", "G,end", "bottom", "Go to the oldest change", in_menu=False),
     Action("open_change", "live", "enter", "open", "Show the entry", True),
-    Action("reject_recall", "live", "x", "not relevant", "Mark or unmark as not relevant", True),
+    Action(
+        "reject_recall",
+        "live",
+        "x",
+        "not relevant",
+        "Mark or unmark as not relevant",
+        True,
+        why_not="only for a recall",
+    ),
     Action("expand_change", "live", "d", "diff", "Show the whole diff", True),
-    Action("mark_seen", "live", "space", "seen", "Mark the change as seen", True),
-    Action("mark_all_seen", "live", "M", "all seen", "Mark every change as seen", True),
-    Action("revert", "live", "r", "revert", "Take the change back", True),
-    Action("restore_deleted", "live", "R", "restore all", "Take back a mass deletion", True),
-    Action("older_version", "history", "j,down", "older", "Go to an older version"),
-    Action("newer_version", "history", "k,up", "newer", "Go to a newer version"),
+    Action(
+        "mark_seen",
+        "live",
+        "space",
+        "seen",
+        "Mark the change as seen",
+        True,
+        why_not="only for a new change",
+    ),
+    Action(
+        "mark_all_seen",
+        "live",
+        "M",
+        "all seen",
+        "Mark every change as seen",
+        True,
+        why_not="all is seen",
+    ),
+    Action(
+        "revert", "live", "r", "revert", "Take the change back", True, why_not="only for a change"
+    ),
+    Action(
+        "restore_deleted",
+        "live",
+        "R",
+        "restore all",
+        "Take back a mass deletion",
+        True,
+        why_not="no mass deletion",
+    ),
+    Action("older_version", "history", "j,down", "older", "Go to an older version", in_menu=False),
+    Action("newer_version", "history", "k,up", "newer", "Go to a newer version", in_menu=False),
     Action("restore_version", "history", "r", "restore", "Bring this version back", True),
     Action("rewind", "history", "R", "rewind folder", "Put the folder back to this time", True),
     Action("toggle_diff", "history", "d", "diff/text", "Switch between diff and text", True),
-    Action("version_page_down", "history", "space,pagedown", "scroll", "Scroll down a page", True),
-    Action("version_page_up", "history", "b,pageup", "scroll up", "Scroll up a page"),
+    Action(
+        "version_page_down",
+        "history",
+        "space,pagedown",
+        "scroll",
+        "Scroll down a page",
+        True,
+        in_menu=False,
+    ),
+    Action(
+        "version_page_up", "history", "b,pageup", "scroll up", "Scroll up a page", in_menu=False
+    ),
     Action("toggle_quick", "brief", "tab", "full/quick", "Switch between full and quick", True),
     Action("next_client", "brief", "c", "client", "Show it for the next client", True),
     Action("apply_fix", "card", "enter", "fix", "Apply the suggested fix"),
@@ -251,12 +355,35 @@ ACTIONS = (
     Action("sweep_fit", "sweep", "%", "fit index", "Fit the index", True),
     Action("keep_left", "card", "1", "supersede", "Keep the left of a pair; supersede the right"),
     Action("keep_right", "card", "2", "supersede", "Keep the right of a pair; supersede the left"),
-    Action("next_finding", "card", "j,down,tab", "next", "Single out the next entry on the card"),
-    Action("previous_finding", "card", "k,up", "previous", "Single out the one before, or none"),
+    Action(
+        "next_finding",
+        "card",
+        "j,down,tab",
+        "next",
+        "Single out the next entry on the card",
+        in_menu=False,
+    ),
+    Action(
+        "previous_finding",
+        "card",
+        "k,up",
+        "previous",
+        "Single out the one before, or none",
+        in_menu=False,
+    ),
     Action("whole_kind", "card", "*", "all", "Aim the next key at all cards of this kind"),
     Action("show_fix", "card", "D", "preview", "Show the whole diff of the fix"),
-    Action("card_page_down", "card", "pagedown,ctrl+d", "page down", "Scroll the entry down"),
-    Action("card_page_up", "card", "pageup,ctrl+u", "page up", "Scroll the entry up"),
+    Action(
+        "card_page_down",
+        "card",
+        "pagedown,ctrl+d",
+        "page down",
+        "Scroll the entry down",
+        in_menu=False,
+    ),
+    Action(
+        "card_page_up", "card", "pageup,ctrl+u", "page up", "Scroll the entry up", in_menu=False
+    ),
     Action("apply_fit", "fit", "enter", "apply", "Apply the plan", True),
     Action("show_fit", "fit", "D", "diff", "Show the whole diff", True),
     Action("read_session", "sessions", "enter", "read", "Read the conversation", True),
@@ -275,10 +402,42 @@ ACTIONS = (
     Action("show_moment", "inbox", "W", "source", "Show the moment in its session", True),
     Action("accept_reworded", "reword", "ctrl+s", "accept", "Save it as an entry"),
     Action("next_type", "reword", "tab", "type", "Choose the next type"),
-    Action("open_entity", "entities", "enter", "open", "Open its memories and sessions", True),
-    Action("link_name", "entities", "L", "link", "Make the name an alias of an entity", True),
-    Action("create_entity", "entities", "+", "create", "Create an entity of this name", True),
-    Action("ignore_name", "entities", "x", "ignore", "Ignore the name from now on", True),
+    Action(
+        "open_entity",
+        "entities",
+        "enter",
+        "open",
+        "Open its memories and sessions",
+        True,
+        why_not="only for an entity",
+    ),
+    Action(
+        "link_name",
+        "entities",
+        "L",
+        "link",
+        "Make the name an alias of an entity",
+        True,
+        why_not="only for an unknown name",
+    ),
+    Action(
+        "create_entity",
+        "entities",
+        "+",
+        "create",
+        "Create an entity of this name",
+        True,
+        why_not="only for an unknown name",
+    ),
+    Action(
+        "ignore_name",
+        "entities",
+        "x",
+        "ignore",
+        "Ignore the name from now on",
+        True,
+        why_not="only for an unknown name",
+    ),
     Action("open_mention", "profile", "enter", "open", "Show the entry, or read the session", True),
     Action("accept_advice", "review", "a", "accept", "Accept the recommendation", True),
     Action("finish_advice", "review", "d", "done", "Mark it as done", True),
@@ -312,18 +471,27 @@ ACTIONS = (
     Action("text_top", "text", "g,home", "top", "Go to the start"),
     Action("text_bottom", "text", "G,end", "bottom", "Go to the end"),
     Action("close", "screen", "escape,q", "close", "Go back", True),
+    Action("screen_menu", "screen", ".", "more", "List all that can be done here"),
     Action("screen_help", "screen", "?", "help", "List the keys", True),
 )
+
+
+BY_ID = {action.id: action for action in ACTIONS}
 
 
 def ids_in(*scopes: Scope) -> set[str]:
     return {action.id for action in ACTIONS if action.scope in scopes}
 
 
+def no_key(id: str) -> str:
+    """Textual wants a key for every binding. No keyboard sends this one."""
+    return f"none+{id}"
+
+
 def bindings_for(*scopes: Scope, in_footer: bool = True) -> list[BindingType]:
     return [
         Binding(
-            action.keys,
+            action.keys or no_key(action.id),
             f"change({action.id!r})" if action.change else action.id,
             action.label,
             show=in_footer and action.in_footer,

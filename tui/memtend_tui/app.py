@@ -24,7 +24,7 @@ from memtend_themes.loader import STYLESHEET
 from memtend_tui.failures import SturdyApp
 from memtend_tui.input import InputFilter, Keyboard, Keystroke
 from memtend_tui.jobs import job, jobs_of, run
-from memtend_tui.keymap import DEFAULT_KEYS, Keymap, key_labels, load_keymap
+from memtend_tui.keymap import DEFAULT_KEYS, Keymap, changes_in, labels_for, load_keymap
 from memtend_tui.messages import Decided, EntryRequested, StoreRequested, StoreWritten
 from memtend_tui.screens.main import MainScreen
 from memtend_tui.screens.subscreen import DecisionScreen, Subscreen
@@ -84,7 +84,7 @@ class MemtendApp(SturdyApp):
         for node, binding, enabled, _ in available.values():
             if enabled and binding.id and binding.id in self.keymap and binding.id != "palette":
                 act = partial(self.run_action, binding.action, node)
-                keys = " ".join(key_labels(self.keymap[binding.id]))
+                keys = " ".join(labels_for(self.keymap, binding.id))
                 yield SystemCommand(f"{binding.tooltip} ({keys})", "", act)
         yield SystemCommand("Change the theme", "", self.search_themes)
 
@@ -108,7 +108,7 @@ class MemtendApp(SturdyApp):
         except MemtendError as error:
             message = f"{printable(str(error))} The default keys are in use."
             self.notify(message, severity="error", timeout=30, markup=False)
-        self.set_keymap({id: keys for id, keys in self.keymap.items() if keys != DEFAULT_KEYS[id]})
+        self.set_keymap(changes_in(self.keymap))
         if sys.platform != "win32":
             for number in (signal.SIGHUP, signal.SIGTERM):
                 asyncio.get_running_loop().add_signal_handler(number, self._hang_up, number)

@@ -10,7 +10,7 @@ import time
 from collections import deque
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Protocol, runtime_checkable
 
 from textual import events
 from textual.app import App
@@ -20,7 +20,7 @@ from memtend.base.characters import printable
 from memtend.base.errors import MemtendError
 from memtend.history.records import Operation
 from memtend_tui.jobs import handled_by, job, jobs_of, run
-from memtend_tui.screens.subscreen import DecisionScreen
+from memtend_tui.widgets.menu import Menu
 from memtend_tui.workspace import Workspace
 
 # What a key would do where the focus is: run an action, enter text, or nothing.
@@ -36,6 +36,13 @@ _PROSE_KEYS = {"enter": "\n"}
 # A widget or a job that is never done must not freeze the keyboard.
 _LONGEST_WAIT = 2.0
 _POLL_SECONDS = 0.001
+
+
+@runtime_checkable
+class Deciding(Protocol):
+    """A screen that makes changes of its own, and so takes them back itself."""
+
+    def take_back(self) -> object: ...
 
 
 class Verdict(NamedTuple):
@@ -177,6 +184,8 @@ class InputFilter:
             keystroke.character if keystroke.is_printable else _PROSE_KEYS.get(keystroke.key)
         )
         verdict = self.guard.judge(character, self._effect_of(keystroke), keystroke.time)
+        if verdict.ignore and isinstance(menu := self._app.screen, Menu):
+            menu.action_cancel()
         if not verdict.ignore:
             self._warned = False
         elif verdict.take_back:
@@ -200,7 +209,7 @@ async def _take_back(
 ) -> None:
     app.clear_notifications()
     summaries = printable(", ".join(operation.summary for operation in reversed(operations)))
-    deciding = [screen for screen in app.screen_stack if isinstance(screen, DecisionScreen)]
+    deciding = [screen for screen in app.screen_stack if isinstance(screen, Deciding)]
     try:
         for operation in operations:
             if deciding and operation.action != "undo":

@@ -10,14 +10,15 @@ from textual.keys import Keys, format_key
 
 from memtend.base.errors import MemtendError
 from memtend.base.settings import KEYS_TABLE, Setting, config_path, mistakes
-from memtend_tui.actions import ACTIONS, Action, Scope
+from memtend_tui.actions import ACTIONS, BY_ID, RETIRED, Action, Scope, no_key
 
+# By id, comma-separated. Empty for an action that only the menu runs.
 Keymap = Mapping[str, str]
 
 
 def key_name(key: str) -> str:
     """Textual's name for a key, such as `slash` for `/`."""
-    if len(key) > 1 or key.isalnum():
+    if len(key) != 1 or key.isalnum():
         return key
     if separator := {",": "comma", " ": "space"}.get(key):
         return separator
@@ -72,16 +73,14 @@ def load_keymap() -> Keymap:
     if not (chosen := KEYS_TABLE.read_or_default()):
         return DEFAULT_KEYS
     form = 'a key in quotes, or a list such as ["x", "delete"]', _are_keys
-    declared = [Setting(f"keys.{action.id}", action.keys, form=form) for action in ACTIONS]
+    declared = [Setting(f"keys.{id}", "", form=form) for id in (*BY_ID, *RETIRED)]
     for mistake in mistakes("keys", declared=declared):
         if mistake.tables[0] == "keys":
             raise MemtendError(mistake.message)
     try:
-        keymap = {**DEFAULT_KEYS, **{id: _read_keys(id, keys) for id, keys in chosen.items()}}
-        _check_clashes(keymap)
+        return _over_defaults({id: _read_keys(id, chosen[id]) for id in chosen if id in BY_ID})
     except ValueError as error:
         raise MemtendError(f"{config_path()}: under [keys], {error}") from None
-    return keymap
 
 
 def keymap_mistakes() -> list[str]:
@@ -98,12 +97,29 @@ def keymap_of(app: App[Any]) -> Keymap:
 
 def key_for(app: App[Any], id: str) -> str:
     """The key to name when telling the user about an action."""
-    return key_labels(keymap_of(app)[id])[0]
+    return labels_for(keymap_of(app), id)[0]
+
+
+def labels_for(keymap: Keymap, id: str) -> list[str]:
+    """What to press: the action's keys, or else the way through the menu."""
+    if keymap[id]:
+        return key_labels(keymap[id])
+    menu = key_labels(keymap["menu"] or keymap["palette"] or DEFAULT_KEYS["menu"])[0]
+    return [f"{menu} {BY_ID[id].menu_key}".rstrip()]
+
+
+def keys_in(keymap: Keymap, *ids: str) -> set[str]:
+    return {key for id in ids for key in keymap[id].split(",") if key}
+
+
+def changes_in(keymap: Keymap) -> Keymap:
+    """What differs from the defaults, as Textual's `set_keymap` takes it."""
+    return {id: keys or no_key(id) for id, keys in keymap.items() if keys != DEFAULT_KEYS[id]}
 
 
 def key_labels(keys: str) -> list[str]:
     """Comma-separated key names, as people write them."""
-    return [_label(key) for key in keys.split(",")]
+    return [_label(key) for key in keys.split(",") if key]
 
 
 def _label(key: str) -> str:
@@ -117,9 +133,8 @@ def _are_keys(value: object) -> bool:
 
 
 def _read_keys(id: str, value: str | list[str]) -> str:
-    action = next(action for action in ACTIONS if action.id == id)
     keys = value if isinstance(value, list) else [value]
-    return ",".join(_read_key(action, key.strip()) for key in keys)
+    return ",".join(_read_key(BY_ID[id], key.strip()) for key in keys)
 
 
 def _read_key(action: Action, key: str) -> str:
@@ -133,20 +148,28 @@ def _read_key(action: Action, key: str) -> str:
     return name
 
 
-def _check_clashes(keymap: Keymap) -> None:
-    for position, first in enumerate(ACTIONS):
-        for second in ACTIONS[position + 1 :]:
+def _over_defaults(chosen: Keymap) -> Keymap:
+    """A default gives up a key that the user chose for another action. Two choices may clash."""
+    keymap = {**DEFAULT_KEYS, **chosen}
+    for first in (action for action in ACTIONS if action.id in chosen):
+        for second in ACTIONS:
+            shared = keys_in(keymap, first.id) & keys_in(keymap, second.id)
             # Where the defaults overlap, the inner pane is meant to win.
-            shared = _shared(keymap, first, second) - _shared(DEFAULT_KEYS, first, second)
-            if shared and _live_together(first.scope, second.scope):
+            shared -= _usual_keys(first) & _usual_keys(second)
+            if first is second or not shared or not _live_together(first.scope, second.scope):
+                continue
+            if second.id in chosen:
                 raise ValueError(
                     f"'{_label(min(shared))}' would run both {first.id} and {second.id}. "
                     "Give one of them another key."
                 )
+            kept = (key for key in keymap[second.id].split(",") if key not in shared)
+            keymap[second.id] = ",".join(kept)
+    return keymap
 
 
-def _shared(keymap: Keymap, first: Action, second: Action) -> set[str]:
-    return set(keymap[first.id].split(",")) & set(keymap[second.id].split(","))
+def _usual_keys(action: Action) -> set[str]:
+    return keys_in(DEFAULT_KEYS, action.id) | {key_name(action.menu_key)}
 
 
 def _live_together(first: Scope, second: Scope) -> bool:

@@ -19,8 +19,8 @@ from memtend_tui.actions import bindings_for
 from memtend_tui.keymap import key_for
 from memtend_tui.panes.index_list import EntryList
 from memtend_tui.panes.index_view import ORDERS, Listing, Place, View, criteria_for
-from memtend_tui.screens.dialogs import Choose
 from memtend_tui.snapshot import Snapshot
+from memtend_tui.widgets.dialogs import Choose
 from memtend_tui.widgets.lists import JumpInput
 from memtend_tui.widgets.navigation import ListKeys
 

@@ -31,9 +31,9 @@ from memtend_tui.jobs import DEBOUNCE_SECONDS, job, run
 from memtend_tui.keymap import key_for
 from memtend_tui.screens.browser import Browser, Undo
 from memtend_tui.screens.conversation import ConversationScreen
-from memtend_tui.screens.dialogs import Choose, Dialog
 from memtend_tui.screens.sessions import session_tag
 from memtend_tui.untrusted import plain
+from memtend_tui.widgets.dialogs import Choose, Dialog
 from memtend_tui.widgets.lists import CursorList, Item, ItemList, JumpInput
 from memtend_tui.widgets.reader import Reader
 

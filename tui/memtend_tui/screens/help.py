@@ -12,10 +12,10 @@ from textual.screen import Screen
 from textual.widgets import Static
 
 from memtend_tui.actions import ACTIONS, SCOPE_TITLES, Scope
-from memtend_tui.keymap import key_labels, keymap_of
+from memtend_tui.keymap import keymap_of, labels_for
 from memtend_tui.panes.index_list import FLAGS
-from memtend_tui.screens.dialogs import Dialog
 from memtend_tui.widgets.bars import offer
+from memtend_tui.widgets.dialogs import Dialog
 
 _KEY_CELLS = 13
 _COLUMN_CELLS = 13
@@ -82,7 +82,7 @@ def _keys_of(app: App[Any], scope: Scope) -> Content:
     lines = [_heading(SCOPE_TITLES[scope])]
     for action in ACTIONS:
         if action.scope == scope:
-            keys = " ".join(key_labels(keymap[action.id])).ljust(_KEY_CELLS - 1)
+            keys = " ".join(labels_for(keymap, action.id)).ljust(_KEY_CELLS - 1)
             first, *rest = textwrap.wrap(action.help, max(_width(app) - _KEY_CELLS, _KEY_CELLS))
             lines.append(Content.assemble((keys, "bold $accent"), " ", first))
             lines += [Content(row).pad_left(_KEY_CELLS) for row in rest]

@@ -15,10 +15,10 @@ from memtend.history.records import Change
 from memtend.store.store import Store
 from memtend_tui.actions import bindings_for, ids_in
 from memtend_tui.jobs import job, run, write
-from memtend_tui.screens.dialogs import Confirm
 from memtend_tui.screens.subscreen import Subscreen
 from memtend_tui.widgets.bars import KeyBar
 from memtend_tui.widgets.changes import actor_label, full_diff, path_label, verb_label
+from memtend_tui.widgets.dialogs import Confirm
 from memtend_tui.widgets.diff import DiffView, Line, whole_text
 
 _PREVIEWED_FILES = 8

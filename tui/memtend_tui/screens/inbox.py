@@ -19,8 +19,8 @@ from memtend_tui.jobs import job, run
 from memtend_tui.keymap import key_for
 from memtend_tui.screens.browser import Browser, Undo
 from memtend_tui.screens.conversation import ConversationScreen
-from memtend_tui.screens.dialogs import Dialog
 from memtend_tui.untrusted import plain
+from memtend_tui.widgets.dialogs import Dialog
 from memtend_tui.widgets.lists import Item
 from memtend_tui.widgets.reader import Reader
 

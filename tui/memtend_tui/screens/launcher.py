@@ -12,6 +12,7 @@ from memtend.base.errors import MemtendError
 from memtend_tui.jobs import job, run, write
 from memtend_tui.messages import StoreRequested, SynthesisRequested
 from memtend_tui.panes.index import IndexPane
+from memtend_tui.widgets.menu import open_menu
 from memtend_tui.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -37,6 +38,12 @@ class Launcher(Screen[None]):
     def selected_path(self) -> str | None:
         """The file that the focused pane has selected."""
         raise NotImplementedError
+
+    def action_menu(self) -> None:
+        open_menu(self)
+
+    def why_not(self, id: str) -> str:
+        return "read-only" if self.workspace.snapshot.folder.read_only else ""
 
     def action_history(self) -> None:
         from memtend_tui.screens.history import HistoryScreen

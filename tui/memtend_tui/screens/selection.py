@@ -16,16 +16,16 @@ from memtend.store.store import Store
 from memtend_tui.actions import ACTIONS, Change, bindings_for, ids_in
 from memtend_tui.input import takes_text
 from memtend_tui.jobs import job, run, write
-from memtend_tui.keymap import key_for, keymap_of
+from memtend_tui.keymap import key_for, keymap_of, keys_in
 from memtend_tui.messages import EntryRequested, StoreRequested
 from memtend_tui.panes.index import IndexPane
 from memtend_tui.panes.live import LivePane
-from memtend_tui.screens.dialogs import Ask, Choose, Confirm
 from memtend_tui.snapshot import Event
 from memtend_tui.untrusted import refuse
 from memtend_tui.watcher import StoreChanged
 from memtend_tui.widgets.bars import RetypeBar
 from memtend_tui.widgets.changes import operation_diff
+from memtend_tui.widgets.dialogs import Ask, Choose, Confirm
 from memtend_tui.workspace import Workspace
 
 _ACTIONS = {action.id: action for action in ACTIONS if action.scope == "selection"}
@@ -265,8 +265,7 @@ class Activity(Container, EntryKeys):
         # A key of the pane's own that has nothing to do just now must not do something else.
         keymap = keymap_of(self.app)
         own = ids_in("live") if self.live.has_focus else ids_in("handoff", "text")
-        taken = {key for each in own for key in keymap[each].split(",")}
-        return not (takes_text(self.screen.focused) or taken & set(keymap[id].split(",")))
+        return not (takes_text(self.screen.focused) or keys_in(keymap, *own) & keys_in(keymap, id))
 
     def _paths(self, *, in_archive: bool = False) -> list[str]:
         paths = super()._paths()

@@ -20,10 +20,10 @@ from memtend_tui.actions import bindings_for, ids_in
 from memtend_tui.jobs import DEBOUNCE_SECONDS, job, run
 from memtend_tui.screens.browser import Browser
 from memtend_tui.screens.conversation import ConversationScreen, SessionPreview
-from memtend_tui.screens.dialogs import Ask, Choose, Confirm
 from memtend_tui.untrusted import plain
 from memtend_tui.watcher import Progressed
 from memtend_tui.widgets.bars import CELLS, meter, offer
+from memtend_tui.widgets.dialogs import Ask, Choose, Confirm
 from memtend_tui.widgets.lists import Item, JumpInput
 
 _MOST_HITS = 50

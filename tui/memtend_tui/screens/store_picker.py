@@ -19,9 +19,9 @@ from memtend.machine.stores import Summary, by_activity, summaries
 from memtend.search.jump import JumpIndex
 from memtend_tui.jobs import job, run
 from memtend_tui.keymap import key_for
-from memtend_tui.screens.dialogs import Dialog
 from memtend_tui.untrusted import plain
 from memtend_tui.widgets.bars import budget_color, meter
+from memtend_tui.widgets.dialogs import Dialog
 from memtend_tui.widgets.lists import CursorList, JumpInput, words_like
 
 _METER_CELLS = 6

@@ -6,6 +6,7 @@ from typing import TypeVar
 from textual.screen import Screen
 
 from memtend_tui.actions import bindings_for
+from memtend_tui.widgets.menu import open_menu
 
 T = TypeVar("T")
 
@@ -28,6 +29,9 @@ class Subscreen(Screen[T]):
 
     def action_close(self) -> None:
         self.dismiss()
+
+    def action_screen_menu(self) -> None:
+        open_menu(self)
 
     def action_screen_help(self) -> None:
         from memtend_tui.screens.help import help_for_screen

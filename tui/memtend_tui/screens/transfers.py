@@ -26,10 +26,10 @@ from memtend.sync.transfer.merge import Preview
 from memtend_tui.input import takes_text
 from memtend_tui.jobs import job, run, write
 from memtend_tui.keymap import key_for
-from memtend_tui.screens.dialogs import Ask, Confirm, Dialog
 from memtend_tui.screens.store_picker import StorePicker, confined_to, known_stores
 from memtend_tui.screens.subscreen import if_answered
 from memtend_tui.untrusted import plain
+from memtend_tui.widgets.dialogs import Ask, Confirm, Dialog
 from memtend_tui.widgets.diff import DiffView, Line
 
 _NEW_GLOBAL = "global (new)"

@@ -12,7 +12,7 @@ from textual.style import Style
 from textual.widget import Widget
 
 from memtend.base.characters import counted
-from memtend_tui.actions import ACTIONS, bindings_for, ids_in
+from memtend_tui.actions import ACTIONS, bindings_for, ids_in, no_key
 from memtend_tui.keymap import key_for, key_labels
 from memtend_tui.snapshot import Snapshot
 from memtend_tui.untrusted import plain
@@ -22,7 +22,7 @@ NEARLY_FULL = 0.8
 _GAP = "   "
 _MOST_FOR_NAME = 32
 _KEY_GAP = "  "
-_NEVER_DROPPED = ("next_pane", "help", "screen_help")
+_NEVER_DROPPED = ("next_pane", "menu", "screen_menu", "help", "screen_help")
 _ORDER = {action.id: position for position, action in enumerate(ACTIONS)}
 _SHARED = ids_in("main", "selection", "index")
 
@@ -150,6 +150,8 @@ class KeyBar(Widget):
 
     def _shows(self, binding: Binding) -> bool:
         """With one pane in sight, nothing else tells that there are more."""
+        if binding.key == no_key(binding.id or ""):
+            return False
         return binding.show or (binding.id == "next_pane" and self.screen.has_class("-one-pane"))
 
 

@@ -22,7 +22,6 @@ from memtend.sweep.sweep import Sweep
 from memtend_tui.actions import bindings_for, ids_in
 from memtend_tui.jobs import job, run
 from memtend_tui.messages import Decided
-from memtend_tui.screens.dialogs import Confirm
 from memtend_tui.screens.store_picker import learn_other_rules
 from memtend_tui.screens.subscreen import DecisionScreen, if_answered
 from memtend_tui.screens.sweep.card import CardEditor
@@ -31,6 +30,7 @@ from memtend_tui.screens.sweep.fit import FitScreen
 from memtend_tui.screens.sweep.summary import Ending, Progress, SweepBar
 from memtend_tui.untrusted import plain
 from memtend_tui.widgets.bars import KeyBar, RetypeBar
+from memtend_tui.widgets.dialogs import Confirm
 from memtend_tui.widgets.editor import Editor
 
 _OWN_ACTIONS = ids_in("sweep", "screen")
