@@ -74,7 +74,7 @@ async def test_an_action_that_lost_its_key_stays_in_the_menu(store, folder):
     async with drive(store) as ui:
         assert "archive" not in ui.text_of("KeyBar")
         await ui.press("a")
-        assert store.get("real-db").tier == 0
+        assert "tier: 0" in (folder / "feedback_real_db.md").read_text()
         await ui.press(".")
         await ui.click_on("Archive:")
     assert (folder / ".archive/feedback_real_db.markdown").exists()
