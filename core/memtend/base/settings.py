@@ -162,6 +162,35 @@ MODEL_MAX_INPUT = Setting(
     "Characters of conversation in one question. For Ollama the default is `8000`.",
     _number(int, 2_000),
 )
+VERIFY_COMMAND: Setting[str | list[str]] = Setting(
+    "verify.command",
+    "",
+    "The agent that `verify` asks: a client, or a program and its arguments. If empty, it is "
+    "`model.command`, or else memtend offers a client that it finds.",
+    (
+        '"claude", "codex", "gemini" or a list, such as ["my-agent", "--read-only"]',
+        lambda value: isinstance(value, str) or (isinstance(value, list) and _is_command(value)),
+    ),
+)
+VERIFY_MODEL = Setting("verify.model", "", "Which of a client's models. If empty, its default.")
+VERIFY_TIMEOUT = Setting(
+    "verify.timeout",
+    900.0,
+    "How long one question may take. If only `model.timeout` is set, that counts.",
+    (MODEL_TIMEOUT.expected, MODEL_TIMEOUT.accepts),
+)
+VERIFY_MAX_INPUT = Setting(
+    "verify.max_input", 150_000, "Characters in one question.", _number(int, 5_000)
+)
+VERIFY_BUDGET = Setting(
+    "verify.budget", 450_000, "Characters in all the questions of one run.", _number(int, 5_000)
+)
+VERIFY_MAX_COST = Setting(
+    "verify.max_cost",
+    5.0,
+    "US dollars after which a run stops. Only Claude Code reports a cost.",
+    ("a number above 0", lambda n: type(n) in (int, float) and 0 < n <= 1e6),
+)
 BACKGROUND_SYNC = Setting(
     "sync.background", False, "Whether a store with a remote is synced as sessions start and end."
 )

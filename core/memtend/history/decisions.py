@@ -46,8 +46,14 @@ class Decisions:
         self._note("keep", Subject(path))
 
     def confirmed(self) -> dict[str, float]:
-        """When each entry was last said to hold. Keeping a finding on it says so too."""
-        sql = "SELECT path, max(time) FROM reviews WHERE verdict = 'keep' GROUP BY path"
+        """When each entry was last said to hold. Keeping a finding on it says so too.
+
+        So does the agent's verification, for as long as the entry keeps that text.
+        """
+        sql = """SELECT path, max(time) FROM (
+            SELECT path, time FROM reviews WHERE verdict = 'keep' UNION ALL
+            SELECT path, time FROM verifications JOIN heads USING (path, blob) WHERE holds
+        ) GROUP BY path"""
         return dict(self._database.rows(sql))
 
     def keep(self, subject: Subject) -> int:

@@ -132,6 +132,7 @@ def erase(
         history.usage.erase(max(changes).path)
         history.decisions.erase(max(changes).path)
         history.sweeps.erase({change.path for change in changes})
+        history.verifications.erase({change.path for change in changes})
         for path in history.heads.paths():
             if kind_of(path) == "index":
                 _rewrite_versions(history, path, without_entry)

@@ -20,6 +20,7 @@ from memtend.history.usage import Usage
 if TYPE_CHECKING:
     from memtend.history.blobs import Blobs
     from memtend.history.decisions import Decisions, Sweeps
+    from memtend.history.verifications import Verifications
 
 # The fact that is set while an operation over two stores is half done.
 TRANSFERRING = "crossing"
@@ -113,6 +114,12 @@ class History:
 
         return Sweeps(self.database)
 
+    @cached_property
+    def verifications(self) -> "Verifications":
+        from memtend.history.verifications import Verifications
+
+        return Verifications(self.database)
+
     @property
     def mark(self) -> str:
         """Identifies this history and its revision. A catalog with the same mark is up to date."""
@@ -166,6 +173,7 @@ class History:
             if change.moved_from and not change.inherited:
                 self.usage.follow(change.moved_from, change.path)
                 self.decisions.follow(change.moved_from, change.path)
+                self.verifications.follow(change.moved_from, change.path)
         return numbered
 
     def reserve_id(self) -> int:

@@ -204,4 +204,35 @@ CREATE TABLE visits (
 CREATE INDEX visits_by_activity ON visits (active)
 """
 
-MIGRATIONS = (_FORMAT_1,)
+_FORMAT_2 = """
+CREATE TABLE verifications (
+    path TEXT PRIMARY KEY,
+    time REAL NOT NULL,
+    holds INTEGER NOT NULL,
+    blob INTEGER NOT NULL,
+    evidence TEXT NOT NULL,
+    signs TEXT NOT NULL
+) WITHOUT ROWID;
+CREATE TABLE questions (path TEXT PRIMARY KEY, blob INTEGER NOT NULL) WITHOUT ROWID;
+CREATE TABLE proposals (
+    id INTEGER PRIMARY KEY,
+    time REAL NOT NULL,
+    verdict TEXT NOT NULL,
+    why TEXT NOT NULL,
+    request TEXT NOT NULL,
+    decision TEXT NOT NULL,
+    operation INTEGER NOT NULL
+);
+CREATE TABLE proposal_parts (
+    proposal INTEGER NOT NULL,
+    role TEXT NOT NULL,
+    path TEXT NOT NULL,
+    old TEXT NOT NULL,
+    new TEXT NOT NULL,
+    blob INTEGER
+);
+CREATE INDEX proposal_parts_by_proposal ON proposal_parts (proposal);
+CREATE INDEX proposal_parts_by_path ON proposal_parts (path)
+"""
+
+MIGRATIONS = (_FORMAT_1, _FORMAT_2)

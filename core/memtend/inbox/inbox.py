@@ -1,10 +1,10 @@
-"""Proposed memories wait here, outside the folder, until the person decides on them."""
+"""Proposed memories and edits wait here, outside the folder, until the person decides on them."""
 
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from datetime import date
-from functools import cache
+from functools import cache, partial
 from itertools import count
 from typing import Literal
 
@@ -15,6 +15,7 @@ from memtend.folder.discovery import slug
 from memtend.folder.header import read_header
 from memtend.folder.new_entry import file_name
 from memtend.history.records import Operation
+from memtend.inbox.edits import Proposal, draft_proposal, edits_for_side, find_proposal, proposals
 from memtend.inbox.proposals import KINDS, Candidate, Candidates, Catch
 from memtend.search.similar import is_known
 from memtend.sessions.archive import Sessions
@@ -133,14 +134,54 @@ class Inbox:
     def get(self, id: int) -> Candidate:
         return _find(self._candidates, id)
 
+    def edits(self, everything: bool = False) -> list[Proposal]:
+        """The proposed edits that wait for a decision, or all of them. Oldest first."""
+        self._store.catch_up()
+        found = proposals(self._store.history, "1" if everything else "decision = ''")
+        return [each for each in found if everything or each.state == "open"]
+
+    def edit(self, id: int) -> Proposal | None:
+        """The proposed edit with this id. None if it is a candidate's, or nobody's."""
+        self._store.catch_up()
+        return find_proposal(self._store.history, id)
+
+    def accept_edited(self, id: int, texts: Mapping[str, str]) -> Operation:
+        """Accept a proposed edit, with these whole files in place of its `proposed_texts`."""
+        return self._store.perform("accept", partial(draft_proposal, id=id, texts=texts))
+
+    def choose(self, id: int, side: int) -> Operation | None:
+        """Say which quotation of a proposal is right, by its position in the evidence.
+
+        The others' sentences leave memory, as one step for undo. If none is in memory, no file
+        changes and None is returned: the entry is confirmed, and `reopen` brings the card back.
+        """
+        history = self._store.history
+        proposal = self.edit(id)
+        if not proposal or proposal.state != "open" or edits_for_side(history, proposal, side):
+            return self._store.perform("accept", partial(draft_proposal, id=id, side=side))
+        with self._database.transaction():
+            self.reject(id)
+            history.decisions.confirm(proposal.evidence[side].file)
+        return None
+
     def accept(
         self, *ids: int, type: str | None = None, name: str | None = None, text: str | None = None
     ) -> Operation:
-        """Write them as entries, which are the operation's first paths. One undo reopens them."""
+        """Write candidates as entries, and carry out proposed edits. One undo reopens them.
+
+        New entries are the operation's first paths. For an edit, `text` replaces its new text.
+        """
 
         def plan(draft: Draft) -> None:
             for id in dict.fromkeys(ids):
-                draft_entry(draft, id, type=type, name=name, text=text)
+                if not find_proposal(draft.history, id):
+                    draft_entry(draft, id, type=type, name=name, text=text)
+                elif type or name:
+                    raise MemtendError(f"Proposal {id} is an edit, so it takes no type or name.")
+                else:
+                    draft_proposal(draft, id, wording=text)
+            if len({*ids}) > 1:
+                draft.summary = ""
 
         return self._store.perform("accept", plan)
 
@@ -169,7 +210,12 @@ class Inbox:
         """For all of them or, if one cannot be decided on, for none."""
         with self._database.transaction():
             for id in ids:
-                self._candidates.decide(_undecided(self._candidates, id).id, verdict)
+                if not (proposal := find_proposal(self._store.history, id)):
+                    self._candidates.decide(_undecided(self._candidates, id).id, verdict)
+                elif proposal.state == "accepted":
+                    raise MemtendError(f"Proposal {id} is already accepted. Undo that first.")
+                else:
+                    self._store.history.verifications.decide(id, verdict)
 
     def _place(self, catch: Catch, texts: dict[int, str]) -> int | None:
         """Add it or count it as a repeat, and return the id. None if it was caught before."""

@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 from memtend.base.clock import MONTH
 from memtend.base.database import Database
 from memtend.history.erasure import STILL_ADDED
+from memtend.history.verifications import NEXT_INBOX_ID
 
 # Each kind, and the type of entry that it is saved as.
 KINDS = {
@@ -119,7 +120,8 @@ class Candidates:
 
     def add(self, catch: Catch) -> int:
         row = catch._asdict() | {"entities": json.dumps(catch.entities), "offered": time.time()}
-        sql = f"INSERT INTO candidates ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
+        marks = ", ".join("?" * len(row))
+        sql = f"INSERT INTO candidates (id, {', '.join(row)}) VALUES ({NEXT_INBOX_ID}, {marks})"
         id = self._database.run(sql, *row.values())
         self.repeat(id, catch)
         return id

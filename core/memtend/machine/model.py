@@ -2,12 +2,18 @@
 
 import json
 import os
+import re
 import shutil
+import signal
 import subprocess
+import sys
 import tempfile
-from collections.abc import Iterable
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from threading import Event
+from typing import Any, NamedTuple, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
@@ -25,14 +31,28 @@ from memtend.text.secrets import mask, masked_line
 
 Answer = TypeVar("Answer", bound=BaseModel)
 
-_LONGEST_OUTPUT = 1 << 20
+_LONGEST_OUTPUT = 8 << 20
 _LONGEST_QUOTE = 160
+_OBJECT = re.compile(r'\{\s*"')
+# Each false start can cost a pass over the rest of the text.
+_MOST_FLAWS = 200
+_POLL_SECONDS = 0.05
 # No hooks, memory, tools or servers, and no transcript that would be caught from in its turn.
 _CLAUDE = ("claude", "-p", "--safe-mode", "--no-session-persistence", "--strict-mcp-config")
 
 
 class ModelError(MemtendError):
     """The command is missing, failed, took too long or gave an answer of the wrong shape."""
+
+
+class CancelledError(MemtendError):
+    """The person stopped the command."""
+
+
+class Output(NamedTuple):
+    status: int
+    stdout: str
+    stderr: str
 
 
 class Model(NamedTuple):
@@ -55,16 +75,16 @@ class Model(NamedTuple):
             output = self._ask_claude(instructions, mask(text), schema)
         else:
             form = f"Answer with one JSON object of this schema, and nothing else:\n{schema}"
-            output = self._run(self._arguments(), f"{instructions}\n\n{form}\n\n{mask(text)}\n")
+            output = self._run(self.arguments(), f"{instructions}\n\n{form}\n\n{mask(text)}\n")
         try:
             return shape.model_validate_json(_unfenced(output), strict=True)
         except ValidationError as error:
             first = error.errors()[0]
             flaw = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
             is_on_topic = len(first["loc"]) > 1
-            raise _wrong_shape(flaw if is_on_topic else output) from error
+            raise wrong_shape(flaw if is_on_topic else output) from error
 
-    def _arguments(self) -> tuple[str, ...]:
+    def arguments(self) -> tuple[str, ...]:
         if isinstance(self.command, tuple):
             return self.command
         return ("ollama", "run", self.name, "--format", "json", "--nowordwrap")
@@ -80,38 +100,70 @@ class Model(NamedTuple):
         output = self._run((*_CLAUDE, *(part for pair in options.items() for part in pair)), text)
         # An answer in prose is a "success" too, but has no structured output.
         if (answer := _claude_result(output).get("structured_output")) is None:
-            raise _wrong_shape(output)
+            raise wrong_shape(output)
         return json.dumps(answer)
 
     def _run(self, arguments: tuple[str, ...], text: str) -> str:
-        name, *rest = arguments
-        if not (program := shutil.which(os.path.expanduser(name))):
-            raise ModelError(f"Cannot find {name}. Install it, or change {config_path()}.")
-        # Its own folder keeps the project's settings from it. Files, unlike pipes, neither fill
-        # our memory nor make us wait for a server that the command leaves running.
-        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-            out, err = Path(folder, "stdout"), Path(folder, "stderr")
-            with out.open("wb") as stdout, err.open("wb") as stderr:
-                try:
-                    status = subprocess.run(
-                        [os.path.abspath(program), *rest],
-                        input=text.encode(errors="replace"),
-                        stdout=stdout,
-                        stderr=stderr,
-                        cwd=folder,
-                        env=os.environ | {MODEL_CALL: "1"},
-                        timeout=self.timeout,
-                        check=False,
-                    ).returncode
-                except subprocess.TimeoutExpired as error:
-                    late = f"{name} took over {self.timeout:g} s, which is model.timeout."
-                    raise ModelError(late) from error
-                except OSError as error:
-                    raise ModelError(f"Cannot run {name}: {error.strerror}.") from error
-            if status:
-                said = _quote(_read_output(out).strip() or _read_output(err))
-                raise ModelError(f"{name} failed with exit status {status}: {said}")
-            return _read_output(out)
+        output = run_command(arguments, text, self.timeout, MODEL_TIMEOUT.key)
+        if output.status:
+            said = quoted(output.stdout.strip() or output.stderr)
+            raise ModelError(f"{arguments[0]} failed with exit status {output.status}: {said}")
+        return output.stdout
+
+
+def run_command(
+    arguments: Sequence[str],
+    text: str,
+    timeout: float,
+    setting: str,
+    cwd: Path | None = None,
+    cancel: Event | None = None,
+) -> Output:
+    """Run it with `text` on stdin. `setting` is the one that gave the `timeout`.
+
+    Without `cwd` it gets an empty folder, which keeps the project's settings from it.
+    """
+    name, *rest = arguments
+    if not (program := shutil.which(os.path.expanduser(name))):
+        raise ModelError(f"Cannot find {name}. Install it, or change {config_path()}.")
+    # Files, unlike pipes, neither fill our memory nor make us wait for a server that the command
+    # leaves running.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        given, out, err = (Path(folder, stream) for stream in ("stdin", "stdout", "stderr"))
+        given.write_bytes(text.encode(errors="replace"))
+        with given.open("rb") as stdin, out.open("wb") as stdout, err.open("wb") as stderr:
+            try:
+                process = subprocess.Popen(
+                    [os.path.abspath(program), *rest],
+                    stdin=stdin,
+                    stdout=stdout,
+                    stderr=stderr,
+                    cwd=cwd or folder,
+                    env=os.environ | {MODEL_CALL: "1"},
+                    start_new_session=True,
+                )
+            except OSError as error:
+                raise ModelError(f"Cannot run {name}: {error.strerror}.") from error
+        if (status := _wait(process, timeout, cancel or Event())) is None:
+            raise ModelError(f"{name} took over {timeout:g} s, which is {setting}.")
+        return Output(status, _read_output(out), _read_output(err))
+
+
+def objects_in(text: str) -> Iterator[dict[str, Any]]:
+    """The outermost JSON objects in a text that may also have prose, fences or log lines."""
+    decoder, position, flaws = json.JSONDecoder(strict=False), 0, 0
+    while (start := _OBJECT.search(text, position)) and flaws < _MOST_FLAWS:
+        try:
+            found, position = decoder.raw_decode(text, start.start())
+        except (ValueError, RecursionError):
+            position, flaws = start.start() + 1, flaws + 1
+        else:
+            yield found
+
+
+def object_in(text: str, key: str) -> dict[str, Any] | None:
+    """The last one with this key: a model may repeat the form before it answers."""
+    return next((each for each in reversed([*objects_in(text)]) if key in each), None)
 
 
 def configured_model() -> Model | None:
@@ -140,8 +192,8 @@ def lines_within(lines: Iterable[str], room: int) -> list[str]:
     return fitting
 
 
-def _wrong_shape(output: str) -> ModelError:
-    return ModelError(f"The model's answer has the wrong shape: {_quote(output)}")
+def wrong_shape(output: str) -> ModelError:
+    return ModelError(f"The model's answer has the wrong shape: {quoted(output)}")
 
 
 def _claude_result(output: str) -> dict[str, object]:
@@ -154,15 +206,36 @@ def _claude_result(output: str) -> dict[str, object]:
     return last if isinstance(last, dict) else {}
 
 
-def _quote(output: str) -> str:
+def quoted(output: str) -> str:
     result = _claude_result(output)
     said = str(result.get("result") or result.get("subtype") or output)
     return shortened(masked_line(said), _LONGEST_QUOTE) or "(no output)"
 
 
 def _read_output(file: Path) -> str:
-    with file.open(encoding="utf-8-sig", errors="replace") as stream:
-        return stream.read(_LONGEST_OUTPUT)
+    """Its end, if it is long: an agent logs what it reads before it answers."""
+    with file.open("rb") as stream:
+        stream.seek(max(file.stat().st_size - _LONGEST_OUTPUT, 0))
+        return stream.read(_LONGEST_OUTPUT).decode("utf-8-sig", errors="replace")
+
+
+def _wait(process: "subprocess.Popen[bytes]", timeout: float, cancel: Event) -> int | None:
+    """Its exit status, or None if it took too long. If it is given up, its children end too."""
+    deadline = time.monotonic() + timeout
+    try:
+        while time.monotonic() < deadline:
+            if cancel.is_set():
+                raise CancelledError("Cancelled.")
+            with suppress(subprocess.TimeoutExpired):
+                return process.wait(_POLL_SECONDS)
+        return None
+    finally:
+        if process.poll() is None:
+            if sys.platform != "win32":
+                with suppress(OSError):
+                    os.killpg(process.pid, signal.SIGKILL)
+            process.kill()
+            process.wait()
 
 
 def _unfenced(output: str) -> str:

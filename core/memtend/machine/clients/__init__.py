@@ -22,6 +22,22 @@ ALL_TOOLS = f"mcp__{SERVER}"
 PROJECT = "<project>"
 
 
+class Headless(NamedTuple):
+    """How the program of the client's name answers a question on stdin, unable to write.
+
+    In `arguments`, `{schema}` is the answer's JSON schema, `{cost}` the dollars that it may spend,
+    and `{policy}` a file with the text `policy`. The rest say where its JSON output has each
+    thing: the first that is there for `answer` and `error`, and the sum for `cost` and `tokens`.
+    """
+
+    arguments: tuple[str, ...]
+    answer: tuple[Keys, ...]
+    error: tuple[Keys, ...]
+    tokens: tuple[Keys, ...]
+    cost: tuple[Keys, ...] = ()
+    policy: str = ""
+
+
 class Client(NamedTuple):
     """All that differs between clients. Of each pair, the first is the user's, for all projects,
     and the second is one project's. Their files are relative to `home` and to `folder`.
@@ -66,6 +82,8 @@ class Client(NamedTuple):
 
     hook_switches: Switches = {}
     tool_switches: Switches = {}
+
+    headless: Headless | None = None
 
 
 class _Clients(Mapping[str, Client]):

@@ -1,7 +1,7 @@
 """Claude Code."""
 
 from memtend.folder.discovery import claude_config_dir, claude_settings_files, claude_state_file
-from memtend.machine.clients import ALL_TOOLS, PROJECT, SERVER, Client
+from memtend.machine.clients import ALL_TOOLS, PROJECT, SERVER, Client, Headless
 
 CLIENT = Client(
     name="claude",
@@ -38,4 +38,16 @@ CLIENT = Client(
         ("permissions", "deny"): (ALL_TOOLS, f"{ALL_TOOLS}__*"),
         ("projects", PROJECT, "disabledMcpServers"): (SERVER,),
     },
+    headless=Headless(
+        # No hooks, memory, servers or transcript, and no tool that writes or runs anything.
+        arguments=(
+            *("-p", "--safe-mode", "--no-session-persistence", "--strict-mcp-config"),
+            *("--permission-mode", "dontAsk", "--tools", "Read,Grep,Glob"),
+            *("--json-schema", "{schema}", "--output-format", "json", "--max-budget-usd", "{cost}"),
+        ),
+        answer=(("structured_output",), ("result",)),
+        error=(("errors", "*"),),
+        tokens=(("usage", "input_tokens"), ("usage", "output_tokens")),
+        cost=(("total_cost_usd",),),
+    ),
 )

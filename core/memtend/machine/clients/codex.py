@@ -1,7 +1,7 @@
 """Codex."""
 
 from memtend.folder.discovery import codex_home
-from memtend.machine.clients import SERVER, Client
+from memtend.machine.clients import SERVER, Client, Headless
 
 CLIENT = Client(
     name="codex",
@@ -33,4 +33,14 @@ CLIENT = Client(
     trust_options={"default_tools_approval_mode": "approve"},
     hook_switches={("features", "hooks"): False},
     tool_switches={("mcp_servers", SERVER, "enabled"): False},
+    headless=Headless(
+        # The user's config could bring servers, whose tools run outside the sandbox.
+        arguments=(
+            *("exec", "--json", "--ephemeral", "--ignore-user-config", "--disable", "hooks"),
+            *("--sandbox", "read-only", "--skip-git-repo-check"),
+        ),
+        answer=(("item", "text"),),
+        error=(("error", "message"),),
+        tokens=(("usage", "input_tokens"), ("usage", "output_tokens")),
+    ),
 )

@@ -3,7 +3,20 @@
 from pathlib import Path
 
 from memtend.folder.discovery import chosen_folder
-from memtend.machine.clients import SERVER, Client
+from memtend.machine.clients import SERVER, Client, Headless
+
+# Its plan mode will not do: with nobody to ask, leaving the plan approves every tool.
+_READ_ONLY = """
+[[rule]]
+toolName = "*"
+decision = "deny"
+priority = 998
+
+[[rule]]
+toolName = ["read_file", "grep_search", "glob", "list_directory"]
+decision = "allow"
+priority = 999
+"""
 
 
 def gemini_home() -> Path:
@@ -35,4 +48,14 @@ CLIENT = Client(
     trust_options={"trust": True},
     hook_switches={("hooksConfig", "enabled"): False, ("hooksConfig", "disabled"): (SERVER,)},
     tool_switches={("mcp", "excluded"): (SERVER,)},
+    headless=Headless(
+        arguments=(
+            *("--output-format", "json", "--skip-trust", "--policy", "{policy}"),
+            *("--extensions", "none", "--allowed-mcp-server-names", "none"),
+        ),
+        answer=(("response",),),
+        error=(("error", "message"),),
+        tokens=(("stats", "models", "*", "tokens", "total"),),
+        policy=_READ_ONLY,
+    ),
 )

@@ -1,0 +1,265 @@
+"""Checking an answer, which is untrusted text, and keeping what is sound in it."""
+
+import time
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Literal, NamedTuple
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from memtend.base.characters import BOM, counted, shortened
+from memtend.base.errors import MemtendError
+from memtend.folder.layout import is_archived, kind_of
+from memtend.history.verifications import Verification
+from memtend.inbox.edits import Edit, Proposal, Quote, draft_edits, occurrences, propose
+from memtend.machine.model import object_in, wrong_shape
+from memtend.store.draft import Draft
+from memtend.store.store import Store
+from memtend.sweep.survey import Survey
+from memtend.sweep.verify.question import Question
+from memtend.sweep.verify.queue import findings_by_path, signs_of
+from memtend.sweep.verify.sources import Source, Sources
+from memtend.text.secrets import find_secrets, mask, masked_line
+
+_MOST_VERDICTS = 2_000
+_LONGEST_WHY = 600
+_LONGEST_PATH = 200
+_PROBLEMS = ("stale", "contradicted", "duplicate", "done")
+_Text = Annotated[str, Field(max_length=200_000)]
+
+
+class _Evidence(BaseModel):
+    file: _Text
+    quote: _Text
+
+
+class _Edit(BaseModel):
+    model_config = ConfigDict(strict=True)
+    path: _Text
+    old: _Text | None = None
+    new: _Text | None = None
+    archive: bool | None = None
+    create: _Text | None = None
+
+
+class Verdict(BaseModel):
+    path: _Text
+    verdict: Literal["holds", "stale", "contradicted", "duplicate", "done", "unknown"]
+    why: _Text = ""
+    evidence: Annotated[list[_Evidence], Field(max_length=100)] | None = None
+    edits: Annotated[list[_Edit], Field(max_length=100)] | None = None
+
+
+class Answer(BaseModel):
+    verdicts: list[Verdict]
+
+
+class Outcome(NamedTuple):
+    """What became of one verdict. `dropped` says why it was unsound, if it was.
+
+    `proposal` is its id in the inbox. One that is `rejected` repeats what the person turned down.
+    """
+
+    path: str
+    verdict: str
+    why: str
+    proposal: int | None = None
+    confirmed: bool = False
+    rejected: bool = False
+    dropped: str = ""
+
+
+def take_answer(store: Store, text: str, question: Question | None = None) -> list[Outcome]:
+    """Put the sound verdicts in the inbox, or note them as confirmations. No file is written.
+
+    Without its `question`, it is the answer to one that was printed, perhaps by another process.
+    """
+    verdicts = (object_in(text, "verdicts") or {}).get("verdicts")
+    if not isinstance(verdicts, list) or (verdicts and not any(map(_has_path, verdicts))):
+        raise wrong_shape(text)
+    if len(verdicts) > _MOST_VERDICTS:
+        raise MemtendError(f"The answer has over {_MOST_VERDICTS:,} verdicts, so none was read.")
+    store.catch_up()
+    history = store.history
+    judge = _Judge(store, question.versions if question else history.verifications.asked())
+    judged = [judge.judged(each, question.request if question else "") for each in verdicts]
+    if question:
+        signs = {each.path: each.signs for each in question.due}
+    else:
+        paths = list({each.path for each in judged if isinstance(each, Proposal)})
+        findings = findings_by_path(Survey(store), paths) if paths else {}
+        signs = {path: signs_of(findings.get(path, [])) for path in paths}
+    with history.database.transaction():
+        outcomes = [_keep(store, each) if isinstance(each, Proposal) else each for each in judged]
+        if question and question.request:
+            return outcomes
+        holding = judge.note(judged, signs)
+    return [
+        each._replace(confirmed=each.path in holding and each.verdict == "holds")
+        for each in outcomes
+    ]
+
+
+def summary(outcomes: Sequence[Outcome]) -> str:
+    """One sentence that counts them."""
+    parts = [
+        counted(len({each.proposal for each in outcomes} - {None}), "proposal"),
+        f"{len({each.path for each in outcomes if each.confirmed}):,} confirmed",
+    ]
+    if rejected := sum(each.rejected for each in outcomes):
+        parts.append(f"{rejected:,} that you had rejected")
+    if dropped := sum(bool(each.dropped) for each in outcomes):
+        parts.append(f"{counted(dropped, 'unsound verdict')} dropped")
+    return f"{', '.join(parts)}."
+
+
+def _has_path(verdict: object) -> bool:
+    return isinstance(verdict, dict) and "path" in verdict
+
+
+def _is_problem(sound: Proposal) -> bool:
+    return bool(sound.edits) or sound.verdict in _PROBLEMS
+
+
+def _keep(store: Store, sound: Proposal) -> Outcome:
+    outcome = Outcome(sound.path, sound.verdict, sound.why)
+    if not _is_problem(sound):
+        return outcome
+    kept = propose(store.history, sound)
+    is_rejected = kept.state == "rejected"
+    return outcome._replace(proposal=None if is_rejected else kept.id, rejected=is_rejected)
+
+
+class _Judge:
+    def __init__(self, store: Store, versions: Mapping[str, int]) -> None:
+        self._store, self._versions = store, versions
+        self._sources = Sources(store)
+
+    def judged(self, given: object, request: str) -> Proposal | Outcome:
+        """A sound verdict as a proposal that is not yet in the inbox, or why it is dropped."""
+        try:
+            return self._sound(Verdict.model_validate(given), request)
+        except ValidationError as error:
+            first = error.errors()[0]
+            flaw = f"{'.'.join(map(str, first['loc'])) or 'It'}: {first['msg']}."
+        except MemtendError as error:
+            flaw = str(error)
+        fields = given if isinstance(given, dict) else {}
+        path, verdict, why = (_line(fields.get(key)) for key in ("path", "verdict", "why"))
+        return Outcome(path, verdict, why, dropped=_line(flaw))
+
+    def note(
+        self, judged: Sequence[Proposal | Outcome], signs: Mapping[str, Sequence[str]]
+    ) -> set[str]:
+        """Remember which entries were answered for. Returns those that hold."""
+        history = self._store.history
+        about: dict[str, list[Proposal]] = {path: [] for path in signs}
+        faulted = set()
+        for each in judged:
+            if isinstance(each, Proposal):
+                about.setdefault(each.path, []).append(each)
+                faulted.update(each.paths if _is_problem(each) else ())
+        # These stay due, so that the agent gets another try.
+        unsound = {self._sources.memory_path(it.path) for it in judged if isinstance(it, Outcome)}
+        earlier = history.verifications.all()
+        holding = set()
+        for path, sound in about.items():
+            if (path in unsound and not sound) or not self._is_current(path):
+                continue
+            if path not in faulted and any(each.verdict == "holds" for each in sound):
+                holding.add(path)
+            quotes = (quote for each in sound for quote in each.evidence)
+            keys = {Source(it.file, "", it.in_memory).key for it in quotes} - {path}
+            known = earlier[path].signs if path in earlier else []
+            verification = Verification(
+                path,
+                time.time(),
+                path in holding,
+                history.heads.get(path).blob or 0,
+                {key: self._sources.digest(key) for key in keys},
+                list(signs.get(path, known)),
+            )
+            history.verifications.note(verification)
+        return holding
+
+    def _sound(self, verdict: Verdict, request: str) -> Proposal:
+        subject = self._entry(verdict.path)
+        sources = [subject]
+        evidence, edits, is_for_person = [], [], False
+        for cited in verdict.evidence or ():
+            text = cited.quote.removeprefix(BOM)
+            found = [
+                each for each in self._sources.named(cited.file) if occurrences(text, each.text)
+            ]
+            if not found:
+                raise MemtendError(f"Its quotation is not in {_name(cited.file)}.")
+            sources.append(source := found[0])
+            evidence.append(Quote(source.path, mask(_hidden(text, source)), source.in_memory))
+        for given in verdict.edits or ():
+            if quote := self._in_instructions(given):
+                is_for_person = True
+                evidence += [] if any(it.file == quote.file for it in evidence) else [quote]
+            else:
+                edits.append(self._edit(given))
+        draft = Draft(self._store.root, self._store.history, self._store.catalog)
+        draft_edits(draft, edits)
+        if edits and not draft.plan():
+            raise MemtendError("Its edits change nothing.")
+        why = verdict.why
+        for source in sources:
+            why = _hidden(why, source)
+        # memtend does not edit instruction files, and half of a remedy is none.
+        kept = () if is_for_person else tuple(edits)
+        quotes = tuple(dict.fromkeys(evidence))
+        asked = masked_line(request)
+        return Proposal(0, subject.path, verdict.verdict, _line(why), quotes, kept, asked)
+
+    def _entry(self, name: str) -> Source:
+        source = self._sources.in_memory(name)
+        if not source or kind_of(source.path) not in ("entry", "index"):
+            raise MemtendError(f"{_name(name)} is no entry of this folder.")
+        if not self._is_current(source.path):
+            raise MemtendError(f"{source.path} has changed since the question. Ask again.")
+        return source
+
+    def _is_current(self, path: str) -> bool:
+        blob = self._versions.get(path) or self._store.history.heads.get(path).blob
+        return self._store.history.verifications.is_current(path, blob)
+
+    def _in_instructions(self, edit: _Edit) -> Quote | None:
+        """The text that an edit to an instruction file calls wrong. None for any other edit."""
+        source = None if self._sources.in_memory(edit.path) else self._sources.in_project(edit.path)
+        if not (source and source.is_instructions):
+            return None
+        if len(occurrences(old := edit.old or "", source.text)) != 1:
+            raise MemtendError(f"The text to replace is not in {source.path} exactly once.")
+        return Quote(source.path, mask(_hidden(old, source)), False)
+
+    def _edit(self, edit: _Edit) -> Edit:
+        replaces = bool(edit.old) and edit.new is not None
+        if replaces + bool(edit.archive) + bool(edit.create) != 1:
+            raise MemtendError("An edit needs one of: old and new, archive, create.")
+        if edit.create:
+            path = self._sources.memory_path(edit.path)
+            if not path or is_archived(path) or kind_of(path) != "entry":
+                raise MemtendError(f"{_name(edit.path)} is no place for an entry.")
+            return Edit("create", path, new=mask(edit.create))
+        source = self._entry(edit.path)
+        if edit.archive:
+            return Edit("archive", source.path)
+        old, new = (_hidden(it or "", source).removeprefix(BOM) for it in (edit.old, edit.new))
+        return Edit("replace", source.path, old, mask(new))
+
+
+def _hidden(text: str, source: Source) -> str:
+    """The agent can read a secret for itself, and out of its context none would be recognised."""
+    for secret in find_secrets(source.text):
+        text = text.replace(source.text[secret.start : secret.end], f"[masked {secret.kind}]")
+    return text
+
+
+def _line(value: object) -> str:
+    return shortened(masked_line(value), _LONGEST_WHY) if isinstance(value, str) else ""
+
+
+def _name(path: str) -> str:
+    return shortened(masked_line(path), _LONGEST_PATH)
