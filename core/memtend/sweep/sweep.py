@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Self, cast
@@ -11,6 +11,7 @@ from memtend.base.errors import MemtendError
 from memtend.folder.layout import kind_of
 from memtend.history.decisions import Step, Subject
 from memtend.history.records import Operation
+from memtend.inbox.edits import draft_proposal
 from memtend.inbox.inbox import Inbox, draft_entry
 from memtend.store import archive, rename
 from memtend.store.draft import Draft
@@ -27,6 +28,7 @@ from memtend.sweep.cards import (
 )
 from memtend.sweep.checks import index_size
 from memtend.sweep.checks.candidates import candidate_id
+from memtend.sweep.checks.proposed_edits import inbox_id
 from memtend.sweep.checks.sync_conflicts import SYNC_CONFLICT
 from memtend.sweep.findings import Finding, Severity
 from memtend.sweep.ledger import (
@@ -154,6 +156,18 @@ class Sweep:
         plan = partial(draft_entry, id=candidate_id(finding), text=text, type=type)
         return self.perform("accept", plan, [finding])
 
+    def accept_edited(self, finding: Finding, texts: Mapping[str, str]) -> Result:
+        """Accept a proposed edit, with these whole files in place of its `proposed_texts`."""
+        plan = partial(draft_proposal, id=inbox_id(finding), texts=texts)
+        return self.perform("accept", plan, [finding])
+
+    def choose(self, finding: Finding, side: int) -> Result:
+        """Say which quotation of a proposal is right, as `Inbox.choose` does."""
+        id = inbox_id(finding)
+        if operation := Inbox(self._store).choose(id, side):
+            return self._settle("accept", [finding], Result(operation, [], [finding]))
+        return self._settle(REJECTED, [finding], Result(None, [], [finding]), {finding: id})
+
     def fit(self, plan: Plan) -> Result:
         """Fitting the index settles every finding about its size."""
         rules = {rule.name for rule in index_size.RULES}
@@ -180,8 +194,8 @@ class Sweep:
         return self._silence("snoozed", findings, lambda subject: reviews.snooze(subject, until))
 
     def reject(self, findings: Sequence[Finding]) -> Result:
-        """Turn down these candidates for good."""
-        ids = {finding: candidate_id(finding) for finding in findings}
+        """Turn down these candidates or proposed edits for good."""
+        ids = {finding: inbox_id(finding) for finding in findings}
         with self._store.history.database.transaction():
             for id in ids.values():
                 Inbox(self._store).reject(id)

@@ -8,12 +8,12 @@ from typing import NamedTuple
 from memtend.folder.entry import Entry
 from memtend.history.verifications import Verification
 from memtend.sweep.findings import Finding
-from memtend.sweep.runner import digest, run_checks
+from memtend.sweep.runner import digest, only_asks, run_checks
 from memtend.sweep.survey import Survey
 from memtend.sweep.verify.sources import Sources
 
-# What a finding of each rule adds to an entry's risk.
-_RISK = {"doubted": 8, "dead-reference": 4, "cited-file-changed": 4, "stale": 2, "never-used": 1}
+# What a finding of each rule adds to an entry's risk. Any other that only asks adds 2.
+_RISK = {"doubted": 8, "dead-reference": 4, "cited-file-changed": 4, "never-used": 1}
 # Time passing is no new evidence.
 _OF_AGE = ("stale", "never-used")
 _PROMISES_CHANGE = re.compile(
@@ -66,7 +66,7 @@ def findings_by_path(survey: Survey, only: Sequence[str] | None) -> dict[str, li
     """What the rules have against each entry without being able to prove it."""
     found: dict[str, list[Finding]] = {}
     for finding in run_checks(survey.store, only=only, proposals=False).findings:
-        if finding.rule in _RISK:
+        if finding.rule in _RISK or only_asks(finding):
             found.setdefault(finding.path, []).append(finding)
     return found
 
@@ -79,7 +79,7 @@ def _risk(survey: Survey, entry: Entry, findings: Iterable[Finding]) -> float:
     tally = survey.tallies.get(entry.path)
     uses = min(tally.recalls + tally.reads, _OFTEN) if tally else 0
     return (
-        sum(_RISK[rule] for rule in {finding.rule for finding in findings})
+        sum(_RISK.get(rule, 2) for rule in {finding.rule for finding in findings})
         + 3 * bool(_PROMISES_CHANGE.search(survey.text(entry.path)))
         + 2 * uses / _OFTEN
         + (entry.placement == "loaded")

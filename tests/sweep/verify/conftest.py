@@ -1,0 +1,72 @@
+import json
+import sys
+
+import pytest
+
+from memtend.base.settings import config_path
+from memtend.store.store import Store
+from memtend.sweep.verify.answer import take_answer
+from tests.support import entry_text, write_files
+
+SHIP = "Ship with `make ship`. Tag the commit first.\nNever ship on a Friday.\n"
+FILES = {
+    "MEMORY.md": "- [Shipping](ship.md) — how a release goes out\n- [Mail](mail.md) — receipts\n",
+    "ship.md": entry_text("ship", "how a release goes out", body=SHIP),
+    "mail.md": entry_text("mail", "receipts", body="Postbird sends receipts. Ship on Fridays.\n"),
+}
+SOURCE = {"file": "docs/release.md", "quote": "Run bin/ship"}
+EDIT = {"path": "ship.md", "old": "make ship", "new": "bin/ship"}
+STALE = {
+    "path": "ship.md",
+    "verdict": "stale",
+    "why": "A script does it now.",
+    "evidence": [SOURCE],
+    "edits": [EDIT],
+}
+HOLDS = {"path": "mail.md", "verdict": "holds", "why": "So it is.", "evidence": [SOURCE]}
+CLASH = {
+    "path": "ship.md",
+    "verdict": "contradicted",
+    "why": "They disagree about Fridays.",
+    "evidence": [
+        {"file": "ship.md", "quote": "Never ship on a Friday"},
+        {"file": "mail.md", "quote": "Ship on Fridays."},
+    ],
+}
+
+
+@pytest.fixture
+def shop(tmp_path):
+    """A store of two entries, whose project is beside it."""
+    write_files(tmp_path / "shop", {"docs/release.md": "Run bin/ship to release.\n"})
+    write_files(tmp_path / "notes", FILES)
+    with Store.open(tmp_path / "notes", project=tmp_path / "shop") as store:
+        store.catch_up()
+        yield store
+
+
+def answer(store, *verdicts):
+    return take_answer(store, json.dumps({"verdicts": verdicts}))
+
+
+def configure(**tables):
+    lines = (
+        f"{t}.{k} = {json.dumps(v)}\n" for t, table in tables.items() for k, v in table.items()
+    )
+    config_path().parent.mkdir(parents=True, exist_ok=True)
+    config_path().write_text("".join(lines))
+
+
+def command(log, *verdicts, then=""):
+    """An agent that appends its folder and its question to `log`."""
+    script = (
+        "import json, os, sys\n"
+        f"with open({str(log)!r}, 'a') as log:\n"
+        "    print(json.dumps([os.getcwd(), sys.stdin.read()]), file=log)\n"
+        f"{then}\nprint({json.dumps({'verdicts': verdicts})!r})"
+    )
+    return [sys.executable, "-c", script]
+
+
+def sent(log):
+    return [json.loads(line) for line in log.read_text().splitlines()] if log.exists() else []
