@@ -47,3 +47,21 @@ def test_a_kept_overlong_index_is_quiet_until_another_entry_is_cut(store, folder
     assert not is_reported()
     write_files(folder, {"MEMORY.md": f"{index}- [New](new.md)\n", "new.md": entry_text("n", "d")})
     assert is_reported()
+
+
+def test_the_summary_says_what_changed_for_the_agent(tmp_path):
+    files = {
+        "MEMORY.md": "- [Tea](tea.md) — green\n- [Coffee](coffee.md) — a line with no file\n",
+        "tea.md": entry_text("tea", "Which tea the office drinks"),
+    }
+    with Store.open(write_files(tmp_path / "office", files)) as store:
+        store.history.decisions.doubt("tea.md")
+        sweep = Sweep.open(store, run_checks(store))
+        assert sweep.summary().for_the_agent() == []
+        while card := sweep.open_card():
+            sweep.decide(card, "fix" if card.fixes else "keep")
+        assert sweep.summary().for_the_agent() == [
+            "1 claim corrected",
+            "1 entry confirmed",
+            "about 12 tokens saved per session (an estimate)",
+        ]

@@ -23,7 +23,7 @@ from memtend.sweep import split as splitting
 from memtend.sweep.cards import choose_cards
 from memtend.sweep.findings import SEVERITIES, Finding
 from memtend.sweep.ledger import act, rehearse, safely_fixable, suggested_fixes
-from memtend.sweep.runner import Report, check_everywhere, only_asks, run_checks, suspects
+from memtend.sweep.runner import Report, check_everywhere, run_checks, suspects
 
 commands = click.Group()
 
@@ -68,7 +68,7 @@ def check(store: Store | None, repo: Path | None, fix: bool, dry_run: bool, as_j
 
 def _say_what_next(findings: list[Finding], has_fixed: bool) -> None:
     doubted = len(suspects(findings))
-    findings = [finding for finding in findings if not only_asks(finding)]
+    findings = [finding for finding in findings if finding.route == "card"]
     safe = len(safely_fixable(findings))
     if safe and not has_fixed:
         say(f"`memtend check --fix` puts {safe:,} right.")
@@ -149,7 +149,7 @@ def _on_cards(findings: list[Finding]) -> list[Finding]:
 
 
 def _note_remaining(findings: list[Finding], shown: int) -> None:
-    if (count := sum(not only_asks(finding) for finding in findings) - shown) > 0:
+    if (count := sum(finding.route == "card" for finding in findings) - shown) > 0:
         note(f"{counted(count, 'more finding')} would be left for the next sweep.")
 
 

@@ -29,6 +29,11 @@ _TOKEN = r"""(?x)
   | <!--(?>(?:(?!<!--|-->|\n\r?\n)[\s\S])*)-->
   | ://[\w./?=&%\#~+:@-]*+
 """
+_OPENING_STEM = (
+    r"(?m)^\ufeff?[ \t]*+(?:(?:[-*+•]|\d{1,9}[.)])[ \t]|\|)?[ \t*_]*+"
+    r"(?:(`)([\w./ -]{1,255}+)`"
+    r"|([\w./-]{1,255}?)(?=[*_]*+(?:[:：](?!//)|[ \t]*+(?:[|—–→\r\n]|\Z)| - )))"
+)
 
 
 class Link(NamedTuple):
@@ -64,6 +69,17 @@ def find_links(text: str) -> list[Link]:
         if match.lastgroup == "definition"
     }
     return list(_links(matches, definitions))
+
+
+def opening_stems(text: str) -> Iterator[Link]:
+    """What opens each line or row, in case an index lists deploy.md as `deploy` or "deploy:"."""
+    text, stem = with_line_feeds(text), re.compile(_OPENING_STEM)
+    for span in outside(text, regions(text)):
+        for match in stem.finditer(text, *span):
+            start, end = match.span(2 if match[1] else 3)
+            if not (name := text[start:end]).lower().endswith(".md"):
+                ticks = len(match[1] or "")
+                yield Link("mention", f"{name}.md", start - ticks, end + ticks, start, end)
 
 
 def destination(path: str) -> str:

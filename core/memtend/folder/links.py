@@ -7,8 +7,8 @@ from functools import cached_property
 
 from memtend.base.filenames import any_case
 from memtend.folder.entry import TYPES
-from memtend.folder.layout import live_path, stem_of
-from memtend.folder.link_syntax import Link, destination, find_links, percent_encoded
+from memtend.folder.layout import kind_of, live_path, stem_of
+from memtend.folder.link_syntax import Link, destination, find_links, opening_stems, percent_encoded
 from memtend.text.markdown import Edit, splice
 
 # From here on come the scripts that put no space between a word and a file name.
@@ -42,10 +42,18 @@ class Resolver:
             if link.kind == "mention":
                 link = self._by_mention(link, _folder_of(source_path))[0]
             resolved.append((link, self.resolve(link, source_path)))
+        if kind_of(source_path) == "index" and (stems := self._by_stem(text, source_path)):
+            taken = {link.start for link, _ in resolved}
+            resolved += [each for each in stems if each[0].start not in taken]
+            resolved.sort(key=lambda each: each[0].start)
         return resolved
 
     def name_of(self, path: str) -> str:
         return self._names.get(path, "")
+
+    def _by_stem(self, text: str, index: str) -> list[tuple[Link, str]]:
+        stems = ((link, _joined(_folder_of(index), link.target)) for link in opening_stems(text))
+        return [each for each in stems if each[1] in self._names and kind_of(each[1]) == "entry"]
 
     def _by_mention(self, link: Link, folder: str) -> tuple[Link, str | None]:
         for name in self._possible_names(link):
@@ -146,7 +154,8 @@ def retarget_all(
             edits.update(_relabel(text, link, old_path, new_path))
             continue
         if link.kind == "mention":
-            target = relative
+            is_stem = not text[link.target_start : link.target_end].lower().endswith(".md")
+            target = relative.removesuffix(".md") if is_stem else relative
         elif _folded(link.target) != _folded(old_name):
             target = _wiki_target(link.target, new_path, resolver)
         elif new_name is not None and new_name != old_name:

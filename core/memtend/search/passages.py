@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from memtend.text.repeats import said_once
 from memtend.text.sentences import sentence_spans
 from memtend.text.words import fold, stem
 
@@ -25,7 +26,7 @@ def useful_part(body: str, terms: Sequence[str], length: int) -> str:
     """What to tell an agent of an entry: its opening, unless another part fits better, and then
     the entry's advice on how to apply it.
     """
-    body = body.strip()
+    body = said_once(body).text.strip()
     if len(body) <= length:
         return body
     advice = _advice(body, length * 2 // 5)

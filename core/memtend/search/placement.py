@@ -16,7 +16,7 @@ from memtend.folder.entry import Placement
 from memtend.folder.index import LONGEST_SECTION, Mention, measure, mentions
 from memtend.folder.index_outline import Block, Outline
 from memtend.folder.layout import main_index
-from memtend.folder.link_syntax import find_links
+from memtend.folder.link_syntax import find_links, opening_stems
 from memtend.folder.links import Resolver
 from memtend.search.graph import key_of_link
 from memtend.search.names import live_names
@@ -145,7 +145,7 @@ class Placer:
             yield Placed(file, placement, piece, words, label or "", section or "")
 
     def _add(self, index: bytes, digest: bytes, piece: Piece) -> None:
-        keys = {key_of_link(link) for link in find_links(piece.text)}
+        keys = {key_of_link(link) for link in (*find_links(piece.text), *opening_stems(piece.text))}
         contents = read(piece, path_of(index), Resolver(live_names(self._database, keys)))
         id = self._database.run(
             "INSERT INTO pieces VALUES (NULL, ?, ?, ?, ?, ?)",

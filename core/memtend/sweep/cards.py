@@ -8,7 +8,7 @@ from typing import Literal, Self
 from memtend.folder.layout import kind_of
 from memtend.sweep.checks.candidates import CANDIDATE, candidate_id
 from memtend.sweep.findings import Finding, Fix, Severity, by_importance
-from memtend.sweep.runner import RULES, only_asks
+from memtend.sweep.runner import RULES
 
 Decision = Literal[
     "fix", "keep", "snooze", "archive", "prune", "retype",
@@ -133,7 +133,7 @@ class OpenCard:
 
 def choose_cards(findings: Iterable[Finding], most: int = MAX_CARDS) -> tuple[list[Card], int]:
     """The cards, most important first, and the number of findings left for a later sweep."""
-    faults = (finding for finding in findings if not only_asks(finding))
+    faults = (finding for finding in findings if finding.route == "card")
     cards = list(map(card_of, _grouped(by_importance(faults))))
     per_rule: Counter[str] = Counter()
     within_share: list[int] = []

@@ -24,6 +24,10 @@ SEVERITIES: tuple[Severity, ...] = ("error", "warning", "hint")
 # index: only the listing changes. edit: text is corrected, added or brought back.
 Action = Literal["archive", "prune", "merge", "edit", "index"]
 
+# Where a finding goes besides the list of `check`: on a card of the sweep, to the queue for
+# verification if it is a doubt without proof, or nowhere if it is only advice on form.
+Route = Literal["card", "verify", "none"]
+
 _LENGTH = 160
 # Where a whole quotation is not found, as when a secret in it is masked, so many words will do.
 _TELLING_WORDS = 4
@@ -59,6 +63,7 @@ class Finding:
     other: str = ""
     key: str = ""
     weight: float = 0.5
+    route: Route = "card"
 
     @property
     def paths(self) -> tuple[str, ...]:
@@ -125,9 +130,11 @@ class Rule:
         other: str = "",
         key: str = "",
         weight: float = 0.5,
+        route: Route = "card",
     ) -> Finding:
         severity = severity or self.severity
-        return Finding(self.name, severity, path, message, evidence, fix, other, key, weight)
+        route = "verify" if self.only_asks else route
+        return Finding(self.name, severity, path, message, evidence, fix, other, key, weight, route)
 
     def threshold(self, name: str) -> float:
         """The configured value, or else the default."""

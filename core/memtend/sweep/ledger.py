@@ -19,7 +19,7 @@ from memtend.store.revert import reverse
 from memtend.store.store import Store
 from memtend.store.undo import undo_step
 from memtend.sweep.findings import SEVERITIES, Finding, Fix
-from memtend.sweep.runner import Report, Versions, only_asks
+from memtend.sweep.runner import Report, Versions
 from memtend.text.secrets import find_secrets
 
 # Drafts what is to be done about some findings. Returns those that it cannot deal with, and why.
@@ -90,7 +90,7 @@ class FilePreview(NamedTuple):
 
 def figures_of(store: Store, report: Report) -> Figures:
     index = store.catalog.index_state()
-    found = Counter(finding.severity for finding in report.findings if not only_asks(finding))
+    found = Counter(finding.severity for finding in report.findings if finding.route == "card")
     errors, warnings, hints = (found[severity] for severity in SEVERITIES)
     entries = store.catalog.count()
     text = store.history.text(store.history.heads.get(index.path).blob) if index.path else ""

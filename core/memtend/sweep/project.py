@@ -48,6 +48,17 @@ class Checkout:
             self._located[name] = self._locate(name)
         return self._located[name]
 
+    def knows(self, name: str) -> bool:
+        """Whether any path, present or gone, ends in `name`."""
+        last = _name_of(name)
+        paths = [*self._present_by_name.get(last, ()), *self._gone_by_name.get(last, ())]
+        return name in paths or bool(_ending_in(paths, [name]))
+
+    @property
+    def has_code(self) -> bool:
+        names = self._present_by_name.items()
+        return any(not (name[0] == "." or paths[0].endswith((".md", "/"))) for name, paths in names)
+
     def departure(self, path: str) -> Departure | None:
         return self._gone.get(path)
 

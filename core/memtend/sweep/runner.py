@@ -121,14 +121,10 @@ def own_findings(place: Place, findings: Iterable[Finding]) -> list[Finding]:
     return [finding for finding in findings if not place.is_nested(*finding.paths)]
 
 
-def only_asks(finding: Finding) -> bool:
-    return finding.rule in RULES and RULES[finding.rule].only_asks
-
-
 def suspects(findings: Iterable[Finding]) -> dict[str, list[Finding]]:
     """The entries to verify first, in order, each with the findings that raise a doubt."""
     doubts: dict[str, list[Finding]] = {}
-    for finding in by_importance(filter(only_asks, findings)):
+    for finding in by_importance(each for each in findings if each.route == "verify"):
         doubts.setdefault(finding.path, []).append(finding)
     return doubts
 
@@ -150,7 +146,7 @@ def _remember_count(store: Store, findings: list[Finding]) -> None:
 
     own = own_findings(place_at(store.root), findings)
     store.registry.set_tally(
-        store.root, sum(not (each.rule in _PROPOSALS or only_asks(each)) for each in own)
+        store.root, sum(each.route == "card" and each.rule not in _PROPOSALS for each in own)
     )
 
 

@@ -10,11 +10,12 @@ from memtend.folder.discovery import repository_root
 from memtend.folder.entry import Entry
 from memtend.folder.header import Header, read_header
 from memtend.folder.index_outline import Outline
-from memtend.folder.layout import is_archived, live_path, main_index, original_of
+from memtend.folder.layout import is_archived, live_path, main_index, original_of, stem_of
 from memtend.folder.links import Resolver
 from memtend.history.records import Change
 from memtend.history.usage import Tally
 from memtend.machine.roles import kind_within
+from memtend.store.rename import type_prefix
 from memtend.store.store import Store
 from memtend.store.symlinks import is_withheld, text_at
 
@@ -117,6 +118,10 @@ class Survey:
 
     def judges(self, path: str) -> bool:
         return self.only is None or path in self.only
+
+    def is_side_file(self, entry: Entry) -> bool:
+        """Whether it was written as a plain document: with no header, and no type in its name."""
+        return not (self.header(entry.path).blocks or type_prefix(stem_of(entry.path)))
 
     def text(self, path: str) -> str:
         """The whole file as history last saw it. Empty if it could not be read."""

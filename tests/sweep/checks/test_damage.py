@@ -130,6 +130,14 @@ def test_an_overwritten_index_gets_back_the_lines_that_still_lead_somewhere(stor
     assert sorted(fixed(lost_text, store, "shrunk").splitlines(True)) == sorted(expected)
 
 
+def test_saying_it_in_fewer_words_is_no_loss(store):
+    parts = ("invoices", "refunds", "receipts", "coupons", "orders", "parcels", "returns")
+    wordy = "It is really important to remember that all {} have to be checked by hand first.\n"
+    change(store, {"rules.md": "".join(map(wordy.format, parts))})
+    change(store, {"rules.md": f"Check {', '.join(parts)} by hand.\n"})
+    assert findings(lost_text, store) == []
+
+
 def test_text_that_moved_or_that_you_cut_is_not_lost(store):
     change(store, {"MEMORY.md": SAMPLE_INDEX + "".join(RULES), "a.md": "Long line.\n" + "x" * 900})
     change(store, {"MEMORY.md": SAMPLE_INDEX, "rules.md": "".join(RULES)})

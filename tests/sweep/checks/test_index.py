@@ -1,6 +1,8 @@
 import pytest
 
+from memtend import Store
 from memtend.sweep.checks import broken_links, index_size, repeated_lines, unlisted
+from memtend.sweep.runner import run_checks
 from tests.support import SAMPLE_INDEX, entry_text, write_files
 from tests.sweep.neglect import apply, change, findings, line, listed, read, verdicts
 
@@ -162,6 +164,23 @@ def test_a_stem_that_opens_a_line_or_row_lists_its_entry(store, text, counts, ne
     index = f"{WHOLE_INDEX}\n{text}\n".replace("\n", newline)
     change(store, {"MEMORY.md": index, "backup.md": "Text.\n"})
     assert [f.path for f in findings(unlisted, store)] == ([] if counts else ["backup.md"])
+    assert store.entry("backup.md").indexed == counts
+
+
+def test_a_stem_counts_once_its_file_exists_and_follows_it(store):
+    change(store, {"MEMORY.md": f"{WHOLE_INDEX}- backup: how to restore\n"})
+    change(store, {"backup.md": "Text.\n"})
+    assert store.entry("backup.md").placement == "loaded"
+    store.rename("backup.md", "dumps")
+    assert read(store, "MEMORY.md") == f"{WHOLE_INDEX}- dumps: how to restore\n"
+    store.archive("dumps.md")
+    assert read(store, "MEMORY.md") == WHOLE_INDEX
+
+
+def test_plain_notes_that_never_had_an_index_need_none(tmp_path):
+    notes = write_files(tmp_path / "notes", {"style.md": "# Style\nTabs.\n", "run.md": "Make.\n"})
+    with Store.open(notes) as store:
+        assert run_checks(store).findings == []
 
 
 def test_side_files_get_lines(store):

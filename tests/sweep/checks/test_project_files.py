@@ -6,8 +6,9 @@ import subprocess
 import pytest
 
 from memtend import Store
-from memtend.sweep.checks import cited_files, doubts
-from memtend.sweep.runner import run_checks
+from memtend.sweep.cards import choose_cards
+from memtend.sweep.checks import cited_files, doubts, missing_files
+from memtend.sweep.runner import run_checks, suspects
 from memtend.sweep.survey import Survey
 from tests.repository import Repository, days_ago, source
 from tests.support import contents, entry_text, write_files
@@ -321,3 +322,35 @@ def test_a_partial_clone_is_judged_without_fetching(store, repo, remember, tmp_p
     remember("See src/a.py and src/b.py")
     findings = found(cited_files, store, tmp_path / "partial")
     assert [finding.key for finding in findings] == ["src/a.py  src/b.py src/c.py"]
+
+
+def test_files_that_never_were_queue_the_entry_and_make_no_card(store, repo, remember):
+    repo.add("lib/shop.rb")
+    remember("Intro.\nPrices are in `web/prices.py`. Run tools/seed.sh first. See tax_notes.md.\n")
+    [finding] = found(missing_files, store, repo.root)
+    assert "web/prices.py, tools/seed.sh, tax_notes.md" in finding.message
+    text = store.read("note.md")
+    [number] = finding.lines_in("note.md", text)
+    assert text.split("\n")[number - 1].startswith("Prices")
+    assert (finding.severity, finding.action) == ("hint", None)
+    assert choose_cards([finding]) == ([], 0)
+    assert list(suspects([finding])) == ["note.md"]
+
+
+def test_what_is_not_plainly_a_missing_file_stays_quiet(store, repo, remember):
+    repo.add("lib/shop.rb", "lib/old.rb")
+    repo.commit({".gitignore": "local/\n"})
+    repo.delete("lib/old.rb")
+    lines = [
+        "It is in shop.rb, lib/old.rb and user_role.md.",
+        "The feed is at /api/feed.json and https://example.org/a/b.py.",
+        "We use Next.js, @scope/kit/index.js and github.com/acme/kit/main.go.",
+        "Tests are tests/*_test.py and src/<area>/views.py.",
+        "Keep helpers apart, e.g. util/dates.py.",
+        "Create docs/plan.md first.",
+        "Keys are in local/keys.json.",
+        "We removed bin/start.sh.",
+        "```\npython demo/run.py\n```",
+    ]
+    remember("\n\n".join(lines))
+    assert found(missing_files, store, repo.root) == []

@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Literal, NamedTuple
 
@@ -40,7 +41,7 @@ BROKEN = Rule(
 RULES = (BROKEN,)
 AFTER_WRITE = True
 
-_TYPED_NAME = rf"(?:{'|'.join(TYPES)})[-_]"
+TYPED_NAME = rf"(?:{'|'.join(TYPES)})[-_]"
 _EXAMPLE = r"(?i)[*{<$]|yyyy|(?:^|[-_])(?:x+|foo|bar|name|topic|slug|file|filename)\.md$"
 # An index line with this much beside its link states a fact, rather than pointing to one.
 _SHORTEST_FACT = 60
@@ -77,7 +78,10 @@ def check(survey: Survey) -> Iterator[Finding]:
             if kind_of(source) == "index" and broken.remedy != "follow":
                 alike[source, broken.remedy].append(broken)
             else:
-                yield _finding(source, [broken], _line_naming(survey, source, link))
+                found = _finding(source, [broken], _line_naming(survey, source, link))
+                # A name in prose that was never a file here may be one somewhere else.
+                is_proven = known or link.kind != "mention"
+                yield found if is_proven else replace(found, route="verify")
     for (index, _), breaks in alike.items():
         yield _finding(index, breaks)
 
@@ -112,7 +116,7 @@ def _is_meant_for_memory(survey: Survey, link: Link, path: str, is_listed: bool)
         return not folder or not _in_project(survey, folder)
     if folder and not survey.store.history.heads.any_under(folder):
         return False
-    return link.kind == "markdown" or is_listed or bool(re.match(_TYPED_NAME, name))
+    return link.kind == "markdown" or is_listed or bool(re.match(TYPED_NAME, name))
 
 
 def _lists_by_name(survey: Survey, index: str) -> bool:

@@ -126,6 +126,11 @@ def changed_files(survey: Survey) -> Iterator[Finding]:
             yield _changed_finding(entry, sorted(changed, reverse=True), event)
 
 
+def tells_of_the_past(text: str, start: int, end: int) -> bool:
+    """Whether the sentence around a file's name says that it is gone, or what once happened."""
+    return _says_gone(text, start, end) or _is_history(text, start, end)
+
+
 def _dead_in(
     survey: Survey, project: Project, entry: Entry, gone: dict[str, Departure]
 ) -> dict[Departure, Citation]:
@@ -144,7 +149,8 @@ def _dead_in(
     for departure, mentions in cited.items():
         # Work goes on in other checkouts for a while after a commit.
         is_hindsight = written is not None and written > departure.commit.time + DAY
-        knows = departure.target in in_full or any(_says_gone(text, each) for each in mentions)
+        says_gone = any(_says_gone(text, each.start, each.end) for each in mentions)
+        knows = says_gone or departure.target in in_full
         claims = (each for each in mentions if not _is_history(text, each.start, each.end))
         if not (is_hindsight or knows) and (claim := next(claims, None)):
             dead[departure] = claim
@@ -158,8 +164,8 @@ def _around(text: str, start: int, end: int) -> tuple[str, str, str]:
     return line_at(text, heading + 1) if heading >= 0 else "", before, after
 
 
-def _says_gone(text: str, citation: Citation) -> bool:
-    section, before, after = _around(text, citation.start, citation.end)
+def _says_gone(text: str, start: int, end: int) -> bool:
+    section, before, after = _around(text, start, end)
     return bool(_SAYS_GONE.search(f"{section}\n{before} {after}"))
 
 

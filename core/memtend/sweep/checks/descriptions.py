@@ -8,7 +8,7 @@ from memtend.folder.entry import TYPES, Entry
 from memtend.folder.header_edit import set_field
 from memtend.folder.layout import stem_of
 from memtend.store.draft import Draft
-from memtend.sweep.findings import Finding, Fix, Rule, quote
+from memtend.sweep.findings import Finding, Fix, Route, Rule, quote
 from memtend.sweep.survey import Survey
 from memtend.text.words import STOP_WORDS, fold, is_cjk, split_words
 
@@ -42,13 +42,13 @@ def check(survey: Survey) -> Iterator[Finding]:
         header = survey.header(entry.path)
         if not header.get("description").strip():
             if survey.uses_types and header.body.strip():
-                yield _missing(entry)
+                yield _missing(entry, "none" if survey.is_side_file(entry) else "card")
         elif _is_vague(entry):
             message = f"The description '{quote(entry.description)}' does not say when it matters."
             yield VAGUE.finding(entry.path, message, key=entry.description)
 
 
-def _missing(entry: Entry) -> Finding:
+def _missing(entry: Entry, route: Route) -> Finding:
     """With none in the header, an entry's `description` is its first sentence."""
     describe = partial(_describe, path=entry.path)
     return MISSING.finding(
@@ -57,6 +57,7 @@ def _missing(entry: Entry) -> Finding:
         evidence=(f"It starts: {quote(entry.description)}",) if entry.description else (),
         fix=Fix("Describe it by its first sentence", describe) if entry.description else None,
         weight=0.3,
+        route=route,
     )
 
 

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from difflib import get_close_matches
 from functools import partial
 
@@ -49,7 +50,8 @@ def check(survey: Survey) -> Iterator[Finding]:
                 yield _finding(UNLIKELY, entry, message, type, reason)
         elif not entry.type and survey.uses_types and survey.header(entry.path).body.strip():
             message = "It has no type, unlike most entries here."
-            yield _finding(MISSING, entry, message, *_suggested(survey, entry))
+            found = _finding(MISSING, entry, message, *_suggested(survey, entry))
+            yield replace(found, route="none") if survey.is_side_file(entry) else found
     yield from _unknown(survey)
 
 

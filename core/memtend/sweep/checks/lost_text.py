@@ -16,6 +16,7 @@ from memtend.sweep.findings import Finding, Fix, Rule, Severity, quote_lines, re
 from memtend.sweep.survey import Survey
 from memtend.text.diff import hunks
 from memtend.text.markdown import line_kinds
+from memtend.text.words import STOP_WORDS, fold, split_words, stem
 
 PLACEHOLDER = Rule(
     "placeholder",
@@ -27,7 +28,8 @@ SHRUNK = Rule(
     "shrunk",
     "warning",
     "A file shrank sharply",
-    "Someone else's write took out over half of the file. A hint if it was reworded as well.",
+    "Someone else's write took out over half of the file. A hint if other text took its "
+    "place, and nothing if it was reworded.",
 )
 
 MASS_DELETION = Rule(
@@ -124,12 +126,23 @@ def _loss(survey: Survey, path: str, change: Change, placeholders: list[str]) ->
         evidence = quote_lines([*stand_ins, *lost])
         return PLACEHOLDER.finding(path, message, evidence, fix, key=key, weight=0.9)
     old, new = _lines(before), _lines(read_header(after).body)
-    is_reworded = sum(len(line) for line in new if line not in old) > size / 4
-    severity: Severity = "hint" if is_reworded else "warning"
+    written = "\n".join(line for line in new if line not in old)
+    if _is_rewording("\n".join(lost), written):
+        return None
+    severity: Severity = "hint" if len(written) > size / 4 else "warning"
     message = f"It shrank by {1 - len(after) / len(before):.0%}, losing {what}."
     return SHRUNK.finding(
         path, message, quote_lines(lost), fix, severity=severity, key=key, weight=0.9
     )
+
+
+def _is_rewording(lost: str, written: str) -> bool:
+    """Whether a fair amount was written in its place, and about the same things."""
+    ours, theirs = (
+        {stem(word) for word in split_words(fold(text)) if word not in STOP_WORDS}
+        for text in (written, lost)
+    )
+    return len(written) > len(lost) / 8 and 3 * len(ours & theirs) > len(ours)
 
 
 def _still_lost(survey: Survey, path: str, change: Change, before: str) -> list[str]:

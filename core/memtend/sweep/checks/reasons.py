@@ -78,6 +78,7 @@ def _unexplained(survey: Survey) -> Iterator[Finding]:
                 evidence=(quote(entry.description),),
                 key=" ".join(missing),
                 weight=0.2 * len(missing),
+                route="none",
             )
 
 

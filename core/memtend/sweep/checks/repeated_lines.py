@@ -1,31 +1,50 @@
-"""Index lines that spend the agent's budget twice on one thing."""
+"""Lines and sections that spend the agent's budget twice on one thing."""
 
 from collections.abc import Iterator
 from functools import partial
 
 from memtend.base.characters import counted, one_line
+from memtend.folder.header import read_header
 from memtend.folder.index_outline import Block, Outline
 from memtend.store.draft import Draft
 from memtend.sweep.findings import Finding, Fix, Rule, quote_lines
+from memtend.sweep.relevance import day_recorded
 from memtend.sweep.survey import Survey
 from memtend.text.markdown import Edit
+from memtend.text.repeats import SHORTEST_STATEMENT, said_once
 
 REPEATED = Rule(
     "repeated-line",
     "warning",
     "The index repeats itself",
-    "An index has the same line twice or, as a hint, two different lines for one entry.",
+    "An index has the same line or section twice or, as a hint, two different lines for one entry.",
 )
-RULES = (REPEATED,)
+REPEATED_TEXT = Rule(
+    "repeated-text",
+    "hint",
+    "An entry repeats itself",
+    "An entry has the same section, paragraph or long bullet more than once.",
+)
+RULES = (REPEATED, REPEATED_TEXT)
 
-# Shorter bullets, such as "Status: done", may well recur.
-_SHORTEST_STATEMENT = 40
+_KEEP_ONE = "Keep one copy, with every distinct line"
 
 
 def check(survey: Survey) -> Iterator[Finding]:
+    for entry in survey.entries:
+        if entry.problem or entry.superseded or day_recorded(entry):
+            continue
+        if lines := quote_lines(said_once(survey.header(entry.path).body).repeated):
+            message = f"It says {counted(len(lines), 'thing')} more than once."
+            fix = Fix(_KEEP_ONE, partial(_say_once, path=entry.path))
+            yield REPEATED_TEXT.finding(entry.path, message, lines, fix, key="\n".join(lines))
     for index in survey.indexes:
         outline = survey.outline(index)
-        if copies := _copies(outline):
+        if lines := quote_lines(said_once(outline.text, sections_only=True).repeated):
+            message = f"The index repeats {counted(len(lines), 'section')}."
+            fix = Fix(_KEEP_ONE, partial(_join_sections, index=index), action="index")
+            yield REPEATED.finding(index, message, lines, fix, key="\n".join(lines))
+        elif copies := _copies(outline):
             lines = quote_lines(outline.text[copy.start : copy.end] for copy in copies)
             message = f"The index repeats {counted(len(copies), 'line')} word for word."
             fix = Fix(
@@ -61,7 +80,7 @@ def _stands_alone(outline: Outline, number: int, block: Block) -> bool:
         following += 1
     if following < len(outline.blocks) and outline.blocks[following].indent > block.indent:
         return False
-    is_long = block.end - block.content >= _SHORTEST_STATEMENT
+    is_long = block.end - block.content >= SHORTEST_STATEMENT
     return bool(block.owners) or (block.kind == "bullet" and not block.indent and is_long)
 
 
@@ -72,6 +91,20 @@ def _wordings(outline: Outline) -> dict[str, dict[str, None]]:
             words = one_line(outline.text[block.content : block.end])
             wordings.setdefault(block.owners[0], {})[words] = None
     return wordings
+
+
+def _say_once(draft: Draft, path: str) -> None:
+    text = draft.text(path)
+    body = read_header(text).body
+    draft.amend(path, text.removesuffix(body) + said_once(body).text)
+    draft.describe("drop the repeats in", [path])
+
+
+def _join_sections(draft: Draft, index: str) -> None:
+    outline = Outline(draft.text(index), index, draft.resolver())
+    joined = said_once(outline.text, sections_only=True).text
+    draft.write(index, outline.edited([Edit(0, len(outline.text), joined)]))
+    _drop_copies(draft, index)
 
 
 def _drop_copies(draft: Draft, index: str) -> None:

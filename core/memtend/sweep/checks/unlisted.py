@@ -1,17 +1,16 @@
 """Entries that no index names. Only the index loads by itself, so the agent never finds them."""
 
 import posixpath
-import re
 from collections.abc import Iterator
 from functools import partial
 
 from memtend.base.characters import counted, newline_of, shortened, split_lines
 from memtend.base.clock import long_age
-from memtend.folder.entry import Entry
+from memtend.folder.entry import TYPES, Entry
 from memtend.folder.index import measure, mentions
 from memtend.folder.index_outline import Outline
 from memtend.folder.index_style import new_line
-from memtend.folder.layout import INDEX, main_index
+from memtend.folder.layout import INDEX, kind_of, main_index
 from memtend.folder.links import Resolver
 from memtend.history.records import Change
 from memtend.store import index_lines
@@ -38,9 +37,6 @@ RULES = (LOST, UNLISTED)
 # More than this in one folder is a habit, not an oversight.
 _MOST_OVERSIGHTS = 10
 _VERSIONS_SEARCHED = 100
-_OPENING_STEM = re.compile(
-    r"[ \t*_]*+(?:`([^`\n]++)`|([\w./-]+?)[*_]*+(?:[:：]|[ \t]*+(?:[|—–→\r\n]|- )))"
-)
 
 
 def check(survey: Survey) -> Iterator[Finding]:
@@ -48,8 +44,6 @@ def check(survey: Survey) -> Iterator[Finding]:
     if not unlisted:
         return
     indexes = [entry.path for entry in survey.store.catalog.documents() if entry.kind == "index"]
-    for path in _named_by_stem(survey, indexes):
-        unlisted.pop(path, None)
     for path, change, hook in _lost_lines(survey, indexes):
         if (entry := unlisted.pop(path, None)) and change.actor != "you":
             yield _lost(entry, change, hook)
@@ -64,7 +58,11 @@ def check(survey: Survey) -> Iterator[Finding]:
             where = f"{folder}/" if folder else "the folder"
             message = f"{len(entries):,} entries in {where} have no line in the index."
             yield _habit(index, message, entries, folder)
-    if not main_index(indexes) and (top := by_folder.get("")):
+    if (
+        not main_index(indexes)
+        and (top := by_folder.get(""))
+        and _is_meant_to_have_an_index(survey)
+    ):
         message = f"There is no index to name its {counted(len(top), 'entry', 'entries')}."
         yield _habit(INDEX, message, top, "")
 
@@ -74,14 +72,11 @@ def _needs_a_line(entry: Entry) -> bool:
     return not (entry.indexed or entry.problem or is_retired)
 
 
-def _named_by_stem(survey: Survey, indexes: list[str]) -> Iterator[str]:
-    """The files that lines and rows open with, as `deploy` or "deploy:" for deploy.md."""
-    for index in indexes:
-        outline = survey.outline(index)
-        for block in outline.blocks:
-            stem = _OPENING_STEM.match(outline.text, block.content, block.end)
-            if stem and block.kind != "heading":
-                yield posixpath.join(posixpath.dirname(index), f"{stem[1] or stem[2]}.md")
+def _is_meant_to_have_an_index(survey: Survey) -> bool:
+    """Some clients list the files themselves. Those that load an index also give entries types."""
+    was_there = any(kind_of(gone.path) == "index" for gone in survey.store.history.deleted())
+    typed = sum(entry.type in TYPES for entry in survey.all_entries)
+    return was_there or 2 * typed >= len(survey.all_entries)
 
 
 def _lost_lines(survey: Survey, indexes: list[str]) -> Iterator[tuple[str, Change, str]]:
