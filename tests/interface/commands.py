@@ -72,6 +72,8 @@ undo
 redo
 revert 7
 forget stray --yes
+split billing
+merge billing dunning.md
 init --dir fresh
 copy role --to fresh
 move deploys --to fresh
@@ -136,7 +138,7 @@ def _leave_loose_ends(top):
     fill(top / "other", search="Reindex at night.\n")
     files = {
         "audit/2026-03-02/main-notes.md": "Loose notes.\n",
-        "billing.md": "Acme pays by invoice.\n",
+        "billing.md": "Acme pays by invoice.\n\n## Dunning\nAfter a month.\n",
         "token.md": "ghp_" + "aB3dE5fG7hJ9kL1mN2pQ4rS6tU8vW0xYz1C5",
     }
     write_files(top / "memory", files)
