@@ -63,7 +63,7 @@ def sweep() -> str:
         "A finding is evidence, not a verdict: leave alone what still holds.\n"
         "- Where the suggested fix is right, pass its id to `check` as `fix`. Otherwise `update`, "
         "`retype` or `archive` the entry. `prune` only what is wrong or said elsewhere.\n"
-        "- Age or disuse is no reason to remove a user or feedback entry.\n"
+        "- Age or disuse is no reason to remove an entry.\n"
         "- If two entries conflict and nothing shows which is right, ask me.\n"
         "- Never repeat a secret. Remove it, and tell me to replace it.\n"
         "End with a few lines on what you changed, what you left and what I should decide. "
@@ -115,6 +115,8 @@ def _line(report: Report, finding: Finding) -> str:
     line = f"{finding.severity} {finding.rule} {finding.path}: {_cut(finding.message)}"
     if finding.other and finding.other not in line:
         line += f" (with {finding.other})"
+    if finding.route == "verify":
+        line += " (unproven: test it against the project)"
     return f"{line} [fix {_id(report, finding)}: {finding.fix.label}]" if finding.fix else line
 
 

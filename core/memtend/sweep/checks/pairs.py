@@ -41,6 +41,7 @@ CONFLICT = Rule(
     "Entries that contradict each other",
     "Two entries, or an entry and an instruction file, give opposite instructions or different "
     "values for one subject.",
+    disputes=True,
 )
 DUPLICATE = Rule(
     "duplicate",
@@ -232,7 +233,7 @@ def _fix(survey: Survey, finding: Finding, older: Entry, newer: Entry) -> Fix | 
     if not is_covered(older.description, ours, by=f"{newer.description}\n\n{theirs}"):
         return None
     plan = partial(supersede, keep=newer.path, drop=older.path)
-    return Fix(f"Keep {newer.path} and supersede {older.path}", plan)
+    return Fix(f"Keep {newer.path} and supersede {older.path}", plan, action="merge")
 
 
 def _conflict(comparison: Comparison, older: int, newer: int) -> Finding | None:

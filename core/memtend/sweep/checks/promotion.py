@@ -85,7 +85,8 @@ def _finding(store: Store, entry: Entry, twins: list[KeptRule], home: Path) -> F
         fix = archive_fix(entry.path, "Archive this project's copy") if is_whole else None
     else:
         message = f"The same rule is in {counted(len(projects), 'other project')}."
-        fix = Fix("Move it to the global store", partial(_promote, store=store, path=entry.path))
+        plan = partial(_promote, store=store, path=entry.path)
+        fix = Fix("Move it to the global store", plan, action="merge")
     evidence = tuple(
         quote(f"{project.name}: {twin.entry.path}: {twin.entry.description}")
         for project, twin in list(projects.items())[:_MOST_QUOTED]
