@@ -1,10 +1,13 @@
 """Sweeps with the real checks."""
 
+import os
+
 import pytest
 
 from memtend import Store
-from memtend.sweep.runner import run_checks
+from memtend.sweep.runner import run_checks, suspects
 from memtend.sweep.sweep import Sweep
+from tests.repository import days_ago
 from tests.support import REAL_FOLDERS, contents, copy_real_folder, entry_text, write_files
 
 
@@ -65,3 +68,23 @@ def test_the_summary_says_what_changed_for_the_agent(tmp_path):
             "1 entry confirmed",
             "about 12 tokens saved per session (an estimate)",
         ]
+
+
+def test_age_and_advice_on_form_are_listed_but_make_no_card(tmp_path):
+    rule = "Do it.\n\n**Why:** so.\n\n**How to apply:** thus.\n\n"
+    files = {
+        "move.md": entry_text("move", "The move to Postgres is in progress"),
+        "tabs.md": entry_text("tabs", "Indent makefiles with tabs", "feedback"),
+        "pair.md": entry_text("pair", "Two habits for reviews", "feedback", body=rule * 2),
+        "hash.md": entry_text("hash", "Refunds go back to the card that paid, since PR #4"),
+        "design.md": "# Design\nA plain document about queues.\n",
+    }
+    files["MEMORY.md"] = "".join(f"- [{path}]({path})\n" for path in files)
+    folder = write_files(tmp_path / "old", files)
+    for file in folder.iterdir():
+        os.utime(file, (days_ago(200),) * 2)
+    with Store.open(folder) as store:
+        report = run_checks(store)
+        assert {finding.path for finding in report.findings} == files.keys() - {"MEMORY.md"}
+        assert list(suspects(report.findings)) == ["move.md"]
+        assert Sweep.open(store, report).cards == []

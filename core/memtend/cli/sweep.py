@@ -68,13 +68,13 @@ def check(store: Store | None, repo: Path | None, fix: bool, dry_run: bool, as_j
 
 def _say_what_next(findings: list[Finding], has_fixed: bool) -> None:
     doubted = len(suspects(findings))
-    findings = [finding for finding in findings if finding.route == "card"]
     safe = len(safely_fixable(findings))
+    cards = [each for each in findings if each.route == "card" and not safely_fixable([each])]
     if safe and not has_fixed:
         say(f"`memtend check --fix` puts {safe:,} right.")
-    if offered := sum(bool(finding.fix) for finding in findings) - safe:
+    if offered := sum(bool(finding.fix) for finding in cards):
         say(f"`memtend sweep` shows the evidence, and offers a fix for {offered:,}.")
-    elif len(findings) > safe:
+    elif cards:
         say("`memtend sweep` shows the evidence, for you to decide.")
     if doubted:
         say(f"`memtend verify` starts with {counted(doubted, 'entry', 'entries')} named here.")

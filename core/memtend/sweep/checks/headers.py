@@ -1,6 +1,7 @@
 """Files that cannot be read, and headers that are broken, stacked, blanked or cut."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from memtend.base.characters import split_lines
@@ -10,7 +11,7 @@ from memtend.folder.header import Header, read_header
 from memtend.folder.header_edit import set_field, unstacked
 from memtend.history.records import Change
 from memtend.store.draft import Draft
-from memtend.sweep.findings import Finding, Fix, Rule, Severity, quote_lines
+from memtend.sweep.findings import Finding, Fix, Rule, quote_lines
 from memtend.sweep.survey import Survey
 
 UNREADABLE = Rule(
@@ -90,8 +91,8 @@ def _unquoted(path: str, header: Header) -> Iterator[Finding]:
         evidence = quote_lines(f"{key}: {header.get(key)}" for key in keys)
         fix = Fix("Quote it", partial(_quote, path=path), safe=True)
         loses_most = any(" #" in f" {text[: len(text) // 2]}" for text in map(header.get, keys))
-        severity: Severity = "warning" if loses_most else "hint"
-        yield UNQUOTED_HASH.finding(path, message, evidence, fix, severity=severity, weight=0.4)
+        found = UNQUOTED_HASH.finding(path, message, evidence, fix, weight=0.4)
+        yield found if loses_most else replace(found, severity="hint", route="none")
 
 
 def _cut_at_hash(header: Header) -> list[str]:

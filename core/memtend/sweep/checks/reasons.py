@@ -98,6 +98,8 @@ def _two_in_one(survey: Survey) -> Iterator[Finding]:
             f"{message}: split it, so that each can be found.",
             evidence=tuple(quote(line_at(text, start + 1)) for start in starts[:_SHOWN]),
             weight=0.3,
+            # Two rules on one subject are usually together on purpose.
+            route="card" if aside or len(starts) > 2 else "none",
         )
 
 
