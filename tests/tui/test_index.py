@@ -10,12 +10,15 @@ from tests.tui.driver import drive
 
 pytestmark = pytest.mark.anyio
 
-NAMES = ["real-db", "no-force-push", "checkout-v2", "latency-board", "role"]
+NAMES = ["Use a real DB", "No force push", "Checkout v2", "Latency board", "Role"]
 
 
 def listed(ui):
-    words = ui.text_of("EntryList").split()
-    return [word for word in words if word in NAMES]
+    return [name for row in rows(ui) for name in NAMES if name in row]
+
+
+def rows(ui):
+    return [" ".join(row.split()) for row in ui.text_of("EntryList").splitlines() if row.strip()]
 
 
 def current(ui):
@@ -25,9 +28,40 @@ def current(ui):
 async def test_entries_are_listed_in_index_order_with_the_unindexed_apart(store):
     async with drive(store) as ui:
         assert listed(ui) == NAMES
-        rows = ui.text_of("EntryList").splitlines()
-        assert rows[0].split()[:2] == ["feedback", "real-db"]
-        assert "not in the index" in rows[4]
+        assert rows(ui)[:2] == ["▾ Feedback 2", "Use a real DB f now"]
+        assert "not in the index" in rows(ui)[7]
+
+
+async def test_sections_fold_by_key_and_by_click(store):
+    async with drive(store) as ui:
+        await ui.press("j", "left")
+        assert (rows(ui)[0], listed(ui)) == ("▸ Feedback 2", NAMES[2:])
+        await ui.press("right")
+        assert (current(ui), listed(ui)) == ("feedback_real_db.md", NAMES)
+        await ui.click_on("Projects")
+        assert current(ui) == "feedback_real_db.md"
+        assert "Checkout v2" not in listed(ui)
+        await ui.press("-")
+        assert listed(ui) == ["Role"]
+        await ui.type("/laten\n")
+        assert listed(ui) == ["Latency board", "Role"]
+        await ui.type("Sa")
+        assert len(rows(ui)) == len(NAMES)
+
+
+async def test_no_key_on_a_heading_touches_the_entries_under_it(store, folder):
+    before = contents(folder)
+    async with drive(store) as ui:
+        await ui.press("space", "left", *"apPe+!Ht", "escape")
+        assert rows(ui)[0] == "▸ Feedback 2"
+    assert contents(folder) == before
+
+
+async def test_subfolders_are_sections_too(store, folder):
+    write_files(folder, {"people/ann_lee.md": "Likes tea.", "zoo.md": "Closed."})
+    async with drive(store) as ui:
+        assert [row.split()[0] for row in rows(ui)[-3:]] == ["Zoo", "▾", "Ann"]
+        assert rows(ui)[-2] == "▾ people/ 1"
 
 
 async def test_the_cursor_passes_dividers_and_the_entry_follows(store):
@@ -46,9 +80,8 @@ async def test_a_line_shows_where_the_agent_stops_reading(store, folder):
     index = (folder / "MEMORY.md").read_text()
     (folder / "MEMORY.md").write_text(index.replace("## Projects", "note\n" * 200 + "## Projects"))
     async with drive(store) as ui:
-        rows = ui.text_of("EntryList").splitlines()
-        assert "the agent stops here" in rows[2]
-        assert "checkout-v2" in rows[3]
+        assert "the agent stops here" in rows(ui)[3]
+        assert "Checkout v2" in rows(ui)[5]
         assert "2 not loaded" in ui.text_of("TopBar")
         assert "106%" in ui.text_of("TopBar")
 
@@ -56,9 +89,9 @@ async def test_a_line_shows_where_the_agent_stops_reading(store, folder):
 async def test_jump_narrows_lights_the_letters_and_selects(store):
     async with drive(store) as ui:
         await ui.type("/laten")
-        assert listed(ui) == ["latency-board"]
+        await ui.until(lambda: listed(ui)[:1] == ["Latency board"])
         row = ui.app.screen.index.entry_list.render_line(0)
-        assert "".join(part.text for part in row if part.style.underline).startswith("laten")
+        assert "".join(part.text for part in row if part.style.underline).startswith("Laten")
         await ui.press("enter")
         assert current(ui) == "reference_latency.md"
         assert listed(ui) == NAMES
@@ -83,7 +116,7 @@ async def test_what_the_agent_writes_appears_marked_and_the_cursor_stays(store, 
     async with drive(store) as ui:
         await ui.type("G")
         save_like_the_agent(folder / "fresh.md", entry_text("fresh", "Just learned"))
-        await ui.until(lambda: "● project   fresh" in ui.text_of("EntryList"))
+        await ui.until(lambda: "● Fresh p now" in rows(ui))
         assert "1 new" in ui.text_of("TopBar")
         assert current(ui) == "user_role.md"
         await ui.type("4M")
@@ -94,10 +127,10 @@ async def test_filters_combine_and_escape_drops_them(store, folder):
     long_ago = time.time() - 100 * DAY
     os.utime(folder / "feedback_no_force_push.md", (long_ago, long_ago))
     async with drive(store) as ui:
-        await ui.type("Ff")
-        assert listed(ui) == ["real-db", "no-force-push"]
-        await ui.type("Fm")
-        assert listed(ui) == ["no-force-push"]
+        await ui.type("/type:feedback\n")
+        assert listed(ui) == ["Use a real DB", "No force push"]
+        await ui.type("Folder:1mo\n")
+        assert listed(ui) == ["No force push"]
         await ui.press("escape")
         assert listed(ui) == NAMES
 
@@ -106,13 +139,13 @@ async def test_a_badge_shows_and_can_be_filtered_on(store, folder):
     write_files(folder, {"old.md": "# Importer\n\n**Status:** ON HOLD\n"})
     async with drive(store) as ui:
         assert "ON HOLD" in ui.text_of("EntryList")
-        await ui.type("Fo")
+        await ui.type("/status:on-hold\n")
         assert (listed(ui), current(ui)) == ([], "old.md")
 
 
 async def test_a_jump_looks_past_the_filter(store):
     async with drive(store) as ui:
-        await ui.type("Ff/checkout\n")
+        await ui.type("Ftype:feedback\n/checkout\n")
         assert current(ui) == "project_checkout.md"
 
 
@@ -124,7 +157,7 @@ async def test_sorting_by_name(store):
 
 async def test_a_filter_unmarks_what_it_hides(store, folder):
     async with drive(store) as ui:
-        await ui.type("*Fpp")
+        await ui.type("*Ftype:project\np")
     assert [path.name for path in folder.glob("feedback*")]
     assert not (folder / "project_checkout.md").exists()
 
@@ -143,9 +176,9 @@ async def test_bad_files_are_flagged_and_hostile_text_is_shown_literally(store, 
     write_files(folder, {"hostile.md": hostile, "binary.md": b"\xff\xfe\x00\x80"})
     async with drive(store, size=(160, 36)) as ui:
         assert "[/x][@click=app.quit]a" in ui.text_of("EntryList")
-        await ui.type("F!")
+        await ui.type("/is:broken\n")
         assert current(ui) == "binary.md"
-        assert ui.text_of("EntryList").splitlines()[1].split()[0] == "!"
+        assert ui.text_of("EntryList").splitlines()[0].split()[0] == "!"
 
 
 async def test_an_empty_folder_says_what_to_do(tmp_path):
@@ -158,25 +191,25 @@ async def test_an_empty_folder_says_what_to_do(tmp_path):
 
 async def test_the_mouse_selects_marks_and_opens(store):
     async with drive(store) as ui:
-        await ui.click_on("checkout-v2")
+        await ui.click_on("Checkout v2")
         assert current(ui) == "project_checkout.md"
-        await ui.click_on("latency-board", control=True)
+        await ui.click_on("Latency board", control=True)
         await ui.sees("1 marked")
-        await ui.click_on("no-force-push", times=2)
+        await ui.click_on("No force push", times=2)
         assert ui.app.screen.entry.editing
 
 
 async def test_a_click_picks_a_match(store):
     async with drive(store) as ui:
         await ui.type("/o")
-        await ui.click_on("latency-board")
+        await ui.click_on("Latency board")
         assert current(ui) == "reference_latency.md"
         assert listed(ui) == NAMES
 
 
 async def test_a_jump_sees_what_changed_since_the_last_one(store, folder):
     async with drive(store) as ui:
-        await ui.type("/laten\np/laten")
+        await ui.type("/laten\np/budget")
         await ui.sees("Nothing matches")
         save_like_the_agent(folder / "fresh.md", entry_text("latency-budget", "Just learned"))
         await ui.sees("1 found")

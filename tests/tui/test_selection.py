@@ -104,7 +104,7 @@ async def test_forget_asks_first_and_enter_declines(store, folder):
         assert (folder / "feedback_real_db.md").exists()
         await ui.type(".Xy")
         await ui.sees("Forgot 1 entry")
-        await ui.until(lambda: "real-db" not in ui.text_of("EntryList"))
+        await ui.until(lambda: "Use a real DB" not in ui.text_of("EntryList"))
     assert not (folder / "feedback_real_db.md").exists()
 
 

@@ -53,7 +53,11 @@ async def test_no_color_paints_nothing_yet_shows_the_cursor(store, monkeypatch):
 
 @pytest.mark.parametrize(
     ("key", "row", "look"),
-    [("1", "real-db", "reverse"), ("S", "index order", "underline"), ("H", "first", "underline")],
+    [
+        ("1", "Use a real DB", "reverse"),
+        ("S", "index order", "underline"),
+        ("H", "first", "underline"),
+    ],
 )
 async def test_no_color_leaves_a_cursor_in_lists_and_menus(store, monkeypatch, key, row, look):
     monkeypatch.setenv("NO_COLOR", "1")

@@ -39,7 +39,7 @@ async def test_a_dead_watcher_says_so_and_comes_back(store, folder, monkeypatch,
             await ui.sees("Watching the folder has stopped")
             await ui.sees(error.args[0])
         await ui.sees("Watching the folder again")
-        await ui.until(lambda: "tax" in ui.text_of("EntryList"))
+        await ui.until(lambda: "Tax" in ui.text_of("EntryList"))
 
 
 async def test_so_does_the_watcher_of_the_roles(shop_store, monkeypatch):

@@ -55,7 +55,9 @@ class StoreWritten(Message):
 
 @dataclass
 class StoreRequested(Message):
-    """Switch to this store, and show the entry at `path` if one is given."""
+    """Switch to this store, and show the entry at `path` if one is given, at a `line`."""
 
     place: "Place"
     path: str = ""
+    line: int = 0
+    words: str = ""

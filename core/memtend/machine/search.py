@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,11 +10,13 @@ from memtend.base.database import Database
 from memtend.folder.entry import Entry
 from memtend.folder.layout import kind_of
 from memtend.machine.places import OnFailure, Place, visit
+from memtend.search.finder import Match, Wanted, in_texts
 from memtend.search.fulltext import weighted
 from memtend.search.hits import Filter, Hit, hit
 from memtend.search.jump import JumpIndex
 from memtend.search.schema import BM25, WORDS, stored_path
 from memtend.store.store import Store
+from memtend.store.symlinks import text_at
 from memtend.text.words import Query, word_queries
 
 _EVERYTHING = Filter()
@@ -83,6 +85,21 @@ def search(
         for row, (place, each) in enumerate(found, 1)
     ]
     return sorted(rescored, key=lambda each: -each.hit.score)[:limit]
+
+
+def matches_in(place: Place, wanted: Wanted, limit: int, on_failure: OnFailure) -> list[Match]:
+    """The finder's best in a store that is not open. It guesses at no spelling: among hundreds of
+    stores, some name would always be close.
+    """
+
+    def read(place: Place, store: Store) -> list[Match]:
+        entries = wanted.narrow(store.entries(wanted.archived), store.history.unseen_paths())
+        among = {entry.path: entry for entry in entries if place.owns(entry.path)}
+        found = in_texts(store.catalog, wanted.words, among, partial(text_at, store.history))
+        described = (Match(entry, quote=entry.description) for entry in among.values())
+        return [*islice(found if wanted.words else described, limit)]
+
+    return dict(visit([place], read, on_failure)).get(place, [])
 
 
 def _own_hits(place: Place, store: Store, text: str, limit: int, where: Filter) -> list[Hit]:

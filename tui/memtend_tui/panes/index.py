@@ -2,42 +2,59 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from textual import events, getters, on
 from textual.app import App, ComposeResult
-from textual.containers import HorizontalGroup, Vertical
+from textual.containers import Vertical
 from textual.content import Content
 from textual.message import Message
-from textual.widgets import Input, Static
+from textual.widgets import Static
 
 from memtend.base.characters import counted, printable
 from memtend.base.clock import MINUTE
 from memtend.base.paths import abbreviate
 from memtend.folder.entry import Entry
+from memtend.search.finder import FILTERS, Wanted
 from memtend_tui.actions import bindings_for
+from memtend_tui.jobs import job
 from memtend_tui.keymap import key_for
+from memtend_tui.messages import StoreRequested
+from memtend_tui.panes.finder import Finder
 from memtend_tui.panes.index_list import EntryList
-from memtend_tui.panes.index_view import ORDERS, Listing, Place, View, criteria_for
+from memtend_tui.panes.index_view import (
+    ORDERS,
+    Elsewhere,
+    Listing,
+    Place,
+    Section,
+    Session,
+    View,
+    identity,
+)
+from memtend_tui.searches import Searches
 from memtend_tui.snapshot import Snapshot
 from memtend_tui.widgets.dialogs import Choose
 from memtend_tui.widgets.lists import JumpInput
 from memtend_tui.widgets.navigation import ListKeys
 
-_ARCHIVED = "a"
-_EVERYTHING = "x"
+
+class Spot(NamedTuple):
+    """What the finder found in the file at `path`. `line` is 0 if that is not in its body."""
+
+    path: str
+    line: int = 0
+    words: str = ""
 
 
 def empty_notice(
-    app: App[Any], snapshot: Snapshot, view: View, query: str, opening: bool, stranded: int
+    app: App[Any], snapshot: Snapshot, view: View, opening: bool, stranded: int
 ) -> Content:
     def notice(text: str, action: str, effect: str) -> Content:
         key = (key_for(app, action), "bold $accent")
         return Content.assemble(printable(text), "\n\n", key, f" {effect}")
 
-    if query:
-        return notice("Nothing matches.", "cancel_jump", "goes back")
-    if view.criteria:
+    if view.filter.filters:
         return notice("Nothing passes this filter.", "clear", "shows everything")
     if view.place == "archive":
         return notice("The archive is empty.", "clear", "goes back")
@@ -56,24 +73,16 @@ def empty_notice(
     return notice(text, "new_entry", "writes the first one yourself")
 
 
-def choose_filter(app: App[Any], listing: Listing, apply: Callable[[View], None]) -> None:
-    view = listing.view
-    criteria = {each.key: each for each in criteria_for(listing.entries, listing.unseen)}
-    active = {criterion.key for criterion in view.criteria}
-    options = [(key, _ticked(each.label, key in active)) for key, each in criteria.items()]
-    options.append((_ARCHIVED, _ticked("archived", view.place == "archive")))
-    if active:
-        options.append((_EVERYTHING, "no filter"))
-
-    def chosen(key: str | None) -> None:
-        if key == _ARCHIVED:
-            apply(View("entries" if view.place == "archive" else "archive", view.order))
-        elif key == _EVERYTHING:
-            apply(view._replace(criteria=()))
-        elif key:
-            apply(view.toggled(criteria[key]))
-
-    app.push_screen(Choose("Show only", options), chosen)
+def finder_notice(app: App[Any], finder: Finder) -> Content:
+    if finder.mistake:
+        return Content.styled(printable(finder.mistake), "$text-warning")
+    if not finder.is_asking:
+        lines = (Content.assemble((f"{name}: ", "$accent"), each) for name, each in FILTERS.items())
+        return Content("\n").join(lines)
+    if finder.is_wide:
+        return Content("Nothing matches in any store or session.")
+    key = (key_for(app, "search_texts"), "bold $accent")
+    return Content.assemble("Nothing matches.\n\n", key, " looks in all stores and sessions")
 
 
 def choose_order(app: App[Any], view: View, apply: Callable[[View], None]) -> None:
@@ -96,8 +105,6 @@ class IndexPane(ListKeys, Vertical, can_focus=True):
     BORDER_TITLE = "Index"
 
     entry_list = getters.query_one(EntryList)
-    jump_input = getters.query_one(JumpInput)
-    jump_line = getters.query_one("#jump", HorizontalGroup)
     notice = getters.query_one("#notice", Static)
 
     @dataclass
@@ -109,19 +116,20 @@ class IndexPane(ListKeys, Vertical, can_focus=True):
     class Opened(Message):
         """The user wants to edit the current entry."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, snapshot: Snapshot, searches: Searches) -> None:
         super().__init__()
         self.opening = True
+        self.finder = Finder(snapshot, searches)
         self._snapshot = snapshot
         self._stranded = 0
         self._listing = Listing()
         self._left_at: dict[Place, str | None] = {}
-        self._jumped_from: str | None = None
+        self._jumped_from: object = None
+        self._landed = Spot("")
+        self._has_stepped = self._explains_filters = False
 
     def compose(self) -> ComposeResult:
-        with HorizontalGroup(id="jump"):
-            yield Static("/")
-            yield JumpInput()
+        yield self.finder
         yield EntryList(self._listing)
         yield Static(id="notice")
 
@@ -142,6 +150,16 @@ class IndexPane(ListKeys, Vertical, can_focus=True):
         return self.current.path if self.current else None
 
     @property
+    def spot(self) -> Spot | None:
+        """The current entry, and what to point out in it."""
+        if not (path := self.current_path):
+            return None
+        if self.finder.wanted.words:
+            match = self.finder.in_texts.get(path)
+            return Spot(path, match.line if match else 0, self.finder.wanted.words)
+        return self._landed if self._landed.path == path else Spot(path)
+
+    @property
     def place(self) -> Place:
         return self._listing.view.place
 
@@ -156,29 +174,34 @@ class IndexPane(ListKeys, Vertical, can_focus=True):
         before, self._snapshot = self._snapshot, snapshot
         listing, overview = self._listing, snapshot.overview
         if anew or overview != before.overview or snapshot.findings is not before.findings:
-            # In place: the filter for new changes looks at this very set.
-            listing.unseen.clear()
-            listing.unseen.update(overview.unseen)
+            listing.unseen = overview.unseen
             worst = {path: found[0][0] for path, found in snapshot.findings.reasons.items()}
             listing.flags = worst | dict.fromkeys(overview.doubted, "doubted")
             self.entry_list.refresh()
-        if anew or snapshot.contents is not before.contents:
+        is_changed = anew or snapshot.contents is not before.contents
+        if is_changed:
             listing.fill(snapshot.contents)
-        elif self.entry_list.rows and not (listing.view.criteria and overview != before.overview):
-            return
-        self._list(self.current_path, self.entry_list.cursor)
+        self.finder.show(snapshot, listing.types)
+        if not self.opening and (is_changed or snapshot is before):
+            self.finder.prepare()
+        is_refiltered = listing.view.filter.filters and overview != before.overview
+        if is_changed or is_refiltered or not self.entry_list.rows:
+            self._list_in_place()
 
     def point_out(self, stranded: int) -> None:
         """While the list is empty, say that so many entries seem to have been left behind."""
         self._stranded = stranded
         self.show(self._snapshot)
 
-    def select(self, path: str) -> None:
-        """Put the cursor on `path`, leaving whatever view hides it."""
+    def select(self, path: str, line: int = 0, words: str = "") -> None:
+        """Put the cursor on `path`, leaving whatever view or fold hides it."""
         if entry := self._snapshot.contents.by_path.get(path):
             self._end_jump()
+            self._landed = Spot(path, line, words)
             if (view := self._listing.view_with(entry)) != self._listing.view:
                 self._change_view(view)
+            if section := self._listing.section_of(entry):
+                self._listing.fold(section, False)
             self._list(path)
 
     def reveal(self, path: str) -> None:
@@ -188,17 +211,34 @@ class IndexPane(ListKeys, Vertical, can_focus=True):
 
     def unmark(self) -> None:
         self._listing.marked.clear()
-        self._list(self.current_path)
+        self._list_in_place()
 
-    def start_jump(self) -> None:
-        self._jumped_from = self.current_path
-        self.jump_line.display = True
-        self.screen.set_focus(self.jump_input)
-        # Built between `/` and the first letter, where nobody waits for it.
-        self.call_after_refresh(self._listing.jumper.prepare)
+    def start_jump(self, *filters: str) -> None:
+        if not self.finder.display:
+            self._jumped_from = identity(self.entry_list.row)
+        typed = ["is:archived", *filters] if self.place == "archive" else filters
+        self.finder.open("".join(f"{each} " for each in typed))
 
     def action_open(self) -> None:
-        self.post_message(self.Opened())
+        if isinstance(self.entry_list.row, Section):
+            self.action_unfold()
+        else:
+            self.post_message(self.Opened())
+
+    def action_fold(self) -> None:
+        if self.current and (section := self._listing.section_of(self.current)):
+            self._listing.fold(section, True)
+            self._list(section.key)
+
+    def action_unfold(self) -> None:
+        if isinstance(section := self.entry_list.row, Section):
+            self._listing.fold(section, False)
+            self._list(section.key)
+
+    def action_fold_all(self) -> None:
+        section = self._listing.section_of(self.current) if self.current else None
+        self._listing.fold_all()
+        self._list(identity(section or self.entry_list.row))
 
     def action_mark(self) -> None:
         self._toggle_mark()
@@ -206,10 +246,12 @@ class IndexPane(ListKeys, Vertical, can_focus=True):
 
     def action_mark_all(self) -> None:
         self._listing.mark_all()
-        self._list(self.current_path)
+        self._list_in_place()
 
     def action_filter(self) -> None:
-        choose_filter(self.app, self._listing, self._change_view)
+        self._explains_filters = True
+        self.start_jump(*self._listing.view.filter.filters)
+        self._list_in_place()
 
     def action_sort(self) -> None:
         choose_order(self.app, self._listing.view, self._change_view)
@@ -223,36 +265,81 @@ class IndexPane(ListKeys, Vertical, can_focus=True):
     def action_clear(self) -> None:
         if self._listing.marked:
             self.unmark()
-        elif self._listing.view.criteria:
-            self._change_view(self._listing.view._replace(criteria=()))
+        elif self._listing.view.filter.filters:
+            self._change_view(self._listing.view._replace(filter=Wanted()))
         else:
             self._visit("entries")
 
     @on(EntryList.Moved)
     def _announce_cursor(self) -> None:
-        self.post_message(self.Highlighted(in_passing=self.jump_line.display))
+        if self._landed.path != self.current_path:
+            self._landed = Spot("")
+        self.post_message(self.Highlighted(in_passing=self.finder.display))
 
     @on(EntryList.Clicked)
     def _click(self, message: EntryList.Clicked) -> None:
+        if self.finder.display:
+            return
         if message.to_mark:
             self._toggle_mark()
         elif message.twice:
             self.action_open()
 
-    @on(Input.Changed)
-    def _find(self) -> None:
-        if self.jump_line.display:
-            self._list(None if self.jump_input.value.strip() else self._jumped_from)
+    @on(EntryList.SectionClicked)
+    def _fold_or_unfold(self, message: EntryList.SectionClicked) -> None:
+        section, entry_list = message.section, self.entry_list
+        self._listing.fold(section, section.key not in self._listing.folded)
+        is_hidden = self.current in section.entries
+        top = entry_list.scroll_y
+        self._list(identity(section if is_hidden else entry_list.row))
+        # The heading has to stay under the pointer, wherever the cursor is.
+        entry_list.scroll_to(y=top, animate=False, immediate=True, force=True)
+
+    @on(Finder.Found)
+    def _show_found(self, message: Finder.Found) -> None:
+        if not self.finder.display:
+            return
+        self._has_stepped &= not message.is_new
+        if self._has_stepped:
+            self._list_in_place()
+        else:
+            self._list(None if self.finder.is_asking else self._jumped_from)
 
     @on(JumpInput.Stepped)
     def _step(self, message: JumpInput.Stepped) -> None:
+        self._has_stepped = True
         self.entry_list.move_by(message.rows)
 
     @on(JumpInput.Accepted)
+    @job(replaces=True, holds_keys=True)
+    async def _accept_when_answered(self) -> None:
+        wanted = self.finder.wanted
+        if not self._has_stepped:
+            await self.finder.answered()
+        if self.finder.display and wanted is self.finder.wanted:
+            self._show_found(Finder.Found(is_new=False))
+            self._accept_jump()
+
     def _accept_jump(self) -> None:
-        # With no match the line stays open, or the next key would act on some other entry.
-        if self.current:
-            self.select(self.current.path)
+        """With no match the line stays open, or the next key would act on some other entry."""
+        row, wanted, spot = self.entry_list.row, self.finder.wanted, self.spot
+        if not self.finder.is_asking and self._explains_filters:
+            self._change_view(View("entries", self._listing.view.order))
+            self._cancel_jump()
+        elif spot:
+            if wanted.filters:
+                self._change_view(self._listing.view.filtered(wanted))
+            self.select(*spot)
+        elif isinstance(row, Elsewhere):
+            self._cancel_jump()
+            path, line = row.match.entry.path, row.match.line
+            self.app.post_message(StoreRequested(row.place, path, line, wanted.words))
+        elif isinstance(row, Session):
+            from memtend_tui.screens.conversation import ConversationScreen
+
+            self.app.push_screen(ConversationScreen(row.session, row.moment, wanted.words))
+        elif row:
+            self._cancel_jump()
 
     @on(JumpInput.Cancelled)
     def _cancel_jump(self) -> None:
@@ -261,23 +348,26 @@ class IndexPane(ListKeys, Vertical, can_focus=True):
 
     def on_descendant_blur(self, event: events.DescendantBlur) -> None:
         # A click on a match takes the focus first, and needs the matches to stay where they are.
-        if self.jump_line.display and self.app.app_focus and not self.has_focus_within:
+        is_left = self.app.app_focus and self.screen.is_current and not self.has_focus_within
+        if self.finder.display and is_left:
             self._cancel_jump()
 
     def on_click(self) -> None:
-        if self.jump_line.display and not self.jump_input.has_focus:
-            self._accept_jump() if self.current else self._cancel_jump()
+        if self.finder.display and not self.finder.input.has_focus:
+            self._has_stepped = True
+            self.screen.set_focus(self.finder.input)
+            self._accept_jump()
 
     def _end_jump(self) -> None:
-        if self.screen.focused is self.jump_input:
+        if self.screen.focused is self.finder.input:
             self.screen.set_focus(self)
-        self.jump_line.display = False
-        self.jump_input.clear()
+        self._has_stepped = self._explains_filters = False
+        self.finder.close()
 
     def _toggle_mark(self) -> None:
         if self.current:
             self._listing.marked ^= {self.current.path}
-            self._list(self.current_path)
+            self._list_in_place()
 
     def _change_view(self, view: View) -> None:
         """The cursor returns to where it last was in that place, unless the order is new."""
@@ -293,20 +383,28 @@ class IndexPane(ListKeys, Vertical, can_focus=True):
             View("entries" if place == self.place else place, self._listing.view.order)
         )
 
-    def _list(self, path: str | None, otherwise: int = 0) -> None:
-        """Fill the list, with the cursor on `path` if that is in it."""
-        self.entry_list.lit = query = self.jump_input.value.strip()
-        rows = self._listing.rows(query)
-        self.entry_list.show(rows, path, otherwise)
-        self.entry_list.display, self.notice.display = bool(rows), not rows
-        if not rows:
-            view = self._listing.view
-            notice = empty_notice(
-                self.app, self._snapshot, view, query, self.opening, self._stranded
+    def _list_in_place(self) -> None:
+        self._list(identity(self.entry_list.row), self.entry_list.cursor)
+
+    def _list(self, wanted: object, otherwise: int = 0) -> None:
+        """Fill the list, with the cursor on the row of that `identity` if there is one."""
+        finder, entry_list = self.finder, self.entry_list
+        is_finding = finder.is_asking or self._explains_filters
+        rows = finder.rows if is_finding else self._listing.rows()
+        entry_list.lit, entry_list.quoted = finder.wanted.words, finder.in_texts
+        entry_list.show(rows, wanted, otherwise)
+        is_empty = not (rows or finder.is_looking)
+        entry_list.display, self.notice.display = not is_empty, is_empty
+        if is_empty:
+            view, snapshot = self._listing.view, self._snapshot
+            self.notice.update(
+                finder_notice(self.app, finder)
+                if is_finding
+                else empty_notice(self.app, snapshot, view, self.opening, self._stranded)
             )
-            self.notice.update(notice)
-        self.border_title = "Index" if self.place == "entries" else f"Index · {self.place}"
-        words = [f"{len(rows):,} found"] if query else self._listing.caption()
-        if not words and self.place != "entries":
+        where = "everywhere" if finder.is_wide else self.place
+        self.border_title = "Index" if where == "entries" else f"Index · {where}"
+        words = finder.caption if is_finding else self._listing.caption()
+        if not (words or is_finding) and self.place != "entries":
             words = [f"{key_for(self.app, 'clear')} goes back"]
         self.border_subtitle = Content(printable(" · ".join(words)))

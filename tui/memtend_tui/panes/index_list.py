@@ -1,19 +1,33 @@
-"""The Index's list: entries, and the dividers between them."""
+"""The Index's list: entries, their sections, and what the finder found."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from rich.cells import cell_len
+from textual import events
 from textual.content import Content, Span
+from textual.message import Message
 
 from memtend.agent.tiers import ALWAYS
 from memtend.base.clock import short_age
 from memtend.folder.entry import Entry
-from memtend_tui.panes.index_view import Divider, Listing, Row
+from memtend_tui.panes.index_view import (
+    Divider,
+    Elsewhere,
+    Listing,
+    Quote,
+    Row,
+    Section,
+    Session,
+    identity,
+)
 from memtend_tui.untrusted import plain
-from memtend_tui.widgets.lists import CursorList, draw_divider
+from memtend_tui.widgets.lists import CursorList, draw_divider, words_like
 
 _WIDEST_TYPE = 9
+# In a narrower list the title needs the room, and the type is its initial.
+_ROOM_FOR_TYPES = 50
 
 TYPE_COLORS = {
     "user": "$secondary",
@@ -35,7 +49,7 @@ FLAGS = {
     "hint": Content.styled("△", "$text-muted"),
 }
 _LIT = "bold underline $accent"
-_AGE_CELLS = 5
+_AGE_CELLS = 4
 _LEAST_DESCRIPTION = 24
 
 
@@ -43,35 +57,55 @@ class Look(NamedTuple):
     """What a row shows besides its entry."""
 
     width: int
-    longest_type: int
+    has_types: bool
     query: str
-    marked: bool
-    unseen: bool
-    flag: str
+    marked: bool = False
+    unseen: bool = False
+    flag: str = ""
+    is_quoted: bool = False
 
 
 def draw_entry(entry: Entry, look: Look) -> Content:
-    start = _gutter(entry, look)
-    if look.longest_type:
+    start, end = _gutter(entry, look), _age(entry.modified)
+    if look.has_types:
+        cells = _WIDEST_TYPE if look.width >= _ROOM_FOR_TYPES else 1
         type = Content.styled(plain(entry.type), TYPE_COLORS.get(entry.type, "$text-muted"))
-        start += type.truncate(min(look.longest_type, _WIDEST_TYPE), pad=True) + " "
-    age = Content.styled(f"{short_age(entry.modified):>{_AGE_CELLS}} ", "$text-muted")
+        end = Content.assemble(" ", type.truncate(cells, pad=True), end)
     if look.flag:
-        age = Content.assemble(" ", FLAGS[look.flag], age)
-    room = max(look.width - start.cell_length - age.cell_length, 1)
-    name = _name(entry)
+        end = Content.assemble(" ", FLAGS[look.flag], end)
+    room = max(look.width - start.cell_length - end.cell_length, 1)
+    title = plain(entry.title)
     pin = Content.styled(" PIN" if entry.tier == ALWAYS else "", "bold $accent")
-    badge = _badge(entry.status, room - cell_len(name) - pin.cell_length) + pin
+    badge = _badge(entry.status, room - cell_len(title) - pin.cell_length) + pin
     room = max(room - badge.cell_length, 1)
-    label = _label(entry, name, room, look.query).truncate(room, ellipsis=True, pad=True)
-    return Content.assemble(start, label, badge, age)
+    label = _label(entry, title, room, "" if look.is_quoted else look.query)
+    if look.is_quoted:
+        label = _with_words(label, look.query)
+    return Content.assemble(start, label.truncate(room, ellipsis=True, pad=True), badge, end)
 
 
-def _name(entry: Entry) -> str:
-    name = plain(entry.name if entry.kind == "entry" else entry.path)
-    # The column before it already says that much.
-    prefixes = (f"{entry.type}_", f"{entry.type}-")
-    return name[len(entry.type) + 1 :] if entry.type and name.startswith(prefixes) else name
+def _draw_section(section: Section, width: int, is_folded: bool, has_news: bool) -> Content:
+    count = Content.assemble((f"  {len(section.entries):,}", "$text-muted"))
+    if has_news:
+        count += Content.styled(" ●", "$accent")
+    name = Content.styled(plain(section.name).replace("**", "").replace("`", ""), "bold")
+    name = name.truncate(max(width - count.cell_length - 4, 1), ellipsis=True)
+    return Content.assemble((" ▸ " if is_folded else " ▾ ", "$text-muted"), name, count)
+
+
+def _draw_session(session: Session, width: int) -> Content:
+    age = _age(session.time)
+    title = Content(f"   {plain(session.title)}")
+    return title.truncate(max(width - age.cell_length, 1), ellipsis=True, pad=True) + age
+
+
+def _age(time: float) -> Content:
+    return Content.styled(f" {short_age(time):>{_AGE_CELLS - 1}} ", "$text-muted")
+
+
+def _with_words(text: Content, query: str) -> Content:
+    """Whole words, where `_lit` takes scattered letters."""
+    return text.highlight_regex(words_like(query), style=_LIT)
 
 
 def _label(entry: Entry, name: str, room: int, query: str) -> Content:
@@ -116,32 +150,78 @@ def _lit(label: Content, room: int, matched: set[int]) -> Content:
 
 
 class EntryList(CursorList[Row]):
+    """The cursor passes the heading of an open section, and stops on that of a folded one."""
+
+    @dataclass
+    class SectionClicked(Message):
+        section: Section
+
     def __init__(self, listing: Listing) -> None:
         super().__init__()
         self.lit = ""
+        self.quoted: Container[str] = ()
         self.listing = listing
 
     @property
-    def current(self) -> Entry | None:
-        row = self.rows[self.cursor] if self.rows else None
-        return row if isinstance(row, Entry) else None
+    def row(self) -> Row | None:
+        return self.rows[self.cursor] if self.rows else None
 
-    def show(self, rows: Sequence[Row], path: str | None, otherwise: int) -> None:
+    @property
+    def current(self) -> Entry | None:
+        return self.row if isinstance(self.row, Entry) else None
+
+    def show(self, rows: Sequence[Row], wanted: object, otherwise: int) -> None:
+        """`wanted` is the `identity` of the row for the cursor."""
         self.fill(rows)
-        position = self.position_of(path) if path else None
+        position = self.position_of(wanted) if wanted else None
         self.move_to(otherwise if position is None else position)
 
-    def position_of(self, path: str) -> int | None:
-        rows = enumerate(self.rows)
-        return next((at for at, row in rows if isinstance(row, Entry) and row.path == path), None)
+    def position_of(self, wanted: object) -> int | None:
+        if self.cursor < len(self.rows) and identity(self.row) == wanted:
+            return self.cursor
+        return next((at for at, row in enumerate(self.rows) if identity(row) == wanted), None)
 
     def is_divider(self, row: Row) -> bool:
-        return isinstance(row, Divider)
+        if isinstance(row, Section):
+            return row.key not in self.listing.folded
+        return isinstance(row, Divider | Quote)
 
     def draw(self, row: Row, width: int) -> list[Content]:
-        if isinstance(row, Divider):
-            return [draw_divider(row.label, width, row.warns)]
-        marked, unseen = row.path in self.listing.marked, row.path in self.listing.unseen
-        flag = self.listing.flags.get(row.path, "")
-        look = Look(width, self.listing.longest_type, self.lit, marked, unseen, flag)
-        return [draw_entry(row, look)]
+        return [self._draw(row, width)]
+
+    def on_click(self, event: events.Click) -> None:
+        position = event.y + self.scroll_offset.y
+        row = self.rows[position] if position < len(self.rows) else None
+        if isinstance(row, Section):
+            event.prevent_default().stop()
+            self.post_message(self.SectionClicked(row))
+        elif isinstance(row, Quote):
+            self.move_to(position, -1)
+
+    def _draw(self, row: Row, width: int) -> Content:
+        listing = self.listing
+        look = Look(width, bool(listing.types), self.lit)
+        match row:
+            case Entry():
+                return draw_entry(
+                    row,
+                    look._replace(
+                        marked=row.path in listing.marked,
+                        unseen=row.path in listing.unseen,
+                        flag=listing.flags.get(row.path, ""),
+                        is_quoted=row.path in self.quoted,
+                    ),
+                )
+            case Section():
+                is_folded = row.key in listing.folded
+                has_news = is_folded and any(each.path in listing.unseen for each in row.entries)
+                return _draw_section(row, width, is_folded, has_news)
+            case Divider():
+                return draw_divider(plain(row.label), width, row.warns)
+            case Quote():
+                text = _with_words(Content.styled(plain(row.text), "$text-muted"), self.lit)
+                return Content.assemble("     ", text).truncate(max(width - 1, 1), ellipsis=True)
+            case Elsewhere():
+                return draw_entry(row.match.entry, look._replace(is_quoted=True))
+            case Session():
+                return _draw_session(row, width)

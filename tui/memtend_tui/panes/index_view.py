@@ -1,50 +1,17 @@
-"""Which entries the Index lists, in what order, and which are marked."""
+"""Which entries the Index lists, in what order and sections, and which are marked or folded."""
 
-import time
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from memtend.base.clock import DAY, MONTH, WEEK
-from memtend.folder.entry import STATUSES, TYPES, Entry, Placement
+from memtend.folder.entry import Entry, Placement
 from memtend.folder.layout import main_index
-from memtend.search.hits import Filter
+from memtend.search.finder import Match, Wanted
 from memtend_tui.snapshot import Contents
 
 if TYPE_CHECKING:
-    from memtend.search.jump import JumpIndex
-
+    from memtend.machine import places
 
 Place = Literal["entries", "archive", "index files"]
-
-
-class Jumper:
-    """Keeps its index through most changes: building one takes many frames in a big folder."""
-
-    def __init__(self) -> None:
-        self._offered: Sequence[Entry] | None = None
-        self._by_path: dict[str, Entry] = {}
-        self._indexed: set[tuple[str, str, str]] = set()
-        self._index: JumpIndex | None = None
-
-    def offer(self, entries: Sequence[Entry]) -> None:
-        self._offered = entries
-
-    def prepare(self) -> None:
-        from memtend.search.jump import JumpIndex
-
-        if self._offered is None:
-            return
-        entries, self._offered = self._offered, None
-        self._by_path = {entry.path: entry for entry in entries}
-        wording = {(entry.path, entry.name, entry.description) for entry in entries}
-        if not wording <= self._indexed:
-            self._index, self._indexed = JumpIndex(entries), wording
-
-    def find(self, query: str) -> list[Entry]:
-        self.prepare()
-        matches = self._index.find(query) if self._index else []
-        found = (self._by_path.get(entry.path) for entry in matches)
-        return [entry for entry in found if entry]
 
 
 class Divider(NamedTuple):
@@ -52,16 +19,39 @@ class Divider(NamedTuple):
     warns: bool = False
 
 
-Row = Entry | Divider
+class Section(NamedTuple):
+    """The entries under a heading of the index, or in a subfolder. The cut-off may split it."""
+
+    placement: Placement
+    name: str
+    entries: Sequence[Entry]
+
+    @property
+    def key(self) -> tuple[Placement, str]:
+        return self.placement, self.name
 
 
-class Criterion(NamedTuple):
-    """One line of the filter menu. A view holds at most one of each `group`."""
+class Quote(NamedTuple):
+    """Why the finder lists the row above."""
 
-    key: str
-    group: str
-    label: str
-    matches: Callable[[Entry], bool]
+    text: str
+
+
+class Elsewhere(NamedTuple):
+    """An entry of another store."""
+
+    place: "places.Place"
+    match: Match
+
+
+class Session(NamedTuple):
+    session: str
+    moment: str
+    title: str
+    time: float
+
+
+Row = Entry | Divider | Section | Quote | Elsewhere | Session
 
 
 class Order(NamedTuple):
@@ -74,7 +64,7 @@ ORDERS = (
     Order("i", "index order"),
     Order("n", "newest first", lambda entry: -entry.modified),
     Order("o", "oldest first", lambda entry: entry.modified),
-    Order("a", "by name", lambda entry: entry.name.casefold()),
+    Order("a", "by name", lambda entry: entry.title.casefold()),
     Order("t", "by type", lambda entry: (not entry.type, entry.type)),
 )
 
@@ -88,63 +78,48 @@ _DIVIDERS: dict[Placement, Divider] = {
 class View(NamedTuple):
     place: Place = "entries"
     order: Order = ORDERS[0]
-    criteria: tuple[Criterion, ...] = ()
+    filter: Wanted = Wanted()
+
+    @property
+    def is_flat(self) -> bool:
+        return bool(self.place != "entries" or self.order.rank or self.filter.filters)
 
     @property
     def caption(self) -> list[str]:
         """Its filters, and its order unless that is the usual one."""
-        words = [criterion.label for criterion in self.criteria]
-        return [*words, self.order.label] if self.order.rank else words
+        return [*self.filter.filters, *[self.order.label] * bool(self.order.rank)]
 
-    def toggled(self, criterion: Criterion) -> "View":
-        others = tuple(each for each in self.criteria if each.group != criterion.group)
-        was_on = any(each.key == criterion.key for each in self.criteria)
-        return self._replace(criteria=others if was_on else (*others, criterion))
-
-    def narrow(self, entries: Sequence[Entry]) -> Sequence[Entry]:
-        for criterion in self.criteria:
-            entries = [entry for entry in entries if criterion.matches(entry)]
-        return entries
-
-    def arrange(self, entries: Sequence[Entry], has_index: bool) -> Sequence[Row]:
-        """`entries` come in index order."""
-        entries = self.narrow(entries)
-        if self.order.rank:
-            return sorted(entries, key=self.order.rank)
-        if self.place != "entries" or not has_index:
-            return entries
-        rows: list[Row] = []
-        placement = "loaded"
-        for entry in entries:
-            if entry.placement != placement:
-                placement = entry.placement
-                rows.append(_DIVIDERS[entry.placement])
-            rows.append(entry)
-        return rows
+    def filtered(self, wanted: Wanted) -> "View":
+        """With the finder's filters, of which the archive is a place."""
+        filters = tuple(each for each in wanted.filters if each != "is:archived")
+        filter = wanted._replace(words="", filters=filters)
+        return View("archive" if wanted.archived else "entries", self.order, filter)
 
 
-def criteria_for(entries: Sequence[Entry], unseen: Container[str]) -> list[Criterion]:
-    """The filters that would find something among `entries`."""
-    now = time.time()
-    own_types = sorted({entry.type for entry in entries} - {*TYPES, ""})
-    offered = [
-        *(Criterion(type[0], "type", type, Filter(type=type).matches) for type in TYPES),
-        *(Criterion(f"type {t}", "type", t, Filter(type=t).matches) for t in own_types),
-        Criterion("-", "type", "no type", lambda entry: not entry.type),
-        *(
-            Criterion(status[0].lower(), "status", status, Filter(status=status).matches)
-            for status in STATUSES
-        ),
-        Criterion("d", "age", "last day", Filter(newer_than=now - DAY).matches),
-        Criterion("w", "age", "last week", Filter(newer_than=now - WEEK).matches),
-        Criterion("m", "age", "over a month old", Filter(older_than=now - MONTH).matches),
-        Criterion("3", "age", "over 3 months old", Filter(older_than=now - 3 * MONTH).matches),
-        Criterion("n", "state", "new changes", lambda entry: entry.path in unseen),
-        Criterion("l", "state", "not loaded", lambda entry: entry.placement == "cut"),
-        Criterion("i", "state", "not in the index", lambda entry: not entry.indexed),
-        Criterion("!", "state", "with a problem", lambda entry: bool(entry.problem)),
+def sections_of(entries: Iterable[Entry]) -> list[Section]:
+    """`entries` come in index order. In each placement, those under no heading come first."""
+    placed: dict[Placement, dict[str, list[Entry]]] = {}
+    for entry in entries:
+        name = entry.section
+        # A subfolder's own index is rarely more than a list, and its headings repeat in the next.
+        if (not name or entry.placement == "secondary") and "/" in entry.path:
+            name = entry.path.rpartition("/")[0] + "/"
+        if entry.placement not in placed:
+            placed[entry.placement] = {"": []}
+        placed[entry.placement].setdefault(name, []).append(entry)
+    return [
+        Section(placement, name, members)
+        for placement, sections in placed.items()
+        for name, members in sections.items()
+        if members
     ]
-    return [criterion for criterion in offered if any(map(criterion.matches, entries))]
+
+
+def identity(row: Row | None) -> object:
+    """What stays the same of a row from one filling of the list to the next."""
+    if isinstance(row, Entry):
+        return row.path
+    return row.key if isinstance(row, Section) else row
 
 
 class Listing:
@@ -152,60 +127,91 @@ class Listing:
         self.view = View()
         self.entries: Sequence[Entry] = []
         self.marked: set[str] = set()
-        self.unseen: set[str] = set()
+        self.folded: set[tuple[Placement, str]] = set()
+        self.unseen: frozenset[str] = frozenset()
         self.flags: dict[str, str] = {}
-        self.longest_type = 0
+        self.types: set[str] = set()
         self._contents = Contents()
-        self._main_index: str | None = None
-        self.jumper = Jumper()
+        self._sections: list[Section] = []
+        self._has_index = False
 
     def fill(self, contents: Contents) -> None:
+        if contents is not self._contents:
+            self._sections = sections_of(contents.entries)
+            self.types = {entry.type for entry in contents.by_path.values()} - {""}
         self._contents, place = contents, self.view.place
-        self._main_index = main = main_index(entry.path for entry in contents.documents)
+        main = main_index(entry.path for entry in contents.documents)
+        self._has_index = main is not None
         if place == "index files":
             self.entries = sorted(contents.documents, key=lambda entry: entry.path != main)
         else:
             self.entries = contents.archived if place == "archive" else contents.entries
-        documents = contents.documents if place == "entries" else []
-        self.jumper.offer([*self.entries, *documents])
-        self.longest_type = max(map(len, {entry.type for entry in self.entries}), default=0)
         self._drop_hidden_marks()
 
     def change_view(self, view: View) -> None:
-        elsewhere = view.place != self.view.place
         self.view = view
-        if elsewhere:
-            self.fill(self._contents)
-        self._drop_hidden_marks()
+        self.fill(self._contents)
 
     def view_with(self, entry: Entry) -> View:
         """The view closest to the present one that lists `entry`."""
         place: Place = "archive" if entry.archived else "entries"
         if entry.kind != "entry":
             place = "index files"
-        if place == self.view.place and self.view.narrow([entry]):
+        if place == self.view.place and self.view.filter.narrow([entry], self.unseen):
             return self.view
         return View(place, self.view.order)
 
-    def rows(self, query: str) -> Sequence[Row]:
-        """A jump looks past the filter."""
-        if query:
-            return self.jumper.find(query)
-        return self.view.arrange(self.entries, has_index=self._main_index is not None)
+    def rows(self) -> Sequence[Row]:
+        if not self.view.is_flat:
+            return [*self._outline()]
+        entries, rank = self._listed(), self.view.order.rank
+        return sorted(entries, key=rank) if rank else entries
+
+    def section_of(self, entry: Entry) -> Section | None:
+        """The heading that it is listed under, if any."""
+        if self.view.is_flat or entry.archived:
+            return None
+        [own] = sections_of([entry])
+        return next((each for each in self._sections if own.name and each.key == own.key), None)
+
+    def fold(self, section: Section, folded: bool) -> None:
+        (self.folded.add if folded else self.folded.discard)(section.key)
+        self._drop_hidden_marks()
+
+    def fold_all(self) -> None:
+        """Or unfold all, if none is open."""
+        keys = {section.key for section in self._sections if section.name}
+        self.folded = set() if keys <= self.folded else keys
+        self._drop_hidden_marks()
 
     def mark_all(self) -> None:
-        listed = self._listed()
+        listed = {entry.path for entry in self._listed()}
         self.marked = set() if listed == self.marked else listed
 
     def caption(self) -> list[str]:
-        marks = [f"{len(self.marked):,} marked"] if self.marked else []
-        share = [f"{len(self._listed()):,} of {len(self.entries):,}"] if self.view.criteria else []
-        return [*marks, *self.view.caption, *share]
+        words = [f"{len(self.marked):,} marked"] if self.marked else []
+        words += self.view.caption
+        if self.view.filter.filters:
+            words.append(f"{len(self._listed()):,} of {len(self.entries):,}")
+        return words
 
-    def _listed(self) -> set[str]:
-        return {entry.path for entry in self.view.narrow(self.entries)}
+    def _outline(self) -> Iterator[Row]:
+        placement = "loaded"
+        for section in self._sections:
+            if section.placement != placement and self._has_index:
+                placement = section.placement
+                yield _DIVIDERS[section.placement]
+            if section.name:
+                yield section
+            if section.key not in self.folded:
+                yield from section.entries
+
+    def _listed(self) -> Sequence[Entry]:
+        if self.view.is_flat:
+            return self.view.filter.narrow(self.entries, self.unseen)
+        return [row for row in self._outline() if isinstance(row, Entry)]
 
     def _drop_hidden_marks(self) -> None:
         """Or an entry could be pruned out of sight."""
         if self.marked:
-            self.marked &= self._listed()
+            self.marked &= {entry.path for entry in self._listed()}

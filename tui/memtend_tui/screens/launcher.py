@@ -12,6 +12,7 @@ from memtend.base.errors import MemtendError
 from memtend_tui.jobs import job, run, write
 from memtend_tui.messages import StoreRequested, SynthesisRequested
 from memtend_tui.panes.index import IndexPane
+from memtend_tui.searches import Searches
 from memtend_tui.widgets.menu import open_menu
 from memtend_tui.workspace import Workspace
 
@@ -26,7 +27,7 @@ class Launcher(Screen[None]):
         super().__init__()
         self.workspace = workspace
         self.checker = workspace.checker
-        self.index = IndexPane(workspace.snapshot)
+        self.index = IndexPane(workspace.snapshot, Searches(workspace.store))
         self._store = workspace.store
         self._syncing: Worker[None] | None = None
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Generic, NamedTuple, TypeVar
 
 from textual import events
@@ -70,11 +71,12 @@ class CursorList(ScrollView, Generic[T], can_focus=False):
         self.virtual_size = Size(0, len(rows) * self._row_height)
 
     def move_to(self, position: int, step: int = 1) -> None:
-        """A divider is passed in the direction of `step`. It is never the last row."""
-        position = max(min(position, len(self.rows) - 1), 0)
-        if self.rows and self.is_divider(self.rows[position]):
-            position += step if position else 1
-        self.cursor = position
+        """Dividers are passed in the direction of `step`, or the other way at the list's end."""
+        rows = self.rows
+        position = max(min(position, len(rows) - 1), 0)
+        down, up = range(position, len(rows)), range(position - (not rows), -1, -1)
+        nearest_first = chain(down, up) if step > 0 else chain(up, down)
+        self.cursor = next((at for at in nearest_first if not self.is_divider(rows[at])), position)
         self._reveal_cursor()
         self.refresh()
         self.post_message(self.Moved())

@@ -1,0 +1,102 @@
+"""All that the finder may ask of the stores and sessions. The slow calls belong in a job."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import islice, takewhile
+from typing import TYPE_CHECKING, NamedTuple
+
+from memtend.folder.entry import Entry
+from memtend.search.finder import Match, Names, Wanted, in_texts
+from memtend.store.store import Store
+from memtend.store.symlinks import text_at
+from memtend_tui.snapshot import Contents
+
+if TYPE_CHECKING:
+    from memtend.machine.places import Place
+    from memtend.sessions.search.index import SessionHit
+
+MOST_TEXTS = 100
+_MOST_IN_A_STORE = 10
+_MOST_SESSIONS = 20
+
+
+class InStore(NamedTuple):
+    """What another store has, or the `problem` that kept it from being read."""
+
+    place: "Place"
+    matches: Sequence[Match] = ()
+    problem: str = ""
+
+
+class Searches:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._names = {False: Names(), True: Names()}
+        self._learned: dict[bool, Contents] = {}
+        self._learning = threading.Lock()
+
+    def knows(self, contents: Contents, archived: bool) -> bool:
+        return self._learned.get(archived) is contents
+
+    def learn(self, contents: Contents, archived: bool) -> None:
+        with self._learning:
+            if not self.knows(contents, archived):
+                self._names[archived].learn(_offered(contents, archived))
+                self._learned[archived] = contents
+
+    def named(self, contents: Contents, wanted: Wanted, unseen: frozenset[str]) -> Sequence[Entry]:
+        """By name and description. Until `learn` has seen these contents, new ones are missing."""
+        if not wanted.words:
+            return wanted.narrow(contents.archived if wanted.archived else contents.entries, unseen)
+        is_level = self.knows(contents, wanted.archived)
+        found = self._names[wanted.archived].find(wanted.words)
+        if not is_level:
+            found = [now for entry in found if (now := contents.by_path.get(entry.path))]
+        return wanted.narrow(found, unseen)
+
+    def in_texts(
+        self,
+        contents: Contents,
+        wanted: Wanted,
+        unseen: frozenset[str],
+        named: Sequence[Entry],
+        stop: threading.Event,
+    ) -> list[Match]:
+        """The best of those that are not `named` already."""
+        offered = wanted.narrow(_offered(contents, wanted.archived), unseen)
+        among = {entry.path: entry for entry in offered}
+        for entry in named:
+            among.pop(entry.path, None)
+        store = self._store
+        found = in_texts(store.catalog, wanted.words, among, partial(text_at, store.history))
+        return [*islice(takewhile(lambda _: not stop.is_set(), found), MOST_TEXTS)]
+
+    def in_other_stores(
+        self, wanted: Wanted, places: "Sequence[Place] | None", stop: threading.Event
+    ) -> Iterator[InStore]:
+        """Those last active first. Given `places`, no others."""
+        from memtend.machine.search import matches_in
+        from memtend.machine.stores import by_activity, summaries
+
+        for summary in by_activity(summaries(places)):
+            place, problems = summary.place, list[str]()
+            if stop.is_set():
+                return
+            if place.root != self._store.root:
+                note = partial(lambda problems, _, cause: problems.append(cause), problems)
+                if (found := matches_in(place, wanted, _MOST_IN_A_STORE, note)) or problems:
+                    yield InStore(place, found, "".join(problems))
+
+    def in_sessions(self, wanted: Wanted) -> "list[SessionHit]":
+        """None if there is a filter, as the filters are about entries."""
+        from memtend.sessions.archive import Sessions
+
+        if wanted.filters or not Sessions.exists():
+            return []
+        with Sessions.open() as sessions:
+            return sessions.search(wanted.words, _MOST_SESSIONS)
+
+
+def _offered(contents: Contents, archived: bool) -> Sequence[Entry]:
+    return contents.archived if archived else [*contents.entries, *contents.documents]
