@@ -7,8 +7,7 @@ import sys
 import pytest
 
 from memtend import Store
-from memtend.agent import background
-from memtend.agent.hooks import routing
+from memtend.agent.hooks import background, routing
 from memtend.agent.hooks.events import read_event
 from memtend.agent.hooks.log import last_run, recent_failures
 from memtend.agent.hooks.routing import Scope

@@ -8,8 +8,7 @@ import time
 import pytest
 
 from memtend import Sessions, Store
-from memtend.agent import background
-from memtend.agent.hooks import routing
+from memtend.agent.hooks import background, routing
 from memtend.agent.hooks.events import read_event
 from memtend.agent.hooks.log import recent_failures
 from memtend.agent.hooks.routing import Scope

@@ -9,9 +9,8 @@ import pytest
 import time_machine
 
 from memtend import Store
-from memtend.agent import background
 from memtend.agent.handoff import leave_handoff, read_handoff, stamp, write_note
-from memtend.agent.hooks import routing
+from memtend.agent.hooks import background, routing
 from memtend.agent.hooks.events import read_event
 from memtend.agent.hooks.log import recent_failures
 from memtend.agent.hooks.routing import Scope

@@ -75,7 +75,7 @@ def _prompts_before_an_index(place, count):
         wait_until(lambda: log.stat().st_size > 2_000_000, 60)
     second = seconds(HOOK, place.prompt(), expected=b"")
     # The first index is timed by itself, from nothing.
-    job = ["memtend.agent.background", "cache", str(place.folder)]
+    job = ["memtend.agent.hooks.background", "cache", str(place.folder)]
     for process in psutil.process_iter(["cmdline"]):
         if (process.info["cmdline"] or [])[-3:] == job:
             process.kill()

@@ -10,8 +10,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from memtend import Store
-from memtend.agent import background
-from memtend.agent.hooks import routing
+from memtend.agent.hooks import background, routing
 from memtend.agent.hooks.events import read_event
 from memtend.agent.hooks.routing import Scope
 from memtend.base.errors import MemtendError

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
-from memtend.agent import background
+from memtend.agent.hooks import background
 from memtend.agent.hooks.events import Event
 from memtend.agent.hooks.log import logged
 from memtend.base.characters import printable

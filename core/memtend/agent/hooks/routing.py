@@ -5,8 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from memtend.agent import background
-from memtend.agent.hooks import handlers
+from memtend.agent.hooks import background, handlers
 from memtend.agent.hooks.events import Event
 from memtend.agent.hooks.log import logged, record_run
 from memtend.base.errors import NoStoreError
