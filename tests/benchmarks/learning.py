@@ -25,7 +25,7 @@ def _fill(store, writer, week, count, habits):
         return " ".join(writer.words(3, skip_common=True))
 
     for n in range(count):
-        rule, steps = writer.random.choice(habits) if n % 4 == 0 else (writer.sentence(), ())
+        said = writer.random.choice(habits) if n % 4 == 0 else writer.sentence()
         add_record(
             store,
             agent=writer.random.choice(_AGENTS),
@@ -33,10 +33,10 @@ def _fill(store, writer, week, count, habits):
             session=f"{week.label}-{n}",
             time=week.start + (n + 0.5) * WEEK / count,
             summary=writer.sentence(),
-            actions=(writer.sentence(), writer.sentence()),
-            commands=("git status", *(command() for _ in range(6)), *steps, "pytest -q"),
+            actions=(writer.sentence(), f"Correction: never {said}"),
+            commands=("git status", *(command() for _ in range(6)), "pytest -q"),
             errors=(f"Error: {writer.sentence()}",) * (n % 3 == 0),
-            decisions=(Decision(rule, (writer.sentence(),), writer.sentence()),),
+            decisions=(Decision(writer.sentence(), (writer.sentence(),), writer.sentence()),),
             files=tuple(f"src/{word}.py" for word in writer.words(3, skip_common=True)),
         )
 
@@ -45,9 +45,7 @@ def measure():
     writer, habits = Writer(0), []
     with scratch() as root, Store.open(generate_folder(root / "memory", 200)) as store:
         for back, count in zip(range(1 - len(_RECORDS), 1), _RECORDS, strict=True):
-            for _ in range(2):
-                steps = tuple(f"make {'-'.join(writer.words(2, True))}" for _ in range(3))
-                habits = [*habits[-5:], (writer.sentence(), steps)]
+            habits = [*habits[-4:], writer.sentence(), writer.sentence()]
             _fill(store, writer, _LAST.shifted(back), count, habits)
             if back:
                 synthesize(store, _LAST.shifted(back))

@@ -64,35 +64,32 @@ def patterns_of(cli, store, *accounts):
 
 
 def test_what_an_agent_tells_in_its_own_words_makes_patterns(cli, store):
-    steps = ["Ran `git status`", "Ran `make schema`, then `make migrate`", "`make seed`"]
     found = patterns_of(
         cli,
         store,
         (
             "Renamed the logo. Tests failed with ECONNREFUSED because Postgres was not running.",
-            [*steps, "User corrected me: use pnpm, not npm"],
+            ["User corrected me: use pnpm, not npm"],
         ),
         (
             "Tuned the cache.\nWas told again to use pnpm instead of npm",
-            [*steps, "pytest hit ECONNREFUSED; Postgres was not running"],
+            ["pytest hit ECONNREFUSED; Postgres was not running"],
         ),
         (
             "Fixed a typo.",
-            ["ECONNREFUSED, as Postgres was not running", *steps, "Correction: pnpm, never npm"],
+            ["ECONNREFUSED, as Postgres was not running", "Correction: pnpm, never npm"],
         ),
         (
             "The user said not to use npm; use pnpm",
-            [*steps, "Got ECONNREFUSED since Postgres was not running"],
+            ["Got ECONNREFUSED since Postgres was not running"],
         ),
     )
-    assert found["commands"]["steps"] == ["make schema", "make migrate", "make seed"]
     assert "ECONNREFUSED" in found["error"]["text"]
     assert "pnpm" in found["correction"]["text"].lower()
 
 
-def test_a_mere_mention_of_a_command_or_an_error_makes_none(cli, store):
+def test_a_mere_mention_of_an_error_makes_none(cli, store):
     actions = [
-        "Documented `make schema`, `make migrate` and `make seed`",
         "Added a test for the KeyError in the invoice parser",
         "Raised the upload timeout",
     ]

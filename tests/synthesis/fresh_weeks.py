@@ -42,40 +42,6 @@ FIRMWARE = Story(
             ],
         ),
         Planted(
-            "decision",
-            "heapless",
-            [
-                "Use heapless buffers so that the driver needs no allocator",
-                "Went with a heapless buffer for incoming frames",
-                "Frames are queued in fixed heapless buffers",
-            ],
-        ),
-        Planted(
-            "commands",
-            "objcopy",
-            [
-                [
-                    "cargo build --release --target thumbv7em-none-eabihf",
-                    "cargo objcopy --release -- -O binary fw-1.bin",
-                    "probe-rs download fw-1.bin --chip nRF52840",
-                    "probe-rs reset --chip nRF52840",
-                ],
-                [
-                    "(cd fw && cargo build --release 2>&1 | tail -20)",
-                    "ls -la target",
-                    "cargo objcopy --release -- -O binary out/b.bin && "
-                    "sudo probe-rs download out/b.bin --chip nRF52840",
-                    "probe-rs reset --chip nRF52840",
-                ],
-                [
-                    "bash -lc 'RUSTFLAGS=-Dwarnings cargo build --release'",
-                    "cargo size --release",
-                    "cargo objcopy --release -- -O binary x.bin",
-                    "probe-rs download x.bin --chip nRF52840; probe-rs reset --chip nRF52840",
-                ],
-            ],
-        ),
-        Planted(
             "error",
             "FLASH",
             [
@@ -101,18 +67,6 @@ FIRMWARE = Story(
             "keep the watchdog enabled for debug builds",
             "disable the watchdog in debug builds",
             "name the pins after the schematic",
-        ],
-        "decision": [
-            "Sample the battery every 10 seconds",
-            "Sample the thermometer on demand",
-            "Use CRC32 for the frame checksum",
-            "Use COBS for the frame encoding",
-            "Use postcard for the frame payload",
-        ],
-        "commands": [
-            *[["rg TODO src | head", "cargo test", "git diff --stat"]] * 5,
-            *[["cargo doc --no-deps", "mdbook build"]] * 2,
-            ["rustup update", "cargo update"],
         ],
         "error": [
             *["Exit code 101\nerror: could not compile `fw` due to 2 previous errors"] * 3,

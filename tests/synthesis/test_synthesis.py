@@ -21,7 +21,7 @@ from memtend.synthesis.model import Claim
 from memtend.synthesis.procedures import export_skill, make_procedure
 from memtend.synthesis.recommendations import recommendation, recommendations, set_state
 from memtend.synthesis.synthesis import read_synthesis, synthesize, weeks
-from memtend.synthesis.topics import chart, trend_of
+from memtend.synthesis.topics import Sighting, Topics, chart, trend_of
 from memtend.synthesis.week import Week
 from tests.sessions.transcripts import person
 from tests.support import contents, entry_text, write_files
@@ -146,18 +146,26 @@ def test_recommendations_are_ranked_and_a_rule_in_memory_is_not_proposed_again(s
     work(store, SECOND, ["never force push a shared branch"] * 3)
     synthesize(store, FIRST)
     kinds = [it.kind for it in synthesize(store, SECOND).recommendations]
-    assert kinds == ["ignored-rule", "correction", "commands", "error"]
+    assert kinds == ["error", "ignored-rule", "correction"]
     with pytest.raises(MemtendError, match="only a pattern"):
-        make_procedure(store, recommendations(store)[0].id)
+        make_procedure(store, recommendations(store)[1].id)
 
 
-def test_a_gap_keeps_its_id_when_its_particulars_change(store):
-    for week, file in ((FIRST, "cart.py"), (SECOND, "tax.py")):
-        for n, agent in enumerate(["builder", "tester", "builder"]):
-            moment = week.start + n * DAY
-            add_record(store, agent=agent, session=f"{file}{n}", time=moment, files=(file,))
-    [first], [second] = (synthesize(store, week).gaps for week in (FIRST, SECOND))
-    assert (first.id, "tax.py" in second.text) == (second.id, True)
+@pytest.mark.parametrize(
+    "kind", ["commands", "decision", "overdue", "missing-entry", "missing-notes"]
+)
+def test_a_kind_that_is_no_longer_looked_for_opens_and_is_not_called_gone(store, kind):
+    work(store, FIRST, quiet=3)
+    synthesize(store, FIRST)
+    topics = Topics(store.history.database)
+    seen = Sighting(0, FIRST.label, 3, found=True, advised=True, text="From before")
+    topics.put(seen._replace(topic=(id := topics.add(kind, "", seen, ()))), ())
+    assert "From before" in read_synthesis(store, FIRST)
+    with at(FIRST.end - HOUR):
+        set_state(store, id, "accepted")
+    work(store, SECOND, quiet=4)
+    assert synthesize(store, SECOND).receding == []
+    assert recommendation(store, id).follow_up == "Not carried out yet."
 
 
 def test_a_rerun_keeps_decisions_and_notes(store, pnpm):
@@ -211,8 +219,9 @@ def test_an_open_recommendation_lapses(store, pnpm):
 
 
 def test_a_procedure_is_recalled_and_its_state_follows_undo(store, folder):
-    work(store, FIRST, quiet=3, commands=RELEASE)
-    [pattern] = synthesize(store, FIRST).patterns
+    cited = work(store, FIRST, quiet=3, commands=RELEASE)
+    claim = Claim(text="Publish a release", kind="commands", steps=RELEASE, evidence=cited)
+    [pattern] = synthesize(store, FIRST, claims=[claim]).patterns
     before = contents(folder)
     path = make_procedure(store, pattern.id).paths[0]
     assert (path.startswith("sops/"), store.entry(path).indexed) == (True, True)

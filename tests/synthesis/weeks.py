@@ -5,8 +5,6 @@ from typing import NamedTuple
 
 from memtend import Sessions
 from memtend.audit.automatic import record_session
-from memtend.audit.record import Decision
-from memtend.audit.writer import add_record
 from memtend.base.clock import DAY, HOUR
 from memtend.base.paths import data_home
 from memtend.synthesis.material import gather, window_start
@@ -65,40 +63,6 @@ SHOP = Story(
             ],
         ),
         Planted(
-            "decision",
-            "cents",
-            [
-                "Store prices as integer cents",
-                "Keep refund amounts in integer cents rather than floats",
-                "Money is stored in cents, as an integer",
-            ],
-        ),
-        Planted(
-            "commands",
-            "alembic",
-            [
-                [
-                    "docker compose up -d db",
-                    "uv run alembic upgrade head",
-                    "python scripts/seed.py --rows 50",
-                ],
-                [
-                    "cd /srv/shop && docker compose up -d db && sleep 3",
-                    "git status",
-                    "alembic upgrade head 2>&1 | tail -5",
-                    "ruff format .",
-                    "python3 ./scripts/seed.py --rows 200",
-                ],
-                ["docker-compose up -d db; DEBUG=1 alembic upgrade head; python scripts/seed.py"],
-                [
-                    "docker compose up -d db",
-                    "timeout 60 alembic upgrade head",
-                    "cat alembic.ini",
-                    "uv run python scripts/seed.py --rows 10",
-                ],
-            ],
-        ),
-        Planted(
             "error",
             "EADDRINUSE",
             [
@@ -124,18 +88,6 @@ SHOP = Story(
             "use a dataclass for the settings",
             "no emojis in the headings",
         ],
-        "decision": [
-            "Use Redis for the rate limiter",
-            "Use Postgres for the job queue",
-            "Use S3 for the invoices",
-            "Paginate orders by cursor",
-            "Paginate the orders list with a cursor",
-        ],
-        "commands": [
-            *[["git checkout main && git pull", "pytest -q", "git push"]] * 4,
-            *[["terraform plan", "terraform apply"]] * 2,
-            ["make docs", "mkdocs serve"],
-        ],
         "error": [
             *["Exit code 1", "File has not been read yet. Read it first before writing to it."] * 4,
             *["The user doesn't want to proceed with this tool use.", "No matches found"] * 3,
@@ -157,9 +109,7 @@ SHOP = Story(
 def turns_for(kind, wording):
     if kind == "correction":
         return [person(wording), agent("Understood.")]
-    if kind == "commands":
-        return [tool("Bash", command=command) for command in wording]
-    return [tool("Bash", command="./run", error=wording)] if kind == "error" else []
+    return [tool("Bash", command="./run", error=wording)]
 
 
 def add_session(store, session, time, *turns, task="Carry on with the work", **keys):
@@ -217,6 +167,3 @@ def _work(store, session, time, task, happenings):
     )
     with Sessions.open() as sessions:
         record_session(store, sessions.conversation(session))
-    if decisions := tuple(Decision(text) for kind, text in happenings if kind == "decision"):
-        parts = {"session": session, "time": time + HOUR, "decisions": decisions}
-        add_record(store, agent="main", activity=task, **parts)

@@ -23,7 +23,7 @@ pytestmark = pytest.mark.anyio
 
 THIS_WEEK = Week.of(time.time())
 LAST_WEEK = THIS_WEEK.previous
-ROUTINE = ("alembic upgrade head", "alembic downgrade -1", "make schema-diff")
+RULE = "Always check migrations with `make schema-diff`"
 ERROR = "Bind for [/b] failed: port is already allocated"
 
 
@@ -36,7 +36,7 @@ def records(store):
             store, agent=who, activity="chores", time=moment, summary=summary, **parts
         )
 
-    routines = [add(day, "tester", commands=ROUTINE) for day in range(3)]
+    routines = [add(day, "tester", actions=(f"Correction: {RULE}",)) for day in range(3)]
     return routines + [add(day, "backend", errors=(ERROR,)) for day in range(3)]
 
 
@@ -102,26 +102,26 @@ async def test_keys_work_while_a_week_is_synthesized(store, records, monkeypatch
 @pytest.mark.parametrize(("key", "state"), [("a", "accepted"), ("d", "done"), ("x", "dismissed")])
 async def test_one_key_decides_and_the_next_acts_on_the_next(store, synthesis, key, state):
     async with reviewing(store, "3", key, key) as ui:
-        assert states(store) == {"commands": state, "error": state}
+        assert states(store) == {"correction": state, "error": state}
         await ui.press("u")
-        assert states(store) == {"commands": state, "error": "open"}
+        assert states(store) == {"correction": "open", "error": state}
         await ui.press("G", "o")
-        assert states(store) == {"commands": "open", "error": "open"}
+        assert states(store) == {"correction": "open", "error": "open"}
 
 
 async def test_a_pattern_becomes_a_procedure_and_a_skill(store, folder, synthesis):
     before = contents(folder)
-    async with reviewing(store, "3", "S") as ui:
+    async with reviewing(store, "3", "j", "S") as ui:
         await ui.sees("P makes one")
         await ui.press("P", "u")
-        assert (contents(folder), states(store)["commands"]) == (before, "open")
+        assert (contents(folder), states(store)["correction"]) == (before, "open")
         await ui.press("P", "S")
         [skill] = store.project.glob(".claude/skills/*/SKILL.md")
-        assert ROUTINE[1] in skill.read_text(encoding="utf-8")
+        assert RULE in skill.read_text(encoding="utf-8")
         await ui.press("S")
         await ui.sees("already")
         await ui.press("escape")
-        await ui.sees("feedback  alembic-upgrade")
+        await ui.sees("feedback  check-migrations")
 
 
 async def test_prose_and_pastes_decide_nothing(store, folder, synthesis):
@@ -148,7 +148,7 @@ async def test_a_models_claims_are_marked(store, records):
 
 
 async def test_the_evidence_of_a_pattern_is_a_key_away(store, synthesis):
-    async with reviewing(store, "3", "enter") as ui:
+    async with reviewing(store, "3", "j", "enter") as ui:
         await ui.sees("What tester did on day 0.")
         await ui.press("j")
         await ui.sees("What tester did on day 1.")

@@ -103,7 +103,7 @@ class CatchReport:
 
 
 def offer_unsaved(
-    store: Store, conversation: Conversation, catches: Iterable[Catch]
+    store: Store, conversation: Conversation, catches: Iterable[Catch], *, may_accept: bool = True
 ) -> list[Candidate]:
     """Offer those that the agent did not answer with a write to memory, whatever it wrote.
 
@@ -120,7 +120,8 @@ def offer_unsaved(
     for waiting in candidates.select("state = 'open' AND session = ?", conversation.session):
         if (waiting.uuid, waiting.time) in saved:
             candidates.decide(waiting.id, "known")
-    return Inbox(store).offer(each for each in catches if (each.uuid, each.time) not in saved)
+    unsaved = (each for each in catches if (each.uuid, each.time) not in saved)
+    return Inbox(store).offer(unsaved, may_accept=may_accept)
 
 
 def _saves(call: Turn, folders: tuple[str, ...]) -> bool:

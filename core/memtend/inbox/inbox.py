@@ -107,8 +107,11 @@ class Inbox:
         self._database = store.history.database
         self._candidates = Candidates(self._database)
 
-    def offer(self, catches: Iterable[Catch]) -> list[Candidate]:
-        """Take in what is new, and count what is said again. Returns the new candidates."""
+    def offer(self, catches: Iterable[Catch], *, may_accept: bool = True) -> list[Candidate]:
+        """Take in what is new, and count what is said again. Returns the new candidates.
+
+        Without `may_accept`, `catch.auto_accept` does not apply.
+        """
         if not (safe := [_safe(catch) for catch in catches if catch.text.strip()]):
             return []
         threshold = AUTO_ACCEPT.read()
@@ -118,7 +121,7 @@ class Inbox:
             before = self._candidates.texts()
             texts = dict(before)
             placed = dict.fromkeys(filter(None, (self._place(each, texts) for each in unknown)))
-        if threshold:
+        if threshold and may_accept:
             self._let_in(placed, threshold)
         return [self.get(id) for id in placed if id not in before]
 

@@ -107,7 +107,7 @@ def catch_by_model(
     """Ask about the turns from `start` on, as many at a time as the model takes."""
     turns = conversation.turns
     spoken = [number for number, turn in enumerate(turns) if is_spoken(turn)]
-    lines = {number: _line(turns[number], model.max_input // 5) for number in spoken}
+    lines = {number: turn_line(turns[number], model.max_input // 5) for number in spoken}
     preamble = lines_within([_json(proposed=text) for text in proposed], model.max_input // 10)
     position = sum(number < start for number in spoken)
     while position < len(spoken):
@@ -136,7 +136,7 @@ def _source(finding: Finding, turns: Sequence[Turn]) -> Turn:
     return next(filter(finding.is_in, named), named[0])
 
 
-def _line(turn: Turn, room: int) -> str:
+def turn_line(turn: Turn, room: int) -> str:
     """A turn as one line of JSON. A long one loses its middle, which is mostly pasted."""
     half = _LONGEST_TURN // 2
     while True:

@@ -4,7 +4,6 @@ import errno
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import NamedTuple
 
 from memtend.audit.record import ASKED, LED_TO, Record
@@ -30,8 +29,6 @@ _CORRECTION = re.compile(
     | (?:i\ )?was\ (?:corrected|reminded|told)(?:\ again)?(?::|,|\ to) )\s*(.+)""",
     re.IGNORECASE | re.VERBOSE,
 )
-_RUNNING = re.compile(r"(?i)(?:then )?(?:re-?)?(?:ran|run|executed)\b|`[^`]+`\.?$")
-_CODE = re.compile(r"`(?:\$ )?([^`]+)`")
 _ERROR_NAME = rf"(?:\w+(?:Error|Exception)|{'|'.join(errno.errorcode.values())})\b"
 # A name alone is not enough: "Added a test for KeyError" reports no error.
 _MEETING_AN_ERROR = re.compile(
@@ -55,12 +52,6 @@ def corrections_in(record: Record) -> list[str]:
     return [found[1] for found in map(_CORRECTION.match, lines) if found]
 
 
-def commands_in(record: Record) -> list[str]:
-    """Those that an action sets in backticks, as in "Ran `make seed`"."""
-    runs = filter(_RUNNING.match, record.actions)
-    return [command for action in runs for command in _CODE.findall(action)]
-
-
 def errors_in(record: Record) -> list[str]:
     return list(filter(_MEETING_AN_ERROR.search, _sentences(record)))
 
@@ -72,7 +63,7 @@ def _sentences(record: Record) -> Iterator[str]:
 
 
 class Mention(NamedTuple):
-    """A sentence, command or error, with where it came from.
+    """A sentence or an error, with where it came from.
 
     `opens` is true for the first sentence of a session's first prompt, which sets its task.
     """
@@ -103,7 +94,6 @@ class Activity:
     ended: float
     said: list[Mention] = field(default_factory=list)
     decisions: list[Mention] = field(default_factory=list)
-    commands: list[Mention] = field(default_factory=list)
     errors: list[Mention] = field(default_factory=list)
     occasion: str = ""
 
@@ -115,11 +105,11 @@ class Activity:
     def between(self, since: float, until: float) -> "Activity":
         if since <= self.started and self.ended < until:
             return self
-        said, decisions, commands, errors = (
+        said, decisions, errors = (
             [mention for mention in mentions if since <= mention.time < until]
-            for mentions in (self.said, self.decisions, self.commands, self.errors)
+            for mentions in (self.said, self.decisions, self.errors)
         )
-        return replace(self, said=said, decisions=decisions, commands=commands, errors=errors)
+        return replace(self, said=said, decisions=decisions, errors=errors)
 
 
 def transcript_activity(
@@ -144,8 +134,6 @@ def transcript_activity(
         if turn.role == "person" and is_typed:
             for place, sentence in enumerate(_typed(turn.text)):
                 activity.said.append(mention(turn, sentence, turn is opening and not place))
-        elif turn.is_command:
-            activity.commands.append(mention(turn, turn.text))
         if turn.error:
             activity.errors.append(mention(turn, turn.error))
     return activity
@@ -180,10 +168,8 @@ def _of_record(record: Record, is_kept: bool) -> Activity:
     )
     if record.automatic and is_kept:
         return activity
-    activity.commands = mentions(record.commands)
     activity.errors = mentions(it.partition(LED_TO)[2] or it for it in record.errors)
     if not (record.automatic or is_kept):
-        activity.commands = activity.commands or mentions(commands_in(record))
         activity.errors = activity.errors or mentions(errors_in(record))
     prompts = [it.removeprefix(ASKED) for it in record.actions if it.startswith(ASKED)]
     if prompts and not record.parent:
@@ -259,13 +245,6 @@ class Material:
     commits: list[Commit]
     has_git_log: bool
     skipped: list[str]
-
-    def occasion_of(self, record: Record) -> str:
-        return self._occasions[record.session or record.reference]
-
-    @cached_property
-    def _occasions(self) -> dict[str, str]:
-        return {activity.id: activity.occasion for activity in self.activities}
 
     def sessions_in(self, week: Week) -> int:
         start, end = week.start, week.end

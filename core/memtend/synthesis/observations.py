@@ -12,7 +12,10 @@ from memtend.text.secrets import mask
 
 Source = Literal["session", "audit", "entry", "commit"]
 PatternKind = Literal["correction", "decision", "commands", "error"]
+# Only the first is still looked for. Earlier reports hold the others.
 GapKind = Literal["ignored-rule", "missing-entry", "missing-notes", "overdue"]
+# In the order in which they are reported. Only a model claims the other kinds.
+FOUND_BY_RULES: tuple[PatternKind, ...] = ("error", "correction")
 
 # How many sessions make a pattern.
 FEWEST_SESSIONS = 3

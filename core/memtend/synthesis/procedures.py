@@ -56,7 +56,7 @@ def make_procedure(store: Store, id: int) -> Operation:
     def plan(draft: Draft) -> None:
         advice = recommendation(store, id)
         if not advice.is_pattern:
-            raise MemtendError(f"{id} is a gap, and only a pattern can become a procedure.")
+            raise MemtendError(f"{id} is no pattern, and only a pattern can become a procedure.")
         if advice.procedure and draft.is_taken(advice.procedure):
             raise MemtendError(f"{id} is already a procedure: {advice.procedure}.")
         pattern = topics.pattern(topics.all()[id], topics.latest()[id])

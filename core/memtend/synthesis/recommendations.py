@@ -8,14 +8,14 @@ from typing import Literal, get_args
 from memtend.base.errors import MemtendError
 from memtend.store.store import Store
 from memtend.synthesis.observations import Evidence, sessions_in
-from memtend.synthesis.topics import ORIGIN, Sighting, State, Topic, Topics
+from memtend.synthesis.topics import ADVICE, ORIGIN, Sighting, State, Topic, Topics
 from memtend.synthesis.week import Week
 
 Level = Literal["low", "medium", "high"]
 STATES: tuple[State, ...] = get_args(State)
 # For how many weeks a topic that is no longer found stays on offer, and is looked for.
 WATCHED_WEEKS = 4
-NOT_YET = "Not carried out yet. "
+NOT_YET = "Not carried out yet."
 
 _LEVELS: tuple[Level, ...] = get_args(Level)
 _CONFIDENT = 0.6
@@ -25,8 +25,9 @@ _ADVICE: dict[str, tuple[str, Level, Level, Level]] = {
     "correction": ("Make it a rule", "high", "high", "low"),
     "decision": ("Make it the default", "high", "medium", "medium"),
     "commands": ("Make it a procedure", "high", "medium", "medium"),
-    "error": ("Fix the cause, or write down the way round", "low", "medium", "low"),
+    "error": ("Fix the cause, or write down the way round", "high", "high", "low"),
     "ignored-rule": ("Reword or pin the rule", "high", "high", "low"),
+    ADVICE: ("Consider", "medium", "medium", "low"),
     "overdue": ("Finish it, or move its date", "high", "medium", "low"),
     "missing-entry": ("Write an entry", "medium", "low", "low"),
     "missing-notes": ("Have them leave each other notes", "medium", "medium", "low"),
@@ -63,7 +64,7 @@ class Recommendation:
 def recommendations(store: Store, week: Week | None = None) -> list[Recommendation]:
     """Those of the latest synthesis, or as of `week`, and all that were decided on.
 
-    By state, then the readiest, the greatest impact and the least risk first.
+    By state, then errors, the readiest, the greatest impact and the least risk first.
     """
     topics = Topics(store.history.database)
     if not (week := week or max(topics.tallies(), default=None)):
@@ -74,7 +75,7 @@ def recommendations(store: Store, week: Week | None = None) -> list[Recommendati
     listed = [
         (known[id], seen)
         for id, seen in topics.latest(week.label).items()
-        if known[id].state != "open" or _is_on_offer(known[id], seen, week)
+        if known[id].state != "open" or _is_on_offer(seen, week)
     ]
     made = (_advise(topics, topic, seen, follow_ups.get(topic.id)) for topic, seen in listed)
     return sorted(made, key=_rank)
@@ -105,9 +106,8 @@ def state_restorer(store: Store, id: int) -> Callable[[], None]:
     return partial(topics.decide, id, *topics.decision(id))
 
 
-def _is_on_offer(topic: Topic, seen: Sighting, week: Week) -> bool:
-    # A date that has passed is found again every week, until it is dealt with.
-    since = week if topic.kind == "overdue" else week.shifted(1 - WATCHED_WEEKS)
+def _is_on_offer(seen: Sighting, week: Week) -> bool:
+    since = week.shifted(1 - WATCHED_WEEKS)
     return bool(seen.advised) and seen.week != ORIGIN and seen.week >= since.label
 
 
@@ -126,7 +126,7 @@ def _advise(topics: Topics, topic: Topic, seen: Sighting, later: Sighting | None
         _moved(impact, sessions_in(evidence) >= _MANY_SESSIONS),
         _moved(risk, seen.by_model),
         evidence,
-        follow_up.removeprefix(NOT_YET) if topic.state == "done" else follow_up,
+        follow_up.removeprefix(NOT_YET).lstrip() if topic.state == "done" else follow_up,
         seen.week,
         topic.is_pattern,
         bool(seen.by_model),
@@ -140,4 +140,5 @@ def _moved(level: Level, steps: int) -> Level:
 
 def _rank(each: Recommendation) -> tuple[int, ...]:
     readiness, impact, risk = map(_LEVELS.index, (each.readiness, each.impact, each.risk))
-    return STATES.index(each.state), -readiness, -impact, risk, -len(each.evidence)
+    is_other = each.kind != "error"
+    return STATES.index(each.state), is_other, -readiness, -impact, risk, -len(each.evidence)

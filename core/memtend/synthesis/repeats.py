@@ -1,11 +1,11 @@
-"""Corrections, decisions and errors that come back in much the same words.
+"""Corrections and errors that come back, in whatever words.
 
 The net is wider than the catcher's, because a pattern also needs the sentence to be repeated.
 """
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import date
 from functools import lru_cache
 from statistics import fmean
@@ -21,7 +21,7 @@ from memtend.synthesis.week import Week
 from memtend.text import errors
 from memtend.text.claims import terms_of
 from memtend.text.gist import Gist, agreement, gist_of, without_opening
-from memtend.text.sameness import differ, overlap
+from memtend.text.sameness import LONGEST_STATEMENT, differ, overlap
 
 # A `request` may be meant for the moment only.
 Force = Literal["correction", "request", ""]
@@ -35,7 +35,9 @@ _CORRECTING = re.compile(
     | ^(?:no+|nope|ugh|wrong|again|only)\b | [,;—-]\ not\b | \byou\b.*\bagain\b""",
     re.VERBOSE,
 )
-_REPROACH = re.compile(r"\bwhy (?:did|do|are|would)(?:n't)? you\b|\bdidn't i\b|\bhow many times\b")
+_REPROACH = re.compile(
+    r"\bwhy (?:did|do|are|would)(?:n't)? you\b|\bdidn't i\b|\bhow many times\b|\bwhy\b.*\bagain\b"
+)
 _ASKING = re.compile(r"^(?:\w+,? )?(?:can|could|would|will) (?:you|we) (?:please |also )?")
 # These tell how things stand. They ask for nothing.
 _REPORT = re.compile(
@@ -48,7 +50,7 @@ _MUSING = re.compile(
     r"|\b(?:it|this|that) (?:always|never|should(?:n't)?) \w+"
 )
 # Steering, which every session has.
-STEERING = terms_of(
+_STEERING = terms_of(
     """continue proceed ahead carry resume retry commit push pr pull request open create merge
     change changes fix test tests check look see show explain work done good great fine perfect
     sounds looks undo revert apply implement plan start finish step rest remaining first second
@@ -61,6 +63,33 @@ STEERING = terms_of(
 # With no word of correction in either, two requests must be all but the same.
 _SAME_REQUEST = 0.75
 _PERSONAL = re.compile(r"\b(?:you (?!\w+ (?:a|the)\b)\w+|again|i (?:told|said)|why)\b|\?", re.I)
+# The shapes that one rule takes as an order, a complaint or a question, each with its plainest.
+_SHAPES = [
+    (re.compile(shape, re.IGNORECASE), plain)
+    for shape, plain in (
+        (r"^(?:i told you|as i said|once more)[,:]? (?=no\b|don|never|always|use\b)", ""),
+        (r"^(?:why did(?:n't you| you not)|you (?:forgot(?: to)?|didn't|did not)) ", "always "),
+        (r"^why (?:did|do|are) you (?:keep |still )?", "don't "),
+        (r"^why (?:is|are) (?:the |this |that |there )?(.+) again$", r"no \1"),
+        (
+            r"^you(?: keep|'re still| are still)? (?=\w+(?:ed|ing)\b.* (?:again|without)\b)",
+            "don't ",
+        ),
+        (r"^(?:stop|quit) (?=[\w-]+ing\b)", "don't "),
+        (r"^(?:leave|keep) (.+) out of ", r"no \1 in "),
+        (
+            r"^(?:the |that |this |your )?([\w ]+) (?:is|are) (?:way |far |much )?too (\w+)$",
+            r"no \2 \1",
+        ),
+        (r"^too (?:many|much) ([^,]+).*", r"no \1"),
+        (r" again\b", ""),
+        (
+            r"^(?:don'?t|do not|never) ([^,]+) (?:without|until) ([^,]+?)(?: first)?$",
+            r"\2 before \1",
+        ),
+        (r"^([^,]+) first,? (?:and )?then ", r"\1 before "),
+    )
+]
 
 
 class Occurrence(NamedTuple):
@@ -81,7 +110,7 @@ def evidence_of(occurrences: Iterable[Occurrence]) -> tuple[Evidence, ...]:
     return tuple(it.mention.evidence(it.quote) for it in sorted(latest.values(), key=_time))
 
 
-def recurs(occurrences: list[Occurrence], week: Week) -> bool:
+def _recurs(occurrences: list[Occurrence], week: Week) -> bool:
     """Whether they come from enough sessions for a pattern, with at least one in `week`."""
     return len({it.occasion for it in occurrences}) >= FEWEST_SESSIONS and any(
         week.holds(it.mention.time) for it in occurrences
@@ -95,20 +124,25 @@ def confidence(sessions: int, days: int, likeness: float) -> float:
     return round(min(repetition * spread * (0.75 + 0.25 * likeness), 0.99), 2)
 
 
-def pattern_of(
-    kind: PatternKind,
-    text: str,
-    occurrences: list[Occurrence],
-    likeness: float,
-    steps: tuple[str, ...] = (),
+def _pattern(
+    kind: PatternKind, text: str, occurrences: list[Occurrence], likeness: float
 ) -> Pattern:
     evidence = evidence_of(occurrences)
     days = len({date.fromtimestamp(it.time) for it in evidence})
-    return Pattern(kind, text, confidence(len(evidence), days, likeness), evidence, steps)
+    return Pattern(kind, text, confidence(len(evidence), days, likeness), evidence)
 
 
 def _time(occurrence: Occurrence) -> float:
     return occurrence.mention.time
+
+
+@lru_cache(maxsize=16_384)
+def rule_in(sentence: str) -> str:
+    """A remark as the rule behind it, so that its wordings compare. It is not for showing."""
+    rule = without_opening(sentence).replace("’", "'").rstrip(".!? ")
+    for shape, plain in _SHAPES if len(rule) <= LONGEST_STATEMENT else ():
+        rule = shape.sub(plain, rule)
+    return rule
 
 
 def force_of(mention: Mention) -> Force:
@@ -120,6 +154,7 @@ def force_of(mention: Mention) -> Force:
 @lru_cache(maxsize=16_384)
 def _force(sentence: str) -> Force:
     words = wording(sentence)
+    both = f"{words} {rule_in(sentence).lower()}"
     terms = gist_of(sentence).terms
     if not terms or sentence.endswith(":") or cues.DOUBT.search(words) or _MUSING.search(words):
         return ""
@@ -127,11 +162,11 @@ def _force(sentence: str) -> Force:
     is_question = request == without_opening(words) and cues.QUESTION.search(words)
     if is_question and not _REPROACH.search(words):
         return ""
-    if terms <= STEERING:
+    if terms <= _STEERING:
         # "Never push to main" is a rule, and "no, push it" is not.
-        is_rule = re.search(r"\b(?:don't|never|always|stop|before|without|forgot)\b|, not ", words)
+        is_rule = re.search(r"\b(?:don't|never|always|stop|before|without|forgot)\b|, not ", both)
         return "correction" if is_rule and len(terms) > 1 and not _is_passing(words) else ""
-    if is_question or _CORRECTING.search(words):
+    if is_question or _CORRECTING.search(both):
         return "" if _is_passing(words) else "correction"
     return "" if _REPORT.match(request) else "request"
 
@@ -145,9 +180,7 @@ def occurrences_of(kind: PatternKind, activities: Iterable[Activity]) -> Iterato
         occasion = activity.occasion
         if kind == "correction":
             yield from (Occurrence(occasion, it) for it in activity.said if force_of(it))
-        elif kind == "decision":
-            yield from (Occurrence(occasion, it) for it in activity.decisions)
-        else:
+        elif kind == "error":
             for mention in activity.errors:
                 if line := errors.telling_line(mention.text):
                     yield Occurrence(occasion, mention, line)
@@ -158,7 +191,8 @@ def repeated_statements(
 ) -> Iterator[Pattern]:
     by_gist: defaultdict[Gist, list[Occurrence]] = defaultdict(list)
     for occurrence in occurrences_of(kind, activities):
-        gist = errors.error_gist(occurrence.text) if kind == "error" else gist_of(occurrence.text)
+        text = occurrence.text
+        gist = errors.error_gist(text) if kind == "error" else gist_of(rule_in(text))
         if gist.terms:
             by_gist[gist].append(occurrence)
     gists = list(by_gist)
@@ -171,14 +205,12 @@ def repeated_statements(
         members = [gists[place] for place in group]
         occurrences = [occurrence for gist in members for occurrence in by_gist[gist]]
         is_bare_request = all(gist in requests and len(gist.terms) < 2 for gist in members)
-        if recurs(occurrences, week) and not is_bare_request:
+        if _recurs(occurrences, week) and not is_bare_request:
             counts = Counter(term for gist in members for term in gist.terms)
-            best = max(members, key=_fitness(counts, requests))
+            best = max(members, key=_fitness(counts, requests, by_gist))
             likeness = fmean(overlap(best.terms, it.terms) for it in members for _ in by_gist[it])
             text = by_gist[best][-1].mention.evidence(by_gist[best][-1].quote).quote
-            yield pattern_of(
-                kind, text if kind == "error" else _tidied(text), occurrences, likeness
-            )
+            yield _pattern(kind, text if kind == "error" else _tidied(text), occurrences, likeness)
 
 
 def _groups(kind: PatternKind, gists: list[Gist], requests: set[Gist]) -> list[list[int]]:
@@ -195,8 +227,10 @@ def _groups(kind: PatternKind, gists: list[Gist], requests: set[Gist]) -> list[l
             # One word in common would make "no emojis" meet "add an emoji picker".
             shared = ours.terms & theirs.terms
             is_enough = len(shared) > 1 or ours.terms == theirs.terms
-            return strength * (is_enough and not shared <= STEERING)
-        return strength
+            return strength * (is_enough and not shared <= _STEERING)
+        # Many corrections are about commits, or about tests.
+        common = ours.terms & theirs.terms
+        return strength * (len(common) > 1 or not common <= _STEERING)
 
     firm = [place for place, gist in enumerate(gists) if gist not in requests]
     links, meant = links_by_words(gists, score), links_by_meaning(gists, firm)
@@ -204,13 +238,14 @@ def _groups(kind: PatternKind, gists: list[Gist], requests: set[Gist]) -> list[l
 
 
 def _fitness(
-    counts: Counter[str], requests: set[Gist]
+    counts: Counter[str], requests: set[Gist], by_gist: Mapping[Gist, list[Occurrence]]
 ) -> Callable[[Gist], tuple[bool, bool, float]]:
     """A key for choosing a group's wording: one that reads as a rule, with the commonest terms."""
 
     def fitness(gist: Gist) -> tuple[bool, bool, float]:
         typical = sum(counts[term] - 1.2 for term in sorted(gist.terms))
-        return not _PERSONAL.search(without_opening(gist.text)), gist not in requests, typical
+        said = without_opening(by_gist[gist][-1].text)
+        return not _PERSONAL.search(said), gist not in requests, typical
 
     return fitness
 

@@ -9,7 +9,14 @@ from pathlib import Path
 from memtend.base.characters import counted
 from memtend.history.reports import FORMAT, literal, report_file
 from memtend.store.store import Store
-from memtend.synthesis.observations import Evidence, Gap, Pattern, Remark, sessions_in
+from memtend.synthesis.observations import (
+    FOUND_BY_RULES,
+    Evidence,
+    Gap,
+    Pattern,
+    Remark,
+    sessions_in,
+)
 from memtend.synthesis.recommendations import Recommendation, recommendations
 from memtend.synthesis.topics import (
     CHART_WEEKS,
@@ -124,7 +131,8 @@ def _track(topics: Topics, span: list[Week], sessions: Series) -> list[TrackedPa
     known, tracked = topics.all(), []
     for id, seen in topics.latest(label).items():
         # What was not looked for in this week cannot be called gone.
-        if label in counts[id] and known[id].is_pattern:
+        is_counted = known[id].kind in FOUND_BY_RULES or seen.week == label
+        if is_counted and label in counts[id] and known[id].is_pattern:
             pattern = topics.pattern(known[id], seen)
             series = [
                 None if total is None else _count(pattern, each, counts[id])
@@ -132,7 +140,7 @@ def _track(topics: Topics, span: list[Week], sessions: Series) -> list[TrackedPa
             ]
             if trend := trend_of(series, sessions, known=id in earlier):
                 tracked.append(TrackedPattern(**vars(pattern), id=id, trend=trend, series=series))
-    return sorted(tracked, key=lambda each: -each.confidence)
+    return sorted(tracked, key=lambda each: (each.kind != "error", -each.confidence))
 
 
 def _count(pattern: Pattern, week: Week, counted: dict[str, int]) -> int:

@@ -8,13 +8,15 @@ from memtend.base.errors import MemtendError
 from memtend.folder.discovery import repository_root
 from memtend.history.reports import NOTES_MARK, read_report, report_file, write_report
 from memtend.store.store import Store
-from memtend.synthesis.gaps import find_gaps
+from memtend.synthesis.gaps import ignored_rules
 from memtend.synthesis.material import Material, gather, window_start
 from memtend.synthesis.model import Claim, ask_model, citable
+from memtend.synthesis.observations import Remark
 from memtend.synthesis.patterns import find_patterns
+from memtend.synthesis.recommendations import Recommendation, recommendation
 from memtend.synthesis.report import Synthesis, load_synthesis, render
 from memtend.synthesis.topics import Tally, Topics
-from memtend.synthesis.tracker import Tracker, follow_up
+from memtend.synthesis.tracker import Tracker, follow_up, keep_advice
 from memtend.synthesis.week import Week
 
 
@@ -32,7 +34,7 @@ def synthesize(
     read_report(report_file(store.home, week.label))  # A newer format is refused before any work.
     material = gather(store, window_start(week), week.end)
     patterns = find_patterns(material, week)
-    gaps = find_gaps(store, material, patterns, week)
+    gaps = list(ignored_rules(store, material, patterns, week))
     skipped = list(material.skipped)
     supported = []
     if claims:
@@ -52,6 +54,15 @@ def synthesize(
         synthesis = load_synthesis(store, week)
         write_report(synthesis.path, render(synthesis), read_report(synthesis.path)[1])
     return synthesis
+
+
+def add_advice(store: Store, week: Week, advice: Sequence[Remark]) -> list[Recommendation]:
+    """Put a model's advice among the recommendations, and bring the week's report up to date."""
+    read_report(report_file(store.home, week.label))  # A newer format is refused before any work.
+    with store.history.database.transaction():
+        ids = [keep_advice(Topics(store.history.database), week, each) for each in advice]
+    synthesize(store, week, rules=True)
+    return [recommendation(store, id) for id in dict.fromkeys(ids)]
 
 
 def weeks(store: Store) -> list[Week]:

@@ -1,6 +1,7 @@
 """How a pattern stands against earlier weeks, and the small charts that show it.
 
-A topic is one pattern, gap or remark, however its wording drifts. A sighting is a topic in a week.
+A topic is one pattern, gap, remark or piece of advice, however its wording drifts. A sighting is a
+topic in a week.
 """
 
 import math
@@ -15,6 +16,7 @@ from memtend.synthesis.week import Week
 
 State = Literal["open", "accepted", "done", "dismissed"]
 REMARK = "remark"
+ADVICE = "advice"
 # The `week` of a copy of each topic's first sighting, which no rerun replaces.
 ORIGIN = ""
 

@@ -6,16 +6,31 @@ from memtend.base.characters import counted, one_line
 from memtend.search.similar import is_known
 from memtend.store.store import Store
 from memtend.synthesis.material import Material
-from memtend.synthesis.observations import Evidence, Gap, Pattern, Remark, sessions_in
+from memtend.synthesis.observations import (
+    FOUND_BY_RULES,
+    Evidence,
+    Gap,
+    Pattern,
+    Remark,
+    sessions_in,
+)
 from memtend.synthesis.patterns import evidence_for, same_pattern
 from memtend.synthesis.recommendations import NOT_YET, WATCHED_WEEKS
-from memtend.synthesis.topics import ENOUGH_SESSIONS, ORIGIN, REMARK, Sighting, Topic, Topics
+from memtend.synthesis.topics import (
+    ADVICE,
+    ENOUGH_SESSIONS,
+    ORIGIN,
+    REMARK,
+    Sighting,
+    Topic,
+    Topics,
+)
 from memtend.synthesis.week import Week
 from memtend.text.sameness import is_repeat
 
 _MOST_REMARKS = 5
-# Patterns of these kinds are meant to go on: accepting one makes it the usual way.
-_HABITS = ("commands", "decision")
+# Of any other kind, memtend cannot tell whether it came back.
+_LOOKED_FOR = (*FOUND_BY_RULES, "ignored-rule")
 
 
 class Tracker:
@@ -120,7 +135,7 @@ class Tracker:
         claimed = {seen.topic for seen in self._topics.sightings("week = ?", label)}
         for id, seen in self._topics.latest(label).items():
             topic = self._known.get(id)
-            if topic and topic.is_pattern and id not in claimed and seen.week >= since:
+            if topic and topic.kind in FOUND_BY_RULES and id not in claimed and seen.week >= since:
                 evidence = evidence_for(self._topics.pattern(topic, seen), material)
                 self._topics.put(Sighting(id, label, self._sessions(evidence)), ())
 
@@ -138,18 +153,27 @@ def _is_same_pattern(ours: Pattern, theirs: Pattern) -> bool:
 
 
 def _is_same_gap(ours: Gap, theirs: Gap) -> bool:
-    if (ours.kind, ours.entry) != (theirs.kind, theirs.entry):
-        return False
-    # One record may name a third agent, so a shared quote says nothing of which two are meant.
-    return ours.subject == theirs.subject or (
-        ours.kind != "missing-notes" and _share_a_quote(ours, theirs)
-    )
+    return (ours.kind, ours.entry) == (theirs.kind, theirs.entry)
 
 
 def _share_a_quote(ours: Pattern | Gap, theirs: Pattern | Gap) -> bool:
     """One record can bear out several things, so its reference alone does not tell."""
     quoted = {(each.reference, each.quote) for each in ours.evidence}
     return any((each.reference, each.quote) in quoted for each in theirs.evidence)
+
+
+def keep_advice(topics: Topics, week: Week, advice: Remark) -> int:
+    """Store it under the topic that says the same or rests on the same, if any. Returns the id."""
+    earlier = topics.sightings("found AND topic IN (SELECT id FROM topics WHERE kind = ?)", ADVICE)
+    same = (
+        each.topic
+        for each in earlier
+        if is_repeat(advice.text, each.text) or {*topics.evidence(each)} == {*advice.evidence}
+    )
+    seen = Sighting(0, week.label, found=True, advised=True, by_model=True, text=advice.text)
+    id = next(same, None) or topics.add(ADVICE, "", seen, advice.evidence)
+    topics.put(seen._replace(topic=id), advice.evidence)
+    return id
 
 
 def follow_up(store: Store, material: Material, week: Week) -> None:
@@ -165,12 +189,11 @@ def follow_up(store: Store, material: Material, week: Week) -> None:
             continue
         done = _carried_out(store, topic, seen)
         is_recent = topic.decided >= week.shifted(-WATCHED_WEEKS).start
-        is_back = seen.week == week.label and topic.kind not in _HABITS
+        is_back = seen.week == week.label and topic.kind in _LOOKED_FOR
         if is_recent or is_back or not done:
             effect = _effect(topics, topic, seen, material, week)
-            topics.set_follow_up(
-                topic.id, week.label, f"{done} {effect}" if done else NOT_YET + effect
-            )
+            note = f"{done or NOT_YET} {effect}"
+            topics.set_follow_up(topic.id, week.label, note.strip())
 
 
 def _carried_out(store: Store, topic: Topic, seen: Sighting) -> str:
@@ -186,19 +209,18 @@ def _carried_out(store: Store, topic: Topic, seen: Sighting) -> str:
 
 def _effect(topics: Topics, topic: Topic, seen: Sighting, material: Material, week: Week) -> str:
     is_found = seen.week == week.label
-    if topic.kind == "overdue":
-        return "Still overdue." if is_found else "No longer listed as overdue."
+    if topic.kind not in _LOOKED_FOR:
+        return ""
     if topic.is_pattern:
         evidence = tuple(evidence_for(topics.pattern(topic, seen), material))
     else:
         evidence = topics.evidence(seen) if is_found else ()
     since = max(topic.decided, week.start)
     if again := sessions_in(each for each in evidence if each.time >= since):
-        verb = "It was followed" if topic.kind in _HABITS else "It happened again"
-        return f"{verb} in {counted(again, 'session')}."
+        return f"It happened again in {counted(again, 'session')}."
     sessions = len({each.occasion for each in material.activities if each.ended >= since})
     if sessions < ENOUGH_SESSIONS:
         return f"Too early to tell the effect, with {counted(sessions, 'session')} to go by."
-    if topic.kind in _HABITS or not topic.is_pattern:
+    if not topic.is_pattern:
         return f"It did not come up in {sessions} sessions."
     return f"It stopped: not once in {sessions} sessions."

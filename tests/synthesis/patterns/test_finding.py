@@ -1,7 +1,6 @@
 import random
 import shutil
 from dataclasses import replace
-from itertools import permutations
 
 import pytest
 
@@ -15,6 +14,7 @@ from memtend.inbox.catcher import Catcher
 from memtend.search.semantic.status import NETWORK, model_folder
 from memtend.synthesis.patterns import evidence_for, find_patterns, same_pattern
 from memtend.synthesis.repeats import confidence
+from memtend.synthesis.synthesis import synthesize
 from tests.search.model import downloaded_model
 from tests.sessions.transcripts import person, tool, write_transcript
 from tests.support import write_files
@@ -22,6 +22,7 @@ from tests.synthesis.fresh_weeks import FIRMWARE
 from tests.synthesis.weeks import LAST, SHOP, add_session, build_weeks, material_for, turns_for
 
 MONDAY = LAST.start + 9 * HOUR
+ERROR = "ModuleNotFoundError: No module named 'toml'"
 RULE = "never commit the lockfile"
 
 
@@ -66,7 +67,7 @@ def test_evidence_can_be_opened(store):
 
 
 def test_a_session_counts_once_with_its_subagents_forks_and_record(store):
-    work = [tool("Edit", file="a.py"), *turns_for("commands", ["make gen", "make lint"])]
+    work = [tool("Edit", file="a.py"), *turns_for("error", ERROR)]
     add_session(store, "one", MONDAY, *work)
     for number in "ab":
         add_session(store, "one", MONDAY + HOUR, *work, subagent=number)
@@ -87,9 +88,9 @@ def test_a_session_counts_once_with_its_subagents_forks_and_record(store):
 
 def test_records_without_a_session_count_one_by_one(store):
     for day in range(3):
-        parts = {"decisions": (Decision("Pin the base image by digest"),)}
+        parts = {"errors": (ERROR,)}
         add_record(store, agent="ops", activity="images", time=MONDAY + day * DAY, **parts)
-    assert [(it.kind, len(it.evidence)) for it in found(store)] == [("decision", 3)]
+    assert [(it.kind, len(it.evidence)) for it in found(store)] == [("error", 3)]
 
 
 def test_what_was_caught_counts_when_no_transcript_is_kept(store, tmp_path):
@@ -124,18 +125,54 @@ def test_a_pasted_opening_prompt_is_not_a_correction(store):
     assert found(store) == []
 
 
-def test_the_longest_sequence_is_given_once_and_known_again(store):
-    steps = ["npm run codegen", "npm run build", "helm package chart", "helm push chart.tgz"]
-    [pattern] = in_sessions(store, "commands", [steps] * 3 + [steps[:2]])
-    assert pattern.steps == tuple(steps)
-    assert same_pattern(pattern, replace(pattern, text="", steps=pattern.steps[:3]))
-    assert not same_pattern(pattern, replace(pattern, text="", steps=pattern.steps[::-1]))
-    assert len(evidence_for(pattern, material_for(store))) == 3
+def test_errors_come_first_and_habits_are_no_patterns(store):
+    steps = [tool("Bash", command=f"make {it}") for it in ("gen", "dist", "upload")]
+    for day in range(4):
+        said = [person(RULE), *turns_for("error", ERROR) * (day > 0)]
+        add_session(store, f"s{day}", MONDAY + day * DAY, *steps, *said)
+        parts = {"session": f"s{day}", "decisions": (Decision("Pin the image by digest"),)}
+        add_record(store, agent="ops", activity="images", time=MONDAY + day * DAY, **parts)
+    synthesis = synthesize(store, LAST)
+    for listed in (synthesis.patterns, synthesis.recommendations):
+        assert [it.kind for it in listed] == ["error", "correction"]
+
+
+@pytest.mark.parametrize(
+    "wordings",
+    [
+        "ask before deleting files|don't delete files without asking me"
+        "|you deleted a file again without asking",
+        "always run the tests before committing|you committed without running the tests"
+        "|run tests first, then commit",
+        "don't mock the database|use the real database in tests, no mocks"
+        "|why is the db mocked again?",
+        "no emojis in commit messages|stop putting emojis in the commits"
+        "|please leave emojis out of commit messages",
+    ],
+)
+def test_one_correction_in_three_wordings_is_one_pattern(store, wordings):
+    [pattern] = in_sessions(store, "correction", wordings.split("|"))
+    assert [it.quote for it in pattern.evidence] == wordings.split("|")
+    assert evidence_for(pattern, material_for(store)) == [*pattern.evidence]
+
+
+@pytest.mark.parametrize(
+    "third",
+    [
+        "you forgot to restart Redis on node 2",
+        "you restarted Kafka on node 2 again",
+        "stop restarting Redis on node 3",
+    ],
+)
+def test_another_negation_name_or_number_is_another_correction(store, third):
+    wordings = ["never restart Redis on node 2", "why did you restart Redis on node 2?"]
+    assert in_sessions(store, "correction", [*wordings, third]) == []
+    assert in_sessions(store, "correction", wordings[:1], MONDAY + 3 * DAY)
 
 
 def test_secrets_are_masked(store):
     token = "ghp_" + "a1B2c3D4e5F6" * 3
-    [pattern] = in_sessions(store, "commands", [[f"TOKEN={token} make login", "make sync"]] * 3)
+    [pattern] = in_sessions(store, "correction", [f"never log in with {token}"] * 3)
     assert token not in repr(pattern)
 
 
@@ -167,17 +204,12 @@ def test_the_model_joins_paraphrases_but_not_opposites(store):
     assert [[it.quote for it in each.evidence] for each in found(store)] == [wordings[:3]]
 
 
-def test_checks_that_are_run_in_any_order_are_no_sequence(store):
-    orders = [list(it) for it in permutations(["ruff check", "mypy", "make docs"])]
-    assert in_sessions(store, "commands", orders) == []
-
-
 def test_words_that_meet_by_chance_in_a_busy_week_are_no_pattern(store):
     chance = random.Random(0)
     words = [f"{a}{b}x" for a in ("zor", "quil", "vem", "tak") for b in "abcdfghjklmnopqrtuvw"]
     for number in range(300):
-        texts = ["Put {} and {} under {} in {}".format(*chance.sample(words, 4))]
-        texts += ["Sign the release tags"] * (number < 3)
-        parts = {"time": MONDAY + number, "decisions": tuple(map(Decision, texts))}
+        texts = ["Never put {} and {} under {} in {}".format(*chance.sample(words, 4))]
+        texts += ["Always sign the release tags"] * (number < 3)
+        parts = {"time": MONDAY + number, "actions": [f"Correction: {it}" for it in texts]}
         add_record(store, agent="main", activity=f"job {number}", **parts)
-    assert [it.text for it in found(store)] == ["Sign the release tags"]
+    assert [it.text for it in found(store)] == ["Always sign the release tags"]
