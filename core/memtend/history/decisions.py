@@ -120,10 +120,10 @@ class Sweeps:
         rows = self._database.rows("SELECT id, figures FROM sweeps WHERE finished IS NULL")
         return (rows[-1][0], json.loads(rows[-1][1])) if rows else None
 
-    def start(self, figures: Sequence[float]) -> int:
+    def start(self, figures: Sequence[float | None]) -> int:
         return self._database.run("INSERT INTO sweeps VALUES (NULL, NULL, ?)", json.dumps(figures))
 
-    def restart(self, sweep: int, figures: Sequence[float]) -> None:
+    def restart(self, sweep: int, figures: Sequence[float | None]) -> None:
         self._database.run("UPDATE sweeps SET figures = ? WHERE id = ?", json.dumps(figures), sweep)
 
     def finish(self, sweep: int) -> None:

@@ -121,10 +121,15 @@ def own_findings(place: Place, findings: Iterable[Finding]) -> list[Finding]:
     return [finding for finding in findings if not place.is_nested(*finding.paths)]
 
 
+def only_asks(finding: Finding) -> bool:
+    """Whether it is a doubt without proof, for verification to settle."""
+    return finding.route == "verify"
+
+
 def suspects(findings: Iterable[Finding]) -> dict[str, list[Finding]]:
     """The entries to verify first, in order, each with the findings that raise a doubt."""
     doubts: dict[str, list[Finding]] = {}
-    for finding in by_importance(each for each in findings if each.route == "verify"):
+    for finding in by_importance(filter(only_asks, findings)):
         doubts.setdefault(finding.path, []).append(finding)
     return doubts
 

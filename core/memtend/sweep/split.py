@@ -61,7 +61,8 @@ def split(draft: Draft, reference: str, at: Collection[int] = ()) -> list[str]:
     cuts = _cuts(entry.path, text, at or split_points(text))
     first, *bodies = ("".join(lines[a:b]) for a, b in pairwise([0, *cuts, len(lines)]))
     header = "".join(lines[: _header_length(text)])
-    parts, homes = [], {}
+    parts: list[Entry] = []
+    homes: dict[str, Entry] = {}
     for body in bodies:
         part = _part(draft, entry, body)
         parts.append(part)
@@ -118,7 +119,8 @@ def _part(draft: Draft, entry: Entry, body: str) -> Entry:
     name = re.sub(r"[\[\]*`|]", "", title or " ".join(opening.split()[:_NAME_WORDS])).strip(" .,:;")
     name = name or entry.name
     stem = stem_of(entry.path)
-    prefix = stem[: len(type) + 1] if (type := type_prefix(stem)) else ""
+    typed = type_prefix(stem)
+    prefix = typed and stem[: len(typed) + 1]
     rest = stem.removeprefix(prefix)
     new_stem = prefix + file_name(name, "_" if "_" in (rest if "-" in rest else stem) else "-")
     wanted = posixpath.join(posixpath.dirname(entry.path), f"{new_stem}.md")
