@@ -106,7 +106,7 @@ def test_the_matching_line_is_numbered_as_in_the_file(empty, typed, line, newlin
     feed(empty, {"a.md": text, "b.md": entry_text("other", "Else", body="A police migrant.\n")})
     among = {entry.path: entry for entry in empty.entries()}
     found = [m for m in in_texts(empty, typed, among, lambda _: text) if m.entry.path == "a.md"]
-    assert [match.line for match in found] == [line]
+    assert [match.line for match in found] == [line - 1 if line else None]
     assert found[0].quote.strip("…") in (text.splitlines()[line - 1] if line else "About firing")
 
 

@@ -59,5 +59,5 @@ class StoreRequested(Message):
 
     place: "Place"
     path: str = ""
-    line: int = 0
-    words: str = ""
+    line: int | None = None
+    words: tuple[str, ...] = ()

@@ -58,6 +58,11 @@ class Wanted(NamedTuple):
         """Whether to look in the archive, in place of the rest."""
         return "is:archived" in self.filters
 
+    @property
+    def terms(self) -> tuple[str, ...]:
+        """The words without their punctuation, which plays no part."""
+        return tuple(split_words(self.words))
+
     def narrow(self, entries: Sequence[Entry], unseen: Container[str]) -> Sequence[Entry]:
         for test in self.tests:
             entries = [entry for entry in entries if test(entry, unseen)]
@@ -65,10 +70,10 @@ class Wanted(NamedTuple):
 
 
 class Match(NamedTuple):
-    """`line` counts from 1 in the file. It is 0 if the words are not in the body."""
+    """`line` counts from 0 in the file. There is none if the words are not in the body."""
 
     entry: Entry
-    line: int = 0
+    line: int | None = None
     quote: str = ""
 
 
@@ -131,7 +136,7 @@ def in_texts(
                     yield Match(entry, quote=entry.description)
                 else:
                     above = max(text_of(path).count("\n") - body.count("\n"), 0)
-                    yield Match(entry, above + at + 1, _quote(body.split("\n")[at], folded))
+                    yield Match(entry, above + at, _quote(body.split("\n")[at], folded))
 
 
 def _test(name: str, value: str, types: Collection[str] | None) -> _Test:

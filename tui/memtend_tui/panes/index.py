@@ -1,6 +1,6 @@
 """The Index pane: every entry, in the order in which the agent meets them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -40,11 +40,11 @@ from memtend_tui.widgets.navigation import ListKeys
 
 
 class Spot(NamedTuple):
-    """What the finder found in the file at `path`. `line` is 0 if that is not in its body."""
+    """What the finder found in the file at `path`. `line` counts from 0."""
 
     path: str
-    line: int = 0
-    words: str = ""
+    line: int | None = None
+    words: Sequence[str] = ()
 
 
 def empty_notice(
@@ -156,7 +156,7 @@ class IndexPane(ListKeys, Vertical, can_focus=True):
             return None
         if self.finder.wanted.words:
             match = self.finder.in_texts.get(path)
-            return Spot(path, match.line if match else 0, self.finder.wanted.words)
+            return Spot(path, match.line if match else None, self.finder.wanted.terms)
         return self._landed if self._landed.path == path else Spot(path)
 
     @property
@@ -193,7 +193,7 @@ class IndexPane(ListKeys, Vertical, can_focus=True):
         self._stranded = stranded
         self.show(self._snapshot)
 
-    def select(self, path: str, line: int = 0, words: str = "") -> None:
+    def select(self, path: str, line: int | None = None, words: Sequence[str] = ()) -> None:
         """Put the cursor on `path`, leaving whatever view or fold hides it."""
         if entry := self._snapshot.contents.by_path.get(path):
             self._end_jump()
@@ -333,7 +333,7 @@ class IndexPane(ListKeys, Vertical, can_focus=True):
         elif isinstance(row, Elsewhere):
             self._cancel_jump()
             path, line = row.match.entry.path, row.match.line
-            self.app.post_message(StoreRequested(row.place, path, line, wanted.words))
+            self.app.post_message(StoreRequested(row.place, path, line, wanted.terms))
         elif isinstance(row, Session):
             from memtend_tui.screens.conversation import ConversationScreen
 
