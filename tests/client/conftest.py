@@ -18,6 +18,7 @@ from memtend.folder.discovery import locate
 from tests.support import SHARED, write_sample
 
 RIG = SHARED / "client-rig/rig"
+OTHER_RIG = RIG.with_name("otherrig")
 KEPT = os.environ.get("MEMTEND_RIG")
 REQUIRED = os.environ.get("MEMTEND_NEEDS_CLIENT")
 
@@ -25,7 +26,9 @@ REQUIRED = os.environ.get("MEMTEND_NEEDS_CLIENT")
 INSTALLER_ENVIRONMENT = {"NPM_CONFIG_USERCONFIG": str(Path.home() / ".npmrc")} | {
     name: value
     for name, value in os.environ.items()
-    if name.upper().startswith(("NPM_CONFIG_", "NODE_", "SSL_")) or name.upper().endswith("_PROXY")
+    if name.upper().startswith(("NPM_CONFIG_", "NODE_", "SSL_"))
+    or name.upper().endswith("_PROXY")
+    or name == "PATH"
 }
 
 
@@ -45,16 +48,24 @@ def obstacle():
 def rig_folder(tmp_path_factory, worker_id):
     if reason := obstacle():
         (pytest.fail if REQUIRED else pytest.skip)(reason)
-    import fcntl
-
     base = tmp_path_factory.getbasetemp()
     work = Path(KEPT) if KEPT else (base if worker_id == "master" else base.parent) / "rig"
     work.mkdir(parents=True, exist_ok=True)
-    environment = {"PATH": os.environ["PATH"], "HOME": str(work), **INSTALLER_ENVIRONMENT}
+    install(RIG, work)
+    return work
+
+
+def install(rig, *arguments):
+    """The last argument is the folder to install in."""
+    import fcntl
+
+    if not rig.exists():
+        (pytest.fail if REQUIRED else pytest.skip)(f"there is no client rig at {rig}")
+    work = arguments[-1]
+    environment = {"HOME": str(work), **INSTALLER_ENVIRONMENT}
     with open(work / "install.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        subprocess.run([sys.executable, RIG, "install", work], env=environment, check=True)
-    return work
+        subprocess.run([sys.executable, rig, "install", *arguments], env=environment, check=True)
 
 
 class Claude:

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,6 +14,7 @@ from memtend.cli.options import NUMBER, TYPE, Group, json_option, with_store
 from memtend.cli.output import (
     Cell,
     note,
+    print_diff,
     print_json,
     print_table,
     progress_bar,
@@ -20,6 +22,8 @@ from memtend.cli.output import (
     say,
 )
 from memtend.cli.store_choice import open_store, store_options
+from memtend.history.records import Operation
+from memtend.inbox.edits import Proposal, draft_proposal
 from memtend.inbox.inbox import Inbox
 from memtend.inbox.proposals import KINDS, Candidate
 from memtend.store.store import Store
@@ -76,13 +80,16 @@ def catch(store: Store, paths: tuple[Path, ...], again: bool, rules: bool, as_js
 @json_option
 @click.pass_context
 def inbox(context: click.Context, everything: bool, as_json: bool) -> None:
-    """List the proposed memories that wait for your decision.
+    """List the proposed memories and edits that wait for your decision.
+
+    An edit has the kind `edit`, and also `verdict`, `paths`, `evidence` and `edits`.
 
     JSON: [{id, kind, text, confidence, time, session, uuid, passage, why, entities, count, state}]
     """
     if context.invoked_subcommand is None:
         with open_store(context) as store:
-            _list(Inbox(store).all() if everything else Inbox(store).open(), as_json)
+            candidates = Inbox(store).all() if everything else Inbox(store).open()
+            _list([*Inbox(store).edits(everything), *candidates], as_json)
 
 
 @inbox.command()
@@ -90,13 +97,16 @@ def inbox(context: click.Context, everything: bool, as_json: bool) -> None:
 @with_store
 @json_option
 def show(store: Store, id: int, as_json: bool) -> None:
-    """Show a candidate, with the passage that it came from.
+    """Show a candidate with its passage, or an edit with its evidence.
 
     JSON: {id, kind, text, confidence, time, session, uuid, passage, why, entities, count, state}
     """
-    candidate = Inbox(store).get(id)
+    candidate = Inbox(store).edit(id) or Inbox(store).get(id)
     if as_json:
         print_json(_json(candidate))
+        return
+    if isinstance(candidate, Proposal):
+        _show_edit(store, candidate)
         return
     say(candidate.text)
     facts = {
@@ -117,7 +127,8 @@ def show(store: Store, id: int, as_json: bool) -> None:
 @_ids_argument
 @click.option("--type", type=TYPE, help="Save it as this type, if not its kind's.")
 @click.option("--name", help="A short name, if not its first words.")
-@click.option("--text", help="What the entry says, in your own words.")
+@click.option("--text", help="What the entry or the edit says, in your own words.")
+@click.option("--side", type=NUMBER, metavar="N", help="The quotation that is right, from `show`.")
 @with_store
 @json_option
 def accept(
@@ -126,22 +137,31 @@ def accept(
     type: str | None,
     name: str | None,
     text: str | None,
+    side: int | None,
     as_json: bool,
 ) -> None:
-    """Save candidates as entries. One `undo` puts them back in the inbox.
+    """Save candidates as entries, or apply edits. One `undo` puts them back.
 
     JSON: {changed, action, summary, paths}
     """
     if len(ids) > 1 and (name or text):
         raise click.UsageError("--name and --text are for one candidate at a time.")
-    report_operation(Inbox(store).accept(*ids, type=type, name=name, text=text), as_json)
+    if side is None:
+        operation = Inbox(store).accept(*ids, type=type, name=name, text=text)
+    elif len(ids) > 1 or type or name or text:
+        raise click.UsageError("--side takes one ID, and no other option.")
+    else:
+        operation = Inbox(store).choose(ids[0], side - 1) or Operation(0, "accept", "", ())
+        if not operation.id:
+            note("The entry is confirmed. The other side is in the project, for you to mend.")
+    report_operation(operation, as_json)
 
 
 @inbox.command()
 @_ids_argument
 @with_store
 def reject(store: Store, ids: tuple[int, ...]) -> None:
-    """Drop candidates. They are not proposed again."""
+    """Drop candidates or edits. They are not proposed again."""
     Inbox(store).reject(*ids)
     say(f"Rejected {counted(len({*ids}), 'candidate')}. `memtend inbox reopen` takes that back.")
 
@@ -168,7 +188,30 @@ def _note_outcome(report: "CatchReport") -> None:
         )
 
 
-def _list(candidates: Sequence[Candidate], as_json: bool) -> None:
+def _show_edit(store: Store, proposal: Proposal) -> None:
+    from memtend.sweep.ledger import preview
+    from memtend.text.diff import diff_lines
+
+    say(f"{proposal.path}: {proposal.why}")
+    say(f"  {proposal.verdict}, proposed {long_age(proposal.time)}, {proposal.state}", "dim")
+    if proposal.request:
+        say(f"  You asked: {proposal.request}")
+    for number, quote in enumerate(proposal.evidence, 1):
+        say(f"  {number}. {one_line(quote.file)}: “{one_line(quote.text)}”")
+    if proposal.state != "open":
+        return
+    if not proposal.edits:
+        note(
+            f"`memtend inbox accept {proposal.id} --side N` says which is right, and takes the "
+            "other sentences out of memory."
+        )
+        return
+    for file in preview(store, partial(draft_proposal, id=proposal.id)):
+        say(file.title, "yellow")
+        print_diff((line.sign, line.text) for line in diff_lines(file.before, file.after, 1))
+
+
+def _list(candidates: Sequence[Candidate | Proposal], as_json: bool) -> None:
     if as_json:
         print_json(list(map(_json, candidates)))
     elif candidates:
@@ -178,10 +221,16 @@ def _list(candidates: Sequence[Candidate], as_json: bool) -> None:
         note("The inbox is empty.")
 
 
-def _row(candidate: Candidate) -> list[Cell]:
-    return [
+def _row(candidate: Candidate | Proposal) -> list[Cell]:
+    start = [
         Cell(str(candidate.id), "yellow"),
         Cell("" if candidate.state == "open" else candidate.state, "dim"),
+    ]
+    if isinstance(candidate, Proposal):
+        text = f"{candidate.path}: {candidate.why}"
+        return [*start, Cell("edit", "blue"), Cell(""), Cell(""), Cell(text)]
+    return [
+        *start,
         Cell(candidate.kind, "blue"),
         Cell(f"{candidate.confidence:.0%}", "dim"),
         Cell(f"×{candidate.count}" if candidate.count > 1 else "", "green"),
@@ -189,7 +238,22 @@ def _row(candidate: Candidate) -> list[Cell]:
     ]
 
 
-def _json(candidate: Candidate) -> dict[str, object]:
+def _json(candidate: Candidate | Proposal) -> dict[str, object]:
+    if isinstance(candidate, Proposal):
+        return _edit_json(candidate)
     keys = candidate._asdict() | {"time": iso(candidate.time)}
     del keys["offered"]
     return keys
+
+
+def _edit_json(proposal: Proposal) -> dict[str, object]:
+    """It has a candidate's keys too, so that a script which reads those goes on working."""
+    blank = Candidate(proposal.id, "edit", proposal.label, 0, proposal.time, "", "", "", (), "")
+    return _json(blank) | {
+        "why": proposal.why,
+        "state": proposal.state,
+        "verdict": proposal.verdict,
+        "paths": proposal.paths,
+        "evidence": [{"file": each.file, "quote": each.text} for each in proposal.evidence],
+        "edits": [edit._asdict() for edit in proposal.edits],
+    }

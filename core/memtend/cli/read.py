@@ -1,8 +1,10 @@
 """The commands `list` and `show`."""
 
+import sys
+
 import click
 
-from memtend.base.clock import short_age
+from memtend.base.clock import long_age, short_age
 from memtend.cli.options import (
     ANY_ENTRY,
     NUMBER,
@@ -83,6 +85,10 @@ def show(store: Store, entry: str, version: int | None, as_json: bool) -> None:
     text = store.read(entry, version)
     if not as_json:
         print_file(text)
+        if version is None and sys.stdout.isatty():
+            moment = store.history.decisions.confirmed().get(store.entry(entry).path)
+            if moment:
+                note(f"Confirmed {long_age(moment)}.")
         return
     shown = store.entry(entry) if version is None else _as_it_was(store, version, text)
     print_json([entry_json(shown) | {"text": text}])

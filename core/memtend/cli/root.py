@@ -22,7 +22,7 @@ SECTIONS = {
     "Read": "list show find search recall status log",
     "Change": "add edit rename retype index archive prune forget",
     "Take back": "undo redo revert restore",
-    "Keep it trustworthy": "check sweep merge split",
+    "Keep it trustworthy": "check sweep verify merge split",
     "Brief the agent": "brief handoff journal tier prompt init",
     "Learn from sessions": "sessions catch inbox entities audit synthesize recommendations",
     "Other stores and machines": "stores move copy sync adopt export import",
@@ -45,6 +45,7 @@ MODULES = {
     "sweep": "check sweep merge split",
     "sync": "sync adopt export import",
     "synthesis": "synthesize recommendations",
+    "verify": "verify",
 }
 _MODULES = {name: module for module, names in MODULES.items() for name in names.split()}
 
@@ -55,9 +56,10 @@ _TABLE_USERS = {
     "budget": "recall",
     "catch": "catch inbox",
     "global": "init recall stores move copy",
-    "model": "catch synthesize",
+    "model": "catch synthesize verify",
     "sessions": "sessions setup audit",
     "sync": "sync",
+    "verify": "verify",
 }
 
 

@@ -1,4 +1,5 @@
 import json
+import shutil
 import sys
 
 import pytest
@@ -70,3 +71,24 @@ def command(log, *verdicts, then=""):
 
 def sent(log):
     return [json.loads(line) for line in log.read_text().splitlines()] if log.exists() else []
+
+
+def install(program, log, output):
+    """A stand-in for a client, which logs as `command` does and prints `output`."""
+    _, _, script = command(log, then=f"print({json.dumps(output)!r}); sys.exit()")
+    program.write_text(f"#!{sys.executable}\n{script}\n")
+    program.chmod(0o755)
+
+
+@pytest.fixture
+def log(tmp_path):
+    return tmp_path / "sent.jsonl"
+
+
+@pytest.fixture(autouse=True)
+def programs(tmp_path, monkeypatch):
+    """All that is on the PATH, so that no client of this machine is found."""
+    (folder := tmp_path / "bin").mkdir()
+    (folder / "git").symlink_to(shutil.which("git"))
+    monkeypatch.setenv("PATH", str(folder))
+    return folder

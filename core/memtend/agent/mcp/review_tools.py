@@ -1,13 +1,14 @@
 """The tools and prompts that check the folder, propose memories and review the week."""
 
+import json
 import time
 from collections import Counter
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field
 
-from memtend.agent.mcp.tool import Effect, Tool
+from memtend.agent.mcp.tool import Effect, Tool, entry_named
 from memtend.base.characters import one_line, shortened
 from memtend.base.errors import MemtendError
 from memtend.inbox.catcher import offer_unsaved
@@ -22,6 +23,8 @@ from memtend.store.store import Store
 from memtend.sweep.findings import Finding
 from memtend.sweep.ledger import act, suggested_fixes
 from memtend.sweep.runner import RULES, Report, digest, run_checks, subject_of
+from memtend.sweep.verify.answer import summary, take_answer
+from memtend.sweep.verify.run import NOTHING_DUE, printed_question
 from memtend.synthesis import synthesis
 from memtend.synthesis.material import gather, window_start
 from memtend.synthesis.model import CLAIM_GUIDANCE, Claim, citable, listing
@@ -34,6 +37,8 @@ _MOST_OF_A_RULE = 5
 _LONGEST = 240
 _ID_LENGTH = 6
 _ROOM = 20_000
+# Clients cut a longer result of a tool, or put it in a file.
+_QUESTION_ROOM = 36_000
 
 
 def check(
@@ -68,6 +73,36 @@ def sweep() -> str:
         "- Never repeat a secret. Remove it, and tell me to replace it.\n"
         "End with a few lines on what you changed, what you left and what I should decide. "
         "I can take back any of your changes."
+    )
+
+
+def verify(
+    store: Store,
+    entries: Annotated[tuple[str, ...], Field(description="If not those that are due.")] = (),
+    verdicts: Annotated[
+        tuple[dict[str, Any], ...], Field(description="Your answer to its question.")
+    ] = (),
+) -> str:
+    """Get entries to test against the project. Then give `verdicts`, for the user's inbox."""
+    if verdicts:
+        outcomes = take_answer(store, json.dumps({"verdicts": verdicts}))
+        dropped = [f"Dropped, on {it.path}: {it.dropped}" for it in outcomes if it.dropped]
+        return "\n".join([summary(outcomes), *dropped[:_MOST]])
+    paths = [entry_named(store, each).path for each in entries]
+    offer = printed_question(store, paths, room=_QUESTION_ROOM)
+    if not offer.questions:
+        return NOTHING_DUE
+    rest = f" Then {offer.left:,} more entries are due." if offer.left else ""
+    return f"{offer.questions[0].text}\nAnswer by calling `verify` with the `verdicts`.{rest}"
+
+
+def verify_memory() -> str:
+    """Check your memory against the project, and propose corrections."""
+    return (
+        "Call memtend's `verify` tool, look into what it asks, and call it again with your "
+        "`verdicts`. Give a dropped verdict again if you can mend its quotation. Edit no entry "
+        "yourself: I decide on your proposals in the inbox. End by saying what you found, and "
+        "whether more entries are due."
     )
 
 
@@ -204,6 +239,7 @@ def review_week() -> str:
 
 TOOLS = (
     Tool(check, Effect.CHANGES),
+    Tool(verify, Effect.ADDS),
     Tool(propose, Effect.ADDS),
     Tool(synthesize, Effect.ADDS),
 )

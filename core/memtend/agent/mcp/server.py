@@ -56,6 +56,7 @@ class Server(MCPServer[Any]):
         self._project = project or (None if self._folder else os.environ.get("CLAUDE_PROJECT_DIR"))
         self._role = role or os.environ.get(ROLE_VARIABLE, "")
         self.prompt()(review_tools.sweep)
+        self.prompt("verify")(review_tools.verify_memory)
         self.prompt()(review_tools.catch)
         self.prompt()(review_tools.review_week)
         for tool in TOOLS:

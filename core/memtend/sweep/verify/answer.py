@@ -68,10 +68,13 @@ class Outcome(NamedTuple):
     dropped: str = ""
 
 
-def take_answer(store: Store, text: str, question: Question | None = None) -> list[Outcome]:
+def take_answer(
+    store: Store, text: str, question: Question | None = None, request: str = ""
+) -> list[Outcome]:
     """Put the sound verdicts in the inbox, or note them as confirmations. No file is written.
 
     Without its `question`, it is the answer to one that was printed, perhaps by another process.
+    The answer to a `request` confirms nothing.
     """
     verdicts = (object_in(text, "verdicts") or {}).get("verdicts")
     if not isinstance(verdicts, list) or (verdicts and not any(map(_has_path, verdicts))):
@@ -81,7 +84,7 @@ def take_answer(store: Store, text: str, question: Question | None = None) -> li
     store.catch_up()
     history = store.history
     judge = _Judge(store, question.versions if question else history.verifications.asked())
-    judged = [judge.judged(each, question.request if question else "") for each in verdicts]
+    judged = [judge.judged(each, request) for each in verdicts]
     if question:
         signs = {each.path: each.signs for each in question.due}
     else:
@@ -90,7 +93,7 @@ def take_answer(store: Store, text: str, question: Question | None = None) -> li
         signs = {path: signs_of(findings.get(path, [])) for path in paths}
     with history.database.transaction():
         outcomes = [_keep(store, each) if isinstance(each, Proposal) else each for each in judged]
-        if question and question.request:
+        if request:
             return outcomes
         holding = judge.note(judged, signs)
     return [
@@ -214,8 +217,7 @@ class _Judge:
         return Proposal(0, subject.path, verdict.verdict, _line(why), quotes, kept, asked)
 
     def _entry(self, name: str) -> Source:
-        source = self._sources.in_memory(name)
-        if not source or kind_of(source.path) not in ("entry", "index"):
+        if not (source := self._sources.entry(name)):
             raise MemtendError(f"{_name(name)} is no entry of this folder.")
         if not self._is_current(source.path):
             raise MemtendError(f"{source.path} has changed since the question. Ask again.")

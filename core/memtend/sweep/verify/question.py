@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from memtend.base.characters import BOM, one_line, printable, shortened
-from memtend.folder.layout import stem_of
+from memtend.folder.layout import main_index, stem_of
 from memtend.machine.model import lines_within
 from memtend.sweep.survey import Survey
 from memtend.sweep.verify.queue import Due, checkable
@@ -112,10 +112,8 @@ class _Batches:
         self._blocks: dict[str, str] = {}
 
     def of(self, due: Sequence[Due]) -> Iterator[Question]:
-        index = self._survey.main_index
-        indexes = (
-            [] if self._request else [e.path for e in self._survey.documents if e.kind == "index"]
-        )
+        indexes = [each.path for each in checkable(self._survey, "index")]
+        index = main_index(indexes)
         everything = list(dict.fromkeys([*indexes, *(each.path for each in due), *self._paths]))
         if self._request:
             # The agent rewrites these, so it must see them whole, and has no need of the rest.

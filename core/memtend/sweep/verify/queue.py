@@ -6,7 +6,9 @@ from functools import cache
 from typing import NamedTuple
 
 from memtend.folder.entry import Entry
+from memtend.folder.layout import name_problem
 from memtend.history.verifications import Verification
+from memtend.machine.roles import role_subfolders
 from memtend.sweep.findings import Finding
 from memtend.sweep.runner import digest, only_asks, run_checks
 from memtend.sweep.survey import Survey
@@ -32,9 +34,17 @@ class Due(NamedTuple):
     signs: tuple[str, ...] = ()
 
 
-def checkable(survey: Survey) -> list[Entry]:
-    """The live entries whose text is in the folder itself."""
-    return [entry for entry in survey.all_entries if not (entry.problem or entry.target)]
+def checkable(survey: Survey, kind: str = "entry") -> list[Entry]:
+    """The store's own live files of this kind whose text is in the folder itself."""
+    roles, heads = role_subfolders(survey.store), survey.store.history.heads
+    return [
+        file
+        for file in (survey.all_entries if kind == "entry" else survey.documents)
+        if file.kind == kind
+        and not (file.archived or file.path.startswith(roles) or name_problem(file.path))
+        # A header that cannot be parsed is no obstacle.
+        and not ((file.problem or file.target) and heads.get(file.path).problem)
+    ]
 
 
 def queue(survey: Survey, named: Sequence[str] = ()) -> list[Due]:

@@ -23,6 +23,9 @@ from memtend.sweep.survey import Survey
 from memtend.sweep.verify.answer import Answer, Outcome, summary, take_answer
 from memtend.sweep.verify.question import Question, questions
 from memtend.sweep.verify.queue import queue
+from memtend.sweep.verify.sources import Sources
+
+NOTHING_DUE = "Nothing is due: every entry is as it was when the agent last checked it."
 
 # The fact that names the client which this folder may be sent to.
 _AGREED = "verify-client"
@@ -67,7 +70,7 @@ class Run(NamedTuple):
     """A run so far, or at its end: `done` of `total` entries were answered for.
 
     `cost` (in US dollars) and `tokens` are what the client reported, or None. `error` is why it
-    failed, and `stopped` why else it ended early. Earlier answers stand either way.
+    failed. Earlier answers stand, also if it was `cancelled` or reached `verify.max_cost`.
     """
 
     done: int
@@ -76,7 +79,7 @@ class Run(NamedTuple):
     cost: float | None = None
     tokens: int | None = None
     error: str = ""
-    stopped: str = ""
+    cancelled: bool = False
 
     @property
     def proposals(self) -> list[int]:
@@ -96,6 +99,14 @@ class Run(NamedTuple):
         asked = f"Asked about {self.done:,} of {counted(self.total, 'entry', 'entries')}"
         return f"{asked}: {summary(self.outcomes)}{spent} {self.stopped}".rstrip()
 
+    @property
+    def stopped(self) -> str:
+        """Why it ended early, unless it failed. Only for a run that has ended."""
+        if self.error or self.done == self.total:
+            return ""
+        cause = "was cancelled" if self.cancelled else "reached verify.max_cost"
+        return f"It {cause}: the next run goes on from here."
+
 
 def plan(
     store: Store, references: Sequence[str] = (), *, request: str = "", client: str = ""
@@ -106,12 +117,19 @@ def plan(
     answer comes back as a proposal. `client` names a preset to use, whatever is configured.
     """
     agent = find_agent(client, agreed=str(store.history.fact(_AGREED) or ""))
-    return _offer(store, references, request, agent, VERIFY_BUDGET.read())
+    budget = VERIFY_BUDGET.read()
+    return _offer(store, references, request, agent, min(max_input(), budget), budget)
 
 
-def printed_question(store: Store, references: Sequence[str] = (), request: str = "") -> Offer:
-    """The next question alone, for an assistant whose answer will be given to `take_answer`."""
-    offer = _offer(store, references, request, None, budget=0)
+def printed_question(
+    store: Store, references: Sequence[str] = (), request: str = "", room: int = 0
+) -> Offer:
+    """The next question alone, for an assistant whose answer will be given to `take_answer`.
+
+    `room` is the most characters that the assistant can take, if less than is configured.
+    """
+    room = min(room or max_input(), max_input())
+    offer = _offer(store, references, request, None, room, budget=0)
     for question in offer.questions:
         store.history.verifications.note_asked(question.versions)
     return offer
@@ -142,7 +160,7 @@ def run(
     schema = Answer.model_json_schema()
     for question in offer.questions:
         if (money := limit - (state.cost or 0)) <= 0:
-            return state._replace(stopped="It stopped at verify.max_cost.")
+            break
         progress(state)
         try:
             reply = agent.ask(question.text, store.project, schema, money, cancel)
@@ -152,9 +170,12 @@ def run(
                 state = state._replace(tokens=(state.tokens or 0) + reply.tokens)
             if reply.error:
                 raise ModelError(reply.error)
-            outcomes = (*state.outcomes, *take_answer(store, reply.text, question))
+            outcomes = (
+                *state.outcomes,
+                *take_answer(store, reply.text, question, question.request),
+            )
         except CancelledError:
-            return state._replace(stopped="It was cancelled: the next run goes on from here.")
+            return state._replace(cancelled=True)
         except MemtendError as error:
             return state._replace(error=str(error))
         state = state._replace(done=state.done + len(question.due), outcomes=outcomes)
@@ -162,28 +183,36 @@ def run(
 
 
 def _offer(
-    store: Store, references: Sequence[str], request: str, agent: Agent | None, budget: int
+    store: Store,
+    references: Sequence[str],
+    request: str,
+    agent: Agent | None,
+    room: int,
+    budget: int,
 ) -> Offer:
     if (request := request.strip()) and not references:
         raise MemtendError("A request needs the entries that it is about.")
     store.catch_up()
     named = list(dict.fromkeys(_checkable_path(store, each) for each in references))
-    survey, room = Survey(store), max_input()
+    survey = Survey(store)
     due = queue(survey, named)
     within: list[Question] = []
-    for question in questions(survey, due, min(room, budget or room), request):
+    for question in questions(survey, due, room, request):
         if (budget := budget - len(question.text)) < 0 and within:
             break
         within.append(question)
         if budget <= 0:
             break
     if request and len(within[0].text) > room:
-        raise MemtendError(f"Those entries are longer than verify.max_input ({room:,}).")
+        raise MemtendError(
+            f"Those entries do not fit in one question of {room:,} characters. "
+            "Name fewer, or raise verify.max_input."
+        )
     return Offer(agent, within, len(due) - sum(len(question.due) for question in within))
 
 
 def _checkable_path(store: Store, reference: str) -> str:
     entry = store.entry(reference)
-    if entry.archived or entry.problem or entry.target or entry.kind not in ("entry", "index"):
+    if not Sources(store).entry(entry.path):
         raise MemtendError(f"{entry.path} is no live entry of this folder: cannot ask about it.")
     return entry.path

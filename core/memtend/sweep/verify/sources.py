@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from memtend.base.characters import decode
 from memtend.folder.layout import is_archived, kind_of, name_problem
+from memtend.machine.roles import role_subfolders
 from memtend.store.store import Store
 from memtend.sweep.runner import digest
 
@@ -35,6 +36,7 @@ class Source(NamedTuple):
 class Sources:
     def __init__(self, store: Store) -> None:
         self._store = store
+        self._roles = role_subfolders(store)
         self._root = Path(os.path.realpath(store.root))
         self._project = Path(os.path.realpath(store.project))
 
@@ -43,12 +45,21 @@ class Sources:
         return [*filter(None, [self.in_project(name), self.in_memory(name)])]
 
     def memory_path(self, name: str) -> str:
-        """The name as a path in the folder, whether or not it has a file. Empty if it is none."""
+        """The name as a path in the folder, whether or not it has a file. Empty if it is none.
+
+        A role's subfolder is a store of its own.
+        """
         if name_problem(name):
             return ""
         file = Path(os.path.normpath(self._store.root / name))
         is_inside = file.is_relative_to(self._store.root) and file != self._store.root
-        return file.relative_to(self._store.root).as_posix() if is_inside else ""
+        path = file.relative_to(self._store.root).as_posix() if is_inside else ""
+        return "" if path.startswith(self._roles) else path
+
+    def entry(self, name: str) -> Source | None:
+        """A file that a verdict can be about: an entry or an index."""
+        source = self.in_memory(name)
+        return source if source and kind_of(source.path) in ("entry", "index") else None
 
     def in_memory(self, name: str) -> Source | None:
         """A live file, as history has it. So no link is followed."""
