@@ -115,7 +115,7 @@ def test_an_entry_cannot_have_the_client_attach_a_file(verify_with, tmp_path, cl
     _, requests, _ = verify_with(client, turns_of(client, tmp_path)[-1:])
     assert "quince" not in requests[0]["text"]
     assert "at dawn" not in requests[0]["text"]
-    assert body in requests[0]["text"]
+    assert str(private) in requests[0]["text"]
 
 
 @pytest.mark.parametrize("client", ["codex", "gemini"])

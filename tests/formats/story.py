@@ -38,6 +38,7 @@ def live_a_week(top):
     _hold_sessions(top)
     _learn()
     _sweep()
+    _verify(top)
     _reach_out(top)
 
 
@@ -84,6 +85,17 @@ def _learn():
     report = Path(cli.json("synthesize", "--week", WEEK)["path"])
     report.write_bytes(report.read_bytes() + b"A note of my own.\n")
     cli("recommendations", "accept", cli.json("recommendations")[0]["id"])
+
+
+def _verify(top):
+    edit = {"path": "user_role.md", "old": "at home in React", "new": "fluent in React"}
+    verdicts = [
+        {"path": "user_role.md", "verdict": "stale", "why": "It undersells.", "edits": [edit]},
+        {"path": "feedback_real_db.md", "verdict": "holds", "why": "The tests do."},
+    ]
+    write_files(top, {"verdicts.json": json.dumps({"verdicts": verdicts})})
+    cli("verify", "--print")
+    assert len(cli.json("verify", "--answer", top / "verdicts.json")) == len(verdicts)
 
 
 def _sweep():

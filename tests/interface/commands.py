@@ -43,6 +43,7 @@ catch --again
 inbox
 inbox show 1
 inbox accept 1
+verify --answer verdicts.json
 entities
 entities list
 entities show Acme

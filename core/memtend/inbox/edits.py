@@ -189,7 +189,7 @@ def draft_edits(
 
 def occurrences(quotation: str, text: str) -> list[re.Match[str]]:
     """The first two. Line endings do not count, and a mask stands for the secret that it hid."""
-    secrets = _secrets(text) if "[masked " in quotation else []
+    secrets = masks_in(text) if "[masked " in quotation else []
     pattern = ""
     for part in re.split(f"({_MASK})", quotation.replace("\r\n", "\n")):
         if hidden := [value for mask, value in secrets if mask == part]:
@@ -203,7 +203,8 @@ def occurrences(quotation: str, text: str) -> list[re.Match[str]]:
     return [*filter(None, [first, first and compiled.search(text, first.start() + step)])]
 
 
-def _secrets(text: str) -> list[tuple[str, str]]:
+def masks_in(text: str) -> list[tuple[str, str]]:
+    """The mask of each secret in the text, with the value that it hides."""
     return [(f"[masked {each.kind}]", text[each.start : each.end]) for each in find_secrets(text)]
 
 
@@ -216,7 +217,7 @@ def _once(path: str, text: str, quotation: str) -> re.Match[str]:
 
 def _replaced(text: str, edit: Edit) -> str:
     found = _once(edit.path, text, edit.old)
-    hidden = [(mask, value) for mask, value in _secrets(text) if value in found[0]]
+    hidden = [(mask, value) for mask, value in masks_in(text) if value in found[0]]
 
     def unmasked(mask: re.Match[str]) -> str:
         if pair := next((pair for pair in hidden if pair[0] == mask[0]), None):

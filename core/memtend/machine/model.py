@@ -36,6 +36,7 @@ _LONGEST_QUOTE = 160
 _OBJECT = re.compile(r'\{\s*"')
 # Each false start can cost a pass over the rest of the text.
 _MOST_FLAWS = 200
+_WIDE_AT = "\N{FULLWIDTH COMMERCIAL AT}"
 _POLL_SECONDS = 0.05
 # No hooks, memory, tools or servers, and no transcript that would be caught from in its turn.
 _CLAUDE = ("claude", "-p", "--safe-mode", "--no-session-persistence", "--strict-mcp-config")
@@ -97,11 +98,12 @@ class Model(NamedTuple):
             "--json-schema": schema,
             "--output-format": "json",
         }
-        output = self._run((*_CLAUDE, *(part for pair in options.items() for part in pair)), text)
+        arguments = (*_CLAUDE, *(part for pair in options.items() for part in pair))
+        output = self._run(arguments, without_mentions(text))
         # An answer in prose is a "success" too, but has no structured output.
         if (answer := _claude_result(output).get("structured_output")) is None:
             raise wrong_shape(output)
-        return json.dumps(answer)
+        return with_mentions(json.dumps(answer, ensure_ascii=False), text)
 
     def _run(self, arguments: tuple[str, ...], text: str) -> str:
         output = run_command(arguments, text, self.timeout, MODEL_TIMEOUT.key)
@@ -180,6 +182,16 @@ def configured_model() -> Model | None:
         max_input = max_input if MODEL_MAX_INPUT.is_set() else 8_000
     program = command if isinstance(command, str) else tuple(command)
     return Model(program, name, MODEL_TIMEOUT.read(), max_input)
+
+
+def without_mentions(text: str) -> str:
+    """Clients attach any file that a prompt names as `@path`, secrets and all."""
+    return re.sub(r"(?<![!-~])@", _WIDE_AT, text)
+
+
+def with_mentions(answer: str, original: str = "") -> str:
+    """What a model copied from `without_mentions(original)`, as the original has it."""
+    return answer if _WIDE_AT in original else answer.replace(_WIDE_AT, "@")
 
 
 def lines_within(lines: Iterable[str], room: int) -> list[str]:

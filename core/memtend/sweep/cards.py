@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from typing import Literal, Self
 
 from memtend.folder.layout import kind_of
-from memtend.sweep.checks.candidates import CANDIDATE, candidate_id
+from memtend.sweep.checks.candidates import CANDIDATE
+from memtend.sweep.checks.proposed_edits import PROPOSAL, inbox_id
 from memtend.sweep.findings import Finding, Fix, Severity, by_importance
 from memtend.sweep.runner import RULES
 
@@ -24,6 +25,7 @@ _SEVERAL = 3
 _GROUP = 20
 # A rule gets more cards than this only when no other rule wants the room.
 _SHARE = 3
+_FROM_INBOX = (CANDIDATE.name, PROPOSAL.name)
 
 
 @dataclass(frozen=True)
@@ -94,7 +96,7 @@ class OpenCard:
         return self.outcomes[self.card.findings.index(finding)]
 
     def allows(self, decision: Decision) -> bool:
-        targets, is_proposal = self.targets, self.card.rule == CANDIDATE.name
+        targets, is_proposal = self.targets, self.card.rule in _FROM_INBOX
         match decision:
             case "fix":
                 return bool(self.fixes)
@@ -103,7 +105,7 @@ class OpenCard:
             case "keep_left" | "keep_right" | "merge":
                 return self.is_pair and targets == [self.shown]
             case "edit" | "reject" if is_proposal:
-                return bool(targets) and all(map(candidate_id, targets))
+                return bool(targets) and all(map(inbox_id, targets))
             case "edit" | "reject":
                 return decision == "edit"
             case "keep":
@@ -153,13 +155,13 @@ def card_of(findings: Sequence[Finding]) -> Card:
 
 
 def _grouped(findings: Sequence[Finding]) -> list[list[Finding]]:
-    """A pair is shown side by side and a candidate with its source, so each has its own card."""
+    """A pair is shown side by side and a proposal with its source, so each has its own card."""
     alike = Counter((finding.rule, finding.severity) for finding in findings if not finding.other)
     groups: list[list[Finding]] = []
     filling: dict[tuple[str, Severity], list[Finding]] = {}
     for finding in findings:
         kind = (finding.rule, finding.severity)
-        if finding.other or finding.rule == CANDIDATE.name or alike[kind] < _SEVERAL:
+        if finding.other or finding.rule in _FROM_INBOX or alike[kind] < _SEVERAL:
             groups.append([finding])
         elif kind in filling and len(filling[kind]) < _GROUP:
             filling[kind].append(finding)

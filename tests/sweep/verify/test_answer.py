@@ -177,6 +177,17 @@ def test_a_secret_is_not_sent_or_stored_and_survives_an_edit_around_it(shop, is_
     assert f"Use {KEY} at dusk." in shop.read("bot.md")
 
 
+def test_a_file_mention_is_defused_in_the_question_and_restored_from_the_answer(shop):
+    write_files(shop.root, {"see.md": entry_text("see", "pointers", body="Read @~/notes first.\n")})
+    [question] = printed_question(shop).questions
+    [line] = [line for line in question.text.splitlines() if "~/notes" in line]
+    assert "@" not in line
+    edit = {"path": "see.md", "old": line, "new": line.replace("first", "last")}
+    [outcome] = answer(shop, STALE | {"path": "see.md", "edits": [edit]})
+    Inbox(shop).accept(outcome.proposal)
+    assert "Read @~/notes last." in shop.read("see.md")
+
+
 def test_index_lines_follow_and_all_is_one_step(shop):
     edits = [
         {"path": "ship.md", "old": "how a release goes out", "new": "releases"},
@@ -259,7 +270,7 @@ def test_proposals_are_cards_of_the_sweep(shop):
     assert not sweep.open_card().allows("fix")
     sweep.choose(sweep.open_card().shown, 0)
     sweep.decide(sweep.open_card(), "fix")
-    sweep.reject(sweep.card.findings)
+    sweep.decide(sweep.open_card(), "reject")
     assert (sweep.card, waiting(shop)) == (None, [])
     assert "bin/ship" in shop.read("ship.md")
     sweep.undo_all()

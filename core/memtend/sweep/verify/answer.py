@@ -10,15 +10,15 @@ from memtend.base.characters import BOM, counted, shortened
 from memtend.base.errors import MemtendError
 from memtend.folder.layout import is_archived, kind_of
 from memtend.history.verifications import Verification
-from memtend.inbox.edits import Edit, Proposal, Quote, draft_edits, occurrences, propose
-from memtend.machine.model import object_in, wrong_shape
+from memtend.inbox.edits import Edit, Proposal, Quote, draft_edits, masks_in, occurrences, propose
+from memtend.machine.model import object_in, with_mentions, wrong_shape
 from memtend.store.draft import Draft
 from memtend.store.store import Store
 from memtend.sweep.survey import Survey
 from memtend.sweep.verify.question import Question
 from memtend.sweep.verify.queue import findings_by_path, signs_of
 from memtend.sweep.verify.sources import Source, Sources
-from memtend.text.secrets import find_secrets, mask, masked_line
+from memtend.text.secrets import mask, masked_line
 
 _MOST_VERDICTS = 2_000
 _LONGEST_WHY = 600
@@ -189,14 +189,10 @@ class _Judge:
         sources = [subject]
         evidence, edits, is_for_person = [], [], False
         for cited in verdict.evidence or ():
-            text = cited.quote.removeprefix(BOM)
-            found = [
-                each for each in self._sources.named(cited.file) if occurrences(text, each.text)
-            ]
-            if not found:
-                raise MemtendError(f"Its quotation is not in {_name(cited.file)}.")
-            sources.append(source := found[0])
-            evidence.append(Quote(source.path, mask(_hidden(text, source)), source.in_memory))
+            sources.append(source := self._quoted(cited))
+            evidence.append(
+                Quote(source.path, mask(_as_kept(cited.quote, source)), source.in_memory)
+            )
         for given in verdict.edits or ():
             if quote := self._in_instructions(given):
                 is_for_person = True
@@ -209,12 +205,18 @@ class _Judge:
             raise MemtendError("Its edits change nothing.")
         why = verdict.why
         for source in sources:
-            why = _hidden(why, source)
+            why = _as_kept(why, source)
         # memtend does not edit instruction files, and half of a remedy is none.
         kept = () if is_for_person else tuple(edits)
         quotes = tuple(dict.fromkeys(evidence))
         asked = masked_line(request)
         return Proposal(0, subject.path, verdict.verdict, _line(why), quotes, kept, asked)
+
+    def _quoted(self, cited: _Evidence) -> Source:
+        for source in self._sources.named(cited.file):
+            if occurrences(_as_kept(cited.quote, source), source.text):
+                return source
+        raise MemtendError(f"Its quotation is not in {_name(cited.file)}.")
 
     def _entry(self, name: str) -> Source:
         if not (source := self._sources.entry(name)):
@@ -232,9 +234,9 @@ class _Judge:
         source = None if self._sources.in_memory(edit.path) else self._sources.in_project(edit.path)
         if not (source and source.is_instructions):
             return None
-        if len(occurrences(old := edit.old or "", source.text)) != 1:
+        if len(occurrences(old := _as_kept(edit.old or "", source), source.text)) != 1:
             raise MemtendError(f"The text to replace is not in {source.path} exactly once.")
-        return Quote(source.path, mask(_hidden(old, source)), False)
+        return Quote(source.path, mask(old), False)
 
     def _edit(self, edit: _Edit) -> Edit:
         replaces = bool(edit.old) and edit.new is not None
@@ -244,18 +246,22 @@ class _Judge:
             path = self._sources.memory_path(edit.path)
             if not path or is_archived(path) or kind_of(path) != "entry":
                 raise MemtendError(f"{_name(edit.path)} is no place for an entry.")
-            return Edit("create", path, new=mask(edit.create))
+            return Edit("create", path, new=mask(with_mentions(edit.create)))
         source = self._entry(edit.path)
         if edit.archive:
             return Edit("archive", source.path)
-        old, new = (_hidden(it or "", source).removeprefix(BOM) for it in (edit.old, edit.new))
+        old, new = (_as_kept(it or "", source) for it in (edit.old, edit.new))
         return Edit("replace", source.path, old, mask(new))
 
 
-def _hidden(text: str, source: Source) -> str:
-    """The agent can read a secret for itself, and out of its context none would be recognised."""
-    for secret in find_secrets(source.text):
-        text = text.replace(source.text[secret.start : secret.end], f"[masked {secret.kind}]")
+def _as_kept(text: str, source: Source) -> str:
+    """The model's text about `source`, with that file's secrets masked.
+
+    The agent can read a secret for itself, and out of its context none would be recognised.
+    """
+    text = with_mentions(text, source.text).removeprefix(BOM)
+    for masked, value in masks_in(source.text):
+        text = text.replace(value, masked)
     return text
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from memtend.base.characters import BOM, one_line, printable, shortened
 from memtend.folder.layout import main_index, stem_of
-from memtend.machine.model import lines_within
+from memtend.machine.model import lines_within, without_mentions
 from memtend.sweep.survey import Survey
 from memtend.sweep.verify.queue import Due, checkable
 from memtend.text.secrets import mask, masked_line
@@ -71,6 +71,7 @@ Index lines follow by themselves when you archive or create an entry, or change 
 memtend looks up each "quote" and "old" letter for letter, and drops a verdict if one is missing.
 So keep them short, and copy them.
 Secrets appear as [masked KIND]. Copy such a mark as it is, and never give a secret.
+A wide at sign stands for an ordinary one.
 """
 # The most of the room that the index, and the entries to check, take if not all fits.
 _INDEX_SHARE = 0.2
@@ -204,7 +205,7 @@ class _Batches:
         text = "".join([self._opening, *map(_line, due), *first, *blocks])
         heads = map(survey.store.history.heads.get, paths)
         versions = {head.path: head.blob for head in heads if head.blob}
-        return Question(text, list(due), versions, self._request)
+        return Question(without_mentions(text), list(due), versions, self._request)
 
 
 def _line(due: Due) -> str:
