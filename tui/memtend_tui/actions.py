@@ -143,6 +143,8 @@ ACTIONS = (
     ),
     Action("undo", "main", "u", "undo", "Undo your last action", True),
     Action("sweep", "main", "s", "sweep", "Sweep: go through what needs a decision", True),
+    Action("zoom", "main", "z", "zoom", "Give this pane the whole screen, or stop that", True),
+    Action("show_raw", "main", "v", "raw", "Show the raw file, or render it again"),
     Action("redo", "main", "ctrl+r", "redo", "Redo what you undid"),
     Action("stores", "main", "O", "stores", "Open another store"),
     Action("sessions", "main", "C", "sessions", "Search and read past sessions"),

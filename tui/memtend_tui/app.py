@@ -140,6 +140,13 @@ class MemtendApp(SturdyApp):
             self._filter.guard.reset()
         await super().on_event(event)
 
+    def on_text_selected(self) -> None:
+        """The mouse was let go. A terminal copies then, and has left the mouse to us."""
+        if text := self.screen.get_selected_text():
+            self.copy_to_clipboard(text)
+            self.clear_notifications()
+            self.notify("Copied.", timeout=1.5)
+
     async def action_quit(self) -> None:
         jobs_of(self).call_off()
         self._keep_unsaved_and_quit()

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from memtend.agent.auto_notes import AutoNote, pending_notes
+from memtend.agent.tiers import ALWAYS
 from memtend.base.errors import MemtendError
 from memtend.folder.entry import Entry
 from memtend.folder.layout import GLOBAL_MARK
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from memtend.machine.places import Place
 
 _SCREENFUL = 100
+_PLACEMENTS = {"cut": "past the cut-off", "unindexed": "not in the index"}
 # Older unseen changes are counted, and join the list as newer ones are dealt with.
 _LISTED_UNSEEN = 1_000
 # Excerpts are made while drawing, so longer texts wait for the view of the whole diff.
@@ -85,6 +87,7 @@ class Page(NamedTuple):
     backlinks: tuple[str, ...] = ()
     use: Tally = Tally()
     hook: str | None = None
+    badges: tuple[str, ...] = ()
 
 
 class Handoff(NamedTuple):
@@ -208,8 +211,17 @@ def read_page(store: Store, path: str | None) -> Page:
         tuple(catalog.links(path)),
         tuple(catalog.backlinks(path)),
         store.history.usage.tally(path),
-        line.hook if line else None,
+        line.hook if line and line.own else None,
+        tuple(filter(None, _badges(store, entry))) if entry.kind == "entry" else (),
     )
+
+
+def _badges(store: Store, entry: Entry) -> Iterator[str]:
+    """A few words each, to stand after the entry's type. Empty ones are left out."""
+    yield entry.status.lower()
+    yield "pinned" * (entry.tier == ALWAYS)
+    yield "doubted" * (entry.path in store.history.decisions.doubted())
+    yield "archived" if entry.archived else _PLACEMENTS.get(entry.placement, "")
 
 
 def read_handoff(store: Store) -> Handoff:

@@ -19,10 +19,12 @@ from memtend_tui.jobs import job, run, write
 from memtend_tui.keymap import key_for
 from memtend_tui.messages import EntryRequested
 from memtend_tui.panes.file import FilePane
+from memtend_tui.panes.page import backlink, page_lines, section
 from memtend_tui.snapshot import Page, Snapshot
 from memtend_tui.untrusted import BORDER_CELLS, plain
 from memtend_tui.widgets.editor import Editor
 from memtend_tui.widgets.notice import Notice
+from memtend_tui.widgets.rendering import Line, styled
 
 # What history calls the drafts of an entry that never got a file.
 UNTITLED = "untitled.md"
@@ -63,6 +65,12 @@ def _counts(use: Tally) -> tuple[str, str]:
     )
 
 
+def _read_page(files: Files, path: str) -> tuple[Page, list[Line] | None]:
+    page = files.page(path)
+    title = plain(page.entry.title) if page.entry and page.entry.kind == "entry" else ""
+    return page, page_lines(page, title)
+
+
 class IndexOffer(Notice):
     """The offer to carry a changed description over to the index, which is what the agent reads."""
 
@@ -83,6 +91,7 @@ class EntryPane(FilePane):
         self._offer = IndexOffer()
         self._worst_reason = Notice()
         self._selected: str | None = None
+        self._lines: list[Line] | None = []
         # The entry that was edited while on show, and its description before that.
         self._edited: tuple[str, str] | None = None
         self._pointed: tuple[str, int | None, Sequence[str]] | None = None
@@ -131,7 +140,8 @@ class EntryPane(FilePane):
     @job(replaces=True, holds_keys=True)
     async def _read(self) -> None:
         path = None if self.editor.creating else self.editor.path or self._selected
-        self._present(await run(self.files.page, path) if path else Page())
+        page, self._lines = await run(_read_page, self.files, path) if path else (Page(), [])
+        self._present(page)
 
     def _present(self, page: Page) -> None:
         entry = page.entry
@@ -141,9 +151,13 @@ class EntryPane(FilePane):
         # A hint can wait below the text, and a problem already stands above it.
         urgent = entry and reasons and reasons[0][0] != "hint" and not entry.problem
         self._worst_reason.say(notes.pop(0) if urgent and not self.editing else "")
-        self.present(page, (*notes, *facts))
+        about = section("about", [styled(text, "mark") for text in (*notes, *facts)])
+        links = section("linked from", [backlink(at, page.path or "") for at in page.backlinks])
+        self.present(page, None if self._lines is None else [*self._lines, *links, *about])
         if self._pointed and self._pointed[0] == page.path:
             self.reader.point_at(*self._pointed[1:])
+        else:
+            self.reader.point_at(None)
         if self._returning_to and self._returning_to[0] == page.path:
             self.reader.go_to_line(self._returning_to[1])
             self._returning_to = None
@@ -156,6 +170,7 @@ class EntryPane(FilePane):
     def retitle(self) -> None:
         path = self.editor.path or self.page.path or "Entry"
         title = "New entry" if self.editor.creating else plain(path)
+        title += " · raw" * (self.raw and not self.editing)
         self.set_titles(title, self._bottom_line())
 
     async def edit(self, line: int | None = None) -> None:

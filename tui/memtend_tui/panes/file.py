@@ -1,5 +1,6 @@
 """What the entry and handoff panes have in common: one file, read or edited in place."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Self
@@ -10,24 +11,28 @@ from textual.content import Content
 from textual.widget import Widget
 
 from memtend.base.errors import MemtendError, MergeConflictError
-from memtend.folder.entry import Entry
 from memtend.folder.link_syntax import Link
 from memtend_tui.files import Files
 from memtend_tui.jobs import job, run, write
 from memtend_tui.messages import EntryRequested
+from memtend_tui.panes.page import why_raw
 from memtend_tui.snapshot import Page, Snapshot
 from memtend_tui.untrusted import show_error
 from memtend_tui.widgets.editor import LARGEST_TEXT, Create, Editor
 from memtend_tui.widgets.navigation import TextKeys
 from memtend_tui.widgets.notice import Notice
 from memtend_tui.widgets.reader import Reader
+from memtend_tui.widgets.rendering import Line
 
 
-def _notice(entry: Entry) -> str:
+def _notice(page: Page, is_rendered: bool) -> str:
+    if not (entry := page.entry):
+        return ""
     if entry.withheld:
         return f"! A link to {entry.target}. The agent gets it once you mark it as seen in Live."
-    if entry.problem:
-        return f"! {entry.problem}"
+    reason = "" if is_rendered else why_raw(page)
+    if problem := entry.problem or reason:
+        return f"! {problem}" + " Shown raw." * bool(reason)
     return entry.target and f"A link to {entry.target}"
 
 
@@ -47,8 +52,8 @@ class FilePane(TextKeys, Widget, can_focus=True):
         self.reader = Reader()
         self.editor = Editor(files)
         self._problem = Notice()
-        self._preface = ""
-        self._drawn: object = None
+        self.raw = False
+        self._drawn: tuple[str | Sequence[Line], list[str]] = "", []
         self._titles = ("", "")
 
     def compose(self) -> ComposeResult:
@@ -70,28 +75,30 @@ class FilePane(TextKeys, Widget, can_focus=True):
     def redraw(self) -> None:
         raise NotImplementedError
 
-    def present(self, page: Page, facts: tuple[str, ...] = (), preface: str = "") -> None:
-        """The place is kept for as long as it is the same file.
-
-        `preface` stands above its text and `facts` below. Neither reaches the editor.
-        """
-        self._problem.say(_notice(page.entry) if page.entry else "")
-        line = self.reader.top_line if page.path == self.page.path else 0
-        self.page, self._preface = page, preface
+    def present(self, page: Page, lines: Sequence[Line] | None) -> None:
+        """Raw if there are no rendered `lines`. The place is kept while it is the same file."""
+        self._problem.say(_notice(page, lines is not None))
+        is_same, self.page = page.path == self.page.path, page
+        text = page.text if self.raw or lines is None else lines
         # A link comes to life when the list has its target, which may be a moment later.
         targets = [link for link in page.links if link in self.snapshot.contents.by_path]
-        drawn = page.path, page.text, targets, page.backlinks, facts, preface
-        if drawn != self._drawn:
-            self._drawn = drawn
-            self.reader.show(preface + page.text, self._resolve, page.backlinks, facts)
-            self.reader.go_to_line(line)
+        if is_same and (text, targets) == self._drawn:
+            return
+        was_raw, self._drawn = isinstance(self._drawn[0], str), (text, targets)
+        top, file_line = (self.reader.top_line, self.reader.file_line) if is_same else (0, 0)
+        self.reader.show(text, self._resolve, top_line=top)
+        if was_raw != isinstance(text, str):
+            self.reader.go_to_file_line(file_line)
+
+    def toggle_raw(self) -> None:
+        self.raw = not self.raw
+        self.redraw()
 
     async def edit_file(self, path: str, line: int | None = None) -> None:
         """At `line`, or else where the reader is."""
         text = await run(self.files.text_to_edit, path)
         if line is None:
-            here = self.reader.current_line if path == self.page.path else 0
-            line = max(here - self._preface.count("\n"), 0)
+            line = self.reader.file_line if path == self.page.path else 0
         self.open_editor(path, text, line=line)
 
     def open_editor(

@@ -5,7 +5,6 @@ from contextlib import suppress
 
 from textual import events, on
 from textual.app import ComposeResult
-from textual.containers import Container
 from textual.timer import Timer
 from textual.widget import Widget
 
@@ -20,6 +19,7 @@ from memtend_tui.messages import EditRequested, EntryRequested
 from memtend_tui.panes.entry import EntryPane
 from memtend_tui.panes.handoff import HandoffPane
 from memtend_tui.panes.index import IndexPane
+from memtend_tui.panes.layout import Panes
 from memtend_tui.panes.live import LivePane
 from memtend_tui.screens.launcher import Launcher
 from memtend_tui.screens.selection import Activity, Selection
@@ -51,6 +51,7 @@ class MainScreen(Launcher):
         self.entry = EntryPane(snapshot, files)
         self.handoff = HandoffPane(snapshot, files)
         self.live = LivePane(snapshot)
+        self.panes = Panes(self.index)
         self._panes: list[Widget] = [self.index, self.entry, self.handoff, self.live]
         self._pane: Widget = self.index.add_class("-front")
         self._edited_from: Widget = self.index
@@ -59,9 +60,9 @@ class MainScreen(Launcher):
 
     def compose(self) -> ComposeResult:
         # Before there are panes to restyle. Textual's own breakpoints apply a frame late.
-        self.on_resize()
+        self.update_classes(self.panes.arrangement(self.app.size.width))
         yield self.top_bar
-        with Container(id="panes"):
+        with self.panes:
             with Selection(self.workspace, self.retype_bar).add_class("-front"):
                 yield self.index
                 yield self.entry
@@ -82,12 +83,6 @@ class MainScreen(Launcher):
             event.refresh_styles = False
             with suppress(TimeoutError):
                 await asyncio.wait_for(self.started.wait(), _LONGEST_START)
-
-    def on_resize(self) -> None:
-        width = self.app.size.width
-        self.update_classes(
-            {"-one-pane": width < 60, "-grid": 60 <= width < 120, "-columns": width >= 120}
-        )
 
     @job()
     async def follow_change(self) -> None:
@@ -187,7 +182,17 @@ class MainScreen(Launcher):
     def action_focus_index(self) -> None:
         self._focus_pane(self.index)
 
-    action_back_to_index = action_focus_index
+    def action_back_to_index(self) -> None:
+        if self.panes.zoomed:
+            self.panes.zoom(False)
+        else:
+            self.action_focus_index()
+
+    def action_zoom(self) -> None:
+        self.panes.zoom(not self.panes.zoomed)
+
+    def action_show_raw(self) -> None:
+        (self.handoff if self._pane is self.handoff else self.entry).toggle_raw()
 
     def action_focus_entry(self) -> None:
         self._focus_pane(self.entry)
@@ -299,9 +304,5 @@ class MainScreen(Launcher):
         pane.focus()
 
     def _bring_forward(self, chosen: Widget) -> None:
-        """In a narrow terminal only this pane shows."""
         self._pane = chosen
-        for pane in self._panes:
-            pane.set_class(pane is chosen, "-front")
-        for group in self.query_one("#panes").children:
-            group.set_class(group is chosen.parent, "-front")
+        self.panes.bring_forward(chosen)

@@ -19,6 +19,9 @@ HIGHLIGHT_CSS = """
 .syntax--heading { color: $primary; text-style: bold; }
 .syntax--bold { text-style: bold; }
 .syntax--italic { text-style: italic; }
+.syntax--struck { text-style: strike; }
+.syntax--title { text-style: bold; }
+.syntax--column { text-style: bold underline; }
 .syntax--reason { color: $warning; text-style: bold; }
 .syntax--code { color: $success; }
 .syntax--link { color: $accent; text-style: underline; }

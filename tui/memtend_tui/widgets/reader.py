@@ -1,4 +1,4 @@
-"""A file's text, shown literally, with highlighting and links to follow."""
+"""A text to read, as it was written or rendered, with links to follow and words to copy."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -12,11 +12,11 @@ from textual import events
 from textual.geometry import Region, Size
 from textual.message import Message
 from textual.scroll_view import ScrollView
+from textual.selection import Selection
 from textual.strip import Strip
 
 from memtend.base.characters import printable
 from memtend.folder.link_syntax import Link
-from memtend_tui.untrusted import plain
 from memtend_tui.widgets.highlighting import (
     HIGHLIGHT_CLASSES,
     HIGHLIGHT_CSS,
@@ -24,9 +24,12 @@ from memtend_tui.widgets.highlighting import (
     Span,
     highlighted,
 )
+from memtend_tui.widgets.rendering import Line
 from memtend_tui.widgets.wrapping import Row, wrap
 
 Resolve = Callable[[Link], str | None]
+
+_ROWS_ABOVE = 2
 
 
 class Anchor(NamedTuple):
@@ -61,36 +64,66 @@ class Reader(ScrollView, can_focus=False):
         super().__init__()
         self.selected: Anchor | None = None
         self._background = Style()
-        self._load("", None, (), ())
+        self._resolve: Resolve | None = None
+        self._written = [""]
+        self._rendered: Sequence[Line] = ()
+        # The line of the file that is pointed at, and a pattern for the words to mark.
+        self._pointer: tuple[int | None, str] = None, ""
+        self._pointed: tuple[int, int] | None = None
+        self._must_show_pointer = False
+        self._load(80)
 
     def show(
-        self,
-        text: str,
-        resolve: Resolve | None = None,
-        backlinks: Sequence[str] = (),
-        facts: Sequence[str] = (),
+        self, text: str | Sequence[Line], resolve: Resolve | None = None, *, top_line: int = 0
     ) -> None:
-        """Show `text` from its top. `resolve` makes its links live; the rest follows its end."""
-        self._load(text, resolve, backlinks, facts)
-        self._rewrap(top_line=0)
+        """Show a text as it was written, or its rendered lines. `resolve` makes links live."""
+        self._resolve, self._pointer = resolve, (None, "")
+        if isinstance(text, str):
+            self._written = printable(text).expandtabs(4).removesuffix("\n").split("\n")
+        self._rendered = () if isinstance(text, str) else text or [Line()]
+        if self.is_attached and self.text_selection:
+            self.screen.clear_selection()
+        self._rewrap(top_line)
 
     @property
     def top_line(self) -> int:
-        """The line of the text that is at the top of the view."""
+        """Which of the lines on show is at the top of the view."""
         return self._rows[min(self.scroll_offset.y, len(self._rows) - 1)].line if self._rows else 0
 
     @property
-    def current_line(self) -> int:
-        """The line that is pointed at, or else the top one."""
-        return self.top_line if self._pointed is None else self._pointed
+    def file_line(self) -> int:
+        """The line of the file that is pointed at, if that is in view, or else the top one."""
+        in_view = self._rows[self.scroll_offset.y :][: max(self.size.height, 1)]
+        if self._pointed and any(row.line == self._pointed[0] for row in in_view):
+            return self._pointer[0] or 0
+        if not self._rendered:
+            return self.top_line
+        below = (line.sources[0][1] for line in self._shown[self.top_line :] if line.sources)
+        return next(below, 0) if self.scroll_offset.y else 0
+
+    def go_to_file_line(self, line: int) -> None:
+        self._scroll_to_row(self._row_of(*self._place_of(line)) if line else 0)
 
     def point_at(self, line: int | None, words: Sequence[str] = ()) -> None:
-        """Bring `line` into view, and mark `words` wherever they stand, in any letter case."""
-        pattern = "|".join(map(re.escape, filter(None, words)))
-        if (line, pattern) != (self._pointed, self._words):
-            self._pointed, self._words = line, pattern
-            self.go_to_line(max((line or 0) - 2, 0))
+        """Bring this line of the file into view, and mark `words` in any letter case."""
+        pointer = line, "|".join(map(re.escape, filter(None, words)))
+        if pointer != self._pointer:
+            self._pointer, self._must_show_pointer = pointer, pointer != (None, "")
+            self._find_pointed()
+            self._show_pointer()
             self.refresh()
+
+    def height_at(self, width: int, most: int) -> int:
+        """How many rows the text needs in a reader of this outer width, up to `most`."""
+        width = max(width - self.gutter.width - self.styles.scrollbar_size_vertical, 1)
+        lines = self._rendered or map(Line, self._written)
+        rows = (wrap(0, line.text, width, line.hanging) for line in lines if width in line.widths)
+        return sum(1 for _ in islice(chain.from_iterable(rows), most))
+
+    def get_selection(self, selection: Selection) -> tuple[str, str]:
+        spans = ((text, selection.get_span(line)) for line, text in enumerate(self._lines))
+        parts = (text[span[0] : None if span[1] < 0 else span[1]] for text, span in spans if span)
+        return "\n".join(parts), "\n"
 
     def go_to_line(self, line: int) -> None:
         self._scroll_to_row(self._row_of(line, 0))
@@ -125,16 +158,23 @@ class Reader(ScrollView, can_focus=False):
         if y >= len(self._rows):
             return Strip.blank(self._width, self._background)
         line, start, end, indent = self._rows[y]
-        spans = self._spans(line)
-        if self.selected and self.selected.line == line:
-            spans = [*spans, Span(self.selected.start, self.selected.end, "selected-link")]
-        if self._words:
-            found = re.finditer(self._words, self._lines[line][start:end], re.IGNORECASE)
-            spans = [*spans, *(Span(start + m.start(), start + m.end(), "match") for m in found)]
-        text = highlighted(self, self._lines[line][start:end], spans, start)
-        text.pad_left(indent)
-        text.truncate(self._width, pad=True)
-        return Strip(text.render(self.app.console)).apply_style(self._background)
+        text = highlighted(
+            self, self._lines[line][start:end], self._all_spans(line, start, end), start
+        )
+        if (selection := self.text_selection) and (span := selection.get_span(line)):
+            style = self.screen.get_component_rich_style("screen--selection")
+            last = end if span[1] < 0 else span[1]
+            text.stylize(
+                Style(bgcolor=style.bgcolor), max(span[0] - start, 0), max(last - start, 0)
+            )
+        text.truncate(self._width - indent, pad=True)
+        hanging = (self._shown[line].hanging if self._rendered else "") or ""
+        margin = highlighted(self, hanging[:indent].ljust(indent), [Span(0, indent, "mark")])
+        strip = Strip(text.render(self.app.console)).apply_offsets(start, line)
+        if indent:
+            before = Strip(margin.render(self.app.console)).apply_offsets(start - indent, line)
+            strip = Strip.join([before, strip])
+        return strip.apply_style(self._background)
 
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         self._wrap_past(round(new_value))
@@ -144,10 +184,11 @@ class Reader(ScrollView, can_focus=False):
         if self._width != self.scrollable_content_region.width:
             self._rewrap(self.top_line)
         self._wrap_past(self.scroll_offset.y)
+        self._show_pointer()
 
     def on_click(self, event: events.Click) -> None:
         x, y = event.offset - self.gutter.top_left + self.scroll_offset
-        if not 0 <= y < len(self._rows):
+        if not 0 <= y < len(self._rows) or self.text_selection:
             return
         row = self._rows[y]
         for anchor in self._anchors(row.line):
@@ -158,35 +199,54 @@ class Reader(ScrollView, can_focus=False):
             if anchor.path and left <= x < right:
                 self.post_message(self.LinkFollowed(anchor.path))
 
-    def _load(
-        self, text: str, resolve: Resolve | None, backlinks: Sequence[str], facts: Sequence[str]
-    ) -> None:
+    def _load(self, width: int) -> None:
         self.selected = None
-        self._pointed: int | None = None
-        self._words = ""
-        self._resolve = resolve
-        self._lines: list[str] = printable(text).expandtabs(4).removesuffix("\n").split("\n")
-        self._text_length = len(self._lines)
+        self._width = width
+        self._shown = [line for line in self._rendered if width in line.widths]
+        self._lines = [line.text for line in self._shown] if self._rendered else self._written
         self._highlighter = Highlighter(self._lines)
         self._known_spans: dict[int, list[Span]] = {}
         self._known_anchors: dict[int, list[Anchor]] = {}
-        if facts:
-            self._lines += ["", "── about", *facts]
-        if backlinks:
-            self._lines += ["", "── linked from"]
-        for path in backlinks:
-            line, label = len(self._lines), f"← {plain(path)}"
-            self._known_anchors[line] = [Anchor(line, 2, len(label), path)]
-            self._lines.append(label)
-        self._width = 0
         self._rows: list[Row] = []
-        self._rows_ahead: Iterator[Row] = iter(())
+        self._rows_ahead: Iterator[Row] = chain.from_iterable(
+            wrap(number, line, width, self._shown[number].hanging if self._rendered else None)
+            for number, line in enumerate(self._lines)
+        )
+        self._find_pointed()
+
+    def _place_of(self, wanted: int) -> tuple[int, int]:
+        """The line and column that show this line of the file, or else the nearest before it."""
+        if not self._rendered:
+            return min(wanted, len(self._lines) - 1), 0
+        places = (
+            (wanted - source, number, column)
+            for number, line in enumerate(self._shown)
+            for column, source in line.sources
+            if source <= wanted
+        )
+        return min(places, default=(0, 0, 0))[1:]
+
+    def _find_pointed(self) -> None:
+        line, words = self._pointer
+        self._pointed = None if line is None else self._place_of(line)
+        if self._pointed and words:
+            number, column = self._pointed
+            if found := re.compile(words, re.IGNORECASE).search(self._lines[number], column):
+                self._pointed = number, found.start()
+
+    def _show_pointer(self) -> None:
+        """A hidden reader has no height, and does this once it is shown."""
+        if self._must_show_pointer:
+            self._must_show_pointer = not self.size.height
+            row = self._row_of(*self._pointed) if self._pointed else 0
+            self._scroll_to_row(row - _ROWS_ABOVE if row + _ROWS_ABOVE >= self.size.height else 0)
 
     def _anchors(self, line: int) -> list[Anchor]:
-        if line not in self._known_anchors and self._resolve and line < self._text_length:
+        if line not in self._known_anchors and self._resolve:
+            links = self._shown[line].links if self._rendered else self._highlighter.links(line)
             self._known_anchors[line] = [
                 Anchor(line, link.start, link.end, path)
-                for link in self._highlighter.links(line)
+                for link in sorted(links, key=lambda link: link.start)
                 # A file name in prose is a link only if the store has such a file.
                 if (path := self._resolve(link)) or link.kind != "mention"
             ]
@@ -194,23 +254,27 @@ class Reader(ScrollView, can_focus=False):
 
     def _spans(self, line: int) -> list[Span]:
         if line not in self._known_spans:
-            if line < self._text_length:
-                spans = self._highlighter.spans(line)
-            else:
-                spans = [Span(0, len(self._lines[line]), "mark")]
-            self._known_spans[line] = spans + [
+            spans = self._shown[line].spans if self._rendered else self._highlighter.spans(line)
+            self._known_spans[line] = [*spans] + [
                 Span(anchor.start, anchor.end, "link" if anchor.path else "broken-link")
                 for anchor in self._anchors(line)
             ]
         return self._known_spans[line]
 
+    def _all_spans(self, line: int, start: int, end: int) -> list[Span]:
+        """With those that come and go, for the row from `start` to `end`."""
+        spans = [*self._spans(line)]
+        if self.selected and self.selected.line == line:
+            spans.append(Span(self.selected.start, self.selected.end, "selected-link"))
+        if words := self._pointer[1]:
+            around = max(start - len(words), 0), end + len(words)
+            found = re.compile(words, re.IGNORECASE).finditer(self._lines[line], *around)
+            spans += [Span(*match.span(), "match") for match in found]
+        return spans
+
     def _rewrap(self, top_line: int) -> None:
         # A hidden reader has no width. It keeps its place until it is shown and wrapped anew.
-        self._width = width = self.scrollable_content_region.width or 80
-        self._rows = []
-        self._rows_ahead = chain.from_iterable(
-            wrap(number, line, width) for number, line in enumerate(self._lines)
-        )
+        self._load(self.scrollable_content_region.width or 80)
         self.go_to_line(top_line)
         self.refresh()
 

@@ -18,10 +18,11 @@ class Row(NamedTuple):
     indent: int
 
 
-def wrap(number: int, line: str, width: int) -> Iterator[Row]:
-    """The rows of one line. Those that continue a list item line up under its text."""
-    lead = _HANGING_INDENT.match(line)
-    hanging = min(lead.end() if lead else 0, width // 3)
+def wrap(number: int, line: str, width: int, margin: str | None = None) -> Iterator[Row]:
+    """The rows of one line. Those that continue it line up after `margin`, or else its bullet."""
+    if margin is None:
+        margin = lead[0] if (lead := _HANGING_INDENT.match(line)) else ""
+    hanging = min(len(margin), width // 3)
     start = indent = 0
     while True:
         end = start + _fitting_length(line[start : start + width - indent], width - indent)

@@ -1,0 +1,93 @@
+"""A file as it is read in a pane: what its header says, its body, and what is known of it."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain
+
+from memtend.base.characters import one_line, printable
+from memtend.folder.header import Header, body_line, format_problem, read_header
+from memtend.folder.link_syntax import Link
+from memtend.folder.links import relative_path
+from memtend_tui.snapshot import Page
+from memtend_tui.untrusted import plain
+from memtend_tui.widgets.highlighting import Span
+from memtend_tui.widgets.rendering import Line, loses_text, render, render_phrase, styled
+
+_INDEX = "index  "
+
+
+def why_raw(page: Page) -> str:
+    """Why the file cannot be rendered, if it cannot."""
+    if problem := format_problem(page.text) or read_header(page.text).problem:
+        return problem
+    # Markdown would take the markers for a heading and a quotation.
+    is_conflict = "\n=======" in page.text and "\n>>>>>>> " in page.text
+    return "It holds the markers of a conflict." if is_conflict else ""
+
+
+def page_lines(page: Page, title: str = "") -> list[Line] | None:
+    """None if it has to be shown raw. Without a `title`, the body comes first. For a job."""
+    if why_raw(page):
+        return None
+    header, start = read_header(page.text), body_line(page.text)
+    *above, rest = page.text.split("\n", start)
+    body = render(rest, start)
+    fields = _fields(page.text, header) if title else {}
+    if fields.get("name", Line()).text != title:
+        fields.pop("name", None)
+    head = list(_head(page, title, fields, body)) if title else []
+    shown = {number for line in fields.values() for _, number in line.sources}
+    others = [
+        styled(printable(text.rstrip()).expandtabs(4), "mark", source=number)
+        for number, text in enumerate(above)
+        if number not in shown and text.strip("\ufeff-. \t\r")
+    ]
+    if [line.text for line in others] == ["metadata:"]:
+        others = []
+    return [*head, *[Line()] * bool(head and body), *body, *section("header", others)]
+
+
+def section(title: str, lines: Sequence[Line]) -> list[Line]:
+    return [Line(), styled(f"── {title}", "mark"), *lines] if lines else []
+
+
+def backlink(path: str, here: str) -> Line:
+    label = plain(path)
+    link = Link("markdown", relative_path(path, here), 0, len(label), 0, 0)
+    return styled("← ", "mark").then(Line(label, links=(link,)))
+
+
+def _fields(text: str, header: Header) -> dict[str, Line]:
+    """The fields that the head shows, unless there is more on their lines, such as a comment."""
+    found = {}
+    for field in (each for top in chain(*header.blocks) for each in (top, *top.children)):
+        key = field.key.lower()
+        if key in ("name", "description", "type") and field.value == header.get(key):
+            written = text[field.start : text.index("\n", field.value_end)]
+            if not loses_text(written, field.key + header.get(key)):
+                first = text.count("\n", 0, field.start)
+                sources = tuple((0, first + n) for n in range(written.count("\n") + 1))
+                found[key] = Line(_one_line(header.get(key)), sources=sources)
+    return found
+
+
+def _head(page: Page, title: str, fields: dict[str, Line], body: Sequence[Line]) -> Iterator[Line]:
+    def line(key: str, text: str, *roles: str) -> Line:
+        return styled(text, *roles)._replace(sources=fields.get(key, Line()).sources, hanging="")
+
+    # A file with no header is named after its first heading.
+    if "name" in fields or not (body and body[0].text == title):
+        yield line("name", title, "title")
+    type = _one_line(page.entry.type) if page.entry else ""
+    if badges := " · ".join(filter(None, [type, *map(plain, page.badges)])):
+        marked = line("type", badges, "mark")
+        yield marked._replace(spans=(*marked.spans, Span(0, len(type), "key")))
+    if description := _one_line(read_header(page.text).get("description")):
+        yield line("description", description, "italic")
+    if page.hook:
+        hook = _one_line(page.hook)
+        said = styled("the same", "mark") if hook == description else render_phrase(hook)
+        yield styled(_INDEX, "mark").then(said)._replace(hanging=" " * len(_INDEX))
+
+
+def _one_line(text: str) -> str:
+    return one_line(printable(text))
