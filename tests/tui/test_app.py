@@ -14,14 +14,14 @@ def title_rows(ui):
     return {title: y for title in TITLES for y, row in rows if f"─ {title} " in row}
 
 
-async def test_three_columns_from_120_and_a_grid_below(store):
+async def test_three_columns_when_wide_and_else_a_stack_beside_the_entry(store):
     async with drive(store, size=(120, 30)) as ui:
         index, entry, handoff, live = title_rows(ui).values()
         assert index == entry == handoff < live
         await ui.pilot.resize_terminal(80, 24)
         await ui.until(lambda: title_rows(ui)["Handoff"] > index)
         index, entry, handoff, live = title_rows(ui).values()
-        assert index == entry < handoff == live
+        assert index == entry < handoff < live
 
 
 async def test_one_pane_at_a_time_under_60(store):

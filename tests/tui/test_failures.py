@@ -31,7 +31,7 @@ async def test_the_panes_outlive_a_failing_store(store, folder, monkeypatch, key
 
 
 async def test_a_crash_quotes_no_memory(store, monkeypatch, capsys):
-    def crash(self):
+    def crash(self, *_):
         text = store.read("feedback_real_db.md").split("---")[-1]
         return len(text) / 0
 
