@@ -15,10 +15,10 @@ from tests.benchmarks.harness import Figure, report, scratch
 from tests.benchmarks.processes import Cost, in_turns
 from tests.benchmarks.workplace import MEMTEND, Workplace, index
 
-TARGETS = {1_000: 1.7, 10_000: 2.2}
+TARGETS = {1_000: 1.4, 10_000: 1.4}
 ROUNDS = 15
-# The type in a row of the Index. With no cache, a frame has a notice and then a count instead.
-ROW, NOTICE, PROGRESS = b"project|feedback", b"Reading the folder", b" reading "
+# A section's heading in the Index. With no cache, a frame has a notice and then a count instead.
+ROW, NOTICE, PROGRESS = "▾".encode(), b"Reading the folder", b" reading "
 _EMPTY_APP = """from textual.app import App
 from textual.widgets import Static
 class Empty(App):

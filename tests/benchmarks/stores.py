@@ -1,4 +1,4 @@
-"""The switcher on 200 stores that hold 20,000 entries: filling, jumping, searching and memory."""
+"""200 stores that hold 20,000 entries: listing them, the finder across them, and memory."""
 
 import asyncio
 import multiprocessing
@@ -10,9 +10,10 @@ from functools import partial
 import psutil
 
 from memtend.machine.places import open_place
-from memtend.machine.search import Found, Jump
+from memtend.machine.search import Jump
 from memtend.machine.stores import find_places, summaries
 from memtend.machine.stranded import matches_for
+from memtend_tui.panes.index_view import Elsewhere
 from memtend_tui.screens.store_picker import StorePicker
 from tests.benchmarks.harness import Figure, cpu_ms, generate_files, report, scratch
 from tests.benchmarks.tui import TimedApp
@@ -21,7 +22,7 @@ from tests.support import write_files
 
 STORES = 200
 ENTRIES = 100
-_QUERIES = ("database migration", "chekout rollback", "dbm", "staging certificate timeout")
+_QUERIES = ("database migration", "checkout rollback", "staging timeout")
 _OPENINGS = 5
 # A fast typist's pace.
 _KEY_SECONDS = 0.1
@@ -70,49 +71,32 @@ async def _use(app):
     for figure in _summary("Switcher filled", openings, 500):
         yield figure
 
-    started = time.process_time()
-    _, first = await app.timed(partial(app.send, "d"), lambda: _has_entries(app))
-    app.send("ctrl+u")
-    early = await _type(app, _QUERIES[0])
-    await _has_read_all(app)
-    yield Figure("First letter to first entries, processor time", first, "ms")
-    yield Figure("To those of every store, typing on", (time.process_time() - started) * 1000, "ms")
-    yield Figure("Keystroke meanwhile, median", statistics.median(w for w, _ in early), "ms", 100)
-
-    keystrokes = []
+    app.send("escape")
+    await app.shown(lambda: not _rows(app))
+    for key in ("/", "ctrl+f"):
+        app.send(key)
+    finder, keystrokes = app.screen.index.finder, []
     for query in _QUERIES:
         app.send("ctrl+u")
         keystrokes += await _type(app, query)
-        assert _has_entries(app), query
-    for figure in _summary("Jump keystroke", keystrokes, _KEY_SECONDS * 1000):
-        yield figure
+        started = time.perf_counter()
+        await _until(lambda: _elsewhere(app) or not finder.is_looking)
+        assert _elsewhere(app), query
+        first = (time.perf_counter() - started) * 1000
+    await _until(lambda: not finder.is_looking)
+    yield Figure("Finder, last key to another store's hits", first, "ms")
+    yield Figure("To those of every store", (time.perf_counter() - started) * 1000, "ms")
+    yield Figure(
+        "Keystroke meanwhile, median", statistics.median(w for w, _ in keystrokes), "ms", 16
+    )
 
-    started = time.process_time()
-    _, first = await app.timed(partial(app.send, "ctrl+f"), lambda: _has_snippets(app))
-    await _has_read_all(app)
-    yield Figure("Full text, first hits, processor time", first, "ms")
-    yield Figure("Full text of every store", (time.process_time() - started) * 1000, "ms")
-
-    left = app.store
-    while app.screen.listing.current.place.root == left.root:
-        app.screen.listing.move_by(1)
+    left, entry_list = app.store, app.screen.index.entry_list
+    while not isinstance(entry_list.row, Elsewhere):
+        app.send("down")
+        await asyncio.sleep(_KEY_SECONDS)
     _, cpu = await app.timed(partial(app.send, "enter"), lambda: app.store is not left)
     yield Figure("Opening a hit in another store, processor time", cpu, "ms")
     await app.caught_up.wait()
-    app.send("O")
-    await app.shown(lambda: _rows(app))
-    _, first = await app.timed(partial(app.send, "d"), lambda: _has_entries(app))
-    yield Figure("On a later opening, first letter to entries of every store", first, "ms")
-    await _has_read_all(app)
-
-    app.send("escape")
-    write_files(left.root, {"kumquat.md": "A new entry."})
-    await app.timed(partial(app.send, "O"), lambda: _rows(app) and not app.screen.query_text)
-    started = time.process_time()
-    await _type(app, "kumquat")
-    await _has_read_all(app)
-    assert _rows(app)[1].hit.path == "kumquat.md"
-    yield Figure("To an entry that is new since", (time.process_time() - started) * 1000, "ms")
     watch.cancel()
     yield Figure("Peak memory", max(sizes) / 1e6, "MB", 200)
     yield Figure("Files left open", len(os.listdir("/dev/fd")))
@@ -130,13 +114,13 @@ async def _type(app, query):
     times = []
     for length, letter in enumerate(query, 1):
         typed = query[:length].strip()
-        is_shown = partial(lambda typed: app.screen.listing.lit == typed, typed)
+        is_shown = partial(lambda typed: app.screen.index.entry_list.lit == typed, typed)
         times.append(await app.timed(partial(app.send, letter), is_shown, pause=_KEY_SECONDS))
     return times
 
 
-async def _has_read_all(app):
-    while app.screen.status().endswith("every store…"):
+async def _until(condition):
+    while not condition():
         await asyncio.sleep(0.02)
 
 
@@ -144,12 +128,8 @@ def _rows(app):
     return app.screen.listing.rows if isinstance(app.screen, StorePicker) else []
 
 
-def _has_entries(app):
-    return any(isinstance(row, Found) for row in _rows(app))
-
-
-def _has_snippets(app):
-    return any(isinstance(row, Found) and row.hit.snippet for row in _rows(app))
+def _elsewhere(app):
+    return any(isinstance(row, Elsewhere) for row in app.screen.index.entry_list.rows)
 
 
 def _summary(name, times, target):

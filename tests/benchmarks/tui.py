@@ -2,6 +2,7 @@
 
 import asyncio
 import multiprocessing
+import re
 import statistics
 import time
 from functools import partial
@@ -10,6 +11,8 @@ import psutil
 from textual import events
 
 from memtend import Store
+from memtend.base.errors import MemtendError
+from memtend.search.finder import Wanted, parse
 from memtend_tui.app import MemtendApp
 from memtend_tui.keymap import key_name
 from tests.benchmarks.harness import Figure, generate_folder, report, scratch
@@ -17,6 +20,8 @@ from tests.benchmarks.harness import Figure, generate_folder, report, scratch
 ENTRIES = 10_000
 IDLE_SECONDS = 10
 _PULSE_SECONDS = 0.01
+# A fast typist's pace.
+_KEY_SECONDS = 0.1
 
 
 class TimedApp(MemtendApp):
@@ -79,11 +84,14 @@ async def _use(store):
         yield Figure("Longest stall during a check", checking, "ms", "")
         # Or the next check would share the processors with the figures below.
         app.screen.checker.pause()
-        first = await app.timed(lambda: [app.send(key) for key in "/a"], lambda: _query(app) == "a")
-        yield Figure("First jump, which builds its index", first[0], "ms", "")
-        app.send("escape")
-        for figure in _summary("Jump keystroke", await _jump(app), 16):
+        finder = app.screen.index.finder
+        wall, cpu = await app.timed(partial(app.send, "/"), lambda: finder.input.has_focus)
+        yield Figure("First /", wall, "ms", 16)
+        yield Figure("First /, processor time", cpu, "ms", "")
+        for figure in _summary("Finder keystroke", await _find(app), 16, 50):
             yield figure
+        yield Figure("Last key to body hits", await _body_hits(app), "ms", "")
+        yield Figure("Longest stall while names are learned", await _relearn(app), "ms", 50)
         entries = store.catalog.entries()
         for number, pane in enumerate(["Live", "the Index, marked", "the Index, row read anew"]):
             some = entries[number + 1 : 34 : 3]
@@ -93,7 +101,7 @@ async def _use(store):
         before = time.process_time()
         await asyncio.sleep(IDLE_SECONDS)
         yield Figure("Idle processor", (time.process_time() - before) / IDLE_SECONDS * 100, "%", 1)
-        yield Figure("Memory", psutil.Process().memory_info().rss / 1e6, "MB", 120)
+        yield Figure("Memory", psutil.Process().memory_info().rss / 1e6, "MB", 100)
         yield Figure("Longest stall while fitting the index", await _fit(app), "ms", "")
 
 
@@ -122,22 +130,51 @@ async def _fit(app):
     return max(planning, applying, await _longest_stall(lambda: time.monotonic() > shown_by))
 
 
-def _query(app):
-    return app.screen.index.entry_list.lit
-
-
-async def _jump(app):
-    times = []
-    for entry in app.store.catalog.entries()[:: ENTRIES // 5]:
-        app.send("/")
-        query = entry.name[:8]
+async def _find(app):
+    """Names, a filter and a phrase from a body, each typed before the last key's hits are in."""
+    finder, times = app.screen.index.finder, []
+    entries = app.store.catalog.entries()[:: ENTRIES // 4]
+    for query in [*(entry.name[:8] for entry in entries), "type:user a", _phrase(app)]:
         for length, letter in enumerate(query, 1):
-            typed = query[:length].strip()
-            times.append(
-                await app.timed(lambda k=letter: app.send(k), lambda t=typed: _query(app) == t)
-            )
-        app.send("escape")
+            is_shown = partial(_is_listed, app, query[:length])
+            times.append(await app.timed(partial(app.send, letter), is_shown, _KEY_SECONDS))
+        app.send("ctrl+u")
+        await app.shown(lambda: not finder.is_asking)
     return times
+
+
+def _is_listed(app, typed):
+    index = app.screen.index
+    try:
+        wanted, mistake = parse(typed, ()), ""
+    except MemtendError as error:
+        wanted, mistake = Wanted(), str(error)
+    state = index.finder.input.value, index.finder.mistake, index.entry_list.lit
+    return state == (typed, mistake, wanted.words)
+
+
+def _phrase(app):
+    path = app.store.catalog.entries()[ENTRIES // 2].path
+    return " ".join(re.findall(r"\w{5,}", app.store.catalog.body(path))[:2])
+
+
+async def _body_hits(app):
+    finder = app.screen.index.finder
+    paste = partial(app.post_message, events.Paste(_phrase(app)))
+    wall, _ = await app.timed(paste, lambda: finder.in_texts)
+    app.send("escape")
+    return wall
+
+
+async def _relearn(app):
+    """A new entry makes the finder build its index anew, in a thread."""
+    index = app.screen.index
+    (app.store.root / "kumquat.md").write_text("A new entry.")
+    await app.shown(lambda: "kumquat.md" in app.workspace.snapshot.contents.by_path)
+    await asyncio.sleep(0.2)
+    return await _longest_stall(
+        lambda: index.finder.searches.knows(app.workspace.snapshot.contents, archived=False)
+    )
 
 
 async def _write(app, entries, pane):
@@ -159,10 +196,10 @@ async def _write(app, entries, pane):
     return times
 
 
-def _summary(name, times, target):
+def _summary(name, times, target, worst=""):
     wall, cpu = zip(*times, strict=True)
     yield Figure(f"{name}, median", statistics.median(wall), "ms", target)
-    yield Figure(f"{name}, slowest", max(wall), "ms", "")
+    yield Figure(f"{name}, slowest", max(wall), "ms", worst)
     yield Figure(f"{name}, median processor time", statistics.median(cpu), "ms", "")
 
 

@@ -5,7 +5,7 @@ import pytest
 from memtend.base.clock import DAY
 from memtend.base.errors import MemtendError
 from memtend.folder.entry import Entry
-from memtend.search.finder import Names, in_texts, parse
+from memtend.search.finder import Names, in_texts, parse, reason_for
 from tests.search.feeding import feed
 from tests.support import SAMPLE_INDEX, entry_text
 
@@ -83,6 +83,15 @@ def test_labels_and_sections_follow_the_index(catalog):
     assert told() == ("Rules", "A real DB")
     feed(catalog, {"MEMORY.md": None})
     assert told() == ("", "Real db")
+
+
+@pytest.mark.parametrize(
+    ("typed", "reason"),
+    [("firing", ""), ("frng", ""), ("firing slow", "…the oven slowly"), ("kiln", "kiln")],
+)
+def test_a_reason_is_given_where_the_title_shows_none(typed, reason):
+    entry = Entry("a.md", "kiln", "Always heat up the oven slowly", label="Firing times")
+    assert reason_for(entry, typed) == reason
 
 
 def test_names_follow_a_changing_list():

@@ -43,6 +43,7 @@ _LONGEST_WORD = 40
 _SHORTEST_STEM = 3
 _LEAD = 12
 _LONGEST_QUOTE = 300
+_NO_MARKS = str.maketrans("", "", "*`")
 _TURN_SECONDS = 0.001
 
 
@@ -61,7 +62,7 @@ class Wanted(NamedTuple):
     @property
     def terms(self) -> tuple[str, ...]:
         """The words without their punctuation, which plays no part."""
-        return tuple(split_words(self.words))
+        return tuple(_typed(self.words))
 
     def narrow(self, entries: Sequence[Entry], unseen: Container[str]) -> Sequence[Entry]:
         for test in self.tests:
@@ -123,8 +124,7 @@ def in_texts(
 
     `text_of` gives a whole file, which only it can number the lines of.
     """
-    typed = [word[:_LONGEST_WORD] for word in split_words(words)[:_MOST_WORDS]]
-    if not typed:
+    if not (typed := _typed(words)):
         return
     folded = [fold(word) for word in typed]
     for path in _paced(catalog.paths_matching(" AND ".join(map(_starting, typed)))):
@@ -133,10 +133,25 @@ def in_texts(
             about, plain = fold(f"{path} {entry.name} {entry.description}"), fold(body)
             if all(word in plain or word in about for word in folded):
                 if (at := _best_line(plain, folded)) is None:
-                    yield Match(entry, quote=entry.description)
+                    yield Match(entry, quote=reason_for(entry, words) or entry.description)
                 else:
                     above = max(text_of(path).count("\n") - body.count("\n"), 0)
                     yield Match(entry, above + at, _quote(body.split("\n")[at], folded))
+
+
+def reason_for(entry: Entry, words: str) -> str:
+    """Where its description, name or path has those of the words that its title lacks."""
+    title = fold(entry.title)
+    lacking = [word for word in map(fold, _typed(words)) if word not in title]
+    for text in (entry.description, entry.name, entry.path) if lacking else ():
+        folded = fold(text)
+        if any(word in folded for word in lacking):
+            return _quote(text, lacking)
+    return ""
+
+
+def _typed(words: str) -> list[str]:
+    return [word[:_LONGEST_WORD] for word in split_words(words)[:_MOST_WORDS]]
 
 
 def _test(name: str, value: str, types: Collection[str] | None) -> _Test:
@@ -212,4 +227,4 @@ def _quote(line: str, words: Sequence[str]) -> str:
     start = max(first - _LEAD, 0)
     if start:
         start = line.find(" ", start, first) + 1 or start
-    return "…" * bool(start) + line[start : start + _LONGEST_QUOTE].replace("**", "").strip()
+    return "…" * bool(start) + line[start : start + _LONGEST_QUOTE].translate(_NO_MARKS).strip()

@@ -13,7 +13,7 @@ from textual.widgets import Input, Static
 
 from memtend.base.errors import MemtendError
 from memtend.folder.entry import Entry
-from memtend.search.finder import Match, Wanted, parse
+from memtend.search.finder import Match, Wanted, parse, reason_for
 from memtend_tui.actions import bindings_for
 from memtend_tui.jobs import DEBOUNCE_SECONDS, job, run
 from memtend_tui.panes.index_view import Divider, Elsewhere, Quote, Row, Session
@@ -25,6 +25,8 @@ from memtend_tui.widgets.lists import JumpInput
 _PAUSE_SECONDS = 0.25
 # A burst of writes is learned once.
 _LULL_SECONDS = 0.3
+# Past these, one types another letter rather than scroll.
+_MOST_NAMES = 100
 
 
 class Finder(HorizontalGroup):
@@ -43,9 +45,10 @@ class Finder(HorizontalGroup):
         self.mistake = ""
         self.is_wide = self.is_looking = False
         self._snapshot = snapshot
-        self._searches = searches
+        self.searches = searches
         self._types: set[str] = set()
         self._named: Sequence[Entry] = ()
+        self._by_name: Sequence[Row] = ()
         self.in_texts: dict[str, Match] = {}
         self._in_stores: list[Row] = []
         self._in_sessions: list[Row] = []
@@ -68,7 +71,7 @@ class Finder(HorizontalGroup):
 
     @property
     def rows(self) -> Sequence[Row]:
-        rows: list[Row] = [*self._named]
+        rows: list[Row] = [*self._by_name]
         for match in self.in_texts.values():
             rows += match.entry, Quote(match.quote)
         return rows + self._in_stores + self._in_sessions
@@ -77,7 +80,8 @@ class Finder(HorizontalGroup):
     def caption(self) -> list[str]:
         beyond = sum(isinstance(row, Quote) for row in self._in_stores + self._in_sessions)
         count = len(self._named) + len(self.in_texts) + beyond
-        more = "…" if self.is_looking else "+" * (len(self.in_texts) == MOST_TEXTS)
+        is_capped = len(self._named) == _MOST_NAMES or len(self.in_texts) == MOST_TEXTS
+        more = "…" if self.is_looking else "+" * (is_capped and bool(self.wanted.words))
         return [f"{count:,}{more} found"] if self.is_asking and not self.mistake else []
 
     def show(self, snapshot: Snapshot, types: set[str]) -> None:
@@ -88,7 +92,7 @@ class Finder(HorizontalGroup):
     @job(replaces=True, delay=_LULL_SECONDS)
     async def prepare(self) -> None:
         """Learn the names while nobody waits for them."""
-        await run(self._searches.learn, self._snapshot.contents, False)
+        await run(self.searches.learn, self._snapshot.contents, False)
 
     def open(self, text: str) -> None:
         self.display = True
@@ -104,7 +108,7 @@ class Finder(HorizontalGroup):
     async def answered(self) -> None:
         """Wait, if need be, until the first row is the one that a patient user would have seen."""
         while self.is_looking:
-            is_level = self._searches.knows(self._snapshot.contents, self.wanted.archived)
+            is_level = self.searches.knows(self._snapshot.contents, self.wanted.archived)
             if is_level and (self._named or (not self._are_texts_stale and self.rows)):
                 return
             self._advanced.clear()
@@ -136,7 +140,8 @@ class Finder(HorizontalGroup):
         self._superseded.set()
         self._superseded = threading.Event()
         self.wanted, self.mistake, self.is_looking = wanted, mistake, False
-        self._named, self._are_texts_stale = (), True
+        self._named = self._by_name = ()
+        self._are_texts_stale = True
         if not wanted.words:
             self.in_texts = {}
         if not keeps_others:
@@ -145,10 +150,16 @@ class Finder(HorizontalGroup):
 
     def _find_names(self) -> None:
         contents, unseen = self._snapshot.contents, self._snapshot.overview.unseen
-        self._named = self._searches.named(contents, self.wanted, unseen)
-        if self.in_texts:
+        self._named = self.searches.named(contents, self.wanted, unseen)
+        self._by_name = self._named
+        if words := self.wanted.words:
+            self._named = self._named[:_MOST_NAMES]
+            rows: list[Row] = []
             for entry in self._named:
                 self.in_texts.pop(entry.path, None)
+                reason = reason_for(entry, words)
+                rows += [entry, Quote(reason)] if reason else [entry]
+            self._by_name = rows
 
     @job(replaces=True, delay=DEBOUNCE_SECONDS)
     async def _look(self, wanted: Wanted, stop: threading.Event) -> None:
@@ -164,7 +175,7 @@ class Finder(HorizontalGroup):
                 self._advance()
 
     async def _look_here(self, wanted: Wanted, stop: threading.Event) -> None:
-        searches, contents = self._searches, self._snapshot.contents
+        searches, contents = self.searches, self._snapshot.contents
         if not searches.knows(contents, wanted.archived):
             await run(searches.learn, contents, wanted.archived)
             if stop.is_set():
@@ -179,7 +190,7 @@ class Finder(HorizontalGroup):
     async def _look_elsewhere(self, wanted: Wanted, stop: threading.Event) -> None:
         from memtend_tui.screens.store_picker import confined_to
 
-        stores = self._searches.in_other_stores(wanted, confined_to(self.app), stop)
+        stores = self.searches.in_other_stores(wanted, confined_to(self.app), stop)
         rows: list[Row] = []
         while (found := await run(next, stores, None)) and not stop.is_set():
             label = f"{found.place.label}: {found.problem}" if found.problem else found.place.label
@@ -189,7 +200,7 @@ class Finder(HorizontalGroup):
             if len(rows) > len(self._in_stores):
                 self._in_stores = [*rows]
                 self._advance()
-        hits = [] if stop.is_set() else await run(self._searches.in_sessions, wanted)
+        hits = [] if stop.is_set() else await run(self.searches.in_sessions, wanted)
         if not stop.is_set():
             self._in_stores = rows
             self._in_sessions = [Divider("past sessions")] if hits else []

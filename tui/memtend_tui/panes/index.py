@@ -391,7 +391,7 @@ class IndexPane(ListKeys, Vertical, can_focus=True):
         finder, entry_list = self.finder, self.entry_list
         is_finding = finder.is_asking or self._explains_filters
         rows = finder.rows if is_finding else self._listing.rows()
-        entry_list.lit, entry_list.quoted = finder.wanted.words, finder.in_texts
+        entry_list.lit = finder.wanted.words
         entry_list.show(rows, wanted, otherwise)
         is_empty = not (rows or finder.is_looking)
         entry_list.display, self.notice.display = not is_empty, is_empty

@@ -1,7 +1,8 @@
 """The Index's list: entries, their sections, and what the finder found."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 from rich.cells import cell_len
@@ -78,10 +79,8 @@ def draw_entry(entry: Entry, look: Look) -> Content:
     pin = Content.styled(" PIN" if entry.tier == ALWAYS else "", "bold $accent")
     badge = _badge(entry.status, room - cell_len(title) - pin.cell_length) + pin
     room = max(room - badge.cell_length, 1)
-    label = _label(entry, title, room, "" if look.is_quoted else look.query)
-    if look.is_quoted:
-        label = _with_words(label, look.query)
-    return Content.assemble(start, label.truncate(room, ellipsis=True, pad=True), badge, end)
+    label = _label(entry, title, room, look).truncate(room, ellipsis=True, pad=True)
+    return Content.assemble(start, label, badge, end)
 
 
 def _draw_section(section: Section, width: int, is_folded: bool, has_news: bool) -> Content:
@@ -104,19 +103,20 @@ def _age(time: float) -> Content:
 
 
 def _with_words(text: Content, query: str) -> Content:
-    """Whole words, where `_lit` takes scattered letters."""
     return text.highlight_regex(words_like(query), style=_LIT)
 
 
-def _label(entry: Entry, name: str, room: int, query: str) -> Content:
-    matched = _matched(query, name)
-    found_elsewhere = query and not matched
-    label = Content(name)
+def _label(entry: Entry, title: str, room: int, look: Look) -> Content:
+    label = Content(title)
+    if look.is_quoted:
+        label = _with_words(label, look.query)
+    else:
+        label = label.add_spans([Span(at, at + 1, _LIT) for at in _matched(look.query, title)])
     if entry.problem:
-        label = Content.assemble(name, "  ", (plain(entry.problem), "$error"))
-    elif found_elsewhere or room - cell_len(name) >= _LEAST_DESCRIPTION:
-        label = Content.assemble(name, "  ", (plain(entry.description), "$text-muted"))
-    return _lit(label, room, _matched(query, label.plain) if found_elsewhere else matched)
+        return Content.assemble(label, "  ", (plain(entry.problem), "$error"))
+    if room - cell_len(title) >= _LEAST_DESCRIPTION and not look.is_quoted:
+        return Content.assemble(label, "  ", (plain(entry.description), "$text-muted"))
+    return label
 
 
 def _matched(query: str, text: str) -> set[int]:
@@ -142,13 +142,6 @@ def _badge(status: str, spare: int) -> Content:
     return Content.styled(f" {status if spare > len(status) else short}", f"bold {color}")
 
 
-def _lit(label: Content, room: int, matched: set[int]) -> Content:
-    """Light the matched letters. If none would be in view, skip ahead to the first."""
-    label = label.add_spans([Span(position, position + 1, _LIT) for position in matched])
-    first = min(matched, default=0)
-    return label if first < room - 2 else Content.assemble(label[: room // 2], "…", label[first:])
-
-
 class EntryList(CursorList[Row]):
     """The cursor passes the heading of an open section, and stops on that of a folded one."""
 
@@ -159,8 +152,8 @@ class EntryList(CursorList[Row]):
     def __init__(self, listing: Listing) -> None:
         super().__init__()
         self.lit = ""
-        self.quoted: Container[str] = ()
         self.listing = listing
+        self._quoted: set[str] = set()
 
     @property
     def row(self) -> Row | None:
@@ -173,6 +166,8 @@ class EntryList(CursorList[Row]):
     def show(self, rows: Sequence[Row], wanted: object, otherwise: int) -> None:
         """`wanted` is the `identity` of the row for the cursor."""
         self.fill(rows)
+        pairs = pairwise(rows if self.lit else ())
+        self._quoted = {a.path for a, b in pairs if isinstance(a, Entry) and isinstance(b, Quote)}
         position = self.position_of(wanted) if wanted else None
         self.move_to(otherwise if position is None else position)
 
@@ -209,7 +204,7 @@ class EntryList(CursorList[Row]):
                         marked=row.path in listing.marked,
                         unseen=row.path in listing.unseen,
                         flag=listing.flags.get(row.path, ""),
-                        is_quoted=row.path in self.quoted,
+                        is_quoted=row.path in self._quoted,
                     ),
                 )
             case Section():
