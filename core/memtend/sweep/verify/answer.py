@@ -156,7 +156,7 @@ class _Judge:
         """Remember which entries were answered for. Returns those that hold."""
         history = self._store.history
         about: dict[str, list[Proposal]] = {path: [] for path in signs}
-        faulted = set()
+        faulted: set[str] = set()
         for each in judged:
             if isinstance(each, Proposal):
                 about.setdefault(each.path, []).append(each)
