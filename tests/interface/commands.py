@@ -1,6 +1,7 @@
 """The commands with their arguments and flags, and the JSON that they really print."""
 
 import json
+import os
 import shlex
 
 import click
@@ -139,10 +140,13 @@ def _leave_loose_ends(top):
     fill(top / "other", search="Reindex at night.\n")
     files = {
         "audit/2026-03-02/main-notes.md": "Loose notes.\n",
+        "audit/2026-03-03/main-labels.md": "Correction: never print labels in colour\n",
+        "labels.md": "Never print labels in colour.\n",
         "billing.md": "Acme pays by invoice.\n\n## Dunning\nAfter a month.\n",
         "token.md": "ghp_" + "aB3dE5fG7hJ9kL1mN2pQ4rS6tU8vW0xYz1C5",
     }
     write_files(top / "memory", files)
+    os.utime(top / "memory/labels.md", (1, 1))  # Older than the correction, which so makes a gap.
 
 
 def _argument(argument):

@@ -40,10 +40,13 @@ def _week(context: click.Context, option: click.Parameter, text: str | None) -> 
         raise click.BadParameter(printable(str(error))) from error
 
 
-@commands.command()
-@click.option(
+week_option = click.option(
     "--week", metavar="W", callback=_week, help="2026-W05, a day in it, or last. Default: this."
 )
+
+
+@commands.command()
+@week_option
 @click.option("--rules", is_flag=True, help="Do not ask the model, even if one is set.")
 @with_store
 @json_option

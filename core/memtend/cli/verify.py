@@ -3,6 +3,7 @@
 import json
 import signal
 import sys
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from threading import Event
@@ -10,15 +11,18 @@ from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
-from memtend.base.characters import counted
+from memtend.base.characters import counted, shortened
 from memtend.base.errors import MemtendError
 from memtend.cli.options import ENTRY, json_option, with_store, yes_option
 from memtend.cli.output import Cell, confirm, note, print_json, print_table, say, someone_is_there
+from memtend.cli.synthesis import week_option
 from memtend.store.store import Store
+from memtend.synthesis.week import Week
 
 if TYPE_CHECKING:
     from memtend.sweep.verify.answer import Outcome
     from memtend.sweep.verify.run import Offer, Run
+    from memtend.sweep.verify.week import WeekPlan
 
 commands = click.Group()
 
@@ -36,6 +40,11 @@ _LARGEST_ANSWER_MB = 8
 )
 @click.option("--request", default="", help="Instead, ask for this to be done to the entries.")
 @click.option("--client", default="", metavar="NAME", help="Ask claude, codex or gemini.")
+@click.option(
+    "--sessions", is_flag=True, help="Also send the week's sessions, to find what was not saved."
+)
+@click.option("--advise", is_flag=True, help="Also send the audit trail and commits, for advice.")
+@week_option
 @yes_option
 @with_store
 @json_option
@@ -46,6 +55,9 @@ def verify(
     answer: BinaryIO | None,
     request: str,
     client: str,
+    sessions: bool,
+    advise: bool,
+    week: Week | None,
     yes: bool,
     as_json: bool,
 ) -> None:
@@ -55,16 +67,25 @@ def verify(
     the inbox. Unsound verdicts are named on stderr, and not listed. If the agent fails or you
     press ctrl+c, it exits 1, and the next run goes on from there.
 
-    JSON: [{path, verdict, why, proposal, confirmed}]
+    --sessions and --advise send what you said in sessions, so they ask every time. With --print,
+    their question is printed alone.
+
+    JSON: [{path, verdict, why, proposal, confirmed, recommendation}]
     """
-    from memtend.sweep.verify.answer import summary, take_answer
     from memtend.sweep.verify.run import NOTHING_DUE, plan, printed_question
+    from memtend.sweep.verify.week import plan_week
 
     if printing and answer:
         raise click.UsageError("Give --print first, and --answer once you have one.")
+    week = week or Week.of(time.time())
     if answer:
-        outcomes = take_answer(store, _text_of(answer), request=request)
-        _report(outcomes, summary(outcomes), as_json)
+        _take(store, _text_of(answer), request, week, as_json)
+        return
+    about_week = plan_week(store, week, sessions=sessions, advise=advise)
+    if sessions and not about_week.sessions:
+        note(f"No kept session of this project in {week.label} has turns that are still unread.")
+    if printing and (sessions or advise):
+        _print_first(store, about_week)
     elif printing:
         offer = printed_question(store, entries, request)
         for question in offer.questions:
@@ -72,9 +93,11 @@ def verify(
         rest = f" Then {offer.left:,} more are due." if offer.left else ""
         next_step = f"Give the answer to `memtend verify --answer FILE`.{rest}"
         note(next_step if offer.questions else NOTHING_DUE)
-    elif (offer := plan(store, entries, request=request, client=client)).questions:
-        result = _run(store, _agreed(store, offer, yes))
-        if result.done or not result.error:
+    elif (
+        offer := plan(store, entries, request=request, client=client)
+    ).questions or about_week.questions:
+        result = _run(store, _agreed(store, offer._replace(week=about_week), yes))
+        if result.done or result.outcomes or not result.error:
             _report(result.outcomes, result.summary, as_json)
         if result.error:
             raise MemtendError(result.error)
@@ -84,15 +107,43 @@ def verify(
         _report([], NOTHING_DUE, as_json)
 
 
+def _take(store: Store, text: str, request: str, week: Week, as_json: bool) -> None:
+    from memtend.sweep.verify.answer import summary, take_answer
+    from memtend.sweep.verify.week import is_week_answer, take_week_answer
+
+    if is_week_answer(text):
+        outcomes = take_week_answer(store, text, week)
+    else:
+        outcomes = take_answer(store, text, request=request)
+    _report(outcomes, summary(outcomes), as_json)
+
+
+def _print_first(store: Store, about_week: "WeekPlan") -> None:
+    from memtend.sweep.verify.week import WeekPlan, note_printed
+
+    for question in about_week.questions[:1]:
+        note_printed(store, question)
+        say(question.text)
+        rest = " Then print the next." if about_week.questions[1:] or about_week.left else ""
+        note(f"This holds {WeekPlan((question,)).description}.")
+        note(
+            f"Give the answer to `memtend verify --week {question.week.label} --answer FILE`.{rest}"
+        )
+
+
 def _agreed(store: Store, offer: "Offer", yes: bool) -> "Offer":
-    """`yes` is for this run alone. An answer on the terminal is remembered."""
+    """`yes` is for this run alone. An answer on the terminal is remembered, if about entries."""
     from memtend.machine.headless import NO_AGENT
     from memtend.sweep.verify.run import agree
 
     if not (agent := offer.agent):
         raise MemtendError(NO_AGENT)
     note(offer.description)
-    if not (agent.is_agreed or yes):
+    if offer.week.questions and not yes:
+        if not someone_is_there():
+            raise MemtendError("Nothing was sent: there is no terminal to ask on. Add --yes.")
+        confirm(f"Send this to {agent.title}, this once?")
+    elif not (agent.is_agreed or yes):
         if not someone_is_there():
             raise MemtendError(
                 "Nothing was sent: there is no terminal to ask on. Add --yes or set verify.command."
@@ -108,6 +159,9 @@ def _run(store: Store, offer: "Offer") -> "Run":
     def progress(so_far: "Run") -> None:
         spent = f", {so_far.spent} so far" if so_far.spent else ""
         done = f"{so_far.done:,} of {counted(so_far.total, 'entry', 'entries')} done"
+        done = (
+            f"{counted(so_far.waiting, 'question')} on the week to go" if so_far.waiting else done
+        )
         note(f"Waiting for the agent: {done}{spent}. ctrl+c stops it.")
 
     with _cancelled_by_signals() as cancel:
@@ -138,21 +192,29 @@ def _text_of(file: BinaryIO) -> str:
 def _report(outcomes: Sequence["Outcome"], summary: str, as_json: bool) -> None:
     sound = [each for each in outcomes if not each.dropped]
     if as_json:
-        keys = ("path", "verdict", "why", "proposal", "confirmed")
+        keys = ("path", "verdict", "why", "proposal", "confirmed", "recommendation")
         print_json([{key: getattr(each, key) for key in keys} for each in sound])
     else:
         print_table(map(_row, sound))
     for each in outcomes:
         if each.dropped:
-            note(f"Dropped a verdict on {each.path or 'no entry'}. {each.dropped}")
+            what = f"a verdict on {each.path}" if each.path else f"“{shortened(each.why, 60)}”"
+            note(f"Dropped {what}. {each.dropped}")
     note(summary)
     if any(each.proposal for each in sound):
         note("Decide in `memtend sweep`, or see one with `memtend inbox show ID`.")
+    if any(each.recommendation for each in sound):
+        note("`memtend recommendations` lists the advice.")
 
 
 def _row(outcome: "Outcome") -> list[Cell]:
     return [
-        Cell("rejected" if outcome.rejected else str(outcome.proposal or ""), "yellow"),
+        Cell(
+            "rejected"
+            if outcome.rejected
+            else str(outcome.proposal or outcome.recommendation or ""),
+            "yellow",
+        ),
         Cell(outcome.verdict, "green" if outcome.confirmed else "blue"),
         Cell(outcome.path),
         Cell(outcome.why, "dim"),

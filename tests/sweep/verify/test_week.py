@@ -11,8 +11,8 @@ from memtend.synthesis.week import Week
 from tests.cli.conftest import CommandLine
 from tests.sessions.transcripts import agent, person, tool
 from tests.support import contents
-from tests.sweep.verify.conftest import configure, sent
 from tests.sweep.verify.conftest import command as logging_agent
+from tests.sweep.verify.conftest import configure, sent
 from tests.synthesis.weeks import add_session
 
 WEEK = Week.of(time.time()).previous
@@ -46,7 +46,9 @@ def advice(shop):
 
 def use_agent(log, answer, **settings):
     then = f"print({json.dumps(answer)!r})"
-    configure(verify={"command": logging_agent(log, then=then), **settings}, catch={"auto_accept": 0.5})
+    configure(
+        verify={"command": logging_agent(log, then=then), **settings}, catch={"auto_accept": 0.5}
+    )
 
 
 def verify(cli, *arguments, **options):
@@ -111,7 +113,12 @@ def test_printed_questions_keep_to_their_size_and_go_on_after_each_answer(cli, s
 
 def test_what_is_not_borne_out_is_dropped_and_the_rest_stands(cli, tmp_path, advice):
     [cited] = advice["evidence"]
-    wrong = [{"quote": "takes crates after dark"}, {"quote": " "}, {"uuid": "talk-0"}, {"kind": "x"}]
+    wrong = [
+        {"quote": "takes crates after dark"},
+        {"quote": " "},
+        {"uuid": "talk-0"},
+        {"kind": "x"},
+    ]
     from_a_tool = {"uuid": "talk-2", "quote": "a-private-file"}
     unfounded = [[], [cited | {"quote": "hours for the oven"}], [cited | {"reference": "../a"}]]
     result = give(

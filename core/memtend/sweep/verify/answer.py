@@ -57,6 +57,7 @@ class Outcome(NamedTuple):
     """What became of one verdict. `dropped` says why it was unsound, if it was.
 
     `proposal` is its id in the inbox. One that is `rejected` repeats what the person turned down.
+    One about the week has no `path`, and its verdict is `unwritten` or `advice`.
     """
 
     path: str
@@ -66,6 +67,7 @@ class Outcome(NamedTuple):
     confirmed: bool = False
     rejected: bool = False
     dropped: str = ""
+    recommendation: int | None = None
 
 
 def take_answer(
@@ -108,6 +110,8 @@ def summary(outcomes: Sequence[Outcome]) -> str:
         counted(len({each.proposal for each in outcomes} - {None}), "proposal"),
         f"{len({each.path for each in outcomes if each.confirmed}):,} confirmed",
     ]
+    if advised := sum(bool(each.recommendation) for each in outcomes):
+        parts.append(counted(advised, "recommendation"))
     if rejected := sum(each.rejected for each in outcomes):
         parts.append(f"{rejected:,} that you had rejected")
     if dropped := sum(bool(each.dropped) for each in outcomes):

@@ -24,6 +24,7 @@ from memtend.sweep.verify.answer import Answer, Outcome, summary, take_answer
 from memtend.sweep.verify.question import Question, questions
 from memtend.sweep.verify.queue import queue
 from memtend.sweep.verify.sources import Sources
+from memtend.sweep.verify.week import WeekAnswer, WeekPlan, WeekQuestion, take_week_answer
 
 NOTHING_DUE = "Nothing is due: every entry is as it was when the agent last checked it."
 
@@ -35,12 +36,14 @@ _CHARACTERS_PER_TOKEN = 4
 class Offer(NamedTuple):
     """What a run would send. `agent` is None if none was found: then show `NO_AGENT`.
 
-    With no `questions`, nothing is due. `left` counts the due entries beyond the budget.
+    With no `questions`, nothing is due. `left` counts the due entries beyond the budget. `week`
+    is empty unless the person has just asked for it, and needs their agreement every time.
     """
 
     agent: Agent | None
     questions: list[Question]
     left: int = 0
+    week: WeekPlan = WeekPlan()
 
     @property
     def paths(self) -> list[str]:
@@ -59,10 +62,21 @@ class Offer(NamedTuple):
         who = self.agent.title if self.agent else "The agent"
         entries = counted(len(self.paths), "entry", "entries")
         rest = f" {self.left:,} more are due, for a later run." if self.left else ""
-        return (
+        sentences = [
             f"{who} will be asked about {entries}. It gets {counted(sent, 'memory file')}, about "
-            f"{self.tokens:,} tokens, with secrets masked. It will also read the project by "
-            f"itself, unmasked. Memory changes only when you accept a proposal.{rest}"
+            f"{self.tokens:,} tokens, with secrets masked."
+        ] * bool(self.questions)
+        if asked := self.week.questions:
+            tokens = sum(len(question.text) for question in asked) // _CHARACTERS_PER_TOKEN
+            sentences.append(
+                f"To look at {asked[0].week.label}, {who} gets about {tokens:,} tokens, with "
+                f"secrets masked: {self.week.description}."
+            )
+        if self.week.left:
+            rest += f" Turns of {counted(self.week.left, 'session')} wait for a later run."
+        return (
+            f"{' '.join(sentences)} It will also read the project by itself, unmasked. "
+            f"Memory changes only when you accept a proposal.{rest}"
         )
 
 
@@ -80,6 +94,8 @@ class Run(NamedTuple):
     tokens: int | None = None
     error: str = ""
     cancelled: bool = False
+    # The questions about the week that are still to be answered.
+    waiting: int = 0
 
     @property
     def proposals(self) -> list[int]:
@@ -97,12 +113,13 @@ class Run(NamedTuple):
     def summary(self) -> str:
         spent = f" It cost {self.spent}." if self.spent else ""
         asked = f"Asked about {self.done:,} of {counted(self.total, 'entry', 'entries')}"
+        asked = asked if self.total else "Asked about the week"
         return f"{asked}: {summary(self.outcomes)}{spent} {self.stopped}".rstrip()
 
     @property
     def stopped(self) -> str:
         """Why it ended early, unless it failed. Only for a run that has ended."""
-        if self.error or self.done == self.total:
+        if self.error or (self.done == self.total and not self.waiting):
             return ""
         cause = "was cancelled" if self.cancelled else "reached verify.max_cost"
         return f"It {cause}: the next run goes on from here."
@@ -156,9 +173,12 @@ def run(
         raise MemtendError(NO_AGENT)
     if not (agent.is_agreed or store.history.fact(_AGREED) == agent.name):
         raise MemtendError(f"You have not agreed to send this folder to {agent.title}.")
-    state, limit = Run(0, len(offer.paths)), VERIFY_MAX_COST.read()
-    schema = Answer.model_json_schema()
-    for question in offer.questions:
+    state = Run(0, len(offer.paths), waiting=len(offer.week.questions))
+    limit = VERIFY_MAX_COST.read()
+    # The week was asked for by name, so the entries must not use up the money first.
+    in_order: list[WeekQuestion | Question] = [*offer.week.questions, *offer.questions]
+    for question in in_order:
+        schema = (Answer if isinstance(question, Question) else WeekAnswer).model_json_schema()
         if (money := limit - (state.cost or 0)) <= 0:
             break
         progress(state)
@@ -170,16 +190,22 @@ def run(
                 state = state._replace(tokens=(state.tokens or 0) + reply.tokens)
             if reply.error:
                 raise ModelError(reply.error)
-            outcomes = (
-                *state.outcomes,
-                *take_answer(store, reply.text, question, question.request),
-            )
+            state = _answered(store, state, question, reply.text)
         except CancelledError:
             return state._replace(cancelled=True)
         except MemtendError as error:
             return state._replace(error=str(error))
-        state = state._replace(done=state.done + len(question.due), outcomes=outcomes)
     return state
+
+
+def _answered(store: Store, state: Run, question: Question | WeekQuestion, answer: str) -> Run:
+    if isinstance(question, Question):
+        outcomes = take_answer(store, answer, question, question.request)
+        state = state._replace(done=state.done + len(question.due))
+    else:
+        outcomes = take_week_answer(store, answer, question.week, question)
+        state = state._replace(waiting=state.waiting - 1)
+    return state._replace(outcomes=(*state.outcomes, *outcomes))
 
 
 def _offer(

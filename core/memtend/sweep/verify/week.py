@@ -116,10 +116,14 @@ class WeekPlan(NamedTuple):
     left: int = 0
 
     @property
+    def sessions(self) -> int:
+        return len({session for each in self.questions for session in each.sessions})
+
+    @property
     def description(self) -> str:
         """What is sent, for the person to agree to."""
         parts = ["the descriptions of your entries"]
-        if sessions := len({session for each in self.questions for session in each.sessions}):
+        if sessions := self.sessions:
             parts.append(f"your words and the agent's from {counted(sessions, 'kept session')}")
         if any(each.advises for each in self.questions):
             parts.append("the audit trail and past reports, which quote your sessions")
@@ -133,7 +137,6 @@ def plan_week(store: Store, week: Week, *, sessions: bool, advise: bool) -> Week
     room = min(max_input(), budget)
     if week.start > time.time():
         raise MemtendError(f"{week.label} has not begun.")
-    store.catch_up()
     unread = list(_unread(store, week)) if sessions else []
     questions: list[WeekQuestion] = []
     while (unread or advise) and budget >= room:
@@ -313,9 +316,7 @@ def _take_memories(store: Store, week: Week, given: list[object]) -> Iterator[Ou
             _require_words(found.quote)
             named = ((each, turn) for each, turn in turns if turn.uuid == found.uuid)
             if not (source := next((pair for pair in named if found.is_in(pair[1])), None)):
-                raise MemtendError(
-                    f"Its quotation is not in that turn, in {week.label}."
-                )
+                raise MemtendError(f"Its quotation is not in that turn, in {week.label}.")
         except MemtendError as error:
             yield _dropped("unwritten", item, error)
             continue
