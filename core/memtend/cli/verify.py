@@ -72,7 +72,7 @@ def verify(
 
     JSON: [{path, verdict, why, proposal, confirmed, recommendation}]
     """
-    from memtend.sweep.verify.run import NOTHING_DUE, plan, printed_question
+    from memtend.sweep.verify.run import plan, printed_question
     from memtend.sweep.verify.week import plan_week
 
     if printing and answer:
@@ -85,26 +85,27 @@ def verify(
     if sessions and not about_week.sessions:
         note(f"No kept session of this project in {week.label} has turns that are still unread.")
     if printing and (sessions or advise):
-        _print_first(store, about_week)
+        _print_week(store, about_week)
     elif printing:
-        offer = printed_question(store, entries, request)
-        for question in offer.questions:
-            say(question.text)
-        rest = f" Then {offer.left:,} more are due." if offer.left else ""
-        next_step = f"Give the answer to `memtend verify --answer FILE`.{rest}"
-        note(next_step if offer.questions else NOTHING_DUE)
-    elif (
-        offer := plan(store, entries, request=request, client=client)
-    ).questions or about_week.questions:
-        result = _run(store, _agreed(store, offer._replace(week=about_week), yes))
-        if result.done or result.outcomes or not result.error:
-            _report(result.outcomes, result.summary, as_json)
-        if result.error:
-            raise MemtendError(result.error)
-        if result.cancelled:
-            sys.exit(1)
+        _print(printed_question(store, entries, request))
     else:
+        offer = plan(store, entries, request=request, client=client)
+        _send(store, offer._replace(week=about_week), yes, as_json)
+
+
+def _send(store: Store, offer: "Offer", yes: bool, as_json: bool) -> None:
+    from memtend.sweep.verify.run import NOTHING_DUE
+
+    if not (offer.questions or offer.week.questions):
         _report([], NOTHING_DUE, as_json)
+        return
+    result = _run(store, _agreed(store, offer, yes))
+    if result.done or result.outcomes or not result.error:
+        _report(result.outcomes, result.summary, as_json)
+    if result.error:
+        raise MemtendError(result.error)
+    if result.cancelled:
+        sys.exit(1)
 
 
 def _take(store: Store, text: str, request: str, week: Week, as_json: bool) -> None:
@@ -118,7 +119,17 @@ def _take(store: Store, text: str, request: str, week: Week, as_json: bool) -> N
     _report(outcomes, summary(outcomes), as_json)
 
 
-def _print_first(store: Store, about_week: "WeekPlan") -> None:
+def _print(offer: "Offer") -> None:
+    from memtend.sweep.verify.run import NOTHING_DUE
+
+    for question in offer.questions:
+        say(question.text)
+    rest = f" Then {offer.left:,} more are due." if offer.left else ""
+    next_step = f"Give the answer to `memtend verify --answer FILE`.{rest}"
+    note(next_step if offer.questions else NOTHING_DUE)
+
+
+def _print_week(store: Store, about_week: "WeekPlan") -> None:
     from memtend.sweep.verify.week import WeekPlan, note_printed
 
     for question in about_week.questions[:1]:
