@@ -15,6 +15,8 @@ def main() -> None:
     from memtend.cli.root import memtend
 
     gc.freeze()
+    # A check builds many objects that last, and would look through them again and again.
+    gc.set_threshold(20_000)
     gc.enable()
     memtend(prog_name="memtend")
 

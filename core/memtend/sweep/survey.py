@@ -36,6 +36,7 @@ class Survey:
         self.skipped: list[str] = []
         self.unfinished = False
         self._repo = repo
+        self._texts: dict[str, str] = {}
         self._headers: dict[str, Header] = {}
         self._outlines: dict[str, Outline] = {}
 
@@ -125,6 +126,11 @@ class Survey:
 
     def text(self, path: str) -> str:
         """The whole file as history last saw it. Empty if it could not be read."""
+        if path not in self._texts:
+            self._texts[path] = self._read(path)
+        return self._texts[path]
+
+    def _read(self, path: str) -> str:
         history = self.store.history
         head = history.heads.get(path)
         if not head.problem:

@@ -7,16 +7,19 @@ prompt hook has no time to load one.
 import re
 from collections.abc import Iterator
 
-_STOP = (
-    r"[.!?](?<!\b[A-Za-z]\.[A-Za-z]\.)(?<!\bvs\.)"  # not in "e.g." or "vs."
+_ENDS_HERE = (
+    r"(?<=[。！？])|(?<=[.!?])(?<!\b[A-Za-z]\.[A-Za-z]\.)(?<!\bvs\.)"  # not in "e.g." or "vs."
     r"(?!(?<=Jan\.|Feb\.|Ma[ry]\.|Apr\.|Ju[nl]\.|Aug\.|Sep\.|ept\.|Oct\.|Nov\.|Dec\.) \d)"
     r"""(?!(?:(?<=tc\.|\.\.\.)|["”]) [a-z])"""  # nor where it goes on after "etc." or a quotation
-    r"""["”*]*+(?!\S)|[。！？]"""
+    r"""["”*]*+(?!\S)"""
 )
 _LIST_MARK = r"(?:[-*+•]|\d++[.)]) ++"
 _WRAPPED = r"(?:(?<=[\w,`]\n)|(?<=[\w,`]\r\n)) *+(?!```)[a-z`]"
-_BOUNDARY = rf"({_STOP})[ \t]*+|\n(?!{_WRAPPED})\ufeff?[ \t>]*+(?:{_LIST_MARK})?"
-_SURE_BOUNDARY = rf"{_STOP}|\n\s*+(?:[|#]|{_LIST_MARK})|\n\s*\n"
+# It starts with one set of characters, so that the search skips plain text at once.
+_BOUNDARY = (
+    rf"[.!?。！？\n](?:({_ENDS_HERE})[ \t]*+|(?<=\n)(?!{_WRAPPED})\ufeff?[ \t>]*+(?:{_LIST_MARK})?)"
+)
+_SURE_BOUNDARY = rf"[.!?。！？](?:{_ENDS_HERE})|\n\s*+(?:[|#]|{_LIST_MARK})|\n\s*\n"
 _LABEL = r"(?i)^(?:how to apply|rule|note): *"
 _REACH = 160
 
@@ -26,7 +29,7 @@ def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
     start = 0
     # The line feed in front puts every offset one too high.
     for boundary in re.finditer(_BOUNDARY, f"\n{text}\n"):
-        end = (boundary.end(1) if boundary[1] else boundary.start()) - 1
+        end = (boundary.end(1) if boundary.lastindex else boundary.start()) - 1
         if start < end and (sentence := text[start:end].rstrip()):
             yield start, start + len(sentence)
         start = boundary.end() - 1
@@ -40,7 +43,7 @@ def split_sentences(text: str) -> list[str]:
 
 def sentences_of(text: str) -> list[str]:
     """What a text states: its sentences without a label such as `Note:`. Headings keep a `#`."""
-    found = (re.sub(_LABEL, "", sentence) for sentence in split_sentences(text))
+    found = (re.sub(_LABEL, "", each) if ":" in each else each for each in split_sentences(text))
     return [sentence for sentence in found if any(map(str.isalnum, sentence))]
 
 

@@ -16,7 +16,7 @@ from memtend.sweep.relevance import (
     retired_lines,
 )
 from memtend.sweep.survey import Survey
-from memtend.text.dates import end_dates
+from memtend.text.dates import end_dates, relative_dates
 
 SUPERSEDED = Rule(
     "superseded",
@@ -130,6 +130,11 @@ class _Judge:
     def _overtaken(self, entry: Entry) -> Finding | None:
         """For a word such as tomorrow, counted from the day on which it was written."""
         store = self._survey.store
+        # The text is at hand, and spares nearly every entry a query.
+        if not any(
+            relative_dates(f"{entry.description}\n\n{self._survey.header(entry.path).body}")
+        ):
+            return None
         if not (passed := passed_in(store, entry, date.fromtimestamp(self._survey.now))):
             return None
         found, written = passed
