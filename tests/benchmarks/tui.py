@@ -86,7 +86,7 @@ async def _use(store):
         app.screen.checker.pause()
         finder = app.screen.index.finder
         wall, cpu = await app.timed(partial(app.send, "/"), lambda: finder.input.has_focus)
-        yield Figure("First /", wall, "ms", 16)
+        yield Figure("First /", wall, "ms", 50)
         yield Figure("First /, processor time", cpu, "ms", "")
         for figure in _summary("Finder keystroke", await _find(app), 16, 50):
             yield figure

@@ -25,7 +25,7 @@ async def test_bodies_come_behind_names_with_their_line(store, folder):
         await found(ui, "/container")
         assert [row.split()[0] for row in rows(ui)] == ["Containers", "Use", "…start"]
         assert current(ui) == "containers.md"
-        await ui.sees("2 found")
+        assert ui.text_of("Finder").split() == ["/", "container", "2"]
 
 
 async def test_later_rows_leave_the_cursor_where_it_was_put(store, folder):
@@ -34,7 +34,7 @@ async def test_later_rows_leave_the_cursor_where_it_was_put(store, folder):
         await ui.press("down")
         chosen = current(ui)
         save_like_the_agent(folder / "apply.md", entry_text("apply", "Just learned"))
-        await ui.sees("3 found")
+        await ui.until(lambda: ui.text_of("#count").strip() == "3")
         assert current(ui) == chosen
 
 

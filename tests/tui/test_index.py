@@ -212,5 +212,4 @@ async def test_a_jump_sees_what_changed_since_the_last_one(store, folder):
         await ui.type("/laten\np/budget")
         await ui.sees("Nothing matches")
         save_like_the_agent(folder / "fresh.md", entry_text("latency-budget", "Just learned"))
-        await ui.sees("1 found")
-        assert current(ui) == "fresh.md"
+        await ui.until(lambda: current(ui) == "fresh.md")

@@ -127,7 +127,9 @@ def in_texts(
     if not (typed := _typed(words)):
         return
     folded = [fold(word) for word in typed]
-    for path in _paced(catalog.paths_matching(" AND ".join(map(_starting, typed)))):
+    # Nearly every text has a word that starts with any one letter, and asking for it is slow.
+    telling = [word for word in typed if len(word) > 1 or is_cjk(word)] or typed
+    for path in _paced(catalog.paths_matching(" AND ".join(map(_starting, telling)))):
         if entry := among.get(path):
             body = catalog.body(path)
             about, plain = fold(f"{path} {entry.name} {entry.description}"), fold(body)

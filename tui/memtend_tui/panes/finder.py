@@ -41,6 +41,7 @@ class Finder(HorizontalGroup):
     def __init__(self, snapshot: Snapshot, searches: Searches) -> None:
         super().__init__()
         self.input = JumpInput("words, or type: is: newer:")
+        self._count = Static(id="count")
         self.wanted = Wanted()
         self.mistake = ""
         self.is_wide = self.is_looking = False
@@ -60,6 +61,7 @@ class Finder(HorizontalGroup):
     def compose(self) -> ComposeResult:
         yield Static("/")
         yield self.input
+        yield self._count
 
     def on_unmount(self) -> None:
         self._superseded.set()
@@ -75,14 +77,6 @@ class Finder(HorizontalGroup):
         for match in self.in_texts.values():
             rows += match.entry, Quote(match.quote)
         return rows + self._in_stores + self._in_sessions
-
-    @property
-    def caption(self) -> list[str]:
-        beyond = sum(isinstance(row, Quote) for row in self._in_stores + self._in_sessions)
-        count = len(self._named) + len(self.in_texts) + beyond
-        is_capped = len(self._named) == _MOST_NAMES or len(self.in_texts) == MOST_TEXTS
-        more = "…" if self.is_looking else "+" * (is_capped and bool(self.wanted.words))
-        return [f"{count:,}{more} found"] if self.is_asking and not self.mistake else []
 
     def show(self, snapshot: Snapshot, types: set[str]) -> None:
         before, self._snapshot, self._types = self._snapshot, snapshot, types
@@ -103,6 +97,7 @@ class Finder(HorizontalGroup):
     def close(self) -> None:
         self.display = self.is_wide = False
         self.input.clear()
+        self._count.update(layout=False)
         self._start_over(Wanted())
 
     async def answered(self) -> None:
@@ -134,7 +129,7 @@ class Finder(HorizontalGroup):
             self.is_looking = bool(wanted.words) or self.is_wide
         if self.is_looking:
             self._look(wanted, self._superseded)
-        self.post_message(self.Found(is_new))
+        self._advance(is_new=is_new)
 
     def _start_over(self, wanted: Wanted, mistake: str = "", *, keeps_others: bool = False) -> None:
         self._superseded.set()
@@ -182,7 +177,9 @@ class Finder(HorizontalGroup):
                 return
             self._find_names()
         unseen = self._snapshot.overview.unseen
-        found = await run(searches.in_texts, contents, wanted, unseen, self._named, stop)
+        found = []
+        if len(self._named) < _MOST_NAMES:
+            found = await run(searches.in_texts, contents, wanted, unseen, self._named, stop)
         if not stop.is_set():
             self.in_texts = {match.entry.path: match for match in found}
             self._are_texts_stale = False
@@ -208,6 +205,16 @@ class Finder(HorizontalGroup):
                 session = Session(hit.session, hit.uuid, hit.title, hit.time)
                 self._in_sessions += session, Quote(hit.snippet)
 
-    def _advance(self) -> None:
-        self.post_message(self.Found(is_new=False))
+    def _advance(self, *, is_new: bool = False) -> None:
+        self._count.update(self._counted(), layout=False)
+        self.post_message(self.Found(is_new))
         self._advanced.set()
+
+    def _counted(self) -> str:
+        if not (self.wanted.words or self.wanted.filters):
+            return ""
+        beyond = sum(isinstance(row, Quote) for row in self._in_stores + self._in_sessions)
+        count = len(self._named) + len(self.in_texts) + beyond
+        is_capped = len(self._named) == _MOST_NAMES or len(self.in_texts) == MOST_TEXTS
+        more = "…" if self.is_looking else "+" * (is_capped and bool(self.wanted.words))
+        return f"{count:,}{more}"

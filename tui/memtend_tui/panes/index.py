@@ -125,6 +125,7 @@ class IndexPane(ListKeys, Vertical, can_focus=True):
         self._listing = Listing()
         self._left_at: dict[Place, str | None] = {}
         self._jumped_from: object = None
+        self._titles = "Index", ""
         self._landed = Spot("")
         self._has_stepped = self._explains_filters = False
 
@@ -217,6 +218,7 @@ class IndexPane(ListKeys, Vertical, can_focus=True):
         if not self.finder.display:
             self._jumped_from = identity(self.entry_list.row)
         typed = ["is:archived", *filters] if self.place == "archive" else filters
+        self.entry_list.add_class("-finding")
         self.finder.open("".join(f"{each} " for each in typed))
 
     def action_open(self) -> None:
@@ -297,13 +299,15 @@ class IndexPane(ListKeys, Vertical, can_focus=True):
 
     @on(Finder.Found)
     def _show_found(self, message: Finder.Found) -> None:
-        if not self.finder.display:
+        finder, entry_list = self.finder, self.entry_list
+        is_shown = entry_list.rows and entry_list.lit == finder.wanted.words
+        if not finder.display or (is_shown and entry_list.rows == finder.rows):
             return
         self._has_stepped &= not message.is_new
         if self._has_stepped:
             self._list_in_place()
         else:
-            self._list(None if self.finder.is_asking else self._jumped_from)
+            self._list(None if finder.is_asking else self._jumped_from)
 
     @on(JumpInput.Stepped)
     def _step(self, message: JumpInput.Stepped) -> None:
@@ -362,6 +366,7 @@ class IndexPane(ListKeys, Vertical, can_focus=True):
         if self.screen.focused is self.finder.input:
             self.screen.set_focus(self)
         self._has_stepped = self._explains_filters = False
+        self.entry_list.remove_class("-finding")
         self.finder.close()
 
     def _toggle_mark(self) -> None:
@@ -403,8 +408,11 @@ class IndexPane(ListKeys, Vertical, can_focus=True):
                 else empty_notice(self.app, snapshot, view, self.opening, self._stranded)
             )
         where = "everywhere" if finder.is_wide else self.place
-        self.border_title = "Index" if where == "entries" else f"Index · {where}"
-        words = finder.caption if is_finding else self._listing.caption()
-        if not (words or is_finding) and self.place != "entries":
+        words = [] if finder.display else self._listing.caption()
+        if not (words or finder.display) and self.place != "entries":
             words = [f"{key_for(self.app, 'clear')} goes back"]
-        self.border_subtitle = Content(printable(" · ".join(words)))
+        titles = "Index" if where == "entries" else f"Index · {where}", " · ".join(words)
+        # Setting either draws the whole pane again.
+        if titles != self._titles:
+            self._titles = titles
+            self.border_title, self.border_subtitle = titles[0], Content(printable(titles[1]))

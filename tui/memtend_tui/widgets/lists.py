@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Generic, NamedTuple, TypeVar
 
+from rich.segment import Segment
 from textual import events
 from textual.content import Content
 from textual.geometry import Region, Size
 from textual.message import Message
+from textual.reactive import Reactive
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
-from textual.visual import Visual
 from textual.widgets import Input
 
 from memtend.base.clock import short_age
@@ -68,7 +69,16 @@ class CursorList(ScrollView, Generic[T], can_focus=False):
     def fill(self, rows: Sequence[T]) -> None:
         """To be followed by `move_to`."""
         self.rows = rows
-        self.virtual_size = Size(0, len(rows) * self._row_height)
+        height, room = len(rows) * self._row_height, self.size.height
+        # Setting it lays the screen out again, which is needed only if the scrollbar comes or goes.
+        has_scrollbar = height > room or self.styles.overflow_y == "scroll"
+        if room and has_scrollbar == self.show_vertical_scrollbar:
+            self.set_reactive(ScrollView.virtual_size, Size(0, height))
+            self.scroll_y = min(self.scroll_y, self.max_scroll_y)
+            if self.show_vertical_scrollbar:
+                self.vertical_scrollbar.window_virtual_size = height
+        else:
+            self.virtual_size = Size(0, height)
 
     def move_to(self, position: int, step: int = 1) -> None:
         """Dividers are passed in the direction of `step`, or the other way at the list's end."""
@@ -96,7 +106,8 @@ class CursorList(ScrollView, Generic[T], can_focus=False):
             # Textual leaves reverse video out of that style.
             if self.get_component_styles("list--cursor").text_style.reverse:
                 line = on_cursor(line, width, plain=True)
-        return Visual.to_strips(self, line, width, 1, style)[0]
+        parts = line.render(style, end="", parse_style=self.app.stylesheet.parse_style)
+        return Strip([Segment(text, each.rich_style) for text, each in parts], width)
 
     def on_resize(self) -> None:
         self._reveal_cursor()
@@ -194,6 +205,9 @@ def words_like(query: str) -> re.Pattern[str]:
 
 class JumpInput(Input):
     BINDINGS = bindings_for("jump")
+
+    # Its width does not follow its text, so a keystroke need not lay the screen out again.
+    virtual_size = Reactive(Size(0, 0))
 
     @dataclass
     class Stepped(Message):
