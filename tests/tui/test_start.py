@@ -3,6 +3,7 @@ import sys
 
 LATER = {
     "rapidfuzz",
+    "rich.traceback",
     "watchfiles",
     "yaml",
     "textual.widgets._text_area",
@@ -12,7 +13,7 @@ LATER = {
     "memtend.sweep.runner",
     "memtend_tui.review",
     "memtend_tui.sessions",
-    "memtend_tui.screens.stores",
+    "memtend_tui.screens.store_picker",
 }
 
 

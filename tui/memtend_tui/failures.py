@@ -4,7 +4,6 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any
 
-from rich.traceback import Traceback
 from textual.app import App
 from textual.dom import DOMNode
 from textual.message import Message
@@ -41,6 +40,9 @@ class SturdyApp(App[None]):
             super()._handle_exception(cause if isinstance(cause, Exception) else error)
 
     def _fatal_error(self) -> None:
+        # Not at the top: it loads Pygments, which the first frame can do without.
+        from rich.traceback import Traceback
+
         self.panic(Traceback(show_locals=False, width=None))
 
     async def _handle(

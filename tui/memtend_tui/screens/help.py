@@ -24,7 +24,7 @@ _BOX_CELLS = 70
 _EDGE_CELLS = 5
 _PANE_SCOPES: tuple[Scope, ...] = (
     *("main", "index", "selection", "entry", "editor", "handoff", "live"),
-    *("jump", "retype", "list", "text"),
+    *("jump", "finder", "retype", "list", "text"),
 )
 _OTHER_SCREENS = (
     *("sweep", "stores", "sessions", "review", "inbox"),
