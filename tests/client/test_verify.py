@@ -12,9 +12,13 @@ import pytest
 from memtend.inbox.inbox import Inbox
 from memtend.store.store import Store
 from memtend.sweep.verify.run import plan, run
+from memtend.sweep.verify.week import plan_week
 from tests.client.conftest import OTHER_RIG, RIG, install
+from tests.sessions.transcripts import person
 from tests.support import entry_text, write_files
 from tests.sweep.verify.conftest import FILES, STALE
+from tests.sweep.verify.test_week import MEMORY, REMARK, WEEK
+from tests.synthesis.weeks import add_session
 
 # Stands on the PATH under the client's name, and hands its arguments and stdin to the real one.
 BRIDGE = """#!{python}
@@ -67,7 +71,7 @@ def verify_with(rig_folder, tmp_path, monkeypatch):
     write_files(tmp_path / "notes", FILES)
     name = uuid.uuid4().hex
 
-    def verify(client, turns):
+    def verify(client, turns, offer=plan):
         rig = [RIG, "run"] if client == "claude" else [OTHER_RIG, "run", client]
         if client != "claude":
             install(OTHER_RIG, client, rig_folder)
@@ -85,7 +89,7 @@ def verify_with(rig_folder, tmp_path, monkeypatch):
         subprocess.run(["git", "init", "--quiet", tmp_path / "my shop"], check=True)
         monkeypatch.setenv("PATH", f"{tmp_path / 'bin'}:/usr/bin:/bin")
         with Store.open(tmp_path / "notes", project=tmp_path / "my shop") as store:
-            result = run(store, plan(store, client=client))
+            result = run(store, offer(store, client=client))
             return result, json.loads(record.read_text())["requests"], Inbox(store).edits()
 
     yield verify
@@ -127,3 +131,15 @@ def test_an_error_of_the_service_is_named(verify_with, client):
 def test_claude_answering_in_prose_is_an_error(verify_with):
     result, _, proposals = verify_with("claude", ["All is well."] * 3)
     assert ("wrong shape: All is well." in result.error, proposals) == (True, []), result.error
+
+
+def test_the_question_about_the_week_gets_a_structured_answer(verify_with):
+    def offer(store, client):
+        add_session(store, "talk", WEEK.start, person(REMARK))
+        week = plan_week(store, WEEK, sessions=True, advise=True)
+        return plan(store, client=client)._replace(questions=[], week=week)
+
+    turns = [{"tool": "StructuredOutput", "input": {"memories": [MEMORY], "recommendations": []}}]
+    result, requests, _ = verify_with("claude", turns, offer)
+    assert REMARK in requests[0]["text"]
+    assert (result.error, [each.why for each in result.outcomes]) == ("", [MEMORY["text"]])

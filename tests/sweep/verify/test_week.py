@@ -44,11 +44,9 @@ def advice(shop):
     return {"text": "Fake the label printer in tests.", "evidence": evidence}
 
 
-def use_agent(log, answer, **settings):
+def use_agent(log, answer):
     then = f"print({json.dumps(answer)!r})"
-    configure(
-        verify={"command": logging_agent(log, then=then), **settings}, catch={"auto_accept": 0.5}
-    )
+    configure(verify={"command": logging_agent(log, then=then)}, catch={"auto_accept": 0.5})
 
 
 def verify(cli, *arguments, **options):
@@ -130,6 +128,15 @@ def test_what_is_not_borne_out_is_dropped_and_the_rest_stands(cli, tmp_path, adv
     assert [it["why"] for it in json.loads(result.stdout)] == [advice["text"], MEMORY["text"]]
     assert result.stderr.count("Dropped") == 9
     assert "wrong shape" in give(cli, tmp_path, status=1, memories="none").stderr
+
+
+def test_a_mention_of_a_file_is_disarmed_and_can_still_be_quoted(cli, shop, tmp_path):
+    add_session(shop, "at", WEEK.start + 2 * HOUR, person("Rates are kept in\n@docs/rates.csv"))
+    question = verify(cli, "--sessions", "--print").stdout
+    assert "@docs" not in question
+    copied = question[question.index("docs/rates.csv") - 1 :][:15]
+    give(cli, tmp_path, memories=[MEMORY | {"uuid": "at-1", "quote": copied}])
+    assert [it["passage"] for it in cli.json("inbox")] == ["@docs/rates.csv"]
 
 
 def test_dismissed_advice_does_not_return(cli, tmp_path, advice):
