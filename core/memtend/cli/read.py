@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from memtend.base.clock import long_age, short_age
+from memtend.base.clock import iso, long_age, short_age
 from memtend.cli.options import (
     ANY_ENTRY,
     NUMBER,
@@ -78,20 +78,22 @@ def _row(entry: Entry) -> list[Cell]:
 def show(store: Store, entry: str, version: int | None, as_json: bool) -> None:
     """Print an entry, the index or the handoff.
 
-    A pipe gets the exact bytes. On a terminal, control characters are shown as symbols.
+    A pipe gets the exact bytes. On a terminal, control characters are shown as symbols, and a note
+    says when the entry was last confirmed. In JSON that is `confirmed`, or null.
 
     JSON: [{path, name, description, type, indexed, status, modified, problem, link, text}]
     """
     text = store.read(entry, version)
     if not as_json:
         print_file(text)
-        if version is None and sys.stdout.isatty():
-            moment = store.history.decisions.confirmed().get(store.entry(entry).path)
-            if moment:
-                note(f"Confirmed {long_age(moment)}.")
-        return
+        if not (version is None and sys.stdout.isatty()):
+            return
     shown = store.entry(entry) if version is None else _as_it_was(store, version, text)
-    print_json([entry_json(shown) | {"text": text}])
+    moment = store.history.decisions.confirmed().get(shown.path) if version is None else None
+    if as_json:
+        print_json([entry_json(shown) | {"text": text, "confirmed": moment and iso(moment)}])
+    elif moment:
+        note(f"Confirmed {long_age(moment)}.")
 
 
 def _as_it_was(store: Store, version: int, text: str) -> Entry:

@@ -7,6 +7,7 @@ those of catches. To show one as a diff, give `partial(draft_proposal, id=...)` 
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from memtend.base.characters import newline_of, one_line
@@ -203,6 +204,7 @@ def occurrences(quotation: str, text: str) -> list[re.Match[str]]:
     return [*filter(None, [first, first and compiled.search(text, first.start() + step)])]
 
 
+@lru_cache(maxsize=4)
 def masks_in(text: str) -> list[tuple[str, str]]:
     """The mask of each secret in the text, with the value that it hides."""
     return [(f"[masked {each.kind}]", text[each.start : each.end]) for each in find_secrets(text)]
@@ -287,7 +289,7 @@ def _applicable(history: History, id: int) -> Proposal:
     if changed := _changed_file(history, record):
         raise ConflictError(
             f"{changed} has changed since proposal {id} was made, so it was not applied. "
-            "`memtend verify` asks again."
+            f"`memtend verify {proposal.path}` asks again."
         )
     return proposal
 

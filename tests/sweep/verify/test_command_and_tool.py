@@ -64,6 +64,7 @@ def test_the_inbox_lists_shows_and_decides_edits(cli, shop):
 def test_a_configured_command_needs_no_terminal(cli, log):
     configure(verify={"command": command(log, STALE, HOLDS, UNSOUND)})
     assert "1 proposal, 1 confirmed, 1 unsound verdict dropped" in cli("verify").stderr
+    assert [bool(cli.json("show", it)[0]["confirmed"]) for it in ("ship", "mail")] == [False, True]
     assert (cli.json("verify"), len(sent(log))) == ([], 1)
 
 

@@ -63,6 +63,9 @@ def test_an_entry_is_due_again_when_something_changes(shop, change):
 def test_an_entry_whose_verdict_was_unsound_stays_due(shop, log):
     configure(verify={"command": command(log, STALE | {"evidence": [{"file": "x", "quote": "y"}]})})
     assert "1 unsound verdict dropped" in run(shop, plan(shop)).summary
+    assert len(plan(shop).paths) == 2
+    configure(verify={"command": command(log, STALE | {"verdict": "odd"}, HOLDS)})
+    run(shop, plan(shop))
     assert plan(shop).paths == ["ship.md"]
 
 

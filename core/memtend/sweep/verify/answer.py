@@ -95,7 +95,8 @@ def take_answer(
         signs = {path: signs_of(findings.get(path, [])) for path in paths}
     with history.database.transaction():
         outcomes = [_keep(store, each) if isinstance(each, Proposal) else each for each in judged]
-        if request:
+        # An answer with nothing sound in it says nothing of the entries that it leaves out.
+        if request or (outcomes and all(each.dropped for each in outcomes)):
             return outcomes
         holding = judge.note(judged, signs)
     return [
