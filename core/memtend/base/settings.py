@@ -180,10 +180,10 @@ VERIFY_TIMEOUT = Setting(
     (MODEL_TIMEOUT.expected, MODEL_TIMEOUT.accepts),
 )
 VERIFY_MAX_INPUT = Setting(
-    "verify.max_input", 150_000, "Characters in one question.", _number(int, 5_000)
+    "verify.max_input", 300_000, "Characters in one question.", _number(int, 5_000)
 )
 VERIFY_BUDGET = Setting(
-    "verify.budget", 450_000, "Characters in all the questions of one run.", _number(int, 5_000)
+    "verify.budget", 900_000, "Characters in all the questions of one run.", _number(int, 5_000)
 )
 VERIFY_MAX_COST = Setting(
     "verify.max_cost",

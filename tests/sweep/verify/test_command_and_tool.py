@@ -1,4 +1,6 @@
 import json
+import os
+import signal
 import subprocess
 import sys
 
@@ -106,3 +108,22 @@ def test_the_running_agent_gets_the_question_and_gives_its_verdicts(shop):
             return (await client.get_prompt("verify")).messages[0].content.text
 
     assert "`verify` tool" in anyio.run(prompt)
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
+def test_stopping_the_command_ends_the_agent(cli, log, tmp_path, how):
+    os.mkfifo(fifo := tmp_path / "started")
+    hang = f"held = open({str(fifo)!r}, 'w'); os.read(os.pipe()[0], 1)"
+    configure(verify={"command": command(log, then=hang)})
+    with subprocess.Popen(
+        [sys.executable, "-m", "memtend", "verify"],
+        stderr=subprocess.PIPE,
+        text=True,
+        # A background job inherits an order to ignore ctrl+c.
+        preexec_fn=lambda: signal.signal(how, signal.SIG_DFL),
+    ) as process:
+        with fifo.open() as held:
+            process.send_signal(how)
+            assert held.read() == ""
+        assert "It was cancelled" in process.stderr.read()
+    assert process.returncode == 1

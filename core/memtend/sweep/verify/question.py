@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -77,6 +76,7 @@ A wide at sign stands for an ordinary one.
 _INDEX_SHARE = 0.2
 _DUE_SHARE = 0.6
 _NEIGHBOURS = 4
+_CLOSEST = 2
 # A word in more entries than this ties none of them together.
 _RARE = 12
 _CUT = "\n[The rest is left out.]"
@@ -111,6 +111,8 @@ class _Batches:
         self._room = max(room - len(self._opening), room // 4)
         self._paths = [entry.path for entry in checkable(survey)]
         self._blocks: dict[str, str] = {}
+        self._near: dict[str, list[str]] = {}
+        self._sizes: dict[str, int] = {}
 
     def of(self, due: Sequence[Due]) -> Iterator[Question]:
         indexes = [each.path for each in checkable(self._survey, "index")]
@@ -153,22 +155,31 @@ class _Batches:
         while waiting and take(seed := next(iter(waiting)), is_asked=True):
             for path in self._neighbours(seed):
                 take(path, is_asked=False)
+            # One that came along is sent anyway, so ask about it too once it has its own company.
+            for path in [each for each in paths if each in waiting]:
+                if all(other in paths for other in self._neighbours(path)[:_CLOSEST]):
+                    take(path, is_asked=True)
         return asked, list(paths)
 
     def _neighbours(self, path: str) -> list[str]:
-        scores: Counter[str] = Counter()
-        for word in self._words(path):
-            if len(holders := self._holders.get(word, ())) <= _RARE:
-                for other in holders:
-                    scores[other] += math.ceil(_RARE / len(holders))
-        del scores[path]
-        return sorted(scores, key=lambda other: (-scores[other], other))[:_NEIGHBOURS]
+        if path not in self._near:
+            scores: dict[str, float] = {}
+            for word in sorted(self._words(path)):
+                if len(holders := self._holders.get(word, ())) <= _RARE:
+                    for other in holders:
+                        scores[other] = scores.get(other, 0) + 1 / len(holders)
+            scores.pop(path, None)
+            # Or the longest logs would be everyone's neighbours.
+            ranked = sorted(scores, key=lambda it: (-scores[it] / math.sqrt(self._sizes[it]), it))
+            self._near[path] = ranked[:_NEIGHBOURS]
+        return self._near[path]
 
     @cached_property
     def _holders(self) -> dict[str, list[str]]:
         holders: dict[str, list[str]] = {}
         for path in self._paths:
-            for word in self._words(path):
+            self._sizes[path] = len(words := self._words(path))
+            for word in words:
                 if len(known := holders.setdefault(word, [])) <= _RARE:
                     known.append(path)
         return holders
