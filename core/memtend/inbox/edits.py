@@ -29,6 +29,7 @@ from memtend.text.sentences import sentence_spans
 # An `outdated` one cannot be applied, because a file that it is about has changed.
 State = Literal["open", "accepted", "rejected", "outdated"]
 
+_NEWLINE = r"(?:\r\n|\r|\n)"
 _MASK = r"\[masked [^\]\n]{1,60}\]"
 
 
@@ -196,7 +197,7 @@ def occurrences(quotation: str, text: str) -> list[re.Match[str]]:
         if hidden := [value for mask, value in secrets if mask == part]:
             pattern += f"({'|'.join(map(re.escape, dict.fromkeys([*hidden, part])))})"
         else:
-            pattern += r"(?:\r\n|\r|\n)".join(map(re.escape, part.split("\n")))
+            pattern += _NEWLINE.join(map(re.escape, part.split("\n")))
     compiled = re.compile(pattern)
     first = compiled.search(text) if quotation.strip() else None
     # One that starts with a line ending must not be found again in the middle of a CRLF.
@@ -229,7 +230,8 @@ def _replaced(text: str, edit: Edit) -> str:
             return mask[0]
         raise MemtendError(f"The new text for {edit.path} has a secret that the old one lacks.")
 
-    new = edit.new.replace("\r\n", "\n").replace("\n", newline_of(text))
+    nearest = re.compile(_NEWLINE).search(text, found.start())
+    new = re.sub(_NEWLINE, nearest[0] if nearest else newline_of(text), edit.new)
     return text[: found.start()] + re.sub(_MASK, unmasked, new) + text[found.end() :]
 
 

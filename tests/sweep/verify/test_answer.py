@@ -151,8 +151,9 @@ def test_a_malformed_answer_is_an_error(shop, text):
         take_answer(shop, text)
 
 
-def test_files_with_crlf_and_a_bom_are_quoted_and_spliced_as_they_are(shop):
-    saved = "\ufeff" + FILES["ship.md"].replace("\n", "\r\n") + "Odd one.\n"
+@pytest.mark.parametrize(("end", "last"), [("\r\n", "\n"), ("\r", "\r")])
+def test_files_with_crlf_and_a_bom_are_quoted_and_spliced_as_they_are(shop, end, last):
+    saved = "\ufeff" + FILES["ship.md"].replace("\n", end) + f"Odd one.{last}"
     (shop.root / "ship.md").write_bytes(saved.encode())
     (shop.project / "docs/release.md").write_bytes(b"\xef\xbb\xbfOne\r\nTwo\r\n")
     edit = {"path": "ship.md", "old": "first.\nNever", "new": "last.\nDo not"}
@@ -160,7 +161,7 @@ def test_files_with_crlf_and_a_bom_are_quoted_and_spliced_as_they_are(shop):
         shop, STALE | {"evidence": [SOURCE | {"quote": "One\nTwo"}], "edits": [edit]}
     )
     Inbox(shop).accept(outcome.proposal)
-    assert on_disk(shop)["ship.md"] == saved.replace("first.\r\nNever", "last.\r\nDo not")
+    assert on_disk(shop)["ship.md"] == saved.replace(f"first.{end}Never", f"last.{end}Do not")
 
 
 @pytest.mark.parametrize("is_masked", [True, False])

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from memtend.base.characters import BOM, one_line, printable, shortened
+from memtend.base.characters import BOM, one_line, printable, shortened, with_line_feeds
 from memtend.folder.layout import main_index, stem_of
 from memtend.machine.model import lines_within, without_mentions
 from memtend.sweep.survey import Survey
@@ -226,6 +226,6 @@ def _line(due: Due) -> str:
 
 def _block(path: str, text: str) -> str:
     """Fenced by more backticks than any run in the text, so that no entry can end its own block."""
-    text = printable(text.removeprefix(BOM)).rstrip("\n")
+    text = printable(with_line_feeds(text.removeprefix(BOM))).rstrip("\n")
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`{3,}", text))])
     return f"\n## {one_line(printable(path))}\n{fence}\n{text}\n{fence}\n"
