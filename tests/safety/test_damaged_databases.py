@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from memtend import Store
-from memtend.base.database import Database
 from memtend.base.errors import MemtendError
 from memtend.base.paths import data_home
+from tests.formats.fixture import query
 from tests.safety.scenes import LONG, invoke, run, write_transcripts
 from tests.support import contents
 
@@ -93,10 +93,9 @@ def test_what_cannot_be_rebuilt_is_set_aside_and_reported(machine_for, name):
 )
 def test_a_damaged_text_is_never_shown_as_if_it_were_sound(machine_for, name, table, command):
     machine_for(STEPS)
-    with Database(database_named(name), [""]) as database:
-        for (data,) in database.rows(f"SELECT data FROM {table}"):
-            flipped = data[:-9] + bytes([data[-9] ^ 1]) + data[-8:]
-            database.run(f"UPDATE {table} SET data = ? WHERE data = ?", flipped, data)
+    for (data,) in query(database_named(name), f"SELECT data FROM {table}"):
+        flipped = data[:-9] + bytes([data[-9] ^ 1]) + data[-8:]
+        query(database_named(name), f"UPDATE {table} SET data = ? WHERE data = ?", flipped, data)
     assert f"{name} is damaged" in invoke(command).stderr
     run("sessions import talks")
     run(command)
