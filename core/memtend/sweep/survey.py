@@ -36,6 +36,7 @@ class Survey:
         self.skipped: list[str] = []
         self.unfinished = False
         self._repo = repo
+        # Once a header is parsed, only what is above its body, so that no text is held twice.
         self._texts: dict[str, str] = {}
         self._headers: dict[str, Header] = {}
         self._outlines: dict[str, Outline] = {}
@@ -128,7 +129,7 @@ class Survey:
         """The whole file as history last saw it. Empty if it could not be read."""
         if path not in self._texts:
             self._texts[path] = self._read(path)
-        return self._texts[path]
+        return self._texts[path] + (self._headers[path].body if path in self._headers else "")
 
     def _read(self, path: str) -> str:
         history = self.store.history
@@ -141,7 +142,9 @@ class Survey:
     def header(self, path: str) -> Header:
         """The file's parsed header, with the text below it as `body`."""
         if path not in self._headers:
-            self._headers[path] = read_header(self.text(path))
+            text = self.text(path)
+            header = self._headers[path] = read_header(text)
+            self._texts[path] = text.removesuffix(header.body)
         return self._headers[path]
 
     def outline(self, index: str) -> Outline:

@@ -4,7 +4,6 @@
 accept other words, to count what was said again. None accepts another negation, name or number.
 """
 
-import heapq
 import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
@@ -212,14 +211,14 @@ def similar_pairs(
         for term in terms:
             sides[split is not None and position >= split][term].append(position)
     reach = max(_COMPARISONS // (2 * _RAREST_TERMS * len(texts) or 1), _SHORTEST_REACH)
+    # Without a split, a text is among the holders of its own terms.
+    fewest = 1 + (split is None)
+    counts = [{t: (len(at), t) for t, at in side.items() if len(at) >= fewest} for side in sides]
     pairs = set()
     for position, terms in enumerate(texts):
-        holders = sides[split is not None and position < split]
-        counts = ((len(holders.get(term, ())), term) for term in terms)
-        # Without a split, a text is among the holders of its own terms.
-        shared = [counted for counted in counts if counted[0] > (split is None)]
-        near = set()
-        for _, term in heapq.nsmallest(_RAREST_TERMS, shared):
+        facing = split is not None and position < split
+        holders, near = sides[facing], set()
+        for _, term in sorted(filter(None, map(counts[facing].get, terms)))[:_RAREST_TERMS]:
             place = bisect_left(holders[term], position)
             near.update(holders[term][max(place - reach, 0) : place + reach + 1])
         ours = set(terms)
