@@ -13,8 +13,8 @@ from memtend.machine.places import open_place
 from memtend.machine.search import Jump
 from memtend.machine.stores import find_places, summaries
 from memtend.machine.stranded import matches_for
-from memtend_tui.panes.index_view import Elsewhere
 from memtend_tui.screens.store_picker import StorePicker
+from memtend_tui.searches import Elsewhere
 from tests.benchmarks.harness import Figure, cpu_ms, generate_files, report, scratch
 from tests.benchmarks.tui import TimedApp
 from tests.machine.machine import client_folder, project_at, record_session

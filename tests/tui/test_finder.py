@@ -25,7 +25,7 @@ async def test_bodies_come_behind_names_with_their_line(store, folder):
         await found(ui, "/container")
         assert [row.split()[0] for row in rows(ui)] == ["Containers", "Use", "…start"]
         assert current(ui) == "containers.md"
-        assert ui.text_of("Finder").split() == ["/", "container", "2"]
+        assert ui.text_of("#count").strip() == "2"
 
 
 async def test_later_rows_leave_the_cursor_where_it_was_put(store, folder):
@@ -74,6 +74,7 @@ async def test_widened_it_reaches_the_text_of_another_store(shop_store, blog):
         await ui.sees("ctrl+f looks in all")
         await ui.press("ctrl+f")
         await ui.sees("── my_blog.site")
+        await ui.until(lambda: "The font is Garamond." in ui.text_of("EntryPane"))
         await ui.press("enter")
         await ui.until(lambda: ui.app.store.root == blog and current(ui) == "theme.md")
 
@@ -86,6 +87,7 @@ async def test_widened_it_reaches_what_was_said_in_a_session(store, tmp_path):
     async with drive(store) as ui:
         await ui.press("/", "ctrl+f", *"overheat")
         await ui.sees("── past sessions")
+        await ui.until(lambda: "last night" in ui.text_of("EntryPane"))
         await ui.press("enter")
         await ui.until(lambda: ui.app.screen.query("Transcript"))
         await ui.press("escape")

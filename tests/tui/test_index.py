@@ -165,7 +165,7 @@ async def test_a_filter_unmarks_what_it_hides(store, folder):
 async def test_the_index_file_opens_but_cannot_be_pruned(store, folder):
     async with drive(store) as ui:
         await ui.type("jI")
-        await ui.sees("## Feedback")
+        await ui.sees("─ MEMORY.md ─")
         await ui.press("p", "escape")
         assert current(ui) == "feedback_no_force_push.md"
     assert (folder / "MEMORY.md").exists()

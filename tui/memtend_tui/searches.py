@@ -6,19 +6,52 @@ from functools import partial
 from itertools import islice, takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
+from memtend.base.errors import MemtendError
 from memtend.folder.entry import Entry
 from memtend.search.finder import Match, Names, Wanted, in_texts
 from memtend.store.store import Store
 from memtend.store.symlinks import text_at
-from memtend_tui.snapshot import Contents
+from memtend_tui.snapshot import Contents, Page, read_page
 
 if TYPE_CHECKING:
     from memtend.machine.places import Place
-    from memtend.sessions.search.index import SessionHit
 
 MOST_TEXTS = 100
 _MOST_IN_A_STORE = 10
 _MOST_SESSIONS = 20
+
+
+class Elsewhere(NamedTuple):
+    """An entry of another store."""
+
+    place: "Place"
+    match: Match
+
+    @property
+    def title(self) -> str:
+        return f"{self.place.label}: {self.match.entry.path}"
+
+    def read(self) -> Page:
+        """Without its links, which would be followed in the open store."""
+        from memtend.machine.places import open_place
+
+        with open_place(self.place) as store:
+            page = read_page(store, self.match.entry.path)
+        return page._replace(path=self.title, links=(), backlinks=())
+
+
+class Session(NamedTuple):
+    """`passage` is what was said at that `moment`."""
+
+    session: str
+    moment: str
+    title: str
+    time: float
+    passage: str
+
+    def read(self) -> Page:
+        about = Entry(self.title, self.title, kind="journal", modified=self.time)
+        return Page(self.title, about, self.passage)
 
 
 class InStore(NamedTuple):
@@ -80,22 +113,25 @@ class Searches:
         from memtend.machine.stores import by_activity, summaries
 
         for summary in by_activity(summaries(places)):
-            place, problems = summary.place, list[str]()
+            place = summary.place
             if stop.is_set():
                 return
             if place.root != self._store.root:
-                note = partial(lambda problems, _, cause: problems.append(cause), problems)
-                if (found := matches_in(place, wanted, _MOST_IN_A_STORE, note)) or problems:
-                    yield InStore(place, found, "".join(problems))
+                try:
+                    if found := matches_in(place, wanted, _MOST_IN_A_STORE):
+                        yield InStore(place, found)
+                except (MemtendError, OSError) as error:
+                    yield InStore(place, problem=str(error))
 
-    def in_sessions(self, wanted: Wanted) -> "list[SessionHit]":
+    def in_sessions(self, wanted: Wanted) -> list[Session]:
         """None if there is a filter, as the filters are about entries."""
         from memtend.sessions.archive import Sessions
 
         if wanted.filters or not Sessions.exists():
             return []
         with Sessions.open() as sessions:
-            return sessions.search(wanted.words, _MOST_SESSIONS)
+            hits = sessions.search(wanted.words, _MOST_SESSIONS)
+        return [Session(hit.session, hit.uuid, hit.title, hit.time, hit.snippet) for hit in hits]
 
 
 def _offered(contents: Contents, archived: bool) -> Sequence[Entry]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from memtend.base.database import Database
 from memtend.folder.entry import Entry
 from memtend.folder.layout import kind_of
-from memtend.machine.places import OnFailure, Place, visit
+from memtend.machine.places import OnFailure, Place, open_place, visit
 from memtend.search.finder import Match, Wanted, in_texts
 from memtend.search.fulltext import weighted
 from memtend.search.hits import Filter, Hit, hit
@@ -87,19 +87,17 @@ def search(
     return sorted(rescored, key=lambda each: -each.hit.score)[:limit]
 
 
-def matches_in(place: Place, wanted: Wanted, limit: int, on_failure: OnFailure) -> list[Match]:
-    """The finder's best in a store that is not open. It guesses at no spelling: among hundreds of
-    stores, some name would always be close.
-    """
+def matches_in(place: Place, wanted: Wanted, limit: int) -> list[Match]:
+    """The finder's best in a store that is not open.
 
-    def read(place: Place, store: Store) -> list[Match]:
+    It guesses at no spelling: among hundreds of stores, some name would always be close.
+    """
+    with open_place(place) as store:
         entries = wanted.narrow(store.entries(wanted.archived), store.history.unseen_paths())
         among = {entry.path: entry for entry in entries if place.owns(entry.path)}
         found = in_texts(store.catalog, wanted.words, among, partial(text_at, store.history))
         described = (Match(entry, quote=entry.description) for entry in among.values())
         return [*islice(found if wanted.words else described, limit)]
-
-    return dict(visit([place], read, on_failure)).get(place, [])
 
 
 def _own_hits(place: Place, store: Store, text: str, limit: int, where: Filter) -> list[Hit]:

@@ -152,6 +152,11 @@ def reason_for(entry: Entry, words: str) -> str:
     return ""
 
 
+def from_first_word(text: str, words: str) -> str:
+    """A quotation that starts near the first of the words, if the text has any."""
+    return _quote(text, [fold(word) for word in _typed(words)])
+
+
 def _typed(words: str) -> list[str]:
     return [word[:_LONGEST_WORD] for word in split_words(words)[:_MOST_WORDS]]
 
@@ -225,7 +230,7 @@ def _quote(line: str, words: Sequence[str]) -> str:
     folded = fold(line)
     first = folded.find(" ".join(words))
     if first < 0:
-        first = min(folded.find(word) for word in words if word in folded)
+        first = min((folded.find(word) for word in words if word in folded), default=0)
     start = max(first - _LEAD, 0)
     if start:
         start = line.find(" ", start, first) + 1 or start

@@ -13,11 +13,11 @@ from textual.widgets import Input, Static
 
 from memtend.base.errors import MemtendError
 from memtend.folder.entry import Entry
-from memtend.search.finder import Match, Wanted, parse, reason_for
+from memtend.search.finder import Match, Wanted, from_first_word, parse, reason_for
 from memtend_tui.actions import bindings_for
 from memtend_tui.jobs import DEBOUNCE_SECONDS, job, run
-from memtend_tui.panes.index_view import Divider, Elsewhere, Quote, Row, Session
-from memtend_tui.searches import MOST_TEXTS, Searches
+from memtend_tui.panes.index_view import Divider, Quote, Row
+from memtend_tui.searches import MOST_TEXTS, Elsewhere, Searches
 from memtend_tui.snapshot import Snapshot
 from memtend_tui.widgets.lists import JumpInput
 
@@ -202,8 +202,7 @@ class Finder(HorizontalGroup):
             self._in_stores = rows
             self._in_sessions = [Divider("past sessions")] if hits else []
             for hit in hits:
-                session = Session(hit.session, hit.uuid, hit.title, hit.time)
-                self._in_sessions += session, Quote(hit.snippet)
+                self._in_sessions += hit, Quote(from_first_word(hit.passage, wanted.words))
 
     def _advance(self, *, is_new: bool = False) -> None:
         self._count.update(self._counted(), layout=False)

@@ -24,27 +24,29 @@ from memtend_tui.panes.finder import Finder
 from memtend_tui.panes.index_list import EntryList
 from memtend_tui.panes.index_view import (
     ORDERS,
-    Elsewhere,
     Listing,
     Place,
     Section,
-    Session,
     View,
     identity,
 )
-from memtend_tui.searches import Searches
-from memtend_tui.snapshot import Snapshot
+from memtend_tui.searches import Elsewhere, Searches, Session
+from memtend_tui.snapshot import Page, Snapshot
 from memtend_tui.widgets.dialogs import Choose
 from memtend_tui.widgets.lists import JumpInput
 from memtend_tui.widgets.navigation import ListKeys
 
 
 class Spot(NamedTuple):
-    """What the finder found in the file at `path`. `line` counts from 0."""
+    """What the finder found in the file at `path`. `line` counts from 0.
+
+    What is not in this store comes with a way to `read` it.
+    """
 
     path: str
     line: int | None = None
     words: Sequence[str] = ()
+    read: Callable[[], Page] | None = None
 
 
 def empty_notice(
@@ -152,12 +154,17 @@ class IndexPane(ListKeys, Vertical, can_focus=True):
 
     @property
     def spot(self) -> Spot | None:
-        """The current entry, and what to point out in it."""
+        """What the cursor is on, and what to point out in it."""
+        row, words = self.entry_list.row, self.finder.wanted.terms
+        if isinstance(row, Elsewhere):
+            return Spot(row.title, row.match.line, words, row.read)
+        if isinstance(row, Session):
+            return Spot(row.title, None, words, row.read)
         if not (path := self.current_path):
             return None
-        if self.finder.wanted.words:
+        if words:
             match = self.finder.in_texts.get(path)
-            return Spot(path, match.line if match else None, self.finder.wanted.terms)
+            return Spot(path, match.line if match else None, words)
         return self._landed if self._landed.path == path else Spot(path)
 
     @property
@@ -300,7 +307,7 @@ class IndexPane(ListKeys, Vertical, can_focus=True):
     @on(Finder.Found)
     def _show_found(self, message: Finder.Found) -> None:
         finder, entry_list = self.finder, self.entry_list
-        is_shown = entry_list.rows and entry_list.lit == finder.wanted.words
+        is_shown = entry_list.rows and not message.is_new
         if not finder.display or (is_shown and entry_list.rows == finder.rows):
             return
         self._has_stepped &= not message.is_new
@@ -330,10 +337,10 @@ class IndexPane(ListKeys, Vertical, can_focus=True):
         if not self.finder.is_asking and self._explains_filters:
             self._change_view(View("entries", self._listing.view.order))
             self._cancel_jump()
-        elif spot:
+        elif spot and isinstance(row, Entry):
             if wanted.filters:
                 self._change_view(self._listing.view.filtered(wanted))
-            self.select(*spot)
+            self.select(spot.path, spot.line, spot.words)
         elif isinstance(row, Elsewhere):
             self._cancel_jump()
             path, line = row.match.entry.path, row.match.line

@@ -13,16 +13,8 @@ from textual.message import Message
 from memtend.agent.tiers import ALWAYS
 from memtend.base.clock import short_age
 from memtend.folder.entry import Entry
-from memtend_tui.panes.index_view import (
-    Divider,
-    Elsewhere,
-    Listing,
-    Quote,
-    Row,
-    Section,
-    Session,
-    identity,
-)
+from memtend_tui.panes.index_view import Divider, Listing, Quote, Row, Section, identity
+from memtend_tui.searches import Elsewhere, Session
 from memtend_tui.untrusted import plain
 from memtend_tui.widgets.lists import CursorList, draw_divider, words_like
 

@@ -1,15 +1,13 @@
 """Which entries the Index lists, in what order and sections, and which are marked or folded."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from memtend.folder.entry import Entry, Placement
 from memtend.folder.layout import main_index
-from memtend.search.finder import Match, Wanted
+from memtend.search.finder import Wanted
+from memtend_tui.searches import Elsewhere, Session
 from memtend_tui.snapshot import Contents
-
-if TYPE_CHECKING:
-    from memtend.machine import places
 
 Place = Literal["entries", "archive", "index files"]
 
@@ -35,20 +33,6 @@ class Quote(NamedTuple):
     """Why the finder lists the row above."""
 
     text: str
-
-
-class Elsewhere(NamedTuple):
-    """An entry of another store."""
-
-    place: "places.Place"
-    match: Match
-
-
-class Session(NamedTuple):
-    session: str
-    moment: str
-    title: str
-    time: float
 
 
 Row = Entry | Divider | Section | Quote | Elsewhere | Session
