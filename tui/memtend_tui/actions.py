@@ -104,7 +104,7 @@ class Action(NamedTuple):
 
 
 # Ids that `[keys]` in config.toml still accepts, though their actions are gone.
-RETIRED: tuple[str, ...] = ()
+RETIRED: tuple[str, ...] = ("update_index_line",)
 
 # The footer and the menu keep this order. Rare actions live in the menu or take capitals, because
 # a small letter that does nothing is how prose typed into the wrong pane gives itself away.
@@ -183,14 +183,6 @@ ACTIONS = (
     Action("sync", "main", "", "sync", "Sync with your other machines", menu_key="="),
     Action("adopt", "main", "", "adopt", "Preview and adopt stranded memory", menu_key="J"),
     Action("edit_outside", "main", "o", "$EDITOR", "Open the entry in your own editor"),
-    Action(
-        "update_index_line",
-        "main",
-        "ctrl+l",
-        "index",
-        "Put a new description in the index",
-        in_menu=False,
-    ),
     Action("focus_index", "main", "1", "index", "Go to Index", in_menu=False),
     Action("focus_entry", "main", "2", "entry", "Go to the entry", in_menu=False),
     Action("focus_handoff", "main", "3", "handoff", "Go to Handoff", in_menu=False),
@@ -273,6 +265,9 @@ ACTIONS = (
     ),
     Action("save", "editor", "ctrl+s", "save", "Save", True),
     Action("leave_editor", "editor", "escape", "leave", "Leave the editor", True),
+    Action("next_field", "editor", "tab", "field", "Go to the next field", True),
+    Action("previous_field", "editor", "shift+tab", "field", "Go to the previous field"),
+    Action("edit_raw", "editor", "ctrl+t", "raw/fields", "Edit the raw file, or its fields", True),
     Action("follow_link", "editor", "ctrl+g", "follow link", "Follow the link at the cursor"),
     Action("edit_handoff", "handoff", "e,enter", "edit", "Edit the handoff", True),
     Action("live_down", "live", "j,down", "down", "Go to an older change", in_menu=False),

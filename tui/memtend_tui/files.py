@@ -8,7 +8,7 @@ from memtend_tui.snapshot import Page, read_page
 
 
 class Files:
-    """`memtend.store.editor` is imported on use, as the first frame can do without it."""
+    """What edits is imported on use, as the first frame can do without it."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -27,16 +27,18 @@ class Files:
     def target_of(self, link: Link, path: str) -> str | None:
         return self._store.catalog.resolver().resolve(link, path)
 
-    def save(self, path: str, text: str, base: str) -> Operation:
-        return self._store.save(path, text, base=base)
+    def hook_of(self, path: str) -> str | None:
+        return self._store.catalog.hook_of(path)
 
-    def set_index_hook(self, path: str, hook: str) -> Operation:
-        return self._store.set_index_hook(path, hook)
+    def save(self, path: str, text: str, base: str, old_hook: str | None, hook: str) -> Operation:
+        from memtend.store.form import HookEdit, save_edit
 
-    def add_from_form(self, form: str) -> Operation:
-        from memtend.store.editor import add_from_form
+        return save_edit(self._store, path, text, base, HookEdit(old_hook, hook))
 
-        return add_from_form(self._store, form)
+    def add_from_form(self, text: str, hook: str) -> Operation:
+        from memtend.store.form import add_from_form
+
+        return add_from_form(self._store, text, hook)
 
     def set_aside(self, path: str, text: str) -> str:
         from memtend.store.editor import set_aside

@@ -203,7 +203,6 @@ def read_page(store: Store, path: str | None) -> Page:
     catalog = store.catalog
     if not (path and (entry := catalog.entry(path))):
         return Page(path)
-    line = catalog.index_line(path)
     return Page(
         path,
         entry,
@@ -211,7 +210,7 @@ def read_page(store: Store, path: str | None) -> Page:
         tuple(catalog.links(path)),
         tuple(catalog.backlinks(path)),
         store.history.usage.tally(path),
-        line.hook if line and line.own else None,
+        catalog.hook_of(path),
         tuple(filter(None, _badges(store, entry))) if entry.kind == "entry" else (),
     )
 

@@ -166,6 +166,27 @@ def retarget_all(
     return splice(text, edits)
 
 
+def with_name(
+    text: str, source_path: str, resolver: Resolver, path: str, old_name: str, new_name: str
+) -> str:
+    """The text after the entry at `path` has changed its name, but not its file.
+
+    Wikilinks that gave the name still lead there. In an index, a label that gave it follows.
+    """
+    edits = []
+    for link, target in resolver.resolve_all(text, source_path):
+        if target != path:
+            continue
+        if link.kind == "wiki":
+            if _folded(link.target) == _folded(old_name) and link.target != stem_of(path):
+                name = stem_of(path) if re.search(r"[\[\]|#/]", new_name) else new_name
+                edits.append(Edit(link.target_start, link.target_end, name))
+        elif kind_of(source_path) == "index" and text.startswith(f"[{old_name}](", link.start):
+            label = re.sub(r"[\\\[\]<|`]", r"\\\g<0>", new_name)
+            edits.append(Edit(link.start + 1, link.start + 1 + len(old_name), label))
+    return splice(text, edits)
+
+
 def rebase(text: str, old_source: str, new_source: str, resolver: Resolver) -> str:
     """The text of a file that moves, with its links still leading where they did."""
     old_folder = _folder_of(old_source)

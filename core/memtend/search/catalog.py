@@ -273,6 +273,11 @@ class Catalog:
         cut = self.rows(in_index_order("path", _IS_CUT)) if with_cut else []
         return IndexState(path and path_of(path), lines, units, [path_of(row[0]) for row in cut])
 
+    def hook_of(self, path: str) -> str | None:
+        """What the file's own line in an index says of it, if it has one."""
+        line = self.index_line(path)
+        return line.hook if line and line.own else None
+
     def index_line(self, path: str) -> "Mention | None":
         """Where the file is named: in the main index, or else in another."""
         from memtend.folder.index import Mention

@@ -1,4 +1,4 @@
-"""Editing by hand: the user's own editor, the form of a new entry, and text left unsaved."""
+"""Editing by hand: the user's own editor, and text left unsaved."""
 
 import os
 import posixpath
@@ -10,13 +10,11 @@ from pathlib import Path
 
 from memtend.base.characters import decode, encode
 from memtend.base.errors import MemtendError
-from memtend.folder.header import header_damage, read_header
-from memtend.folder.new_entry import body_template
+from memtend.folder.header import header_damage
 from memtend.history.records import Operation
 from memtend.store.store import Store
 from memtend.store.symlinks import refuse_link
 
-_REQUIRED = ("name", "description", "type")
 _WINDOWS = os.name == "nt"
 
 
@@ -67,31 +65,6 @@ def edit_outside(store: Store, path: str, *, force: bool = False) -> Operation:
             # The same error goes on, so that a conflict still carries both sides.
             error.args = (f"{error} {set_aside(store, path, text)}",)
         raise
-
-
-def blank_form() -> str:
-    return f"---\nname: \ndescription: \ntype: feedback\n---\n\n{body_template('feedback')}"
-
-
-def add_from_form(store: Store, form: str) -> Operation:
-    """Add the entry in the style of its folder, with its index line."""
-    header = read_header(form)
-    if header.problem:
-        raise MemtendError(header.problem)
-    if missing := [key for key in _REQUIRED if not header.get(key)]:
-        raise MemtendError(f"Fill in the {' and the '.join(missing)}.")
-    keys = [*header.fields, *header.metadata]
-    entry = store.add(
-        type=header.get("type"),
-        name=header.get("name"),
-        description=header.get("description"),
-        body=header.body,
-        metadata={
-            key: header.get(key) for key in keys if key.lower() not in (*_REQUIRED, "metadata")
-        },
-    )
-    added = store.log(entry.path, limit=1)[0]
-    return Operation(added.operation, added.action, f"add {entry.path}", (entry.path,))
 
 
 def chosen_editor() -> str:

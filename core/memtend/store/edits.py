@@ -28,8 +28,12 @@ def add(
     body: str,
     metadata: Mapping[str, Scalar],
     subfolder: str = "",
+    hook: str = "",
 ) -> str:
-    """Returns the new entry's path. Without `subfolder`, it goes where its type usually does."""
+    """Returns the new entry's path. Without `subfolder`, it goes where its type usually does.
+
+    Its index line says `hook`, or else the description.
+    """
     type, name, description = one_line(type), one_line(name), one_line(description)
     if not name:
         raise MemtendError("An entry needs a name.")
@@ -48,8 +52,8 @@ def add(
     path = free_path(path, draft.is_taken)
     draft.write(path, text)
     # An index that named only this entry would hide the others from a client that lists them.
-    if index_lines.index_for(draft, path) or not entries:
-        index_lines.list_entries(draft, [Entry(path, name, description, type)])
+    if index_lines.index_for(draft, path) or not entries or hook.strip():
+        index_lines.list_entries(draft, [Entry(path, name, one_line(hook) or description, type)])
     return path
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from functools import partial
 
 from textual import on
 from textual.app import ComposeResult
@@ -11,12 +10,11 @@ from textual.message import Message
 from memtend.agent.tiers import TIER_LABELS, tier_of
 from memtend.base.clock import MINUTE, short_age
 from memtend.folder.entry import Entry
-from memtend.folder.header import read_header
+from memtend.history.records import Operation
 from memtend.history.usage import Tally
 from memtend_tui.actions import bindings_for
 from memtend_tui.files import Files
-from memtend_tui.jobs import job, run, write
-from memtend_tui.keymap import key_for
+from memtend_tui.jobs import job, run
 from memtend_tui.messages import EntryRequested
 from memtend_tui.panes.file import FilePane
 from memtend_tui.panes.page import backlink, page_lines, section
@@ -71,15 +69,6 @@ def _read_page(files: Files, path: str) -> tuple[Page, list[Line] | None]:
     return page, page_lines(page, title)
 
 
-class IndexOffer(Notice):
-    """The offer to carry a changed description over to the index, which is what the agent reads."""
-
-    DEFAULT_CSS = "IndexOffer { color: $accent; pointer: pointer; }"
-
-    async def on_click(self) -> None:
-        await self.run_action("screen.update_index_line")
-
-
 class EntryPane(FilePane):
     BINDINGS = bindings_for("entry", "text")
 
@@ -88,12 +77,9 @@ class EntryPane(FilePane):
 
     def __init__(self, snapshot: Snapshot, files: Files) -> None:
         super().__init__(snapshot, files)
-        self._offer = IndexOffer()
         self._worst_reason = Notice()
         self._selected: str | None = None
         self._lines: list[Line] | None = []
-        # The entry that was edited while on show, and its description before that.
-        self._edited: tuple[str, str] | None = None
         self._pointed: tuple[str, int | None, Sequence[str]] | None = None
         self._trail: list[tuple[str, int]] = []
         self._returning_to: tuple[str, int] | None = None
@@ -101,7 +87,6 @@ class EntryPane(FilePane):
     def compose(self) -> ComposeResult:
         yield self._worst_reason
         yield from super().compose()
-        yield self._offer
 
     def on_mount(self) -> None:
         self.set_interval(MINUTE, self.retitle)
@@ -161,10 +146,6 @@ class EntryPane(FilePane):
         if self._returning_to and self._returning_to[0] == page.path:
             self.reader.go_to_line(self._returning_to[1])
             self._returning_to = None
-        if self._edited and self._edited[0] != page.path:
-            self._edited = None
-        offer = f"{key_for(self.app, 'update_index_line')} puts the new description in the index"
-        self._offer.say(offer if self._new_description() else "")
         self.retitle()
 
     def retitle(self) -> None:
@@ -181,23 +162,17 @@ class EntryPane(FilePane):
 
     @job("Opening the editor", holds_keys=True)
     async def new_entry(self) -> None:
-        from memtend.store.editor import blank_form
+        from memtend.store.form import BLANK
 
-        create = self.files.add_from_form
-        if await self.close_editor() and self.open_editor(UNTITLED, blank_form(), create=create):
-            self.editor.area.move_cursor((1, 0))
-            self.editor.area.action_cursor_line_end()
+        def create(text: str) -> Operation:
+            return self.files.add_from_form(text, self.editor.typed_hook)
+
+        if await self.close_editor() and self.open_editor(UNTITLED, BLANK, create=create):
+            self.screen.set_focus(self.editor.form.fields[0])
 
     async def edit_outside(self) -> None:
-        entry = self.snapshot.contents.by_path.get(self._selected or "")
-        if entry and await self.edit_file_outside(entry.path):
-            self._edited = self._edited or (entry.path, entry.description)
-
-    @job("Writing the index", writes=True)
-    async def update_index_line(self) -> None:
-        if self.page.path and (description := self._new_description()):
-            await write(partial(self.files.set_index_hook, self.page.path, description))
-            self._edited = None
+        if self._selected in self.snapshot.contents.by_path:
+            await self.edit_file_outside(self._selected)
 
     def follow(self, path: str) -> None:
         if self._selected:
@@ -231,21 +206,12 @@ class EntryPane(FilePane):
         if saved.path != self._selected:
             self._selected = saved.path
             self.post_message(EntryRequested(saved.path))
-        if not (saved.created or self._edited):
-            self._edited = saved.path, read_header(saved.before).get("description")
         self.redraw()
 
     @job(holds_keys=True)
     async def on_editor_closed(self) -> None:
         await self.close_editor()
         self.post_message(self.EditorClosed())
-
-    def _new_description(self) -> str:
-        """What an edit made of the description, unless the index line says that already."""
-        entry, hook = self.page.entry, self.page.hook
-        if not (self._edited and entry) or hook is None:
-            return ""
-        return "" if entry.description in (self._edited[1], hook) else entry.description
 
     def _select_link(self, step: int) -> None:
         if not self.reader.select_link(step):

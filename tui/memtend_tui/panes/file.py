@@ -11,6 +11,7 @@ from textual.content import Content
 from textual.widget import Widget
 
 from memtend.base.errors import MemtendError, MergeConflictError
+from memtend.folder.layout import is_archived, kind_of
 from memtend.folder.link_syntax import Link
 from memtend_tui.files import Files
 from memtend_tui.jobs import job, run, write
@@ -96,20 +97,36 @@ class FilePane(TextKeys, Widget, can_focus=True):
 
     async def edit_file(self, path: str, line: int | None = None) -> None:
         """At `line`, or else where the reader is."""
-        text = await run(self.files.text_to_edit, path)
+        text, hook = await run(lambda: (self.files.text_to_edit(path), self.files.hook_of(path)))
         if line is None:
             line = self.reader.file_line if path == self.page.path else 0
-        self.open_editor(path, text, line=line)
+        self.open_editor(path, text, line=line, hook=hook)
 
     def open_editor(
-        self, path: str, text: str, *, line: int = 0, create: Create | None = None
+        self,
+        path: str,
+        text: str,
+        *,
+        line: int = 0,
+        create: Create | None = None,
+        hook: str | None = None,
     ) -> bool:
         """False if it cannot be opened, which it explains."""
         if not self.may_edit():
             return False
+        is_entry = kind_of(path) == "entry"
+        is_listed = is_entry and not is_archived(path)
         self.add_class("-editing")
         try:
-            self.editor.open(path, text, line=line, create=create)
+            self.editor.open(
+                path,
+                text,
+                line=line,
+                create=create,
+                raw=not (is_entry and (create or not self.raw)),
+                listed=is_listed,
+                hook=hook if is_listed else None,
+            )
         except MemtendError as error:
             self.set_class(self.editing, "-editing")
             show_error(self, error)
@@ -204,10 +221,10 @@ class FilePane(TextKeys, Widget, can_focus=True):
         from memtend.store.editor import BrokenHeaderError
 
         if isinstance(error, MergeConflictError) and len(error.merged) <= LARGEST_TEXT:
-            if self.open_editor(path, error.theirs):
+            if self.open_editor(path, error.theirs, hook=self.page.hook):
                 self.editor.show_conflict(error)
         elif isinstance(error, BrokenHeaderError) and len(error.text) <= LARGEST_TEXT:
-            if self.open_editor(path, error.base):
+            if self.open_editor(path, error.base, hook=self.page.hook):
                 self.editor.offer(error.text, error.base)
         else:
             return False

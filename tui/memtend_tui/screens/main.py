@@ -30,7 +30,7 @@ from memtend_tui.workspace import Workspace
 
 _PREVIEW_DELAY = 0.12
 _LONGEST_START = 1.0
-_WHILE_TYPING = ("palette", "next_pane", "previous_pane", "update_index_line")
+_WHILE_TYPING = ("palette", "next_pane", "previous_pane")
 _WRITING = ("edit", "edit_outside", "new_entry", "sweep", "fit", "sync", "adopt")
 _OWN_ACTIONS = ids_in("main")
 
@@ -163,9 +163,6 @@ class MainScreen(Launcher):
 
     def action_new_entry(self) -> None:
         self.entry.new_entry()
-
-    def action_update_index_line(self) -> None:
-        self.entry.update_index_line()
 
     @job("Undoing", writes=True)
     async def action_undo(self) -> None:

@@ -11,7 +11,7 @@ from textual.app import ComposeResult
 from textual.message import Message
 from textual.widget import Widget
 
-from memtend.base.characters import printable
+from memtend.base.characters import one_line, printable
 from memtend.base.errors import MemtendError, MergeConflictError
 from memtend.folder.header import body_line, header_damage
 from memtend.history.records import Operation
@@ -23,6 +23,7 @@ from memtend_tui.keymap import key_for
 from memtend_tui.widgets.notice import Notice
 
 if TYPE_CHECKING:
+    from memtend_tui.widgets.form import EntryForm
     from memtend_tui.widgets.markdown_area import MarkdownArea
 
 # Makes a file that has no name yet out of the editor's text.
@@ -46,7 +47,6 @@ class Editor(Widget):
     @dataclass
     class Saved(Message):
         path: str
-        before: str
         created: bool
         operation: Operation
 
@@ -63,6 +63,8 @@ class Editor(Widget):
         self.path: str | None = None
         self._notice = Notice()
         self._base = ""
+        # What the index line said when it was last read, if there is one.
+        self._hook: str | None = None
         self._create: Create | None = None
         self._draft: _Draft | None = None
         self._warned_of: str | None = None
@@ -73,25 +75,45 @@ class Editor(Widget):
         yield self._notice
 
     @cached_property
-    def area(self) -> "MarkdownArea":
+    def form(self) -> "EntryForm":
         """Made on first use: a text area would take a tenth of the time to the first frame."""
-        from memtend_tui.widgets.markdown_area import MarkdownArea
+        from memtend_tui.widgets.form import EntryForm
 
-        self.mount(area := MarkdownArea())
-        return area
+        self.mount(form := EntryForm())
+        form.assemble()
+        return form
+
+    @property
+    def area(self) -> "MarkdownArea":
+        return self.form.area
+
+    @property
+    def typed_hook(self) -> str:
+        return one_line(self.form.hook.file_text)
 
     @property
     def dirty(self) -> bool:
-        return self.path is not None and self.area.file_text != self._base
+        return self.path is not None and self._typed() != self._base
 
     @property
     def creating(self) -> bool:
         return self._create is not None
 
-    def open(self, path: str, text: str, *, line: int = 0, create: Create | None = None) -> None:
+    def open(
+        self,
+        path: str,
+        text: str,
+        *,
+        line: int = 0,
+        create: Create | None = None,
+        raw: bool = True,
+        listed: bool = False,
+        hook: str | None = None,
+    ) -> None:
         """Edit `text`, read from `path`, at `line` but never above the body.
 
-        With `create`, `path` only names its drafts.
+        With `create`, `path` only names its drafts. If the file is one to be `listed`, its index
+        line is edited too, which says `hook`.
         """
         if len(text) > LARGEST_TEXT:
             raise MemtendError(
@@ -99,10 +121,13 @@ class Editor(Widget):
                 f"In the panes, {key_for(self.app, 'edit_outside')} opens it in your own editor."
             )
         self.path, self._create, self._draft = path, create, None
-        self.area.load_file(text)
-        self._start_from(text, (max(line, body_line(text)), 0))
+        self.form.hook.display = listed
+        self._start_from(text, hook, raw=raw)
+        self.form.forget_edits()
+        self.area.move_cursor((max(max(line, body_line(text)) - self.form.lines_above, 0), 0))
         # At once, not with the next message: keys typed ahead must land in the text.
         self.screen.set_focus(self.area)
+        self.call_after_refresh(self.area.scroll_cursor_visible, center=True)
 
     def close(self) -> None:
         """End editing, once the text is saved or put away."""
@@ -134,9 +159,7 @@ class Editor(Widget):
         try:
             return self._keep_draft()
         except MemtendError as error:
-            return (
-                f"{error} Your unsaved text could not be kept. Here it is:\n{self.area.file_text}"
-            )
+            return f"{error} Your unsaved text could not be kept. Here it is:\n{self._typed()}"
 
     @job(replaces=True)
     async def reload(self) -> None:
@@ -144,47 +167,73 @@ class Editor(Widget):
         if self.path is None or self.creating:
             return
         path, base = self.path, self._base
-        current = await run(self._files.current_text, path)
+        current, hook = await run(self._read, path)
         if (path, base) != (self.path, self._base):  # Saved or closed meanwhile.
             return
         if current is None:
             if self._base:
                 self._notice.say("The file is gone. Saving a change brings it back.")
-        elif current != self._base and (self.dirty or len(current) > LARGEST_TEXT):
+        elif current != base and (self.dirty or len(current) > LARGEST_TEXT):
             self._notice.say("The file has changed meanwhile. Saving merges both changes.")
-        elif current != self._base:
-            row, column = self.area.cursor_location
-            if row >= (body := body_line(self._base)):
-                row += body_line(current) - body
-            self._start_from(current, (row, column))
+        elif not self.dirty and (current, hook) != (base, self._hook):
+            self._start_from(current, hook, raw=self.form.is_raw)
 
     def offer(self, text: str, base: str) -> None:
         """Take up an edit that was made elsewhere, and held back for what it does to the header."""
         self._base = base
-        self.area.load_file(text)
+        self.form.load(text, raw=True)
+        self.area.move_cursor((0, 0))
         self._warn_of_damage(text)
 
     def show_conflict(self, conflict: MergeConflictError) -> None:
-        ours, self._base = self.area.file_text, conflict.theirs
+        ours, self._base = self.form.any_text, conflict.theirs
         self._own_markers = _markers_in(ours) | _markers_in(conflict.theirs)
-        self.area.load_file(conflict.merged)
+        self.form.load(conflict.merged, raw=True)
         self._point_at_markers("Not saved: someone else changed the same lines.")
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action in ("next_field", "previous_field", "edit_raw"):
+            return self.path is not None and (self.form.hook.display or not self.form.is_raw)
+        return True
+
+    def action_next_field(self) -> None:
+        self.form.step(1)
+
+    def action_previous_field(self) -> None:
+        self.form.step(-1)
+
+    def action_edit_raw(self) -> None:
+        form, raw = self.form, not self.form.is_raw
+        row, column = self.area.cursor_location
+        row += form.lines_above
+        try:
+            form.load(form.text, raw=raw)
+        except MemtendError as error:
+            self._notice.say(str(error))
+            return
+        if form.is_raw != raw:
+            self._notice.say("The header has to be mended before it can be shown as fields.")
+        self.area.move_cursor((max(row - form.lines_above, 0), column))
+        self.screen.set_focus(self.area)
 
     @job("Saving", writes=True)
     async def action_save(self) -> None:
+        from memtend.store.form import HookChangedError
+
         if self.path is None or not (self.dirty or self.creating):
             return
-        text = self.area.file_text
-        if self._own_markers is not None and _markers_in(text) - self._own_markers:
-            self._point_at_markers("Not saved: the conflict is still marked.")
-            return
-        if self._warn_of_damage(text):
-            return
         try:
-            await self._write(self.path, text)
+            text = self.form.text
+            if self._own_markers is not None and _markers_in(text) - self._own_markers:
+                self._point_at_markers("Not saved: the conflict is still marked.")
+            elif not self._warn_of_damage(text):
+                await self._write(self.path, text)
         except MergeConflictError as conflict:
             await run(self.keep_unsaved)
             self.show_conflict(conflict)
+        except HookChangedError as error:
+            self._hook = error.theirs
+            self._notice.say(f"Not saved. {error}\nSave again to replace that with yours.")
         except MemtendError as error:
             self._notice.say(f"Not saved. {error}")
 
@@ -212,8 +261,8 @@ class Editor(Widget):
             await asyncio.to_thread(self.keep_unsaved)
 
     def _warn_of_damage(self, text: str) -> bool:
-        """Once for each text, so that saving again confirms it. A form has its own checks."""
-        if text == self._warned_of or self.area.header_is_form:
+        """Once for each text, so that saving again confirms it. A new entry has its own checks."""
+        if text == self._warned_of or (self.creating and not self.form.is_raw):
             return False
         if damage := header_damage(self._base, text):
             self._warned_of = text
@@ -221,45 +270,58 @@ class Editor(Widget):
             self._notice.say(f"Not saved: this breaks the header. {damage} {again}")
         return bool(damage)
 
+    def _typed(self) -> str:
+        """The text as a draft has it: with the index line, if that was changed."""
+        text, hook = self.form.any_text, self.typed_hook
+        return text if hook == (self._hook or "") else f"{text}\n<!-- index line: {hook} -->\n"
+
     def _kept_as(self) -> str:
         """Where the present text is kept, if it is."""
         draft = self._draft
-        return draft.whereabouts if draft and draft.text == self.area.file_text else ""
+        return draft.whereabouts if draft and draft.text == self._typed() else ""
 
     def _keep_draft(self) -> str:
         if self.path is None or not self.dirty:
             return ""
-        text = self.area.file_text
+        text = self._typed()
         if self._draft is None or self._draft.text != text:
             self._draft = _Draft(text, self._files.set_aside(self.path, text))
         return self._draft.whereabouts
 
+    def _read(self, path: str) -> tuple[str | None, str | None]:
+        hook = self._files.hook_of(path) if self.form.hook.display else None
+        return self._files.current_text(path), hook
+
     async def _write(self, path: str, text: str) -> None:
-        before, create = self._base, self._create
-        save = partial(create, text) if create else partial(self._files.save, path, text, before)
-        operation = await write(save)
+        create, hook = self._create, self.typed_hook
+        save = partial(self._files.save, path, text, self._base, self._hook, hook)
+        operation = await write(partial(create, text) if create else save)
         self.path = path = operation.paths[0] if create else path
         self._create = None
-        saved = await run(self._files.current_text, path)
-        if self.area.file_text == text:
-            self._start_from(saved or text, self.area.cursor_location)
+        saved, saved_hook = await run(self._read, path)
+        if (self.form.any_text, self.typed_hook) == (text, hook):
+            self._start_from(saved or text, saved_hook, raw=self.form.is_raw)
         else:  # Typing went on while the save waited for another process.
-            self._base = text
-        self.post_message(self.Saved(path, before, create is not None, operation))
+            self._base, self._hook = text, hook or None
+        self.post_message(self.Saved(path, create is not None, operation))
 
-    def _start_from(self, text: str, cursor: tuple[int, int]) -> None:
-        self._base, self._own_markers, self._warned_of = text, None, None
-        self.area.header_is_form = self.creating
+    def _start_from(self, text: str, hook: str | None, *, raw: bool) -> None:
+        """The cursor keeps its place in the body."""
+        row, column = self.area.cursor_location
+        if raw and row >= (body := body_line(self._base)):
+            row += body_line(text) - body
+        self._base, self._hook, self._own_markers, self._warned_of = text, hook, None, None
         self._notice.say("")
-        # Loading clears the undo history, which an ordinary save should keep.
-        if text != self.area.file_text:
-            self.area.load_file(text)
-        self.area.move_cursor(cursor)
+        absence = "same as about" if self.creating else "none yet" if hook is None else ""
+        self.form.load_hook(hook or "", shown=self.form.hook.display, placeholder=absence)
+        self.form.load(text, raw=raw)
+        self.area.move_cursor((row, column))
 
     def _point_at_markers(self, problem: str) -> None:
         self._notice.say(f"{problem} Keep what is right, delete the marker lines and save again.")
         rows = (row for row, line in enumerate(self.area.document.lines) if line in MARKERS)
         self.area.move_cursor((next(rows, 0), 0))
+        self.screen.set_focus(self.area)
         self.call_after_refresh(self.area.scroll_cursor_visible, center=True)
 
 

@@ -5,10 +5,11 @@ draw bytes that are not UTF-8.
 """
 
 import re
+from dataclasses import dataclass
 
 from rapidfuzz.distance import Levenshtein
 from rich.text import Text
-from textual import events
+from textual.message import Message
 from textual.widgets import TextArea
 
 from memtend.base.characters import newline_of, printable
@@ -18,7 +19,6 @@ from memtend_tui.widgets.highlighting import (
     HIGHLIGHT_CSS,
     Highlighter,
     Span,
-    header_length,
     highlighted,
 )
 
@@ -31,8 +31,8 @@ _PRIVATE_USE = range(0xF0000, 0x10FFFE)
 class Verbatim:
     """`editable` has plain line feeds, and a stand-in for each character that is at risk."""
 
-    def __init__(self, original: str) -> None:
-        self.original = original
+    def __init__(self, original: str, newline: str = "") -> None:
+        self.newline = newline or newline_of(original)
         self._bom = _BOM if original.startswith(_BOM) else ""
         self._endings = _LINE_ENDING.findall(original)
         plain = original.removeprefix(_BOM).replace("\r\n", "\n")
@@ -45,8 +45,8 @@ class Verbatim:
     def restore(self, edited: str) -> str:
         """The file's new text. What was not edited is as it was, byte for byte."""
         *lines, last = edited.split("\n")
-        endings = [newline_of(self.original)] * len(lines)
-        if len(set(self._endings)) > 1:
+        endings = [self.newline] * len(lines)
+        if set(self._endings) - {self.newline}:
             for step in Levenshtein.opcodes(self.editable.split("\n")[:-1], lines):
                 if step.tag in ("equal", "replace"):
                     kept = self._endings[step.src_start : step.src_end]
@@ -76,6 +76,12 @@ class MarkdownArea(TextArea):
     {HIGHLIGHT_CSS}
     """
 
+    @dataclass
+    class Left(Message):
+        """An arrow key went past the top (-1) or the bottom (1)."""
+
+        step: int
+
     def __init__(self) -> None:
         self._verbatim = Verbatim("")
         self._highlighted_lines: list[str] = []
@@ -83,12 +89,16 @@ class MarkdownArea(TextArea):
         self._drawn: dict[int, Text] = {}
         super().__init__(compact=True, highlight_cursor_line=False)
         self.cursor_blink = False
-        self.header_is_form = False
 
-    def load_file(self, text: str) -> None:
-        self._verbatim = Verbatim(text)
+    def load_file(self, text: str, newline: str = "") -> None:
+        """`newline` ends new lines, if `text` is only a part of its file."""
+        self._verbatim = Verbatim(text, newline)
         self._highlighted_lines = []
         self.load_text(self._verbatim.editable)
+
+    @property
+    def newline(self) -> str:
+        return self._verbatim.newline
 
     @property
     def file_text(self) -> str:
@@ -116,16 +126,16 @@ class MarkdownArea(TextArea):
             self._drawn[line_index] = highlighted(self, text, spans)
         return self._drawn[line_index].copy()
 
-    def on_key(self, event: events.Key) -> None:
-        """In a form, enter goes to the next field, and from the last one to the body."""
-        if event.key != "enter" or not self.header_is_form:
-            return
-        lines, row = self.document.lines, self.cursor_location[0] + 1
-        length = header_length(lines)
-        if row < length:
-            event.stop()
-            event.prevent_default()
-            self.move_cursor((row, len(lines[row])) if row < length - 1 else (length + 1, 0))
+    def action_cursor_up(self, select: bool = False) -> None:
+        if not select and self.navigator.is_first_wrapped_line(self.cursor_location):
+            self.post_message(self.Left(-1))
+        else:
+            super().action_cursor_up(select)
+
+    def action_cursor_down(self, select: bool = False) -> None:
+        if not select and self.navigator.is_last_wrapped_line(self.cursor_location):
+            self.post_message(self.Left(1))
+        super().action_cursor_down(select)
 
     def notify_style_update(self) -> None:
         super().notify_style_update()

@@ -187,7 +187,6 @@ class CardEditor(Vertical):
             title = f"Merging {other} into {path}"
             text = await run(merged_text, self._store, path, other)
             self.editor.open(path, text, create=partial(sweep.merge, opened))
-            self.editor.area.header_is_form = False
         else:
             self.editor.open(path, await run(self._store.read, path))
         self.border_title = Content(plain(title))
