@@ -1,7 +1,13 @@
 import pytest
 
 from memtend import Store
-from tests.support import REAL_FOLDERS, contents, copy_real_folder, needs_real_data
+from tests.support import (
+    REAL_FOLDERS,
+    contents,
+    copy_real_folder,
+    needs_real_data,
+    save_like_the_agent,
+)
 from tests.tui.driver import drive
 
 pytestmark = pytest.mark.anyio
@@ -22,6 +28,23 @@ async def test_three_columns_when_wide_and_else_a_stack_beside_the_entry(store):
         await ui.until(lambda: title_rows(ui)["Handoff"] > index)
         index, entry, handoff, live = title_rows(ui).values()
         assert index == entry < handoff < live
+
+
+async def test_any_pane_zooms(store):
+    async with drive(store, size=(80, 24)) as ui:
+        for key, title in zip("1234", TITLES, strict=True):
+            await ui.press(key, "z")
+            await ui.until(lambda title=title: list(title_rows(ui)) == [title])
+            await ui.press("z" if key == "1" else "escape")
+            await ui.until(lambda: len(title_rows(ui)) == len(TITLES))
+
+
+async def test_handoff_takes_the_rows_that_it_needs(store, folder):
+    async with drive(store) as ui:
+        for rows in (1, 5):
+            save_like_the_agent(folder / "message.md", "- **ship** it\n" * rows)
+            await ui.until(lambda rows=rows: ui.screen_text().count("• ship it") == rows)
+            await ui.until(lambda rows=rows: title_rows(ui)["Live"] == 1 + rows + 2)
 
 
 async def test_one_pane_at_a_time_under_60(store):

@@ -15,8 +15,8 @@ from tests.tui.driver import drive
 pytestmark = pytest.mark.anyio
 
 PATH = "feedback_real_db.md"
-# Eight rows up from the first sentence, as the description takes two.
-TO_THE_TOP = ["up"] * 8
+# In the raw file, from the first sentence to the header's opening line.
+TO_THE_TOP = ["pageup"]
 
 
 def drafts(store, path=PATH):
@@ -70,7 +70,7 @@ async def test_a_clean_editor_follows_the_agent(store, folder):
     async with drive(store) as ui:
         await start_typing(ui, "")
         agent_replaces(folder, "Postgres", "SQLite")
-        await ui.until(lambda: "SQLite" in ui.text_of("EntryPane MarkdownArea"))
+        await ui.until(lambda: "SQLite" in ui.text_of("EntryPane EntryForm > MarkdownArea"))
 
 
 async def test_separate_changes_merge(store, folder):
@@ -79,7 +79,7 @@ async def test_separate_changes_merge(store, folder):
         agent_replaces(folder, "container", "server")
         await ui.sees("changed meanwhile")
         await ui.press("ctrl+s")
-        assert "server" in ui.text_of("EntryPane MarkdownArea")
+        assert "server" in ui.text_of("EntryPane EntryForm > MarkdownArea")
     assert "Mine." in (folder / PATH).read_text()
     assert "server" in (folder / PATH).read_text()
 
@@ -157,7 +157,7 @@ async def test_a_refused_save_leaves_the_text_in_the_editor(store, monkeypatch):
     def refuse(*_, **__):
         raise MemtendError("The folder is read-only.")
 
-    monkeypatch.setattr(store, "save", refuse)
+    monkeypatch.setattr(store, "perform", refuse)
     async with drive(store) as ui:
         await start_typing(ui)
         await ui.press("ctrl+s")
@@ -166,20 +166,57 @@ async def test_a_refused_save_leaves_the_text_in_the_editor(store, monkeypatch):
     assert "Mine." in drafts(store)[0]
 
 
-async def test_a_new_description_is_offered_to_the_index(store, folder):
-    index = (folder / "MEMORY.md").read_text()
+async def test_fields_index_line_and_body_are_one_step_for_undo(store, folder):
+    before = contents(folder)
     async with drive(store) as ui:
-        await ui.jump_to("real db")
-        await ui.press("e", *TO_THE_TOP, "down", "down", "ctrl+right", "ctrl+right")
-        await ui.type("Slow ")
+        await start_typing(ui)
+        await ui.press("tab", "2", "down", "!", "enter", "ctrl+u", *"user", "enter", "?")
         await ui.press("ctrl+s", "escape")
-        await ui.sees("ctrl+l puts")
-        assert (folder / "MEMORY.md").read_text() == index
-        await ui.press("ctrl+l")
-        await ui.until(lambda: "ctrl+l puts" not in ui.screen_text())
-    assert (folder / "MEMORY.md").read_text() == index.replace(
-        "integration tests never mock the database", "Slow Integration tests hit a real database"
-    )
+        entry = store.entry(PATH)
+        assert (entry.name, entry.type) == ("real-db2", "user")
+        assert entry.description == "Integration tests hit a real database!"
+        assert "Mine. Integration" in (folder / PATH).read_text()
+        assert "never mock the database?" in (folder / "MEMORY.md").read_text()
+        await ui.press("u")
+        assert contents(folder) == before
+
+
+async def test_an_unsaved_index_line_is_kept_too(store):
+    async with drive(store) as ui:
+        await start_typing(ui, "")
+        await ui.press("up", "?", "escape")
+    assert "never mock the database?" in drafts(store)[0]
+
+
+async def test_an_index_line_reworded_meanwhile_is_replaced_only_when_asked_again(store, folder):
+    index = folder / "MEMORY.md"
+    async with drive(store) as ui:
+        await start_typing(ui, "")
+        await ui.press("up", "?")
+        save_like_the_agent(index, index.read_text().replace("never mock", "avoid faking"))
+        await ui.press("ctrl+s")
+        await ui.sees("Save again")
+        assert "avoid faking" in index.read_text()
+        await ui.press("ctrl+s")
+    assert "never mock the database?" in index.read_text()
+
+
+async def test_edits_last_from_the_fields_to_the_raw_file_and_back(store, folder):
+    before = (folder / PATH).read_text()
+    async with drive(store) as ui:
+        await start_typing(ui, "A")
+        await ui.press("ctrl+t", "B", "up", "up", "home", *"#c", "enter", "ctrl+t")
+        assert "metadata" not in ui.screen_text()
+        await ui.press("tab", "2", "ctrl+s")
+    edited = before.replace("real-db", "real-db2").replace("---\n\n", "#c\n---\n\nAB")
+    assert (folder / PATH).read_text() == edited
+
+
+async def test_a_new_entry_may_have_an_index_line_of_its_own(store):
+    async with drive(store) as ui:
+        await ui.type("nkiln\nHow to fire\n")
+        await ui.press("tab", *"slowly", "ctrl+s")
+    assert store.catalog.hook_of("feedback_kiln.md") == "slowly"
 
 
 async def test_a_new_entry_gets_a_file_and_an_index_line(store, folder):
@@ -254,8 +291,9 @@ async def test_typing_starts_in_the_body_of_the_handoff(store, folder):
 async def test_the_cursor_stays_in_the_body_when_the_header_grows(store, folder):
     async with drive(store) as ui:
         await start_typing(ui, "")
+        await ui.press("ctrl+t")
         agent_replaces(folder, "metadata:\n", "metadata:\n  a: one\n  b: two\n  c: three\n")
-        await ui.until(lambda: "three" in ui.text_of("EntryPane MarkdownArea"))
+        await ui.until(lambda: "three" in ui.text_of("EntryPane EntryForm > MarkdownArea"))
         await ui.press("X", "ctrl+s")
     assert "XIntegration tests use" in (folder / PATH).read_text()
 
@@ -267,7 +305,7 @@ async def test_a_save_that_breaks_the_header_says_so_first(store, folder, keys):
     before = contents(folder)
     async with drive(store) as ui:
         await start_typing(ui, "")
-        await ui.press(*keys, "ctrl+s")
+        await ui.press("ctrl+t", *keys, "ctrl+s")
         await ui.sees("this breaks the header")
         await ui.press("y", "ctrl+s")
         assert contents(folder) == before
@@ -295,5 +333,5 @@ async def test_a_huge_entry_is_left_to_ones_own_editor(store, folder):
         await ui.jump_to("dump")
         await ui.press("e")
         await ui.sees("too long to edit here")
-        assert not ui.app.screen.query("MarkdownArea")
+        assert not ui.app.screen.query("EntryForm")
         assert "one more line" in ui.text_of("EntryPane Reader")

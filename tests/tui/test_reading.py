@@ -76,7 +76,7 @@ async def test_a_long_file_keeps_its_place_when_the_agent_writes(store, folder):
         save_like_the_agent(folder / "long.md", LONG.replace("Line 2998", "Changed"))
         await shows(ui, "Changed")
         await ui.type("e")
-        await ui.until(lambda: "Line 299" in ui.text_of("EntryPane MarkdownArea"))
+        await ui.until(lambda: "Line 299" in ui.text_of("EntryPane EntryForm > MarkdownArea"))
         await ui.press("escape", "2", "g")
         await shows(ui, "Line 0 ")
 
@@ -125,3 +125,48 @@ async def test_an_entry_is_shown_and_edited_at_a_line(store, folder):
         await ui.press("Y", "ctrl+s")
     edited = LONG.replace("Line 1500 ", "XLine 1500 ").replace("Line 20 ", "YLine 20 ")
     assert (folder / "long.md").read_text() == edited
+
+
+async def test_an_entry_is_rendered_and_one_key_shows_it_raw(store):
+    async with drive(store) as ui:
+        await shows(ui, "index  integration tests never mock")
+        assert "**" not in ui.screen_text()
+        assert "---" not in ui.screen_text()
+        await ui.press("v")
+        await shows(ui, "**Why:**")
+        await ui.press("e")
+        await ui.sees("name: real-db")
+
+
+async def test_a_file_that_cannot_be_rendered_is_shown_raw_with_the_reason(store, folder):
+    write_files(folder, {"torn.md": "---\nname: torn\n\n**Bold** words\n"})
+    async with drive(store, size=(160, 30)) as ui:
+        await ui.jump_to("torn")
+        await ui.sees("no closing --- line. Shown raw.")
+        await ui.sees("**Bold** words")
+
+
+async def test_the_end_of_a_megabyte_can_be_reached(store, folder):
+    write_files(folder, {"huge.md": "- **One** more item\n" * 55_000 + "The end\n"})
+    async with drive(store) as ui:
+        ui.app.screen.post_message(EntryRequested("huge.md"))
+        await shows(ui, "• One more item")
+        await ui.type("2G")
+        await shows(ui, "The end")
+
+
+async def test_a_drag_copies_what_it_selects(store, folder):
+    write_files(folder, {"kiln.md": "Fire it **very** slowly.\n\n- then wait a day\n"})
+    async with drive(store) as ui:
+        await ui.jump_to("kiln")
+        await shows(ui, "then wait")
+        rows = list(enumerate(ui.screen_text().splitlines()))
+        start, end = (
+            next((row.rindex(word), y) for y, row in reversed(rows) if word in row)
+            for word in ("very", "t a day")
+        )
+        await ui.pilot.mouse_down(offset=start)
+        await ui.pilot.hover(offset=end)
+        await ui.pilot.mouse_up(offset=end)
+        await ui.until(lambda: ui.app.clipboard)
+        assert ui.app.clipboard == "very slowly.\n\n• then wait"

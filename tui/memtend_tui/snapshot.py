@@ -220,7 +220,10 @@ def _badges(store: Store, entry: Entry) -> Iterator[str]:
     yield entry.status.lower()
     yield "pinned" * (entry.tier == ALWAYS)
     yield "doubted" * (entry.path in store.history.decisions.doubted())
-    yield "archived" if entry.archived else _PLACEMENTS.get(entry.placement, "")
+    if entry.archived:
+        yield "archived"
+    elif entry.placement in _PLACEMENTS and store.catalog.index_state(with_cut=False).path:
+        yield _PLACEMENTS[entry.placement]
 
 
 def read_handoff(store: Store) -> Handoff:

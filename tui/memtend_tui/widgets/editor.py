@@ -312,7 +312,7 @@ class Editor(Widget):
             row += body_line(text) - body
         self._base, self._hook, self._own_markers, self._warned_of = text, hook, None, None
         self._notice.say("")
-        absence = "same as about" if self.creating else "none yet" if hook is None else ""
+        absence = "the description" if self.creating else "none yet" if hook is None else ""
         self.form.load_hook(hook or "", shown=self.form.hook.display, placeholder=absence)
         self.form.load(text, raw=raw)
         self.area.move_cursor((row, column))

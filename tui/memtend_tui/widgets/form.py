@@ -26,7 +26,6 @@ class Field(MarkdownArea):
         self.display = self.label.display = shown
         if value != one_line(self.file_text):
             self.load_file(value)
-            self.move_cursor(self.document.end)
 
     def on_key(self, event: events.Key) -> None:
         if event.key == "enter":
@@ -39,6 +38,7 @@ class Field(MarkdownArea):
 
     def on_blur(self) -> None:
         self.label.remove_class("-current")
+        self.scroll_home(animate=False)
 
 
 class EntryForm(Widget):
@@ -51,7 +51,7 @@ class EntryForm(Widget):
         & > Widget.fields {
             layout: grid;
             grid-size: 2;
-            grid-columns: 7 1fr;
+            grid-columns: 12 1fr;
             grid-rows: auto;
             height: auto;
             border-bottom: solid $border-blurred;
@@ -59,6 +59,7 @@ class EntryForm(Widget):
         .fields > Static { padding-left: 1; color: $text-muted; }
         .fields > Static.-current { color: $primary; text-style: bold; }
         Field { height: auto; max-height: 3; }
+        Field:focus { max-height: 6; }
     }
     """
 
@@ -67,8 +68,8 @@ class EntryForm(Widget):
         self.area = MarkdownArea()
         self.fields = (
             Field("name"),
-            Field("about", "the description"),
-            Field("type", "user, feedback, project, reference"),
+            Field("description"),
+            Field("type", "such as project"),
         )
         self.hook = Field("index")
         self._grid = Widget(classes="fields")
@@ -137,7 +138,9 @@ class EntryForm(Widget):
         parts = [each for each in (*self.fields, self.hook, self.area) if each.display]
         place = by + next((n for n, each in enumerate(parts) if each is self.screen.focused), -1)
         if around or 0 <= place < len(parts):
-            self.screen.set_focus(parts[place % len(parts)])
+            self.screen.set_focus(part := parts[place % len(parts)])
+            if part is not self.area:
+                part.move_cursor(part.document.end)
 
     def on_markdown_area_left(self, event: MarkdownArea.Left) -> None:
         self.step(event.step, around=False)
