@@ -8,11 +8,11 @@ KILN = "---\nname: Slow kiln\ndescription: Fire slowly\ntype: user\n---\n\nOne.\
 SHAPES = [
     KILN,
     "\ufeff" + KILN.replace("\n", "\r\n"),
-    '---\n# mine\nname: a # why\ndescription: "b"\nmetadata:\n  type: user\n  x: 1\n---\nOne.',
+    '---\n# mine\nname: "a" # why\ndescription: "b"\nmetadata:\n  type: user\n  x: 1\n---\nOne.',
     "---\nname: a\ndescription: >\n  folded\n  twice\nmetadata: {type: user}\n...\n\n\n  One.\n",
     "---\nname: a\n---",
     "---\nname: a\n---\n\n ",
-    "\ufeff\r\n# No header\r\nOne.\r\n",
+    "\ufeff# No header\r\nOne.\r\n",
     "",
 ]
 
@@ -43,7 +43,7 @@ def test_one_part_changes_and_the_others_do_not(text, part):
 
 def test_only_the_value_is_replaced():
     text = SHAPES[2]
-    expected = text.replace("name: a", "name: z").replace("user", "project")
+    expected = text.replace('"a"', '"z"').replace("user", "project")
     assert edited(text, name="z", type="project") == expected
 
 

@@ -150,7 +150,8 @@ async def test_the_end_of_a_megabyte_can_be_reached(store, folder):
     write_files(folder, {"huge.md": "- **One** more item\n" * 55_000 + "The end\n"})
     async with drive(store) as ui:
         ui.app.screen.post_message(EntryRequested("huge.md"))
-        await shows(ui, "• One more item")
+        await shows(ui, "- **One** more item")
+        await ui.sees("over 100,000 characters")
         await ui.type("2G")
         await shows(ui, "The end")
 

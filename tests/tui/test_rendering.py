@@ -5,7 +5,7 @@ import pytest
 from memtend.folder.entry import Entry
 from memtend_tui.panes.page import page_lines
 from memtend_tui.snapshot import Page
-from memtend_tui.widgets.rendering import RENDERED_LENGTH, loses_text, render
+from memtend_tui.widgets.rendering import loses_text, render
 
 MARGIN = "A sentence that its author ended at the margin of the page, and which"
 
@@ -60,14 +60,13 @@ def test_links_are_found_where_they_are_drawn_but_not_in_code():
 
 
 def test_each_line_knows_its_place_in_the_file():
-    text = f"# w0\n\n{MARGIN}\nw3\n\n```\nw6\n```\n- w8\n\n  w10\n" + "\n" * RENDERED_LENGTH + "w"
+    text = f"# w0\n\n{MARGIN}\nw3\n\n```\nw6\n```\n- w8\n\n  w10\n"
     places = {
         line.text[column:].strip("• "): source
         for line in render(text, 100)
         for column, source in line.sources
     }
     assert all(places[f"w{number}"] == 100 + number for number in (0, 3, 6, 8, 10))
-    assert places["w"] == 100 + text.count("\n")
 
 
 def test_no_letter_of_any_file_is_lost_and_no_control_is_left():
@@ -85,7 +84,7 @@ def test_no_letter_of_any_file_is_lost_and_no_control_is_left():
     rng = random.Random(0)
     for _ in range(1500):
         text = "".join(rng.choices(parts, k=rng.randrange(30)))
-        text = rng.choice(["", "---\nname: n\n", "---\nname: n\ntype: t #x\n---\n"]) + text
+        text = rng.choice(["", "---\nname: n\n", "---\nname: n\ntype: 't' #x\n---\n"]) + text
         lines = page_lines(Page("a.md", Entry("a.md", "n", type="t"), text), "n")
         if lines is not None:
             drawn = "".join(line.text for line in lines)

@@ -13,10 +13,14 @@ from memtend_tui.widgets.highlighting import Span
 from memtend_tui.widgets.rendering import Line, loses_text, render, render_phrase, styled
 
 _INDEX = "index  "
+# In characters. Parsing takes a millisecond or two for each thousand, and raw text takes none.
+_LONGEST_RENDERED = 100_000
 
 
 def why_raw(page: Page) -> str:
     """Why the file cannot be rendered, if it cannot."""
+    if len(page.text) > _LONGEST_RENDERED:
+        return f"It has over {_LONGEST_RENDERED:,} characters."
     if problem := format_problem(page.text) or read_header(page.text).problem:
         return problem
     # Markdown would take the markers for a heading and a quotation.

@@ -20,9 +20,9 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
-# In characters. Parsing takes about a millisecond for each thousand, and more for odd text.
-RENDERED_LENGTH = 60_000
+# Longer ones are shown as written: in characters, and in tokens, three to a table's cell.
 _LONGEST_PARAGRAPH = 8_000
+_LONGEST_BLOCK = 12_000
 ANY_WIDTH = range(1_000_000)
 # A line of such a length was probably ended by its author's margin, unless a label follows.
 _WRAPPED_LENGTHS = range(60, 121)
@@ -63,8 +63,8 @@ def styled(text: str, *roles: str, source: int | None = None) -> Line:
     return Line(text, spans, sources=() if source is None else ((0, source),))
 
 
-def as_written(lines: Iterable[str], first: int, *roles: str) -> list[Line]:
-    return [styled(text, *roles, source=number) for number, text in enumerate(lines, first)]
+def as_written(lines: Iterable[str], first: int) -> list[Line]:
+    return [styled(text, source=number) for number, text in enumerate(lines, first)]
 
 
 def loses_text(written: str, shown: str) -> bool:
@@ -74,16 +74,7 @@ def loses_text(written: str, shown: str) -> bool:
 @lru_cache(maxsize=8)
 def render(text: str, first: int = 0) -> tuple[Line, ...]:
     """`text` begins at line `first` of its file. Give this to `run`."""
-    text = printable(text).expandtabs(4).rstrip("\n")
-    end = len(text)
-    if end > RENDERED_LENGTH:
-        end = max(text.rfind("\n", 0, RENDERED_LENGTH), 0)
-    lines = list(_Renderer(text[:end], first).lines())
-    if rest := text[end:].removeprefix("\n"):
-        reason = f"── as written from here: over {RENDERED_LENGTH:,} characters"
-        lines.append(styled(reason, "mark"))
-        lines += as_written(rest.split("\n"), first + text.count("\n", 0, len(text) - len(rest)))
-    return tuple(lines)
+    return tuple(_Renderer(printable(text).expandtabs(4).rstrip("\n"), first).lines())
 
 
 def render_phrase(text: str) -> Line:
@@ -127,9 +118,9 @@ class _Renderer:
             while end > start and not self._written[end - 1].strip():
                 end -= 1
             yield from self._as_written(done, start)
-            lines = list(self._block(block))
+            lines = list(self._block(block)) if len(block) <= _LONGEST_BLOCK else []
             written = "".join(self._written[start:end])
-            is_whole = not loses_text(written, "".join(line.text for line in lines))
+            is_whole = lines and not loses_text(written, "".join(line.text for line in lines))
             yield from lines if is_whole else self._as_written(start, end)
             block, done = [], end
         yield from self._as_written(done, len(self._written) if self._text else 0)
