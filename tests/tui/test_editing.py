@@ -137,7 +137,7 @@ async def test_closing_the_terminal_keeps_a_draft(store, monkeypatch):
 async def test_selecting_another_entry_keeps_a_draft(store):
     async with drive(store) as ui:
         await start_typing(ui)
-        await ui.click_on("latency")
+        await ui.click_on("Latency")
         await ui.sees("dashboard shows")
         assert "Mine." in drafts(store)[0]
 
