@@ -66,7 +66,7 @@ class MemtendApp(SturdyApp):
         self._drop_controls = DropControls()
         self.workspace = Workspace(store, label)
         self.caught_up = asyncio.Event()
-        self._wanted_path = ""
+        self._wanted = EntryRequested("")
         self._watchers: list[threading.Thread] = []
         # Textual replaces the bottom screen only by a change of mode, so each store gets a mode.
         self._store_modes = (f"store-{number}" for number in count())
@@ -172,20 +172,21 @@ class MemtendApp(SturdyApp):
     def _show_store(self, request: StoreRequested) -> None:
         if not self.is_running:
             return
+        wanted = EntryRequested(request.path, request.line, request.words)
         if request.place.root != self.store.root:
-            self._switch(request.place, request.path)
+            self._switch(request.place, wanted)
         elif request.path:
-            self._main.post_message(EntryRequested(request.path))
+            self._main.post_message(wanted)
 
     @job("Opening the store", writes=True)
-    async def _switch(self, place: "Place", path: str) -> None:
+    async def _switch(self, place: "Place", wanted: EntryRequested) -> None:
         from memtend.machine.places import open_place
 
         whereabouts = await self._keep_unsaved()
         opened = await run(lambda: Workspace(open_place(place), place.label))
         left, left_mode, mode = self.workspace, self.current_mode, next(self._store_modes)
         self.caught_up.clear()
-        self.workspace, self._wanted_path = opened, path
+        self.workspace, self._wanted = opened, wanted
         self.clear_notifications()
         self.add_mode(mode, self._build_panes)
         await self.switch_mode(mode)
@@ -266,12 +267,12 @@ class MemtendApp(SturdyApp):
 
     @job()
     async def _finish_opening(self) -> None:
-        workspace, path, self._wanted_path = self.workspace, self._wanted_path, ""
+        workspace, wanted, self._wanted = self.workspace, self._wanted, EntryRequested("")
         try:
             await workspace.renew()
         finally:
             if self.is_running and workspace is self.workspace:
-                self._main.finish_opening(path)
+                self._main.finish_opening(wanted)
                 # Or the collector goes over every module and entry again, for frames at a time.
                 gc.freeze()
                 self.caught_up.set()

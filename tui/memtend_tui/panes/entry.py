@@ -1,7 +1,8 @@
 """The selected entry: read it, follow its links, edit it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
+from functools import partial
 
 from textual import on
 from textual.app import ComposeResult
@@ -63,8 +64,8 @@ def _counts(use: Tally) -> tuple[str, str]:
     )
 
 
-def _read_page(files: Files, path: str) -> tuple[Page, list[Line] | None]:
-    page = files.page(path)
+def _read_page(read: Callable[[], Page]) -> tuple[Page, list[Line] | None]:
+    page = read()
     title = plain(page.entry.title) if page.entry and page.entry.kind == "entry" else ""
     return page, page_lines(page, title)
 
@@ -79,6 +80,7 @@ class EntryPane(FilePane):
         super().__init__(snapshot, files)
         self._worst_reason = Notice()
         self._selected: str | None = None
+        self._read_other: Callable[[], Page] | None = None
         self._lines: list[Line] | None = []
         self._pointed: tuple[str, int | None, Sequence[str]] | None = None
         self._trail: list[tuple[str, int]] = []
@@ -101,8 +103,9 @@ class EntryPane(FilePane):
             self.editor.reload()
         self._present(self.page)
 
-    def select(self, path: str | None) -> None:
-        self._selected = path
+    def select(self, path: str | None, read_other: Callable[[], Page] | None = None) -> None:
+        """With no file of this store selected, `read_other` may give a page just to look at."""
+        self._selected, self._read_other = path, read_other
         if self._pointed and self._pointed[0] != path:
             self._pointed = None
         # The selection also moves when the agent deletes a file. That must not take the editor
@@ -125,13 +128,14 @@ class EntryPane(FilePane):
     @job(replaces=True, holds_keys=True)
     async def _read(self) -> None:
         path = None if self.editor.creating else self.editor.path or self._selected
-        page, self._lines = await run(_read_page, self.files, path) if path else (Page(), [])
+        read = partial(self.files.page, path) if path else self._read_other
+        page, self._lines = await run(_read_page, read) if read else (Page(), [])
         self._present(page)
 
     def _present(self, page: Page) -> None:
         entry = page.entry
         facts = facts_below(entry, page.use) if entry else ()
-        reasons = self.snapshot.findings.reasons.get(entry.path, ()) if entry else ()
+        reasons = self.snapshot.findings.reasons.get(page.path or "", ())
         notes = [f"{severity}: {plain(message)}" for severity, message in reasons]
         # A hint can wait below the text, and a problem already stands above it.
         urgent = entry and reasons and reasons[0][0] != "hint" and not entry.problem

@@ -18,7 +18,7 @@ from memtend_tui.jobs import job, write
 from memtend_tui.messages import EditRequested, EntryRequested
 from memtend_tui.panes.entry import EntryPane
 from memtend_tui.panes.handoff import HandoffPane
-from memtend_tui.panes.index import IndexPane
+from memtend_tui.panes.index import IndexPane, Spot
 from memtend_tui.panes.layout import Panes
 from memtend_tui.panes.live import LivePane
 from memtend_tui.screens.launcher import Launcher
@@ -43,7 +43,7 @@ class MainScreen(Launcher):
         super().__init__(workspace)
         snapshot, files = workspace.snapshot, Files(workspace.store)
         self._pending_preview: Timer | None = None
-        self._previewed: str | None = None
+        self._previewed: Spot | None = None
         self._is_read_only = bool(snapshot.folder.read_only)
         self.started = asyncio.Event()
         self.top_bar = TopBar(snapshot)
@@ -88,11 +88,11 @@ class MainScreen(Launcher):
     async def follow_change(self) -> None:
         await self.workspace.renew()
 
-    def finish_opening(self, path: str) -> None:
-        """The snapshot is level with the folder. Go to `path`, if one is given."""
+    def finish_opening(self, wanted: EntryRequested) -> None:
+        """The snapshot is level with the folder. Go to what is `wanted`, if it names a file."""
         self.index.opening = False
         self.index.show(self.workspace.snapshot)
-        self.index.select(path)
+        self.index.select(wanted.path, wanted.line, wanted.words)
         self._keep_checking()
         if not self.workspace.snapshot.overview.entry_count:
             self.look_for_stranded()
@@ -280,9 +280,7 @@ class MainScreen(Launcher):
     async def on_entry_requested(self, message: EntryRequested) -> None:
         if message.path not in self.workspace.snapshot.contents.by_path:
             await self.workspace.renew()
-        self.index.select(message.path)
-        if message.line is not None or message.words:
-            self.entry.point_at(message.path, message.line, message.words)
+        self.index.select(message.path, message.line, message.words)
         if self._pane in (self.live, self.handoff):
             self.action_focus_entry()
 
@@ -292,9 +290,15 @@ class MainScreen(Launcher):
                 self._bring_forward(pane)
 
     def _preview(self) -> None:
-        if self.is_running and self.index.current_path != self._previewed:
-            self._previewed = self.index.current_path
-            self.entry.select(self._previewed)
+        if not self.is_running or (spot := self.index.spot) == self._previewed:
+            return
+        before, self._previewed = self._previewed, spot
+        if not (spot and before and spot.path == before.path and spot.read == before.read):
+            self.entry.select(
+                spot.path if spot and not spot.read else None, spot.read if spot else None
+            )
+        if spot:
+            self.entry.point_at(spot.path, spot.line, spot.words)
 
     def _focus_pane(self, pane: Widget) -> None:
         self._bring_forward(pane)
