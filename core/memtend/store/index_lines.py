@@ -173,7 +173,7 @@ def _refill_index(draft: Draft, index: str, returning: list[Change], absent: lis
     versions = [each for each in history.of_entry(index, _VERSIONS_SEARCHED) if each.path == index]
     resolver = draft.resolver(each.path for each in gone)
     near = (each for each in versions if each.actor != "you" and _is_near(each, returning))
-    wipes = (each for each in near if _loses_most(history, each, resolver))
+    wipes = (each for each in near if _is_wipe(history, each, resolver, returning))
     if not (wipe := next((each for each in wipes if _wiped_with(draft, each, returning)), None)):
         return
     now, old = draft.text(index), history.text(wipe.before)
@@ -192,15 +192,19 @@ def _is_near(change: Change, departures: Iterable[Change]) -> bool:
     return any(abs(gone.time - change.time) < _LONGEST_WIPE for gone in departures)
 
 
-def _loses_most(history: History, change: Change, resolver: Resolver) -> bool:
-    """Whether the index kept under a quarter of its lines and of its entries, so was not tidied."""
+def _is_wipe(history: History, change: Change, resolver: Resolver, returning: list[Change]) -> bool:
+    """Whether the index kept under a quarter of its lines and of its entries, so was not tidied.
+
+    A version that brought in a returning entry is the one to go back to, whatever it replaced.
+    """
     before, after = history.text(change.before), history.text(change.after)
     if change.action == "draft" or not _is_mostly_lost(_content(before), _content(after)):
         return False
-    named = (
+    earlier, later = (
         {each.path for each in mentions(text, change.path, resolver)} for text in (before, after)
     )
-    return _is_mostly_lost(*named)
+    brought_in = later - earlier
+    return _is_mostly_lost(earlier, later) and brought_in.isdisjoint(it.path for it in returning)
 
 
 def _is_mostly_lost(before: set[str], after: set[str]) -> bool:
