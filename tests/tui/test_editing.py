@@ -226,7 +226,7 @@ async def test_a_new_entry_gets_a_file_and_an_index_line(store, folder):
         entry = store.entry("feedback_small_commits.md")
         assert entry.path in ui.text_of("EntryPane")
     assert (entry.description, entry.indexed) == ("One idea: one commit", True)
-    for part in ("Keep commits small.", "**Why:**", "**How to apply:**"):
+    for part in ("Keep commits small.\n\n**Why:**", "**How to apply:**"):
         assert part in (folder / entry.path).read_text()
 
 

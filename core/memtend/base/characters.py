@@ -4,8 +4,11 @@ import re
 
 BOM = "\ufeff"
 
-# Controls other than tab and newline, bidirectional overrides, and bytes that were not UTF-8.
-_UNPRINTABLE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+# Controls other than tab and newline, bidirectional overrides, bytes that were not UTF-8, and
+# tag characters, which spell out text that a model reads and a terminal does not draw.
+_UNPRINTABLE = (
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\U000e0000-\U000e007f]"
+)
 
 
 def decode(data: bytes) -> str:

@@ -1,11 +1,12 @@
 """An entry as a person edits it: name, description, type, index line and body, saved as one."""
 
+import re
 from typing import NamedTuple
 
 from memtend.base.characters import BOM, newline_of, one_line
 from memtend.base.errors import ConflictError, MemtendError
 from memtend.folder.entry import Entry
-from memtend.folder.header import body_line, format_problem, read_header
+from memtend.folder.header import format_problem, read_header
 from memtend.folder.header_edit import set_field
 from memtend.folder.layout import is_archived, kind_of
 from memtend.folder.links import with_name
@@ -54,9 +55,9 @@ def read_form(text: str) -> Form | None:
     if header.problem or format_problem(text):
         return None
     name, description, type = (one_line(header.get(key)) for key in FIELDS)
-    body = text.split("\n", body_line(text))[-1].removeprefix("" if header.blocks else BOM)
-    # A header can end the file without a line feed.
-    return Form(name, description, type, body if header.body else "")
+    # The blank line below a header belongs with it.
+    body = re.sub(r"\A[ \t]*\r?\n", "", header.body) if header.blocks else header.body
+    return Form(name, description, type, body)
 
 
 def filled(text: str, form: Form) -> str:

@@ -172,6 +172,7 @@ class EntryPane(FilePane):
             return self.files.add_from_form(text, self.editor.typed_hook)
 
         if await self.close_editor() and self.open_editor(UNTITLED, BLANK, create=create):
+            self.editor.area.move_cursor((0, 0))
             self.screen.set_focus(self.editor.form.fields[0])
 
     async def edit_outside(self) -> None:

@@ -105,10 +105,7 @@ class HandoffPane(FilePane):
         if self.snapshot.folder.read_only:
             return f"No {HANDOFF}."
         keys = (key_for(self.app, id) for id in ("focus_handoff", "edit_handoff"))
-        return (
-            f"No {HANDOFF} yet. It tells the next session what was done and what comes next. "
-            f"Press {', then '.join(keys)} to write it."
-        )
+        return f"No {HANDOFF} yet. {', then '.join(keys)} leaves the next session a note."
 
 
 def _lines_of(page: Page, notes: Sequence[AutoNote]) -> list[Line] | None:
