@@ -176,7 +176,7 @@ class EntryPane(FilePane):
             self.screen.set_focus(self.editor.form.fields[0])
 
     async def edit_outside(self) -> None:
-        if self._selected in self.snapshot.contents.by_path:
+        if self._selected and self._selected in self.snapshot.contents.by_path:
             await self.edit_file_outside(self._selected)
 
     def follow(self, path: str) -> None:
