@@ -185,6 +185,8 @@ class Reader(ScrollView, can_focus=False):
             self._rewrap(self.top_line)
         self._wrap_past(self.scroll_offset.y)
         self._show_pointer()
+        # Rows that a greater height uncovers were drawn before they were wrapped.
+        self.refresh()
 
     def on_click(self, event: events.Click) -> None:
         x, y = event.offset - self.gutter.top_left + self.scroll_offset
