@@ -63,6 +63,8 @@ async def test_a_clean_store_is_told_so_and_what_was_not_checked(store):
         await ui.press("s")
         await ui.sees("All tidy")
         await ui.sees("were not checked")
+        assert "synthesize" not in ui.screen_text()
+        assert "has your agent" not in ui.screen_text()
         await ui.press("enter")
         await ui.sees("Handoff")
     assert last_sweep(store)
@@ -103,6 +105,31 @@ async def test_one_of_a_group_can_be_singled_out(store, folder):
         await ui.sees("The 1 left of 3")
         await ui.press("a")
     assert [entry.name for entry in store.entries(archived=True)] == ["tax"]
+
+
+async def test_members_left_out_of_a_group_are_untouched_and_the_sweep_moves_on(store, folder):
+    plant(folder, *TOPICS)
+    async with sweeping(store) as ui:
+        for name in TOPICS:
+            await ui.sees(f"+ - [{name}]")
+        await ui.press("j", "-", "j", "-", "-")
+        await ui.sees("All 3 but 1")
+        await ui.until(lambda: "+ - [logs]" not in ui.screen_text())
+        await ui.press("enter")
+        await ui.sees("2 fixed · 1 skipped")
+        await ui.sees("more per session")
+    assert [name for name in TOPICS if name not in index_of(folder)] == ["logs"]
+
+
+async def test_a_card_and_its_editor_open_at_the_wrong_line(store, folder):
+    body = "".join(f"Step {number} is routine.\n" for number in range(80))
+    body += f"Step eighty needs {TOKEN} as well.\nThen stop.\n"
+    write_files(folder, {"ci.md": entry_text("ci", "Access to CI", "reference", body)})
+    list_in_index(folder, "ci.md")
+    async with sweeping(store, (80, 24)) as ui:
+        await ui.until(lambda: "Step eighty" in ui.text_of("CardFile Reader"))
+        await ui.press("e", "X", "ctrl+s")
+    assert "\nXStep eighty" in store.read("ci.md")
 
 
 async def test_one_key_can_decide_all_cards_of_a_kind(store, folder):
@@ -248,7 +275,7 @@ async def test_the_panes_flag_findings_and_follow_changes(store, folder, monkeyp
     async with drive(store) as ui:
         await ui.sees("1 to review")
         [flagged] = [row for row in ui.text_of("EntryList").splitlines() if "▲" in row]
-        assert "tax" in flagged
+        assert "Tax" in flagged
         await ui.jump_to("tax")
         await ui.sees("No index names it")
         await ui.press(".", "+")
@@ -290,7 +317,7 @@ async def test_a_card_is_edited_from_its_body(store, folder):
     plant(folder, "tax")
     async with drive(store) as ui:
         await ui.press("s")
-        await ui.sees("whole diff")
+        await ui.sees("full screen")
         await ui.press("e", "X", "ctrl+s")
     assert "---\n\nXSee the wiki" in (folder / "tax.md").read_text()
 
@@ -300,7 +327,7 @@ async def test_the_summary_does_not_count_what_was_kept_as_fixed(store, folder, 
     plant(folder, "tax")
     async with drive(store) as ui:
         await ui.press("s")
-        await ui.sees("whole diff")
+        await ui.sees("full screen")
         await ui.press(key)
         await ui.sees("Kept or snoozed, not fixed: 1 finding.")
         assert "1   →     1" in ui.screen_text()

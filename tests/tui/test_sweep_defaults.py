@@ -14,17 +14,14 @@ def _tidy(folder):
     write_files(folder, {"MEMORY.md": SAMPLE_INDEX + "- [Role](user_role.md) — backend engineer\n"})
 
 
-async def test_enter_keeps_old_entries(store, folder):
+async def test_old_entries_get_no_card_but_an_offer_to_verify(store, folder):
     for name, topic in TOPICS.items():
         write_files(folder, {f"{name}.md": entry_text(name, topic, body=f"Pending: {topic}.\n")})
         list_in_index(folder, f"{name}.md")
         age(store, f"{name}.md", 200)
-    before = contents(folder)
     async with sweeping(store) as ui:
-        await ui.sees("Keep all 3")
-        await ui.press("enter")
-        await ui.sees("3 kept")
-    assert (contents(folder), rules(store)) == (before, [])
+        await ui.sees("nothing needs a decision")
+        await ui.sees("v has your agent verify: 3 entries")
 
 
 async def test_enter_picks_no_side_of_a_conflict(store, folder):

@@ -26,6 +26,8 @@ Scope = Literal[
     "sweep",
     "ending",
     "fit",
+    "merging",
+    "splitting",
     "sessions",
     "conversation",
     "inbox",
@@ -59,6 +61,8 @@ SCOPE_TITLES: dict[Scope, str] = {
     "sweep": "The sweep",
     "ending": "The end of the sweep",
     "fit": "Fit the index",
+    "merging": "Merging entries",
+    "splitting": "Splitting an entry",
     "sessions": "Sessions",
     "conversation": "A conversation",
     "inbox": "The inbox",
@@ -202,6 +206,11 @@ ACTIONS = (
     Action("help", "main", "?", "help", "List the keys", True, in_menu=False),
     Action("quit", "main", "q", "quit", "Quit", in_menu=False),
     Action("follow_type", "selection", "T", "follow", "Make file name and section fit the type"),
+    Action("ask_agent", "selection", ">", "ask", "Ask your agent for a change: type a request"),
+    Action("merge_entries", "selection", "&", "merge", "Merge the marked entries into one"),
+    Action(
+        "split_entry", "selection", "|", "split", "Split at headings, or at lines that you mark"
+    ),
     Action("doubt", "selection", "", "doubt", "Mark or unmark as doubted", menu_key="!"),
     Action("set_tier", "selection", "", "tier", "Choose the tier: when it is loaded", menu_key="L"),
     Action("rename", "selection", "", "rename", "Rename, and update the links to it", menu_key="R"),
@@ -334,24 +343,36 @@ ACTIONS = (
     ),
     Action("toggle_quick", "brief", "tab", "full/quick", "Switch between full and quick", True),
     Action("next_client", "brief", "c", "client", "Show it for the next client", True),
-    Action("apply_fix", "card", "enter", "fix", "Apply the suggested fix"),
+    Action("apply_fix", "card", "enter", "fix", "Apply the suggested fix, or accept the proposal"),
     Action("keep", "card", "K", "keep", "Keep: quiet until the entry or evidence changes", True),
-    Action("snooze", "card", "z", "snooze", "Snooze: quiet until the sweep after next", True),
+    Action("snooze", "card", "z", "snooze", "Snooze: quiet until the sweep after next"),
     Action("merge", "card", "m", "merge", "Merge a pair in the editor", True),
     Action("edit_card", "card", "e", "edit", "Edit the entry, or a proposed one", True),
-    Action("archive_card", "card", "a", "archive", "Archive the entry", True),
-    Action("prune_card", "card", "p", "prune", "Prune the entry", True),
-    Action("reject_card", "card", "x", "reject", "Reject a proposed memory for good", True),
+    Action("archive_card", "card", "a", "archive", "Archive the entry"),
+    Action("prune_card", "card", "p", "prune", "Prune the entry"),
+    Action("reject_card", "card", "x", "reject", "Reject a proposal for good", True),
     Action("finish", "ending", "enter", "done", "Go back to the panes", True),
-    Action("to_synthesis", "ending", "Y", "synthesize", "Go on to this week's synthesis", True),
-    Action("undo_sweep", "ending", "U", "undo the whole sweep", "Undo the whole sweep", True),
+    Action("to_synthesis", "ending", "Y", "synthesize", "Go on to this week's synthesis"),
+    Action("undo_sweep", "ending", "U", "undo all", "Undo the whole sweep", True),
     Action("skip", "sweep", "right,space", "skip", "Skip to the next card", True),
     Action("sweep_undo", "sweep", "u", "undo", "Undo the last decision", True),
-    Action("back", "sweep", "left,backspace", "back", "Go back a card", True),
-    Action("retype_card", "card", "t", "retype", "Change the type", True),
-    Action("sweep_fit", "sweep", "%", "fit index", "Fit the index", True),
-    Action("keep_left", "card", "1", "supersede", "Keep the left of a pair; supersede the right"),
-    Action("keep_right", "card", "2", "supersede", "Keep the right of a pair; supersede the left"),
+    Action(
+        "verify",
+        "sweep",
+        "v",
+        "verify",
+        "Verify: have your agent check what is due, or stop it",
+        True,
+    ),
+    Action("back", "sweep", "left,backspace", "back", "Go back a card"),
+    Action("retype_card", "card", "t", "retype", "Change the type"),
+    Action("sweep_fit", "sweep", "%", "fit index", "Fit the index"),
+    Action(
+        "keep_left", "card", "1", "supersede", "The first is right: keep it, and drop the second"
+    ),
+    Action(
+        "keep_right", "card", "2", "supersede", "The second is right: keep it, and drop the first"
+    ),
     Action(
         "next_finding",
         "card",
@@ -368,6 +389,11 @@ ACTIONS = (
         "Single out the one before, or none",
         in_menu=False,
     ),
+    Action("leave_out", "card", "-", "leave out", "Leave this one out of the group, or take it in"),
+    Action(
+        "ask_about_card", "card", ">", "ask about", "Ask your agent for a change: type a request"
+    ),
+    Action("split_card", "card", "|", "split", "Split at headings, or at lines that you mark"),
     Action("whole_kind", "card", "*", "all", "Aim the next key at all cards of this kind"),
     Action("show_fix", "card", "D", "preview", "Show the whole diff of the fix"),
     Action(
@@ -383,6 +409,11 @@ ACTIONS = (
     ),
     Action("apply_fit", "fit", "enter", "apply", "Apply the plan", True),
     Action("show_fit", "fit", "D", "diff", "Show the whole diff", True),
+    Action("apply_merge", "merging", "enter", "merge", "Merge them as shown", True),
+    Action("keep_other", "merging", "tab", "the other way", "Merge into the next of them", True),
+    Action("toggle_cut", "splitting", "space", "mark", "Start a new entry here, or do not", True),
+    Action("apply_split", "splitting", "enter", "split", "Split at the marked lines", True),
+    Action("show_split", "splitting", "D", "diff", "Show the whole diff", True),
     Action("read_session", "sessions", "enter", "read", "Read the conversation", True),
     Action("search_sessions", "sessions", "/", "search", "Search what was said", True),
     Action("filter_sessions", "sessions", "F", "filter", "Filter by project, date or file", True),
@@ -393,9 +424,15 @@ ACTIONS = (
     Action("previous_prompt", "conversation", "p,[", "previous", "Go to the prompt before", True),
     Action("toggle_tools", "conversation", "t", "tools", "Unfold or fold the tool calls", True),
     Action("toggle_machine", "conversation", "m", "machine text", "Show machine text", True),
-    Action("accept_candidate", "inbox", "enter", "accept", "Save it as an entry", True),
+    Action(
+        "accept_candidate", "inbox", "enter", "accept", "Save the entry, or make the edit", True
+    ),
     Action("edit_candidate", "inbox", "e", "edit", "Change its text or type, then save it", True),
     Action("reject_candidate", "inbox", "x", "reject", "Reject: it is not proposed again", True),
+    Action("first_side", "inbox", "1", "first", "The first quotation is right", why_not="no sides"),
+    Action(
+        "second_side", "inbox", "2", "second", "The second quotation is right", why_not="no sides"
+    ),
     Action("show_moment", "inbox", "W", "source", "Show the moment in its session", True),
     Action("accept_reworded", "reword", "ctrl+s", "accept", "Save it as an entry"),
     Action("next_type", "reword", "tab", "type", "Choose the next type"),
@@ -468,7 +505,7 @@ ACTIONS = (
     Action("text_top", "text", "g,home", "top", "Go to the start"),
     Action("text_bottom", "text", "G,end", "bottom", "Go to the end"),
     Action("close", "screen", "escape,q", "close", "Go back", True),
-    Action("screen_menu", "screen", ".", "more", "List all that can be done here"),
+    Action("screen_menu", "screen", ".", "more", "List all that can be done here", True),
     Action("screen_help", "screen", "?", "help", "List the keys", True),
 )
 

@@ -37,6 +37,13 @@ class Decided(Message):
     store: Store | None = None
 
 
+@dataclass
+class InboxRequested(Message):
+    """Open the inbox at the proposals with these ids."""
+
+    ids: list[int]
+
+
 class SynthesisRequested(Message):
     """Open Review, and synthesize this week."""
 

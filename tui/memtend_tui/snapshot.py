@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from memtend.agent.auto_notes import AutoNote, pending_notes
 from memtend.agent.tiers import ALWAYS
+from memtend.base.clock import long_age
 from memtend.base.errors import MemtendError
 from memtend.folder.entry import Entry
 from memtend.folder.layout import GLOBAL_MARK
@@ -175,7 +176,7 @@ def read_overview(store: Store, roles: Roles) -> Overview:
         entry_count=catalog.count(),
         not_loaded=catalog.count_cut(),
         budget=index.fraction if index.path else None,
-        inbox=Candidates(history.database).count_open(),
+        inbox=Candidates(history.database).count_open() + _open_edits(store),
         sweep_due=is_due(store),
         is_gone=not store.root.is_dir(),
         latest_change=history.latest,
@@ -199,6 +200,16 @@ def read_contents(store: Store, known: Contents | None) -> Contents:
     return Contents(mark, tuple(entries), tuple(archived), tuple(documents), by_path)
 
 
+def _open_edits(store: Store) -> int:
+    undecided = "decision = ''"
+    if not store.history.verifications.proposals(undecided):
+        return 0
+    # The first frame of most stores can do without it.
+    from memtend.inbox.edits import proposals
+
+    return sum(each.state == "open" for each in proposals(store.history, undecided))
+
+
 def read_page(store: Store, path: str | None) -> Page:
     catalog = store.catalog
     if not (path and (entry := catalog.entry(path))):
@@ -220,6 +231,8 @@ def _badges(store: Store, entry: Entry) -> Iterator[str]:
     yield entry.status.lower()
     yield "pinned" * (entry.tier == ALWAYS)
     yield "doubted" * (entry.path in store.history.decisions.doubted())
+    confirmed = store.history.decisions.confirmed().get(entry.path)
+    yield f"confirmed {long_age(confirmed)}" if confirmed else ""
     if entry.archived:
         yield "archived"
     elif entry.placement in _PLACEMENTS and store.catalog.index_state(with_cut=False).path:

@@ -73,6 +73,11 @@ class Proposal(NamedTuple):
         return list(dict.fromkeys([self.path, *(edit.path for edit in self.edits)]))
 
     @property
+    def sides(self) -> tuple[Quote, ...]:
+        """The quotations that the person chooses between, if there is no edit to accept."""
+        return () if self.edits else self.evidence[:2]
+
+    @property
     def label(self) -> str:
         """What accepting it does, in a few words."""
         verbs = {"replace": "edit", "archive": "archive", "create": "add"}

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, Self
 
 from memtend.folder.layout import kind_of
+from memtend.inbox.edits import Proposal
 from memtend.sweep.checks.candidates import CANDIDATE
 from memtend.sweep.checks.proposed_edits import PROPOSAL, inbox_id
 from memtend.sweep.findings import Finding, Fix, Severity, by_importance
@@ -13,7 +14,7 @@ from memtend.sweep.runner import RULES
 
 Decision = Literal[
     "fix", "keep", "snooze", "archive", "prune", "retype",
-    "keep_left", "keep_right", "merge", "edit", "reject",
+    "keep_left", "keep_right", "merge", "edit", "reject", "split",
 ]  # fmt: skip
 
 # The outcomes of a finding that can still be decided.
@@ -25,6 +26,7 @@ _SEVERAL = 3
 _GROUP = 20
 # A rule gets more cards than this only when no other rule wants the room.
 _SHARE = 3
+# What waits in the inbox is accepted or rejected, one at a time.
 _FROM_INBOX = (CANDIDATE.name, PROPOSAL.name)
 
 
@@ -42,7 +44,8 @@ class OpenCard:
 
     `outcomes` has one for each finding. `alike` are the undecided findings of its rule, on any
     card: with `whole_kind`, a decision is about them all. `row` is the finding of a group that is
-    singled out, and `side` the chosen entry of a pair.
+    singled out, and `side` the chosen entry of a pair. Once any member of a group is `left_out`,
+    a decision is about all the others. `proposal` is the agent's, if the card is about one.
     """
 
     card: Card
@@ -51,6 +54,8 @@ class OpenCard:
     row: int | None = None
     side: int = 0
     whole_kind: bool = False
+    left_out: frozenset[Finding] = frozenset()
+    proposal: Proposal | None = None
 
     @property
     def is_group(self) -> bool:
@@ -79,8 +84,9 @@ class OpenCard:
     @property
     def targets(self) -> list[Finding]:
         """The findings that a decision settles."""
-        if self.whole_kind:
-            return list(self.alike)
+        if self.whole_kind or self.left_out:
+            members = self.alike if self.whole_kind else self.undecided
+            return [each for each in members if each not in self.left_out]
         return [each for each in self.undecided if self.row is None or each == self.shown]
 
     @property
@@ -88,20 +94,24 @@ class OpenCard:
         return list(dict.fromkeys(finding.fix for finding in self.targets if finding.fix))
 
     @property
-    def default(self) -> Decision:
-        """What enter does, if the card allows it."""
-        return "fix"
+    def is_from_inbox(self) -> bool:
+        return self.card.rule in _FROM_INBOX
 
     def outcome_of(self, finding: Finding) -> str:
         return self.outcomes[self.card.findings.index(finding)]
 
     def allows(self, decision: Decision) -> bool:
-        targets, is_proposal = self.targets, self.card.rule in _FROM_INBOX
+        targets, is_proposal = self.targets, self.is_from_inbox
         match decision:
             case "fix":
                 return bool(self.fixes)
             case "snooze":
                 return bool(targets)
+            case "keep_left" | "keep_right" if self.proposal:
+                side = int(decision == "keep_right")
+                return targets == [self.shown] and side < len(self.proposal.sides)
+            case "split":
+                return targets == [self.shown] and kind_of(self.path) == "entry" and not is_proposal
             case "keep_left" | "keep_right" | "merge":
                 return self.is_pair and targets == [self.shown]
             case "edit" | "reject" if is_proposal:
@@ -121,6 +131,13 @@ class OpenCard:
             row = min((-1 if self.row is None else self.row) + step, len(self.card.findings) - 1)
             return replace(self, row=row if row >= 0 else None, whole_kind=False)
         return replace(self, side=1 - self.side if self.is_pair else 0, whole_kind=False)
+
+    def toggled(self) -> Self:
+        """With the member in view left out of the group, or taken back in."""
+        if not self.is_group or self.shown not in self.undecided:
+            return self
+        row = self.card.findings.index(self.shown)
+        return replace(self, row=row, left_out=self.left_out ^ {self.shown})
 
     def widened(self) -> Self:
         return replace(self, whole_kind=not self.whole_kind, row=None)

@@ -20,7 +20,7 @@ from memtend.store.store import Store
 from memtend.store.undo import undo_step
 from memtend.sweep.findings import SEVERITIES, Finding, Fix
 from memtend.sweep.runner import Report, Versions
-from memtend.text.secrets import find_secrets
+from memtend.text.secrets import blot
 
 # Drafts what is to be done about some findings. Returns those that it cannot deal with, and why.
 Remedy = Callable[[Draft, Sequence[Finding]], dict[Finding, str]]
@@ -261,10 +261,7 @@ class Ledger:
 
 def _without_secrets(data: bytes | None) -> str:
     """Not `mask`: the fix that masks a secret would then seem to change nothing."""
-    text = decode(data or b"")
-    for secret in reversed(find_secrets(text)):
-        text = text[: secret.start] + "••••••••" + text[secret.end :]
-    return text
+    return blot(decode(data or b""))
 
 
 def _reverse_each(draft: Draft, steps: Iterable[UndoStep]) -> dict[int, str]:

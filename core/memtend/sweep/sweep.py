@@ -11,7 +11,7 @@ from memtend.base.errors import MemtendError
 from memtend.folder.layout import kind_of
 from memtend.history.decisions import Step, Subject
 from memtend.history.records import Operation
-from memtend.inbox.edits import draft_proposal
+from memtend.inbox.edits import draft_proposal, find_proposal
 from memtend.inbox.inbox import Inbox, draft_entry
 from memtend.store import archive, rename
 from memtend.store.draft import Draft
@@ -28,7 +28,7 @@ from memtend.sweep.cards import (
 )
 from memtend.sweep.checks import index_size
 from memtend.sweep.checks.candidates import candidate_id
-from memtend.sweep.checks.proposed_edits import inbox_id
+from memtend.sweep.checks.proposed_edits import PROPOSAL, inbox_id, proposal_id
 from memtend.sweep.checks.sync_conflicts import SYNC_CONFLICT
 from memtend.sweep.findings import Finding, Severity
 from memtend.sweep.ledger import (
@@ -115,10 +115,44 @@ class Sweep:
         alike = tuple(self.of_kind(card))
         if earlier and earlier.card is card:
             return replace(earlier, outcomes=outcomes, alike=alike)
-        return OpenCard(card, outcomes, alike)
+        id = proposal_id(card.findings[0])
+        proposal = find_proposal(self._store.history, id) if id else None
+        return OpenCard(card, outcomes, alike, proposal=proposal)
+
+    def add_proposals(self, *, first: bool = False) -> int:
+        """Give a card to each proposal that has none, after the current card or else `first`.
+
+        Returns how many there are.
+        """
+        paths = {proposal.path for proposal in Inbox(self._store).edits()}
+        report = run_checks(self._store, only=paths) if paths else Report([])
+        known = {_identity(finding) for card in self.cards for finding in card.findings}
+        proposed = (each for each in report.findings if each.rule == PROPOSAL.name)
+        new = [card_of([each]) for each in proposed if _identity(each) not in known]
+        for path in {card.findings[0].path for card in new}:
+            # The proposal is about the present text. The older cards may not be.
+            if self._versions.get(path) != report.versions[path]:
+                waiting = (each for card in self.cards for each in card.findings)
+                self._changed.update(each for each in waiting if path in each.entry_paths)
+                self._versions[path] = report.versions[path]
+        at = self.position + bool(self.card and not first)
+        number = max(self._numbers, default=_NO_CARD) + 1
+        self.cards[at:at] = new
+        self._numbers[at:at] = range(number, number + len(new))
+        return len(new)
 
     def decide(self, card: OpenCard, decision: Decision, *, type: str = "") -> Result:
-        """Any decision that needs no text. Of a pair, only the chosen side is acted on."""
+        """Any decision that needs no text. Of a pair, only the chosen side is acted on.
+
+        The members that were left out are skipped.
+        """
+        result = self._decide(card, decision, type)
+        is_here = card.left_out and self.card is card.card
+        if is_here and {*self.open_findings(card.card)} <= card.left_out:
+            self.skip()
+        return result
+
+    def _decide(self, card: OpenCard, decision: Decision, type: str) -> Result:
         if not card.allows(decision):
             raise MemtendError("That does not apply to this card.")
         targets = card.targets
@@ -126,18 +160,21 @@ class Sweep:
             raise MemtendError("That card has been decided already.")
         match decision:
             case "fix":
-                return self.apply_fixes([finding for finding in targets if finding.fix])
+                fixable = [finding for finding in targets if finding.fix]
+                return self.apply_fixes(fixable, "accept" if card.proposal else "fix")
             case "keep" | "snooze" | "reject":
                 verdicts = {"keep": self.keep, "snooze": self.snooze, "reject": self.reject}
                 return verdicts[decision](targets)
+            case "keep_left" | "keep_right" if card.proposal:
+                return self.choose(card.shown, int(decision == "keep_right"))
             case "keep_left" | "keep_right":
                 return self.perform("supersede", _keeping(card.shown, decision), targets)
             case "archive" | "prune" | "retype" if card.is_pair:
                 return self.perform(decision, _changing([card.path], decision, type), targets)
             case "archive" | "prune" | "retype":
                 return self.change(targets, decision, type)
-            case "edit" | "merge":
-                raise MemtendError(f"To {decision} takes a text.")
+            case "edit" | "merge" | "split":
+                raise MemtendError(f"To {decision} takes more than a key.")
 
     def merge(self, card: OpenCard, text: str) -> Operation:
         """Make the pair one entry with this text, at the chosen side's path."""
@@ -210,8 +247,8 @@ class Sweep:
 
         return self._act(how, findings, remedy)
 
-    def apply_fixes(self, findings: Sequence[Finding]) -> Result:
-        return self._act("fix", findings, suggested_fixes)
+    def apply_fixes(self, findings: Sequence[Finding], action: str = "fix") -> Result:
+        return self._act(action, findings, suggested_fixes)
 
     def perform(self, action: str, plan: Plan, findings: Sequence[Finding] = ()) -> Result:
         """Carry out a plan that settles these findings, unless one of their entries changed."""

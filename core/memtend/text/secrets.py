@@ -47,6 +47,14 @@ def mask(text: str) -> str:
     return "".join([*parts, text[position:]])
 
 
+def blot(text: str) -> str:
+    """`text` with dots for each credential. Unlike with `mask`, every line keeps its number."""
+    for secret in reversed(find_secrets(text)):
+        dots = re.sub(r"[^\r\n]+", "••••••••", text[secret.start : secret.end])
+        text = text[: secret.start] + dots + text[secret.end :]
+    return text
+
+
 def masked_line(text: str) -> str:
     """Masked, printable and on one line. Shorten it only afterwards: half a secret is not found."""
     return one_line(printable(mask(text)))

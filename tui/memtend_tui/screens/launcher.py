@@ -1,5 +1,6 @@
 """The keys that lead from the panes to other screens, which are loaded on first use."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
@@ -10,7 +11,7 @@ from textual.worker import Worker
 
 from memtend.base.errors import MemtendError
 from memtend_tui.jobs import job, run, write
-from memtend_tui.messages import StoreRequested, SynthesisRequested
+from memtend_tui.messages import InboxRequested, StoreRequested, SynthesisRequested
 from memtend_tui.panes.index import IndexPane
 from memtend_tui.searches import Searches
 from memtend_tui.widgets.menu import open_menu
@@ -78,10 +79,10 @@ class Launcher(Screen[None]):
 
         self._step_aside(SessionsScreen(self._store))
 
-    def action_inbox(self) -> None:
+    def action_inbox(self, first: Sequence[int] = ()) -> None:
         from memtend_tui.screens.inbox import InboxScreen
 
-        self._step_aside(InboxScreen(self._store))
+        self._step_aside(InboxScreen(self._store, first))
 
     def action_entities(self) -> None:
         from memtend_tui.screens.entities import EntitiesScreen
@@ -145,6 +146,9 @@ class Launcher(Screen[None]):
     async def _fit(self, plan: "Plan | None") -> None:
         if plan:
             await write(partial(self._store.perform, "fit", plan))
+
+    def on_inbox_requested(self, message: InboxRequested) -> None:
+        self.action_inbox(message.ids)
 
     @on(SynthesisRequested)
     def _synthesize(self) -> None:

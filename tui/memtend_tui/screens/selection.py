@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import TYPE_CHECKING
 
 from textual import getters, on
 from textual.containers import Container, Horizontal
@@ -17,7 +18,7 @@ from memtend_tui.actions import ACTIONS, Change, bindings_for, ids_in
 from memtend_tui.input import takes_text
 from memtend_tui.jobs import job, run, write
 from memtend_tui.keymap import key_for, keymap_of, keys_in
-from memtend_tui.messages import EntryRequested, StoreRequested
+from memtend_tui.messages import EntryRequested, InboxRequested, StoreRequested
 from memtend_tui.panes.index import IndexPane
 from memtend_tui.panes.live import LivePane
 from memtend_tui.snapshot import Event
@@ -27,6 +28,9 @@ from memtend_tui.widgets.bars import RetypeBar
 from memtend_tui.widgets.changes import operation_diff
 from memtend_tui.widgets.dialogs import Ask, Choose, Confirm
 from memtend_tui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from memtend.store.operations import Plan
 
 _ACTIONS = {action.id: action for action in ACTIONS if action.scope == "selection"}
 _OFFER_SECONDS = 8
@@ -79,6 +83,36 @@ class EntryKeys(Widget):
 
     def action_copy(self) -> None:
         self.action_move(copy=True)
+
+    def action_ask_agent(self) -> None:
+        from memtend_tui.screens.asking import ask_for_request
+
+        def answered(ids: list[int]) -> None:
+            self.unmark()
+            self.post_message(InboxRequested(ids))
+
+        if paths := self._paths():
+            ask_for_request(self, self._store, paths, answered)
+
+    def action_merge_entries(self) -> None:
+        from memtend_tui.screens.reshaping import MergeScreen
+
+        if len(paths := self._paths()) > 1:
+            self.app.push_screen(MergeScreen(self._store, paths), partial(self._reshape, "merge"))
+        elif paths:
+            refuse(self, f"First mark the entries to merge, with {key_for(self.app, 'mark')}.")
+
+    def action_split_entry(self) -> None:
+        from memtend.sweep.split import split
+        from memtend_tui.screens.reshaping import SplitScreen
+
+        if entry := self.current:
+
+            def marked(at: list[int] | None) -> None:
+                if at:
+                    self._reshape("split", partial(split, reference=entry.path, at=at))
+
+            self.app.push_screen(SplitScreen(self._store, entry.path), marked)
 
     def action_doubt(self) -> None:
         if paths := self._paths():
@@ -143,6 +177,12 @@ class EntryKeys(Widget):
     async def _change(self, change: Change, paths: list[str]) -> None:
         await write(partial(change, self._store, paths))
         self.unmark()
+
+    @job("Writing", writes=True)
+    async def _reshape(self, action: str, plan: "Plan | None") -> None:
+        if plan:
+            await write(partial(self._store.perform, action, plan))
+            self.unmark()
 
     @job("Marking", writes=True)
     async def _doubt(self, paths: list[str], doubted: bool) -> None:

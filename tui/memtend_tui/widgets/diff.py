@@ -211,6 +211,11 @@ class DiffView(ScrollView, can_focus=False):
         self.scroll_to(y=0, animate=False)
         self._start()
 
+    def clear(self) -> None:
+        """For when the old diff would mislead while the next is worked out."""
+        self._rows = []
+        self.refresh()
+
     def on_resize(self) -> None:
         self._start()
 
@@ -231,7 +236,7 @@ class DiffView(ScrollView, can_focus=False):
     async def _present(self, request: int, source: Callable[[], list[Line]], width: int) -> None:
         self._lines, self._rows = await run(self._lay_out, request, source, width)
         self.virtual_size = Size(width, len(self._rows))
-        self.refresh()
+        self.refresh(layout=self.styles.is_auto_height)
 
     def _lay_out(
         self, request: int, source: Callable[[], list[Line]], width: int

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from itertools import islice
 from typing import NamedTuple
 
 from textual.app import ComposeResult
-from textual.containers import Horizontal, Vertical
+from textual.containers import Container, Horizontal, Vertical
 from textual.content import Content
 from textual.widgets import Static
 
@@ -26,14 +26,16 @@ from memtend.sweep.sweep import Sweep
 from memtend.text.secrets import mask
 from memtend_tui.files import Files
 from memtend_tui.jobs import job, run
+from memtend_tui.keymap import key_for
 from memtend_tui.screens.conversation import SessionPreview
 from memtend_tui.screens.diff import plan_diff
+from memtend_tui.screens.proposal import ProposalView
 from memtend_tui.untrusted import BORDER_CELLS, plain
 from memtend_tui.widgets.bars import offer
 from memtend_tui.widgets.changes import PAST_TENSES
-from memtend_tui.widgets.diff import Line, tally
+from memtend_tui.widgets.diff import DiffView, Line
 from memtend_tui.widgets.editor import Editor
-from memtend_tui.widgets.highlighting import header_length
+from memtend_tui.widgets.highlighting import Span, header_length
 from memtend_tui.widgets.lists import on_cursor
 from memtend_tui.widgets.reader import Reader
 from memtend_tui.widgets.wrapping import wrap
@@ -43,12 +45,11 @@ SEVERITY_COLORS: dict[Severity, str] = {
     "warning": "$warning",
     "hint": "$primary",
 }
-# Enough of a line to recognise it in the evidence, which may have cut it short.
-_TELLING_LENGTH = 30
-# The list of a group, the evidence and the diff each get about this share of the height.
-_SHARE = 5
+# The list of a group, or the evidence, gets about this share of the height.
+_SHARE = 4
 _FEWEST_ROWS = 4
-_KEEPING = "Age and disuse prove nothing. If it no longer holds, edit or archive it."
+# From this width, the change stands beside the entry.
+_BESIDE = 110
 _SIDES = {"keep_left": "keep this", "keep_right": "keep this"}
 _MACHINES = {"keep_left": "keep the other machine's", "keep_right": "keep this machine's"}
 
@@ -58,11 +59,15 @@ def outcome_label(outcome: str) -> str:
 
 
 def case_text(opened: OpenCard, width: int, rows: int) -> Content:
-    """`rows` is about how many the list of a group may take, and the evidence too."""
+    """`rows` is about how many the list of a group may take, or else the evidence."""
     finding = opened.shown
-    lines = [*_group(opened, width, rows), Content()] if opened.is_group else []
+    lines = _group(opened, width, rows) if opened.is_group else []
+    if opened.is_group and opened.row is None and not _say_the_same(opened):
+        return Content("\n").join(lines)
     lines.append(Content.styled(plain(finding.message), "bold"))
-    room = rows - 2 if opened.is_group else rows + 1
+    if opened.is_group:
+        return Content("\n").join(lines)
+    room = rows - 2
     shown = finding.evidence if len(finding.evidence) <= room else finding.evidence[: room - 1]
     for text in shown:
         lines += _quoted(plain(text), width, room // len(shown))
@@ -84,8 +89,10 @@ def _group(opened: OpenCard, width: int, rows: int) -> list[Content]:
     findings = opened.card.findings
     waiting = len(opened.undecided)
     whole = (
-        f"All {waiting}" if waiting == len(findings) else f"The {waiting} left of {len(findings)}"
+        f"The {waiting} left of {len(findings)}" if waiting < len(findings) else f"All {waiting}"
     )
+    if opened.left_out:
+        whole += f" but {len(opened.left_out)}"
     first = max(min((opened.row or 0) - (rows - 1) // 2, len(findings) - rows + 1), 0)
     window = findings[first : first + rows - 1]
     below = len(findings) - first - len(window)
@@ -100,70 +107,84 @@ def _group(opened: OpenCard, width: int, rows: int) -> list[Content]:
 def _row(opened: OpenCard, finding: Finding) -> Content:
     if (outcome := opened.outcome_of(finding)) not in UNDECIDED:
         return Content.styled(f"✓ {plain(finding.path)}  {outcome_label(outcome)}", "$text-muted")
-    if all(each.path == finding.path for each in opened.card.findings):
-        return Content(f"  {plain(finding.message)}")
-    return Content.assemble(
-        "  ", plain(finding.path), "  ", (plain(finding.message), "$text-muted")
-    )
+    name, remark = plain(finding.path), plain(finding.message)
+    if _say_the_same(opened):
+        remark = ""
+    elif all(each.path == finding.path for each in opened.card.findings):
+        name, remark = remark, ""
+    if finding in opened.left_out:
+        return Content.styled(f"- left out: {name}", "$text-muted")
+    return Content.assemble("  ", name, "  ", (remark, "$text-muted"))
+
+
+def _say_the_same(opened: OpenCard) -> bool:
+    return len({finding.message for finding in opened.card.findings}) == 1
 
 
 class FileText(NamedTuple):
-    """`text` has its secrets masked. `modified` is 0 if the file is not known."""
+    """`text` has its secrets masked. `modified` is 0 if the file is not known.
+
+    `wrong` are the lines that the finding is about, counted from 0.
+    """
 
     path: str
     text: str
     modified: float
+    wrong: tuple[int, ...]
+    exists: bool
 
 
-def _read(store: Store, path: str) -> FileText:
+def _read(store: Store, finding: Finding, path: str) -> FileText:
     entry, text = store.catalog.entry(path), store.history.current_text(path)
     masked = "This file is not in the folder." if text is None else mask(text)
-    return FileText(path, masked, entry.modified if entry else 0)
+    wrong = tuple(number - 1 for number in finding.lines_in(path, masked))
+    return FileText(path, masked, entry.modified if entry else 0, wrong, text is not None)
+
+
+class _MarkedReader(Reader):
+    COMPONENT_CLASSES = {"syntax--wrong"}
+    DEFAULT_CSS = """
+    _MarkedReader > .syntax--wrong { background: $warning-muted; }
+    _MarkedReader:ansi > .syntax--wrong { background: transparent; text-style: bold; }
+    """
+
+    wrong: Sequence[int] = ()
+
+    def _spans(self, line: int) -> list[Span]:
+        mark = [Span(0, len(self._lines[line]), "wrong")] if line in self.wrong else []
+        return [*mark, *super()._spans(line)]
 
 
 class CardFile(Vertical):
     def __init__(self) -> None:
         super().__init__(classes="pane")
-        self._showing: tuple[str, str, Sequence[str]] | None = None
-        self._lines: list[str] = []
-        self._telling_line = 0
-        self.reader = Reader()
+        self._showing: FileText | None = None
+        self.reader = _MarkedReader()
 
     def compose(self) -> ComposeResult:
         yield self.reader
 
-    def show(self, file: FileText, evidence: Sequence[str], offer: Content | None = None) -> None:
+    def show(self, file: FileText, offer: Content | None = None) -> None:
         """`offer` is a key that is about this file alone, which only those of a pair have."""
-        path, text, modified = file
-        self.border_title = Content(plain(path))
-        age = Content(f"written {long_age(modified)}" if modified else "")
+        self.border_title = Content(plain(file.path))
+        age = Content(f"written {long_age(file.modified)}" if file.modified else "")
         both = Content(" · ").join(filter(None, [offer, age]))
         # The two of a pair have half the screen each.
         is_cramped = offer and both.cell_length > self.app.size.width // 2 - BORDER_CELLS
         self.border_subtitle = offer if is_cramped else both or None
-        if (path, text, evidence) != self._showing:
-            self._showing = (path, text, evidence)
-            self._lines = text.split("\n")
-            self._telling_line = _telling_line(self._lines, evidence, in_pair=bool(offer))
-            self.reader.show(text)
+        if file != self._showing:
+            self._showing, self.reader.wrong = file, file.wrong
+            self.reader.show(file.text)
             self.call_after_refresh(self.on_resize)
 
     def on_resize(self) -> None:
         """Scroll to the line that matters if it is likely out of sight."""
-        width, height = self.reader.size
-        above = sum(len(line) // max(width, 1) + 1 for line in self._lines[: self._telling_line])
-        self.reader.go_to_line(self._telling_line if above > height - 3 else 0)
-
-
-def _telling_line(lines: Sequence[str], evidence: Sequence[str], in_pair: bool) -> int:
-    """The first that the evidence quotes. Failing that, a pair is compared by its bodies."""
-    quoted = " ".join(map(plain, evidence))
-    for number, line in enumerate(lines):
-        start = plain(line).lstrip("-* ")[:_TELLING_LENGTH]
-        if len(start) > _TELLING_LENGTH // 2 and start in quoted:
-            return number
-    body = (number for number in range(header_length(lines), len(lines)) if lines[number].strip())
-    return next(body, 0) if in_pair else 0
+        if file := self._showing:
+            lines, (width, height) = file.text.split("\n"), self.reader.size
+            body = (n for n in range(header_length(lines), len(lines)) if lines[n].strip())
+            first = file.wrong[0] if file.wrong else next(body, 0)
+            above = sum(len(line) // max(width, 1) + 1 for line in lines[:first])
+            self.reader.go_to_line(first if above > height - 3 else 0)
 
 
 class CardEditor(Vertical):
@@ -188,7 +209,9 @@ class CardEditor(Vertical):
             text = await run(merged_text, self._store, path, other)
             self.editor.open(path, text, create=partial(sweep.merge, opened))
         else:
-            self.editor.open(path, await run(self._store.read, path))
+            text = await run(self._store.read, path)
+            wrong = await run(opened.shown.lines_in, path, text)
+            self.editor.open(path, text, line=wrong[0] - 1 if wrong else 0)
         self.border_title = Content(plain(title))
         self._reminder.update(Content(plain(opened.shown.message)))
 
@@ -198,21 +221,45 @@ class CardView(Vertical):
         super().__init__()
         self._store = store
         self._case = Static(id="case", classes="pane -snug")
-        self._fix = Static(id="fix", classes="pane -snug")
-        self.files = (CardFile(), CardFile())
+        self._fix = DiffView().add_class("pane")
+        self._fix.id = "fix"
+        self._targets: list[Finding] = []
+        self._files = (CardFile(), CardFile())
         self._session_preview = SessionPreview().add_class("pane")
+        self._body = Container(id="body")
+        self._proposal = ProposalView(store, ("apply_fix", "keep_left", "keep_right"))
+        self._proposal.display = False
 
     def compose(self) -> ComposeResult:
         yield self._case
-        yield Horizontal(*self.files, self._session_preview)
-        yield self._fix
+        with self._body:
+            yield Horizontal(*self._files, self._session_preview)
+            yield self._fix
+        yield self._proposal
 
     def show(self, opened: OpenCard) -> None:
-        width = self.app.size.width - self._case.gutter.width
-        rows = max(self.app.size.height // _SHARE, _FEWEST_ROWS)
-        self._show_case(opened, width, rows)
+        self._proposal.display = bool(opened.proposal)
+        self._case.display = self._body.display = not opened.proposal
+        if opened.proposal:
+            outcome = "" if opened.undecided else outcome_label(opened.outcomes[0])
+            self._proposal.show(opened.proposal, outcome)
+            return
+        width, height = self.app.size
+        beside = width >= _BESIDE and bool(opened.fixes) and not opened.is_pair
+        self._body.set_class(beside, "-beside")
+        self._show_case(
+            opened, width - self._case.gutter.width, max(height // _SHARE, _FEWEST_ROWS)
+        )
         self._show_files(opened)
-        self._show_fix(opened, width, rows)
+        self._show_fix(opened)
+
+    def turn_page(self, step: int) -> None:
+        """A change that does not fit is read to its end first."""
+        self._proposal.turn_page(step)
+        fix = self._fix
+        has_more = fix.scroll_y < fix.max_scroll_y if step > 0 else fix.scroll_y > 0
+        for part in [fix] if has_more else [file.reader for file in self._files]:
+            part.scroll_relative(y=step * part.size.height, animate=False)
 
     def diff_of(self, findings: Sequence[Finding], context: int = 0) -> list[Line]:
         return plan_diff(self._store, partial(suggested_fixes, findings=findings), context)
@@ -225,11 +272,16 @@ class CardView(Vertical):
             (opened.card.title, f"bold {color}"), (f" · {severity}", "$text-muted")
         )
         self._case.update(case_text(opened, width, rows))
-        alike = len(opened.alike)
-        offers = [offer(self.app, "next_finding", "single one out")] if opened.is_group else []
+        alike = len(opened.alike) - len(opened.left_out)
+        offers = []
+        if opened.is_group and opened.row is None:
+            offers = [offer(self.app, "next_finding", "look at each")]
+        elif opened.is_group:
+            effect = "take back in" if opened.shown in opened.left_out else "leave out"
+            offers = [offer(self.app, "leave_out", effect)]
         if opened.whole_kind:
             offers = [Content.styled(f" the next key acts on all {alike} ", "bold reverse $accent")]
-        elif alike > len(opened.undecided):
+        elif len(opened.alike) > len(opened.undecided):
             offers.append(offer(self.app, "whole_kind", f"all {alike} of this kind"))
         self._case.border_subtitle = Content(" · ").join(offers) or None
 
@@ -237,68 +289,51 @@ class CardView(Vertical):
     async def _show_files(self, opened: OpenCard) -> None:
         """A candidate has no file yet, and shows the moment that it came from."""
         id = candidate_id(opened.shown)
-        texts = await run(lambda: [_read(self._store, path) for path in opened.shown.paths])
-        self.files[0].display, self._session_preview.display = not id, bool(id)
-        self.files[1].display = opened.is_pair
+        finding = opened.shown
+        texts = await run(lambda: [_read(self._store, finding, path) for path in finding.paths])
+        self._files[0].display, self._session_preview.display = not id, bool(id)
+        self._body.set_class(not (id or any(each.exists for each in texts)), "-no-file")
+        self._files[1].display = opened.is_pair
         if id:
             with suppress(MemtendError):  # Its session was forgotten meanwhile.
                 candidate = await run(Inbox(self._store).get, id)
                 self._session_preview.look_at(candidate.session, candidate.uuid)
         keys = _MACHINES if opened.card.rule == SYNC_CONFLICT.name else _SIDES
-        sides = zip(self.files, texts, keys.items(), strict=False)
+        sides = zip(self._files, texts, keys.items(), strict=False)
         for file, text, (action, effect) in sides:
             keep = offer(self.app, action, effect) if opened.is_pair else None
-            file.show(text, opened.shown.evidence, keep)
+            file.show(text, keep)
             file.set_class(opened.is_pair and text.path == opened.path, "-chosen")
 
-    @job(replaces=True)
-    async def _show_fix(self, opened: OpenCard, width: int, rows: int) -> None:
+    def _show_fix(self, opened: OpenCard) -> None:
         targets, fixes = opened.targets, opened.fixes
-        self._fix.border_subtitle = ""
-        self._fix.styles.text_wrap = "nowrap" if fixes else "wrap"
-        if not targets:
-            self._fix.border_title = f"✓ {outcome_label(opened.outcome_of(opened.shown))}"
-            offers = offer(self.app, "sweep_undo", "undo"), offer(self.app, "skip", "go on")
-            self._fix.update(Content("   ").join(offers))
-        elif opened.default == "keep":
-            label = "Keep it" if len(targets) == 1 else f"Keep all {len(targets)}"
-            self._fix.border_title = offer(self.app, "apply_fix", label).stylize("bold")
-            self._fix.update(Content.styled(_KEEPING, "$text-muted"))
-        elif not fixes:
-            self._fix.border_title = "Yours to judge"
-            rule = RULES.get(opened.card.rule)
-            self._fix.update(Content.styled(rule.about if rule else "", "$text-muted"))
-        else:
+        if targets != self._targets:
+            self._targets = targets
+            self._fix.clear()
+        self._fix.border_subtitle = offer(self.app, "show_fix", "full screen") if fixes else ""
+        if fixes:
             label = plain(fixes[0].label)
             if (fixable := sum(bool(finding.fix) for finding in targets)) < len(targets):
                 label = f"Fix {fixable} of {len(targets)}, such as: {label}"
             elif len(fixes) > 1:
                 label = f"{len(fixes)} fixes, such as: {label}"
             self._fix.border_title = offer(self.app, "apply_fix", label).stylize("bold")
-            self._fix.border_subtitle = offer(self.app, "show_fix", "whole diff")
-            self._fix.update(Content.styled("…", "$text-muted"))
-            try:
-                gist = _gist(await run(self.diff_of, targets), opened.path, width, rows)
-            except MemtendError as error:  # Not a toast, which would outlast the card.
-                gist = [Content.styled(plain(str(error)), "$error")]
-            self._fix.update(Content("\n").join(gist))
+            self._fix.show(cache(partial(self._whole_change, opened)))
+            return
+        if targets:
+            rule = RULES.get(opened.card.rule)
+            title, text = "Yours to judge", rule.about if rule else ""
+        elif opened.shown in opened.undecided:
+            title, text = "All are left out", f"{key_for(self.app, 'skip')} goes on."
+        else:
+            title = f"✓ {outcome_label(opened.outcome_of(opened.shown))}"
+            undo, skip = key_for(self.app, "sweep_undo"), key_for(self.app, "skip")
+            text = f"{undo} takes that back, and {skip} goes on."
+        self._fix.border_title = title
+        self._fix.show(lambda: [Line("", text)])
 
-
-def _gist(lines: list[Line], shown: str, width: int, rows: int) -> list[Content]:
-    """The start of the diff. A line gets a second row only if all of them can."""
-    lines = [line for line in lines if line.sign in ("", "+", "-") and line.text.strip()]
-    files = [line.text for line in lines if not line.sign]
-    if files == [shown]:
-        del lines[0]
-    height = 2 if len(lines) + sum(bool(line.sign) for line in lines) <= rows else 1
-    gist = []
-    for line in lines[:rows]:
-        name = Content.styled(line.text, "$text-muted").truncate(width, ellipsis=True)
-        gist += line.glimpse(width, height) if line.sign else [name]
-    if len(lines) > rows:
-        where = f" in {len(files)} files" if len(files) > 1 else ""
-        # A file's name is not shown without any of its lines.
-        gist[-1 if lines[rows - 2].sign else -2 :] = [
-            tally(lines) + Content.styled(where, "$text-muted")
-        ]
-    return gist or [Content.styled("It changes no file.", "$text-muted")]
+    def _whole_change(self, opened: OpenCard) -> list[Line]:
+        lines = [each for each in self.diff_of(opened.targets) if each.sign in ("", "+", "-")]
+        if [line.text for line in lines if not line.sign] == [opened.path]:
+            del lines[0]
+        return lines or [Line("", "It changes no file.")]

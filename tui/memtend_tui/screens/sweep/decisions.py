@@ -18,13 +18,18 @@ from memtend.sweep.ledger import Result
 from memtend.sweep.sweep import Sweep
 from memtend_tui.actions import bindings_for
 from memtend_tui.jobs import job, run
+from memtend_tui.screens.asking import ask_for_request
 from memtend_tui.screens.diff import DiffScreen
 from memtend_tui.screens.inbox import Reword, Reworded
+from memtend_tui.screens.reshaping import SplitScreen
+from memtend_tui.screens.subscreen import if_answered
 from memtend_tui.screens.sweep.card import CardView
 from memtend_tui.widgets.bars import RetypeBar
 
 _DECISIONS: dict[str, Decision] = {
+    "apply_fix": "fix",
     "show_fix": "fix",
+    "split_card": "split",
     "keep": "keep",
     "snooze": "snooze",
     "archive_card": "archive",
@@ -35,6 +40,14 @@ _DECISIONS: dict[str, Decision] = {
     "merge": "merge",
     "edit_card": "edit",
     "reject_card": "reject",
+}
+_WHY_NOT = {
+    "apply_fix": "there is none",
+    "merge": "only for a pair",
+    "keep_left": "only for a pair",
+    "keep_right": "only for a pair",
+    "leave_out": "only in a group",
+    "reject_card": "only for a proposal",
 }
 _VERBS = {"fix": "fixed", "keep": "kept", "snooze": "snoozed", "reject": "rejected"}
 
@@ -56,6 +69,9 @@ class Decisions(Widget, can_focus=True):
     class EditWanted(Message):
         merging: bool
 
+    class Answered(Message):
+        """The agent has proposed something in answer to a request."""
+
     def __init__(self, store: Store, retype_bar: RetypeBar) -> None:
         super().__init__()
         self._store = store
@@ -73,10 +89,17 @@ class Decisions(Widget, can_focus=True):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         """None keeps a key out of the footer, but does not make it look like prose."""
-        if not self.has_card or (action == "reject_card" and not candidate_id(self.card.shown)):
+        if not self.has_card or (action == "reject_card" and not self.card.is_from_inbox):
             return False
-        decision = self.card.default if action == "apply_fix" else _DECISIONS.get(action)
+        if action == "leave_out":
+            return self.card.is_group or None
+        if action == "ask_about_card":
+            return not candidate_id(self.card.shown) or None
+        decision = _DECISIONS.get(action)
         return decision is None or self.card.allows(decision) or None
+
+    def why_not(self, id: str) -> str:
+        return _WHY_NOT.get(id, "not on this card")
 
     def on_key(self, event: events.Key) -> None:
         active = self.screen.active_bindings.get(event.key)
@@ -85,7 +108,7 @@ class Decisions(Widget, can_focus=True):
             self.notify(f"This card has nothing to {active.binding.description}.", timeout=2)
 
     def action_apply_fix(self) -> None:
-        self._decide(self.card.default)
+        self._decide("fix")
 
     def action_show_fix(self) -> None:
         diff = partial(self._view.diff_of, self.card.targets, context=2)
@@ -129,6 +152,22 @@ class Decisions(Widget, can_focus=True):
     def action_merge(self) -> None:
         self.post_message(self.EditWanted(merging=True))
 
+    def action_split_card(self) -> None:
+        card = self.card
+
+        def split(at: list[int]) -> None:
+            self.post_message(self.Made("split", lambda sweep: sweep.split(card, at)))
+
+        self.app.push_screen(SplitScreen(self._store, card.path), if_answered(split))
+
+    def action_ask_about_card(self) -> None:
+        findings = self.card.targets or [self.card.shown]
+        paths = list(dict.fromkeys(path for finding in findings for path in finding.paths))
+        ask_for_request(self, self._store, paths, lambda _: self.post_message(self.Answered()))
+
+    def action_leave_out(self) -> None:
+        self.show(self.card.toggled())
+
     def action_next_finding(self) -> None:
         self.show(self.card.moved(1))
 
@@ -139,12 +178,10 @@ class Decisions(Widget, can_focus=True):
         self.show(self.card.widened())
 
     def action_card_page_down(self) -> None:
-        for file in self._view.files:
-            file.reader.scroll_page_down(animate=False)
+        self._view.turn_page(1)
 
     def action_card_page_up(self) -> None:
-        for file in self._view.files:
-            file.reader.scroll_page_up(animate=False)
+        self._view.turn_page(-1)
 
     def _decide(self, decision: Decision, type: str = "") -> None:
         decide = partial(Sweep.decide, card=self.card, decision=decision, type=type)

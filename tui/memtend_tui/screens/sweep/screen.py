@@ -1,6 +1,6 @@
 """The sweep: one card at a time, then a summary."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from textual import on
@@ -16,12 +16,16 @@ from memtend.store.operations import Plan
 from memtend.store.store import Store
 from memtend.sweep.cards import MAX_CARDS, OpenCard
 from memtend.sweep.checks.candidates import candidate_id
+from memtend.sweep.checks.proposed_edits import proposal_id
 from memtend.sweep.ledger import Result
-from memtend.sweep.runner import Report, run_checks
+from memtend.sweep.runner import Report, run_checks, suspects
 from memtend.sweep.sweep import Sweep
+from memtend.sweep.verify.run import Run, plan
 from memtend_tui.actions import bindings_for, ids_in
 from memtend_tui.jobs import job, run
-from memtend_tui.messages import Decided
+from memtend_tui.messages import Decided, SynthesisRequested
+from memtend_tui.screens.asking import AgentAtWork, agent_of, consents
+from memtend_tui.screens.proposal import edit_proposal
 from memtend_tui.screens.store_picker import learn_other_rules
 from memtend_tui.screens.subscreen import DecisionScreen, if_answered
 from memtend_tui.screens.sweep.card import CardEditor
@@ -29,7 +33,7 @@ from memtend_tui.screens.sweep.decisions import Decisions
 from memtend_tui.screens.sweep.fit import FitScreen
 from memtend_tui.screens.sweep.summary import Ending, Progress, SweepBar
 from memtend_tui.untrusted import plain
-from memtend_tui.widgets.bars import KeyBar, RetypeBar
+from memtend_tui.widgets.bars import KeyBar, RetypeBar, offer
 from memtend_tui.widgets.dialogs import Confirm
 from memtend_tui.widgets.editor import Editor
 
@@ -60,16 +64,20 @@ class SweepScreen(DecisionScreen):
         self._is_open = False
         self._progress = Progress()
         self._not_checked: list[str] = []
+        self._suspects: set[str] = set()
         self._bar = SweepBar(checked.label if checked else "")
         self._retype_bar = RetypeBar()
         self._decisions = Decisions(store, self._retype_bar)
         self._editor = CardEditor(store)
         self._ending = Ending(one_of_several=checked is not None)
+        self._agent = AgentAtWork()
+        self._has_consent = False
         self._news = Static(id="news")
         self._decisions.display = self._editor.display = False
 
     def compose(self) -> ComposeResult:
         yield from (self._bar, self._decisions, self._editor, self._ending, self._news)
+        yield self._agent
         yield KeyBar()
         yield self._retype_bar
 
@@ -87,6 +95,7 @@ class SweepScreen(DecisionScreen):
             self._ending.wait(str(error))
             return
         self._is_open, self._not_checked = True, report.skipped
+        self._suspects = set(suspects(report.findings))
         if sweep.card:
             self._say(Content.styled(_welcome(sweep, report.skipped), "$text-muted"))
         self._return_to_cards()
@@ -113,7 +122,7 @@ class SweepScreen(DecisionScreen):
             return True
         if action == "skip":
             return self._progress.position < self.card_count
-        return self._is_open and (action == "sweep_fit" or self.card_count > 0)
+        return self._is_open and (action in ("sweep_fit", "verify") or self.card_count > 0)
 
     def action_skip(self) -> None:
         self._move(Sweep.skip)
@@ -138,9 +147,68 @@ class SweepScreen(DecisionScreen):
     def action_sweep_fit(self) -> None:
         self.app.push_screen(FitScreen(self._store), if_answered(self._fit))
 
+    def action_verify(self) -> None:
+        if self._agent.is_busy:
+            self._agent.stop()
+        else:
+            self._verify()
+
     def action_close(self) -> None:
-        self.was_left = True
-        self.dismiss()
+        self._leave(Ending.Finished(was_left=True))
+
+    @on(Ending.Finished)
+    def _leave(self, message: Ending.Finished) -> None:
+        def leave(_: bool) -> None:
+            self.was_left = message.was_left
+            self.dismiss()
+            if message.to_synthesis:
+                self.app.screen_stack[0].post_message(SynthesisRequested())
+
+        if self._agent.is_busy:
+            detail = "What it has answered so far is kept, and the next run goes on from there."
+            self.app.push_screen(Confirm("Stop the agent, and leave?", detail), if_answered(leave))
+        else:
+            leave(True)
+
+    @job(replaces=True)
+    async def _verify(self) -> None:
+        self._say(Content.styled("Looking for what is due…", "$text-muted"))
+        try:
+            due = await run(plan, self._store)
+            self._say(Content())
+            if not due.questions:
+                self._say(Content("Nothing is due: no entry has changed since it was verified."))
+                return
+            agent_of(due)
+            if not (self._has_consent or await consents(self, self._store, due)):
+                return
+            self._has_consent = True
+            result = await self._agent.ask(self._store, due, offer(self.app, "verify", "stops it"))
+        except MemtendError as error:
+            result = Run(0, 0, error=str(error))
+        self._take_in(result, due_later=0 if result.error or result.stopped else due.left)
+
+    @job("Adding the cards", writes=True)
+    async def _take_in(self, result: Run, due_later: int) -> None:
+        self._suspects -= {each.path for each in result.outcomes if not each.dropped}
+        was_on_a_card = self._progress.position < self.card_count
+        added = await run(self._sweep.add_proposals)
+        news = [Content.styled(plain(result.error), "$error")] if result.error else []
+        if result.done or not result.error:
+            news.append(Content(plain(result.summary)))
+        if added and was_on_a_card:
+            news.append(Content(f"{counted(added, 'card')} added after this one."))
+        if due_later:
+            news.append(offer(self.app, "verify", f"asks about {due_later:,} more."))
+        self._say(Content(" ").join(news))
+        await (self._read() if was_on_a_card else self._show())
+
+    @on(Decisions.Answered)
+    @job("Adding the card", writes=True)
+    async def _show_answer(self) -> None:
+        added = await run(self._sweep.add_proposals, first=True)
+        self._say(Content("" if added else "That proposal has a card in this sweep already."))
+        await self._show()
 
     def _check(self) -> CheckedStore:
         learn_other_rules(self.app)
@@ -164,8 +232,21 @@ class SweepScreen(DecisionScreen):
     @on(Decisions.EditWanted)
     @job("Opening", holds_keys=True)
     async def _edit(self, message: Decisions.EditWanted) -> None:
+        finding = self._decisions.card.shown
+        if id := proposal_id(finding):
+
+            def accept(texts: Mapping[str, str]) -> Operation | None:
+                return self._sweep.accept_edited(finding, texts).operation
+
+            edit_proposal(self, self._store, id, accept, self._accepted)
+            return
         await self._editor.open(self._sweep, self._decisions.card, merging=message.merging)
         self._bring_forward(self._editor, focus=self._editor.editor.area)
+
+    def _accepted(self, operation: Operation) -> None:
+        self.app.clear_notifications()
+        self._say(Content.styled(f"✓ {plain(operation.summary)}", "$success"))
+        self._return_to_cards()
 
     @on(Editor.Saved)
     @job("Saving the decision", writes=True)
@@ -188,9 +269,11 @@ class SweepScreen(DecisionScreen):
         """Checking takes long, and the keys that go back to a card must work meanwhile."""
         try:
             if self.card_count:
-                self._ending.show_summary(await run(self._sweep.summary), self._not_checked)
+                summary = await run(self._sweep.summary)
+                self._ending.show_summary(summary, len(self._suspects), self._not_checked)
             else:
-                self._ending.show_clean(await run(self._store.catalog.count), self._not_checked)
+                entries = await run(self._store.catalog.count)
+                self._ending.show_clean(entries, len(self._suspects), self._not_checked)
         except MemtendError as error:
             self._ending.wait(str(error))
 
@@ -223,6 +306,8 @@ class SweepScreen(DecisionScreen):
         what = done[0].path if len(done) == 1 else counted(len(done), "finding")
         if any(map(candidate_id, done)):
             what = counted(len(done), "candidate")
+        if any(map(proposal_id, done)):
+            what = f"the proposal for {what}" if len(done) == 1 else counted(len(done), "proposal")
         verdict = Operation(0, verb, f"{verb} {what}", ()) if done else None
         self._announce(result.operation or verdict, result)
         await self._show(past_decided=True)

@@ -1,11 +1,13 @@
 """The sweep's progress line, and its summary."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 from textual.content import Content
+from textual.message import Message
 from textual.widget import Widget
 from textual.widgets import Static
 
@@ -13,7 +15,6 @@ from memtend.base.characters import counted
 from memtend.sweep.ledger import Figures, Summary
 from memtend.sweep.overflow import TARGET
 from memtend_tui.actions import bindings_for
-from memtend_tui.messages import SynthesisRequested
 from memtend_tui.screens.sweep.card import outcome_label
 from memtend_tui.untrusted import plain
 from memtend_tui.widgets.bars import index_meter, offer
@@ -74,6 +75,11 @@ class Ending(VerticalScroll):
     }
     """
 
+    @dataclass
+    class Finished(Message):
+        was_left: bool = False
+        to_synthesis: bool = False
+
     def __init__(self, *, one_of_several: bool) -> None:
         super().__init__(classes="pane")
         self._one_of_several = one_of_several
@@ -87,41 +93,47 @@ class Ending(VerticalScroll):
         self._can_undo = self._can_finish = False
         self._say([Content.styled(plain(text), "$text-muted")])
 
-    def show_clean(self, entries: int, skipped: Sequence[str]) -> None:
+    def show_clean(self, entries: int, suspects: int, skipped: Sequence[str]) -> None:
         self._can_finish = True
         checked = f"{counted(entries, 'entry', 'entries')} checked, and nothing needs a decision."
         headline = Content.assemble(("✓ All tidy.\n", "bold $success"), checked)
-        self._say(
-            [headline, Content("See you in a week."), self._next_step(), _not_checked(skipped)]
-        )
+        onward = self._next_step() if self._one_of_several else Content()
+        self._say([headline, self._to_verify(suspects), onward, _not_checked(skipped)])
 
-    def show_summary(self, summary: Summary, skipped: Sequence[str]) -> None:
+    def show_summary(self, summary: Summary, suspects: int, skipped: Sequence[str]) -> None:
         self._can_undo = self._can_finish = True
         done = sorted(summary.outcomes.items(), key=lambda item: -item[1])
         tally = " · ".join(f"{count:,} {outcome_label(outcome)}" for outcome, count in done)
         headline = "✓ This store is done.\n" if self._one_of_several else "✓ Sweep done.\n"
+        next_steps = [
+            Content(_remainder(summary)),
+            self._to_verify(suspects),
+            *self._offers(summary),
+        ]
         self._say(
             [
                 Content.assemble((headline, "bold $success"), tally),
+                _for_the_agent(summary),
                 _table(summary.before, summary.after),
-                Content("\n").join([Content(_remainder(summary)), *self._offers(summary)]),
+                Content("\n").join(filter(None, next_steps)),
                 _not_checked(skipped),
             ]
         )
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action in ("finish", "to_synthesis"):
-            return self._can_finish and (action == "finish" or not self._one_of_several)
+        if action == "finish":
+            return self._can_finish
+        if action == "to_synthesis":
+            return self._can_undo and not self._one_of_several
         if action == "scroll_left":  # Its key goes back a card.
             return False
         return action != "undo_sweep" or self._can_undo
 
     def action_finish(self) -> None:
-        self.screen.dismiss()
+        self.post_message(self.Finished())
 
     def action_to_synthesis(self) -> None:
-        self.screen.dismiss()
-        self.app.screen_stack[0].post_message(SynthesisRequested())
+        self.post_message(self.Finished(to_synthesis=True))
 
     async def action_undo_sweep(self) -> None:
         await self.run_action("screen.undo_whole")
@@ -133,6 +145,11 @@ class Ending(VerticalScroll):
         fit = offer(self.app, "sweep_fit", "fits the index, which is still too full.")
         return [fit, self._next_step()]
 
+    def _to_verify(self, suspects: int) -> Content:
+        entries = counted(suspects, "entry", "entries")
+        text = f"has your agent verify: {entries} may be out of date."
+        return offer(self.app, "verify", text) if suspects else Content()
+
     def _next_step(self) -> Content:
         if self._one_of_several:
             return offer(self.app, "finish", "goes on to the next store.")
@@ -143,6 +160,13 @@ class Ending(VerticalScroll):
     def _say(self, paragraphs: Sequence[Content]) -> None:
         self._text.update(Content("\n\n").join(filter(None, paragraphs)))
         self.refresh_bindings()
+
+
+def _for_the_agent(summary: Summary) -> Content:
+    changes = [Content(f"  {phrase}") for phrase in summary.for_the_agent()]
+    return Content("\n").join(
+        [Content.styled("For the agent", "bold"), *changes] if changes else []
+    )
 
 
 def _table(before: Figures, after: Figures) -> Content:
