@@ -38,13 +38,20 @@ async def test_later_rows_leave_the_cursor_where_it_was_put(store, folder):
         assert current(ui) == chosen
 
 
+async def test_a_step_typed_ahead_reaches_a_body_hit(store, folder):
+    write_files(folder, {"containers.md": entry_text("containers", "How they are built")})
+    async with drive(store) as ui:
+        await ui.press("/", *"container", "down", "enter")
+        assert current(ui) == "feedback_real_db.md"
+
+
 async def test_enter_typed_ahead_lands_on_the_matching_line(store, folder):
     body = "".join(f"Filler {number}.\n\n" for number in range(200)) + "The kiln cracked.\n"
     write_files(folder, {"long.md": entry_text("long", "A diary", body=body)})
     async with drive(store) as ui:
         await ui.type("/kiln crack\n")
         assert current(ui) == "long.md"
-        await ui.until(lambda: "The kiln cracked." in ui.text_of("EntryPane"))
+        await ui.until(lambda: "The kiln cracked." in ui.text_of("EntryPane Reader"))
 
 
 async def test_an_unknown_filter_is_said_and_selects_nothing(store, folder):
@@ -57,6 +64,12 @@ async def test_an_unknown_filter_is_said_and_selects_nothing(store, folder):
         await ui.press("escape")
         assert listed(ui) == NAMES
     assert contents(folder) == before
+
+
+async def test_a_query_longer_than_its_line_stays_in_sight(store):
+    async with drive(store, (80, 24)) as ui:
+        await found(ui, "/is:new " + "word " * 8 + "last")
+        await ui.sees("word last")
 
 
 async def test_the_archive_is_a_filter(store):
@@ -74,7 +87,7 @@ async def test_widened_it_reaches_the_text_of_another_store(shop_store, blog):
         await ui.sees("ctrl+f looks in all")
         await ui.press("ctrl+f")
         await ui.sees("── my_blog.site")
-        await ui.until(lambda: "The font is Garamond." in ui.text_of("EntryPane"))
+        await ui.until(lambda: "The font is Garamond." in ui.text_of("EntryPane Reader"))
         await ui.press("enter")
         await ui.until(lambda: ui.app.store.root == blog and current(ui) == "theme.md")
 
@@ -87,7 +100,7 @@ async def test_widened_it_reaches_what_was_said_in_a_session(store, tmp_path):
     async with drive(store) as ui:
         await ui.press("/", "ctrl+f", *"overheat")
         await ui.sees("── past sessions")
-        await ui.until(lambda: "last night" in ui.text_of("EntryPane"))
+        await ui.until(lambda: "last night" in ui.text_of("EntryPane Reader"))
         await ui.press("enter")
         await ui.until(lambda: ui.app.screen.query("Transcript"))
         await ui.press("escape")

@@ -68,6 +68,8 @@ class Searches:
         self._names = {False: Names(), True: Names()}
         self._learned: dict[bool, Contents] = {}
         self._learning = threading.Lock()
+        # A query cannot be stopped, so typing would pile them up, each with megabytes of its own.
+        self._querying = threading.Lock()
 
     def knows(self, contents: Contents, archived: bool) -> bool:
         return self._learned.get(archived) is contents
@@ -103,7 +105,10 @@ class Searches:
             among.pop(entry.path, None)
         store = self._store
         found = in_texts(store.catalog, wanted.words, among, partial(text_at, store.history))
-        return [*islice(takewhile(lambda _: not stop.is_set(), found), MOST_TEXTS)]
+        with self._querying:
+            if stop.is_set():
+                return []
+            return [*islice(takewhile(lambda _: not stop.is_set(), found), MOST_TEXTS)]
 
     def in_other_stores(
         self, wanted: Wanted, places: "Sequence[Place] | None", stop: threading.Event

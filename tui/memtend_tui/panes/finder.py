@@ -40,7 +40,7 @@ class Finder(HorizontalGroup):
 
     def __init__(self, snapshot: Snapshot, searches: Searches) -> None:
         super().__init__()
-        self.input = JumpInput("words, or type: is: newer:")
+        self.input = JumpInput("words, type:, is:")
         self._count = Static(id="count")
         self.wanted = Wanted()
         self.mistake = ""
@@ -70,6 +70,11 @@ class Finder(HorizontalGroup):
     def is_asking(self) -> bool:
         """Whether its rows take the place of the list's own."""
         return bool(self.wanted.words or self.wanted.filters or self.mistake)
+
+    @property
+    def has_several(self) -> bool:
+        """Whether the names alone offer a choice."""
+        return len(self._named) > 1
 
     @property
     def rows(self) -> Sequence[Row]:
@@ -106,6 +111,11 @@ class Finder(HorizontalGroup):
             is_level = self.searches.knows(self._snapshot.contents, self.wanted.archived)
             if is_level and (self._named or (not self._are_texts_stale and self.rows)):
                 return
+            self._advanced.clear()
+            await self._advanced.wait()
+
+    async def searched_here(self) -> None:
+        while self.is_looking and self._are_texts_stale:
             self._advanced.clear()
             await self._advanced.wait()
 

@@ -317,7 +317,12 @@ class IndexPane(ListKeys, Vertical, can_focus=True):
             self._list(None if finder.is_asking else self._jumped_from)
 
     @on(JumpInput.Stepped)
-    def _step(self, message: JumpInput.Stepped) -> None:
+    @job(holds_keys=True)
+    async def _step(self, message: JumpInput.Stepped) -> None:
+        """A step typed ahead of the body hits waits for them, or it would be lost."""
+        if not (self._has_stepped or self.finder.has_several):
+            await self.finder.searched_here()
+            self._show_found(Finder.Found(is_new=False))
         self._has_stepped = True
         self.entry_list.move_by(message.rows)
 
@@ -409,6 +414,7 @@ class IndexPane(ListKeys, Vertical, can_focus=True):
         entry_list.display, self.notice.display = not is_empty, is_empty
         if is_empty:
             view, snapshot = self._listing.view, self._snapshot
+            self.notice.styles.padding = (0, 1) if self._explains_filters else None
             self.notice.update(
                 finder_notice(self.app, finder)
                 if is_finding

@@ -13,6 +13,7 @@ from textual.message import Message
 from memtend.agent.tiers import ALWAYS
 from memtend.base.clock import short_age
 from memtend.folder.entry import Entry
+from memtend.text.words import split_words
 from memtend_tui.panes.index_view import Divider, Listing, Quote, Row, Section, identity
 from memtend_tui.searches import Elsewhere, Session
 from memtend_tui.untrusted import plain
@@ -95,7 +96,9 @@ def _age(time: float) -> Content:
 
 
 def _with_words(text: Content, query: str) -> Content:
-    return text.highlight_regex(words_like(query), style=_LIT)
+    """As they were typed, also inside another word, or else with any ending."""
+    typed = "".join(f"{word}|" for word in split_words(query))
+    return text.highlight_regex(f"(?i){typed}{words_like(query).pattern}", style=_LIT)
 
 
 def _label(entry: Entry, title: str, room: int, look: Look) -> Content:

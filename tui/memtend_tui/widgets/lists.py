@@ -222,6 +222,8 @@ class JumpInput(Input):
     def __init__(self, placeholder: str = "name or description") -> None:
         super().__init__(placeholder=placeholder, compact=True, max_length=200)
         self.cursor_blink = False
+        # It has one line, which a scrollbar would cover.
+        self.styles.scrollbar_size_horizontal = 0
 
     def action_accept_jump(self) -> None:
         self.post_message(self.Accepted())
