@@ -99,20 +99,6 @@ def read_handoff(store: "Store") -> Handoff:
     return Handoff(file.path, _last_first(store, file.path, notes), free_text, edited)
 
 
-def _last_first(store: "Store", path: str, notes: list[Note]) -> list[Note]:
-    """Notes go on top, so their places tell their order better than any clock.
-
-    Only one that was put further down by other means goes by its date.
-    """
-    later = [note for note in notes[1:] if note.time > notes[0].time and not is_ahead(note.time)]
-    if later:
-        changes = (each for each in store.history.of_entry(path) if each.action == "handoff")
-        left = next((store.history.text(each.after) for each in changes), "")
-        placed = {(note.time, note.session) for note in find_notes(left)}
-        later = [note for note in later if (note.time, note.session) not in placed]
-    return sorted(later, key=lambda note: -note.time) + [n for n in notes if n not in later]
-
-
 def leave_handoff(store: "Store", *, did: str = "", changed: str = "", next: str = "") -> Operation:
     """Put a note on top. A session's second call replaces the fields it gives in its first."""
     check_length(did + changed + next)
@@ -140,6 +126,20 @@ def leave_handoff(store: "Store", *, did: str = "", changed: str = "", next: str
         draft.summary = f"leave a handoff in {path}"
 
     return store.perform("handoff", plan)
+
+
+def _last_first(store: "Store", path: str, notes: list[Note]) -> list[Note]:
+    """Notes go on top, so their places tell their order better than any clock.
+
+    Only one that was put further down by other means goes by its date.
+    """
+    later = [note for note in notes[1:] if note.time > notes[0].time and not is_ahead(note.time)]
+    if later:
+        changes = (each for each in store.history.of_entry(path) if each.action == "handoff")
+        left = next((store.history.text(each.after) for each in changes), "")
+        placed = {(note.time, note.session) for note in find_notes(left)}
+        later = [note for note in later if (note.time, note.session) not in placed]
+    return sorted(later, key=lambda note: -note.time) + [n for n in notes if n not in later]
 
 
 def _archive(draft: "Draft", text: str, notes: list[Note]) -> None:

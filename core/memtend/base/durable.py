@@ -99,6 +99,19 @@ class DurableDatabase(Database):
             self._damage_flag.unlink()
 
 
+def loss_in(aside: Path) -> str:
+    """A sentence on what was lost when a database was set aside in this folder."""
+    try:
+        return (aside / _REPORT).read_text(encoding="utf-8", errors="replace").strip()
+    except OSError:
+        return "Nothing of it was carried over."
+
+
+def set_aside_in(folder: Path, name: str) -> list[Path]:
+    """The folders that hold a damaged database of this name, oldest first."""
+    return sorted(file.parent for file in folder.glob(f"damaged-*/{name}"))
+
+
 def _set_aside(path: Path, report: str) -> None:
     import logging
 
@@ -112,24 +125,11 @@ def _set_aside(path: Path, report: str) -> None:
     logging.getLogger("memtend").warning(message, path.name, report, aside)
 
 
-def loss_in(aside: Path) -> str:
-    """A sentence on what was lost when a database was set aside in this folder."""
-    try:
-        return (aside / _REPORT).read_text(encoding="utf-8", errors="replace").strip()
-    except OSError:
-        return "Nothing of it was carried over."
-
-
 def _is_emptied(path: Path) -> bool:
     try:
         return path.stat().st_size < _SMALLEST_PAGE
     except FileNotFoundError:
         return False
-
-
-def set_aside_in(folder: Path, name: str) -> list[Path]:
-    """The folders that hold a damaged database of this name, oldest first."""
-    return sorted(file.parent for file in folder.glob(f"damaged-*/{name}"))
 
 
 def _inode_of(path: Path) -> int | None:

@@ -25,16 +25,6 @@ def session_index_file(home: Path | None = None) -> Path:
     return (home or data_home()) / "sessions-index.db"
 
 
-def _home(variable: str, usual: str) -> Path:
-    # Not platformdirs: importing it would take a quarter of all the time that a hook may add.
-    if chosen := os.environ.get("MEMTEND_HOME"):
-        return Path(chosen).expanduser().absolute()
-    if os.path.isabs(chosen := os.environ.get(variable, "")):
-        return Path(chosen, "memtend")
-    native = {"darwin": "Library/Application Support", "win32": "AppData/Local"}
-    return Path.home() / native.get(sys.platform, usual) / "memtend"
-
-
 def make_private(folder: Path) -> Path:
     """Create `folder` if need be, and close it to other users."""
     folder.mkdir(parents=True, exist_ok=True, mode=0o700)
@@ -47,3 +37,13 @@ def abbreviate(path: Path) -> str:
     """The path as people write it, with `~` for their home folder."""
     home = Path.home()
     return str("~" / path.relative_to(home)) if path.is_relative_to(home) else str(path)
+
+
+def _home(variable: str, usual: str) -> Path:
+    # Not platformdirs: importing it would take a quarter of all the time that a hook may add.
+    if chosen := os.environ.get("MEMTEND_HOME"):
+        return Path(chosen).expanduser().absolute()
+    if os.path.isabs(chosen := os.environ.get(variable, "")):
+        return Path(chosen, "memtend")
+    native = {"darwin": "Library/Application Support", "win32": "AppData/Local"}
+    return Path.home() / native.get(sys.platform, usual) / "memtend"

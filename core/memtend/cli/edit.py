@@ -112,19 +112,6 @@ def edit(
     report_operation(operation, as_json)
 
 
-def _wants_index_line(choice: bool | None) -> bool:
-    if choice is not None:
-        return choice
-    if offer("Put the new description in the index line too, where the agent reads it?"):
-        return True
-    note("The index line stays as it is. To update it, use --description with --index.")
-    return False
-
-
-def _joined(first: Operation, second: Operation) -> Operation:
-    return first._replace(paths=tuple(dict.fromkeys(first.paths + second.paths)))
-
-
 @commands.command()
 @click.argument("entry", type=ENTRY)
 @click.argument("new_name")
@@ -162,12 +149,6 @@ def retype(store: Store, entry: str, type: str, follow: bool | None, as_json: bo
             note(f"The old type stays in the {places}. To change it there, repeat with --follow.")
     report_operation(store.retype(path, type, follow=bool(follow)), as_json)
     _note_unusual(type)
-
-
-def _note_unusual(type: str) -> None:
-    """Any type is kept, so a typo would pass unseen."""
-    if type.lower() not in TYPES:
-        note(f"The usual types are {', '.join(TYPES)}. '{type}' is kept as it is.")
 
 
 @commands.command("index")
@@ -270,3 +251,22 @@ def init(context: click.Context, layout: "Layout", as_json: bool) -> None:
         say(f"Created {abbreviate(root)}. `memtend setup` connects an agent to it.")
     else:
         say(f"{abbreviate(root)} is already a memory folder. Nothing changed.")
+
+
+def _wants_index_line(choice: bool | None) -> bool:
+    if choice is not None:
+        return choice
+    if offer("Put the new description in the index line too, where the agent reads it?"):
+        return True
+    note("The index line stays as it is. To update it, use --description with --index.")
+    return False
+
+
+def _joined(first: Operation, second: Operation) -> Operation:
+    return first._replace(paths=tuple(dict.fromkeys(first.paths + second.paths)))
+
+
+def _note_unusual(type: str) -> None:
+    """Any type is kept, so a typo would pass unseen."""
+    if type.lower() not in TYPES:
+        note(f"The usual types are {', '.join(TYPES)}. '{type}' is kept as it is.")

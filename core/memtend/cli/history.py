@@ -85,58 +85,6 @@ def status(store: Store, mark_seen: bool, as_json: bool) -> None:
         store.history.mark_seen([change.id for change in unseen])
 
 
-def _print_index(index: IndexState, unindexed: list[str]) -> None:
-    if index.path is None:
-        say("There is no index.")
-        return
-    say(
-        f"{index.path} is {index.fraction:.0%} full: {index.lines:,} of {MAX_LINES} lines, "
-        f"{index.units:,} of {MAX_UNITS:,} characters",
-        "yellow" if index.fraction >= _NEARLY_FULL else "",
-    )
-    _print_section(
-        "Past the point where the agent stops reading",
-        [[Cell(path)] for path in index.cut],
-        "Make room with `memtend archive ENTRY`, or shorten the index.",
-    )
-    _print_section(
-        "Not in the index",
-        [[Cell(path)] for path in unindexed],
-        "Add one with `memtend index ENTRY`.",
-    )
-
-
-def _print_unseen(changes: list[Change]) -> None:
-    _print_section(
-        "Changes you have not seen",
-        [change_row(change) for change in changes],
-        "Read them with `memtend log --diff`, take one back with `memtend revert ID`,\n"
-        "or keep them all with `memtend status --mark-seen`.",
-    )
-
-
-def _print_section(title: str, rows: list[list[Cell]], advice: str) -> None:
-    if not rows:
-        return
-    say(f"\n{title} ({len(rows):,}):", "yellow")
-    print_table(rows[:_SCREENFUL], indent="  ")
-    if rows[_SCREENFUL:]:
-        say(f"  and {len(rows) - _SCREENFUL:,} more, which --json lists")
-    say(advice, "dim")
-
-
-def _print_stranded(store: Store) -> None:
-    for hint in stranded_hints(click.get_current_context(), store.root):
-        say(f"\n{hint}", "yellow")
-
-
-def _print_vanished(paths: list[str]) -> None:
-    if paths:
-        say(f"\nMass deletion: {counted(len(paths), 'entry', 'entries')} gone", "red")
-        print_table(([Cell(path)] for path in paths), indent="  ")
-        say("Bring them back with `memtend restore --deleted` or `memtend restore ENTRY`.")
-
-
 @commands.command()
 @click.argument("entry", type=ANY_ENTRY, required=False)
 @with_store
@@ -160,23 +108,6 @@ def log(store: Store, entry: str | None, diff: bool, limit: int | None, as_json:
         print_json([_logged(store, change, diff) for change in store.log(entry, limit=limit)])
     else:
         _print_changes(store, store.log(entry, limit=limit), diff)
-
-
-def _logged(store: Store, change: Change, diff: bool) -> dict[str, object]:
-    if not diff:
-        return change_json(change)
-    return change_json(change) | {"diff": [sign + text for sign, text in _diff(store, change)]}
-
-
-def _print_changes(store: Store, changes: list[Change], diff: bool) -> None:
-    for change, line in zip(changes, table_lines(map(change_row, changes)), strict=True):
-        click.echo(line)
-        if diff:
-            print_diff(_diff(store, change))
-
-
-def _diff(store: Store, change: Change) -> list[DiffLine]:
-    return diff_lines(store.history.text(change.before), store.history.text(change.after), 1)
 
 
 @commands.command()
@@ -248,6 +179,75 @@ def restore(
     else:
         operation = store.restore(*entries or _unseen_deletions(store), version=version)
     report_operation(operation, as_json)
+
+
+def _print_index(index: IndexState, unindexed: list[str]) -> None:
+    if index.path is None:
+        say("There is no index.")
+        return
+    say(
+        f"{index.path} is {index.fraction:.0%} full: {index.lines:,} of {MAX_LINES} lines, "
+        f"{index.units:,} of {MAX_UNITS:,} characters",
+        "yellow" if index.fraction >= _NEARLY_FULL else "",
+    )
+    _print_section(
+        "Past the point where the agent stops reading",
+        [[Cell(path)] for path in index.cut],
+        "Make room with `memtend archive ENTRY`, or shorten the index.",
+    )
+    _print_section(
+        "Not in the index",
+        [[Cell(path)] for path in unindexed],
+        "Add one with `memtend index ENTRY`.",
+    )
+
+
+def _print_unseen(changes: list[Change]) -> None:
+    _print_section(
+        "Changes you have not seen",
+        [change_row(change) for change in changes],
+        "Read them with `memtend log --diff`, take one back with `memtend revert ID`,\n"
+        "or keep them all with `memtend status --mark-seen`.",
+    )
+
+
+def _print_section(title: str, rows: list[list[Cell]], advice: str) -> None:
+    if not rows:
+        return
+    say(f"\n{title} ({len(rows):,}):", "yellow")
+    print_table(rows[:_SCREENFUL], indent="  ")
+    if rows[_SCREENFUL:]:
+        say(f"  and {len(rows) - _SCREENFUL:,} more, which --json lists")
+    say(advice, "dim")
+
+
+def _print_stranded(store: Store) -> None:
+    for hint in stranded_hints(click.get_current_context(), store.root):
+        say(f"\n{hint}", "yellow")
+
+
+def _print_vanished(paths: list[str]) -> None:
+    if paths:
+        say(f"\nMass deletion: {counted(len(paths), 'entry', 'entries')} gone", "red")
+        print_table(([Cell(path)] for path in paths), indent="  ")
+        say("Bring them back with `memtend restore --deleted` or `memtend restore ENTRY`.")
+
+
+def _logged(store: Store, change: Change, diff: bool) -> dict[str, object]:
+    if not diff:
+        return change_json(change)
+    return change_json(change) | {"diff": [sign + text for sign, text in _diff(store, change)]}
+
+
+def _print_changes(store: Store, changes: list[Change], diff: bool) -> None:
+    for change, line in zip(changes, table_lines(map(change_row, changes)), strict=True):
+        click.echo(line)
+        if diff:
+            print_diff(_diff(store, change))
+
+
+def _diff(store: Store, change: Change) -> list[DiffLine]:
+    return diff_lines(store.history.text(change.before), store.history.text(change.after), 1)
 
 
 def _unseen_deletions(store: Store) -> list[str]:

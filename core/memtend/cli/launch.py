@@ -58,6 +58,10 @@ def run_panes(store: Store, **options: Any) -> None:
         raise click.exceptions.Exit(app.return_code)
 
 
+def has_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
 def _offer_a_start(context: click.Context, error: NoStoreError) -> None:
     from memtend.machine.stores import summaries
 
@@ -88,10 +92,6 @@ def _open_switcher(behind: "Place") -> None:
 
     with open_place(behind) as store:
         run_panes(store, first_action="stores(False)", label=behind.label)
-
-
-def has_terminal() -> bool:
-    return sys.stdin.isatty() and sys.stdout.isatty()
 
 
 def _require_terminal() -> None:

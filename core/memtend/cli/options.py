@@ -81,11 +81,6 @@ class Completed(click.ParamType):  # type: ignore[type-arg]
         ]
 
 
-def _is_plain_word(word: str) -> bool:
-    # Bash puts a completion on the command line unquoted, where a file name could run as code.
-    return bool(word) and all(letter.isalnum() or letter in "._-/" for letter in word)
-
-
 def _live_names(store: Store) -> list[str]:
     entries = store.entries()
     paths = [entry.path for entry in entries + store.catalog.documents() if not entry.archived]
@@ -152,17 +147,6 @@ def with_store(command: Callback) -> Callback:
     return run
 
 
-def _entry_arguments(context: click.Context, root: Path) -> dict[str, str | tuple[str, ...]]:
-    """The ENTRY arguments, with any path that leads into the folder made relative to it."""
-    names = {each.name for each in context.command.params if each.type in (ENTRY, ANY_ENTRY)}
-    inside = partial(within, root)
-    return {
-        name: inside(given) if isinstance(given, str) else tuple(map(inside, given))
-        for name, given in context.params.items()
-        if name in names and given
-    }
-
-
 def with_store_or_global(command: Callback) -> Callback:
     """As `with_store`, but a project with no memory gets the global store, and `alone=True`."""
 
@@ -223,3 +207,19 @@ def with_filter(command: Callback) -> Callback:
         command(*positional, where=where, **arguments)
 
     return run
+
+
+def _is_plain_word(word: str) -> bool:
+    # Bash puts a completion on the command line unquoted, where a file name could run as code.
+    return bool(word) and all(letter.isalnum() or letter in "._-/" for letter in word)
+
+
+def _entry_arguments(context: click.Context, root: Path) -> dict[str, str | tuple[str, ...]]:
+    """The ENTRY arguments, with any path that leads into the folder made relative to it."""
+    names = {each.name for each in context.command.params if each.type in (ENTRY, ANY_ENTRY)}
+    inside = partial(within, root)
+    return {
+        name: inside(given) if isinstance(given, str) else tuple(map(inside, given))
+        for name, given in context.params.items()
+        if name in names and given
+    }

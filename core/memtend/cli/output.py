@@ -86,60 +86,6 @@ def place_json(place: "Place") -> dict[str, object]:
     return {"dir": str(place.root), "store": place.label}
 
 
-def _fitted(widths: list[int], room: int) -> list[int]:
-    """Shrink the last column, which is prose, and then whichever is the widest."""
-    room -= len(_GAP) * (len(widths) - 1)
-    *fixed, last = widths
-    fitted = [*fixed, min(last, max(room - sum(fixed), _NARROWEST))]
-    while sum(fitted) > room and max(fitted) > 1:
-        fitted[fitted.index(max(fitted))] -= 1
-    return fitted
-
-
-def _line(row: Sequence[Cell], widths: Sequence[int]) -> str:
-    parts = []
-    for cell, width in zip(row, widths, strict=True):
-        text = _cut(cell.text, width)
-        parts.append(_paint(text, cell.colour) + " " * (width - _width(text)))
-    return _GAP.join(parts).rstrip()
-
-
-def _cut(text: str, width: int) -> str:
-    if _width(text) <= width:
-        return text
-    text = text[: width - 1]
-    while _width(text) >= width:
-        text = text[:-1]
-    return text + "…"
-
-
-def _width(text: str) -> int:
-    """In terminal cells. Not `rich.cells`, which a quick read must not wait to import."""
-    if text.isascii():
-        return len(text)
-    from unicodedata import category, east_asian_width
-
-    spacing = (letter for letter in text if category(letter) not in ("Mn", "Me", "Cf"))
-    return sum(2 if east_asian_width(letter) in ("W", "F") else 1 for letter in spacing)
-
-
-def _paint(text: str, colour: str) -> str:
-    if not text or not colour or os.environ.get("NO_COLOR"):
-        return text
-    return click.style(text, dim=True) if colour == "dim" else click.style(text, fg=colour)
-
-
-def _valid(value: object) -> object:
-    """`value` with U+FFFD for bytes that were not UTF-8, which JSON has no way to carry."""
-    if isinstance(value, str):
-        return encode(value).decode("utf-8", "replace")
-    if isinstance(value, dict):
-        return {key: _valid(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_valid(item) for item in value]
-    return value
-
-
 def entry_json(entry: Entry) -> dict[str, object]:
     return {
         "path": entry.path,
@@ -229,3 +175,57 @@ def confirm(question: str) -> None:
 def offer(question: str) -> bool:
     """Whether an optional extra is wanted. Without a terminal it is not."""
     return someone_is_there() and click.confirm(printable(question), default=True, err=True)
+
+
+def _fitted(widths: list[int], room: int) -> list[int]:
+    """Shrink the last column, which is prose, and then whichever is the widest."""
+    room -= len(_GAP) * (len(widths) - 1)
+    *fixed, last = widths
+    fitted = [*fixed, min(last, max(room - sum(fixed), _NARROWEST))]
+    while sum(fitted) > room and max(fitted) > 1:
+        fitted[fitted.index(max(fitted))] -= 1
+    return fitted
+
+
+def _line(row: Sequence[Cell], widths: Sequence[int]) -> str:
+    parts = []
+    for cell, width in zip(row, widths, strict=True):
+        text = _cut(cell.text, width)
+        parts.append(_paint(text, cell.colour) + " " * (width - _width(text)))
+    return _GAP.join(parts).rstrip()
+
+
+def _cut(text: str, width: int) -> str:
+    if _width(text) <= width:
+        return text
+    text = text[: width - 1]
+    while _width(text) >= width:
+        text = text[:-1]
+    return text + "…"
+
+
+def _width(text: str) -> int:
+    """In terminal cells. Not `rich.cells`, which a quick read must not wait to import."""
+    if text.isascii():
+        return len(text)
+    from unicodedata import category, east_asian_width
+
+    spacing = (letter for letter in text if category(letter) not in ("Mn", "Me", "Cf"))
+    return sum(2 if east_asian_width(letter) in ("W", "F") else 1 for letter in spacing)
+
+
+def _paint(text: str, colour: str) -> str:
+    if not text or not colour or os.environ.get("NO_COLOR"):
+        return text
+    return click.style(text, dim=True) if colour == "dim" else click.style(text, fg=colour)
+
+
+def _valid(value: object) -> object:
+    """`value` with U+FFFD for bytes that were not UTF-8, which JSON has no way to carry."""
+    if isinstance(value, str):
+        return encode(value).decode("utf-8", "replace")
+    if isinstance(value, dict):
+        return {key: _valid(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_valid(item) for item in value]
+    return value

@@ -58,18 +58,6 @@ def list_entries(store: Store, where: Filter, limit: int | None, as_json: bool) 
         note("\n".join(["No entries.", *stranded_hints(click.get_current_context(), store.root)]))
 
 
-def _row(entry: Entry) -> list[Cell]:
-    placement = "" if entry.archived else _PLACEMENT_MARKS.get(entry.placement, "")
-    link = entry.target and f"{'unseen ' * entry.withheld}link to {entry.target}"
-    marks = "".join(f"[{mark}] " for mark in (link, placement, entry.status) if mark)
-    return [
-        type_cell(entry.type),
-        Cell(short_age(entry.modified), "dim"),
-        Cell(entry.path),
-        Cell(marks + (entry.problem or entry.description), "red" if entry.problem else "dim"),
-    ]
-
-
 @commands.command()
 @click.argument("entry", type=ANY_ENTRY)
 @with_store
@@ -94,6 +82,18 @@ def show(store: Store, entry: str, version: int | None, as_json: bool) -> None:
         print_json([entry_json(shown) | {"text": text, "confirmed": moment and iso(moment)}])
     elif moment:
         note(f"Confirmed {long_age(moment)}.")
+
+
+def _row(entry: Entry) -> list[Cell]:
+    placement = "" if entry.archived else _PLACEMENT_MARKS.get(entry.placement, "")
+    link = entry.target and f"{'unseen ' * entry.withheld}link to {entry.target}"
+    marks = "".join(f"[{mark}] " for mark in (link, placement, entry.status) if mark)
+    return [
+        type_cell(entry.type),
+        Cell(short_age(entry.modified), "dim"),
+        Cell(entry.path),
+        Cell(marks + (entry.problem or entry.description), "red" if entry.problem else "dim"),
+    ]
 
 
 def _as_it_was(store: Store, version: int, text: str) -> Entry:

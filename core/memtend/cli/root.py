@@ -120,6 +120,29 @@ class Root(Group):
             raise click.ClickException(printable(_explain(error))) from error
 
 
+@click.group(
+    cls=Root,
+    invoke_without_command=True,
+    subcommand_metavar="[COMMAND]",
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@store_options
+@json_option
+@click.version_option(package_name="memtend", message="%(prog)s %(version)s")
+@click.pass_context
+def memtend(context: click.Context, as_json: bool) -> None:
+    """Watch and tend an AI agent's memory folder. With no command, open the four panes.
+
+    ENTRY is a path in the folder, a file stem or the name in an entry's header.
+    """
+    if context.invoked_subcommand is None:
+        from memtend.cli.launch import open_panes
+
+        if as_json:
+            context.fail("--json needs a command, such as `status`.")
+        open_panes(context)
+
+
 @contextmanager
 def _naming_config_mistakes(context: click.Context) -> Iterator[None]:
     """After the command, so that a mistake that stopped it is not named twice."""
@@ -161,26 +184,3 @@ def _explain(error: OSError) -> str:
         f"{subject}: {error.strerror or error}. "
         "Check the path, its permissions and the free space, then try again."
     )
-
-
-@click.group(
-    cls=Root,
-    invoke_without_command=True,
-    subcommand_metavar="[COMMAND]",
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-)
-@store_options
-@json_option
-@click.version_option(package_name="memtend", message="%(prog)s %(version)s")
-@click.pass_context
-def memtend(context: click.Context, as_json: bool) -> None:
-    """Watch and tend an AI agent's memory folder. With no command, open the four panes.
-
-    ENTRY is a path in the folder, a file stem or the name in an entry's header.
-    """
-    if context.invoked_subcommand is None:
-        from memtend.cli.launch import open_panes
-
-        if as_json:
-            context.fail("--json needs a command, such as `status`.")
-        open_panes(context)

@@ -66,20 +66,6 @@ def check(store: Store | None, repo: Path | None, fix: bool, dry_run: bool, as_j
     _exit_for(report.findings, report.unfinished)
 
 
-def _say_what_next(findings: list[Finding], has_fixed: bool) -> None:
-    doubted = len(suspects(findings))
-    safe = len(safely_fixable(findings))
-    cards = [each for each in findings if each.route == "card" and not safely_fixable([each])]
-    if safe and not has_fixed:
-        say(f"`memtend check --fix` puts {safe:,} right.")
-    if offered := sum(bool(finding.fix) for finding in cards):
-        say(f"`memtend sweep` shows the evidence, and offers a fix for {offered:,}.")
-    elif cards:
-        say("`memtend sweep` shows the evidence, for you to decide.")
-    if doubted:
-        say(f"`memtend verify` starts with {counted(doubted, 'entry', 'entries')} named here.")
-
-
 @commands.command()
 @with_store_or_all
 @json_option
@@ -141,6 +127,20 @@ def split(store: Store, entry: str, at: tuple[int, ...], as_json: bool) -> None:
     """
     plan = partial(splitting.split, reference=entry, at=at)
     report_operation(store.perform("split", plan), as_json)
+
+
+def _say_what_next(findings: list[Finding], has_fixed: bool) -> None:
+    doubted = len(suspects(findings))
+    safe = len(safely_fixable(findings))
+    cards = [each for each in findings if each.route == "card" and not safely_fixable([each])]
+    if safe and not has_fixed:
+        say(f"`memtend check --fix` puts {safe:,} right.")
+    if offered := sum(bool(finding.fix) for finding in cards):
+        say(f"`memtend sweep` shows the evidence, and offers a fix for {offered:,}.")
+    elif cards:
+        say("`memtend sweep` shows the evidence, for you to decide.")
+    if doubted:
+        say(f"`memtend verify` starts with {counted(doubted, 'entry', 'entries')} named here.")
 
 
 def _on_cards(findings: list[Finding]) -> list[Finding]:

@@ -77,37 +77,6 @@ def sync(remote: str | None, name: str | None, yes: bool, stop: bool, as_json: b
         say(one_line(f"Conflict in {path}: {kept}. `memtend sweep` settles it."), "yellow")
 
 
-def _stop() -> None:
-    with _opened(create=False) as store:
-        known = stop_syncing(store)
-    if known:
-        say(f"Stopped syncing {known.name} with {without_login(known.remote)}. No file changed.")
-    else:
-        say("This store has no remote.")
-
-
-def _opened(*, create: bool) -> Store:
-    context = click.get_current_context()
-    try:
-        return open_store(context)
-    except NoStoreError as error:
-        if not create:
-            raise
-        error.default.mkdir(parents=True, exist_ok=True)
-        return open_store(context)
-
-
-def _as_json(report: SyncReport) -> dict[str, object]:
-    return {
-        "remote": report.remote,
-        "name": report.name,
-        "received": report.received,
-        "sent": report.sent,
-        "held": [{"path": path, "reason": reason} for path, reason in report.held.items()],
-        "conflicts": [{"path": each.path, "copy": each.copy or None} for each in report.conflicts],
-    }
-
-
 @commands.command()
 @click.argument("old_dir", type=_PATH)
 @store_options
@@ -206,6 +175,37 @@ def import_(file: Path, yes: bool, dry_run: bool, as_json: bool) -> None:
             dry_run=dry_run,
             as_json=as_json,
         )
+
+
+def _stop() -> None:
+    with _opened(create=False) as store:
+        known = stop_syncing(store)
+    if known:
+        say(f"Stopped syncing {known.name} with {without_login(known.remote)}. No file changed.")
+    else:
+        say("This store has no remote.")
+
+
+def _opened(*, create: bool) -> Store:
+    context = click.get_current_context()
+    try:
+        return open_store(context)
+    except NoStoreError as error:
+        if not create:
+            raise
+        error.default.mkdir(parents=True, exist_ok=True)
+        return open_store(context)
+
+
+def _as_json(report: SyncReport) -> dict[str, object]:
+    return {
+        "remote": report.remote,
+        "name": report.name,
+        "received": report.received,
+        "sent": report.sent,
+        "held": [{"path": path, "reason": reason} for path, reason in report.held.items()],
+        "conflicts": [{"path": each.path, "copy": each.copy or None} for each in report.conflicts],
+    }
 
 
 def _merge(

@@ -126,11 +126,6 @@ def slug(path: Path | str) -> str:
     return f"{name[:_MAX_SLUG]}-{digits}"
 
 
-def _project_folder(project: Path) -> Path:
-    name = os.environ.get("CLAUDE_CONFIG_DIR") and os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME")
-    return claude_config_dir() / "projects" / (name or slug(project))
-
-
 def claude_settings(cwd: Path) -> Iterator[tuple[Path, dict[str, Any]]]:
     for file in claude_settings_files(cwd):
         try:
@@ -153,6 +148,11 @@ def configured_folder(cwd: Path) -> Path | None:
 
 def chosen_folder(variable: str, usual: Path) -> Path:
     return Path(os.environ.get(variable) or usual).expanduser().absolute()
+
+
+def _project_folder(project: Path) -> Path:
+    name = os.environ.get("CLAUDE_CONFIG_DIR") and os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME")
+    return claude_config_dir() / "projects" / (name or slug(project))
 
 
 def _follow(pointer: Path, label: str = "") -> Path | None:

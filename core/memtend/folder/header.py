@@ -60,45 +60,6 @@ def scan_fields(text: str, start: int, end: int, *, nested: bool = False) -> lis
     return [_field(text, first, last, nested) for first, last in _extents(text, start, end)]
 
 
-def _extents(text: str, start: int, end: int) -> Iterator[tuple[re.Match[str], re.Match[str]]]:
-    """The first and last line of each field."""
-    extent = None
-    for line in _LINE.finditer(text, start, end):
-        indent, key, cramped, rest = line.groups()
-        above = extent[0]["indent"] if extent else indent
-        # A tab among lines that are indented with spaces is neither more nor less than they are.
-        is_deeper = indent != above and indent.startswith(above)
-        if key or cramped:
-            if extent and not (is_deeper and (extent[0]["key"] or extent[0]["cramped"])):
-                yield extent
-                extent = None
-        elif rest.startswith("#"):
-            opener = extent[0]["rest"].lstrip()[:1] if extent else ""
-            if not (is_deeper and (opener in ("|", ">", '"', "'") or rest[1:2].isdigit())):
-                continue
-        extent = (extent[0] if extent else line, line)
-    if extent:
-        yield extent
-
-
-def _field(text: str, first: re.Match[str], last: re.Match[str], nested: bool) -> Field:
-    indent, key, cramped, rest = first.groups()
-    key = (key or cramped or "").rstrip().strip("\"'")
-    start, value_start = first.start(), first.start("rest")
-    source = text[value_start : last.end()].rstrip()
-    end = value_start + len(source)
-    if not key:
-        return Field("", "", indent, start, value_start, end, "broken")
-    if not nested and key.lower() == METADATA and rest.strip()[:1] in ("", "#"):
-        children = tuple(scan_fields(text, first.end(), last.end(), nested=True))
-        if all(child.key for child in children):
-            mapping = {child.key: child.value for child in children}
-            return Field(key, mapping, indent, start, value_start, end, None, children)
-    value, length, flaw = read_value(key, source, len(indent))
-    flaw = flaw or ("loose" if cramped or "\t" in indent else None)
-    return Field(key, value, indent, start, value_start, value_start + length, flaw)
-
-
 class Flaw(NamedTuple):
     """Something that other readers may trip over. Lines count from 1."""
 
@@ -172,6 +133,60 @@ def header_damage(before: str, after: str) -> str:
     return f"The header no longer has a {' or '.join(lost)}." if lost else ""
 
 
+def format_problem(text: str) -> str:
+    """Why a header in `text` would go unrecognised, or ""."""
+    if "\0" in text:
+        return "The file is not UTF-8: it holds NUL bytes, as UTF-16 does."
+    if is_cr_only(text):
+        return "The file's lines end in CR alone, not LF or CRLF."
+    return ""
+
+
+def metadata_in(field: Field) -> dict[str, Value] | None:
+    """The keys under `metadata`, if this is that field and it is a mapping."""
+    is_metadata = field.key.lower() == METADATA
+    return field.value if is_metadata and isinstance(field.value, dict) else None
+
+
+def _extents(text: str, start: int, end: int) -> Iterator[tuple[re.Match[str], re.Match[str]]]:
+    """The first and last line of each field."""
+    extent = None
+    for line in _LINE.finditer(text, start, end):
+        indent, key, cramped, rest = line.groups()
+        above = extent[0]["indent"] if extent else indent
+        # A tab among lines that are indented with spaces is neither more nor less than they are.
+        is_deeper = indent != above and indent.startswith(above)
+        if key or cramped:
+            if extent and not (is_deeper and (extent[0]["key"] or extent[0]["cramped"])):
+                yield extent
+                extent = None
+        elif rest.startswith("#"):
+            opener = extent[0]["rest"].lstrip()[:1] if extent else ""
+            if not (is_deeper and (opener in ("|", ">", '"', "'") or rest[1:2].isdigit())):
+                continue
+        extent = (extent[0] if extent else line, line)
+    if extent:
+        yield extent
+
+
+def _field(text: str, first: re.Match[str], last: re.Match[str], nested: bool) -> Field:
+    indent, key, cramped, rest = first.groups()
+    key = (key or cramped or "").rstrip().strip("\"'")
+    start, value_start = first.start(), first.start("rest")
+    source = text[value_start : last.end()].rstrip()
+    end = value_start + len(source)
+    if not key:
+        return Field("", "", indent, start, value_start, end, "broken")
+    if not nested and key.lower() == METADATA and rest.strip()[:1] in ("", "#"):
+        children = tuple(scan_fields(text, first.end(), last.end(), nested=True))
+        if all(child.key for child in children):
+            mapping = {child.key: child.value for child in children}
+            return Field(key, mapping, indent, start, value_start, end, None, children)
+    value, length, flaw = read_value(key, source, len(indent))
+    flaw = flaw or ("loose" if cramped or "\t" in indent else None)
+    return Field(key, value, indent, start, value_start, value_start + length, flaw)
+
+
 def _read_blocks(text: str) -> tuple[int, list[list[Field]], list[Flaw]]:
     """Where the last `---` block ends, the fields of each block, and their flaws."""
     blocks: list[list[Field]] = []
@@ -195,15 +210,6 @@ def _read_blocks(text: str) -> tuple[int, list[list[Field]], list[Flaw]]:
         end = closing.end()
     flaws += [flaw for block in blocks for flaw in _flaws_in(text, block)]
     return end, blocks, flaws
-
-
-def format_problem(text: str) -> str:
-    """Why a header in `text` would go unrecognised, or ""."""
-    if "\0" in text:
-        return "The file is not UTF-8: it holds NUL bytes, as UTF-16 does."
-    if is_cr_only(text):
-        return "The file's lines end in CR alone, not LF or CRLF."
-    return ""
 
 
 def _first_paragraph(text: str, start: int) -> list[Field]:
@@ -230,9 +236,3 @@ def _flaws_in(text: str, fields: Iterable[Field]) -> Iterator[Flaw]:
         seen.add(field.key)
         if field.children:
             yield from _flaws_in(text, field.children)
-
-
-def metadata_in(field: Field) -> dict[str, Value] | None:
-    """The keys under `metadata`, if this is that field and it is a mapping."""
-    is_metadata = field.key.lower() == METADATA
-    return field.value if is_metadata and isinstance(field.value, dict) else None

@@ -87,10 +87,6 @@ def set_in_braces(text: str, field: Field, key: str, value: Scalar | None) -> st
     return text[: origin + start] + written + text[origin + end :]
 
 
-def _next_line(text: str, offset: int) -> int:
-    return text.index("\n", offset) + 1
-
-
 def set_field(text: str, key: str, value: Scalar | None) -> str:
     """`text` with `key` set to `value`, or removed for None.
 
@@ -122,6 +118,26 @@ def add_to_list(text: str, key: str, item: str) -> str:
             if read_header(edited).get_list(key) == [*items, item]:
                 return edited
     return set_field(text, key, ", ".join([*items, item]))
+
+
+def unstacked(text: str) -> str:
+    """`text` with one header. Of two values for a key, the upper is kept as `earlier_KEY`."""
+    if len(read_header(text).blocks) > MAX_STACKED:
+        raise MemtendError(f"The headers cannot be merged: there are over {MAX_STACKED} of them.")
+    while len((header := read_header(text)).blocks) > 1 and not header.problem:
+        text = splice(text, _reconcile(text, *header.blocks[:2]))
+        start = text.index("\n", text.index("---"))
+        merged = text[:start] + re.sub(_RULES_BETWEEN, "", text[start:], count=1)
+        if merged == text:
+            break
+        text = merged
+    if header.problem or len(header.blocks) > 1:
+        raise MemtendError(f"The headers cannot be merged. {header.problem}".rstrip())
+    return text
+
+
+def _next_line(text: str, offset: int) -> int:
+    return text.index("\n", offset) + 1
 
 
 def _change_existing(text: str, header: Header, key: str, value: Scalar | None) -> str | None:
@@ -172,22 +188,6 @@ def _add(text: str, header: Header, key: str, value: Scalar) -> str:
     if text[metadata.value_start : metadata.value_end].lstrip().startswith("{"):
         return set_in_braces(text, metadata, key, value)
     return insert_lines(text, end, indent + line)
-
-
-def unstacked(text: str) -> str:
-    """`text` with one header. Of two values for a key, the upper is kept as `earlier_KEY`."""
-    if len(read_header(text).blocks) > MAX_STACKED:
-        raise MemtendError(f"The headers cannot be merged: there are over {MAX_STACKED} of them.")
-    while len((header := read_header(text)).blocks) > 1 and not header.problem:
-        text = splice(text, _reconcile(text, *header.blocks[:2]))
-        start = text.index("\n", text.index("---"))
-        merged = text[:start] + re.sub(_RULES_BETWEEN, "", text[start:], count=1)
-        if merged == text:
-            break
-        text = merged
-    if header.problem or len(header.blocks) > 1:
-        raise MemtendError(f"The headers cannot be merged. {header.problem}".rstrip())
-    return text
 
 
 def _reconcile(text: str, upper: Sequence[Field], lower: Sequence[Field]) -> Iterator[Edit]:

@@ -84,40 +84,6 @@ def without(text: str, pointers: list[Pointer], gone: list[Pointer]) -> tuple[in
     return pointers[0].start, end, "".join(pieces)
 
 
-def _introduces(lead: str, is_title: bool, set_off: bool, has_hook: bool) -> bool:
-    """Whether the text before the first link is decoration or a label, not a statement."""
-    plain = re.sub(r"\*\*[^*]*+\*\*|\[[ xX]\]", "", lead)
-    words = re.findall(r"\w+", plain)
-    if "(" in plain and ")" not in plain:
-        return False
-    if not words:
-        return is_title or set_off
-    is_short = len(words) <= _MOST_LABEL_WORDS and len(plain) <= _LONGEST_LABEL
-    is_label = plain.rstrip()[-1] in "—–→:：->"
-    return is_short and ((is_label and set_off) or (is_title and has_hook))
-
-
-def _peers(text: str, end: int, links: list[tuple[Link, str | None]]) -> list[Pointer]:
-    """The first link, and those listed beside it rather than mentioned in its hook."""
-    pointers = []
-    link, path = links[0]
-    start, link_end = _with_emphasis(text, link)
-    for next_link, next_path in links[1:]:
-        next_start, next_end = _with_emphasis(text, next_link)
-        hook_start = link_end + len(_separator(text, link_end, next_start))
-        if listed := re.compile(_LIST_GAP).fullmatch(text, link_end, next_start):
-            hook_end = listed.start(1)
-        else:
-            gap = re.compile(_HOOK_GAP).search(text, max(hook_start, next_start - 8), next_start)
-            if not gap or not (gap[0][0] == " " or _separator(text, next_end, end)):
-                continue
-            hook_end = gap.start()
-        pointers.append(Pointer(link, path, start, link_end, min(hook_start, hook_end), hook_end))
-        link, path, start, link_end = next_link, next_path, next_start, next_end
-    hook_start = link_end + len(_separator(text, link_end, end))
-    return [*pointers, Pointer(link, path, start, link_end, hook_start, max(hook_start, end))]
-
-
 def cells(text: str, start: int, end: int) -> list[tuple[int, int]]:
     """The span of each table cell's text, from just after a row's first bar."""
     spans = []
@@ -125,38 +91,6 @@ def cells(text: str, start: int, end: int) -> list[tuple[int, int]]:
         if cell[0].strip():
             spans.append((cell.start(1), cell.start(1) + len(cell[1].rstrip())))
     return spans
-
-
-def _row_pointers(
-    text: str, content: int, end: int, links: list[tuple[Link, str | None]]
-) -> list[Pointer]:
-    first = links[0][0]
-    spans = cells(text, content, end)
-    own = next(span for span in spans if first.start < span[1])
-    if re.search(r"\w", text[own[0] : first.start]):
-        return []
-    in_cell = [(link, path) for link, path in links if link.start < own[1]]
-    pointers = _peers(text, max(own[1], in_cell[-1][0].end), in_cell)
-    later = [span for span in spans if span[0] >= pointers[-1].link_end]
-    others = later or [span for span in spans if span[1] <= own[0]]
-    if not others:
-        return pointers
-    start, end = max(others, key=lambda span: span[1] - span[0])
-    return [pointer._replace(hook_start=start, hook_end=end) for pointer in pointers]
-
-
-def _separator(text: str, start: int, end: int) -> str:
-    if text.startswith(" — ", start, end):  # by far the commonest, and quicker than a pattern
-        return " — "
-    match = re.compile(_SEPARATOR).match(text, start, end)
-    return match[0] if match else ""
-
-
-def _with_emphasis(text: str, link: Link) -> tuple[int, int]:
-    start, end = link.start, link.end
-    while start and text[start - 1] in "*_~" and text[start - 1] == text[end]:
-        start, end = start - 1, end + 1
-    return start, end
 
 
 class Block(NamedTuple):
@@ -235,6 +169,72 @@ class Outline:
         """The line that starts here, if it is blank."""
         line = self.text[position : self.text.find("\n", position) + 1]
         return line if line.isspace() else ""
+
+
+def _introduces(lead: str, is_title: bool, set_off: bool, has_hook: bool) -> bool:
+    """Whether the text before the first link is decoration or a label, not a statement."""
+    plain = re.sub(r"\*\*[^*]*+\*\*|\[[ xX]\]", "", lead)
+    words = re.findall(r"\w+", plain)
+    if "(" in plain and ")" not in plain:
+        return False
+    if not words:
+        return is_title or set_off
+    is_short = len(words) <= _MOST_LABEL_WORDS and len(plain) <= _LONGEST_LABEL
+    is_label = plain.rstrip()[-1] in "—–→:：->"
+    return is_short and ((is_label and set_off) or (is_title and has_hook))
+
+
+def _peers(text: str, end: int, links: list[tuple[Link, str | None]]) -> list[Pointer]:
+    """The first link, and those listed beside it rather than mentioned in its hook."""
+    pointers = []
+    link, path = links[0]
+    start, link_end = _with_emphasis(text, link)
+    for next_link, next_path in links[1:]:
+        next_start, next_end = _with_emphasis(text, next_link)
+        hook_start = link_end + len(_separator(text, link_end, next_start))
+        if listed := re.compile(_LIST_GAP).fullmatch(text, link_end, next_start):
+            hook_end = listed.start(1)
+        else:
+            gap = re.compile(_HOOK_GAP).search(text, max(hook_start, next_start - 8), next_start)
+            if not gap or not (gap[0][0] == " " or _separator(text, next_end, end)):
+                continue
+            hook_end = gap.start()
+        pointers.append(Pointer(link, path, start, link_end, min(hook_start, hook_end), hook_end))
+        link, path, start, link_end = next_link, next_path, next_start, next_end
+    hook_start = link_end + len(_separator(text, link_end, end))
+    return [*pointers, Pointer(link, path, start, link_end, hook_start, max(hook_start, end))]
+
+
+def _row_pointers(
+    text: str, content: int, end: int, links: list[tuple[Link, str | None]]
+) -> list[Pointer]:
+    first = links[0][0]
+    spans = cells(text, content, end)
+    own = next(span for span in spans if first.start < span[1])
+    if re.search(r"\w", text[own[0] : first.start]):
+        return []
+    in_cell = [(link, path) for link, path in links if link.start < own[1]]
+    pointers = _peers(text, max(own[1], in_cell[-1][0].end), in_cell)
+    later = [span for span in spans if span[0] >= pointers[-1].link_end]
+    others = later or [span for span in spans if span[1] <= own[0]]
+    if not others:
+        return pointers
+    start, end = max(others, key=lambda span: span[1] - span[0])
+    return [pointer._replace(hook_start=start, hook_end=end) for pointer in pointers]
+
+
+def _separator(text: str, start: int, end: int) -> str:
+    if text.startswith(" — ", start, end):  # by far the commonest, and quicker than a pattern
+        return " — "
+    match = re.compile(_SEPARATOR).match(text, start, end)
+    return match[0] if match else ""
+
+
+def _with_emphasis(text: str, link: Link) -> tuple[int, int]:
+    start, end = link.start, link.end
+    while start and text[start - 1] in "*_~" and text[start - 1] == text[end]:
+        start, end = start - 1, end + 1
+    return start, end
 
 
 def _blocks(text: str, links: list[tuple[Link, str | None]]) -> Iterator[Block]:

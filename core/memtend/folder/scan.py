@@ -79,21 +79,6 @@ def modification_times(root: Path) -> dict[str, int]:
     return _scan(root, _modified_ns)[0]
 
 
-def _scan(root: Path, stamp: _Stamper) -> tuple[dict[str, int], list[str]]:
-    stamps: dict[str, int] = {}
-    folders = [""]
-    for prefix in folders:
-        try:
-            folders += _scan_one_folder(root, prefix, stamps, stamp)
-        except (FileNotFoundError, NotADirectoryError):
-            continue
-        except OSError as error:
-            if not prefix:
-                raise MemtendError(f"Cannot list {root}: {error.strerror}.") from error
-            stamps[_storable(prefix.rstrip("/"))] = UNSURE
-    return stamps, folders
-
-
 def stamp_of(file: "Path | os.DirEntry[str]") -> int:
     """A number that differs once the file has changed, even if its mtime was kept."""
     try:
@@ -138,6 +123,21 @@ def read_file(root: Path, path: str) -> Reading | None:
         return None
     except OSError as error:
         return Reading(None, f"It cannot be read: {error.strerror}.")
+
+
+def _scan(root: Path, stamp: _Stamper) -> tuple[dict[str, int], list[str]]:
+    stamps: dict[str, int] = {}
+    folders = [""]
+    for prefix in folders:
+        try:
+            folders += _scan_one_folder(root, prefix, stamps, stamp)
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        except OSError as error:
+            if not prefix:
+                raise MemtendError(f"Cannot list {root}: {error.strerror}.") from error
+            stamps[_storable(prefix.rstrip("/"))] = UNSURE
+    return stamps, folders
 
 
 def _modified_ns(file: "os.DirEntry[str]") -> int:

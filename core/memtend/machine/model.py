@@ -208,6 +208,12 @@ def wrong_shape(output: str) -> ModelError:
     return ModelError(f"The model's answer has the wrong shape: {quoted(output)}")
 
 
+def quoted(output: str) -> str:
+    result = _claude_result(output)
+    said = str(result.get("result") or result.get("subtype") or output)
+    return shortened(masked_line(said), _LONGEST_QUOTE) or "(no output)"
+
+
 def _claude_result(output: str) -> dict[str, object]:
     try:
         printed = json.loads(output)
@@ -216,12 +222,6 @@ def _claude_result(output: str) -> dict[str, object]:
     # With its verbose setting, the client prints every message, and the result last.
     last = printed[-1] if isinstance(printed, list) and printed else printed
     return last if isinstance(last, dict) else {}
-
-
-def quoted(output: str) -> str:
-    result = _claude_result(output)
-    said = str(result.get("result") or result.get("subtype") or output)
-    return shortened(masked_line(said), _LONGEST_QUOTE) or "(no output)"
 
 
 def _read_output(file: Path) -> str:

@@ -91,14 +91,6 @@ def set_index_hook(draft: Draft, reference: str, hook: str) -> None:
     draft.describe("update the index line of", [entry.path])
 
 
-def _style(draft: Draft, entries: list[Entry]) -> Style:
-    """The folder's style, judged from its newest entries, since a folder's habits change."""
-    readable = (entry for entry in entries if not (entry.problem or entry.target))
-    newest = sorted(readable, key=lambda entry: -entry.modified)[:_STYLE_SAMPLES]
-    paths = [entry.path for entry in newest] + draft.indexes()
-    return style_of({path: draft.read(path) or "" for path in paths})
-
-
 class Revision(NamedTuple):
     """`old` must occur exactly once, and gives way to `new`. Empty parts change nothing."""
 
@@ -130,6 +122,14 @@ def revise(draft: Draft, reference: str, revision: Revision) -> None:
     description = one_line(after.get("description"))
     if description and (revision.description or description != one_line(before.get("description"))):
         index_lines.set_hook(draft, path, description)
+
+
+def _style(draft: Draft, entries: list[Entry]) -> Style:
+    """The folder's style, judged from its newest entries, since a folder's habits change."""
+    readable = (entry for entry in entries if not (entry.problem or entry.target))
+    newest = sorted(readable, key=lambda entry: -entry.modified)[:_STYLE_SAMPLES]
+    paths = [entry.path for entry in newest] + draft.indexes()
+    return style_of({path: draft.read(path) or "" for path in paths})
 
 
 def _revised(path: str, text: str, revision: Revision) -> str:

@@ -58,6 +58,27 @@ def type_prefix(stem: str) -> str:
     return match[1] if (match := re.match(_TYPE_PREFIX, stem)) else ""
 
 
+def retype(draft: Draft, references: Collection[str], type: str, *, follow: bool) -> None:
+    if not (type := one_line(type)):
+        raise MemtendError("Give a type: user, feedback, project, reference, or one of your own.")
+    entries = list(dict.fromkeys(draft.entry(reference, "retype") for reference in references))
+    for entry in entries:
+        if entry.type != type:
+            draft.amend(entry.path, set_field(draft.text(entry.path), "type", type))
+        if follow:
+            _follow(draft, entry.path, type)
+    draft.describe("retype", [entry.path for entry in entries], f"to {type}")
+
+
+def names_of_old_type(store: Storage, path: str, new_type: str) -> list[str]:
+    """The places that still name the old type, which `follow` would change."""
+    stale = {
+        "file name": _path_for(path, new_type) != path,
+        "index section": _is_in_other_section(store.catalog, path, new_type),
+    }
+    return [place for place, is_stale in stale.items() if is_stale]
+
+
 def _destination(old: str, new_name: str) -> str:
     parts = new_name.replace("\\", "/").split("/")
     if any(not part or part.startswith(".") for part in parts):
@@ -90,27 +111,6 @@ def _name_to_match(draft: Draft, entry: Entry, path: str) -> str:
 
 def _unprefixed(stem: str) -> str:
     return re.sub(_TYPE_PREFIX, "", stem)
-
-
-def retype(draft: Draft, references: Collection[str], type: str, *, follow: bool) -> None:
-    if not (type := one_line(type)):
-        raise MemtendError("Give a type: user, feedback, project, reference, or one of your own.")
-    entries = list(dict.fromkeys(draft.entry(reference, "retype") for reference in references))
-    for entry in entries:
-        if entry.type != type:
-            draft.amend(entry.path, set_field(draft.text(entry.path), "type", type))
-        if follow:
-            _follow(draft, entry.path, type)
-    draft.describe("retype", [entry.path for entry in entries], f"to {type}")
-
-
-def names_of_old_type(store: Storage, path: str, new_type: str) -> list[str]:
-    """The places that still name the old type, which `follow` would change."""
-    stale = {
-        "file name": _path_for(path, new_type) != path,
-        "index section": _is_in_other_section(store.catalog, path, new_type),
-    }
-    return [place for place, is_stale in stale.items() if is_stale]
 
 
 def _follow(draft: Draft, path: str, type: str) -> None:

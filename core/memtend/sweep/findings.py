@@ -167,11 +167,6 @@ def quote_lines(lines: Iterable[str]) -> tuple[str, ...]:
     return tuple(shortened(line, _LENGTH) for line in masked if line)[:_MOST_LINES]
 
 
-def _words(text: str) -> str:
-    """Each word after a space, so that marks and line breaks make no difference."""
-    return "".join(f" {word}" for word in re.findall(r"[^\W_]+", text))
-
-
 def line_at(text: str, position: int) -> str:
     end = text.find("\n", position)
     return text[text.rfind("\n", 0, position) + 1 : end if end >= 0 else None]
@@ -191,3 +186,8 @@ def restore_fix(paths: Sequence[str], label: str) -> Fix:
             restore(draft, missing)
 
     return Fix(label, plan)
+
+
+def _words(text: str) -> str:
+    """Each word after a space, so that marks and line breaks make no difference."""
+    return "".join(f" {word}" for word in re.findall(r"[^\W_]+", text))

@@ -50,21 +50,6 @@ def departures(root: Path) -> dict[str, Departure]:
         return _departures(root, "--find-renames=100%")
 
 
-def _departures(root: Path, renames: str) -> dict[str, Departure]:
-    latest: dict[str, Departure] = {}
-    following: dict[str, Departure] = {}
-    options = ("--name-status", "--diff-filter=DR", renames, f"-l{_RENAME_CANDIDATES}")
-    for commit, status, fields in _log(root, *options):
-        path = next(fields)
-        target = next(fields) if status.startswith("R") else ""
-        departure = Departure(path, commit, commit, path, target)
-        if onward := following.get(target):
-            departure = onward._replace(path=path, commit=commit)
-        following[path] = departure
-        latest.setdefault(path, departure)
-    return latest
-
-
 def commit_times(root: Path, folder: str) -> dict[str, list[int]]:
     """When each file under `folder` was committed, newest first."""
     times = defaultdict(list)
@@ -82,6 +67,21 @@ def revisions(root: Path, paths: Collection[str], since: float) -> dict[str, lis
         if path in paths and added.isdigit():
             found[path].append(Revision(commit.time, max(int(added), int(removed))))
     return found
+
+
+def _departures(root: Path, renames: str) -> dict[str, Departure]:
+    latest: dict[str, Departure] = {}
+    following: dict[str, Departure] = {}
+    options = ("--name-status", "--diff-filter=DR", renames, f"-l{_RENAME_CANDIDATES}")
+    for commit, status, fields in _log(root, *options):
+        path = next(fields)
+        target = next(fields) if status.startswith("R") else ""
+        departure = Departure(path, commit, commit, path, target)
+        if onward := following.get(target):
+            departure = onward._replace(path=path, commit=commit)
+        following[path] = departure
+        latest.setdefault(path, departure)
+    return latest
 
 
 def _log(

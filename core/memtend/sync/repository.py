@@ -79,10 +79,6 @@ def with_ages(texts: Mapping[str, str], manifest: str, branch: str) -> Files:
     return {path: File(text, *ages.get(path, ())) for path, text in texts.items()}
 
 
-def _within(time: object, latest: int) -> int:
-    return time if type(time) is int and 0 <= time <= latest else 0
-
-
 class RemoteError(MemtendError):
     """The remote could not be reached, or refused a push."""
 
@@ -249,6 +245,10 @@ class Repository:
             advice = "Nothing is lost: sync again once that is put right."
             message = f"{failure} {self._remote}: {error.cause}\n{advice}"
             raise RemoteError(without_login(message)) from error
+
+
+def _within(time: object, latest: int) -> int:
+    return time if type(time) is int and 0 <= time <= latest else 0
 
 
 def _reason_to_refuse(path: str, mode: str, size: int) -> str:

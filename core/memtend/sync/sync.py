@@ -75,27 +75,6 @@ def choose_name(store: Store, remote: str, names: Collection[str], wanted: str) 
     return name, f"The remote already has a store named {name}, so this one is merged with it."
 
 
-def _title(store: Store) -> str:
-    """What the default name is made from. It tells a role's store from its project's."""
-    place = next((place for place in find_places() if place.root == store.root), None)
-    if place is None or place.kind in ("project", "folder"):
-        return store.project.name
-    return f"{place.project.name} {place.role}" if place.project and place.role else place.label
-
-
-def _namesake(store: Store, remote: str, name: str) -> Path | None:
-    """Another store on this machine that already syncs under this name, if there is one."""
-    registry = store.registry
-    for registration in registry.all():
-        has_synced = (registry.home_of(registration) / SYNC_REPOSITORY).exists()
-        if has_synced and registration.root != store.root:
-            with Store(registry, registration) as other:
-                state = read_state(other.history)
-            if state and (state.remote, state.name) == (remote, name):
-                return registration.root
-    return None
-
-
 @dataclass
 class SyncReport:
     """`held` files were left out, for the reasons given. `remark` is on the name, or a repair."""
@@ -181,6 +160,27 @@ def sync_in_background(store: Store) -> None:
         sync(store)
     except MemtendError as error:
         write_failure(store.history, Failure(time.time(), str(error)))
+
+
+def _title(store: Store) -> str:
+    """What the default name is made from. It tells a role's store from its project's."""
+    place = next((place for place in find_places() if place.root == store.root), None)
+    if place is None or place.kind in ("project", "folder"):
+        return store.project.name
+    return f"{place.project.name} {place.role}" if place.project and place.role else place.label
+
+
+def _namesake(store: Store, remote: str, name: str) -> Path | None:
+    """Another store on this machine that already syncs under this name, if there is one."""
+    registry = store.registry
+    for registration in registry.all():
+        has_synced = (registry.home_of(registration) / SYNC_REPOSITORY).exists()
+        if has_synced and registration.root != store.root:
+            with Store(registry, registration) as other:
+                state = read_state(other.history)
+            if state and (state.remote, state.name) == (remote, name):
+                return registration.root
+    return None
 
 
 def _exchange(

@@ -248,6 +248,11 @@ def word_queries(
     return queries
 
 
+def is_assent(prompt: str) -> bool:
+    """Whether it only tells the agent to go on, and so names no task."""
+    return _ASSENT.issuperset(split_words(prompt.lower()))
+
+
 def _lower(word: str) -> str:
     # By itself, `lower` turns the Turkish İ into two characters.
     return word.replace("İ", "i").lower()
@@ -330,8 +335,3 @@ def _runs_around(pattern: str, text: str) -> str:
     for match in re.finditer(rf"{pattern}[^ ]*", text):
         runs.append(text[text.rfind(" ", 0, match.start()) + 1 : match.end()])
     return " ".join(runs)
-
-
-def is_assent(prompt: str) -> bool:
-    """Whether it only tells the agent to go on, and so names no task."""
-    return _ASSENT.issuperset(split_words(prompt.lower()))

@@ -83,6 +83,96 @@ def read(
     return _page(store, entry.removeprefix(GLOBAL_PREFIX) if is_global(store) else entry, offset)
 
 
+def remember(
+    store: Store,
+    type: EntryType,
+    name: Annotated[
+        str, Field(max_length=100, description="A few words in kebab-case. It names the file.")
+    ],
+    description: _Description,
+    body: Annotated[
+        str,
+        Field(description="Markdown. For feedback and project, add **Why:** and **How to apply:**"),
+    ],
+) -> str:
+    """Save one lasting fact as a new entry, with its line in the index.
+
+    Not for task state, or for what the code or git history already says. Points out a
+    near-duplicate, and refuses a secret.
+    """
+    if not (name.strip() and description.strip() and body.strip()):
+        raise MemtendError("Nothing was saved. Fill in each of name, description and body.")
+    # The description may be what shows a value in the body to be a key.
+    refuse_secrets(f"{description}\n{body}", "the description and body")
+    # Calls run in parallel, and each must see what the others saved.
+    with store.lock.transaction():
+        store.catch_up()
+        roles = role_subfolders(store)
+        if existing := _saved_already(store, name, body, roles):
+            return f"Already saved as {existing}."
+        near = similar_entries(store.catalog, name, description, body)
+        similar = [other for other in near if not other.entry.path.startswith(roles)]
+        entry = store.add(type=type, name=name, description=description, body=body)
+    lines = [f"Saved {entry.path}."]
+    if entry.placement == "cut":
+        lines.append("The index is too long, so its line will not load. `archive` what is done.")
+    if repeated := [other for other, differing in similar if not differing]:
+        lines += [f"Near-duplicate: {other.path}: {other.description}" for other in repeated]
+        lines.append("If it is the same fact, `update` one entry and `prune` the other.")
+    if differences := [f"{it.entry.path}: {quote(it.differing)}" for it in similar if it.differing]:
+        lines += [f"Differs from {each}" for each in differences]
+        lines.append("If only one can hold, ask the user which.")
+    return "\n".join([*lines, problem_with(store, [entry.path])]).rstrip()
+
+
+def update(
+    store: Store,
+    entry: Reference,
+    old_text: Annotated[str, Field(description="Exact text that occurs once in the file.")] = "",
+    new_text: Annotated[str, Field(description="What replaces old_text; empty deletes it.")] = "",
+    append: Annotated[str, Field(description="Text to add at the end.")] = "",
+    description: _Description = "",
+) -> str:
+    """Correct or extend an entry: replace a passage, append, or set the description.
+
+    They can be combined. The rest of the file stays as it is.
+    """
+    if new_text and not old_text:
+        raise MemtendError("Give the old_text that new_text replaces, or use append to add text.")
+    if not (old_text or append.strip() or description.strip()):
+        raise MemtendError("Give old_text and new_text, or append, or description.")
+    found = entry_named(store, entry)
+
+    def plan(draft: Draft) -> None:
+        before = draft.text(found.path)
+        revise(draft, found.path, Revision(old_text, new_text, append, description))
+        # A value may look like a secret only beside the words that were already there.
+        refuse_secrets(draft.text(found.path), "the updated file", before=before)
+
+    if not store.perform("edit", plan).paths:
+        return f"{found.path} already says that."
+    was = f" Its description was: {found.description}" if description and found.description else ""
+    return f"Updated {found.path}.{was}\n{problem_with(store, [found.path])}".rstrip()
+
+
+def retype(store: Store, entry: Reference, type: EntryType) -> str:
+    """Change an entry's type. A file name or index section that names the old type follows."""
+    path = entry_named(store, entry).path
+    operation = store.retype(path, type, follow=True)
+    moved = "" if store.catalog.entry(path) else f" It is now {operation.paths[0]}."
+    return _report(operation) + moved
+
+
+def archive(store: Store, entries: References) -> str:
+    """Move finished entries out of the index, to where `search` finds them only on request."""
+    return _report(store.archive(*_paths(store, entries)))
+
+
+def prune(store: Store, entries: References) -> str:
+    """Remove wrong or redundant entries and their index lines. The user can restore them."""
+    return _report(store.prune(*_paths(store, entries)))
+
+
 def _page(store: Store, entry: str, offset: int) -> str:
     found = entry_named(store, entry)
     text = printable(require_utf8(found.path, with_sides_named(store.read(found.path)), "read"))
@@ -136,48 +226,6 @@ def _heading(entry: Entry) -> str:
     return f"{entry.path} ({', '.join(filter(None, facts))})"
 
 
-def remember(
-    store: Store,
-    type: EntryType,
-    name: Annotated[
-        str, Field(max_length=100, description="A few words in kebab-case. It names the file.")
-    ],
-    description: _Description,
-    body: Annotated[
-        str,
-        Field(description="Markdown. For feedback and project, add **Why:** and **How to apply:**"),
-    ],
-) -> str:
-    """Save one lasting fact as a new entry, with its line in the index.
-
-    Not for task state, or for what the code or git history already says. Points out a
-    near-duplicate, and refuses a secret.
-    """
-    if not (name.strip() and description.strip() and body.strip()):
-        raise MemtendError("Nothing was saved. Fill in each of name, description and body.")
-    # The description may be what shows a value in the body to be a key.
-    refuse_secrets(f"{description}\n{body}", "the description and body")
-    # Calls run in parallel, and each must see what the others saved.
-    with store.lock.transaction():
-        store.catch_up()
-        roles = role_subfolders(store)
-        if existing := _saved_already(store, name, body, roles):
-            return f"Already saved as {existing}."
-        near = similar_entries(store.catalog, name, description, body)
-        similar = [other for other in near if not other.entry.path.startswith(roles)]
-        entry = store.add(type=type, name=name, description=description, body=body)
-    lines = [f"Saved {entry.path}."]
-    if entry.placement == "cut":
-        lines.append("The index is too long, so its line will not load. `archive` what is done.")
-    if repeated := [other for other, differing in similar if not differing]:
-        lines += [f"Near-duplicate: {other.path}: {other.description}" for other in repeated]
-        lines.append("If it is the same fact, `update` one entry and `prune` the other.")
-    if differences := [f"{it.entry.path}: {quote(it.differing)}" for it in similar if it.differing]:
-        lines += [f"Differs from {each}" for each in differences]
-        lines.append("If only one can hold, ask the user which.")
-    return "\n".join([*lines, problem_with(store, [entry.path])]).rstrip()
-
-
 def _saved_already(store: Store, name: str, body: str, roles: tuple[str, ...]) -> str | None:
     """The path, if this call repeats an earlier one. Links go by name, so none is given twice."""
     for entry in store.catalog.lookup(one_line(name)):
@@ -189,54 +237,6 @@ def _saved_already(store: Store, name: str, body: str, roles: tuple[str, ...]) -
                 "`read` and `update` it or, for a different fact, choose another name."
             )
     return None
-
-
-def update(
-    store: Store,
-    entry: Reference,
-    old_text: Annotated[str, Field(description="Exact text that occurs once in the file.")] = "",
-    new_text: Annotated[str, Field(description="What replaces old_text; empty deletes it.")] = "",
-    append: Annotated[str, Field(description="Text to add at the end.")] = "",
-    description: _Description = "",
-) -> str:
-    """Correct or extend an entry: replace a passage, append, or set the description.
-
-    They can be combined. The rest of the file stays as it is.
-    """
-    if new_text and not old_text:
-        raise MemtendError("Give the old_text that new_text replaces, or use append to add text.")
-    if not (old_text or append.strip() or description.strip()):
-        raise MemtendError("Give old_text and new_text, or append, or description.")
-    found = entry_named(store, entry)
-
-    def plan(draft: Draft) -> None:
-        before = draft.text(found.path)
-        revise(draft, found.path, Revision(old_text, new_text, append, description))
-        # A value may look like a secret only beside the words that were already there.
-        refuse_secrets(draft.text(found.path), "the updated file", before=before)
-
-    if not store.perform("edit", plan).paths:
-        return f"{found.path} already says that."
-    was = f" Its description was: {found.description}" if description and found.description else ""
-    return f"Updated {found.path}.{was}\n{problem_with(store, [found.path])}".rstrip()
-
-
-def retype(store: Store, entry: Reference, type: EntryType) -> str:
-    """Change an entry's type. A file name or index section that names the old type follows."""
-    path = entry_named(store, entry).path
-    operation = store.retype(path, type, follow=True)
-    moved = "" if store.catalog.entry(path) else f" It is now {operation.paths[0]}."
-    return _report(operation) + moved
-
-
-def archive(store: Store, entries: References) -> str:
-    """Move finished entries out of the index, to where `search` finds them only on request."""
-    return _report(store.archive(*_paths(store, entries)))
-
-
-def prune(store: Store, entries: References) -> str:
-    """Remove wrong or redundant entries and their index lines. The user can restore them."""
-    return _report(store.prune(*_paths(store, entries)))
 
 
 def _paths(store: Store, references: list[str]) -> list[str]:

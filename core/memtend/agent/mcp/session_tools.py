@@ -46,11 +46,6 @@ def brief_of_global(shared: Store) -> str:
     return global_brief(shared, client=_client()).text
 
 
-def _client() -> str:
-    # Only Claude Code sets this. Any other client, like Codex, needs the index in its brief.
-    return "claude" if "CLAUDE_PROJECT_DIR" in os.environ else "codex"
-
-
 def handoff(
     store: Store,
     did: Annotated[str, Field(description="What this session did.")] = "",
@@ -133,11 +128,6 @@ def read_session(
     )
 
 
-def _start_of(conversation: Conversation, blocks: list[str], uuid: str) -> int:
-    lengths = list(map(len, blocks[: position_of(conversation, uuid)])) if uuid else []
-    return sum(lengths) - min(sum(lengths[-_LEAD_IN:]), _LEAD_IN_LENGTH)
-
-
 def audit(
     store: Store,
     activity: Annotated[str, Field(description="The piece of work, in a few words.")] = "",
@@ -162,6 +152,16 @@ def audit(
         notes=(Note(to, note),) if note.strip() else (),
     )
     return f"Recorded in {record.reference}."
+
+
+def _client() -> str:
+    # Only Claude Code sets this. Any other client, like Codex, needs the index in its brief.
+    return "claude" if "CLAUDE_PROJECT_DIR" in os.environ else "codex"
+
+
+def _start_of(conversation: Conversation, blocks: list[str], uuid: str) -> int:
+    lengths = list(map(len, blocks[: position_of(conversation, uuid)])) if uuid else []
+    return sum(lengths) - min(sum(lengths[-_LEAD_IN:]), _LEAD_IN_LENGTH)
 
 
 TOOLS = (

@@ -32,6 +32,11 @@ def check(survey: Survey) -> Iterator[Finding]:
             yield _marked(file.path, conflicts)
 
 
+def open_conflicts(survey: Survey) -> list[Conflict]:
+    history = survey.store.history
+    return unsettled_conflicts(history, read_state(history))
+
+
 def _marked(path: str, conflicts: list[tuple[str, str]]) -> Finding:
     """There is no fix, since only the person knows which side holds."""
     evidence = [
@@ -117,11 +122,6 @@ def _met_by_sync(survey: Survey) -> Iterator[Finding]:
             key=line,
             weight=1.0,
         )
-
-
-def open_conflicts(survey: Survey) -> list[Conflict]:
-    history = survey.store.history
-    return unsettled_conflicts(history, read_state(history))
 
 
 def _only_in(survey: Survey, path: str, other: str) -> list[str]:
