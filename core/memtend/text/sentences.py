@@ -19,7 +19,7 @@ _WRAPPED = r"(?:(?<=[\w,`]\n)|(?<=[\w,`]\r\n)) *+(?!```)[a-z`]"
 _BOUNDARY = (
     rf"[.!?。！？\n](?:({_ENDS_HERE})[ \t]*+|(?<=\n)(?!{_WRAPPED})\ufeff?[ \t>]*+(?:{_LIST_MARK})?)"
 )
-_SURE_BOUNDARY = rf"[.!?。！？](?:{_ENDS_HERE})|\n\s*+(?:[|#]|{_LIST_MARK})|\n\s*\n"
+_SURE_BOUNDARY = rf"[.!?。！？\n](?:{_ENDS_HERE}|(?<=\n)(?:\s*+(?:[|#]|{_LIST_MARK})|\s*\n))"
 _LABEL = r"(?i)^(?:how to apply|rule|note): *"
 _REACH = 160
 

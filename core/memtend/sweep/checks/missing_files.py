@@ -4,6 +4,7 @@ import os
 import posixpath
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from memtend.folder.link_syntax import Link
 from memtend.sweep.checks.broken_links import TYPED_NAME
@@ -26,6 +27,8 @@ RULES = (MISSING,)
 
 _LONGEST = 200
 _NAMED_IN_MESSAGE = 3
+# The entry is read whole when it is verified, so a few are reason enough.
+_MOST_MENTIONS = 6
 _SOURCE = "py|sh|go|rs|rb|java|kt|cs|cpp|php|swift|tsx?|jsx|md"
 # On its own, a name with one of these is as often a package, an output or another program's file.
 _WITH_A_FOLDER = "js|mjs|c|h|sql|toml|ya?ml|json|css|html|vue|tf|ps1"
@@ -48,7 +51,7 @@ def check(survey: Survey) -> Iterator[Finding]:
     # A repository of nothing but notes is the folder's own, and says nothing of the code.
     checkout = project.checkout if project and project.checkout.has_code else None
     named = {
-        entry.path: dict(_unknown(survey, checkout, entry.path))
+        entry.path: dict(islice(_unknown(survey, checkout, entry.path), _MOST_MENTIONS))
         for entry in survey.entries
         if not (entry.problem or entry.superseded or is_finished(entry) or day_recorded(entry))
     }
@@ -81,13 +84,16 @@ def _unknown(survey: Survey, checkout: Checkout | None, path: str) -> Iterator[t
             continue
         if is_note and survey.resolver.resolve(Link("mention", name, 0, 0, 0, 0), path):
             continue
+        if checkout.knows(name) if checkout else "/" in name:
+            continue
         before, after = sentence_around(text, start, end)
-        if checkout.knows(name) if checkout else "/" in name or not _REFERS.search(before):
+        if not (checkout or _REFERS.search(before)):
+            continue
+        if _NOT_CLAIMED.search(before) or _NOT_CLAIMED.search(after[:30]):
             continue
         places = (survey.repository or survey.store.project, survey.store.root)
-        is_there = any(os.path.lexists(place / name) for place in places)
-        is_claimed = not _NOT_CLAIMED.search(before) and not _NOT_CLAIMED.search(after[:30])
-        if is_claimed and not is_there and not tells_of_the_past(text, start, end):
+        is_there = any(os.path.lexists(os.path.join(place, name)) for place in places)
+        if not is_there and not tells_of_the_past(text, start, end):
             yield name, line_at(text, start)
 
 
