@@ -3,7 +3,7 @@ from datetime import date, timedelta
 
 import pytest
 
-from memtend.text.dates import day_in, due_date, end_dates, periods_in, relative_dates
+from memtend.text.dates import day_in, end_dates, periods_in, relative_dates
 
 TODAY = date(2026, 3, 10)
 
@@ -36,28 +36,21 @@ def test_finds_no_date(text):
 
 
 @pytest.mark.parametrize(
-    ("text", "due"),
+    ("phrase", "last"),
     [
-        ("by tomorrow", "2026-12-17"),
-        ("on Monday I said by Friday", "2026-12-18"),
-        ("next Tuesday", "2026-12-22"),
-        ("in two weeks", "2026-12-30"),
-        ("by the end of the month", "2026-12-31"),
-        ("by the 3rd", "2027-01-03"),
-        ("before Jan 8", "2027-01-08"),
-        ("due 2027-02-01", "2027-02-01"),
-        ("the day after tomorrow", "2026-12-18"),
-        ("on Wednesday", "2026-12-23"),
-        ("Thursday next week", "2026-12-24"),
-        ("next week", "2026-12-25"),
-        ("this week", "2026-12-18"),
+        ("tomorrow", "2026-12-17"),
+        ("this Monday", "2026-12-21"),
+        ("next Friday", "2026-12-25"),
+        ("last Friday", "2026-12-11"),
+        ("2 weeks from now", "2026-12-30"),
+        ("this weekend", "2026-12-20"),
+        ("next week", "2026-12-27"),
         ("next month", "2027-01-31"),
-        ("by EOD", "2026-12-16"),
-        ("some day", "None"),
     ],
 )
-def test_dates_count_from_when_they_were_said(text, due):
-    assert str(due_date(text, date(2026, 12, 16))) == due
+def test_dates_count_from_when_they_were_said(phrase, last):
+    [found] = relative_dates(f"The release is {phrase}.")
+    assert str(found.last_day(date(2026, 12, 16))) == last
 
 
 @pytest.mark.parametrize(
@@ -73,7 +66,6 @@ def test_every_reader_takes_a_written_date_for_the_same_day(form):
         day = TODAY + timedelta(rng.randrange(3000))
         text = f"The lease expires on {form.format(day)}. Renew it."
         assert periods_in(text, TODAY) == [(day, day)]
-        assert due_date(text, TODAY) == day
         assert [end.day for end in end_dates(text)] == [day]
         assert not list(relative_dates(f"It opens tomorrow, {form.format(day)}."))
 
@@ -98,6 +90,5 @@ def test_no_jumble_of_date_words_trips_a_reader():
     for _ in range(2000):
         text = " ".join(rng.choices(words.split(), k=6))
         assert all(first <= last for first, last in periods_in(text, TODAY))
-        assert (due_date(text, TODAY) or TODAY) >= TODAY - timedelta(60)
         assert all(end.day.year == 2026 for end in end_dates(text))
         assert all(each.last_day(TODAY) >= TODAY - timedelta(7) for each in relative_dates(text))

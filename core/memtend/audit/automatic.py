@@ -28,7 +28,6 @@ from memtend.store.store import Store
 from memtend.text.errors import telling_line
 from memtend.text.markdown import prose_of
 from memtend.text.secrets import mask, masked_line
-from memtend.text.shell import only_looks
 
 _DECLINED = r"The user doesn't want to "
 # Without a file written, it takes this many commands that do more than look, or this many calls.
@@ -38,6 +37,14 @@ _MOST = {"commands": 120, "errors": 30, "files": 60, "requests": 20}
 _LONGEST_LINE = 240
 _LONGEST_OUTCOME = 400
 _TELLING_WORDS = 3
+
+
+_READ_ONLY = frozenset(
+    """ls ll cat bat head tail less more grep rg ag find fd tree wc pwd cd pushd popd echo printf
+    which type file stat du df diff cut sort uniq tr jq nl date whoami ps lsof man basename dirname
+    realpath""".split()  # noqa: SIM905
+)
+_READ_ONLY_CALL = re.compile(r"(?:sed -n|git (?:status|log|diff|show|branch|blame))\b")
 
 
 def did_real_work(conversation: Conversation) -> bool:
@@ -121,7 +128,7 @@ def _summary(conversation: Conversation, calls: list[Turn]) -> str:
 
 
 def _does_something(turn: Turn) -> bool:
-    return turn.is_command and not (only_looks(turn.text) or re.match(_DECLINED, turn.error))
+    return turn.is_command and not (_is_read_only(turn.text) or re.match(_DECLINED, turn.error))
 
 
 def _command(turn: Turn, cwd: str) -> str:
@@ -214,3 +221,12 @@ def _begun(store: Store, conversation: Conversation, facts: Record) -> str:
         and int(facts.time) <= record.time <= conversation.ended
     ]
     return during[0] if len(during) == 1 else ""
+
+
+def _is_read_only(line: str) -> bool:
+    """Whether the whole line, pipes and redirections included, changes nothing."""
+    unquoted = re.sub(r"\"[^\"]*\"|'[^']*'|\d?>\s?(?:&\d|/dev/null)", "", line)
+    commands = filter(None, map(str.strip, re.split(r"[;&|\n]", unquoted)))
+    return ">" not in unquoted and all(
+        command.split()[0] in _READ_ONLY or _READ_ONLY_CALL.match(command) for command in commands
+    )

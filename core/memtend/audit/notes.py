@@ -19,7 +19,7 @@ _EVERYONE = (EVERYONE, "everyone", "all-agents")
 _SIGNS_OF_A_NOTE = (b"note", b"agent", b"other", b"next", b"hand", b"message")
 
 
-class Waiting(NamedTuple):
+class PendingNote(NamedTuple):
     """A note not yet delivered. `key` is its record's reference, `#`, and a checksum of `text`."""
 
     key: str
@@ -27,7 +27,7 @@ class Waiting(NamedTuple):
     text: str
 
 
-def waiting_notes(store: "Store", agent: str) -> list[Waiting]:
+def waiting_notes(store: "Store", agent: str) -> list[PendingNote]:
     """The undelivered notes to `agent`, and recent ones to everyone. Oldest first."""
     name, now = _mailbox(agent), time.time()
     had = Audits(store.history.database).delivered(name)
@@ -38,7 +38,7 @@ def waiting_notes(store: "Store", agent: str) -> list[Waiting]:
             key = f"{record.reference}#{crc32(encode(text)):08x}"
             is_for_it = name in map(_mailbox, to.split(",")) or (is_news and slug(to) in _EVERYONE)
             if is_for_it and key not in had:
-                waiting[key] = Waiting(key, record, text)
+                waiting[key] = PendingNote(key, record, text)
     return sorted(waiting.values(), key=lambda note: note.record.time)
 
 

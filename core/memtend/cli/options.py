@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from functools import partial, wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from memtend.base.characters import printable
 from memtend.base.clock import parse_moment
 from memtend.base.errors import EntryNotFoundError, MemtendError, NoStoreError
-from memtend.cli.store_choice import Choice, choice_in, global_instead, open_store, store_options
+from memtend.cli.store_choice import Choice, F, choice_in, global_instead, open_store, store_options
 from memtend.folder.entry import STATUSES, TYPES
 from memtend.folder.layout import live_path
 from memtend.search.hits import Filter
@@ -22,7 +22,6 @@ from memtend.store.suggestions import explain_miss, within
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
-F = TypeVar("F", bound=Callable[..., Any])
 BADGES = [status.lower().replace(" ", "-") for status in STATUSES]
 _LARGEST_NUMBER = 10**15
 Callback = Callable[..., None]

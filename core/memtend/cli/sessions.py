@@ -17,7 +17,6 @@ from memtend.base.paths import abbreviate
 from memtend.cli.options import (
     ENTRY,
     MOMENT,
-    F,
     Group,
     idle_dir_option,
     json_option,
@@ -35,7 +34,7 @@ from memtend.cli.output import (
     report_forgotten,
     say,
 )
-from memtend.cli.store_choice import choice_in
+from memtend.cli.store_choice import F, choice_in
 from memtend.sessions.archive import Sessions
 from memtend.sessions.conversation import ImportReport, SessionInfo, facts_of, speaker_of, words_of
 from memtend.sessions.database import as_file

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 F = TypeVar("F", bound=Callable[..., Any])
 _KEY = "memtend.choice"
-_FOLDER = click.Path(file_okay=False, readable=False, path_type=Path)
+FOLDER = click.Path(file_okay=False, readable=False, path_type=Path)
 _MOST_MATCHES = 3
 
 
@@ -51,14 +51,14 @@ def store_options(command: F) -> F:
         _option("--role", metavar="NAME", help="This role's memory instead."),
         _option(
             "--project",
-            type=_FOLDER,
+            type=FOLDER,
             metavar="DIR",
             help="The project that the memory is about, if not the one found.",
         ),
         _option(
             "--dir",
             "folder",
-            type=_FOLDER,
+            type=FOLDER,
             metavar="DIR",
             help="The memory folder. Default: MEMTEND_DIR, else the working directory's memory.",
         ),

@@ -18,7 +18,7 @@ from memtend.cli.output import (
     report_operation,
     say,
 )
-from memtend.cli.store_choice import choice_in, stranded_hints
+from memtend.cli.store_choice import FOLDER, choice_in, stranded_hints
 from memtend.machine.global_store import create_global, is_global
 from memtend.machine.places import open_project
 from memtend.machine.projects import shared_slugs
@@ -33,9 +33,6 @@ commands = click.Group()
 _HEADINGS = ("Store", "Entries", "Index", "Active", "Findings", "", "Folder")
 
 _folder_argument = click.argument("folder", type=click.Path(path_type=Path), metavar="DIR")
-
-
-_FOLDER = click.Path(file_okay=False, readable=False, path_type=Path)
 
 
 @commands.group(cls=Group, invoke_without_command=True, subcommand_metavar="[COMMAND]")
@@ -149,8 +146,8 @@ def _add_command(verb: str) -> None:
     )
     @click.argument("entries", type=ENTRY, nargs=-1, required=True, metavar="ENTRY...")
     @with_store
-    @click.option("--to", type=_FOLDER, metavar="DIR", help="To this memory folder.")
-    @click.option("--to-project", type=_FOLDER, metavar="DIR", help="To this project's memory.")
+    @click.option("--to", type=FOLDER, metavar="DIR", help="To this memory folder.")
+    @click.option("--to-project", type=FOLDER, metavar="DIR", help="To this project's memory.")
     @click.option("--to-role", metavar="NAME", help="To this role's memory.")
     @click.option("--to-global", is_flag=True, help="To the global store, created if need be.")
     @json_option

@@ -18,12 +18,12 @@ from memtend.machine.places import Place
 from memtend.machine.stores import find_places
 from memtend.store.draft import Draft
 from memtend.store.store import Store
-from memtend.sweep import merge as merging
-from memtend.sweep import split as splitting
 from memtend.sweep.cards import choose_cards
 from memtend.sweep.findings import SEVERITIES, Finding
 from memtend.sweep.ledger import act, rehearse, safely_fixable, suggested_fixes
+from memtend.sweep.merge import merge
 from memtend.sweep.runner import Report, check_everywhere, run_checks, suspects
+from memtend.sweep.split import split
 
 commands = click.Group()
 
@@ -91,22 +91,22 @@ def sweep(store: Store | None, as_json: bool) -> None:
     _exit_for(report.findings, report.unfinished)
 
 
-@commands.command()
+@commands.command("merge")
 @click.argument("keep", type=ENTRY, metavar="ENTRY")
 @click.argument("drop", type=ENTRY, metavar="ENTRY")
 @with_store
 @json_option
-def merge(store: Store, keep: str, drop: str, as_json: bool) -> None:
+def merge_(store: Store, keep: str, drop: str, as_json: bool) -> None:
     """Make two entries one, in the file of the first.
 
     It gains what only the second says, and the links to it. The second goes to the archive.
 
     JSON: {changed, action, summary, paths}
     """
-    report_operation(store.perform("merge", partial(merging.merge, keep=keep, drop=drop)), as_json)
+    report_operation(store.perform("merge", partial(merge, keep=keep, drop=drop)), as_json)
 
 
-@commands.command()
+@commands.command("split")
 @click.argument("entry", type=ENTRY)
 @with_store
 @click.option(
@@ -117,7 +117,7 @@ def merge(store: Store, keep: str, drop: str, as_json: bool) -> None:
     help="Start a new entry at this line of the file, rather than at each heading. Repeatable.",
 )
 @json_option
-def split(store: Store, entry: str, at: tuple[int, ...], as_json: bool) -> None:
+def split_(store: Store, entry: str, at: tuple[int, ...], as_json: bool) -> None:
     """Make several entries of one, at its headings.
 
     The first part stays in the file, and links to the others. Each gets an index line, and a link
@@ -125,7 +125,7 @@ def split(store: Store, entry: str, at: tuple[int, ...], as_json: bool) -> None:
 
     JSON: {changed, action, summary, paths}
     """
-    plan = partial(splitting.split, reference=entry, at=at)
+    plan = partial(split, reference=entry, at=at)
     report_operation(store.perform("split", plan), as_json)
 
 

@@ -64,12 +64,11 @@ class Usage:
         rows = self._database.rows(f"SELECT path, {_TALLY} GROUP BY path")
         return {path: Tally(*counts) for path, *counts in rows}
 
-    def recalls(self, limit: int, after: int = 0) -> list[Recall]:
+    def recalls(self, limit: int) -> list[Recall]:
         """Newest first."""
         rows = self._database.rows(
             """SELECT id, time, session, path, why, rejected FROM uses
-            WHERE kind = 'recall' AND id > ? ORDER BY id DESC LIMIT ?""",
-            after,
+            WHERE kind = 'recall' ORDER BY id DESC LIMIT ?""",
             limit,
         )
         return [Recall._make((*row[:-1], bool(row[-1]))) for row in rows]

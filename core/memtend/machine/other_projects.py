@@ -33,7 +33,7 @@ def is_rule(entry: Entry) -> bool:
 
 def catch_up_elsewhere() -> None:
     """Take in the projects that were active last, so that a first sweep knows their rules."""
-    from memtend.machine.places import Place, visit
+    from memtend.machine.places import Place, read_each
     from memtend.machine.stores import summaries
 
     left = _BACKLOG
@@ -50,7 +50,7 @@ def catch_up_elsewhere() -> None:
         if each.entries and each.place.project and not (each.place.role or each.stranded)
     ]
     projects.sort(key=lambda each: -each.last_activity)
-    list(visit((each.place for each in projects[:_MOST_STORES]), take_in))
+    list(read_each((each.place for each in projects[:_MOST_STORES]), take_in))
 
 
 def rules_elsewhere(store: Store, but: Path) -> Iterator[KeptRule]:

@@ -65,7 +65,7 @@ def project_label(project: Path) -> str:
     return project.name if project.name and project != Path.home() else abbreviate(project)
 
 
-def visit(
+def read_each(
     places: Iterable[Place], read: Callable[[Place, Store], T], on_failure: OnFailure | None = None
 ) -> Iterator[tuple[Place, T]]:
     """Open each store in turn, and yield what `read` returns. One that fails hides no other."""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from memtend.base.database import Database
 from memtend.folder.entry import Entry
 from memtend.folder.layout import kind_of
-from memtend.machine.places import OnFailure, Place, open_place, visit
+from memtend.machine.places import OnFailure, Place, open_place, read_each
 from memtend.search.finder import Match, Wanted, in_texts
 from memtend.search.fulltext import weighted
 from memtend.search.hits import Filter, Hit, hit
@@ -43,7 +43,7 @@ class Jump:
             entries = filter(where.matches, store.entries(where.archived))
             return [entry for entry in entries if place.owns(entry.path)]
 
-        found = dict(visit(places, read, on_failure))
+        found = dict(read_each(places, read, on_failure))
         # By identity, since a copy of an entry in another store can equal it.
         self._owners = {id(entry): place for place, entries in found.items() for entry in entries}
         self._index = JumpIndex(chain.from_iterable(found.values()))
@@ -71,7 +71,7 @@ def search(
             hits = _own_hits(place, store, text, limit, where)
             return [(each, _searched_text(store, each.path)) for each in hits]
 
-        for place, hits in visit(places, read, on_failure):
+        for place, hits in read_each(places, read, on_failure):
             for each, columns in hits:
                 pool.run("INSERT INTO words VALUES (?, ?, ?, ?)", *columns)
                 found.append(Found(place, each))

@@ -20,7 +20,7 @@ from memtend.store.registry import is_read_only, require_writable
 from memtend.store.store import Store
 
 
-class _Parcel(NamedTuple):
+class _MovingEntry(NamedTuple):
     """An entry on its way. `lines` are its index lines and their heading, linked from the root."""
 
     entry: Entry
@@ -57,7 +57,7 @@ def move_entries(
 
     def receive(draft: Draft) -> None:
         origin = Draft(source.root, source.history, source.catalog)
-        _unpack(draft, [_pack(origin, path, action) for path in paths], roles)
+        _put(draft, [_take(origin, path, action) for path in paths], roles)
         draft.describe(action, paths, where)
 
     if copy and is_read_only(source.root):
@@ -75,17 +75,17 @@ def send(
     roles: tuple[str, ...] = (),
 ) -> None:
     """Draft a transfer. An entry keeps its subfolder, unless that is one of the `roles`."""
-    parcels = [_pack(draft, path, "copy" if copy else "move") for path in paths]
+    entries = [_take(draft, path, "copy" if copy else "move") for path in paths]
     if not copy:
         for path in paths:
             draft.write(path, None)
         index_lines.unlist(draft, paths)
     draft.second_store_plans.append(
-        SecondStorePlan(open_destination, partial(_unpack, parcels=parcels, roles=roles))
+        SecondStorePlan(open_destination, partial(_put, entries=entries, roles=roles))
     )
 
 
-def _pack(draft: Draft, path: str, verb: str) -> _Parcel:
+def _take(draft: Draft, path: str, verb: str) -> _MovingEntry:
     entry = draft.live_entry(path, verb)
     if entry.kind != "entry":
         raise MemtendError(f"{path} is the {entry.kind}, not an entry: cannot {verb} it.")
@@ -93,29 +93,29 @@ def _pack(draft: Draft, path: str, verb: str) -> _Parcel:
     for index in draft.catalog.indexes_naming(path)[:1]:
         own = index_edit.reinstate_all("", draft.text(index), index, resolver, [path])
         lines = rebase(own, index, INDEX, resolver)
-    return _Parcel(entry, draft.text(path), draft.modified_ns(path), lines)
+    return _MovingEntry(entry, draft.text(path), draft.modified_ns(path), lines)
 
 
-def _unpack(draft: Draft, parcels: Sequence[_Parcel], roles: tuple[str, ...]) -> None:
-    for parcel in parcels:
-        path = _place_for(draft, parcel, roles)
+def _put(draft: Draft, entries: Sequence[_MovingEntry], roles: tuple[str, ...]) -> None:
+    for moving in entries:
+        path = _place_for(draft, moving, roles)
         if not draft.is_taken(path):
-            draft.write(path, parcel.text, modified_ns=parcel.modified_ns)
+            draft.write(path, moving.text, modified_ns=moving.modified_ns)
         if not draft.catalog.indexes_naming(path):
-            _list(draft, parcel, path)
+            _list(draft, moving, path)
 
 
-def _place_for(draft: Draft, parcel: _Parcel, roles: tuple[str, ...]) -> str:
+def _place_for(draft: Draft, moving: _MovingEntry, roles: tuple[str, ...]) -> str:
     """The path in the destination: a free one, or one that has the same text already."""
-    path = parcel.entry.path
+    path = moving.entry.path
     if path.startswith(roles) or not (draft.root / posixpath.dirname(path)).is_dir():
         path = posixpath.basename(path)
-    return free_path(path, lambda each: draft.is_taken(each) and draft.read(each) != parcel.text)
+    return free_path(path, lambda each: draft.is_taken(each) and draft.read(each) != moving.text)
 
 
-def _list(draft: Draft, parcel: _Parcel, path: str) -> None:
-    entry, index = parcel.entry, index_lines.index_for(draft, path) or INDEX
-    lines = parcel.lines
+def _list(draft: Draft, moving: _MovingEntry, path: str) -> None:
+    entry, index = moving.entry, index_lines.index_for(draft, path) or INDEX
+    lines = moving.lines
     if path != entry.path:
         lines = retarget(lines, INDEX, Resolver([(entry.path, entry.name)]), entry.path, path)
     resolver = draft.resolver([path])

@@ -189,13 +189,13 @@ class Catalog:
         """What is searched of the body: of an index, only the lines that link nowhere."""
         return self._text("coalesce(prose, body)", path)
 
-    def bodies(self, archived: bool = False) -> Iterator[tuple[str, str]]:
-        """(path, body) of every entry, read a few at a time."""
+    def bodies(self) -> Iterator[tuple[str, str]]:
+        """(path, body) of every live entry, read a few at a time."""
         last = 0
         while rows := self.rows(
             "SELECT id, path, body FROM files JOIN texts USING (id) "
-            "WHERE id > ? AND kind = 'entry' AND archived = ? ORDER BY id LIMIT ?",
-            *(last, archived, _BODIES_AT_ONCE),
+            "WHERE id > ? AND kind = 'entry' AND archived = 0 ORDER BY id LIMIT ?",
+            *(last, _BODIES_AT_ONCE),
         ):
             yield from ((path_of(path), body) for _, path, body in rows)
             last = rows[-1][0]

@@ -12,6 +12,7 @@ from memtend.text.sameness import ALIKE, Wording, adds_name, differ, difference,
 from memtend.text.sentences import sentences_of
 
 _CANDIDATES = 10
+_MOST_SIMILAR = 3
 _ENTRIES_COMPARED = 5
 _COVERED = 0.75
 # One sentence is all the evidence, so it has to fit better than those of a pattern.
@@ -25,9 +26,7 @@ class Similar(NamedTuple):
     differing: str
 
 
-def similar_entries(
-    catalog: Catalog, name: str, description: str, body: str, limit: int = 3
-) -> list[Similar]:
+def similar_entries(catalog: Catalog, name: str, description: str, body: str) -> list[Similar]:
     """Live entries in mostly the same words, closest first."""
     ours = Wording(terms_of(f"{name} {description}"), terms_of(body))
     scores = {
@@ -36,7 +35,7 @@ def similar_entries(
         if entry.kind == "entry"
     }
     found = []
-    for entry in sorted(scores, key=lambda entry: -scores[entry])[:limit]:
+    for entry in sorted(scores, key=lambda entry: -scores[entry])[:_MOST_SIMILAR]:
         if scores[entry] >= ALIKE:
             theirs = f"{entry.description}\n\n{catalog.body(entry.path)}"
             differing, _ = difference(theirs, f"{description}\n\n{body}") or ("", "")

@@ -12,7 +12,7 @@ from typing import Any
 from memtend.base.errors import MemtendError
 from memtend.base.settings import CHECK_TABLE, Setting, mistakes
 from memtend.history.decisions import Subject
-from memtend.machine.places import OnFailure, Place, visit
+from memtend.machine.places import OnFailure, Place, read_each
 from memtend.store.store import Store
 from memtend.sweep import checks
 from memtend.sweep.findings import Finding, Rule, Severity, by_importance
@@ -113,7 +113,7 @@ def check_everywhere(
         report = run_checks(store, proposals=proposals)
         return replace(report, findings=own_findings(place, report.findings))
 
-    return visit((place for place in places if not place.read_only), check, on_failure)
+    return read_each((place for place in places if not place.read_only), check, on_failure)
 
 
 def own_findings(place: Place, findings: Iterable[Finding]) -> list[Finding]:

@@ -24,7 +24,7 @@ WEEKDAY = "(?:mon|tues|wednes|thurs|fri|satur|sun)day"
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
-_FRIDAY, _SUNDAY = 4, 6
+_SUNDAY = 6
 _YEAR = r"(?:19|20)[0-9][0-9]"
 _DAY = r"([0-3]?[0-9])(?:st|nd|rd|th)?\b"
 _FIGURES = rf"(?<!\d)({_YEAR})([-_./]?)(0[1-9]|1[0-2])\2(0[1-9]|[12][0-9]|3[01])(?!\d)"
@@ -35,7 +35,6 @@ _WRITTEN = (
 )
 
 _NEAR_DAYS = {"yesterday": -1, "tonight": 0, "tomorrow": 1, "day after tomorrow": 2}
-_COUNTS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4}
 _RELATIVE = rf"""(?ix) (?<![\w/.\\=-]) (?<!\bthe\ (?=next|last)) (?<!\bof\ (?=tomorrow|yesterday))
 (?a: (?:day\ after\ )?tomorrow | tonight | yesterday
   | (?:next|last|this(?:\ coming)?)\ {WEEKDAY} | next\ (?:week(?:end)?|month) | this\ weekend
@@ -69,18 +68,6 @@ _YEARS_BACK = 5
 # People tell of a thing for some days after it, and misremember a date by a few.
 _HALVED_AFTER = 7
 _HALVED_BEFORE = 2
-
-# The most exact first.
-_PROMISED = (
-    rf"(?<!last )(?:next )?{WEEKDAY}",
-    rf"(?:in|within) (?:[0-9]{{1,3}}|{'|'.join(_COUNTS)}) (?:day|week)s?",
-    r"the [0-9][0-9]?(?:st|nd|rd|th)",
-    r"(?:day after )?tomorrow|next (?:week|month)",
-    r"eo[wm]|(?:this|end of(?: the)?) (?:week|month)",
-    r"eod|today|tonight|end of (?:the )?day",
-)
-# A date without a year that is further back than this is next year's.
-_LATE_AT_MOST = timedelta(days=60)
 
 _ENDS = rf"""(?ix) (?:
     \b(?: deadline | due(?:[ _]date)? | expir(?:es?|y|ation) | ends | (?:end|target)[ _]date
@@ -130,7 +117,7 @@ class RelativeDate(NamedTuple):
     sentence: str
 
     def last_day(self, written: date) -> date:
-        return _last_day(self.phrase.lower(), written, _SUNDAY)
+        return _last_day(self.phrase.lower(), written)
 
     def meaning(self, written: date) -> str:
         if self.phrase.lower() in _NEAR_DAYS:
@@ -196,13 +183,6 @@ def relative_dates(text: str) -> Iterator[RelativeDate]:
             yield RelativeDate(match[0], match.end(), anchor, one_line(clause))
 
 
-def due_date(text: str, said: date) -> date | None:
-    """The day that a promise is for, counted from the day it was `said`. If vague, the latest."""
-    text = text.lower()
-    deadline = re.search(r"\b(?:by|before|until|due|no later than)\b", text)
-    return (deadline and _day_ahead(text[deadline.end() :], said)) or _day_ahead(text, said)
-
-
 def end_dates(text: str) -> Iterator[EndDate]:
     """The full dates on which a text says that something ends or is due."""
     # A year is far quicker to find than a date.
@@ -232,38 +212,20 @@ def _tells_of_the_past(before: str, clause: str) -> bool:
     return bool(re.search(_PAST, words)) and not re.search(_PRESENT, words)
 
 
-def _day_ahead(text: str, said: date) -> date | None:
-    years = range(said.year - 1, said.year + 2)
-    days = [period.last for written in written_dates(text) for period in written.periods(years)]
-    if days := [day for day in days if day >= said - _LATE_AT_MOST]:
-        return min(days)
-    found = next(filter(None, (re.search(rf"\b(?:{each})\b", text) for each in _PROMISED)), None)
-    if not found:
-        return None
-    if found[0].startswith("the "):
-        ahead = (said + timedelta(days) for days in range(62))
-        return next((day for day in ahead if day.day == int(found[0][4:-2])), None)
-    is_next = re.fullmatch(WEEKDAY, found[0]) and "next week" in text
-    return _last_day(f"next {found[0]}" if is_next else found[0], said, _FRIDAY)
-
-
-def _last_day(phrase: str, said: date, week_ends: int) -> date:
+def _last_day(phrase: str, said: date) -> date:
     """The latest day that a phrase can mean: people differ on which Tuesday is next."""
-    words = phrase.removeprefix("within ").removeprefix("in ").split()
-    first, last = words[0], words[-1]
+    first, last = phrase.split()[0], phrase.split()[-1]
     if phrase in _NEAR_DAYS:
         days = _NEAR_DAYS[phrase]
-    elif first.isdigit() or first in _COUNTS:
-        days = (_COUNTS.get(first) or int(first)) * (7 if "week" in phrase else 1)
-    elif last in ("month", "eom"):
-        return _month_end(_month_end(said) + timedelta(first == "next"))
-    elif last in ("week", "weekend", "eow"):
-        days = max(week_ends - said.weekday() + 7 * (first == "next"), 0)
-    elif last[:3] in _WEEKDAYS:
-        days = _WEEKDAYS.index(last[:3]) - said.weekday()
-        days = {"next": days + 7, "last": days % 7 - 7, "this": days % 7}.get(first, days % 7 or 7)
+    elif first.isdigit():
+        days = int(first) * (7 if "week" in phrase else 1)
+    elif last == "month":
+        return _month_end(_month_end(said) + timedelta(1))
+    elif last in ("week", "weekend"):
+        days = _SUNDAY - said.weekday() + 7 * (first == "next")
     else:
-        days = 0
+        days = _WEEKDAYS.index(last[:3]) - said.weekday()
+        days = {"next": days + 7, "last": days % 7 - 7, "this": days % 7}[first]
     return said + timedelta(days)
 
 

@@ -16,7 +16,7 @@ _BULLET = r"(?:[-*+]|\d{1,9}[.)])[ \t]"
 _LABEL = r"\W*+[\w ]{1,20}+\**[:：]"
 
 
-class Once(NamedTuple):
+class Deduplicated(NamedTuple):
     """`repeated` has the headings and items that came again, and is empty if none did."""
 
     text: str
@@ -42,17 +42,17 @@ class _Section(NamedTuple):
         return {line for line in lines if re.search(r"\w", line) and line[0] != "#"}
 
 
-def said_once(text: str, *, sections_only: bool = False) -> Once:
+def said_once(text: str, *, sections_only: bool = False) -> Deduplicated:
     """Every distinct line stays. The same words under another heading are about something else."""
     lines = [line.strip() for line in text.split("\n")]
     telling = [line for line in lines if line[:1] == "#" or len(line) >= SHORTEST_STATEMENT]
     if len(set(telling)) == len(telling):
-        return Once(text, [])
+        return Deduplicated(text, [])
     newline, words = newline_of(text), text.rstrip("\r\n")
     top, repeated = _parse(words + newline * 2), list[str]()
     _tidy(top, newline, repeated, sections_only)
     tidied = "".join(top.pieces()).rstrip("\r\n") + text[len(words) :]
-    return Once(tidied if repeated else text, list(dict.fromkeys(repeated)))
+    return Deduplicated(tidied if repeated else text, list(dict.fromkeys(repeated)))
 
 
 def _parse(text: str) -> _Section:

@@ -7,7 +7,7 @@ from functools import partial
 from memtend.base.characters import split_lines
 from memtend.base.clock import long_age
 from memtend.folder.entry import Entry
-from memtend.folder.header import Header, read_header
+from memtend.folder.header import TOP_LEVEL_KEYS, Header, read_header
 from memtend.folder.header_edit import set_field, unstacked
 from memtend.history.records import Change
 from memtend.store.draft import Draft
@@ -47,7 +47,6 @@ LOST_FIELD = Rule(
 RULES = (UNREADABLE, BROKEN, STACKED, UNQUOTED_HASH, LOST_FIELD)
 AFTER_WRITE = True
 
-_PROSE_KEYS = ("name", "description")
 _VERSIONS_SEARCHED = 10
 
 
@@ -97,7 +96,7 @@ def _unquoted(path: str, header: Header) -> Iterator[Finding]:
 
 def _cut_at_hash(header: Header) -> list[str]:
     flawed = {flaw.key.lower() for flaw in header.flaws if flaw.kind in ("hash", "loose")}
-    values = {key: header.get(key) for key in _PROSE_KEYS if key in flawed}
+    values = {key: header.get(key) for key in TOP_LEVEL_KEYS if key in flawed}
     return [key for key, value in values.items() if " #" in f" {value}"]
 
 
@@ -116,7 +115,7 @@ def _lost_fields(survey: Survey, path: str, header: Header) -> Iterator[Finding]
 
 
 def _losses(earlier: Header, now: Header) -> dict[str, str]:
-    values = {} if earlier.problem else {key: earlier.get(key) for key in (*_PROSE_KEYS, "type")}
+    values = {} if earlier.problem else {key: earlier.get(key) for key in (*TOP_LEVEL_KEYS, "type")}
     return {
         key: value
         for key, value in values.items()

@@ -28,7 +28,7 @@ from memtend.sync.transfer.placement import Placement, is_joined
 Outcome = Literal["add", "rename", "merge", "copy", "same"]
 
 
-class Arrival(NamedTuple):
+class IncomingFile(NamedTuple):
     """What comes of the file at `source` in the other store. `path` is where it is in this one."""
 
     outcome: Outcome
@@ -39,7 +39,7 @@ class Arrival(NamedTuple):
 class Preview(NamedTuple):
     """`versions`, `reports` and `sessions` count what is offered. Some may be here already."""
 
-    arrivals: list[Arrival]
+    arrivals: list[IncomingFile]
     left_out: dict[str, str]
     versions: int
     reports: int
@@ -57,7 +57,7 @@ def merge_preview(store: Store, bundle: Bundle) -> Preview:
     arrivals, _ = _plan(Draft(store.root, store.history, store.catalog), bundle)
     copies = _plan_copies(bundle.tree.others, store.root)
     arrivals += [
-        Arrival("copy" if path in copies else "same", path, copies.get(path, path))
+        IncomingFile("copy" if path in copies else "same", path, copies.get(path, path))
         for path in bundle.tree.others
     ]
     past = bundle.past
@@ -98,7 +98,7 @@ def merge(store: Store, bundle: Bundle, action: str, origin: str) -> Operation:
     return operation
 
 
-def _plan(draft: Draft, bundle: Bundle) -> tuple[list[Arrival], Placement]:
+def _plan(draft: Draft, bundle: Bundle) -> tuple[list[IncomingFile], Placement]:
     theirs = bundle.tree.texts
     reserved = [*bundle.tree.others, *(bundle.past.logs if bundle.past else ())]
     placement = Placement(draft, {path: file.text for path, file in theirs.items()}, reserved)
@@ -125,7 +125,9 @@ def _plan(draft: Draft, bundle: Bundle) -> tuple[list[Arrival], Placement]:
         if text != ours:
             draft.write(place, text, modified_ns=modified_ns, incidental=True)
     draft.plan()  # Refuses what cannot be written, before history takes in anything.
-    return [Arrival(outcomes[path], path, placement.places[path]) for path in theirs], placement
+    return [
+        IncomingFile(outcomes[path], path, placement.places[path]) for path in theirs
+    ], placement
 
 
 def _resolvers(draft: Draft) -> tuple[Resolver, Resolver]:
