@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 import sys
 import tomllib
@@ -89,7 +90,8 @@ def test_claude_gets_hooks_and_allowed_tools_beside_what_was_there(setup, home):
     assert settings["hooks"]["Stop"][0] == THEIR_HOOK
     assert "Write" in settings["hooks"]["PostToolUse"][0]["matcher"]
     assert read(home / STATE)["mcpServers"]["memtend"]["alwaysLoad"]
-    assert '+         "SessionStart": [' in output
+    assert len(output.splitlines()) == 5
+    assert re.search(r"settings.json: \d+ hooks, permission", output)
     assert (home / f"{SETTINGS}.memtend-1.bak").read_text() == LIVED_IN[SETTINGS]
 
 
@@ -210,10 +212,14 @@ def test_a_linked_file_keeps_its_link_and_mode(setup, home):
     assert "memtend" in read(real)["mcpServers"]
 
 
+def test_the_whole_change_is_shown_on_request(setup):
+    assert '+     "SessionStart": [' in setup("claude", "--diff").output
+
+
 def test_the_diff_shows_no_key(setup, home):
     key = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
     write_files(home, {STATE: json.dumps({"token": key})})
-    assert key not in setup("claude").output
+    assert key not in setup("claude", "--diff").output
     assert read(home / STATE)["token"] == key
 
 

@@ -28,6 +28,7 @@ from memtend.machine.clients import CLIENTS, SERVER, Client
 from memtend.store.store import Store
 
 if TYPE_CHECKING:
+    from memtend.agent.setup.items import Item
     from memtend.agent.setup.plan import Edit
 
 commands = click.Group()
@@ -84,7 +85,7 @@ def setup(context: click.Context, remove: bool, yes: bool) -> None:
         if remove or yes:
             context.fail(f"Name the client: {', '.join(CLIENTS)}.")
         note(f"Run `memtend setup {'|'.join(CLIENTS)}`. For any other MCP client, use:")
-        say(_snippet(chosen_folder(context), indent=2))
+        say(_snippet(chosen_folder(context)))
 
 
 @commands.command()
@@ -182,12 +183,13 @@ def _add_client(client: Client) -> None:
     @setup.command(
         client.name,
         help=f"Give {client.title} memtend's hooks and tools.\n\n"
-        "It shows the change, asks, and keeps a backup. With `--dir`, the agent always gets that "
+        "It sums up the change, asks, and keeps a backup. With `--dir`, the agent always gets that "
         "memory folder.",
     )
     @store_options
     @click.option("--local", is_flag=True, help="For this project only, or for --project DIR.")
     @click.option("--remove", is_flag=True, help="Take memtend out again.")
+    @click.option("--diff", is_flag=True, help="Show the change in full.")
     @click.option(
         "--keep-sessions/--no-keep-sessions",
         "keep",
@@ -197,15 +199,15 @@ def _add_client(client: Client) -> None:
     @yes_option
     @click.pass_context
     def command(
-        context: click.Context, local: bool, remove: bool, keep: bool | None, yes: bool
+        context: click.Context, local: bool, remove: bool, diff: bool, keep: bool | None, yes: bool
     ) -> None:
         checkout = _checkout(choice_in(context).project, local)
         if remove and keep is not None:
             raise click.UsageError("--remove does not go with a choice about keeping sessions.")
         if remove:
-            _remove(client, checkout, yes)
+            _remove(client, checkout, diff, yes)
         else:
-            _install(client, checkout, chosen_folder(context), keep, yes)
+            _install(client, checkout, chosen_folder(context), keep, diff, yes)
 
 
 for _client in CLIENTS.values():
@@ -224,7 +226,12 @@ def _checkout(project: Path | None, local: bool) -> Path | None:
 
 
 def _install(
-    client: Client, checkout: Path | None, folder: Path | None, keep: bool | None, yes: bool
+    client: Client,
+    checkout: Path | None,
+    folder: Path | None,
+    keep: bool | None,
+    diff: bool,
+    yes: bool,
 ) -> None:
     from memtend.agent.setup.items import items_for
     from memtend.agent.setup.launcher import INSTALL_ADVICE, check_starts, this_install
@@ -232,20 +239,18 @@ def _install(
 
     launcher = this_install(client.name, folder)
     check_starts(launcher)
-    edits = plan_install(items_for(client.name, launcher, checkout))
-    _show(edits)
+    edits = plan_install(items := items_for(client.name, launcher, checkout))
+    _show(edits, items, diff)
     if launcher.is_temporary:
         note(f"Warning: this memtend is in a throwaway cache. {INSTALL_ADVICE}")
     if folder and not folder.is_dir():
         note(f"Warning: {folder} does not exist yet. Start it with `memtend init --dir`.")
     if edits:
-        _apply(edits, yes)
+        _apply(edits, diff, yes)
         say(f"{client.title} is set up. {client.next_step}", "green")
     else:
         say(f"{client.title} is already set up.{' Nothing changed.' * (keep is None)}")
     _settle_keeping(keep, yes)
-    say("If the agent does not remember, `memtend doctor` says why.")
-    say(f"\nFor any other MCP client:\n{_snippet(folder)}", "dim")
 
 
 def _settle_keeping(keep: bool | None, yes: bool) -> None:
@@ -265,45 +270,70 @@ def _settle_keeping(keep: bool | None, yes: bool) -> None:
         say("Transcripts are not kept. To keep them, run this again with --keep-sessions.")
 
 
-def _remove(client: Client, checkout: Path | None, yes: bool) -> None:
+def _remove(client: Client, checkout: Path | None, diff: bool, yes: bool) -> None:
     from memtend.agent.setup.items import items_for
     from memtend.agent.setup.launcher import this_install
     from memtend.agent.setup.plan import plan_removal
 
-    edits = plan_removal(items_for(client.name, this_install(client.name), checkout))
+    edits = plan_removal(items := items_for(client.name, this_install(client.name), checkout))
     if not edits:
         scope = "this project" if checkout else "your user; a project's set-up needs --local"
         say(f"Nothing changed: {client.title} is not set up for {scope}.")
         return
-    _show(edits)
-    _apply(edits, yes)
+    _show(edits, items, diff)
+    _apply(edits, diff, yes)
     say(f"memtend is out of {client.title}. Memory and history are as they were.", "green")
 
 
-def _show(edits: list["Edit"]) -> None:
+def _show(edits: list["Edit"], items: list["Item"], diff: bool) -> None:
+    from memtend.agent.setup.plan import summary_of
+
+    if diff:
+        _show_diff(edits)
+    for line in summary_of(edits, items):
+        say(line)
+
+
+def _show_diff(edits: list["Edit"]) -> None:
     from memtend.text.diff import diff_lines
     from memtend.text.secrets import mask
 
     for path, before, after in edits:
-        fate = " (new)" if before is None else " (to be deleted)" if after is None else ""
-        say(abbreviate(path) + fate, "yellow")
+        say(abbreviate(path), "yellow")
         lines = diff_lines(before or "", after or "", context=2)
         print_diff(line._replace(text=mask(line.text)) for line in lines)
 
 
-def _apply(edits: list["Edit"], yes: bool) -> None:
+def _apply(edits: list["Edit"], diff: bool, yes: bool) -> None:
     from memtend.agent.setup.plan import apply_edits
 
-    if not yes:
+    if not (yes or _agrees_unseen(edits, diff)):
         confirm("Make this change?")
-    for backup in apply_edits(edits):
-        say(f"Backup: {abbreviate(backup)}")
+    if backups := apply_edits(edits):
+        say(f"Backup: {', '.join(map(abbreviate, backups))}")
 
 
-def _snippet(folder: Path | None, indent: int | None = None) -> str:
+def _agrees_unseen(edits: list["Edit"], diff: bool) -> bool:
+    """Ask, with the offer to show the change in full first."""
+    if diff:
+        return False
+    if not someone_is_there():
+        note("--diff shows the change in full.")
+        return False
+    question = "Make this change? d shows it in full [y/d/N]"
+    answer = click.prompt(question, "n", show_default=False, err=True).strip().lower()
+    if answer in ("d", "diff"):
+        _show_diff(edits)
+        return False
+    if answer not in ("y", "yes"):
+        raise click.Abort
+    return True
+
+
+def _snippet(folder: Path | None) -> str:
     from memtend.agent.setup.launcher import this_install
 
-    return json.dumps({"mcpServers": {SERVER: this_install("", folder).server()}}, indent=indent)
+    return json.dumps({"mcpServers": {SERVER: this_install("", folder).server()}}, indent=2)
 
 
 def _mistakes_for_panes() -> list[str]:

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import tomlkit
 
-from memtend.agent.setup.items import Item
+from memtend.agent.setup.items import Hooks, Item, Server
 from memtend.agent.setup.settings_file import Settings, Table, read_settings
-from memtend.base.characters import BOM, decode, encode
+from memtend.base.characters import BOM, counted, decode, encode
 from memtend.base.errors import ConflictError, MemtendError
 from memtend.base.files import replace_file, staged_file
 from memtend.base.paths import abbreviate, data_home, make_private
@@ -74,6 +74,16 @@ def plan_removal(items: Sequence[Item]) -> list[Edit]:
     return edits
 
 
+def summary_of(edits: Sequence[Edit], items: Sequence[Item]) -> list[str]:
+    """A line for each file that changes, which names memtend's items in it."""
+    lines = []
+    for path, before, after in edits:
+        fate = " (new)" if before is None else " (to be deleted)" if after is None else ""
+        names = ", ".join(_name_of(item) for item in items if item.path == path)
+        lines.append(f"{abbreviate(path)}{fate}: {names}")
+    return lines
+
+
 def apply_edits(edits: Sequence[Edit]) -> list[Path]:
     """Make the edits, and return the backups. A linked file is changed where it really is."""
     with ExitStack() as cleanup:
@@ -102,6 +112,12 @@ def choose_keeping(keep: bool) -> None:
     document = tomlkit.parse((before or "").removeprefix(BOM))
     document.setdefault("sessions", {})["keep"] = keep
     apply_edits([Edit(path, before, tomlkit.dumps(document))])
+
+
+def _name_of(item: Item) -> str:
+    if isinstance(item, Hooks):
+        return counted(len(item.groups), "hook")
+    return "the MCP server" if isinstance(item, Server) else "permission for memtend's tools"
 
 
 def _names(path: Path) -> Iterator[Path]:
