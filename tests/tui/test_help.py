@@ -33,4 +33,4 @@ async def test_every_screen_lists_its_own_keys_and_closes_alike(store):
 
 async def test_a_narrow_footer_points_to_the_panes_out_of_sight(store):
     async with drive(store, (50, 20)) as ui:
-        await ui.sees("tab pane  ? help")
+        await ui.sees("tab pane  . more  ? help")

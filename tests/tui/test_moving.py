@@ -116,7 +116,7 @@ def codex(scratch_home):
         yield store
 
 
-@pytest.mark.parametrize("keys", ["e \n o n", "a p t M X R", "s % = J"])
+@pytest.mark.parametrize("keys", ["e \n o n", "a p t .M .X .R", "s .% .= .J"])
 async def test_codex_memory_refuses_every_key_that_writes(codex, keys):
     before = contents(codex.root)
     async with drive(codex) as ui:

@@ -86,7 +86,7 @@ async def test_rename_keeps_the_cursor_on_the_entry(store, folder):
 @pytest.mark.parametrize(("answer", "in_index"), [("y", True), ("n", False)])
 async def test_a_new_description_is_offered_to_the_index(store, folder, answer, in_index):
     async with drive(store) as ui:
-        await ui.type(f"DUse Postgres in tests\n{answer}")
+        await ui.type(f".DUse Postgres in tests\n{answer}")
     assert store.entry("real-db").description == "Use Postgres in tests"
     assert ("Use Postgres in tests" in index_of(folder)) == in_index
 

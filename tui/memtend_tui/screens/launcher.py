@@ -45,7 +45,7 @@ class Launcher(Screen[None]):
         open_menu(self)
 
     def why_not(self, id: str) -> str:
-        return "read-only" if self.workspace.snapshot.folder.read_only else ""
+        return self.workspace.snapshot.folder.read_only.removesuffix(".")
 
     def action_history(self) -> None:
         from memtend_tui.screens.history import HistoryScreen

@@ -76,7 +76,8 @@ def _choices_on(screen: Screen[Any]) -> Iterator[Choice]:
             if not in_menu(binding.id) or (action := BY_ID[binding.id or ""]).id in listed:
                 continue
             key = keymap[action.id].partition(",")[0] or key_name(action.menu_key)
-            why_not = widget.why_not(action.id) if isinstance(widget, Explains) else ""
+            asked = (each for each in widget.ancestors_with_self if isinstance(each, Explains))
+            why_not = next(filter(None, (each.why_not(action.id) for each in asked)), "")
             if action.id in enabled:
                 why_not = ""
             elif key in taken and not why_not:
