@@ -86,8 +86,8 @@ class FilePane(TextKeys, Widget, can_focus=True):
         if is_same and (text, targets) == self._drawn:
             return
         was_raw, self._drawn = isinstance(self._drawn[0], str), (text, targets)
-        top, file_line = (self.reader.top_line, self.reader.file_line) if is_same else (0, 0)
-        self.reader.show(text, self._resolve, top_line=top)
+        file_line = self.reader.file_line if is_same else 0
+        self.reader.show(text, self._resolve, again=is_same)
         if was_raw != isinstance(text, str):
             self.reader.go_to_file_line(file_line)
 

@@ -74,10 +74,14 @@ class Reader(ScrollView, can_focus=False):
         self._load(80)
 
     def show(
-        self, text: str | Sequence[Line], resolve: Resolve | None = None, *, top_line: int = 0
+        self, text: str | Sequence[Line], resolve: Resolve | None = None, *, again: bool = False
     ) -> None:
-        """Show a text as it was written, or its rendered lines. `resolve` makes links live."""
-        self._resolve, self._pointer = resolve, (None, "")
+        """Show a text as it was written, or its rendered lines. `resolve` makes links live.
+
+        If it is the same file `again`, the place and what is pointed at stay.
+        """
+        self._resolve = resolve
+        top_line, self._pointer = (self.top_line, self._pointer) if again else (0, (None, ""))
         if isinstance(text, str):
             self._written = printable(text).expandtabs(4).removesuffix("\n").split("\n")
         self._rendered = () if isinstance(text, str) else text or [Line()]
