@@ -11,7 +11,7 @@ from memtend.folder.layout import stem_of
 from memtend.folder.parser import parse_entry
 from memtend.search.jump import JumpIndex
 from tests.benchmarks.harness import Figure, cpu_ms, generate_files, report
-from tests.search.feeding import labelled_queries, states_of
+from tests.search.support import labelled_queries, states_of
 from tests.support import REAL_FOLDERS, SHARED
 
 

@@ -16,8 +16,8 @@ from memtend.search import recall as recalling
 from memtend.search.semantic.status import model_folder
 from memtend.text.words import phrase, query_terms
 from tests.benchmarks.harness import Figure, cpu_ms, generate_folder, report, scratch
-from tests.search.feeding import labelled_queries
 from tests.search.model import downloaded_model
+from tests.search.support import labelled_queries
 from tests.support import REAL_FOLDERS, copy_real_folder
 
 _QUIET_SHARE = 0.85

@@ -8,7 +8,7 @@ from memtend.folder.entry import FileState
 from memtend.search.catalog import Catalog
 from memtend.search.fulltext import search
 from tests.benchmarks.harness import Figure, cpu_ms, generate_files, report, scratch
-from tests.search.feeding import feed
+from tests.search.support import feed
 from tests.support import entry_text
 
 _ROUNDS = 9

@@ -17,7 +17,7 @@ from memtend_tui.screens.store_picker import StorePicker
 from memtend_tui.searches import Elsewhere
 from tests.benchmarks.harness import Figure, cpu_ms, generate_files, report, scratch
 from tests.benchmarks.tui import TimedApp
-from tests.machine.machine import client_folder, project_at, record_session
+from tests.machine.support import client_folder, project_at, record_session
 from tests.support import write_files
 
 STORES = 200

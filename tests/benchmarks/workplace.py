@@ -12,7 +12,7 @@ from memtend.base.settings import config_path
 from memtend.machine.global_store import create_global
 from tests.benchmarks.harness import Writer, generate_folder
 from tests.benchmarks.processes import cost, seconds
-from tests.machine.machine import client_folder, project_at
+from tests.machine.support import client_folder, project_at
 from tests.sessions.transcripts import agent, person, tool, write_transcript
 from tests.support import write_files
 

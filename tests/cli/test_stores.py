@@ -3,7 +3,7 @@ import shlex
 
 import pytest
 
-from tests.machine.machine import fill, memory_of, project_at, record_session
+from tests.machine.support import fill, memory_of, project_at, record_session
 from tests.support import write_files
 
 

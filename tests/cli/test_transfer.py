@@ -8,7 +8,7 @@ import pytest
 
 from memtend.sync.transfer import export_format
 from tests.cli.terminal import on_terminal
-from tests.machine.machine import fill, memory_of, project_at
+from tests.machine.support import fill, memory_of, project_at
 from tests.sessions.transcripts import agent, person, write_transcript
 from tests.support import contents, entry_text, unpack, write_files
 

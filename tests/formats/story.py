@@ -12,7 +12,7 @@ from memtend.folder.discovery import claude_config_dir
 from memtend.sweep.runner import run_checks
 from memtend.sweep.sweep import Sweep
 from tests.cli.conftest import CommandLine
-from tests.machine.machine import fill
+from tests.machine.support import fill
 from tests.sessions.transcripts import START, agent, person, tool, write_transcript
 from tests.support import entry_text, write_files, write_sample
 

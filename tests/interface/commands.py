@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from memtend.cli.root import memtend
 from tests.cli.reference import contexts
 from tests.formats.story import WEEK, live_a_week
-from tests.machine.machine import fill
+from tests.machine.support import fill
 from tests.sessions.transcripts import person, write_transcript
 from tests.support import write_files
 

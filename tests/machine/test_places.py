@@ -11,7 +11,7 @@ from memtend.machine.places import open_place
 from memtend.machine.role_stores import roles_of
 from memtend.machine.stores import add_place, find_places, remove_place, summaries
 from memtend.sweep.runner import run_checks
-from tests.machine.machine import (
+from tests.machine.support import (
     client_folder,
     configure_memory,
     fill,

@@ -7,7 +7,7 @@ from memtend.machine.roles import open_role
 from memtend.machine.stores import find_places
 from memtend.machine.stranded import split_roles
 from memtend.sync.transfer.adoption import adopt
-from tests.machine.machine import fill, memory_of, project_at, record_projects
+from tests.machine.support import fill, memory_of, project_at, record_projects
 
 ROLE = ".claude/agent-memory/tester"
 

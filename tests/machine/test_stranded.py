@@ -6,7 +6,7 @@ from memtend.machine.clients.gemini import gemini_home
 from memtend.machine.projects import shared_slugs
 from memtend.machine.stores import find_places
 from memtend.machine.stranded import matches_for
-from tests.machine.machine import (
+from tests.machine.support import (
     configure_memory,
     fill,
     memory_of,

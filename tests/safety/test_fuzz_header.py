@@ -12,7 +12,7 @@ from memtend.folder.entry import FileState
 from memtend.folder.header import format_problem, read_header
 from memtend.folder.header_edit import add_to_list, set_field, unstacked
 from memtend.folder.parser import parse_entry
-from tests.safety.fuzzing import fuzz, texts_of
+from tests.safety.random_texts import fuzz, texts_of
 
 PIECES = [
     *"#:\"',[]{}-*&!?|>%a1",

@@ -9,7 +9,7 @@ from memtend.folder.index import measure, mentions
 from memtend.folder.index_outline import Outline
 from memtend.folder.link_syntax import find_links
 from memtend.folder.links import Resolver, retarget
-from tests.safety.fuzzing import fuzz, texts_of
+from tests.safety.random_texts import fuzz, texts_of
 
 PATHS = ["a.md", "b.md", "sub/c d.md"]
 INDEX = ("MEMORY.md", Resolver((path, path[0]) for path in [*PATHS, "new.md"]))

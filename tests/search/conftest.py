@@ -1,7 +1,7 @@
 import pytest
 
 from memtend.search.catalog import Catalog
-from tests.search.feeding import states_of
+from tests.search.support import states_of
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from memtend.folder.entry import FileState
 from memtend.folder.index import Mention
 from memtend.search.catalog import Catalog
 from memtend.search.fulltext import search
-from tests.search.feeding import feed, paths
+from tests.search.support import feed, paths
 from tests.support import SAMPLE_INDEX, entry_text
 
 

@@ -6,7 +6,7 @@ from memtend.base.clock import DAY
 from memtend.base.errors import MemtendError
 from memtend.folder.entry import Entry
 from memtend.search.finder import Names, in_texts, parse, reason_for
-from tests.search.feeding import feed
+from tests.search.support import feed
 from tests.support import SAMPLE_INDEX, entry_text
 
 ENTRIES = [

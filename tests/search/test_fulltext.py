@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from memtend.folder.entry import FileState
 from memtend.search.fulltext import SNIPPET_LENGTH, search
 from memtend.search.hits import Filter
-from tests.search.feeding import feed, paths
+from tests.search.support import feed, paths
 from tests.support import SAMPLE_INDEX, entry_text
 
 FILLER = "Nothing of note happened here. " * 60

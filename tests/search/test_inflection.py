@@ -2,7 +2,7 @@ import pytest
 
 from memtend.search.fulltext import search
 from memtend.search.recall import recall
-from tests.search.feeding import feed, paths
+from tests.search.support import feed, paths
 from tests.support import entry_text
 
 # What is written, single words in other forms, and a prompt.

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from memtend.folder.entry import Entry
 from memtend.search.jump import JumpIndex, matched_letters
-from tests.search.feeding import paths
+from tests.search.support import paths
 
 ENTRIES = [
     Entry("feedback_no_force_push.md", "no-force-push", "Never rewrite a shared branch"),

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from memtend.search.recall import PASSAGE_LENGTH, recall
 from tests.benchmarks.harness import generate_files
-from tests.search.feeding import feed, paths
+from tests.search.support import feed, paths
 from tests.support import entry_text
 
 FILLER = "Nothing of note happened here. " * 60

@@ -11,8 +11,8 @@ from memtend.cli.setup import semantic
 from memtend.search.hits import Filter
 from memtend.search.semantic import download as installing
 from memtend.search.semantic.status import NETWORK, is_ready, model_folder
-from tests.search.feeding import paths
 from tests.search.model import HUB_SETTINGS, downloaded_model
+from tests.search.support import paths
 from tests.support import entry_text, write_files
 
 DOG = entry_text("dog", "Takes the dog to the vet on Fridays", body="The dog has a bad leg.")

@@ -15,7 +15,7 @@ from memtend.folder.link_syntax import find_links
 from memtend.search import placement
 from memtend.search.catalog import Catalog
 from memtend.search.fulltext import search
-from tests.search.feeding import feed, paths, states_of
+from tests.search.support import feed, paths, states_of
 from tests.support import REAL_FOLDERS, SHARED, entry_text, needs_real_data
 
 LINES = [

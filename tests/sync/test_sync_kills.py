@@ -5,7 +5,7 @@ import shutil
 from itertools import count
 
 from memtend import Store
-from tests.safety.killing import needs_fork, survives
+from tests.safety.faults import needs_fork, survives
 from tests.sync.machines import add, machines_in_step
 
 DB = "feedback_real_db.md"

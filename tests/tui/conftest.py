@@ -2,7 +2,7 @@ import pytest
 
 from memtend import Store
 from memtend_tui import input
-from tests.machine.machine import client_folder, memory_of, project_at, record_session
+from tests.machine.support import client_folder, memory_of, project_at, record_session
 from tests.support import write_sample
 
 

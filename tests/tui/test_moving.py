@@ -3,7 +3,7 @@
 import pytest
 
 from memtend import Store
-from tests.machine.machine import client_folder, fill, memory_of, project_at, record_session
+from tests.machine.support import client_folder, fill, memory_of, project_at, record_session
 from tests.support import contents, write_files
 from tests.tui.driver import drive
 

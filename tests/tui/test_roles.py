@@ -1,6 +1,6 @@
 import pytest
 
-from tests.machine.machine import fill
+from tests.machine.support import fill
 from tests.support import save_like_the_agent
 from tests.tui.driver import drive
 

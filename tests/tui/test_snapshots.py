@@ -10,7 +10,7 @@ from memtend import Store
 from memtend.agent.tiers import set_tier
 from memtend.base.clock import DAY, HOUR, MINUTE
 from memtend_tui.app import MemtendApp
-from tests.machine.machine import fill, memory_of, project_at, record_session
+from tests.machine.support import fill, memory_of, project_at, record_session
 from tests.support import entry_text, write_files, write_sample
 from tests.tui.driver import Driver
 

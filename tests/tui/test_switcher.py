@@ -7,7 +7,7 @@ import pytest
 
 from memtend.base.clock import DAY
 from memtend.machine.places import Place
-from tests.machine.machine import fill, memory_of, project_at, record_session
+from tests.machine.support import fill, memory_of, project_at, record_session
 from tests.support import contents, write_files
 from tests.tui.driver import drive
 

@@ -5,7 +5,7 @@ import pytest
 from memtend import Store
 from memtend.folder.discovery import locate
 from memtend.machine.global_store import create_global
-from tests.agent.test_routing import furnish
+from tests.agent.hooks.test_routing import furnish
 from tests.support import contents, write_sample
 
 

@@ -5,7 +5,7 @@ from memtend.machine.global_store import global_folder
 from memtend.sweep.runner import run_checks
 from memtend.sweep.sweep import Sweep
 from tests.cli.conftest import CommandLine
-from tests.machine.machine import memory_of, project_at
+from tests.machine.support import memory_of, project_at
 from tests.support import contents, entry_text, write_files
 
 memtend = CommandLine()

@@ -5,7 +5,7 @@ from memtend.machine.places import open_place
 from memtend.machine.search import Jump, search
 from memtend.machine.stores import find_places, summaries
 from memtend.sweep.runner import check_everywhere
-from tests.machine.machine import fill, memory_of, project_at
+from tests.machine.support import fill, memory_of, project_at
 from tests.support import write_files
 
 

@@ -6,7 +6,7 @@ import pytest
 from memtend.audit.record import Decision, Note
 from memtend.audit.trail import fix, read_record, read_trail, validate
 from memtend.sweep.runner import run_checks
-from tests.audit.test_writing import TOKEN
+from tests.audit.test_writer import TOKEN
 from tests.support import REPOSITORY, contents, write_files
 
 DAY = f"audit/{date.today()}"

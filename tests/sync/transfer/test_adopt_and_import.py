@@ -14,7 +14,7 @@ from memtend.base.errors import MemtendError
 from memtend.cli.root import memtend
 from memtend.sync.transfer.adoption import adopt, adopt_preview
 from memtend.sync.transfer.exporter import export
-from tests.machine.machine import fill
+from tests.machine.support import fill
 from tests.support import contents, entry_text, write_files
 
 LONG_AGO = 1_600_000_000
