@@ -23,7 +23,7 @@ from memtend_tui.jobs import job, run
 from memtend_tui.keymap import key_for
 from memtend_tui.screens.browser import Browser, Undo
 from memtend_tui.screens.conversation import ConversationScreen
-from memtend_tui.screens.proposal import ProposalView, edit_proposal, heading_of
+from memtend_tui.screens.proposal import PROPOSAL_CSS, ProposalView, edit_proposal, heading_of
 from memtend_tui.untrusted import plain
 from memtend_tui.widgets.dialogs import Dialog
 from memtend_tui.widgets.lists import Item
@@ -91,6 +91,11 @@ class InboxScreen(Browser[Candidate | Proposal]):
 
     BINDINGS = bindings_for("inbox", "answers")
     OPENS = "show_moment"
+    CSS = f"""
+    InboxScreen.-stacked ProposalView {{ height: 2fr; }}
+    InboxScreen.-side-by-side ProposalView {{ width: 2fr; }}
+    {PROPOSAL_CSS}
+    """
 
     def __init__(self, store: Store, first: Sequence[int] = ()) -> None:
         super().__init__(store, Reader())

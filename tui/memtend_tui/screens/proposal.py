@@ -29,6 +29,18 @@ from memtend_tui.widgets.editor import Editor
 # Accepts the proposal with these whole files in place of the proposed ones.
 Accept = Callable[[Mapping[str, str]], Operation | None]
 
+# For a screen's `CSS`, because a widget's own rules cannot override those of `.pane`.
+PROPOSAL_CSS = """
+ProposalView {
+    layout: horizontal;
+    #evidence { width: 2fr; padding: 0 1; }
+    DiffView.pane { width: 3fr; border-title-color: $foreground; border-title-style: bold; }
+    .source { margin-top: 1; text-wrap: nowrap; text-overflow: ellipsis; }
+    .quote { padding-left: 1; border-left: solid $border-blurred; }
+    &.-narrow { layout: vertical; }
+    &.-narrow #evidence { height: auto; max-height: 60%; }
+}
+"""
 _BESIDE = 72
 
 

@@ -71,6 +71,10 @@ class SplitScreen(Subscreen[list[int] | None]):
 
     BINDINGS = bindings_for("splitting", "list")
     AUTO_FOCUS = ""
+    DEFAULT_CSS = """
+    SplitScreen > OptionList { max-height: 100%; padding: 0 1; }
+    SplitScreen > Static { padding: 0 1; }
+    """
 
     def __init__(self, store: Store, path: str) -> None:
         super().__init__()

@@ -210,7 +210,7 @@ class CardEditor(Vertical):
             self.editor.open(path, text, create=partial(sweep.merge, opened))
         else:
             text = await run(self._store.read, path)
-            wrong = await run(opened.shown.lines_in, path, text)
+            wrong = await run(lambda: opened.shown.lines_in(path, mask(text)))
             self.editor.open(path, text, line=wrong[0] - 1 if wrong else 0)
         self.border_title = Content(plain(title))
         self._reminder.update(Content(plain(opened.shown.message)))

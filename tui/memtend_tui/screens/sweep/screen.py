@@ -25,7 +25,7 @@ from memtend_tui.actions import bindings_for, ids_in
 from memtend_tui.jobs import job, run
 from memtend_tui.messages import Decided, SynthesisRequested
 from memtend_tui.screens.asking import AgentAtWork, agent_of, consents
-from memtend_tui.screens.proposal import edit_proposal
+from memtend_tui.screens.proposal import PROPOSAL_CSS, edit_proposal
 from memtend_tui.screens.store_picker import learn_other_rules
 from memtend_tui.screens.subscreen import DecisionScreen, if_answered
 from memtend_tui.screens.sweep.card import CardEditor
@@ -53,6 +53,13 @@ class SweepScreen(DecisionScreen):
 
     BINDINGS = bindings_for("sweep")
     AUTO_FOCUS = "Ending"
+    CSS = f"""
+    #fix {{ height: auto; min-height: 3; max-height: 65%; }}
+    #body.-beside {{ layout: horizontal; }}
+    #body.-no-file > Horizontal {{ display: none; }}
+    #body.-beside #fix, #body.-no-file #fix {{ height: 1fr; max-height: 100%; }}
+    {PROPOSAL_CSS}
+    """
 
     _sweep: Sweep
 
