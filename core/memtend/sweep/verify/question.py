@@ -28,19 +28,20 @@ are there for comparison.
 Go through each entry a sentence at a time, and the index too. Give these verdicts:
 - contradicted: another entry, an index line or an instruction file (CLAUDE.md, AGENTS.md,
   GEMINI.md) says otherwise. The clash is often a single sentence in each of two files on
-  different subjects: follow the names that they share.
+  different subjects: follow the names that they share. An entry can also clash with its own
+  index line, or with a correction further down in itself.
 - stale: the project no longer agrees with a path, name, command, figure or behaviour that the
   entry gives. Look it up.
 - done: it calls something pending, planned or running, and the project or another entry shows
   that it is finished.
-- duplicate: it, or a section of it, gives the same rule or fact as another entry, even in other
-  words.
+- duplicate: it, or a paragraph of it, gives the same rule or fact as another entry, even in other
+  words. Make a pass for these alone: sort the rules by what they ask of the agent.
 - holds: you looked, and it is true. Quote what shows that.
 - unknown: nothing that you can read shows whether it is true.
 
-Give every listed entry a verdict, and one for each separate problem. A record of what happened on
-some day stays true, and being old is no fault. Raise only what would mislead an agent or waste
-its reading.
+Give every listed entry a verdict, and one for each separate problem, also for one that you come
+across in another file below. A record of what happened on some day stays true, and being old is no
+fault. Raise only what would mislead an agent or waste its reading.
 Mend the wrong sentence and leave the rest alone. Archive an entry only if none of it is still of
 use.
 If only the owner can know which of two statements is right, quote exactly those two and give no
