@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from memtend.agent.doctor.setup import find_installs
+from memtend.agent.doctor.survey import find_installs
 from memtend.agent.hooks.events import read_event
 from memtend.agent.setup.items import items_for
 from memtend.agent.setup.launcher import this_install

@@ -3,7 +3,7 @@
 import pytest
 
 from memtend import MemtendError, Store
-from memtend.agent.doctor.setup import find_installs
+from memtend.agent.doctor.survey import find_installs
 from memtend.agent.handoff import leave_handoff, read_handoff
 from memtend.agent.setup.items import items_for
 from memtend.agent.setup.launcher import this_install

@@ -101,7 +101,7 @@ def doctor(context: click.Context, as_json: bool) -> None:
     JSON: [{check, severity, message, fix}]
     """
     from memtend.agent.doctor.diagnosis import diagnose
-    from memtend.agent.doctor.setup import Finding
+    from memtend.agent.doctor.survey import Finding
 
     findings = diagnose(chosen_folder(context), choice_in(context).project)
     fix = "Until it is mended, the panes use their defaults."

@@ -20,12 +20,12 @@ from memtend.cli.output import (
 )
 from memtend.cli.store_choice import FOLDER, choice_in, stranded_hints
 from memtend.machine.global_store import create_global, is_global
+from memtend.machine.moves import move_entries
 from memtend.machine.places import open_project
 from memtend.machine.projects import shared_slugs
 from memtend.machine.roles import open_role
 from memtend.machine.stores import Summary, add_place, find_places, remove_place, summaries
 from memtend.machine.stranded import split_roles
-from memtend.machine.transfer import move_entries
 from memtend.store.store import Store
 
 commands = click.Group()

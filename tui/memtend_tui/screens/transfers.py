@@ -13,10 +13,10 @@ from textual.widgets import Static
 from memtend.base.characters import counted, printable
 from memtend.folder.discovery import locate
 from memtend.machine.global_store import create_global, global_folder
+from memtend.machine.moves import move_entries
 from memtend.machine.places import Place, open_place
 from memtend.machine.stores import Summary
 from memtend.machine.stranded import Match, matches_for
-from memtend.machine.transfer import move_entries
 from memtend.store.registry import is_read_only, require_writable, resolved
 from memtend.store.store import Store
 from memtend.sync.changes import MassDeletionError

@@ -25,7 +25,7 @@ from memtend.agent.brief.notes import (
     journal,
 )
 from memtend.agent.brief.request import TITLE, BriefRequest, heading, time_sense
-from memtend.agent.missing import left_behind, missing_from
+from memtend.agent.lost_memory import left_behind, missing_from
 from memtend.agent.tiers import ALWAYS, AT_START
 from memtend.base.characters import one_line, printable, utf16_length
 from memtend.base.settings import BRIEF_BUDGET, QUICK_BUDGET, mistakes, mistakes_line

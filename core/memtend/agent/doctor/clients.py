@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from memtend.agent.doctor.setup import Finding, Install, Setup
+from memtend.agent.doctor.survey import Finding, Install, Setup
 from memtend.agent.hooks.log import last_run, recent_failures
 from memtend.agent.setup.items import in_project
 from memtend.agent.setup.launcher import INSTALL_ADVICE, Launcher

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from memtend.agent.doctor import clients, stores
-from memtend.agent.doctor.setup import Finding, Setup, find_installs
+from memtend.agent.doctor.survey import Finding, Setup, find_installs
 from memtend.base.errors import MemtendError
 from memtend.store.registry import resolved
 from memtend.store.store import Store

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from memtend.agent.doctor.config import config_mistakes
-from memtend.agent.doctor.setup import Finding, Setup
-from memtend.agent.missing import RESTORE, Loss, wiped
+from memtend.agent.doctor.survey import Finding, Setup
+from memtend.agent.lost_memory import RESTORE, Loss, wiped
 from memtend.base.characters import counted
 from memtend.base.clock import long_age
 from memtend.base.durable import loss_in, set_aside_in

@@ -8,9 +8,9 @@ from pathlib import Path
 from memtend.base.characters import counted
 from memtend.folder.entry import Entry
 from memtend.machine.global_store import create_global, global_beside, global_folder, is_global
+from memtend.machine.moves import send
 from memtend.machine.other_projects import KeptRule, is_rule, rules_elsewhere
 from memtend.machine.roles import is_role_store, role_subfolders
-from memtend.machine.transfer import send
 from memtend.search.similar import wording_of
 from memtend.store.draft import Draft
 from memtend.store.registry import resolved

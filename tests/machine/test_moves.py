@@ -8,7 +8,7 @@ from memtend import Store
 from memtend.base.errors import MemtendError
 from memtend.folder.discovery import codex_memory, locate
 from memtend.machine.global_store import global_folder
-from memtend.machine.transfer import move_entries
+from memtend.machine.moves import move_entries
 from tests.cli.conftest import CommandLine
 from tests.support import contents, entry_text, write_files, write_sample
 
