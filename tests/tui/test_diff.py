@@ -1,6 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from memtend_tui.screens.proposal import abridged
 from memtend_tui.widgets.diff import compare, excerpt
 
 LEAD = "When the nightly import has finished and the totals agree with the ledger, "
@@ -66,3 +67,11 @@ def test_an_excerpt_keeps_to_its_room_and_is_printable(before, after, width, hei
     rows = excerpt(compare(before, after), width, height)
     assert len(rows) <= height
     assert all(row.cell_length <= width and row.plain.isprintable() for row in rows)
+
+
+def test_an_abridged_line_keeps_the_change_and_the_words_near_it():
+    before, after = ("far " * 50 + f"near {day} close" + " off" * 50 for day in ("Monday", "noon"))
+    old, new = map(abridged, compare(before, after))
+    assert "near Monday close" in old.text
+    assert [new.text[start:end] for start, end in new.changed] == ["noon"]
+    assert (new.text[0], new.text[-1], len(new.text)) == ("…", "…", 86)

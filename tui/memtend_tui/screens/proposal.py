@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from functools import partial
 
+from rapidfuzz.distance import Postfix, Prefix
 from textual import on
 from textual.app import ComposeResult
 from textual.containers import Container, Vertical, VerticalScroll
@@ -42,6 +43,8 @@ ProposalView {
 }
 """
 _BESIDE = 72
+# The characters left on either side of a change in an abridged line.
+_AROUND = 40
 
 
 def heading_of(proposal: Proposal) -> str:
@@ -51,7 +54,7 @@ def heading_of(proposal: Proposal) -> str:
 def proposal_diff(store: Store, proposal: Proposal) -> list[Line]:
     """What accepting changes. With no edit, what follows from each side."""
     if proposal.edits:
-        return plan_diff(store, partial(draft_proposal, id=proposal.id), context=1)
+        return list(map(abridged, plan_diff(store, partial(draft_proposal, id=proposal.id))))
     lines = []
     for side in range(len(proposal.sides)):
         lines.append(Line("", f"If {side + 1} is right:"))
@@ -64,6 +67,21 @@ def proposal_diff(store: Store, proposal: Proposal) -> list[Line]:
             lines.append(Line(" ", plain(str(error))))
         lines.append(Line("", ""))
     return lines or [Line("", "No edit is proposed. Edit the entry, or reject this.")]
+
+
+def abridged(line: Line) -> Line:
+    """An edited line without the distant parts that both versions share."""
+    text, other = line.text, line.counterpart
+    if other is None:
+        return line
+    same = Prefix.similarity(text, other)
+    same_end = Postfix.similarity(text[same:], other[same:])
+    start, end = (each - _AROUND if each > 2 * _AROUND else 0 for each in (same, same_end))
+    ours, theirs = (
+        "…" * bool(start) + each[start : len(each) - end] + "…" * bool(end)
+        for each in (text, other)
+    )
+    return Line(line.sign, ours, theirs)
 
 
 def _removal(edit: Edit) -> list[Line]:
@@ -147,8 +165,6 @@ class ProposalEditor(Subscreen[Operation | None]):
         except MemtendError as error:
             self.notify(plain(str(error)), severity="error", markup=False)
             self.dismiss()
-        else:
-            self._editor.area.header_is_form = False
 
     def _save(self, text: str) -> Operation:
         if not (operation := self._accept({self._path: text})) or not operation.paths:

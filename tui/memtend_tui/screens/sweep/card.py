@@ -29,7 +29,7 @@ from memtend_tui.jobs import job, run
 from memtend_tui.keymap import key_for
 from memtend_tui.screens.conversation import SessionPreview
 from memtend_tui.screens.diff import plan_diff
-from memtend_tui.screens.proposal import ProposalView
+from memtend_tui.screens.proposal import ProposalView, abridged
 from memtend_tui.untrusted import BORDER_CELLS, plain
 from memtend_tui.widgets.bars import offer
 from memtend_tui.widgets.changes import PAST_TENSES
@@ -93,6 +93,8 @@ def _group(opened: OpenCard, width: int, rows: int) -> list[Content]:
     )
     if opened.left_out:
         whole += f" but {len(opened.left_out)}"
+    elif opened.row is not None and waiting == len(findings):
+        whole = f"Just this one of {waiting}"
     first = max(min((opened.row or 0) - (rows - 1) // 2, len(findings) - rows + 1), 0)
     window = findings[first : first + rows - 1]
     below = len(findings) - first - len(window)
@@ -336,4 +338,4 @@ class CardView(Vertical):
         lines = [each for each in self.diff_of(opened.targets) if each.sign in ("", "+", "-")]
         if [line.text for line in lines if not line.sign] == [opened.path]:
             del lines[0]
-        return lines or [Line("", "It changes no file.")]
+        return list(map(abridged, lines)) or [Line("", "It changes no file.")]
