@@ -275,3 +275,23 @@ def test_a_warm_prompt_loads_nothing_heavy(store, project):
 def test_an_entry_kept_for_on_demand_is_not_given(hook, store):
     set_tier(store, ["real-db"], 3)
     assert "real_db" not in hook("UserPromptSubmit", prompt=ABOUT_TESTS)
+
+
+@pytest.mark.parametrize(
+    ("config", "line"),
+    [
+        ("", "rotate [masked"),
+        ("[sessions]\nexclude = ['{project}']\n", ""),
+        ("[sessions]\nexclud = ['{project}']\n", ""),
+    ],
+)
+def test_a_turn_quotes_its_prompt_masked_where_it_may(hook, store, project, config, line):
+    config_path().write_text(config.format(project=project))
+    token = "ghp_" + "q7Zr4Lw9Xc2Vb8Nm3Kj6Hg1Fd5Sa0Pt4Yu7E"
+    hook("UserPromptSubmit", prompt="this one leads to no write")
+    hook("UserPromptSubmit", prompt=f"rotate\n{token} today")
+    [prompt] = store.history.turns.prompts("s1")
+    assert prompt.line[:14] == line
+    assert token not in prompt.line
+    store.history.agent_sessions.erase("s1")
+    assert store.history.turns.prompts("s1") == []

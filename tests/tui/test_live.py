@@ -274,3 +274,34 @@ async def test_a_prompt_typed_into_live_prunes_nothing(store, folder):
         await ui.type("4please look")
         await ui.sees("taken back")
     assert contents(folder) == before
+
+
+def take_turn(store, prompt, files):
+    store.history.turns.begin("s1", prompt)
+    write_files(store.root, files)
+    store.history.credit(store.catch_up(), "s1")
+
+
+async def test_one_pass_keeps_and_reverts_whole_turns(store, folder):
+    take_turn(store, "note [b]both", {"a.md": "Apples\n", "b.md": "Beans\n"})
+    take_turn(store, "and the last", {"c.md": "Corn\n"})
+    async with drive(store, SMALL) as ui:
+        await ui.press("4", "space")
+        await ui.until(lambda: "+ Apples" in ui.text_of("ChangePane"))
+        assert "“note [b]both”" in ui.text_of("ChangePane")
+        await ui.press("r")
+        assert "●" not in live(ui)
+    assert [path.name for path in folder.glob("?.md")] == ["c.md"]
+
+
+async def test_hunks_are_kept_reverted_and_edited_one_by_one(store, folder):
+    text = "".join(f"Line {number}\n" for number in range(30))
+    store.save("a.md", text)
+    take_turn(
+        store, "tidy", {"a.md": text.replace("Line 3\n", "Three\n").replace("Line 25", "Far")}
+    )
+    async with drive(store, SMALL) as ui:
+        await ui.press("4", "d", "r")
+        await ui.sees("hunk 2 of 2")
+        await ui.press("e", "X", "ctrl+s", "escape")
+    assert (folder / "a.md").read_text() == text.replace("Line 25", "XFar")

@@ -293,13 +293,18 @@ ACTIONS = (
         True,
         why_not="only for a recall",
     ),
-    Action("expand_change", "live", "d", "diff", "Show the whole diff", True),
+    Action("expand_change", "live", "d", "hunks", "Go through the diff hunk by hunk", True),
+    Action("leave_diff", "live", "escape", "back", "Leave the hunks", True, in_menu=False),
+    Action(
+        "diff_page_down", "live", "pagedown", "page down", "Scroll the diff down", in_menu=False
+    ),
+    Action("diff_page_up", "live", "pageup", "page up", "Scroll the diff up", in_menu=False),
     Action(
         "mark_seen",
         "live",
         "space",
-        "seen",
-        "Mark the change as seen",
+        "keep",
+        "Keep the turn, file or hunk",
         True,
         why_not="only for a new change",
     ),
@@ -313,7 +318,13 @@ ACTIONS = (
         why_not="all is seen",
     ),
     Action(
-        "revert", "live", "r", "revert", "Take the change back", True, why_not="only for a change"
+        "revert",
+        "live",
+        "r",
+        "revert",
+        "Revert the turn, file or hunk",
+        True,
+        why_not="only for a change",
     ),
     Action(
         "restore_deleted",

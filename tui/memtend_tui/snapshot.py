@@ -17,9 +17,11 @@ from memtend.base.errors import MemtendError
 from memtend.folder.entry import Entry
 from memtend.folder.layout import GLOBAL_MARK
 from memtend.folder.links import Resolver
-from memtend.history.feed import recent_operations, recent_recalls
+from memtend.history.feed import Item, recent_recalls, recent_turns
 from memtend.history.history import mass_deletion, still_gone
+from memtend.history.patches import Patch, patches_of
 from memtend.history.records import Change
+from memtend.history.turns import Prompt
 from memtend.history.usage import Recall, Tally
 from memtend.inbox.proposals import Candidates
 from memtend.store.registry import require_writable
@@ -35,9 +37,7 @@ _SCREENFUL = 100
 _PLACEMENTS = {"cut": "past the cut-off", "unindexed": "not in the index"}
 # Older unseen changes are counted, and join the list as newer ones are dealt with.
 _LISTED_UNSEEN = 1_000
-# Excerpts are made while drawing, so longer texts wait for the view of the whole diff.
-_MAX_EXCERPT_LENGTH = 100_000
-_MAX_EXCERPT_LINES = 2_000
+_READ_AHEAD = 4
 
 
 class Folder(NamedTuple):
@@ -97,43 +97,38 @@ class Handoff(NamedTuple):
 
 
 class Event(NamedTuple):
-    """An operation's `changes` or a prompt's `recalls`. With a `place`, in that role's store."""
+    """A turn's `items` or a prompt's `recalls`. With a `place`, in that role's store."""
 
-    changes: tuple[Change, ...] = ()
+    items: tuple[Item, ...] = ()
+    prompt: Prompt | None = None
     recalls: tuple[Recall, ...] = ()
     place: "Place | None" = None
     role: str = ""
 
     @property
     def first(self) -> Change | Recall:
-        return (self.changes or self.recalls)[0]
+        return self.items[0].changes[-1] if self.items else self.recalls[0]
 
     @property
-    def key(self) -> "EventKey":
-        """Identifies it from one snapshot to the next."""
-        return self.place.root if self.place else None, bool(self.changes), self.first.id
+    def root(self) -> Path | None:
+        return self.place.root if self.place else None
+
+    def diff_key(self, item: Item) -> "DiffKey":
+        return self.root, item.key
 
 
-EventKey = tuple[Path | None, bool, int]
-
-
-class Texts(NamedTuple):
-    """A file before and after a change. If they are too large, only their `lines` are given."""
-
-    before: str = ""
-    after: str = ""
-    lines: tuple[int, int] | None = None
+DiffKey = tuple[Path | None, tuple[int, ...]]
 
 
 class Live(NamedTuple):
-    """`events` are newest first. `texts` are those of the few that are likely to be in sight.
+    """`events` are newest first. `diffs` are those of the few items that are likely to be in sight.
 
     `unlisted` counts the unseen changes that are too old to list, and `unlisted_missed` those of
     them from before the panes `opened`. `deleted` is a mass deletion that still stands.
     """
 
     events: tuple[Event, ...] = ()
-    texts: Mapping[EventKey, Texts] = {}
+    diffs: Mapping[DiffKey, tuple[Patch, ...]] = {}
     opened: float = 0
     unlisted: int = 0
     unlisted_missed: int = 0
@@ -244,57 +239,46 @@ def read_handoff(store: Store) -> Handoff:
     return Handoff(read_page(store, path), tuple(pending_notes(store)))
 
 
-def read_live(store: Store, roles: Roles, known: Live, in_sight: Collection[EventKey]) -> Live:
-    """New events come in at the top, so the first few get their texts before they are in sight."""
+def read_live(store: Store, roles: Roles, known: Live, in_sight: Collection[DiffKey]) -> Live:
+    """New events come in at the top, so the first few get their diffs before they are in sight."""
     history = store.history
     unseen = history.unseen(_LISTED_UNSEEN)
     events = tuple(_events(store, roles, unseen))
-    wanted = {*in_sight, *(event.key for event in events[:4])}
     unlisted, missed = (
         history.count_unseen(unseen[0].id, before) if unseen else 0
         for before in (math.inf, known.opened)
     )
     deleted = still_gone(history, mass_deletion(history.unseen_around_deletions()))
-    live = Live(events, known.texts, known.opened, unlisted, missed, tuple(deleted))
-    return with_texts(live, roles, wanted)
+    live = Live(events, known.diffs, known.opened, unlisted, missed, tuple(deleted))
+    return with_diffs(live, roles, in_sight)
 
 
-def with_texts(live: Live, roles: Roles, wanted: Collection[EventKey]) -> Live:
-    """Keeps those that it has, for as long as their events are listed."""
-    texts = {}
-    for event in live.events:
-        if (key := event.key) in live.texts:
-            texts[key] = live.texts[key]
-        elif key in wanted and event.changes:
-            texts[key] = _read_texts(roles.store_at(event.place), event.changes[0])
-    return live._replace(texts=texts)
+def with_diffs(live: Live, roles: Roles, in_sight: Collection[DiffKey]) -> Live:
+    diffs = {}
+    items = ((event, item) for event in live.events for item in event.items)
+    for place, (event, item) in enumerate(items):
+        if (key := event.diff_key(item)) in in_sight or place < _READ_AHEAD:
+            history = roles.store_at(event.place).history
+            diffs[key] = live.diffs.get(key) or patches_of(history, item)
+    return live._replace(diffs=diffs)
 
 
 def _events(store: Store, roles: Roles, unseen: list[Change]) -> Iterator[Event]:
     kinds: list[Iterable[Event]] = [
-        map(Event, recent_operations(store.history, unseen)),
+        [Event(*turn) for turn in recent_turns(store.history, unseen)],
         [Event(recalls=recalls) for recalls in recent_recalls(store.history)],
     ]
     for role in roles.all:
         history, place = role.store.history, role.place
-        kinds.append([Event((), each, place, place.role) for each in recent_recalls(history)])
+        kinds.append([Event((), None, each, place, place.role) for each in recent_recalls(history)])
         if not role.prefix:
-            operations = recent_operations(history, history.unseen(_LISTED_UNSEEN))
-            kinds.append([Event(each, (), place, place.role) for each in operations])
+            turns = recent_turns(history, history.unseen(_LISTED_UNSEEN))
+            kinds.append([Event(*turn, (), place, place.role) for turn in turns])
     for event in heapq.merge(*kinds, key=lambda event: event.first.time, reverse=True):
-        inside = not event.place and roles.name_for(event.first.path)
-        yield event._replace(role=inside) if inside else event
-
-
-def _read_texts(store: Store, change: Change) -> Texts:
-    texts = before, after = store.history.text(change.before), store.history.text(change.after)
-    if any(len(t) > _MAX_EXCERPT_LENGTH or t.count("\n") > _MAX_EXCERPT_LINES for t in texts):
-        return Texts(lines=(_line_count(before), _line_count(after)))
-    return Texts(before, after)
-
-
-def _line_count(text: str) -> int:
-    return text.count("\n") + (text[-1:] not in "\n")
+        paths = [item.changes[0].path for item in event.items] or [event.first.path]
+        inside = "" if event.place else roles.name_for(paths[0])
+        is_all_inside = inside and all(roles.name_for(path) == inside for path in paths)
+        yield event._replace(role=inside) if is_all_inside else event
 
 
 def _name_of(store: Store) -> str:

@@ -17,7 +17,7 @@ from memtend_tui import snapshot
 from memtend_tui.checker import Checker
 from memtend_tui.jobs import run
 from memtend_tui.roles import Roles
-from memtend_tui.snapshot import EventKey, Live, Snapshot
+from memtend_tui.snapshot import DiffKey, Live, Snapshot
 from memtend_tui.watcher import keep_watching, store_changes
 
 
@@ -35,7 +35,7 @@ class Workspace:
         self._stop = threading.Event()
         self._reading = asyncio.Lock()
         self._asked = self._answered = 0
-        self._in_sight: Collection[EventKey] = ()
+        self._in_sight: Collection[DiffKey] = ()
         # The next reading, which is a job, reports what is wrong.
         with suppress(MemtendError, OSError):
             self.publish(contents=snapshot.read_contents(store, None), **self._read_news())
@@ -54,12 +54,14 @@ class Workspace:
             self._answered = answering
             self.checker.follow(self.snapshot.overview)
 
-    async def read_texts(self, in_sight: Collection[EventKey]) -> None:
-        """Publish what Live needs to show these events' diffs."""
+    async def read_diffs(self, in_sight: Collection[DiffKey]) -> None:
+        """Publish what Live needs to show these items' diffs."""
         self._in_sight = in_sight
+        if all(key in self.snapshot.live.diffs for key in in_sight):
+            return
         async with self._reading:
             live = self.snapshot.live
-            self.publish(live=await run(snapshot.with_texts, live, self.roles, in_sight))
+            self.publish(live=await run(snapshot.with_diffs, live, self.roles, in_sight))
 
     def publish(self, **parts: Any) -> None:
         self.snapshot = self.snapshot._replace(**parts)

@@ -81,6 +81,7 @@ class AgentSessions:
     def erase(self, session: str) -> None:
         """Drop all that history quotes of it. Why an entry was recalled names words of a prompt."""
         self._database.run("DELETE FROM visits WHERE session = ?", session)
+        self._database.run("DELETE FROM turns WHERE session = ?", session)
         self._database.run("UPDATE uses SET why = '' WHERE session = ?", session)
 
     def _select(self, condition: str, *parameters: object) -> list[AgentSession]:

@@ -129,6 +129,7 @@ def erase(
         database.run_many("DELETE FROM changes WHERE id = ?", ((change.id,) for change in changes))
         erase_accepted(database, [change.id for change in changes])
         erase_entry_quotes(database, max(changes).path, {change.id for change in changes})
+        history.turns.erase_leading_to(changes)
         history.usage.erase(max(changes).path)
         history.decisions.erase(max(changes).path)
         history.sweeps.erase({change.path for change in changes})

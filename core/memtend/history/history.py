@@ -15,6 +15,7 @@ from memtend.history.agent_sessions import AgentSessions
 from memtend.history.records import Change, Head
 from memtend.history.schema import MIGRATIONS
 from memtend.history.spool import Spool
+from memtend.history.turns import Turns
 from memtend.history.usage import Usage
 
 if TYPE_CHECKING:
@@ -95,6 +96,7 @@ class History:
         self.spool = Spool(path.with_name("spool"))
         self.usage = Usage(self.database)
         self.agent_sessions = AgentSessions(self.database)
+        self.turns = Turns(self.database)
 
     @cached_property
     def blobs(self) -> "Blobs":

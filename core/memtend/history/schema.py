@@ -205,6 +205,21 @@ CREATE INDEX visits_by_activity ON visits (active)
 """
 
 _FORMAT_2 = """
+CREATE TABLE turns (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    session TEXT NOT NULL,
+    time REAL NOT NULL,
+    after INTEGER NOT NULL,
+    line TEXT NOT NULL
+);
+CREATE INDEX turns_by_session ON turns (session);
+CREATE TABLE hunks (
+    first INTEGER NOT NULL,
+    last INTEGER NOT NULL,
+    number INTEGER NOT NULL,
+    reverted_by INTEGER NOT NULL,
+    PRIMARY KEY (first, last, number)
+) WITHOUT ROWID;
 CREATE TABLE verifications (
     path TEXT PRIMARY KEY,
     time REAL NOT NULL,

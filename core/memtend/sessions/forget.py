@@ -65,6 +65,7 @@ def forget_quoted(sessions: Storage, session: str) -> list[str]:
 
 def expire(sessions: Storage, horizon: float) -> int:
     """Erase the sessions that ended before `horizon`. A longer retention takes them in again."""
+    _expire_prompts(sessions, horizon)
     if not (old := sessions.register.select("ended < ?", horizon)):
         return 0
     with sessions.database.transaction():
@@ -80,6 +81,14 @@ def finish_erasing(sessions: Storage) -> None:
         for _, history in _stores(sessions):
             history.database.scrub()
         _scrub(sessions)
+
+
+def _expire_prompts(sessions: Storage, horizon: float) -> None:
+    """Live keeps these also of sessions whose transcripts were never kept."""
+    for _, history in _stores(sessions) if horizon > 0 else ():
+        history.turns.expire(horizon)
+        if history.database.value("SELECT changes()"):
+            history.database.scrub()
 
 
 def _files_naming(sessions: Storage, session: str) -> Iterator[str]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection
 
 from memtend.base.errors import ConflictError, MemtendError
 from memtend.folder.layout import is_archived, kind_of, name_problem
+from memtend.history.feed import combined
 from memtend.history.records import Change
 from memtend.history.undo_stack import UndoStep
 from memtend.store import index_lines
@@ -14,8 +15,11 @@ from memtend.store.line_history import take_back_lines
 from memtend.store.rename import relink
 
 
-def revert(draft: Draft, change_ids: Collection[int]) -> None:
-    """Reverse single changes, by anyone, with the index lines that go with them."""
+def revert(draft: Draft, change_ids: Collection[int], following: Collection[Change] = ()) -> None:
+    """Reverse single changes, by anyone, with the index lines that go with them.
+
+    `following` are edits of an index that are known to go with them.
+    """
     history = draft.history
     chosen = {history.change(change_id) for change_id in change_ids}
     if any(change.action in ("found", "draft") or change.inherited for change in chosen):
@@ -29,12 +33,24 @@ def revert(draft: Draft, change_ids: Collection[int]) -> None:
             chosen.update(together)
         else:
             alone |= main & chosen
-    reverse(draft, chosen)
+    lines = (change._replace(incidental=True) for change in following)
+    reverse(draft, [*combined(sorted(chosen)), *lines])
     _mend_indexes(draft, alone)
     by_entry: dict[str, set[Change]] = {}
     for change in alone:
         by_entry.setdefault(change.path, set()).add(change)
     take_back_lines(draft, by_entry)
+
+
+def reverse_with_lines(draft: Draft, changes: Collection[Change]) -> None:
+    """Reverse just these, though they were part of a larger operation."""
+    reverse(draft, changes)
+    _mend_indexes(draft, changes)
+
+
+def put_back(draft: Draft, path: str, base: str, text: str) -> None:
+    """Make of the file what `text` makes of `base`, an earlier version of it."""
+    draft.write(path, _merged(path, base, text, draft.read(path)))
 
 
 def without_refused_names(

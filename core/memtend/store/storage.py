@@ -45,7 +45,7 @@ class Storage:
         self.lock = Lock(self.home / "write.lock", timeout)
         self.history = History(self.home / "history.db", timeout)
         self.catalog = Catalog(self.home / "cache.db", partial(_refill, self.lock, self.history))
-        self._project = registration.project
+        self.known_project = registration.project
 
     def beside(self, root: Path, timeout: float = LOCK_TIMEOUT) -> Self:
         """Another store, opened for the same actor and session."""
@@ -55,12 +55,12 @@ class Storage:
     @property
     def project(self) -> Path:
         """The folder of the work that this memory is about."""
-        if self._project is None:
+        if self.known_project is None:
             from memtend.folder.discovery import project_root, repository_root
 
-            self._project = repository_root(self.root) or project_root(Path.cwd())
-            self.registry.register(self.root, self._project)
-        return self._project
+            self.known_project = repository_root(self.root) or project_root(Path.cwd())
+            self.registry.register(self.root, self.known_project)
+        return self.known_project
 
     def has_transfer_to_settle(self) -> bool:
         """Whether a move between stores is half done. Never while we hold the lock ourselves."""

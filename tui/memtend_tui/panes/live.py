@@ -1,6 +1,7 @@
 """The Live pane: who changed what and what was recalled, as it happens."""
 
 import math
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 
 from textual import events
@@ -10,15 +11,18 @@ from textual.widget import Widget
 
 from memtend.base.characters import counted
 from memtend.folder.entry import Entry
+from memtend.history.feed import Item
 from memtend.history.usage import Recall
 from memtend_tui.actions import bindings_for
 from memtend_tui.keymap import key_for
+from memtend_tui.panes.change import ChangePane, Stop, stops_in
 from memtend_tui.panes.live_feed import Feed
-from memtend_tui.panes.live_items import ChangeItem, LiveItem, RecallItem
-from memtend_tui.snapshot import Event, EventKey, Snapshot
-from memtend_tui.untrusted import refuse
+from memtend_tui.panes.live_items import ChangeItem, LiveItem, RecallItem, TurnItem
+from memtend_tui.snapshot import DiffKey, Event, Snapshot
+from memtend_tui.untrusted import plain, refuse
 from memtend_tui.widgets.lists import on_cursor
 
+_FILES_IN_A_DIFF = 30
 _EMPTY = Content.assemble(
     "Watching the folder.\n\n",
     ("Each write shows here as it lands, for you to keep or take back.", "$text-muted"),
@@ -26,7 +30,7 @@ _EMPTY = Content.assemble(
 
 
 class LivePane(Widget, can_focus=True):
-    """Lists changes and recalls, newest first, under a banner for what must not be missed."""
+    """Lists turns, changes and recalls, newest first, under a banner for what is urgent."""
 
     ALLOW_SELECT = False
     BORDER_TITLE = "Live"
@@ -39,13 +43,16 @@ class LivePane(Widget, can_focus=True):
         path: str
 
     @dataclass
-    class Expanded(Message):
+    class Kept(Message):
+        """The event's items or, with a `hunk`, just that."""
+
         event: Event
-        heading: Content
+        hunk: Stop | None = None
 
     @dataclass
-    class Kept(Message):
+    class Edited(Message):
         event: Event
+        hunk: Stop
 
     @dataclass
     class AllKept(Message):
@@ -54,6 +61,7 @@ class LivePane(Widget, can_focus=True):
     @dataclass
     class Reverted(Message):
         event: Event
+        hunk: Stop | None = None
 
     @dataclass
     class Rejected(Message):
@@ -64,16 +72,21 @@ class LivePane(Widget, can_focus=True):
 
     @dataclass
     class Scrolled(Message):
-        """Changes have come into sight whose texts the snapshot lacks."""
+        """Other changes are in sight, whose diffs the snapshot has to hold."""
 
-        in_sight: set[EventKey]
+        in_sight: set[DiffKey]
 
     def __init__(self, snapshot: Snapshot) -> None:
         super().__init__()
         self._snapshot = snapshot
         self._feed = Feed()
+        self.diff = ChangePane()
+        self._stops: list[Stop] = []
+        # Which of them the cursor is on, if it has gone into the diff.
+        self._hunk: int | None = None
+        self._unfolded: set[Hashable] = set()
         self._banner: Content | None = None
-        self._asked_for: set[EventKey] = set()
+        self._asked_for: set[DiffKey] = set()
 
     def on_mount(self) -> None:
         self._list()
@@ -98,6 +111,8 @@ class LivePane(Widget, can_focus=True):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "restore_deleted":
             return bool(self._snapshot.live.deleted)
+        if action == "leave_diff":
+            return self._hunk is not None
         if action == "mark_all_seen":
             return any(item.unseen for item in self._feed.items)
         if action in ChangeItem.actions | RecallItem.actions:
@@ -109,6 +124,8 @@ class LivePane(Widget, can_focus=True):
         item = self._feed.current
         if item is None:
             refuse(self, "No change is selected.")
+        elif (stop := self._stop) and not item.event.place:
+            return stop.patch.change.path
         elif item.event.place:
             key = key_for(self.app, "open_change")
             refuse(self, f"That is in the store of a role. {key} opens it there.")
@@ -128,64 +145,125 @@ class LivePane(Widget, can_focus=True):
             refuse(self, f"{path} is no longer there. {key} shows its history.")
         return entry
 
-    def go_to_unseen(self) -> None:
+    def edit_at_change(self) -> bool:
+        """Ask to edit where the cursor's hunk is, or else its file's first. False if none."""
+        item = self._feed.current
+        if not (item and self._stops) or item.event.place:
+            return False
+        if self.selected_file():
+            self.post_message(self.Edited(item.event, self._stop or self._stops[0]))
+        return True
+
+    def go_on(self) -> None:
+        """After a decision: to the next hunk that is open, or else to what is next unseen."""
+        if self._hunk is not None:
+            onward = [*range(self._hunk + 1, len(self._stops)), *range(self._hunk + 1)]
+            for place in onward:
+                stop = self._stops[place]
+                if stop.item.unseen and stop.number not in stop.item.verdicts:
+                    return self._go_to_hunk(place)
         items, cursor = self._feed.items, self._feed.cursor
         onward = [*range(cursor, len(items)), *range(cursor)]
-        self._move_to(next((place for place in onward if items[place].unseen), 0))
+        return self._move_to(
+            self._feed.start_of(next((at for at in onward if items[at].unseen), 0))
+        )
 
     def action_live_down(self) -> None:
-        self._feed.step(1)
-        self._follow_cursor()
+        if self._hunk is None:
+            self._step(1)
+        elif not self.diff.page_through_hunk():
+            self._go_to_hunk(self._hunk + 1)
 
     def action_live_up(self) -> None:
-        self._feed.step(-1)
-        self._follow_cursor()
+        if self._hunk is None:
+            self._step(-1)
+        else:
+            self._go_to_hunk(self._hunk - 1)
 
     def action_live_top(self) -> None:
-        self._move_to(0)
+        if self._hunk is None:
+            self._move_to(0)
+        else:
+            self._go_to_hunk(0)
+            self.diff.scroll_home(animate=False, immediate=True)
 
     def action_live_bottom(self) -> None:
-        self._move_to(len(self._feed.items))
+        if self._hunk is None:
+            self._move_to(len(self._feed.items))
+        else:
+            self._go_to_hunk(len(self._stops))
+            self.diff.scroll_end(animate=False)
+
+    def action_diff_page_down(self) -> None:
+        self.diff.scroll_page_down(animate=False)
+
+    def action_diff_page_up(self) -> None:
+        self.diff.scroll_page_up(animate=False)
+
+    def action_leave_diff(self) -> None:
+        self._hunk = None
+        self._follow_cursor()
+
+    def choose_hunk(self, place: int, *, edit: bool) -> None:
+        self._go_to_hunk(place)
+        if edit:
+            self.edit_at_change()
 
     # `check_action` offers the keys below only where the cursor is on an item of their kind.
 
     def action_open_change(self) -> None:
-        self.post_message(self.Opened(self._item.event, self._item.path(self._feed.part)))
+        item = self._item
+        if isinstance(item, TurnItem) and not item.unseen:
+            self._unfolded ^= {item.key}
+            self._list()
+        elif item.file_count > 1 and self._hunk is None:
+            self._go_to_hunk(0)
+        else:
+            path = self._stop.patch.change.path if self._stop else item.path(self._feed.part)
+            self.post_message(self.Opened(item.event, path))
 
     def action_reject_recall(self) -> None:
         event = self._item.event
         self.post_message(self.Rejected(event, event.recalls[self._feed.part]))
 
     def action_expand_change(self) -> None:
-        self.post_message(self.Expanded(self._item.event, self._item.heading(self.app.size.width)))
+        if self._hunk is None:
+            self._go_to_hunk(0)
+        else:
+            self.action_leave_diff()
 
     def action_mark_seen(self) -> None:
-        self.post_message(self.Kept(self._item.event))
+        self.post_message(self.Kept(self._item.event._replace(items=self._item.items), self._stop))
 
     def action_mark_all_seen(self) -> None:
         self.post_message(self.AllKept(self._snapshot.live.events))
 
     def action_revert(self) -> None:
-        self.post_message(self.Reverted(self._item.event))
+        chosen = self._item.event._replace(items=self._item.items)
+        self.post_message(self.Reverted(chosen, self._stop))
 
     def action_restore_deleted(self) -> None:
-        self.post_message(self.Reverted(Event(self._snapshot.live.deleted)))
+        self.post_message(self.Reverted(Event((Item(self._snapshot.live.deleted),))))
         self._move_to(0)
 
     def on_resize(self) -> None:
         self._redraw()
 
+    def on_focus(self) -> None:
+        self._redraw()
+
     def on_blur(self) -> None:
         self._feed.browsing = False
+        self.action_leave_diff()
 
     def on_leave(self) -> None:
         self._feed.browsing &= self.has_focus
 
     def on_mouse_scroll_down(self) -> None:
-        self.action_live_down()
+        self._step(1)
 
     def on_mouse_scroll_up(self) -> None:
-        self.action_live_up()
+        self._step(-1)
 
     async def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)
@@ -195,26 +273,91 @@ class LivePane(Widget, can_focus=True):
             await self.run_action("open_change")
         elif offset and stop:
             self._move_to(*stop)
-            if offset.x == 0 and self._feed.items[self._feed.cursor].unseen:
+            if (
+                offset.x == 2 * self._item.nested
+                and self._item.unseen
+                and offset.y == self._row_y()
+            ):
                 await self.run_action("mark_seen")
 
     @property
     def _item(self) -> LiveItem:
         return self._feed.items[self._feed.cursor]
 
+    @property
+    def _stop(self) -> Stop | None:
+        return None if self._hunk is None else self._stops[self._hunk]
+
+    def _row_y(self) -> int:
+        """Where the heading of the cursor's item is drawn."""
+        above = (rows for place, rows in self._feed.visible() if place < self._feed.cursor)
+        return bool(self._banner) + sum(map(len, above))
+
     def _list(self) -> None:
-        live = self._snapshot.live
-        items: list[LiveItem] = [
-            ChangeItem(event, live.texts.get(event.key)) if event.changes else RecallItem(event)
-            for event in live.events
-        ]
+        items = [item for event in self._snapshot.live.events for item in self._items_of(event)]
         self._feed.replace(items, hold_cursor=self.has_focus)
         self._banner = self._alarm() or self._welcome()
         self._follow_cursor()
 
+    def _items_of(self, event: Event) -> Iterator[LiveItem]:
+        if not event.items:
+            yield RecallItem(event)
+            return
+        if nested := bool(event.prompt and event.prompt.line) or len(event.items) > 1:
+            turn = TurnItem(event)
+            turn.folded &= turn.key not in self._unfolded
+            yield turn
+            if turn.folded:
+                return
+        diffs = self._snapshot.live.diffs
+        for item in event.items:
+            yield ChangeItem(event, item, diffs.get(event.diff_key(item)), nested=nested)
+
+    def _step(self, step: int) -> None:
+        self._hunk = None
+        self._feed.step(step)
+        self._follow_cursor()
+
     def _move_to(self, place: int, part: int = 0) -> None:
+        self._hunk = None
         self._feed.move_to(place, part)
         self._follow_cursor()
+
+    def _go_to_hunk(self, place: int) -> None:
+        if self._stops:
+            self._hunk = max(0, min(place, len(self._stops) - 1))
+            self._feed.browsing = True
+            self._follow_cursor()
+
+    def _show_diff(self) -> set[DiffKey]:
+        """Have the middle pane follow the cursor. Returns the diffs that this takes."""
+        current, known, before = self._feed.current, self._snapshot.live.diffs, self._stop
+        if not (current and current.items and self.has_focus):
+            self._stops, self._hunk = [], None
+            return set()
+        items = current.items[:_FILES_IN_A_DIFF]
+        keys = [current.event.diff_key(item) for item in items]
+        diffs = [(item, known[key]) for item, key in zip(items, keys, strict=True) if key in known]
+        self._stops = stops_in(diffs)
+        if before:
+            # A write that joins the turn must not move another hunk under the cursor.
+            same = (
+                place
+                for place, stop in enumerate(self._stops)
+                if (stop.item.span[0], stop.hunk) == (before.item.span[0], before.hunk)
+            )
+            self._hunk = next(same, 0 if self._stops else None)
+        prompt, more = current.event.prompt, len(current.items) - len(items)
+        opening = f"“{plain(prompt.line)}”" if prompt and prompt.line else ""
+        ending = f"and {counted(more, 'more change')}, listed in Live" if more else ""
+        self.diff.present(diffs, opening, ending, self._hunk)
+        self.diff.border_title = "Turn" if isinstance(current, TurnItem) else "Change"
+        self.diff.border_subtitle = (
+            counted(len(self._stops), "hunk")
+            if self._hunk is None
+            else f"hunk {self._hunk + 1:,} of {len(self._stops):,}"
+        )
+        return set(keys)
 
     def _follow_cursor(self) -> None:
         self._redraw()
@@ -229,14 +372,18 @@ class LivePane(Widget, can_focus=True):
         counts = [(feed.top, f"↑ {feed.top:,} newer"), (unseen, f"{unseen:,} unseen")]
         self.border_subtitle = " · ".join(text for count, text in counts if count)
         self.refresh()
+        wanted = self._show_diff()
+        self.screen.update_classes({"-diff": bool(wanted), "-hunks": self._hunk is not None})
+        self.diff.set_class(self._hunk is not None, "-chosen")
         shown = (feed.items[place] for place, _ in feed.visible())
-        lacking = {item.key for item in shown if isinstance(item, ChangeItem) and not item.texts}
-        if lacking and lacking != self._asked_for:
-            self.post_message(self.Scrolled(lacking))
-        self._asked_for = lacking
+        wanted |= {it.event.diff_key(it.items[0]) for it in shown if isinstance(it, ChangeItem)}
+        if wanted != self._asked_for or not wanted <= self._snapshot.live.diffs.keys():
+            self.post_message(self.Scrolled(wanted))
+        self._asked_for = wanted
 
     def _count_listed(self, before: float) -> int:
-        return sum(item.unseen and item.time < before for item in self._feed.items)
+        items = (item for event in self._snapshot.live.events for item in event.items)
+        return sum(item.unseen and item.changes[-1].time < before for item in items)
 
     def _alarm(self) -> Content | None:
         if not (deleted := self._snapshot.live.deleted):

@@ -42,6 +42,15 @@ class Feed:
         elif 0 <= (place := self.cursor + step) < len(self.items):
             self.move_to(place, 0 if step > 0 else self.items[place].parts - 1)
 
+    def start_of(self, place: int) -> int:
+        """Writes that are grouped only by their times are taken one by one, not by the heading."""
+        below = self.items[place + 1 : place + 2]
+        if not (below and below[0].nested) or self.items[place].nested or below[0].event.prompt:
+            return place
+        onward = range(place + 1, len(self.items))
+        first = next((at for at in onward if self.items[at].unseen), place)
+        return first if self.items[place].unseen else place
+
     def cursor_row(self) -> int:
         """Which of the current item's rows the cursor is on."""
         item = self.items[self.cursor]
@@ -50,11 +59,13 @@ class Feed:
     def move_to(self, place: int, part: int = 0) -> None:
         self.cursor = max(0, min(place, len(self.items) - 1))
         self.part = max(part, 0)
-        self.browsing = self.cursor > 0 or self.part > 0
+        self.browsing = self.cursor > self.start_of(0) or self.part > 0
         self.reveal_cursor()
 
     def reveal_cursor(self) -> None:
         self.top = max(min(self.top, self.cursor), self.cursor - self.height)
+        if self.top == self.cursor > 0 and self.items[self.cursor].nested:
+            self.top -= 1  # The heading of its turn may be there.
         while self.top < self.cursor and not self._cursor_fits():
             self.top += 1
 
@@ -80,15 +91,19 @@ class Feed:
     def _replace(self, items: list[LiveItem], hold_cursor: bool) -> None:
         earlier, self.items = self.items, items
         places = {item.key: place for place, item in enumerate(items)}
-        top, cursor = (
-            places.get(earlier[place].key, 0) if earlier else 0 for place in (self.top, self.cursor)
-        )
-        if self.browsing or (earlier and places.get(earlier[0].key) == 0):
+
+        def place_now(place: int) -> int:
+            """That of the item, or of the nearest above it if it was folded away."""
+            above = (places.get(each.key) for each in earlier[place::-1])
+            return next((found for found in above if found is not None), 0)
+
+        top, cursor = place_now(self.top), place_now(self.cursor)
+        if self.browsing or (hold_cursor and earlier and places.get(earlier[0].key) == 0):
             self.top, self.cursor = min(top, cursor), cursor
             return
-        self.top, self.cursor = 0, cursor if hold_cursor else 0
+        self.top, self.cursor = 0, cursor if hold_cursor and earlier else self.start_of(0)
         if not self._cursor_in_sight():
-            self.cursor = 0
+            self.cursor = self.start_of(0)
 
     def _cursor_in_sight(self) -> bool:
         return any(place == self.cursor for place, _ in self.visible())
@@ -105,16 +120,19 @@ class Feed:
         if item.role:
             role = Content.styled(plain(item.role), "italic $secondary")
             start += role.truncate(self.width // 4, ellipsis=True) + " › "
+        if item.nested:
+            start = Content.styled("  ● " if item.unseen else "    ", "$accent")
         heading = start + item.heading(self.width - start.cell_length)
         # What has been dealt with shrinks to one row, and leaves the room to what has not.
         unfolded = item.unseen or place == self.cursor
         return [heading, *self._details_of(item)] if unfolded else [heading]
 
     def _details_of(self, item: LiveItem) -> list[Content]:
-        width, height = self.width - _INDENT, max(2, (self.height + 2) // 2)
+        indent = _INDENT * (1 + item.nested)
+        width, height = self.width - indent, max(2, (self.height + 2) // 2)
         key = (item.key, item.state, width, height)
         if key not in self._details:
             if len(self._details) >= _MAX_CACHED:
                 self._details.clear()
-            self._details[key] = [row.pad_left(_INDENT) for row in item.details(width, height)]
+            self._details[key] = [row.pad_left(indent) for row in item.details(width, height)]
         return self._details[key]

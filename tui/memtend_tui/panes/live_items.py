@@ -1,4 +1,4 @@
-"""What the Live pane lists: changes, with their index lines, and recalls."""
+"""What the Live pane lists: turns, the files that each changed, and recalls."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable
@@ -10,14 +10,20 @@ from textual.content import Content
 from memtend.base.characters import counted, one_line, printable
 from memtend.folder.header import read_header
 from memtend.folder.layout import live_path
-from memtend.history.records import Change
+from memtend.history.feed import Item
+from memtend.history.patches import Patch
 from memtend.history.usage import Recall
-from memtend_tui.snapshot import Event, Texts
+from memtend_tui.panes.change import hunk_lines
+from memtend_tui.snapshot import Event
 from memtend_tui.untrusted import plain
 from memtend_tui.widgets.changes import actor_label, short_path, verb_label
-from memtend_tui.widgets.diff import Line, compare, excerpt
+from memtend_tui.widgets.diff import Line, excerpt
 
-_MAX_EXCERPT_ROWS = 4
+_MAX_EXCERPT_ROWS = 2
+# Excerpts are made while drawing, so they look only at how a long diff begins.
+_EXCERPT_LINES = 40
+_EXCERPT_LENGTH = 20_000
+_OF_CHANGES = frozenset({"open_change", "expand_change", "mark_seen", "revert"})
 _GAP = "  "
 
 
@@ -33,9 +39,13 @@ class LiveItem(ABC):
     actions: frozenset[str] = frozenset()
     state: Hashable = None
     parts = 0
+    nested = False
+    # What a key on it keeps or reverts.
+    items: tuple[Item, ...] = ()
 
-    def __init__(self, event: Event) -> None:
-        self.event, self.key, self.time, self.role = event, event.key, event.first.time, event.role
+    def __init__(self, event: Event, *key: Hashable) -> None:
+        self.event, self.time, self.role = event, event.first.time, event.role
+        self.key = event.root, *key
 
     @abstractmethod
     def path(self, part: int) -> str: ...
@@ -52,62 +62,112 @@ class LiveItem(ABC):
     def details(self, width: int, height: int) -> list[Content]: ...
 
 
+class TurnItem(LiveItem):
+    """The heading of a turn. While part of it is still to review, it stands for that part."""
+
+    actions = _OF_CHANGES
+
+    def __init__(self, event: Event) -> None:
+        super().__init__(event, "turn", min(item.span[0] for item in event.items))
+        unseen = tuple(item for item in event.items if item.unseen)
+        self.items, self.unseen = unseen or event.items, bool(unseen)
+        self.folded = not unseen
+        self.prompt = plain(event.prompt.line) if event.prompt else ""
+
+    def path(self, part: int) -> str:
+        return self.items[0].changes[0].path
+
+    @property
+    def file_count(self) -> int:
+        return _count_files(self.items)
+
+    def heading(self, width: int) -> Content:
+        style = "bold" if self.unseen else "$text-muted"
+        fold = Content.styled("▸ " * self.folded, "$text-muted")
+        if self.prompt:
+            words = Content.styled(f"“{self.prompt}", style)
+            room = width - fold.cell_length - 1
+            return fold + words.truncate(room, ellipsis=True) + Content.styled("”", style)
+        files = counted(_count_files(self.event.items), "file")
+        return Content.assemble(
+            fold, actor_label(self.items[0].changes[0]), " wrote ", (files, style)
+        )
+
+    def details(self, width: int, height: int) -> list[Content]:
+        return []
+
+
 class ChangeItem(LiveItem):
-    """One operation: the changes that were meant, then those that follow from them."""
+    """One operation, or one file of a turn. A `nested` one stands under its turn's heading."""
 
-    actions = frozenset({"open_change", "expand_change", "mark_seen", "revert"})
+    actions = _OF_CHANGES
 
-    def __init__(self, event: Event, texts: Texts | None) -> None:
-        super().__init__(event)
-        self.main = event.changes[0]
-        self.texts = texts
-        self.state = texts is None, len(event.changes)
-        self.unseen = not all(change.seen for change in event.changes)
+    def __init__(
+        self, event: Event, item: Item, patches: tuple[Patch, ...] | None, *, nested: bool
+    ) -> None:
+        super().__init__(event, "change", item.span[0])
+        self.items, self.main, self.nested = (item,), item.changes[0], nested
+        self.patches, self.unseen = patches, item.unseen
+        self.state = patches is None, item.key
 
     def path(self, part: int) -> str:
         return self.main.path
 
     @property
     def file_count(self) -> int:
-        return len(self._meant())
+        return _count_files(self.items)
 
     def heading(self, width: int) -> Content:
         start = Content.assemble(actor_label(self.main), " ", verb_label(self.main), " ")
-        count = len(self._meant())
         name = short_path(self._own_path(), 0)
-        if self.role and self.main.actor != "you" and start.cell_length + cell_len(name) > width:
-            # The role says enough about who it was, and the file matters more.
+        is_tight = self.main.actor != "you" and start.cell_length + cell_len(name) > width
+        if self.nested or (self.role and is_tight):
+            # The turn or the role says enough about who it was, and the file matters more.
             start = Content.assemble(verb_label(self.main), " ")
-        room = width - start.cell_length
+        room, count = width - start.cell_length, self.file_count
         subject = counted(count, "file") if count > 1 else short_path(self._own_path(), room)
-        return start + Content.styled(subject, "bold" if self.unseen else "")
+        heading = start + Content.styled(subject, "bold" if self.unseen else "")
+        counted_too = heading + self._tally()
+        return counted_too if counted_too.cell_length <= width else heading
 
     def details(self, width: int, height: int) -> list[Content]:
         height = min(height, _MAX_EXCERPT_ROWS)
-        if len(meant := self._meant()) > 1:
-            return [_note(", ".join(short_path(change.path, 0) for change in meant[:width]))]
-        change = self.main
+        if len(files := self.items[0].files) > 1:
+            return [_note(", ".join(short_path(change.path, 0) for change in files[:width]))]
+        change = files[0]
         if change.moved_from and live_path(change.moved_from) != live_path(change.path):
             return [_note(f"was {short_path(change.moved_from, width - 4)}")]
         if change.before == change.after:
             return []
-        if self.texts is None:
+        if self.patches is None:
             return [_note("…")]
-        before, after, lines = self.texts
-        if lines:
-            return [_note(f"large: {lines[0]:,} → {lines[1]:,} lines")]
-        if change.before is None:
-            return _gist("+", after, width, height)
-        if change.after is None:
-            return _gist("-", before, width, 1)
-        return excerpt(compare(before, after), width, height) or [_note("only spacing changed")]
+        patch = self.patches[0]
+        if not patch.hunks:
+            return [_note("only header stamps" if patch.stamped else "only spacing changed")]
+        first = patch.hunks[0]
+        if patch.is_whole:
+            text = "".join((first.added or first.removed)[:_EXCERPT_LINES])[:_EXCERPT_LENGTH]
+            return _gist("-", text, width, 1) if first.removed else _gist("+", text, width, height)
+        hunks = patch.hunks[:_EXCERPT_LINES]
+        lines = (line for hunk in hunks for line in hunk_lines(hunk, _EXCERPT_LINES))
+        opening = islice((line for line in lines if line.text.strip()), height)
+        return excerpt(opening, width, height) or [_note("only spacing changed")]
+
+    def _tally(self) -> Content:
+        own = [each for each in self.patches or () if not (each.change.incidental or each.is_whole)]
+        added = sum(len(hunk.added) for patch in own for hunk in patch.hunks)
+        removed = sum(len(hunk.removed) for patch in own for hunk in patch.hunks)
+        return Content.assemble(
+            (f" +{added:,}" * bool(added), "$success"), (f" -{removed:,}" * bool(removed), "$error")
+        )
 
     def _own_path(self) -> str:
         """Less the subfolder that the role's name already gives."""
         return self.main.path.rpartition(f"{self.role}/")[2] if self.role else self.main.path
 
-    def _meant(self) -> list[Change]:
-        return [change for change in self.event.changes if not change.incidental]
+
+def _count_files(items: tuple[Item, ...]) -> int:
+    return len({change.path for item in items for change in item.files})
 
 
 def _gist(sign: str, text: str, width: int, height: int) -> list[Content]:
@@ -130,7 +190,7 @@ class RecallItem(LiveItem):
     actions = frozenset({"open_change", "reject_recall"})
 
     def __init__(self, event: Event) -> None:
-        super().__init__(event)
+        super().__init__(event, "recall", event.first.id)
         self.recalls = self.state = event.recalls
         self.parts = len(self.recalls) if len(self.recalls) > 1 else 0
 

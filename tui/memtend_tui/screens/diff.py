@@ -1,4 +1,4 @@
-"""The whole diff of one change, or of a plan."""
+"""The whole diff of a plan."""
 
 from collections.abc import Callable
 

@@ -16,6 +16,7 @@ from memtend_tui.files import Files
 from memtend_tui.input import takes_text
 from memtend_tui.jobs import job, write
 from memtend_tui.messages import EditRequested, EntryRequested
+from memtend_tui.panes.change import ChangePane
 from memtend_tui.panes.entry import EntryPane
 from memtend_tui.panes.handoff import HandoffPane
 from memtend_tui.panes.index import IndexPane, Spot
@@ -66,6 +67,7 @@ class MainScreen(Launcher):
             with Selection(self.workspace, self.retype_bar).add_class("-front"):
                 yield self.index
                 yield self.entry
+                yield self.live.diff.add_class("pane")
             with Activity(self.workspace, self.retype_bar, id="activity"):
                 yield self.handoff
                 yield self.live
@@ -146,7 +148,12 @@ class MainScreen(Launcher):
             return self.live.selected_path()
         return self.handoff.path if self._pane is self.handoff else self.index.current_path
 
+    def on_change_pane_clicked(self, message: ChangePane.Clicked) -> None:
+        self.live.choose_hunk(message.hunk, edit=message.twice)
+
     def action_edit(self) -> None:
+        if self._pane is self.live and self.live.edit_at_change():
+            return
         start, pane = self._pane, self._show_selected()
         if pane is self.handoff:
             self._bring_forward(self.handoff)

@@ -12,20 +12,21 @@ from memtend.agent.tiers import TIER_LABELS, set_tier
 from memtend.base.characters import counted, printable
 from memtend.folder.entry import Entry
 from memtend.folder.layout import is_archived, live_path, stem_of
+from memtend.history.patches import line_now
 from memtend.history.records import Operation
+from memtend.store import review
 from memtend.store.store import Store
 from memtend_tui.actions import ACTIONS, Change, bindings_for, ids_in
 from memtend_tui.input import takes_text
 from memtend_tui.jobs import job, run, write
 from memtend_tui.keymap import key_for, keymap_of, keys_in
-from memtend_tui.messages import EntryRequested, InboxRequested, StoreRequested
+from memtend_tui.messages import EditRequested, EntryRequested, InboxRequested, StoreRequested
 from memtend_tui.panes.index import IndexPane
 from memtend_tui.panes.live import LivePane
 from memtend_tui.snapshot import Event
 from memtend_tui.untrusted import refuse
 from memtend_tui.watcher import StoreChanged
 from memtend_tui.widgets.bars import RetypeBar
-from memtend_tui.widgets.changes import operation_diff
 from memtend_tui.widgets.dialogs import Ask, Choose, Confirm
 from memtend_tui.workspace import Workspace
 
@@ -326,37 +327,43 @@ class Activity(Container, EntryKeys):
         else:
             self.app.push_screen(HistoryScreen(self._store, message.path))
 
-    @on(LivePane.Expanded)
-    def _expand(self, message: LivePane.Expanded) -> None:
-        from memtend_tui.screens.diff import DiffScreen
-
-        lines = partial(
-            operation_diff, self._store_of(message.event).history, message.event.changes
-        )
-        self.app.push_screen(DiffScreen(message.heading, lines))
+    @job("Opening the editor", holds_keys=True)
+    async def on_live_pane_edited(self, message: LivePane.Edited) -> None:
+        stop = message.hunk
+        line = await run(line_now, self._store.history, stop.patch, stop.hunk)
+        self.post_message(EditRequested(stop.patch.change.path, line))
 
     @job("Marking as seen", writes=True)
     async def on_live_pane_kept(self, message: LivePane.Kept) -> None:
-        ids = [change.id for change in message.event.changes]
-        await run(self._store_of(message.event).history.mark_seen, ids)
+        history = self._store_of(message.event).history
+        if stop := message.hunk:
+            await run(review.keep_hunk, history, stop.item, stop.number)
+        else:
+            await run(review.keep, history, message.event.items)
         await self._workspace.renew()
-        self.live.go_to_unseen()
+        self.live.go_on()
 
     @job("Marking as seen", writes=True)
     async def on_live_pane_all_kept(self, message: LivePane.AllKept) -> None:
         newest: dict[Store, int] = {}
         for event in message.events:
             store = self._store_of(event)
-            newest[store] = max([newest.get(store, 0), *(change.id for change in event.changes)])
+            ids = (id for item in event.items for id in item.key)
+            newest[store] = max([newest.get(store, 0), *ids])
         for store, id in newest.items():
             await run(store.history.mark_seen_up_to, id)
         await self._workspace.renew()
-        self.live.action_live_top()
+        self.live.go_on()
 
     @job("Reverting", writes=True)
     async def on_live_pane_reverted(self, message: LivePane.Reverted) -> None:
         store = self._store_of(message.event)
-        await write(partial(store.revert, *(each.id for each in message.event.changes)), store)
+        if stop := message.hunk:
+            await write(partial(review.revert_hunk, store, stop.item, stop.number), store)
+        else:
+            await write(partial(review.revert_items, store, message.event.items), store)
+        await self._workspace.renew()
+        self.live.go_on()
 
     @job("Marking", writes=True)
     async def on_live_pane_rejected(self, message: LivePane.Rejected) -> None:
@@ -366,7 +373,7 @@ class Activity(Container, EntryKeys):
 
     @job("Reading the changes", holds_keys=True)
     async def on_live_pane_scrolled(self, message: LivePane.Scrolled) -> None:
-        await self._workspace.read_texts(message.in_sight)
+        await self._workspace.read_diffs(message.in_sight)
 
     def _store_of(self, event: Event) -> Store:
         return self._workspace.roles.store_at(event.place)

@@ -1,7 +1,6 @@
 """How a change is put into words, in Live and in History."""
 
 import posixpath
-from collections.abc import Sequence
 from datetime import date, datetime
 
 from rich.cells import cell_len
@@ -93,12 +92,3 @@ def full_diff(history: History, change: Change) -> list[Line]:
     if change.moved_from:
         lines.insert(0, Line(" ", plain(f"moved from {change.moved_from}")))
     return lines or [Line(" ", "No line differs.")]
-
-
-def operation_diff(history: History, changes: Sequence[Change]) -> list[Line]:
-    if len(changes) == 1:
-        return full_diff(history, changes[0])
-    lines = []
-    for change in changes:
-        lines += [Line("", plain(change.path)), *full_diff(history, change), Line("", "")]
-    return lines

@@ -37,6 +37,8 @@ class Line:
     sign: str
     text: str
     counterpart: str | None = None
+    style: str = ""
+    hunk: int = 0
 
     @cached_property
     def changed(self) -> list[tuple[int, int]]:
@@ -101,7 +103,7 @@ class Line:
     def _styled(self, start: int, end: int) -> Content:
         text, color = (
             self.text[start:end],
-            _COLORS.get(self.sign, "$text-muted" if self.sign else ""),
+            self.style or _COLORS.get(self.sign, "$text-muted" if self.sign else ""),
         )
         if self.counterpart is None:
             return Content.styled(text, color)
@@ -191,6 +193,8 @@ class DiffView(ScrollView, can_focus=False):
     """Compares and wraps in a thread, and styles only the rows in sight."""
 
     ALLOW_SELECT = False
+    # Cells that `draw` puts before each row.
+    MARGIN = 0
     DEFAULT_CSS = """
     DiffView {
         overflow-x: hidden;
@@ -206,14 +210,21 @@ class DiffView(ScrollView, can_focus=False):
         self._rows: list[Row] = []
         self._request = 0
 
-    def show(self, source: Callable[[], list[Line]]) -> None:
+    def show(self, source: Callable[[], list[Line]], *, rewind: bool = True) -> None:
         self._source = source
-        self.scroll_to(y=0, animate=False)
+        if rewind:
+            self.scroll_to(y=0, animate=False)
         self._start()
 
     def clear(self) -> None:
         """For when the old diff would mislead while the next is worked out."""
         self._rows = []
+        self.refresh()
+
+    def draw(self, row: Row) -> Content:
+        return self._lines[row.line].row(row)
+
+    def laid_out(self) -> None:
         self.refresh()
 
     def on_resize(self) -> None:
@@ -223,8 +234,7 @@ class DiffView(ScrollView, can_focus=False):
         number, width = self.scroll_offset.y + y, self.size.width
         if number >= len(self._rows):
             return Strip.blank(width, self.visual_style.rich_style)
-        row = self._rows[number]
-        content = self._lines[row.line].row(row)
+        content = self.draw(self._rows[number])
         return Visual.to_strips(self, content, width, 1, self.visual_style, pad=True)[0]
 
     def _start(self) -> None:
@@ -237,6 +247,7 @@ class DiffView(ScrollView, can_focus=False):
         self._lines, self._rows = await run(self._lay_out, request, source, width)
         self.virtual_size = Size(width, len(self._rows))
         self.refresh(layout=self.styles.is_auto_height)
+        self.laid_out()
 
     def _lay_out(
         self, request: int, source: Callable[[], list[Line]], width: int
@@ -249,5 +260,5 @@ class DiffView(ScrollView, can_focus=False):
         for number, line in enumerate(lines):
             if request != self._request:  # Its job was replaced, and nobody waits for the rest.
                 break
-            rows += wrap(number, line.text, max(width - SIGN_WIDTH, 2))
+            rows += wrap(number, line.text, max(width - SIGN_WIDTH - self.MARGIN, 2))
         return lines, rows

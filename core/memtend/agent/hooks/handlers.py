@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING
 from memtend.agent.hooks import background
 from memtend.agent.hooks.events import Event
 from memtend.agent.hooks.log import logged
-from memtend.base.characters import printable
+from memtend.base.characters import printable, shortened
+from memtend.base.settings import mistakes
 from memtend.history.agent_sessions import AgentSession
 from memtend.machine.clients import Moment
 from memtend.machine.global_store import GLOBAL_PREFIX, global_beside
 from memtend.search.hits import Hit
+from memtend.store.registry import resolved
 from memtend.store.store import Store
 
 if TYPE_CHECKING:
@@ -24,6 +26,7 @@ _PROMPT_BACKLOG = 300
 _BACKLOG = 2_000
 _FILES_CHECKED = 5
 _QUOTED = 2_000
+_PROMPT_LINE = 200
 # Enough to hold a whole private key, since the end of one is not recognised as a secret.
 _REPLY_KEPT = 8_000
 
@@ -111,6 +114,7 @@ def on_prompt(store: Store, event: Event) -> str:
         with global_beside(store) as shared:
             if shared:
                 _note_global_recalls(shared, event, borrowed)
+    line, horizon = _prompt_line(store, event)
     # No prompt waits for the disk: a power cut may lose this note, but no version.
     store.history.database.run("PRAGMA synchronous = NORMAL")
     with logged(event.name), store.history.database.transaction():
@@ -119,6 +123,9 @@ def on_prompt(store: Store, event: Event) -> str:
         given = (*session.given, *context.marks, *(hit.path for hit in borrowed))
         asked = session.with_request(printable(prompt[:_QUOTED]))._replace(given=given)
         store.history.agent_sessions.put(asked._replace(active=time.time(), ended=0))
+        store.history.turns.begin(event.session, line)
+        if horizon > 0:
+            store.history.turns.expire(horizon)
     return context.text
 
 
@@ -165,6 +172,8 @@ def on_compact(store: Store, event: Event) -> None:
 def on_end(store: Store, event: Event) -> None:
     update_session(store, event, lambda session: session._replace(ended=time.time()))
     _leave_note(store, event)
+    with logged(event.name):
+        store.history.turns.end(event.session)
 
 
 def update_session(
@@ -173,6 +182,21 @@ def update_session(
     sessions = store.history.agent_sessions
     with logged(event.name), store.history.database.transaction():
         sessions.put(change(sessions.get(event.session)))
+
+
+def _prompt_line(store: Store, event: Event) -> tuple[str, float]:
+    """What Live may quote of the prompt, and the moment before which it may quote none."""
+    from memtend.sessions.policy import read_policy
+
+    if any(each.stops_keeping for each in mistakes()):
+        return "", 0
+    policy = read_policy(only_to_show=True)
+    projects = [resolved(event.start_folder), *filter(None, [store.known_project])]
+    if any(policy.objection(str(event.cwd), str(each), time.time()) for each in projects):
+        return "", policy.horizon
+    from memtend.text.secrets import masked_line
+
+    return shortened(masked_line(event.text("prompt")[:_QUOTED]), _PROMPT_LINE), policy.horizon
 
 
 def _note_global_recalls(shared: Store, event: Event, hits: Iterable[Hit]) -> None:
