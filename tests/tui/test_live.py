@@ -91,7 +91,7 @@ async def test_index_lines_fold_into_their_operation_but_are_in_its_diff(store):
         await ui.sees("- - [No force push]")
         await ui.sees("- Do not force push.")
         await ui.press("escape")
-        await ui.sees("Handoff")
+        await ui.sees("2 hunks")
 
 
 async def test_one_key_takes_back_a_mass_deletion(store, folder):
@@ -152,7 +152,7 @@ async def test_the_mouse_marks_and_opens(store):
         await ui.click_on("+ Fact 0", times=2)
         await ui.sees("name: n0")
         pane = ui.app.screen.query_one("LivePane")
-        await ui.pilot.click(offset=pane.content_region.offset + (0, 1))  # noqa: RUF005
+        await ui.pilot.click(offset=pane.content_region.offset + (2, 2))  # noqa: RUF005
         await live_shows(ui, "1 unseen")
     assert [change.path for change in store.history.unseen()] == ["note0.md"]
 
@@ -172,7 +172,7 @@ async def test_a_burst_costs_only_the_diffs_in_sight(store, folder, monkeypatch)
 async def test_a_large_diff_can_be_read_to_its_end(store, folder):
     write_files(folder, {"log.md": "".join(f"{n} {'word ' * 10}\n" for n in range(18_000))})
     async with drive(store, SMALL) as ui:
-        await live_shows(ui, "0 → 18,000 lines")
+        await live_shows(ui, "+ 0 word")
         await ui.press("4", "d")
         await ui.sees("+ 0 word")
         await ui.press("G")
@@ -195,7 +195,7 @@ async def test_the_agents_index_line_joins_its_entry_unless_it_says_more(store, 
     rewrite(folder / "MEMORY.md", "## Projects\n", f"## Projects\n- [One](note1.md)\n{also}")
     async with drive(store) as ui:
         await live_shows(ui, f"{rows} unseen")
-        await ui.press("4", *["r", "space"] * rows)
+        await ui.press("4", *"r" * rows)
         assert contents(folder) == original
 
 

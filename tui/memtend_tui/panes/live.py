@@ -332,7 +332,7 @@ class LivePane(Widget, can_focus=True):
     def _show_diff(self) -> set[DiffKey]:
         """Have the middle pane follow the cursor. Returns the diffs that this takes."""
         current, known, before = self._feed.current, self._snapshot.live.diffs, self._stop
-        if not (current and current.items and self.has_focus):
+        if not (current and current.items and self.screen.focused is self):
             self._stops, self._hunk = [], None
             return set()
         items = current.items[:_FILES_IN_A_DIFF]
