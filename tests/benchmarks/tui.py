@@ -95,7 +95,7 @@ async def _use(store):
         entries = store.catalog.entries()
         for number, pane in enumerate(["Live", "the Index, marked", "the Index, row read anew"]):
             some = entries[number + 1 : 34 : 3]
-            for figure in _summary(f"Outside write in {pane}", await _write(app, some, pane), 100):
+            for figure in _summary(f"Outside write in {pane}", await _write(app, some, pane), 60):
                 yield figure
         await asyncio.sleep(2)
         before = time.process_time()
