@@ -35,7 +35,8 @@ def test_every_command_and_option_has_help(context):
 )
 def test_help_names_exactly_the_keys_of_the_json(cli, command):
     helps = {context.command_path: context.command.help for context in contexts()}
-    shape = re.search(r"JSON.*?\{(.*)\}", helps[f"memtend {command.split()[0]}"])[1]
+    text = " ".join(helps[f"memtend {command.split()[0]}"].split())
+    shape = re.search(r"JSON.*?\{(.*)\}", text)[1]
     result = cli.json(*command.split())
     keys = list(result[0] if isinstance(result, list) else result)
     assert keys == re.sub(r": \{.*?\}", "", shape).split(", ")

@@ -67,9 +67,10 @@ def show(store: Store, entry: str, version: int | None, as_json: bool) -> None:
     """Print an entry, the index or the handoff.
 
     A pipe gets the exact bytes. On a terminal, control characters are shown as symbols, and a note
-    says when the entry was last confirmed. In JSON that is `confirmed`, or null.
+    says when the entry was last confirmed. In JSON, `confirmed` is null if it never was.
 
-    JSON: [{path, name, description, type, indexed, status, modified, problem, link, text}]
+    JSON: [{path, name, description, type, indexed, status, modified, problem, link, text,
+    confirmed}]
     """
     text = store.read(entry, version)
     if not as_json:
