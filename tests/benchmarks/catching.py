@@ -17,8 +17,8 @@ from memtend.inbox.prose import own_sentences
 from memtend.inbox.rules import catch_by_rules, signs_of
 from memtend.sessions.conversation import exchanges_of
 from memtend.sessions.locations import find_transcripts
-from memtend.sessions.readers.transcript import read_conversation
 from tests.benchmarks.harness import Figure, cpu_ms, report, scratch
+from tests.sessions.transcripts import read_conversation
 from tests.support import SHARED
 
 TRANSCRIPTS = SHARED / "data/transcripts"

@@ -3,8 +3,14 @@ import pytest
 from memtend.inbox.cues import CUES
 from memtend.inbox.proposals import KINDS, Catch
 from memtend.inbox.rules import catch_by_rules
-from memtend.sessions.readers.transcript import read_conversation
-from tests.sessions.transcripts import START, agent, claude_transcript, person, tool
+from tests.sessions.transcripts import (
+    START,
+    agent,
+    claude_transcript,
+    person,
+    read_conversation,
+    tool,
+)
 
 
 def caught(*turns):

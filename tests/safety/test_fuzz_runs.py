@@ -15,11 +15,10 @@ from memtend.folder.index import mentions
 from memtend.folder.links import Resolver
 from memtend.folder.parser import parse_entry
 from memtend.inbox.rules import catch_by_rules
-from memtend.sessions.readers.transcript import read_conversation
 from memtend.sweep.runner import run_checks
 from memtend.text.secrets import find_secrets
 from tests.safety.scenes import LONG
-from tests.sessions.transcripts import claude_transcript, person
+from tests.sessions.transcripts import claude_transcript, person, read_conversation
 from tests.support import SAMPLE_INDEX, entry_text, write_files
 
 pytestmark = pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs a CPU timer")

@@ -8,10 +8,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memtend.inbox.rules import catch_by_rules
-from memtend.sessions.readers.transcript import read_conversation
 from memtend.sessions.titles import class_of, title_of
 from tests.safety.random_texts import fuzz, texts_of
-from tests.sessions.transcripts import agent, claude_transcript, json_lines, person, tool
+from tests.sessions.transcripts import (
+    agent,
+    claude_transcript,
+    json_lines,
+    person,
+    read_conversation,
+    tool,
+)
 
 CLAUDE = claude_transcript("s1", "/shop", [person("Café?"), tool("Edit", file="a"), agent("Yes")])
 CODEX = [

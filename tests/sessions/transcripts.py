@@ -6,8 +6,14 @@ A turn is a list of records. Keywords that a builder does not know become keys o
 import json
 from datetime import UTC, datetime
 
+from memtend.sessions.readers.transcript import Transcript
+
 START = datetime(2026, 3, 2, 9, tzinfo=UTC).timestamp()
 SECONDS_PER_RECORD = 10
+
+
+def read_conversation(lines, name):
+    return Transcript(name).read(lines)
 
 
 def person(text, **keys):

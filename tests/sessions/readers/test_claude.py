@@ -1,11 +1,11 @@
 import pytest
 
-from memtend.sessions.readers.transcript import read_conversation
 from tests.sessions.transcripts import (
     START,
     agent,
     claude_transcript,
     person,
+    read_conversation,
     record,
     timestamp,
     tool,

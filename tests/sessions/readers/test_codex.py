@@ -1,7 +1,6 @@
 import json
 
-from memtend.sessions.readers.transcript import read_conversation
-from tests.sessions.transcripts import json_lines
+from tests.sessions.transcripts import json_lines, read_conversation
 
 
 def item(type, **keys):

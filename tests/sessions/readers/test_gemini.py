@@ -3,8 +3,7 @@ from hashlib import sha256
 
 import pytest
 
-from memtend.sessions.readers.transcript import read_conversation
-from tests.sessions.transcripts import json_lines
+from tests.sessions.transcripts import json_lines, read_conversation
 from tests.support import write_files
 
 HEADER = {"sessionId": "g1", "projectHash": sha256(b"/shop").hexdigest()}

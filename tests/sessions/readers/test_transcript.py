@@ -3,8 +3,7 @@ import io
 import pytest
 
 from memtend.sessions.locations import find_transcripts
-from memtend.sessions.readers.transcript import read_conversation
-from tests.sessions.transcripts import agent, claude_transcript, person, tool
+from tests.sessions.transcripts import agent, claude_transcript, person, read_conversation, tool
 from tests.support import SHARED, needs_real_data
 
 CLEAN = claude_transcript("s1", "/shop", [person("Café?"), tool("Edit", file="a"), agent("Yes")])

@@ -41,14 +41,6 @@ class Reader(Protocol):
     def finish(self) -> Conversation: ...
 
 
-def read_conversation(lines: Iterable[bytes], name: str) -> Conversation | None:
-    """Read the lines of the transcript at `name`.
-
-    None if it is in another format or nothing was said in it. Secrets are not masked.
-    """
-    return Transcript(name).read(lines)
-
-
 class Transcript:
     """One reading. Its first record that a client's reader knows chooses that `reader`."""
 
@@ -58,6 +50,7 @@ class Transcript:
         self.reader: Reader | None = None
 
     def read(self, lines: Iterable[bytes]) -> Conversation | None:
+        """None if it is in another format or nothing was said in it. Secrets are not masked."""
         for record in _records(iter(lines), self.draft.skipped):
             self.reader = self.reader or next(
                 (each(self.draft, self.path) for each in _readers() if each.recognises(record)),
