@@ -294,7 +294,7 @@ ACTIONS = (
         why_not="only for a recall",
     ),
     Action("expand_change", "live", "d", "hunks", "Go through the diff hunk by hunk", True),
-    Action("leave_diff", "live", "escape", "back", "Leave the hunks", True, in_menu=False),
+    Action("leave_diff", "live", "escape", "back", "Leave the hunks", in_menu=False),
     Action(
         "diff_page_down", "live", "pagedown", "page down", "Scroll the diff down", in_menu=False
     ),
