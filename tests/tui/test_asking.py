@@ -176,6 +176,16 @@ async def test_with_no_edit_the_person_says_which_side_is_right(shop, key):
     assert "Friday" not in shop.read("mail.md")
 
 
+async def test_no_key_accepts_a_proposal_that_is_not_on_show(shop):
+    answer(
+        shop, STALE, {**STALE, "path": "mail.md", "edits": [{"path": "mail.md", "archive": True}]}
+    )
+    async with sweeping(shop) as ui:
+        await ui.press("*", "enter")
+        await ui.sees("2 of 2")
+    assert len(Inbox(shop).edits()) == 1
+
+
 @pytest.mark.parametrize("on_a_card", [False, True])
 async def test_a_request_comes_back_as_a_proposal(shop, log, on_a_card):
     configure(verify={"command": command(log, STALE)})

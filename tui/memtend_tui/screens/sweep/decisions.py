@@ -93,6 +93,8 @@ class Decisions(Widget, can_focus=True):
             return False
         if action == "leave_out":
             return self.card.is_group or None
+        if action == "whole_kind":  # It would accept edits that are not on show.
+            return not self.card.proposal or None
         if action == "ask_about_card":
             return not candidate_id(self.card.shown) or None
         decision = _DECISIONS.get(action)
