@@ -18,7 +18,7 @@ async def test_every_screen_lists_its_own_keys_and_closes_alike(store):
         ".B": "Show it for the next client",
         ".#": "Go back",
         ".%": "Scroll down a page",
-        "C": "Search what was said",
+        "C": "Import new transcripts",
         ".V": "Show the audit trail",
     }
     async with drive(store, (80, 50)) as ui:

@@ -59,9 +59,9 @@ def states(store):
 async def test_each_empty_view_says_what_would_fill_it(store):
     async with reviewing(store) as ui:
         await ui.sees("Y synthesizes this week")
-        await ui.press("tab")
+        await ui.press("v")
         await ui.sees("Nothing is recommended")
-        await ui.press("tab")
+        await ui.press("v")
         await ui.sees("No records in this week")
         await ui.press("Y")
         await ui.sees("a thin week")
@@ -70,7 +70,7 @@ async def test_each_empty_view_says_what_would_fill_it(store):
 async def test_the_trail_goes_by_day_and_agent_and_names_a_bad_record(store, records):
     bad = (store.home / "audit" / records[0].reference).with_name("broken.md")
     bad.write_bytes(b"\0")
-    async with reviewing(store, "1", "left", size=(120, 36)) as ui:
+    async with reviewing(store, ".", "T", "left", size=(120, 36)) as ui:
         await ui.sees("# backend: chores")
         listing = ui.text_of("ItemList")
         order = ["Wednesday", "backend did on day 2", "tester did on day 2", "Monday", "broken.md"]
@@ -89,11 +89,11 @@ async def test_keys_work_while_a_week_is_synthesized(store, records, monkeypatch
     monkeypatch.setattr(review, "synthesize", held)
     async with reviewing(store, "left", "Y") as ui:
         await ui.sees(f"Synthesizing {LAST_WEEK.label}")
-        await ui.press("3")
+        await ui.press(".", "R")
         await ui.sees("Nothing is recommended")
         may_finish.set()
         await ui.sees(ERROR)
-        await ui.press("2", "right", "right")
+        await ui.press(".", "N", "right", "right")
         await ui.sees(f"← {THIS_WEEK.label} →")
         await ui.sees("no synthesis yet")
     assert weeks(store) == [LAST_WEEK]
@@ -101,7 +101,7 @@ async def test_keys_work_while_a_week_is_synthesized(store, records, monkeypatch
 
 @pytest.mark.parametrize(("key", "state"), [("a", "accepted"), ("d", "done"), ("x", "dismissed")])
 async def test_one_key_decides_and_the_next_acts_on_the_next(store, synthesis, key, state):
-    async with reviewing(store, "3", key, key) as ui:
+    async with reviewing(store, ".", "R", key, key) as ui:
         assert states(store) == {"correction": state, "error": state}
         await ui.press("u")
         assert states(store) == {"correction": "open", "error": state}
@@ -111,7 +111,7 @@ async def test_one_key_decides_and_the_next_acts_on_the_next(store, synthesis, k
 
 async def test_a_pattern_becomes_a_procedure_and_a_skill(store, folder, synthesis):
     before = contents(folder)
-    async with reviewing(store, "3", "j", "S") as ui:
+    async with reviewing(store, ".", "R", "j", "S") as ui:
         await ui.sees("P makes one")
         await ui.press("P", "u")
         assert (contents(folder), states(store)["correction"]) == (before, "open")
@@ -126,7 +126,7 @@ async def test_a_pattern_becomes_a_procedure_and_a_skill(store, folder, synthesi
 
 async def test_prose_and_pastes_decide_nothing(store, folder, synthesis):
     before = contents(folder)
-    async with reviewing(store, "3") as ui:
+    async with reviewing(store, ".", "R") as ui:
         await ui.paste("xxP")
         await ui.sees("Paste ignored")
         await ui.type("Pad the totals")
@@ -148,7 +148,7 @@ async def test_a_models_claims_are_marked(store, records):
 
 
 async def test_the_evidence_of_a_pattern_is_a_key_away(store, synthesis):
-    async with reviewing(store, "3", "j", "enter") as ui:
+    async with reviewing(store, ".", "R", "j", "enter") as ui:
         await ui.sees("What tester did on day 0.")
         await ui.press("j")
         await ui.sees("What tester did on day 1.")

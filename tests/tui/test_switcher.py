@@ -20,7 +20,7 @@ def age(root, days):
 
 
 def listed(ui):
-    return [row.place.label for row in ui.app.screen.listing.rows]
+    return [row.title for row in ui.app.screen.items.rows]
 
 
 async def test_stores_are_listed_by_project_name_with_their_figures(shop_store, blog):
@@ -29,8 +29,8 @@ async def test_stores_are_listed_by_project_name_with_their_figures(shop_store, 
         await ui.sees_flags()
         await ui.press("O")
         await ui.sees("my_blog.site")
-        assert re.search(r"● shop +5 +[━─]+ +\d+% +now +1 ", ui.screen_text())
-        assert re.search(r"my_blog\.site +2 +[━─]+ +\d+% +3d +│", ui.screen_text())
+        assert re.search(r"open now  5 entries · index \d+% · 1 to review", ui.screen_text())
+        assert re.search(r"my_blog\.site +3d .*\n│ +2 entries", ui.screen_text())
 
 
 async def test_roles_stay_with_their_project_and_stores_out_of_use_come_last(
@@ -45,14 +45,14 @@ async def test_roles_stay_with_their_project_and_stores_out_of_use_come_last(
     gone.rmdir()
     async with drive(shop_store) as ui:
         await ui.press("O")
-        await ui.sees("attic  stranded")
+        await ui.sees("stranded")
         assert listed(ui) == ["shop", "shop › reviewer", "my_blog.site", "Codex", "attic"]
 
 
 async def test_keys_typed_ahead_switch_and_then_act_in_the_new_store(shop_store, blog):
     before = contents(shop_store.root)
     async with drive(shop_store) as ui:
-        await ui.type("Oblg\np")
+        await ui.type("O/blg\np")
         await ui.until(lambda: not (blog / "drafts.md").exists())
         assert "my_blog.site" in ui.text_of("TopBar")
         fill(blog, comments="They are off.\n")
@@ -71,7 +71,7 @@ async def test_unsaved_text_is_kept_when_a_store_is_left(shop_store, blog):
         await ui.sees("Open another store")
         await ui.press("enter")
         await ui.sees("my_blog.site")
-        await ui.type("blog\n")
+        await ui.type("/blog\n")
         await ui.sees("In the store you left")
     assert "quux" in shop_store.history.text(shop_store.log("feedback_real_db.md")[0].after)
 

@@ -273,6 +273,8 @@ class MemtendApp(SturdyApp):
         finally:
             if self.is_running and workspace is self.workspace:
                 self._main.finish_opening(wanted)
+                if self.places is None:
+                    self._main.look_for_hooks()
                 # Or the collector goes over every module and entry again, for frames at a time.
                 gc.freeze()
                 self.caught_up.set()

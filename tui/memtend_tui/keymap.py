@@ -44,12 +44,13 @@ _NESTINGS: tuple[tuple[Scope, ...], ...] = (
     ("screen", "text", "brief"),
     ("screen", "text", "fit"),
     ("screen", "text", "conversation"),
-    (*_BROWSER, "sessions"),
+    (*_BROWSER, "tabs", "sessions"),
+    (*_BROWSER, "tabs", "stores"),
     (*_BROWSER, "profile"),
     (*_BROWSER, "evidence"),
     (*_BROWSER, "answers", "inbox"),
-    (*_BROWSER, "answers", "entities"),
-    (*_BROWSER, "answers", "review"),
+    (*_BROWSER, "tabs", "answers", "entities"),
+    (*_BROWSER, "tabs", "answers", "review"),
 )
 _TYPING_SCOPES = ("editor", "jump", "reword", "finder")
 _SHORT_NAMES = {

@@ -86,6 +86,7 @@ class LivePane(Widget, can_focus=True):
         self._hunk: int | None = None
         self._unfolded: set[Hashable] = set()
         self._banner: Content | None = None
+        self._next_step = Content()
         self._asked_for: set[DiffKey] = set()
 
     def on_mount(self) -> None:
@@ -96,10 +97,15 @@ class LivePane(Widget, can_focus=True):
         if snapshot.live is not before.live:
             self._list()
 
+    def suggest(self, step: Content | None) -> None:
+        """For as long as there is nothing to list."""
+        self._next_step = Content("\n") + step if step else Content()
+        self.refresh()
+
     def render(self) -> Content:
         feed = self._feed
         if not feed.items:
-            return _EMPTY
+            return _EMPTY + self._next_step
         shown = [self._banner] if self._banner else []
         for place, rows in feed.visible():
             if place == feed.cursor and self.has_focus:

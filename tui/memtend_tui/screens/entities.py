@@ -32,6 +32,7 @@ from memtend_tui.keymap import key_for
 from memtend_tui.screens.browser import Browser, Undo
 from memtend_tui.screens.conversation import ConversationScreen
 from memtend_tui.screens.sessions import session_tag
+from memtend_tui.screens.tabs import Tab
 from memtend_tui.untrusted import plain
 from memtend_tui.widgets.dialogs import Choose, Dialog
 from memtend_tui.widgets.lists import CursorList, Item, ItemList, JumpInput
@@ -140,9 +141,10 @@ def _item(mention: Mention) -> Item[Mention]:
     return Item(mention, mention.title, session_tag(mention), mention.client, mention.ended)
 
 
-class EntitiesScreen(Browser[Entity | Unknown]):
+class EntitiesScreen(Tab[Entity | Unknown]):
     BINDINGS = bindings_for("entities", "answers")
     OPENS = "open_entity"
+    TAB = "entities"
 
     def __init__(self, store: Store) -> None:
         super().__init__(store, Reader())
@@ -150,7 +152,7 @@ class EntitiesScreen(Browser[Entity | Unknown]):
         self._unknown: list[Unknown] = []
 
     def on_mount(self) -> None:
-        self.listing.border_title = "Entities"
+        self.listing.border_title = "People, projects and organisations"
         self.reload()
 
     @job(replaces=True)
@@ -170,8 +172,7 @@ class EntitiesScreen(Browser[Entity | Unknown]):
             f"`{create}` creates an entity for it.\n`{ignore}` ignores it from now on."
         )
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        """None keeps a key out of the footer, but does not make it look like prose."""
+    def allows(self, action: str) -> bool | None:
         if action == "open_entity":
             return isinstance(self.items.current, Entity) or None
         return action not in _FOR_UNKNOWN or isinstance(self.items.current, Unknown) or None

@@ -6,6 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from textual import on
+from textual.content import Content
 from textual.screen import Screen
 from textual.worker import Worker
 
@@ -13,7 +14,9 @@ from memtend.base.errors import MemtendError
 from memtend_tui.jobs import job, run, write
 from memtend_tui.messages import InboxRequested, StoreRequested, SynthesisRequested
 from memtend_tui.panes.index import IndexPane
+from memtend_tui.panes.live import LivePane
 from memtend_tui.searches import Searches
+from memtend_tui.widgets.bars import TopBar, clickable, offer
 from memtend_tui.widgets.menu import open_menu
 from memtend_tui.workspace import Workspace
 
@@ -21,6 +24,7 @@ if TYPE_CHECKING:
     from memtend.machine.stores import Summary
     from memtend.machine.stranded import Match
     from memtend.store.operations import Plan
+    from memtend_tui.screens.tabs import TabRequested
 
 
 class Launcher(Screen[None]):
@@ -97,15 +101,46 @@ class Launcher(Screen[None]):
     def action_stores(self, has_home: bool = True) -> None:
         """Without a home, the open store is only there to stand behind the list."""
         from memtend_tui.screens.store_picker import StorePicker
+        from memtend_tui.screens.stores import StoresScreen
 
         def chosen(row: "Summary | None") -> None:
             if row:
                 self.app.post_message(StoreRequested(row.place))
 
         if has_home:
-            self.app.clear_notifications()
-        picker = StorePicker(self._store.root, "Stores", "open", leaving=has_home)
-        self.app.push_screen(picker, chosen)
+            self._step_aside(StoresScreen(self._store))
+        else:
+            self.app.push_screen(StorePicker(self._store.root, "Stores", "open"), chosen)
+
+    async def on_tab_requested(self, message: "TabRequested") -> None:
+        self.app.pop_screen()
+        await self.run_action(message.tab)
+
+    @job()
+    async def action_connect(self) -> None:
+        from memtend_tui.screens.connecting import ask_and_connect
+        from memtend_tui.screens.store_picker import confined_to
+
+        if confined_to(self.app) is not None:
+            self.notify("The demo changes none of your settings.", severity="warning")
+        elif await ask_and_connect(self.app):
+            self._suggest(None)
+
+    @job()
+    async def look_for_hooks(self) -> None:
+        def look() -> bool:
+            from memtend_tui.screens.connecting import lacks_hooks
+
+            return lacks_hooks(self._store)
+
+        with suppress(MemtendError, OSError):
+            if await run(look) and self.is_running:
+                step = offer(self.app, "connect", "connect your agent")
+                self._suggest(clickable(step, "screen.connect"))
+
+    def _suggest(self, step: Content | None) -> None:
+        self.query_one(TopBar).suggest(step)
+        self.query_one(LivePane).suggest(step)
 
     def action_sweep_all(self) -> None:
         from memtend_tui.screens.sweep.all_stores import AllStoresSweep

@@ -7,7 +7,6 @@ from typing import Any, Literal, get_args
 
 from textual.app import App, ComposeResult
 from textual.content import Content
-from textual.style import Style
 from textual.widgets import Static
 
 from memtend.audit.record import Record
@@ -28,7 +27,7 @@ from memtend.synthesis.week import Week
 from memtend_tui.actions import bindings_for
 from memtend_tui.jobs import DEBOUNCE_SECONDS, job, run
 from memtend_tui.keymap import key_for
-from memtend_tui.screens.browser import Browser, Undo
+from memtend_tui.screens.browser import Undo
 from memtend_tui.screens.conversation import ConversationScreen
 from memtend_tui.screens.evidence import EvidenceScreen
 from memtend_tui.screens.review_rows import (
@@ -39,8 +38,9 @@ from memtend_tui.screens.review_rows import (
     trail_items,
     without_header,
 )
+from memtend_tui.screens.tabs import Tab
 from memtend_tui.untrusted import plain
-from memtend_tui.widgets.bars import offer
+from memtend_tui.widgets.bars import clickable, offer
 from memtend_tui.widgets.reader import Reader
 
 View = Literal["trail", "synthesis", "queue"]
@@ -80,7 +80,7 @@ class ReviewBar(Static):
         self.auto_links = False
 
     def show(self, current: View, week: Week | None) -> None:
-        parts = [self._tab(view, view == current) for view in VIEWS]
+        parts = [self._key("next_view"), *(self._tab(view, view == current) for view in VIEWS)]
         if week:
             earlier, later = (self._key(id) for id in ("earlier_week", "later_week"))
             parts.append(Content.assemble("  ", earlier, f" {week.label} ", later))
@@ -88,15 +88,10 @@ class ReviewBar(Static):
 
     def _tab(self, view: View, chosen: bool) -> Content:
         look = "bold reverse $primary" if chosen else "$text-muted"
-        label = Content.assemble(self._key(f"show_{view}"), " ", (f" {TITLES[view]} ", look), " ")
-        return _clickable(label, f"show_{view}")
+        return clickable(Content.styled(f" {TITLES[view]} ", look), f"screen.show_{view}")
 
     def _key(self, id: str) -> Content:
-        return _clickable(Content.styled(key_for(self.app, id), "bold $accent"), id)
-
-
-def _clickable(label: Content, action: str) -> Content:
-    return label.stylize(Style.from_meta({"@click": f"screen.{action}"}))
+        return clickable(Content.styled(key_for(self.app, id), "bold $accent"), f"screen.{id}")
 
 
 def why_empty(app: App[Any], view: View) -> Content:
@@ -107,9 +102,10 @@ def why_empty(app: App[Any], view: View) -> Content:
     return Content("\n").join([lead, *offers])
 
 
-class ReviewScreen(Browser[Row]):
+class ReviewScreen(Tab[Row]):
     BINDINGS = bindings_for("review", "answers")
     OPENS = "open_row"
+    TAB = "review"
 
     def __init__(self, store: Store, *, synthesizing: bool = False) -> None:
         super().__init__(store, Reader())
@@ -123,8 +119,8 @@ class ReviewScreen(Browser[Row]):
         self._is_synthesizing = False
 
     def compose(self) -> ComposeResult:
-        yield self._bar
-        yield from super().compose()
+        tabs, *rest = super().compose()
+        yield from (tabs, self._bar, *rest)
 
     @job("Reading", holds_keys=True)
     async def on_mount(self) -> None:
@@ -145,8 +141,7 @@ class ReviewScreen(Browser[Row]):
         self._previewed = value
         self._describe(value)
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        """None hides a key that the prose guard should still count as a command."""
+    def allows(self, action: str) -> bool | None:
         row = self.items.current
         if action in ("earlier_week", "later_week"):
             return self._view in self._weeks
@@ -157,6 +152,13 @@ class ReviewScreen(Browser[Row]):
         if action in _STATE_AFTER and isinstance(row, Recommendation):
             return row.state != _STATE_AFTER[action] or None
         return True
+
+    def why_not(self, id: str) -> str:
+        if id not in _IN_QUEUE:
+            return ""
+        return (
+            "it is so already" if self._view == "queue" and self.items.rows else "only for advice"
+        )
 
     def action_show_trail(self) -> None:
         self._switch("trail")

@@ -2,13 +2,13 @@
 
 import asyncio
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from textual import on
 from textual.app import App
 from textual.content import Content
-from textual.widgets import Input
 
 from memtend.base.characters import counted
 from memtend.base.clock import parse_moment
@@ -16,20 +16,19 @@ from memtend.base.errors import MemtendError
 from memtend.sessions.archive import Sessions
 from memtend.sessions.conversation import ImportReport, SessionInfo
 from memtend.store.store import Store
-from memtend_tui.actions import bindings_for, ids_in
+from memtend_tui.actions import bindings_for
 from memtend_tui.jobs import DEBOUNCE_SECONDS, job, run
-from memtend_tui.screens.browser import Browser
 from memtend_tui.screens.conversation import ConversationScreen, SessionPreview
+from memtend_tui.screens.tabs import Tab
 from memtend_tui.untrusted import plain
 from memtend_tui.watcher import Progressed
 from memtend_tui.widgets.bars import CELLS, meter, offer
 from memtend_tui.widgets.dialogs import Ask, Choose, Confirm
-from memtend_tui.widgets.lists import Item, JumpInput
+from memtend_tui.widgets.lists import Item
 
 _MOST_HITS = 50
 _FILES_NAMED = 8
 _DATES = "a date such as 2026-01-31, or an age such as 2w"
-_OWN_ACTIONS = ids_in("sessions", "browser", "list", "screen")
 _ABOUT_IMPORT = (
     "This copies the transcripts of Claude Code, Codex and Gemini, for all projects, into a "
     "folder that only you can read. The copies are exact: any secret that was pasted into a "
@@ -130,28 +129,25 @@ def _item(found: Found, filters: Filters, snippet: str = "") -> Item[Found]:
     return Item(found, info.title, tag, snippet or files, info.ended)
 
 
-class SessionsScreen(Browser[Found]):
+class SessionsScreen(Tab[Found]):
     BINDINGS = bindings_for("sessions")
     OPENS = "read_session"
+    TAB = "sessions"
+    SOUGHT = "words that were said"
 
     def __init__(self, store: Store) -> None:
         self._session_preview = SessionPreview()
         super().__init__(store, self._session_preview)
         self._filters = Filters(str(store.project))
-        self._query = JumpInput("words that were said")
-        self._query.display = False
         self._importing = self._searching = self._read_when_found = False
 
     def on_mount(self) -> None:
-        self.listing.mount(self._query, before=0)
-        self._list()
+        self.search()
 
     def preview(self, value: Found) -> None:
         self._session_preview.look_at(value.info.session, value.moment, self.items.lit)
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        if self.focused is self._query:
-            return action not in _OWN_ACTIONS
+    def allows(self, action: str) -> bool | None:
         return action not in ("read_session", "forget_session") or bool(self.items.rows) or None
 
     def action_read_session(self) -> None:
@@ -160,20 +156,15 @@ class SessionsScreen(Browser[Found]):
                 ConversationScreen(found.info.session, found.moment, self.items.lit)
             )
 
-    def action_search_sessions(self) -> None:
-        self.say("")
-        self._query.display = True
-        self.set_focus(self._query)
-
     def action_all_projects(self) -> None:
         project = "" if self._filters.project else str(self.store.project)
         self._filters = self._filters._replace(project=project)
-        self._list()
+        self.search()
 
     @job()
     async def action_filter_sessions(self) -> None:
         self._filters = await ask_filters(self.app, self._filters)
-        self._list()
+        self.search()
 
     @job("Importing")
     async def action_import_sessions(self) -> None:
@@ -192,33 +183,18 @@ class SessionsScreen(Browser[Found]):
             if await self.app.push_screen_wait(question):
                 self._forget(found.info.session)
 
-    def action_close(self) -> None:
-        if self._query.display:
-            self._drop_search()
-        else:
-            self.dismiss()
-
-    @on(Input.Changed)
-    def _list(self) -> None:
+    def search(self) -> None:
         self._searching = True
-        self._find(self._query.value)
+        self._find(self.typed.value)
 
-    @on(JumpInput.Stepped)
-    def _step(self, message: JumpInput.Stepped) -> None:
-        self.items.move_by(message.rows)
+    def narrowed(self, items: Sequence[Item[Found]], query: str) -> Sequence[Item[Found]]:
+        """They are the archive's answer to the query already."""
+        return items
 
-    @on(JumpInput.Accepted)
-    def _accept_search(self) -> None:
-        self.set_focus(None)
+    async def open_found(self) -> None:
         self._read_when_found = self._searching
         if not self._searching:
             self.action_read_session()
-
-    @on(JumpInput.Cancelled)
-    def _drop_search(self) -> None:
-        self.set_focus(None)
-        self._query.display = False
-        self._query.value = ""
 
     @on(Progressed)
     def _show_progress(self, message: Progressed) -> None:
@@ -238,7 +214,6 @@ class SessionsScreen(Browser[Found]):
             return
         self.listing.border_title = Content(plain(f"Sessions · {self._filters}"))
         self.listing.border_subtitle = counted(len(items), "session") if items else ""
-        self.items.lit = query
         self.show(items, self._why_none(kept), position=0)
         if self._read_when_found:
             self.action_read_session()
@@ -273,7 +248,7 @@ class SessionsScreen(Browser[Found]):
         finally:
             self._importing = False
         self.say(_outcome(report), "$warning" if report.problems else "$success")
-        self._list()
+        self.search()
 
     @job("Erasing", writes=True)
     async def _forget(self, session: str) -> None:
@@ -284,7 +259,7 @@ class SessionsScreen(Browser[Found]):
         copies = await run(work)
         remains = f" Copies remain: {'; '.join(copies)}" if copies else ""
         self.say(f"✓ Forgot the session.{remains}", "$warning" if copies else "$success")
-        self._list()
+        self.search()
 
 
 def _outcome(report: ImportReport) -> str:

@@ -51,6 +51,30 @@ def learn_other_rules(app: App[Any]) -> None:
         catch_up_elsewhere()
 
 
+def marks_of(summary: Summary) -> dict[str, str]:
+    """What is unusual about it, each with its colour."""
+    place = summary.place
+    marks = (
+        (place.stranded, "stranded", "$warning"),
+        (place.adopted, "adopted", "$text-muted"),
+        (place.read_only, "read-only", "$text-muted"),
+        (summary.problem, "unreadable", "$error"),
+    )
+    return {word: color for holds, word, color in marks if holds}
+
+
+class StoreNames:
+    """The jump matches entries, so each store poses as one."""
+
+    def __init__(self, stores: Sequence[Summary]) -> None:
+        posing = [Entry(f"{each.place.label}.md", "") for each in stores]
+        self._index = JumpIndex(posing)
+        self._stores = {id(entry): each for entry, each in zip(posing, stores, strict=True)}
+
+    def find(self, query: str) -> list[Summary]:
+        return [self._stores[id(entry)] for entry in self._index.find(query)]
+
+
 class StoreList(CursorList[Summary]):
     """The store at `here` is marked, and the words of `lit` stand out."""
 
@@ -69,12 +93,7 @@ class StoreList(CursorList[Summary]):
     def _store(self, summary: Summary, width: int) -> Content:
         place = summary.place
         figures = _columns(_figures(summary), width)
-        marks = Content.assemble(
-            ("  stranded" * place.stranded, "$warning"),
-            ("  adopted" * place.adopted, "$text-muted"),
-            ("  read-only" * place.read_only, "$text-muted"),
-            ("  unreadable" * bool(summary.problem), "$error"),
-        )
+        marks = Content.assemble(*((f"  {word}", hue) for word, hue in marks_of(summary).items()))
         gutter = Content.styled("● " if place.root == self._here else "  ", "$accent")
         room = max(width - gutter.cell_length - figures.cell_length, 1)
         name = self._light(_ending(place.label, max(room - marks.cell_length, 1)))
@@ -124,11 +143,11 @@ class Headings(Widget):
 
 
 class StorePicker(Dialog[Summary | None]):
-    """`verb` says what choosing does. One who is `leaving` does not start on the store `here`."""
+    """`verb` says what choosing does."""
 
     NONE_OFFERED = "There is no other store."
 
-    def __init__(self, here: Path, title: str, verb: str, *, leaving: bool = False) -> None:
+    def __init__(self, here: Path, title: str, verb: str) -> None:
         super().__init__()
         self.here = here
         self.stores: list[Summary] = []
@@ -136,11 +155,9 @@ class StorePicker(Dialog[Summary | None]):
         self.listing = StoreList(here)
         self.frame = self.box(title, "")
         self._verb = verb
-        self._leaving = leaving
         self._headings = Headings()
         self._status = Static(id="status")
-        self._names = JumpIndex([])
-        self._posing_as: dict[int, Summary] = {}
+        self._names = StoreNames([])
 
     def compose(self) -> ComposeResult:
         with self.frame:
@@ -150,10 +167,7 @@ class StorePicker(Dialog[Summary | None]):
     async def on_mount(self) -> None:
         self.frame.border_subtitle = Content(self.hints())
         self.stores = await run(lambda: self.offered(known_stores(self.app)))
-        # The jump matches entries, so each store poses as one.
-        posing = [Entry(f"{each.place.label}.md", "") for each in self.stores]
-        self._names = JumpIndex(posing)
-        self._posing_as = {id(entry): each for entry, each in zip(posing, self.stores, strict=True)}
+        self._names = StoreNames(self.stores)
         self.show_matches()
 
     @property
@@ -169,7 +183,7 @@ class StorePicker(Dialog[Summary | None]):
         return stores
 
     def rows(self) -> Sequence[Summary]:
-        return [self._posing_as[id(entry)] for entry in self._names.find(self.query_text)]
+        return self._names.find(self.query_text)
 
     def status(self) -> str:
         row = self.listing.current
@@ -180,8 +194,7 @@ class StorePicker(Dialog[Summary | None]):
     def show_matches(self) -> None:
         self.listing.lit = self.query_text
         self.listing.fill(rows := self.rows())
-        is_here = not self.query_text and bool(rows) and rows[0].place.root == self.here
-        self.listing.move_to(1 if is_here and self._leaving else 0)
+        self.listing.move_to(0)
         self._headings.visible = bool(rows)
 
     @on(Input.Changed)

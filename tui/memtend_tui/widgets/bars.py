@@ -63,6 +63,12 @@ class TopBar(Widget):
         self._store_name = plain(snapshot.folder.name)
         self._mark = Content.styled("  read-only" * bool(snapshot.folder.read_only), "$warning")
         self._items = list(_items_of(snapshot))
+        self._next_step: list[Item] = []
+
+    def suggest(self, step: Content | None) -> None:
+        """It is the first to give way."""
+        self._next_step = [Item(-1, step)] if step else []
+        self.refresh()
 
     def show(self, snapshot: Snapshot) -> None:
         if (items := list(_items_of(snapshot))) != self._items:
@@ -75,11 +81,10 @@ class TopBar(Widget):
         self.refresh()
 
     def render(self) -> Content:
-        name = Content.assemble(
-            ("memtend", "bold $primary"), "  ", (self._store_name, "$foreground")
-        )
+        store = clickable(Content.styled(self._store_name, "$foreground"), "screen.stores")
+        name = Content.assemble(("memtend", "bold $primary"), "  ", store)
         width = self.size.width - self._mark.cell_length
-        items = list(self._items)
+        items = [*self._next_step, *self._items]
         while len(items) > 1 and _width(items) > width - min(name.cell_length, _MOST_FOR_NAME):
             items.remove(min(items, key=lambda item: item.worth))
         room = max(width - _width(items), 0)
@@ -93,26 +98,26 @@ def _items_of(snapshot: Snapshot) -> Iterator[Item]:
     overview, cards = snapshot.overview, snapshot.findings.cards
     yield Item(0, Content(counted(overview.entry_count, "entry", "entries")))
     if overview.sweep_due and not snapshot.folder.read_only:
-        yield Item(3, _clickable(Content.styled("sweep due", "$warning"), "screen.sweep"))
+        yield Item(3, clickable(Content.styled("sweep due", "$warning"), "screen.sweep"))
     if cards:
         yield Item(
-            4, _clickable(Content.styled(f"{cards} to review", "$foreground"), "screen.sweep")
+            4, clickable(Content.styled(f"{cards} to review", "$foreground"), "screen.sweep")
         )
     if overview.inbox:
         inbox = Content.styled(f"{overview.inbox:,} in inbox", "$foreground")
-        yield Item(1, _clickable(inbox, "screen.inbox"))
+        yield Item(1, clickable(inbox, "screen.inbox"))
     if overview.budget is not None:
-        yield Item(2, _clickable(index_meter(overview.budget), "screen.show_index_file"))
+        yield Item(2, clickable(index_meter(overview.budget), "screen.show_index_file"))
     elif overview.is_gone:
         yield Item(7, Content.styled("the folder is gone", "bold $error"))
     if overview.not_loaded:
         yield Item(5, Content.styled(f"{overview.not_loaded:,} not loaded", "$error"))
     if unseen := len(overview.unseen) + overview.unseen_in_roles:
         new = Content.styled(f"● {unseen:,} new", "$accent")
-        yield Item(6, _clickable(new, "screen.focus_live"))
+        yield Item(6, clickable(new, "screen.focus_live"))
 
 
-def _clickable(item: Content, action: str) -> Content:
+def clickable(item: Content, action: str) -> Content:
     return item.stylize(Style.from_meta({"@click": action}))
 
 
@@ -162,7 +167,7 @@ def offer(app: App[Any], id: str, text: str) -> Content:
 
 def _hint(binding: Binding) -> Content:
     hint = Content.assemble((key_labels(binding.key)[0], "bold $accent"), " ", binding.description)
-    return hint.stylize(Style.from_meta({"@click": f"app.simulate_key({binding.key!r})"}))
+    return clickable(hint, f"app.simulate_key({binding.key!r})")
 
 
 class RetypeBar(KeyBar, can_focus=True):
