@@ -1,12 +1,13 @@
 """How fast real transcripts are read, and how well the rules catch their model-labelled turns.
 
-Each session is scored with weights and a threshold fitted on the others. `--fit` prints those
-fitted on all, for `memtend/inbox/ranking.py`.
+The score's weights are fitted on `remarks.txt`. Each real session is scored with a threshold chosen
+on the others. `--fit` prints the weights and the threshold for `memtend/inbox/ranking.py`.
 """
 
 import json
 import re
 import sys
+from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
 
@@ -15,17 +16,18 @@ import numpy as np
 from memtend.inbox import ranking
 from memtend.inbox.prose import own_sentences
 from memtend.inbox.rules import catch_by_rules, signs_of
-from memtend.sessions.conversation import exchanges_of
+from memtend.sessions.conversation import Exchange, Turn, exchanges_of
 from memtend.sessions.locations import find_transcripts
 from tests.benchmarks.harness import Figure, cpu_ms, report, scratch
 from tests.sessions.transcripts import read_conversation
 from tests.support import SHARED
 
 TRANSCRIPTS = SHARED / "data/transcripts"
+REMARKS = Path(__file__).with_name("remarks.txt")
 CUE_WORDS = re.compile(r"\b(?:always|never|instead|don't|remember|prefer)\b", re.IGNORECASE)
 
 
-# What each sign was thought to be worth before any turn was read. So few labels can only adjust it.
+# What a sign is thought to be worth before the fit. Any other starts at nothing.
 PRIOR = {
     "": -3.5,
     "denies": 0.7,
@@ -51,84 +53,76 @@ PRECISION = 0.6
 
 
 class Example(NamedTuple):
+    score: float
+    is_wanted: bool
     session: str
     uuid: str
-    signs: list[bool]
-    is_wanted: bool
+
+
+def signs_at(exchange):
+    return signs_of(exchange, own_sentences(exchange.prompt.text))
+
+
+def written_remarks():
+    """Each as an exchange, with whether it is worth keeping."""
+    for line in REMARKS.read_text(encoding="utf-8").splitlines():
+        if line.startswith("#"):
+            continue
+        marks, prompt = line.split(" ", 1)
+        before = [] if "f" in marks else [Turn("agent", "Which one?" if "q" in marks else "Done.")]
+        if "i" in marks:
+            before.append(Turn("machine", "[Request interrupted by user]"))
+        reply = Turn("agent", "You're right." if "c" in marks else "On it.")
+        yield Exchange(before, Turn("person", prompt), [reply]), "+" in marks
+
+
+def fit_weights():
+    """The most probable weights, by Newton's method."""
+    remarks = [(signs_at(exchange), is_wanted) for exchange, is_wanted in written_remarks()]
+    stated = [({"", *signs}, is_wanted) for signs, is_wanted in remarks if signs is not None]
+    names = sorted(set(PRIOR).union(*(signs for signs, _ in stated)))
+    rows = np.array([[name in signs for name in names] for signs, _ in stated], float)
+    labels = np.array([is_wanted for _, is_wanted in stated], float)
+    weights = prior = np.array([PRIOR.get(name, 0) for name in names])
+    pull = np.eye(len(prior)) / PRIOR_DEVIATION**2
+    for _ in range(20):
+        chance = 1 / (1 + np.exp(-rows @ weights))
+        slope = rows.T @ (chance - labels) + pull @ (weights - prior)
+        curve = (rows.T * chance * (1 - chance)) @ rows + pull
+        weights = weights - np.linalg.solve(curve, slope)
+    return dict(zip(names, weights.round(2).tolist(), strict=True))
 
 
 def examples_in(conversations, wanted):
     """One for each prompt that states something. A fork counts as its parent's session."""
-    first_seen = {}
+    first_seen, examples = {}, {}
     for conversation in conversations:
         exchanges = exchanges_of(conversation.turns)
         for exchange in exchanges:
             session = first_seen.setdefault(exchanges[0].prompt.uuid, conversation.session)
-            uuid, signs = (
-                exchange.prompt.uuid,
-                signs_of(exchange, own_sentences(exchange.prompt.text)),
-            )
-            if signs is not None:
-                row = [not name or name in signs for name in PRIOR]
-                yield Example(session, uuid, row, uuid in wanted)
-
-
-def chances(examples, weights):
-    return 1 / (1 + np.exp(-np.array([each.signs for each in examples], float) @ weights))
-
-
-def fit_weights(examples):
-    """The most probable weights, by Newton's method."""
-    signs = np.array([each.signs for each in examples], float)
-    labels = np.array([each.is_wanted for each in examples], float)
-    weights = prior = np.array([*PRIOR.values()])
-    pull = np.eye(len(prior)) / PRIOR_DEVIATION**2
-    for _ in range(20):
-        chance = chances(examples, weights)
-        slope = signs.T @ (chance - labels) + pull @ (weights - prior)
-        curve = (signs.T * chance * (1 - chance)) @ signs + pull
-        weights = weights - np.linalg.solve(curve, slope)
-    return weights
-
-
-def left_out(examples):
-    """For each session: its name, its examples and all the others."""
-    for session in dict.fromkeys(each.session for each in examples):
-        ours = [each for each in examples if each.session == session]
-        yield session, ours, [each for each in examples if each.session != session]
+            uuid = exchange.prompt.uuid
+            if (signs := signs_at(exchange)) is not None:
+                example = Example(ranking.score(signs), uuid in wanted, session, uuid)
+                examples.setdefault(uuid, example)
+    return list(examples.values())
 
 
 def fit_threshold(examples):
-    """The lowest that reaches `PRECISION` on sessions left out of the fit, or else one half."""
-    ranked = sorted(
-        (
-            (chance, each.is_wanted)
-            for _, ours, others in left_out(examples)
-            for chance, each in zip(chances(ours, fit_weights(others)), ours, strict=True)
-        ),
-        reverse=True,
-    )
-    right = np.cumsum([is_wanted for _, is_wanted in ranked])
-    good = (
-        chance
-        for count, (chance, is_wanted) in enumerate(ranked, 1)
-        if is_wanted and right[count - 1] >= PRECISION * count
-    )
-    return min(good, default=0.5)
+    """The lowest that reaches `PRECISION`, or else one that nothing reaches."""
+
+    def precision(threshold):
+        return np.mean([each.is_wanted for each in examples if each.score >= threshold])
+
+    possible = (each.score for each in examples if each.is_wanted)
+    return min((score for score in possible if precision(score) >= PRECISION), default=1)
 
 
-def caught_left_out(conversations, examples):
-    """The turns that the score alone picks, and those that it and the cues do together."""
-    alone, together = set(), set()
-    for _, ours, others in left_out(examples):
-        weights, threshold = fit_weights(others), fit_threshold(others)
-        pairs = zip(ours, chances(ours, weights), strict=True)
-        alone |= {each.uuid for each, chance in pairs if chance >= threshold}
-        fitted = {"WEIGHTS": dict(zip(PRIOR, weights, strict=True)), "THRESHOLD": threshold}
-        with mock.patch.multiple(ranking, **fitted):
-            caught = {catch.uuid for catch in catch_all(conversations)}
-        together |= caught & {each.uuid for each in ours}
-    return alone, together
+def picked_left_out(examples):
+    thresholds = {
+        session: fit_threshold([each for each in examples if each.session != session])
+        for session in {each.session for each in examples}
+    }
+    return {each.uuid for each in examples if each.score >= thresholds[each.session]}
 
 
 def labelled():
@@ -138,10 +132,10 @@ def labelled():
 
 def print_fit():
     conversations = read_all(find_transcripts([TRANSCRIPTS / "claude"]))
-    examples = list(examples_in(conversations, labelled()))
-    weights = zip(PRIOR, fit_weights(examples).round(2).tolist(), strict=True)
-    print(f"WEIGHTS = {json.dumps(dict(weights), indent=4)}")
-    print(f"THRESHOLD = {fit_threshold(examples):.2f}")
+    weights = fit_weights()
+    print(f"WEIGHTS = {json.dumps(weights, indent=4)}")
+    with mock.patch.object(ranking, "WEIGHTS", weights):
+        print(f"THRESHOLD = {fit_threshold(examples_in(conversations, labelled())):.2f}")
 
 
 def read_all(paths):
@@ -182,11 +176,11 @@ def measure():
     typed = [turn for each in conversations for turn in each.turns if turn.role == "person"]
     cued = {turn.uuid for turn in typed if CUE_WORDS.search(turn.text)}
     yield from scores("Cue words", cued, wanted)
-    examples = list(examples_in(conversations, wanted))
-    alone, together = caught_left_out(conversations, examples)
+    examples = examples_in(conversations, wanted)
     yield Figure("Sessions left out in turn", len({each.session for each in examples}))
-    yield from scores("The score alone", alone, wanted, 60, 35)
-    yield from scores("With the cues, which were written on these turns", together, wanted)
+    yield from scores("The score alone", picked_left_out(examples), wanted, 60, 35)
+    caught = {catch.uuid for catch in catch_all(conversations)}
+    yield from scores("The whole catcher, whose cues were written on these turns", caught, wanted)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,9 @@ import pytest
 
 from memtend.inbox.cues import CUES
 from memtend.inbox.proposals import KINDS, Catch
+from memtend.inbox.ranking import WEIGHTS
 from memtend.inbox.rules import catch_by_rules
+from tests.benchmarks.catching import fit_weights
 from tests.sessions.transcripts import (
     START,
     agent,
@@ -177,11 +179,21 @@ def test_an_alternative_is_a_correction_only_after_a_refused_tool_call():
 
 
 def test_a_casual_remark_is_ranked_by_what_surrounds_it_and_below_a_plain_one():
-    remark = person("the fixtures need to stay small for the laptops")
+    remark = person("our fixtures go in git, so they all need to stay small")
     stopped = [tool("Bash", command="make fixtures"), person("[Request interrupted by user]")]
-    [plain] = caught(person("From now on, keep the fixtures small."))
     [casual] = caught(*stopped, remark, agent("You're right."))
 
     assert caught(agent("Done"), remark) == []
-    assert casual.text == "The fixtures need to stay small for the laptops."
-    assert casual.confidence < plain.confidence
+    assert casual.text == "Our fixtures go in git, so they all need to stay small."
+    assert casual.confidence <= min(cue.confidence for cue in CUES)
+
+
+def test_an_interruption_and_an_apology_do_not_make_a_one_off_last():
+    stopped = [tool("Edit", file_path="cart.py"), person("[Request interrupted by user]")]
+    remark = person("no, that isn't the file, it should be the checkout one")
+
+    assert caught(*stopped, remark, agent("Sorry, you're right.")) == []
+
+
+def test_the_weights_are_those_that_the_written_remarks_give():
+    assert fit_weights() == pytest.approx(WEIGHTS, abs=0.011)

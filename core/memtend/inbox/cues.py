@@ -85,7 +85,7 @@ class Cue(NamedTuple):
 
 
 # Where an order can begin. After a bare "and", the verb usually has the subject before it.
-_CLAUSE = (
+CLAUSE = (
     r"(?:(?:^|(?<=[,;:.—-] ))(?:(?:and|so|no|ok|just) ){0,2}"
     r"|(?:also|please|pls|btw|in general) |(?:so|but) (?=don't|let))"
 )
@@ -104,7 +104,7 @@ _CHOOSE = r"(?:go(?:ing)? with|stick(?:ing)? (?:with|to)|standardi[sz]e on)"
 # The first that fits a sentence decides its kind, so the more particular come first.
 _PLAIN = {
     ("cross-agent", 0.7): phrases(
-        rf"{_CLAUSE}(?:tell|warn|remind) {_AGENT} (?:that|about)|let {_AGENT} know",
+        rf"{CLAUSE}(?:tell|warn|remind) {_AGENT} (?:that|about)|let {_AGENT} know",
         rf"{_AGENT} {_MUST} (?:know|be told|be aware)",
     ),
     ("gap", 0.6): phrases(
@@ -128,10 +128,10 @@ _PLAIN = {
         r"(?:told|asked) you (?:not to|before|already)|(?:i|already) told you(?! the)",
         r"i (?:didn't|never) (?:ask|tell you)|how many times (?:do|have|did) i",
         r"you (?:keep|kept) (?:on )?\w+ing|you always",
-        rf"{_CLAUSE}(?:stop|quit) (?!\w*thing|running)\w{{2,}}ing",
+        rf"{CLAUSE}(?:stop|quit) (?!\w*thing|running)\w{{2,}}ing",
         r"you(?: shouldn't| mustn't|(?:'re| are| were)(?:n't| not)? supposed to| should have)"
         r"(?! (?:need|see|have to|access|a|the)\b)",
-        rf"{_CLAUSE}(?:don't|never) .{{3,80}} (?:without (?:\w+ing|my)|unless (?:i|asked)|again)",
+        rf"{CLAUSE}(?:don't|never) .{{3,80}} (?:without (?:\w+ing|my)|unless (?:i|asked)|again)",
         r"(?:ask|check with) me (?:first|before|instead)",
     ),
     ("workflow", 0.7): phrases(
@@ -147,7 +147,7 @@ _PLAIN = {
         r"from (?:now|here) on|going forward|for future reference|as a (?:general )?rule",
         r"^(?:\w+,? )?(?:in (?:the )?future|next time)(?! (?:it|i|we (?:can|could|may))\b)",
         r"(?:in|for|of|all) future \w+s",
-        rf"(?:{_CLAUSE}|(?:you|we) (?:{_MUST}|want to) )(?:always|never|don't ever)"
+        rf"(?:{CLAUSE}|(?:you|we) (?:{_MUST}|want to) )(?:always|never|don't ever)"
         rf" (?!mind|been|seen|had|\w+(?:[^s]s|[^e]ed|..ing)\b){BARE}",
     ),
     ("pattern", 0.7): phrases(
@@ -158,10 +158,10 @@ _PLAIN = {
         rf" (?!how|when|where)(?:it when|{BARE})",
         r"(?:whenever|every time|any ?time) you",
         r"(?:our|my|team|house|the) (?:convention|policy|preference)s?(?: here)?(?: is| are|(?=:))",
-        rf"{_CLAUSE}we (?:only |don't )?(?:use|allow|keep|store|track) {BARE}",
+        rf"{CLAUSE}we (?:only |don't )?(?:use|allow|keep|store|track) {BARE}",
         r"(?:this|our) (?:project|repo|codebase|team) (?:uses|doesn't use)",
         r"(?:should|must|make sure(?: to| you| we)) (?:always|never)",
-        rf"{_CLAUSE}remember(?:(?=[:,])| (?:to|this)| that (?:we|i|you|the|our))",
+        rf"{CLAUSE}remember(?:(?=[:,])| (?:to|this)| that (?:we|i|you|the|our))",
     ),
     ("insight", 0.65): phrases(
         rf"{_WE} reali[sz]ed?(?! (?:that )?i\b)|^just reali[sz]ed",
@@ -184,8 +184,8 @@ _PLAIN = {
         r"|deprecat|stick|standardi[sz])(?:ed|ing) (?!on to|to the).{0,120}(?:to|with|from|on)",
     ),
     ("correction", 0.6): phrases(
-        rf"{_CLAUSE}don't (?:just )?(?:mock|guess|assume|hard.?code|force.push|apologi[sz]e)",
-        rf"{_CLAUSE}use {BARE}(?: \S+){{0,3}},? (?:not|never) \S+",
+        rf"{CLAUSE}don't (?:just )?(?:mock|guess|assume|hard.?code|force.push|apologi[sz]e)",
+        rf"{CLAUSE}use {BARE}(?: \S+){{0,3}},? (?:not|never) \S+",
     ),
 }
 # One-off requests are phrased in these ways too, so they count only with signals.
@@ -197,11 +197,11 @@ _CHOICE = phrases(
 )
 _DUTY = phrases(r"shouldn't|mustn't|must|(?:all|any|every) new .{3,40} (?:need|should|get)s?")
 _ORDER = phrases(
-    rf"{_CLAUSE}(?:don't (?!worry|bother|know|think|see|forget)|(?:avoid|use|prefer|keep) )"
+    rf"{CLAUSE}(?:don't (?!worry|bother|know|think|see|forget)|(?:avoid|use|prefer|keep) )"
     r"(?!(?:\w+ )?(?:it|this|that|them)\b|going)\w+",
-    rf"{_CLAUSE}no (?:more )?{PLURAL}(?=$|[.!]| in| please)|i don't want (?:you|any|to use)",
+    rf"{CLAUSE}no (?:more )?{PLURAL}(?=$|[.!]| in| please)|i don't want (?:you|any|to use)",
     rf"(?:you|we) (?:shouldn't|don't|{_MUST}) (?:use|keep|follow|put|write)",
-    rf"{_CLAUSE}{PLURAL} (?:should(?:n't)? (?:be|have|go)|must|belong|go in)",
+    rf"{CLAUSE}{PLURAL} (?:should(?:n't)? (?:be|have|go)|must|belong|go in)",
 )
 _CONTRAST = phrases(r"^(?=(?:\S+ ){5})(?:.* )?(?:not|don't|but|instead|rather|first|before)")
 _GENERIC_AND_MORE = tuple(Signal.GENERIC | other for other in ~Signal.GENERIC)

@@ -7,6 +7,7 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 
+from memtend.inbox.cues import CLAUSE, Signal, signals_in
 from memtend.inbox.prose import phrases, wording
 from memtend.sessions.conversation import Exchange
 
@@ -37,6 +38,28 @@ _IN_SENTENCE = {
         r"(?:doesn|didn|isn)'t work\w*",
     ),
     "points": phrases(r"this|these|here|now|above|below|again"),
+    "forbids": phrases(
+        rf"{CLAUSE}(?:don't|never|avoid|no need)(?! (?:worry|forget))",
+        r"(?:we|you) (?:don't|can't|won't|never)|shouldn't|mustn't",
+        r"i don't (?:want|like|love|care|need)",
+    ),
+    "states a taste": phrases(
+        r"i(?:'d| would)? (?:really |don't )?(?:like|love|hate|prefer|rather|care|use)",
+        r"i'm (?:an?|new|not an?)|cleaner|simpler?|readab\w+",
+        r"over-?(?:kill|complicat\w+|engineer\w+)",
+    ),
+    "describes a habit": phrases(
+        r"(?:we|they|users|people) (?:only |already |all )?(?:use|have|keep|run|call|support|are)",
+        r"we're on|(?:goes|go|lives?|belongs?) (?:in|through|under)",
+        r"(?:is|are) (?:for|meant|only|just|how|shared|stored|generated)",
+    ),
+    "addresses the agent": phrases(r"you|your|you're"),
+    "orders a change": re.compile(
+        r"^(?:(?:ok|now|also|and|please|great|good|let's),? )*(?:add|fix|make|move|remove|rename"
+        r"|update|change|run|commit|create|show|try|delete|put|write|implement|check|look|give)\b"
+    ),
+    "tells what happened": phrases(r"i(?:'ve)? (?:just )?(?:\w+ed|ran)|was|were|didn't|worked"),
+    "sequences": phrases(r"next|then|first|second|last|also|let's"),
 }
 _OBJECTS = re.compile(r"(?:no+|nope|wait|hm+|actually|but|stop|hold on|why (?:did|do|are))\b")
 _CONCEDES = phrases(
@@ -46,26 +69,36 @@ _CONCEDES = phrases(
 
 # The one with no name counts for every remark.
 WEIGHTS = {
-    "": -2.4,
-    "denies": 0.94,
-    "prescribes": 1.18,
-    "generalises": 0.05,
-    "contrasts": 0.51,
+    "": -2.2,
+    "addresses the agent": 0.92,
+    "answers": 0.88,
+    "asks to keep": 1.02,
+    "contrasts": 0.03,
+    "denies": 0.55,
+    "describes a habit": 1.72,
     "explains": 0.48,
-    "speaks for the team": 0.52,
-    "names a practice": 0.44,
-    "asks to keep": 0.61,
-    "reports a symptom": 0.25,
-    "points": -0.72,
-    "is short": -1.32,
-    "is long": -0.34,
-    "sets the task": -0.19,
-    "interrupts": 1.71,
-    "objects": 0.57,
-    "answers": 0.51,
-    "is conceded": 0.37,
+    "forbids": 1.02,
+    "generalises": 1.11,
+    "interrupts": 0.98,
+    "is conceded": 1.2,
+    "is long": 0.65,
+    "is short": -1.72,
+    "names a practice": 0.69,
+    "objects": 0.45,
+    "orders a change": -0.31,
+    "points": 0.22,
+    "prescribes": 0.65,
+    "reports a symptom": -0.46,
+    "sequences": -0.82,
+    "sets the task": -1.58,
+    "speaks for the team": 0.75,
+    "speaks of conduct": 0.53,
+    "speaks of kinds": 0.88,
+    "states a taste": 1.92,
+    "tells what happened": -0.84,
 }
-THRESHOLD = 0.5
+# High, because most real prompts with a lower score are not worth keeping.
+THRESHOLD = 0.98
 # The signs that the person is putting the agent right.
 CORRECTING = frozenset({"interrupts", "objects", "is conceded"})
 
@@ -74,7 +107,13 @@ def signs_in(sentences: Sequence[str]) -> set[str]:
     words = wording(" ".join(sentences))
     count = len(words.split())
     found = {name: bool(sign.search(words)) for name, sign in _IN_SENTENCE.items()}
-    found |= {"is short": count < _FEWEST_WORDS, "is long": count > _MANY_WORDS}
+    signals = signals_in(words)
+    found |= {
+        "speaks of kinds": Signal.GENERIC in signals,
+        "speaks of conduct": Signal.CONDUCT in signals,
+        "is short": count < _FEWEST_WORDS,
+        "is long": count > _MANY_WORDS,
+    }
     return {name for name, is_there in found.items() if is_there}
 
 

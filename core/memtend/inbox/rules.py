@@ -17,8 +17,8 @@ _FEWEST_WORDS_ALONE = 4
 _LONGEST_PASSAGE = 700
 _LONGEST_CONTEXT = 160
 _MOST_SENTENCES = 2
-# Keeps a casual remark below most plain ones, and out of reach of `catch.auto_accept`'s usual 0.9.
-_MOST_FOR_CASUAL = 0.7
+# A casual remark never outranks a plain one.
+_MOST_FOR_CASUAL = 0.5
 _REASON_BONUS = 0.05
 _FINDINGS = ("learning", "insight")
 _COMMON_WORDS = {"turns", "turned", "cause", "because", "about", "there", "which", "should"}
