@@ -171,7 +171,7 @@ def test_a_summary_agrees_with_the_store_and_remembers_its_last_check(store):
     assert summary[1:3] == (status.entries, status.index.fraction)
     assert summary.last_activity == pytest.approx((store.root / "unlisted.md").stat().st_mtime)
     assert summary.findings is None
-    found = run_checks(store).findings
+    found = [each for each in run_checks(store).findings if each.route == "card"]
     run_checks(store, only=["user_role.md"])
     assert summaries()[0].findings == len(found) > 0
 

@@ -1,8 +1,10 @@
-"""What any pane or screen may tell the main screen or the app."""
+"""What any pane or screen may tell the main screen or the app, or ask of the app."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
+from textual.app import App
 from textual.message import Message
 
 from memtend.history.records import Operation
@@ -44,6 +46,15 @@ class InboxRequested(Message):
     ids: list[int]
 
 
+@dataclass
+class SessionRequested(Message):
+    """Open this kept session at a `moment`, with the words of `query` marked."""
+
+    session: str
+    moment: str
+    query: str
+
+
 class SynthesisRequested(Message):
     """Open Review, and synthesize this week."""
 
@@ -68,3 +79,13 @@ class StoreRequested(Message):
     path: str = ""
     line: int | None = None
     words: tuple[str, ...] = ()
+
+
+@runtime_checkable
+class HasPlaces(Protocol):
+    places: "Sequence[Place] | None"
+
+
+def confined_to(app: App[Any]) -> "Sequence[Place] | None":
+    """The demo's stores, in the demo. It never looks at the rest of the machine."""
+    return app.places if isinstance(app, HasPlaces) else None

@@ -16,6 +16,7 @@ from memtend.folder.entry import Entry
 from memtend.search.finder import Match, Wanted, from_first_word, parse, reason_for
 from memtend_tui.actions import bindings_for
 from memtend_tui.jobs import DEBOUNCE_SECONDS, job, run
+from memtend_tui.messages import confined_to
 from memtend_tui.panes.index_view import Divider, Quote, Row
 from memtend_tui.searches import MOST_TEXTS, Elsewhere, Searches
 from memtend_tui.snapshot import Snapshot
@@ -195,8 +196,6 @@ class Finder(HorizontalGroup):
             self._are_texts_stale = False
 
     async def _look_elsewhere(self, wanted: Wanted, stop: threading.Event) -> None:
-        from memtend_tui.screens.store_picker import confined_to
-
         stores = self.searches.in_other_stores(wanted, confined_to(self.app), stop)
         rows: list[Row] = []
         while (found := await run(next, stores, None)) and not stop.is_set():

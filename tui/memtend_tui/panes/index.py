@@ -19,7 +19,7 @@ from memtend.search.finder import FILTERS, Wanted
 from memtend_tui.actions import bindings_for
 from memtend_tui.jobs import job
 from memtend_tui.keymap import key_for
-from memtend_tui.messages import StoreRequested
+from memtend_tui.messages import SessionRequested, StoreRequested
 from memtend_tui.panes.finder import Finder
 from memtend_tui.panes.index_list import EntryList
 from memtend_tui.panes.index_view import (
@@ -351,9 +351,7 @@ class IndexPane(ListKeys, Vertical, can_focus=True):
             path, line = row.match.entry.path, row.match.line
             self.app.post_message(StoreRequested(row.place, path, line, wanted.terms))
         elif isinstance(row, Session):
-            from memtend_tui.screens.conversation import ConversationScreen
-
-            self.app.push_screen(ConversationScreen(row.session, row.moment, wanted.words))
+            self.post_message(SessionRequested(row.session, row.moment, wanted.words))
         elif row:
             self._cancel_jump()
 

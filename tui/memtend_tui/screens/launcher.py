@@ -12,7 +12,13 @@ from textual.worker import Worker
 
 from memtend.base.errors import MemtendError
 from memtend_tui.jobs import job, run, write
-from memtend_tui.messages import InboxRequested, StoreRequested, SynthesisRequested
+from memtend_tui.messages import (
+    InboxRequested,
+    SessionRequested,
+    StoreRequested,
+    SynthesisRequested,
+    confined_to,
+)
 from memtend_tui.panes.index import IndexPane
 from memtend_tui.panes.live import LivePane
 from memtend_tui.searches import Searches
@@ -119,7 +125,6 @@ class Launcher(Screen[None]):
     @job()
     async def action_connect(self) -> None:
         from memtend_tui.screens.connecting import ask_and_connect
-        from memtend_tui.screens.store_picker import confined_to
 
         if confined_to(self.app) is not None:
             self.notify("The demo changes none of your settings.", severity="warning")
@@ -184,6 +189,11 @@ class Launcher(Screen[None]):
 
     def on_inbox_requested(self, message: InboxRequested) -> None:
         self.action_inbox(message.ids)
+
+    def on_session_requested(self, message: SessionRequested) -> None:
+        from memtend_tui.screens.conversation import ConversationScreen
+
+        self.app.push_screen(ConversationScreen(message.session, message.moment, message.query))
 
     @on(SynthesisRequested)
     def _synthesize(self) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Protocol, runtime_checkable
+from typing import Any
 
 from textual import on
 from textual.app import App, ComposeResult
@@ -14,11 +14,11 @@ from memtend.base.clock import short_age
 from memtend.base.paths import abbreviate
 from memtend.folder.entry import Entry
 from memtend.machine.other_projects import catch_up_elsewhere
-from memtend.machine.places import Place
 from memtend.machine.stores import Summary, by_activity, summaries
 from memtend.search.jump import JumpIndex
 from memtend_tui.jobs import job, run
 from memtend_tui.keymap import key_for
+from memtend_tui.messages import confined_to
 from memtend_tui.untrusted import plain
 from memtend_tui.widgets.bars import budget_color, meter
 from memtend_tui.widgets.dialogs import Dialog
@@ -29,16 +29,6 @@ _METER_CELLS = 6
 _ROOM_FOR_FIGURES = 62
 _HEADINGS = {"entries": 8, "index": 13, "active": 8, "findings": 10}
 _WHICH = "a few letters of its name"
-
-
-@runtime_checkable
-class HasPlaces(Protocol):
-    places: Sequence[Place] | None
-
-
-def confined_to(app: App[Any]) -> Sequence[Place] | None:
-    """The demo's stores, in the demo. It never looks at the rest of the machine."""
-    return app.places if isinstance(app, HasPlaces) else None
 
 
 def known_stores(app: App[Any]) -> list[Summary]:

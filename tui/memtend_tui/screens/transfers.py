@@ -26,7 +26,8 @@ from memtend.sync.transfer.merge import Preview
 from memtend_tui.input import takes_text
 from memtend_tui.jobs import job, run, write
 from memtend_tui.keymap import key_for
-from memtend_tui.screens.store_picker import StorePicker, confined_to, known_stores
+from memtend_tui.messages import confined_to
+from memtend_tui.screens.store_picker import StorePicker, known_stores
 from memtend_tui.screens.subscreen import if_answered
 from memtend_tui.untrusted import plain
 from memtend_tui.widgets.dialogs import Ask, Confirm, Dialog
