@@ -49,7 +49,8 @@ async def _which_client(app: App[Any]) -> Client | None:
         return used[0]
     options = {str(number): each for number, each in enumerate(used or CLIENTS.values(), 1)}
     question = Choose("Which agent?", [(key, each.title) for key, each in options.items()])
-    return options.get(await app.push_screen_wait(question) or "")
+    answer = await app.push_screen_wait(question)
+    return options.get(answer or "")
 
 
 def _plan(client: Client) -> tuple[list[Edit], str]:

@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from textual import events, on
 from textual.app import ComposeResult
+from textual.await_complete import AwaitComplete
 from textual.binding import Binding
 from textual.containers import HorizontalGroup, VerticalGroup
 from textual.content import Content
@@ -26,8 +27,12 @@ class Dialog(ModalScreen[T]):
         self.dismiss()
 
     def on_click(self, event: events.Click) -> None:
-        if event.widget is self:
+        if self.get_widget_at(*event.screen_offset)[0] is self:
             self.action_cancel()
+
+    def dismiss(self, result: T | None = None) -> AwaitComplete:
+        """Only once: the second click of a double click would close the screen below."""
+        return super().dismiss(result) if self in self.app.screen_stack else AwaitComplete()
 
     @staticmethod
     def box(title: str, keys: str) -> VerticalGroup:
