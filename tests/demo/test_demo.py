@@ -11,6 +11,7 @@ from memtend.entities.profiles import entities
 from memtend.entities.unknown import unknown_names
 from memtend.folder.entry import STATUSES, TYPES
 from memtend.folder.link_syntax import find_links
+from memtend.history.feed import recent_turns
 from memtend.inbox.inbox import Inbox
 from memtend.sessions.sources import source_of
 from tests.support import contents, wait_until, write_files
@@ -55,6 +56,17 @@ def test_every_step_lands_as_the_agent_and_only_the_stale_link_is_broken(tmp_pat
         assert "Never swap in SQLite" in store.read("real-db")
 
 
+def test_each_write_has_its_own_prompt_and_the_bad_one_is_on_top(tmp_path):
+    folder = lay_out(tmp_path)
+    with Store.open(folder) as store:
+        store.catch_up()
+        perform_at_once(folder)
+        turns = recent_turns(store.history, store.history.unseen())
+    prompts = [step["prompt"] for step in reversed(read_script()) if "prompt" in step]
+    assert [turn.prompt.line for turn in turns if turn.prompt] == prompts
+    assert [item.files[0].path for item in turns[0].items] == ["feedback_real_db.md"]
+
+
 def test_a_recall_comes_within_ten_seconds(tmp_path):
     script = read_script()
     early = [step for n, step in enumerate(script) if sum(s["pause"] for s in script[: n + 1]) < 10]
@@ -79,7 +91,7 @@ def test_the_agent_carries_on_past_an_entry_that_was_pruned(tmp_path):
         store.prune("order-backfill")
         perform_at_once(folder)
         assert not (folder / "project_order_backfill.md").exists()
-        assert "ci-timing" in store.read("message.md")
+        assert "Mock the database" in store.read("real-db")
 
 
 def test_the_demo_borrows_the_users_settings_and_leaves_no_trace():

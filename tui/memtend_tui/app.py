@@ -24,7 +24,7 @@ from memtend_themes.loader import STYLESHEET
 from memtend_tui.failures import SturdyApp
 from memtend_tui.input import InputFilter, Keyboard, Keystroke
 from memtend_tui.jobs import job, jobs_of, run
-from memtend_tui.keymap import DEFAULT_KEYS, Keymap, changes_in, labels_for, load_keymap
+from memtend_tui.keymap import DEFAULT_KEYS, Keymap, changes_in, key_for, labels_for, load_keymap
 from memtend_tui.messages import Decided, EntryRequested, StoreRequested, StoreWritten
 from memtend_tui.screens.main import MainScreen
 from memtend_tui.screens.subscreen import DecisionScreen, Subscreen
@@ -54,14 +54,19 @@ class MemtendApp(SturdyApp):
         first_action: str = "",
         label: str = "",
         places: "Sequence[Place] | None" = None,
+        tip: tuple[float, str] | None = None,
     ) -> None:
-        """`first_action` is done as soon as the panes are up. Given `places`, no other is shown."""
+        """`first_action` is done as soon as the panes are up. Given `places`, no other is shown.
+
+        A `tip` is the seconds to wait, and a text in which `{id}` stands for that action's key.
+        """
         super().__init__(ansi_color=ansi_color())
         self.animation_level = "none"
         self.places = places
         self.keyboard = Keyboard(self, self._deliver)
         self.keymap: Keymap = DEFAULT_KEYS
         self._first_action = first_action
+        self._tip = tip
         self._styled_as = self.theme
         self._drop_controls = DropControls()
         self.workspace = Workspace(store, label)
@@ -115,6 +120,9 @@ class MemtendApp(SturdyApp):
         self._deliver_keys()
         self._start()
         self.call_after_refresh(self._name_config_mistakes)
+        if self._tip:
+            text = self._tip[1].format_map({id: key_for(self, id) for id in self.keymap})
+            self.set_timer(self._tip[0], partial(self.notify, text, timeout=15, markup=False))
         if self._first_action:
             await self._main.run_action(self._first_action)
 

@@ -25,12 +25,12 @@ def demo() -> None:
     Your own memory and history are not touched.
     """
     _require_terminal()
-    from memtend.demo.stage import demo_store
+    from memtend.demo.stage import demo_store, read_tip
     from memtend.machine.places import Place
 
     with demo_store() as store:
         sample = Place(store.root, store.project.name, "project", store.project)
-        run_panes(store, places=[sample])
+        run_panes(store, places=[sample], tip=read_tip())
 
 
 def open_panes(context: click.Context, first_action: str = "") -> None:

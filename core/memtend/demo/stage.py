@@ -20,7 +20,6 @@ Step = dict[str, Any]
 
 _SESSION = "demo"
 
-
 # The seconds that past sessions wait, so that loading their code does not delay the screen.
 _FIRST_FRAME = 0.6
 # The seconds that past weeks wait after that, for the agent's first write to show.
@@ -31,9 +30,15 @@ def read_script() -> list[Step]:
     return list(read_toml("script.toml")["step"])
 
 
+def read_tip() -> tuple[float, str]:
+    """The seconds until the agent is done, and what to tell the person then."""
+    script = read_toml("script.toml")
+    return sum(step["pause"] for step in script["step"]), script["tip"]
+
+
 def perform(folder: Path, steps: Iterable[Step], stop: threading.Event) -> None:
     """Take each step after its pause, until there are no more or `stop` is set."""
-    with Store.open(folder, actor="agent") as store:
+    with Store.open(folder, actor="agent", session=_SESSION) as store:
         for step in steps:
             if stop.wait(step["pause"]):
                 return
@@ -59,6 +64,7 @@ def _recall(store: Store, prompt: str, ago: float = 0) -> None:
 def _take(store: Store, step: Step) -> None:
     if "prompt" in step:
         _recall(store, step["prompt"])
+        store.history.turns.begin(_SESSION, step["prompt"])
         return
     if "add" in step:
         store.add(**step["add"])
