@@ -67,9 +67,22 @@ async def test_keys_sent_at_once_land_in_the_editor_and_quitting_keeps_them(stor
 
 async def test_the_footer_fits_and_always_offers_help(store):
     async with drive(store, size=(40, 20)) as ui:
-        assert ui.text_of("KeyBar").strip() == "/ jump  e edit  tab pane  ? help"
+        assert ui.text_of("KeyBar").strip() == "/ find  tab pane  . more  ? help"
         await ui.click_on("? help")
         await ui.sees("Keys")
+
+
+async def test_at_80_columns_each_pane_offers_its_own_keys_and_zoom(store):
+    async with drive(store, size=(80, 24)) as ui:
+        for key, first in {"2": "] link", "3": "e edit", "1": "/ find  e edit  a archive"}.items():
+            await ui.press(key)
+            await ui.sees(first)
+            assert ui.text_of("KeyBar").strip().endswith("z zoom  . more  ? help")
+
+
+async def test_a_tip_names_the_key_of_an_action(store):
+    async with drive(store, tip=(0.01, "Now press {sweep}.")) as ui:
+        await ui.sees("Now press s.")
 
 
 async def test_the_palette_runs_an_action(store, folder):

@@ -274,7 +274,6 @@ ACTIONS = (
         "backspace",
         "back",
         "Come back from a link",
-        True,
         why_not="no link was followed",
     ),
     Action("save", "editor", "ctrl+s", "save", "Save", True),
@@ -288,7 +287,7 @@ ACTIONS = (
     Action("live_up", "live", "k,up", "up", "Go to a newer change", in_menu=False),
     Action("live_top", "live", "g,home", "top", "Go to the newest change", in_menu=False),
     Action("live_bottom", "live", "G,end", "bottom", "Go to the oldest change", in_menu=False),
-    Action("open_change", "live", "enter", "open", "Show the entry", True),
+    Action("open_change", "live", "enter", "open", "Show the entry"),
     Action(
         "reject_recall",
         "live",
@@ -319,7 +318,6 @@ ACTIONS = (
         "M",
         "all seen",
         "Mark every change as seen",
-        True,
         why_not="all is seen",
     ),
     Action(

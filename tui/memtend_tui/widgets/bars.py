@@ -22,7 +22,8 @@ NEARLY_FULL = 0.8
 _GAP = "   "
 _MOST_FOR_NAME = 32
 _KEY_GAP = "  "
-_NEVER_DROPPED = ("next_pane", "menu", "screen_menu", "help", "screen_help")
+_NEVER_DROPPED = ("next_pane", "zoom", "menu", "screen_menu", "help", "screen_help")
+_ROOM_FOR_ZOOM = 60
 _ORDER = {action.id: position for position, action in enumerate(ACTIONS)}
 _SHARED = ids_in("main", "selection", "index")
 
@@ -136,13 +137,13 @@ class KeyBar(Widget):
         return self.keys_within(self.size.width)
 
     def keys_within(self, width: int) -> Content:
-        """Drops keys from the end until they fit."""
+        """Drops keys until they fit: one that can be spared here, then those at the end."""
         hints = {binding.id: _hint(binding) for binding in self._offered()}
         always = [hints.pop(id) for id in _NEVER_DROPPED if id in hints]
-        optional = list(hints.values())
-        while (line := Content(_KEY_GAP).join(optional + always)).cell_length > width and optional:
-            optional.pop()
-        return line
+        spare = "retype" if hints.keys() <= _SHARED else "jump"
+        while hints and _joined(*hints.values(), *always).cell_length > width:
+            del hints[spare if spare in hints else next(reversed(hints))]
+        return _joined(*hints.values(), *always)
 
     def _offered(self) -> list[Binding]:
         """One binding for each action. Those of the focused pane come first."""
@@ -157,12 +158,20 @@ class KeyBar(Widget):
         """With one pane in sight, nothing else tells that there are more."""
         if binding.key == no_key(binding.id or ""):
             return False
-        return binding.show or (binding.id == "next_pane" and self.screen.has_class("-one-pane"))
+        if binding.id == "next_pane":
+            return self.screen.has_class("-one-pane")
+        if binding.id == "zoom" and self.screen.size.width < _ROOM_FOR_ZOOM:
+            return False
+        return binding.show
 
 
 def offer(app: App[Any], id: str, text: str) -> Content:
     """An action's key and what it does here, for use outside the footer."""
     return Content.assemble((key_for(app, id), "bold $accent"), " ", text)
+
+
+def _joined(*hints: Content) -> Content:
+    return Content(_KEY_GAP).join(hints)
 
 
 def _hint(binding: Binding) -> Content:

@@ -14,7 +14,7 @@ from textual.widgets.option_list import Option
 
 from memtend_tui.actions import BY_ID, SCOPE_TITLES, Action
 from memtend_tui.keymap import key_labels, key_name, keymap_of
-from memtend_tui.untrusted import plain, refuse
+from memtend_tui.untrusted import refuse
 from memtend_tui.widgets.dialogs import Dialog
 
 _ONLY_MOVES = ("list", "text", "browser", "screen")
@@ -51,7 +51,7 @@ def in_menu(id: str | None) -> bool:
     return id in BY_ID and BY_ID[id].in_menu and BY_ID[id].scope not in _ONLY_MOVES
 
 
-def open_menu(screen: Screen[Any], title: str = "") -> None:
+def open_menu(screen: Screen[Any]) -> None:
     def chosen(choice: Choice | None) -> None:
         if choice and choice.why_not:
             refuse(screen, f"{choice.action.help.partition(':')[0]}: {choice.why_not}.")
@@ -60,7 +60,7 @@ def open_menu(screen: Screen[Any], title: str = "") -> None:
 
     if choices := list(_choices_on(screen)):
         screen.app.clear_notifications()
-        screen.app.push_screen(Menu(choices, title), chosen)
+        screen.app.push_screen(Menu(choices), chosen)
 
 
 def _choices_on(screen: Screen[Any]) -> Iterator[Choice]:
@@ -102,9 +102,8 @@ class Menu(Dialog[Choice]):
     Menu OptionList { max-height: 85vh; text-wrap: nowrap; text-overflow: ellipsis; }
     """
 
-    def __init__(self, choices: Sequence[Choice], title: str) -> None:
+    def __init__(self, choices: Sequence[Choice]) -> None:
         super().__init__()
-        self._title = title
         headings = dict.fromkeys(choice.heading for choice in choices)
         if choices[0].action.scope in ("index", "entry"):
             headings = {_SELECTION: None, **headings}
@@ -134,9 +133,8 @@ class Menu(Dialog[Choice]):
     def _options(self) -> Iterator[Option]:
         width = max(len(_key_of(choice)) for choice in self._choices.values())
         for heading, choices in self._sections.items():
-            title = plain(self._title) if heading == _SELECTION and self._title else heading
             if choices:
-                yield Option(Content.styled(title, "bold $primary"), disabled=True)
+                yield Option(Content.styled(heading, "bold $primary"), disabled=True)
             for choice in choices:
                 key, text = f" {_key_of(choice):>{width}}  ", choice.action.help
                 if choice.why_not:
