@@ -292,6 +292,9 @@ def test_a_turn_quotes_its_prompt_masked_where_it_may(hook, store, project, conf
     hook("UserPromptSubmit", prompt=f"rotate\n{token} today")
     [prompt] = store.history.turns.prompts("s1")
     assert prompt.line[:14] == line
-    assert token not in prompt.line
+    hook("Stop", last_assistant_message=f"I replaced {token}.")
+    visit = store.history.agent_sessions.get("s1")
+    assert all("[masked" in text for text in (visit.request, visit.reply, visit.opening))
+    assert token not in repr((prompt, visit))
     store.history.agent_sessions.erase("s1")
     assert store.history.turns.prompts("s1") == []

@@ -190,6 +190,17 @@ def test_a_plain_export_holds_no_old_text(cli, tmp_path):
     assert b"Postgres" not in file.read_bytes()
 
 
+def test_no_export_holds_the_prompt_of_a_turn(cli, store, folder, tmp_path):
+    store.catch_up()
+    store.history.turns.begin("s1", "Remember the wombat")
+    write_files(folder, {"new.md": "Quokka"})
+    store.history.credit(store.catch_up(), "s1")
+    cli("export", file := tmp_path / "out.tar", "--history", "--sessions")
+    assert [prompt.line for prompt in store.history.turns.prompts("s1")] == ["Remember the wombat"]
+    assert b"Quokka" in file.read_bytes()
+    assert b"wombat" not in file.read_bytes()
+
+
 def test_a_script_replaces_an_earlier_export_but_no_other_file(cli, folder, tmp_path):
     (file := tmp_path / "out.tar").write_text("My thesis")
     assert "--yes" in cli("export", file, status=1).stderr

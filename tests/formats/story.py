@@ -9,6 +9,8 @@ from memtend import Sessions, Store
 from memtend.audit.automatic import record_session
 from memtend.base.clock import DAY
 from memtend.folder.discovery import claude_config_dir
+from memtend.history.feed import recent_turns
+from memtend.store.review import keep_hunk
 from memtend.sweep.runner import run_checks
 from memtend.sweep.sweep import Sweep
 from tests.cli.conftest import CommandLine
@@ -19,6 +21,7 @@ from tests.support import entry_text, write_files, write_sample
 WEEK = "2026-W10"
 SETTINGS = b'{\n    "theme": "dark"\n}\n'
 CONFIG = "[budget]\nbrief = 5000\n\n[check.never-used]\nenabled = false\n"
+PROMPT = "Do integration tests mock the database?"
 CORRECTIONS = {
     "monday": "no, use pnpm not npm",
     "tuesday": "stop using npm, install with pnpm",
@@ -75,8 +78,19 @@ def _hold_sessions(top):
     decision = ("--decision", "Store prices as cents", "--option", "Floats", "--why", "Rounding")
     cli("audit", "add", "--activity", "prices", *decision, "--note", "Refunds are next")
     send_hook("SessionStart", top / "shop", source="startup")
-    send_hook("UserPromptSubmit", top / "shop", prompt="Do integration tests mock the database?")
+    send_hook("UserPromptSubmit", top / "shop", prompt=PROMPT)
+    _write_in_a_turn(top)
     send_hook("SessionEnd", top / "shop")
+
+
+def _write_in_a_turn(top):
+    file = top / "memory/feedback_real_db.md"
+    file.write_bytes(file.read_bytes() + b"Start it with make db.\n")
+    send_hook("PostToolUse", top / "shop", tool_name="Edit", tool_input={"file_path": str(file)})
+    with Store.open() as store:
+        turn = recent_turns(store.history, [])[0]
+        assert turn.prompt.line == PROMPT
+        keep_hunk(store.history, turn.items[0], 0)
 
 
 def _learn():

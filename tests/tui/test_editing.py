@@ -243,7 +243,7 @@ async def test_an_abandoned_new_entry_creates_nothing(store, folder):
 
 async def test_the_handoff_is_created_in_place(store, folder):
     async with drive(store) as ui:
-        await ui.sees("No message.md yet")
+        await ui.sees("No note for the next")
         await ui.type("3eNext: backfill")
         await ui.press("ctrl+s", "escape")
         await ui.sees("Handoff · just now")

@@ -1,4 +1,5 @@
 import pytest
+from textual import events
 
 from memtend.store.edits import save
 from tests.support import contents, entry_text, save_like_the_agent, write_files
@@ -289,8 +290,11 @@ async def test_one_pass_keeps_and_reverts_whole_turns(store, folder):
         await ui.press("4", "space")
         await ui.until(lambda: "+ Apples" in ui.text_of("ChangePane"))
         assert "“note [b]both”" in ui.text_of("ChangePane")
+        assert "Nothing new" not in live(ui)
         await ui.press("r")
         assert "●" not in live(ui)
+        assert "Nothing new" in live(ui)
+        assert "space keep" not in ui.screen_text()
     assert [path.name for path in folder.glob("?.md")] == ["c.md"]
 
 
@@ -305,3 +309,36 @@ async def test_hunks_are_kept_reverted_and_edited_one_by_one(store, folder):
         await ui.sees("hunk 2 of 2")
         await ui.press("e", "X", "ctrl+s", "escape")
     assert (folder / "a.md").read_text() == text.replace("Line 25", "XFar")
+
+
+async def test_a_row_has_the_title_that_the_list_has_even_once_it_is_pruned(store, folder):
+    rewrite(folder / "reference_latency.md", "Dashboard", "Chart")
+    async with drive(store) as ui:
+        await live_shows(ui, "edited Latency board")
+        await ui.press("4", "p")
+        await live_shows(ui, "pruned Latency board")
+
+
+async def turn_wheel(ui, selector, event):
+    x, y = ui.app.screen.query_one(selector).content_region.offset
+    ui.app.post_message(event(None, x, y, 0, 0, 0, False, False, False))
+    await ui.settle()
+
+
+async def test_the_wheel_and_clicks_choose_a_change_and_a_hunk(store, folder):
+    text = "".join(f"Line {number}\n" for number in range(90))
+    store.save("a.md", text)
+    write_files(folder, {"a.md": text.replace("5\n", "5 anew\n")})
+    store.catch_up()
+    add_notes(store, [1])
+    async with drive(store, SMALL) as ui:
+        await ui.click_on("+ Fact 1")
+        await ui.sees("added note1.md")
+        await turn_wheel(ui, "LivePane", events.MouseScrollDown)
+        await ui.sees("9 hunks")
+        await ui.click_on("Line 15 anew")
+        await ui.sees("hunk 2 of 9")
+        await turn_wheel(ui, "ChangePane", events.MouseScrollDown)
+        await ui.until(lambda: "edited a.md" not in ui.text_of("ChangePane"))
+        await ui.press("r")
+    assert (folder / "a.md").read_text() == text.replace("5\n", "5 anew\n").replace("15 anew", "15")

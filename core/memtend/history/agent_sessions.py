@@ -20,7 +20,7 @@ class AgentSession(NamedTuple):
 
     `briefed` is when its context last began anew, and `given` holds what it need not get again.
     `request` is the start of the latest one that was more than a "go on", `reply` the end of the
-    latest one, and `opening` the start of all its requests joined. These three are not masked.
+    latest one, and `opening` the start of all its requests joined. Secrets in them are masked.
     `files` are those that it wrote outside the memory folder, oldest first.
     """
 

@@ -108,7 +108,7 @@ def _lines(diffs: Diffs, opening: str, ending: str) -> list[Line]:
         for patch in patches:
             lines += (replace(line, hunk=stop) for line in _heading(patch))
             for place, hunk in enumerate(patch.hunks):
-                own = [Line("…", "")] * bool(place) + list(_hunk(hunk))
+                own = [Line("…", "")] * bool(place) + _hunk(patch, hunk)
                 if verdict := item.verdicts.get(stop - first):
                     own.append(Line(" ", f"✓ {verdict}", style="bold $text-primary"))
                 lines += (replace(line, hunk=stop) for line in own)
@@ -127,8 +127,12 @@ def _heading(patch: Patch) -> Iterator[Line]:
         yield Line(" ", f"Nothing differs; {_STAMPS}." if patch.stamped else "No line differs.")
 
 
-def _hunk(hunk: Hunk) -> Iterator[Line]:
-    above, below = (whole_text("".join(lines)) for lines in (hunk.above, hunk.below))
-    yield from (replace(line, sign=" ") for line in above)
-    yield from hunk_lines(hunk)
-    yield from (replace(line, sign=" ") for line in below)
+def _hunk(patch: Patch, hunk: Hunk) -> list[Line]:
+    if patch.change.incidental:
+        # The neighbours of an index line are about other entries, and may fill the pane.
+        return hunk_lines(hunk)
+    above, below = (
+        [replace(line, sign=" ") for line in whole_text("".join(lines))]
+        for lines in (hunk.above, hunk.below)
+    )
+    return [*above, *hunk_lines(hunk), *below]

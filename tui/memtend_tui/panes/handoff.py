@@ -103,9 +103,9 @@ class HandoffPane(FilePane):
 
     def _advice(self) -> str:
         if self.snapshot.folder.read_only:
-            return f"No {HANDOFF}."
+            return "No note from the last session."
         keys = (key_for(self.app, id) for id in ("focus_handoff", "edit_handoff"))
-        return f"No {HANDOFF} yet. {', then '.join(keys)} leaves the next session a note."
+        return f"No note for the next session. Press {' then '.join(keys)} to write one."
 
 
 def _lines_of(page: Page, notes: Sequence[AutoNote]) -> list[Line] | None:

@@ -27,6 +27,7 @@ _EMPTY = Content.assemble(
     "Watching the folder.\n\n",
     ("Each write shows here as it lands, for you to keep or take back.", "$text-muted"),
 )
+_ALL_SEEN = Content.styled("✓ Nothing new to look at", "$success")
 
 
 class LivePane(Widget, can_focus=True):
@@ -86,6 +87,8 @@ class LivePane(Widget, can_focus=True):
         self._hunk: int | None = None
         self._unfolded: set[Hashable] = set()
         self._banner: Content | None = None
+        # Kept, so that a row does not change its name when its entry is pruned.
+        self._titles: dict[str, str] = {}
         self._next_step = Content()
         self._asked_for: set[DiffKey] = set()
 
@@ -94,6 +97,10 @@ class LivePane(Widget, can_focus=True):
 
     def show(self, snapshot: Snapshot) -> None:
         before, self._snapshot = self._snapshot, snapshot
+        if snapshot.contents is not before.contents:
+            # They may hold titles that have changed.
+            self._feed.forget_details()
+            self.refresh()
         if snapshot.live is not before.live:
             self._list()
 
@@ -119,8 +126,8 @@ class LivePane(Widget, can_focus=True):
             return bool(self._snapshot.live.deleted)
         if action == "leave_diff":
             return self._hunk is not None
-        if action == "mark_all_seen":
-            return any(item.unseen for item in self._feed.items)
+        if action in ("mark_seen", "mark_all_seen") and self._all_seen():
+            return False
         if action in ChangeItem.actions | RecallItem.actions:
             return self._feed.current is not None and action in self._feed.current.actions
         return True
@@ -302,22 +309,29 @@ class LivePane(Widget, can_focus=True):
     def _list(self) -> None:
         items = [item for event in self._snapshot.live.events for item in self._items_of(event)]
         self._feed.replace(items, hold_cursor=self.has_focus)
-        self._banner = self._alarm() or self._welcome()
+        self._banner = self._alarm() or self._welcome() or self._all_seen()
         self._follow_cursor()
 
     def _items_of(self, event: Event) -> Iterator[LiveItem]:
         if not event.items:
-            yield RecallItem(event)
+            yield RecallItem(event, self._title_at)
             return
         if nested := bool(event.prompt and event.prompt.line) or len(event.items) > 1:
-            turn = TurnItem(event)
+            turn = TurnItem(event, self._title_at)
             turn.folded &= turn.key not in self._unfolded
             yield turn
             if turn.folded:
                 return
         diffs = self._snapshot.live.diffs
         for item in event.items:
-            yield ChangeItem(event, item, diffs.get(event.diff_key(item)), nested=nested)
+            patches = diffs.get(event.diff_key(item))
+            yield ChangeItem(event, self._title_at, item, patches, nested=nested)
+
+    def _title_at(self, path: str) -> str:
+        entry = self._snapshot.contents.by_path.get(path)
+        if entry and entry.kind == "entry":
+            self._titles[path] = plain(entry.title)
+        return self._titles.get(path, "")
 
     def _step(self, step: int) -> None:
         self._hunk = None
@@ -396,6 +410,9 @@ class LivePane(Widget, can_focus=True):
             return None
         key = key_for(self.app, "restore_deleted")
         return Content.styled(f"! {len(deleted):,} deleted · {key} restores all", "bold $error")
+
+    def _all_seen(self) -> Content | None:
+        return None if any(item.unseen for item in self._feed.items) else _ALL_SEEN
 
     def _welcome(self) -> Content | None:
         live = self._snapshot.live

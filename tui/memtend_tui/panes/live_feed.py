@@ -35,6 +35,9 @@ class Feed:
         if not (chosen and self.current and chosen.key == self.current.key):
             self.part = 0
 
+    def forget_details(self) -> None:
+        self._details.clear()
+
     def step(self, step: int) -> None:
         """Go to the next (1) or previous (-1) stop of the cursor."""
         if self.current and 0 <= self.part + step < self.current.parts:
@@ -133,6 +136,6 @@ class Feed:
         key = (item.key, item.state, width, height)
         if key not in self._details:
             if len(self._details) >= _MAX_CACHED:
-                self._details.clear()
+                self.forget_details()
             self._details[key] = [row.pad_left(indent) for row in item.details(width, height)]
         return self._details[key]

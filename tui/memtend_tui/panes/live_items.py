@@ -1,7 +1,7 @@
 """What the Live pane lists: turns, the files that each changed, and recalls."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from itertools import islice
 
 from rich.cells import cell_len
@@ -26,6 +26,9 @@ _EXCERPT_LENGTH = 20_000
 _OF_CHANGES = frozenset({"open_change", "expand_change", "mark_seen", "revert"})
 _GAP = "  "
 
+# What the list calls the entry at a path. Empty if it has none there.
+Titles = Callable[[str], str]
+
 
 class LiveItem(ABC):
     """A heading with a few rows of detail. Making one must be cheap: few are ever drawn.
@@ -43,7 +46,8 @@ class LiveItem(ABC):
     # What a key on it keeps or reverts.
     items: tuple[Item, ...] = ()
 
-    def __init__(self, event: Event, *key: Hashable) -> None:
+    def __init__(self, event: Event, titles: Titles, *key: Hashable) -> None:
+        self._titles = titles
         self.event, self.time, self.role = event, event.first.time, event.role
         self.key = event.root, *key
 
@@ -61,14 +65,21 @@ class LiveItem(ABC):
     @abstractmethod
     def details(self, width: int, height: int) -> list[Content]: ...
 
+    def _label(self, path: str, width: int) -> str:
+        """Its title. A file that has none, or is a role's, goes by its path."""
+        if not self.role:
+            return self._titles(path) or short_path(path, width)
+        # Less the subfolder that the role's name already gives.
+        return short_path(path.rpartition(f"{self.role}/")[2], width)
+
 
 class TurnItem(LiveItem):
     """The heading of a turn. While part of it is still to review, it stands for that part."""
 
     actions = _OF_CHANGES
 
-    def __init__(self, event: Event) -> None:
-        super().__init__(event, "turn", min(item.span[0] for item in event.items))
+    def __init__(self, event: Event, titles: Titles) -> None:
+        super().__init__(event, titles, "turn", min(item.span[0] for item in event.items))
         unseen = tuple(item for item in event.items if item.unseen)
         self.items, self.unseen = unseen or event.items, bool(unseen)
         self.folded = not unseen
@@ -103,9 +114,15 @@ class ChangeItem(LiveItem):
     actions = _OF_CHANGES
 
     def __init__(
-        self, event: Event, item: Item, patches: tuple[Patch, ...] | None, *, nested: bool
+        self,
+        event: Event,
+        titles: Titles,
+        item: Item,
+        patches: tuple[Patch, ...] | None,
+        *,
+        nested: bool,
     ) -> None:
-        super().__init__(event, "change", item.span[0])
+        super().__init__(event, titles, "change", item.span[0])
         self.items, self.main, self.nested = (item,), item.changes[0], nested
         self.patches, self.unseen = patches, item.unseen
         self.state = patches is None, item.key
@@ -119,13 +136,13 @@ class ChangeItem(LiveItem):
 
     def heading(self, width: int) -> Content:
         start = Content.assemble(actor_label(self.main), " ", verb_label(self.main), " ")
-        name = short_path(self._own_path(), 0)
+        name = self._label(self.main.path, 0)
         is_tight = self.main.actor != "you" and start.cell_length + cell_len(name) > width
         if self.nested or (self.role and is_tight):
             # The turn or the role says enough about who it was, and the file matters more.
             start = Content.assemble(verb_label(self.main), " ")
         room, count = width - start.cell_length, self.file_count
-        subject = counted(count, "file") if count > 1 else short_path(self._own_path(), room)
+        subject = counted(count, "file") if count > 1 else self._label(self.main.path, room)
         heading = start + Content.styled(subject, "bold" if self.unseen else "")
         counted_too = heading + self._tally()
         return counted_too if counted_too.cell_length <= width else heading
@@ -133,7 +150,7 @@ class ChangeItem(LiveItem):
     def details(self, width: int, height: int) -> list[Content]:
         height = min(height, _MAX_EXCERPT_ROWS)
         if len(files := self.items[0].files) > 1:
-            return [_note(", ".join(short_path(change.path, 0) for change in files[:width]))]
+            return [_note(", ".join(self._label(change.path, 0) for change in files[:width]))]
         change = files[0]
         if change.moved_from and live_path(change.moved_from) != live_path(change.path):
             return [_note(f"was {short_path(change.moved_from, width - 4)}")]
@@ -161,10 +178,6 @@ class ChangeItem(LiveItem):
             (f" +{added:,}" * bool(added), "$success"), (f" -{removed:,}" * bool(removed), "$error")
         )
 
-    def _own_path(self) -> str:
-        """Less the subfolder that the role's name already gives."""
-        return self.main.path.rpartition(f"{self.role}/")[2] if self.role else self.main.path
-
 
 def _count_files(items: tuple[Item, ...]) -> int:
     return len({change.path for item in items for change in item.files})
@@ -189,8 +202,8 @@ class RecallItem(LiveItem):
 
     actions = frozenset({"open_change", "reject_recall"})
 
-    def __init__(self, event: Event) -> None:
-        super().__init__(event, "recall", event.first.id)
+    def __init__(self, event: Event, titles: Titles) -> None:
+        super().__init__(event, titles, "recall", event.first.id)
         self.recalls = self.state = event.recalls
         self.parts = len(self.recalls) if len(self.recalls) > 1 else 0
 
@@ -201,28 +214,26 @@ class RecallItem(LiveItem):
         start = Content.styled("recalled ", "$success")
         if self.parts:
             return start + f"{self.parts} entries"
-        return start + _name(self.recalls[0], width - start.cell_length)
+        return start + self._name(self.recalls[0], width - start.cell_length)
 
     def details(self, width: int, height: int) -> list[Content]:
         if not self.parts:
             return [_reason(self.recalls[0])]
-        pairs = [(_name(recall, width), _reason(recall)) for recall in self.recalls]
+        pairs = [(self._name(recall, width), _reason(recall)) for recall in self.recalls]
         rows = [name + _GAP + reason for name, reason in pairs]
         if all(row.cell_length <= width for row in rows):
             return rows
         if 2 * self.parts <= height:
             return [row for name, reason in pairs for row in (name, reason.pad_left(len(_GAP)))]
-        return [_squeezed(recall, width) for recall in self.recalls]
+        return [self._squeezed(recall, width) for recall in self.recalls]
 
+    def _squeezed(self, recall: Recall, width: int) -> Content:
+        reason = _reason(recall)
+        room = max(width - len(_GAP) - reason.cell_length, width // 2)
+        return self._name(recall, room).truncate(room, ellipsis=True) + _GAP + reason
 
-def _squeezed(recall: Recall, width: int) -> Content:
-    reason = _reason(recall)
-    room = max(width - len(_GAP) - reason.cell_length, width // 2)
-    return _name(recall, room).truncate(room, ellipsis=True) + _GAP + reason
-
-
-def _name(recall: Recall, width: int) -> Content:
-    return Content.styled(short_path(recall.path, width), "strike" if recall.rejected else "")
+    def _name(self, recall: Recall, width: int) -> Content:
+        return Content.styled(self._label(recall.path, width), "strike" if recall.rejected else "")
 
 
 def _reason(recall: Recall) -> Content:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from memtend.agent.hooks import background
 from memtend.agent.hooks.events import Event
 from memtend.agent.hooks.log import logged
-from memtend.base.characters import printable, shortened
+from memtend.base.characters import one_line, printable, shortened
 from memtend.base.settings import mistakes
 from memtend.history.agent_sessions import AgentSession
 from memtend.machine.clients import Moment
@@ -104,6 +104,7 @@ def on_delegate(store: Store, event: Event, project: Store | None = None) -> str
 
 def on_prompt(store: Store, event: Event) -> str:
     from memtend.agent.prompt_context import context_for
+    from memtend.text.secrets import mask
 
     _catch_up(store, event, _PROMPT_BACKLOG)
     prompt = event.text("prompt")
@@ -114,14 +115,15 @@ def on_prompt(store: Store, event: Event) -> str:
         with global_beside(store) as shared:
             if shared:
                 _note_global_recalls(shared, event, borrowed)
-    line, horizon = _prompt_line(store, event)
+    request = printable(mask(prompt[:_QUOTED]))
+    line, horizon = _prompt_line(store, event, request)
     # No prompt waits for the disk: a power cut may lose this note, but no version.
     store.history.database.run("PRAGMA synchronous = NORMAL")
     with logged(event.name), store.history.database.transaction():
         recalls = {hit.path: hit.why for hit in context.hits if hit not in borrowed}
         store.history.usage.note_recalls(event.session, recalls)
         given = (*session.given, *context.marks, *(hit.path for hit in borrowed))
-        asked = session.with_request(printable(prompt[:_QUOTED]))._replace(given=given)
+        asked = session.with_request(request)._replace(given=given)
         store.history.agent_sessions.put(asked._replace(active=time.time(), ended=0))
         store.history.turns.begin(event.session, line)
         if horizon > 0:
@@ -151,9 +153,10 @@ def on_tool(store: Store, event: Event) -> str:
 
 def on_reply(store: Store, event: Event) -> None:
     from memtend.store.store import lacks_vectors
+    from memtend.text.secrets import mask
 
     said = event.text("last_assistant_message") or event.text("prompt_response")
-    reply = printable(said[-_REPLY_KEPT:])
+    reply = printable(mask(said[-_REPLY_KEPT:]))
     update_session(store, event, lambda session: session._replace(reply=reply, active=time.time()))
     _catch_up(store, event, _BACKLOG)
     if lacks_vectors(store):
@@ -184,8 +187,8 @@ def update_session(
         sessions.put(change(sessions.get(event.session)))
 
 
-def _prompt_line(store: Store, event: Event) -> tuple[str, float]:
-    """What Live may quote of the prompt, and the moment before which it may quote none."""
+def _prompt_line(store: Store, event: Event, request: str) -> tuple[str, float]:
+    """What Live may quote of the masked request, and the moment before which it may quote none."""
     from memtend.sessions.policy import read_policy
 
     if any(each.stops_keeping for each in mistakes()):
@@ -194,9 +197,7 @@ def _prompt_line(store: Store, event: Event) -> tuple[str, float]:
     projects = [resolved(event.start_folder), *filter(None, [store.known_project])]
     if any(policy.objection(str(event.cwd), str(each), time.time()) for each in projects):
         return "", policy.horizon
-    from memtend.text.secrets import masked_line
-
-    return shortened(masked_line(event.text("prompt")[:_QUOTED]), _PROMPT_LINE), policy.horizon
+    return shortened(one_line(request), _PROMPT_LINE), policy.horizon
 
 
 def _note_global_recalls(shared: Store, event: Event, hits: Iterable[Hit]) -> None:
