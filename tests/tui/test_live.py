@@ -313,7 +313,7 @@ async def test_hunks_are_kept_reverted_and_edited_one_by_one(store, folder):
 
 async def test_a_row_has_the_title_that_the_list_has_even_once_it_is_pruned(store, folder):
     rewrite(folder / "reference_latency.md", "Dashboard", "Chart")
-    async with drive(store) as ui:
+    async with drive(store, (180, 36)) as ui:
         await live_shows(ui, "edited Latency board")
         await ui.press("4", "p")
         await live_shows(ui, "pruned Latency board")

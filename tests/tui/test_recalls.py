@@ -21,7 +21,7 @@ async def test_a_recall_by_another_process_shows_with_its_words(store, folder, s
         with Store.open(folder, actor="agent") as hook:
             hook.history.usage.note_recalls("session", REASONS)
         await ui.sees("recalled 2 entries")
-        for text in ("Use a real DB", "postgres tests", "Latency", "slow [/x]"):
+        for text in ("Use a real DB", "← postgres", "Latency", "slow [/x]"):
             assert text in ui.text_of("LivePane")
         await ui.sees("recalled 1\N{MULTIPLICATION SIGN}")
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from textual import events
 from textual.content import Content
+from textual.geometry import Offset
 from textual.message import Message
 from textual.widget import Widget
 
@@ -91,6 +92,7 @@ class LivePane(Widget, can_focus=True):
         self._titles: dict[str, str] = {}
         self._next_step = Content()
         self._asked_for: set[DiffKey] = set()
+        self._pressed: Offset | None = None
 
     def on_mount(self) -> None:
         self._list()
@@ -278,8 +280,12 @@ class LivePane(Widget, can_focus=True):
     def on_mouse_scroll_up(self) -> None:
         self._step(-1)
 
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        # The focus makes a stacked pane grow, so that the button comes up over another row.
+        self._pressed = event.get_content_offset(self)
+
     async def on_click(self, event: events.Click) -> None:
-        offset = event.get_content_offset(self)
+        offset = self._pressed
         stop = self._feed.stop_at(offset.y - bool(self._banner)) if offset else None
         if event.chain == 2:
             # The first click chose the item, and may have moved it by unfolding it.
