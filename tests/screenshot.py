@@ -12,8 +12,10 @@ FOLDER = REPOSITORY / "docs/pictures"
 # The tutorial, step by step: the picture to draw, if any, the keys, and the text to wait for.
 STEPS = [
     ("panes", [], "+ Mock the database"),
-    (None, ["4", "g", "d"], "Never swap in SQLite"),
-    (None, ["escape", "r"], "reverted"),
+    (None, ["4"], "r revert"),
+    (None, ["r"], "you reverted"),
+    (None, ["space"], "1 unseen"),
+    (None, ["space"], "you reverted"),
     ("find", ["1", *"/real db"], "real db"),
     (None, ["enter", "e", *"Always. ", "ctrl+s", "escape"], "you edited"),
     ("history", ["H"], "4 versions"),
