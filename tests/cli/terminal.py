@@ -2,7 +2,7 @@
 
 import os
 import re
-import select
+import selectors
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -22,8 +22,11 @@ class Terminal:
 
     @property
     def raw(self):
-        while select.select([self._descriptor], [], [], 0)[0]:
-            self._received += os.read(self._descriptor, 65536)
+        # Plain `select` fails on a descriptor above 1023.
+        with selectors.DefaultSelector() as selector:
+            selector.register(self._descriptor, selectors.EVENT_READ)
+            while selector.select(0):
+                self._received += os.read(self._descriptor, 65536)
         return self._received.decode(errors="replace").replace("\r\n", "\n")
 
     @property

@@ -53,7 +53,7 @@ def test_setup_downloads_and_embeds_and_can_be_taken_back(download, store, monke
     assert store.recall(PARAPHRASE) == []
     for name, value in HUB_SETTINGS.items():
         monkeypatch.setenv(name, value)
-    run = "from memtend.cli.semantic import semantic; semantic()"
+    run = "from memtend.cli.setup import semantic; semantic()"
     output = subprocess.check_output([sys.executable, "-c", run, "--dir", store.root], text=True)
     assert "Embedded 6 entries" in output
     assert pending(store) == 0
