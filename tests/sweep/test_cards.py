@@ -36,7 +36,7 @@ def opened(findings, *outcomes):
         (opened([Finding("a", "hint", "MEMORY.md", "")]), "keep snooze edit"),
         (
             opened(many(1, "a", other="x.md")),
-            "keep snooze archive prune retype keep_left keep_right merge edit",
+            "keep snooze archive prune retype keep_left keep_right merge edit split",
         ),
     ],
     ids=["group", "decided", "index", "pair"],

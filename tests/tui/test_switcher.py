@@ -65,11 +65,8 @@ async def test_keys_typed_ahead_switch_and_then_act_in_the_new_store(shop_store,
 async def test_unsaved_text_is_kept_when_a_store_is_left(shop_store, blog):
     async with drive(shop_store) as ui:
         await ui.press("e", *"quux")
-        await ui.press("ctrl+p", *"Open another store")
-        commands = ui.app.screen.query_one("CommandList")
-        await ui.until(lambda: commands.option_count == 1 and commands.highlighted == 0)
-        await ui.sees("Open another store")
-        await ui.press("enter")
+        await ui.click_on("Watching the folder.")
+        await ui.press("O")
         await ui.sees("my_blog.site")
         await ui.type("/blog\n")
         await ui.sees("In the store you left")
