@@ -1,3 +1,6 @@
+import gc
+import itertools
+
 import pytest
 
 from memtend import Store
@@ -5,11 +8,23 @@ from memtend_tui import input
 from tests.machine.support import client_folder, memory_of, project_at, record_session
 from tests.support import write_sample
 
+_TESTS = itertools.count(1)
+# Collecting is too slow to do before each.
+_TESTS_PER_COLLECTION = 10
+
 
 @pytest.fixture(autouse=True)
 def _patient_keyboard(monkeypatch):
     """On a busy machine, keys typed ahead would otherwise overtake the opening of a store."""
     monkeypatch.setattr(input, "_LONGEST_WAIT", 10)
+
+
+@pytest.fixture(autouse=True)
+def _earlier_apps_collected():
+    """An app freezes all that exists, which would keep the last one's databases open for good."""
+    if next(_TESTS) % _TESTS_PER_COLLECTION == 0:
+        gc.unfreeze()
+        gc.collect()
 
 
 @pytest.fixture
