@@ -89,7 +89,7 @@ def test_a_conflict_gets_no_second_card_for_its_two_like_texts(pair):
 
     assert pair_rules(b) == ["sync-conflict"]
     # The machine that did not meet the conflict has only this card to settle it by.
-    assert pair_rules(a) == ["duplicate"]
+    assert pair_rules(a) == ["related"]
 
 
 def test_a_conflict_in_the_archive_is_listed_once_it_is_restored(pair):
