@@ -1,9 +1,11 @@
+import gc
 import sqlite3
+import threading
 
 import pytest
 
 from memtend import Store
-from memtend.base.database import Lock
+from memtend.base.database import Database, Lock
 from memtend.base.errors import BusyError, MemtendError
 
 
@@ -27,3 +29,20 @@ def test_a_lock_is_sqlites_write_lock_on_that_very_file(tmp_path, content):
             pass
         other.close()
     assert file.stat().st_ino == inode
+
+
+def test_a_connection_closes_with_its_thread_and_without_the_collector(tmp_path):
+    file = tmp_path / "notes.db"
+    database = Database(file, ["CREATE TABLE notes (text)"])
+    database.close()
+    gc.disable()
+    try:
+        thread = threading.Thread(target=database.run, args=["INSERT INTO notes VALUES ('tea')"])
+        thread.start()
+        thread.join()
+        # The last connection to close removes the log.
+        assert not file.with_name("notes.db-wal").exists()
+    finally:
+        gc.enable()
+    with database:
+        assert database.value("SELECT text FROM notes") == "tea"

@@ -30,6 +30,21 @@ _SECONDS_PER_TRY = 0.2
 on_lock_wait: ContextVar[Callable[[bool], None] | None] = ContextVar("on_lock_wait", default=None)
 
 
+class _Held:
+    """Closes a connection as its thread ends.
+
+    A connection refers to itself, so it would keep its megabytes until the collector came by.
+    """
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self.connection = connection
+        self._thread = threading.get_ident()
+
+    def __del__(self, this_thread: Callable[[], int] = threading.get_ident) -> None:
+        if this_thread() == self._thread:
+            self.connection.close()
+
+
 class Database:
     """One SQLite file, with a connection per thread so that readers never wait for a writer.
 
@@ -107,17 +122,17 @@ class Database:
 
     def close(self) -> None:
         """Close this thread's connection. Those of other threads close when the threads end."""
-        if connection := vars(self._local).pop("connection", None):
-            connection.close()
+        if held := vars(self._local).pop("held", None):
+            held.connection.close()
 
     @property
     def _connection(self) -> sqlite3.Connection:
-        if not hasattr(self._local, "connection"):
+        if not hasattr(self._local, "held"):
             try:
-                self._local.connection = self._connect()
+                self._local.held = _Held(self._connect())
             except sqlite3.DatabaseError as error:
                 raise self._explained(error) from error
-        connection: sqlite3.Connection = self._local.connection
+        connection: sqlite3.Connection = self._local.held.connection
         return connection
 
     def _connect(self) -> sqlite3.Connection:
