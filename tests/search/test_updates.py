@@ -13,7 +13,7 @@ from memtend.base.characters import decode
 from memtend.folder.index import mentions
 from memtend.folder.link_syntax import find_links
 from memtend.search import placement
-from memtend.search.catalog import Catalog
+from memtend.search.catalog import Catalog, edits_between
 from memtend.search.fulltext import search
 from tests.search.support import feed, paths, states_of
 from tests.support import REAL_FOLDERS, SHARED, entry_text, needs_real_data
@@ -112,3 +112,20 @@ def test_real_links_lead_where_the_full_resolver_says(empty, name):
     for state in states:
         if state.path == empty.index_state().path:
             assert_agrees_with_the_whole_index(empty, decode(state.data))
+
+
+@pytest.mark.parametrize("count", [1, 3, 40])
+def test_edits_in_place_are_listed_and_leave_the_other_entries_alone(tmp_path, count):
+    names = [f"n{number:02}" for number in range(50)]
+    with closing(Catalog(tmp_path / "cache.db")) as catalog:
+        feed(catalog, {f"{name}.md": entry_text(name, "old") for name in names})
+        before = catalog.entries()
+        for name in names[:count]:
+            feed(catalog, {f"{name}.md": entry_text(name, "new")})
+        after = catalog.entries()
+
+    assert [entry.description for entry in after] == ["new"] * count + ["old"] * (50 - count)
+    assert all(old is new for old, new in zip(before[count:], after[count:], strict=True))
+    few = [*zip(before[:count], after[:count], strict=True)]
+    assert edits_between(before, after) == (few if count < 40 else None)
+    assert edits_between(before[:2], before[1::-1]) is None

@@ -6,7 +6,6 @@ import os
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -24,6 +23,7 @@ from memtend.history.records import Change
 from memtend.history.turns import Prompt
 from memtend.history.usage import Recall, Tally
 from memtend.inbox.proposals import Candidates
+from memtend.search.catalog import edits_between
 from memtend.store.registry import require_writable
 from memtend.store.store import Store
 from memtend.store.symlinks import text_at
@@ -71,11 +71,8 @@ class Contents:
     entries: Sequence[Entry] = ()
     archived: Sequence[Entry] = ()
     documents: Sequence[Entry] = ()
-    by_path: Mapping[str, Entry] = field(default_factory=dict)
-
-    @cached_property
-    def resolver(self) -> Resolver:
-        return Resolver((each.path, each.name) for each in (*self.entries, *self.documents))
+    by_path: dict[str, Entry] = field(default_factory=dict)
+    resolver: Resolver = field(default_factory=lambda: Resolver(()))
 
 
 class Page(NamedTuple):
@@ -191,8 +188,14 @@ def read_contents(store: Store, known: Contents | None) -> Contents:
     else:
         entries, archived = catalog.entries(), catalog.entries(archived=True)
     documents = catalog.documents()
-    by_path = {each.path: each for each in (*entries, *archived, *documents)}
-    return Contents(mark, tuple(entries), tuple(archived), tuple(documents), by_path)
+    files = (*entries, *archived, *documents)
+    edits = known and edits_between((*known.entries, *known.archived, *known.documents), files)
+    if known and edits is not None and all(old.name == new.name for old, new in edits):
+        by_path, resolver = known.by_path | {new.path: new for _, new in edits}, known.resolver
+    else:
+        by_path = {each.path: each for each in files}
+        resolver = Resolver((each.path, each.name) for each in (*entries, *documents))
+    return Contents(mark, tuple(entries), tuple(archived), tuple(documents), by_path, resolver)
 
 
 def _open_edits(store: Store) -> int:

@@ -4,9 +4,12 @@ Hooks read it, so whatever parses files or links is imported only when it is nee
 """
 
 import json
+import operator
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from array import array
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import compress, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -32,40 +35,82 @@ if TYPE_CHECKING:
 
 _ROWS_AT_ONCE = 2_000
 _BODIES_AT_ONCE = 200
+# Each is looked for from the start of the list, so with more it is quicker to start afresh.
+_FEW_EDITS = 32
 _IS_CUT = "placement = 'cut' AND kind = 'entry'"
 
 T = TypeVar("T")
 
 
 class Listing:
-    """Keeps the entries that it has read, and reads only rows whose stamp is new to it."""
+    """Keeps the entries that it has read, and reads only the rows that have changed since."""
 
     def __init__(self, archived: bool) -> None:
-        self._condition = f"kind = 'entry' AND archived = {archived:d}"
-        self._by_stamp: dict[int, Entry] = {}
-        self._mark = ""
+        self._archived = archived
+        self._entries: list[Entry] = []
+        self._stamps = array("q")
+        self._ids = array("q")
+        self._arrangement: int | None = None
+        self._updates = 0
         self._reading = threading.Lock()
 
     def read(self, database: Database) -> list[Entry]:
         with self._reading:
-            mark = database.value("SELECT mark FROM state")
-            if not mark or mark != self._mark:
-                self._update(database)
-                self._mark = mark
-            return list(self._by_stamp.values())
+            # Asked first, so that an update that comes during the reading is looked at next time.
+            [(arrangement, updates)] = database.rows("SELECT arrangement, updates FROM state")
+            if (arrangement, updates) != (self._arrangement, self._updates):
+                if arrangement != self._arrangement or not self._take_edits(database):
+                    self._arrange(database)
+                self._arrangement, self._updates = arrangement, updates
+            return list(self._entries)
 
-    def _update(self, database: Database) -> None:
-        known = self._by_stamp
+    def _take_edits(self, database: Database) -> bool:
+        """False if they are many, or the order has changed meanwhile."""
+        # The plus keeps SQLite from going through every entry by the index of kinds.
+        select = (
+            "SELECT id FROM files WHERE edited > ? AND +kind = 'entry' AND archived = ? LIMIT ?"
+        )
+        ids = [id for (id,) in database.rows(select, self._updates, self._archived, _FEW_EDITS)]
+        rows = _stamped(database, ids)
+        arrangement = database.value("SELECT arrangement FROM state")
+        if len(ids) == _FEW_EDITS or arrangement != self._arrangement:
+            return False
+        for id, stamp, entry in rows:
+            at = self._ids.index(id)
+            self._stamps[at], self._entries[at] = stamp, entry
+        return True
+
+    def _arrange(self, database: Database) -> None:
+        known = dict(zip(self._stamps, self._entries, strict=True))
+        condition = f"kind = 'entry' AND archived = {self._archived:d}"
         while True:
-            order = database.rows(in_index_order("stamp, id", self._condition))
+            order = database.rows(in_index_order("stamp, id", condition))
             new = [id for stamp, id in order if stamp not in known]
             for start in range(0, len(new), _ROWS_AT_ONCE):
-                known.update(_by_stamp(database, new[start : start + _ROWS_AT_ONCE]))
-            current = {stamp: known[stamp] for stamp, _ in order if stamp in known}
+                rows = _stamped(database, new[start : start + _ROWS_AT_ONCE])
+                known.update((stamp, entry) for _, stamp, entry in rows)
+            entries = [known[stamp] for stamp, _ in order if stamp in known]
             # Otherwise an update came between the queries.
-            if len(current) == len(order):
-                self._by_stamp = current
+            if len(entries) == len(order):
+                self._entries = entries
+                self._stamps = array("q", [stamp for stamp, _ in order])
+                self._ids = array("q", [id for _, id in order])
                 return
+
+
+def edits_between(
+    before: Sequence[Entry], after: Sequence[Entry]
+) -> list[tuple[Entry, Entry]] | None:
+    """(old, new) for two lists of a catalog's files, if only a few files differ, each in place.
+
+    What was worked out from the first can then be mended, rather than worked out again.
+    """
+    if len(before) != len(after):
+        return None
+    differing = compress(range(len(after)), map(operator.is_not, before, after))
+    edits = [(before[at], after[at]) for at in islice(differing, _FEW_EDITS)]
+    is_in_place = all(old.path == new.path for old, new in edits)
+    return edits if is_in_place and len(edits) < _FEW_EDITS else None
 
 
 def in_index_order(columns: str, condition: str) -> str:
@@ -336,14 +381,16 @@ class Catalog:
         return "".join(text for (text,) in self.rows(select, stored_path(path)))
 
 
-def _by_stamp(database: Database, ids: list[int]) -> dict[int, Entry]:
+def _stamped(database: Database, ids: list[int]) -> list[tuple[int, int, Entry]]:
+    """(id, stamp, entry) of each."""
     rows = database.rows(
-        f"SELECT {ENTRY_COLUMNS}, stamp FROM files WHERE id IN (SELECT value FROM json_each(?))",
+        f"SELECT {ENTRY_COLUMNS}, id, stamp FROM files "
+        "WHERE id IN (SELECT value FROM json_each(?))",
         json.dumps(ids),
     )
     # Types, kinds and placements repeat, and a copy for each entry would be a fifth of the list.
     same: dict[str, str] = {}
-    return {
-        row[-1]: entry_of([same.setdefault(v, v) if isinstance(v, str) else v for v in row])
-        for row in rows
-    }
+    return [
+        (id, stamp, entry_of([same.setdefault(v, v) if isinstance(v, str) else v for v in row]))
+        for *row, id, stamp in rows
+    ]

@@ -4,12 +4,14 @@ import re
 import threading
 import time
 from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from memtend.base.clock import parse_moment
 from memtend.base.errors import MemtendError
 from memtend.folder.entry import STATUSES, TYPES, Entry
-from memtend.search.catalog import Catalog
+from memtend.search.catalog import Catalog, edits_between
 from memtend.text.words import fold, is_cjk, phrase, query_terms, split_words
 
 if TYPE_CHECKING:
@@ -97,7 +99,8 @@ class Names:
     """Fuzzy matching for a list that changes. While `learn` works, `find` answers as before."""
 
     def __init__(self) -> None:
-        self._known: tuple[JumpIndex | None, Mapping[str, Entry]] = None, {}
+        self._known: tuple[JumpIndex | None, dict[str, Entry]] = None, {}
+        self._entries: Sequence[Entry] = ()
         self._learning = threading.Lock()
 
     def learn(self, entries: Sequence[Entry]) -> None:
@@ -106,15 +109,19 @@ class Names:
 
         with self._learning:
             index, known = self._known
-            if not all(_is_worded_alike(each, known.get(each.path)) for each in _paced(entries)):
+            edits = edits_between(self._entries, entries)
+            changed = entries if edits is None else [new for _, new in edits]
+            if not all(_is_worded_alike(each, known.get(each.path)) for each in _paced(changed)):
                 index = JumpIndex(entries, _paced)
-            self._known = index, {entry.path: entry for entry in entries}
+            by_path = {entry.path: entry for entry in changed}
+            self._known = index, by_path if edits is None else known | by_path
+            self._entries = tuple(entries)
 
     def find(self, words: str) -> list[Entry]:
         """Those that fit every word, best first."""
         index, known = self._known
         found = index.find(words, every_word=True) if index else []
-        return [current for entry in found if (current := known.get(entry.path))]
+        return [*filter(None, map(known.get, map(attrgetter("path"), found)))]
 
 
 def in_texts(
@@ -183,6 +190,7 @@ def _test(name: str, value: str, types: Collection[str] | None) -> _Test:
     raise MemtendError(f"{name}: takes one of {offered}")
 
 
+@lru_cache
 def _spelled(type: str) -> str:
     return type.lower().replace(" ", "-") or _NO_TYPE
 

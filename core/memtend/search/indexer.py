@@ -21,6 +21,7 @@ def fill(database: Database, states: Iterable[FileState], mark: str) -> None:
     # Losing the last update to a power cut does no harm: the mark is lost with it.
     database.run("PRAGMA synchronous = NORMAL")
     with database.transaction():
+        database.run("UPDATE state SET updates = updates + 1")
         update = _Update(database)
         for state in states:
             update.take(state)
@@ -35,7 +36,7 @@ def empty(database: Database) -> None:
         for table in (*tables, "entities", "entity_names"):
             database.run(f"DELETE FROM {table}")
         Placer(database).measure_main_index()
-        database.run("UPDATE state SET mark = ''")
+        database.run("UPDATE state SET mark = '', arrangement = random()")
 
 
 def _parsed(state: FileState) -> tuple[Entry, str]:
@@ -95,6 +96,8 @@ class _Update:
             store_entity(database, id, entry, state.data or b"")
 
     def finish(self) -> None:
+        if self._changed_indexes or self._changed_keys:
+            self._database.run("UPDATE state SET arrangement = random()")
         placer = Placer(self._database)
         for index in self._changed_indexes | placer.expire(self._changed_keys):
             self._set_prose(index, placer.read(index))
@@ -147,6 +150,9 @@ class _Update:
         row = [stored_text(value) if isinstance(value, str) else value for value in values.values()]
         if id is None:
             return self._database.run(f"INSERT INTO files ({columns}) VALUES ({marks})", *row)
-        update = f"UPDATE files SET ({columns}, stamp) = ({marks}, random()) WHERE id = ?"
+        update = (
+            f"UPDATE files SET ({columns}, stamp) = ({marks}, random()), "
+            "edited = (SELECT updates FROM state) WHERE id = ?"
+        )
         self._database.run(update, *row, id)
         return id

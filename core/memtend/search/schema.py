@@ -7,7 +7,7 @@ from memtend.base.database import Database, open_disposable, recreate
 from memtend.folder.entry import Entry
 
 # Raise this when the tables change, or the way that files are parsed, split or embedded.
-FORMAT = 9
+FORMAT = 10
 
 WORDS = "title, hook, body, hidden_words, tokenize = 'porter unicode61 remove_diacritics 2'"
 BM25 = "bm25(words, 3, 2, 1, 1)"
@@ -16,6 +16,8 @@ _TABLES = f"""
 CREATE TABLE state (
     format INTEGER NOT NULL,
     mark TEXT NOT NULL DEFAULT '',
+    updates INTEGER NOT NULL DEFAULT 0,
+    arrangement INTEGER NOT NULL DEFAULT (random()), -- new when files may have come, gone or moved
     main_index BLOB,
     index_lines INTEGER NOT NULL DEFAULT 0,
     index_units INTEGER NOT NULL DEFAULT 0
@@ -31,12 +33,14 @@ CREATE TABLE files (
     placement TEXT NOT NULL DEFAULT 'unindexed',
     placed_by INTEGER, label TEXT NOT NULL DEFAULT '', section TEXT NOT NULL DEFAULT '',
     stamp INTEGER DEFAULT (random()), -- new at every change of the row
+    edited INTEGER, -- the last of the `updates` that found the file here and replaced it
     hook TEXT NOT NULL DEFAULT ''
 );
 CREATE INDEX files_by_stem ON files (stem_key);
 CREATE INDEX files_by_name ON files (name_key);
 CREATE INDEX files_by_tail ON files (tail_key);
 CREATE INDEX files_by_kind ON files (kind, archived);
+CREATE INDEX files_edited ON files (edited) WHERE edited IS NOT NULL;
 CREATE INDEX files_withheld ON files (path) WHERE withheld;
 CREATE TABLE texts (id INTEGER PRIMARY KEY, hidden_words TEXT, prose TEXT, body TEXT);
 CREATE TABLE vectors (id INTEGER PRIMARY KEY, vector BLOB);

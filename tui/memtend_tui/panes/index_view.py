@@ -1,10 +1,12 @@
 """Which entries the Index lists, in what order and sections, and which are marked or folded."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from operator import attrgetter
 from typing import Any, Literal, NamedTuple
 
 from memtend.folder.entry import Entry, Placement
 from memtend.folder.layout import main_index
+from memtend.search.catalog import edits_between
 from memtend.search.finder import Wanted
 from memtend_tui.searches import Elsewhere, Session
 from memtend_tui.snapshot import Contents
@@ -99,6 +101,10 @@ def sections_of(entries: Iterable[Entry]) -> list[Section]:
     ]
 
 
+def _key_of(entry: Entry) -> tuple[Placement, str]:
+    return sections_of([entry])[0].key
+
+
 def identity(row: Row | None) -> object:
     """What stays the same of a row from one filling of the list to the next."""
     if isinstance(row, Entry):
@@ -121,8 +127,8 @@ class Listing:
 
     def fill(self, contents: Contents) -> None:
         if contents is not self._contents:
-            self._sections = sections_of(contents.entries)
-            self.types = {entry.type for entry in contents.by_path.values()} - {""}
+            self._sections = self._sections_after(contents.entries)
+            self.types = set(map(attrgetter("type"), contents.by_path.values())) - {""}
         self._contents, place = contents, self.view.place
         main = main_index(entry.path for entry in contents.documents)
         self._has_index = main is not None
@@ -178,6 +184,19 @@ class Listing:
         if self.view.filter.filters:
             words.append(f"{len(self._listed()):,} of {len(self.entries):,}")
         return words
+
+    def _sections_after(self, entries: Sequence[Entry]) -> list[Section]:
+        """Most writes leave every entry where it was."""
+        edits = edits_between(self._contents.entries, entries)
+        if edits is None or any(_key_of(old) != _key_of(new) for old, new in edits):
+            return sections_of(entries)
+        sections = {section.key: section for section in self._sections}
+        for old, new in edits:
+            section = sections[_key_of(old)]
+            members = [*section.entries]
+            members[members.index(old)] = new
+            sections[section.key] = section._replace(entries=members)
+        return [*sections.values()]
 
     def _outline(self) -> Iterator[Row]:
         placement = "loaded"
