@@ -14,7 +14,6 @@ from memtend.folder.entry import Entry
 from memtend.folder.layout import is_archived, live_path, stem_of
 from memtend.history.patches import line_now
 from memtend.history.records import Operation
-from memtend.store import review
 from memtend.store.store import Store
 from memtend_tui.actions import ACTIONS, Change, bindings_for, ids_in
 from memtend_tui.input import takes_text
@@ -335,6 +334,8 @@ class Activity(Container, EntryKeys):
 
     @job("Marking as seen", writes=True)
     async def on_live_pane_kept(self, message: LivePane.Kept) -> None:
+        from memtend.store import review
+
         history = self._store_of(message.event).history
         if stop := message.hunk:
             await run(review.keep_hunk, history, stop.item, stop.number)
@@ -357,6 +358,8 @@ class Activity(Container, EntryKeys):
 
     @job("Reverting", writes=True)
     async def on_live_pane_reverted(self, message: LivePane.Reverted) -> None:
+        from memtend.store import review
+
         store = self._store_of(message.event)
         if stop := message.hunk:
             await write(partial(review.revert_hunk, store, stop.item, stop.number), store)
