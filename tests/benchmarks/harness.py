@@ -1,4 +1,7 @@
-"""What every benchmark needs: a scratch home, a large folder, a clock and a table."""
+"""What every benchmark needs: a scratch home, a large folder, a clock and a table.
+
+The tests' support brings pytest, so it is imported late: it would count as the TUI's memory.
+"""
 
 import os
 import random
@@ -8,9 +11,6 @@ from contextlib import chdir, contextmanager
 from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
-from unittest import mock
-
-from tests.support import entry_text, scratch_environment, write_files
 
 _COMMON = "the to a and of in is for it on with not that when by from before after every only"
 _TECHNICAL = """
@@ -57,6 +57,10 @@ def _shown(value, unit):
 @contextmanager
 def scratch():
     """Work in an empty folder, which is yielded, away from the real home and any keys."""
+    from unittest import mock
+
+    from tests.support import scratch_environment
+
     with tempfile.TemporaryDirectory(prefix="memtend-benchmark-") as name:
         root = Path(name).resolve()
         with mock.patch.dict(os.environ, scratch_environment(root), clear=True), chdir(root):
@@ -72,6 +76,8 @@ def cpu_ms(action, *arguments):
 
 def generate_folder(root, count, seed=0):
     """Write `count` entries and a MEMORY.md that names nine in ten of them. Returns `root`."""
+    from tests.support import write_files
+
     for path, text in generate_files(count, seed):
         write_files(root, {path: text})
     return root
@@ -79,6 +85,8 @@ def generate_folder(root, count, seed=0):
 
 def generate_files(count, seed=0):
     """(path, text) for each file, the index last. Sizes follow those of real folders."""
+    from tests.support import entry_text
+
     writer = Writer(seed)
     stems, taken = [], set()
     sections = {type: [] for type in _TYPE_SHARES}

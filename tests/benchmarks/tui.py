@@ -1,6 +1,7 @@
 """The TUI on 10,000 entries: keystrokes, outside writes, memory, idling and long jobs."""
 
 import asyncio
+import gc
 import multiprocessing
 import re
 import statistics
@@ -28,6 +29,8 @@ class TimedApp(MemtendApp):
     """Headless, but renders each frame to terminal codes as a real run does."""
 
     def __init__(self, store):
+        # As the `memtend` command sets it.
+        gc.set_threshold(20_000)
         super().__init__(store)
         self.painted = asyncio.Event()
 
