@@ -213,3 +213,12 @@ async def test_a_jump_sees_what_changed_since_the_last_one(store, folder):
         await ui.sees("Nothing matches")
         save_like_the_agent(folder / "fresh.md", entry_text("latency-budget", "Just learned"))
         await ui.until(lambda: current(ui) == "fresh.md")
+
+
+async def test_a_write_changes_its_own_row_and_no_other(store, folder):
+    async with drive(store) as ui:
+        before = rows(ui)
+        file = folder / "reference_latency.md"
+        save_like_the_agent(file, file.read_text().replace("type: reference", "type: user"))
+        await ui.until(lambda: "● Latency board u now" in rows(ui))
+        assert sum(old != new for old, new in zip(before, rows(ui), strict=True)) == 1

@@ -185,7 +185,7 @@ class IndexPane(ListKeys, Vertical, can_focus=True):
             listing.unseen = overview.unseen
             worst = {path: found[0][0] for path, found in snapshot.findings.reasons.items()}
             listing.flags = worst | dict.fromkeys(overview.doubted, "doubted")
-            self.entry_list.refresh()
+            self.entry_list.redraw()
         is_changed = anew or snapshot.contents is not before.contents
         if is_changed:
             listing.fill(snapshot.contents)

@@ -8,7 +8,9 @@ from typing import NamedTuple
 from rich.cells import cell_len
 from textual import events
 from textual.content import Content, Span
+from textual.geometry import Region
 from textual.message import Message
+from textual.strip import Strip
 
 from memtend.agent.tiers import ALWAYS
 from memtend.base.clock import short_age
@@ -48,7 +50,7 @@ _LEAST_DESCRIPTION = 24
 
 
 class Look(NamedTuple):
-    """What a row shows besides its entry."""
+    """What a row shows besides its entry or section."""
 
     width: int
     has_types: bool
@@ -57,6 +59,7 @@ class Look(NamedTuple):
     unseen: bool = False
     flag: str = ""
     is_quoted: bool = False
+    is_folded: bool = False
 
 
 def draw_entry(entry: Entry, look: Look) -> Content:
@@ -149,6 +152,7 @@ class EntryList(CursorList[Row]):
         self.lit = ""
         self.listing = listing
         self._quoted: set[str] = set()
+        self._drawn: dict[int, object] = {}
 
     @property
     def row(self) -> Row | None:
@@ -179,6 +183,17 @@ class EntryList(CursorList[Row]):
     def draw(self, row: Row, width: int) -> list[Content]:
         return [self._draw(row, width)]
 
+    def redraw(self) -> None:
+        """Only the lines that would differ: a step or a write changes one or two."""
+        width, height = self.size
+        stale = [y for y in range(height) if self._drawn.get(y, ()) != self._state_of(y, width)]
+        if stale:
+            self.refresh(*(Region(0, y, width, 1) for y in stale))
+
+    def render_line(self, y: int) -> Strip:
+        self._drawn[y] = self._state_of(y, self.size.width)
+        return super().render_line(y)
+
     def on_click(self, event: events.Click) -> None:
         position = event.y + self.scroll_offset.y
         row = self.rows[position] if position < len(self.rows) else None
@@ -188,30 +203,43 @@ class EntryList(CursorList[Row]):
         elif isinstance(row, Quote):
             self.move_to(position, -1)
 
-    def _draw(self, row: Row, width: int) -> Content:
+    def _state_of(self, y: int, width: int) -> object:
+        """All that decides how this line of the view is drawn."""
+        position = y + self.scroll_offset.y
+        if position >= len(self.rows):
+            return None
+        row = self.rows[position]
+        return row, self._look_of(row, width), position == self.cursor
+
+    def _look_of(self, row: Row, width: int) -> Look:
         listing = self.listing
-        look = Look(width, bool(listing.types), self.lit)
+        shared = width, bool(listing.types), self.lit
+        if isinstance(row, Entry):
+            return Look(
+                *shared,
+                marked=row.path in listing.marked,
+                unseen=row.path in listing.unseen,
+                flag=listing.flags.get(row.path, ""),
+                is_quoted=row.path in self._quoted,
+            )
+        if isinstance(row, Section) and row.key in listing.folded:
+            has_news = any(each.path in listing.unseen for each in row.entries)
+            return Look(*shared, unseen=has_news, is_folded=True)
+        return Look(*shared, is_quoted=isinstance(row, Elsewhere))
+
+    def _draw(self, row: Row, width: int) -> Content:
+        look = self._look_of(row, width)
         match row:
             case Entry():
-                return draw_entry(
-                    row,
-                    look._replace(
-                        marked=row.path in listing.marked,
-                        unseen=row.path in listing.unseen,
-                        flag=listing.flags.get(row.path, ""),
-                        is_quoted=row.path in self._quoted,
-                    ),
-                )
+                return draw_entry(row, look)
             case Section():
-                is_folded = row.key in listing.folded
-                has_news = is_folded and any(each.path in listing.unseen for each in row.entries)
-                return _draw_section(row, width, is_folded, has_news)
+                return _draw_section(row, width, look.is_folded, look.unseen)
             case Divider():
                 return draw_divider(plain(row.label), width, row.warns)
             case Quote():
                 text = _with_words(Content.styled(plain(row.text), "$text-muted"), self.lit)
                 return Content.assemble("     ", text).truncate(max(width - 1, 1), ellipsis=True)
             case Elsewhere():
-                return draw_entry(row.match.entry, look._replace(is_quoted=True))
+                return draw_entry(row.match.entry, look)
             case Session():
                 return _draw_session(row, width)

@@ -66,6 +66,10 @@ class CursorList(ScrollView, Generic[T], can_focus=False):
     def is_divider(self, row: T) -> bool:
         return False
 
+    def redraw(self) -> None:
+        """The rows or the cursor have changed."""
+        self.refresh()
+
     def fill(self, rows: Sequence[T]) -> None:
         """To be followed by `move_to`."""
         self.rows = rows
@@ -88,7 +92,7 @@ class CursorList(ScrollView, Generic[T], can_focus=False):
         nearest_first = chain(down, up) if step > 0 else chain(up, down)
         self.cursor = next((at for at in nearest_first if not self.is_divider(rows[at])), position)
         self._reveal_cursor()
-        self.refresh()
+        self.redraw()
         self.post_message(self.Moved())
 
     def move_by(self, rows: int) -> None:

@@ -19,7 +19,10 @@ class Notice(Static):
     }
     """
 
+    _said = ""
+
     def say(self, text: str) -> None:
-        if self.display or text:
+        if text != self._said:
+            self._said = text
             self.update(Content(printable(text)))
             self.display = bool(text)
