@@ -189,8 +189,9 @@ def read_contents(store: Store, known: Contents | None) -> Contents:
         entries, archived = catalog.entries(), catalog.entries(archived=True)
     documents = catalog.documents()
     files = (*entries, *archived, *documents)
-    edits = known and edits_between((*known.entries, *known.archived, *known.documents), files)
-    if known and edits is not None and all(old.name == new.name for old, new in edits):
+    known = known or Contents()
+    edits = edits_between((*known.entries, *known.archived, *known.documents), files)
+    if edits is not None and all(old.name == new.name for old, new in edits):
         by_path, resolver = known.by_path | {new.path: new for _, new in edits}, known.resolver
     else:
         by_path = {each.path: each for each in files}

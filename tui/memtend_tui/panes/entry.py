@@ -11,6 +11,7 @@ from textual.message import Message
 from memtend.agent.tiers import TIER_LABELS, tier_of
 from memtend.base.clock import MINUTE, short_age
 from memtend.folder.entry import Entry
+from memtend.folder.links import Resolver
 from memtend.history.records import Operation
 from memtend.history.usage import Tally
 from memtend_tui.actions import bindings_for
@@ -64,10 +65,14 @@ def _counts(use: Tally) -> tuple[str, str]:
     )
 
 
-def _read_page(read: Callable[[], Page]) -> tuple[Page, list[Line] | None]:
+def _read_page(read: Callable[[], Page], resolver: Resolver) -> tuple[Page, list[Line] | None]:
     page = read()
     title = plain(page.entry.title) if page.entry and page.entry.kind == "entry" else ""
-    return page, page_lines(page, title)
+    lines = page_lines(page, title)
+    # The resolver indexes every file at the first link of each kind, which would stall a frame.
+    for link in {link.kind: link for line in lines or () for link in line.links}.values():
+        resolver.resolve(link, page.path or "")
+    return page, lines
 
 
 class EntryPane(FilePane):
@@ -129,7 +134,8 @@ class EntryPane(FilePane):
     async def _read(self) -> None:
         path = None if self.editor.creating else self.editor.path or self._selected
         read = partial(self.files.page, path) if path else self._read_other
-        page, self._lines = await run(_read_page, read) if read else (Page(), [])
+        resolver = self.snapshot.contents.resolver
+        page, self._lines = await run(_read_page, read, resolver) if read else (Page(), [])
         self._present(page)
 
     def _present(self, page: Page) -> None:
