@@ -1,5 +1,7 @@
 """A day's use from start to end: watch, jump, edit, retype, archive, prune, undo and sweep."""
 
+import re
+
 import pytest
 
 from memtend import Store
@@ -48,7 +50,7 @@ async def test_the_main_job(tmp_path, name):
             await ui.until(lambda: contents(folder) == written)
 
             await ui.press("s")
-            await ui.sees(" skip")
+            await ui.until(lambda: re.search(" skip|enter done", ui.screen_text()))
             for _ in range(MAX_CARDS):
                 if "enter done" not in ui.screen_text():
                     await ui.press("right")

@@ -128,7 +128,7 @@ async def test_codex_memory_refuses_every_key_that_writes(codex, keys):
             ui.app.clear_notifications()
             await ui.until(lambda: "Codex generates it" not in ui.screen_text())
             await ui.type(key)
-            await ui.sees("Codex generates it")
+            await ui.sees("is read-only: Codex")
             assert len(ui.app.screen_stack) == 1
     assert contents(codex.root) == before
 

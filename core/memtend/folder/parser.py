@@ -29,7 +29,7 @@ _LABEL = r"""(?imx) ^[^\w\n]*+ _?
   | \d{4}-\d\d-\d\d (?=[^\w\n]*+$)
 ) .*? (?: (?<=\w\w[.!])\ | $ )"""
 # A table's row, a picture or badge, a tag of HTML, or a rule.
-_NO_PROSE = r"(?m)^[ \t]*+(?:\||\[?!\[|<(?:img|a|p|div)\b|(?:[-*_=] ?){3,}+\r?$).*"
+_NO_PROSE = r"(?m)^[ \t]*+(?:\||\[?!\[|<(?:img|a|p|div)\b|(?>(?:[-*_=] ?){3,})\r?$).*"
 
 
 class ParsedEntry(NamedTuple):
