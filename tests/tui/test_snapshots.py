@@ -102,7 +102,7 @@ def machine(shop_store, blog, scratch_home):
 
 @pytest.mark.parametrize(
     ("key", "sign"),
-    [pytest.param("O", "stranded", id="switcher"), pytest.param(".J", "refunds.md", id="adopt")],
+    [pytest.param("O", "6 stores", id="switcher"), pytest.param(".J", "refunds.md", id="adopt")],
 )
 def test_other_stores(snap_compare, machine, key, sign):
     async def prepare(pilot):
