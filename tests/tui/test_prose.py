@@ -54,7 +54,7 @@ async def test_a_paste_never_acts_as_keys(store, folder):
         await ui.sees("Paste ignored")
         await ui.press("/")
         await ui.paste("latency")
-        await ui.sees("1 found")
+        await ui.sees("/ latency")
     assert contents(folder) == before
 
 

@@ -76,7 +76,7 @@ async def test_the_trail_goes_by_day_and_agent_and_names_a_bad_record(store, rec
         order = ["Wednesday", "backend did on day 2", "tester did on day 2", "Monday", "broken.md"]
         assert sorted(order, key=listing.index) == order
         await ui.press("j")
-        await ui.sees("`make schema-diff`")
+        await ui.sees("Correction: Always check")
 
 
 async def test_keys_work_while_a_week_is_synthesized(store, records, monkeypatch):
@@ -121,7 +121,7 @@ async def test_a_pattern_becomes_a_procedure_and_a_skill(store, folder, synthesi
         await ui.press("S")
         await ui.sees("already")
         await ui.press("escape")
-        await ui.sees("feedback  check-migrations")
+        await ui.sees("added check-migrati")
 
 
 async def test_prose_and_pastes_decide_nothing(store, folder, synthesis):
@@ -140,8 +140,8 @@ async def test_a_models_claims_are_marked(store, records):
     claim = {"text": "Testers own the schema", "evidence": cited, "kind": "decision"}
     synthesize(store, LAST_WEEK, claims=[Claim(**claim)])
     async with reviewing(store, size=(120, 36)) as ui:
-        for view in "23":
-            await ui.press(view)
+        for _ in ("Synthesis", "Recommendations"):
+            await ui.press("v")
             lines = ui.text_of("ItemList").splitlines()
             [marked] = [at for at, line in enumerate(lines) if "a model's claim" in line]
             assert claim["text"] in lines[marked - 1]

@@ -45,8 +45,9 @@ def page_lines(page: Page, title: str = "") -> list[Line] | None:
         for number, text in enumerate(above)
         if number not in shown and text.strip("\ufeff-. \t\r")
     ]
-    if [line.text for line in others] == ["metadata:"]:
-        others = []
+    # What stood under it is shown above.
+    if not any(line.text.startswith(" ") for line in others):
+        others = [line for line in others if line.text != "metadata:"]
     return [*head, *[Line()] * bool(head and body), *body, *section("header", others)]
 
 
