@@ -119,11 +119,13 @@ async def _longest_stall(is_over):
 
 
 async def _fit(app):
+    from memtend_tui.screens.sweep.fit import FitScreen
+
     main = app.screen
     app.send(".")
     app.send("%")
     planning = await _longest_stall(
-        lambda: app.screen is not main and app.screen.check_action("apply_fit", ())
+        lambda: isinstance(app.screen, FitScreen) and app.screen.check_action("apply_fit", ())
     )
     app.send("enter")
     applying = await _longest_stall(
