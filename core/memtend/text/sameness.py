@@ -208,24 +208,30 @@ def similar_pairs(
     """
     sides: list[dict[str, list[int]]] = [defaultdict(list), defaultdict(list)]
     for position, terms in enumerate(texts):
+        holders = sides[split is not None and position >= split]
         for term in terms:
-            sides[split is not None and position >= split][term].append(position)
-    reach = max(_COMPARISONS // (2 * _RAREST_TERMS * len(texts) or 1), _SHORTEST_REACH)
+            holders[term].append(position)
     # Without a split, a text is among the holders of its own terms.
-    fewest = 1 + (split is None)
-    counts = [{t: (len(at), t) for t, at in side.items() if len(at) >= fewest} for side in sides]
+    ranks = [_by_rarity(holders, least=2 if split is None else 1) for holders in sides]
+    reach = max(_COMPARISONS // (2 * _RAREST_TERMS * len(texts) or 1), _SHORTEST_REACH)
     pairs = set()
     for position, terms in enumerate(texts):
-        facing = split is not None and position < split
-        holders, near = sides[facing], set()
-        for _, term in sorted(filter(None, map(counts[facing].get, terms)))[:_RAREST_TERMS]:
+        side = split is not None and position < split
+        holders, rank, ours = sides[side], ranks[side], set(terms)
+        near = set()
+        for term in sorted(rank.keys() & ours, key=rank.__getitem__)[:_RAREST_TERMS]:
             place = bisect_left(holders[term], position)
             near.update(holders[term][max(place - reach, 0) : place + reach + 1])
-        ours = set(terms)
         for other in near - {position}:
             if len(ours.intersection(texts[other])) >= share * min(len(ours), len(texts[other])):
                 pairs.add((min(position, other), max(position, other)))
     return sorted(pairs)
+
+
+def _by_rarity(holders: dict[str, list[int]], least: int) -> dict[str, int]:
+    """The rank of each term that enough texts hold, the rarest first."""
+    counted = sorted((len(each), term) for term, each in holders.items() if len(each) >= least)
+    return {term: rank for rank, (_, term) in enumerate(counted)}
 
 
 def _unshared(ours: Iterable[str], theirs: Iterable[str]) -> tuple[list[str], list[str]]:
