@@ -23,7 +23,7 @@ from memtend.sync import repository
 from memtend.sync.transfer import bundle, export_format
 from memtend.text import words
 from tests.safety.scenes import LONG
-from tests.sessions.transcripts import claude_transcript, person
+from tests.sessions.transcripts import claude_transcript, person, read_conversation
 from tests.support import REPOSITORY, contents, entry_text, write_files
 
 MB, GB = 2**20, 2**30
@@ -166,7 +166,7 @@ def test_a_huge_query_is_searched_by_its_ends(store):
 
 def test_a_huge_line_of_a_transcript_is_passed_over():
     data = b"x" * transcript.LONGEST_LINE + b"\n" + claude_transcript("s", "/", [person("Hi")])
-    conversation = transcript.read_conversation(io.BytesIO(data), "s.jsonl")
+    conversation = read_conversation(io.BytesIO(data), "s.jsonl")
     assert (conversation.turns[0].text, conversation.skipped) == ("Hi", {"line over 32 MB": 1})
 
 
