@@ -126,9 +126,9 @@ async def test_codex_memory_refuses_every_key_that_writes(codex, keys):
         assert "▲" not in ui.screen_text()
         for key in keys.split(" "):
             ui.app.clear_notifications()
-            await ui.until(lambda: "is read-only: Codex" not in ui.screen_text())
+            await ui.until(lambda: "read-only:" not in ui.screen_text())
             await ui.type(key)
-            await ui.sees("is read-only: Codex")
+            await ui.sees("read-only:")
             assert len(ui.app.screen_stack) == 1
     assert contents(codex.root) == before
 

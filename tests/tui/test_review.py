@@ -140,8 +140,8 @@ async def test_a_models_claims_are_marked(store, records):
     claim = {"text": "Testers own the schema", "evidence": cited, "kind": "decision"}
     synthesize(store, LAST_WEEK, claims=[Claim(**claim)])
     async with reviewing(store, size=(120, 36)) as ui:
-        for _ in ("Synthesis", "Recommendations"):
-            await ui.press("v")
+        for view in "NR":
+            await ui.press(".", view)
             lines = ui.text_of("ItemList").splitlines()
             [marked] = [at for at, line in enumerate(lines) if "a model's claim" in line]
             assert claim["text"] in lines[marked - 1]

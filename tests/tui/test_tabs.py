@@ -27,5 +27,5 @@ async def test_hooks_are_offered_and_installed_only_after_a_yes(shop_store):
             await ui.press("@", jobs=False)
             await ui.sees("Connect Claude Code?")
             await ui.press(answer)
+        await ui.until(lambda: "connect" not in ui.text_of("TopBar"))
         assert "SessionStart" in settings.read_text()
-        assert "connect" not in ui.text_of("TopBar")

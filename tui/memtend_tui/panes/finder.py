@@ -186,7 +186,8 @@ class Finder(HorizontalGroup):
             await run(searches.learn, contents, wanted.archived)
             if stop.is_set():
                 return
-            self._find_names()
+        # Also if another job has learned them since the key was pressed.
+        self._find_names()
         unseen = self._snapshot.overview.unseen
         found = []
         if len(self._named) < _MOST_NAMES:
