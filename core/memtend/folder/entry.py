@@ -21,6 +21,7 @@ class Entry(NamedTuple):
     `target` is where a symbolic link leads. Until the person has seen one out of the folder, it
     is `withheld`: nothing here comes from its target. `conflicted` is for an unsettled sync.
     `label` is the text of its link in an index, and `section` the heading above that.
+    `when` has its cues, and `commands` and `files` the triggers written in its header.
     """
 
     path: str
@@ -40,6 +41,9 @@ class Entry(NamedTuple):
     conflicted: bool = False
     label: str = ""
     section: str = ""
+    when: tuple[str, ...] = ()
+    commands: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()
 
     @property
     def title(self) -> str:

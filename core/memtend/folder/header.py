@@ -10,7 +10,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from memtend.base.characters import BOM, is_cr_only
-from memtend.folder.header_values import MAX_DEPTH, FlawKind, Value, read_value, texts_in
+from memtend.folder.header_values import MAX_DEPTH, FlawKind, Value, items_in, read_value, texts_in
 
 METADATA = "metadata"
 
@@ -101,6 +101,10 @@ class Header:
     def get_list(self, key: str) -> list[str]:
         """Like `get`, for a key such as `aliases` that may hold several values."""
         return texts_in(self._values.get(key.lower(), ""))
+
+    def get_items(self, key: str) -> tuple[str, ...]:
+        """Like `get_list`, for cues and triggers, which may also be one text with commas."""
+        return items_in(self._values.get(key.lower(), ""))
 
 
 def read_header(text: str) -> Header:

@@ -14,12 +14,16 @@ FlawKind = Literal[
 MAX_DEPTH = 20
 
 _PROSE_KEYS = ("name", "description", "title")
+# Their items are patterns and phrases, which are seldom quoted where YAML would need it.
+_LIST_KEYS = ("when", "commands", "files")
 _NULLS = ("", "~", "null", "Null", "NULL")
 _KEYWORDS = ("y", "n", "yes", "no", "on", "off", "true", "false", "null")
 _CLOSERS = {'"': '"', "'": "'", "[": "]", "{": "}"}
 # Stricter than YAML, so that `PR #12` and `#ops` are text.
 _COMMENT = re.compile(r"[ \t]#(?!\S)")
 _QUOTED = re.compile(r"""(?s)("(?>(?:[^"\\]++|\\.)*)"|'(?>(?:[^']++|'')*)')(?>(?:\s++#[^\n]*+)*)""")
+# Up to a comma or the end of the line, unless that is within quotes, braces or brackets.
+_ITEM = r"""(?:"[^"\n]*"|(?<!\w)'[^'\n]*'|\{[^{}\n]*\}|\[[^][\n]*\]|(?<=\d),(?=\d)|[^,，、\n])+"""
 
 
 class ParsedValue(NamedTuple):
@@ -45,6 +49,8 @@ def read_value(key: str, source: str, indent: int) -> ParsedValue:
         return ParsedValue(_unquote(quoted[1]), length)
     is_block = re.match(r"[|>][-+\d]{0,2}[ \t]*(?:#.*)?\r?(?:\n|$)", written)
     starts_below = "\n" in source and source.partition("\n")[0].strip()[:1] in ("", "#")
+    if key.lower() in _LIST_KEYS and (items := _read_list(source, indent)):
+        return items
     if is_block or starts_below or (written.startswith(("[", "{", "&", "!")) and not is_prose):
         try:
             value = _load(source, indent)
@@ -78,6 +84,47 @@ def texts_in(value: Value) -> list[str]:
     if isinstance(value, list):
         return [text for item in value for text in texts_in(item)]
     return [value] if value and isinstance(value, str) else []
+
+
+def items_in(value: Value) -> tuple[str, ...]:
+    """The distinct items of a list, or of a text with commas or lines. Each is one line."""
+    if not value:
+        return ()
+    texts = _split(value) if isinstance(value, str) else texts_in(value)
+    return tuple(dict.fromkeys(filter(None, (" ".join(text.split()) for text in texts))))
+
+
+def _split(text: str) -> list[str]:
+    return [_bare(item) for item in re.findall(_ITEM, text)]
+
+
+def _bare(item: str) -> str:
+    """An item without its bullet, and its quotes or backticks."""
+    item = item.strip().removeprefix("- ").lstrip()
+    if quoted := _QUOTED.fullmatch(item):
+        return _unquote(quoted[1])
+    return item[1:-1] if re.fullmatch("`[^`]+`", item) else item
+
+
+def _read_list(source: str, indent: int) -> ParsedValue | None:
+    """A list of texts, also where YAML sees an alias in `*.py`, or a mapping in `error: 137`."""
+    written = re.sub(r"(?m)^[ \t]*#.*", "", source).strip()
+    if re.match(r"-\s", written):
+        if re.search(rf"\n[ \t]{{0,{indent}}}[^\s#-]", source):
+            return None
+        bullets = re.split(r"(?m)^[ \t]*-(?=\s|\Z)", written)[1:]
+        items = [_bare(_fold(bullet)) for bullet in bullets]
+    elif written.startswith("[") and written.endswith("]"):
+        items = _split(_fold(written[1:-1]))
+    else:
+        return None
+    try:
+        strict = _load(source, indent)
+    except _TooComplexError:
+        strict = None
+    if isinstance(strict, list) and all(isinstance(item, str) for item in strict):
+        return ParsedValue(strict, len(source))
+    return ParsedValue([*items], len(source), None if strict else "loose")
 
 
 def _is_plain(text: str) -> bool:

@@ -61,6 +61,9 @@ def parse_entry(state: FileState) -> ParsedEntry:
         created=state.created,
         modified=state.modified,
         problem=state.problem or encoding_problem or header.problem,
+        when=header.get_items("when"),
+        commands=header.get_items("commands"),
+        files=header.get_items("files"),
     )
     return ParsedEntry(entry, header.body)
 

@@ -140,13 +140,16 @@ class _Update:
         values = entry._asdict() | {
             "path": stored_path(entry.path),
             "archived": entry.archived,
+            "when": "\n".join(entry.when),
+            "commands": "\n".join(entry.commands),
+            "files": "\n".join(entry.files),
             "stem_key": keys[0],
             "name_key": keys[1],
             "tail_key": keys[2],
             "title": "" if entry.kind == "index" else f"{title} {hidden_words(title)}",
         }
         del values["placement"], values["label"], values["section"]
-        columns, marks = ", ".join(values), ", ".join("?" * len(values))
+        columns, marks = ", ".join(f'"{key}"' for key in values), ", ".join("?" * len(values))
         row = [stored_text(value) if isinstance(value, str) else value for value in values.values()]
         if id is None:
             return self._database.run(f"INSERT INTO files ({columns}) VALUES ({marks})", *row)

@@ -7,7 +7,7 @@ from memtend.base.database import Database, open_disposable, recreate
 from memtend.folder.entry import Entry
 
 # Raise this when the tables change, or the way that files are parsed, split or embedded.
-FORMAT = 10
+FORMAT = 11
 
 WORDS = "title, hook, body, hidden_words, tokenize = 'porter unicode61 remove_diacritics 2'"
 BM25 = "bm25(words, 3, 2, 1, 1)"
@@ -29,6 +29,7 @@ CREATE TABLE files (
     name TEXT, description TEXT, type TEXT, status TEXT, tier INTEGER, superseded_by TEXT,
     kind TEXT, created REAL, modified REAL, problem TEXT, archived INTEGER,
     target TEXT, withheld INTEGER, conflicted INTEGER,
+    "when" TEXT, commands TEXT, files TEXT, -- an item to a line
     stem_key TEXT, name_key TEXT, tail_key TEXT, title TEXT,
     placement TEXT NOT NULL DEFAULT 'unindexed',
     placed_by INTEGER, label TEXT NOT NULL DEFAULT '', section TEXT NOT NULL DEFAULT '',
@@ -67,8 +68,9 @@ CREATE VIEW searchable AS
     FROM files JOIN texts USING (id);
 CREATE VIRTUAL TABLE words USING fts5 ({WORDS}, content = searchable, content_rowid = id)"""
 
+_LISTS = slice(Entry._fields.index("when"), Entry._fields.index("files") + 1)
 _ENTRY_WIDTH = len(Entry._fields)
-ENTRY_COLUMNS = ", ".join(Entry._fields)
+ENTRY_COLUMNS = ", ".join(f'"{field}"' for field in Entry._fields)
 
 
 def open_cache(path: Path) -> Database:
@@ -81,7 +83,9 @@ def new_cache(path: Path) -> Database:
 
 def entry_of(row: Any) -> Entry:
     """The entry in a row that starts with `ENTRY_COLUMNS`."""
-    return Entry._make((path_of(row[0]), *row[1:_ENTRY_WIDTH]))
+    values = [path_of(row[0]), *row[1:_ENTRY_WIDTH]]
+    values[_LISTS] = [tuple(text.split("\n")) if text else () for text in values[_LISTS]]
+    return Entry._make(values)
 
 
 def stored_path(path: str) -> bytes:
