@@ -156,6 +156,18 @@ async def test_the_end_of_a_megabyte_can_be_reached(store, folder):
         await shows(ui, "The end")
 
 
+async def test_the_end_stays_in_view_when_the_pane_loses_rows(store, folder):
+    write_files(folder, {"long.md": "- One more item\n" * 200 + "\nThe end\n"})
+    async with drive(store) as ui:
+        await ui.sees_flags()
+        await ui.jump_to("long")
+        await ui.press("2", "G")
+        await shows(ui, "no use recorded")
+        await ui.pilot.resize_terminal(120, 30)
+        await ui.until(lambda: ui.app.screen.query_one("EntryPane").outer_size.height < 30)
+        await shows(ui, "no use recorded")
+
+
 async def test_a_drag_copies_what_it_selects(store, folder):
     write_files(folder, {"kiln.md": "Fire it **very** slowly.\n\n- then wait a day\n"})
     async with drive(store) as ui:

@@ -71,6 +71,7 @@ class Reader(ScrollView, can_focus=False):
         self._pointer: tuple[int | None, str] = None, ""
         self._pointed: tuple[int, int] | None = None
         self._must_show_pointer = False
+        self._height = 0
         self._load(80)
 
     def show(
@@ -185,8 +186,13 @@ class Reader(ScrollView, can_focus=False):
         super().watch_scroll_y(old_value, new_value)
 
     def on_resize(self) -> None:
+        # A notice that comes above the text must not push its end out of view.
+        was_at_end = 0 < len(self._rows) - self._height <= self.scroll_offset.y
+        self._height = self.size.height
         if self._width != self.scrollable_content_region.width:
             self._rewrap(self.top_line)
+        if was_at_end:
+            self.scroll_end()
         self._wrap_past(self.scroll_offset.y)
         self._show_pointer()
         # Rows that a greater height uncovers were drawn before they were wrapped.
