@@ -57,6 +57,7 @@ class Finder(HorizontalGroup):
         # Those of the last query stay until they are replaced, or the list would blink.
         self._are_texts_stale = False
         self._superseded = threading.Event()
+        self._knew_names = False
         self._advanced = asyncio.Event()
 
     def compose(self) -> ComposeResult:
@@ -156,6 +157,7 @@ class Finder(HorizontalGroup):
 
     def _find_names(self) -> None:
         contents, unseen = self._snapshot.contents, self._snapshot.overview.unseen
+        self._knew_names = self.searches.knows(contents, self.wanted.archived)
         self._named = self.searches.named(contents, self.wanted, unseen)
         self._by_name = self._named
         if words := self.wanted.words:
@@ -186,8 +188,9 @@ class Finder(HorizontalGroup):
             await run(searches.learn, contents, wanted.archived)
             if stop.is_set():
                 return
-        # Also if another job has learned them since the key was pressed.
-        self._find_names()
+        # Another job may have learned them since the key was pressed.
+        if not self._knew_names:
+            self._find_names()
         unseen = self._snapshot.overview.unseen
         found = []
         if len(self._named) < _MOST_NAMES:
