@@ -2,12 +2,18 @@
 
 import json
 import os
+import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from memtend.base.characters import printable
 from memtend.base.errors import MemtendError
 from memtend.machine.clients import CLIENTS, Client, Moment
+from memtend.store.registry import resolved
+
+_READERS = ("Read", "read_file")
+_SHELLS = ("Bash", "PowerShell", "run_shell_command")
+_PATCHED_FILE = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\r?$"
 
 
 class Event(NamedTuple):
@@ -39,6 +45,35 @@ class Event(NamedTuple):
         """Memory belongs to where the session began, however the agent has moved since."""
         began = os.environ.get(self.client.project_variable)
         return Path(began) if began else self.cwd
+
+    @property
+    def command(self) -> str:
+        """What a call to a shell runs. Empty for any other tool."""
+        return self._input_text if self.text("tool_name") in _SHELLS else ""
+
+    @property
+    def files(self) -> list[Path]:
+        """What a call to a file tool reads or writes, with links followed."""
+        if self.text("tool_name") == "apply_patch":
+            named = re.findall(_PATCHED_FILE, self._input_text)
+        else:
+            keys = ("file_path", "notebook_path", "absolute_path")
+            named = [name for key in keys if (name := self.text("tool_input", key))]
+        return [resolved(self.cwd / os.path.expanduser(name)) for name in named]
+
+    @property
+    def only_reads(self) -> bool:
+        return self.text("tool_name") in _READERS
+
+    @property
+    def own_tool(self) -> str:
+        """Which of memtend's tools is called, without the client's prefix. Empty for none."""
+        found = re.search(r"^mcp_.*?memtend__?(?!memtend_)(\w+)$", self.text("tool_name"))
+        return found[1] if found else ""
+
+    @property
+    def _input_text(self) -> str:
+        return self.text("tool_input", "command") or self.text("tool_input")
 
 
 def read_event(data: bytes, client_name: str | None) -> Event | None:

@@ -27,7 +27,7 @@ def run(arguments: list[str]) -> NoReturn:
 
 def _answer(options: dict[str, str]) -> None:
     from memtend.agent.hooks.events import read_event
-    from memtend.agent.hooks.routing import Scope, handle
+    from memtend.agent.hooks.routing import Scope, respond
 
     payload = sys.stdin.buffer.read(MAX_INPUT_BYTES + 1)
     if len(payload) > MAX_INPUT_BYTES:
@@ -36,12 +36,8 @@ def _answer(options: dict[str, str]) -> None:
         return
     scope = Scope(*map(options.get, ("--dir", "--project", "--role")))
     with logged(event.name):
-        is_call = event.moment == "call"
-        if answer := scope.signed_input(event) if is_call else handle(event, scope):
-            key = "updatedInput" if is_call else "additionalContext"
-            output = {"hookEventName": event.name, key: answer}
-            shown = {"systemMessage": "\n".join(event.notices)} if event.notices else {}
-            print(json.dumps({"hookSpecificOutput": output, **shown}), flush=True)
+        if output := respond(event, scope).for_client(event):
+            print(json.dumps(output), flush=True)
 
 
 def _options(arguments: list[str]) -> dict[str, str]:

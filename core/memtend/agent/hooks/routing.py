@@ -5,7 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from memtend.agent.hooks import background, handlers
+from memtend.agent.hooks import background, calls, handlers
+from memtend.agent.hooks.answers import Answer
 from memtend.agent.hooks.events import Event
 from memtend.agent.hooks.log import logged, record_run
 from memtend.base.errors import NoStoreError
@@ -50,7 +51,7 @@ class Scope(NamedTuple):
     def signed_input(self, event: Event) -> dict[str, Any] | None:
         """A tool call's arguments with the caller's role and session, if the tool is memtend's."""
         arguments = event.payload.get("tool_input")
-        if not isinstance(arguments, dict) or "memtend__" not in event.text("tool_name"):
+        if not isinstance(arguments, dict) or not (event.own_tool and event.client.can_sign):
             return None
         return arguments | {ROLE_ARGUMENT: self.role_of(event), SESSION_ARGUMENT: event.session}
 
@@ -61,6 +62,52 @@ class Scope(NamedTuple):
         from memtend.machine.roles import role_folder
 
         return role_folder(self.start_folder(event), name, self.folder)
+
+
+def respond(event: Event, scope: Scope) -> Answer:
+    """The answer to any event. It reads no stream, prints nothing and does not exit."""
+    if event.moment == "call":
+        answer = Answer()
+        with logged(event.name):
+            answer = _about_call(event, scope)
+        return answer._replace(arguments=scope.signed_input(event))
+    if event.moment == "failure":
+        return _about_call(event, scope)
+    context = handle(event, scope)
+    if event.moment == "tool" and not event.client.can_tell:
+        with logged(event.name):
+            context = "\n\n".join(filter(None, (context, _about_call(event, scope).context)))
+    return Answer(context)
+
+
+def _about_call(event: Event, scope: Scope) -> Answer:
+    stores = _stores_of(event, scope)
+    try:
+        if event.moment != "call":
+            return Answer(calls.context_for_call(stores, event))
+        stop = calls.stop_for(stores, event)
+        # The person may decline, and then the client drops the context.
+        is_heard = event.client.can_tell and not (stop and stop.how == "ask")
+        return Answer(calls.context_for_call(stores, event) if is_heard else "", stop)
+    finally:
+        for store in stores:
+            _empty_long_logs(store)
+
+
+def _stores_of(event: Event, scope: Scope) -> list[Store]:
+    """The role's, the project's and the global one, as far as they exist, in that order."""
+    registry = Registry(data_home(), _LOCK_TIMEOUT)
+    role, shared = scope.role_of(event), resolved(global_folder())
+    found = (
+        scope.role_store(registry, event, role) if role else None,
+        scope.project_store(registry, event),
+        registry.register(shared) if os.path.isdir(shared) else None,
+    )
+    stores = []
+    for registration in {each.root: each for each in found if each}.values():
+        with logged(event.name):
+            stores.append(Store(registry, registration, "agent", event.session, _LOCK_TIMEOUT))
+    return stores
 
 
 def handle(event: Event, scope: Scope) -> str:

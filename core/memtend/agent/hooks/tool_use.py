@@ -14,12 +14,7 @@ from memtend.folder.scan import MAX_FILE_BYTES, Reading, read_file
 from memtend.history.records import Change
 from memtend.history.spool import CHANGES_SEARCHED, JUST_NOW, Save
 from memtend.store.refresh import maybe_changed
-from memtend.store.registry import resolved
 from memtend.store.store import Store
-
-_READERS = ("Read", "read_file")
-_SHELLS = ("Bash", "run_shell_command")
-_PATCHED_FILE = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\r?$"
 
 
 class Written(NamedTuple):
@@ -31,44 +26,29 @@ class Written(NamedTuple):
 
 def may_matter(event: Event) -> bool:
     """Most reads and commands have nothing to do with memory, and should cost no more."""
-    tool = event.text("tool_name")
-    if tool in _SHELLS:
-        return bool(re.search(r"(?i)memory|\.md\b", _command(event)))
-    files = _files(event)
-    return any(file.suffix.lower() == ".md" for file in files) if tool in _READERS else bool(files)
+    if event.command:
+        return bool(re.search(r"(?i)memory|\.md\b", event.command))
+    files = event.files
+    return any(file.suffix.lower() == ".md" for file in files) if event.only_reads else bool(files)
 
 
 def record_tool_use(store: Store, event: Event) -> Written:
     """Count a read, or credit a write."""
-    tool = event.text("tool_name")
-    if tool in _SHELLS:
+    if event.command:
         return Written(_credit_command(store, event), [])
-    files = _files(event)
+    files = event.files
     inside = (file.relative_to(store.root) for file in files if file.is_relative_to(store.root))
     paths = list(filter(is_memory_file, map(Path.as_posix, inside)))
     for path in paths:
-        if tool in _READERS:
+        if event.only_reads:
             store.history.usage.note_read(event.session, path)
         else:
             _spool_write(store, event, path)
     outside = [printable(str(file)) for file in files if not file.is_relative_to(store.root)]
-    if tool in _READERS:
+    if event.only_reads:
         return Written([], [])
     # While the lock is busy, there is nothing in history to check yet.
     return Written(paths if paths and _caught_up(store, paths) else [], outside)
-
-
-def _files(event: Event) -> list[Path]:
-    if event.text("tool_name") == "apply_patch":
-        named = re.findall(_PATCHED_FILE, _command(event))
-    else:
-        keys = ("file_path", "notebook_path", "absolute_path")
-        named = [name for key in keys if (name := event.text("tool_input", key))]
-    return [resolved(event.cwd / name) for name in named]
-
-
-def _command(event: Event) -> str:
-    return event.text("tool_input", "command") or event.text("tool_input")
 
 
 def _spool_write(store: Store, event: Event, path: str) -> None:
@@ -110,7 +90,7 @@ def _credit_command(store: Store, event: Event) -> list[str]:
 
     Returns the files that nobody had been credited with yet.
     """
-    command = _command(event)
+    command = event.command
     names_the_folder = "/".join(store.root.parts[-2:]) in command.replace("\\", "/")
     uses_a_pattern = names_the_folder and "*" in command
     is_about_the_folder = names_the_folder or event.cwd.is_relative_to(store.root)

@@ -8,7 +8,7 @@ from memtend.agent.setup.launcher import CARRIED, Launcher, read_hook
 from memtend.agent.setup.settings_file import Table, listed, look_up
 from memtend.base.errors import MemtendError
 from memtend.folder.discovery import project_root
-from memtend.machine.clients import ALL_TOOLS, CLIENTS, PROJECT, SERVER, Client, Keys
+from memtend.machine.clients import ALL_TOOLS, CLIENTS, PROJECT, SERVER, Client, Keys, Moment
 
 C = TypeVar("C", Table, list[Any])
 
@@ -151,7 +151,13 @@ def _hook_groups(client: Client, launcher: Launcher) -> dict[str, Table]:
             "command": launcher.hook_command(client.name),
             "timeout": client.longest_timeouts.get(moment, seconds) * client.timeout_units,
         }
-        tools = {"tool": client.tools, "call": f"{ALL_TOOLS}__.*"}.get(moment)
+        tools = _matcher(client, moment)
         matcher: Table = {"matcher": tools} if tools else {}
         groups[event] = matcher | {"hooks": [handler]}
     return groups
+
+
+def _matcher(client: Client, moment: Moment) -> str | None:
+    # Anchored, since as a regular expression `Write` would also match `TodoWrite`.
+    with_ours = f"^({client.tools}|{client.tool_prefix}.*)$"
+    return {"call": with_ours, "tool": client.tools, "failure": client.tools}.get(moment)

@@ -10,7 +10,10 @@ from importlib import import_module
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-Moment = Literal["start", "prompt", "call", "tool", "reply", "delegate", "report", "compact", "end"]
+# "call" comes before a tool runs, and "tool" or "failure" after it.
+Moment = Literal[
+    "start", "prompt", "call", "tool", "failure", "reply", "delegate", "report", "compact", "end"
+]
 # The way to a value in a settings file.
 Keys = tuple[str, ...]
 # What switches something off: this value at these keys, or one of these names in the list there.
@@ -74,6 +77,16 @@ class Client(NamedTuple):
     windows_shell: Literal["bash", "powershell"] = "powershell"
     # The variable that tells a hook where the session began.
     project_variable: str = ""
+
+    # How the names of memtend's own tools begin.
+    tool_prefix: str = f"{ALL_TOOLS}__"
+    # What a hook can do before a tool runs: have the person asked, give the agent context, and
+    # change the call's arguments without also allowing it.
+    can_ask: bool = False
+    can_tell: bool = True
+    can_sign: bool = False
+    # Whether it reads a refusal as `decision` and `reason`, outside `hookSpecificOutput`.
+    stops_at_top_level: bool = False
 
     server_options: Mapping[str, object] = {}
     # What lets the tools run unasked: options of the server, or a list in the file of the hooks.

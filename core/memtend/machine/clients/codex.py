@@ -17,6 +17,7 @@ CLIENT = Client(
         "SubagentStop": "report",
         "PreCompact": "compact",
         "SessionEnd": "end",
+        "PreToolUse": "call",
     },
     tools="apply_patch|Bash",
     next_step="Start Codex and trust memtend's hooks in /hooks: until then, it skips them.",
