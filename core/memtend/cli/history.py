@@ -8,6 +8,7 @@ from memtend.base.characters import counted, one_line
 from memtend.base.clock import iso
 from memtend.base.errors import MemtendError
 from memtend.base.paths import abbreviate
+from memtend.base.person import require_person
 from memtend.cli.options import (
     ANY_ENTRY,
     MOMENT,
@@ -58,6 +59,8 @@ def status(store: Store, mark_seen: bool, as_json: bool) -> None:
 
     JSON: {dir, entries, index: {lines, units, cut}, unindexed, unseen, mass_deletion}
     """
+    if mark_seen:
+        require_person("mark changes as seen")
     count, index = count_entries(store), store.status().index
     unindexed = unindexed_paths(store)
     unseen = store.history.unseen()

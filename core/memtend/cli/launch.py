@@ -8,6 +8,7 @@ import click
 
 from memtend.base.errors import MemtendError, NoStoreError
 from memtend.base.paths import abbreviate
+from memtend.base.person import require_person
 from memtend.cli.output import note, someone_is_there
 from memtend.cli.store_choice import open_store, stranded_hints
 from memtend.store.store import Store
@@ -48,6 +49,7 @@ def open_panes(context: click.Context, first_action: str = "") -> None:
 
 def run_panes(store: Store, **options: Any) -> None:
     """Run the TUI, and exit with its status: Textual prints a crash rather than raising it."""
+    require_person("work in the panes")
     # Starting makes no garbage. The app turns the collector on again after its first frame.
     gc.disable()
     from memtend_tui.app import MemtendApp

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
@@ -12,6 +11,7 @@ import click
 
 from memtend.base.errors import NoStoreError
 from memtend.base.paths import ROLE_VARIABLE
+from memtend.base.person import agents_session
 from memtend.cli.output import note
 from memtend.store.registry import resolved
 from memtend.store.store import Store
@@ -93,12 +93,8 @@ def open_store(context: click.Context) -> Store:
 
 
 def credited(store: Store) -> Store:
-    """The store, writing as the agent if this is the agent's shell.
-
-    That shell has no terminal. One that has is the person's, whatever it has inherited.
-    """
-    session = os.environ.get("CLAUDE_CODE_SESSION_ID", "")
-    if session and not any(file and file.isatty() for file in (sys.stdin, sys.stdout, sys.stderr)):
+    """The store, writing as the agent if this is the agent's shell."""
+    if (session := agents_session()) is not None:
         store.actor, store.session = "agent", session
     return store
 
@@ -125,7 +121,7 @@ def global_instead(context: click.Context, error: NoStoreError) -> Store:
     note("This project has no memory yet, so it gets the global store alone.")
     for hint in stranded_hints(context, error.default):
         note(hint)
-    return open_global()
+    return credited(open_global())
 
 
 def stranded_hints(context: click.Context, root: Path | None = None) -> list[str]:

@@ -81,7 +81,7 @@ def sweep(store: Store | None, as_json: bool) -> None:
     if store is None:
         _show_all(as_json, sweeping=True)
         return
-    if has_terminal() and not as_json:
+    if has_terminal() and not as_json and store.actor == "you":
         run_panes(store, first_action="sweep")
         return
     report = run_checks(store)

@@ -8,6 +8,7 @@ import click
 from memtend.base.characters import printable
 from memtend.base.clock import iso
 from memtend.base.errors import MemtendError
+from memtend.base.person import require_person
 from memtend.cli.options import ENTRY, NUMBER, Group, json_option, with_store
 from memtend.cli.output import Cell, note, print_json, print_table, report_operation, say
 from memtend.cli.store_choice import open_store, store_options
@@ -124,6 +125,8 @@ def _add_decision(verb: str, state: State, help: str) -> None:
     @click.argument("ids", metavar="ID...", type=NUMBER, nargs=-1, required=True)
     @with_store
     def decide(store: Store, ids: tuple[int, ...]) -> None:
+        if state != "done":  # Whoever did the work can say that it is done.
+            require_person(f"{verb} a recommendation")
         with store.history.database.transaction():
             for id in ids:
                 set_state(store, id, state)

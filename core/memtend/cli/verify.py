@@ -13,6 +13,7 @@ import click
 
 from memtend.base.characters import counted, shortened
 from memtend.base.errors import MemtendError
+from memtend.base.person import require_person
 from memtend.cli.options import ENTRY, json_option, with_store, yes_option
 from memtend.cli.output import Cell, confirm, note, print_json, print_table, say, someone_is_there
 from memtend.cli.synthesis import week_option
@@ -159,6 +160,7 @@ def _agreed(store: Store, offer: "Offer", yes: bool) -> "Offer":
             raise MemtendError(
                 "Nothing was sent: there is no terminal to ask on. Add --yes or set verify.command."
             )
+        require_person("agree to this for good")
         confirm(f"Send it to {agent.title}, now and whenever you verify this folder?")
         agree(store, agent)
     return offer._replace(agent=agent._replace(is_agreed=True))

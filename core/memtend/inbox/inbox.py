@@ -10,6 +10,7 @@ from typing import Literal
 
 from memtend.base.characters import capitalised, one_line, shortened
 from memtend.base.errors import MemtendError
+from memtend.base.person import require_person
 from memtend.base.settings import AUTO_ACCEPT
 from memtend.folder.discovery import slug
 from memtend.folder.header import read_header
@@ -41,6 +42,7 @@ _WHEN = r"(?i)\b(?:when|whenever|before|after|if|while|during|unless) (?:[^,;.]|
 _SAME_IN_ONE_TURN = 0.4
 # The revision of the folder that the open candidates were last compared with.
 _COMPARED = "inbox-compared"
+_ACCEPT_EDIT = "accept a proposed edit"
 
 
 def name_for(text: str, is_taken: Callable[[str], bool] = lambda _: False) -> str:
@@ -150,6 +152,7 @@ class Inbox:
 
     def accept_edited(self, id: int, texts: Mapping[str, str]) -> Operation:
         """Accept a proposed edit, with these whole files in place of its `proposed_texts`."""
+        require_person(_ACCEPT_EDIT, self._store.actor)
         return self._store.perform("accept", partial(draft_proposal, id=id, texts=texts))
 
     def choose(self, id: int, side: int) -> Operation | None:
@@ -158,6 +161,7 @@ class Inbox:
         The others' sentences leave memory, as one step for undo. If none is in memory, no file
         changes and None is returned: the entry is confirmed, and `reopen` brings the card back.
         """
+        require_person(_ACCEPT_EDIT, self._store.actor)
         history = self._store.history
         proposal = self.edit(id)
         if not proposal or proposal.state != "open" or edits_for_side(history, proposal, side):
@@ -182,6 +186,7 @@ class Inbox:
                 elif type or name:
                     raise MemtendError(f"Proposal {id} is an edit, so it takes no type or name.")
                 else:
+                    require_person(_ACCEPT_EDIT, self._store.actor)
                     draft_proposal(draft, id, wording=text)
             if len({*ids}) > 1:
                 draft.summary = ""
@@ -211,6 +216,7 @@ class Inbox:
 
     def _decide(self, ids: Iterable[int], verdict: Literal["", "rejected"]) -> None:
         """For all of them or, if one cannot be decided on, for none."""
+        require_person("reject or reopen a proposal", self._store.actor)
         with self._database.transaction():
             for id in ids:
                 if not (proposal := find_proposal(self._store.history, id)):

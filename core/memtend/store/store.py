@@ -288,7 +288,8 @@ class Store(Storage):
         from memtend.store.revert import revert
 
         operation = self.perform("revert", lambda draft: revert(draft, change_ids))
-        self.history.mark_seen(change_ids)
+        if self.actor == "you":
+            self.history.mark_seen(change_ids)
         return operation
 
     def undo(self) -> Operation:
