@@ -73,7 +73,7 @@ def search(
 
         for place, hits in read_each(places, read, on_failure):
             for each, columns in hits:
-                pool.run("INSERT INTO words VALUES (?, ?, ?, ?)", *columns)
+                pool.run("INSERT INTO words VALUES (?, ?, ?, ?, ?)", *columns)
                 found.append(Found(place, each))
         if not found:
             return []
@@ -113,8 +113,8 @@ def _own_hits(place: Place, store: Store, text: str, limit: int, where: Filter) 
 
 def _searched_text(store: Store, path: str) -> tuple[str, ...]:
     rows = store.catalog.rows(
-        "SELECT title, hook, body, hidden_words FROM searchable "
+        "SELECT title, hook, body, hidden_words, cues FROM searchable "
         "WHERE id = (SELECT id FROM files WHERE path = ?)",
         stored_path(path),
     )
-    return tuple(rows[0]) if rows else ("",) * 4
+    return tuple(rows[0]) if rows else ("",) * 5

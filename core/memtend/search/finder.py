@@ -139,7 +139,8 @@ def in_texts(
     for path in _paced(catalog.paths_matching(" AND ".join(map(_starting, telling)))):
         if entry := among.get(path):
             body = catalog.body(path)
-            about, plain = fold(f"{path} {entry.name} {entry.description}"), fold(body)
+            about = fold(" ".join((path, entry.name, entry.description, *entry.when)))
+            plain = fold(body)
             if all(word in plain or word in about for word in folded):
                 if (at := _best_line(plain, folded)) is None:
                     yield Match(entry, quote=reason_for(entry, words) or entry.description)
@@ -149,14 +150,16 @@ def in_texts(
 
 
 def reason_for(entry: Entry, words: str) -> str:
-    """Where its description, name or path has those of the words that its title lacks."""
+    """Where its description, a cue, its name or path has most of the words that its title lacks."""
     title = fold(entry.title)
     lacking = [word for word in map(fold, _typed(words)) if word not in title]
-    for text in (entry.description, entry.name, entry.path) if lacking else ():
-        folded = fold(text)
-        if any(word in folded for word in lacking):
-            return _quote(text, lacking)
-    return ""
+    texts = (entry.description, *entry.when, entry.name, entry.path) if lacking else ()
+    held = {text: sum(map(fold(text).__contains__, lacking)) for text in texts}
+    if not any(held.values()):
+        return ""
+    best = max(held, key=held.__getitem__)
+    is_cue = best in entry.when and best != entry.description
+    return "when: " * is_cue + _quote(best, lacking)
 
 
 def from_first_word(text: str, words: str) -> str:
@@ -198,8 +201,8 @@ def _spelled(type: str) -> str:
 def _is_worded_alike(entry: Entry, before: Entry | None) -> bool:
     return entry is before or (
         before is not None
-        and (entry.name, entry.label, entry.description)
-        == (before.name, before.label, before.description)
+        and (entry.name, entry.label, entry.description, entry.when)
+        == (before.name, before.label, before.description, before.when)
     )
 
 

@@ -86,5 +86,6 @@ def _snippet(catalog: Catalog, entry: Entry, terms: Sequence[str]) -> str:
     prose = catalog.prose(entry.path)
     return one_line(
         best_passage(prose, terms, SNIPPET_LENGTH)
+        or best_passage("; ".join(entry.when), terms, SNIPPET_LENGTH)
         or shortened_at_word(entry.description or prose.lstrip(), SNIPPET_LENGTH)
     )

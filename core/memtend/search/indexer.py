@@ -106,7 +106,7 @@ class _Update:
         for placed in placer.new_places():
             self._place(placed)
         self._database.run(
-            "INSERT INTO words (rowid, title, hook, body, hidden_words) "
+            "INSERT INTO words (rowid, title, hook, body, hidden_words, cues) "
             "SELECT * FROM searchable WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id",
             json.dumps(list(self._unsearchable)),
         )
@@ -137,10 +137,12 @@ class _Update:
 
     def _store(self, id: int | None, entry: Entry, keys: tuple[str, str, str]) -> int:
         title = f"{live_path(entry.path)[:-3]} {entry.name} {entry.description}"
+        cues = "\n".join(entry.when)
         values = entry._asdict() | {
             "path": stored_path(entry.path),
             "archived": entry.archived,
-            "when": "\n".join(entry.when),
+            "when": cues,
+            "cues": cues and f"{cues} {hidden_words(cues)}",
             "commands": "\n".join(entry.commands),
             "files": "\n".join(entry.files),
             "stem_key": keys[0],

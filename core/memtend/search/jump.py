@@ -1,4 +1,4 @@
-"""Fuzzy jump: a few typed letters lead to an entry, by its file name, title or description.
+"""Fuzzy jump: a few typed letters lead to an entry, by its file name, title, description or cues.
 
 Each typed word costs an entry something, by how and where it fits. The cheapest entry is first.
 """
@@ -140,7 +140,9 @@ class JumpIndex:
         self._entries = sorted(self._given, key=lambda entry: len(entry.path))
         files = [" ".join(_words(live_path(entry.path)[:-3])) for entry in pace(self._entries)]
         names = [" ".join(_name_words(entry)) for entry in pace(self._entries)]
-        descriptions = (_words(entry.description) for entry in self._entries)
+        descriptions = (
+            _words(" ".join((entry.description, *entry.when))) for entry in self._entries
+        )
         self._fields = [
             (_IN_FILE_NAME, Vocabulary(map(str.split, files), pace)),
             (_IN_NAME, Vocabulary(map(str.split, names), pace)),

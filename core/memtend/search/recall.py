@@ -33,7 +33,7 @@ _MOST_NAMED = 3
 _USUAL_TERMS = 16
 
 # Title, index hook, body and hidden words, as 3:2:1:1. Below 1, repeats saturate more slowly.
-_BM25 = "-bm25(words, 2.4, 1.6, 0.8, 0.8)"
+_BM25 = "-bm25(words, 2.4, 1.6, 0.8, 0.8, 2.4)"
 _BM25_CEILING = 2.2
 # Once the rarer words have matched this many rows, the others only add to the best of those.
 _ROWS_TO_SCORE = 400
@@ -219,7 +219,7 @@ def _weights_as_subject(database: Database, term: _Term, files: int) -> dict[int
     """For the files with `term` in their title or hook. Many may mention what few are about."""
     if term.holders > _ROWS_TO_SCORE:
         return {}
-    query = f"{{title hook}}: {term.query}"
+    query = f"{{title hook cues}}: {term.query}"
     rows = database.rows("SELECT rowid FROM words WHERE words MATCH ?", query)
     weight = (term.weight + _weight(term.text, len(rows), files)) / 2
     return {id: weight for (id,) in rows}

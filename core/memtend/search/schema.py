@@ -7,10 +7,10 @@ from memtend.base.database import Database, open_disposable, recreate
 from memtend.folder.entry import Entry
 
 # Raise this when the tables change, or the way that files are parsed, split or embedded.
-FORMAT = 11
+FORMAT = 12
 
-WORDS = "title, hook, body, hidden_words, tokenize = 'porter unicode61 remove_diacritics 2'"
-BM25 = "bm25(words, 3, 2, 1, 1)"
+WORDS = "title, hook, body, hidden_words, cues, tokenize = 'porter unicode61 remove_diacritics 2'"
+BM25 = "bm25(words, 3, 2, 1, 1, 3)"
 
 _TABLES = f"""
 CREATE TABLE state (
@@ -30,7 +30,7 @@ CREATE TABLE files (
     kind TEXT, created REAL, modified REAL, problem TEXT, archived INTEGER,
     target TEXT, withheld INTEGER, conflicted INTEGER,
     "when" TEXT, commands TEXT, files TEXT, -- an item to a line
-    stem_key TEXT, name_key TEXT, tail_key TEXT, title TEXT,
+    stem_key TEXT, name_key TEXT, tail_key TEXT, title TEXT, cues TEXT,
     placement TEXT NOT NULL DEFAULT 'unindexed',
     placed_by INTEGER, label TEXT NOT NULL DEFAULT '', section TEXT NOT NULL DEFAULT '',
     stamp INTEGER DEFAULT (random()), -- new at every change of the row
@@ -64,7 +64,7 @@ CREATE TABLE mentions (
 ) WITHOUT ROWID;
 CREATE INDEX mentions_by_file ON mentions (file);
 CREATE VIEW searchable AS
-    SELECT id, title, hook, coalesce(prose, body) AS body, hidden_words
+    SELECT id, title, hook, coalesce(prose, body) AS body, hidden_words, cues
     FROM files JOIN texts USING (id);
 CREATE VIRTUAL TABLE words USING fts5 ({WORDS}, content = searchable, content_rowid = id)"""
 
