@@ -39,6 +39,8 @@ def scratch_environment(scratch):
         "USERPROFILE": str(scratch / "home"),
         "CLAUDE_CONFIG_DIR": str(scratch / "claude"),
         "MEMTEND_HOME": str(scratch / "memtend"),
+        "MEMTEND_MANAGED_DIR": str(scratch / "managed"),
+        "MEMTEND_CEILING": str(scratch.parent),
         "GIT_CONFIG_NOSYSTEM": "1",
         "LANG": "C.UTF-8",
         "TZ": "UTC",

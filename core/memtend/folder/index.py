@@ -51,7 +51,7 @@ class Mention(NamedTuple):
 
 def measure(text: str) -> Extent:
     """Count as the client does: without frontmatter, block comments or outer white space."""
-    spans = list(outside(text, (region for region in regions(text) if _is_dropped(text, region))))
+    spans = loaded_spans(text)
     untrimmed = "".join(text[start:end] for start, end in spans)
     content = untrimmed.strip(_BLANK)
     lines = content.count("\n") + 1 if content else 0
@@ -65,6 +65,11 @@ def measure(text: str) -> Extent:
                 break
             loaded -= end - start
     return Extent(lines, utf16_length(content), loaded_end)
+
+
+def loaded_spans(text: str) -> list[tuple[int, int]]:
+    """The stretches that Claude Code keeps, of an index or of an instruction file."""
+    return list(outside(text, (region for region in regions(text) if _is_dropped(text, region))))
 
 
 def mentions(text: str, index_path: str, resolver: Resolver) -> list[Mention]:

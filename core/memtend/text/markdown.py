@@ -69,6 +69,21 @@ def prose_of(text: str) -> str:
     return "".join(text[start:end] for start, end in outside(text, regions(text)))
 
 
+def bare_prose(text: str) -> str:
+    """The prose without its code spans, indented code and comments within a line."""
+    lines, in_list, may_be_code = [], False, True
+    for line in prose_of(text).split("\n"):
+        is_indented = line.startswith(("    ", "\t"))
+        if line.strip() and not (is_indented and may_be_code and not in_list):
+            is_item = bool(re.match(r"\s*(?:[-*+]|\d+[.)])\s", line))
+            in_list = is_item or (in_list and (line[0].isspace() or not may_be_code))
+            may_be_code = line.startswith("#")
+            lines.append(re.sub(r"``[^`]+(?:`[^`]+)*``|`[^`]*`|<!--[^<>]*-->", " ", line))
+        else:
+            may_be_code = True
+    return "\n".join(lines)
+
+
 def line_kinds(lines: Iterable[str]) -> Iterator[Literal["prose", "fence", "code"]]:
     """What each line is, reading no further than asked. A `fence` opens or closes code."""
     opening = ""

@@ -3,7 +3,8 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memtend.agent.setup.settings_file import splice, without_comments
+from memtend.agent.setup.settings_file import splice
+from memtend.machine.client_settings import without_comments
 
 TEXT = st.text('a{}[],:" \\\né', max_size=4)
 VALUES = st.recursive(

@@ -10,12 +10,12 @@ from memtend.agent.doctor.survey import Finding, Install, Setup
 from memtend.agent.hooks.log import last_run, recent_failures
 from memtend.agent.setup.items import in_project
 from memtend.agent.setup.launcher import INSTALL_ADVICE, Launcher
-from memtend.agent.setup.settings_file import listed
 from memtend.base.characters import counted
 from memtend.base.clock import HOUR, WEEK, long_age
 from memtend.base.paths import abbreviate, data_home
 from memtend.folder.discovery import memory_switches
 from memtend.inbox.catcher import Bookmarks
+from memtend.machine.client_settings import listed
 from memtend.machine.clients import ALL_TOOLS, Switches
 from memtend.machine.model import configured_model
 from memtend.store.registry import resolved

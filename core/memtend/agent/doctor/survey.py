@@ -7,9 +7,10 @@ from typing import Any, Literal, NamedTuple
 
 from memtend.agent.setup.items import Hooks, Item, Server, items_for
 from memtend.agent.setup.launcher import Launcher, this_install
-from memtend.agent.setup.settings_file import Table, look_up, read_settings
+from memtend.agent.setup.settings_file import read_settings
 from memtend.base.errors import MemtendError
 from memtend.folder.discovery import checkout_of
+from memtend.machine.client_settings import Table, look_up
 from memtend.machine.clients import CLIENTS, Client
 from memtend.store.store import Store
 

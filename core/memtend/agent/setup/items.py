@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from memtend.agent.setup.launcher import CARRIED, Launcher, read_hook
-from memtend.agent.setup.settings_file import Table, listed, look_up
 from memtend.base.errors import MemtendError
 from memtend.folder.discovery import project_root
+from memtend.machine.client_settings import Table, listed, look_up
 from memtend.machine.clients import ALL_TOOLS, CLIENTS, PROJECT, SERVER, Client, Keys, Moment
 
 C = TypeVar("C", Table, list[Any])

@@ -12,13 +12,14 @@ from typing import NamedTuple
 import tomlkit
 
 from memtend.agent.setup.items import Hooks, Item, Server
-from memtend.agent.setup.settings_file import Settings, Table, read_settings
+from memtend.agent.setup.settings_file import Settings, read_settings
 from memtend.base.characters import BOM, counted, decode, encode
 from memtend.base.errors import ConflictError, MemtendError
 from memtend.base.files import replace_file, staged_file
 from memtend.base.paths import abbreviate, data_home, make_private
 from memtend.base.settings import KEEP_SESSIONS, config_path
 from memtend.folder.discovery import repository_root, slug
+from memtend.machine.client_settings import Table
 from memtend.store.registry import resolved
 
 

@@ -1,4 +1,4 @@
-"""A client's settings file: reading it, and changing it with its layout and comments kept."""
+"""Changing a client's settings file, with its layout and comments kept."""
 
 import json
 import re
@@ -11,17 +11,12 @@ from typing import Any, NamedTuple
 from memtend.base.characters import BOM, newline_of
 from memtend.base.errors import MemtendError
 from memtend.base.paths import abbreviate
-from memtend.machine.clients import CLIENTS
-
-Table = dict[str, Any]
-
+from memtend.machine.client_settings import COMMENT, Table, parse_settings, without_comments
 
 _DECODER = json.JSONDecoder()
 _GAP = re.compile(r"[\s,:]*")
 _COMMA = re.compile(r"\s*+,")
-_COMMENT = r"//[^\r\n]*+|/\*(?s:.*?)(?:\*/|\Z)"
-_REMARK = re.compile(rf"(?>(?:[ \t]*+(?:{_COMMENT}))+)")
-_STRING_OR_COMMENT = re.compile(rf"""("(?>(?:[^"\\]++|\\.)*)"?)|{_COMMENT}""")
+_REMARK = re.compile(rf"(?>(?:[ \t]*+(?:{COMMENT}))+)")
 
 
 class Settings(NamedTuple):
@@ -39,7 +34,7 @@ class Settings(NamedTuple):
         # Read back, because tomlkit can put a new table above keys that then fall into it.
         with suppress(ValueError):
             edited = change(body, values)
-            if _parse(edited, self.path) == values:
+            if parse_settings(edited, self.path) == values:
                 return BOM * (body != text) + edited
         raise MemtendError(
             f"Nothing was changed: editing {abbreviate(self.path)} would disturb other settings. "
@@ -51,7 +46,7 @@ def read_settings(path: Path, source: Path | None = None) -> Settings:
     """The file at `path`, or what it was when the backup `source` was made."""
     try:
         text = (source or path).read_bytes().decode()
-        values = _parse(text.removeprefix(BOM), path)
+        values = parse_settings(text.removeprefix(BOM), path)
     except FileNotFoundError:
         return Settings(path, None, {})
     except OSError as error:
@@ -59,19 +54,6 @@ def read_settings(path: Path, source: Path | None = None) -> Settings:
     except (ValueError, RecursionError) as error:
         raise MemtendError(f"Cannot parse {abbreviate(path)}: {error}.") from error
     return Settings(path, text, values)
-
-
-def look_up(values: Any, *keys: str) -> Any:
-    """The value under these keys, or None."""
-    for key in keys:
-        values = values.get(key) if isinstance(values, dict) else None
-    return values
-
-
-def listed(values: Any, *keys: str) -> list[Any]:
-    """The list under these keys, or an empty one."""
-    found = look_up(values, *keys)
-    return found if isinstance(found, list) else []
 
 
 class _Member(NamedTuple):
@@ -100,11 +82,6 @@ class _Style(NamedTuple):
         return text.replace("\n", self.newline + gap.rpartition("\n")[2])
 
 
-def without_comments(text: str) -> str:
-    """Each comment gives way to as many spaces, so that offsets and line numbers stay."""
-    return _STRING_OR_COMMENT.sub(lambda match: match[1] or re.sub(r"\S", " ", match[0]), text)
-
-
 def splice(text: str, value: dict[str, Any]) -> str:
     """`text`, which is a JSON object or blank and may have comments, changed to hold `value`."""
     if not without_comments(text).strip():
@@ -114,24 +91,6 @@ def splice(text: str, value: dict[str, Any]) -> str:
     style = _Style(indent[1] if indent else "  ", newline_of(text))
     start, end = bare.index("{"), len(bare.rstrip())
     return text[:start] + _changed(text[start:end], value, style.newline, style) + text[end:]
-
-
-def _parse(text: str, path: Path) -> Table:
-    if path.suffix == ".toml":
-        return tomllib.loads(text)
-    if any(each.allows_comments and each.folder == path.parent.name for each in CLIENTS.values()):
-        text = without_comments(text)
-    try:
-        values = json.loads(text) if text.strip() else {}
-    except json.JSONDecodeError as error:
-        if text.startswith(("//", "/*"), error.pos):
-            raise ValueError(
-                f"line {error.lineno} has a comment, and this file must be plain JSON"
-            ) from None
-        raise
-    if not isinstance(values, dict):
-        raise ValueError("it is not a JSON object")
-    return values
 
 
 def _edit_toml(text: str, values: Table) -> str:

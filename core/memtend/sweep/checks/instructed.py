@@ -2,11 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from pathlib import Path
 
-from memtend.base.characters import decode
 from memtend.folder.entry import Entry
-from memtend.machine.instruction_files import instruction_files
+from memtend.machine.instruction_files import instruction_files, name_of
 from memtend.sweep.checks.pairs import CLASHES, CONFLICT
 from memtend.sweep.findings import Finding, Rule, archive_fix, quote
 from memtend.sweep.survey import Survey
@@ -71,15 +69,4 @@ def _instructions(survey: Survey) -> Iterator[tuple[str, str]]:
     """Each file's name, as the person would write it, and its text."""
     project = survey.repository or survey.store.project
     for file in instruction_files(project):
-        try:
-            if file.is_file():
-                yield _name(file, project), decode(file.read_bytes())
-        except OSError as error:
-            survey.skipped.append(f"Entries were not compared with {file}: {error.strerror}.")
-
-
-def _name(file: Path, project: Path) -> str:
-    for folder, prefix in ((project, ""), (Path.home(), "~/")):
-        if file.is_relative_to(folder):
-            return prefix + file.relative_to(folder).as_posix()
-    return str(file)
+        yield name_of(file.path, project), file.text
