@@ -2,10 +2,12 @@
 
 import json
 import time
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from memtend.base.database import Database
+from memtend.history.news import News
 
 _FOREVER = float("inf")
 _NOT_DOUBTED_SINCE = """NOT EXISTS (
@@ -31,7 +33,8 @@ class Decisions:
         """Doubt an entry until it is confirmed. Its findings that were kept are reported again."""
         if doubted:
             self._note("doubt", Subject(path))
-        else:
+            return
+        with self._telling_of_doubt(path):
             self._database.run("DELETE FROM reviews WHERE path = ? AND verdict = 'doubt'", path)
 
     def doubted(self) -> dict[str, float]:
@@ -72,7 +75,10 @@ class Decisions:
         return set(map(Subject._make, rows))
 
     def withdraw(self, ids: Iterable[int]) -> None:
-        self._database.run_many("DELETE FROM reviews WHERE id = ?", ((each,) for each in ids))
+        for id in ids:
+            path = self._database.value("SELECT path FROM reviews WHERE id = ?", id)
+            with self._telling_of_doubt(path or ""):
+                self._database.run("DELETE FROM reviews WHERE id = ?", id)
 
     def follow(self, old_path: str, new_path: str) -> None:
         self._database.run("UPDATE reviews SET path = ? WHERE path = ?", new_path, old_path)
@@ -82,13 +88,20 @@ class Decisions:
         self._database.run("DELETE FROM reviews WHERE ? IN (path, other)", path)
 
     def _note(self, verdict: str, subject: Subject, until: float = _FOREVER) -> int:
-        return self._database.run(
-            "INSERT INTO reviews VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
-            time.time(),
-            verdict,
-            until,
-            *subject,
-        )
+        sql = "INSERT INTO reviews VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)"
+        with self._telling_of_doubt(subject.path):
+            return self._database.run(sql, time.time(), verdict, until, *subject)
+
+    @contextmanager
+    def _telling_of_doubt(self, path: str) -> Iterator[None]:
+        """Running sessions hear of it if a doubt begins or ends, in whichever way."""
+        sql = """SELECT verdict = 'doubt' FROM reviews
+            WHERE path = ? AND verdict != 'snooze' ORDER BY id DESC LIMIT 1"""
+        with self._database.transaction():
+            was_doubted = bool(self._database.value(sql, path))
+            yield
+            if was_doubted != bool(self._database.value(sql, path)):
+                News(self._database).post("trust" if was_doubted else "doubt", path)
 
 
 class Step(NamedTuple):

@@ -132,6 +132,8 @@ def erase(
         history.turns.erase_leading_to(changes)
         history.usage.erase(max(changes).path)
         history.decisions.erase(max(changes).path)
+        history.news.erase({change.path for change in changes})
+        history.locks.remove([max(changes).path])
         history.sweeps.erase({change.path for change in changes})
         history.verifications.erase({change.path for change in changes})
         for path in history.heads.paths():

@@ -21,6 +21,8 @@ from memtend.history.usage import Usage
 if TYPE_CHECKING:
     from memtend.history.blobs import Blobs
     from memtend.history.decisions import Decisions, Sweeps
+    from memtend.history.locks import Locks
+    from memtend.history.news import News
     from memtend.history.verifications import Verifications
 
 # The fact that is set while an operation over two stores is half done.
@@ -111,6 +113,18 @@ class History:
         return Decisions(self.database)
 
     @cached_property
+    def news(self) -> "News":
+        from memtend.history.news import News
+
+        return News(self.database)
+
+    @cached_property
+    def locks(self) -> "Locks":
+        from memtend.history.locks import Locks
+
+        return Locks(self.database)
+
+    @cached_property
     def sweeps(self) -> "Sweeps":
         from memtend.history.decisions import Sweeps
 
@@ -176,6 +190,9 @@ class History:
                 self.usage.follow(change.moved_from, change.path)
                 self.decisions.follow(change.moved_from, change.path)
                 self.verifications.follow(change.moved_from, change.path)
+                self.news.follow(change.moved_from, change.path)
+        for operation in sorted({change.operation for change in numbered if change.is_decision}):
+            self.news.post("change", operation=operation)
         return numbered
 
     def reserve_id(self) -> int:

@@ -36,6 +36,11 @@ class Change(NamedTuple):
     by_memtend: bool = False
     inherited: bool = False
 
+    @property
+    def is_decision(self) -> bool:
+        """Whether the person chose it. What a sync brings was written by someone else."""
+        return self.actor == "you" and self.action not in ("sync", "draft") and not self.inherited
+
 
 class Operation(NamedTuple):
     """Changes that were made, and are undone, together. `summary` reads like `archive a.md`."""

@@ -220,6 +220,28 @@ CREATE TABLE hunks (
     reverted_by INTEGER NOT NULL,
     PRIMARY KEY (first, last, number)
 ) WITHOUT ROWID;
+CREATE TABLE notices (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    time REAL NOT NULL,
+    kind TEXT NOT NULL,
+    path TEXT NOT NULL,
+    operation INTEGER NOT NULL,
+    told INTEGER NOT NULL
+);
+CREATE INDEX notices_by_path ON notices (path) WHERE path != '';
+CREATE TABLE listeners (
+    listener TEXT PRIMARY KEY,
+    heard INTEGER NOT NULL,
+    active REAL NOT NULL,
+    ended INTEGER NOT NULL
+) WITHOUT ROWID;
+CREATE TABLE locks (
+    path TEXT PRIMARY KEY,
+    since INTEGER NOT NULL,
+    blob INTEGER,
+    index_path TEXT NOT NULL,
+    line TEXT NOT NULL
+) WITHOUT ROWID;
 CREATE TABLE verifications (
     path TEXT PRIMARY KEY,
     time REAL NOT NULL,

@@ -37,6 +37,12 @@ class Event(NamedTuple):
         return printable(self.text("session_id")[:200])
 
     @property
+    def listener(self) -> str:
+        """Who hears the answer: the session or, with a context of its own, one of its subagents."""
+        agent = printable(self.text("agent_id")[:50])
+        return f"{self.session}/{agent}" if agent else self.session
+
+    @property
     def cwd(self) -> Path:
         return Path(self.text("cwd") or ".").absolute()
 
@@ -64,6 +70,13 @@ class Event(NamedTuple):
     @property
     def only_reads(self) -> bool:
         return self.text("tool_name") in _READERS
+
+    @property
+    def may_break_a_lock(self) -> bool:
+        """False for nearly every call, without a look at any store: only Markdown is locked."""
+        return not self.only_reads and any(
+            file.suffix.lower() in (".md", ".markdown") for file in self.files
+        )
 
     @property
     def own_tool(self) -> str:
