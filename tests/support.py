@@ -132,3 +132,8 @@ def wait_until(condition, timeout=30):
         assert time.monotonic() < deadline, "the condition never came true"
         time.sleep(0.01)
     return result
+
+
+def in_tags(text: str) -> str:
+    """The text in tag characters, which a model reads and a screen does not draw."""
+    return "".join(chr(0xE0000 + ord(each)) for each in text)

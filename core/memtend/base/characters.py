@@ -1,14 +1,18 @@
 """Text as it comes from users' files: kept exactly for writing, made harmless for showing."""
 
 import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from memtend.base.hidden import Run
 
 BOM = "\ufeff"
 
-# Controls other than tab and newline, bidirectional overrides, bytes that were not UTF-8, and
-# tag characters, which spell out text that a model reads and a terminal does not draw.
-_UNPRINTABLE = (
-    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\U000e0000-\U000e007f]"
-)
+# Controls other than tab and newline, and bytes that were not UTF-8.
+_CONTROLS = "[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]"
+# What the clients put around a hook's or a tool's text.
+_WRAPPER = r"(?i)<(?=\s*/?\s*(?:system[-_]reminder|hook_context|[\w-]*-hook|function_results)\s*>)"
 
 
 def decode(data: bytes) -> str:
@@ -21,11 +25,19 @@ def encode(text: str) -> bytes:
 
 
 def printable(text: str) -> str:
-    """Text that cannot steer a terminal: control characters become visible symbols."""
-    # Most text passes, which spares a hook the compiling of the pattern.
-    if text.replace("\n", "").isprintable():
-        return text
-    return re.sub(_UNPRINTABLE, _symbol, text.removeprefix(BOM).replace("\r\n", "\n"))
+    """Text that cannot steer a terminal: control and hidden characters become visible symbols."""
+    return _shown(text, lambda run: "" if run.typography else "\ufffd")
+
+
+def spelt_out(text: str) -> str:
+    """For a person who reviews it: as `printable`, but saying what is hidden."""
+    return _shown(text, lambda run: "" if run.typography else f"⟦{run.spelling}⟧")
+
+
+def for_agent(text: str) -> str:
+    """Text with nothing hidden in it, which cannot close the client's wrapper. It never grows."""
+    text = _shown(text, lambda run: "")
+    return re.sub(_WRAPPER, "‹", text) if "<" in text else text
 
 
 def one_line(text: str) -> str:
@@ -71,6 +83,17 @@ def utf16_length(text: str) -> int:
 def counted(count: int, noun: str, plural: str = "") -> str:
     """Such as `1 entry` or `1,200 entries`."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def _shown(text: str, replacement: "Callable[[Run], str]") -> str:
+    # Most text passes both tests, which spares a hook the compiling of the patterns.
+    if not text.isascii():
+        from memtend.base.hidden import replace_hidden
+
+        text = replace_hidden(text.removeprefix(BOM), replacement)
+    if text.replace("\n", "").isprintable():
+        return text
+    return re.sub(_CONTROLS, _symbol, text.replace("\r\n", "\n"))
 
 
 def _symbol(match: re.Match[str]) -> str:

@@ -20,6 +20,7 @@ class Entry(NamedTuple):
 
     `target` is where a symbolic link leads. Until the person has seen one out of the folder, it
     is `withheld`: nothing here comes from its target. `conflicted` is for an unsettled sync.
+    `modified` is when what it says last changed: bookkeeping in its header does not count.
     `label` is the text of its link in an index, and `section` the heading above that.
     `when` has its cues, and `commands` and `files` the triggers written in its header.
     """

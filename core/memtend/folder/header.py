@@ -13,6 +13,12 @@ from memtend.base.characters import BOM, is_cr_only
 from memtend.folder.header_values import MAX_DEPTH, FlawKind, Value, items_in, read_value, texts_in
 
 METADATA = "metadata"
+# What the client adds to a header at each write.
+STAMPS = ("modified", "originSessionId", "node_type")
+# Keys that say how an entry is filed and when it comes up, but not what is true.
+_BOOKKEEPING = {
+    key.lower() for key in (*STAMPS, METADATA, "name", "type", "tier", "when", "commands", "files")
+}
 
 _LINE = re.compile(
     r"""^(?P<indent>[ \t]*+)(?=\S)
@@ -92,6 +98,13 @@ class Header:
         for key, value in self.metadata.items():
             if value and not (key.lower() in TOP_LEVEL_KEYS and self._values.get(key.lower())):
                 self._values[key.lower()] = value
+
+    @property
+    def substance(self) -> tuple[dict[str, list[str]], list[str]]:
+        """What the file says, without bookkeeping, and however it is spaced or quoted."""
+        said = (key for key in self._values if key not in _BOOKKEEPING)
+        values = {key: words for key in said if (words := self.get(key).split())}
+        return values, self.body.split()
 
     def get(self, key: str) -> str:
         """The text of a key at the top level or under `metadata`, in any letter case, or ""."""

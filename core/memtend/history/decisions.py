@@ -25,6 +25,19 @@ class Subject(NamedTuple):
     mark: str = ""
 
 
+class Conflict(NamedTuple):
+    """Two texts that the last check found to contradict each other, and that finding's `mark`.
+
+    With no `other_blob`, `other` is an instruction file.
+    """
+
+    path: str
+    blob: int
+    other: str
+    other_blob: int | None
+    mark: str
+
+
 class Decisions:
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -59,6 +72,16 @@ class Decisions:
         ) GROUP BY path"""
         return dict(self._database.rows(sql))
 
+    def last_word(self, path: str) -> tuple[bool, float, float]:
+        """Whether it is doubted, and when the person and verification last confirmed it, or 0."""
+        sql = """SELECT (
+            SELECT verdict FROM reviews WHERE path = ?1 AND verdict != 'snooze'
+            ORDER BY id DESC LIMIT 1
+        ), (SELECT max(time) FROM reviews WHERE path = ?1 AND verdict = 'keep' AND rule = ''),
+        (SELECT time FROM verifications WHERE path = ?1 AND holds)"""
+        [(verdict, kept, verified)] = self._database.rows(sql, path)
+        return verdict == "doubt", kept or 0.0, verified or 0.0
+
     def keep(self, subject: Subject) -> int:
         return self._note("keep", subject)
 
@@ -74,6 +97,23 @@ class Decisions:
         )
         return set(map(Subject._make, rows))
 
+    def conflicts(self) -> list[Conflict]:
+        """Those that the person has not kept. Snoozing one does not settle it."""
+        rows = self._database.rows(
+            f"""SELECT * FROM conflicts WHERE NOT EXISTS (
+                SELECT 1 FROM reviews WHERE path = conflicts.path AND mark = conflicts.mark
+                AND verdict = 'keep' AND {_NOT_DOUBTED_SINCE}
+            )"""
+        )
+        return list(map(Conflict._make, rows))
+
+    def note_conflicts(self, found: Collection[Conflict]) -> None:
+        """Replace those of the check before."""
+        if set(found) != set(self._database.rows("SELECT * FROM conflicts")):
+            with self._database.transaction():
+                self._database.run("DELETE FROM conflicts")
+                self._database.run_many("INSERT INTO conflicts VALUES (?, ?, ?, ?, ?)", found)
+
     def withdraw(self, ids: Iterable[int]) -> None:
         for id in ids:
             path = self._database.value("SELECT path FROM reviews WHERE id = ?", id)
@@ -81,11 +121,13 @@ class Decisions:
                 self._database.run("DELETE FROM reviews WHERE id = ?", id)
 
     def follow(self, old_path: str, new_path: str) -> None:
-        self._database.run("UPDATE reviews SET path = ? WHERE path = ?", new_path, old_path)
-        self._database.run("UPDATE reviews SET other = ? WHERE other = ?", new_path, old_path)
+        for table in ("reviews", "conflicts"):
+            self._database.run(f"UPDATE {table} SET path = ? WHERE path = ?", new_path, old_path)
+            self._database.run(f"UPDATE {table} SET other = ? WHERE other = ?", new_path, old_path)
 
     def erase(self, path: str) -> None:
-        self._database.run("DELETE FROM reviews WHERE ? IN (path, other)", path)
+        for table in ("reviews", "conflicts"):
+            self._database.run(f"DELETE FROM {table} WHERE ? IN (path, other)", path)
 
     def _note(self, verdict: str, subject: Subject, until: float = _FOREVER) -> int:
         sql = "INSERT INTO reviews VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)"

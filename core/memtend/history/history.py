@@ -174,6 +174,14 @@ class History:
         blob = self.heads.get(path).blob
         return None if blob is None else self.text(blob)
 
+    def says_the_same(self, one: int | None, other: int | None) -> bool:
+        """Whether two stored texts differ only in bookkeeping, which leaves an entry its age."""
+        if one is None or other is None or one == other:
+            return one == other
+        from memtend.folder.header import read_header
+
+        return read_header(self.text(one)).substance == read_header(self.text(other)).substance
+
     def append(self, changes: Sequence[Change], *, together: bool) -> list[Change]:
         """Give the changes their ids and store them, as one operation or as one each."""
         first = 1 + (
@@ -298,6 +306,11 @@ class History:
     def unseen_paths(self) -> set[str]:
         sql = "SELECT path FROM changes WHERE NOT seen AND NOT incidental"
         return {path for (path,) in self.database.rows(sql)}
+
+    def may_be_unseen(self, path: str) -> bool:
+        """False if no change to the file is unseen, and it never had another name."""
+        sql = "SELECT 1 FROM changes WHERE path = ? AND (NOT seen OR moved_from != '') LIMIT 1"
+        return bool(self.database.value(sql, path))
 
     def is_unseen(self, head: Head) -> bool:
         """Whether the change that gave the file this text has yet to be seen."""

@@ -9,13 +9,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from memtend.base.characters import BOM, newline_of, split_lines
-from memtend.folder.header import METADATA, read_header
+from memtend.folder.header import METADATA, STAMPS, read_header
 from memtend.history.feed import Item, combined, names_file
 from memtend.history.history import History
 from memtend.history.records import Change
 from memtend.text.diff import hunks
 
-_STAMPS = ("modified", "originSessionId", "node_type")
 # Anything else under such a key is text that the agent will read, and so is shown.
 _STAMP_VALUE = re.compile(r"[\w:.+-]{0,64}")
 _CONTEXT = 2
@@ -172,7 +171,7 @@ def _header(text: str) -> _Header | None:
                 return None
             start, end = (text.count("\n", 0, at) for at in (field.start, field.value_end))
             others -= set(range(start, end + 1))
-            is_stamp = field.key in _STAMPS and _STAMP_VALUE.fullmatch(str(field.value))
+            is_stamp = field.key in STAMPS and _STAMP_VALUE.fullmatch(str(field.value))
             part = _Part(start, end + 1, field.indent, field.value)
             (found.stamps if is_stamp else found.parts)[field.key] = part
     found.parts.update((lines[n].strip(), _Part(n, n + 1)) for n in others if lines[n].strip())

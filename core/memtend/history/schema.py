@@ -250,6 +250,15 @@ CREATE TABLE verifications (
     evidence TEXT NOT NULL,
     signs TEXT NOT NULL
 ) WITHOUT ROWID;
+CREATE TABLE conflicts (
+    path TEXT NOT NULL,
+    blob INTEGER NOT NULL,
+    other TEXT NOT NULL,
+    other_blob INTEGER,
+    mark TEXT NOT NULL
+);
+INSERT INTO facts SELECT 'upgraded', (julianday('now') - 2440587.5) * 86400
+FROM facts WHERE name = 'found';
 CREATE TABLE questions (path TEXT PRIMARY KEY, blob INTEGER NOT NULL) WITHOUT ROWID;
 CREATE TABLE proposals (
     id INTEGER PRIMARY KEY,

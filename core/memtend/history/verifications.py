@@ -96,6 +96,16 @@ class Verifications:
         # Salvage can leave a proposal without its parts.
         return [each for each in records if any(part.role == "subject" for part in each.parts)]
 
+    def objections(self) -> list[Record]:
+        """The verdicts against a text that were neither rejected nor accepted, and still wait."""
+        return self.proposals(
+            """decision = '' AND verdict IN ('stale', 'contradicted', 'done') AND NOT EXISTS (
+                SELECT 1 FROM changes
+                JOIN heads ON heads.path = coalesce(nullif(moved_from, ''), changes.path)
+                WHERE operation = proposals.operation AND NOT incidental AND blob IS NOT before
+            )"""
+        )
+
     def decide(self, id: int, decision: Literal["", "rejected"], operation: int = 0) -> None:
         sql = "UPDATE proposals SET decision = ?, operation = ? WHERE id = ?"
         self._database.run(sql, decision, operation, id)

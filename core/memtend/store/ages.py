@@ -1,4 +1,4 @@
-"""How old a file's text is. Copying, cloning or touching a file moves its mtime, but not that."""
+"""How old a file's text is, by git. Cloning moves every mtime, but makes nothing new."""
 
 import hashlib
 from collections.abc import Iterator

@@ -121,4 +121,7 @@ def _head_after(store: Storage, write: Write, old: Head, now: float) -> Head:
     if write.after is None:
         return Head(write.path, created=old.created)
     blob = store.history.blobs.find(write.after)
-    return Head(write.path, blob, 0, old.created or now, write.modified_ns or int(now * 1e9))
+    modified_ns = write.modified_ns or (
+        old.modified_ns if store.history.says_the_same(old.blob, blob) else int(now * 1e9)
+    )
+    return Head(write.path, blob, 0, old.created or now, modified_ns)

@@ -171,7 +171,8 @@ class _Observer:
         blob = self._history.blobs.find(encode(save.text or ""))
         return any(
             save.time - change.time < JUST_NOW
-            if save.replaced
+            # A change that kept the entry's age does not hold the file's mtime.
+            if save.replaced or change.after_modified_ns == change.before_modified_ns
             else change.after_modified_ns == save.modified_ns
             for change in changes
             if blob and change.after == blob
@@ -182,7 +183,8 @@ class _Observer:
         blob = self._history.blobs.put(encode(save.text or ""), old.blob)
         if blob == old.blob:
             return old
-        new = Head(old.path, blob, UNSURE, old.created or save.time, save.modified_ns)
+        modified_ns = min(save.modified_ns, self._known_age(old, blob) or save.modified_ns)
+        new = Head(old.path, blob, UNSURE, old.created or save.time, modified_ns)
         change = self._change(old, new, moment)
         if save.replaced and old.blob and old.modified_ns == save.modified_ns:
             # What replaced it is logged already, so it can only be kept beside the line of changes.
@@ -230,11 +232,12 @@ class _Observer:
         return Head(old.path, blob, reading.stamp, created, modified_ns, reading.problem)
 
     def _known_age(self, old: Head, blob: int | None) -> int:
-        """The mtime that this text had, if the file was only touched, or deleted and put back."""
+        """The age that it had, if the file says nothing new, or was deleted and put back."""
         if old.blob is None and old.created:
             deletions = (c for c in self._history.of_entry(old.path, 1) if c.before == blob)
             return next((change.before_modified_ns for change in deletions), 0)
-        return old.modified_ns if old.blob == blob and not old.problem else 0
+        is_same = not old.problem and self._history.says_the_same(old.blob, blob)
+        return old.modified_ns if is_same else 0
 
     def _time_of_deletion(self, path: str) -> float:
         try:

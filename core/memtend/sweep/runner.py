@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from importlib import import_module
 from pathlib import Path
@@ -11,10 +12,11 @@ from typing import Any
 
 from memtend.base.errors import MemtendError
 from memtend.base.settings import CHECK_TABLE, Setting, mistakes
-from memtend.history.decisions import Subject
+from memtend.history.decisions import Conflict, Subject
 from memtend.machine.places import OnFailure, Place, read_each
 from memtend.store.store import Store
 from memtend.sweep import checks
+from memtend.sweep.checks.pairs import CONFLICT
 from memtend.sweep.findings import Finding, Rule, Severity, by_importance
 from memtend.sweep.survey import Survey
 
@@ -96,6 +98,8 @@ def run_checks(
     ]
     for path in {path for finding in found for path in finding.paths} - versions.keys():
         versions[path] = heads.get(path).blob
+    if only is None and not (after_write or survey.unfinished):
+        _remember_conflicts(store, found, versions)
     if not include_quiet and (quiet := store.history.decisions.quiet()):
         found = [finding for finding in found if subject_of(finding, versions) not in quiet]
     if only is None and not (include_quiet or after_write):
@@ -153,6 +157,25 @@ def _remember_count(store: Store, findings: list[Finding]) -> None:
     store.registry.set_tally(
         store.root, sum(each.route == "card" and each.rule not in _PROPOSALS for each in own)
     )
+
+
+def _remember_conflicts(store: Store, findings: list[Finding], versions: Versions) -> None:
+    """Keep them for the hooks, which have no time to compare entries."""
+    conflicts = [
+        Conflict(
+            each.path,
+            blob,
+            # An instruction file is named only by its quotation.
+            each.other or each.evidence[-1].partition(": ")[0],
+            versions.get(each.other),
+            subject_of(each, versions).mark,
+        )
+        for each in findings
+        if each.rule == CONFLICT.name and (blob := versions[each.path])
+    ]
+    # A check is still worth showing when history cannot be written.
+    with suppress(MemtendError):
+        store.history.decisions.note_conflicts(conflicts)
 
 
 def _run(module: ModuleType, survey: Survey) -> list[Finding]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from memtend.base.characters import printable, utf16_length
+from memtend.base.characters import for_agent, utf16_length
 
 # More items than this cannot fit under any client's cap, so the rest need not be prepared.
 MAX_ITEMS = 300
@@ -60,12 +60,12 @@ def whole_items(items: Sequence[Item], room: int, separator: str = "\n") -> Fit:
                 shown[item.path] = text
                 paths.append(item.path)
     left = [item.path for item in items if item.path not in shown]
-    return Fit(printable(separator.join(shown.values())), whole, partly, left)
+    return Fit(for_agent(separator.join(shown.values())), whole, partly, left)
 
 
 def excerpts(items: Sequence[Item], room: int, separator: str = "\n") -> Fit:
     """The start of each item, the first getting most. The last are dropped if room is too tight."""
-    texts = [printable(item.text) for item in items]
+    texts = [for_agent(item.text) for item in items]
     for count in range(len(items), 0, -1):
         wants = [utf16_length(text) for text in texts[:count]]
         weights = [2] + [1] * (count - 1)
@@ -101,6 +101,6 @@ def start_of(text: str, room: int) -> str:
 def _excerpt(text: str, path: str, room: int) -> str:
     if utf16_length(text) <= room:
         return text
-    pointer = printable(f"… [the rest is in {path}]")
+    pointer = for_agent(f"… [the rest is in {path}]")
     room -= utf16_length(pointer)
     return start_of(text, room) + pointer if room >= _SHORTEST_EXCERPT else ""

@@ -27,7 +27,7 @@ from memtend.agent.brief.notes import (
 from memtend.agent.brief.request import TITLE, BriefRequest, heading, time_sense
 from memtend.agent.lost_memory import left_behind, missing_from
 from memtend.agent.tiers import ALWAYS, AT_START
-from memtend.base.characters import one_line, printable, utf16_length
+from memtend.base.characters import for_agent, one_line, utf16_length
 from memtend.base.settings import BRIEF_BUDGET, QUICK_BUDGET, mistakes, mistakes_line
 from memtend.machine.clients import CLIENTS
 from memtend.machine.global_store import global_beside
@@ -150,11 +150,11 @@ def notices_for(project: Path) -> list[str]:
 
 
 def _lines(notices: Sequence[str]) -> list[str]:
-    return [printable(one_line(_NOTICE + notice)) for notice in notices if notice]
+    return [for_agent(one_line(_NOTICE + notice)) for notice in notices if notice]
 
 
 def _opened(top: str, notices: Sequence[str], parts: Sequence[Part], budget: int) -> Brief:
-    top = "\n".join([printable(top), *_lines(notices)])
+    top = "\n".join([for_agent(top), *_lines(notices)])
     return _assemble(start_of(top, budget), parts, budget)
 
 
@@ -234,7 +234,7 @@ def _left_out(parts: Sequence[Part], fits: Sequence[Fit], room: int) -> str:
     )
     every = [path for paths in lists for path in paths]
     together = f"{_LEFT_OUT} {names(every, room - len(_LEFT_OUT) - 1)}"
-    return printable(next((text for text in (by_part, together) if utf16_length(text) <= room), ""))
+    return for_agent(next((text for text in (by_part, together) if utf16_length(text) <= room), ""))
 
 
 def _cost(text: str) -> int:

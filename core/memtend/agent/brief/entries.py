@@ -7,7 +7,7 @@ from memtend.agent.brief.budget import MAX_ITEMS, Fit, Item, Part, whole_items
 from memtend.agent.brief.request import BriefRequest
 from memtend.agent.tiers import ALWAYS, AT_START, ON_DEMAND, ON_RELEVANCE
 from memtend.agent.unreadable import refusal_of
-from memtend.base.characters import counted, printable, shortened, utf16_length
+from memtend.base.characters import counted, for_agent, shortened, utf16_length
 from memtend.base.clock import long_age
 from memtend.folder.entry import IN_CONFLICT, Entry
 from memtend.machine.global_store import GLOBAL_PREFIX, is_copied
@@ -82,7 +82,7 @@ def global_parts(shared: BriefRequest, own: Store | None, quick: bool) -> Iterat
         return [*compared, *found[MAX_ITEMS:]]
 
     first = _pinned_of(shared) if quick else shared.by_tier[ALWAYS]
-    where = printable(f"({GLOBAL_PREFIX} paths are in {shared.store.root})")
+    where = for_agent(f"({GLOBAL_PREFIX} paths are in {shared.store.root})")
     items = _in_full(shared, not_copied(first), GLOBAL_PREFIX)
     yield Part(
         ALWAYS, f"True in every project {where}", 4, partial(whole_items, items, separator="\n\n")
@@ -195,7 +195,7 @@ def _first_lines(path: str, lines: Sequence[tuple[int, str]], room: int) -> Fit:
 
 def _fitting(lines: Iterable[str], room: int) -> list[str]:
     shown = []
-    for line in map(printable, lines):
+    for line in map(for_agent, lines):
         room -= utf16_length(line)
         if room < 0:
             break

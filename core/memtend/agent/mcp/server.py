@@ -15,7 +15,7 @@ from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 from memtend.agent.hooks.routing import ROLE_ARGUMENT, SESSION_ARGUMENT
 from memtend.agent.mcp import entry_tools, review_tools, session_tools
 from memtend.agent.mcp.tool import Caller, Effect, Tool, refuse_secrets
-from memtend.base.characters import printable
+from memtend.base.characters import for_agent
 from memtend.base.errors import MemtendError, NoStoreError
 from memtend.base.paths import ROLE_VARIABLE
 from memtend.machine.global_store import global_folder
@@ -95,9 +95,9 @@ def _for_sdk(tool: Tool) -> Callable[..., str]:
 
     def call(**arguments: Any) -> str:
         try:
-            return printable(_answer(tool, _caller.get(), arguments))
+            return for_agent(_answer(tool, _caller.get(), arguments))
         except (MemtendError, OSError) as error:
-            raise ToolError(printable(str(error))) from error
+            raise ToolError(for_agent(str(error))) from error
 
     _store, *parameters = inspect.signature(tool.run).parameters.values()
     call.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
