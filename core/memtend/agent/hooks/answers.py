@@ -3,6 +3,7 @@
 from typing import Any, Literal, NamedTuple
 
 from memtend.agent.hooks.events import Event
+from memtend.base.characters import for_agent
 
 _CANNOT_ASK = (
     "This client cannot ask the user on a hook's behalf, so the call was refused. "
@@ -25,13 +26,14 @@ class Answer(NamedTuple):
     arguments: dict[str, Any] | None = None
 
     def for_client(self, event: Event) -> dict[str, Any]:
-        """Empty if there is nothing to say."""
+        """Empty if there is nothing to say. All that a hook tells the agent passes here."""
         output: dict[str, Any] = {}
-        specific: dict[str, Any] = {"additionalContext": self.context} if self.context else {}
+        context = for_agent(self.context)
+        specific: dict[str, Any] = {"additionalContext": context} if context else {}
         if self.arguments:
             specific["updatedInput"] = self.arguments
         if self.stop:
-            how, reason = self.stop
+            how, reason = self.stop.how, for_agent(self.stop.reason)
             if how == "ask" and not event.client.can_ask:
                 how, reason = "deny", f"{reason}\n{_CANNOT_ASK}"
             if event.client.stops_at_top_level:
