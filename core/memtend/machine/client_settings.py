@@ -7,26 +7,25 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from memtend.machine.clients import CLIENTS
-
 Table = dict[str, Any]
 
 COMMENT = r"//[^\r\n]*+|/\*(?s:.*?)(?:\*/|\Z)"
 _STRING_OR_COMMENT = re.compile(rf"""("(?>(?:[^"\\]++|\\.)*)"?)|{COMMENT}""")
 
 
-def values_in(path: Path) -> Table:
+def values_in(path: Path, *, allows_comments: bool = False) -> Table:
     """Empty if the file is missing or broken. `doctor` is what reports that."""
     try:
-        return parse_settings(path.read_text("utf-8-sig"), path) if os.path.isfile(path) else {}
+        text = path.read_text("utf-8-sig") if os.path.isfile(path) else ""
+        return parse_settings(text, path, allows_comments)
     except (OSError, ValueError, RecursionError):
         return {}
 
 
-def parse_settings(text: str, path: Path) -> Table:
+def parse_settings(text: str, path: Path, allows_comments: bool) -> Table:
     if path.suffix == ".toml":
         return tomllib.loads(text)
-    if any(each.allows_comments and each.folder == path.parent.name for each in CLIENTS.values()):
+    if allows_comments:
         text = without_comments(text)
     try:
         values = json.loads(text) if text.strip() else {}

@@ -12,6 +12,7 @@ from memtend.base.characters import BOM, newline_of
 from memtend.base.errors import MemtendError
 from memtend.base.paths import abbreviate
 from memtend.machine.client_settings import COMMENT, Table, parse_settings, without_comments
+from memtend.machine.clients import CLIENTS
 
 _DECODER = json.JSONDecoder()
 _GAP = re.compile(r"[\s,:]*")
@@ -34,7 +35,7 @@ class Settings(NamedTuple):
         # Read back, because tomlkit can put a new table above keys that then fall into it.
         with suppress(ValueError):
             edited = change(body, values)
-            if parse_settings(edited, self.path) == values:
+            if _parse(edited, self.path) == values:
                 return BOM * (body != text) + edited
         raise MemtendError(
             f"Nothing was changed: editing {abbreviate(self.path)} would disturb other settings. "
@@ -46,7 +47,7 @@ def read_settings(path: Path, source: Path | None = None) -> Settings:
     """The file at `path`, or what it was when the backup `source` was made."""
     try:
         text = (source or path).read_bytes().decode()
-        values = parse_settings(text.removeprefix(BOM), path)
+        values = _parse(text.removeprefix(BOM), path)
     except FileNotFoundError:
         return Settings(path, None, {})
     except OSError as error:
@@ -54,6 +55,11 @@ def read_settings(path: Path, source: Path | None = None) -> Settings:
     except (ValueError, RecursionError) as error:
         raise MemtendError(f"Cannot parse {abbreviate(path)}: {error}.") from error
     return Settings(path, text, values)
+
+
+def _parse(text: str, path: Path) -> Table:
+    owners = (each for each in CLIENTS.values() if each.folder == path.parent.name)
+    return parse_settings(text, path, any(each.allows_comments for each in owners))
 
 
 class _Member(NamedTuple):

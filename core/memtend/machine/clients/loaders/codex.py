@@ -36,7 +36,7 @@ class CodexLoader(Loader):
             for folder in folders:
                 settings |= values_in(folder / ".codex/config.toml")
         names = (*_NAMES, *texts_among(settings.get("project_doc_fallback_filenames")))
-        chosen = [path for folder in folders if (path := self._choose(folder, names))]
+        chosen = list(filter(None, (self._choose(folder, names) for folder in folders)))
         if trust == "untrusted":
             for path in chosen:
                 self.report("not-loaded", path, "Codex does not load it: the project is untrusted.")

@@ -78,7 +78,8 @@ class GeminiLoader(Loader):
     def _names(self) -> tuple[str, ...]:
         files = [self.cwd / ".gemini/settings.json", gemini_home() / "settings.json"]
         self.looked += files
-        chosen = (look_up(values_in(file), "context", "fileName") for file in files)
+        settings = (values_in(file, allows_comments=True) for file in files)
+        chosen = (look_up(each, "context", "fileName") for each in settings)
         return tuple(texts_among(next(filter(None, chosen), None))) or ("GEMINI.md",)
 
 
