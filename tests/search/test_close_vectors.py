@@ -7,7 +7,7 @@ from tests.support import write_files
 
 def test_close_vectors_meet_in_a_store_too_large_for_one_group(tmp_path):
     pytest.importorskip("onnxruntime")
-    from memtend.search.semantic.model import WIDTH
+    from memtend.search.semantic.status import WIDTH
     from memtend.search.semantic.vectors import close_pairs
 
     vectors = np.random.default_rng(0).normal(size=(600, WIDTH))

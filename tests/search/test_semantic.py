@@ -7,10 +7,11 @@ import pytest
 from click.testing import CliRunner
 
 from memtend import Store
+from memtend.base.settings import config_path
 from memtend.cli.setup import semantic
 from memtend.search.hits import Filter
 from memtend.search.semantic import download as installing
-from memtend.search.semantic.status import NETWORK, is_ready, model_folder
+from memtend.search.semantic.status import NETWORK, model_folder
 from tests.search.model import HUB_SETTINGS, downloaded_model
 from tests.search.support import paths
 from tests.support import entry_text, write_files
@@ -65,20 +66,20 @@ def test_setup_downloads_and_embeds_and_can_be_taken_back(download, store, monke
     assert store.recall(PARAPHRASE) == []
 
 
-def test_setup_names_the_missing_extra(folder, monkeypatch):
-    monkeypatch.setattr(installing, "_PACKAGES", ["not_installed"])
-    assert "memtend[semantic]" in str(set_up(folder).exception)
+def test_with_both_a_prompt_loads_no_model_unless_it_is_asked_for(model, folder):
+    write_files(folder, {"dog.md": DOG})
+    assert set_up(folder).exit_code == 0
+    script = f"print(store.recall({PARAPHRASE!r})[0].path, 'onnxruntime' in sys.modules)"
+    assert in_new_process(folder, script) == ["dog.md", "False"]
+    assert in_new_process(folder, script.replace("recall", "search")) == ["dog.md", "True"]
+    write_files(config_path().parent, {"config.toml": "[recall]\nfull_model = true\n"})
+    assert in_new_process(folder, script) == ["dog.md", "True"]
 
 
-def test_a_failed_download_says_so_and_leaves_nothing(folder, monkeypatch):
-    pytest.importorskip("onnxruntime")
-
-    def unreachable(*_, **__):
-        raise ConnectionError
-
-    monkeypatch.setattr("huggingface_hub.hf_hub_download", unreachable)
-    assert "Check the network" in str(set_up(folder).exception)
-    assert not is_ready()
+def test_cues_count_towards_an_entrys_vector(model, store):
+    cued = "---\nname: Hillside\nwhen: [the dog is ill, call the vet]\n---\nAsk for Ana.\n"
+    write_files(store.root, {"hillside.md": cued})
+    assert paths(store.recall(PARAPHRASE)) == ["hillside.md"]
 
 
 def test_vectors_follow_writes_and_archiving(model, store):
@@ -125,7 +126,7 @@ def test_an_agent_never_waits_for_many_and_finds_the_rest_by_words(model, folder
 def test_a_damaged_model_falls_back_to_keywords_in_silence(model, folder):
     (model / NETWORK).write_bytes(b"not a model")
     assert in_new_process(folder, f"print(store.recall({PUSHING!r})[0].path)") == [PUSH]
-    assert not installing.has_working_model()
+    assert not installing.has_whole_model()
 
 
 def test_so_does_an_extra_that_was_uninstalled(model, folder):

@@ -110,6 +110,11 @@ def _is_command(value: object) -> bool:
 BRIEF_BUDGET = Setting("budget.brief", 6000, "Characters in a session's brief. `0` turns it off.")
 QUICK_BUDGET = Setting("budget.quick", 800, "Characters in a subagent's brief.")
 PROMPT_BUDGET = Setting("budget.prompt", 1800, "Characters recalled for one prompt.")
+FULL_MODEL = Setting(
+    "recall.full_model",
+    False,
+    "Whether each prompt waits for the model of the `semantic` extra, in place of word vectors.",
+)
 GLOBAL_DIR = Setting(
     "global.dir",
     "~/.claude-memory",

@@ -25,6 +25,7 @@ from memtend.cli.output import (
 )
 from memtend.cli.store_choice import choice_in, chosen_folder, open_store, store_options
 from memtend.machine.clients import CLIENTS, SERVER, Client
+from memtend.search.semantic.status import has_table, model_folder
 from memtend.store.store import Store
 
 if TYPE_CHECKING:
@@ -49,24 +50,23 @@ _SHELLS = {"bash": BashComplete, "zsh": ZshComplete, "fish": FishComplete}
 def semantic(remove: bool) -> None:
     """Let recall and search go by meaning as well as by words.
 
-    Downloads a model of 24 MB from huggingface.co, once, and embeds this store and the kept
-    sessions with it. The model runs on this machine. It needs the extra `memtend[semantic]`.
+    Downloads a model of 24 MB from huggingface.co, once, and keeps its word vectors for prompts.
+    With the extra `memtend[semantic]`, the whole model also serves searches of entries and of kept
+    sessions. No text leaves this machine.
     """
     from memtend.search.semantic import download
-    from memtend.search.semantic.status import model_folder
 
     if remove:
         removed = download.remove()
         say("Removed the model. Recall goes by keywords." if removed else "No model is set up.")
         return
-    download.require_extra()
-    if not download.has_working_model():
-        note(f"Downloading {download.REPOSITORY} to {abbreviate(model_folder())}")
-        download.download()
+    if download.must_download():
+        note(f"Downloading {download.REPOSITORY} to {abbreviate(model_folder().parent)}")
+    download.install()
     # Without a store the model is still of use: entries are embedded as they come.
     with suppress(NoStoreError), open_store(click.get_current_context()) as store:
         say(f"Embedded {counted(_embed(store), 'entry', 'entries')}.")
-    if sessions := _embed_sessions():
+    if sessions := download.has_extra() and _embed_sessions():
         say(f"Embedded {counted(sessions, 'session')}.")
     say("Recall and search now also go by meaning.")
 
@@ -161,11 +161,11 @@ def completion(context: click.Context, shell: str) -> None:
 
 
 def _embed(store: Store) -> int:
-    from memtend.search.semantic.vectors import embed_pending
+    from memtend.search.semantic.meaning import read_pending
 
     store.catch_up()
     with progress_bar("Embedding entries") as progress:
-        return embed_pending(store.catalog, progress=progress)
+        return read_pending(store.catalog, progress)
 
 
 def _embed_sessions() -> int:
@@ -251,6 +251,8 @@ def _install(
     else:
         say(f"{client.title} is already set up.{' Nothing changed.' * (keep is None)}")
     _settle_keeping(keep, yes)
+    if edits and not has_table():
+        say("To recall by meaning too, run `memtend setup semantic`. It downloads 24 MB.")
 
 
 def _settle_keeping(keep: bool | None, yes: bool) -> None:

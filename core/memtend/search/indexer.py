@@ -16,6 +16,8 @@ from memtend.search.schema import stored_path, stored_text
 from memtend.text.diff import with_sides_named
 from memtend.text.words import hidden_words
 
+_VECTORS = ("vectors", "sketches", "sketch_signs")
+
 
 def fill(database: Database, states: Iterable[FileState], mark: str) -> None:
     # Losing the last update to a power cut does no harm: the mark is lost with it.
@@ -32,7 +34,7 @@ def fill(database: Database, states: Iterable[FileState], mark: str) -> None:
 def empty(database: Database) -> None:
     with database.transaction():
         database.run("INSERT INTO words (words) VALUES ('delete-all')")
-        tables = ("files", "texts", "vectors", "links", "pieces", "mentions")
+        tables = ("files", "texts", *_VECTORS, "links", "pieces", "mentions")
         for table in (*tables, "entities", "entity_names"):
             database.run(f"DELETE FROM {table}")
         Placer(database).measure_main_index()
@@ -73,7 +75,8 @@ class _Update:
         if id is not None:
             self._withdraw(id)
             database.run("DELETE FROM links WHERE source = ?", id)
-            database.run("DELETE FROM vectors WHERE id = ?", id)
+            for table in _VECTORS:
+                database.run(f"DELETE FROM {table} WHERE id = ?", id)
             remove_entity(database, id)
         if state.data is None and not state.problem:
             database.run("DELETE FROM files WHERE id = ?", id)

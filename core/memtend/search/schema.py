@@ -7,7 +7,7 @@ from memtend.base.database import Database, open_disposable, recreate
 from memtend.folder.entry import Entry
 
 # Raise this when the tables change, or the way that files are parsed, split or embedded.
-FORMAT = 12
+FORMAT = 13
 
 WORDS = "title, hook, body, hidden_words, cues, tokenize = 'porter unicode61 remove_diacritics 2'"
 BM25 = "bm25(words, 3, 2, 1, 1, 3)"
@@ -45,6 +45,8 @@ CREATE INDEX files_edited ON files (edited) WHERE edited IS NOT NULL;
 CREATE INDEX files_withheld ON files (path) WHERE withheld;
 CREATE TABLE texts (id INTEGER PRIMARY KEY, hidden_words TEXT, prose TEXT, body TEXT);
 CREATE TABLE vectors (id INTEGER PRIMARY KEY, vector BLOB);
+CREATE TABLE sketches (id INTEGER PRIMARY KEY, vector BLOB);
+CREATE TABLE sketch_signs (id INTEGER PRIMARY KEY, signs BLOB);
 CREATE TABLE links (
     source INTEGER, position INTEGER, key TEXT, link TEXT, PRIMARY KEY (source, position)
 ) WITHOUT ROWID;

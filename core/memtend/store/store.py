@@ -149,7 +149,7 @@ class Store(Storage):
         from memtend.search.fulltext import search
 
         self._catch_up_for_search()
-        hits = search(self.catalog, text, limit, where, self._meaning())
+        hits = search(self.catalog, text, limit, where, self._meaning(for_prompt=False))
         if self.actor == "you" and self.catalog.withheld():
             with self.withheld_catalog() as withheld:
                 behind = search(withheld, text, limit, where)
@@ -182,7 +182,7 @@ class Store(Storage):
             skip=skip,
             outside=outside,
             rejections=rejections,
-            meaning=self._meaning(),
+            meaning=self._meaning(for_prompt=True),
         )
 
     def add(
@@ -369,29 +369,29 @@ class Store(Storage):
             raise MemtendError(f"{path} was added, but cannot be listed yet. {error}") from error
         return find_entry(self.catalog, path)
 
-    def _meaning(self) -> "Meaning | None":
-        from memtend.search.semantic.status import is_ready
+    def _meaning(self, *, for_prompt: bool) -> "Meaning | None":
+        from memtend.search.semantic.status import has_table, is_ready, prompts_use_model
 
-        if not is_ready():
+        by_model = prompts_use_model() if for_prompt else is_ready()
+        if not (by_model or has_table()):
             return None
-        from memtend.search.semantic.meaning import Meaning
+        from memtend.search.semantic.meaning import Meaning, ModelMeaning
 
-        return Meaning(self.catalog, hurried=self.actor == "agent")
+        return (ModelMeaning if by_model else Meaning)(self.catalog, hurried=self.actor == "agent")
 
 
 def lacks_vectors(store: Store) -> bool:
-    from memtend.search.semantic.status import count_pending, is_ready
+    from memtend.search.semantic.status import has_unread
 
-    return is_ready() and count_pending(store.catalog) > 0
+    return has_unread(store.catalog)
 
 
 def fill_cache(store: Store) -> None:
     """The work on the cache that may take long, and so is done in the background."""
-    store.catch_up()
-    if lacks_vectors(store):
-        from memtend.search.semantic.vectors import embed_pending
+    from memtend.search.semantic.meaning import read_pending
 
-        embed_pending(store.catalog)
+    store.catch_up()
+    read_pending(store.catalog)
 
 
 def _several(references: str | Iterable[str]) -> list[str]:

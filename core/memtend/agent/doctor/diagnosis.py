@@ -23,6 +23,7 @@ CHECKS: dict[str, Callable[[Setup], Iterator[Finding]]] = {
     "index": stores.check_index,
     "config": stores.check_config,
     "history": stores.check_history,
+    "meaning": stores.check_meaning,
     "settings": clients.check_settings,
     "memory": clients.check_memory_switch,
     "hooks": clients.check_hooks,

@@ -21,6 +21,8 @@ from memtend.machine.projects import shared_slugs
 from memtend.machine.roles import count_entries, unindexed_paths
 from memtend.machine.stores import find_places
 from memtend.machine.stranded import matches_for, split_roles
+from memtend.search.semantic import download
+from memtend.search.semantic.status import has_table, is_ready, prompts_use_model
 from memtend.store.registry import resolved
 from memtend.store.store import Store
 
@@ -135,6 +137,24 @@ def check_history(setup: Setup) -> Iterator[Finding]:
                 f"unharmed. {loss_in(folder)}",
                 f"`sqlite3 {name} .recover` may find more in it. Otherwise delete that folder.",
             )
+
+
+def check_meaning(_: Setup) -> Iterator[Finding]:
+    again = "Run `memtend setup semantic`."
+    if has_table() and not download.has_whole_table():
+        yield Finding("warning", "The word vectors are damaged: recall goes by keywords.", again)
+    elif is_ready() and not download.has_extra():
+        fix = "Install memtend again as 'memtend[semantic]', or run `memtend setup semantic`."
+        yield Finding("warning", "The semantic model is there, but not the extra to run it.", fix)
+    elif is_ready() and not download.has_whole_model():
+        yield Finding("warning", "The semantic model is damaged.", again)
+    elif prompts_use_model():
+        quicker = "" if has_table() else " `memtend setup semantic` ends the wait."
+        yield Finding("ok", f"Each prompt waits for the semantic model.{quicker}")
+    elif has_table():
+        yield Finding("ok", "Recall goes by keywords, and by meaning with word vectors.")
+    else:
+        yield Finding("ok", "Recall goes by keywords. `memtend setup semantic` adds meaning.")
 
 
 def check_left_behind(setup: Setup) -> Iterator[Finding]:

@@ -1,1 +1,1 @@
-"""Finding entries by meaning, with the small local model of `memtend[semantic]`."""
+"""Finding entries by meaning: with a table of word vectors, or the model of `memtend[semantic]`."""

@@ -11,11 +11,10 @@ from tokenizers import Tokenizer, Truncation
 
 from memtend.base.errors import MemtendError
 from memtend.search.schema import stored_text
-from memtend.search.semantic.status import NETWORK, TOKENIZER, model_folder
+from memtend.search.semantic.status import NETWORK, TOKENIZER, WIDTH, model_folder
 
 Vectors = NDArray[np.float32]
 
-WIDTH = 384
 _MAX_TOKENS = 128
 _MAX_CHARACTERS = 2_000
 _FATAL_ONLY = 4

@@ -8,12 +8,12 @@ import numpy as np
 
 from memtend.search.catalog import Catalog
 from memtend.search.schema import path_of
-from memtend.search.semantic.model import WIDTH, Vectors, direction, embed
-from memtend.search.semantic.status import PENDING
+from memtend.search.semantic.model import Vectors, direction, embed
+from memtend.search.semantic.status import PENDING, START_LENGTH, WIDTH
 
-# An entry says what it is about at its start. Words find the details further down.
 _PARTS = 2
-_PART_LENGTH = 450
+_CUES = 8
+_CUES_WEIGHT = 1.5
 _TYPICAL_DISCOUNT = 0.5
 _STORED_AS = np.float16
 _GROUP = 500
@@ -29,12 +29,12 @@ def embed_pending(
         if pending:
             database.run("PRAGMA synchronous = NORMAL")
         for done, (id,) in enumerate(pending, 1):
-            for stamp, name, description, start in database.rows(
-                "SELECT stamp, name, description, substr(body, 1, ?) "
+            for stamp, name, description, cues, start in database.rows(
+                'SELECT stamp, name, description, "when", substr(body, 1, ?) '
                 "FROM files JOIN texts USING (id) WHERE id = ?",
-                *(_PARTS * _PART_LENGTH, id),
+                *(START_LENGTH, id),
             ):
-                vector = _vector_of(name, description, start).astype(_STORED_AS).tobytes()
+                vector = _vector_of(name, description, cues, start).astype(_STORED_AS).tobytes()
                 # No lock is held while the model runs, so the entry may have changed or gone.
                 database.run(
                     "REPLACE INTO vectors SELECT id, ? FROM files WHERE id = ? AND stamp = ?",
@@ -75,9 +75,12 @@ def close_pairs(catalog: Catalog, least: float) -> Iterator[tuple[str, str]]:
             yield path_of(rows[group[one]][0]), path_of(rows[group[cosines[one].argmax()]][0])
 
 
-def _vector_of(name: str, description: str, start: str) -> Vectors:
-    parts = textwrap.wrap(start, _PART_LENGTH)[:_PARTS]
-    return direction(embed([f"{name}. {description}", *(f"{name}: {part}" for part in parts)]))
+def _vector_of(name: str, description: str, cues: str, start: str) -> Vectors:
+    parts = textwrap.wrap(start, START_LENGTH // _PARTS)[:_PARTS]
+    vectors = embed([f"{name}. {description}", *(f"{name}: {part}" for part in parts)])
+    if cues:
+        vectors = np.vstack([vectors, _CUES_WEIGHT * direction(embed(cues.split("\n")[:_CUES]))])
+    return direction(vectors)
 
 
 def _groups(matrix: Vectors) -> Iterator[list[int]]:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from memtend.base.database import Database
-from memtend.search.semantic.model import WIDTH, Vectors, direction, embed
+from memtend.search.semantic.model import Vectors, direction, embed
+from memtend.search.semantic.status import WIDTH
 from memtend.sessions.search.schema import SPAN, passage_range
 
 # Short turns are joined up to this length, since "yes, do that" means nothing alone.
