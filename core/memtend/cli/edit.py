@@ -23,9 +23,11 @@ from memtend.cli.output import (
 )
 from memtend.cli.store_choice import choice_in, open_store, store_options
 from memtend.folder.entry import TYPES
+from memtend.folder.layout import is_instruction_file
 from memtend.folder.scan import MAX_FILE_BYTES
 from memtend.history.records import Operation
-from memtend.store.references import find_path
+from memtend.store.instruction_files import as_entry
+from memtend.store.references import find_instruction_file, find_path
 from memtend.store.store import Store
 
 if TYPE_CHECKING:
@@ -89,7 +91,8 @@ def edit(
     """
     from memtend.store.editor import BrokenHeaderError, chosen_editor, edit_outside
 
-    before = store.entry(entry)
+    file = description is None and find_instruction_file(store.history, entry)
+    before = as_entry(store, file) if file else store.entry(entry)
     if description is not None:
         follow = before.indexed and _wants_index_line(index)
         report_operation(store.describe(before.path, description, index=follow), as_json)
@@ -105,7 +108,7 @@ def edit(
         note(str(error))
         confirm("Save it anyway?")
         operation = store.save(before.path, error.text, base=error.base)
-    after = store.entry(before.path)
+    after = before if file else store.entry(before.path)
     redescribed = after.description not in ("", before.description)
     if redescribed and after.indexed and _wants_index_line(index):
         operation = _joined(operation, store.set_index_hook(after.path, after.description))
@@ -206,7 +209,10 @@ def forget(store: Store, entry: str, yes: bool, as_json: bool) -> None:
     store.catch_up()
     path = find_path(store.catalog, store.history, entry)
     if not yes:
-        confirm(f"Erase {path} and all its history? This cannot be undone.")
+        what = (
+            f"the history of {path}" if is_instruction_file(path) else f"{path} and all its history"
+        )
+        confirm(f"Erase {what}? This cannot be undone.")
     holders = sessions_holding(store, path)
     copies = store.forget(path)
     copies += [f"session {info.session} (`memtend sessions forget` erases it)" for info in holders]

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from functools import partial, wraps
-from pathlib import Path
+from functools import wraps
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -15,6 +14,7 @@ from memtend.base.errors import EntryNotFoundError, MemtendError, NoStoreError
 from memtend.cli.store_choice import Choice, F, choice_in, global_instead, open_store, store_options
 from memtend.folder.entry import STATUSES, TYPES
 from memtend.folder.layout import live_path
+from memtend.machine.following import path_named
 from memtend.search.hits import Filter
 from memtend.store.store import Store
 from memtend.store.suggestions import explain_miss, within
@@ -136,7 +136,7 @@ def with_store(command: Callback) -> Callback:
         context = click.get_current_context()
         with open_store(context) as store:
             try:
-                command(store, **arguments | _entry_arguments(context, store.root))
+                command(store, **arguments | _entry_arguments(context, store))
             except EntryNotFoundError as error:
                 if not error.reference:
                     raise
@@ -213,10 +213,13 @@ def _is_plain_word(word: str) -> bool:
     return bool(word) and all(letter.isalnum() or letter in "._-/" for letter in word)
 
 
-def _entry_arguments(context: click.Context, root: Path) -> dict[str, str | tuple[str, ...]]:
+def _entry_arguments(context: click.Context, store: Store) -> dict[str, str | tuple[str, ...]]:
     """The ENTRY arguments, with any path that leads into the folder made relative to it."""
     names = {each.name for each in context.command.params if each.type in (ENTRY, ANY_ENTRY)}
-    inside = partial(within, root)
+
+    def inside(reference: str) -> str:
+        return path_named(store, within(store.root, reference))
+
     return {
         name: inside(given) if isinstance(given, str) else tuple(map(inside, given))
         for name, given in context.params.items()

@@ -25,8 +25,11 @@ from memtend.cli.output import (
 )
 from memtend.cli.store_choice import stranded_hints
 from memtend.folder.entry import Entry
+from memtend.folder.layout import is_instruction_file
 from memtend.machine.roles import without_role_notes
 from memtend.search.hits import Filter
+from memtend.store.instruction_files import as_entry
+from memtend.store.references import find_instruction_file
 from memtend.store.store import Store
 
 commands = click.Group()
@@ -64,7 +67,7 @@ def list_entries(store: Store, where: Filter, limit: int | None, as_json: bool) 
 @click.option("--version", type=NUMBER, metavar="ID", help="An earlier version, from `log`.")
 @json_option
 def show(store: Store, entry: str, version: int | None, as_json: bool) -> None:
-    """Print an entry, the index or the handoff.
+    """Print an entry, the index, the handoff or an instruction file.
 
     A pipe gets the exact bytes. On a terminal, control characters are shown as symbols, and a note
     says when the entry was last confirmed. In JSON, `confirmed` is null if it never was.
@@ -77,7 +80,7 @@ def show(store: Store, entry: str, version: int | None, as_json: bool) -> None:
         print_file(text)
         if not (version is None and sys.stdout.isatty()):
             return
-    shown = store.entry(entry) if version is None else _as_it_was(store, version, text)
+    shown = _as_it_is(store, entry) if version is None else _as_it_was(store, version, text)
     moment = store.history.decisions.confirmed().get(shown.path) if version is None else None
     if as_json:
         print_json([entry_json(shown) | {"text": text, "confirmed": moment and iso(moment)}])
@@ -97,12 +100,19 @@ def _row(entry: Entry) -> list[Cell]:
     ]
 
 
+def _as_it_is(store: Store, reference: str) -> Entry:
+    path = find_instruction_file(store.history, reference)
+    return as_entry(store, path) if path else store.entry(reference)
+
+
 def _as_it_was(store: Store, version: int, text: str) -> Entry:
     from memtend.base.characters import encode
     from memtend.folder.entry import FileState
     from memtend.folder.parser import parse_entry
 
     change = store.history.change(version)
+    if is_instruction_file(change.path):
+        return as_entry(store, change.path)._replace(modified=change.time)
     entry = parse_entry(FileState(change.path, encode(text), modified=change.time)).entry
     today = store.catalog.entry(change.path)
     return entry._replace(placement=today.placement) if today else entry

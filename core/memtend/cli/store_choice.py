@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import click
 
-from memtend.base.errors import NoStoreError
+from memtend.base.errors import MemtendError, NoStoreError
 from memtend.base.paths import ROLE_VARIABLE
 from memtend.base.person import agents_session
 from memtend.cli.output import note
+from memtend.machine.following import keep_following
 from memtend.store.registry import resolved
 from memtend.store.store import Store
 
@@ -89,7 +91,12 @@ def open_store(context: click.Context) -> Store:
         from memtend.machine.roles import role_inside
 
         folder = (role_inside(folder, role) or folder) if folder else _role_folder(choice, role)
-    return credited(Store.open(folder, project=choice.project))
+    store = credited(Store.open(folder, project=choice.project))
+    # A folder that was only named says nothing yet of which project it belongs to.
+    if store.known_project:
+        with suppress(MemtendError):  # What was asked for may still work.
+            keep_following(store)
+    return store
 
 
 def credited(store: Store) -> Store:

@@ -4,6 +4,7 @@ import os
 import re
 import stat
 import time
+import zlib
 from contextlib import suppress
 from operator import attrgetter
 from pathlib import Path
@@ -11,8 +12,14 @@ from typing import NamedTuple
 
 from memtend.base.errors import MemtendError
 from memtend.base.files import exchange, new_file
-from memtend.folder.layout import WINDOWS_DEVICES, is_archived, is_memory_file, name_problem
-from memtend.folder.scan import MAX_FILE_BYTES
+from memtend.folder.layout import (
+    WINDOWS_DEVICES,
+    is_archived,
+    is_instruction_file,
+    is_memory_file,
+    name_problem,
+)
+from memtend.folder.scan import MAX_FILE_BYTES, is_own_name
 
 MAX_NAME_BYTES = 255
 
@@ -44,11 +51,26 @@ def check_name(path: str) -> None:
 
 
 def check_writable(root: Path, write: Write) -> None:
-    """Refuse what would leave the folder, replace a link, or not be read back."""
+    """Refuse what would leave the folder, replace a link, or not be read back.
+
+    Whether an instruction file may be written at all is for the draft to say.
+    """
     path = write.path
-    parts = path.split("/")
     file = root / path
     check_name(path)
+    if not is_instruction_file(path):
+        _check_inside(root, path)
+    elif not is_own_name(path):
+        raise MemtendError(f"{path} is now behind a symbolic link. Name the file it leads to.")
+    if _WINDOWS and file.exists() and not file.stat().st_mode & stat.S_IWRITE:
+        raise MemtendError(f"{path} is marked read-only, so Windows lets nothing replace it.")
+    if len(write.after or b"") > MAX_FILE_BYTES:
+        raise MemtendError(f"{path} would be larger than the limit of {MAX_FILE_BYTES >> 20} MB.")
+
+
+def _check_inside(root: Path, path: str) -> None:
+    parts = path.split("/")
+    file = root / path
     if "" in parts or not is_memory_file(path):
         raise MemtendError(f"{path!r} is not the name of a Markdown file inside the folder.")
     if max(len(part.encode()) for part in parts) > MAX_NAME_BYTES:
@@ -57,15 +79,13 @@ def check_writable(root: Path, write: Write) -> None:
         raise MemtendError(f"Windows allows no file to be called {path}. Choose another name.")
     if file.is_symlink() or not file.is_relative_to(root) or _has_linked_parent(root, parts):
         raise MemtendError(f"{path} is behind a symbolic link, and memtend writes through none.")
-    if _WINDOWS and file.exists() and not file.stat().st_mode & stat.S_IWRITE:
-        raise MemtendError(f"{path} is marked read-only, so Windows lets nothing replace it.")
-    if len(write.after or b"") > MAX_FILE_BYTES:
-        raise MemtendError(f"{path} would be larger than the limit of {MAX_FILE_BYTES >> 20} MB.")
 
 
 def staging_file(root: Path, path: str, number: int) -> Path:
     """Hidden and not `.md`, so that the client never takes it for an entry."""
-    return (root / path).with_name(f".memtend-{number}.tmp")
+    # Stores with different locks may share an instruction file.
+    store = f"{zlib.crc32(bytes(root)):08x}-" if is_instruction_file(path) else ""
+    return (root / path).with_name(f".memtend-{store}{number}.tmp")
 
 
 def stage(root: Path, write: Write, staged: Path) -> None:

@@ -50,7 +50,7 @@ class Entry(NamedTuple):
     def title(self) -> str:
         """What to call it before a person: its label, or else its name, made readable."""
         if self.kind != "entry":
-            return self.path
+            return self.name if self.kind == "instructions" else self.path
         stem = stem_of(live_path(self.path))
         label = re.sub(r"\*\*|`", "", self.label).strip()
         is_file_name = label == stem or (label.endswith(".md") and self.path.endswith(label))

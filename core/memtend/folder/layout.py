@@ -1,14 +1,16 @@
 """What each file in a memory folder is for, told from its path alone.
 
-Paths are relative to the folder and use forward slashes on every platform.
+Paths are relative to the folder and use forward slashes on every platform. An absolute one is an
+instruction file's, which lies outside the folder.
 """
 
+import os
 import posixpath
 import re
 from collections.abc import Callable, Iterable
 from typing import Literal
 
-Kind = Literal["entry", "index", "handoff", "journal"]
+Kind = Literal["entry", "index", "handoff", "journal", "instructions"]
 
 INDEX = "MEMORY.md"
 PLAIN_INDEX = "index.md"
@@ -42,7 +44,13 @@ _REFUSED_IN_NAMES = {
 }
 
 
+def is_instruction_file(path: str) -> bool:
+    return path.startswith("/") or (os.name == "nt" and path[1:2] == ":")
+
+
 def kind_of(path: str) -> Kind:
+    if is_instruction_file(path):
+        return "instructions"
     name = posixpath.basename(original_of(path) or path)
     # Only capitals mark a second-level index: memory_leak.md is an entry.
     second_level = name.startswith(("MEMORY-", "MEMORY_"))
@@ -130,4 +138,5 @@ def free_path(path: str, is_taken: Callable[[str], bool]) -> str:
 
 
 def _is_hidden(path: str) -> bool:
-    return "/." in "/" + path.removeprefix(ARCHIVE) or is_audit_record(path)
+    is_dotted = "/." in "/" + path.removeprefix(ARCHIVE)
+    return is_dotted or is_audit_record(path) or is_instruction_file(path)

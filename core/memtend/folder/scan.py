@@ -12,7 +12,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memtend.base.errors import MemtendError
-from memtend.folder.layout import extension_in, is_memory_file, is_memory_folder
+from memtend.folder.layout import (
+    extension_in,
+    is_instruction_file,
+    is_memory_file,
+    is_memory_folder,
+)
 
 MAX_FILE_BYTES = 10 * 1024 * 1024
 MAX_FILES = 500_000
@@ -88,6 +93,11 @@ def stamp_of(file: "Path | os.DirEntry[str]") -> int:
         return UNSURE
 
 
+def is_own_name(path: str) -> bool:
+    """Whether no part of this absolute path is a symbolic link."""
+    return Path(os.path.realpath(path)) == Path(path)
+
+
 def link_in(problem: str) -> str:
     """Where the file leads, if its only problem is that it is a link to a Markdown file."""
     start = _LINK_OUT if leads_out(problem) else _LINK
@@ -110,6 +120,9 @@ def read_target(problem: str) -> bytes:
 def read_file(root: Path, path: str) -> Reading | None:
     """None if there is no such file. A link is never followed: see `read_target`."""
     file = root / path
+    # A link that has taken an instruction file's place leads to another, followed by itself.
+    if is_instruction_file(path) and not is_own_name(path):
+        return None
     try:
         status = file.lstat()
         if stat.S_ISLNK(status.st_mode):

@@ -140,6 +140,9 @@ def erase(
             if kind_of(path) == "index":
                 _rewrite_versions(history, path, without_entry)
         revision = history.heads.revision
+        if kind_of(path := max(changes).path) == "instructions":
+            # The file stays, and the next look finds it as if for the first time.
+            database.run("DELETE FROM heads WHERE path = ?", path)
         database.run(
             """DELETE FROM heads WHERE blob IS NULL AND problem = ''
             AND path NOT IN (SELECT path FROM changes UNION SELECT moved_from FROM changes)"""

@@ -1,5 +1,6 @@
 """The log of changes in `history.db`, the state that it leaves, and deletions to call out."""
 
+import os
 import time
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
@@ -12,6 +13,7 @@ from memtend.base.durable import DurableDatabase
 from memtend.base.errors import EntryNotFoundError
 from memtend.folder.layout import is_archived, kind_of
 from memtend.history.agent_sessions import AgentSessions
+from memtend.history.instruction_files import InstructionFiles
 from memtend.history.records import Change, Head
 from memtend.history.schema import MIGRATIONS
 from memtend.history.spool import Spool
@@ -36,6 +38,8 @@ _CLOCK_SLACK = 2
 _LARGEST_ID = 2**63 - 1
 _HEAD_COLUMNS = "path, blob, stamp, created, modified_ns, problem"
 _PRESENT = "(blob NOT NULL OR problem != '')"
+# Leaves out instruction files, as `is_instruction_file` tells them.
+_IN_FOLDER = "path NOT GLOB '?:*'" if os.name == "nt" else "path NOT GLOB '/*'"
 _DONE_HERE = "action NOT IN ('found', 'draft') AND NOT inherited"
 
 
@@ -43,7 +47,10 @@ MASS_DELETION = 5
 
 
 class Heads:
-    """The last known state of each path, to compare the disk with and fill the cache from."""
+    """The last known state of each path, to compare the disk with and fill the cache from.
+
+    An instruction file has a head too, but is in no list of them: only `get` gives it.
+    """
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -58,11 +65,13 @@ class Heads:
         return Head(*rows[0]) if rows else Head(path)
 
     def stamps(self) -> dict[str, int]:
-        return dict(self._database.rows(f"SELECT path, stamp FROM heads WHERE {_PRESENT}"))
+        sql = f"SELECT path, stamp FROM heads WHERE {_PRESENT} AND {_IN_FOLDER}"
+        return dict(self._database.rows(sql))
 
     def paths(self) -> list[str]:
         """Every path ever seen, also those that are gone."""
-        return [path for (path,) in self._database.rows("SELECT path FROM heads")]
+        sql = f"SELECT path FROM heads WHERE {_IN_FOLDER}"
+        return [path for (path,) in self._database.rows(sql)]
 
     def any_under(self, folder: str) -> bool:
         # "0" is the character after "/", so this is a range of the primary key.
@@ -70,7 +79,8 @@ class Heads:
         return bool(self._database.value(sql, folder + "/", folder + "0"))
 
     def since(self, revision: int) -> list[Head]:
-        sql = f"SELECT {_HEAD_COLUMNS} FROM heads WHERE revision > ? ORDER BY revision, path"
+        sql = f"SELECT {_HEAD_COLUMNS} FROM heads WHERE revision > ? AND {_IN_FOLDER}"
+        sql += " ORDER BY revision, path"
         return [Head(*row) for row in self._database.rows(sql, revision)]
 
     def count_since(self, revision: int) -> int:
@@ -95,6 +105,7 @@ class History:
             path, MIGRATIONS, timeout, repair=_repair, made_later="cache.db"
         )
         self.heads = Heads(self.database)
+        self.instruction_files = InstructionFiles(self.database)
         self.spool = Spool(path.with_name("spool"))
         self.usage = Usage(self.database)
         self.agent_sessions = AgentSessions(self.database)
@@ -221,9 +232,9 @@ class History:
         raise EntryNotFoundError(f"There is no version {change_id}. `memtend log` lists them.")
 
     def all(self, limit: int | None = None) -> list[Change]:
-        """Newest first, and this store's own before any that it inherited."""
+        """The folder's changes, newest first, and this store's own before any that it inherited."""
         most = _LARGEST_ID if limit is None else limit
-        own = self._select("NOT inherited ORDER BY id DESC LIMIT ?", most)
+        own = self._select(f"NOT inherited AND {_IN_FOLDER} ORDER BY id DESC LIMIT ?", most)
         return own + self._select("inherited ORDER BY id DESC LIMIT ?", most - len(own))
 
     def recent(self, limit: int, after: int = 0) -> list[Change]:
@@ -281,11 +292,11 @@ class History:
         return sorted(changes, key=lambda change: change.inherited)[:limit]
 
     def deleted(self) -> list[Change]:
-        """The deletion of each file that is still gone, newest first."""
+        """The deletion of each file that is still gone from the folder, newest first."""
         return self._select(
-            """id IN (
+            f"""id IN (
                 SELECT (SELECT max(id) FROM changes WHERE path = heads.path AND action != 'draft')
-                FROM heads WHERE blob IS NULL AND problem = ''
+                FROM heads WHERE blob IS NULL AND problem = '' AND {_IN_FOLDER}
             ) AND after IS NULL ORDER BY id DESC"""
         )
 

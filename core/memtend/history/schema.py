@@ -259,6 +259,11 @@ CREATE TABLE conflicts (
 );
 INSERT INTO facts SELECT 'upgraded', (julianday('now') - 2440587.5) * 86400
 FROM facts WHERE name = 'found';
+CREATE TABLE instruction_files (
+    path TEXT PRIMARY KEY,
+    start TEXT NOT NULL,
+    read_only TEXT NOT NULL
+) WITHOUT ROWID;
 CREATE TABLE questions (path TEXT PRIMARY KEY, blob INTEGER NOT NULL) WITHOUT ROWID;
 CREATE TABLE proposals (
     id INTEGER PRIMARY KEY,

@@ -9,12 +9,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memtend.base.characters import counted, decode, encode
-from memtend.base.errors import EntryNotFoundError, MemtendError
+from memtend.base.errors import ConflictError, EntryNotFoundError, MemtendError
 from memtend.base.filenames import is_respelling
 from memtend.folder.atomic import Write, check_name, check_writable
 from memtend.folder.entry import Entry
 from memtend.folder.header import read_header
-from memtend.folder.layout import is_archived, kind_of, main_index, name_problem, stem_of
+from memtend.folder.layout import (
+    is_archived,
+    is_instruction_file,
+    kind_of,
+    main_index,
+    name_problem,
+    stem_of,
+)
 from memtend.folder.links import Resolver
 from memtend.history.history import History
 from memtend.history.records import Operation
@@ -49,6 +56,21 @@ class Draft:
         self.when_logged: list[Callable[[Operation], None]] = []
         self.second_store_plans: list[SecondStorePlan] = []
         self._planned: dict[str, Planned] = {}
+        self._admitted: set[str] = set()
+
+    def admit(self, path: str) -> None:
+        """Let this operation write the instruction file at `path`, which the person has chosen.
+
+        Without this no write leaves the folder. It does nothing for a path inside.
+        """
+        if not is_instruction_file(path):
+            return
+        check_name(path)
+        if not (followed := self.history.instruction_files.get(path)):
+            raise ConflictError(f"No client loads {path} here, so memtend does not write it.")
+        if followed.read_only:
+            raise ConflictError(f"{path} is read-only. {followed.read_only}")
+        self._admitted.add(path)
 
     def entry(self, reference: str, verb: str) -> Entry:
         """The entry that `verb` is about to be done to."""
@@ -98,6 +120,8 @@ class Draft:
         incidental: bool = False,
     ) -> None:
         """Plan the file's text, or with None its removal. Its mtime is now, unless given."""
+        if is_instruction_file(path) and path not in self._admitted:
+            raise MemtendError(f"{path!r} is not the name of a Markdown file inside the folder.")
         earlier = self._planned.get(path) or Planned(Write(path, self._stored(path), None), True)
         after = None if text is None else encode(text)
         write = earlier.write._replace(after=after, modified_ns=modified_ns)

@@ -58,6 +58,7 @@ def add(
 
 
 def save(draft: Draft, path: str, text: str, base: str | None) -> None:
+    draft.admit(path)
     current = draft.read(path)
     if current is not None and base not in (None, current):
         merged = merge_versions(path, base or "", text, current)

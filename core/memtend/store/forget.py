@@ -1,6 +1,7 @@
 """The one operation that destroys: an entry leaves the folder, history and the cache."""
 
 import re
+from pathlib import Path
 from urllib.parse import unquote_to_bytes
 
 from memtend.base.characters import decode, encode
@@ -29,12 +30,15 @@ _TYPE_WORDS = {encode(type) for type in TYPES}
 def remove(draft: Draft, path: str) -> None:
     if kind_of(path) == "index":
         raise MemtendError(f"{path} is an index, not an entry: cannot forget it.")
+    if kind_of(path) == "instructions":
+        return  # Only its past is memtend's to erase.
     draft.write(path, None)
     unlist_anywhere(draft, [path])
 
 
 def mark_for_erasure(history: History, path: str) -> None:
-    history.set_fact(FORGETTING, max(history.of_entry(path)).id)
+    if past := history.of_entry(path):
+        history.set_fact(FORGETTING, max(past).id)
 
 
 def remaining_copies(store: Storage, path: str, twins: list[str]) -> list[str]:
@@ -43,6 +47,8 @@ def remaining_copies(store: Storage, path: str, twins: list[str]) -> list[str]:
     damaged = set_aside_in(store.home, "history.db")
     remaining += [f"the damaged history in {aside}" for aside in damaged]
     remaining += reports_naming(store.home, path)
+    if kind_of(path) == "instructions":
+        return remaining + _copies_of_instructions(path)
     if repository := repository_root(store.root):
         remaining.append(f"the git repository at {repository}, if the entry was committed")
     if synced := read_state(store.history):
@@ -52,6 +58,14 @@ def remaining_copies(store: Storage, path: str, twins: list[str]) -> list[str]:
             f"the copy of that remote in {store.home / SYNC_REPOSITORY}, which you may delete",
         ]
     return remaining
+
+
+def _copies_of_instructions(path: str) -> list[str]:
+    file = Path(path)
+    copies = ["the file as it is now, which stays and starts a new history"] * file.exists()
+    if repository := repository_root(file.parent):
+        copies.append(f"the git repository at {repository}, if the file was committed")
+    return [*copies, "the history of any other project that loads it"]
 
 
 def finish_forgetting(store: Storage) -> list[str]:

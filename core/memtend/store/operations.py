@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from memtend.base.errors import ConflictError, DamagedDatabaseError, MemtendError
 from memtend.folder.atomic import OvertakenError, Write
+from memtend.folder.layout import is_instruction_file
 from memtend.history.records import Change, Head, Operation
 from memtend.history.undo_stack import UndoStack
 from memtend.store import refresh
@@ -59,8 +60,10 @@ def carry_out(
                 continue  # The cache has emptied itself, and catching up fills it again.
             if not (steps := draft.plan()):
                 return Operation(0, action, "nothing to change", ()), draft
+            writes = [step.write for step in steps]
+            _answer_for(store, [write for write in writes if is_instruction_file(write.path)])
             try:
-                apply(store.root, store.history, [step.write for step in steps])
+                apply(store.root, store.history, writes)
             except OvertakenError as error:
                 contested = str(error)
                 continue
@@ -78,6 +81,19 @@ def carry_out(
                 store.update_catalog()
             return operation, draft
     raise ConflictError(f"Another program keeps writing {contested}. Nothing was changed.")
+
+
+def _answer_for(store: Storage, outside: Sequence[Write]) -> None:
+    """Only the person writes outside the folder."""
+    if not outside:
+        return
+    if store.actor != "you":
+        raise MemtendError(
+            f"{outside[0].path} is an instruction file: memtend changes one only for the user."
+        )
+    from memtend.store.instruction_files import sign
+
+    sign(store, outside)
 
 
 def _log(store: Storage, action: str, draft: Draft, steps: Sequence[Planned]) -> Operation:

@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 
 from memtend.base.characters import encode
+from memtend.folder.layout import is_instruction_file
 from memtend.folder.scan import UNSURE, Reading, link_in, read_file, stamp_of
 from memtend.history.history import History
 from memtend.history.records import TEXT_LOST, Change, Head
@@ -31,7 +32,7 @@ def record(
         # The candidates were found before the lock was ours.
         saved = store.maybe_changed(saves.waiting)
         candidates = dict.fromkeys(saves.waiting, False) | saved | candidates
-        observer = _Observer(store.root, history)
+        observer = _Observer(store)
         for done, (path, listed) in enumerate(sorted(candidates.items())):
             observer.look_at(path, listed, saves.take(path))
             if progress:
@@ -112,9 +113,10 @@ def _differs(old: Head, new: Head) -> bool:
 
 
 class _Observer:
-    def __init__(self, root: Path, history: History) -> None:
-        self._root = root
-        self._history = history
+    def __init__(self, store: Storage) -> None:
+        self._store = store
+        self._root = store.root
+        self._history = history = store.history
         self._first_look = history.fact("found") is None
         self._earliest = history.latest_time
         self._changes: list[Change] = []
@@ -125,9 +127,12 @@ class _Observer:
         self._listings: dict[Path, set[str]] = {}
 
     def look_at(self, path: str, listed: bool, saves: list[Save]) -> None:
+        is_outside = is_instruction_file(path)
+        if is_outside and not self._history.instruction_files.get(path):
+            return
         old = self._history.heads.get(path)
         reading = read_file(self._root, path)
-        if reading and not (listed or self._really_there(path, reading)):
+        if reading and not (listed or is_outside or self._really_there(path, reading)):
             reading = None
         passed_until = 0.0
         if reading and link_in(reading.problem):
@@ -146,7 +151,10 @@ class _Observer:
         elif new.stamp != old.stamp:
             self._restamped.append(new)
         if new.blob != old.blob or (link_in(new.problem) and new.problem != old.problem):
-            self._changes.append(self._change(old, new, max(moment, passed_until)))
+            change = self._change(old, new, max(moment, passed_until))
+            if is_outside and reading and not saves and self._is_the_persons(change, reading):
+                change = change._replace(actor="you", seen=True)
+            self._changes.append(change)
 
     def finish(self) -> list[Change]:
         if self._first_look and self._heads:
@@ -158,6 +166,11 @@ class _Observer:
         if self._first_look:
             self._history.set_fact("found", self._history.latest)
         return changes
+
+    def _is_the_persons(self, change: Change, reading: Reading) -> bool:
+        from memtend.store.instruction_files import is_signed
+
+        return change.action != "found" and is_signed(self._store, change.path, reading)
 
     def _missed(self, path: str, saves: list[Save], reading: Reading | None) -> list[Save]:
         """The saves whose text neither the log has, nor this look will find."""
@@ -201,7 +214,7 @@ class _Observer:
         if repository_root(self._root):
             from memtend.store.ages import as_committed
 
-            heads = list(self._heads.values())
+            heads = [h for h in self._heads.values() if not is_instruction_file(h.path)]
             self._heads |= {h.path: h for h in as_committed(self._root, self._history, heads)}
             self._changes = [
                 change._replace(after_modified_ns=self._heads[change.path].modified_ns)
@@ -247,7 +260,11 @@ class _Observer:
 
     def _change(self, old: Head, new: Head, moment: float) -> Change:
         action = "add" if old.blob is None else "delete" if new.blob is None else "edit"
-        is_found = old.blob is None and (self._first_look or old.problem == TEXT_LOST)
+        # An instruction file is new only where it is known to have been missing.
+        is_first_sight = is_instruction_file(new.path) and bool(old.problem or not old.created)
+        is_found = old.blob is None and (
+            self._first_look or old.problem == TEXT_LOST or is_first_sight
+        )
         return Change(
             id=0,
             operation=0,
@@ -265,9 +282,10 @@ class _Observer:
 
     def _with_renames(self) -> list[Change]:
         """A text that left one path and turned up at another was moved."""
-        deletions = {change.before: change for change in self._changes if change.after is None}
+        inside = [change for change in self._changes if not is_instruction_file(change.path)]
+        deletions = {change.before: change for change in inside if change.after is None}
         by_path = {change.path: change for change in self._changes}
-        for change in self._changes:
+        for change in inside:
             if change.before is None and (source := deletions.pop(change.after, None)):
                 del by_path[source.path]
                 by_path[change.path] = change._replace(

@@ -6,10 +6,11 @@ from functools import cached_property
 from memtend.base.characters import printable
 from memtend.base.errors import AmbiguousEntryError, EntryNotFoundError
 from memtend.folder.entry import Entry
-from memtend.folder.layout import is_archived, live_path, stem_of
+from memtend.folder.layout import is_archived, is_instruction_file, live_path, stem_of
 from memtend.history.history import History
 from memtend.history.records import Change
 from memtend.search.catalog import Catalog
+from memtend.store.registry import resolved
 
 
 def find_entry(catalog: Catalog, reference: str) -> Entry:
@@ -64,7 +65,9 @@ class Deletions:
 
 
 def find_path(catalog: Catalog, history: History, reference: str) -> str:
-    """Where the file is or, if it is gone, where it last was."""
+    """Where the file is or, if it is gone, where it last was. It may be an instruction file."""
+    if path := find_instruction_file(history, reference):
+        return path
     try:
         return find_entry(catalog, reference).path
     except EntryNotFoundError:
@@ -73,6 +76,14 @@ def find_path(catalog: Catalog, history: History, reference: str) -> str:
         if printable(reference) == reference and history.of_entry(reference, limit=1):
             return reference
         raise
+
+
+def find_instruction_file(history: History, reference: str) -> str | None:
+    """The real path of the instruction file that has this absolute name, if history knows it."""
+    if not is_instruction_file(reference) or printable(reference) != reference:
+        return None
+    paths = (resolved(reference).as_posix(), reference)
+    return next((path for path in paths if history.heads.get(path).created), None)
 
 
 def find_version(history: History, path: str, version: int) -> Change:

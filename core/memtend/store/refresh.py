@@ -67,7 +67,12 @@ def catch_up_within(store: Storage, most: int) -> bool:
 
 
 def maybe_changed(root: Path, history: History) -> MaybeChanged:
-    """The files that may have changed, in the whole folder."""
+    """The files that may have changed, in the whole folder and among the instruction files."""
+    followed = dict.fromkeys(history.instruction_files.maybe_changed(), True)
+    return _maybe_changed_inside(root, history) | followed
+
+
+def _maybe_changed_inside(root: Path, history: History) -> MaybeChanged:
     note = history.database.path.with_name("last-look.json")
     mark, last = history.mark, _read(note)
     # Not on the first look after a change, so that a run of writes never pays for one.

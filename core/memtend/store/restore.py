@@ -4,14 +4,26 @@ from collections.abc import Callable, Collection
 
 from memtend.base.characters import printable
 from memtend.base.errors import AmbiguousEntryError, MemtendError
-from memtend.folder.layout import is_archived, live_path, name_problem, stem_of
+from memtend.folder.layout import (
+    is_archived,
+    is_instruction_file,
+    live_path,
+    name_problem,
+    stem_of,
+)
 from memtend.history.history import History
 from memtend.history.records import Change
 from memtend.store import index_lines
 from memtend.store.archive import unarchive
 from memtend.store.draft import Draft
 from memtend.store.line_history import take_back_lines
-from memtend.store.references import Deletions, find_entry, find_path, find_version
+from memtend.store.references import (
+    Deletions,
+    find_entry,
+    find_instruction_file,
+    find_path,
+    find_version,
+)
 from memtend.store.revert import without_refused_names
 
 
@@ -19,6 +31,9 @@ def restore(draft: Draft, references: Collection[str]) -> None:
     archived, deletions = [], []
     in_archive, gone = _archive_finder(draft), Deletions(draft.history)
     for reference in references:
+        if file := find_instruction_file(draft.history, reference):
+            _restore_instruction_file(draft, file)
+            continue
         path, deletion = in_archive(reference), gone.find(reference)
         # Of two entries that went by one name, the one that left last is meant.
         if path and (not deletion or deletion < draft.history.of_entry(path)[0]):
@@ -39,9 +54,21 @@ def restore(draft: Draft, references: Collection[str]) -> None:
     _relist(draft, deletions)
 
 
+def _restore_instruction_file(draft: Draft, path: str) -> None:
+    deletions = (change for change in draft.history.of_entry(path) if change.after is None)
+    if draft.read(path) is not None or not (deletion := next(deletions, None)):
+        raise MemtendError(
+            f"{path} was not deleted. "
+            "To bring back an earlier text, give one of the versions in its log."
+        )
+    draft.admit(path)
+    draft.write(path, draft.history.text(deletion.before))
+
+
 def restore_version(draft: Draft, reference: str, version: int) -> None:
     path = find_path(draft.catalog, draft.history, reference)
     change = find_version(draft.history, path, version)
+    draft.admit(path)
     was_there = draft.read(path) is not None
     modified_ns = change.after_modified_ns if change.after else change.before_modified_ns
     text = draft.history.text(change.after or change.before)
@@ -80,7 +107,7 @@ def _differences(history: History, moment: float) -> dict[str, tuple[int | None,
             change.moved_from or change.path, (change.before, change.before_modified_ns)
         )
         then.setdefault(change.path, (None, 0))
-    heads = (history.heads.get(path) for path in then)
+    heads = (history.heads.get(path) for path in then if not is_instruction_file(path))
     return {
         head.path: then[head.path]
         for head in heads

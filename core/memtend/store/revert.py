@@ -14,6 +14,8 @@ from memtend.store.edits import merge_versions
 from memtend.store.line_history import take_back_lines
 from memtend.store.rename import relink
 
+_UNLISTED = ("index", "instructions")
+
 
 def revert(draft: Draft, change_ids: Collection[int], following: Collection[Change] = ()) -> None:
     """Reverse single changes, by anyone, with the index lines that go with them.
@@ -50,6 +52,7 @@ def reverse_with_lines(draft: Draft, changes: Collection[Change]) -> None:
 
 def put_back(draft: Draft, path: str, base: str, text: str) -> None:
     """Make of the file what `text` makes of `base`, an earlier version of it."""
+    draft.admit(path)
     draft.write(path, _merged(path, base, text, draft.read(path)))
 
 
@@ -96,6 +99,7 @@ def _reverse_one(draft: Draft, change: Change) -> None:
         None if blob is None else draft.history.text(blob) for blob in (change.before, change.after)
     )
     path = change.moved_from or change.path
+    draft.admit(path)
     if change.moved_from:
         if draft.is_taken(path, leaving=change.path):
             raise ConflictError(f"There is a new {path}, which this would overwrite.")
@@ -122,7 +126,7 @@ def _merged(path: str, base: str | None, ours: str | None, theirs: str | None) -
 
 def _mend_indexes(draft: Draft, changes: Collection[Change]) -> None:
     """Make lines and links follow reversed changes, where reversing bytes could not."""
-    entries = [change for change in changes if kind_of(change.path) != "index"]
+    entries = [change for change in changes if kind_of(change.path) not in _UNLISTED]
     gone, back = [], {}
     for change in entries:
         origin = change.moved_from or change.path

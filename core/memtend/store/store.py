@@ -17,7 +17,7 @@ from memtend.history.records import Actor, Change, Operation
 from memtend.search.catalog import IndexState
 from memtend.search.hits import EVERYTHING, Filter, Hit, hit
 from memtend.store import refresh
-from memtend.store.references import find_entry, find_path, find_version
+from memtend.store.references import find_entry, find_instruction_file, find_path, find_version
 from memtend.store.refresh import retried_on_cache_damage
 from memtend.store.registry import Registry, StrPath, choose, resolved
 from memtend.store.storage import Progress, Storage
@@ -43,7 +43,8 @@ class Status(NamedTuple):
 class Store(Storage):
     """Get one from `open` or `create`. It may be used from any thread.
 
-    A `reference` is an entry's path in the folder, its file stem or its `name`.
+    A `reference` is an entry's path in the folder, its file stem or its `name`. To read, log, save,
+    restore or forget, it may be the absolute path of an instruction file that the store follows.
     """
 
     # Until when, and for which stamp of the folder, the last look is trusted.
@@ -206,6 +207,7 @@ class Store(Storage):
         """Write a file. Given the `base` that the edit began from, keep others' changes since."""
         from memtend.store.edits import save
 
+        path = find_instruction_file(self.history, path) or path
         return self.perform("edit", lambda draft: save(draft, path, text, base))
 
     def keep_draft(self, path: str, text: str) -> None:

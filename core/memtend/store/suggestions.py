@@ -5,7 +5,7 @@ import posixpath
 from pathlib import Path
 
 from memtend.base.characters import printable
-from memtend.store.references import find_deletion
+from memtend.store.references import find_deletion, find_instruction_file
 from memtend.store.registry import resolved
 from memtend.store.store import Store
 
@@ -33,6 +33,8 @@ def within(root: Path, reference: str) -> str:
 
 def explain_miss(store: Store, reference: str, way_out: str, outside: tuple[str, ...] = ()) -> str:
     """Why `reference` leads to no entry. Paths that start with one of `outside` are not offered."""
+    if find_instruction_file(store.history, reference):
+        return f"{reference} is an instruction file, and this is only done to entries."
     if deletion := find_deletion(store.history, reference):
         return f"{deletion.path} was deleted. `memtend restore` brings it back."
     words = reference.removesuffix(".md")

@@ -12,6 +12,7 @@ from memtend.base.characters import printable, shortened
 from memtend.base.errors import MemtendError
 from memtend.base.git import GitError, git
 from memtend.folder.discovery import repository_root
+from memtend.folder.layout import is_instruction_file
 from memtend.history.records import Change
 from memtend.inbox.proposals import IN_REPLY_TO, Candidate, Candidates
 from memtend.inbox.prose import own_sentences, sentences_in
@@ -262,12 +263,13 @@ def gather(store: Store, since: float, until: float) -> Material:
     catches = sorted((it for it in sayings if it.state != "rejected"), key=lambda it: it.time)
     transcripts = list(_transcripts(store, since, until, skipped))
     commits = _commits(store, since, until, skipped)
+    changes = (change for change in store.history.since(since) if change.time < until)
     return Material(
         since,
         until,
         trail.records,
         activities_of(transcripts, trail.records, catches),
-        [change for change in store.history.since(since) if change.time < until],
+        [change for change in changes if not is_instruction_file(change.path)],
         commits or [],
         commits is not None,
         skipped,

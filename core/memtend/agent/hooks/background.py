@@ -12,6 +12,7 @@ from memtend.store.store import Store
 _JOBS = {
     "audit": ("memtend.audit.automatic", "audit_sessions"),
     "cache": ("memtend.store.store", "fill_cache"),
+    "instructions": ("memtend.agent.hooks.instructions", "search"),
     "sessions": ("memtend.agent.session_upkeep", "keep_sessions"),
     "sync": ("memtend.sync.sync", "sync_in_background"),
 }

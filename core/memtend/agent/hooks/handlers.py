@@ -9,6 +9,7 @@ from memtend.agent.hooks.events import Event
 from memtend.agent.hooks.log import logged
 from memtend.base.characters import one_line, printable, shortened
 from memtend.base.settings import mistakes
+from memtend.folder.layout import is_instruction_file
 from memtend.history.agent_sessions import AgentSession
 from memtend.machine.clients import Moment
 from memtend.machine.global_store import GLOBAL_PREFIX, global_beside
@@ -135,7 +136,7 @@ def on_tool(store: Store, event: Event) -> str:
     from memtend.agent.hooks.tool_use import record_tool_use
 
     memory, files = record_tool_use(store, event)
-    if not memory:
+    if all(map(is_instruction_file, memory)):
         with global_beside(store) as shared:
             if shared:
                 record_tool_use(shared, event)

@@ -126,6 +126,7 @@ def handle(event: Event, scope: Scope) -> str:
     project = opened(scope.project_store(registry, event))
     own = project
     try:
+        _follow_instructions(project, event, scope)
         if role := scope.role_of(event):
             own = opened(scope.role_store(registry, event, role))
             if own and not (project and project.root == own.root):
@@ -151,6 +152,15 @@ def handle(event: Event, scope: Scope) -> str:
         # Last, so that the new process does not compete with the hook.
         _keep_in_background(project.root if project else None, event)
         _sync_in_background(registry, own, event)
+
+
+def _follow_instructions(project: Store | None, event: Event, scope: Scope) -> None:
+    """A prompt does not wait for this: it only catches up with the files already followed."""
+    if project and event.moment in ("start", "tool", "reply"):
+        from memtend.agent.hooks.instructions import notice
+
+        with logged(event.name):
+            notice(project, event, scope.start_folder(event))
 
 
 def _as_role(role: str, own: Store, project: Store | None, event: Event) -> str:

@@ -1,24 +1,33 @@
 """What the agent did with its own tools: to the memory folder, and to the project's files."""
 
+import os
 import posixpath
 import re
 import time
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
 from memtend.agent.hooks.events import Event
 from memtend.base.characters import decode, encode, printable
 from memtend.base.errors import BusyError
-from memtend.folder.layout import is_memory_file
+from memtend.folder.layout import is_instruction_file, is_memory_file
 from memtend.folder.scan import MAX_FILE_BYTES, Reading, read_file
 from memtend.history.records import Change
 from memtend.history.spool import CHANGES_SEARCHED, JUST_NOW, Save
 from memtend.store.refresh import maybe_changed
+from memtend.store.registry import resolved
 from memtend.store.store import Store
+
+_READS = (
+    r"\s*(?:$|(?:cat|cd|diff|echo|grep|head|less|ls|rg|stat|tail|wc|sed +-n"
+    r"|git +(?:add|blame|commit|diff|log|show|status))\b)"
+)
+_COMMAND_READ = 20_000
 
 
 class Written(NamedTuple):
-    """Paths in the memory folder, and absolute ones outside it."""
+    """Paths that history has, instruction files included, and all that are outside the folder."""
 
     memory: list[str]
     outside: list[str]
@@ -47,6 +56,10 @@ def record_tool_use(store: Store, event: Event) -> Written:
     outside = [printable(str(file)) for file in files if not file.is_relative_to(store.root)]
     if event.only_reads:
         return Written([], [])
+    for path in (printable(file.as_posix()) for file in files):
+        if store.history.instruction_files.get(path):
+            _spool_write(store, event, path)
+            paths.append(path)
     # While the lock is busy, there is nothing in history to check yet.
     return Written(paths if paths and _caught_up(store, paths) else [], outside)
 
@@ -96,6 +109,8 @@ def _credit_command(store: Store, event: Event) -> list[str]:
     is_about_the_folder = names_the_folder or event.cwd.is_relative_to(store.root)
 
     def is_named(path: str) -> bool:
+        if is_instruction_file(path):
+            return _may_write(event, path)
         return is_about_the_folder and (uses_a_pattern or posixpath.basename(path) in command)
 
     is_caught_up = _caught_up(store)
@@ -114,6 +129,27 @@ def _credit_command(store: Store, event: Event) -> list[str]:
         if save.text is None or save.time - save.modified_ns / 1e9 < JUST_NOW:
             store.history.spool.put(save)
     return []
+
+
+def _may_write(event: Event, file: str) -> bool:
+    """Whether the command names the file, by any of its names, and does more than read.
+
+    The person edits instruction files too, and the agent often looks at one right afterwards.
+    """
+    command = re.sub(r"\d?>\s*(?:&\d|/dev/null)", "", event.command)
+    parts = re.split(r"[;|&\n]+", command)
+    if ">" not in command and all(re.match(_READS, part) for part in parts):
+        return False
+    folders = [event.cwd, *(event.cwd / name for name in re.findall(r"\bcd +([\w./-]+)", command))]
+    words = re.findall(r"""["']([^"'\n]+\.md)["']|([^\s"'<>|;&()=]+)""", command[:_COMMAND_READ])
+    names = (os.path.expandvars(a or b) for a, b in words if (a or b).lower().endswith(".md"))
+    return any(
+        fnmatchcase(file, path := resolved(folder / os.path.expanduser(name)).as_posix())
+        or path == file
+        for name in names
+        if name.isprintable()
+        for folder in folders
+    )
 
 
 def _is_recent(change: Change) -> bool:
