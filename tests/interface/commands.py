@@ -29,6 +29,7 @@ log --diff
 check
 check --all
 sweep
+context
 brief
 handoff
 handoff --next Refunds

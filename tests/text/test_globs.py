@@ -1,6 +1,6 @@
 import pytest
 
-from memtend.text.globs import MOST_SPELLINGS, Glob, spellings
+from memtend.text.globs import MOST_SPELLINGS, Glob, rule_glob, spellings
 
 
 @pytest.mark.parametrize(
@@ -16,6 +16,14 @@ from memtend.text.globs import MOST_SPELLINGS, Glob, spellings
 )
 def test_what_a_glob_matches(pattern, matching, others):
     assert list(filter(Glob(pattern).matches, matching + others)) == matching
+
+
+def test_a_rules_glob_reads_like_a_line_of_gitignore():
+    paths = ["a.rs", "pkg/b/c.rs", "src/pkg/d.py"]
+    assert list(filter(rule_glob("*.rs").matches, paths)) == paths[:2]
+    assert list(filter(rule_glob("pkg").matches, paths)) == paths[1:]
+    assert list(filter(rule_glob("/pkg").matches, paths)) == paths[1:2]
+    assert not any(map(rule_glob("./pkg/**").matches, paths))
 
 
 def test_a_glob_with_countless_readings_still_ends():

@@ -32,7 +32,7 @@ from memtend.cli.output import (
     say,
     table_lines,
 )
-from memtend.cli.store_choice import stranded_hints
+from memtend.cli.store_choice import choice_in, stranded_hints
 from memtend.folder.index import MAX_LINES, MAX_UNITS
 from memtend.history.history import mass_deletion, still_gone, unseen_deletions
 from memtend.history.records import Change, Operation
@@ -55,13 +55,20 @@ def status(store: Store, mark_seen: bool, as_json: bool) -> None:
     """Show how full the index is, and the changes you have not seen.
 
     `cut` holds the entries whose index lines the agent will not load. `unseen` holds changes as
-    `log` gives them. `mass_deletion` holds the paths, if many entries vanished.
+    `log` gives them. `mass_deletion` holds the paths, if many entries vanished. `tokens` is an
+    estimate of what every session starts with; `context` lists the files.
 
-    JSON: {dir, entries, index: {lines, units, cut}, unindexed, unseen, mass_deletion}
+    JSON: {dir, entries, index: {lines, units, cut}, tokens: {total, instructions, index, brief},
+    unindexed, unseen, mass_deletion}
     """
+    from memtend.agent.session_context import start_cost
+    from memtend.cli.context import cost_json, cost_line
+
     if mark_seen:
         require_person("mark changes as seen")
     count, index = count_entries(store), store.status().index
+    cwd = choice_in(click.get_current_context()).start_folder
+    cost = start_cost(store, cwd)
     unindexed = unindexed_paths(store)
     unseen = store.history.unseen()
     vanished = {each.id: each.path for each in still_gone(store.history, mass_deletion(unseen))}
@@ -71,6 +78,7 @@ def status(store: Store, mark_seen: bool, as_json: bool) -> None:
                 "dir": str(store.root),
                 "entries": count,
                 "index": {"lines": index.lines, "units": index.units, "cut": index.cut},
+                "tokens": cost_json(cost),
                 "unindexed": unindexed,
                 "unseen": [change_json(change) for change in reversed(unseen)],
                 "mass_deletion": list(vanished.values()),
@@ -80,6 +88,8 @@ def status(store: Store, mark_seen: bool, as_json: bool) -> None:
         say(f"{abbreviate(store.root)}: {counted(count, 'entry', 'entries')}")
         if not store.root.exists():
             say(FOLDER_GONE, "red")
+        if cost.total:
+            say(cost_line(cost))
         _print_index(index, unindexed)
         _print_unseen([change for change in reversed(unseen) if change.id not in vanished])
         _print_vanished(list(vanished.values()))

@@ -23,7 +23,7 @@ SECTIONS = {
     "Change": "add edit rename retype index archive prune forget",
     "Take back": "undo redo revert restore",
     "Keep it trustworthy": "check sweep verify merge split",
-    "Brief the agent": "brief handoff journal tier prompt init",
+    "Brief the agent": "context brief handoff journal tier prompt init",
     "Learn from sessions": "sessions catch inbox entities audit synthesize recommendations",
     "Other stores and machines": "stores move copy sync adopt export import",
     "Called by the agent's client": "hook mcp",
@@ -32,6 +32,7 @@ SECTIONS = {
 MODULES = {
     "audit": "audit",
     "brief": "brief handoff journal tier prompt",
+    "context": "context",
     "edit": "init add edit rename retype index archive prune forget",
     "entities": "entities",
     "history": "status log undo redo revert restore",

@@ -8,6 +8,7 @@ import os
 from collections import deque
 from collections.abc import Iterable, Iterator
 from importlib import import_module
+from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -15,13 +16,14 @@ from typing import NamedTuple
 from memtend.base.paths import abbreviate
 from memtend.folder.discovery import repository_root
 from memtend.machine.clients import CLIENTS, loaders
-from memtend.machine.clients.loaders import InstructionFile, Loader, Problem, real_path
+from memtend.machine.clients.loaders import Index, InstructionFile, Loader, Problem, real_path
 from memtend.text.globs import Glob
 
 __all__ = [
     "InstructionFile",
     "Instructions",
     "Problem",
+    "client_index",
     "clients_in_use",
     "instruction_files",
     "load_instructions",
@@ -50,7 +52,7 @@ class Instructions(NamedTuple):
 
 def load_instructions(cwd: Path, client: str = "claude", *, nested: bool = False) -> Instructions:
     """What a session of `client` loads if it starts in `cwd`. A bad file hides no other."""
-    loader: Loader = import_module(f"{loaders.__name__}.{client}").LOADER(real_path(cwd))
+    loader = _loader(cwd, client)
     loader.load_start()
     if nested and (patterns := loader.nested_patterns()):
         for folder in _nested_folders(loader.cwd, patterns)[:MOST_NESTED]:
@@ -72,6 +74,11 @@ def instruction_files(
     return list(found.values())
 
 
+def client_index(cwd: Path, client: str = "claude") -> Index | None:
+    """What the client loads of its own memory, whichever store memtend has open."""
+    return _loader(cwd, client).index()
+
+
 def clients_in_use() -> list[str]:
     """Those that have a folder for this user. With none, Claude Code is the one meant."""
     return [name for name, client in CLIENTS.items() if os.path.isdir(client.home())] or ["claude"]
@@ -80,6 +87,12 @@ def clients_in_use() -> list[str]:
 def name_of(file: Path, project: Path) -> str:
     """The file's path as the person would write it."""
     return file.relative_to(project).as_posix() if project in file.parents else abbreviate(file)
+
+
+def _loader(cwd: Path, client: str) -> Loader:
+    module = f"{loaders.__name__}.{client}"
+    kind: type[Loader] = import_module(module).LOADER if find_spec(module) else Loader
+    return kind(real_path(cwd))
 
 
 def _is_left(problem: Problem, loader: Loader) -> bool:

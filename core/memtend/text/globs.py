@@ -14,14 +14,21 @@ _Step = Callable[[str], object] | None
 class Glob:
     """Matches whole paths with forward slashes. A leading dot is a character like any other."""
 
-    def __init__(self, pattern: str) -> None:
-        self._spellings = [(_longest_literal(it), _steps(it)) for it in spellings(pattern)]
+    def __init__(self, *patterns: str) -> None:
+        spelt = (each for pattern in patterns for each in spellings(pattern))
+        self._spellings = [(_longest_literal(each), _steps(each)) for each in spelt]
 
     def matches(self, path: str) -> bool:
         return any(
             literal in path and _follows(steps, path.split("/"))
             for literal, steps in self._spellings
         )
+
+
+def rule_glob(pattern: str) -> Glob:
+    """As in `.gitignore`: a bare name matches at any depth, and a folder with all that is in it."""
+    names = (each.removesuffix("/**").rstrip("/") for each in spellings(pattern))
+    return Glob(*(f"{it.lstrip('/')}/**" if "/" in it else f"**/{it}/**" for it in names))
 
 
 def spellings(pattern: str) -> list[str]:

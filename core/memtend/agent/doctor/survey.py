@@ -97,6 +97,11 @@ def find_installs(cwd: Path) -> list[Install]:
     return [each for each in installs.values() if each.hooks or each.server] or [installs["claude"]]
 
 
+def has_hooks(client: str, cwd: Path) -> bool:
+    """Whether memtend's hooks are set up for sessions in `cwd`."""
+    return bool(_read_install(CLIENTS[client], cwd).hooks)
+
+
 def _read_install(client: Client, cwd: Path) -> Install:
     launcher, checkout = this_install(client.name), checkout_of(cwd)
     local, user = items_for(client.name, launcher, checkout), items_for(client.name, launcher)

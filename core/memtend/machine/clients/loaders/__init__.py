@@ -5,7 +5,6 @@
 
 import os
 import stat
-from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -55,8 +54,19 @@ class Problem(NamedTuple):
     written: str = ""
 
 
-class Loader(ABC):
-    """Collects what a session in `cwd` loads.
+class Index(NamedTuple):
+    """The file of a client's own memory that it loads, and as much of it as it sends.
+
+    It comes after all instruction files or, with `follows_user`, between the user's and the rest.
+    """
+
+    path: Path
+    text: str
+    follows_user: bool = False
+
+
+class Loader:
+    """Collects what a session in `cwd` loads. By itself it finds nothing.
 
     `looked` has each path at which a new or changed file would change the result, and `searched`
     each folder in which any new file might.
@@ -70,15 +80,18 @@ class Loader(ABC):
         self.searched: list[Path] = []
         self._taken: set[Path] = set()
 
-    @abstractmethod
     def load_start(self) -> None:
         """Add what is found at the start of a session, looking only at known places."""
+
+    def index(self) -> Index | None:
+        """None if the client has no memory of its own here."""
+        return None
 
     def nested_patterns(self) -> tuple[str, ...]:
         """Globs, relative to a subfolder, for the files that make it worth `load_nested`."""
         return ()
 
-    def load_nested(self, folder: Path) -> None:  # noqa: B027
+    def load_nested(self, folder: Path) -> None:
         """Add what loads once the agent works in `folder`, which is below `cwd`."""
 
     def add(self, file: InstructionFile) -> None:

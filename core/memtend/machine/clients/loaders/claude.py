@@ -14,12 +14,16 @@ from memtend.folder.discovery import (
     claude_config_dir,
     claude_settings_files,
     claude_state_file,
+    is_memory_off,
+    locate,
     project_root,
 )
 from memtend.folder.header import read_header
-from memtend.folder.index import loaded_spans
+from memtend.folder.index import loaded_spans, measure
+from memtend.folder.layout import INDEX
 from memtend.machine.client_settings import look_up, values_in
 from memtend.machine.clients.loaders import (
+    Index,
     InstructionFile,
     Loader,
     Scope,
@@ -75,6 +79,12 @@ class ClaudeLoader(Loader):
         if not self._reads_agents_md:
             self._report_agents_md()
 
+    def index(self) -> Index | None:
+        path = locate(self.cwd).default / INDEX
+        if is_memory_off(self.cwd) or not (text := self.read(path)):
+            return None
+        return Index(path, _as_sent(text[: measure(text).loaded_end]))
+
     def nested_patterns(self) -> tuple[str, ...]:
         return (*_OWN, _LOCAL, *_AGENTS, f"{_RULES}/**/*.md")
 
@@ -105,7 +115,7 @@ class ClaudeLoader(Loader):
         """`chain` has the files that led here, and `base` is what a rule's globs start from."""
         if self.has(path) or self._is_excluded(path, place) or (text := self.read(path)) is None:
             return
-        sent = "".join(text[start:end] for start, end in loaded_spans(text)).removeprefix(BOM)
+        sent = _as_sent(text)
         globs = self._scope_of(path, text) if base else ()
         importer, under = chain[-1] if chain else None, base if globs else place.under
         real = real_path(path)
@@ -206,6 +216,10 @@ class ClaudeLoader(Loader):
 LOADER = ClaudeLoader
 
 
+def _as_sent(text: str) -> str:
+    return "".join(text[start:end] for start, end in loaded_spans(text)).removeprefix(BOM)
+
+
 def _switches_in(folder: Path) -> Iterator[Path]:
     """The files that switch AGENTS.md off. The user's own, in `~/.claude`, is not one."""
     for path in (folder / name for name in (*_OWN, _LOCAL)):
@@ -231,7 +245,7 @@ def _rules_in(folder: Path, visited: set[Path]) -> Iterator[Path]:
 
 def _imports_in(text: str) -> list[str]:
     found = re.findall(_IMPORT, bare_prose(text)) if "@" in text else []
-    names = (each.partition("#")[0].rstrip(".,").replace("\\ ", " ") for each in found)
+    names = (each.partition("#")[0].rstrip(".,:;!?)").replace("\\ ", " ") for each in found)
     return [name for name in dict.fromkeys(names) if name and "\0" not in name]
 
 

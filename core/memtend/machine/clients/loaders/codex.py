@@ -5,9 +5,10 @@ from pathlib import Path
 
 from memtend.base.characters import decode, encode
 from memtend.base.paths import abbreviate
-from memtend.folder.discovery import checkout_of, codex_home, project_root
+from memtend.folder.discovery import checkout_of, codex_home, codex_memory, project_root
 from memtend.machine.client_settings import look_up, values_in
 from memtend.machine.clients.loaders import (
+    Index,
     InstructionFile,
     Loader,
     folders_down,
@@ -16,6 +17,8 @@ from memtend.machine.clients.loaders import (
 )
 
 BUDGET = 32_768
+# It allows the summary of its memory 2,500 tokens, and takes four bytes for one.
+SUMMARY_BUDGET = 10_000
 
 _NAMES = ("AGENTS.override.md", "AGENTS.md")
 
@@ -43,6 +46,12 @@ class CodexLoader(Loader):
         else:
             budget = settings.get("project_doc_max_bytes")
             self._load_within(chosen, budget if isinstance(budget, int) else BUDGET)
+
+    def index(self) -> Index | None:
+        path = codex_memory() / "memory_summary.md"
+        is_on = look_up(values_in(codex_home() / "config.toml"), "features", "memories") is True
+        text = self.read(path) if is_on else None
+        return Index(path, decode(encode(text)[:SUMMARY_BUDGET])) if text else None
 
     def _choose(self, folder: Path, names: tuple[str, ...]) -> Path | None:
         paths = [folder / name for name in names]

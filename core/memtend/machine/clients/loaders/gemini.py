@@ -1,4 +1,4 @@
-"""What Gemini CLI loads: GEMINI.md, or the names in its settings, and what they import."""
+"""What Gemini CLI loads: GEMINI.md, the names in its settings, and what they import."""
 
 import os
 import re
@@ -9,6 +9,7 @@ from memtend.folder.discovery import checkout_of
 from memtend.machine.client_settings import look_up, values_in
 from memtend.machine.clients.gemini import gemini_home
 from memtend.machine.clients.loaders import (
+    Index,
     InstructionFile,
     Loader,
     Scope,
@@ -30,6 +31,12 @@ class GeminiLoader(Loader):
         for folder in folders_down(checkout_of(self.cwd), self.cwd):
             for name in self._names:
                 self._load(folder / name, "project", None)
+
+    def index(self) -> Index | None:
+        id = look_up(values_in(gemini_home() / "projects.json"), "projects", str(self.cwd))
+        path = gemini_home() / "tmp" / str(id) / "memory/MEMORY.md"
+        text = self.read(path) if any(texts_among(id)) else None
+        return Index(path, text, follows_user=True) if text else None
 
     def nested_patterns(self) -> tuple[str, ...]:
         return self._names
@@ -80,7 +87,7 @@ class GeminiLoader(Loader):
         self.looked += files
         settings = (values_in(file, allows_comments=True) for file in files)
         chosen = (look_up(each, "context", "fileName") for each in settings)
-        return tuple(texts_among(next(filter(None, chosen), None))) or ("GEMINI.md",)
+        return tuple(dict.fromkeys((*texts_among(next(filter(None, chosen), None)), "GEMINI.md")))
 
 
 LOADER = GeminiLoader
