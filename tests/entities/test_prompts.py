@@ -61,7 +61,10 @@ def test_all_parts_share_the_budget(send, folder):
     names = ["Anouk", "Bertil", "Csaba", "Dagny", "Eero"]
     write_files(folder, {f"people/{name}.md": "Knows a lot 🙂. " * 99 for name in names})
     context = send(f"invite Dan, {', '.join(names)}")
-    assert 0.8 < len(context.encode("utf-16-le")) / 2 / PROMPT_BUDGET.default <= 1
+    assert len(context.encode("utf-16-le")) / 2 <= PROMPT_BUDGET.default
+    passage, *pointers = (line for line in context.split("\n") if line.startswith("- "))
+    assert passage.startswith("- people/Anouk.md")
+    assert [len(line) < len(passage) / 2 for line in pointers] == [True] * 3
     assert "never guess" in context
 
 

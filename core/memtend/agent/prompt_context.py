@@ -14,15 +14,18 @@ from memtend.machine.global_store import GLOBAL_PREFIX, global_beside, is_copied
 from memtend.machine.roles import role_subfolders
 from memtend.search.hits import Hit
 from memtend.search.passages import shortened_at_word
+from memtend.store.standing import with_standings
 from memtend.store.store import Store
 from memtend.text.common_words import may_hold_relative_date
-from memtend.text.words import Query
+from memtend.text.words import Query, split_words
 
 if TYPE_CHECKING:
     from memtend.entities.mentions import NamedEntities
 
 MOST_RECALLED = 3
 _SHORTEST_PASSAGE = 60
+_LONGEST_POINTER = 160
+_BEFORE_POINTERS = "\nRead these only if they fit the task:"
 _MOST_CHOICES = 6
 _FILES_SHARE = 0.25
 # No entry's path starts with a slash, so a session can keep these with the paths it was given.
@@ -31,9 +34,10 @@ _ASKED = "/asked/"
 
 
 class Context(NamedTuple):
-    """`hits` are the entries in the text, best first. `marks` are keys for its other lines.
+    """`hits` are the entries in the text, best first, and only the first may be a passage.
 
-    The path of a hit from the global store starts with `GLOBAL_PREFIX`.
+    `marks` are keys for its other lines. The path of a hit from the global store starts with
+    `GLOBAL_PREFIX`.
     """
 
     text: str = ""
@@ -70,7 +74,7 @@ def context_for(
     with global_beside(store) as shared:
         if shared:
             found = _with_global(found, _recalled_globally(shared, store, prompt, skip), limit)
-        notes, hits = _notes(store, shared, found, budget)
+        notes, hits = _notes(store, shared, _one_passage(found, skip, limit), budget)
     return Context("\n".join(filter(None, [notes, *remarks.values()])), hits, tuple(remarks))
 
 
@@ -105,6 +109,13 @@ def _with_global(own: list[Hit], shared: list[Hit], limit: int) -> list[Hit]:
     return [*own[:1], *shared[:1], *own[1:], *shared[1:]][: max(limit, len(own))]
 
 
+def _one_passage(hits: list[Hit], skip: Collection[str], limit: int) -> list[Hit]:
+    """The first passage, and then the first few of the rest as pointers."""
+    passage = [hit for hit in hits if hit.given == "passage"][:1]
+    pointers = (hit._replace(given="pointer") for hit in hits if hit not in passage)
+    return passage + [hit for hit in pointers if hit.is_new(skip)][: max(limit, MOST_RECALLED)]
+
+
 def _named(store: Store, prompt: Query, roles: tuple[str, ...]) -> "NamedEntities | None":
     if not store.catalog.may_name_entity(prompt):
         return None
@@ -125,9 +136,9 @@ def _entries(
     hits = store.recall(prompt, limit, skip=skip, outside=roles, catch_up=False)
     if named:
         recalled = (hit for hit in hits if not named.is_false_lead(hit))
-        hits = [*named.entries(), *recalled, *named.memories(skip)]
+        hits = with_standings(store, [*named.entries(), *recalled, *named.memories(skip)])
     firsts: dict[str, Hit] = {}
-    return [hit for hit in hits if hit.path not in skip and firsts.setdefault(hit.path, hit) is hit]
+    return [hit for hit in hits if firsts.setdefault(hit.path, hit) is hit and hit.is_new(skip)]
 
 
 def _ambiguous_names(
@@ -165,7 +176,7 @@ def _earlier_files(
 def _notes(
     store: Store, shared: Store | None, hits: list[Hit], budget: int
 ) -> tuple[str, tuple[Hit, ...]]:
-    """As many of the first hits as fit. What a short one leaves over goes to the longer."""
+    """As many of the first hits as fit."""
     heading = printable(
         f"Possibly relevant notes from memory in {store.root} (may be out of date):"
     )
@@ -173,13 +184,18 @@ def _notes(
         where = f"{GLOBAL_PREFIX} paths are in {shared.root} and hold in every project"
         heading += printable(f"\n({where})")
     while hits:
-        room, notes = budget - utf16_length(heading), dict[Hit, str]()
-        for hit in sorted(hits, key=lambda hit: len(hit.description) + len(hit.snippet)):
+        pointers = [hit for hit in hits if hit.given == "pointer"]
+        lead = _BEFORE_POINTERS * bool(pointers)
+        room, notes = budget - utf16_length(heading + lead), dict[Hit, str]()
+        # The passage comes last, and has what the pointers leave.
+        for hit in reversed(hits):
             holder = shared if shared and hit.path.startswith(GLOBAL_PREFIX) else store
             notes[hit] = _note(holder, hit, room // (len(hits) - len(notes)))
             room -= utf16_length(notes[hit])
         if all(notes.values()):
-            return heading + "".join(notes[hit] for hit in hits), tuple(hits)
+            lines = [notes[hit] for hit in hits]
+            lines.insert(len(hits) - len(pointers), lead)
+            return heading + "".join(lines), tuple(hits)
         hits = hits[:-1]
     return "", ()
 
@@ -187,23 +203,31 @@ def _notes(
 def _note(store: Store, hit: Hit, room: int) -> str:
     """The hit's line, or nothing if too little of it would fit to be of use."""
     entry = store.catalog.entry(hit.path.removeprefix(GLOBAL_PREFIX))
-    facts = ", ".join(filter(None, [hit.type, entry and long_age(entry.modified)]))
+    facts = ", ".join(filter(None, [hit.type, entry and long_age(entry.modified), hit.standing]))
     label = printable(f"\n- {hit.path} ({facts}): ")
     if entry and (refusal := refusal_of(entry)):
         note = label + refusal
         return note if utf16_length(note) <= room else ""
-    passage = one_line(hit.snippet)
-    description = (
-        "" if hit.description in passage else shortened_at_word(hit.description, room // 3)
-    )
-    shown = filter(None, [one_line(description), passage])
-    text = printable(" | ".join(_dated(store, entry, part) for part in shown))
+    text = printable(" | ".join(_dated(store, entry, part) for part in _parts(hit, room) if part))
     room -= utf16_length(label)
     if room < min(_SHORTEST_PASSAGE, utf16_length(text)):
         return ""
     while utf16_length(text) > room:
         text = shortened_at_word(text, len(text) * room // utf16_length(text) - 1)
     return label + text
+
+
+def _parts(hit: Hit, room: int) -> list[str]:
+    passage, description = one_line(hit.snippet), one_line(hit.description)
+    if hit.given == "pointer":
+        return [shortened_at_word(description or passage, _LONGEST_POINTER)]
+    # A description is often the body's own words, less their markup.
+    is_repeated = _bare(description) in _bare(passage)
+    return [passage] if is_repeated else [shortened_at_word(description, room // 3), passage]
+
+
+def _bare(text: str) -> str:
+    return " ".join(split_words(text.lower()))
 
 
 def _dated(store: Store, entry: Entry | None, passage: str) -> str:

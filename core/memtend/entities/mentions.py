@@ -142,20 +142,22 @@ class NamedEntities:
         self._passed_over = [name for name in near if name.path not in meant]
 
     def entries(self) -> list[Hit]:
-        """The named entities' own entries."""
+        """The named entities' own entries. An ambiguous name gets only pointers."""
         names = {path: name for name, paths in self.paths.items() for path in paths}
         entries = filter(None, map(self._catalog.entry, islice(names, _MOST_ENTRIES)))
         return [
-            hit(entry, 1, self._passage(entry.path, "", PASSAGE_LENGTH), names[entry.path])
+            hit(entry, 1, self._passage(entry.path, "", PASSAGE_LENGTH), name)._replace(
+                given="pointer" if self.paths[name][1:] else "passage"
+            )
             for entry in entries
-            if is_current(entry)
+            if is_current(entry) and (name := names[entry.path])
         ]
 
     def memories(self, skip: Collection[str]) -> list[Hit]:
         """The latest memories about each entity named without doubt, less those in `skip`."""
         certain = {paths[0]: name for name, paths in self.paths.items() if len(paths) == 1}
         each = (self._latest(path, name) for path, name in islice(certain.items(), _MOST_LINKED))
-        new = (found for found in chain.from_iterable(each) if found.path not in skip)
+        new = (found for found in chain.from_iterable(each) if found.is_new(skip))
         return list(islice(new, _MOST_LINKED))
 
     def is_false_lead(self, found: Hit) -> bool:
@@ -172,7 +174,8 @@ class NamedEntities:
         current = filter(is_current, linked(self._catalog, path, _MOST_READ))
         served = (entry for entry in current if not entry.path.startswith(self._outside))
         for entry in islice(served, _LINKED_EACH):
-            yield hit(entry, 1, self._passage(entry.path, name, _LINKED_LENGTH), name)
+            passage = self._passage(entry.path, name, _LINKED_LENGTH)
+            yield hit(entry, 1, passage, name)._replace(given="pointer")
 
     def _passage(self, path: str, name: str, length: int) -> str:
         return useful_part(self._catalog.body(path), query_terms(name), length)

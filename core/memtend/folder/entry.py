@@ -7,6 +7,8 @@ from memtend.folder.layout import Kind, is_archived, live_path, stem_of
 
 # What the agent is told of an entry that is `conflicted`.
 IN_CONFLICT = "in conflict after a sync: ask the user which side holds"
+# After a path, among those that a session was given: it has only been pointed to that entry.
+POINTED = "#pointer"
 TYPES = ("user", "feedback", "project", "reference")
 STATUSES = ("COMPLETE", "HIGH PRIORITY", "STRATEGIC", "ON HOLD", "SUPERSEDED")
 

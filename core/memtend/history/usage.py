@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from memtend.base.database import Database
+from memtend.folder.entry import POINTED
 
 
 class Recall(NamedTuple):
@@ -35,7 +36,8 @@ class Tally(NamedTuple):
     last_used: float = 0.0
 
 
-_TALLY = "sum(kind = 'recall'), sum(kind = 'read'), max(time) FROM uses WHERE NOT rejected"
+_IS_RECALL = "kind IN ('recall', 'pointer')"
+_TALLY = f"sum({_IS_RECALL}), sum(kind = 'read'), max(time) FROM uses WHERE NOT rejected"
 
 
 class Usage:
@@ -50,7 +52,7 @@ class Usage:
         return first
 
     def note_recalls(self, session: str, reasons: Mapping[str, str], ago: float = 0) -> None:
-        """`reasons` maps each path to the words that brought it up. `ago` is in seconds."""
+        """`reasons` maps the mark of each hit to the words that brought it up. `ago` is seconds."""
         self._note("recall", session, reasons, ago)
 
     def note_read(self, session: str, path: str, ago: float = 0) -> None:
@@ -67,15 +69,17 @@ class Usage:
     def recalls(self, limit: int) -> list[Recall]:
         """Newest first."""
         rows = self._database.rows(
-            """SELECT id, time, session, path, why, rejected FROM uses
-            WHERE kind = 'recall' ORDER BY id DESC LIMIT ?""",
+            f"""SELECT id, time, session, path, why, rejected FROM uses
+            WHERE {_IS_RECALL} ORDER BY id DESC LIMIT ?""",
             limit,
         )
         return [Recall._make((*row[:-1], bool(row[-1]))) for row in rows]
 
     def used_in(self, session: str, since: float) -> set[str]:
-        sql = "SELECT path FROM uses WHERE session = ? AND time >= ?"
-        return {path for (path,) in self._database.rows(sql, session, since)}
+        """Paths, each with `POINTED` after it if the use was a pointer."""
+        sql = "SELECT path, kind = 'pointer' FROM uses WHERE session = ? AND time >= ?"
+        rows = self._database.rows(sql, session, since)
+        return {path + POINTED * is_pointer for path, is_pointer in rows}
 
     def reject(self, recall_id: int, rejected: bool = True) -> None:
         """Mark a recall as not relevant, or take the mark off."""
@@ -110,8 +114,12 @@ class Usage:
 
     def _note(self, kind: str, session: str, reasons: Mapping[str, str], ago: float) -> None:
         moment = time.time() - ago
+        rows = (
+            (moment, session, kind if path == mark else "pointer", path, why)
+            for mark, why in reasons.items()
+            for path in [mark.removesuffix(POINTED)]
+        )
         with self._database.transaction():
             self._database.run_many(
-                "INSERT INTO uses (time, session, kind, path, why) VALUES (?, ?, ?, ?, ?)",
-                ((moment, session, kind, path, why) for path, why in reasons.items()),
+                "INSERT INTO uses (time, session, kind, path, why) VALUES (?, ?, ?, ?, ?)", rows
             )

@@ -1,8 +1,9 @@
 """What a search returns, and the filters that narrow it."""
 
-from typing import NamedTuple
+from collections.abc import Container
+from typing import Literal, NamedTuple
 
-from memtend.folder.entry import Entry
+from memtend.folder.entry import POINTED, Entry
 
 
 class Filter(NamedTuple):
@@ -33,7 +34,8 @@ EVERYTHING = Filter()
 class Hit(NamedTuple):
     """One result. A higher score is a better fit; scores compare only within one search.
 
-    `why` is given by recall: the prompt's words that the entry has, or "similar meaning".
+    The rest comes from recall. `why` has the prompt's words that the entry has, or "similar
+    meaning". `given` is how the prompt gets it, and `standing` a few words such as "found stale".
     """
 
     path: str
@@ -43,6 +45,17 @@ class Hit(NamedTuple):
     score: float
     snippet: str = ""
     why: str = ""
+    given: Literal["passage", "pointer"] = "passage"
+    standing: str = ""
+
+    @property
+    def mark(self) -> str:
+        """What a session keeps of having been given this."""
+        return self.path + POINTED * (self.given == "pointer")
+
+    def is_new(self, marks: Container[str]) -> bool:
+        """A passage may follow a pointer, but nothing follows a passage."""
+        return self.path not in marks and self.mark not in marks
 
 
 def hit(entry: Entry, score: float, snippet: str = "", why: str = "") -> Hit:

@@ -12,6 +12,7 @@ from memtend.base.characters import one_line, shortened
 from memtend.folder.entry import IN_CONFLICT, Entry
 from memtend.folder.layout import is_archived, kind_of
 from memtend.history.records import Change
+from memtend.search.hits import Hit
 from memtend.store.storage import Storage
 
 if TYPE_CHECKING:
@@ -152,6 +153,11 @@ def standings(store: Storage, paths: Iterable[str]) -> dict[str, str]:
     """A few words for each path, or "". Reads the catalog as it is: catch up first."""
     known = Standings(store)
     return {path: known.words(path) for path in paths}
+
+
+def with_standings(store: Storage, hits: Iterable[Hit]) -> list[Hit]:
+    known = Standings(store)
+    return [hit._replace(standing=known.words(hit.path)) for hit in hits]
 
 
 def _vouches(change: Change) -> bool:

@@ -167,16 +167,18 @@ class Store(Storage):
         outside: tuple[str, ...] = (),
         catch_up: bool = True,
     ) -> list[Hit]:
-        """The entries worth giving to a prompt: often none. Paths in `skip` are left out.
+        """The entries worth giving to a prompt: one passage, a few pointers, or often none.
 
-        Entries in the subfolders that `outside` names, such as `reviewer/`, are not considered.
+        Paths in `skip` are left out. Entries in the subfolders that `outside` names, such as
+        `reviewer/`, are not considered.
         """
         from memtend.search.recall import recall
+        from memtend.store.standing import with_standings
 
         if catch_up:
             self._catch_up_for_search()
         rejections = self.history.usage.rejections()
-        return recall(
+        hits = recall(
             self.catalog,
             text,
             limit,
@@ -185,6 +187,7 @@ class Store(Storage):
             rejections=rejections,
             meaning=self._meaning(for_prompt=True),
         )
+        return with_standings(self, hits)
 
     def add(
         self,

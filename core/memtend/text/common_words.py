@@ -6,7 +6,7 @@ A memory folder is too small to show this by itself: in fifty entries `explain` 
 
 from functools import lru_cache
 
-from memtend.text.words import STOP_WORDS, Query, stem
+from memtend.text.words import STOP_WORDS, Query, is_assent, stem
 
 _EVERYDAY = frozenset(
     """
@@ -35,6 +35,8 @@ _EVERYDAY = frozenset(
     return script source string syntax system test text type user value variable version
     """.split()  # noqa: SIM905
 )
+# What the agent is told to do at the end of any task.
+_CHORES = frozenset("commit push pr merge ship undo retry redo 提交 推送".split())  # noqa: SIM905
 _ASKING = ("what", "why", "how", "which", "who", "when", "where", "is", "are", "does", "explain")
 _OURS = frozenset(["i", "my", "we", "our", "us", "you", "this", "here"])
 _LONGEST_QUESTION = 300
@@ -96,6 +98,12 @@ def is_general_question(query: Query) -> bool:
     """A question with nobody and nothing of ours in it is often about the world at large."""
     words = query.words if len(query.text) <= _LONGEST_QUESTION else []
     return bool(words) and words[0] in _ASKING and _OURS.isdisjoint(words)
+
+
+def is_routine(terms: list[str]) -> bool:
+    """Whether a prompt of these terms names no subject, as "go on" and "commit this" do not."""
+    rest = [term for term in terms if term not in _CHORES]
+    return is_assent(" ".join(rest)) or (len(rest) < len(terms) and all(map(is_everyday, rest)))
 
 
 def may_hold_relative_date(text: str) -> bool:

@@ -48,8 +48,11 @@ FOREIGN_STOP_WORDS = frozenset(
 )
 # CJK is matched by pairs of characters, and these words would pair with their neighbours.
 _CJK_FILLERS = """
-    一下 一个 不要 为什么 什么 今天 他们 代码 你好 使用 可以 如何 如果 已经 帮我 应该 怎么 我们 文件
-    时候 是否 没有 然后 现在 继续 谢谢 这个 这里 那个 问题 需要 감사 합니다
+    有没有 一下 一个 不要 为什么 什么 今天 他们 代码 你好 使用 可以 如何 如果 已经 帮我 应该 怎么
+    时候 是否 没有 然后 现在 继续 谢谢 这个 这里 那个 问题 需要 一些 一次 不对 是不是 不是
+    东西 之前 之后 以后 但是 我们 文件
+    你们 其他 刚才 因为 好的 就是 意思 所以 所有 或者 明天 昨天 比较 然而 看看 知道
+    能不能 自己 觉得 试试 还是 还有 这些 这样 那些 那么 里面 重新 麻烦 吗 吧 呢 啊 的 감사 합니다
     해주세요
 """
 
@@ -67,6 +70,7 @@ _NOT_ENGLISH = "0notenglish"
 _LANGUAGE_SAMPLE = 600
 _WORDS_TO_A_STRAY = 15
 _ALSO_FOREIGN = frozenset("a also am an as d do i in m me no on s so t to ve was will".split())  # noqa: SIM905
+ONLY_ENGLISH = STOP_WORDS - _ALSO_FOREIGN
 _ASSENT = STOP_WORDS | frozenset(
     """yes yeah yep yup y ok okay sure go ahead on continue proceed carry keep going try again good
     great fine perfect nice cool right sounds looks lgtm thanks thank please let lets now next
@@ -295,7 +299,7 @@ def _foreignness(text: str) -> int:
     latin = sum(max(word) < "\u0370" for word in signs)
     # In a longer text, a stray `en` or `café` is no sign.
     stray = len(words) // _WORDS_TO_A_STRAY
-    return latin - stray - len((words & STOP_WORDS) - _ALSO_FOREIGN)
+    return latin - stray - len(words & ONLY_ENGLISH)
 
 
 def _ends(text: str) -> str:

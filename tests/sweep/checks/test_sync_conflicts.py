@@ -62,7 +62,8 @@ def test_markers_are_a_finding_with_both_sides(store, folder, path):
 def test_the_agent_is_told_of_a_conflict_and_gets_no_markers(store):
     path = add_oven(store, MARKED)
     [hit] = store.recall("what heat does the bakery oven run at")
-    for text in (hit.snippet, entry_tools.search(store, "oven"), entry_tools.read(store, path)):
+    recalled = f"{hit.standing} {hit.snippet}"
+    for text in (recalled, entry_tools.search(store, "oven"), entry_tools.read(store, path)):
         assert "in conflict" in text
         assert not any(sign * 3 in text for sign in "<=>")
     assert MARKED in store.read(path)

@@ -121,9 +121,9 @@ def on_prompt(store: Store, event: Event) -> str:
     # No prompt waits for the disk: a power cut may lose this note, but no version.
     store.history.database.run("PRAGMA synchronous = NORMAL")
     with logged(event.name), store.history.database.transaction():
-        recalls = {hit.path: hit.why for hit in context.hits if hit not in borrowed}
+        recalls = {hit.mark: hit.why for hit in context.hits if hit not in borrowed}
         store.history.usage.note_recalls(event.session, recalls)
-        given = (*session.given, *context.marks, *(hit.path for hit in borrowed))
+        given = (*session.given, *context.marks, *(hit.mark for hit in borrowed))
         asked = session.with_request(request)._replace(given=given)
         store.history.agent_sessions.put(asked._replace(active=time.time(), ended=0))
         store.history.turns.begin(event.session, line)
@@ -203,7 +203,7 @@ def _prompt_line(store: Store, event: Event, request: str) -> tuple[str, float]:
 
 def _note_global_recalls(shared: Store, event: Event, hits: Iterable[Hit]) -> None:
     with logged(event.name):
-        recalls = {hit.path.removeprefix(GLOBAL_PREFIX): hit.why for hit in hits}
+        recalls = {hit.mark.removeprefix(GLOBAL_PREFIX): hit.why for hit in hits}
         shared.history.usage.note_recalls(event.session, recalls)
 
 
