@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING, NamedTuple
 
 from memtend.agent.unreadable import refusal_of, require_utf8
-from memtend.base.characters import BOM, printable
+from memtend.base.characters import BOM, for_agent
 from memtend.base.clock import MINUTE
 from memtend.base.errors import MemtendError
 from memtend.folder.entry import Entry
@@ -44,7 +44,7 @@ def write_fields(fields: Mapping[str, str]) -> str:
     """The fields as a Markdown list, without the empty ones."""
     listed = []
     for label, text in fields.items():
-        lines = [line.rstrip() for line in printable(text).strip().splitlines() if line.strip()]
+        lines = [line.rstrip() for line in for_agent(text).strip().splitlines() if line.strip()]
         if lines:
             # Indented, a heading would still look like one to a person or a model.
             value = "\n  ".join(re.sub(r"^(\s*)#(?=#* )", r"\1\\#", line) for line in lines)

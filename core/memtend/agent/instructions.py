@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from memtend.agent.unreadable import require_utf8
-from memtend.base.characters import decode, printable
+from memtend.base.characters import decode, for_agent
 from memtend.base.errors import MemtendError
 from memtend.base.paths import config_home
 from memtend.folder.layout import HANDOFF, INDEX, JOURNAL, PLAIN_INDEX
@@ -46,7 +46,7 @@ def standing_instructions(*, plain: bool, taught: bool) -> str:
     try:
         own = _own_instructions()
     except MemtendError as error:
-        return _listed(printable(str(error)), *rules)
+        return _listed(for_agent(str(error)), *rules)
     return _listed(*rules) if own is None else own
 
 
@@ -78,7 +78,7 @@ def _own_instructions() -> str | None:
     path = instructions_path()
     if not path.is_file():
         return None
-    return printable(require_utf8(str(path), decode(path.read_bytes()), "read")).strip()
+    return for_agent(require_utf8(str(path), decode(path.read_bytes()), "read")).strip()
 
 
 def _listed(*rules: str) -> str:

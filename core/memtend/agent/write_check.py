@@ -3,7 +3,7 @@
 import time
 from collections.abc import Collection
 
-from memtend.base.characters import one_line, printable, shortened
+from memtend.base.characters import for_agent, one_line, shortened
 from memtend.store.store import Store
 from memtend.sweep.findings import Finding
 from memtend.sweep.relative_dates import undated_in
@@ -24,7 +24,7 @@ def _undated(store: Store, paths: Collection[str]) -> str:
             latest = store.history.of_entry(entry.path, 1)
             before = one_line(store.history.text(latest[0].before)) if latest else ""
             if new := next((each for each in found if each.anchor not in before), None):
-                return printable(
+                return for_agent(
                     f'memtend: {one_line(entry.path)}: "{new.phrase}" will mislead when it is '
                     f"read later. Give the date instead; today is {time.strftime('%A %Y-%m-%d')}."
                 )
@@ -36,7 +36,7 @@ def _first_problem(store: Store, paths: Collection[str]) -> str:
     if not problems:
         return ""
     first = next((each for each in problems if each.severity == "error"), problems[0])
-    text = shortened(one_line(printable(f"{first.path}: {first.message}")), _LONGEST)
+    text = shortened(one_line(for_agent(f"{first.path}: {first.message}")), _LONGEST)
     more = f" The `check` tool lists {len(problems) - 1} more." if problems[1:] else ""
     return f"memtend: {text}{more}"
 

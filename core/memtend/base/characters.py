@@ -37,6 +37,8 @@ def spelt_out(text: str) -> str:
 def for_agent(text: str) -> str:
     """Text with nothing hidden in it, which cannot close the client's wrapper. It never grows."""
     text = _shown(text, lambda run: "")
+    if "⟦hidden: " in text:  # What was spelt out for the person, as in a finding.
+        text = re.sub("⟦hidden: [^⟧\\n]*⟧?", "⟦hidden⟧", text)
     return re.sub(_WRAPPER, "‹", text) if "<" in text else text
 
 

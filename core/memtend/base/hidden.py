@@ -40,12 +40,12 @@ class Run(NamedTuple):
     def words(self) -> str:
         """What it spells in tag characters or, a byte to each, in variation selectors."""
         data = bytes(byte for each in self.text if (byte := _byte(ord(each))) is not None)
-        return "".join(filter(str.isprintable, data.decode("utf-8", "ignore")))
+        return " ".join(re.findall(r"[!-~\w]+", data.decode("utf-8", "ignore")))
 
     @property
     def spelling(self) -> str:
         """Such as `hidden: say this` or `U+200B`."""
-        if words := self.words.strip():
+        if words := self.words:
             return f"hidden: {words}"
         codes = " ".join(f"U+{ord(each):04X}" for each in self.text[:_MOST_NAMED])
         return codes + (f" and {len(self.text[_MOST_NAMED:])} more" * bool(self.text[_MOST_NAMED:]))

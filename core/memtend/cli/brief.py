@@ -38,7 +38,7 @@ def brief(store: Store, alone: bool, quick: bool, client: str, as_json: bool) ->
     store.catch_up()
     result = (global_brief if alone else current_brief)(store, quick=quick, client=client)
     units = utf16_length(result.text)
-    costs = [(tier, title, utf16_length(text)) for tier, title, text in result.sections]
+    costs = [(each.tier, each.title, utf16_length(each.text)) for each in result.sections]
     if as_json:
         sections = [{"tier": tier, "title": title, "units": cost} for tier, title, cost in costs]
         print_json(result._asdict() | {"units": units, "sections": sections})

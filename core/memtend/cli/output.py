@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
-from memtend.base.characters import encode, one_line, printable
+from memtend.base.characters import encode, one_line, printable, spelt_out
 from memtend.base.clock import iso, local_time
 from memtend.base.errors import MemtendError
+from memtend.base.hidden import hidden_runs
 from memtend.folder.entry import Entry
 from memtend.history.records import Change, Operation
 
@@ -47,16 +48,19 @@ def print_json(value: object) -> None:
 
 
 def print_file(text: str) -> None:
-    """Print a file's exact bytes to a pipe. A terminal gets control characters as symbols."""
+    """Print a file's exact bytes to a pipe. A terminal gets hidden characters spelt out."""
     if sys.stdout.isatty():
-        say(text.removesuffix("\n").removesuffix("\r"))
-    else:
-        click.echo(encode(text), nl=False)
+        say(spelt_out(text.removesuffix("\n").removesuffix("\r")))
+        return
+    click.echo(encode(text), nl=False)
+    if hidden := [run for run in hidden_runs(text) if not run.typography]:
+        longest = max(hidden, key=lambda run: len(run.text))
+        note(f"It holds hidden characters: ⟦{longest.spelling}⟧")
 
 
 def print_diff(lines: Iterable[tuple[str, str]]) -> None:
     for sign, text in lines:
-        say(f"    {sign} {text}".rstrip(), _DIFF_COLOURS.get(sign, "dim"))
+        say(f"    {sign} {spelt_out(text)}".rstrip(), _DIFF_COLOURS.get(sign, "dim"))
     say()
 
 

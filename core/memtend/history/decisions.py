@@ -73,14 +73,13 @@ class Decisions:
         return dict(self._database.rows(sql))
 
     def last_word(self, path: str) -> tuple[bool, float, float]:
-        """Whether it is doubted, and when the person and verification last confirmed it, or 0."""
+        """Whether the entry is doubted, and when it was last kept: in any way, and as a whole."""
         sql = """SELECT (
             SELECT verdict FROM reviews WHERE path = ?1 AND verdict != 'snooze'
             ORDER BY id DESC LIMIT 1
-        ), (SELECT max(time) FROM reviews WHERE path = ?1 AND verdict = 'keep' AND rule = ''),
-        (SELECT time FROM verifications WHERE path = ?1 AND holds)"""
-        [(verdict, kept, verified)] = self._database.rows(sql, path)
-        return verdict == "doubt", kept or 0.0, verified or 0.0
+        ), max(time), max(time * (rule = '')) FROM reviews WHERE path = ?1 AND verdict = 'keep'"""
+        [(verdict, kept, confirmed)] = self._database.rows(sql, path)
+        return verdict == "doubt", kept or 0.0, confirmed or 0.0
 
     def keep(self, subject: Subject) -> int:
         return self._note("keep", subject)

@@ -64,6 +64,11 @@ class Verifications:
             for path, at, holds, blob, files, signs in rows
         }
 
+    def held(self, path: str) -> tuple[float, int | None]:
+        """When the last answer found the entry to hold, and the text that it had then."""
+        sql = "SELECT time, blob FROM verifications WHERE path = ? AND holds"
+        return next(iter(self._database.rows(sql, path)), (0.0, None))
+
     def note(self, verification: Verification) -> None:
         *plain, evidence, signs = verification
         sql = "REPLACE INTO verifications VALUES (?, ?, ?, ?, ?, ?)"

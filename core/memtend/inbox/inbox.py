@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 from collections.abc import Callable, Iterable, Mapping
 from datetime import date
 from functools import cache, partial
@@ -256,7 +257,7 @@ def draft_entry(
     name: str | None = None,
     text: str | None = None,
 ) -> None:
-    """Plan the candidate's entry and its index line."""
+    """Plan the candidate's entry and its index line. The entry is as old as the words."""
     candidates = Candidates(draft.history.database)
     candidate = _undecided(candidates, id)
     type = type or KINDS[candidate.kind]
@@ -276,6 +277,8 @@ def draft_entry(
         body=body_for(candidate, type, text),
         metadata=metadata,
     )
+    if 0 < candidate.time < time.time():
+        draft.write(path, draft.text(path), modified_ns=int(candidate.time * 1e9))
     draft.when_logged.append(lambda operation: candidates.saved(id, operation.id, path))
 
 

@@ -336,6 +336,15 @@ class Catalog:
             return Mention(path, line, placement == "loaded", section, hook, bool(own), label)
         return None
 
+    def index_line_numbers(self) -> dict[str, int]:
+        """The line of the main index that names each file."""
+        rows = self.rows(
+            "SELECT path, lines_before + line "
+            "FROM files JOIN mentions ON piece = placed_by AND file = files.id "
+            "JOIN pieces ON pieces.id = piece WHERE placement IN ('loaded', 'cut')"
+        )
+        return {path_of(path): line for path, line in rows}
+
     def rows(self, sql: str, *parameters: object) -> list[Any]:
         """Run a query of the caller's own, again after a rebuild if the cache is damaged."""
         return self._read(lambda database: database.rows(sql, *parameters))

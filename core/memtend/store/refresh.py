@@ -49,8 +49,9 @@ def retried_on_cache_damage(
 def catch_up(
     store: Storage, paths: Collection[str] | None = None, progress: Progress | None = None
 ) -> list[Change]:
-    if paths is None:
-        return _take_in(store, maybe_changed(store.root, store.history), progress)
+    # What the first look finds counts as seen, so it must not miss a file.
+    if paths is None or (paths and store.history.fact("found") is None):
+        return _take_in_whole(store, maybe_changed(store.root, store.history), progress)
     return _take_in(store, store.maybe_changed(paths), progress)
 
 
@@ -62,7 +63,7 @@ def catch_up_within(store: Storage, most: int) -> bool:
     found = maybe_changed(store.root, store.history)
     if len(found) > room:
         return False
-    _take_in(store, found)
+    _take_in_whole(store, found)
     return True
 
 
@@ -100,6 +101,16 @@ def _read(note: Path) -> dict[str, Any]:
             case {"folders": list(folders)} as last if all(isinstance(f, str) for f in folders):
                 return dict(last)
     return {}
+
+
+def _take_in_whole(
+    store: Storage, found: MaybeChanged, progress: Progress | None = None
+) -> list[Change]:
+    """Finding an empty folder is a first look too: what comes later is news."""
+    changes = _take_in(store, found, progress)
+    if not found and store.history.fact("found") is None and store.root.is_dir():
+        store.history.set_fact("found", store.history.latest)
+    return changes
 
 
 @retried_on_cache_damage

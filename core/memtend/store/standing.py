@@ -55,33 +55,36 @@ class Standings:
         self._history = store.history
 
     def of(self, entry: Entry) -> Standing:
-        doubted, kept, verified = self._history.decisions.last_word(entry.path)
-        confirmed = max(kept, verified)
+        doubted, kept, settled = self._history.decisions.last_word(entry.path)
+        verified, text = self._history.verifications.held(entry.path)
+        confirmed = max(
+            kept if kept >= min(entry.modified, time.time()) else 0.0,
+            verified if verified and self._is_unchanged(entry.path, text) else 0.0,
+        )
         disputes = [
             *[DOUBTED] * doubted,
             *[IN_CONFLICT] * entry.conflicted,
-            *(words for moment, words in self._objections.get(entry.path, ()) if moment > kept),
+            *(words for at, words in self._objections.get(entry.path, ()) if at > settled),
             *self._conflicts.get(entry.path, ()),
         ]
-        return Standing(
-            self._is_unreviewed(entry.path, kept),
-            tuple(dict.fromkeys(disputes)),
-            confirmed if confirmed >= min(entry.modified, time.time()) else 0.0,
-        )
+        return Standing(self.is_unreviewed(entry.path), tuple(dict.fromkeys(disputes)), confirmed)
 
     def words(self, path: str) -> str:
         entry = self._catalog.entry(path)
         return self.of(entry).words if entry else ""
 
-    def suspected(self) -> set[str]:
-        """The paths that may be in dispute, other than after a sync: `of` has the last word."""
-        return {*self._history.decisions.doubted(), *self._objections, *self._conflicts}
+    def disputes(self, entries: Iterable[Entry]) -> dict[str, str]:
+        """The words for those of the entries that may be untrue, without a query for each."""
+        suspected = {*self._history.decisions.doubted(), *self._objections, *self._conflicts}
+        found = ((it.path, self.of(it)) for it in entries if it.conflicted or it.path in suspected)
+        return {path: standing.words for path, standing in found if standing.disputes}
 
-    def _is_unreviewed(self, path: str, kept: float) -> bool:
+    def is_unreviewed(self, path: str) -> bool:
         """Whether others changed what it says or how it loads since the person last saw it."""
         if kind_of(path) != "entry" or not self._history.may_be_unseen(path):
             return False
-        accepted_until = max(kept, self._history.fact("upgraded") or 0.0)
+        _, _, settled = self._history.decisions.last_word(path)
+        accepted_until = max(settled, self._history.fact("upgraded") or 0.0)
         for change in self._history.of_entry(path):
             if change.action == "draft" or change.incidental:
                 continue

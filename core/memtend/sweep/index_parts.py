@@ -192,11 +192,14 @@ class Worth(IntEnum):
 
 
 def worth_of(part: Part) -> Worth:
+    return worth_of_text(*part.key, is_listing=bool(part.blocks[0].pointers))
+
+
+def worth_of_text(section: Section, text: str, *, is_listing: bool = False) -> Worth:
     """Its headings decide where they tell, and else its words do."""
-    section, text = part.key
     if any(map(_RULES.search, section)):
         return Worth.RULE
-    if part.blocks[0].pointers:  # Entries are ranked by their use.
+    if is_listing:  # Entries are ranked by their use.
         return Worth.FACT
     is_log = any(map(_LOG.search, section))
     if _INSTRUCTION.search(text):

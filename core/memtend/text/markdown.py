@@ -103,6 +103,25 @@ def headings(lines: Sequence[str]) -> Iterator[Heading]:
             yield Heading(number, len(found[1]), line[found.end() :].strip())
 
 
+def contained(text: str) -> str:
+    """The text, unable to open a section of the page that quotes it, or to swallow the next."""
+    if not any(mark in text for mark in ("#", "\n=", "\n-", "\n ", "```", "~~~")):
+        return text
+    written = text.splitlines()
+    lines: list[str] = []
+    opening = ""
+    for line, kind in zip(written, line_kinds(written), strict=True):
+        if kind == "fence":
+            opening = "" if opening else re.findall("`+|~+", line)[0]
+        elif found := re.match(r" {0,3}#{1,6}\s+(?=\S)", line):
+            title = line[found.end() :].rstrip("# ").strip("*")
+            line = f" {line}" if kind == "code" else f"**{title}**"
+        elif kind == "prose" and lines and lines[-1] and re.fullmatch(r" {0,3}(=+|-+)\s*", line):
+            line = ""
+        lines.append(line)
+    return "\n".join([*lines, opening] if opening else lines)
+
+
 def without_pasted_code(prompt: str) -> str:
     """In a prompt, unlike a file, people open and close a fence anywhere in a line."""
     return re.sub(r"(?s)(```|~~~).*?(?:\1[`~]*+|\Z)", "", prompt)

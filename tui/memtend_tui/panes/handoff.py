@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 from textual.widgets import Static
 
 from memtend.agent.auto_notes import AutoNote
-from memtend.base.characters import counted, printable
+from memtend.base.characters import counted, spelt_out
 from memtend.base.clock import short_age
 from memtend.folder.layout import HANDOFF
 from memtend_tui.actions import bindings_for
@@ -120,7 +120,7 @@ def _lines_of(page: Page, notes: Sequence[AutoNote]) -> list[Line] | None:
         lines.append(styled("Last handoff", "heading"))
     elif notes:
         lines.pop()
-    return lines + (as_written(printable(page.text).split("\n"), 0) if own is None else own)
+    return lines + (as_written(spelt_out(page.text).split("\n"), 0) if own is None else own)
 
 
 def _ago(moment: float) -> str:

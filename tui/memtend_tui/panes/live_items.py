@@ -7,7 +7,7 @@ from itertools import islice
 from rich.cells import cell_len
 from textual.content import Content
 
-from memtend.base.characters import counted, one_line, printable
+from memtend.base.characters import counted, one_line, spelt_out
 from memtend.folder.header import read_header
 from memtend.folder.layout import live_path
 from memtend.history.feed import Item
@@ -188,7 +188,7 @@ def _gist(sign: str, text: str, width: int, height: int) -> list[Content]:
     header = read_header(text)
     if description := plain(header.get("description")):
         return Line(sign, description).glimpse(width, height)
-    lines = filter(None, map(one_line, printable(header.body).split("\n")))
+    lines = filter(None, map(one_line, spelt_out(header.body).split("\n")))
     opening = [Line(sign, line) for line in islice(lines, height)]
     return excerpt(opening, width, height) or [_note("empty")]
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
-from memtend.base.characters import one_line, printable
+from memtend.base.characters import one_line, spelt_out
 from memtend.folder.header import Header, body_line, format_problem, read_header
 from memtend.folder.link_syntax import Link
 from memtend.folder.links import relative_path
@@ -41,7 +41,7 @@ def page_lines(page: Page, title: str = "") -> list[Line] | None:
     head = list(_head(page, title, fields, body)) if title else []
     shown = {number for line in fields.values() for _, number in line.sources}
     others = [
-        styled(printable(text.rstrip()).expandtabs(4), "mark", source=number)
+        styled(spelt_out(text.rstrip()).expandtabs(4), "mark", source=number)
         for number, text in enumerate(above)
         if number not in shown and text.strip("\ufeff-. \t\r")
     ]
@@ -95,4 +95,4 @@ def _head(page: Page, title: str, fields: dict[str, Line], body: Sequence[Line])
 
 
 def _one_line(text: str) -> str:
-    return one_line(printable(text))
+    return one_line(spelt_out(text))

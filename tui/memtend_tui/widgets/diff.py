@@ -13,7 +13,7 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 from textual.visual import Visual
 
-from memtend.base.characters import printable, split_lines
+from memtend.base.characters import spelt_out, split_lines
 from memtend.base.errors import MemtendError
 from memtend.text.diff import diff_lines
 from memtend_tui.jobs import job, run
@@ -151,7 +151,7 @@ def tally(lines: list[Line]) -> Content:
 
 
 def _shown(line: str) -> str:
-    return printable(line).removesuffix("\n").expandtabs(4)
+    return spelt_out(line).removesuffix("\n").expandtabs(4)
 
 
 def _paired(hunk: list[Line]) -> Iterator[Line]:

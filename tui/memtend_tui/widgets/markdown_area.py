@@ -25,6 +25,8 @@ from memtend_tui.widgets.highlighting import (
 _BOM = "\ufeff"
 _LINE_ENDING = re.compile(r"\r?\n")
 _INVISIBLE = "\u2028\u2029" + _BOM
+# Parts of emoji and of letters, which look hidden only when they stand alone.
+_JOINING = "\u200c\u200d\ufe0e\ufe0f"
 _PRIVATE_USE = range(0xF0000, 0x10FFFE)
 
 
@@ -61,7 +63,9 @@ class Verbatim:
 
 
 def _symbol_of(character: str) -> str:
-    return "\ufffd" if character in _INVISIBLE else printable(character)
+    if character in _JOINING:
+        return character
+    return "\ufffd" if character in _INVISIBLE else printable(character) or "\ufffd"
 
 
 class MarkdownArea(TextArea):

@@ -15,7 +15,7 @@ from textual.scroll_view import ScrollView
 from textual.selection import Selection
 from textual.strip import Strip
 
-from memtend.base.characters import printable
+from memtend.base.characters import spelt_out
 from memtend.folder.link_syntax import Link
 from memtend_tui.widgets.highlighting import (
     HIGHLIGHT_CLASSES,
@@ -84,7 +84,7 @@ class Reader(ScrollView, can_focus=False):
         self._resolve = resolve
         top_line, self._pointer = (self.top_line, self._pointer) if again else (0, (None, ""))
         if isinstance(text, str):
-            self._written = printable(text).expandtabs(4).removesuffix("\n").split("\n")
+            self._written = spelt_out(text).expandtabs(4).removesuffix("\n").split("\n")
         self._rendered = () if isinstance(text, str) else text or [Line()]
         if self.is_attached and self.text_selection:
             self.screen.clear_selection()

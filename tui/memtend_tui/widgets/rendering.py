@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from rich.cells import cell_len
 
-from memtend.base.characters import printable
+from memtend.base.characters import spelt_out
 from memtend.folder.link_syntax import Link, find_links
 from memtend_tui.widgets.highlighting import Span
 
@@ -74,7 +74,7 @@ def loses_text(written: str, shown: str) -> bool:
 @lru_cache(maxsize=8)
 def render(text: str, first: int = 0) -> tuple[Line, ...]:
     """`text` begins at line `first` of its file. Give this to `run`."""
-    return tuple(_Renderer(printable(text).expandtabs(4).rstrip("\n"), first).lines())
+    return tuple(_Renderer(spelt_out(text).expandtabs(4).rstrip("\n"), first).lines())
 
 
 def render_phrase(text: str) -> Line:

@@ -1,9 +1,11 @@
 """Fitting text into a given room. Every length is in UTF-16 units, as the clients count."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from memtend.base.characters import for_agent, utf16_length
+from memtend.text.markdown import contained
 
 # More items than this cannot fit under any client's cap, so the rest need not be prepared.
 MAX_ITEMS = 300
@@ -19,12 +21,16 @@ class Item(NamedTuple):
 
 
 class Fit(NamedTuple):
-    """By path: what `text` holds `whole`, holds `partly` and says so, and has `left` out."""
+    """By path: what `text` holds `whole`, holds `partly` and says so, and has `left` out.
+
+    `pieces` are the passages of `text` that can each stand alone.
+    """
 
     text: str = ""
     whole: Sequence[str] = ()
     partly: Sequence[str] = ()
     left: Sequence[str] = ()
+    pieces: Sequence[str] = ()
 
 
 class Part(NamedTuple):
@@ -55,17 +61,17 @@ def whole_items(items: Sequence[Item], room: int, separator: str = "\n") -> Fit:
     for paths, form in ((whole, "text"), (partly, "gist")):
         for item in items:
             text = "" if item.path in shown else getattr(item, form)
-            if text and (cost := utf16_length(text) + len(separator)) <= room:
+            if text and (cost := utf16_length(text := _quoted(text)) + len(separator)) <= room:
                 room -= cost
                 shown[item.path] = text
                 paths.append(item.path)
     left = [item.path for item in items if item.path not in shown]
-    return Fit(for_agent(separator.join(shown.values())), whole, partly, left)
+    return Fit(separator.join(shown.values()), whole, partly, left, list(shown.values()))
 
 
 def excerpts(items: Sequence[Item], room: int, separator: str = "\n") -> Fit:
     """The start of each item, the first getting most. The last are dropped if room is too tight."""
-    texts = [for_agent(item.text) for item in items]
+    texts = [_quoted(item.text) for item in items]
     for count in range(len(items), 0, -1):
         wants = [utf16_length(text) for text in texts[:count]]
         weights = [2] + [1] * (count - 1)
@@ -74,7 +80,7 @@ def excerpts(items: Sequence[Item], room: int, separator: str = "\n") -> Fit:
         if all(shown):
             partly = [items[n].path for n in range(count) if shown[n] != texts[n]]
             left = [item.path for item in items[count:]]
-            return Fit(separator.join(shown), partly=partly, left=left)
+            return Fit(separator.join(shown), partly=partly, left=left, pieces=shown)
     return Fit(left=[item.path for item in items])
 
 
@@ -96,6 +102,12 @@ def names(paths: Sequence[str], room: int) -> str:
 def start_of(text: str, room: int) -> str:
     units = text[: max(room, 0)].encode("utf-16-le")
     return units[: 2 * max(room, 0)].decode("utf-16-le", "ignore")
+
+
+# Each item is tried in several rooms.
+@lru_cache(maxsize=4 * MAX_ITEMS)
+def _quoted(text: str) -> str:
+    return contained(for_agent(text))
 
 
 def _excerpt(text: str, path: str, room: int) -> str:

@@ -11,10 +11,11 @@ from memtend.agent.brief.entries import (
     active,
     always,
     global_parts,
-    index_lines,
-    pinned,
+    in_doubt,
     project_rules,
+    unlisted,
 )
+from memtend.agent.brief.index import index_lines
 from memtend.agent.brief.notes import (
     AUDIT_NOTES,
     audit_notes,
@@ -39,17 +40,17 @@ if TYPE_CHECKING:
 Parts = Sequence[Callable[[BriefRequest], Part]]
 
 _FULL: Parts = (
-    always,
+    in_doubt,
     handoff,
     automatic,
     audit_notes,
     active,
     journal,
+    unlisted,
     index_lines,
     audit_reminder,
     instructions,
 )
-_QUICK: Parts = (pinned, audit_notes, audit_reminder)
 _AUDIT: Parts = (audit_notes, audit_reminder)
 
 _NOTICE = "memtend: "
@@ -60,11 +61,12 @@ _ROOM_FOR_NAMES = 160
 
 
 class Section(NamedTuple):
-    """`text` includes the heading."""
+    """`text` includes the heading. `pieces` are the passages below it that can stand alone."""
 
     tier: int
     title: str
     text: str
+    pieces: Sequence[str] = ()
 
 
 class Brief(NamedTuple):
@@ -107,12 +109,13 @@ def compose_brief(
     request_in = partial(BriefRequest, client=client, source=source, session=session, agent=agent)
     request = request_in(store)
     team = request_in(project) if project else request
-    parts = [make(team if make in _AUDIT else request) for make in (_QUICK if quick else _FULL)]
+    parts = list(always(request, quick=quick))
     with global_beside(store) as shared:
-        if shared:
-            parts[1:1] = global_parts(request_in(shared), store, quick)
         if project and not (shared and shared.root == project.root):
-            parts.insert(1, project_rules(team))
+            parts += project_rules(team)
+        if shared:
+            parts += global_parts(request_in(shared), store, quick)
+    parts += [make(team if make in _AUDIT else request) for make in (_AUDIT if quick else _FULL)]
     parts = [part for part in parts if any(part.fit(budget))]
     if quick and not parts:
         return Brief("", [], [], [], budget)
@@ -175,7 +178,7 @@ def _assemble(top: str, parts: Sequence[Part], budget: int) -> Brief:
     fitted = list(zip(parts, fits, strict=True))
     sections = [
         Section(ALWAYS, "Place and time", top),
-        *(Section(part.tier, part.title, fit.text) for part, fit in fitted if fit.text),
+        *(Section(it.tier, it.title, fit.text, fit.pieces) for it, fit in fitted if fit.text),
         *([Section(AT_START, "Names of what is left out", closing)] if closing else []),
     ]
     return Brief(
@@ -215,7 +218,7 @@ def _titled(part: Part, room: int) -> Fit:
 
 def _left_out(parts: Sequence[Part], fits: Sequence[Fit], room: int) -> str:
     """The closing section, which names what did not fit. Empty if it has no room itself."""
-    lists = [list(dict.fromkeys(fit.left)) for fit in fits]
+    lists = [list(dict.fromkeys(map(one_line, fit.left))) for fit in fits]
     lines = [
         (f"\n- {part.title.partition(' (')[0]}: ", paths, part.weight)
         for part, paths in zip(parts, lists, strict=True)

@@ -11,6 +11,7 @@ from memtend.folder.entry import Entry
 from memtend.folder.layout import INDEX, main_index
 from memtend.machine.roles import other_parts_of, role_subfolders
 from memtend.store.registry import resolved
+from memtend.store.standing import Standings
 from memtend.store.store import Store
 
 TITLE = "# Memory (memtend)"
@@ -42,6 +43,7 @@ class BriefRequest:
             if not (each.withheld or each.path.startswith(roles))
         ]
         self.documents = store.catalog.documents()
+        self.standings = Standings(store)
         self._tallies = store.history.usage.tallies()
         self.by_tier: dict[int, list[Entry]] = {tier: [] for tier in TIERS}
         for entry in self.entries:
@@ -55,6 +57,10 @@ class BriefRequest:
     def index(self) -> Entry | None:
         by_path = {each.path: each for each in self.documents}
         return by_path.get(main_index(by_path) or "")
+
+    @cached_property
+    def disputes(self) -> dict[str, str]:
+        return self.standings.disputes([*self.entries, *self.documents])
 
     @cached_property
     def other_parts(self) -> list[Path]:

@@ -18,10 +18,10 @@ from memtend.agent.mcp.tool import (
 )
 from memtend.agent.unreadable import refusal_of, require_utf8
 from memtend.agent.write_check import problem_with
-from memtend.base.characters import one_line, printable
+from memtend.base.characters import for_agent, one_line
 from memtend.base.clock import long_age
 from memtend.base.errors import MemtendError
-from memtend.folder.entry import IN_CONFLICT, Entry
+from memtend.folder.entry import Entry
 from memtend.folder.layout import ARCHIVE
 from memtend.history.records import Operation
 from memtend.machine.global_store import GLOBAL_PREFIX, global_beside, is_global
@@ -32,6 +32,7 @@ from memtend.search.passages import shortened_at_word
 from memtend.search.similar import similar_entries
 from memtend.store.draft import Draft
 from memtend.store.edits import Revision, revise
+from memtend.store.standing import Standings
 from memtend.store.store import Store
 from memtend.sweep.findings import quote
 from memtend.sweep.relative_dates import dated_passage
@@ -175,14 +176,14 @@ def prune(store: Store, entries: References) -> str:
 
 def _page(store: Store, entry: str, offset: int) -> str:
     found = entry_named(store, entry)
-    text = printable(require_utf8(found.path, with_sides_named(store.read(found.path)), "read"))
+    text = for_agent(require_utf8(found.path, with_sides_named(store.read(found.path)), "read"))
     if offset > len(text):
         raise MemtendError(f"{found.path} has {len(text)} characters. Give a smaller offset.")
     if offset == 0:
         store.history.usage.note_read(store.session, found.path)
     end = offset + PAGE_LENGTH
     rest = f"\n[Cut at {end} of {len(text)} characters. For the rest, read with offset={end}.]"
-    return f"{_heading(found)}\n{text[offset:end]}{rest if end < len(text) else ''}"
+    return f"{_heading(store, found)}\n{text[offset:end]}{rest if end < len(text) else ''}"
 
 
 def _results(
@@ -210,16 +211,17 @@ def _result(store: Store, hit: Hit) -> str:
     if not entry:
         return "\n  ".join([hit.path, *details])
     dated = [dated_passage(store, entry, detail) for detail in details]
-    return "\n  ".join([_heading(entry), *([refusal] if (refusal := refusal_of(entry)) else dated)])
+    refusal = refusal_of(entry)
+    return "\n  ".join([_heading(store, entry), *([refusal] if refusal else dated)])
 
 
-def _heading(entry: Entry) -> str:
+def _heading(store: Store, entry: Entry) -> str:
     facts = [
         entry.type,
         entry.status,
         "archived" if entry.archived else "",
         f"superseded by {entry.superseded_by}" if entry.superseded_by else "",
-        IN_CONFLICT if entry.conflicted else "",
+        Standings(store).of(entry).words,
         "a link that the user has yet to see" if entry.withheld else "",
         f"changed {long_age(entry.modified)}",
     ]
