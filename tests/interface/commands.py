@@ -11,7 +11,7 @@ from memtend.cli.root import memtend
 from tests.cli.reference import contexts
 from tests.formats.story import WEEK, live_a_week
 from tests.machine.support import fill
-from tests.sessions.transcripts import person, write_transcript
+from tests.sessions.transcripts import person, tool, write_transcript
 from tests.support import write_files
 
 # In this order, each has something to report, so that the keys inside its lists show.
@@ -68,6 +68,8 @@ rename queue jobs
 retype jobs reference
 tier jobs 0
 index stray
+guard no-stash --replay
+guard no-stash deny
 archive jobs
 restore jobs
 prune jobs
@@ -137,11 +139,13 @@ def json_surface(top):
 
 
 def _leave_loose_ends(top):
-    write_transcript(top / "transcripts", "sunday", top / "shop", [person("Tidy up the basket")])
+    turns = [person("Tidy up the basket"), tool("Bash", command="git stash")]
+    write_transcript(top / "transcripts", "sunday", top / "shop", turns)
     fill(top / "other", search="Reindex at night.\n")
     files = {
         "audit/2026-03-02/main-notes.md": "Loose notes.\n",
         "audit/2026-03-03/main-labels.md": "Correction: never print labels in colour\n",
+        "no-stash.md": "---\ncommands: git stash*\n---\nNever stash.\n",
         "labels.md": "Never print labels in colour.\n",
         "billing.md": "Acme pays by invoice.\n\n## Dunning\nAfter a month.\n",
         "token.md": "ghp_" + "aB3dE5fG7hJ9kL1mN2pQ4rS6tU8vW0xYz1C5",

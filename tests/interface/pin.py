@@ -23,7 +23,9 @@ def pinned():
 def present():
     with TemporaryDirectory() as scratch, machine_at(top := Path(scratch).resolve()):
         parts = python_surface(), command_surface(), tool_surface(), settings_surface()
-        return {line for part in (*parts, json_surface(top)) for line in part}
+        lines = {line for part in (*parts, json_surface(top)) for line in part}
+    # An argument that has become optional still takes all that it did.
+    return lines | (pinned() & {line.replace("[ARG]", "ARG", 1) for line in lines})
 
 
 if __name__ == "__main__":

@@ -84,14 +84,22 @@ def search(
 
 
 @commands.command()
-@_text_argument
+@click.argument("words", nargs=-1, metavar="[TEXT]")
 @with_store_or_global
+@click.option("--command", metavar="TEXT", help="Show what this shell command would bring up.")
+@click.option("--file", metavar="PATH", help="Show what changing this file would bring up.")
 @limit_option(None, "List only the entries, and at most N.")
 @json_option
 def recall(
-    store: Store, alone: bool, words: tuple[str, ...], limit: int | None, as_json: bool
+    store: Store,
+    alone: bool,
+    words: tuple[str, ...],
+    command: str | None,
+    file: str | None,
+    limit: int | None,
+    as_json: bool,
 ) -> None:
-    """Show what a prompt would get.
+    """Show what a prompt, or a tool call, would get.
 
     That is who it names, the entries that fit it well, and the files changed last time. Unlike
     `search`, it often gives nothing.
@@ -100,7 +108,12 @@ def recall(
     """
     from memtend.agent.prompt_context import MOST_RECALLED, context_for, global_context
 
+    if bool(words) == (command is not None or file is not None):
+        raise click.UsageError("Give either TEXT, or --command or --file.")
     store.catch_up()
+    if not words:
+        _report_call(store, command or "", file, limit, as_json)
+        return
     if alone:
         context = global_context(store, " ".join(words))
     else:
@@ -109,6 +122,23 @@ def recall(
         say(context.text)
     else:
         _report(list(context.hits[:limit]), as_json, "No entry fits well enough.")
+
+
+def _report_call(
+    store: Store, command: str, file: str | None, limit: int | None, as_json: bool
+) -> None:
+    from memtend.agent.call_context import MOST_TRIGGERED, call_in_project, notes_on, triggered_by
+    from memtend.machine.global_store import global_beside
+    from memtend.search.hits import hit as hit_of
+
+    with global_beside(store) as shared:
+        stores = [store, shared] if shared else [store]
+        found = triggered_by(stores, call_in_project(store, command, file))
+        if found and not as_json and not limit:
+            say(notes_on(found[:MOST_TRIGGERED]))
+        else:
+            hits = [hit_of(it.entry, 1, it.why)._replace(path=it.path) for it in found[:limit]]
+            _report(hits, as_json, "That call brings up no entry.")
 
 
 def _report(hits: list[Hit], as_json: bool, when_empty: str) -> None:

@@ -134,6 +134,7 @@ def erase(
         history.decisions.erase(max(changes).path)
         history.news.erase({change.path for change in changes})
         history.locks.remove([max(changes).path])
+        history.guards.remove(max(changes).path)
         history.sweeps.erase({change.path for change in changes})
         history.verifications.erase({change.path for change in changes})
         for path in history.heads.paths():

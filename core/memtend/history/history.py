@@ -23,6 +23,7 @@ from memtend.history.usage import Usage
 if TYPE_CHECKING:
     from memtend.history.blobs import Blobs
     from memtend.history.decisions import Decisions, Sweeps
+    from memtend.history.guards import Guards
     from memtend.history.locks import Locks
     from memtend.history.news import News
     from memtend.history.verifications import Verifications
@@ -136,6 +137,12 @@ class History:
         return Locks(self.database)
 
     @cached_property
+    def guards(self) -> "Guards":
+        from memtend.history.guards import Guards
+
+        return Guards(self.database)
+
+    @cached_property
     def sweeps(self) -> "Sweeps":
         from memtend.history.decisions import Sweeps
 
@@ -209,6 +216,7 @@ class History:
                 self.usage.follow(change.moved_from, change.path)
                 self.decisions.follow(change.moved_from, change.path)
                 self.verifications.follow(change.moved_from, change.path)
+                self.guards.follow(change.moved_from, change.path)
                 self.news.follow(change.moved_from, change.path)
         for operation in sorted({change.operation for change in numbered if change.is_decision}):
             self.news.post("change", operation=operation)

@@ -242,6 +242,12 @@ CREATE TABLE locks (
     index_path TEXT NOT NULL,
     line TEXT NOT NULL
 ) WITHOUT ROWID;
+CREATE TABLE guards (
+    path TEXT NOT NULL,
+    mode TEXT NOT NULL,
+    triggers TEXT NOT NULL,
+    rule TEXT NOT NULL
+);
 CREATE TABLE verifications (
     path TEXT PRIMARY KEY,
     time REAL NOT NULL,

@@ -9,6 +9,7 @@ from memtend.folder.entry import Entry, FileState
 from memtend.folder.layout import is_archived, kind_of, live_path, original_of
 from memtend.folder.parser import parse_entry
 from memtend.search.entities import remove_entity, store_entity
+from memtend.search.entry_triggers import store_triggers
 from memtend.search.graph import store_links
 from memtend.search.names import keys_of
 from memtend.search.placement import Placed, Placer
@@ -35,7 +36,7 @@ def empty(database: Database) -> None:
     with database.transaction():
         database.run("INSERT INTO words (words) VALUES ('delete-all')")
         tables = ("files", "texts", *_VECTORS, "links", "pieces", "mentions")
-        for table in (*tables, "entities", "entity_names"):
+        for table in (*tables, "entities", "entity_names", "triggers"):
             database.run(f"DELETE FROM {table}")
         Placer(database).measure_main_index()
         database.run("UPDATE state SET mark = '', arrangement = random()")
@@ -77,6 +78,7 @@ class _Update:
             database.run("DELETE FROM links WHERE source = ?", id)
             for table in _VECTORS:
                 database.run(f"DELETE FROM {table} WHERE id = ?", id)
+            database.run("DELETE FROM triggers WHERE file = ?", id)
             remove_entity(database, id)
         if state.data is None and not state.problem:
             database.run("DELETE FROM files WHERE id = ?", id)
@@ -96,6 +98,7 @@ class _Update:
         else:
             database.run("REPLACE INTO texts VALUES (?, ?, NULL, ?)", id, hidden_words(body), body)
             store_links(database, id, body)
+            store_triggers(database, id, entry, body)
             store_entity(database, id, entry, state.data or b"")
 
     def finish(self) -> None:

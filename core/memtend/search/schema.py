@@ -7,7 +7,7 @@ from memtend.base.database import Database, open_disposable, recreate
 from memtend.folder.entry import Entry
 
 # Raise this when the tables change, or the way that files are parsed, split or embedded.
-FORMAT = 13
+FORMAT = 14
 
 WORDS = "title, hook, body, hidden_words, cues, tokenize = 'porter unicode61 remove_diacritics 2'"
 BM25 = "bm25(words, 3, 2, 1, 1, 3)"
@@ -56,6 +56,11 @@ CREATE TABLE entity_names (
     first_word TEXT, key TEXT, id INTEGER, common INTEGER, PRIMARY KEY (first_word, key, id)
 ) WITHOUT ROWID;
 CREATE INDEX entity_names_by_id ON entity_names (id);
+CREATE TABLE triggers (
+    key TEXT, file INTEGER, kind TEXT, pattern TEXT, needle TEXT, weight INTEGER,
+    PRIMARY KEY (key, file, kind, pattern)
+) WITHOUT ROWID;
+CREATE INDEX triggers_by_file ON triggers (file);
 CREATE TABLE pieces (
     id INTEGER PRIMARY KEY,
     index_path BLOB, digest BLOB, lines_before INTEGER, keys TEXT, prose TEXT

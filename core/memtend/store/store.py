@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 from memtend.base.characters import decode, encode
 from memtend.base.errors import EntryNotFoundError, MemtendError
 from memtend.base.paths import data_home
+from memtend.base.person import require_person
 from memtend.folder.entry import Entry
 from memtend.folder.scan import link_in, read_target, stamp_of
 from memtend.history.records import Actor, Change, Operation
@@ -317,6 +318,8 @@ class Store(Storage):
         with self.lock.transaction():
             self.catch_up()
             path = find_path(self.catalog, self.history, reference)
+            if self.history.guards.get(path):
+                require_person("forget an entry that is a guard", self.actor)
 
             def mark(_: object = None) -> None:
                 forget.mark_for_erasure(self.history, path)

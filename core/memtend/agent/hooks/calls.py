@@ -4,15 +4,24 @@
 """
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
+from memtend.agent.call_context import bases_of
+from memtend.agent.hooks import shortcut
 from memtend.agent.hooks.answers import Stop
 from memtend.agent.hooks.events import Event
 from memtend.agent.hooks.log import logged
+from memtend.agent.hooks.triggers import stop_for_guard, tell_triggered
+from memtend.base.errors import BusyError
+from memtend.machine.global_store import global_folder
 from memtend.store.store import Store
 
+# With more files than this to take in, a call goes by what the cache already holds.
+_BACKLOG = 300
+# Whatever makes one of these speak must also keep `shortcut.is_idle` from being true.
 # One that fails is logged, and the others still have their say.
-_STOPPERS: tuple[Callable[[Store, Event], Stop | None], ...] = ()
-_TELLERS: tuple[Callable[[Sequence[Store], Event], str], ...] = ()
+_STOPPERS: tuple[Callable[[Store, Event], Stop | None], ...] = (stop_for_guard,)
+_TELLERS: tuple[Callable[[Sequence[Store], Event], str], ...] = (tell_triggered,)
 
 
 def stop_for(stores: Sequence[Store], event: Event) -> Stop | None:
@@ -23,6 +32,16 @@ def stop_for(stores: Sequence[Store], event: Event) -> Stop | None:
             with logged(event.name):
                 stops.append(stopper(store, event))
     return min(filter(None, stops), key=lambda stop: stop.how != "deny", default=None)
+
+
+def catch_up(stores: Sequence[Store], event: Event, options: Sequence[str | None] | None) -> None:
+    """Take in new entries and, given the hook's `options`, leave the next call a shortcut."""
+    stamps = shortcut.stamps_of([global_folder(), *(store.root for store in stores)])
+    with suppress(BusyError):
+        behind = [store for store in stores if not store.catch_up_within(_BACKLOG)]
+        if not behind and options is not None:
+            homes, bases = [store.home for store in stores], bases_of(event.start_folder, stores)
+            shortcut.leave_note(event, options, homes, bases, stamps)
 
 
 def context_for_call(stores: Sequence[Store], event: Event) -> str:

@@ -4,16 +4,22 @@ import json
 import os
 import re
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from memtend.base.characters import printable
 from memtend.base.errors import MemtendError
+from memtend.base.filenames import as_on_disk
 from memtend.machine.clients import CLIENTS, Client, Moment
-from memtend.store.registry import resolved
+
+if TYPE_CHECKING:
+    from memtend.text.patterns import Call
 
 _READERS = ("Read", "read_file")
 _SHELLS = ("Bash", "PowerShell", "run_shell_command")
 _PATCHED_FILE = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\r?$"
+_EXIT_CODE = r"(?m)^Exit Code: [1-9]"
+_COMPLAINT = r"(?im)^[\w.: /-]{0,60}(?:error|exception|fatal)[\w\[\]]{0,10}: "
+_ENDING = 600
 
 
 class Event(NamedTuple):
@@ -65,7 +71,8 @@ class Event(NamedTuple):
         else:
             keys = ("file_path", "notebook_path", "absolute_path")
             named = [name for key in keys if (name := self.text("tool_input", key))]
-        return [resolved(self.cwd / os.path.expanduser(name)) for name in named]
+        real = (os.path.realpath(self.cwd / os.path.expanduser(name)) for name in named)
+        return [as_on_disk(Path(path)) for path in real]
 
     @property
     def only_reads(self) -> bool:
@@ -76,6 +83,39 @@ class Event(NamedTuple):
         """False for nearly every call, without a look at any store: only Markdown is locked."""
         return not self.only_reads and any(
             file.suffix.lower() in (".md", ".markdown") for file in self.files
+        )
+
+    @property
+    def may_leave_a_trace(self) -> bool:
+        """Most reads and commands have nothing to do with memory, and should cost no more."""
+        if self.command:
+            return bool(re.search(r"(?i)memory|\.md\b", self.command))
+        return any(file.suffix.lower() == ".md" or not self.only_reads for file in self.files)
+
+    @property
+    def error(self) -> str:
+        """What a command that failed has printed. Empty for any other call."""
+        if not self.command or self.payload.get("is_interrupt"):
+            return ""
+        if self.moment == "failure":
+            return self.text("error")
+        if output := self.text("tool_response", "llmContent"):
+            return output.removeprefix("Output: ") if re.search(_EXIT_CODE, output) else ""
+        # Codex gives no exit code, so the output has to end like that of a failure.
+        output = self.text("tool_response")
+        return output if output and re.search(_COMPLAINT, output[-_ENDING:]) else ""
+
+    def call(self, bases: list[str]) -> "Call":
+        """The tool call, to match triggers with. Their globs are relative to one of `bases`."""
+        from memtend.text.patterns import Call
+
+        return Call(
+            self.command,
+            map(str, self.files),
+            cwd=os.path.realpath(self.cwd),
+            bases=bases,
+            only_reads=self.only_reads,
+            powershell=self.text("tool_name") == "PowerShell",
         )
 
     @property

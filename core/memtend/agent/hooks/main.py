@@ -27,16 +27,22 @@ def run(arguments: list[str]) -> NoReturn:
 
 def _answer(options: dict[str, str]) -> None:
     from memtend.agent.hooks.events import read_event
-    from memtend.agent.hooks.routing import Scope, respond
 
     payload = sys.stdin.buffer.read(MAX_INPUT_BYTES + 1)
     if len(payload) > MAX_INPUT_BYTES:
         raise ValueError(f"the payload is larger than {MAX_INPUT_BYTES >> 20} MB")
     if not (event := read_event(payload, options.get("--client"))):
         return
-    scope = Scope(*map(options.get, ("--dir", "--project", "--role")))
+    scope = [options.get(flag) for flag in ("--dir", "--project", "--role")]
     with logged(event.name):
-        if output := respond(event, scope).for_client(event):
+        if event.moment in ("call", "tool", "failure"):
+            from memtend.agent.hooks.shortcut import is_idle
+
+            if is_idle(event, scope):
+                return
+        from memtend.agent.hooks.routing import Scope, respond
+
+        if output := respond(event, Scope(*scope)).for_client(event):
             print(json.dumps(output), flush=True)
 
 

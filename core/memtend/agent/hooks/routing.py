@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from memtend.agent.hooks import background, calls, handlers
+from memtend.agent.hooks import background, handlers
 from memtend.agent.hooks.answers import Answer
 from memtend.agent.hooks.events import Event
 from memtend.agent.hooks.log import logged, record_run
@@ -74,28 +74,35 @@ def respond(event: Event, scope: Scope) -> Answer:
     if event.moment == "failure":
         return _about_call(event, scope)
     context = handle(event, scope)
-    if event.moment == "tool" and not event.client.can_tell:
+    if event.moment == "tool" and (event.error or not event.client.can_tell):
         with logged(event.name):
             context = "\n\n".join(filter(None, (context, _about_call(event, scope).context)))
     return Answer(context)
 
 
 def _about_call(event: Event, scope: Scope) -> Answer:
-    stores = _stores_of(event, scope)
+    from memtend.agent.hooks import calls
+
+    stores, is_whole = _stores_of(event, scope)
     try:
-        if event.moment != "call":
-            return Answer(calls.context_for_call(stores, event))
-        stop = calls.stop_for(stores, event)
+        is_before = event.moment == "call"
+        # A refusal waits for nothing that could fail or be slow.
+        stop = calls.stop_for(stores, event) if is_before else None
         # The person may decline, and then the client drops the context.
-        is_heard = event.client.can_tell and not (stop and stop.how == "ask")
+        if stop and (stop.how == "ask" or not event.client.can_tell):
+            return Answer(stop=stop)
+        if not stop:
+            with logged(event.name):
+                calls.catch_up(stores, event, scope if is_whole else None)
+        is_heard = event.client.can_tell or not is_before
         return Answer(calls.context_for_call(stores, event) if is_heard else "", stop)
     finally:
         for store in stores:
             _empty_long_logs(store)
 
 
-def _stores_of(event: Event, scope: Scope) -> list[Store]:
-    """The role's, the project's and the global one, as far as they exist, in that order."""
+def _stores_of(event: Event, scope: Scope) -> tuple[list[Store], bool]:
+    """The role's, the project's and the global one, as far as they exist. And if all opened."""
     registry = Registry(data_home(), _LOCK_TIMEOUT)
     role, shared = scope.role_of(event), resolved(global_folder())
     found = (
@@ -103,20 +110,17 @@ def _stores_of(event: Event, scope: Scope) -> list[Store]:
         scope.project_store(registry, event),
         registry.register(shared) if os.path.isdir(shared) else None,
     )
-    stores = []
-    for registration in {each.root: each for each in found if each}.values():
+    stores, registrations = [], {each.root: each for each in found if each}
+    for registration in registrations.values():
         with logged(event.name):
             stores.append(Store(registry, registration, "agent", event.session, _LOCK_TIMEOUT))
-    return stores
+    return stores, len(stores) == len(registrations)
 
 
 def handle(event: Event, scope: Scope) -> str:
     """Pass the event to the store that it concerns: a role's, the project's or the global one."""
-    if event.moment == "tool":
-        from memtend.agent.hooks.tool_use import may_matter
-
-        if not may_matter(event):
-            return ""
+    if event.moment == "tool" and not event.may_leave_a_trace:
+        return ""
     record_run()
     registry = Registry(data_home(), _LOCK_TIMEOUT)
 

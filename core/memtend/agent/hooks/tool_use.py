@@ -33,14 +33,6 @@ class Written(NamedTuple):
     outside: list[str]
 
 
-def may_matter(event: Event) -> bool:
-    """Most reads and commands have nothing to do with memory, and should cost no more."""
-    if event.command:
-        return bool(re.search(r"(?i)memory|\.md\b", event.command))
-    files = event.files
-    return any(file.suffix.lower() == ".md" for file in files) if event.only_reads else bool(files)
-
-
 def record_tool_use(store: Store, event: Event) -> Written:
     """Count a read, or credit a write."""
     if event.command:

@@ -1,0 +1,60 @@
+"""The entries that a tool call brings up.
+
+Every tool call is looked up here, by a hook that has no time to import the catalog.
+"""
+
+import json
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from memtend.text.patterns import Call, Kind
+
+# The weight of a trigger from the header. Those that an entry's text implies have less.
+WRITTEN = 100
+# With more entries than this on an equal footing, what they name is nobody's subject.
+_MOST_RIVALS = 2
+
+# Runs a query on the cache.
+Rows = Callable[..., list[Any]]
+
+
+class Match(NamedTuple):
+    """`file` is the entry's id in the cache."""
+
+    weight: int
+    pattern: str
+    file: int
+
+
+def matches_of(rows: Rows, call: Call) -> list[Match]:
+    """One for each entry, the most exact first: by written triggers, or else the best implied."""
+    best: dict[int, Match] = {}
+    for match in sorted(_matching(rows, call), key=_exactness, reverse=True):
+        best.setdefault(match.file, match)
+    found = list(best.values())
+    if written := [match for match in found if match.weight == WRITTEN]:
+        return written
+    rivals = [match for match in found if _exactness(match) == _exactness(found[0])]
+    return rivals if len(rivals) <= _MOST_RIVALS else []
+
+
+def _exactness(match: Match) -> tuple[int, int]:
+    return match.weight, len(match.pattern.replace("*", "").replace("/", " ").split())
+
+
+def _matching(rows: Rows, call: Call) -> Iterator[Match]:
+    subject = "\n".join([*call.paths, *(word for words in call.spellings for word in words)])
+    # A trigger that nobody wrote needs a surer sign.
+    calls = {True: call, False: call.without_harmless()}
+    verdicts: dict[tuple[bool, Kind, str], bool] = {}
+    for kind, *row in rows(
+        "SELECT kind, weight, pattern, file FROM triggers "
+        "WHERE key IN (SELECT value FROM json_each(?)) AND instr(?, needle)",
+        json.dumps(call.keys()),
+        subject.encode(errors="replace").decode().replace("\0", " "),
+    ):
+        match = Match(*row)
+        if (key := (match.weight == WRITTEN, kind, match.pattern)) not in verdicts:
+            verdicts[key] = calls[key[0]].matches(kind, match.pattern)
+        if verdicts[key]:
+            yield match

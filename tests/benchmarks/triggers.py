@@ -1,0 +1,1 @@
+"""Which tool calls bring up which entries, on the shared, model-labelled calls."""
