@@ -44,17 +44,17 @@ def _exactness(match: Match) -> tuple[int, int]:
 
 def _matching(rows: Rows, call: Call) -> Iterator[Match]:
     subject = "\n".join([*call.paths, *(word for words in call.spellings for word in words)])
-    # A trigger that nobody wrote needs a surer sign.
-    calls = {True: call, False: call.without_harmless()}
-    verdicts: dict[tuple[bool, Kind, str], bool] = {}
+    verdicts: dict[tuple[Kind, str], bool] = {}
     for kind, *row in rows(
         "SELECT kind, weight, pattern, file FROM triggers "
-        "WHERE key IN (SELECT value FROM json_each(?)) AND instr(?, needle)",
+        "WHERE key IN (SELECT value FROM json_each(?)) AND weight >= ? AND instr(?, needle)",
         json.dumps(call.keys()),
+        # Reading a file is too slight a sign for a trigger that nobody wrote.
+        WRITTEN if call.only_reads else 0,
         subject.encode(errors="replace").decode().replace("\0", " "),
     ):
         match = Match(*row)
-        if (key := (match.weight == WRITTEN, kind, match.pattern)) not in verdicts:
-            verdicts[key] = calls[key[0]].matches(kind, match.pattern)
+        if (key := (kind, match.pattern)) not in verdicts:
+            verdicts[key] = call.matches(*key, in_earnest=True)
         if verdicts[key]:
             yield match

@@ -23,7 +23,7 @@ VIEWERS = (
 # Their arguments hold prose, such as a commit message.
 _TALKERS = ("git", "gh")
 _ONLY_ASKS = {"--help", "--version", "--dry-run", "--list"}
-_ONLY_LOOKS = {"list", "ls", "show", "status", "view", "help"}
+_ONLY_LOOKS = {"list", "show", "status", "view", "help"}
 
 
 class Call:
@@ -57,24 +57,15 @@ class Call:
         words = {word for spelling in self.spellings for word in spelling}.union(self.paths)
         return ["", *{part for word in words for part in word.replace("/", " ").split()}]
 
-    def matches(self, kind: Kind, pattern: str) -> bool:
+    def matches(self, kind: Kind, pattern: str, *, in_earnest: bool = False) -> bool:
+        """`in_earnest` leaves out a harmless use, such as `git stash list`, unless it is named."""
         if kind == "files":
             return any(_fits(glob, path) for glob in _globs(pattern) for path in self.paths)
-        choices = map(_command_words, _choices(pattern))
-        return any(_runs(words, each) for words in choices if words for each in self.spellings)
-
-    def without_harmless(self) -> "Call":
-        """Without what only looks, or only starts a branch."""
-        call = Call(cwd="", bases=())
-        call.paths = [] if self.only_reads else self.paths
-        call.spellings = [
-            words
-            for words in self.spellings
-            if _ONLY_ASKS.isdisjoint(words)
-            and _ONLY_LOOKS.isdisjoint(words[1:3])
-            and words[1:3] != ["checkout", "-b"]
-        ]
-        return call
+        return any(
+            _runs(words, each) and (not in_earnest or _harmless_word(each) in pattern)
+            for words in filter(None, map(_command_words, _choices(pattern)))
+            for each in self.spellings
+        )
 
 
 def key_of(kind: Kind, pattern: str) -> str:
@@ -152,6 +143,14 @@ def _runs(pattern: list[str], words: list[str]) -> bool:
     glob = " ".join(pattern)
     texts = map(" ".join, _orders(pattern, words))
     return any(fnmatchcase(text, glob) or fnmatchcase(text, glob + " *") for text in texts)
+
+
+def _harmless_word(words: list[str]) -> str:
+    """The word, if any, by which a command only looks, or only starts a branch."""
+    if words[:3] == ["git", "checkout", "-b"]:
+        return "-b"
+    found = (*_ONLY_ASKS.intersection(words), *_ONLY_LOOKS.intersection(words[1:3]))
+    return min(found, default="")
 
 
 def _orders(pattern: list[str], words: list[str]) -> Iterator[list[str]]:
