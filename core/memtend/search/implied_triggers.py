@@ -1,7 +1,7 @@
 """Cautious triggers for an entry that has none, from the commands and paths that it names.
 
 One counts when the entry is about it: it stands in the description, or in a sentence that lays
-down a rule, or the entry keeps coming back to it. Anywhere else, it is probably part of a story.
+down a rule, or a rule keeps coming back to it. Anywhere else, it is probably part of a story.
 """
 
 import re
@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 from memtend.folder.entry import Entry
 from memtend.text.common_words import is_common
-from memtend.text.markdown import outside, regions
+from memtend.text.markdown import prose_of
 from memtend.text.patterns import VIEWERS, Trigger
 from memtend.text.sentences import sentence_around
 from memtend.text.shell import commands_in, spellings_of
@@ -32,7 +32,6 @@ _GIT_VERB = (
 # People list git's subcommands as in `git reset`/`clean`.
 _GIT_VERBS = re.compile(rf"\bgit {_GIT_VERB}(?:`?(?:/|, | or )`?{_GIT_VERB}\b)+")
 _SPAN = re.compile(r"`([^`\n]{2,200})`")
-_SHELL_FENCE = re.compile(r"\s*```(?:bash|sh|shell|zsh|powershell|pwsh|ps1)\s")
 _WORD = re.compile(r"[a-z][a-z\d]*(?:[-:][a-z\d]+)*|[A-Z][a-z]+-[A-Z][A-Za-z]+")
 _OPTION = re.compile(r"--(?:[a-z][\w-]*)?|-\w{1,3}")
 _EXTENSIONS = """py [cm]?[jt]sx? go rs rb java kts? swift cs cpp c h php sh ps1 bat sql toml ya?ml
@@ -84,8 +83,7 @@ def implied_triggers(entry: Entry, body: str) -> dict[Trigger, int]:
         subject = re.sub(r"^git | -.*|.*/|\.\w+$", "", pattern)
         is_subject = bool(subject) and f" {_words(subject)} " in title
         # A file belongs to one project and one job, but a command is run for many reasons.
-        is_dwelt_on = mentions[trigger] > 1 or (is_rule and kind == "files")
-        if place > _IN_PASSING or is_subject or is_dwelt_on:
+        if place > _IN_PASSING or is_subject or mentions[trigger] > 1 or kind == "files":
             extra = _STEP * (is_rule + is_subject) + min(mentions[trigger], _MOST_MENTIONS)
             weights[trigger] = place + extra
     return dict(sorted(weights.items(), key=lambda pair: -pair[1])[:_MOST])
@@ -102,26 +100,21 @@ def _in_description(description: str) -> Iterator[tuple[str, int]]:
 
 
 def _in_body(body: str, is_rule: bool) -> Iterator[tuple[str, int]]:
-    body = body[:_TEXT_READ]
-    skipped = list(regions(body))
-    for _, start, end in skipped:
-        if _SHELL_FENCE.match(body, start):
-            yield from ((line, _IN_PASSING) for line in body[start:end].splitlines()[1:-1])
-    prose = "".join(body[start:end] for start, end in outside(body, skipped))
-    named = [*_SPAN.finditer(prose), *(_GIT_VERBS.finditer(prose) if "git " in prose else ())]
-    if is_rule:
-        # Not everyone uses backticks. The blanks keep every offset.
-        plain = _SPAN.sub(lambda span: " " * len(span[0]), prose)
-        named += (*_IN_PROSE.finditer(plain), *_FILE.finditer(plain))
-    for found in named:
+    prose = prose_of(body[:_TEXT_READ]) if "`" in body else ""
+    lists = _GIT_VERBS.finditer(prose) if "git " in prose else ()
+    for found in (*_SPAN.finditer(prose), *lists):
         text = found[0].strip("`")
         if text.isidentifier() and not _IS_PROGRAM(text) and not text.endswith("file"):
             continue
         start, end = found.span()
         near = prose[max(start - _REACH, 0) : end + _REACH].lower()
         # The first test is only a quick form of the second.
-        sentence = " ".join(sentence_around(prose, start, end)) if _RULE.search(near) else ""
-        yield text, _IN_RULE if _RULE.search(sentence.lower()) else _IN_PASSING
+        if _RULE.search(near) and _RULE.search(
+            " ".join(sentence_around(prose, start, end)).lower()
+        ):
+            yield text, _IN_RULE
+        elif is_rule:
+            yield text, _IN_PASSING
 
 
 def _triggers_in(text: str) -> Iterator[Trigger]:
