@@ -91,7 +91,8 @@ class Action(NamedTuple):
     """`id` is what users remap. The widget of that scope runs it as `action_<id>`.
 
     A key on the selection that asks nothing needs no method: its `change` is given the paths.
-    `archived` says whether such a key acts on archived entries "too", or on those "only".
+    `archived` says whether such a key acts on archived entries "too", or on those "only", and
+    `instructions` says the same of instruction files.
 
     Without `keys`, an action lives in the menu, where `menu_key` picks it. While its widget's
     `check_action` refuses it, the menu shows what the widget's `why_not(id)` returns, if it has
@@ -106,6 +107,7 @@ class Action(NamedTuple):
     in_footer: bool = False
     change: Change | None = None
     archived: Literal["", "too", "only"] = ""
+    instructions: Literal["", "too", "only"] = ""
     menu_key: str = ""
     in_menu: bool = True
     why_not: str = "not here"
@@ -238,6 +240,7 @@ ACTIONS = (
         "forget",
         "Forget: erase for good, after asking",
         archived="too",
+        instructions="too",
         menu_key="X",
     ),
     Action("open", "index", "enter", "edit", "Edit the entry", in_menu=False),

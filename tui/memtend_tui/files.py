@@ -22,6 +22,7 @@ class Files:
     def text_to_edit(self, path: str) -> str:
         text = self._store.read(path)
         refuse_link(self._store.history, path)
+        self._store.history.instruction_files.require_writable(path)
         return text
 
     def target_of(self, link: Link, path: str) -> str | None:

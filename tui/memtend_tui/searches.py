@@ -3,12 +3,12 @@
 import threading
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import islice, takewhile
+from itertools import chain, islice, takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
 from memtend.base.errors import MemtendError
 from memtend.folder.entry import Entry
-from memtend.search.finder import Match, Names, Wanted, in_texts
+from memtend.search.finder import Match, Names, Wanted, in_texts, in_whole_texts
 from memtend.store.store import Store
 from memtend.store.symlinks import text_at
 from memtend_tui.snapshot import Contents, Page, read_page
@@ -104,7 +104,12 @@ class Searches:
         for entry in named:
             among.pop(entry.path, None)
         store = self._store
-        found = in_texts(store.catalog, wanted.words, among, partial(text_at, store.history))
+        text_of = partial(text_at, store.history)
+        outside = (entry for entry in contents.instructions if entry.path in among)
+        found = chain(
+            in_texts(store.catalog, wanted.words, among, text_of),
+            in_whole_texts(wanted.words, outside, text_of),
+        )
         with self._querying:
             if stop.is_set():
                 return []
@@ -140,4 +145,6 @@ class Searches:
 
 
 def _offered(contents: Contents, archived: bool) -> Sequence[Entry]:
-    return contents.archived if archived else [*contents.entries, *contents.documents]
+    if archived:
+        return contents.archived
+    return [*contents.entries, *contents.documents, *contents.instructions]

@@ -5,7 +5,7 @@ import math
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -14,7 +14,7 @@ from memtend.agent.tiers import ALWAYS
 from memtend.base.clock import long_age
 from memtend.base.errors import MemtendError
 from memtend.folder.entry import Entry
-from memtend.folder.layout import GLOBAL_MARK
+from memtend.folder.layout import GLOBAL_MARK, is_instruction_file
 from memtend.folder.links import Resolver
 from memtend.history.feed import Item, recent_recalls, recent_turns
 from memtend.history.history import mass_deletion, still_gone
@@ -24,6 +24,7 @@ from memtend.history.turns import Prompt
 from memtend.history.usage import Recall, Tally
 from memtend.inbox.proposals import Candidates
 from memtend.search.catalog import edits_between
+from memtend.store.instruction_files import as_entry
 from memtend.store.registry import require_writable
 from memtend.store.store import Store
 from memtend.store.symlinks import text_at
@@ -63,6 +64,25 @@ class Overview(NamedTuple):
     doubted: frozenset[str] = frozenset()
 
 
+class Loads(NamedTuple):
+    """How an instruction file loads. `when` is empty for every start; `ways` are by client."""
+
+    name: str
+    tokens: int
+    when: str
+    ways: tuple[str, ...]
+    notes: tuple[str, ...]
+
+
+class Loading(NamedTuple):
+    """`files` are by path, in order. `tokens` are theirs at the start of every session."""
+
+    files: Mapping[str, Loads] = {}
+    is_known: bool = False
+    tokens: int = 0
+    session_tokens: int = 0
+
+
 @dataclass(frozen=True, eq=False)
 class Contents:
     """Every file, the entries in the order of the index. `mark` is the catalog's."""
@@ -73,6 +93,7 @@ class Contents:
     documents: Sequence[Entry] = ()
     by_path: dict[str, Entry] = field(default_factory=dict)
     resolver: Resolver = field(default_factory=lambda: Resolver(()))
+    instructions: Sequence[Entry] = ()
 
 
 class Page(NamedTuple):
@@ -148,6 +169,7 @@ class Snapshot(NamedTuple):
     handoff: Handoff = Handoff()
     contents: Contents = Contents()
     findings: Findings = Findings()
+    loading: Loading = Loading()
 
 
 def read_folder(store: Store, label: str) -> Folder:
@@ -178,8 +200,32 @@ def read_overview(store: Store, roles: Roles) -> Overview:
     )
 
 
-def read_contents(store: Store, known: Contents | None) -> Contents:
+def read_contents(store: Store, known: Contents | None, loading: Loading) -> Contents:
     """With nothing `known` yet, only enough for the first frame."""
+    contents, instructions = _read_catalog(store, known), _instructions(store, loading)
+    if contents is known and instructions == known.instructions:
+        return known
+    by_path = dict(contents.by_path)
+    for entry in known.instructions if known else ():
+        by_path.pop(entry.path, None)
+    by_path |= {entry.path: entry for entry in instructions}
+    return replace(contents, by_path=by_path, instructions=instructions)
+
+
+def _instructions(store: Store, loading: Loading) -> tuple[Entry, ...]:
+    """Those that load here, in order, and then any other whose change is still to be reviewed."""
+    history = store.history
+    found = {head.path: as_entry(store, head.path) for head in history.instruction_files.present()}
+    loaded = [
+        found.pop(path)._replace(name=loads.name, description=loads.when)
+        for path, loads in loading.files.items()
+        if path in found
+    ]
+    shown = history.unseen_paths() if found and loading.is_known else found
+    return *loaded, *(entry for path, entry in found.items() if path in shown)
+
+
+def _read_catalog(store: Store, known: Contents | None) -> Contents:
     catalog = store.catalog
     if known is None:
         mark, entries, archived = "", catalog.first_entries(_SCREENFUL), list[Entry]()
@@ -211,6 +257,8 @@ def _open_edits(store: Store) -> int:
 
 def read_page(store: Store, path: str | None) -> Page:
     catalog = store.catalog
+    if path and is_instruction_file(path) and store.history.heads.get(path).present:
+        return Page(path, as_entry(store, path), text_at(store.history, path))
     if not (path and (entry := catalog.entry(path))):
         return Page(path)
     return Page(

@@ -94,7 +94,9 @@ def keep_watching(
             stop.wait(_RETRY_SECONDS)
 
 
-def store_changes(store: Store, app: App[None], stop: threading.Event) -> Iterator[None]:
+def store_changes(
+    store: Store, app: App[None], stop: threading.Event, poll: Callable[[], list[str]] = list
+) -> Iterator[None]:
     """Catch up with what happened while nobody watched, then yield at every change."""
     try:
         # The first frame lists only a screenful.
@@ -104,4 +106,4 @@ def store_changes(store: Store, app: App[None], stop: threading.Event) -> Iterat
         app.post_message(CaughtUp(store))
     from memtend.store.watcher import watch
 
-    yield from watch(store, stop)
+    yield from watch(store, stop, poll)

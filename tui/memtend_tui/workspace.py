@@ -15,9 +15,10 @@ from memtend.history.records import Operation
 from memtend.store.store import Store
 from memtend_tui import snapshot
 from memtend_tui.checker import Checker
+from memtend_tui.instructions import InstructionReader
 from memtend_tui.jobs import run
 from memtend_tui.roles import Roles
-from memtend_tui.snapshot import DiffKey, Live, Snapshot
+from memtend_tui.snapshot import DiffKey, Live, Loading, Snapshot
 from memtend_tui.watcher import keep_watching, store_changes
 
 
@@ -29,6 +30,7 @@ class Workspace:
         self.roles = Roles(store)
         self.undoing = UndoOrder(store)
         self.checker = Checker(store)
+        self.instructions = InstructionReader(store)
         self.threads: list[threading.Thread] = []
         self.on_snapshot: Callable[[Snapshot], None] = lambda _: None
         self.snapshot = Snapshot(snapshot.read_folder(store, label), live=Live(opened=time.time()))
@@ -38,7 +40,8 @@ class Workspace:
         self._in_sight: Collection[DiffKey] = ()
         # The next reading, which is a job, reports what is wrong.
         with suppress(MemtendError, OSError):
-            self.publish(contents=snapshot.read_contents(store, None), **self._read_news())
+            contents = snapshot.read_contents(store, None, self.snapshot.loading)
+            self.publish(contents=contents, **self._read_news())
 
     async def renew(self) -> None:
         """Publish the store as it is now. Those who ask during a reading share the next one."""
@@ -49,10 +52,19 @@ class Workspace:
             answering = self._asked
             # The write shows first. In a big folder the list takes a few frames longer.
             self.publish(**await run(self._read_news))
-            known = self.snapshot.contents
-            self.publish(contents=await run(snapshot.read_contents, self.store, known))
+            await self._renew_contents(self.snapshot.loading)
             self._answered = answering
             self.checker.follow(self.snapshot.overview)
+
+    async def read_loading(self) -> None:
+        """Publish how the instruction files load. That may search the project, so no key waits."""
+        if (loading := await run(self.instructions.read)) != self.snapshot.loading:
+            async with self._reading:
+                await self._renew_contents(loading)
+
+    async def _renew_contents(self, loading: Loading) -> None:
+        contents = await run(snapshot.read_contents, self.store, self.snapshot.contents, loading)
+        self.publish(contents=contents, loading=loading)
 
     async def read_diffs(self, in_sight: Collection[DiffKey]) -> None:
         """Publish what Live needs to show these items' diffs."""
@@ -68,8 +80,9 @@ class Workspace:
         self.on_snapshot(self.snapshot)
 
     def watch(self, app: App[None]) -> None:
+        poll = self.instructions.poll
         for what, changes in (
-            ("the folder", partial(store_changes, self.store, app, self._stop)),
+            ("the folder", partial(store_changes, self.store, app, self._stop, poll)),
             ("the roles", partial(self.roles.changes, self._stop)),
         ):
             arguments = what, changes, app, self._stop

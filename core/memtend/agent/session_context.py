@@ -55,7 +55,7 @@ def session_context(
     """In the order of loading. `nested` adds the files of subfolders, which takes a search."""
     cwd = resolved(cwd)
     files = load_instructions(cwd, client, nested=nested).files
-    loads = [Load(it.path, "instructions", it.text, _condition(it, cwd), it) for it in files]
+    loads = [Load(it.path, "instructions", it.text, condition_of(it, cwd), it) for it in files]
     loads.sort(key=lambda load: not load.always)
     memory = []
     if index := client_index(cwd, client):
@@ -97,7 +97,7 @@ def _brief(store: Store, client: str) -> str:
     return current_brief(store, client=client).text
 
 
-def _condition(file: InstructionFile, cwd: Path) -> str:
+def condition_of(file: InstructionFile, cwd: Path) -> str:
     if file.under is None:
         return ""
     folder = "" if file.under == cwd else f"in {name_of(file.under, cwd)}/"

@@ -9,7 +9,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memtend.base.database import Database
+from memtend.base.errors import ConflictError
+from memtend.base.paths import abbreviate
+from memtend.folder.layout import is_instruction_file
 from memtend.folder.scan import UNSURE, is_own_name, stamp_of
+from memtend.history.records import Head
 
 
 class Followed(NamedTuple):
@@ -31,12 +35,30 @@ class InstructionFiles:
         rows = self._database.rows("SELECT * FROM instruction_files WHERE path = ?", path)
         return Followed(*rows[0]) if rows else None
 
+    def require_writable(self, path: str) -> None:
+        """Passes any path in the folder. It is a conflict, so that undo can go on past it."""
+        if not is_instruction_file(path):
+            return
+        name = abbreviate(Path(path))
+        if not (followed := self.get(path)):
+            raise ConflictError(f"No client loads {name} here, so memtend does not write it.")
+        if followed.read_only:
+            raise ConflictError(f"{name} is read-only. {followed.read_only}")
+
     def put(self, files: Iterable[Followed]) -> None:
         self._database.run_many("REPLACE INTO instruction_files VALUES (?, ?, ?)", files)
 
     def drop(self, paths: Iterable[str]) -> None:
         sql = "DELETE FROM instruction_files WHERE path = ?"
         self._database.run_many(sql, ((path,) for path in paths))
+
+    def present(self) -> list[Head]:
+        """The heads of those that were there at the last catch-up."""
+        rows = self._database.rows(
+            f"SELECT {', '.join(Head._fields)} FROM instruction_files JOIN heads USING (path) "
+            "WHERE blob NOT NULL OR problem != '' ORDER BY path"
+        )
+        return [Head(*row) for row in rows]
 
     def maybe_changed(self) -> list[str]:
         """Those that may differ from history. Every hook asks, so each costs one look."""

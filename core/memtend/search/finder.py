@@ -149,6 +149,17 @@ def in_texts(
                     yield Match(entry, above + at, _quote(body.split("\n")[at], folded))
 
 
+def in_whole_texts(
+    words: str, among: Iterable[Entry], text_of: Callable[[str], str]
+) -> Iterator[Match]:
+    """As `in_texts`, for the few files that the catalog does not hold."""
+    folded = [fold(word) for word in _typed(words)]
+    for entry in _paced(among) if folded else ():
+        plain = fold(text := text_of(entry.path))
+        if all(word in plain for word in folded) and (at := _best_line(plain, folded)) is not None:
+            yield Match(entry, at, _quote(text.split("\n")[at], folded))
+
+
 def reason_for(entry: Entry, words: str) -> str:
     """Where its description, a cue, its name or path has most of the words that its title lacks."""
     title = fold(entry.title)

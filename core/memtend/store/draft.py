@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memtend.base.characters import counted, decode, encode
-from memtend.base.errors import ConflictError, EntryNotFoundError, MemtendError
+from memtend.base.errors import EntryNotFoundError, MemtendError
 from memtend.base.filenames import is_respelling
+from memtend.base.paths import abbreviate
 from memtend.folder.atomic import Write, check_name, check_writable
 from memtend.folder.entry import Entry
 from memtend.folder.header import read_header
@@ -66,10 +67,7 @@ class Draft:
         if not is_instruction_file(path):
             return
         check_name(path)
-        if not (followed := self.history.instruction_files.get(path)):
-            raise ConflictError(f"No client loads {path} here, so memtend does not write it.")
-        if followed.read_only:
-            raise ConflictError(f"{path} is read-only. {followed.read_only}")
+        self.history.instruction_files.require_writable(path)
         self._admitted.add(path)
 
     def entry(self, reference: str, verb: str) -> Entry:
@@ -87,7 +85,10 @@ class Draft:
 
     def describe(self, verb: str, paths: Sequence[str], rest: str = "") -> None:
         """Set the summary, such as `retype 3 entries to user`."""
-        subject = paths[0] if len(paths) == 1 else counted(len(paths), "entry", "entries")
+        if any(map(is_instruction_file, paths)):
+            subject = abbreviate(Path(paths[0])) if len(paths) == 1 else counted(len(paths), "file")
+        else:
+            subject = paths[0] if len(paths) == 1 else counted(len(paths), "entry", "entries")
         self.summary = f"{verb} {subject} {rest}".rstrip()
 
     def read(self, path: str) -> str | None:

@@ -44,6 +44,7 @@ def edit_outside(store: Store, path: str, *, force: bool = False) -> Operation:
     command = _editor_command()
     base = store.read(path)
     refuse_link(store.history, path)
+    store.history.instruction_files.require_writable(path)
     with tempfile.TemporaryDirectory(prefix="memtend-") as folder:
         copy = Path(folder, posixpath.basename(path))
         try:

@@ -15,12 +15,13 @@ from memtend.history.spool import JUST_NOW
 from memtend.store.storage import Storage
 
 
-def as_entry(store: Storage, path: str, name: str = "") -> Entry:
+def as_entry(store: Storage, path: str) -> Entry:
     """The file as of the last catch-up, for whatever shows entries."""
-    head = store.history.heads.get(path)
+    head, file, project = store.history.heads.get(path), Path(path), store.known_project
+    is_the_projects = project and project != Path.home() and project in file.parents
     return Entry(
         path,
-        name or abbreviate(Path(path)),
+        file.relative_to(project).as_posix() if project and is_the_projects else abbreviate(file),
         kind="instructions",
         created=head.created,
         modified=head.modified_ns / 1e9,

@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,14 +16,18 @@ _LONGEST_BATCH_MS = 200
 _TICK_MS = 300
 
 
-def watch(store: Store, stop: threading.Event) -> Iterator[None]:
+def watch(
+    store: Store, stop: threading.Event, poll: Callable[[], Iterable[str]] = tuple
+) -> Iterator[None]:
     """Keep the store caught up until `stop`, yielding whenever there is something new to show.
 
-    That includes what other memtend processes add to history.
+    That includes what other memtend processes add to history. At each tick, `poll` names any files
+    outside the folder that are worth a look.
     """
     last_state = None
     for paths in _paths_to_check(store, stop):
-        store.catch_up(paths)
+        outside = poll()
+        store.catch_up(None if paths is None else paths.union(outside))
         state = (store.catalog.mark, store.history.database.value("PRAGMA data_version"))
         if state != last_state:
             last_state = state

@@ -10,10 +10,11 @@ from textual import events
 from textual.content import Content
 from textual.message import Message
 
+from memtend.folder.layout import is_instruction_file
 from memtend.history.feed import Item
 from memtend.history.patches import Hunk, Patch, numbered
 from memtend_tui.untrusted import plain
-from memtend_tui.widgets.changes import verb_label
+from memtend_tui.widgets.changes import path_label, verb_label
 from memtend_tui.widgets.diff import DiffView, Line, compare, whole_text
 from memtend_tui.widgets.wrapping import Row
 
@@ -120,7 +121,8 @@ def _lines(diffs: Diffs, opening: str, ending: str) -> list[Line]:
 def _heading(patch: Patch) -> Iterator[Line]:
     change = patch.change
     verb = "with it, in" if change.incidental else verb_label(change).plain
-    yield Line("", f"{verb} {plain(change.path)}", style="bold")
+    name = path_label(change.path) if is_instruction_file(change.path) else plain(change.path)
+    yield Line("", f"{verb} {name}", style="bold")
     if change.moved_from:
         yield Line(" ", plain(f"moved from {change.moved_from}"))
     elif not patch.hunks:

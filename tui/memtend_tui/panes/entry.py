@@ -11,6 +11,7 @@ from textual.message import Message
 from memtend.agent.tiers import TIER_LABELS, tier_of
 from memtend.base.clock import MINUTE, short_age
 from memtend.folder.entry import Entry
+from memtend.folder.layout import is_instruction_file
 from memtend.folder.links import Resolver
 from memtend.history.records import Operation
 from memtend.history.usage import Tally
@@ -19,9 +20,10 @@ from memtend_tui.files import Files
 from memtend_tui.jobs import job, run
 from memtend_tui.messages import EntryRequested
 from memtend_tui.panes.file import FilePane
-from memtend_tui.panes.page import backlink, page_lines, section
+from memtend_tui.panes.page import backlink, how_it_loads, page_lines, section
 from memtend_tui.snapshot import Page, Snapshot
 from memtend_tui.untrusted import BORDER_CELLS, plain
+from memtend_tui.widgets.changes import path_label
 from memtend_tui.widgets.editor import Editor
 from memtend_tui.widgets.notice import Notice
 from memtend_tui.widgets.rendering import Line, styled
@@ -148,7 +150,9 @@ class EntryPane(FilePane):
         self._worst_reason.say(notes.pop(0) if urgent and not self.editing else "")
         about = section("about", [styled(text, "mark") for text in (*notes, *facts)])
         links = section("linked from", [backlink(at, page.path or "") for at in page.backlinks])
-        self.present(page, None if self._lines is None else [*self._lines, *links, *about])
+        loading = how_it_loads(self.snapshot.loading.files.get(page.path or ""))
+        lines = None if self._lines is None else [*loading, *self._lines, *links, *about]
+        self.present(page, lines)
         if self._pointed and self._pointed[0] == page.path:
             self.reader.point_at(*self._pointed[1:])
         else:
@@ -160,6 +164,9 @@ class EntryPane(FilePane):
 
     def retitle(self) -> None:
         path = self.editor.path or self.page.path or "Entry"
+        if is_instruction_file(path):
+            known = self.snapshot.contents.by_path.get(path)
+            path = known.name if known else path_label(path)
         title = "New entry" if self.editor.creating else plain(path)
         title += " · raw" * (self.raw and not self.editing)
         self.set_titles(title, self._bottom_line())

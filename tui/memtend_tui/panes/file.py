@@ -11,7 +11,7 @@ from textual.content import Content
 from textual.widget import Widget
 
 from memtend.base.errors import MemtendError, MergeConflictError
-from memtend.folder.layout import is_archived, kind_of
+from memtend.folder.layout import is_archived, is_instruction_file, kind_of
 from memtend.folder.link_syntax import Link
 from memtend_tui.files import Files
 from memtend_tui.jobs import job, run, write
@@ -87,7 +87,9 @@ class FilePane(TextKeys, Widget, can_focus=True):
             return
         was_raw, self._drawn = isinstance(self._drawn[0], str), (text, targets)
         file_line = self.reader.file_line if is_same else 0
-        self.reader.show(text, self._resolve, again=is_same)
+        # An instruction file's links lead into the project, and would all look dead.
+        is_outside = is_instruction_file(page.path or "")
+        self.reader.show(text, None if is_outside else self._resolve, again=is_same)
         if was_raw != isinstance(text, str):
             self.reader.go_to_file_line(file_line)
 

@@ -32,6 +32,7 @@ from memtend_tui.panes.index_view import (
 )
 from memtend_tui.searches import Elsewhere, Searches, Session
 from memtend_tui.snapshot import Page, Snapshot
+from memtend_tui.untrusted import refuse
 from memtend_tui.widgets.dialogs import Choose
 from memtend_tui.widgets.lists import JumpInput
 from memtend_tui.widgets.navigation import ListKeys
@@ -130,6 +131,8 @@ class IndexPane(ListKeys, Vertical, can_focus=True):
         self._titles = "Index", ""
         self._landed = Spot("")
         self._has_stepped = self._explains_filters = False
+        # Whether the list has nothing but the folded instructions, if that.
+        self._is_bare = True
 
     def compose(self) -> ComposeResult:
         yield self.finder
@@ -178,11 +181,18 @@ class IndexPane(ListKeys, Vertical, can_focus=True):
             return [entry for entry in self._listing.entries if entry.path in marked]
         return [self.current] if self.current else []
 
+    @property
+    def is_on_instructions(self) -> bool:
+        """Whether keys would act on an instruction file."""
+        entry = None if self._listing.marked else self.current
+        return bool(entry and entry.kind == "instructions")
+
     def show(self, snapshot: Snapshot, *, anew: bool = False) -> None:
         before, self._snapshot = self._snapshot, snapshot
         listing, overview = self._listing, snapshot.overview
-        if anew or overview != before.overview or snapshot.findings is not before.findings:
-            listing.unseen = overview.unseen
+        is_restated = (overview, snapshot.loading) != (before.overview, before.loading)
+        if anew or is_restated or snapshot.findings is not before.findings:
+            listing.unseen, listing.loading = overview.unseen, snapshot.loading
             worst = {path: found[0][0] for path, found in snapshot.findings.reasons.items()}
             listing.flags = worst | dict.fromkeys(overview.doubted, "doubted")
             self.entry_list.redraw()
@@ -193,7 +203,9 @@ class IndexPane(ListKeys, Vertical, can_focus=True):
         if not self.opening and (is_changed or snapshot is before):
             self.finder.prepare()
         is_refiltered = listing.view.filter.filters and overview != before.overview
-        if is_changed or is_refiltered or not self.entry_list.rows:
+        if self._is_bare and not self.finder.display:
+            self._list(None)
+        elif is_changed or is_refiltered or not self.entry_list.rows:
             self._list_in_place()
 
     def point_out(self, stranded: int) -> None:
@@ -380,7 +392,9 @@ class IndexPane(ListKeys, Vertical, can_focus=True):
         self.finder.close()
 
     def _toggle_mark(self) -> None:
-        if self.current:
+        if self.current and self.current.kind == "instructions":
+            refuse(self, "Only entries can be marked.")
+        elif self.current:
             self._listing.marked ^= {self.current.path}
             self._list_in_place()
 
@@ -407,9 +421,13 @@ class IndexPane(ListKeys, Vertical, can_focus=True):
         is_finding = finder.is_asking or self._explains_filters
         rows = finder.rows if is_finding else self._listing.rows()
         entry_list.lit = finder.wanted.words
-        entry_list.show(rows, wanted, otherwise)
-        is_empty = not (rows or finder.is_looking)
-        entry_list.display, self.notice.display = not is_empty, is_empty
+        above = 0 if is_finding else len(self._listing.rows_above())
+        # With no row to go to, the cursor starts on an entry.
+        entry_list.show(rows, wanted, otherwise if wanted else max(otherwise, above))
+        self._is_bare = len(rows) == above <= 1
+        is_empty = self._is_bare and not finder.is_looking
+        entry_list.display, self.notice.display = bool(rows) or not is_empty, is_empty
+        entry_list.set_class(is_empty, "-bare")
         if is_empty:
             view, snapshot = self._listing.view, self._snapshot
             self.notice.styles.padding = (0, 1) if self._explains_filters else None

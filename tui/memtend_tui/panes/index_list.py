@@ -15,10 +15,20 @@ from textual.strip import Strip
 from memtend.agent.tiers import ALWAYS
 from memtend.base.clock import short_age
 from memtend.folder.entry import Entry
+from memtend.text.tokens import rounded
 from memtend.text.words import split_words
-from memtend_tui.panes.index_view import Divider, Listing, Quote, Row, Section, identity
+from memtend_tui.panes.index_view import (
+    INSTRUCTIONS,
+    Divider,
+    Listing,
+    Quote,
+    Row,
+    Section,
+    identity,
+)
 from memtend_tui.searches import Elsewhere, Session
 from memtend_tui.untrusted import plain
+from memtend_tui.widgets.changes import tail_of
 from memtend_tui.widgets.lists import CursorList, draw_divider, words_like
 
 _WIDEST_TYPE = 9
@@ -60,11 +70,15 @@ class Look(NamedTuple):
     flag: str = ""
     is_quoted: bool = False
     is_folded: bool = False
+    tokens: str = ""
 
 
 def draw_entry(entry: Entry, look: Look) -> Content:
     start, end = _gutter(entry, look), _age(entry.modified)
-    if look.has_types:
+    if entry.kind == "instructions":
+        # What loads only on a condition is not in the group's sum.
+        end = Content.styled(f" {look.tokens} ", "$text-muted" if entry.description else "")
+    elif look.has_types:
         cells = _WIDEST_TYPE if look.width >= _ROOM_FOR_TYPES else 1
         type = Content.styled(plain(entry.type), TYPE_COLORS.get(entry.type, "$text-muted"))
         end = Content.assemble(" ", type.truncate(cells, pad=True), end)
@@ -75,17 +89,22 @@ def draw_entry(entry: Entry, look: Look) -> Content:
     pin = Content.styled(" PIN" if entry.tier == ALWAYS else "", "bold $accent")
     badge = _badge(entry.status, room - cell_len(title) - pin.cell_length) + pin
     room = max(room - badge.cell_length, 1)
+    if entry.kind == "instructions":
+        title = tail_of(title, room)
     label = _label(entry, title, room, look).truncate(room, ellipsis=True, pad=True)
     return Content.assemble(start, label, badge, end)
 
 
-def _draw_section(section: Section, width: int, is_folded: bool, has_news: bool) -> Content:
+def _draw_section(section: Section, look: Look) -> Content:
     count = Content.assemble((f"  {len(section.entries):,}", "$text-muted"))
-    if has_news:
+    if look.unseen:
         count += Content.styled(" ●", "$accent")
     name = Content.styled(plain(section.name).replace("**", "").replace("`", ""), "bold")
-    name = name.truncate(max(width - count.cell_length - 4, 1), ellipsis=True)
-    return Content.assemble((" ▸ " if is_folded else " ▾ ", "$text-muted"), name, count)
+    name = name.truncate(max(look.width - count.cell_length - 4, 1), ellipsis=True)
+    line = Content.assemble((" ▸ " if look.is_folded else " ▾ ", "$text-muted"), name, count)
+    room = look.width - line.cell_length
+    fits = look.tokens and room > len(look.tokens) + 1
+    return line + Content.styled(f"{look.tokens} ".rjust(room), "$text-muted") if fits else line
 
 
 def _draw_session(session: Session, width: int) -> Content:
@@ -212,7 +231,7 @@ class EntryList(CursorList[Row]):
         return row, self._look_of(row, width), position == self.cursor
 
     def _look_of(self, row: Row, width: int) -> Look:
-        listing = self.listing
+        listing, loading = self.listing, self.listing.loading
         shared = width, bool(listing.types), self.lit
         if isinstance(row, Entry):
             return Look(
@@ -221,10 +240,15 @@ class EntryList(CursorList[Row]):
                 unseen=row.path in listing.unseen,
                 flag=listing.flags.get(row.path, ""),
                 is_quoted=row.path in self._quoted,
+                tokens=rounded(loads.tokens) if (loads := loading.files.get(row.path)) else "",
             )
-        if isinstance(row, Section) and row.key in listing.folded:
-            has_news = any(each.path in listing.unseen for each in row.entries)
-            return Look(*shared, unseen=has_news, is_folded=True)
+        if isinstance(row, Section):
+            is_folded = row.key in listing.folded
+            has_news = is_folded and any(each.path in listing.unseen for each in row.entries)
+            tokens = (
+                rounded(loading.tokens) if row.key == INSTRUCTIONS.key and loading.tokens else ""
+            )
+            return Look(*shared, unseen=has_news, is_folded=is_folded, tokens=tokens)
         return Look(*shared, is_quoted=isinstance(row, Elsewhere))
 
     def _draw(self, row: Row, width: int) -> Content:
@@ -233,7 +257,7 @@ class EntryList(CursorList[Row]):
             case Entry():
                 return draw_entry(row, look)
             case Section():
-                return _draw_section(row, width, look.is_folded, look.unseen)
+                return _draw_section(row, look)
             case Divider():
                 return draw_divider(plain(row.label), width, row.warns)
             case Quote():

@@ -9,7 +9,7 @@ from memtend.folder.layout import main_index
 from memtend.search.catalog import edits_between
 from memtend.search.finder import Wanted
 from memtend_tui.searches import Elsewhere, Session
-from memtend_tui.snapshot import Contents
+from memtend_tui.snapshot import Contents, Loading
 
 Place = Literal["entries", "archive", "index files"]
 
@@ -22,13 +22,16 @@ class Divider(NamedTuple):
 class Section(NamedTuple):
     """The entries under a heading of the index, or in a subfolder. The cut-off may split it."""
 
-    placement: Placement
+    placement: Placement | Literal["instructions"]
     name: str
     entries: Sequence[Entry]
 
     @property
-    def key(self) -> tuple[Placement, str]:
+    def key(self) -> tuple[str, str]:
         return self.placement, self.name
+
+
+INSTRUCTIONS = Section("instructions", "Instructions", ())
 
 
 class Quote(NamedTuple):
@@ -54,7 +57,7 @@ ORDERS = (
     Order("t", "by type", lambda entry: (not entry.type, entry.type)),
 )
 
-_DIVIDERS: dict[Placement, Divider] = {
+_DIVIDERS: dict[str, Divider] = {
     "cut": Divider("the agent stops here", warns=True),
     "secondary": Divider("in another index"),
     "unindexed": Divider("not in the index"),
@@ -101,7 +104,7 @@ def sections_of(entries: Iterable[Entry]) -> list[Section]:
     ]
 
 
-def _key_of(entry: Entry) -> tuple[Placement, str]:
+def _key_of(entry: Entry) -> tuple[str, str]:
     return sections_of([entry])[0].key
 
 
@@ -117,7 +120,8 @@ class Listing:
         self.view = View()
         self.entries: Sequence[Entry] = []
         self.marked: set[str] = set()
-        self.folded: set[tuple[Placement, str]] = set()
+        self.folded = {INSTRUCTIONS.key}
+        self.loading = Loading()
         self.unseen: frozenset[str] = frozenset()
         self.flags: dict[str, str] = {}
         self.types: set[str] = set()
@@ -144,6 +148,8 @@ class Listing:
 
     def view_with(self, entry: Entry) -> View:
         """The view closest to the present one that lists `entry`."""
+        if entry.kind == "instructions":
+            return View()
         place: Place = "archive" if entry.archived else "entries"
         if entry.kind != "entry":
             place = "index files"
@@ -151,9 +157,19 @@ class Listing:
             return self.view
         return View(place, self.view.order)
 
+    @property
+    def instructions(self) -> Section:
+        return INSTRUCTIONS._replace(entries=self._contents.instructions)
+
+    def rows_above(self) -> Sequence[Row]:
+        """Those of the instruction files, which come before the entries'."""
+        if self.view.is_flat or not (group := self.instructions).entries:
+            return []
+        return [group] if group.key in self.folded else [group, *group.entries]
+
     def rows(self) -> Sequence[Row]:
         if not self.view.is_flat:
-            return [*self._outline()]
+            return [*self.rows_above(), *self._outline()]
         entries, rank = self._listed(), self.view.order.rank
         return sorted(entries, key=rank) if rank else entries
 
@@ -161,6 +177,8 @@ class Listing:
         """The heading that it is listed under, if any."""
         if self.view.is_flat or entry.archived:
             return None
+        if entry.kind == "instructions":
+            return self.instructions
         [own] = sections_of([entry])
         return next((each for each in self._sections if own.name and each.key == own.key), None)
 
@@ -169,9 +187,10 @@ class Listing:
         self._drop_hidden_marks()
 
     def fold_all(self) -> None:
-        """Or unfold all, if none is open."""
+        """Or unfold all the entries, if nothing is open."""
         keys = {section.key for section in self._sections if section.name}
-        self.folded = set() if keys <= self.folded else keys
+        is_open = len(self.rows_above()) > 1 or not keys <= self.folded
+        self.folded = {INSTRUCTIONS.key, *(keys if is_open else ())}
         self._drop_hidden_marks()
 
     def mark_all(self) -> None:

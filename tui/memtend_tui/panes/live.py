@@ -335,7 +335,7 @@ class LivePane(Widget, can_focus=True):
 
     def _title_at(self, path: str) -> str:
         entry = self._snapshot.contents.by_path.get(path)
-        if entry and entry.kind == "entry":
+        if entry and entry.kind in ("entry", "instructions"):
             self._titles[path] = plain(entry.title)
         return self._titles.get(path, "")
 

@@ -7,7 +7,8 @@ from memtend.base.characters import one_line, spelt_out
 from memtend.folder.header import Header, body_line, format_problem, read_header
 from memtend.folder.link_syntax import Link
 from memtend.folder.links import relative_path
-from memtend_tui.snapshot import Page
+from memtend.text.tokens import rounded
+from memtend_tui.snapshot import Loads, Page
 from memtend_tui.untrusted import plain
 from memtend_tui.widgets.highlighting import Span
 from memtend_tui.widgets.rendering import Line, loses_text, render, render_phrase, styled
@@ -49,6 +50,14 @@ def page_lines(page: Page, title: str = "") -> list[Line] | None:
     if not any(line.text.startswith(" ") for line in others):
         others = [line for line in others if line.text != "metadata:"]
     return [*head, *[Line()] * bool(head and body), *body, *section("header", others)]
+
+
+def how_it_loads(loads: Loads | None) -> list[Line]:
+    """What stands above an instruction file."""
+    if not loads:
+        return []
+    facts = " · ".join([f"~{rounded(loads.tokens)} tokens", *loads.notes])
+    return [*(styled(plain(text), "mark") for text in (*loads.ways, facts)), Line()]
 
 
 def section(title: str, lines: Sequence[Line]) -> list[Line]:

@@ -11,6 +11,7 @@ from textual.content import Content
 from textual.widgets import OptionList
 
 from memtend.base.characters import counted
+from memtend.folder.layout import is_instruction_file
 from memtend.history.records import Change
 from memtend.store.store import Store
 from memtend_tui.actions import bindings_for, ids_in
@@ -90,7 +91,12 @@ class HistoryScreen(Subscreen[None]):
         self.refresh_bindings()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "rewind" and is_instruction_file(self.path):
+            return False
         return bool(self._versions) or action not in ids_in("history")
+
+    def why_not(self, id: str) -> str:
+        return "it leaves instruction files alone" if is_instruction_file(self.path) else ""
 
     def action_older_version(self) -> None:
         self._list.highlighted = (self._list.highlighted or 0) + 1

@@ -10,8 +10,10 @@ from textual.widget import Widget
 
 from memtend.base.characters import printable
 from memtend.base.clock import MINUTE
+from memtend.base.errors import MemtendError
 from memtend.history.records import Operation
 from memtend_tui.actions import Scope, bindings_for, ids_in
+from memtend_tui.checker import LARGE_STORE
 from memtend_tui.files import Files
 from memtend_tui.input import takes_text
 from memtend_tui.jobs import job, write
@@ -31,6 +33,8 @@ from memtend_tui.workspace import Workspace
 
 _PREVIEW_DELAY = 0.12
 _LONGEST_START = 1.0
+# Composing a large store's brief, to count its tokens, waits for a lull in the writes.
+_LULL_SECONDS = 1.0
 _WHILE_TYPING = ("palette", "next_pane", "previous_pane")
 _WRITING = ("edit", "edit_outside", "new_entry", "sweep", "fit", "sync", "adopt")
 _OWN_ACTIONS = ids_in("main")
@@ -45,6 +49,7 @@ class MainScreen(Launcher):
         snapshot, files = workspace.snapshot, Files(workspace.store)
         self._pending_preview: Timer | None = None
         self._previewed: Spot | None = None
+        self._loading_at: int | None = None
         self._is_read_only = bool(snapshot.folder.read_only)
         self.started = asyncio.Event()
         self.top_bar = TopBar(snapshot)
@@ -96,6 +101,7 @@ class MainScreen(Launcher):
         self.index.show(self.workspace.snapshot)
         self.index.select(wanted.path, wanted.line, wanted.words)
         self._keep_checking()
+        self._follow_loading(self.workspace.snapshot)
         if not self.workspace.snapshot.overview.entry_count:
             self.look_for_stranded()
 
@@ -123,6 +129,22 @@ class MainScreen(Launcher):
             for part in (self.live, self.top_bar, self.index, self.entry, self.handoff):
                 part.show(snapshot)
             self._preview()
+            self._follow_loading(snapshot)
+
+    def _follow_loading(self, snapshot: Snapshot) -> None:
+        latest, is_first = snapshot.overview.latest_change, self._loading_at is None
+        is_due = latest != self._loading_at or self.workspace.instructions.is_stale
+        if is_due and not self.index.opening:
+            self._loading_at = latest
+            is_large = snapshot.overview.entry_count > LARGE_STORE
+            self._read_loading(_LULL_SECONDS if is_large and not is_first else 0)
+
+    @job(replaces=True)
+    async def _read_loading(self, delay: float) -> None:
+        await asyncio.sleep(delay)
+        # The watcher reports a failing disk.
+        with suppress(MemtendError, OSError):
+            await self.workspace.read_loading()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         """None keeps a key out of the footer, but does not make it look like prose."""

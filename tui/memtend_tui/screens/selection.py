@@ -4,14 +4,14 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from textual import getters, on
+from textual import events, getters, on
 from textual.containers import Container, Horizontal
 from textual.widget import Widget
 
 from memtend.agent.tiers import TIER_LABELS, set_tier
 from memtend.base.characters import counted, printable
 from memtend.folder.entry import Entry
-from memtend.folder.layout import is_archived, live_path, stem_of
+from memtend.folder.layout import is_archived, is_instruction_file, live_path, stem_of
 from memtend.history.patches import line_now
 from memtend.history.records import Operation
 from memtend.store.store import Store
@@ -26,6 +26,7 @@ from memtend_tui.snapshot import Event
 from memtend_tui.untrusted import refuse
 from memtend_tui.watcher import StoreChanged
 from memtend_tui.widgets.bars import RetypeBar
+from memtend_tui.widgets.changes import path_label
 from memtend_tui.widgets.dialogs import Ask, Choose, Confirm
 from memtend_tui.workspace import Workspace
 
@@ -62,12 +63,17 @@ class EntryKeys(Widget):
         """Whether the action has a meaning where the focus is."""
         raise NotImplementedError
 
+    def why_not(self, id: str) -> str:
+        return ""
+
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         id = str(parameters[0]) if action == "change" else action
         if id not in _ACTIONS:
             return True
         if not self.applies(id):
             return False
+        if self.why_not(id):
+            return None
         return None if self._workspace.snapshot.folder.read_only and id != "copy" else True
 
     def action_change(self, id: str) -> None:
@@ -166,6 +172,9 @@ class EntryKeys(Widget):
         if paths := self._paths(in_archive=True):
             what = paths[0] if len(paths) == 1 else counted(len(paths), "entry", "entries")
             detail = "This erases the text from the folder and from history. It cannot be undone."
+            if is_instruction_file(paths[0]):
+                what = f"the history of {path_label(paths[0])}"
+                detail = "The file stays as it is. Its earlier versions cannot be brought back."
             question = Confirm(f"Forget {what} for good?", detail)
             self.app.push_screen(question, lambda yes: self._forget(paths) if yes else None)
 
@@ -236,8 +245,10 @@ class EntryKeys(Widget):
         finally:
             self.app.post_message(StoreChanged())
         remains = "".join(f"\nA copy remains: {copy}" for copy in dict.fromkeys(copies))
+        is_history = is_instruction_file(paths[0])
+        what = "its history" if is_history else counted(len(paths), "entry", "entries")
         self.notify(
-            printable(f"Forgot {counted(len(paths), 'entry', 'entries')}.{remains}"),
+            printable(f"Forgot {what}.{remains}"),
             severity="warning" if copies else "information",
             timeout=30 if copies else None,
             markup=False,
@@ -254,6 +265,7 @@ class Selection(Horizontal, EntryKeys):
     BINDINGS = bindings_for("selection")
 
     index = getters.query_one(IndexPane)
+    _was_on_instructions = False
 
     @property
     def current(self) -> Entry | None:
@@ -272,6 +284,26 @@ class Selection(Horizontal, EntryKeys):
         if self.index.place == "archive":
             return bool(_ACTIONS[id].archived)
         return self.index.place == "entries" and _ACTIONS[id].archived != "only"
+
+    def why_not(self, id: str) -> str:
+        if id not in _ACTIONS:
+            return ""
+        if self.index.is_on_instructions:
+            return "" if _ACTIONS[id].instructions else "not for an instruction file"
+        return "only for an instruction file" if _ACTIONS[id].instructions == "only" else ""
+
+    def on_key(self, event: events.Key) -> None:
+        active = (
+            self.screen.active_bindings.get(event.key) if self.index.is_on_instructions else None
+        )
+        if active and (id := active.binding.id) and (reason := self.why_not(id)):
+            refuse(self, f"{_ACTIONS[id].help.partition(':')[0]}: {reason}.")
+
+    @on(IndexPane.Highlighted)
+    def _offer_other_keys(self) -> None:
+        if self._was_on_instructions != self.index.is_on_instructions:
+            self._was_on_instructions = self.index.is_on_instructions
+            self.refresh_bindings()
 
     def _keep_cursor_on(self, path: str, operation: Operation) -> None:
         if operation.paths and path == self.index.current_path:
@@ -293,7 +325,7 @@ class Activity(Container, EntryKeys):
             return None
         entry = self.live.selected_file()
         if entry and entry.kind != "entry":
-            refuse(self, f"{entry.path} is not an entry.")
+            refuse(self, f"{entry.title} is not an entry.")
             return None
         return entry
 

@@ -12,6 +12,7 @@ from textual.style import Style
 from textual.widget import Widget
 
 from memtend.base.characters import counted
+from memtend.text.tokens import rounded
 from memtend_tui.actions import ACTIONS, bindings_for, ids_in, no_key
 from memtend_tui.keymap import key_for, key_labels
 from memtend_tui.snapshot import Snapshot
@@ -51,7 +52,7 @@ def index_meter(fraction: float) -> Content:
 class Item(NamedTuple):
     """When room is short, the item of the least `worth` gives way."""
 
-    worth: int
+    worth: float
     text: Content
 
 
@@ -98,6 +99,8 @@ class TopBar(Widget):
 def _items_of(snapshot: Snapshot) -> Iterator[Item]:
     overview, cards = snapshot.overview, snapshot.findings.cards
     yield Item(0, Content(counted(overview.entry_count, "entry", "entries")))
+    if tokens := snapshot.loading.session_tokens:
+        yield Item(0.5, Content(f"~{rounded(tokens)} tokens a session"))
     if overview.sweep_due and not snapshot.folder.read_only:
         yield Item(3, clickable(Content.styled("sweep due", "$warning"), "screen.sweep"))
     if cards:

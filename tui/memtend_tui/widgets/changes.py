@@ -2,13 +2,15 @@
 
 import posixpath
 from datetime import date, datetime
+from pathlib import Path
 
 from rich.cells import cell_len
 from textual.content import Content
 
 from memtend.base.clock import short_age
+from memtend.base.paths import abbreviate
 from memtend.folder.entry import TYPES
-from memtend.folder.layout import live_path, stem_of
+from memtend.folder.layout import is_instruction_file, live_path, stem_of
 from memtend.history.history import History
 from memtend.history.records import Change
 from memtend_tui.untrusted import plain
@@ -66,11 +68,20 @@ def verb_label(change: Change) -> Content:
 
 
 def path_label(path: str) -> str:
-    return plain(live_path(path))
+    return plain(abbreviate(Path(path)) if is_instruction_file(path) else live_path(path))
+
+
+def tail_of(path: str, width: int) -> str:
+    """As many of its last folders as fit, and in any case the file's name."""
+    parts = path.split("/")
+    tails = (f"…/{'/'.join(parts[start:])}" for start in range(1, len(parts)))
+    return next((each for each in (path, *tails) if cell_len(each) <= width), parts[-1])
 
 
 def short_path(path: str, width: int) -> str:
     """The path, less its extension, folder and type prefix as far as `width` demands."""
+    if is_instruction_file(path):
+        return tail_of(path_label(path), width)
     path = path_label(path)
     stem = stem_of(path)
     for label in (path, posixpath.splitext(path)[0], stem):

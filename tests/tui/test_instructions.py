@@ -1,0 +1,88 @@
+"""Instruction files in the panes."""
+
+import pytest
+
+from memtend import Store
+from memtend.machine.clients.loaders.claude import managed_folder
+from tests.support import save_like_the_agent, write_files
+from tests.tui.driver import drive
+
+pytestmark = pytest.mark.anyio
+
+RULES = "# Rules\n\n- Indent with tabs.\n- Deploy only from a tag.\n"
+SCOPED = '---\npaths: ["api/**"]\n---\nVersion every route.\n'
+
+
+@pytest.fixture
+def project(shop_store):
+    return write_files(shop_store.project, {"CLAUDE.md": RULES, ".claude/rules/api.md": SCOPED})
+
+
+async def test_they_are_listed_folded_with_their_cost_and_say_when_they_load(shop_store, project):
+    async with drive(shop_store) as ui:
+        await ui.sees("▸ Instructions  2")
+        await ui.sees("tokens a session")
+        assert ui.app.screen.index.current.kind == "entry"
+        await ui.press("g", "right")
+        await ui.sees("Claude Code loads it at every start")
+        await ui.sees("Indent with tabs.")
+        await ui.press("j")
+        await ui.sees("Claude Code loads it for api/**")
+        await ui.press("a")
+        await ui.sees("Archive: not for an instruction file.")
+        await ui.press("*", "p")
+        await ui.until(lambda: not shop_store.entries())
+        assert (project / "CLAUDE.md").exists()
+
+
+async def test_one_is_found_by_its_text_and_edited(shop_store, project):
+    (project / "CLAUDE.md").write_bytes(RULES.replace("\n", "\r\n").encode())
+    async with drive(shop_store) as ui:
+        await ui.sees("Instructions  2")
+        await ui.jump_to("only from a tag")
+        await ui.until(lambda: ui.app.screen.index.current_path == str(project / "CLAUDE.md"))
+        await ui.press("e")
+        await ui.sees("editing")
+        await ui.press("!", "ctrl+s")
+        await ui.until(lambda: b"!" in (project / "CLAUDE.md").read_bytes())
+    saved = (project / "CLAUDE.md").read_bytes().decode()
+    assert saved.replace("!", "") == RULES.replace("\n", "\r\n")
+
+
+async def test_a_rewrite_shows_in_live_and_one_key_reverts_it(shop_store, project):
+    async with drive(shop_store) as ui:
+        await ui.sees("Instructions  2")
+        assert "new" not in ui.text_of("TopBar")
+        save_like_the_agent(project / "CLAUDE.md", "# Rules\n\n- Anything goes.\n")
+        await ui.sees("1 new")
+        await ui.press("4")
+        await ui.sees("Anything goes.")
+        await ui.press("r")
+        await ui.until(lambda: (project / "CLAUDE.md").read_text() == RULES)
+        await ui.press("H")
+        await ui.sees("3 versions")
+        await ui.press("escape")
+        write_files(project, {".claude/rules/deep/new.md": "A new rule.\n"})
+        await ui.sees("Instructions  3")
+
+
+async def test_a_managed_file_does_not_open_in_the_editor(shop_store):
+    write_files(managed_folder(), {"CLAUDE.md": "Company policy.\n"})
+    async with drive(shop_store) as ui:
+        await ui.sees("Instructions  1")
+        await ui.press("g", "right")
+        await ui.sees("read-only")
+        await ui.press("e")
+        await ui.sees("is read-only.")
+        assert not ui.app.screen.entry.editing
+
+
+async def test_an_empty_memory_still_says_so_and_its_first_entry_gets_the_cursor(tmp_path):
+    project = write_files(tmp_path / "new", {"CLAUDE.md": RULES})
+    (tmp_path / "empty").mkdir()
+    with Store.open(tmp_path / "empty", project=project) as store:
+        async with drive(store) as ui:
+            await ui.sees("Instructions  1")
+            await ui.sees("No memories yet.")
+            save_like_the_agent(store.root / "first.md", "The first.\n")
+            await ui.until(lambda: ui.app.screen.index.current_path == "first.md")
