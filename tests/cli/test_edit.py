@@ -160,3 +160,9 @@ def test_an_edit_that_breaks_the_header_needs_a_yes(cli, folder, monkeypatch):
     assert file.read_text() == before
     cli("edit", "real-db", "--yes")
     assert file.read_text() == "Only a body."
+
+
+def test_add_takes_cues_and_triggers(cli, folder):
+    lists = ["--file", "*.py", "--when", "indent this", "--when", "format", "--command", "black *"]
+    text = (folder / cli.json(*NEW, *lists, input="Use tabs.\n")["path"]).read_text()
+    assert '  when: [indent this, format]\n  commands: [black *]\n  files: ["*.py"]\n' in text

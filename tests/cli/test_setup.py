@@ -90,7 +90,8 @@ def test_claude_gets_hooks_and_allowed_tools_beside_what_was_there(setup, home):
     assert settings["hooks"]["Stop"][0] == THEIR_HOOK
     assert "Write" in settings["hooks"]["PostToolUse"][0]["matcher"]
     assert read(home / STATE)["mcpServers"]["memtend"]["alwaysLoad"]
-    assert len(output.splitlines()) == 5
+    assert len(output.splitlines()) == 6
+    assert "memtend setup semantic" in output.splitlines()[-1]
     assert re.search(r"settings.json: \d+ hooks, permission", output)
     assert (home / f"{SETTINGS}.memtend-1.bak").read_text() == LIVED_IN[SETTINGS]
 

@@ -48,6 +48,7 @@ def real_table():
 
 
 def closest(store, text):
+    store.catch_up()
     found = Meaning(store.catalog, hurried=False).closeness(text)
     return [store.catalog.entry_by_id(id).path for id in found if found[id] >= 1]
 
@@ -65,7 +66,7 @@ def test_sketches_follow_writes_and_cues(pieces, store):
     [path] = closest(store, "hound")
     store.save(path, entry_text("one", "zaa", body="zab"))
     assert closest(store, "hound") == []
-    store.save(path, "---\nname: one\nmetadata:\n  when: [dog]\n---\nzab\n")
+    store.save(path, "---\nname: one\nmetadata:\n  when: [dog]\n---\n42\n")
     assert closest(store, "hound") == [path]
     [(sketch,)] = store.catalog.rows(
         "SELECT vector FROM sketches JOIN files USING (id) WHERE name = 'one'"

@@ -1,7 +1,7 @@
 import pytest
 
 from memtend.base.errors import MergeConflictError
-from memtend.store.form import HookEdit, filled, read_form, save_edit
+from memtend.store.form import BLANK, HookEdit, add_from_form, filled, read_form, save_edit
 from tests.support import contents, save_like_the_agent, write_files
 
 KILN = "---\nname: Slow kiln\ndescription: Fire slowly\ntype: user\n---\n\nOne.\n\nTwo.\n"
@@ -93,3 +93,18 @@ def test_two_values_for_one_field_are_a_conflict_and_nothing_is_written(store, f
     with pytest.raises(MergeConflictError):
         save_edit(store, "kiln.md", edited(KILN, type="x"), KILN, HookEdit("Fire slowly", "new"))
     assert contents(folder) == before
+
+
+def test_cues_are_spliced_in_and_merge_with_the_agents(store, kiln):
+    mine = edited(KILN, when='fire it, "slow, please"')
+    assert mine == KILN.replace("user\n", 'user\nmetadata:\n  when: [fire it, "slow, please"]\n')
+    assert edited(mine, when="") == KILN
+    save_like_the_agent(kiln, edited(KILN, files="kiln/**"))
+    save_edit(store, "kiln.md", mine, KILN, HookEdit())
+    entry = store.entry("kiln")
+    assert (entry.when, entry.files) == (("fire it", "slow, please"), ("kiln/**",))
+
+
+def test_a_new_entry_keeps_its_lists(store):
+    text = edited(BLANK, name="glaze", description="Thin coats", commands='"mix a,b", dip*')
+    assert store.entry(add_from_form(store, text).paths[0]).commands == ("mix a,b", "dip*")

@@ -100,3 +100,11 @@ def test_merging_keeps_code_whole_and_new_text_under_its_heading(store, folder):
     write_files(folder, {"a.md": ours, "b.md": theirs})
     store.perform("merge", partial(merge, keep="a.md", drop="b.md"))
     assert store.read("a.md") == f"{ours}\n{theirs}"
+
+
+def test_a_merge_keeps_the_cues_and_triggers_of_both(store, folder):
+    old = "---\nwhen: [add a package, install]\ncommands: [npm *]\n---\nUse npm.\n"
+    write_files(folder, {"old.md": old, "new.md": "---\nwhen: [install]\n---\nUse pnpm.\n"})
+    store.perform("merge", partial(merge, keep="new.md", drop="old.md"))
+    entry = store.entry("new.md")
+    assert (entry.when, entry.commands) == (("install", "add a package"), ("npm *",))

@@ -215,7 +215,7 @@ async def test_edits_last_from_the_fields_to_the_raw_file_and_back(store, folder
 async def test_a_new_entry_may_have_an_index_line_of_its_own(store):
     async with drive(store) as ui:
         await ui.type("nkiln\nHow to fire\n")
-        await ui.press("tab", *"slowly", "ctrl+s")
+        await ui.press(*["tab"] * 4, *"slowly", "ctrl+s")
     assert store.catalog.hook_of("feedback_kiln.md") == "slowly"
 
 
@@ -335,3 +335,13 @@ async def test_a_huge_entry_is_left_to_ones_own_editor(store, folder):
         await ui.sees("too long to edit here")
         assert not ui.app.screen.query("EntryForm")
         assert "one more line" in ui.text_of("EntryPane Reader")
+
+
+async def test_cues_are_edited_in_the_form_and_shown_in_the_pane(store):
+    async with drive(store) as ui:
+        await start_typing(ui)
+        await ui.press("shift+tab", "shift+tab", *"db/**", "shift+tab", "shift+tab", *"mock it, ci")
+        await ui.press("ctrl+s", "escape")
+        await ui.sees("when   mock it · ci")
+        await ui.sees("files  db/**")
+        assert store.entry(PATH).when == ("mock it", "ci")

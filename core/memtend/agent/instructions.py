@@ -18,6 +18,10 @@ _RESTRAINT = (
     "Do not save what code, git history or CLAUDE.md (or its like) already say, fix recipes, "
     "task state, secrets, or whatever will not be true in three months."
 )
+_CUES = (
+    "In a new entry's metadata, list `when` (3-5 phrases the user might type when it applies) and, "
+    'if it is about them, `commands` ("git stash*") and `files` ("db/**").'
+)
 _PLAIN = (
     f"Keep an overview of priorities in {PLAIN_INDEX}, let the folders evolve, and mention "
     "related entries."
@@ -42,7 +46,7 @@ def is_plain_layout(index: str | None) -> bool:
 
 def standing_instructions(*, plain: bool, taught: bool) -> str:
     """For the brief. If the client has `taught` what to save, that part is left out."""
-    rules = [_CURATE, *([] if taught else _what_to_save(plain)), _TOOLS]
+    rules = [_CURATE, *([] if taught else _what_to_save(plain)), _CUES, _TOOLS]
     try:
         own = _own_instructions()
     except MemtendError as error:
@@ -59,6 +63,7 @@ def file_prompt(folder: Path, *, plain: bool) -> str:
         f"At the start of a session, read {index}, {HANDOFF} and the end of {JOURNAL}, where they "
         "exist, then the entries that bear on the task. Check old ones before trusting them.",
         _FILE,
+        _CUES,
         f"Give each entry one line in {index}: `- [Title](file.md) — when it matters`.",
         "Archive what is finished: move `file.md` to `.archive/file.markdown`, and remove its "
         f"line from {index}.",

@@ -46,12 +46,32 @@ _entries_argument = click.argument(
 @click.option("--type", type=TYPE, required=True, help="user, feedback, project or reference.")
 @click.option("--name", required=True, help="A short name. The file is named after it.")
 @click.option("--description", required=True, help="One line, which also goes into the index.")
+@click.option("--when", multiple=True, metavar="PHRASE", help="When it applies. May be repeated.")
+@click.option(
+    "--command",
+    "commands",
+    multiple=True,
+    metavar="PATTERN",
+    help="A command that brings it up, such as 'git stash*'. Likewise.",
+)
+@click.option(
+    "--file",
+    "files",
+    multiple=True,
+    metavar="GLOB",
+    help="A file that does, such as 'db/**'. Likewise.",
+)
 @json_option
-def add(store: Store, type: str, name: str, description: str, as_json: bool) -> None:
+def add(
+    store: Store, type: str, name: str, description: str, as_json: bool, **lists: tuple[str, ...]
+) -> None:
     """Add an entry and its index line. The body is read from stdin.
 
     JSON: {path}
     """
+    from memtend.folder.cues import checked_cues
+
+    cues = checked_cues(**lists)
     if sys.stdin.isatty():
         end = "Ctrl+Z and Enter" if os.name == "nt" else "Ctrl+D"
         note(f"Type the body, then {end} on an empty line. Ctrl+C cancels.")
@@ -61,7 +81,9 @@ def add(store: Store, type: str, name: str, description: str, as_json: bool) -> 
             f"The body on stdin is larger than the limit of {MAX_FILE_BYTES >> 20} MB. "
             "Nothing was added."
         )
-    entry = store.add(type=type, name=name, description=description, body=decode(body))
+    entry = store.add(
+        type=type, name=name, description=description, body=decode(body), metadata=cues
+    )
     _note_unusual(type)
     if as_json:
         print_json({"path": entry.path})

@@ -15,7 +15,7 @@ from memtend.folder.header import (
     metadata_in,
     read_header,
 )
-from memtend.folder.header_values import Scalar, write_value
+from memtend.folder.header_values import Writable, write_value
 from memtend.folder.layout import free_path
 from memtend.text.markdown import Edit, splice
 
@@ -25,8 +25,10 @@ MAX_STACKED = 20
 _RULES_BETWEEN = r"(?m)^(?:-{3,}|\.\.\.)\s*?\n(?:[ \t]*\r?\n)*-{3,}[ \t]*\r?\n"
 
 
-def replace_value(text: str, field: Field, value: Scalar) -> str:
+def replace_value(text: str, field: Field, value: Writable) -> str:
     old = text[field.value_start : field.value_end]
+    if isinstance(value, tuple) and (lines := _with_dashes(old, field, value, newline_of(text))):
+        return text[: field.value_start] + lines + text[field.value_end :]
     written = old.lstrip(" \t")
     gap = old.removesuffix(written) or " "
     new = write_value(value, quoted=written.startswith('"') and not field.flaw)
@@ -53,7 +55,7 @@ def insert_lines(text: str, offset: int, *lines: str) -> str:
     return text[:position] + "".join(line + newline for line in lines) + text[position:]
 
 
-def set_in_braces(text: str, field: Field, key: str, value: Scalar | None) -> str:
+def set_in_braces(text: str, field: Field, key: str, value: Writable | None) -> str:
     """Change, add or remove a key in a field written as `{key: value, ...}`."""
     import yaml
 
@@ -87,7 +89,7 @@ def set_in_braces(text: str, field: Field, key: str, value: Scalar | None) -> st
     return text[: origin + start] + written + text[origin + end :]
 
 
-def set_field(text: str, key: str, value: Scalar | None) -> str:
+def set_field(text: str, key: str, value: Writable | None) -> str:
     """`text` with `key` set to `value`, or removed for None.
 
     A key stays where it is. A new one goes under `metadata`, unless it is `name` or `description`.
@@ -100,7 +102,10 @@ def set_field(text: str, key: str, value: Scalar | None) -> str:
     if edited is None:
         edited = text if value is None else _add(text, header, key, value)
     result = read_header(edited)
-    is_as_given = value is None or result.get(key) == str(value)
+    if isinstance(value, tuple):
+        is_as_given = result.get_items(key) == value
+    else:
+        is_as_given = value is None or result.get(key) == str(value)
     if result.problem or not is_as_given or result.body != header.body:
         cause = result.problem or "It would not read back as given."
         raise MemtendError(f"Cannot set '{key}' to that value. {cause}")
@@ -136,11 +141,30 @@ def unstacked(text: str) -> str:
     return text
 
 
+def _with_dashes(old: str, field: Field, items: tuple[str, ...], newline: str) -> str:
+    """A list that has a line to each item, with `items`. Those that stay keep their lines.
+
+    Empty if `old` is not such a list.
+    """
+    first, *lines = re.split(r"\r?\n", old)
+    dashes = [line for line in lines if line.lstrip().startswith("-")]
+    if not (dashes and isinstance(field.value, list) and len(dashes) == len(field.value)):
+        return ""
+    if any(line not in dashes and line.strip()[:1] not in ("", "#") for line in lines):
+        return ""
+    # A comment goes with the item below it.
+    blocks = re.findall(r"(?m)(?:^[ \t]*(?:#.*)?\n)*^[ \t]*-.*", "\n".join(lines))
+    kept = dict(zip(map(str, field.value), blocks, strict=True))
+    indent = dashes[0].partition("-")[0]
+    written = (kept.get(item) or f"{indent}- {write_value(item)}" for item in items)
+    return "\n".join([first, *written]).replace("\n", newline)
+
+
 def _next_line(text: str, offset: int) -> int:
     return text.index("\n", offset) + 1
 
 
-def _change_existing(text: str, header: Header, key: str, value: Scalar | None) -> str | None:
+def _change_existing(text: str, header: Header, key: str, value: Writable | None) -> str | None:
     """Change every place that gives `key`, so that all readers agree. None if there is none."""
     key = key.lower()
     fields = list(chain.from_iterable(header.blocks))
@@ -158,12 +182,12 @@ def _change_existing(text: str, header: Header, key: str, value: Scalar | None) 
             text = set_in_braces(text, field, key, value)
         elif value is None:
             text = remove_field(text, field)
-        elif field.flaw or field.value != value:
+        elif field.flaw or field.value != (list(value) if isinstance(value, tuple) else value):
             text = replace_value(text, field, value)
     return text if places else None
 
 
-def _add(text: str, header: Header, key: str, value: Scalar) -> str:
+def _add(text: str, header: Header, key: str, value: Writable) -> str:
     if not header.blocks:
         mark = BOM if text.startswith(BOM) else ""
         text = mark + f"---{newline_of(text)}" * 2 + header.body

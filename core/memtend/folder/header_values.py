@@ -5,6 +5,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 Value: TypeAlias = "str | list[Value] | dict[str, Value]"
 Scalar: TypeAlias = str | int | float
+Writable: TypeAlias = Scalar | tuple[str, ...]
 
 # "loose": strict YAML rejects or misreads the text. "hash": strict YAML cuts it at a `#`.
 FlawKind = Literal[
@@ -15,7 +16,7 @@ MAX_DEPTH = 20
 
 _PROSE_KEYS = ("name", "description", "title")
 # Their items are patterns and phrases, which are seldom quoted where YAML would need it.
-_LIST_KEYS = ("when", "commands", "files")
+LIST_KEYS = ("when", "commands", "files")
 _NULLS = ("", "~", "null", "Null", "NULL")
 _KEYWORDS = ("y", "n", "yes", "no", "on", "off", "true", "false", "null")
 _CLOSERS = {'"': '"', "'": "'", "[": "]", "{": "}"}
@@ -23,7 +24,10 @@ _CLOSERS = {'"': '"', "'": "'", "[": "]", "{": "}"}
 _COMMENT = re.compile(r"[ \t]#(?!\S)")
 _QUOTED = re.compile(r"""(?s)("(?>(?:[^"\\]++|\\.)*)"|'(?>(?:[^']++|'')*)')(?>(?:\s++#[^\n]*+)*)""")
 # Up to a comma or the end of the line, unless that is within quotes, braces or brackets.
-_ITEM = r"""(?:"[^"\n]*"|(?<!\w)'[^'\n]*'|\{[^{}\n]*\}|\[[^][\n]*\]|(?<=\d),(?=\d)|[^,，、\n])+"""
+_ITEM = (
+    r"""(?:"(?:[^"\\\n]|\\.)*"|(?<!\w)'[^'\n]*'|\{[^{}\n]*\}|\[[^][\n]*\]|(?<=\d),(?=\d)"""
+    r"|[^,，、\n])+"
+)
 
 
 class ParsedValue(NamedTuple):
@@ -49,7 +53,7 @@ def read_value(key: str, source: str, indent: int) -> ParsedValue:
         return ParsedValue(_unquote(quoted[1]), length)
     is_block = re.match(r"[|>][-+\d]{0,2}[ \t]*(?:#.*)?\r?(?:\n|$)", written)
     starts_below = "\n" in source and source.partition("\n")[0].strip()[:1] in ("", "#")
-    if key.lower() in _LIST_KEYS and (items := _read_list(source, indent)):
+    if key.lower() in LIST_KEYS and (items := _read_list(source, indent)):
         return items
     if is_block or starts_below or (written.startswith(("[", "{", "&", "!")) and not is_prose):
         try:
@@ -63,8 +67,11 @@ def read_value(key: str, source: str, indent: int) -> ParsedValue:
     return _read_literally(source, is_prose, indent)
 
 
-def write_value(value: Scalar, *, quoted: bool = False) -> str:
+def write_value(value: Writable, *, quoted: bool = False) -> str:
     """YAML for `value`, on one line."""
+    if isinstance(value, tuple):
+        items = (write_value(it, quoted=not re.fullmatch(r"[\w ./*-]+", it)) for it in value)
+        return f"[{', '.join(items)}]"
     if not isinstance(value, str):
         return str(value)
     if not quoted and _is_safe_unquoted(value):

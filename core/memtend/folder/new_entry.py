@@ -11,7 +11,7 @@ from memtend.base.characters import BOM, newline_of
 from memtend.folder import layout
 from memtend.folder.header import read_header
 from memtend.folder.header_edit import set_field
-from memtend.folder.header_values import Scalar
+from memtend.folder.header_values import Writable
 
 T = TypeVar("T")
 
@@ -58,7 +58,7 @@ def new_entry(
     name: str,
     description: str,
     body: str,
-    metadata: Mapping[str, Scalar],
+    metadata: Mapping[str, Writable],
     style: Style,
 ) -> tuple[str, str]:
     """The path and text of a new entry. The path may be taken: see `layout.free_path`."""
@@ -67,7 +67,7 @@ def new_entry(
     fields = {"name": name, "description": description, "type": type or None}
     extras = {key: value for key, value in metadata.items() if key.lower() not in fields}
     for key, value in (fields | extras).items():
-        text = set_field(text, key, value)
+        text = set_field(text, key, None if value == () else value)
     if body := body.removeprefix(BOM).replace("\r\n", "\n").strip("\n"):
         text += f"\n{body}\n"
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from memtend.base.database import Database
 from memtend.history.news import News
+from memtend.history.verifications import NO_CUES
 
 _FOREVER = float("inf")
 _NOT_DOUBTED_SINCE = """NOT EXISTS (
@@ -64,13 +65,18 @@ class Decisions:
     def confirmed(self) -> dict[str, float]:
         """When each entry was last said to hold. Keeping a finding on it says so too.
 
-        So does the agent's verification, for as long as the entry keeps that text.
+        So does the agent's verification, for as long as the entry keeps that text, with or
+        without the cues that it proposed.
         """
         sql = """SELECT path, max(time) FROM (
             SELECT path, time FROM reviews WHERE verdict = 'keep' UNION ALL
-            SELECT path, time FROM verifications JOIN heads USING (path, blob) WHERE holds
+            SELECT path, time FROM verifications JOIN heads USING (path, blob) WHERE holds UNION ALL
+            SELECT path, verifications.time FROM proposals JOIN changes USING (operation)
+            JOIN verifications USING (path) JOIN heads USING (path)
+            WHERE verdict = ? AND operation AND holds
+                AND before = verifications.blob AND after = heads.blob
         ) GROUP BY path"""
-        return dict(self._database.rows(sql))
+        return dict(self._database.rows(sql, NO_CUES))
 
     def last_word(self, path: str) -> tuple[bool, float, float]:
         """Whether the entry is doubted, and when it was last kept: in any way, and as a whole."""

@@ -8,6 +8,8 @@ from typing import Literal, NamedTuple
 from memtend.base.database import Database
 from memtend.folder.layout import kind_of, stem_of
 
+# In place of a verdict, for the proposal that gives entries their first cues.
+NO_CUES = "no cues"
 # SQL: catches and proposed edits are numbered together. Neither table ever loses a row.
 NEXT_INBOX_ID = """(
     1 + max(coalesce((SELECT max(id) FROM candidates), 0),

@@ -10,14 +10,15 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from memtend.base.characters import newline_of, one_line
+from memtend.base.characters import counted, newline_of, one_line
 from memtend.base.errors import ConflictError, MemtendError
+from memtend.folder.cues import cues_in
 from memtend.folder.entry import Entry
 from memtend.folder.header import read_header
 from memtend.folder.layout import is_archived, kind_of, stem_of
 from memtend.history.history import History
 from memtend.history.undo_stack import UndoStack
-from memtend.history.verifications import Part, Record
+from memtend.history.verifications import NO_CUES, Part, Record
 from memtend.store import index_lines
 from memtend.store.archive import archive
 from memtend.store.draft import Draft
@@ -80,6 +81,8 @@ class Proposal(NamedTuple):
     @property
     def label(self) -> str:
         """What accepting it does, in a few words."""
+        if self.verdict == NO_CUES:
+            return f"Add cues to {counted(len(self.edits), 'entry', 'entries')}"
         verbs = {"replace": "edit", "archive": "archive", "create": "add"}
         steps = ", ".join(dict.fromkeys(f"{verbs[each.action]} {each.path}" for each in self.edits))
         return steps[:1].upper() + steps[1:] or "Say which side is right"
@@ -245,9 +248,16 @@ def _rewrite(draft: Draft, path: str, before: str, after: str) -> None:
         return
     # `revise` guards the header and moves the index line, but would even out mixed line endings.
     plain = before.replace("\r\n", "\n").replace("\n", newline_of(before))
+    modified_ns = draft.modified_ns(path) if _differ_in_cues_alone(before, after) else None
     draft.write(path, plain)
     revise(draft, path, Revision(plain, after))
-    draft.write(path, after)
+    draft.write(path, after, modified_ns=modified_ns)
+
+
+def _differ_in_cues_alone(before: str, after: str) -> bool:
+    """Then the entry is no fresher, and the client takes its age from the mtime."""
+    is_as_said = read_header(before).substance == read_header(after).substance
+    return is_as_said and cues_in(before) != cues_in(after)
 
 
 def _create(draft: Draft, path: str, text: str) -> None:
@@ -361,7 +371,7 @@ def _repeats(new: Proposal, earlier: Proposal) -> bool:
     """A model never words a thing the same way twice, so what counts is where it points."""
     if new.edits and set(new.edits) == set(earlier.edits):
         return True
-    if new.request or earlier.request:
+    if new.request or earlier.request or NO_CUES in (new.verdict, earlier.verdict):
         return False
     ours, theirs = _targets(new), _targets(earlier)
     if not ours and not theirs:

@@ -8,7 +8,7 @@ from memtend.base.errors import ConflictError, MemtendError, MergeConflictError
 from memtend.folder.entry import Entry
 from memtend.folder.header import read_header
 from memtend.folder.header_edit import set_field
-from memtend.folder.header_values import Scalar
+from memtend.folder.header_values import Writable
 from memtend.folder.layout import free_path, kind_of
 from memtend.folder.new_entry import Style, new_entry, style_of
 from memtend.store import index_lines
@@ -26,7 +26,7 @@ def add(
     name: str,
     description: str,
     body: str,
-    metadata: Mapping[str, Scalar],
+    metadata: Mapping[str, Writable],
     subfolder: str = "",
     hook: str = "",
 ) -> str:

@@ -1,13 +1,15 @@
-"""An entry as a person edits it: name, description, type, index line and body, saved as one."""
+"""An entry as a person edits it: its fields, cues, index line and body, saved as one."""
 
 import re
 from typing import NamedTuple
 
 from memtend.base.characters import BOM, newline_of, one_line
 from memtend.base.errors import ConflictError, MemtendError
+from memtend.folder.cues import as_typed, cues_in, with_cues
 from memtend.folder.entry import Entry
 from memtend.folder.header import format_problem, read_header
 from memtend.folder.header_edit import set_field
+from memtend.folder.header_values import LIST_KEYS, items_in
 from memtend.folder.layout import is_archived, kind_of
 from memtend.folder.links import with_name
 from memtend.folder.new_entry import body_template
@@ -28,6 +30,9 @@ class Form(NamedTuple):
     description: str
     type: str
     body: str
+    when: str = ""
+    commands: str = ""
+    files: str = ""
 
 
 class HookEdit(NamedTuple):
@@ -57,16 +62,21 @@ def read_form(text: str) -> Form | None:
     name, description, type = (one_line(header.get(key)) for key in FIELDS)
     # The blank line below a header belongs with it.
     body = re.sub(r"\A[ \t]*\r?\n", "", header.body) if header.blocks else header.body
-    return Form(name, description, type, body)
+    cues = (as_typed(header.get_items(key)) for key in LIST_KEYS)
+    return Form(name, description, type, body, *cues)
 
 
 def filled(text: str, form: Form) -> str:
     """`text` with what differs in `form` spliced in. An emptied field is taken out."""
     if (old := read_form(text)) is None:
         raise MemtendError("The header cannot be changed field by field. Edit the raw file.")
-    for key, before, after in zip(FIELDS, old, map(one_line, form[:-1]), strict=False):
+    for key, before, after in zip(FIELDS, old, map(one_line, form[: len(FIELDS)]), strict=False):
         if after != before:
             text = set_field(text, key, after or None)
+    typed = {
+        key: getattr(form, key) for key in LIST_KEYS if getattr(form, key) != getattr(old, key)
+    }
+    text = with_cues(text, {key: items_in(line) for key, line in typed.items()})
     if form.body == old.body:
         return text
     head = text.removesuffix(old.body)
@@ -82,7 +92,8 @@ def add_from_form(store: Store, text: str, hook: str = "") -> Operation:
     if missing := [key for key in FIELDS if not header.get(key)]:
         raise MemtendError(f"Fill in the {' and the '.join(missing)}.")
     keys = (key for key in (*header.fields, *header.metadata) if key.lower() != "metadata")
-    metadata = {key: header.get(key) for key in keys if key.lower() not in FIELDS}
+    others = {key: header.get(key) for key in keys if key.lower() not in (*FIELDS, *LIST_KEYS)}
+    metadata = {**others, **cues_in(text)}
     fields = {key: header.get(key) for key in FIELDS} | {"body": header.body, "hook": hook}
     return store.perform("add", lambda draft: edits.add(draft, metadata=metadata, **fields))
 
@@ -115,12 +126,11 @@ def _merge_forms(base: str, ours: str, theirs: str) -> str | None:
     old, mine, other = map(read_form, (base, ours, theirs))
     if not (old and mine and other) or filled(base, mine) != ours:
         return None
-    sides = list(zip(old[:-1], mine[:-1], other[:-1], strict=True))
     body = merge(old.body, mine.body, other.body)
+    sides = list(zip(*(each._replace(body=body.text) for each in (old, mine, other)), strict=True))
     if body.conflicted or any(len(set(values)) == len(values) for values in sides):
         return None
-    name, description, type = (other if mine == old else mine for old, mine, other in sides)
-    return filled(theirs, Form(name, description, type, body.text))
+    return filled(theirs, Form._make(other if mine == old else mine for old, mine, other in sides))
 
 
 def _set_hook(draft: Draft, path: str, hook: HookEdit, old: Form | None, new: Form | None) -> None:

@@ -197,7 +197,7 @@ class Store(Storage):
         name: str,
         description: str,
         body: str = "",
-        metadata: Mapping[str, str | int | float] | None = None,
+        metadata: Mapping[str, str | int | float | tuple[str, ...]] | None = None,
     ) -> Entry:
         """Write a new entry in the style of its folder, and give it a line in the index."""
         from memtend.store.edits import add

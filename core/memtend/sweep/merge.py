@@ -5,6 +5,7 @@ from itertools import groupby
 
 from memtend.base.characters import newline_of, one_line
 from memtend.base.errors import MemtendError
+from memtend.folder.cues import with_cues_of
 from memtend.folder.entry import Entry
 from memtend.folder.header import read_header
 from memtend.folder.header_edit import set_field
@@ -34,7 +35,7 @@ def supersede(draft: Draft, keep: str, drop: str) -> None:
 
 
 def merged_text(store: Store, keep: str, drop: str) -> str:
-    """A start for the editor: all of `keep`, then what only `drop` says, its description too."""
+    """A start for the editor: all of `keep`, then what only `drop` says, and its cues."""
     draft = Draft(store.root, store.history, store.catalog)
     return _joined(draft, store.entry(keep).path, store.entry(drop).path)
 
@@ -117,7 +118,8 @@ def _hand_over_index(draft: Draft, kept: Entry, dropped: Entry) -> None:
 
 
 def _joined(draft: Draft, kept: str, dropped: str) -> str:
-    text, header = draft.text(kept), read_header(draft.text(dropped))
+    text = with_cues_of(draft.text(kept), draft.text(dropped))
+    header = read_header(draft.text(dropped))
     body = rebase(header.body, dropped, kept, draft.resolver())
     known = set(map(one_line, _paragraphs(read_header(text).body)))
     added: list[str] = []

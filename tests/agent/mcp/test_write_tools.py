@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from tests.support import contents, entry_text, save_like_the_agent, write_files
@@ -145,3 +147,23 @@ def test_the_handoff_and_the_journal_reach_the_brief(agent):
     assert "Backfill old orders" in brief
     assert "I skip the linter" in brief
     agent.refused("handoff")
+
+
+def test_remember_writes_cues_under_metadata_and_update_replaces_them(agent, store, folder, fact):
+    agent.call("remember", **fact, when=["ship it", "release, today"], commands=["make ship*"])
+    file = folder / "reference_deploy_window.md"
+    assert '  when: [ship it, "release, today"]\n  commands: [make ship*]\n---' in file.read_text()
+    os.utime(file, (1e9, 1e9))
+    agent.call("update", entry="deploy-window", commands=[], files=["*.tf"])
+    entry = store.entry("deploy-window")
+    assert (len(entry.when), entry.commands, entry.files) == (2, (), ("*.tf",))
+    assert file.stat().st_mtime == 1e9
+    assert "already says" in agent.call("update", entry="deploy-window", files=["*.tf"])
+
+
+def test_harmful_cues_are_refused(agent, folder, fact):
+    before = contents(folder)
+    assert "secret" in agent.refused("remember", **fact, commands=[f"gh auth {TOKEN}"])
+    assert "every call" in agent.refused("remember", **fact, files=["**"])
+    assert "not an entry" in agent.refused("update", entry="MEMORY.md", when=["always"])
+    assert contents(folder) == before

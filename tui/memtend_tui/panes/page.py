@@ -5,6 +5,7 @@ from itertools import chain
 
 from memtend.base.characters import one_line, spelt_out
 from memtend.folder.header import Header, body_line, format_problem, read_header
+from memtend.folder.header_values import LIST_KEYS, items_in
 from memtend.folder.link_syntax import Link
 from memtend.folder.links import relative_path
 from memtend.text.tokens import rounded
@@ -13,7 +14,6 @@ from memtend_tui.untrusted import plain
 from memtend_tui.widgets.highlighting import Span
 from memtend_tui.widgets.rendering import Line, loses_text, render, render_phrase, styled
 
-_INDEX = "index  "
 # In characters. Parsing takes a millisecond or two for each thousand, and raw text takes none.
 _LONGEST_RENDERED = 100_000
 
@@ -75,7 +75,8 @@ def _fields(text: str, header: Header) -> dict[str, Line]:
     found = {}
     for field in (each for top in chain(*header.blocks) for each in (top, *top.children)):
         key = field.key.lower()
-        if key in ("name", "description", "type") and field.value == header.get(key):
+        is_text = key in ("name", "description", "type") and field.value == header.get(key)
+        if is_text or (key in LIST_KEYS and items_in(field.value) == header.get_items(key) != ()):
             written = text[field.start : text.index("\n", field.value_end)]
             if not loses_text(written, field.key + header.get(key)):
                 first = text.count("\n", 0, field.start)
@@ -95,12 +96,21 @@ def _head(page: Page, title: str, fields: dict[str, Line], body: Sequence[Line])
     if badges := " · ".join(filter(None, [type, *map(plain, page.badges)])):
         marked = line("type", badges, "mark")
         yield marked._replace(spans=(*marked.spans, Span(0, len(type), "key")))
-    if description := _one_line(read_header(page.text).get("description")):
+    header = read_header(page.text)
+    if description := _one_line(header.get("description")):
         yield line("description", description, "italic")
-    if page.hook:
-        hook = _one_line(page.hook)
-        said = styled("the same", "mark") if hook == description else render_phrase(hook)
-        yield styled(_INDEX, "mark").then(said)._replace(hanging=" " * len(_INDEX))
+    labelled = {}
+    if hook := _one_line(page.hook or ""):
+        labelled["index"] = (
+            styled("the same", "mark") if hook == description else render_phrase(hook)
+        )
+    for key in LIST_KEYS:
+        if items := header.get_items(key):
+            labelled[key] = Line(" · ".join(map(_one_line, items)))
+    for key, said in labelled.items():
+        label = key.ljust(max(map(len, labelled)) + 2)
+        whole = styled(label, "mark").then(said)._replace(hanging=" " * len(label))
+        yield whole._replace(sources=fields[key].sources) if key in fields else whole
 
 
 def _one_line(text: str) -> str:

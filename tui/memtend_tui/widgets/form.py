@@ -1,4 +1,4 @@
-"""The fields above the editor's text: an entry's name, description, type and index line."""
+"""The fields above the editor's text: an entry's name, description, type, cues and index line."""
 
 from textual import events
 from textual.message import Message
@@ -7,7 +7,7 @@ from textual.widgets import Static
 
 from memtend.base.characters import newline_of, one_line
 from memtend.base.errors import MemtendError
-from memtend.store.form import FIELDS, Form, filled, read_form
+from memtend.store.form import Form, filled, read_form
 from memtend_tui.widgets.markdown_area import MarkdownArea
 
 
@@ -72,6 +72,11 @@ class EntryForm(Widget):
             Field("type", "such as project"),
         )
         self.hook = Field("index")
+        self.cues = (
+            Field("when", "phrases, with commas"),
+            Field("commands", "such as git stash*"),
+            Field("files", "such as db/**"),
+        )
         self._grid = Widget(classes="fields")
         # The text that the fields and the body are spliced into. None while it is edited raw.
         self._frame: str | None = None
@@ -80,8 +85,13 @@ class EntryForm(Widget):
         """In place of `compose`, which would come too late for keys that are typed ahead."""
         self.mount(self._grid, self.area)
         self._grid.mount_all(
-            part for each in (*self.fields, self.hook) for part in (each.label, each)
+            part for each in (*self.fields, *self.cues, self.hook) for part in (each.label, each)
         )
+
+    @property
+    def _parts(self) -> tuple[MarkdownArea, ...]:
+        """In the order of a `Form`."""
+        return (*self.fields, self.area, *self.cues)
 
     @property
     def is_raw(self) -> bool:
@@ -92,8 +102,7 @@ class EntryForm(Widget):
         """Raises MemtendError if a field cannot go into the header."""
         if self._frame is None:
             return self.area.file_text
-        name, description, type = (each.file_text for each in self.fields)
-        return filled(self._frame, Form(name, description, type, self.area.file_text))
+        return filled(self._frame, Form._make(each.file_text for each in self._parts))
 
     @property
     def any_text(self) -> str:
@@ -101,10 +110,9 @@ class EntryForm(Widget):
         try:
             return self.text
         except MemtendError:
-            values = zip(FIELDS, self.fields, strict=True)
-            return (
-                "".join(f"{key}: {each.file_text}\n" for key, each in values) + self.area.file_text
-            )
+            values = dict(zip(Form._fields, (it.file_text for it in self._parts), strict=True))
+            body = values.pop("body")
+            return "".join(f"{key}: {value}\n" for key, value in values.items() if value) + body
 
     @property
     def lines_above(self) -> int:
@@ -119,8 +127,9 @@ class EntryForm(Widget):
         # Loading clears the undo history, which an ordinary save should keep.
         if body != self.area.file_text or self.area.newline != newline_of(text):
             self.area.load_file(body, newline_of(text))
-        for field, value in zip(self.fields, form or ("",) * len(FIELDS), strict=False):
-            field.hold(value, shown=bool(form))
+        for part, value in zip(self._parts, form or ("",) * len(Form._fields), strict=True):
+            if isinstance(part, Field):
+                part.hold(value, shown=bool(form))
         self._grid.display = bool(form) or self.hook.display
 
     def load_hook(self, hook: str, *, shown: bool, placeholder: str) -> None:
@@ -130,12 +139,12 @@ class EntryForm(Widget):
 
     def forget_edits(self) -> None:
         """So that undo cannot bring back the text of another file."""
-        for each in (*self.fields, self.hook, self.area):
+        for each in (*self._parts, self.hook):
             each.history.clear()
 
     def step(self, by: int, *, around: bool = True) -> None:
         """Move the focus to the next (1) or previous (-1) part."""
-        parts = [each for each in (*self.fields, self.hook, self.area) if each.display]
+        parts = [each for each in (*self.fields, *self.cues, self.hook, self.area) if each.display]
         place = by + next((n for n, each in enumerate(parts) if each is self.screen.focused), -1)
         if around or 0 <= place < len(parts):
             self.screen.set_focus(part := parts[place % len(parts)])
@@ -146,7 +155,8 @@ class EntryForm(Widget):
         self.step(event.step, around=False)
 
     def on_field_entered(self) -> None:
-        """An index line is optional, so enter passes over an empty one."""
+        """The index line and the cues are optional, so enter passes over empty ones."""
         self.step(1)
-        if self.screen.focused is self.hook and not self.hook.text:
-            self.step(1)
+        for optional in (*self.cues, self.hook):
+            if self.screen.focused is optional and not optional.text:
+                self.step(1)

@@ -21,6 +21,7 @@ from memtend.agent.write_check import problem_with
 from memtend.base.characters import for_agent, one_line
 from memtend.base.clock import long_age
 from memtend.base.errors import MemtendError
+from memtend.folder.cues import Cues, checked_cues, with_cues
 from memtend.folder.entry import Entry
 from memtend.folder.layout import ARCHIVE
 from memtend.history.records import Operation
@@ -45,6 +46,18 @@ _MOST_SIFTED = 200
 # One huge line would push the rest of the index past what the agent loads.
 _Description = Annotated[
     str, Field(max_length=500, description="One specific line, for the index.")
+]
+_When = Annotated[
+    tuple[str, ...] | None,
+    Field(description="3-5 short phrases that the user might type when this applies."),
+]
+_Commands = Annotated[
+    tuple[str, ...] | None,
+    Field(description="Only if it is about running them: shell patterns, such as `git stash*`."),
+]
+_Files = Annotated[
+    tuple[str, ...] | None,
+    Field(description="Only if it is about editing them: globs in the project, such as `db/**`."),
 ]
 
 
@@ -95,6 +108,9 @@ def remember(
         str,
         Field(description="Markdown. For feedback and project, add **Why:** and **How to apply:**"),
     ],
+    when: _When = None,
+    commands: _Commands = None,
+    files: _Files = None,
 ) -> str:
     """Save one lasting fact as a new entry, with its line in the index.
 
@@ -105,6 +121,7 @@ def remember(
         raise MemtendError("Nothing was saved. Fill in each of name, description and body.")
     # The description may be what shows a value in the body to be a key.
     refuse_secrets(f"{description}\n{body}", "the description and body")
+    cues = _cues(when=when, commands=commands, files=files)
     # Calls run in parallel, and each must see what the others saved.
     with store.lock.transaction():
         store.catch_up()
@@ -113,7 +130,7 @@ def remember(
             return f"Already saved as {existing}."
         near = similar_entries(store.catalog, name, description, body)
         similar = [other for other in near if not other.entry.path.startswith(roles)]
-        entry = store.add(type=type, name=name, description=description, body=body)
+        entry = store.add(type=type, name=name, description=description, body=body, metadata=cues)
     lines = [f"Saved {entry.path}."]
     if entry.placement == "cut":
         lines.append("The index is too long, so its line will not load. `archive` what is done.")
@@ -133,20 +150,29 @@ def update(
     new_text: Annotated[str, Field(description="What replaces old_text; empty deletes it.")] = "",
     append: Annotated[str, Field(description="Text to add at the end.")] = "",
     description: _Description = "",
+    when: _When = None,
+    commands: _Commands = None,
+    files: _Files = None,
 ) -> str:
-    """Correct or extend an entry: replace a passage, append, or set the description.
+    """Correct or extend an entry: replace a passage, append, or set the description or a list.
 
-    They can be combined. The rest of the file stays as it is.
+    They can be combined. A list replaces the old one. The rest of the file stays as it is.
     """
     if new_text and not old_text:
         raise MemtendError("Give the old_text that new_text replaces, or use append to add text.")
-    if not (old_text or append.strip() or description.strip()):
-        raise MemtendError("Give old_text and new_text, or append, or description.")
+    cues = _cues(when=when, commands=commands, files=files)
+    if not ((rewords := old_text or append.strip() or description.strip()) or cues):
+        raise MemtendError("Give old_text and new_text, or append, or description, or a list.")
     found = entry_named(store, entry)
+    if cues and found.kind != "entry":
+        raise MemtendError(f"{found.path} is not an entry, so it has no cues.")
 
     def plan(draft: Draft) -> None:
-        before = draft.text(found.path)
+        before, modified_ns = draft.text(found.path), draft.modified_ns(found.path)
         revise(draft, found.path, Revision(old_text, new_text, append, description))
+        # New cues alone make it no fresher.
+        cued = with_cues(draft.text(found.path), cues)
+        draft.write(found.path, cued, modified_ns=None if rewords else modified_ns)
         # A value may look like a secret only beside the words that were already there.
         refuse_secrets(draft.text(found.path), "the updated file", before=before)
 
@@ -172,6 +198,13 @@ def archive(store: Store, entries: References) -> str:
 def prune(store: Store, entries: References) -> str:
     """Remove wrong or redundant entries and their index lines. The user can restore them."""
     return _report(store.prune(*_paths(store, entries)))
+
+
+def _cues(**given: tuple[str, ...] | None) -> Cues:
+    cues = checked_cues(**given)
+    for key, items in cues.items():
+        refuse_secrets("\n".join(items), f"`{key}`")
+    return cues
 
 
 def _page(store: Store, entry: str, offset: int) -> str:

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -15,6 +15,7 @@ from memtend.machine.model import object_in, with_mentions, wrong_shape
 from memtend.store.draft import Draft
 from memtend.store.store import Store
 from memtend.sweep.survey import Survey
+from memtend.sweep.verify.cues import cue_proposal
 from memtend.sweep.verify.question import Question
 from memtend.sweep.verify.queue import findings_by_path, signs_of
 from memtend.sweep.verify.sources import Source, Sources
@@ -99,10 +100,11 @@ def take_answer(
         if request or (outcomes and all(each.dropped for each in outcomes)):
             return outcomes
         holding = judge.note(judged, signs)
-    return [
-        each._replace(confirmed=each.path in holding and each.verdict == "holds")
-        for each in outcomes
-    ]
+        outcomes = [
+            each._replace(confirmed=each.path in holding and each.verdict == "holds")
+            for each in outcomes
+        ]
+        return _with_cues(store, verdicts, outcomes)
 
 
 def summary(outcomes: Sequence[Outcome]) -> str:
@@ -118,6 +120,25 @@ def summary(outcomes: Sequence[Outcome]) -> str:
     if dropped := sum(bool(each.dropped) for each in outcomes):
         parts.append(f"{counted(dropped, 'unsound verdict')} dropped")
     return f"{', '.join(parts)}."
+
+
+def _with_cues(store: Store, verdicts: Sequence[Any], outcomes: list[Outcome]) -> list[Outcome]:
+    """Propose the cues that came with entries which hold. Unsound cues leave a verdict standing."""
+    given = {
+        each.path: verdict["cues"]
+        for verdict, each in zip(verdicts, outcomes, strict=True)
+        if each.confirmed and verdict.get("cues")
+    }
+    proposal, flaws = cue_proposal(store, given)
+    if proposal:
+        id = propose(store.history, proposal).id
+        cued = proposal.paths
+        outcomes = [
+            it._replace(proposal=id) if it.confirmed and it.path in cued else it for it in outcomes
+        ]
+    return outcomes + [
+        Outcome(path, "cues", "", dropped=_line(flaw)) for path, flaw in flaws.items()
+    ]
 
 
 def _has_path(verdict: object) -> bool:

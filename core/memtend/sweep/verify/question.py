@@ -10,6 +10,7 @@ from memtend.base.characters import BOM, one_line, printable, shortened, with_li
 from memtend.folder.layout import main_index, stem_of
 from memtend.machine.model import lines_within, without_mentions
 from memtend.sweep.survey import Survey
+from memtend.sweep.verify.cues import MOST_CUED, wants_cues
 from memtend.sweep.verify.queue import Due, checkable
 from memtend.text.secrets import mask, masked_line
 from memtend.text.words import fold, split_words
@@ -53,8 +54,8 @@ Your task: the owner asks this about the entries listed under "To check":
 {request}
 
 Do that and no more, as the edits of a single verdict. Keep every fact that you were not asked to
-drop. Use the verdict "duplicate" for a merge, and "holds" if no other fits. If it cannot be done,
-say why under "unknown".
+drop, and all that headers list under when, commands and files. Use the verdict "duplicate" for a
+merge, and "holds" if no other fits. If it cannot be done, say why under "unknown".
 """
 _FORM = """\
 Answer with one JSON object, in this form:
@@ -72,6 +73,13 @@ memtend looks up each "quote" and "old" letter for letter, and drops a verdict i
 So keep them short, and copy them.
 Secrets appear as [masked KIND]. Copy such a mark as it is, and never give a secret.
 A wide at sign stands for an ordinary one.
+"""
+_CUES = f"""\
+Up to {MOST_CUED} verdicts of "holds" may add cues, for entries whose header has no `when`.
+Choose rules that an agent could easily miss:
+"cues": {{"when": ["3 to 5 short phrases that the owner might type when it applies"],
+  "commands": ["git stash*"], "files": ["db/**"]}}
+Give shell patterns or project globs only if the entry is about running or editing just those.
 """
 # The most of the room that the index, and the entries to check, take if not all fits.
 _INDEX_SHARE = 0.2
@@ -106,8 +114,9 @@ class _Batches:
         self._survey, self._request = survey, request
         task = _REQUEST.format(request=printable(mask(request))) if request else _VERIFY
         project = masked_line(str(survey.store.project))
+        form = _FORM + _CUES * (not request and wants_cues(survey.store))
         self._opening = "\n".join(
-            [_GROUND_RULES.format(project=project), task, _FORM, "To check:\n"]
+            [_GROUND_RULES.format(project=project), task, form, "To check:\n"]
         )
         self._room = max(room - len(self._opening), room // 4)
         self._paths = [entry.path for entry in checkable(survey)]
