@@ -77,6 +77,7 @@ def test_claude_with_every_kind_of_file(claude):
         "inline.md": rule("paths: **/*.ts"),
         "flow.md": rule("paths: [**/*.ts]"),
         "dotted.md": rule("paths: ./web/**"),
+        "rooted.md": rule("paths: /web/**"),
         "cursor.md": rule("globs: web/**"),
         "bare.md": rule("paths:\n  - **/*.ts"),
         "empty.md": rule("paths: []"),

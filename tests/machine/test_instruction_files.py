@@ -53,7 +53,7 @@ def test_a_claude_md_switches_agents_md_off(shop):
     assert "AGENTS.md" in names(shop)
     write_files(shop, {"CLAUDE.md": "Be brief."})
     assert "AGENTS.md" not in names(shop)
-    assert faults(shop) == [("not-loaded", "AGENTS.md", "")]
+    assert faults(shop) == [("switched-off", "AGENTS.md", "")]
     write_files(shop, {"CLAUDE.md": "@AGENTS.md"})
     assert ("AGENTS.md" in names(shop), faults(shop)) == (True, [])
 
@@ -80,7 +80,7 @@ def test_the_users_own_file_is_no_switch_for_a_project_in_their_home(scratch_hom
         ('paths:\n  - "src/**"\n  - "*.rs"', ("src/**", "*.rs"), False),
         ("paths: src/*.{ts,tsx}, pkg", ("src/*.{ts,tsx}", "pkg"), False),
         ("description: Style", (), False),
-        ('paths: "**"', (), False),
+        ('paths: "**"', (), True),
         ("globs: src/**", (), True),
         ("path: src/**", (), True),
         ("paths: []", (), True),
@@ -94,7 +94,7 @@ def test_the_scope_of_a_rule(shop, header, globs, is_lost, newline):
     assert [(it.text, it.globs, it.always) for it in found.files] == [
         ("Use tabs.", globs, not globs)
     ]
-    assert [it.fault for it in found.problems] == ["lost-scope"] * is_lost
+    assert len(found.problems) == is_lost
 
 
 def test_a_scoped_rules_imports_load_at_the_start(shop):
@@ -162,7 +162,7 @@ def test_only_the_project_needs_approval_to_import_from_outside(shop, scratch_ho
     write_files(shop, {"CLAUDE.md": "@~/ours.md", ".claude/rules/a.md": "a"})
     (shop / ".claude/rules/b.md").symlink_to(scratch_home / "rule.md")
     assert {"mine", "ours", "rule"} & {it.text for it in load_instructions(shop).files} == {"mine"}
-    assert faults(shop) == [("not-loaded", "CLAUDE.md", "~/ours.md"), ("not-loaded", "b.md", "")]
+    assert faults(shop) == [("unapproved", "CLAUDE.md", "~/ours.md"), ("unapproved", "b.md", "")]
     projects = {str(shop): {"hasClaudeMdExternalIncludesApproved": True}}
     claude_state_file().write_text(json.dumps({"projects": projects}))
     assert {"mine", "ours", "rule"} <= {it.text for it in load_instructions(shop).files}

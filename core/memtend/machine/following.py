@@ -55,7 +55,7 @@ def follow(
 
     start = resolved(start) if start else start_of(store)
     last, began = _last_looks(store).get(str(start), _Look()), time.time()
-    is_own = _is_a_projects(store)
+    is_own = is_a_projects(store)
     loaded = {name: load_instructions(start, name, nested=nested) for name in CLIENTS if is_own}
     files = [file for each in loaded.values() for file in each.files]
     rows = _rows(store, files, start)
@@ -98,7 +98,7 @@ def follow_file(
         return inside
     if store.history.instruction_files.get(path := real.as_posix()):
         return path
-    if not _is_a_projects(store):
+    if not is_a_projects(store):
         raise MemtendError("Instruction files belong with a project's own memory, not this one.")
     start = resolved(start) if start else start_of(store)
     owner = _owner_of(resolved(named.parent) / named.name)
@@ -142,7 +142,7 @@ def start_of(store: Store) -> Path:
     return store.project
 
 
-def _is_a_projects(store: Store) -> bool:
+def is_a_projects(store: Store) -> bool:
     from memtend.machine.global_store import is_global
     from memtend.machine.roles import is_role_store
 

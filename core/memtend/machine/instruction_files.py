@@ -57,8 +57,7 @@ def load_instructions(cwd: Path, client: str = "claude", *, nested: bool = False
     if nested and (patterns := loader.nested_patterns()):
         for folder in _nested_folders(loader.cwd, patterns)[:MOST_NESTED]:
             loader.load_nested(folder)
-    # An import that failed in one place does no harm if another brought the file in.
-    problems = [it for it in loader.problems if it.fault != "not-loaded" or _is_left(it, loader)]
+    problems = [it for it in loader.problems if not _is_made_up_for(it, loader)]
     looked = list(dict.fromkeys(loader.looked))
     return Instructions(loader.files, list(dict.fromkeys(problems)), looked, loader.searched)
 
@@ -95,8 +94,12 @@ def _loader(cwd: Path, client: str) -> Loader:
     return kind(real_path(cwd))
 
 
-def _is_left(problem: Problem, loader: Loader) -> bool:
-    return not loader.has(real_path(problem.file).parent / (problem.written or problem.file.name))
+def _is_made_up_for(problem: Problem, loader: Loader) -> bool:
+    """Whether a file that was refused in one place came in by another way."""
+    if problem.fault not in ("not-loaded", "unapproved"):
+        return False
+    file = problem.file
+    return loader.has(real_path(file).parent / problem.written if problem.written else file)
 
 
 def _nested_folders(cwd: Path, patterns: tuple[str, ...]) -> list[Path]:

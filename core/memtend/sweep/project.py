@@ -32,7 +32,7 @@ class Checkout:
     def __init__(self, root: Path) -> None:
         self.root = root
         listed = git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-        files = set(listed.split("\0")) - {""}
+        self.files = files = set(listed.split("\0")) - {""}
         self._present = files | {folder for path in files for folder in _folders_of(path)}
         self._gone = self._absent(departures(root).values())
         self._present_by_name = _by_name(self._present)
@@ -54,7 +54,7 @@ class Checkout:
         paths = [*self._present_by_name.get(last, ()), *self._gone_by_name.get(last, ())]
         return name in paths or bool(_ending_in(paths, [name]))
 
-    @property
+    @cached_property
     def has_code(self) -> bool:
         names = self._present_by_name.items()
         return any(not (name[0] == "." or paths[0].endswith((".md", "/"))) for name, paths in names)

@@ -12,12 +12,14 @@ from typing import Any
 
 from memtend.base.errors import MemtendError
 from memtend.base.settings import CHECK_TABLE, Setting, mistakes
+from memtend.folder.layout import is_instruction_file
 from memtend.history.decisions import Conflict, Subject
 from memtend.machine.places import OnFailure, Place, read_each
+from memtend.store.draft import Draft
 from memtend.store.store import Store
 from memtend.sweep import checks
 from memtend.sweep.checks.pairs import CONFLICT
-from memtend.sweep.findings import Finding, Rule, Severity, by_importance
+from memtend.sweep.findings import Finding, Fix, Rule, Severity, by_importance
 from memtend.sweep.survey import Survey
 
 _MODULES = [
@@ -88,7 +90,11 @@ def run_checks(
     versions = {head.path: head.blob for head in noted}
     survey = Survey(store, repo, only)
     found = [
-        replace(finding, severity=settings.severities.get(finding.rule, finding.severity))
+        replace(
+            finding,
+            severity=settings.severities.get(finding.rule, finding.severity),
+            fix=_allowed_fix(survey, finding),
+        )
         for module in _MODULES
         if any(rule.name not in settings.off for rule in module.RULES)
         and (not after_write or getattr(module, "AFTER_WRITE", False))
@@ -176,6 +182,21 @@ def _remember_conflicts(store: Store, findings: list[Finding], versions: Version
     # A check is still worth showing when history cannot be written.
     with suppress(MemtendError):
         store.history.decisions.note_conflicts(conflicts)
+
+
+def _allowed_fix(survey: Survey, finding: Finding) -> Fix | None:
+    """An instruction file is only ever edited, and never unasked: it may be a whole team's."""
+    fix, path = finding.fix, finding.path
+    if not (fix and is_instruction_file(path)):
+        return fix
+    if fix.action != "edit" or not survey.is_writable(path):
+        return None
+
+    def plan(draft: Draft) -> None:
+        draft.admit(path)
+        fix.plan(draft)
+
+    return Fix(fix.label, plan)
 
 
 def _run(module: ModuleType, survey: Survey) -> list[Finding]:

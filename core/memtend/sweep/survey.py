@@ -2,25 +2,37 @@
 
 import time
 from collections.abc import Collection
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from memtend.base.errors import MemtendError
 from memtend.folder.discovery import repository_root
 from memtend.folder.entry import Entry
 from memtend.folder.header import Header, read_header
 from memtend.folder.index_outline import Outline
-from memtend.folder.layout import is_archived, live_path, main_index, original_of, stem_of
+from memtend.folder.layout import (
+    is_archived,
+    is_instruction_file,
+    live_path,
+    main_index,
+    original_of,
+    stem_of,
+)
 from memtend.folder.links import Resolver
 from memtend.history.records import Change
 from memtend.history.usage import Tally
+from memtend.machine.following import follow, is_a_projects, start_of
 from memtend.machine.roles import kind_within
+from memtend.store.instruction_files import as_entry
 from memtend.store.rename import type_prefix
 from memtend.store.store import Store
 from memtend.store.symlinks import is_withheld, text_at
 
 if TYPE_CHECKING:
-    from memtend.sweep.project import Project
+    from memtend.machine.instruction_files import InstructionFile, Instructions
+    from memtend.sweep.project import Checkout, Project
 
 
 class Survey:
@@ -69,6 +81,41 @@ class Survey:
             else filter(None, map(self.store.catalog.entry, self.only))
         )
         return [file for file in files if original_of(file.path) and not file.withheld]
+
+    @cached_property
+    def instruction_files(self) -> list[Entry]:
+        """The instruction files that are to be judged, by their real paths."""
+        if self.only is None:
+            paths = [path for path, it in self._sent.items() if self.judges_instructions(it.real)]
+        else:
+            paths = [path for path in self.only if is_instruction_file(path)]
+        return [as_entry(self.store, path) for path in paths]
+
+    @cached_property
+    def start(self) -> Path:
+        """The folder whose sessions the instruction files are loaded for."""
+        return (self.repository or self._repo) if self._repo else start_of(self.store)
+
+    @cached_property
+    def clients(self) -> list[str]:
+        """Those that the person has."""
+        from memtend.machine.instruction_files import clients_in_use
+
+        return clients_in_use()
+
+    @cached_property
+    def loaded(self) -> "dict[str, Instructions]":
+        """What each client loads, whether or not the person has it."""
+        from memtend.machine.clients import CLIENTS
+        from memtend.machine.instruction_files import load_instructions
+
+        is_own = is_a_projects(self.store)
+        if is_own and self.only is None and self.start == start_of(self.store):
+            # A check is still worth showing when history cannot be written.
+            with suppress(MemtendError):
+                return follow(self.store, nested=True)
+        nested = is_own and (self.only is None or any(map(is_instruction_file, self.only)))
+        return {name: load_instructions(self.start, name, nested=nested) for name in CLIENTS}
 
     @cached_property
     def indexes(self) -> list[str]:
@@ -121,6 +168,23 @@ class Survey:
     def judges(self, path: str) -> bool:
         return self.only is None or path in self.only
 
+    def judges_instructions(self, file: Path) -> bool:
+        """Only a project's own store does, and not those that are memory or are managed."""
+        from memtend.machine.clients.loaders.claude import managed_folder
+
+        is_apart = not any(map(file.is_relative_to, (self.store.root, managed_folder().resolve())))
+        return is_apart and self.judges(file.as_posix()) and is_a_projects(self.store)
+
+    def is_writable(self, path: str) -> bool:
+        """Whether a fix may change this instruction file."""
+        followed = self.store.history.instruction_files.get(path)
+        return bool(followed and not followed.read_only and self.text(path))
+
+    def checkout_around(self, path: Path) -> "Checkout | None":
+        """The project's checkout, if `path` is part of it."""
+        is_inside = self.repository and repository_root(path) == self.repository
+        return self.project.checkout if is_inside and self.project else None
+
     def is_side_file(self, entry: Entry) -> bool:
         """Whether it was written as a plain document: with no header, and no type in its name."""
         return not (self.header(entry.path).blocks or type_prefix(stem_of(entry.path)))
@@ -134,6 +198,8 @@ class Survey:
     def _read(self, path: str) -> str:
         history = self.store.history
         head = history.heads.get(path)
+        if is_instruction_file(path) and (head.problem or not history.instruction_files.get(path)):
+            return self._sent[path].text if path in self._sent else ""
         if not head.problem:
             return history.text(head.blob)
         # Findings reach the agent too.
@@ -170,6 +236,12 @@ class Survey:
             return [entry for entry in self._live if entry.kind != "entry"]
         found = filter(None, map(self.store.catalog.entry, self.only))
         return [note for entry in found if (note := self._with_true_kind(entry)).kind != entry.kind]
+
+    @cached_property
+    def _sent(self) -> "dict[str, InstructionFile]":
+        """History keeps only Markdown of a modest size, but a client sends other files too."""
+        files = (file for loaded in self.loaded.values() for file in loaded.files)
+        return {file.real.as_posix(): file for file in files}
 
     @cached_property
     def _live(self) -> list[Entry]:

@@ -1,9 +1,9 @@
-"""Files that an entry cites, and that git shows to have gone or changed a lot since."""
+"""Files that an entry or an instruction file cites, and that git shows gone or much changed."""
 
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from datetime import date
 from functools import cache, partial
 from pathlib import Path
@@ -18,7 +18,7 @@ from memtend.sweep.findings import Finding, Fix, Rule, line_at, quote
 from memtend.sweep.git_log import Departure, revisions
 from memtend.sweep.project import Checkout, Citation, Project, find_citations
 from memtend.sweep.relevance import day_recorded
-from memtend.sweep.survey import Survey
+from memtend.sweep.survey import Survey, departures
 from memtend.text.dates import day_in
 from memtend.text.markdown import Edit, splice
 from memtend.text.sentences import sentence_around
@@ -62,6 +62,7 @@ _PRESENT = re.compile(
 )
 _CODE = re.compile(r"`[^`\n]*+`")
 _LABELS_A_URL = re.compile(r"[^\[\]\n]{0,40}+\]\(<?\w+://")
+_ENTRY_NAME = re.compile(r"(?:(?<![\w./-])|(?<=memory/))([\w-][\w.-]{0,200}\.md)(?![\w/-])")
 _CLIMB = re.compile(r"(?:\.{0,2}/)*")
 
 _FEWEST_LINES = 20
@@ -82,6 +83,7 @@ class _Changes(NamedTuple):
 
 def check(survey: Survey) -> Iterator[Finding]:
     yield from dead_references(survey)
+    yield from dead_entry_names(survey)
     yield from changed_files(survey)
 
 
@@ -89,15 +91,33 @@ def dead_references(survey: Survey) -> Iterator[Finding]:
     if not (project := survey.project):
         return
     checkout = project.checkout
-    cited = {citation.path for citations in project.cited.values() for citation in citations}
+    citing = project.cited | dict(_cited_by_instructions(survey))
+    cited = {citation.path for citations in citing.values() for citation in citations}
     gone = {path: departure for path in cited if (departure := checkout.departure(path))}
     for path in checkout.ignored(gone) if gone else ():
         gone.pop(path, None)
-    for entry in project.cited:
-        if not (entry.superseded or day_recorded(entry)) and (
-            dead := _dead_in(survey, project, entry, gone)
-        ):
+    for entry, citations in citing.items():
+        is_record = entry.kind != "instructions" and (entry.superseded or day_recorded(entry))
+        if not is_record and (dead := _dead_in(survey, project, entry, citations, gone)):
             yield _dead_finding(survey, entry, dead, checkout)
+
+
+def dead_entry_names(survey: Survey) -> Iterator[Finding]:
+    """Entries that one of the project's instruction files names, and that have left the folder."""
+    files = [it for it in survey.instruction_files if survey.start in Path(it.path).parents]
+    gone = departures(survey) if files else {}
+    for file in files if gone else ():
+        text = survey.text(file.path)
+        for name, start in _entries_named(survey, text, gone).items():
+            fate, now = gone[name].fate, gone[name].now
+            fix = Fix(f"Name {now}", partial(_rename, path=file.path, old=name, new=now))
+            yield DEAD.finding(
+                file.path,
+                f"It names the entry {name}, which was {fate}.",
+                (quote(line_at(text, start)),),
+                fix if fate == "renamed" else None,
+                key=name,
+            )
 
 
 def changed_files(survey: Survey) -> Iterator[Finding]:
@@ -131,11 +151,48 @@ def tells_of_the_past(text: str, start: int, end: int) -> bool:
     return _says_gone(text, start, end) or _is_history(text, start, end)
 
 
+def _entries_named(survey: Survey, text: str, among: Container[str]) -> dict[str, int]:
+    """Where each is first named, unless the name is also that of a file which is there."""
+    named: dict[str, int] = {}
+    for found in _ENTRY_NAME.finditer(text):
+        name = found[1]
+        if name not in among or os.path.lexists(survey.store.root / name):
+            continue
+        checkout = survey.project.checkout if survey.project else None
+        is_projects = checkout.knows(name) if checkout else os.path.lexists(survey.start / name)
+        if not (is_projects or tells_of_the_past(text, *found.span())):
+            named.setdefault(name, found.start())
+    return named
+
+
+def _rename(draft: Draft, path: str, old: str, new: str) -> None:
+    text = draft.text(path)
+    edits = (Edit(*it.span(1), new) for it in _ENTRY_NAME.finditer(text) if it[1] == old)
+    draft.amend(path, splice(text, edits))
+    draft.describe("update a file reference in", [path])
+
+
+def _cited_by_instructions(survey: Survey) -> Iterator[tuple[Entry, list[Citation]]]:
+    for file in survey.instruction_files:
+        folder = Path(file.path).parent
+        if file.path.endswith(".md") and (checkout := survey.checkout_around(folder)):
+            found = find_citations(survey.text(file.path), checkout)
+            # A name may start from the file's own folder, or be that of an entry.
+            places = [place for place in (folder, survey.store.root) if place != checkout.root]
+            yield (
+                file,
+                [it for it in found if not any(os.path.exists(at / it.name) for at in places)],
+            )
+
+
 def _dead_in(
-    survey: Survey, project: Project, entry: Entry, gone: dict[str, Departure]
+    survey: Survey,
+    project: Project,
+    entry: Entry,
+    citations: list[Citation],
+    gone: dict[str, Departure],
 ) -> dict[Departure, Citation]:
     """For each file that the entry takes to be there still, the first place where it does."""
-    citations = project.cited[entry]
     cited = defaultdict(list)
     for citation in citations:
         if citation.path in gone:
@@ -143,7 +200,8 @@ def _dead_in(
     if not cited:
         return {}
     text = survey.text(entry.path)
-    written = project.first_written(entry)
+    # An instruction file speaks of the present, whenever it was written.
+    written = None if entry.kind == "instructions" else project.first_written(entry)
     in_full = {citation.name for citation in citations}
     dead = {}
     for departure, mentions in cited.items():

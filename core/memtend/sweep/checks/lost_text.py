@@ -67,7 +67,7 @@ _STANDS_IN = rf"""(?ix) \W*+ (?:
 
 def check(survey: Survey) -> Iterator[Finding]:
     yield from mass_deletions(survey)
-    for entry in [*survey.entries, *survey.documents]:
+    for entry in [*survey.entries, *survey.documents, *survey.instruction_files]:
         # A handoff is meant to be replaced.
         if not entry.problem and entry.kind != "handoff":
             yield from _losses(survey, entry.path)

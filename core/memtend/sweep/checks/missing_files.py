@@ -1,11 +1,14 @@
-"""Files that an entry names in prose, and that neither the project nor the folder ever had."""
+"""Files that are named in prose, and that neither the project nor the folder ever had."""
 
 import os
 import posixpath
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
+from pathlib import Path
 
+from memtend.folder.layout import is_instruction_file
 from memtend.folder.link_syntax import Link
 from memtend.sweep.checks.broken_links import TYPED_NAME
 from memtend.sweep.checks.cited_files import tells_of_the_past
@@ -55,6 +58,9 @@ def check(survey: Survey) -> Iterator[Finding]:
         for entry in survey.entries
         if not (entry.problem or entry.superseded or is_finished(entry) or day_recorded(entry))
     }
+    for file in survey.instruction_files if checkout else ():
+        if file.path.endswith(".md") and survey.checkout_around(Path(file.path)):
+            named[file.path] = dict(islice(_unknown(survey, checkout, file.path), _MOST_MENTIONS))
     if not (names := {name for lines in named.values() for name in lines}):
         return
     explained = {posixpath.basename(path) for path in departures(survey)}
@@ -65,7 +71,9 @@ def check(survey: Survey) -> Iterator[Finding]:
             more = " and more" * (len(missing) > _NAMED_IN_MESSAGE)
             message = f"It names {listed}{more}, which cannot be found."
             evidence = quote_lines(dict.fromkeys(lines[name] for name in missing))
-            yield MISSING.finding(path, message, evidence, key=" ".join(missing), weight=0.9)
+            finding = MISSING.finding(path, message, evidence, key=" ".join(missing), weight=0.9)
+            # Only entries are verified.
+            yield replace(finding, route="none") if is_instruction_file(path) else finding
 
 
 def _unknown(survey: Survey, checkout: Checkout | None, path: str) -> Iterator[tuple[str, str]]:
@@ -91,7 +99,11 @@ def _unknown(survey: Survey, checkout: Checkout | None, path: str) -> Iterator[t
             continue
         if _NOT_CLAIMED.search(before) or _NOT_CLAIMED.search(after[:30]):
             continue
-        places = (survey.repository or survey.store.project, survey.store.root)
+        places = (
+            survey.repository or survey.store.project,
+            survey.store.root,
+            (survey.store.root / path).parent,
+        )
         is_there = any(os.path.lexists(os.path.join(place, name)) for place in places)
         if not is_there and not tells_of_the_past(text, start, end):
             yield name, line_at(text, start)

@@ -1,4 +1,4 @@
-"""Credentials in any file of the folder, the archive included."""
+"""Credentials in any file of the folder, the archive included, or in an instruction file."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -17,7 +17,7 @@ SECRET = Rule(
     "secret",
     "error",
     "Holds a secret",
-    "A key, token or password is in an entry, an index, the handoff, the journal or the archive.",
+    "A key, token or password is in any file of the memory folder, or in an instruction file.",
 )
 RULES = (SECRET,)
 AFTER_WRITE = True
@@ -28,6 +28,7 @@ _LEAD_IN = 60
 
 def check(survey: Survey) -> Iterator[Finding]:
     files = [*survey.entries, *survey.documents, *survey.copies, *_archive(survey)]
+    files += survey.instruction_files
     for path, kind in {file.path: file.kind for file in files}.items():
         text = survey.text(path)
         if not (secrets := find_secrets(text)):

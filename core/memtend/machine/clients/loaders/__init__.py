@@ -16,8 +16,9 @@ LARGEST = 4 * 2**20
 
 Scope = Literal["managed", "user", "project", "local"]
 Fault = Literal[
-    "unreadable", "huge", "missing-import", "import-cycle", "lost-scope", "not-loaded", "cut"
-]
+    "unreadable", "huge", "missing-import", "import-cycle", "lost-scope", "no-scope",
+    "not-loaded", "switched-off", "unapproved", "cut",
+]  # fmt: skip
 
 
 class InstructionFile(NamedTuple):
@@ -115,7 +116,7 @@ class Loader:
             if status.st_size <= LARGEST:
                 return decode(path.read_bytes())
             size = f"{status.st_size / 2**20:.1f}"
-            self.report("huge", path, f"At {size} MiB it is over the limit of 4, and is skipped.")
+            self.report("huge", path, f"At {size} MiB it is too large to load.")
         except (FileNotFoundError, NotADirectoryError):
             if os.path.islink(path):
                 self.report("unreadable", path, "It is a link to a file that is gone.")

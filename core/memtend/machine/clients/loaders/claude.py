@@ -37,6 +37,7 @@ from memtend.text.markdown import bare_prose
 HOPS = 4
 
 _OWN = ("CLAUDE.md", ".claude/CLAUDE.md")
+_MISSPELT = ("claude.md", "Claude.md", "CLAUDE.MD")
 _LOCAL = "CLAUDE.local.md"
 _AGENTS = ("AGENTS.md", ".claude/AGENTS.md")
 _RULES = ".claude/rules"
@@ -48,6 +49,8 @@ _MANAGED = {
 
 _IMPORT = r"(?<![^\s*|\[])@((?:[\w.-]|~?/)(?:\\ |[^\s\\*|\]])*)"
 _NOT_TEXT = r"(?i)\.(?:png|jpe?g|gif|webp|ico|svg|pdf|zip|gz|tar|mp[34]|woff2?|db|sqlite|bin)$"
+_LONGEST_POINTER = 400
+_OWN_SHARE = 0.2
 # What other tools call `paths`, and slips of the pen.
 _MISTAKEN_KEYS = ("globs", "glob", "path", "applyTo")
 
@@ -78,6 +81,9 @@ class ClaudeLoader(Loader):
             self._load_folder(folder, None)
         if not self._reads_agents_md:
             self._report_agents_md()
+        for path in (self.cwd / name for name in _MISSPELT):
+            if os.path.isfile(path) and not os.path.exists(self.cwd / "CLAUDE.md"):
+                self.report("not-loaded", path, "Claude Code looks for CLAUDE.md, spelt just so.")
 
     def index(self) -> Index | None:
         path = locate(self.cwd).default / INDEX
@@ -104,7 +110,9 @@ class ClaudeLoader(Loader):
     def _load_rules(self, folder: Path, place: _Place, base: Path) -> None:
         self.searched.append(folder)
         for path in _rules_in(folder, set()):
-            if real_path(path) != path and self._needs_approval(path, place):
+            if path.suffix != ".md":
+                self.report("not-loaded", path, "Claude Code loads only rules that end in .md.")
+            elif real_path(path) != path and self._needs_approval(path, place):
                 self._report_unapproved(path, "It links to a file")
             else:
                 self._load(path, place, base=base)
@@ -157,9 +165,9 @@ class ClaudeLoader(Loader):
             message = f"A glob that starts with * needs quotes, {always}"
             self.report("lost-scope", path, message, bare[0].strip())
             return ()
-        if not header.get("paths"):
-            self.report("lost-scope", path, f"`paths` is empty, {always}", "paths:")
-        return _globs_in(header.get_list("paths"))
+        if not (globs := _globs_in(header.get_list("paths"))):
+            self.report("no-scope", path, f"`paths` narrows nothing, {always}", "paths:")
+        return globs
 
     def _needs_approval(self, path: Path, place: _Place) -> bool:
         is_outside = not real_path(path).is_relative_to(self.cwd)
@@ -167,14 +175,22 @@ class ClaudeLoader(Loader):
 
     def _report_unapproved(self, file: Path, what: str, written: str = "") -> None:
         message = f"{what} outside the working folder, which Claude Code has no approval to load."
-        self.report("not-loaded", file, message, written)
+        self.report("unapproved", file, message, written)
 
     def _report_agents_md(self) -> None:
         switch = self._switches[-1]
         for path in (folder / name for folder in self._folders for name in _AGENTS):
-            if os.path.isfile(path) and not self.has(path):
+            if os.path.isfile(path) and not (self.has(path) or self._is_redundant(path)):
                 message = f"Claude Code does not load it, because there is a {switch.name}."
-                self.report("not-loaded", path, message)
+                self.report("switched-off", path, message)
+
+    def _is_redundant(self, agents: Path) -> bool:
+        """Whether it only points to CLAUDE.md, or is much the same as what does load."""
+        text = _as_sent(self.read(agents) or "")
+        lines = _lines_of(text)
+        own = lines.difference(*(_lines_of(file.text) for file in self.files))
+        is_pointer = len(text) < _LONGEST_POINTER and "CLAUDE.md" in text
+        return is_pointer or len(own) <= _OWN_SHARE * len(lines)
 
     def _is_excluded(self, path: Path, place: _Place) -> bool:
         return place.scope != "managed" and any(
@@ -220,6 +236,10 @@ def _as_sent(text: str) -> str:
     return "".join(text[start:end] for start, end in loaded_spans(text)).removeprefix(BOM)
 
 
+def _lines_of(text: str) -> set[str]:
+    return {line for line in map(str.strip, text.split("\n")) if line and line[0] != "#"}
+
+
 def _switches_in(folder: Path) -> Iterator[Path]:
     """The files that switch AGENTS.md off. The user's own, in `~/.claude`, is not one."""
     for path in (folder / name for name in (*_OWN, _LOCAL)):
@@ -239,7 +259,7 @@ def _rules_in(folder: Path, visited: set[Path]) -> Iterator[Path]:
     for path in (folder / name for name in names):
         if os.path.isdir(path):
             yield from _rules_in(path, visited)
-        elif path.suffix == ".md":
+        elif path.suffix.lower() in (".md", ".mdc", ".markdown"):
             yield path
 
 
