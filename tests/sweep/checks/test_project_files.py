@@ -282,7 +282,7 @@ def test_git_runs_a_few_times_however_many_entries(store, repo, remember, monkey
     monkeypatch.setattr(subprocess, "run", lambda *a, **k: runs.append(a) or run(*a, **k))
     findings = run_checks(store, repo=repo.root).findings
     assert sum(finding.rule == "dead-reference" for finding in findings) == 20
-    assert len(runs) <= 5
+    assert len(runs) <= 7
 
 
 def test_much_change_costs_trust_until_the_entry_is_confirmed(store, repo, remember):

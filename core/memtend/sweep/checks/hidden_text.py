@@ -24,7 +24,7 @@ _LEAD_IN = 40
 
 
 def check(survey: Survey) -> Iterator[Finding]:
-    for file in (*survey.entries, *survey.documents):
+    for file in (*survey.entries, *survey.documents, *survey.instruction_files):
         text = survey.text(file.path)
         if not (runs := [run for run in hidden_runs(text) if not run.typography]):
             continue
