@@ -66,6 +66,8 @@ add --type project --name queue --description "The job queue"
 edit queue --description "The queue of jobs"
 rename queue jobs
 retype jobs reference
+lock real-db
+unlock real-db
 tier jobs 0
 index stray
 guard no-stash --replay

@@ -18,6 +18,7 @@ from memtend.folder.layout import GLOBAL_MARK, is_instruction_file
 from memtend.folder.links import Resolver
 from memtend.history.feed import Item, recent_recalls, recent_turns
 from memtend.history.history import mass_deletion, still_gone
+from memtend.history.news import Notice
 from memtend.history.patches import Patch, patches_of
 from memtend.history.records import Change
 from memtend.history.turns import Prompt
@@ -29,6 +30,7 @@ from memtend.store.registry import require_writable
 from memtend.store.store import Store
 from memtend.store.symlinks import text_at
 from memtend.sweep.schedule import is_due
+from memtend_tui.remarks import Remark, Remarks, read_remarks
 from memtend_tui.roles import Roles
 
 if TYPE_CHECKING:
@@ -62,6 +64,7 @@ class Overview(NamedTuple):
     unseen: frozenset[str] = frozenset()
     unseen_in_roles: int = 0
     doubted: frozenset[str] = frozenset()
+    locked: frozenset[str] = frozenset()
 
 
 class Loads(NamedTuple):
@@ -115,17 +118,22 @@ class Handoff(NamedTuple):
 
 
 class Event(NamedTuple):
-    """A turn's `items` or a prompt's `recalls`. With a `place`, in that role's store."""
+    """A turn's `items`, a prompt's `recalls`, or the `notice` of a lock or a doubt.
+
+    With a `place`, it is in that role's store. `remarks` go by the id of a change or of the notice.
+    """
 
     items: tuple[Item, ...] = ()
     prompt: Prompt | None = None
     recalls: tuple[Recall, ...] = ()
     place: "Place | None" = None
     role: str = ""
+    notice: Notice | None = None
+    remarks: Mapping[int, Remark] = {}
 
     @property
-    def first(self) -> Change | Recall:
-        return self.items[0].changes[-1] if self.items else self.recalls[0]
+    def first(self) -> Change | Recall | Notice:
+        return self.items[0].changes[-1] if self.items else self.notice or self.recalls[0]
 
     @property
     def root(self) -> Path | None:
@@ -142,7 +150,8 @@ class Live(NamedTuple):
     """`events` are newest first. `diffs` are those of the few items that are likely to be in sight.
 
     `unlisted` counts the unseen changes that are too old to list, and `unlisted_missed` those of
-    them from before the panes `opened`. `deleted` is a mass deletion that still stands.
+    them from before the panes `opened`. `deleted` is a mass deletion that still stands, and
+    `breached` has the locked entries that are not as they were locked.
     """
 
     events: tuple[Event, ...] = ()
@@ -151,6 +160,7 @@ class Live(NamedTuple):
     unlisted: int = 0
     unlisted_missed: int = 0
     deleted: tuple[Change, ...] = ()
+    breached: tuple[str, ...] = ()
 
 
 class Findings(NamedTuple):
@@ -197,6 +207,7 @@ def read_overview(store: Store, roles: Roles) -> Overview:
         unseen=frozenset(history.unseen_paths()),
         unseen_in_roles=sum(len(role.store.history.unseen_paths()) for role in roles.apart),
         doubted=frozenset(history.decisions.doubted()),
+        locked=frozenset(history.locks.all()),
     )
 
 
@@ -277,6 +288,7 @@ def _badges(store: Store, entry: Entry) -> Iterator[str]:
     """A few words each, to stand after the entry's type. Empty ones are left out."""
     yield entry.status.lower()
     yield "pinned" * (entry.tier == ALWAYS)
+    yield "locked" * (entry.path in store.history.locks.all())
     yield "doubted" * (entry.path in store.history.decisions.doubted())
     confirmed = store.history.decisions.confirmed().get(entry.path)
     yield f"confirmed {long_age(confirmed)}" if confirmed else ""
@@ -295,13 +307,16 @@ def read_live(store: Store, roles: Roles, known: Live, in_sight: Collection[Diff
     """New events come in at the top, so the first few get their diffs before they are in sight."""
     history = store.history
     unseen = history.unseen(_LISTED_UNSEEN)
-    events = tuple(_events(store, roles, unseen))
+    remarks = read_remarks(store)
+    events = tuple(_events(store, roles, unseen, remarks))
     unlisted, missed = (
         history.count_unseen(unseen[0].id, before) if unseen else 0
         for before in (math.inf, known.opened)
     )
     deleted = still_gone(history, mass_deletion(history.unseen_around_deletions()))
-    live = Live(events, known.diffs, known.opened, unlisted, missed, tuple(deleted))
+    live = Live(
+        events, known.diffs, known.opened, unlisted, missed, tuple(deleted), remarks.breached
+    )
     return with_diffs(live, roles, in_sight)
 
 
@@ -315,9 +330,10 @@ def with_diffs(live: Live, roles: Roles, in_sight: Collection[DiffKey]) -> Live:
     return live._replace(diffs=diffs)
 
 
-def _events(store: Store, roles: Roles, unseen: list[Change]) -> Iterator[Event]:
+def _events(store: Store, roles: Roles, unseen: list[Change], remarks: Remarks) -> Iterator[Event]:
     kinds: list[Iterable[Event]] = [
-        [Event(*turn) for turn in recent_turns(store.history, unseen)],
+        [Event(*turn, remarks=remarks.on_changes) for turn in recent_turns(store.history, unseen)],
+        [Event(notice=notice, remarks=remarks.on_notices) for notice in remarks.notices],
         [Event(recalls=recalls) for recalls in recent_recalls(store.history)],
     ]
     for role in roles.all:
@@ -325,7 +341,8 @@ def _events(store: Store, roles: Roles, unseen: list[Change]) -> Iterator[Event]
         kinds.append([Event((), None, each, place, place.role) for each in recent_recalls(history)])
         if not role.prefix:
             turns = recent_turns(history, history.unseen(_LISTED_UNSEEN))
-            kinds.append([Event(*turn, (), place, place.role) for turn in turns])
+            said = read_remarks(role.store).on_changes
+            kinds.append([Event(*turn, (), place, place.role, None, said) for turn in turns])
     for event in heapq.merge(*kinds, key=lambda event: event.first.time, reverse=True):
         paths = [item.changes[0].path for item in event.items] or [event.first.path]
         inside = "" if event.place else roles.name_for(paths[0])

@@ -4,8 +4,9 @@ import time
 from collections.abc import Collection
 
 from memtend.base.characters import for_agent, one_line, shortened
+from memtend.history.write_backs import written_back
 from memtend.store.store import Store
-from memtend.sweep.findings import Finding
+from memtend.sweep.findings import Finding, quote
 from memtend.sweep.relative_dates import undated_in
 from memtend.sweep.runner import digest, run_checks
 
@@ -14,7 +15,21 @@ _LONGEST = 400
 
 def problem_with(store: Store, paths: Collection[str]) -> str:
     """Empty if the write is fine, or only has what the agent was warned of before."""
-    return " ".join(filter(None, [_first_problem(store, paths), _undated(store, paths)]))
+    remarks = (remark(store, paths) for remark in (_written_back, _first_problem, _undated))
+    return " ".join(filter(None, remarks))
+
+
+def _written_back(store: Store, paths: Collection[str]) -> str:
+    for path in paths:
+        for change in store.history.of_entry(path, 1):
+            if found := written_back(store.history, change):
+                place = f" (in {found.removal.path})" * (found.removal.path != path)
+                return one_line(
+                    f"memtend: {path} now says again what the user {found.verb}{place}: "
+                    f'"{quote(found.sentence)}" Take it out, unless they have since asked for it. '
+                    "They are told of this too."
+                )
+    return ""
 
 
 def _undated(store: Store, paths: Collection[str]) -> str:

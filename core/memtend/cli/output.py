@@ -130,18 +130,20 @@ def change_row(change: Change) -> list[Cell]:
     ]
 
 
-def report_operation(operation: Operation, as_json: bool) -> None:
+def report_operation(operation: Operation, as_json: bool, *, changed: bool = False) -> None:
+    """`changed` is for one that did something, but to no file."""
+    changed = changed or bool(operation.id)
     if as_json:
         print_json(
             {
-                "changed": bool(operation.id),
+                "changed": changed,
                 "action": operation.action,
                 "summary": operation.summary,
                 "paths": operation.paths,
             }
         )
     else:
-        say(f"Done: {operation.summary}" if operation.id else "Nothing changed.")
+        say(f"Done: {operation.summary}" if changed else "Nothing changed.")
 
 
 def report_forgotten(what: str, copies: list[str]) -> None:

@@ -45,14 +45,15 @@ _PLACEMENT_MARKS = {"cut": "not loaded", "unindexed": "unindexed"}
 def list_entries(store: Store, where: Filter, limit: int | None, as_json: bool) -> None:
     """List the entries, in the order of the index.
 
-    JSON: [{path, name, description, type, indexed, status, modified, problem, link}]
+    JSON: [{path, name, description, type, indexed, status, modified, problem, link, locked}]
     """
     entries = list(filter(where.matches, store.entries(archived=where.archived)))
     entries = (entries if where.archived else without_role_notes(store.root, entries))[:limit]
+    locks = store.history.locks.all()
     if as_json:
-        print_json([entry_json(entry) for entry in entries])
+        print_json([entry_json(entry) | {"locked": entry.path in locks} for entry in entries])
     elif entries:
-        print_table(map(_row, entries))
+        print_table(_row(entry, entry.path in locks) for entry in entries)
     elif not store.root.exists():
         note(FOLDER_GONE)
     elif where != Filter():
@@ -88,10 +89,12 @@ def show(store: Store, entry: str, version: int | None, as_json: bool) -> None:
         note(f"Confirmed {long_age(moment)}.")
 
 
-def _row(entry: Entry) -> list[Cell]:
+def _row(entry: Entry, is_locked: bool) -> list[Cell]:
     placement = "" if entry.archived else _PLACEMENT_MARKS.get(entry.placement, "")
     link = entry.target and f"{'unseen ' * entry.withheld}link to {entry.target}"
-    marks = "".join(f"[{mark}] " for mark in (link, placement, entry.status) if mark)
+    marks = "".join(
+        f"[{mark}] " for mark in (link, "locked" * is_locked, placement, entry.status) if mark
+    )
     return [
         type_cell(entry.type),
         Cell(short_age(entry.modified), "dim"),

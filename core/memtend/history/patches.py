@@ -76,6 +76,11 @@ def patches_of(history: History, item: Item) -> tuple[Patch, ...]:
     return tuple(patches)
 
 
+def only_stamps(history: History, before: int, after: int) -> bool:
+    """Whether two versions differ in nothing but the client's stamps and line endings."""
+    return not _patch(history, Change(0, 0, 0, "outside", "edit", "", before, after)).hunks
+
+
 def numbered(patches: tuple[Patch, ...]) -> list[tuple[Patch, Hunk]]:
     """An item's hunks, each at the place that is its number."""
     return [(patch, hunk) for patch in patches for hunk in patch.hunks]

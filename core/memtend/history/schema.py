@@ -237,10 +237,11 @@ CREATE TABLE listeners (
 ) WITHOUT ROWID;
 CREATE TABLE locks (
     path TEXT PRIMARY KEY,
-    since INTEGER NOT NULL,
-    blob INTEGER,
+    blob INTEGER NOT NULL,
     index_path TEXT NOT NULL,
-    line TEXT NOT NULL
+    line TEXT NOT NULL,
+    pruned INTEGER NOT NULL,
+    repair INTEGER NOT NULL
 ) WITHOUT ROWID;
 CREATE TABLE guards (
     path TEXT NOT NULL,

@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from memtend.base.characters import counted, newline_of, one_line
+from memtend.base.characters import counted, newline_of, one_line, split_lines
 from memtend.base.errors import ConflictError, MemtendError
 from memtend.folder.cues import cues_in
 from memtend.folder.entry import Entry
@@ -23,8 +23,10 @@ from memtend.store import index_lines
 from memtend.store.archive import archive
 from memtend.store.draft import Draft
 from memtend.store.edits import Revision, revise
+from memtend.store.operations import Plan
 from memtend.store.store import Store
-from memtend.text.secrets import find_secrets
+from memtend.text.diff import Hunk, hunks
+from memtend.text.secrets import find_secrets, mask, masked_line
 from memtend.text.sentences import sentence_spans
 
 # An `outdated` one cannot be applied, because a file that it is about has changed.
@@ -111,6 +113,30 @@ def propose(history: History, new: Proposal) -> Proposal:
     ]
     dated = [part._replace(blob=history.heads.get(part.path).blob) for part in parts]
     return new._replace(id=history.verifications.propose(new.verdict, new.why, new.request, dated))
+
+
+def propose_plan(store: Store, path: str, plan: Plan, why: str) -> Proposal:
+    """Put in the inbox what `plan` would do to this entry, and change nothing."""
+    store.catch_up()
+    draft = Draft(store.root, store.history, store.catalog)
+    before = draft.text(path)
+    plan(draft)
+    if (after := draft.text(path)) == before:
+        raise MemtendError(f"{path} already says that.")
+    edit = Edit("replace", path, *_differing_part(mask(before), mask(after)))
+    return propose(store.history, Proposal(0, path, "suggested", masked_line(why), (), (edit,)))
+
+
+def _differing_part(before: str, after: str) -> tuple[str, str]:
+    """The lines that differ, with as many above them as it takes to tell where they are."""
+    old, new = split_lines(before), split_lines(after)
+    found = hunks(old, new) or [Hunk(0, len(old), 0, len(new))]
+    start, end = found[0].start, found[-1].end
+    while start and len(occurrences("".join(old[start:end]), before)) != 1:
+        start = max(2 * start - end - 1, 0)
+    if len(occurrences("".join(old[start:end]), before)) != 1:
+        return before, after
+    return "".join(old[start:end]), "".join(new[start : found[-1].new_end])
 
 
 def draft_proposal(

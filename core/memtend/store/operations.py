@@ -61,6 +61,10 @@ def carry_out(
             if not (steps := draft.plan()):
                 return Operation(0, action, "nothing to change", ()), draft
             writes = [step.write for step in steps]
+            if store.history.locks.all(pruned=True):
+                from memtend.store.locks import uphold
+
+                uphold(store, action, draft, writes)
             _answer_for(store, [write for write in writes if is_instruction_file(write.path)])
             try:
                 apply(store.root, store.history, writes)

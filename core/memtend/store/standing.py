@@ -84,6 +84,8 @@ class Standings:
         if kind_of(path) != "entry" or not self._history.may_be_unseen(path):
             return False
         _, _, settled = self._history.decisions.last_word(path)
+        if path in self._history.locks.all():
+            return False  # What is served is the text that the person locked.
         accepted_until = max(settled, self._history.fact("upgraded") or 0.0)
         for change in self._history.of_entry(path):
             if change.action == "draft" or change.incidental:

@@ -151,7 +151,11 @@ def _revision_held(catalog: Catalog, history: History) -> int:
 
 
 def _states(history: History, heads: list[Head], progress: Progress | None) -> Iterator[FileState]:
+    locks = history.locks.all()
     for done, head in enumerate(heads):
+        if head.present and (lock := locks.get(head.path)):
+            # All that is served to the agent comes from the cache, so it gets the locked text.
+            head = head._replace(blob=lock.blob, problem="")
         yield _state_of(history, head, withheld=is_withheld(history, head))
         if progress:
             progress(done, len(heads))

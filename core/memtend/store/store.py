@@ -108,6 +108,8 @@ class Store(Storage):
         if version is not None:
             change = find_version(self.history, path, version)
             return self.history.text(change.after or change.before)
+        if self.actor != "you" and (lock := self.history.locks.all().get(path)):
+            return self.history.text(lock.blob)
         head = self.history.heads.get(path)
         if link_in(head.problem):
             if self.actor != "you" and is_withheld(self.history, head):

@@ -18,7 +18,7 @@ from memtend_tui.actions import bindings_for
 from memtend_tui.keymap import key_for
 from memtend_tui.panes.change import ChangePane, Stop, stops_in
 from memtend_tui.panes.live_feed import Feed
-from memtend_tui.panes.live_items import ChangeItem, LiveItem, RecallItem, TurnItem
+from memtend_tui.panes.live_items import ChangeItem, LiveItem, NoticeItem, RecallItem, TurnItem
 from memtend_tui.snapshot import DiffKey, Event, Snapshot
 from memtend_tui.untrusted import plain, refuse
 from memtend_tui.widgets.lists import on_cursor
@@ -64,6 +64,12 @@ class LivePane(Widget, can_focus=True):
     class Reverted(Message):
         event: Event
         hunk: Stop | None = None
+
+    @dataclass
+    class PutBack(Message):
+        """These locked entries are to be as they were locked."""
+
+        paths: tuple[str, ...]
 
     @dataclass
     class Rejected(Message):
@@ -125,7 +131,7 @@ class LivePane(Widget, can_focus=True):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "restore_deleted":
-            return bool(self._snapshot.live.deleted)
+            return bool(self._snapshot.live.deleted or self._snapshot.live.breached)
         if action == "leave_diff":
             return self._hunk is not None
         if action in ("mark_seen", "mark_all_seen") and self._all_seen():
@@ -258,7 +264,11 @@ class LivePane(Widget, can_focus=True):
         self.post_message(self.Reverted(chosen, self._stop))
 
     def action_restore_deleted(self) -> None:
-        self.post_message(self.Reverted(Event((Item(self._snapshot.live.deleted),))))
+        live = self._snapshot.live
+        if live.deleted:
+            self.post_message(self.Reverted(Event((Item(live.deleted),))))
+        else:
+            self.post_message(self.PutBack(live.breached))
         self._move_to(0)
 
     def on_resize(self) -> None:
@@ -319,6 +329,9 @@ class LivePane(Widget, can_focus=True):
         self._follow_cursor()
 
     def _items_of(self, event: Event) -> Iterator[LiveItem]:
+        if event.notice:
+            yield NoticeItem(event, self._title_at, event.notice)
+            return
         if not event.items:
             yield RecallItem(event, self._title_at)
             return
@@ -412,10 +425,15 @@ class LivePane(Widget, can_focus=True):
         return sum(item.unseen and item.changes[-1].time < before for item in items)
 
     def _alarm(self) -> Content | None:
-        if not (deleted := self._snapshot.live.deleted):
-            return None
-        key = key_for(self.app, "restore_deleted")
-        return Content.styled(f"! {len(deleted):,} deleted · {key} restores all", "bold $error")
+        live, key = self._snapshot.live, key_for(self.app, "restore_deleted")
+        if live.deleted:
+            return Content.styled(
+                f"! {len(live.deleted):,} deleted · {key} restores all", "bold $error"
+            )
+        if live.breached:
+            names = ", ".join(self._title_at(path) or plain(path) for path in live.breached)
+            return Content.styled(f"! lock broken · {key} restores {names}", "bold $error")
+        return None
 
     def _all_seen(self) -> Content | None:
         return None if any(item.unseen for item in self._feed.items) else _ALL_SEEN

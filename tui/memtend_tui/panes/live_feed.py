@@ -128,7 +128,9 @@ class Feed:
         heading = start + item.heading(self.width - start.cell_length)
         # What has been dealt with shrinks to one row, and leaves the room to what has not.
         unfolded = item.unseen or place == self.cursor
-        return [heading, *self._details_of(item)] if unfolded else [heading]
+        indent = _INDENT * (1 + item.nested)
+        rows = [heading, *(row.pad_left(indent) for row in item.remark(self.width - indent))]
+        return [*rows, *self._details_of(item)] if unfolded else rows
 
     def _details_of(self, item: LiveItem) -> list[Content]:
         indent = _INDENT * (1 + item.nested)

@@ -1,7 +1,7 @@
 """What the Live pane lists: turns, the files that each changed, and recalls."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from itertools import islice
 
 from rich.cells import cell_len
@@ -11,6 +11,7 @@ from memtend.base.characters import counted, one_line, spelt_out
 from memtend.folder.header import read_header
 from memtend.folder.layout import live_path
 from memtend.history.feed import Item
+from memtend.history.news import Notice
 from memtend.history.patches import Patch
 from memtend.history.usage import Recall
 from memtend_tui.panes.change import hunk_lines
@@ -25,6 +26,7 @@ _EXCERPT_LINES = 40
 _EXCERPT_LENGTH = 20_000
 _OF_CHANGES = frozenset({"open_change", "expand_change", "mark_seen", "revert"})
 _GAP = "  "
+_DECIDED = {"lock": "locked", "unlock": "unlocked", "doubt": "doubted", "trust": "trusted"}
 
 # What the list calls the entry at a path. Empty if it has none there.
 Titles = Callable[[str], str]
@@ -64,6 +66,18 @@ class LiveItem(ABC):
 
     @abstractmethod
     def details(self, width: int, height: int) -> list[Content]: ...
+
+    def remark(self, width: int) -> list[Content]:
+        """One row that stays in sight when the details are folded away, or none."""
+        if not (remark := next(filter(None, map(self.event.remarks.get, self._ids)), None)):
+            return []
+        text = remark.text if cell_len(remark.text) <= width else remark.short
+        return [Content.styled(text, remark.style)]
+
+    @property
+    def _ids(self) -> Iterable[int]:
+        """Those that a remark on it goes by."""
+        return ()
 
     def _label(self, path: str, width: int) -> str:
         """Its title. A file that has none, or is a role's, goes by its path."""
@@ -170,6 +184,11 @@ class ChangeItem(LiveItem):
         opening = islice((line for line in lines if line.text.strip()), height)
         return excerpt(opening, width, height) or [_note("only spacing changed")]
 
+    @property
+    def _ids(self) -> Iterable[int]:
+        item = self.items[0]
+        return (*(change.id for change in item.changes), *item.key)
+
     def _tally(self) -> Content:
         own = [each for each in self.patches or () if not (each.change.incidental or each.is_whole)]
         added = sum(len(hunk.added) for patch in own for hunk in patch.hunks)
@@ -195,6 +214,30 @@ def _gist(sign: str, text: str, width: int, height: int) -> list[Content]:
 
 def _note(text: str) -> Content:
     return Content.styled(text, "$text-muted")
+
+
+class NoticeItem(LiveItem):
+    """Something that the person decided of an entry, without changing it."""
+
+    actions = frozenset({"open_change"})
+
+    def __init__(self, event: Event, titles: Titles, notice: Notice) -> None:
+        super().__init__(event, titles, "notice", notice.id)
+        self._notice = notice
+
+    def path(self, part: int) -> str:
+        return self._notice.path
+
+    def heading(self, width: int) -> Content:
+        start = Content.assemble(("you", "$primary"), f" {_DECIDED[self._notice.kind]} ")
+        return start + self._label(self._notice.path, width - start.cell_length)
+
+    def details(self, width: int, height: int) -> list[Content]:
+        return []
+
+    @property
+    def _ids(self) -> Iterable[int]:
+        return (self._notice.id,)
 
 
 class RecallItem(LiveItem):

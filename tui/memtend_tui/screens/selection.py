@@ -124,6 +124,10 @@ class EntryKeys(Widget):
         if paths := self._paths():
             self._doubt(paths, not self._workspace.snapshot.overview.doubted >= set(paths))
 
+    def action_lock(self) -> None:
+        if paths := self._paths():
+            self._lock(paths, not self._workspace.snapshot.overview.locked >= set(paths))
+
     def action_set_tier(self) -> None:
         if not (paths := self._paths()):
             return
@@ -199,6 +203,17 @@ class EntryKeys(Widget):
             await run(self._store.history.decisions.doubt, path, doubted)
         self.app.clear_notifications()
         self.notify("Doubted: the next sweep asks about it." if doubted else "No longer doubted.")
+        self.unmark()
+        await self._workspace.renew()
+        self._workspace.checker.check_again()
+
+    @job("Locking", writes=True)
+    async def _lock(self, paths: list[str], locked: bool) -> None:
+        from memtend.store.locks import lock, unlock
+
+        await run(lock if locked else unlock, self._store, paths)
+        self.app.clear_notifications()
+        self.notify("Locked: the agent can only propose a change." if locked else "Unlocked.")
         self.unmark()
         await self._workspace.renew()
         self._workspace.checker.check_again()
@@ -399,6 +414,12 @@ class Activity(Container, EntryKeys):
             await write(partial(review.revert_items, store, message.event.items), store)
         await self._workspace.renew()
         self.live.go_on()
+
+    @job("Putting back", writes=True)
+    async def on_live_pane_put_back(self, message: LivePane.PutBack) -> None:
+        from memtend.store.locks import put_back
+
+        await write(partial(self._store.perform, "restore", partial(put_back, paths=message.paths)))
 
     @job("Marking", writes=True)
     async def on_live_pane_rejected(self, message: LivePane.Rejected) -> None:

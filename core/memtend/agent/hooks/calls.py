@@ -12,6 +12,7 @@ from memtend.agent.hooks.answers import Stop
 from memtend.agent.hooks.events import Event
 from memtend.agent.hooks.log import logged
 from memtend.agent.hooks.triggers import stop_for_guard, tell_triggered
+from memtend.agent.hooks.verdicts import news_for, stop_for_lock
 from memtend.base.errors import BusyError
 from memtend.machine.global_store import global_folder
 from memtend.store.store import Store
@@ -20,8 +21,14 @@ from memtend.store.store import Store
 _BACKLOG = 300
 # Whatever makes one of these speak must also keep `shortcut.is_idle` from being true.
 # One that fails is logged, and the others still have their say.
-_STOPPERS: tuple[Callable[[Store, Event], Stop | None], ...] = (stop_for_guard,)
-_TELLERS: tuple[Callable[[Sequence[Store], Event], str], ...] = (tell_triggered,)
+_STOPPERS: tuple[Callable[[Store, Event], Stop | None], ...] = (
+    stop_for_lock,
+    stop_for_guard,
+)
+_TELLERS: tuple[Callable[[Sequence[Store], Event], str], ...] = (
+    news_for,
+    tell_triggered,
+)
 
 
 def stop_for(stores: Sequence[Store], event: Event) -> Stop | None:

@@ -5,10 +5,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from memtend.agent.hooks import background, handlers
+from memtend.agent.hooks import background, handlers, verdicts
 from memtend.agent.hooks.answers import Answer
 from memtend.agent.hooks.events import Event
 from memtend.agent.hooks.log import logged, record_run
+from memtend.base.bell import may_have_news
+from memtend.base.characters import utf16_length
 from memtend.base.errors import NoStoreError
 from memtend.base.paths import ROLE_VARIABLE, data_home
 from memtend.base.settings import AUDIT_ENABLED, BACKGROUND_SYNC, KEEP_SESSIONS, mistakes
@@ -73,11 +75,33 @@ def respond(event: Event, scope: Scope) -> Answer:
         return answer._replace(arguments=scope.signed_input(event))
     if event.moment == "failure":
         return _about_call(event, scope)
-    context = handle(event, scope)
+    news = ""
+    with logged(event.name):
+        news = _news(event, scope)
+    context = handle(_leaving_room_for(news, event), scope)
+    context = "\n\n".join(filter(None, (news, context)))
     if event.moment == "tool" and (event.error or not event.client.can_tell):
         with logged(event.name):
             context = "\n\n".join(filter(None, (context, _about_call(event, scope).context)))
     return Answer(context)
+
+
+def _news(event: Event, scope: Scope) -> str:
+    """Ask before the brief is made: what is decided meanwhile is then told twice, not never."""
+    is_subagent = event.listener != event.session
+    if event.moment == "start" or (event.moment == "delegate" and is_subagent):
+        stores, _ = _stores_of(event, scope)
+        verdicts.begin_listening(stores, event)
+        return verdicts.warn_of_breaches(stores)
+    if event.moment == "end" or (event.moment == "report" and is_subagent):
+        verdicts.stop_listening(_stores_of(event, scope)[0], event)
+    elif event.moment in ("prompt", "tool") and may_have_news(event.listener):
+        return verdicts.news_for(_stores_of(event, scope)[0], event)
+    return ""
+
+
+def _leaving_room_for(text: str, event: Event) -> Event:
+    return event._replace(client=event.client._replace(cap=event.client.cap - utf16_length(text)))
 
 
 def _about_call(event: Event, scope: Scope) -> Answer:

@@ -35,7 +35,7 @@ def is_idle(event: Event, options: Sequence[str | None]) -> bool:
         if event.may_leave_a_trace:
             return False
         if event.client.can_tell:
-            return True
+            return not bell.may_have_news(event.listener)
     with suppress(OSError, ValueError, LookupError, TypeError, sqlite3.Error):
         return _is_idle(event, _notes()[_key(event, options)])
     return False

@@ -25,6 +25,7 @@ from memtend.folder.cues import Cues, checked_cues, with_cues
 from memtend.folder.entry import Entry
 from memtend.folder.layout import ARCHIVE
 from memtend.history.records import Operation
+from memtend.inbox.edits import propose_plan
 from memtend.machine.global_store import GLOBAL_PREFIX, global_beside, is_global
 from memtend.machine.roles import role_subfolders
 from memtend.search.fulltext import SNIPPET_LENGTH
@@ -153,6 +154,9 @@ def update(
     when: _When = None,
     commands: _Commands = None,
     files: _Files = None,
+    propose: Annotated[
+        str, Field(max_length=500, description="If it is locked: your reason, for the user.")
+    ] = "",
 ) -> str:
     """Correct or extend an entry: replace a passage, append, or set the description or a list.
 
@@ -176,6 +180,10 @@ def update(
         # A value may look like a secret only beside the words that were already there.
         refuse_secrets(draft.text(found.path), "the updated file", before=before)
 
+    if propose.strip():
+        if propose_plan(store, found.path, plan, propose).state == "rejected":
+            return f"The user has already rejected such a change to {found.path}."
+        return f"Proposed. {found.path} holds as it is until the user accepts this in the inbox."
     if not store.perform("edit", plan).paths:
         return f"{found.path} already says that."
     was = f" Its description was: {found.description}" if description and found.description else ""
@@ -254,6 +262,7 @@ def _heading(store: Store, entry: Entry) -> str:
         entry.status,
         "archived" if entry.archived else "",
         f"superseded by {entry.superseded_by}" if entry.superseded_by else "",
+        "locked" if entry.path in store.history.locks.all() else "",
         Standings(store).of(entry).words,
         "a link that the user has yet to see" if entry.withheld else "",
         f"changed {long_age(entry.modified)}",

@@ -1,0 +1,80 @@
+"""How the person's verdicts reach a session: as news, and as a refusal to write what is locked."""
+
+from collections.abc import Sequence
+
+from memtend.agent.hooks.answers import Stop
+from memtend.agent.hooks.events import Event
+from memtend.agent.hooks.log import logged
+from memtend.base import bell
+from memtend.base.characters import shortened
+from memtend.base.filenames import is_respelling
+from memtend.machine.global_store import GLOBAL_PREFIX, is_global
+from memtend.store.store import Store
+
+# With more files than this to take in, locks are judged by what history already holds.
+_BACKLOG = 300
+
+
+def begin_listening(stores: Sequence[Store], event: Event) -> None:
+    """What came before a new context is no news to it. One that goes on keeps its place."""
+    is_new = event.text("source") not in ("resume", "compact")
+    token, since = bell.last_ring(), bell.last_answered(event.listener)
+    is_behind = False
+    for store in stores:
+        news = store.history.news
+        with store.history.database.transaction():
+            heard = None if is_new else news.heard(event.listener, since)
+            news.listen(event.listener, heard)
+            is_behind |= heard is not None and bool(news.after(heard))
+    bell.answer(event.listener, b"behind" if is_behind else token)
+
+
+def stop_listening(stores: Sequence[Store], event: Event) -> None:
+    for store in stores:
+        store.history.news.leave(event.listener)
+    bell.hang_up(event.listener)
+
+
+def news_for(stores: Sequence[Store], event: Event) -> str:
+    if not bell.may_have_news(event.listener):
+        return ""
+    from memtend.agent.steering import OPENING, take_news
+
+    token, since = bell.last_ring(), bell.last_answered(event.listener)
+    told = []
+    for store in stores:
+        # A store that is busy keeps its news for the next call.
+        with logged(event.name):
+            told.append(take_news(store, event.listener, since, _prefix(store)))
+    if len(told) == len(stores):
+        with logged(event.name):
+            bell.answer(event.listener, token)
+    lines = [line for each in told for line in each]
+    return shortened("\n".join([OPENING, *lines]), event.client.cap // 2) if lines else ""
+
+
+def warn_of_breaches(stores: Sequence[Store]) -> str:
+    if not (guarded := [store for store in stores if store.history.locks.all()]):
+        return ""
+    from memtend.agent.steering import breach_warnings
+
+    for store in guarded:
+        store.catch_up_within(_BACKLOG)
+    return "\n".join(line for store in guarded for line in breach_warnings(store, _prefix(store)))
+
+
+def stop_for_lock(store: Store, event: Event) -> Stop | None:
+    """The file may be in any store, such as that of a role or of another project."""
+    for file in event.files if event.may_break_a_lock else ():
+        for root in filter(store.registry.find, file.parents):
+            owner = store if root == store.root else store.beside(root)
+            for path in owner.history.locks.all():
+                if root / path == file or is_respelling(root / path, file):
+                    from memtend.store.locks import refusal
+
+                    return Stop("deny", f"memtend: {refusal(path)}")
+    return None
+
+
+def _prefix(store: Store) -> str:
+    return GLOBAL_PREFIX * is_global(store)

@@ -1,0 +1,197 @@
+"""Telling a running session what the person has decided: what no longer holds, and what does."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import takewhile
+from typing import NamedTuple
+
+from memtend.base.characters import counted, for_agent, one_line, shortened
+from memtend.folder.header import METADATA, STAMPS, read_header
+from memtend.folder.layout import kind_of
+from memtend.history.history import History
+from memtend.history.records import Change
+from memtend.history.untold import Outcome, Verb, outcomes
+from memtend.store.locks import HOW_TO_PROPOSE, breaches
+from memtend.store.store import Store
+from memtend.text.secrets import mask
+from memtend.text.sentences import split_sentences
+
+OPENING = "memtend: the user has changed your memory. This overrides what you read or were given."
+
+# Files are quoted until their lines take this many characters. The rest are named or counted.
+_ROOM = 1_200
+_MOST_NAMED = 12
+_MOST_QUOTES = 3
+_LONGEST_QUOTE = 200
+_LONGEST_NAME = 120
+# Characters kept before the place where two long sentences part.
+_LEAD = 40
+# A larger file is only named: masking it would hold up the hook.
+_LARGEST_QUOTED = 200_000
+
+# In the order of telling: what could mislead comes first.
+_WORDING: dict[Verb, tuple[str, str]] = {
+    "edited": ("Edited", ""),
+    "pruned": ("Removed", "Do not rely on it, or save it again."),
+    "doubted": ("Doubted", "Check it before you rely on it."),
+    "added": ("Added", ""),
+    "locked": ("Locked", "You can propose a change to it, but not make one."),
+    "archived": ("Archived", "It is no longer current."),
+    "renamed": ("Renamed", ""),
+    "unlocked": ("Unlocked", ""),
+    "trusted": ("No longer doubted:", ""),
+}
+
+
+class Telling(NamedTuple):
+    """`notices` are the ids of those that the `lines` tell of."""
+
+    lines: list[str]
+    notices: set[int]
+
+
+def take_news(store: Store, listener: str, since: float, prefix: str = "") -> list[str]:
+    """The lines that it has yet to hear, which then count as told. `prefix` goes before paths.
+
+    `since` is when it last heard from any store, for one that was not there when it began.
+    """
+    history = store.history
+    # The person may have edited one of these through another project's store.
+    if followed := history.instruction_files.maybe_changed():
+        store.catch_up(followed)
+    with history.database.transaction():
+        notices = history.news.after(history.news.heard(listener, since))
+        telling = _tell(history, outcomes(history, notices), prefix)
+        history.news.mark_told(telling.notices)
+        history.news.listen(listener)
+    return telling.lines
+
+
+def breach_warnings(store: Store, prefix: str = "") -> list[str]:
+    """For a new session: the client loads the files as they are, whatever is locked."""
+    lines = []
+    for breach in breaches(store)[:_MOST_QUOTES]:
+        lines.append(
+            f"memtend: the user locked {_name(breach.lock.path, prefix)}, and {breach.what} "
+            f"without their consent. Only what they locked holds. {HOW_TO_PROPOSE}"
+        )
+        lines += _quoted("Locked", _gist(store.history, breach.lock.blob))
+    return lines
+
+
+def _tell(history: History, found: list[Outcome], prefix: str) -> Telling:
+    lines: list[str] = []
+    notices: set[int] = set()
+    rest: dict[Verb, list[str]] = {}
+    for outcome in sorted(found, key=lambda outcome: list(_WORDING).index(outcome.verb)):
+        if sum(map(len, lines)) > _ROOM:
+            rest.setdefault(outcome.verb, []).append(_name(_subject(outcome), prefix))
+        elif told := list(_lines_of(history, outcome, prefix)):
+            lines += told
+        else:
+            continue
+        notices |= outcome.notices
+    for verb, names in rest.items():
+        named = names[: _MOST_NAMED // len(rest)]
+        more = f" and {counted(len(names) - len(named), 'more file')}" * (named != names)
+        lines.append(f"- {_WORDING[verb][0]} {', '.join(named)}{more}.")
+    if rest:
+        lines.append("Read an entry again before you rely on it.")
+    return Telling(lines, notices)
+
+
+def _lines_of(history: History, outcome: Outcome, prefix: str) -> Iterator[str]:
+    """None for an edit that changed nothing that is said, such as spacing."""
+    verb, path = outcome.verb, outcome.path
+    quotes: list[str] = []
+    if verb == "edited":
+        quotes = _difference(history, outcome)
+        if not quotes and outcome.origin == path:
+            return
+        verb = verb if quotes else "renamed"
+    elif verb in ("pruned", "archived"):
+        quotes = _quoted("It said", _gist(history, outcome.changes[0].before))
+    elif verb in ("added", "doubted"):
+        blob = outcome.changes[-1].after if outcome.changes else history.heads.get(path).blob
+        quotes = _quoted("It says", _gist(history, blob))
+    action, advice = _WORDING[verb]
+    subject = _name(_subject(outcome), prefix)
+    if verb in ("edited", "renamed") and outcome.origin != path:
+        subject += f", which is now {_name(path, prefix)}"
+    yield f"- {action} {subject}. {advice}".rstrip()
+    yield from quotes
+
+
+def _subject(outcome: Outcome) -> str:
+    """The path by which the agent knows it."""
+    return outcome.path if outcome.verb == "added" else outcome.origin or outcome.path
+
+
+def _name(path: str, prefix: str) -> str:
+    name = path if os.path.isabs(path) else prefix + path
+    return one_line(mask(name if len(name) <= _LONGEST_NAME else f"…{name[-_LONGEST_NAME:]}"))
+
+
+def _difference(history: History, outcome: Outcome) -> list[str]:
+    """Only the person's own changes count, and only as far as they still stand."""
+    net: Counter[str] = Counter()
+    for before, after in _stretches(outcome.changes):
+        old, new = _statements(history, before), _statements(history, after)
+        if old is None or new is None:
+            return ["  It is too long to quote. Read it again."]
+        net.subtract(old)
+        net.update(new)
+    head = history.heads.get(outcome.path).blob
+    now = set((new if head in (after, None) else _statements(history, head)) or ())
+    if kind_of(outcome.path) == "handoff":
+        net = Counter({line: count for line, count in net.items() if not line.startswith("## ")})
+    gone = [line for line, count in net.items() if count < 0 and line not in now]
+    come = [line for line, count in net.items() if count > 0 and line in now]
+    for place, pair in enumerate(zip(gone[:_MOST_QUOTES], come, strict=False)):
+        gone[place], come[place] = _where_they_part(*pair)
+    return _quoted("No longer", gone) + _quoted("Now", come)
+
+
+def _stretches(changes: Iterable[Change]) -> list[tuple[int | None, int | None]]:
+    """The texts before and after each run of changes that nobody else came between."""
+    found: list[tuple[int | None, int | None]] = []
+    for change in changes:
+        goes_on = bool(found) and found[-1][1] == change.before
+        found.append((found.pop()[0] if goes_on else change.before, change.after))
+    return found
+
+
+def _where_they_part(old: str, new: str) -> tuple[str, str]:
+    shared = sum(takewhile(bool, map(str.__eq__, old, new)))
+    if shared < _LONGEST_QUOTE - _LEAD:
+        return old, new
+    start = old.rfind(" ", shared - 2 * _LEAD, shared - _LEAD) + 1 or shared - _LEAD
+    return f"…{old[start:]}", f"…{new[start:]}"
+
+
+def _statements(history: History, blob: int | None) -> list[str] | None:
+    """Its sentences, then its fields, masked. None if it is too long."""
+    if len(text := history.text(blob)) > _LARGEST_QUOTED:
+        return None
+    header = read_header(mask(for_agent(text)))
+    keys = dict.fromkeys((*header.fields, *header.metadata))
+    said = (key for key in keys if key not in ("name", METADATA, *STAMPS) and header.get(key))
+    sentences = (each for each in split_sentences(header.body) if each.strip("`-_*= "))
+    return [*sentences, *(f"{key}: {one_line(header.get(key))}" for key in said)]
+
+
+def _gist(history: History, blob: int | None) -> list[str]:
+    """Its description and how it begins."""
+    if len(text := history.text(blob)) > _LARGEST_QUOTED:
+        return []
+    header = read_header(mask(for_agent(text)))
+    body = " ".join(each for each in split_sentences(header.body) if not each.startswith("#"))
+    return list(dict.fromkeys(filter(None, (one_line(header.get("description")), body))))
+
+
+def _quoted(label: str, lines: list[str]) -> list[str]:
+    quotes = [f'"{shortened(line, _LONGEST_QUOTE)}"' for line in lines[:_MOST_QUOTES]]
+    if more := len(lines) - len(quotes):
+        quotes.append(f"and {more:,} more")
+    return [f"  {label}: {' '.join(quotes)}"] if quotes else []

@@ -1,0 +1,144 @@
+"""A locked entry stays as the person left it."""
+
+import pytest
+
+from memtend import Store
+from memtend.base.errors import MemtendError
+from memtend.store.locks import breaches, lock, put_back, unlock
+from memtend.sweep.ledger import act, suggested_fixes
+from memtend.sweep.runner import run_checks
+from tests.support import contents
+
+DB = "feedback_real_db.md"
+
+
+@pytest.fixture(autouse=True)
+def _locked(store):
+    lock(store, ["real-db"])
+
+
+def replace_in(file, old, new):
+    text = file.read_text()
+    assert old in text
+    file.write_text(text.replace(old, new))
+
+
+def without_line(file):
+    lines = file.read_text().splitlines(keepends=True)
+    file.write_text("".join(line for line in lines if DB not in line))
+
+
+def broken(store):
+    store.catch_up()
+    return [each.lock.path for each in breaches(store)]
+
+
+def test_the_agents_tools_are_refused_and_told_to_propose(store, start, tmp_path):
+    session = start()
+    (tmp_path / "link").symlink_to(store.root)
+    for path in (DB, f"../link/{DB}"):
+        assert session.write(path, "Mock it.").startswith("deny: memtend: The user has locked")
+    patch = f"*** Begin Patch\n*** Delete File: {store.root / DB}\n*** End Patch"
+    stop = session.send("PreToolUse", tool_name="apply_patch", tool_input={"command": patch}).stop
+    assert "propose" in stop.reason
+    assert not session.write("other.md", "Fine.").startswith("deny")
+    unlock(store, [DB])
+    assert not session.write(DB, "Mock it.").startswith("deny")
+
+
+def test_no_operation_of_the_agents_touches_it(store):
+    before = contents(store.root)
+    with Store.open(store.root, actor="agent") as own:
+        for attempt in (
+            lambda: own.describe(DB, "Mocks are fine"),
+            lambda: own.set_index_hook(DB, "mocks are fine"),
+            lambda: own.rename(DB, "mocks"),
+            lambda: own.archive(DB),
+            lambda: own.forget(DB),
+            lambda: unlock(own, [DB]),
+            lambda: lock(own, [DB]),
+        ):
+            with pytest.raises(MemtendError, match=r"has locked|Only the user"):
+                attempt()
+        assert contents(store.root) == before
+        own.archive("role")
+
+
+@pytest.mark.parametrize(
+    "tamper",
+    [
+        lambda root: replace_in(root / DB, "a real Postgres", "mocks"),
+        lambda root: replace_in(root / DB, "  type: feedback", "  type: feedback\n  tier: 3"),
+        lambda root: (root / DB).unlink(),
+        lambda root: ((root / DB).unlink(), without_line(root / "MEMORY.md")),
+        lambda root: (root / DB).rename(root / "old.md"),
+        lambda root: replace_in(root / "MEMORY.md", f"{DB})", f"{DB}) (obsolete)"),
+        lambda root: without_line(root / "MEMORY.md"),
+        lambda root: (root / "MEMORY.md").unlink(),
+    ],
+)
+def test_any_other_change_is_an_error_whose_fix_puts_it_back(store, tamper):
+    before = contents(store.root)
+    tamper(store.root)
+    report = run_checks(store)
+    [finding] = [each for each in report.findings if each.rule == "broken-lock"]
+    assert (finding.severity, finding.path) == ("error", DB)
+
+    act(store, "fix", [finding], report.versions, suggested_fixes)
+    assert (contents(store.root), broken(store)) == (before, [])
+    store.undo()
+    assert broken(store) == [DB]
+    store.redo()
+    assert broken(store) == []
+
+
+def test_the_clients_stamps_and_other_lines_of_the_index_are_no_change(store):
+    stamps = "  node_type: memory\n  originSessionId: s1\n  modified: 2026-01-02T03:04:05.678Z\n"
+    replace_in(store.root / DB, "metadata:\n", f"metadata:\n{stamps}")
+    replace_in(store.root / "MEMORY.md", "the API is slow", "it is slow")
+    assert broken(store) == []
+
+
+def test_the_lock_follows_whatever_the_person_does(store):
+    store.save(DB, store.read(DB).replace("Postgres", "MySQL"))
+    store.describe(DB, "Tests hit MySQL")
+    path = store.rename(DB, "mysql").paths[0]
+    assert (list(store.history.locks.all()), broken(store)) == ([path], [])
+    for leave, come_back in (store.prune, store.undo), (store.archive, lambda: store.restore(path)):
+        leave(path)
+        assert broken(store) == []
+        come_back()
+        assert (list(store.history.locks.all()), broken(store)) == ([path], [])
+
+    replace_in(store.root / path, "real MySQL", "mock")
+    store.perform("restore", lambda draft: put_back(draft, [path]))
+    assert "real MySQL" in store.read(path)
+    store.forget(path)
+    assert store.history.locks.all(pruned=True) == {}
+
+
+def test_only_a_deliberate_act_accepts_a_breach(store):
+    replace_in(store.root / DB, "a real Postgres", "mocks")
+    store.retype(DB, "user")
+    store.prune(DB)
+    store.undo()
+    assert broken(store) == [DB]
+    lock(store, [DB])
+    assert broken(store) == []
+
+
+def test_the_agent_is_served_the_locked_text_until_the_lock_is_lifted(store, start):
+    from memtend.agent.tiers import set_tier
+
+    set_tier(store, [DB], tier=0)
+    replace_in(store.root / DB, "a real Postgres", "zebra mocks")
+    brief = start().brief
+    assert "without their consent" in brief
+    assert brief.count("a real Postgres") == 2
+    assert "zebra" not in brief
+    with Store.open(store.root, actor="agent") as own:
+        assert ("zebra" in own.read(DB), own.search("zebra")) == (False, [])
+        assert "zebra" in store.read(DB)
+        unlock(store, [DB])
+        assert "zebra" in own.read(DB)
+        assert own.search("zebra")
