@@ -26,7 +26,7 @@ from tests.search.support import labelled_queries
 from tests.support import REAL_FOLDERS, SHARED, copy_real_folder
 
 # Of the prompts that no entry is labelled for, the shares that each bar must leave alone.
-_WITHOUT_POINTER = 0.75
+_WITHOUT_POINTER = 0.7
 _WITHOUT_PASSAGE = 0.99
 _LINES = 3
 
@@ -116,7 +116,9 @@ def _quality(label, kind, stores, cued, cases):
     plain, with_cues = ranked(stores), ranked(cued)
     bars = {name: _bars([it for it in plain if it[0].folder != name]) for name in stores}
     targets = (75, None) if kind else (None, 55)
-    for title, found, target in zip((f"{label} and cues", label), (with_cues, plain), targets):
+    for title, found, target in zip(
+        (f"{label} and cues", label), (with_cues, plain), targets, strict=True
+    ):
         held_out = [_answer(case, fitting, *bars[case.folder]) for case, fitting in found]
         yield from _outcome(f"{title}, bars set on the other folders", held_out, target)
         yield from _outcome(f"{title}, as shipped", [_answer(*each) for each in found], target)

@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memtend.search.recall import PASSAGE_LENGTH, recall
+from memtend.text.words import fold
 from tests.benchmarks.harness import generate_files
 from tests.search.support import feed, paths
 from tests.support import entry_text
@@ -175,6 +176,99 @@ def test_the_passage_keeps_the_opening_and_how_to_apply_it(catalog):
     passage = passage_of(catalog, body)
     assert passage.startswith("Ask first.")
     assert passage.endswith("\n**How to apply:** in March.")
+
+
+def given_for(catalog, prompt, **options):
+    return [(hit.path, hit.given) for hit in recall(catalog, prompt, **options)]
+
+
+@pytest.mark.parametrize("others", [0, 4, 300])
+@pytest.mark.parametrize(
+    ("description", "sure", "in_passing"),
+    [
+        (
+            "Rotate the walrus certificate in March",
+            "when do we rotate the walrus certificate?",
+            "draw a walrus holding a certificate, with tusks, whiskers and an iceberg",
+        ),
+        (
+            "数据库迁移之前必须先备份",
+            "帮我做一下数据库迁移的备份",
+            "数据库迁移那篇博客的封面图片颜色太暗，换成蓝色",
+        ),
+    ],
+)
+def test_a_passage_needs_most_of_the_prompt(empty, others, description, sure, in_passing):
+    feed(empty, dict(generate_files(others)) | {"rule.md": entry_text("rule", description)})
+    assert given_for(empty, sure) == [("rule.md", "passage")]
+    assert given_for(empty, in_passing) in ([], [("rule.md", "pointer")])
+
+
+def test_rivals_get_three_pointers_and_no_passage(empty):
+    feed(empty, dict(generate_files(40)) | {f"deploy{n}.md": DEPLOY for n in range(5)})
+    prompt = "make ship listens on port 8443"
+    hits = recall(empty, prompt)
+    assert [hit.given for hit in hits] == ["pointer"] * 3
+    assert recall(empty, prompt, skip={hit.mark for hit in hits}) == []
+
+
+def test_one_word_is_never_enough_for_a_passage(empty):
+    feed(empty, {"walrus.md": entry_text("walrus", "Walrus", body="The walrus. " * 9)})
+    assert given_for(empty, "walrus") == [("walrus.md", "pointer")]
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "Go on",
+        "commit this",
+        "ok, commit these changes and push",
+        "继续",
+        "好的，提交一下",
+        "2026-03-01 10:00:01 ERROR staging deploy failed on port 8443",
+        "[10:00:01] deploy to staging\n[10:00:02] make ship\n[10:00:03] port 8443",
+        'Traceback (most recent call last):\n  File "deploy.py", line 3, in staging\n'
+        "    ship(port)\nOSError: staging port 8443",
+        "what is this?\n```\ndeploy to staging\n```",
+    ],
+)
+def test_routine_prompts_and_pasted_output_get_nothing(empty, prompt):
+    routine = entry_text("commit", "Go on, commit and push these changes. 继续提交")
+    feed(empty, {"deploy.md": DEPLOY, "commit.md": routine})
+    assert recall(empty, prompt) == []
+
+
+def test_a_typed_list_is_no_paste(empty):
+    feed(empty, {"deploy.md": DEPLOY})
+    prompt = "Today:\n1. deploy v2 to staging\n2. check port 8443\n  - also make ship\n3. lunch"
+    assert paths(recall(empty, prompt)) == ["deploy.md"]
+
+
+@pytest.mark.parametrize(
+    ("filler", "subject"),
+    [
+        ("Bunu benim için şimdi daha sonra gibi yapar mısın", "veritabanı yedeği"),
+        ("Kannst du das bitte noch einmal mit mir machen", "Datenbank Sicherung"),
+        ("Puedes hacer esto ahora pero con todo lo nuestro", "respaldo semanal"),
+        ("Peux-tu faire cela maintenant mais aussi tout ça", "sauvegarde hebdomadaire"),
+        ("Você pode fazer isso agora mas também tudo", "cópia semanal"),
+        ("Puoi fare questo adesso ma anche tutto quello", "salvataggio settimanale"),
+        ("Kun je dat nu ook nog even met mij doen", "wekelijkse reservekopie"),
+        ("Czy możesz to teraz zrobić jeszcze tylko tutaj", "kopia zapasowa"),
+        ("Tolong lakukan yang ini dengan saya sekarang juga", "cadangan mingguan"),
+        ("Bạn hãy làm việc này cho tôi bây giờ được không", "khôi phục dữ liệu"),
+    ],
+)
+def test_other_languages_do_not_match_on_their_fillers(catalog, filler, subject):
+    feed(catalog, {"rule.md": entry_text("rule", f"{filler} {subject}")})
+    assert recall(catalog, filler) == recall(catalog, fold(filler).replace("đ", "d")) == []
+    assert given_for(catalog, f"{filler} {subject}") == [("rule.md", "passage")]
+
+
+def test_english_keeps_words_that_are_fillers_elsewhere(empty):
+    feed(empty, {"van.md": entry_text("van", "The van door sticks")})
+    assert paths(recall(empty, "why is the van door open?")) == ["van.md"]
+    assert paths(recall(empty, "van door sticks")) == ["van.md"]
 
 
 @given(st.text(st.characters() | st.sampled_from('"*^:( ')))

@@ -145,4 +145,4 @@ def test_the_prompt_hook_goes_by_meaning(model, folder):
     assert set_up(folder).exit_code == 0
     payload = {"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": PARAPHRASE}
     command = [sys.executable, "-m", "memtend", "--dir", folder, "hook"]
-    assert "bad leg" in subprocess.check_output(command, input=json.dumps(payload), text=True)
+    assert "dog.md" in subprocess.check_output(command, input=json.dumps(payload), text=True)

@@ -101,10 +101,10 @@ def recall(
 ) -> None:
     """Show what a prompt, or a tool call, would get.
 
-    That is who it names, the entries that fit it well, and the files changed last time. Unlike
-    `search`, it often gives nothing.
+    That is at most one passage, pointers to other entries, and the files changed last time. Unlike
+    `search`, it often gives nothing. `given` is passage or pointer.
 
-    JSON, best first: [{path, name, description, type, snippet}]
+    JSON, best first: [{path, name, description, type, snippet, given, standing}]
     """
     from memtend.agent.prompt_context import MOST_RECALLED, context_for, global_context
 
@@ -118,7 +118,10 @@ def recall(
         context = global_context(store, " ".join(words))
     else:
         context = context_for(store, " ".join(words), limit=limit or MOST_RECALLED)
-    if context.text and not as_json and not limit:
+    if as_json:
+        hits = context.hits[:limit]
+        print_json([_json(hit) | {"given": hit.given, "standing": hit.standing} for hit in hits])
+    elif context.text and not limit:
         say(context.text)
     else:
         _report(list(context.hits[:limit]), as_json, "No entry fits well enough.")
@@ -164,4 +167,5 @@ def _json(hit: Hit) -> dict[str, object]:
 
 
 def _row(hit: Hit) -> list[Cell]:
-    return [type_cell(hit.type), Cell(hit.path), Cell(hit.snippet or hit.description, "dim")]
+    text = (f"({hit.standing}) " if hit.standing else "") + (hit.snippet or hit.description)
+    return [type_cell(hit.type), Cell(hit.path), Cell(text, "dim")]

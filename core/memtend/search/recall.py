@@ -33,9 +33,13 @@ _RIVAL = 0.72
 _ENOUGH = 0.95
 # A longer prompt shares more words with any entry by chance.
 _COVERAGE_POWER = 0.25
-# Words and meaning each count less beside the other, to keep false recalls as rare.
+# When meaning can recall an entry too, words count less, to keep false recalls as rare.
 _WORDS_BESIDE_MEANING = 0.7
-_MEANING_BESIDE_WORDS = 1.0
+# A long or vague prompt is close to many entries, so the nearest must stand out from its
+# neighbours: up to ten, and fewer in a small store.
+_CROWD = 10
+_ENTRIES_TO_A_NEIGHBOUR = 7
+_CROWD_SHARE = 0.5
 _GENERAL_QUESTION = 0.8
 # What is left of a score for each time the entry was marked as not relevant.
 _AFTER_REJECTION = 0.9
@@ -86,14 +90,13 @@ def choose(
     found: Sequence[Fit], pointer: float = _POINTER_SCORE, passage: float = _PASSAGE_SCORE
 ) -> tuple[list[Fit], bool]:
     """Those worth giving, best first, and whether that is one entry worth a passage."""
-    if not found:
-        return [], False
     ranked = sorted(found, key=lambda fit: (-fit.score, fit.entry.path))
-    best = ranked[0]
+    if not ranked or (best := ranked[0]).score < pointer:
+        return [], False
     rivals = [fit for fit in ranked[1:] if fit.score >= best.score * _RIVAL]
     is_covered = best.evidence.coverage >= _PASSAGE_COVERAGE and len(best.evidence.terms) > 1
     is_sure = best.score >= passage and is_covered and not rivals
-    return [fit for fit in (best, *rivals) if fit.score >= pointer], is_sure
+    return [best, *rivals], is_sure
 
 
 def fits(
@@ -112,13 +115,13 @@ def fits(
         weighed = weigh(database, prompt, fillers)
     # The vectors know English. To them, any two texts in another language are alike.
     is_telling = not fillers and not all(map(is_everyday, terms))
-    closeness = meaning.closeness(prompt.text, weighed) if meaning and is_telling else {}
+    closeness = _by_meaning(meaning, prompt, weighed) if meaning and is_telling else {}
     doubt = _GENERAL_QUESTION if is_general_question(prompt) else 1.0
     for id in weighed.keys() | closeness.keys():
         evidence = weighed.get(id, Evidence())
         by_words = evidence.weight * evidence.coverage**_COVERAGE_POWER / _ENOUGH
         by_words *= _WORDS_BESIDE_MEANING if id in closeness else 1
-        by_meaning = closeness.get(id, 0.0) * _MEANING_BESIDE_WORDS
+        by_meaning = closeness.get(id, 0.0)
         # A sum would count shared words twice, once in each.
         score = doubt * math.hypot(by_words, by_meaning)
         if score >= least and (entry := catalog.entry_by_id(id)) and is_current(entry):
@@ -138,6 +141,14 @@ def is_current(entry: Entry) -> bool:
 def _typed(prompt: Query) -> Query:
     typed = typed_part(prompt.text)
     return prompt if typed == prompt.text else Query(typed)
+
+
+def _by_meaning(meaning: "Meaning", prompt: Query, also: Collection[int]) -> dict[int, float]:
+    closeness = meaning.closeness(prompt.text, also)
+    nearest = sorted(closeness.values(), reverse=True)
+    crowd = nearest[: min(_CROWD, 2 + len(nearest) // _ENTRIES_TO_A_NEIGHBOUR)]
+    usual = min(crowd, default=0) * _CROWD_SHARE
+    return {id: max(close - usual, 0) * meaning.IN_RECALL for id, close in closeness.items()}
 
 
 def _left_after(rejected: str, reasons: list[str]) -> float:

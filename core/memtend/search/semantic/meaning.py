@@ -19,6 +19,8 @@ _READ_CHARACTERS = 600
 class Meaning:
     """By the table of word vectors, which takes a few milliseconds."""
 
+    # What closeness counts for in recall, where 1 is worth a pointer.
+    IN_RECALL = 1.8
     # The cosine at which a text and an entry are as a rule about the same thing.
     _CLOSE = 0.5
     # A text that is close to everything, as a long or a vague one is, tells little.
@@ -67,6 +69,7 @@ class Meaning:
 class ModelMeaning(Meaning):
     """By the whole model, which judges better and takes a few tenths of a second to load."""
 
+    IN_RECALL = 1.4
     _CLOSE = 0.37
     _HIGHEST_USUAL_MEAN = 0.25
     _READ_IN_A_HURRY = 5
