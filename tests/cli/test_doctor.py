@@ -1,5 +1,6 @@
 import json
 import os
+import shlex
 import shutil
 import sys
 import time
@@ -14,6 +15,7 @@ from memtend.base.clock import WEEK
 from memtend.base.settings import config_path
 from memtend.folder.discovery import claude_config_dir, locate
 from tests.cli.conftest import CommandLine
+from tests.folder.setups import SETUPS, lay_out
 from tests.support import SAMPLE_INDEX, contents, write_files, write_sample
 
 memtend = CommandLine()
@@ -63,6 +65,14 @@ def test_with_no_store_and_no_setup():
         ("user", {"env": {"CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1"}}, "memory", "env.CLAUDE_CODE_"),
         (".claude/settings.json", {"autoMemoryEnabled": False}, "memory", "autoMemoryEnabled"),
         ("user", {"autoMemoryDirectory": "notes"}, "memory", "relative"),
+        ("user", {"autoMemoryDirectory": "~/"}, "memory", "too wide"),
+        (".claude/settings.json", {"model": 5}, "settings", "model is not text"),
+        (
+            ".claude/settings.json",
+            {"permissions": {"ask": "Bash"}},
+            "settings",
+            "ask is not a list",
+        ),
         (".claude/settings.local.json", {"disableAllHooks": True}, "hooks", "disableAllHooks"),
         (".claude/settings.json", {"permissions": {"deny": ["mcp__memtend"]}}, "mcp", "deny"),
     ],
@@ -179,7 +189,7 @@ def test_a_history_that_was_set_aside(memory):
 
 def test_one_broken_file_hides_nothing_else(memory):
     write_files(Path(".claude"), {"settings.json": "{"})
-    amend("user", autoMemoryEnabled=False, hooks=[], permissions={"allow": 3})
+    amend("user", autoMemoryEnabled=False, hooks=[], permissions={"allow": [3]})
     assert trouble().keys() == {"settings", "memory", "hooks", "mcp"}
 
 
@@ -192,3 +202,29 @@ def test_other_clients_are_checked_once_set_up(memory, scratch_home):
     found = trouble()
     assert "hooksConfig.disabled" in found["hooks"]
     assert "mcp_servers.memtend.enabled" in found["mcp"]
+
+
+def test_local_hooks_count_where_the_client_runs_them(tmp_path, monkeypatch):
+    worktree, _ = lay_out(SETUPS["worktree, main local"], tmp_path, monkeypatch)
+    monkeypatch.chdir(worktree.with_name("shop"))
+    memtend("setup", "claude", "--local", "--yes")
+    monkeypatch.chdir(worktree)
+    assert not {"hooks", "mcp"} & trouble(status=0).keys()
+    amend(worktree.with_name("shop") / ".claude/settings.local.json", model=5)
+    assert {"hooks", "settings"} <= trouble().keys()
+
+
+@pytest.mark.parametrize("name", [name for name in SETUPS if SETUPS[name].former])
+def test_a_folder_found_by_an_earlier_rule_keeps_its_history_and_is_named(
+    name, tmp_path, monkeypatch
+):
+    start, _ = lay_out(SETUPS[name], tmp_path, monkeypatch)
+    monkeypatch.chdir(start)
+    assert "opened before" not in trouble().get("left-behind", "")
+    former = write_sample(SETUPS[name].folder(SETUPS[name].former, tmp_path))
+    memtend("--dir", former, "archive", "user_role.md")
+    command = shlex.join(["memtend", "--dir", str(former), "log"])
+    assert command in trouble()["left-behind"]
+    assert command in memtend("list", status=1).output
+    assert ("adopt" in trouble()["left-behind"]) == (former != Path.home())
+    assert "user_role" in memtend("--dir", former, "log").output

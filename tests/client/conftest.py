@@ -86,6 +86,14 @@ class Claude:
         assert (run["exit_code"], run["timed_out"], run["unused_turns"]) == (0, False, 0), run
         return run["requests"]
 
+    def opening(self, cwd, variables):
+        """The record in which a session says how it is set up."""
+        options = [part for pair in variables.items() for part in ("--env", "=".join(pair))]
+        flags = ("--output-format", "stream-json", "--verbose")
+        run = self._rig("run", "--cwd", cwd, "--prompt", "Hello", *options, "--", *flags)
+        records = map(json.loads, run["stdout"].splitlines())
+        return next(each for each in records if each.get("subtype") == "init")
+
     def _rig(self, command, *options):
         arguments = [sys.executable, RIG, command, *self._common, *options]
         return json.loads(subprocess.check_output(arguments))

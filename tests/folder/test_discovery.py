@@ -1,17 +1,19 @@
 import json
-import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
-from memtend.folder.discovery import claude_config_dir, locate, project_root, repository_root, slug
+from memtend.folder.discovery import (
+    claude_config_dir,
+    is_memory_off,
+    locate,
+    project_root,
+    repository_root,
+    slug,
+)
+from tests.folder.setups import SETUPS, git, lay_out
 from tests.support import write_files
-
-
-def git(cwd, *arguments):
-    options = ["user.name=Test", "user.email=test@example.com", "protocol.file.allow=always"]
-    command = ["git", *(part for option in options for part in ("-c", option)), *arguments]
-    subprocess.run(command, cwd=cwd, check=True, capture_output=True)
 
 
 @pytest.fixture
@@ -98,16 +100,45 @@ def test_local_settings_outrank_the_projects_which_outrank_the_users(repository)
         (repository / ".claude/settings.local.json", "local"),
     ]:
         choose(settings, f"~/{name}")
-        assert (
-            locate(repository).default == locate(repository / "src").default == Path.home() / name
-        )
+        assert locate(repository).default == Path.home() / name
 
 
 @pytest.mark.parametrize(
     "content",
-    ["{", "[]", b"\xff", '{"autoMemoryDirectory": 1}', '{"autoMemoryDirectory": "relative"}'],
+    ["{", "[]", b"\xff", '{"autoMemoryDirectory": 1}'],
 )
 def test_unusable_settings_are_passed_over(tmp_path, content):
     choose(claude_config_dir() / "settings.json", str(tmp_path / "chosen"))
     write_files(tmp_path, {".claude/settings.local.json": content})
     assert locate(tmp_path).default == tmp_path / "chosen"
+
+
+@pytest.mark.parametrize("name", SETUPS)
+def test_the_folder_is_the_clients(name, tmp_path, monkeypatch):
+    start, expected = lay_out(SETUPS[name], tmp_path, monkeypatch)
+    assert (locate(start).default, is_memory_off(start)) == (expected, False)
+
+
+def test_the_tops_local_settings_do_not_reach_down_on_windows_or_from_home(repository, monkeypatch):
+    choose(repository / ".claude/settings.local.json", str(repository / "notes"))
+    assert locate(repository / "src").default == repository / "notes"
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "platform", "win32")
+        assert locate(repository / "src").default.name == "memory"
+    monkeypatch.setenv("HOME", str(repository))
+    assert locate(repository / "src").default.name == "memory"
+
+
+def test_on_macos_composed_accents_come_first(tmp_path, monkeypatch):
+    project = write_files(tmp_path.resolve() / "cafe\u0301", {"a": ""})
+    composed, stored = (
+        claude_config_dir() / "projects" / slug(path) / "memory"
+        for path in (project.with_name("caf\xe9"), project)
+    )
+    monkeypatch.setattr(sys, "platform", "linux")
+    assert locate(project).default == stored
+    monkeypatch.setattr(sys, "platform", "darwin")
+    assert locate(project).default == composed
+    for folder in (stored, composed):
+        folder.mkdir(parents=True)
+        assert locate(project).folder == folder

@@ -50,9 +50,9 @@ def missing_from(store: "Store") -> str:
 
 def left_behind(project: Path, root: Path | None = None) -> str:
     """The line for a project whose memory seems to have stayed at its old path."""
-    from memtend.machine.stranded import matches_for
+    from memtend.machine.stranded import left_behind_by
 
-    return next((f"{each.message} {each.advice}" for each in matches_for(project, root)), "")
+    return next((f"{each.message} {each.advice}" for each in left_behind_by(project, root)), "")
 
 
 def _is_reported(store: "Store") -> bool:

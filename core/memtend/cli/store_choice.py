@@ -137,12 +137,12 @@ def stranded_hints(context: click.Context, root: Path | None = None) -> list[str
     There are none if `root` is not a folder that the project would find by itself.
     """
     from memtend.folder.discovery import locate
-    from memtend.machine.stranded import matches_for
+    from memtend.machine.stranded import left_behind_by
 
     cwd = choice_in(context).start_folder
     if root and resolved(root) not in map(resolved, locate(cwd).looked):
         return []
-    matches = matches_for(cwd, root)[:_MOST_MATCHES]
+    matches = left_behind_by(cwd, root)[:_MOST_MATCHES]
     return [f"{match.message}\n{match.advice}" for match in matches]
 
 

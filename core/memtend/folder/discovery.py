@@ -3,17 +3,18 @@
 Hooks use this, so it runs no git.
 """
 
-import json
 import os
 import re
+import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from memtend.folder.claude_settings import Settings, in_force, named_folder, off_switches
 from memtend.folder.layout import GLOBAL_MARK
 
-_OFF = "CLAUDE_CODE_DISABLE_AUTO_MEMORY"
-_ENABLED = "autoMemoryEnabled"
+LOCAL_SETTINGS = ".claude/settings.local.json"
+SHARED_SETTINGS = ".claude/settings.json"
 _MAX_SLUG = 200
 _BASE_36 = "0123456789abcdefghijklmnopqrstuvwxyz"
 
@@ -32,7 +33,7 @@ class Location(NamedTuple):
 
 def locate(cwd: Path) -> Location:
     project = project_root(cwd)
-    default = configured_folder(cwd) or _project_folder(project) / "memory"
+    default = configured_folder(cwd) or usual_folder(project)
     shared = Path.home() / ".claude-memory"
     is_only_global = not os.path.isdir(default) and os.path.exists(shared / GLOBAL_MARK)
     looked = [default] if is_only_global else list(dict.fromkeys([default, shared]))
@@ -46,24 +47,15 @@ def is_memory_off(cwd: Path) -> bool:
 
 def memory_switches(cwd: Path) -> Iterator[tuple[str, Path | None]]:
     """Each setting that turns Claude Code's memory off, with its file (None for a variable)."""
-    files = list(claude_settings(cwd))
-    blocks = [(file, each["env"]) for file, each in files if isinstance(each.get("env"), dict)]
-    variables = ((file, env[_OFF]) for file, env in blocks if _OFF in env)
-    source, variable = next(variables, (None, os.environ.get(_OFF)))
-    if str(variable).lower() in ("1", "true", "yes", "on"):
-        yield f"env.{_OFF}" if source else _OFF, source
-    keys = ((file, each[_ENABLED]) for file, each in files if _ENABLED in each)
-    source, enabled = next(keys, (None, True))
-    if enabled is False:
-        yield _ENABLED, source
+    return off_switches(claude_settings_files(cwd))
 
 
 def claude_settings_files(cwd: Path) -> list[Path]:
-    """Claude Code's settings files for `cwd` and its checkout, highest precedence first."""
-    folders = dict.fromkeys([_real(cwd), checkout_of(cwd)])
-    names = ("settings.local.json", "settings.json")
-    files = [folder / ".claude" / name for folder in folders for name in names]
-    return [*files, claude_config_dir() / "settings.json"]
+    """The settings files of a session that starts in `cwd`, the deciding one first."""
+    start, project = _real(cwd), project_root(cwd)
+    top = [project / LOCAL_SETTINGS] if project != start and _lends_settings(project) else []
+    own = [start / LOCAL_SETTINGS, start / SHARED_SETTINGS]
+    return [*top, *own, claude_config_dir() / "settings.json"]
 
 
 def claude_config_dir() -> Path:
@@ -101,11 +93,34 @@ def project_root(cwd: Path) -> Path:
     if checkout is None:
         return _real(cwd)
     private = _follow(checkout / ".git", "gitdir:")
+    # A worktree's repository points back at it, unless it was moved without git.
+    is_linked = private and _follow(private / "gitdir") == checkout / ".git"
+    return (is_linked and main_checkout(checkout)) or checkout
+
+
+def main_checkout(checkout: Path) -> Path | None:
+    """What a worktree says it was made from: a checkout, or a bare repository."""
+    private = _follow(checkout / ".git", "gitdir:")
     # A submodule also has a .git file, but only a worktree's leads on to a common folder.
     common = _follow(private / "commondir") if private else None
-    if common is None:
-        return checkout
-    return common.parent if common.name == ".git" else common
+    return common.parent if common and common.name == ".git" else common
+
+
+def usual_folder(project: Path) -> Path:
+    """The project's memory when no setting names another folder."""
+    name = os.environ.get("CLAUDE_CONFIG_DIR") and os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME")
+    names = [name] if name and re.fullmatch("[A-Za-z0-9_-]{1,64}", name) else slugs(project)
+    folders = [claude_config_dir() / "projects" / each / "memory" for each in names]
+    return next(filter(os.path.isdir, folders), folders[0])
+
+
+def slugs(path: Path | str) -> list[str]:
+    """The likelier first. On macOS, the client composes accents that the disk keeps apart."""
+    if sys.platform != "darwin" or str(path).isascii():
+        return [slug(path)]
+    from unicodedata import normalize
+
+    return list(dict.fromkeys([slug(normalize("NFC", str(path))), slug(path)]))
 
 
 def slug(path: Path | str) -> str:
@@ -126,33 +141,24 @@ def slug(path: Path | str) -> str:
     return f"{name[:_MAX_SLUG]}-{digits}"
 
 
-def claude_settings(cwd: Path) -> Iterator[tuple[Path, dict[str, Any]]]:
-    for file in claude_settings_files(cwd):
-        try:
-            settings = json.loads(file.read_bytes())
-        except (OSError, ValueError, RecursionError):
-            continue
-        if isinstance(settings, dict):
-            yield file, settings
+def claude_settings(cwd: Path) -> Iterator[tuple[Path, Settings]]:
+    return in_force(claude_settings_files(cwd))
 
 
 def configured_folder(cwd: Path) -> Path | None:
     """The folder that `autoMemoryDirectory` names."""
-    for _, settings in claude_settings(cwd):
-        if isinstance(value := settings.get("autoMemoryDirectory"), str):
-            folder = Path.home() / value[2:] if value.startswith(("~/", "~\\")) else Path(value)
-            if folder.is_absolute():
-                return folder
-    return None
+    return named_folder(claude_settings_files(cwd))
 
 
 def chosen_folder(variable: str, usual: Path) -> Path:
     return Path(os.environ.get(variable) or usual).expanduser().absolute()
 
 
-def _project_folder(project: Path) -> Path:
-    name = os.environ.get("CLAUDE_CONFIG_DIR") and os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME")
-    return claude_config_dir() / "projects" / (name or slug(project))
+def _lends_settings(project: Path) -> bool:
+    """Whether the local settings at a project's top also hold in its subfolders and worktrees."""
+    if sys.platform == "win32" or project == _real(Path.home()):
+        return False
+    return os.path.isdir(project) and project.stat().st_uid == os.geteuid()
 
 
 def _follow(pointer: Path, label: str = "") -> Path | None:

@@ -19,7 +19,7 @@ from memtend.folder.discovery import (
     configured_folder,
     locate,
     project_root,
-    slug,
+    slugs,
 )
 from memtend.machine.clients.gemini import gemini_home
 from memtend.store.registry import open_registry, resolved
@@ -47,9 +47,12 @@ class Origins:
         self.projects = list(dict.fromkeys([*known, *map(Path, _projects_in(claude_state_file()))]))
         self._by_slug: dict[str, list[Path]] = defaultdict(list)
         for project in self.projects:
-            self._by_slug[slug(project)].append(project)
+            for name in slugs(project):
+                self._by_slug[name].append(project)
         self.configured_folder = cache(configured_folder)
-        self._children = cache(lambda folder: [(slug(name), name) for name in names_in(folder)])
+        self._children = cache(
+            lambda folder: [(part, name) for name in names_in(folder) for part in slugs(name)]
+        )
 
     def of(self, folder: Path) -> Origin | None:
         """The project of a folder under `projects/`. Of several that fit, one that exists wins."""
@@ -68,7 +71,7 @@ class Origins:
         is_named = _start_of(folder.name) is None
         for name in names_in(folder):
             cwd = _cwd_of(folder / name) if name.endswith(".jsonl") else None
-            if cwd and (is_named or slug(cwd) == folder.name):
+            if cwd and (is_named or folder.name in slugs(cwd)):
                 yield cwd
 
     def _walk(self, name: str) -> Origin | None:
@@ -150,7 +153,7 @@ def shared_slugs(project: Path | None = None) -> list[SharedSlug]:
     origins = known_origins(*[project] if project else [])
     top = claude_config_dir() / "projects"
     shared = []
-    for name in [slug(project)] if project else names_in(top):
+    for name in slugs(project) if project else names_in(top):
         root = top / name / "memory"
         paths = set(origins.recorded(top / name)) if os.path.isdir(root) else set()
         users = {resolved(p) for p in paths if os.path.isdir(p) and locate(p).default == root}

@@ -10,7 +10,17 @@ from typing import NamedTuple
 from memtend.base.characters import counted, decode
 from memtend.base.errors import MemtendError
 from memtend.base.paths import abbreviate
-from memtend.folder.discovery import locate, project_root, slug
+from memtend.folder.claude_settings import FOLDER_KEY, expanded, read_files
+from memtend.folder.discovery import (
+    LOCAL_SETTINGS,
+    SHARED_SETTINGS,
+    checkout_of,
+    claude_config_dir,
+    locate,
+    main_checkout,
+    project_root,
+    slug,
+)
 from memtend.folder.layout import kind_of
 from memtend.folder.scan import read_file
 from memtend.machine.places import Place, open_place
@@ -18,7 +28,7 @@ from memtend.machine.projects import Origins, known_origins
 from memtend.machine.role_stores import place_at
 from memtend.machine.roles import start_folder_of
 from memtend.machine.stores import adoptions, claude_places, own_files, summarize
-from memtend.store.registry import resolved
+from memtend.store.registry import open_registry, resolved
 
 # With more entries than this, a memory is too old to have been started by a rename just now.
 _NEW_MEMORY = 5
@@ -78,6 +88,42 @@ def matches_for(cwd: Path, root: Path | None = None) -> list[Match]:
     return [match for *_, match in sorted(ranked, key=lambda each: each[:2], reverse=True)]
 
 
+class FormerFolder(NamedTuple):
+    """What memtend 0.1 took for a project's memory, in a set-up where Claude Code does not."""
+
+    root: Path
+    present: Path
+
+    @property
+    def message(self) -> str:
+        return (
+            f"Started here, Claude Code uses {abbreviate(self.present)}, "
+            f"not {abbreviate(self.root)}, which memtend has opened before."
+        )
+
+    @property
+    def advice(self) -> str:
+        root = shlex.quote(str(self.root))
+        history = f"Its history is kept: see `memtend --dir {root} log`."
+        if resolved(Path.home()).is_relative_to(self.root) or not os.path.isdir(self.root):
+            return history
+        return f"{history} `memtend adopt {root}` previews a merge."
+
+
+def left_behind_by(cwd: Path, root: Path | None = None) -> list[Match | FormerFolder]:
+    """All that a person who misses the project's memory should hear of, the surest first."""
+    matches = matches_for(cwd, root)
+    location, former = locate(cwd), resolved(_former_folder(cwd))
+    if former in (*map(resolved, location.looked), root):
+        return [*matches]
+    with open_registry() as registry:
+        is_known = registry.find(former) is not None
+    if not is_known or adoptions().get(former):
+        return [*matches]
+    others = (each for each in matches if each.place.root != former)
+    return [FormerFolder(former, location.default), *others]
+
+
 class SplitRole(NamedTuple):
     """`part` holds entries that the role lacks when it is served from `main`."""
 
@@ -111,6 +157,20 @@ def split_roles(places: Iterable[Place]) -> list[SplitRole]:
             parts.append(SplitRole(main, place, summarize(place).entries))
     adopted = adoptions() if parts else {}
     return [each for each in parts if each.entries and not adopted.get(each.part.root)]
+
+
+def _former_folder(cwd: Path) -> Path:
+    """The rules of memtend 0.1. Users have history for the folders that they led to."""
+    checkout = checkout_of(cwd)
+    names = (LOCAL_SETTINGS, SHARED_SETTINGS)
+    files = [folder / name for folder in (cwd, checkout) for name in names]
+    for _, settings in read_files([*files, claude_config_dir() / "settings.json"]):
+        value = settings.get(FOLDER_KEY)
+        if isinstance(value, str) and "\0" not in value and expanded(value).is_absolute():
+            return expanded(value)
+    name = os.environ.get("CLAUDE_CONFIG_DIR") and os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME")
+    name = name or slug(main_checkout(checkout) or checkout)
+    return claude_config_dir() / "projects" / name / "memory"
 
 
 def _guessed_project(origins: Origins, place: Place) -> Path | None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from memtend.agent.tiers import TIERS, tier_of
 from memtend.base.clock import DAY, HOUR, WEEK, long_age
-from memtend.folder.discovery import is_memory_off, locate
+from memtend.folder.discovery import is_memory_off, locate, usual_folder
 from memtend.folder.entry import Entry
 from memtend.folder.layout import INDEX, main_index
 from memtend.machine.roles import other_parts_of, role_subfolders
@@ -73,7 +73,9 @@ class BriefRequest:
         if self.client != "claude":
             return False
         project = self.store.project
-        return resolved(locate(project).default) == self.store.root and not is_memory_off(project)
+        # A session in a subfolder gets the usual one, whatever the top's shared settings name.
+        folders = map(resolved, (locate(project).default, usual_folder(project)))
+        return self.store.root in folders and not is_memory_off(project)
 
     @property
     def client_loads_index(self) -> bool:

@@ -13,6 +13,7 @@ from memtend.agent.setup.launcher import INSTALL_ADVICE, Launcher
 from memtend.base.characters import counted
 from memtend.base.clock import HOUR, WEEK, long_age
 from memtend.base.paths import abbreviate, data_home
+from memtend.folder.claude_settings import FOLDER_KEY, accepted_folder, expanded
 from memtend.folder.discovery import memory_switches
 from memtend.inbox.catcher import Bookmarks
 from memtend.machine.client_settings import listed
@@ -37,10 +38,12 @@ def check_memory_switch(setup: Setup) -> Iterator[Finding]:
             f"Claude Code's memory is switched off by {key} in {place}.",
             "Remove that key." if file else "Unset it, also in your shell's start-up files.",
         )
-    for path, folder in claude.settings("autoMemoryDirectory"):
-        if not (str(folder).startswith(("~/", "~\\")) or Path(str(folder)).is_absolute()):
-            message = f"autoMemoryDirectory in {abbreviate(path)} is relative, and so is ignored."
-            yield Finding("error", message, "Give an absolute path, or one that starts with ~/.")
+    for path, folder in claude.settings(FOLDER_KEY):
+        if not accepted_folder(folder):
+            cause = "names too wide a folder" if expanded(folder).is_absolute() else "is relative"
+            message = f"{FOLDER_KEY} in {abbreviate(path)} {cause}, and so is ignored."
+            fix = "Give it a folder of its own, by an absolute path or one that starts with ~/."
+            yield Finding("error", message, fix)
 
 
 def check_hooks(setup: Setup) -> Iterator[Finding]:

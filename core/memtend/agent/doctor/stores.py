@@ -20,7 +20,7 @@ from memtend.history.syncs import SYNC_REPOSITORY, read_failure, read_state
 from memtend.machine.projects import shared_slugs
 from memtend.machine.roles import count_entries, unindexed_paths
 from memtend.machine.stores import find_places
-from memtend.machine.stranded import matches_for, split_roles
+from memtend.machine.stranded import left_behind_by, split_roles
 from memtend.search.semantic import download
 from memtend.search.semantic.status import has_table, is_ready, prompts_use_model
 from memtend.store.registry import resolved
@@ -159,7 +159,7 @@ def check_meaning(_: Setup) -> Iterator[Finding]:
 
 def check_left_behind(setup: Setup) -> Iterator[Finding]:
     """Memory from before a rename, a move, `git init` or autoMemoryDirectory."""
-    for match in matches_for(setup.cwd, setup.store.root if setup.store else None):
+    for match in left_behind_by(setup.cwd, setup.store.root if setup.store else None):
         yield Finding("warning", match.message, match.advice)
 
 

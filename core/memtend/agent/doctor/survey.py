@@ -9,6 +9,7 @@ from memtend.agent.setup.items import Hooks, Item, Server, items_for
 from memtend.agent.setup.launcher import Launcher, this_install
 from memtend.agent.setup.settings_file import read_settings
 from memtend.base.errors import MemtendError
+from memtend.base.paths import abbreviate
 from memtend.folder.discovery import checkout_of
 from memtend.machine.client_settings import Table, look_up
 from memtend.machine.clients import CLIENTS, Client
@@ -26,7 +27,7 @@ class Finding(NamedTuple):
 class Install(NamedTuple):
     """One client's settings in one place, and what memtend's items look like there.
 
-    `files` come in the client's order of precedence.
+    `files` come in the client's order of precedence. One that it does not load here is empty.
     """
 
     client: Client
@@ -106,13 +107,16 @@ def _read_install(client: Client, cwd: Path) -> Install:
     launcher, checkout = this_install(client.name), checkout_of(cwd)
     local, user = items_for(client.name, launcher, checkout), items_for(client.name, launcher)
     paths = [item.path for item in local + user]
-    if client.other_files:
-        paths = client.other_files(cwd) + paths
-    install = Install(client, local, user, {}, [])
-    for path in dict.fromkeys(paths):
+    loaded = client.other_files(cwd) if client.other_files else paths
+    servers = [item.path for item in local + user if isinstance(item, Server)]
+    install = Install(client, local, user, {path: {} for path in loaded + paths}, [])
+    for path in dict.fromkeys(loaded + servers):
         try:
-            install.files[path] = read_settings(path).values
+            values = read_settings(path).values
+            if path in loaded and client.wrong_values and (wrong := [*client.wrong_values(values)]):
+                cause = f"{client.title} ignores all of {abbreviate(path)}: {'; '.join(wrong)}."
+                raise MemtendError(cause)
+            install.files[path] = values
         except MemtendError as error:
-            install.files[path] = {}
             install.unreadable.append(error)
     return install

@@ -64,8 +64,10 @@ class Client(NamedTuple):
     # A function gives the whole path of a file that lies elsewhere.
     server_files: tuple[str, str] | Callable[[], Path]
     server_keys: tuple[Keys, Keys] = (("mcpServers",), ("mcpServers",))
-    # Further files that hold its settings for a folder, the deciding one first.
+    # The files whose settings hold in a folder, the deciding one first, if not just those above.
     other_files: Callable[[Path], list[Path]] | None = None
+    # What is wrong with a file's values, if the client ignores the whole file for that.
+    wrong_values: Callable[[dict[str, object]], Iterator[str]] | None = None
     allows_comments: bool = False
     # Globs under `home` for the folders of transcripts.
     transcripts: tuple[str, ...] = ()

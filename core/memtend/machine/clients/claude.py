@@ -1,5 +1,6 @@
 """Claude Code."""
 
+from memtend.folder.claude_settings import wrong_values
 from memtend.folder.discovery import claude_config_dir, claude_settings_files, claude_state_file
 from memtend.machine.clients import ALL_TOOLS, PROJECT, SERVER, Client, Headless
 
@@ -28,6 +29,7 @@ CLIENT = Client(
     server_files=claude_state_file,
     server_keys=(("mcpServers",), ("projects", PROJECT, "mcpServers")),
     other_files=claude_settings_files,
+    wrong_values=wrong_values,
     transcripts=("projects",),
     windows_shell="bash",
     project_variable="CLAUDE_PROJECT_DIR",
