@@ -78,3 +78,68 @@ def test_a_subagents_prompt_is_not_the_persons():
 
     assert (conversation.parent, conversation.agent) == ("c0", "explorer")
     assert said(conversation) == [("machine", "Look")]
+
+
+def completed(type, **keys):
+    return {
+        "type": "event_msg",
+        "payload": {"type": "item_completed", "item": {"type": type} | keys},
+    }
+
+
+def script(id, source, *events, output="Script completed\nOutput:\n"):
+    return [
+        item("custom_tool_call", call_id=id, name="exec", input=source),
+        {"type": "token_usage_record", "payload": {"usage": {}}},
+        *events,
+        item("custom_tool_call_output", call_id=id, output=[{"text": output}]),
+    ]
+
+
+def test_what_a_script_did_is_read_from_its_events():
+    shell = ["/bin/bash", "-lc"]
+    conversation = read(
+        message("user", "Unmarked instructions"),
+        message("user", "Add a cart"),
+        completed("UserMessage", content=[{"type": "text", "text": "Add a cart"}]),
+        *script(
+            "a",
+            "await tools.apply_patch(`\n*** Add File: ${name}\n`)",
+            completed("CommandExecution", id="1", command=[*shell, "ls"], exit_code=0),
+            completed(
+                "CommandExecution",
+                id="2",
+                command=[*shell, "make"],
+                exit_code=2,
+                aggregated_output="No rule\n",
+            ),
+            completed("FileChange", id="3", changes={"/shop/a.py": {"move_path": "/shop/b.py"}}),
+            completed("FileChange", id="4", changes={"/etc/c": {}}, status="declined"),
+            completed("McpToolCall", id="5", server="docs", tool="ask", arguments={"query": "tax"}),
+        ),
+        *script("b", "nonsense()", output="Script failed\nScript error:\nNot defined"),
+        completed("AgentMessage", content=[{"type": "Text", "text": "Done"}]),
+        message("assistant", "Done"),
+    )
+
+    assert [(turn.tool or turn.role, turn.text, turn.error) for turn in conversation.turns] == [
+        ("person", "Add a cart", ""),
+        ("exec_command", "ls", ""),
+        ("exec_command", "make", "No rule"),
+        ("apply_patch", "/shop/a.py, /shop/b.py", ""),
+        ("apply_patch", "/etc/c", "failed"),
+        ("mcp__docs__ask", "tax", ""),
+        ("exec", "nonsense()", "Not defined"),
+        ("agent", "Done", ""),
+    ]
+    assert (conversation.files, conversation.skipped) == (["/shop/a.py", "/shop/b.py"], {})
+
+
+def test_a_direct_call_is_not_read_again_from_its_event():
+    conversation = read(
+        item("function_call", call_id="a", name="exec_command", arguments='{"cmd": "ls"}'),
+        completed("CommandExecution", id="a", command=["sh", "-c", "ls"], exit_code=0),
+        completed("FileChange", changes=[5], id=None),
+    )
+
+    assert [turn.text for turn in conversation.turns if turn.text] == ["ls"]
