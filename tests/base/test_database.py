@@ -1,11 +1,13 @@
 import gc
 import sqlite3
 import threading
+from contextlib import nullcontext
 
 import pytest
 
 from memtend import Store
 from memtend.base.database import Database, Lock
+from memtend.base.durable import DurableDatabase
 from memtend.base.errors import BusyError, MemtendError
 
 
@@ -46,3 +48,26 @@ def test_a_connection_closes_with_its_thread_and_without_the_collector(tmp_path)
         gc.enable()
     with database:
         assert database.value("SELECT text FROM notes") == "tea"
+
+
+def test_a_durable_log_is_checkpointed_only_while_writers_are_kept_out(tmp_path):
+    path, locked = tmp_path / "kept.db", []
+
+    def try_to_write(sql):
+        if "wal_checkpoint" in sql:
+            with Database(path, [tables], timeout=0) as rival:
+                try:
+                    rival.run("INSERT INTO notes VALUES ('rival')")
+                except BusyError:
+                    locked.append(True)
+
+    tables = "CREATE TABLE notes (text)"
+    with DurableDatabase(path, [tables]) as database:
+        assert database.value("PRAGMA wal_autocheckpoint") == 0
+        database._connection.set_trace_callback(try_to_write)
+        for number in range(30):
+            with database.transaction() if number % 2 else nullcontext():
+                database.run("INSERT INTO notes VALUES (zeroblob(500000))")
+            assert path.with_name("kept.db-wal").stat().st_size < 5_000_000
+        assert 2 <= len(locked) <= 4
+        assert database.value("SELECT count(*) FROM notes") == 30

@@ -4,7 +4,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 # SQLite takes a file of a byte or none for a new database. No sound one is shorter than this.
 _SMALLEST_PAGE = 512
 _REPORT = "lost.txt"
+# The length at which SQLite would checkpoint by itself.
+_LONGEST_LOG = 4_000_000
 
 
 class DurableDatabase(Database):
@@ -24,6 +26,10 @@ class DurableDatabase(Database):
 
     That copies what can still be read into a new file, and passes it to `repair`. `made_later`
     names something made beside the file only later, which tells an emptied file from a new one.
+
+    Before 3.51.3, SQLite can lose a write that restarts the log while another connection
+    checkpoints it (sqlite.org/wal.html, "The WAL-Reset Bug"). So it does not checkpoint by itself
+    here, except on closing the last connection, when nobody can write.
     """
 
     def __init__(
@@ -36,6 +42,7 @@ class DurableDatabase(Database):
         made_later: str = "",
     ) -> None:
         self._damage_flag = path.with_name(path.name + ".damaged")
+        self._log = f"{path}-wal"
         self._repair = repair
         if made_later and path.with_name(made_later).exists() and _is_emptied(path):
             # Another process may be making it again, after it was deleted.
@@ -61,9 +68,29 @@ class DurableDatabase(Database):
         with super().transaction():
             yield
 
+    def run(self, sql: str, *parameters: object) -> int:
+        row = super().run(sql, *parameters)
+        # Every write ends here, with its own statement or with COMMIT.
+        if not (self.in_transaction or sql.startswith("PRAGMA")):
+            with suppress(OSError):
+                if os.path.getsize(self._log) > _LONGEST_LOG:
+                    self.checkpoint()
+        return row
+
+    def checkpoint(self) -> None:
+        """Copy the log into the file while writers are kept out. If one is at work, leave it."""
+        # No connection can checkpoint inside its own transaction, so a second holds the lock.
+        with suppress(sqlite3.Error), closing(sqlite3.connect(self.path, timeout=0)) as guard:
+            guard.execute("BEGIN IMMEDIATE")
+            self._connection.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
+
     def _connect(self) -> sqlite3.Connection:
         self._require_same_file()
-        return super()._connect()
+        connection = super()._connect()
+        connection.execute("PRAGMA wal_autocheckpoint = 0")
+        # Or the log would stay long once it had restarted, and seem due at every write.
+        connection.execute(f"PRAGMA journal_size_limit = {_LONGEST_LOG}")
+        return connection
 
     def _require_same_file(self) -> None:
         """Refuse to go on once the file was replaced: the ids that we hold are the old file's."""

@@ -83,7 +83,7 @@ class Importer:
             if progress:
                 progress(done, len(files))
         self._database.run("PRAGMA synchronous = FULL")
-        self._database.run("PRAGMA wal_checkpoint(PASSIVE)")
+        self._database.checkpoint()
         self._index()
         try:
             self._sessions.level_index()

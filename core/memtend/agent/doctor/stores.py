@@ -1,6 +1,7 @@
 """Checks of the memory folder, of memtend's own data, and of how the stores stand to each other."""
 
 import os
+import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -137,6 +138,7 @@ def check_history(setup: Setup) -> Iterator[Finding]:
                 f"unharmed. {loss_in(folder)}",
                 f"`sqlite3 {name} .recover` may find more in it. Otherwise delete that folder.",
             )
+    yield Finding("ok", f"History is kept by SQLite {sqlite3.sqlite_version}.")
 
 
 def check_meaning(_: Setup) -> Iterator[Finding]:
