@@ -23,9 +23,9 @@ def run_git(folder, *arguments, input=None):
 
 
 class Remote:
-    def __init__(self, path):
+    def __init__(self, path, *options):
         self.path = path
-        run_git(path.parent, "init", "--bare", path)
+        run_git(path.parent, "init", "--bare", *options, path)
 
     def git(self, *arguments, input=None):
         return run_git(self.path, *arguments, input=input)

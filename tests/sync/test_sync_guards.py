@@ -346,3 +346,18 @@ def test_a_damaged_repository_is_fetched_again_and_forgets_nothing(pair, part, j
     converge(b, a)
     assert "user_role.md" not in a.files()
     assert "MySQL" in b.text(DB)
+
+
+def test_a_remote_may_use_either_hash(pair, tmp_path):
+    first, second = pair
+    usual, newer = first.remote, Remote(tmp_path / "newer.git", "--object-format=sha256")
+    for remote, length, path in ((newer, 64, DB), (usual, 40, "user_role.md")):
+        first.remote = second.remote = remote
+        first.sync()
+        second.sync()
+        (second.root / path).unlink()
+        assert path in second.sync().sent
+        assert path in first.sync().received
+        assert first.files() == second.files()
+        assert (len(remote.tip()), first.conflicts()) == (length, [])
+    assert DB not in first.files()

@@ -7,6 +7,7 @@ signing and identity have no say.
 
 import json
 import os
+import re
 import shutil
 import time
 from collections.abc import Collection, Iterator, Mapping
@@ -43,9 +44,10 @@ _SETTINGS = (
     # A remote that takes no options refuses a push that has any.
     "push.pushOption=",
 )
+# How git says, on a push or a fetch, that the two sides name their objects differently.
+_OTHER_HASH = "mismatched algorithms|support this repository's (hash algorithm|object format)"
 _ENVIRONMENT = {
     "GIT_DIR": ".",
-    "GIT_DEFAULT_HASH": "sha1",
     "GIT_CONFIG_PARAMETERS": " ".join(f"'{setting}'" for setting in _SETTINGS),
 }
 
@@ -83,6 +85,10 @@ class RemoteError(MemtendError):
     """The remote could not be reached, or refused a push."""
 
 
+class OtherHashError(RemoteError):
+    """One side uses SHA-1 and the other SHA-256. An empty remote shows that only at a push."""
+
+
 class Tree(NamedTuple):
     """A commit's `files`, the git blob of each, and why the `refused` ones were not read."""
 
@@ -99,6 +105,8 @@ class Repository:
         self._remote = remote
         self._may_prompt = may_prompt
         self._is_rebuilt = False
+        config = folder / "config"
+        self._hash = "sha256" if config.is_file() and b"sha256" in config.read_bytes() else "sha1"
 
     def prepare(self) -> None:
         self._folder.mkdir(exist_ok=True)
@@ -122,6 +130,11 @@ class Repository:
         """All that it holds is on the remote or in the folder as well."""
         shutil.rmtree(self._folder, ignore_errors=True)
         self._is_rebuilt = True
+
+    def switch_hash(self) -> None:
+        """Start again with the other of git's two hashes."""
+        self.discard()
+        self._hash = "sha256" if self._hash == "sha1" else "sha1"
 
     def stores(self) -> dict[str, str]:
         """The name of each store on the remote, with its latest commit."""
@@ -228,9 +241,17 @@ class Repository:
                 position += int(size) + 1
         return texts
 
+    @property
+    def _environment(self) -> dict[str, str]:
+        return _ENVIRONMENT | {"GIT_DEFAULT_HASH": self._hash}
+
     def _git(self, *arguments: str, **options: Any) -> str:
         return git(
-            self._folder, *arguments, timeout=REMOTE_TIMEOUT, environment=_ENVIRONMENT, **options
+            self._folder,
+            *arguments,
+            timeout=REMOTE_TIMEOUT,
+            environment=self._environment,
+            **options,
         )
 
     def _online(self, failure: str, *command: str, refs: str) -> str:
@@ -238,13 +259,14 @@ class Repository:
             return git_online(
                 self._folder,
                 *(*command, "--", self._remote, refs),
-                environment=_ENVIRONMENT,
+                environment=self._environment,
                 may_prompt=self._may_prompt,
             )
         except GitError as error:
             advice = "Nothing is lost: sync again once that is put right."
             message = f"{failure} {self._remote}: {error.cause}\n{advice}"
-            raise RemoteError(without_login(message)) from error
+            kind = OtherHashError if re.search(_OTHER_HASH, error.cause) else RemoteError
+            raise kind(without_login(message)) from error
 
 
 def _within(time: object, latest: int) -> int:

@@ -28,7 +28,7 @@ from memtend.machine.stores import find_places
 from memtend.store.registry import require_writable
 from memtend.store.store import Store
 from memtend.sync.changes import after_the_merge, outgoing, receive
-from memtend.sync.repository import RemoteError, Repository
+from memtend.sync.repository import OtherHashError, RemoteError, Repository
 from memtend.sync.snapshots import Files, texts_of
 from memtend.text.secrets import mask
 
@@ -122,6 +122,13 @@ def sync(
         report = SyncReport(without_login(address), "")
 
         def attempt() -> None:
+            try:
+                exchange()
+            except OtherHashError:
+                repository.switch_hash()
+                exchange()
+
+        def exchange() -> None:
             repository.prepare()
             tips = repository.stores()
             state = read_state(store.history) or known
