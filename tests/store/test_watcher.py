@@ -1,12 +1,14 @@
 import os
+import platform
 import shutil
 import sys
 import threading
+from pathlib import Path
 
 import pytest
 
 from memtend import Store
-from memtend.store.watcher import watch
+from memtend.store.watcher import _is_windows_disk, watch
 from tests.support import save_like_the_agent, wait_until, write_files
 
 
@@ -64,3 +66,33 @@ def test_another_memtends_write_keeps_its_actor(store, folder, shown):
     Store.open(folder, actor="agent").prune("role")
     wait_until(lambda: "user_role.md" not in shown())
     assert {change.actor for change in store.history.recent(9)} == {"agent"}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="WSL is Linux")
+@pytest.mark.parametrize("why", ["asked", "wsl"])
+def test_saves_within_one_second_are_all_seen_where_polling_is_usual(
+    why, folder, monkeypatch, request
+):
+    if why == "asked":
+        monkeypatch.setenv("WATCHFILES_FORCE_POLLING", "1")
+    else:
+        wsl = platform.uname()._replace(system="Linux", release="5.15-microsoft-standard-WSL2")
+        monkeypatch.setattr(platform, "uname", lambda: wsl)
+    shown, file = request.getfixturevalue("shown"), folder / "user_role.md"
+    second = int(file.stat().st_mtime)
+    for number, text in enumerate(["One", "Two", "Six"]):
+        file.write_text(text)
+        os.utime(file, (second, second + number / 10))
+        wait_until(lambda text=text: shown()["user_role.md"] == text)
+    file.unlink()
+    wait_until(lambda: "user_role.md" not in shown())
+
+
+@pytest.mark.parametrize(
+    ("folder", "expected"),
+    [("/home/dev", False), ("/mnt/my c/dev", True), ("/mnt/my c/linux/dev", False)],
+)
+def test_only_the_disks_of_windows_are_polled_in_wsl(tmp_path, folder, expected):
+    mounts = "sdc / ext4 rw\nC: /mnt/my\\040c 9p rw\nsdd /mnt/my\\040c/linux ext4 rw\n"
+    write_files(tmp_path, {"mounts": mounts})
+    assert _is_windows_disk(Path(folder), tmp_path / "mounts") == expected

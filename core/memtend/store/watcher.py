@@ -1,19 +1,24 @@
 """Following a folder as it is written to."""
 
 import os
+import platform
 import threading
-from collections.abc import Callable, Iterable, Iterator
+import time
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 import watchfiles
 
 from memtend.folder.layout import is_memory_file, is_memory_folder, name_problem
+from memtend.folder.scan import survey
 from memtend.store.store import Store
 
 _QUIET_MS = 20
 _LONGEST_BATCH_MS = 200
 _TICK_MS = 300
+# The coarsest clock of a disk, in seconds. A save within one tick of the last may leave no trace.
+_DISK_TICK = 2.0
 
 
 def watch(
@@ -35,9 +40,12 @@ def watch(
 
 
 def changed_files(
-    folders: Iterable[Path], stop: threading.Event, quiet_ms: int, longest_ms: int, tick_ms: int
+    folders: Collection[Path], stop: threading.Event, quiet_ms: int, longest_ms: int, tick_ms: int
 ) -> Iterator[set[Path]]:
     """Batches of changed files, each ended by a lull or by its age. Idle ticks are empty."""
+    if any(map(_must_poll, folders)):
+        yield from _polled(folders, stop, tick_ms)
+        return
     batches = watchfiles.watch(
         *folders,
         watch_filter=None,
@@ -47,9 +55,39 @@ def changed_files(
         yield_on_timeout=True,
         stop_event=stop,
         ignore_permission_denied=True,
+        # It would poll all over WSL, and compares only whole seconds when it does.
+        force_polling=False,
     )
     for batch in batches:
         yield {Path(file) for _, file in batch}
+
+
+def _must_poll(folder: Path) -> bool:
+    """If the user asks for it, or on a disk of Windows seen from WSL, which reports no changes."""
+    if asked := os.environ.get("WATCHFILES_FORCE_POLLING"):
+        return asked.lower() not in ("false", "disable", "disabled")
+    return "microsoft" in platform.release().lower() and _is_windows_disk(folder)
+
+
+def _is_windows_disk(folder: Path, mounts: Path = Path("/proc/mounts")) -> bool:
+    kinds = {}
+    for line in os.fsdecode(mounts.read_bytes()).splitlines():
+        _, place, kind, *_ = line.split(" ")
+        kinds[Path(place.replace("\\040", " "))] = kind
+    nearest = next((kinds[each] for each in (folder, *folder.parents) if each in kinds), "")
+    return nearest in ("9p", "drvfs", "virtiofs")
+
+
+def _polled(folders: Collection[Path], stop: threading.Event, tick_ms: int) -> Iterator[set[Path]]:
+    """Compares size, inode and times. A file is named again until its disk's clock has moved."""
+    before = [survey(folder)[0] for folder in folders]
+    due: dict[Path, float] = {}
+    while not stop.wait(tick_ms / 1000):
+        after, now = [survey(folder)[0] for folder in folders], time.monotonic()
+        for folder, old, new in zip(folders, before, after, strict=True):
+            due |= {folder / path: now + _DISK_TICK for path, _ in old.items() ^ new.items()}
+        yield set(due)
+        before, due = after, {file: until for file, until in due.items() if until > now}
 
 
 def _paths_to_check(store: Store, stop: threading.Event) -> Iterator[set[str] | None]:
