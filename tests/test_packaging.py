@@ -74,3 +74,16 @@ def test_an_install_has_every_file_and_runs(requirement, source, tmp_path, folde
     with on_terminal("demo", program=[program], columns=140) as terminal:
         terminal.answer("all 2.1", "q")
         assert terminal.finish() == 0
+
+
+@pytest.mark.parametrize("python", ["3.11", "3.14"])
+@pytest.mark.parametrize(
+    "platform", ["x86_64-apple-darwin", "aarch64-apple-darwin", "windows", "linux"]
+)
+def test_the_base_install_needs_no_compiler(platform, python, tmp_path):
+    """Told to take only wheels, uv would go back to older releases, so the choices must agree."""
+    target = ("--python", sys.executable, "--python-platform", platform, "--python-version", python)
+    for name, options in {"any": (), "wheels": ("--only-binary", ":all:")}.items():
+        output = ("--no-header", "--output-file", tmp_path / name)
+        uv("pip", "compile", REPOSITORY / "pyproject.toml", *target, *options, *output)
+    assert (tmp_path / "any").read_text() == (tmp_path / "wheels").read_text()
