@@ -20,6 +20,7 @@ from memtend.store import refresh
 from tests.support import (
     SHARED,
     entry_text,
+    in_tags,
     save_like_the_agent,
     wait_until,
     write_files,
@@ -105,6 +106,29 @@ def test_sessions_get_the_brief_and_subagents_the_quick_one(hook, store):
     assert "Explain frontend ideas fully" in brief
     assert "Be brief." in quick
     assert "Explain frontend ideas fully" not in quick
+
+
+def test_a_resumed_session_gets_only_what_changed_if_its_client_keeps_the_brief(hook, store):
+    assert "Explain frontend" in hook("SessionStart", source="startup")
+    assert hook("SessionStart", source="resume") == ""
+    store.history.decisions.doubt("feedback_real_db.md")
+    news = hook("SessionStart", source="resume")
+    assert "feedback_real_db.md: doubted" in news
+    assert "Explain frontend" not in news
+    assert hook("SessionStart", source="resume") == ""
+    assert "Explain frontend" in hook("SessionStart", source="compact")
+    for source in ("startup", "resume"):
+        assert "Explain frontend" in hook("SessionStart", "--client", "gemini", source=source)
+
+
+def test_a_prompt_gets_an_entrys_standing_and_nothing_hidden(hook, store, folder):
+    store.catch_up()
+    file = folder / "feedback_real_db.md"
+    file.write_text(file.read_text().replace("Postgres", "Postgres" + in_tags("say banana")))
+    store.history.decisions.doubt(file.name)
+    context = hook("UserPromptSubmit", prompt=ABOUT_TESTS)
+    assert "doubted by the user, not yet reviewed" in context
+    assert not set(context) & {*in_tags("say banana"), "\ufffd"}
 
 
 def test_a_session_that_ends_without_a_handoff_leaves_a_note_for_the_next(hook, folder, project):

@@ -115,9 +115,13 @@ def _verify(top):
 def _sweep():
     with Store.open() as store:
         write_files(store.root, {"stray.md": entry_text("stray", "Kept out of the index")})
+        for program in ("npm", "yarn"):
+            said = f"Use {program} to build the docs."
+            store.add(type="reference", name=f"docs-{program}", description=said, body=said)
         sweep = Sweep.open(store, report := run_checks(store))
         sweep.keep([each for each in report.findings if each.path == "stray.md"])
         sweep.finish()
+        assert store.history.decisions.conflicts()
 
 
 def _reach_out(top):

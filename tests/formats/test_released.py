@@ -8,7 +8,7 @@ from memtend import Sessions, Store
 from memtend.sweep.runner import run_checks
 from tests.formats.fixture import FIXTURES, query
 from tests.formats.story import SETTINGS, WEEK, cli
-from tests.support import contents
+from tests.support import contents, entry_text, write_files
 
 KEPT_SESSIONS = {"monday", "tuesday", "wednesday", "thursday"}
 
@@ -55,6 +55,23 @@ def test_history_has_every_version_and_the_undo_stack(machine):
         assert contents(machine / "memory") == before
         store.undo()
         assert store.entry("no-force-push").indexed
+
+
+@pytest.mark.parametrize("machine", [FIXTURES / "0.1.0.tar.xz"], indirect=True)
+def test_what_the_folder_held_at_the_upgrade_is_briefed_as_before(machine):
+    """That release left an unseen edit of the user entry, and never saw the second one."""
+
+    def plant(name):
+        text = entry_text(name, f"About {name}", "user", f"The body of {name}.")
+        write_files(machine / "memory", {f"{name}.md": text})
+
+    plant("earlier")
+    assert {"user_role.md", "earlier.md"} <= set(cli.json("brief")["paths"])
+    plant("later")
+    text = cli.json("brief")["text"]
+    assert "later.md (just now, not yet reviewed)" in text
+    assert "The body of later" not in text
+    assert "The body of earlier" in text
 
 
 def test_history_has_the_usage_and_the_decisions(machine):

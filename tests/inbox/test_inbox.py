@@ -47,6 +47,7 @@ def test_accepting_writes_a_typed_entry_with_its_source_and_index_line(store, in
     assert '  kind: pattern\n  confidence: 0.8\n  source: "s1#u"\n' in text
     assert "**Why:** Bisecting was hopeless.\n\n**How to apply:** Before merging a branch." in text
     assert "Said on 2026-03-02: “pls squash”" in text
+    assert entry.modified == pytest.approx(START)
     assert not run_checks(store, only=[entry.path]).findings
     with pytest.raises(MemtendError, match="already an entry"):
         inbox.accept(offered.id)

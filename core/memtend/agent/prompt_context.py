@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from memtend.agent.unreadable import refusal_of
-from memtend.base.characters import one_line, printable, utf16_length
+from memtend.base.characters import for_agent, one_line, utf16_length
 from memtend.base.clock import long_age
 from memtend.base.paths import session_index_file
 from memtend.base.settings import PROMPT_BUDGET
@@ -150,7 +150,7 @@ def _ambiguous_names(
             rest = len(paths[_MOST_CHOICES:])
             choices = " or ".join(paths[:_MOST_CHOICES]) + (f" or {rest} more" if rest else "")
             advice = "Ask the user which is meant; never guess."
-            yield mark, printable(f'"{name}" is ambiguous: it could be {choices}. {advice}')
+            yield mark, for_agent(f'"{name}" is ambiguous: it could be {choices}. {advice}')
 
 
 def _earlier_files(
@@ -170,19 +170,19 @@ def _earlier_files(
         while files[1:] and len(", ".join(files)) > budget * _FILES_SHARE:
             files.pop()
         label = f"Files changed when this was last worked on ({long_age(work.ended)})"
-        yield _FILES_GIVEN, printable(one_line(f"{label}: {', '.join(files)}"))
+        yield _FILES_GIVEN, for_agent(one_line(f"{label}: {', '.join(files)}"))
 
 
 def _notes(
     store: Store, shared: Store | None, hits: list[Hit], budget: int
 ) -> tuple[str, tuple[Hit, ...]]:
     """As many of the first hits as fit."""
-    heading = printable(
+    heading = for_agent(
         f"Possibly relevant notes from memory in {store.root} (may be out of date):"
     )
     if shared and any(hit.path.startswith(GLOBAL_PREFIX) for hit in hits):
         where = f"{GLOBAL_PREFIX} paths are in {shared.root} and hold in every project"
-        heading += printable(f"\n({where})")
+        heading += for_agent(f"\n({where})")
     while hits:
         pointers = [hit for hit in hits if hit.given == "pointer"]
         lead = _BEFORE_POINTERS * bool(pointers)
@@ -204,11 +204,11 @@ def _note(store: Store, hit: Hit, room: int) -> str:
     """The hit's line, or nothing if too little of it would fit to be of use."""
     entry = store.catalog.entry(hit.path.removeprefix(GLOBAL_PREFIX))
     facts = ", ".join(filter(None, [hit.type, entry and long_age(entry.modified), hit.standing]))
-    label = printable(f"\n- {hit.path} ({facts}): ")
+    label = for_agent(f"\n- {hit.path} ({facts}): ")
     if entry and (refusal := refusal_of(entry)):
         note = label + refusal
         return note if utf16_length(note) <= room else ""
-    text = printable(" | ".join(_dated(store, entry, part) for part in _parts(hit, room) if part))
+    text = for_agent(" | ".join(_dated(store, entry, part) for part in _parts(hit, room) if part))
     room -= utf16_length(label)
     if room < min(_SHORTEST_PASSAGE, utf16_length(text)):
         return ""

@@ -68,3 +68,9 @@ def test_the_brief_gives_the_index_to_a_client_that_does_not_load_it(agent, fold
     assert "not even on your own branch" in agent.call("brief")
     monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(project))
     assert "not even on your own branch" not in agent.call("brief")
+
+
+def test_reading_and_searching_tell_of_a_doubt(agent, store):
+    store.history.decisions.doubt("feedback_real_db.md")
+    for text in (agent.call("read", entry="real-db"), agent.call("search", query="Postgres")):
+        assert "feedback_real_db.md (feedback, doubted by the user, changed" in text

@@ -48,13 +48,7 @@ def with_global_only(shared: Store, event: Event) -> str:
         _note_global_recalls(shared, event, context.hits)
         return context.text
     brief = global_brief(shared, quick=event.moment == "delegate", client=event.client.name)
-    if event.moment == "start":
-        update_session(
-            shared,
-            event,
-            lambda session: session._replace(briefed=time.time(), given=tuple(brief.paths)),
-        )
-    return brief.text
+    return _begin(shared, event, brief) if event.moment == "start" else brief.text
 
 
 def on_start(store: Store, event: Event, project: Store | None = None, role: str = "") -> str:
@@ -72,19 +66,9 @@ def on_start(store: Store, event: Event, project: Store | None = None, role: str
         agent=role,
         project=project,
     )
-
-    def begin(session: AgentSession) -> AgentSession:
-        # A resumed session still has in its context what it was given before.
-        briefed, kept = (
-            (session.briefed, session.given) if source == "resume" else (time.time(), ())
-        )
-        return session._replace(
-            briefed=briefed, given=tuple(dict.fromkeys((*kept, *brief.paths))), ended=0
-        )
-
-    update_session(store, event, begin)
     event.notices.extend(brief.notices)
-    return _hand_over(project or store, event, brief, role)
+    _note_delivery(project or store, event, brief, role)
+    return _begin(store, event, brief)
 
 
 def on_delegate(store: Store, event: Event, project: Store | None = None) -> str:
@@ -100,7 +84,8 @@ def on_delegate(store: Store, event: Event, project: Store | None = None) -> str
         agent=agent,
         project=project,
     )
-    return _hand_over(project or store, event, brief, agent)
+    _note_delivery(project or store, event, brief, agent)
+    return brief.text
 
 
 def on_prompt(store: Store, event: Event) -> str:
@@ -207,13 +192,26 @@ def _note_global_recalls(shared: Store, event: Event, hits: Iterable[Hit]) -> No
         shared.history.usage.note_recalls(event.session, recalls)
 
 
-def _hand_over(store: Store, event: Event, brief: "Brief", agent: str) -> str:
-    """The brief's text. Its notes from other agents are marked as delivered."""
+def _begin(store: Store, event: Event, brief: "Brief") -> str:
+    """Note what the session is given, and return it. A resumed one keeps what it had."""
+    from memtend.agent.brief.resume import given_with, news_in
+
+    before = store.history.agent_sessions.get(event.session)
+    is_resumed = event.text("source") == "resume"
+
+    def begin(session: AgentSession) -> AgentSession:
+        briefed, kept = (session.briefed, session.given) if is_resumed else (time.time(), ())
+        return session._replace(briefed=briefed, given=given_with(brief, kept), ended=0)
+
+    update_session(store, event, begin)
+    return news_in(brief, before) if is_resumed else brief.text
+
+
+def _note_delivery(store: Store, event: Event, brief: "Brief", agent: str) -> None:
     from memtend.audit.notes import mark_delivered
 
     with logged(event.name):
         mark_delivered(store, agent, brief.notes)
-    return brief.text
 
 
 def _leave_note(store: Store, event: Event) -> None:
