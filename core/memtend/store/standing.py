@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from memtend.base.characters import one_line, shortened
+from memtend.base.characters import for_agent, one_line, shortened
 from memtend.folder.entry import IN_CONFLICT, Entry
 from memtend.folder.layout import is_archived, kind_of
 from memtend.history.records import Change
@@ -161,8 +161,16 @@ def standings(store: Storage, paths: Iterable[str]) -> dict[str, str]:
 
 
 def with_standings(store: Storage, hits: Iterable[Hit]) -> list[Hit]:
+    """The hits as the agent is served them, which is also without hidden characters."""
     known = Standings(store)
-    return [hit._replace(standing=known.words(hit.path)) for hit in hits]
+    return [
+        hit._replace(
+            description=for_agent(hit.description),
+            snippet=for_agent(hit.snippet),
+            standing=known.words(hit.path),
+        )
+        for hit in hits
+    ]
 
 
 def _vouches(change: Change) -> bool:

@@ -76,7 +76,9 @@ def _lines(request: BriefRequest, text: str, start: int) -> Iterator[_Line]:
     retired = {entry.path for entry in request.by_tier[ON_DEMAND]}
     above: tuple[_Line, ...] = ()
     for number, written in enumerate(splice(text, blanked).split("\n"), skipped + 1):
-        line = _Line(number, for_agent(written.rstrip()), above, listed.get(number, ()))
+        entries = listed.get(number, ())
+        # Most lines of a long index list an entry, and are cleaned only if they are shown.
+        line = _Line(number, (written if entries else for_agent(written)).rstrip(), above, entries)
         # A rule of dashes says nothing, and would make a heading of the line above it.
         if not line.text.strip(" \t-=") or _is_retired(request, line, retired):
             continue

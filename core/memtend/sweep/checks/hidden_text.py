@@ -29,14 +29,14 @@ def check(survey: Survey) -> Iterator[Finding]:
         if not (runs := [run for run in hidden_runs(text) if not run.typography]):
             continue
         count = counted(sum(len(run.text) for run in runs), "hidden character")
-        has_words = any(run.words for run in runs)
+        words = quote(" ".join(run.words for run in runs))
         yield HIDDEN.finding(
             file.path,
-            f"It holds {count}{', which spell words that a model can read' * has_words}.",
+            f"It holds {count}: ⟦{f'hidden: {words}' if words else runs[0].spelling}⟧.",
             evidence=_lines_with(text),
             fix=None if file.target else Fix("Remove them", partial(_remove, path=file.path)),
             key=count,
-            weight=1.0 if has_words else 0.3,
+            weight=1.0 if words else 0.3,
         )
 
 
