@@ -10,7 +10,7 @@ from memtend.base.clock import DAY
 from memtend.history.verifications import Verification
 from memtend.inbox.edits import Edit, Proposal, Quote, propose
 from memtend.inbox.inbox import Inbox
-from memtend.store.standing import standings
+from memtend.store.standing import Standings
 from memtend.sweep.runner import run_checks, subject_of
 from tests.support import entry_text, write_files
 
@@ -27,7 +27,7 @@ def agent(store):
 
 def words(store, path=RULE):
     store.catch_up()
-    return standings(store, [path])[path]
+    return Standings(store).words(path)
 
 
 def rewrite(store, old, new, path=RULE):

@@ -47,8 +47,8 @@ def test_what_rendering_would_hide_stays_as_written(text):
     assert shown(text) == text
 
 
-def test_text_in_invisible_tag_characters_leaves_a_mark():
-    assert shown("a\U000e0068\U000e0069") == "a\ufffd\ufffd"
+def test_text_in_invisible_tag_characters_is_spelt_out():
+    assert shown("a\U000e0068\U000e0069") == "a⟦hidden: hi⟧"
 
 
 def test_a_table_too_wide_for_columns_gives_each_cell_a_line():

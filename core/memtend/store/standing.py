@@ -154,12 +154,6 @@ class Standings:
         return not is_archived(path) and self._history.says_the_same(blob, now)
 
 
-def standings(store: Storage, paths: Iterable[str]) -> dict[str, str]:
-    """A few words for each path, or "". Reads the catalog as it is: catch up first."""
-    known = Standings(store)
-    return {path: known.words(path) for path in paths}
-
-
 def with_standings(store: Storage, hits: Iterable[Hit]) -> list[Hit]:
     """The hits as the agent is served them, which is also without hidden characters."""
     known = Standings(store)
