@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from memtend.agent.auto_notes import AutoNote, pending_notes
-from memtend.agent.tiers import ALWAYS
+from memtend.agent.tiers import ALWAYS, tier_of
 from memtend.base.clock import long_age
 from memtend.base.errors import MemtendError
 from memtend.folder.entry import Entry
@@ -27,6 +27,7 @@ from memtend.inbox.proposals import Candidates
 from memtend.search.catalog import edits_between
 from memtend.store.instruction_files import as_entry
 from memtend.store.registry import require_writable
+from memtend.store.standing import Standings
 from memtend.store.store import Store
 from memtend.store.symlinks import text_at
 from memtend.sweep.schedule import is_due
@@ -289,6 +290,8 @@ def _badges(store: Store, entry: Entry) -> Iterator[str]:
     yield entry.status.lower()
     yield "pinned" * (entry.tier == ALWAYS)
     yield "locked" * (entry.path in store.history.locks.all())
+    if tier_of(entry) == ALWAYS and Standings(store).is_unreviewed(entry.path):
+        yield "not loaded whole until you keep it"
     yield "doubted" * (entry.path in store.history.decisions.doubted())
     confirmed = store.history.decisions.confirmed().get(entry.path)
     yield f"confirmed {long_age(confirmed)}" if confirmed else ""
