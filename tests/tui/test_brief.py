@@ -53,7 +53,9 @@ async def test_it_follows_the_folder_and_names_what_was_left_out(store, folder):
         await ui.sees("Nothing was left out")
         write_files(folder, {"long.md": entry_text("long", "Long", "user", "word " * 2000)})
         await ui.sees("Not yet reviewed by the user")
-        await asyncio.to_thread(store.save, "long.md", entry_text("long", "Long", "user", "a " * 5000))
+        await asyncio.to_thread(
+            store.save, "long.md", entry_text("long", "Long", "user", "a " * 5000)
+        )
         await ui.sees("Left out or cut short: long.md")
 
 

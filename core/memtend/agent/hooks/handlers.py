@@ -197,7 +197,7 @@ def _begin(store: Store, event: Event, brief: "Brief") -> str:
     from memtend.agent.brief.resume import given_with, news_in
 
     before = store.history.agent_sessions.get(event.session)
-    is_resumed = event.text("source") == "resume"
+    is_resumed = event.text("source") == "resume" and event.client.resumes_context
 
     def begin(session: AgentSession) -> AgentSession:
         briefed, kept = (session.briefed, session.given) if is_resumed else (time.time(), ())

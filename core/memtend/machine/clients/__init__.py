@@ -89,6 +89,8 @@ class Client(NamedTuple):
     can_sign: bool = False
     # Whether it reads a refusal as `decision` and `reason`, outside `hookSpecificOutput`.
     stops_at_top_level: bool = False
+    # Whether a resumed session still holds what hooks gave it.
+    resumes_context: bool = True
 
     server_options: Mapping[str, object] = {}
     # What lets the tools run unasked: options of the server, or a list in the file of the hooks.

@@ -49,6 +49,7 @@ CLIENT = Client(
     tool_prefix=f"mcp_{SERVER}_",
     can_tell=False,
     stops_at_top_level=True,
+    resumes_context=False,
     trust_options={"trust": True},
     hook_switches={("hooksConfig", "enabled"): False, ("hooksConfig", "disabled"): (SERVER,)},
     tool_switches={("mcp", "excluded"): (SERVER,)},
