@@ -17,7 +17,7 @@ from memtend.search.recall import choose, fits, recall
 from memtend.search.semantic.meaning import Meaning, ModelMeaning, read_pending
 from memtend.search.semantic.status import model_folder, table_path
 from memtend.sessions.locations import find_transcripts
-from memtend.text.pastes import typed_part
+from memtend.text.pastes import request_in
 from memtend.text.words import Query, phrase, query_terms
 from tests.benchmarks.catching import TRANSCRIPTS, read_all
 from tests.benchmarks.harness import Figure, cpu_ms, generate_folder, report, scratch
@@ -110,7 +110,7 @@ def _quality(label, kind, stores, cued, cases):
         return [
             (case, [*fits(stores[case.folder].catalog, prompt, {}, meanings[case.folder], 0.4)])
             for case in cases
-            if case.folder in stores and (prompt := Query(typed_part(case.text)))
+            if case.folder in stores and (prompt := Query(request_in(case.text)))
         ]
 
     plain, with_cues = ranked(stores), ranked(cued)

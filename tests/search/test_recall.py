@@ -229,6 +229,8 @@ def test_one_word_is_never_enough_for_a_passage(empty):
         "[10:00:01] deploy to staging\n[10:00:02] make ship\n[10:00:03] port 8443",
         'Traceback (most recent call last):\n  File "deploy.py", line 3, in staging\n'
         "    ship(port)\nOSError: staging port 8443",
+        "INFO deploy to staging\nERROR port 8443 busy",
+        '{"level":"error","message":"deploy to staging failed"}',
         "what is this?\n```\ndeploy to staging\n```",
     ],
 )
@@ -238,9 +240,18 @@ def test_routine_prompts_and_pasted_output_get_nothing(empty, prompt):
     assert recall(empty, prompt) == []
 
 
-def test_a_typed_list_is_no_paste(empty):
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "Today:\n1. deploy v2 to staging\n2. check port 8443\n  - also make ship\n3. lunch",
+        "Deploy v2 staging tonight\nCheck port 8443 first\nALWAYS make ship before 10:30",
+        "DEBUG should be off when the deploy goes to staging",
+        "at 10:30:00 can we deploy to staging?",
+        'fix this\nTraceback:\n  File "a.py", line 3\n    go(x)\nOSError: staging port 8443',
+    ],
+)
+def test_what_was_typed_is_heard_with_the_error_it_is_about(empty, prompt):
     feed(empty, {"deploy.md": DEPLOY})
-    prompt = "Today:\n1. deploy v2 to staging\n2. check port 8443\n  - also make ship\n3. lunch"
     assert paths(recall(empty, prompt)) == ["deploy.md"]
 
 

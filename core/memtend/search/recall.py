@@ -14,7 +14,7 @@ from memtend.search.hits import Hit, hit
 from memtend.search.passages import useful_part
 from memtend.text.common_words import is_everyday, is_general_question, is_routine
 from memtend.text.fillers import foreign_fillers
-from memtend.text.pastes import typed_part
+from memtend.text.pastes import request_in
 from memtend.text.words import Query, query_terms, stem
 
 if TYPE_CHECKING:
@@ -139,7 +139,7 @@ def is_current(entry: Entry) -> bool:
 
 
 def _typed(prompt: Query) -> Query:
-    typed = typed_part(prompt.text)
+    typed = request_in(prompt.text)
     return prompt if typed == prompt.text else Query(typed)
 
 

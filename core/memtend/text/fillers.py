@@ -160,7 +160,7 @@ def foreign_fillers(query: Query) -> set[str]:
     found = [words.intersection(each.split()) for each in spellings]
     best = max(found, key=lambda fillers: len(fillers - STOP_WORDS))
     signs = len(best - STOP_WORDS)
-    is_enough = len(best) >= _FEWEST_SIGNS or not all(map(str.isascii, best))
+    is_enough = len(best) >= min(_FEWEST_SIGNS, len(words)) or not all(map(str.isascii, best))
     return best if is_enough and signs > len(english - best) else set()
 
 
