@@ -1,14 +1,14 @@
 """Writing an entry's cues and triggers: the lists `when`, `commands` and `files` of its header."""
 
-import re
 from collections.abc import Iterable, Mapping
-from typing import TypeAlias
+from typing import TypeAlias, get_args
 
 from memtend.base.characters import one_line
 from memtend.base.errors import MemtendError
 from memtend.folder.header import read_header
 from memtend.folder.header_edit import set_field
 from memtend.folder.header_values import LIST_KEYS, items_in, write_value
+from memtend.text.patterns import Kind, problem_with
 
 # By key. One that is left out stays as it is, and an empty one is taken out.
 Cues: TypeAlias = Mapping[str, tuple[str, ...]]
@@ -23,19 +23,17 @@ def cues_in(text: str) -> Cues:
 
 
 def checked_cues(**given: Iterable[str] | None) -> Cues:
-    """The lists that are given, tidied. Raises for what could only do harm."""
+    """The lists that are given, tidied. Raises for a pattern that could never work."""
     cues = {key: items_in([*items]) for key in LIST_KEYS if (items := given.get(key)) is not None}
     for key, items in cues.items():
         if len(items) > MOST_ITEMS or any(len(item) > LONGEST_ITEM for item in items):
             raise MemtendError(
                 f"`{key}` takes up to {MOST_ITEMS} items, of up to {LONGEST_ITEM} characters each."
             )
-        if key != "when" and (
-            broad := [item for item in items if not re.search(r"[^*?/. ]", item)]
-        ):
-            raise MemtendError(
-                f"`{broad[0]}` in `{key}` would match every call. Name what it is for."
-            )
+    for kind in get_args(Kind):
+        for pattern in cues.get(kind, ()):
+            if problem := problem_with(kind, pattern):
+                raise MemtendError(f"The pattern `{pattern}` in `{kind}` {problem}.")
     return cues
 
 
