@@ -245,9 +245,8 @@ class EntryList(CursorList[Row]):
         if isinstance(row, Section):
             is_folded = row.key in listing.folded
             has_news = is_folded and any(each.path in listing.unseen for each in row.entries)
-            tokens = (
-                rounded(loading.tokens) if row.key == INSTRUCTIONS.key and loading.tokens else ""
-            )
+            has_cost = row.key == INSTRUCTIONS.key and loading.tokens
+            tokens = rounded(loading.tokens) if has_cost else ""
             return Look(*shared, unseen=has_news, is_folded=is_folded, tokens=tokens)
         return Look(*shared, is_quoted=isinstance(row, Elsewhere))
 

@@ -308,9 +308,9 @@ class Selection(Horizontal, EntryKeys):
         return "only for an instruction file" if _ACTIONS[id].instructions == "only" else ""
 
     def on_key(self, event: events.Key) -> None:
-        active = (
-            self.screen.active_bindings.get(event.key) if self.index.is_on_instructions else None
-        )
+        if not self.index.is_on_instructions:
+            return
+        active = self.screen.active_bindings.get(event.key)
         if active and (id := active.binding.id) and (reason := self.why_not(id)):
             refuse(self, f"{_ACTIONS[id].help.partition(':')[0]}: {reason}.")
 

@@ -50,10 +50,11 @@ def index_meter(fraction: float) -> Content:
 
 
 class Item(NamedTuple):
-    """When room is short, the item of the least `worth` gives way."""
+    """When room is short, items take any `short` form, and then the least `worth` gives way."""
 
     worth: float
     text: Content
+    short: Content | None = None
 
 
 class TopBar(Widget):
@@ -87,7 +88,10 @@ class TopBar(Widget):
         name = Content.assemble(("memtend", "bold $primary"), "  ", store)
         width = self.size.width - self._mark.cell_length
         items = [*self._next_step, *self._items]
-        while len(items) > 1 and _width(items) > width - min(name.cell_length, _MOST_FOR_NAME):
+        for_items = width - min(name.cell_length, _MOST_FOR_NAME)
+        if _width(items) > for_items:
+            items = [item._replace(text=item.short or item.text) for item in items]
+        while len(items) > 1 and _width(items) > for_items:
             items.remove(min(items, key=lambda item: item.worth))
         room = max(width - _width(items), 0)
         left = name.truncate(room, ellipsis=True) + self._mark
@@ -100,7 +104,8 @@ def _items_of(snapshot: Snapshot) -> Iterator[Item]:
     overview, cards = snapshot.overview, snapshot.findings.cards
     yield Item(0, Content(counted(overview.entry_count, "entry", "entries")))
     if tokens := snapshot.loading.session_tokens:
-        yield Item(0.5, Content(f"~{rounded(tokens)} tokens a session"))
+        cost = Content(f"~{rounded(tokens)} tokens")
+        yield Item(0.5, cost + " a session", cost)
     if overview.sweep_due and not snapshot.folder.read_only:
         yield Item(3, clickable(Content.styled("sweep due", "$warning"), "screen.sweep"))
     if cards:
