@@ -3,6 +3,7 @@
 import itertools
 import json
 import os
+import subprocess
 import time
 from pathlib import Path
 
@@ -55,7 +56,8 @@ def main(project):
 def hook(project, folder):
     def send(event, **fields):
         payload = {"hook_event_name": event, "session_id": "s1", "cwd": str(project), **fields}
-        return routing.handle(read_event(json.dumps(payload).encode(), None), routing.Scope())
+        event = read_event(json.dumps(payload).encode(), None)
+        return routing.respond(event, routing.Scope()).context
 
     yield send
     assert not recent_failures()
@@ -250,6 +252,18 @@ def test_what_is_about_the_folder_leaves_them_out(store, project, main, tmp_path
     assert (project / ".claude/rules/1.md").read_text() == "Zebra 1.\n"
 
 
+def test_a_sync_neither_sends_nor_touches_them(store, project, main, tmp_path):
+    remote = tmp_path / "remote.git"
+    subprocess.run(["git", "init", "-q", "--bare", remote], check=True)
+    store.save(main, "Zebra.\n")
+    memtend("sync", remote)
+    sent = subprocess.check_output(["git", "-C", remote, "log", "--all", "-p"], text=True)
+    assert "real-db" in sent
+    assert "Zebra" not in sent
+    assert "CLAUDE" not in sent
+    assert contents(project) == {"CLAUDE.md": b"Zebra.\n"}
+
+
 def test_an_entry_moved_into_a_rule_file_is_not_a_rename(store, project):
     rule = follow_file(store, project / ".claude/rules/role.md")
     Path(rule).parent.mkdir(parents=True)
@@ -279,11 +293,29 @@ def test_the_persons_edit_is_theirs_in_every_project(store, tmp_path):
     with Store.open(write_sample(tmp_path / "other"), project=tmp_path / "blog") as other:
         follow(store)
         follow(other)
+        store.save(str(shared), "Be kidn.\n")
         store.save(str(shared), "Be kind.\n")
         assert story(other, shared)[-1] == ("you", "edit")
         assert not other.history.unseen()
+        # What someone else wrote in between does not become the person's word.
         shared.write_text("Be loud.\n")
+        store.save(str(shared), "Be loud.\nBe quick.\n")
         assert story(other, shared)[-1] == ("outside", "edit")
+
+
+def test_the_persons_edit_reaches_the_running_agent_once(hook, main, tmp_path):
+    shared = write_files(claude_config_dir(), {"CLAUDE.md": "Be brief.\n"}) / "CLAUDE.md"
+    hook("SessionStart")
+    with Store.open() as store:
+        store.save(main, RULES.replace("tabs", "spaces"))
+    (tmp_path / "blog").mkdir()
+    with Store.open(write_sample(tmp_path / "other"), project=tmp_path / "blog") as other:
+        other.save(follow_file(other, shared), "Be kind.\n")
+    told = hook("PreToolUse", tool_name="Bash", tool_input={"command": "ls"})
+    told += hook("PostToolUse", tool_name="Bash", tool_input={"command": "ls"})
+    for quote in (main, "Use tabs.", "Use spaces.", "Be kind."):
+        assert told.count(quote) == 1, told
+    assert "Use spaces." not in hook("UserPromptSubmit", prompt="go on")
 
 
 def test_hooks_credit_the_agent_with_its_turn(hook, project, main):

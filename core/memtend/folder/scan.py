@@ -93,6 +93,14 @@ def stamp_of(file: "Path | os.DirEntry[str]") -> int:
         return UNSURE
 
 
+def quick_stamp(path: str) -> int:
+    """`stamp_of` an ordinary file, by one call to the system. For a link, it is the link's own."""
+    try:
+        return hash(_identity(os.lstat(path)))
+    except OSError:
+        return UNSURE
+
+
 def is_own_name(path: str) -> bool:
     """Whether no part of this absolute path is a symbolic link."""
     return Path(os.path.realpath(path)) == Path(path)

@@ -12,7 +12,7 @@ from memtend.base.database import Database
 from memtend.base.errors import ConflictError
 from memtend.base.paths import abbreviate
 from memtend.folder.layout import is_instruction_file
-from memtend.folder.scan import UNSURE, is_own_name, stamp_of
+from memtend.folder.scan import UNSURE, is_own_name, quick_stamp
 from memtend.history.records import Head
 
 
@@ -70,7 +70,7 @@ class InstructionFiles:
 
 
 def _may_differ(path: str, start: str, known: int | None, was_there: bool | None) -> bool:
-    stamp = stamp_of(Path(path))
+    stamp = quick_stamp(path)
     if not was_there:
         return stamp != UNSURE and is_own_name(path)
     # A file that went with its whole project, or worktree, was not deleted from it.

@@ -17,7 +17,7 @@ from memtend.base.characters import printable
 from memtend.base.errors import BusyError, MemtendError
 from memtend.base.paths import abbreviate
 from memtend.folder.layout import is_memory_file, name_problem
-from memtend.folder.scan import UNSURE, stamp_of
+from memtend.folder.scan import UNSURE, quick_stamp, stamp_of
 from memtend.history.instruction_files import Followed
 from memtend.history.records import Head
 from memtend.store.registry import StrPath, resolved
@@ -77,7 +77,7 @@ def keep_following(store: Store, start: Path | None = None) -> bool:
     """`follow`, if anything that decides what loads has changed since. Returns whether it had."""
     start = resolved(start) if start else start_of(store)
     last = _last_looks(store).get(str(start))
-    if last and all(stamp_of(Path(place)) == stamp for place, stamp in last.stamps.items()):
+    if last and all(_stamp(place) == stamp for place, stamp in last.stamps.items()):
         return False
     follow(store, start)
     return True
@@ -165,8 +165,13 @@ def _places(loaded: "Instructions") -> Iterator[Path]:
         yield from (Path(top, name) for top, names, _ in os.walk(folder) for name in names)
 
 
+def _stamp(place: str) -> int:
+    """Most places are empty, which one quick look tells."""
+    return quick_stamp(place) and (stamp_of(Path(place)) or quick_stamp(place))
+
+
 def _settled(place: Path, began: float) -> int:
-    stamp = stamp_of(place)
+    stamp = _stamp(str(place))
     with suppress(OSError):
         if began - _CLOCK_TICK < place.stat().st_ctime <= time.time():
             return _UNSETTLED

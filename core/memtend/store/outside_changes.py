@@ -152,9 +152,8 @@ class _Observer:
             self._restamped.append(new)
         if new.blob != old.blob or (link_in(new.problem) and new.problem != old.problem):
             change = self._change(old, new, max(moment, passed_until))
-            if is_outside and reading and not saves and self._is_the_persons(change, reading):
-                change = change._replace(actor="you", seen=True)
-            self._changes.append(change)
+            is_theirs = is_outside and not saves and self._is_the_persons(change, reading, moment)
+            self._changes.append(change._replace(actor="you", seen=True) if is_theirs else change)
 
     def finish(self) -> list[Change]:
         if self._first_look and self._heads:
@@ -167,10 +166,10 @@ class _Observer:
             self._history.set_fact("found", self._history.latest)
         return changes
 
-    def _is_the_persons(self, change: Change, reading: Reading) -> bool:
+    def _is_the_persons(self, change: Change, reading: Reading | None, moment: float) -> bool:
         from memtend.store.instruction_files import is_signed
 
-        return change.action != "found" and is_signed(self._store, change.path, reading)
+        return is_signed(self._store, change, reading.changed if reading else moment)
 
     def _missed(self, path: str, saves: list[Save], reading: Reading | None) -> list[Save]:
         """The saves whose text neither the log has, nor this look will find."""
