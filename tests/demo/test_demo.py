@@ -9,10 +9,12 @@ from memtend.demo import stage
 from memtend.demo.stage import demo_store, lay_out, perform, read_script
 from memtend.entities.profiles import entities
 from memtend.entities.unknown import unknown_names
+from memtend.folder.discovery import claude_config_dir
 from memtend.folder.entry import STATUSES, TYPES
 from memtend.folder.link_syntax import find_links
 from memtend.history.feed import recent_turns
 from memtend.inbox.inbox import Inbox
+from memtend.machine.instruction_files import instruction_files
 from memtend.sessions.sources import source_of
 from tests.support import contents, wait_until, write_files
 
@@ -97,9 +99,11 @@ def test_the_agent_carries_on_past_an_entry_that_was_pruned(tmp_path):
 def test_the_demo_borrows_the_users_settings_and_leaves_no_trace():
     settings = {"config.toml": b"[keys]\nprune = 'x'\n", "theme": b"mine", "themes/mine.toml": b""}
     home = write_files(data_home(), settings)
+    write_files(claude_config_dir(), {"CLAUDE.md": "My own rules."})
     threads = threading.active_count()
     with demo_store() as store:
         assert wait_until(store.history.unseen)[0].actor == "agent"
+        assert "My own rules." not in [file.text for file in instruction_files(store.project)]
         assert not store.home.is_relative_to(home)
         assert KEYS_TABLE.read() == {"prune": "x"}
         assert settings.items() <= contents(config_home()).items()

@@ -224,7 +224,8 @@ def _list(findings: Sequence[Finding], most_of_a_rule: int) -> None:
     for finding in findings:
         seen[finding.rule] += 1
         if seen[finding.rule] <= most_of_a_rule:
-            say("  " + one_line(f"{finding.path}: {finding.message} [{finding.rule}]"))
+            name = abbreviate(Path(finding.path))
+            say("  " + one_line(f"{name}: {finding.message} [{finding.rule}]"))
     for rule, count in seen.items():
         if count > most_of_a_rule:
             say(f"  and {count - most_of_a_rule:,} more [{rule}]; --json lists all", "dim")

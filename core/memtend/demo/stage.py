@@ -14,6 +14,7 @@ from memtend.base.errors import MemtendError
 from memtend.base.paths import config_home, data_home, make_private
 from memtend.base.settings import config_path
 from memtend.demo import read_text, read_toml
+from memtend.machine.clients.loaders import confined_to
 from memtend.store.store import Store
 
 Step = dict[str, Any]
@@ -80,7 +81,11 @@ def demo_store() -> Iterator[Store]:
     with tempfile.TemporaryDirectory(prefix="memtend-demo-", ignore_cleanup_errors=True) as name:
         project = Path(name, "shop-api")
         folder = lay_out(project)
-        with _borrowed_home(Path(name, "home")), Store.open(folder, project=project) as store:
+        with (
+            _borrowed_home(Path(name, "home")),
+            confined_to(project),
+            Store.open(folder, project=project) as store,
+        ):
             store.catch_up()
             relive(store, read_toml("scene.toml")["past"])
             stop = threading.Event()

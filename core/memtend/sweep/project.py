@@ -56,8 +56,8 @@ class Checkout:
 
     @cached_property
     def has_code(self) -> bool:
-        names = self._present_by_name.items()
-        return any(not (name[0] == "." or paths[0].endswith((".md", "/"))) for name, paths in names)
+        """Whether it holds more than notes and the settings of tools."""
+        return any(not ("/." in f"/{path}" or path.endswith((".md", "/"))) for path in self.files)
 
     def departure(self, path: str) -> Departure | None:
         return self._gone.get(path)

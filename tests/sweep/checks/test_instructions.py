@@ -119,6 +119,7 @@ def test_a_file_that_never_was_is_a_hint(store):
 def test_without_the_source_tree_paths_and_globs_are_not_judged(store, repo):
     (repo.root / "src/app.py").unlink()
     repo.git("rm", "-q", "--cached", "src/app.py")
+    write_files(repo.root, {".claude/settings.json": "{}"})
     assert found(store, {"CLAUDE.md": "Run scripts/smoke.sh.", **rule("paths: web/**")}) == []
 
 

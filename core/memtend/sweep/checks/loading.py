@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memtend.base.characters import newline_of
+from memtend.base.paths import abbreviate
 from memtend.folder.header import read_header
 from memtend.store.draft import Draft
 from memtend.sweep.findings import Finding, Fix, Rule, line_at, quote
@@ -65,7 +66,7 @@ def check(survey: Survey) -> Iterator[Finding]:
 def _finding(survey: Survey, problem: "Problem", path: str) -> Finding:
     text, written = survey.text(path), problem.written
     quoted = next((it for it in (f"@{written}", written) if written and it in text), "")
-    evidence = (quote(line_at(text, text.find(quoted))),) if quoted else ()
+    evidence = (quote(line_at(text, text.find(quoted)) if quoted else abbreviate(problem.file)),)
     report = partial(
         Rule.finding,
         path=path,

@@ -1,5 +1,6 @@
 """Credentials in any file of the folder, the archive included, or in an instruction file."""
 
+import posixpath
 from collections.abc import Iterator
 from functools import partial
 
@@ -34,17 +35,23 @@ def check(survey: Survey) -> Iterator[Finding]:
         if not (secrets := find_secrets(text)):
             continue
         kinds = ", ".join(dict.fromkeys(secret.kind for secret in secrets))
-        # An index cannot be forgotten.
-        remedy = "" if kind == "index" else " until `memtend forget`"
+        count = f"{counted(len(secrets), 'secret')} ({kinds})"
         yield SECRET.finding(
             path,
-            f"It holds {counted(len(secrets), 'secret')} ({kinds}): revoke and mask, "
-            f"since history keeps the old text{remedy}.",
+            _message(survey, path, kind, count),
             evidence=_masked_lines(text),
             fix=Fix("Mask it", partial(_mask, path=path)),
             key=f"{len(secrets)} {kinds}",
             weight=1.0,
         )
+
+
+def _message(survey: Survey, path: str, kind: str, count: str) -> str:
+    if kind == "instructions" and not survey.store.history.heads.get(path).blob:
+        return f"{quote(posixpath.basename(path))} is sent to the model, and holds {count}."
+    # An index cannot be forgotten.
+    remedy = "" if kind == "index" else " until `memtend forget`"
+    return f"It holds {count}: revoke and mask, since history keeps the old text{remedy}."
 
 
 def _archive(survey: Survey) -> list[Entry]:

@@ -6,6 +6,7 @@
 import os
 import stat
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -13,6 +14,9 @@ from memtend.base.characters import decode
 
 # Claude Code skips a larger file. memtend reads none, whichever client would.
 LARGEST = 4 * 2**20
+
+# While this holds a folder, no file outside it is read.
+_confines: list[Path] = []
 
 Scope = Literal["managed", "user", "project", "local"]
 Fault = Literal[
@@ -103,10 +107,13 @@ class Loader:
         return real_path(path) in self._taken
 
     def report(self, fault: Fault, file: Path, message: str, written: str = "") -> None:
-        self.problems.append(Problem(fault, file, message, written))
+        if _is_in_reach(file):
+            self.problems.append(Problem(fault, file, message, written))
 
     def read(self, path: Path) -> str | None:
         """The text. None if there is no such file, or with a problem if it cannot be read."""
+        if not _is_in_reach(path):
+            return None
         self.looked.append(path)
         try:
             status = path.stat()
@@ -136,6 +143,20 @@ class Loader:
     def report_cycle(self, file: Path, written: str) -> None:
         message = f"It imports {written}, which leads back to it."
         self.report("import-cycle", file, message, written)
+
+
+@contextmanager
+def confined_to(folder: Path) -> Iterator[None]:
+    """For a sample project, in which the user's own files must not show or be changed."""
+    _confines.append(real_path(folder))
+    try:
+        yield
+    finally:
+        _confines.pop()
+
+
+def _is_in_reach(path: Path) -> bool:
+    return all(path.is_relative_to(folder) for folder in _confines)
 
 
 def real_path(path: Path) -> Path:
