@@ -56,6 +56,7 @@ def _tend_entries(top):
     write_files(top / "memory", {"user_role.md": rewritten, "chart.png": b"\x89PNG\0"})
     cli("rename", "checkout-v2", "payments")
     cli("archive", "latency-board")
+    cli("lock", "role")
     cli("entities", "create", "Acme", "--kind", "organisation")
     cli("entities", "ignore", "Globex")
     cli("handoff", "--did", "Moved the checkout", "--next", "Backfill old orders")

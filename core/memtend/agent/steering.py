@@ -111,7 +111,9 @@ def _lines_of(history: History, outcome: Outcome, prefix: str) -> Iterator[str]:
             return
         verb = verb if quotes else "renamed"
     elif verb in ("pruned", "archived"):
-        quotes = _quoted("It said", _gist(history, outcome.changes[0].before))
+        gist = _gist(history, outcome.changes[0].before)
+        # What is archived was not wrong, so it is enough to say which entry is meant.
+        quotes = _quoted("It said", gist if verb == "pruned" else gist[:1])
     elif verb in ("added", "doubted"):
         blob = outcome.changes[-1].after if outcome.changes else history.heads.get(path).blob
         quotes = _quoted("It says", _gist(history, blob))

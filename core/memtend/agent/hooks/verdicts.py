@@ -1,37 +1,40 @@
 """How the person's verdicts reach a session: as news, and as a refusal to write what is locked."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, suppress
 
 from memtend.agent.hooks.answers import Stop
 from memtend.agent.hooks.events import Event
 from memtend.agent.hooks.log import logged
 from memtend.base import bell
 from memtend.base.characters import shortened
+from memtend.base.errors import BusyError
 from memtend.base.filenames import is_respelling
 from memtend.machine.global_store import GLOBAL_PREFIX, is_global
 from memtend.store.store import Store
 
 # With more files than this to take in, locks are judged by what history already holds.
 _BACKLOG = 300
+_PATIENCE = 0.05
 
 
 def begin_listening(stores: Sequence[Store], event: Event) -> None:
     """What came before a new context is no news to it. One that goes on keeps its place."""
     is_new = event.text("source") not in ("resume", "compact")
     token, since = bell.last_ring(), bell.last_answered(event.listener)
-    is_behind = False
     for store in stores:
         news = store.history.news
-        with store.history.database.transaction():
+        # One that is busy goes by the time of this answer.
+        with suppress(BusyError), _in_a_hurry(store):
             heard = None if is_new else news.heard(event.listener, since)
             news.listen(event.listener, heard)
-            is_behind |= heard is not None and bool(news.after(heard))
-    bell.answer(event.listener, b"behind" if is_behind else token)
+    bell.answer(event.listener, token if is_new else b"behind")
 
 
 def stop_listening(stores: Sequence[Store], event: Event) -> None:
     for store in stores:
-        store.history.news.leave(event.listener)
+        with suppress(BusyError), _in_a_hurry(store):
+            store.history.news.leave(event.listener)
     bell.hang_up(event.listener)
 
 
@@ -44,7 +47,7 @@ def news_for(stores: Sequence[Store], event: Event) -> str:
     told = []
     for store in stores:
         # A store that is busy keeps its news for the next call.
-        with logged(event.name):
+        with logged(event.name), suppress(BusyError):
             told.append(take_news(store, event.listener, since, _prefix(store)))
     if len(told) == len(stores):
         with logged(event.name):
@@ -59,7 +62,8 @@ def warn_of_breaches(stores: Sequence[Store]) -> str:
     from memtend.agent.steering import breach_warnings
 
     for store in guarded:
-        store.catch_up_within(_BACKLOG)
+        with suppress(BusyError):
+            store.catch_up_within(_BACKLOG)
     return "\n".join(line for store in guarded for line in breach_warnings(store, _prefix(store)))
 
 
@@ -74,6 +78,14 @@ def stop_for_lock(store: Store, event: Event) -> Stop | None:
 
                     return Stop("deny", f"memtend: {refusal(path)}")
     return None
+
+
+def _in_a_hurry(store: Store) -> AbstractContextManager[None]:
+    """A transaction that waits neither for the disk nor for a first index, which takes seconds."""
+    database = store.history.database
+    database.run("PRAGMA synchronous = NORMAL")
+    database.set_timeout(_PATIENCE)
+    return database.transaction()
 
 
 def _prefix(store: Store) -> str:
