@@ -4,8 +4,9 @@ The names in `__all__` are the public interface; the modules behind them are int
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING
 
+# Not imported from `typing`, for which the quickest hooks have no time.
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from memtend.base.errors import (
         AmbiguousEntryError,

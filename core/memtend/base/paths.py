@@ -1,23 +1,21 @@
 """Where memtend keeps its own data and settings."""
 
-import os
-import sys
 from pathlib import Path
 
-# Set while the model command runs. If that is a client, its hooks would call the model again.
-MODEL_CALL = "MEMTEND_MODEL_CALL"
+from memtend.base.environment import config_folder, data_folder
+
 # Names the role that a whole session works as.
 ROLE_VARIABLE = "MEMTEND_ROLE"
 
 
 def data_home() -> Path:
     """The folder for history and caches. It may not exist yet."""
-    return _home("XDG_DATA_HOME", ".local/share")
+    return Path(data_folder())
 
 
 def config_home() -> Path:
     """The folder for `config.toml` and the user's themes. It may not exist."""
-    return _home("XDG_CONFIG_HOME", ".config")
+    return Path(config_folder())
 
 
 def session_index_file(home: Path | None = None) -> Path:
@@ -37,13 +35,3 @@ def abbreviate(path: Path) -> str:
     """The path as people write it, with `~` for their home folder."""
     home = Path.home()
     return str("~" / path.relative_to(home)) if path.is_relative_to(home) else str(path)
-
-
-def _home(variable: str, usual: str) -> Path:
-    # Not platformdirs: importing it would take a quarter of all the time that a hook may add.
-    if chosen := os.environ.get("MEMTEND_HOME"):
-        return Path(chosen).expanduser().absolute()
-    if os.path.isabs(chosen := os.environ.get(variable, "")):
-        return Path(chosen, "memtend")
-    native = {"darwin": "Library/Application Support", "win32": "AppData/Local"}
-    return Path.home() / native.get(sys.platform, usual) / "memtend"

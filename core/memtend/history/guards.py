@@ -1,17 +1,11 @@
-"""The triggers that the person has armed, as they were then.
-
-Every tool call is looked up here, by a hook that has no time to import the rest of history.
-"""
+"""The triggers that the person has armed, as they were then."""
 
 import json
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
+from memtend.base.database import Database
 from memtend.folder.layout import ARCHIVE
-
-if TYPE_CHECKING:
-    from memtend.base.database import Database
-    from memtend.text.patterns import Call, Trigger
+from memtend.text.patterns import Call, Trigger
 
 Mode = Literal["ask", "deny"]
 
@@ -31,30 +25,25 @@ class Guard(NamedTuple):
 
     path: str
     mode: Mode
-    triggers: "list[Trigger]"
+    triggers: list[Trigger]
     rule: str
 
-    def pattern_for(self, call: "Call") -> str:
+    def pattern_for(self, call: Call) -> str:
         """The first of its patterns that stops the call. Reading a file is never stopped."""
         found = (pattern for kind, pattern in self.triggers if call.matches(kind, pattern))
         return "" if call.only_reads else next(found, "")
 
 
-def guards_in_force(rows: Callable[..., list[Any]]) -> list[Guard]:
-    """`rows` runs a query on a history."""
-    return [
-        Guard(path, mode, [(kind, pattern) for kind, pattern in json.loads(triggers)], rule)
-        for path, mode, triggers, rule in rows(_IN_FORCE, ARCHIVE)
-    ]
-
-
 class Guards:
-    def __init__(self, database: "Database") -> None:
+    def __init__(self, database: Database) -> None:
         self._database = database
 
     def all(self) -> list[Guard]:
         """Those in force. A path has two if an entry was moved to where a guarded one had been."""
-        return guards_in_force(self._database.rows)
+        return [
+            Guard(path, mode, [(kind, pattern) for kind, pattern in json.loads(triggers)], rule)
+            for path, mode, triggers, rule in self._database.rows(_IN_FORCE, ARCHIVE)
+        ]
 
     def get(self, path: str) -> Guard | None:
         return next((guard for guard in self.all() if guard.path == path), None)

@@ -18,8 +18,8 @@ from typing import Any, NamedTuple, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from memtend.base.characters import one_line, shortened
+from memtend.base.environment import MODEL_CALL
 from memtend.base.errors import MemtendError
-from memtend.base.paths import MODEL_CALL
 from memtend.base.settings import (
     MODEL_COMMAND,
     MODEL_MAX_INPUT,

@@ -1,13 +1,16 @@
 """The entries that a tool call brings up.
 
-Every tool call is looked up here, by a hook that has no time to import the catalog.
+Every tool call is looked up here, by a hook that has no time to import the catalog, or `typing`.
 """
 
 import json
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
 
 from memtend.text.patterns import Call, Kind
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 # The weight of a trigger from the header. Those that an entry's text implies have less.
 WRITTEN = 100
@@ -15,37 +18,32 @@ WRITTEN = 100
 _MOST_RIVALS = 2
 
 # Runs a query on the cache.
-Rows = Callable[..., list[Any]]
-
-
-class Match(NamedTuple):
-    """`file` is the entry's id in the cache."""
-
-    weight: int
-    pattern: str
-    file: int
+Rows = Callable[..., "list[Any]"]
+# A trigger's weight and pattern, and its entry's id in the cache.
+Match = tuple[int, str, int]
 
 
 def matches_of(rows: Rows, call: Call) -> list[Match]:
     """One for each entry, the most exact first: by written triggers, or else the best implied."""
     best: dict[int, Match] = {}
-    for match in sorted(_matching(rows, call), key=_exactness, reverse=True):
-        best.setdefault(match.file, match)
+    for weight, pattern, file in sorted(_matching(rows, call), key=_exactness, reverse=True):
+        best.setdefault(file, (weight, pattern, file))
     found = list(best.values())
-    if written := [match for match in found if match.weight == WRITTEN]:
+    if written := [match for match in found if match[0] == WRITTEN]:
         return written
     rivals = [match for match in found if _exactness(match) == _exactness(found[0])]
     return rivals if len(rivals) <= _MOST_RIVALS else []
 
 
 def _exactness(match: Match) -> tuple[int, int]:
-    return match.weight, len(match.pattern.replace("*", "").replace("/", " ").split())
+    weight, pattern, _ = match
+    return weight, len(pattern.replace("*", "").replace("/", " ").split())
 
 
 def _matching(rows: Rows, call: Call) -> Iterator[Match]:
     subject = "\n".join([*call.paths, *(word for words in call.spellings for word in words)])
     verdicts: dict[tuple[Kind, str], bool] = {}
-    for kind, *row in rows(
+    for kind, weight, pattern, file in rows(
         "SELECT kind, weight, pattern, file FROM triggers "
         "WHERE key IN (SELECT value FROM json_each(?)) AND weight >= ? AND instr(?, needle)",
         json.dumps(call.keys()),
@@ -53,8 +51,7 @@ def _matching(rows: Rows, call: Call) -> Iterator[Match]:
         WRITTEN if call.only_reads else 0,
         subject.encode(errors="replace").decode().replace("\0", " "),
     ):
-        match = Match(*row)
-        if (key := (kind, match.pattern)) not in verdicts:
+        if (key := (kind, pattern)) not in verdicts:
             verdicts[key] = call.matches(*key, in_earnest=True)
         if verdicts[key]:
-            yield match
+            yield weight, pattern, file

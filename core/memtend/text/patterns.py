@@ -4,12 +4,11 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
-from typing import Literal
 
 from memtend.text.shell import commands_in, files_changed, program_name, spellings_of
 
-# The key of the header that a pattern stands under.
-Kind = Literal["commands", "files"]
+# The key of the header that a pattern stands under: `commands` or `files`.
+Kind = str
 Trigger = tuple[Kind, str]
 
 LONGEST_PATTERN = 200
@@ -135,14 +134,14 @@ def _runs(pattern: list[str], words: list[str]) -> bool:
     if pattern[0].startswith("*"):
         if program in VIEWERS or (program in _TALKERS and pattern[0].endswith((".py", ".sh"))):
             return False
-    elif not program.startswith(re.split(r"[*?\[]", pattern[0])[0]):
+    elif not program.startswith(_pieces(pattern[0])[0]):
         return False
     # Quoted text counts only for a pattern that says whose argument it is.
     if any(word.startswith("*") for word in pattern[: 1 + (program in _TALKERS)]):
         words = [word for word in words if len(word.split()) == 1]
     glob = " ".join(pattern)
     texts = map(" ".join, _orders(pattern, words))
-    return any(fnmatchcase(text, glob) or fnmatchcase(text, glob + " *") for text in texts)
+    return any(_is_like(text, glob) or _is_like(text, glob + " *") for text in texts)
 
 
 def _harmless_word(words: list[str]) -> str:
@@ -151,6 +150,19 @@ def _harmless_word(words: list[str]) -> str:
         return "-b"
     found = (*_ONLY_ASKS.intersection(words), *_ONLY_LOOKS.intersection(words[1:3]))
     return min(found, default="")
+
+
+def _pieces(glob: str) -> list[str]:
+    """Its literal text, as far as that is plain to see."""
+    return glob.partition("[")[0].replace("?", "*").split("*")
+
+
+def _is_like(text: str, glob: str) -> bool:
+    """Most texts lack some piece of the glob, which spares a hook the compiling of it."""
+    pieces = _pieces(glob)
+    if len(pieces[0]) == len(glob):
+        return text == glob
+    return all(piece in text for piece in pieces) and fnmatchcase(text, glob)
 
 
 def _orders(pattern: list[str], words: list[str]) -> Iterator[list[str]]:
@@ -197,7 +209,7 @@ def _fits(glob: str, path: str) -> bool:
         if part == "**":
             reached = set(range(min(reached), len(names) + 1))
         else:
-            reached = {n + 1 for n in reached if n < len(names) and fnmatchcase(names[n], part)}
+            reached = {n + 1 for n in reached if n < len(names) and _is_like(names[n], part)}
         if not reached:
             return False
     return len(names) in reached

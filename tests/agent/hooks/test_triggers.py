@@ -42,7 +42,7 @@ class Agent:
 
     def send(self, name, client="claude", **fields):
         event, scope = read_event(self.payload(name, **fields), client), routing.Scope()
-        self.was_quick = "Tool" in name and is_idle(event, scope)
+        self.was_quick = is_idle(event, client, scope)
         answer = routing.respond(event, scope)
         assert not (self.was_quick and any(answer)), "the shortcut would have lost this"
         return answer
@@ -121,7 +121,7 @@ def test_a_doubted_entry_says_so_and_an_archived_one_is_silent(agent, store):
     store.history.decisions.doubt("stash.md")
     assert "doubted by the user): Keep" in agent.run("git stash").context
     store.archive("schema")
-    assert "forwards" not in agent.use("Edit", "a.prisma").context
+    assert "this call" not in agent.use("Edit", "a.prisma").context
 
 
 def test_a_global_store_made_later_triggers_and_guards(agent, store):
@@ -153,7 +153,7 @@ ERROR = "connecting\npsql: error: FATAL:  remaining connection slots are reserve
             "name": "AfterTool",
             "client": "gemini",
             "tool_name": "run_shell_command",
-            "tool_response": {"llmContent": f"Output: {ERROR}\nExit Code: 2"},
+            "tool_response": {"llmContent": f"<c>\nOutput: {ERROR}\nExit Code: 2\n</c>"},
         },
     ],
 )
@@ -242,6 +242,16 @@ def test_the_command_replays_arms_and_shows(agent, store, tmp_path):
     assert memtend.json("recall", "--command", "echo git stash") == []
 
 
+def test_the_shortcut_misses_no_lock_and_no_news(agent, store):
+    memtend("lock", "stash")
+    assert "stash.md" in agent.run("ls", "PostToolUse").context
+    assert agent.use("Edit", store.root / "stash.md").stop
+    agent.use("Edit", "README.md")
+    assert agent.was_quick
+    store.history.decisions.doubt("pool.md")
+    assert "pool.md" in agent.run("ls").context
+
+
 def hook_process(agent, command, *flags):
     payload = agent.payload("PreToolUse", tool_name="Bash", tool_input={"command": command})
     arguments = [sys.executable, *flags, "-m", "memtend", "hook", "--client", "claude"]
@@ -252,7 +262,9 @@ def test_a_call_that_matches_nothing_never_loads_the_store(agent, store):
     arm(store)
     quiet = hook_process(agent, "git status | head", "-X", "importtime")
     assert not quiet.stdout
-    assert b"memtend.store" not in quiet.stderr
+    imported = {line.rpartition("|")[2].strip() for line in quiet.stderr.decode().splitlines()}
+    assert "memtend.search.triggers" in imported
+    assert not imported & {"memtend.store", "memtend.agent.hooks.events", "typing"}
     (data_home() / "hook-shortcuts.json").write_text("[1, ")
     assert b'"deny"' in hook_process(agent, "git stash").stdout
 

@@ -47,8 +47,10 @@ def catch_up(stores: Sequence[Store], event: Event, options: Sequence[str | None
     with suppress(BusyError):
         behind = [store for store in stores if not store.catch_up_within(_BACKLOG)]
         if not behind and options is not None:
-            homes, bases = [store.home for store in stores], bases_of(event.start_folder, stores)
-            shortcut.leave_note(event, options, homes, bases, stamps)
+            homes, bases = [str(it.home) for it in stores], bases_of(event.start_folder, stores)
+            shortcut.leave_note(
+                event, event.client, options, homes=homes, bases=bases, stamps=stamps
+            )
 
 
 def context_for_call(stores: Sequence[Store], event: Event) -> str:

@@ -1,49 +1,64 @@
-"""The hook process. It is always quick, exits 0, and prints nothing or the client's JSON."""
+"""The hook process. It is always quick, exits 0, and prints nothing or the client's JSON.
 
+Until `shortcut` has had its turn, it imports as little as that does.
+"""
+
+import _thread
 import json
 import os
 import sys
-import threading
+import time
 from itertools import pairwise
-from typing import NoReturn
 
-from memtend.agent.hooks.log import logged, record_failure
-from memtend.base.paths import MODEL_CALL
+from memtend.agent.hooks.payload import Payload, read_payload
+from memtend.base.environment import MODEL_CALL
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import NoReturn
 
 DEADLINE = 8.0
 MAX_INPUT_BYTES = 32 * 1024 * 1024
 
 
-def run(arguments: list[str]) -> NoReturn:
+def run(arguments: list[str]) -> "NoReturn":
     if os.environ.get(MODEL_CALL):
         os._exit(0)
-    watchdog = threading.Timer(DEADLINE, _give_up)
-    watchdog.start()
-    with logged("hook"):
+    _thread.start_new_thread(_give_up, ())
+    try:
         _answer(_options(arguments))
+    except Exception:
+        from memtend.agent.hooks.log import logged
+
+        with logged("hook"):
+            raise
     # Closing the databases would checkpoint them, which can wait until their logs are long.
     os._exit(0)
 
 
 def _answer(options: dict[str, str]) -> None:
-    from memtend.agent.hooks.events import read_event
-
-    payload = sys.stdin.buffer.read(MAX_INPUT_BYTES + 1)
-    if len(payload) > MAX_INPUT_BYTES:
+    data = sys.stdin.buffer.read(MAX_INPUT_BYTES + 1)
+    if len(data) > MAX_INPUT_BYTES:
         raise ValueError(f"the payload is larger than {MAX_INPUT_BYTES >> 20} MB")
-    if not (event := read_event(payload, options.get("--client"))):
-        return
+    payload, client = read_payload(data), options.get("--client")
     scope = [options.get(flag) for flag in ("--dir", "--project", "--role")]
-    with logged(event.name):
-        if event.moment in ("call", "tool", "failure"):
-            from memtend.agent.hooks.shortcut import is_idle
+    if payload.text("tool_name"):
+        from memtend.agent.hooks.shortcut import is_idle
 
-            if is_idle(event, scope):
-                return
-        from memtend.agent.hooks.routing import Scope, respond
+        if is_idle(payload, client or "claude", scope):
+            return
+    _answer_in_full(payload, client, scope)
 
-        if output := respond(event, Scope(*scope)).for_client(event):
-            print(json.dumps(output), flush=True)
+
+def _answer_in_full(payload: Payload, client: str | None, scope: list[str | None]) -> None:
+    from memtend.agent.hooks.events import event_of
+    from memtend.agent.hooks.log import logged
+    from memtend.agent.hooks.routing import Scope, respond
+
+    if event := event_of(payload, client):
+        with logged(event.name):
+            if output := respond(event, Scope(*scope)).for_client(event):
+                print(json.dumps(output), flush=True)
 
 
 def _options(arguments: list[str]) -> dict[str, str]:
@@ -57,5 +72,10 @@ def _split(word: str) -> list[str]:
 
 
 def _give_up() -> None:
-    record_failure("hook", f"gave up after {DEADLINE:.0f} seconds")
-    os._exit(0)
+    time.sleep(DEADLINE)
+    try:
+        from memtend.agent.hooks.log import record_failure
+
+        record_failure("hook", f"gave up after {DEADLINE:.0f} seconds")
+    finally:
+        os._exit(0)

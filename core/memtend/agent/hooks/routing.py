@@ -101,7 +101,8 @@ def _news(event: Event, scope: Scope) -> str:
 
 
 def _leaving_room_for(text: str, event: Event) -> Event:
-    return event._replace(client=event.client._replace(cap=event.client.cap - utf16_length(text)))
+    client = event.client._replace(cap=event.client.cap - utf16_length(text))
+    return Event(client, event.payload, event.notices)
 
 
 def _about_call(event: Event, scope: Scope) -> Answer:

@@ -1,123 +1,138 @@
-"""Telling that a tool call concerns no store, in less time than it takes to import `Store`.
+"""Telling that a tool call concerns no store, in little more time than Python takes to start.
 
 Whenever a hook finds a session's stores the long way, it leaves a note of where their databases
 are. The next one asks those directly. On any doubt at all, it too takes the long way.
+
+Neither this module nor what it imports may load `typing` or `pathlib`, which would each take a
+third of the time that there is.
 """
 
 import json
 import os
 import sqlite3
 import time
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterable, Sequence
 
-from memtend.agent.hooks.events import Event
-from memtend.base import bell
-from memtend.base.paths import ROLE_VARIABLE, config_home, data_home
-from memtend.history.guards import guards_in_force
-from memtend.search.triggers import matches_of
+from memtend.agent.hooks.payload import Payload
+from memtend.base.bell import may_have_news
+from memtend.base.environment import config_folder, data_folder
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from memtend.machine.clients import Client
+    from memtend.search.triggers import Rows
 
 _FORMAT = 1
 # A client's settings can lead to other stores, and nothing here sees that.
 _TRUSTED_SECONDS = 600
-_MOST_NOTES = 20
-_VARIABLES = ("MEMTEND_DIR", "CLAUDE_CONFIG_DIR", "HOME", ROLE_VARIABLE)
-_MARK = "SELECT value || ':' || (SELECT coalesce(max(revision), 0) FROM heads) FROM facts"
+_MOST_NOTES = 40
+_VARIABLES = ("MEMTEND_DIR", "MEMTEND_ROLE", "CLAUDE_PROJECT_DIR", "CLAUDE_CONFIG_DIR", "HOME")
+_MARK = """SELECT value || ':' || (SELECT coalesce(max(revision), 0) FROM heads)
+    FROM facts WHERE name = 'epoch'"""
 
 
-def is_idle(event: Event, options: Sequence[str | None]) -> bool:
+def is_idle(payload: Payload, client: str, options: Sequence[str | None]) -> bool:
     """True only if the answer to a tool's event is surely nothing. `options` are the hook's."""
-    if event.own_tool or event.error:
+    try:
+        return _is_idle(payload, _notes()[_key(payload, client, options)])
+    except (OSError, ValueError, LookupError, TypeError, sqlite3.Error):
         return False
-    if event.moment == "tool":
-        if event.may_leave_a_trace:
-            return False
-        if event.client.can_tell:
-            return not bell.may_have_news(event.listener)
-    with suppress(OSError, ValueError, LookupError, TypeError, sqlite3.Error):
-        return _is_idle(event, _notes()[_key(event, options)])
-    return False
 
 
-def stamps_of(folders: Sequence[Path]) -> dict[str, int]:
+def stamps_of(folders: Iterable[os.PathLike[str]]) -> dict[str, int]:
     """What changes when an entry comes or goes, or a store does. Take it before catching up."""
-    watched = (data_home() / "stores", config_home() / "config.toml", *folders)
-    return {str(path): _stamp(path) for path in watched}
+    ours = (os.path.join(data_folder(), "stores"), os.path.join(config_folder(), "config.toml"))
+    return {path: _stamp(path) for path in (*ours, *map(os.fspath, folders))}
 
 
 def leave_note(
-    event: Event,
+    payload: Payload,
+    client: "Client",
     options: Sequence[str | None],
-    homes: Sequence[Path],
+    *,
+    homes: list[str],
     bases: list[str],
     stamps: dict[str, int],
 ) -> None:
     """It takes no lock: a note that is lost or torn costs one slower call."""
-    notes = {}
-    with suppress(OSError, ValueError, TypeError):
+    try:
         notes = dict(_notes())
-    notes.pop(key := _key(event, options), None)
-    notes[key] = {
-        "time": time.time(),
-        "homes": [*map(str, homes)],
-        "bases": bases,
-        "stamps": stamps,
-    }
-    _file().write_text(json.dumps(dict([*notes.items()][-_MOST_NOTES:])), encoding="utf-8")
+    except (OSError, ValueError, TypeError):
+        notes = {}
+    notes.pop(key := _key(payload, client.name, options), None)
+    moments = {name: it for name, it in client.events.items() if it in ("call", "tool", "failure")}
+    notes[key] = {"time": time.time(), "homes": homes, "bases": bases, "stamps": stamps}
+    notes[key] |= {"moments": moments, "can_tell": client.can_tell}
+    with open(_file(), "w", encoding="utf-8") as file:
+        file.write(json.dumps(dict([*notes.items()][-_MOST_NOTES:])))
 
 
-def _is_idle(event: Event, note: dict[str, Any]) -> bool:
+def _is_idle(payload: Payload, note: "dict[str, Any]") -> bool:
+    is_after = note["moments"][payload.name] == "tool"
+    if payload.own_tool or payload.error or (is_after and payload.may_leave_a_trace):
+        return False
     if not 0 <= time.time() - note["time"] < _TRUSTED_SECONDS:
         return False
     if any(_stamp(path) != stamp for path, stamp in dict(note["stamps"]).items()):
         return False
-    if note["homes"] and bell.may_have_news(event.listener):
+    if note["homes"] and may_have_news(payload.listener):
         return False
-    if event.may_break_a_lock and _is_in_a_store(event.files):
+    if is_after and note["can_tell"]:
+        return True
+    if payload.may_break_a_lock and _may_be_in_a_store(payload.file_names):
         return False
-    call = event.call(note["bases"])
-    for home in note["homes"]:
+    return not _may_match(payload, note["homes"], note["bases"])
+
+
+def _may_match(payload: Payload, homes: list[str], bases: list[str]) -> bool:
+    from memtend.search.triggers import matches_of
+
+    call = payload.call(bases)
+    for home in homes:
         history, cache = _reader(home, "history.db"), _reader(home, "cache.db")
-        if (
-            history(f"{_MARK} WHERE name = 'epoch'") != cache("SELECT mark FROM state")
-            or any(guard.pattern_for(call) for guard in guards_in_force(history))
-            or matches_of(cache, call)
-        ):
-            return False
-    return True
+        armed = (
+            each for (row,) in history("SELECT triggers FROM guards") for each in json.loads(row)
+        )
+        is_behind = history(_MARK) != cache("SELECT mark FROM state")
+        if is_behind or any(call.matches(*each) for each in armed) or matches_of(cache, call):
+            return True
+    return False
 
 
-def _is_in_a_store(files: list[Path]) -> bool:
-    """In any, since a lock also holds against the sessions of other projects."""
-    registry = _reader(data_home(), "stores.db")
-    folders = (bytes(folder) for file in files for folder in file.parents)
-    return any(registry("SELECT 1 FROM stores WHERE root = ?", folder) for folder in folders)
+def _may_be_in_a_store(files: list[str]) -> bool:
+    """In any, since a lock also holds against other projects' sessions, and in any spelling."""
+    rows = _reader(data_folder(), "stores.db")("SELECT root FROM stores")
+    roots = tuple(os.fsdecode(root).lower() for (root,) in rows)
+    return any(not file.isascii() or file.lower().startswith(roots) for file in files)
 
 
-def _reader(home: str | Path, name: str) -> Callable[..., list[Any]]:
+def _reader(folder: str, name: str) -> "Rows":
     """Read-only, so that it neither makes a missing file nor checkpoints one as it closes."""
-    connection = sqlite3.connect(f"{Path(home, name).as_uri()}?mode=ro", timeout=0, uri=True)
+    path = os.path.join(folder, name).replace(os.sep, "/")
+    quoted = path.translate({ord(sign): f"%{ord(sign):x}" for sign in "%?#"})
+    connection = sqlite3.connect(f"file:{quoted}?mode=ro", timeout=0, uri=True)
     return lambda sql, *parameters: connection.execute(sql, parameters).fetchall()
 
 
-def _key(event: Event, options: Sequence[str | None]) -> str:
+def _key(payload: Payload, client: str, options: Sequence[str | None]) -> str:
     """All that decides which stores are the session's."""
-    session = (event.client.name, str(event.start_folder), event.text("agent_type"))
-    return json.dumps([_FORMAT, *session, *options, *map(os.environ.get, _VARIABLES)])
+    session = (os.path.abspath(payload.text("cwd")), payload.text("agent_type"))
+    return json.dumps([_FORMAT, client, *session, *options, *map(os.environ.get, _VARIABLES)])
 
 
-def _stamp(path: str | Path) -> int:
+def _stamp(path: str) -> int:
     try:
         return os.stat(path).st_mtime_ns
     except OSError:
         return 0
 
 
-def _notes() -> Any:
-    return json.loads(_file().read_bytes())
+def _notes() -> "Any":
+    with open(_file(), encoding="utf-8") as file:
+        return json.load(file)
 
 
-def _file() -> Path:
-    return data_home() / "hook-shortcuts.json"
+def _file() -> str:
+    return os.path.join(data_folder(), "hook-shortcuts.json")
