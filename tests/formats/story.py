@@ -54,6 +54,8 @@ def send_hook(event, project, **fields):
 def _tend_entries(top):
     rewritten = entry_text("role", "Backend engineer, at home in React", "user")
     write_files(top / "memory", {"user_role.md": rewritten, "chart.png": b"\x89PNG\0"})
+    for rule in ("Indent with tabs.\n", "Indent with spaces.\n"):
+        cli("log", write_files(top / "shop", {"CLAUDE.md": rule}) / "CLAUDE.md")
     cli("rename", "checkout-v2", "payments")
     cli("archive", "latency-board")
     cli("lock", "role")

@@ -1,5 +1,7 @@
 """Instruction files in the panes."""
 
+import sys
+
 import pytest
 
 from memtend import Store
@@ -64,6 +66,14 @@ async def test_a_rewrite_shows_in_live_and_one_key_reverts_it(shop_store, projec
         await ui.press("escape")
         write_files(project, {".claude/rules/deep/new.md": "A new rule.\n"})
         await ui.sees("Instructions  3")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux allows such names")
+async def test_a_file_with_a_bad_name_hides_no_other(shop_store, project):
+    write_files(project, {".claude/rules/bad\udcff.md": "A.\n", ".claude/rules/\x1b[1m.md": "B.\n"})
+    async with drive(shop_store) as ui:
+        await ui.sees("tokens a session")
+        await ui.sees("Instructions  2")
 
 
 async def test_a_managed_file_does_not_open_in_the_editor(shop_store):

@@ -52,9 +52,10 @@ class InstructionReader:
         with self._reading:
             versions = [head.blob for head in store.history.instruction_files.present()]
             if self.is_stale or versions != self._versions:
-                self.is_stale, self._versions = False, versions
+                self.is_stale, self._versions = False, None
                 loaded = follow(store, self._start, nested=True)
                 self._loading = Loading(_by_file(loaded, client, store, self._start), bool(loaded))
+                self._versions = versions
             if not self._loading.is_known:
                 return self._loading
             cost = start_cost(store, self._start, client)

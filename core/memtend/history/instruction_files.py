@@ -11,7 +11,7 @@ from typing import NamedTuple
 from memtend.base.database import Database
 from memtend.base.errors import ConflictError
 from memtend.base.paths import abbreviate
-from memtend.folder.layout import is_instruction_file
+from memtend.folder.layout import is_instruction_file, name_problem
 from memtend.folder.scan import UNSURE, is_own_name, quick_stamp
 from memtend.history.records import Head
 
@@ -32,6 +32,8 @@ class InstructionFiles:
         return [Followed(*row) for row in self._database.rows("SELECT * FROM instruction_files")]
 
     def get(self, path: str) -> Followed | None:
+        if name_problem(path):  # SQLite cannot even be asked about some of these.
+            return None
         rows = self._database.rows("SELECT * FROM instruction_files WHERE path = ?", path)
         return Followed(*rows[0]) if rows else None
 

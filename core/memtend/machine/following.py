@@ -120,7 +120,8 @@ def path_named(store: Store, reference: str) -> str:
     """The real path, if what the person typed leads to an instruction file. An entry goes first."""
     if not reference.lower().endswith(MARKDOWN) or printable(reference) != reference:
         return reference
-    path = resolved(reference).as_posix()
+    if name_problem(path := resolved(reference).as_posix()):
+        return reference
     if not (os.path.lexists(path) or store.history.heads.get(path).created):
         return reference
     if not os.path.isabs(reference) and (

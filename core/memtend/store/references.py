@@ -6,7 +6,7 @@ from functools import cached_property
 from memtend.base.characters import printable
 from memtend.base.errors import AmbiguousEntryError, EntryNotFoundError
 from memtend.folder.entry import Entry
-from memtend.folder.layout import is_archived, is_instruction_file, live_path, stem_of
+from memtend.folder.layout import is_archived, is_instruction_file, live_path, name_problem, stem_of
 from memtend.history.history import History
 from memtend.history.records import Change
 from memtend.search.catalog import Catalog
@@ -80,10 +80,11 @@ def find_path(catalog: Catalog, history: History, reference: str) -> str:
 
 def find_instruction_file(history: History, reference: str) -> str | None:
     """The real path of the instruction file that has this absolute name, if history knows it."""
-    if not is_instruction_file(reference) or printable(reference) != reference:
+    if not is_instruction_file(reference) or name_problem(reference):
         return None
     paths = (resolved(reference).as_posix(), reference)
-    return next((path for path in paths if history.heads.get(path).created), None)
+    storable = (path for path in paths if not name_problem(path))
+    return next((path for path in storable if history.heads.get(path).created), None)
 
 
 def find_version(history: History, path: str, version: int) -> Change:
