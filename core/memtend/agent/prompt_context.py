@@ -86,6 +86,12 @@ def global_context(
     return Context(*_notes(shared, shared, hits, _budget(cap)))
 
 
+def second_context(store: Store, text: str, *, cap: int, skip: Collection[str]) -> Context:
+    """For a store beside the project's, which has brought in the global one already."""
+    hits = _entries(store, Query(text), None, skip, MOST_RECALLED, ())
+    return Context(*_notes(store, None, _one_passage(hits, skip, MOST_RECALLED), _budget(cap)))
+
+
 def _budget(cap: int) -> int:
     return min(PROMPT_BUDGET.read_or_default(), cap)
 

@@ -21,7 +21,6 @@ from memtend.folder.discovery import (
     project_root,
     slugs,
 )
-from memtend.machine.clients.gemini import gemini_home
 from memtend.store.registry import open_registry, resolved
 
 # A transcript opens with a few records that have no `cwd`.
@@ -111,15 +110,6 @@ def is_gone(project: Path) -> bool:
         return project.is_absolute() and not S_ISDIR(project.stat().st_mode)
     except (OSError, ValueError) as error:
         return not isinstance(error, PermissionError)
-
-
-def gemini_project(folder: Path) -> Path | None:
-    """The project of a folder under Gemini's `tmp/`."""
-    with suppress(OSError, ValueError):
-        if path := (folder / ".project_root").read_text("utf-8-sig").strip():
-            return Path(path)
-    ids = _projects_in(gemini_home() / "projects.json")
-    return next((Path(path) for path, id in ids.items() if id == folder.name), None)
 
 
 def names_in(folder: Path) -> list[str]:

@@ -21,10 +21,10 @@ from memtend.folder.index import measure
 from memtend.folder.layout import is_archived, kind_of, main_index
 from memtend.folder.scan import link_in, modification_times, read_file, read_target
 from memtend.history.history import History
-from memtend.machine.clients.gemini import gemini_home
+from memtend.machine.clients import gemini
 from memtend.machine.global_store import global_folder
 from memtend.machine.places import Place, project_label
-from memtend.machine.projects import Origins, gemini_project, is_foreign, is_gone, names_in
+from memtend.machine.projects import Origins, is_foreign, is_gone, names_in
 from memtend.machine.role_stores import (
     project_roles,
     roles_in,
@@ -247,15 +247,13 @@ def _configured_places(origins: Origins, projects: Iterable[Path]) -> Iterator[P
 
 
 def _gemini_places() -> Iterator[Place]:
-    top = gemini_home() / "tmp"
-    for name in names_in(top):
-        if os.path.isdir(root := top / name / "memory"):
-            project = gemini_project(top / name)
-            if project and not project.is_absolute():
-                yield Place(resolved(root), f"{name} (Gemini) {_FOREIGN}", "gemini")
-                continue
+    for root, project in gemini.memory_folders():
+        label = f"{root.parent.name} (Gemini)"
+        if project and not project.is_absolute():
+            yield Place(resolved(root), f"{label} {_FOREIGN}", "gemini")
+        else:
             stranded = project is not None and is_gone(project)
-            yield Place(resolved(root), f"{name} (Gemini)", "gemini", project, stranded=stranded)
+            yield Place(resolved(root), label, "gemini", project, stranded=stranded)
 
 
 def _home_places() -> Iterator[Place]:

@@ -1,8 +1,12 @@
+import json
 import os
+import subprocess
+import sys
 import venv
 
 import pytest
 
+from memtend.agent.setup.items import Hooks
 from memtend.agent.setup.launcher import Launcher, check_starts, read_hook
 from memtend.base.errors import MemtendError
 
@@ -11,11 +15,11 @@ from memtend.base.errors import MemtendError
 @pytest.mark.parametrize("client", ["claude", "gemini"])
 def test_a_written_command_is_recognised(client, windows):
     launcher = Launcher(r"C:\Program Files\python.exe", {"MEMTEND_HOME": r"D:\my $data"})
-    assert read_hook({"command": launcher.hook_command(client, windows)}) == launcher
+    assert read_hook(launcher.hook(client, windows)) == launcher
 
 
 def test_powershell_gets_its_own_quoting():
-    command = Launcher("C:/o'x/python", {"MEMTEND_DIR": "D:/m"}).hook_command("gemini", True)
+    command = Launcher("C:/o'x/python", {"MEMTEND_DIR": "D:/m"}).hook("gemini", True)["command"]
     assert command.startswith("$env:MEMTEND_DIR='D:/m'; & 'C:/o''x/python' -E")
 
 
@@ -23,6 +27,7 @@ def test_powershell_gets_its_own_quoting():
     ("handler", "ours"),
     [
         ({"command": "memtend hook"}, True),
+        ({"command": r"MEMTEND_HOME='D:\m' 'C:\python.exe' -E -P -m memtend hook"}, True),
         ({"command": "/bin/memtend", "args": ["hook"]}, True),
         ({"command": "notify && memtend hook"}, False),
         ({"command": "notify; memtend hook"}, False),
@@ -57,3 +62,17 @@ def test_an_interpreter_without_memtend_is_refused(tmp_path):
         check_starts(
             Launcher(str(tmp_path / ("Scripts" if os.name == "nt" else "bin") / "python"), {})
         )
+
+
+def test_the_form_for_windows_runs_with_no_shell_and_takes_the_place_of_the_old(folder, tmp_path):
+    variables = {"MEMTEND_HOME": str(tmp_path / "my $data"), "MEMTEND_DIR": str(folder)}
+    launcher = Launcher(sys.executable, variables)
+    handler = launcher.hook("claude", windows=True)
+    payload = json.dumps({"hook_event_name": "SessionStart", "cwd": str(tmp_path)})
+    brief = subprocess.check_output([handler["command"], *handler["args"]], input=payload.encode())
+    assert b"feedback_real_db.md" in brief
+    assert (tmp_path / "my $data/stores.db").exists()
+
+    values = {"hooks": {"Stop": [{"hooks": [launcher.hook("claude", windows=False)]}]}}
+    Hooks(tmp_path, {"Stop": {"hooks": [handler]}}).add(values)
+    assert values == {"hooks": {"Stop": [{"hooks": [handler]}]}}

@@ -147,6 +147,16 @@ def global_brief(shared: "Store", *, quick: bool = False, client: str = "claude"
     return Brief("", [], [], [], budget)
 
 
+def second_brief(store: "Store", client: str, room: int) -> Brief:
+    """For a folder of the client's own, whose index it loads by itself."""
+    budget, request = min(_budget(False, client), room), BriefRequest(store, client, "", "", "")
+    parts = [*always(request, quick=False), unlisted(request)]
+    if filled := [part for part in parts if budget and any(part.fit(budget))]:
+        top = f"# {CLIENTS[client].title}'s own memory\nPaths below are in {store.root}"
+        return _opened(top, [], filled, budget)
+    return Brief("", [], [], [], budget)
+
+
 def notices_for(project: Path) -> list[str]:
     """What a session is told in a project that has no memory folder."""
     return _lines([left_behind(project), mistakes_line(mistakes())])

@@ -1,6 +1,7 @@
 """The payloads of the clients, read into one shape."""
 
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -42,5 +43,15 @@ def read_event(data: bytes, client_name: str | None) -> Event | None:
 def event_of(payload: Payload, client_name: str | None) -> Event | None:
     for client in [CLIENTS[client_name]] if client_name else CLIENTS.values():
         if payload.name in client.events:
-            return Event(client, payload.payload, [])
+            return _as_meant(Event(client, payload.payload, []))
     return None
+
+
+def _as_meant(event: Event) -> Event | None:
+    client = event.client
+    if event.moment == "compact" and event.text("trigger") == client.idle_trigger:
+        return None
+    if event.moment == "prompt" and (tag := client.context_tag):
+        # The client escapes any < in what a hook gives it.
+        event.payload["prompt"] = re.sub(f"<{tag}>[^<]*</{tag}>", "", event.text("prompt")).strip()
+    return event

@@ -26,6 +26,7 @@ def run(arguments: list[str]) -> "NoReturn":
         os._exit(0)
     _thread.start_new_thread(_give_up, ())
     try:
+        os.environ.update(_variables(arguments))
         _answer(_options(arguments))
     except Exception:
         from memtend.agent.hooks.log import logged
@@ -65,6 +66,12 @@ def _options(arguments: list[str]) -> dict[str, str]:
     """Parsed by hand: click and argparse are slow to load, and their exit 2 blocks a prompt."""
     words = [part for word in arguments for part in _split(word)]
     return {flag: value for flag, value in pairwise(words) if flag.startswith("--")}
+
+
+def _variables(arguments: list[str]) -> dict[str, str]:
+    """Each `--env NAME=VALUE`. A hook that runs with no shell has no other way to get them."""
+    pairs = (value.partition("=") for flag, value in pairwise(arguments) if flag == "--env")
+    return {name: value for name, _, value in pairs if name}
 
 
 def _split(word: str) -> list[str]:

@@ -50,6 +50,17 @@ class Scope(NamedTuple):
         folder = self._role_folder(event, role)
         return registry.register(folder, project_root(self.start_folder(event))) if folder else None
 
+    def second_store(self, registry: Registry, event: Event) -> Registration | None:
+        """The client's own folder for the project, if it has one that is not the project's."""
+        find = event.client.second_memory
+        folder = find(self.start_folder(event)) if find else None
+        if not (folder and os.path.isdir(folder)):
+            return None
+        project = self.project_store(registry, event)
+        if project and project.root == resolved(folder):
+            return None
+        return registry.register(resolved(folder), self.start_folder(event))
+
     def signed_input(self, event: Event) -> dict[str, Any] | None:
         """A tool call's arguments with the caller's role and session, if the tool is memtend's."""
         arguments = event.payload.get("tool_input")
@@ -78,8 +89,11 @@ def respond(event: Event, scope: Scope) -> Answer:
     news = ""
     with logged(event.name):
         news = _news(event, scope)
-    context = handle(_leaving_room_for(news, event), scope)
-    context = "\n\n".join(filter(None, (news, context)))
+    second = ""
+    with logged(event.name):
+        second = _in_second_store(event, scope)
+    context = handle(_leaving_room_for(news + second, event), scope)
+    context = "\n\n".join(filter(None, (news, context, second)))
     if event.moment == "tool" and (event.error or not event.client.can_tell):
         with logged(event.name):
             context = "\n\n".join(filter(None, (context, _about_call(event, scope).context)))
@@ -98,6 +112,21 @@ def _news(event: Event, scope: Scope) -> str:
     elif event.moment in ("prompt", "tool") and may_have_news(event.listener):
         return verdicts.news_for(_stores_of(event, scope)[0], event)
     return ""
+
+
+def _in_second_store(event: Event, scope: Scope) -> str:
+    if not event.client.second_memory or (event.moment == "tool" and not event.may_leave_a_trace):
+        return ""
+    registry = Registry(data_home(), _LOCK_TIMEOUT)
+    if not (registration := scope.second_store(registry, event)):
+        return ""
+    from memtend.agent.hooks.second_memory import follow
+
+    store = Store(registry, registration, "agent", event.session, _LOCK_TIMEOUT)
+    try:
+        return follow(store, event)
+    finally:
+        _empty_long_logs(store)
 
 
 def _leaving_room_for(text: str, event: Event) -> Event:
@@ -127,12 +156,13 @@ def _about_call(event: Event, scope: Scope) -> Answer:
 
 
 def _stores_of(event: Event, scope: Scope) -> tuple[list[Store], bool]:
-    """The role's, the project's and the global one, as far as they exist. And if all opened."""
+    """The role's, the project's, the client's and the global one, if there. And if all opened."""
     registry = Registry(data_home(), _LOCK_TIMEOUT)
     role, shared = scope.role_of(event), resolved(global_folder())
     found = (
         scope.role_store(registry, event, role) if role else None,
         scope.project_store(registry, event),
+        scope.second_store(registry, event),
         registry.register(shared) if os.path.isdir(shared) else None,
     )
     stores, registrations = [], {each.root: each for each in found if each}

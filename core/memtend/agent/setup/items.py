@@ -6,9 +6,10 @@ from typing import Any, NamedTuple, TypeVar
 
 from memtend.agent.setup.launcher import CARRIED, Launcher, read_hook
 from memtend.base.errors import MemtendError
-from memtend.folder.discovery import project_root
+from memtend.folder.discovery import locate, project_root
 from memtend.machine.client_settings import Table, listed, look_up
 from memtend.machine.clients import ALL_TOOLS, CLIENTS, PROJECT, SERVER, Client, Keys, Moment
+from memtend.store.registry import resolved
 
 C = TypeVar("C", Table, list[Any])
 
@@ -91,7 +92,39 @@ class Permission(NamedTuple):
         return self.rule in listed(values, *self.keys)
 
 
-Item = Hooks | Server | Permission
+class Access(NamedTuple):
+    """The memory folder, in the list at `keys` of those that the agent's file tools may use.
+
+    It goes before the hooks in the same file, which tell what an earlier `--dir` listed.
+    """
+
+    path: Path
+    keys: Keys
+    folder: Path | None
+
+    def add(self, values: Table) -> None:
+        self._drop(values, self._ours(values) - {str(self.folder)})
+        # The client warns at every start of a folder that is missing.
+        if self.folder and self.folder.is_dir() and not self.installed(values):
+            _container(values, self.keys, []).append(str(self.folder))
+
+    def remove(self, values: Table) -> None:
+        self._drop(values, self._ours(values))
+
+    def installed(self, values: Table) -> bool:
+        return any(each in listed(values, *self.keys) for each in self._ours(values))
+
+    def _ours(self, values: Table) -> set[str]:
+        launchers = (each for found in Hooks.installed(values).values() for each in found)
+        tied = (each.variables.get("MEMTEND_DIR") for each in launchers)
+        return {str(folder) for folder in (self.folder, *tied) if folder}
+
+    def _drop(self, values: Table, ours: set[str]) -> None:
+        folders = listed(values, *self.keys)
+        folders[:] = [each for each in folders if str(each) not in ours]
+
+
+Item = Hooks | Server | Permission | Access
 
 
 def items_for(name: str, launcher: Launcher, checkout: Path | None = None) -> list[Item]:
@@ -102,7 +135,9 @@ def items_for(name: str, launcher: Launcher, checkout: Path | None = None) -> li
     files = client.server_files
     keys = in_project(client.server_keys[is_local], checkout or folder)
     table = {**launcher.server(), **client.server_options, **client.trust_options}
+    memory = _one_folder(launcher, checkout) if client.folder_list else None
     return [
+        *([Access(settings, client.folder_list, memory)] if client.folder_list else []),
         Hooks(settings, _hook_groups(client, launcher)),
         *([Permission(settings, client.allow_list, ALL_TOOLS)] if client.allow_list else []),
         Server(files() if callable(files) else folder / files[is_local], (*keys, SERVER), table),
@@ -112,6 +147,14 @@ def items_for(name: str, launcher: Launcher, checkout: Path | None = None) -> li
 def in_project(keys: Keys, folder: Path) -> Keys:
     """With the path of the folder's project in the place of `PROJECT`."""
     return tuple(project_root(folder).as_posix() if key == PROJECT else key for key in keys)
+
+
+def _one_folder(launcher: Launcher, checkout: Path | None) -> Path | None:
+    """The memory that a set-up serves, unless it serves every project's."""
+    if tied := launcher.variables.get("MEMTEND_DIR"):
+        return Path(tied)
+    location = locate(checkout) if checkout else None
+    return resolved(location.folder or location.default) if location else None
 
 
 def _container(values: Table, keys: Keys, empty: C) -> C:
@@ -148,7 +191,7 @@ def _hook_groups(client: Client, launcher: Launcher) -> dict[str, Table]:
         handler = {
             **client.hook_options,
             "type": "command",
-            "command": launcher.hook_command(client.name),
+            **launcher.hook(client.name),
             "timeout": client.longest_timeouts.get(moment, seconds) * client.timeout_units,
         }
         tools = _matcher(client, moment)

@@ -6,6 +6,7 @@ import shlex
 import subprocess
 import sys
 from collections.abc import Mapping
+from itertools import pairwise
 from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
 
@@ -35,13 +36,18 @@ class Launcher(NamedTuple):
         server: dict[str, Any] = {"command": self.program, "args": _arguments("mcp")}
         return server | {"env": dict(self.variables)} if self.variables else server
 
-    def hook_command(self, client: str, windows: bool = os.name == "nt") -> str:
-        arguments = " ".join(_arguments("hook", "--client", client))
-        if windows and CLIENTS[client].windows_shell == "powershell":
-            setting = [f"$env:{name}={_literal(text)};" for name, text in self.variables.items()]
-            return " ".join([*setting, "&", _literal(self.program), arguments])
-        setting = [f"{name}={shlex.quote(text)}" for name, text in self.variables.items()]
-        return " ".join([*setting, shlex.quote(self.program), arguments])
+    def hook(self, client: str, windows: bool = os.name == "nt") -> dict[str, Any]:
+        """The keys of a handler that say what it runs."""
+        arguments, variables = _arguments("hook", "--client", client), self.variables.items()
+        # On Windows, such a client's shell depends on whether Git Bash is installed.
+        if windows and CLIENTS[client].has_exec_form:
+            passed = [word for name, text in variables for word in ("--env", f"{name}={text}")]
+            return {"command": self.program, "args": arguments + passed}
+        if windows:
+            setting = [f"$env:{name}={_literal(text)};" for name, text in variables]
+            return {"command": " ".join([*setting, "&", _literal(self.program), *arguments])}
+        setting = [f"{name}={shlex.quote(text)}" for name, text in variables]
+        return {"command": " ".join([*setting, shlex.quote(self.program), *arguments])}
 
     @property
     def is_temporary(self) -> bool:
@@ -87,6 +93,8 @@ def read_hook(handler: object) -> Launcher | None:
     while words and (match := re.fullmatch(_ASSIGNMENT, words[0])):
         variables[match[1] or match[3]] = match[2] or match[4] or ""
         del words[0]
+    passed = (value.partition("=") for flag, value in pairwise(words) if flag == "--env")
+    variables |= {name: value for name, _, value in passed}
     if words[:1] == ["&"]:
         del words[0]
     if "hook" not in words[1:] or any(word.endswith(_OPERATORS) for word in words):

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import tomlkit
 
-from memtend.agent.setup.items import Hooks, Item, Server
+from memtend.agent.setup.items import Access, Hooks, Item, Server
 from memtend.agent.setup.settings_file import Settings, read_settings
 from memtend.base.characters import BOM, counted, decode, encode
 from memtend.base.errors import ConflictError, MemtendError
@@ -80,7 +80,7 @@ def summary_of(edits: Sequence[Edit], items: Sequence[Item]) -> list[str]:
     lines = []
     for path, before, after in edits:
         fate = " (new)" if before is None else " (to be deleted)" if after is None else ""
-        names = ", ".join(_name_of(item) for item in items if item.path == path)
+        names = ", ".join(filter(None, (_name_of(item) for item in items if item.path == path)))
         lines.append(f"{abbreviate(path)}{fate}: {names}")
     return lines
 
@@ -118,6 +118,8 @@ def choose_keeping(keep: bool) -> None:
 def _name_of(item: Item) -> str:
     if isinstance(item, Hooks):
         return counted(len(item.groups), "hook")
+    if isinstance(item, Access):
+        return "access to the memory folder" if item.folder and item.folder.is_dir() else ""
     return "the MCP server" if isinstance(item, Server) else "permission for memtend's tools"
 
 

@@ -71,12 +71,21 @@ class Client(NamedTuple):
     allows_comments: bool = False
     # Globs under `home` for the folders of transcripts.
     transcripts: tuple[str, ...] = ()
+    # Where it has the agent save memory, if not in the project's, given the session's folder.
+    second_memory: Callable[[Path], Path | None] | None = None
+    # The list of the folders outside the project that its file tools may use.
+    folder_list: Keys = ()
 
     hook_options: Mapping[str, object] = {}
     # How many units of a hook's `timeout` make a second, and the most seconds that it accepts.
     timeout_units: int = 1
     longest_timeouts: Mapping[Moment, int] = {}
-    windows_shell: Literal["bash", "powershell"] = "powershell"
+    # Whether a hook can be a program with `args`, which needs no shell.
+    has_exec_form: bool = False
+    # The `trigger` of a "compact" event that does not prove a compaction.
+    idle_trigger: str | None = None
+    # The tag around what hooks have added, if that comes back as a part of the prompt.
+    context_tag: str = ""
     # The variable that tells a hook where the session began.
     project_variable: str = ""
 

@@ -1,5 +1,9 @@
 """Gemini CLI."""
 
+import json
+import os
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from memtend.folder.discovery import chosen_folder
@@ -23,6 +27,39 @@ def gemini_home() -> Path:
     return chosen_folder("GEMINI_CLI_HOME", Path.home()) / ".gemini"
 
 
+def memory_folder(cwd: Path) -> Path | None:
+    """Where a session that starts in `cwd` saves memory, once Gemini has run there."""
+    wanted = os.path.normcase(cwd)
+    ids = (id for path, id in _project_ids().items() if os.path.normcase(path) == wanted)
+    return next((gemini_home() / "tmp" / id / "memory" for id in ids), None)
+
+
+def memory_folders() -> Iterator[tuple[Path, Path | None]]:
+    """Each that exists, with its project if that is known."""
+    for folder in filter(os.path.isdir, sorted(gemini_home().glob("tmp/*/memory"))):
+        yield folder, _project_of(folder.parent)
+
+
+def _project_of(folder: Path) -> Path | None:
+    with suppress(OSError, ValueError):
+        if path := (folder / ".project_root").read_text("utf-8-sig").strip():
+            return Path(path)
+    return next((Path(path) for path, id in _project_ids().items() if id == folder.name), None)
+
+
+def _project_ids() -> dict[str, str]:
+    try:
+        ids = json.loads((gemini_home() / "projects.json").read_bytes())["projects"].items()
+    except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return {}
+    return {
+        path: id
+        for path, id in ids
+        if os.path.isabs(path) and "\0" not in path and isinstance(id, str) and id[:1].isalnum()
+        if id.isprintable() and os.path.basename(id) == id
+    }
+
+
 CLIENT = Client(
     name="gemini",
     title="Gemini CLI",
@@ -44,6 +81,11 @@ CLIENT = Client(
     server_files=("settings.json", "settings.json"),
     allows_comments=True,
     transcripts=("tmp/*/chats",),
+    second_memory=memory_folder,
+    folder_list=("context", "includeDirectories"),
+    # It fires before every request to the model, and only then sees whether to compress.
+    idle_trigger="auto",
+    context_tag="hook_context",
     hook_options={"name": SERVER},
     timeout_units=1000,
     tool_prefix=f"mcp_{SERVER}_",

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from memtend.folder.discovery import checkout_of
 from memtend.machine.client_settings import look_up, values_in
-from memtend.machine.clients.gemini import gemini_home
+from memtend.machine.clients.gemini import gemini_home, memory_folder
 from memtend.machine.clients.loaders import (
     Index,
     InstructionFile,
@@ -33,9 +33,9 @@ class GeminiLoader(Loader):
                 self._load(folder / name, "project", None)
 
     def index(self) -> Index | None:
-        id = look_up(values_in(gemini_home() / "projects.json"), "projects", str(self.cwd))
-        path = gemini_home() / "tmp" / str(id) / "memory/MEMORY.md"
-        text = self.read(path) if any(texts_among(id)) else None
+        if not (folder := memory_folder(self.cwd)):
+            return None
+        text = self.read(path := folder / "MEMORY.md")
         return Index(path, text, follows_user=True) if text else None
 
     def nested_patterns(self) -> tuple[str, ...]:
