@@ -113,3 +113,29 @@ def claude(rig_folder, tmp_path, monkeypatch):
 @pytest.fixture
 def memory(claude):
     return write_sample(locate(claude.project).default)
+
+
+@pytest.fixture
+def run(client, rig_folder, tmp_path, monkeypatch):
+    """Runs Codex or Gemini in a folder, and gives the requests. memtend sees the client's home."""
+    install(OTHER_RIG, client, rig_folder)
+    common = [client, rig_folder, "--home", uuid.uuid4().hex]
+
+    def rig(command, *options):
+        arguments = [sys.executable, OTHER_RIG, command, *common, *options]
+        return json.loads(subprocess.check_output(arguments))
+
+    def run(cwd, *turns, prompt="Hello", flags=()):
+        (script := tmp_path / "turns.json").write_text(json.dumps(turns))
+        flags = ["--", *["--skip-trust"] * (client == "gemini"), *flags]
+        options = ["--cwd", cwd, "--script", script, "--timeout", "180", "--prompt", prompt]
+        result = rig("run", *options, *flags)
+        assert result["exit_code"] == 0, result
+        return result["requests"]
+
+    environment = rig("env")
+    for name in ("HOME", "CODEX_HOME", "GEMINI_CLI_HOME"):
+        monkeypatch.setenv(name, environment[name])
+    subprocess.run(["git", "init", "--quiet", tmp_path / "shop"], check=True)
+    yield run
+    shutil.rmtree(environment["HOME"])

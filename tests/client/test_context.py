@@ -5,10 +5,6 @@ Every file holds its own name as a marker, so a request shows which files loaded
 
 import json
 import re
-import shutil
-import subprocess
-import sys
-import uuid
 
 import pytest
 
@@ -17,7 +13,6 @@ from memtend.folder.discovery import claude_config_dir, claude_state_file, codex
 from memtend.machine.clients.gemini import gemini_home
 from memtend.machine.instruction_files import load_instructions
 from memtend.text.globs import rule_glob
-from tests.client.conftest import OTHER_RIG, install
 from tests.support import write_files
 
 MARKER = r"MARK=(\S+)=END"
@@ -124,32 +119,6 @@ def test_claude_with_agents_md_from_a_subfolder(claude):
     (web / "CLAUDE.md").symlink_to("AGENTS.md")
     assert sent(claude.run("Hello", cwd=web)[0]) == listed(web)
     assert "myshop/notes.md" in listed(web)
-
-
-@pytest.fixture
-def run(client, rig_folder, tmp_path, monkeypatch):
-    """Runs Codex or Gemini in a folder, and gives the requests. memtend sees the client's home."""
-    install(OTHER_RIG, client, rig_folder)
-    common = [client, rig_folder, "--home", uuid.uuid4().hex]
-
-    def rig(command, *options):
-        arguments = [sys.executable, OTHER_RIG, command, *common, *options]
-        return json.loads(subprocess.check_output(arguments))
-
-    def run(cwd, *turns):
-        (script := tmp_path / "turns.json").write_text(json.dumps(turns))
-        flags = ["--", "--skip-trust"] if client == "gemini" else []
-        options = ["--cwd", cwd, "--script", script, "--timeout", "180", "--prompt", "Hello"]
-        result = rig("run", *options, *flags)
-        assert result["exit_code"] == 0, result
-        return result["requests"]
-
-    environment = rig("env")
-    for name in ("HOME", "CODEX_HOME", "GEMINI_CLI_HOME"):
-        monkeypatch.setenv(name, environment[name])
-    subprocess.run(["git", "init", "--quiet", tmp_path / "shop"], check=True)
-    yield run
-    shutil.rmtree(environment["HOME"])
 
 
 @pytest.mark.parametrize("client", ["codex"])
