@@ -220,6 +220,7 @@ ACTIONS = (
     ),
     Action("doubt", "selection", "", "doubt", "Mark or unmark as doubted", menu_key="!"),
     Action("lock", "selection", "", "lock", "Lock against the agent, or unlock", menu_key="K"),
+    Action("guard", "selection", "", "guard", "Guard: stop the calls that it names", menu_key="Q"),
     Action("set_tier", "selection", "", "tier", "Choose the tier: when it is loaded", menu_key="L"),
     Action("rename", "selection", "", "rename", "Rename, and update the links to it", menu_key="R"),
     Action("describe", "selection", "", "describe", "Change the description", menu_key="D"),

@@ -290,6 +290,8 @@ def _badges(store: Store, entry: Entry) -> Iterator[str]:
     yield entry.status.lower()
     yield "pinned" * (entry.tier == ALWAYS)
     yield "locked" * (entry.path in store.history.locks.all())
+    if guard := store.history.guards.get(entry.path):
+        yield f"guard: {guard.mode}"
     if tier_of(entry) == ALWAYS and Standings(store).is_unreviewed(entry.path):
         yield "not loaded whole until you keep it"
     yield "doubted" * (entry.path in store.history.decisions.doubted())

@@ -56,7 +56,16 @@ def guard(
         if not as_json:
             note(guards.summary_of(guards.replay(store, wanted)))
         guards.arm(store, wanted)
+        _note_missing_hooks(store)
     _report(store, path, store.history.guards.get(path), as_json)
+
+
+def _note_missing_hooks(store: Store) -> None:
+    from memtend.agent.doctor.survey import find_installs
+
+    for install in find_installs(store.project):
+        if install.missing_events:
+            note(f"{install.client.title} will not heed it until you run {install.setup_command}.")
 
 
 def _report(store: Store, path: str, armed: "Guard | None", as_json: bool) -> None:
@@ -70,7 +79,7 @@ def _report(store: Store, path: str, armed: "Guard | None", as_json: bool) -> No
         say(f"{path} stops no calls.")
     else:
         verb = "asks before" if armed.mode == "ask" else "refuses"
-        say(f"{path} {verb}: {', '.join(pattern for _, pattern in triggers)}")
+        say(f"{path} {verb}: {armed.patterns}")
     entry = store.catalog.entry(path)
     if armed and entry and set(written_triggers(entry)) != set(triggers):
         note(f"The entry has other triggers now. Add `{armed.mode}` to arm those instead.")

@@ -28,6 +28,10 @@ class Guard(NamedTuple):
     triggers: list[Trigger]
     rule: str
 
+    @property
+    def patterns(self) -> str:
+        return ", ".join(pattern for _, pattern in self.triggers)
+
     def pattern_for(self, call: Call) -> str:
         """The first of its patterns that stops the call. Reading a file is never stopped."""
         found = (pattern for kind, pattern in self.triggers if call.matches(kind, pattern))

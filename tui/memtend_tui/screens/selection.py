@@ -128,6 +128,12 @@ class EntryKeys(Widget):
         if paths := self._paths():
             self._lock(paths, not self._workspace.snapshot.overview.locked >= set(paths))
 
+    def action_guard(self) -> None:
+        from memtend_tui.screens.guarding import choose_guard
+
+        if entry := self.current:
+            choose_guard(self, self._workspace, entry.path)
+
     def action_set_tier(self) -> None:
         if not (paths := self._paths()):
             return

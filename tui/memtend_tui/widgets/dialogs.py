@@ -96,9 +96,10 @@ class Choose(Dialog[str | None]):
 
     BINDINGS = [Binding("j", "move(True)"), Binding("k", "move(False)")]
 
-    def __init__(self, title: str, options: Sequence[tuple[str, str]]) -> None:
+    def __init__(self, title: str, options: Sequence[tuple[str, str]], detail: str = "") -> None:
         super().__init__()
         self._heading = title
+        self._detail = detail
         self._options = dict(options)
         for key in self._options:
             if len(key) == 1:
@@ -110,6 +111,8 @@ class Choose(Dialog[str | None]):
             for key, text in self._options.items()
         )
         with self.box(self._heading, "esc cancel"):
+            if self._detail:
+                yield Static(Content(printable(self._detail)), classes="detail")
             yield OptionList(*lines, compact=True)
 
     def action_move(self, down: bool) -> None:

@@ -99,7 +99,12 @@ def check_model(setup: Setup) -> Iterator[Finding]:
 
 
 def _missing_hooks(install: Install) -> Iterator[Finding]:
-    if missing := [event for event in install.client.events if event not in install.hooks]:
+    missing, client = install.missing_events, install.client
+    if missing and all(client.events[event] in ("call", "failure") for event in missing):
+        # As an earlier version set them up. Memory still reaches the agent.
+        message = f"{client.title}'s hooks do not bring up triggers, or stop a guarded call."
+        yield Finding("warning", message, f"Run {install.setup_command}.")
+    elif missing:
         which = f" for {', '.join(missing)}" if install.hooks else ""
         message = f"{install.client.title} does not have memtend's hooks{which}."
         yield Finding("error", message, f"Run {install.setup_command}.")

@@ -45,6 +45,10 @@ class Install(NamedTuple):
         return events
 
     @property
+    def missing_events(self) -> list[str]:
+        return [event for event in self.client.events if event not in self.hooks]
+
+    @property
     def launcher(self) -> Launcher | None:
         return next((launchers[0] for launchers in self.hooks.values()), None)
 

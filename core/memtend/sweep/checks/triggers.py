@@ -44,5 +44,5 @@ def _difference(survey: Survey, guard: Guard) -> Iterator[Finding]:
         message = "Its triggers changed, but its guard keeps the old ones until you arm it again."
     else:
         return
-    armed = quote("armed: " + ", ".join(pattern for _, pattern in guard.triggers))
+    armed = quote(f"armed: {guard.patterns}")
     yield GUARD_DIFFERS.finding(guard.path, message, (armed,), key=armed)
