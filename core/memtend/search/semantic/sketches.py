@@ -7,6 +7,7 @@ to each dimension, and then multiply only the likeliest.
 import json
 from array import array
 from collections.abc import Callable, Collection, Iterable, Sequence
+from heapq import nsmallest
 from operator import mul
 from typing import NamedTuple
 
@@ -56,11 +57,9 @@ def sketch_pending(
 def cosines(catalog: Catalog, vector: Vector, also: Collection[int] = ()) -> Cosines:
     """About the cosine of `vector` with the entries nearest to it, and with those in `also`."""
     with catalog.database() as database:
-        # As one row, which is several times quicker than a row for each.
-        select = "SELECT json_group_array(id), group_concat(hex(signs), '') FROM sketch_signs"
-        [(listed, signs)] = database.rows(select)
-        ids = json.loads(listed)
-        sample = _stored(database, ids[:: max(len(ids) // _SAMPLE, 1)])
+        signs = database.rows("SELECT id, signs FROM sketch_signs")
+        stride = max(len(signs) // _SAMPLE, 1)
+        sample = _stored(database, (id for id, _ in signs[::stride]))
         if not sample:
             return Cosines({}, [], 0)
         # An entry that is like all the others is also a little like any text.
@@ -68,10 +67,9 @@ def cosines(catalog: Catalog, vector: Vector, also: Collection[int] = ()) -> Cos
         typical = [sum(column) / scale for column in zip(*sample.values(), strict=True)]
         aim = [own - _TYPICAL_DISCOUNT * each for own, each in zip(vector, typical, strict=True)]
         offset = _TYPICAL_DISCOUNT * _dot(typical, typical)
-        likeliest = (ids[place] for place in _likeliest(bytes.fromhex(signs), aim))
-        sketches = sample | _stored(database, {*likeliest, *also} - sample.keys())
+        sketches = sample | _stored(database, {*_likeliest(signs, aim), *also} - sample.keys())
     by_id = {id: _dot(aim, sketch) / _STEPS + offset for id, sketch in sketches.items()}
-    return Cosines(by_id, [by_id[id] for id in sample], len(ids))
+    return Cosines(by_id, [by_id[id] for id in sample], len(signs))
 
 
 def _sketch(database: Database, table: Table, ids: list[int]) -> None:
@@ -85,7 +83,7 @@ def _sketch(database: Database, table: Table, ids: list[int]) -> None:
         for id, stamp, sketch in made:
             # No lock was held meanwhile, so the entry may have changed or gone.
             if database.value("SELECT stamp FROM files WHERE id = ?", id) == stamp:
-                signs = _bits([value > 0 for value in sketch])
+                signs = _bits(value > 0 for value in sketch).to_bytes(len(sketch) // 8)
                 database.run("REPLACE INTO sketches VALUES (?, ?)", id, sketch.tobytes())
                 database.run("REPLACE INTO sketch_signs VALUES (?, ?)", id, signs)
 
@@ -102,22 +100,20 @@ def _stored(database: Database, ids: Iterable[int]) -> dict[int, "array[int]"]:
     return {id: array("b", vector) for id, vector in database.rows(select, json.dumps([*ids]))}
 
 
-def _likeliest(signs: bytes, aim: Vector) -> list[int]:
-    """The places of those whose signs differ least from the aim's, in its stronger half."""
+def _likeliest(signs: list[tuple[int, bytes]], aim: Vector) -> list[int]:
+    """Those whose signs differ least from the aim's, in the half where it is strongest."""
     median = sorted(map(abs, aim))[len(aim) // 2]
-    wanted = _bits([value > 0 for value in aim])
-    strong = _bits([abs(value) > median for value in aim])
-    # One big integer counts for all entries at once, with a byte for each: 192 is the most.
-    total = 0
-    for column, (bits, mask) in enumerate(zip(wanted, strong, strict=True)):
-        differing = bytes([((byte ^ bits) & mask).bit_count() for byte in range(256)])
-        total += int.from_bytes(signs[column :: len(wanted)].translate(differing))
-    counts = total.to_bytes(len(signs) // len(wanted))
-    return sorted(range(len(counts)), key=counts.__getitem__)[:_LIKELIEST]
+    wanted = _bits(value > 0 for value in aim)
+    strong = _bits(abs(value) >= median for value in aim)
+    number = int.from_bytes
+    nearest = nsmallest(
+        _LIKELIEST, signs, key=lambda row: ((number(row[1]) ^ wanted) & strong).bit_count()
+    )
+    return [id for id, _ in nearest]
 
 
-def _bits(flags: list[bool]) -> bytes:
-    return int("".join(["01"[flag] for flag in flags]), 2).to_bytes(len(flags) // 8)
+def _bits(flags: Iterable[bool]) -> int:
+    return int("".join(["01"[flag] for flag in flags]), 2)
 
 
 def _dot(one: Sequence[float], other: Sequence[float]) -> float:
