@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from memtend.base.errors import BusyError, DamagedDatabaseError, MemtendError, NewerFormatError
 
@@ -202,7 +202,7 @@ class Database:
         way_out = " Check the free space and permissions there." * (code in _UNWRITABLE)
         return MemtendError(f"Cannot use {self.path}: {error}.{way_out}")
 
-    def __enter__(self) -> "Database":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -9,7 +9,7 @@ from memtend.folder.cues import as_typed, cues_in, with_cues
 from memtend.folder.entry import Entry
 from memtend.folder.header import format_problem, read_header
 from memtend.folder.header_edit import set_field
-from memtend.folder.header_values import LIST_KEYS, items_in
+from memtend.folder.header_values import LIST_KEYS, Writable, items_in
 from memtend.folder.layout import is_archived, kind_of
 from memtend.folder.links import with_name
 from memtend.folder.new_entry import body_template
@@ -93,7 +93,7 @@ def add_from_form(store: Store, text: str, hook: str = "") -> Operation:
         raise MemtendError(f"Fill in the {' and the '.join(missing)}.")
     keys = (key for key in (*header.fields, *header.metadata) if key.lower() != "metadata")
     others = {key: header.get(key) for key in keys if key.lower() not in (*FIELDS, *LIST_KEYS)}
-    metadata = {**others, **cues_in(text)}
+    metadata: dict[str, Writable] = {**others, **cues_in(text)}
     fields = {key: header.get(key) for key in FIELDS} | {"body": header.body, "hook": hook}
     return store.perform("add", lambda draft: edits.add(draft, metadata=metadata, **fields))
 

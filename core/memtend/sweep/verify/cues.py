@@ -51,7 +51,7 @@ def cue_proposal(
                 flaws[path] = str(error)
     if not edits:
         return None, flaws
-    why = f"These bring {counted(len(edits), 'entry', 'entries')} up at the right moment."
+    why = f"Cues would bring up {counted(len(edits), 'entry', 'entries')} at the right moment."
     return Proposal(0, edits[0].path, NO_CUES, why, (), tuple(edits)), flaws
 
 
