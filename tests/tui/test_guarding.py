@@ -24,7 +24,7 @@ async def test_a_guard_is_replayed_then_armed_and_can_always_be_switched_off(sto
         await ui.sees("No stash.")
         await ui.press(".", "Q")
         await ui.sees("stopped 1 of 2 calls")
-        await ui.sees("1× ls; git stash [b]x")
+        await ui.sees("1× git stash [b]x")
         assert not store.history.guards.all()
         await ui.press("d")
         await ui.sees("guard: deny")

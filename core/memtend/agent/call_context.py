@@ -84,7 +84,9 @@ def recording(stores: Sequence[Store], output: str) -> list[Triggered]:
 
 def notes_on(found: Sequence[Triggered], subject: str = "this call") -> str:
     """They share the budget of a prompt. Empty if that leaves no room."""
-    headings = {each.store: f"Memory in {each.store.root} has this on {subject}:" for each in found}
+    headings = {
+        each.store: f"Notes on {subject}, from memory in {each.store.root}:" for each in found
+    }
     room = PROMPT_BUDGET.read_or_default() - sum(map(len, headings.values()))
     if not found or (share := room // len(found) - 2) < _SHORTEST_NOTE:
         return ""

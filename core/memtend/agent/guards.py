@@ -22,12 +22,16 @@ _RULE_LENGTH = 500
 
 
 class Stopped(NamedTuple):
-    """A past call that a guard would have stopped. `input` is its command or its file."""
+    """A past call that a guard would have stopped. `input` is its script or its file.
+
+    `part` is the command in it that matched, or else all of it, on one line.
+    """
 
     session: str
     tool: str
     input: str
     time: float
+    part: str
 
 
 class Replay(NamedTuple):
@@ -93,8 +97,9 @@ def replay(store: Store, guard: Guard) -> Replay:
         for info in kept:
             for turn, call in _calls_in(archive.read(info), info.project):
                 calls += 1
-                if guard.pattern_for(call):
-                    matches.append(Stopped(info.session, turn.tool, turn.text, turn.time))
+                if pattern := guard.pattern_for(call):
+                    part = one_line(call.command_matching(pattern) or turn.text)
+                    matches.append(Stopped(info.session, turn.tool, turn.text, turn.time, part))
     return Replay(guard, len(kept), calls, matches)
 
 

@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING, Literal
 
 import click
 
-from memtend.base.characters import one_line
 from memtend.base.clock import local_time
 from memtend.base.person import require_person
 from memtend.cli.options import ANY_ENTRY, json_option, with_store
@@ -98,7 +97,7 @@ def _report_replay(tried: "Replay", as_json: bool) -> None:
             [
                 Cell(local_time(it.time), "dim"),
                 Cell(it.session[:8], "cyan"),
-                Cell(one_line(it.input)),
+                Cell(it.part),
             ]
             for it in tried.matches
         )

@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 
+from memtend.text.globs import Glob
+from memtend.text.globs import spellings as choices_in
 from memtend.text.shell import commands_in, files_changed, program_name, spellings_of
 
 # The key of the header that a pattern stands under: `commands` or `files`.
@@ -62,9 +64,15 @@ class Call:
             return any(_fits(glob, path) for glob in _globs(pattern) for path in self.paths)
         return any(
             _runs(words, each) and (not in_earnest or _harmless_word(each) in pattern)
-            for words in filter(None, map(_command_words, _choices(pattern)))
+            for words in filter(None, map(_command_words, choices_in(pattern)))
             for each in self.spellings
         )
+
+    def command_matching(self, pattern: str) -> str:
+        """The simple command that the pattern matches, or nothing."""
+        choices = [*filter(None, map(_command_words, choices_in(pattern)))]
+        found = (it for it in self.spellings if any(_runs(words, it) for words in choices))
+        return " ".join(next(found, ()))
 
 
 def key_of(kind: Kind, pattern: str) -> str:
@@ -87,7 +95,7 @@ def problem_with(kind: Kind, pattern: str) -> str:
         return "would match every call"
     if pattern.count("[") != pattern.count("]") or pattern.count("{") != pattern.count("}"):
         return "has a bracket that is not closed"
-    if len(_choices(pattern)) > _MOST_CHOICES:
+    if len(choices_in(pattern)) > _MOST_CHOICES:
         return f"has more than {_MOST_CHOICES} alternatives"
     if pattern.startswith("!"):
         return "starts with !, but a pattern cannot exclude"
@@ -106,19 +114,6 @@ def _sure_parts(kind: Kind, pattern: str) -> list[str]:
     text = re.sub(r"[\[{].*[]}]|\?", "*", pattern)
     text = _globs(text)[0] if kind == "files" else " ".join(_command_words(text))
     return text.replace("/", " ").split()
-
-
-def _choices(pattern: str) -> list[str]:
-    """`*.{js,ts}` as two patterns. It stops soon after there are too many."""
-    done, pending = list[str](), [pattern]
-    while pending and len(done) <= _MOST_CHOICES:
-        text = pending.pop()
-        if "{" in text and (braces := re.search(r"\{([^{}]*,[^{}]*)\}", text)):
-            before, after = text[: braces.start()], text[braces.end() :]
-            pending += (before + choice + after for choice in braces[1].split(","))
-        else:
-            done.append(text)
-    return done
 
 
 def _command_words(pattern: str) -> list[str]:
@@ -188,7 +183,7 @@ def _paths(file: str, bases: Sequence[str]) -> list[str]:
 def _globs(pattern: str) -> list[str]:
     """As in `.gitignore`, a bare name counts in any folder, and a folder for all that is in it."""
     globs = []
-    for choice in _choices(pattern):
+    for choice in choices_in(pattern):
         glob = os.path.expanduser(choice).replace("\\", "/").rstrip("/")
         if "/" not in glob:
             glob = "**/" + glob
@@ -204,12 +199,6 @@ def _fits(glob: str, path: str) -> bool:
     # A wildcard never leads out of the project.
     if any(glob.startswith(start) != path.startswith(start) for start in ("/", "../")):
         return False
-    names, reached = path.split("/"), {0}
-    for part in glob.split("/"):
-        if part == "**":
-            reached = set(range(min(reached), len(names) + 1))
-        else:
-            reached = {n + 1 for n in reached if n < len(names) and _is_like(names[n], part)}
-        if not reached:
-            return False
-    return len(names) in reached
+    # The first test spares a hook the compiling of most globs.
+    pieces = (piece.strip("/") for piece in _pieces(glob))
+    return all(piece in path for piece in pieces) and Glob(glob).matches(path)

@@ -106,6 +106,7 @@ def test_files_bring_an_entry_up_when_read_but_are_guarded_only_when_changed(age
     read = agent.use("Read", agent.project / "db/up/1.sql")
     assert ("only go forwards" in read.context, read.stop) == (True, None)
     assert agent.use("Edit", agent.project / "db/up/1.sql").stop
+    assert not agent.run("rm a.prisma", session_id="s2").context
     patch = {"command": "*** Begin Patch\n*** Update File: a.prisma\n"}
     assert agent.send("PreToolUse", "codex", tool_name="apply_patch", tool_input=patch).stop
 

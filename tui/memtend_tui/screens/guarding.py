@@ -5,15 +5,15 @@ from collections import Counter
 from textual.widget import Widget
 
 from memtend.agent import guards
-from memtend.base.characters import one_line, shortened
+from memtend.base.characters import shortened
 from memtend.base.errors import MemtendError
 from memtend.history.guards import Guard
 from memtend_tui.jobs import job, run
 from memtend_tui.widgets.dialogs import Choose
 from memtend_tui.workspace import Workspace
 
-_MOST_SHOWN = 6
-_LINE = 50
+_MOST_SHOWN = 5
+_LINE = 35
 _DONE = {
     "a": "Armed: you are asked before such a call.",
     "d": "Armed: such a call is refused.",
@@ -60,8 +60,8 @@ def _account(tried: guards.Replay, armed: Guard | None) -> str:
     if armed and set(armed.triggers) != set(tried.guard.triggers):
         lines.append(shortened(f"Armed now: {armed.patterns}", 2 * _LINE))
     lines += ["", guards.summary_of(tried)]
-    counts = Counter(shortened(one_line(match.input), _LINE) for match in tried.matches)
+    counts = Counter(shortened(match.part, _LINE) for match in tried.matches)
     lines += (f"{count:>3}× {text}" for text, count in counts.most_common(_MOST_SHOWN))
     if len(counts) > _MOST_SHOWN:
-        lines.append("`memtend guard --replay` lists them all.")
-    return "\n".join(lines)
+        lines.append(f"     and {len(counts) - _MOST_SHOWN} more")
+    return "\n".join([*lines, ""])

@@ -31,7 +31,12 @@ def tell_triggered(stores: Sequence[Store], event: Event) -> str:
         return ""
     found = recording(stores, event.error) if event.error else []
     subject = "this error" if found else "this call"
-    found += triggered_by(stores, event.call(bases_of(event.start_folder, stores)))
+    call = event.call(bases_of(event.start_folder, stores))
+    for each in triggered_by(stores, call):
+        guard = each.store.history.guards.get(each.entry.path)
+        # A refusal has quoted the rule already.
+        if not (guard and guard.mode == "deny" and guard.pattern_for(call)):
+            found.append(each)
     marked = {f"{_MARK}{event.listener}/{each.path}": each for each in reversed(found)}
     given = stores[0].history.agent_sessions.get(event.session).given
     marks = [mark for mark in reversed(marked) if mark not in given][:MOST_TRIGGERED]
