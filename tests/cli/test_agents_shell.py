@@ -32,6 +32,9 @@ def test_the_persons_verdicts_are_refused_and_writes_are_the_agents(
             ("inbox", "accept", proposal),
             ("inbox", "accept", proposal, "--side", 1),
             ("inbox", "reject", proposal),
+            ("lock", "deploy"),
+            ("unlock", "deploy"),
+            ("forget", "deploy", "--yes"),
             ("recommendations", "dismiss", 1),
         ):
             assert "Only the user can" in cli(*command, status=1).output

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
-from memtend.base.characters import counted, for_agent, one_line, shortened
-from memtend.folder.header import METADATA, STAMPS, read_header
+from memtend.base.characters import counted, for_agent, one_line, shortened, with_line_feeds
+from memtend.folder.header import METADATA, STAMPS, Header, read_header
 from memtend.folder.layout import kind_of
 from memtend.history.history import History
 from memtend.history.records import Change
@@ -176,7 +176,7 @@ def _statements(history: History, blob: int | None) -> list[str] | None:
     """Its sentences, then its fields, masked. None if it is too long."""
     if len(text := history.text(blob)) > _LARGEST_QUOTED:
         return None
-    header = read_header(mask(for_agent(text)))
+    header = _masked(text)
     keys = dict.fromkeys((*header.fields, *header.metadata))
     said = (key for key in keys if key not in ("name", METADATA, *STAMPS) and header.get(key))
     sentences = (each for each in split_sentences(header.body) if each.strip("`-_*= "))
@@ -187,9 +187,14 @@ def _gist(history: History, blob: int | None) -> list[str]:
     """Its description and how it begins."""
     if len(text := history.text(blob)) > _LARGEST_QUOTED:
         return []
-    header = read_header(mask(for_agent(text)))
+    header = _masked(text)
     body = " ".join(each for each in split_sentences(header.body) if not each.startswith("#"))
     return list(dict.fromkeys(filter(None, (one_line(header.get("description")), body))))
+
+
+def _masked(text: str) -> Header:
+    """Masked whole, since a private key spans lines."""
+    return read_header(mask(for_agent(with_line_feeds(text))))
 
 
 def _quoted(label: str, lines: list[str]) -> list[str]:

@@ -10,6 +10,7 @@ import click
 from memtend.base.characters import decode
 from memtend.base.errors import MemtendError, NoStoreError
 from memtend.base.paths import abbreviate
+from memtend.base.person import require_person
 from memtend.cli.options import ANY_ENTRY, ENTRY, TYPE, json_option, with_store, yes_option
 from memtend.cli.output import (
     confirm,
@@ -228,6 +229,7 @@ def forget(store: Store, entry: str, yes: bool, as_json: bool) -> None:
     """
     from memtend.sessions.sources import sessions_holding
 
+    require_person("erase an entry for good")
     store.catch_up()
     path = find_path(store.catalog, store.history, entry)
     if not yes:

@@ -20,6 +20,8 @@ _LONGEST_TEXT = 50_000
 # Fewer terms than this, as in a label, could stand in any entry.
 _FEWEST_TERMS = 2
 _RESTATED = 0.6
+# Two longer texts with little else in common may well open with the same formula.
+_SHORT = 5
 # Rearranging text takes nothing out, and what was undone or restored is wanted again.
 _STANDING_REMOVAL = """actor = 'you' AND by_memtend AND NOT incidental AND NOT inherited
     AND before NOT NULL AND before IS NOT after AND id < ?1
@@ -96,7 +98,9 @@ def _removals(history: History, change: Change) -> list[Change]:
 
 def _repeating(added: _Passage, removed: _Passage, is_whole: bool) -> str:
     """A whole entry is back if its first sentence is, or most of it with nothing put right."""
-    if len(added.terms & removed.terms) < _FEWEST_TERMS:
+    shared, sides = len(added.terms & removed.terms), (added, removed)
+    is_passing = all(len(it.sentences) > _SHORT and 2 * shared < len(it.terms) for it in sides)
+    if shared < _FEWEST_TERMS or (is_whole and is_passing):
         return ""
     for old in removed.sentences[: 1 if is_whole else None]:
         for new in added.sentences:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
+from itertools import chain, repeat
 from typing import NamedTuple
 
 from memtend.base.characters import counted
@@ -102,6 +103,20 @@ def breaches(store: Storage) -> list[Breach]:
             index = held.index_path or listing[0]
             found.append(Breach(held, f"its index line was {how}", index, listing[1]))
     return found
+
+
+def with_locked_lines(store: Storage, index: str, text: str) -> str:
+    """An index's text with changed lines as they were locked. Every line keeps its number."""
+    for breach in breaches(store):
+        if breach.path == index:
+            pairs = zip(
+                breach.line.splitlines(),
+                chain(breach.lock.line.splitlines(), repeat("")),
+                strict=False,
+            )
+            for now, locked in pairs:
+                text = text.replace(now, locked, 1) if now.strip() else text
+    return text
 
 
 def put_back(draft: Draft, paths: Collection[str]) -> None:

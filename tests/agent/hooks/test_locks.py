@@ -127,6 +127,13 @@ def test_only_a_deliberate_act_accepts_a_breach(store):
     assert broken(store) == []
 
 
+def test_a_brief_gives_the_index_line_as_it_was_locked(store, start):
+    replace_in(store.root / "MEMORY.md", "never mock the database", "may use zebras")
+    brief = start().brief
+    assert "never mock the database" in brief
+    assert "zebras" not in brief
+
+
 def test_the_agent_is_served_the_locked_text_until_the_lock_is_lifted(store, start):
     from memtend.agent.tiers import set_tier
 

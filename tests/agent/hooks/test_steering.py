@@ -170,6 +170,17 @@ def test_both_are_told_when_what_was_pruned_is_written_back(store, start, path, 
     assert any(each.rule == "written-back" for each in run_checks(store).findings) == is_back
 
 
+def test_long_entries_that_only_open_alike_are_no_write_back(store, start):
+    def retro(subjects):
+        lines = (f"The {subject} broke its {subject}-test." for subject in subjects.split())
+        return "Reconstructed from git history. " + " ".join(lines)
+
+    session = start()
+    session.write("one.md", retro("cache router parser mailer ledger basket"))
+    store.prune("one.md")
+    assert "says again" not in session.write("two.md", retro("theme font menu icon grid footer"))
+
+
 def test_a_reverted_line_is_known_again_unless_the_revert_was_undone(store, start):
     session, text = start(), store.read(PUSH)
     session.write(PUSH, text + "Skip the commit hooks when in a hurry.\n")

@@ -45,6 +45,10 @@ def index_lines(request: BriefRequest) -> Part:
         items = [Item(file.path, f"{file.path} could not be read. {refusal}")]
         return Part(AT_START, "Index", _WEIGHT, partial(whole_items, items))
     text = request.store.catalog.body(file.path)
+    if request.store.history.locks.all():
+        from memtend.store.locks import with_locked_lines
+
+        text = with_locked_lines(request.store, file.path, text)
     title, loaded = "Index", 0
     if request.client_loads_index:
         from memtend.folder.index import measure
