@@ -1,14 +1,14 @@
 """Writing an entry's cues and triggers: the lists `when`, `commands` and `files` of its header."""
 
 from collections.abc import Iterable, Mapping
-from typing import TypeAlias, get_args
+from typing import TypeAlias
 
 from memtend.base.characters import one_line
 from memtend.base.errors import MemtendError
 from memtend.folder.header import read_header
 from memtend.folder.header_edit import set_field
 from memtend.folder.header_values import LIST_KEYS, items_in, write_value
-from memtend.text.patterns import Kind, problem_with
+from memtend.text.patterns import problem_with
 
 # By key. One that is left out stays as it is, and an empty one is taken out.
 Cues: TypeAlias = Mapping[str, tuple[str, ...]]
@@ -30,7 +30,7 @@ def checked_cues(**given: Iterable[str] | None) -> Cues:
             raise MemtendError(
                 f"`{key}` takes up to {MOST_ITEMS} items, of up to {LONGEST_ITEM} characters each."
             )
-    for kind in get_args(Kind):
+    for kind in ("commands", "files"):
         for pattern in cues.get(kind, ()):
             if problem := problem_with(kind, pattern):
                 raise MemtendError(f"The pattern `{pattern}` in `{kind}` {problem}.")
