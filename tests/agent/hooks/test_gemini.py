@@ -108,6 +108,7 @@ def test_a_set_up_for_one_folder_lets_the_file_tools_into_it(folder, tmp_path):
     assert included() == ["../lib", str(other)]
     memtend("setup", "gemini", "--local", "--yes")
     assert included() == ["../lib", str(folder.resolve())]
+    assert json.loads(settings.read_text())["hooks"]["PreCompress"][0]["matcher"] == "manual"
     memtend("setup", "gemini", "--local", "--remove", "--yes")
     assert settings.read_text() == theirs
 

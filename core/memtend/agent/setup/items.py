@@ -103,10 +103,16 @@ class Access(NamedTuple):
     folder: Path | None
 
     def add(self, values: Table) -> None:
+        had_any = bool(listed(values, *self.keys))
         self._drop(values, self._ours(values) - {str(self.folder)})
         # The client warns at every start of a folder that is missing.
         if self.folder and self.folder.is_dir() and not self.installed(values):
             _container(values, self.keys, []).append(str(self.folder))
+        if had_any and not listed(values, *self.keys):
+            section, name = self.keys
+            del values[section][name]
+            if not values[section]:
+                del values[section]
 
     def remove(self, values: Table) -> None:
         self._drop(values, self._ours(values))
@@ -201,6 +207,9 @@ def _hook_groups(client: Client, launcher: Launcher) -> dict[str, Table]:
 
 
 def _matcher(client: Client, moment: Moment) -> str | None:
+    if moment == "compact" and client.idle_trigger:
+        # So that no process starts for the other trigger.
+        return "manual"
     # Anchored, since as a regular expression `Write` would also match `TodoWrite`.
     with_ours = f"^({client.tools}|{client.tool_prefix}.*)$"
     return {"call": with_ours, "tool": client.tools, "failure": client.tools}.get(moment)
