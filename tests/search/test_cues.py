@@ -29,6 +29,22 @@ def test_search_and_recall_go_by_cues(cued, text):
     assert [hit.path for hit in cued.recall(text)] == ["shelving.md"]
 
 
+@pytest.mark.parametrize(
+    ("cue", "prompt", "is_recalled"),
+    [
+        ("roll it out", "roll it out to Lisbon", True),
+        ("run the tests", "please run the tests", True),
+        ("park my unfinished edits", "park my edits for now", True),
+        ("roll out a release", "roll the dice", False),
+        ("fix it", "fix the footer", False),
+    ],
+)
+def test_a_whole_cue_is_enough_however_plain_its_words(store, cue, prompt, is_recalled):
+    write_files(store.root, {"rule.md": f"---\nname: Rule\nwhen: [{cue}]\n---\nAsk Dana.\n"})
+    store.catch_up()
+    assert ("rule.md" in [hit.path for hit in store.recall(prompt)]) == is_recalled
+
+
 def test_the_finder_shows_the_cue_that_matched(cued):
     names = Names()
     names.learn(cued.entries())

@@ -6,7 +6,7 @@ So a weight reads as a number of telling words, and one bar serves 3 entries or 
 
 import json
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from memtend.base.database import Database
@@ -21,9 +21,11 @@ _STRADDLING_WEIGHT = 0.5
 _RARITY_POWER = 0.7
 # Added to a store's size. Otherwise a word in both entries of a store of two would weigh nothing.
 _IMAGINED_ENTRIES = 10
-# An entry with all of the prompt's words in its title gains this, if at most `_MOST_NAMED` do.
+# An entry gains this if the prompt has all the words of one of its cues. So does one with all the
+# prompt's words in its title and cues, if at most `_MOST_NAMED` have them.
 _NAMED_BONUS = 1.0
 _MOST_NAMED = 3
+_MOST_CUED = 8
 # A longer prompt shares more words with any entry by chance. Only its rarest count.
 _USUAL_TERMS = 16
 
@@ -78,9 +80,9 @@ def weigh(database: Database, prompt: Query, fillers: Collection[str] = ()) -> d
             for id in _holding(database, f"{asked[first]} + {asked[second]}", both):
                 scores[id] += _PHRASE_WEIGHT * (weights[first] + weights[second]) / 2
     # No title holds a word that the store lacks, or all the words of a long prompt.
-    if len(terms) == len(asked):
-        for id in scores.keys() & _named(database, asked):
-            scores[id] += _NAMED_BONUS
+    named = _named(database, asked) if len(terms) == len(asked) else []
+    for id in scores.keys() & {*named, *_cued(database, scores, asked, fillers)}:
+        scores[id] += _NAMED_BONUS
     length = math.sqrt(max(len(asked) / _USUAL_TERMS, 1))
     said = {term.text: term.weight for term in counted}
     whole = sum(said.values())
@@ -160,11 +162,26 @@ def _best(shares: dict[int, dict[str, float]]) -> dict[int, dict[str, float]]:
 def _named(database: Database, asked: dict[str, str]) -> list[int]:
     if all(map(is_everyday, asked)):
         return []
-    query = f"title: ({' AND '.join(asked.values())})"
+    query = f"{{title cues}}: ({' AND '.join(asked.values())})"
     rows = database.rows(
         "SELECT rowid FROM words WHERE words MATCH ? LIMIT ?", query, _MOST_NAMED + 1
     )
     return [id for (id,) in rows] if len(rows) <= _MOST_NAMED else []
+
+
+def _cued(
+    database: Database, scores: dict[int, float], asked: Collection[str], fillers: Collection[str]
+) -> Iterator[int]:
+    """Those of the best files that have a cue whose words were all asked."""
+    best = sorted(scores, key=scores.__getitem__, reverse=True)[:_MOST_CUED]
+    select = 'SELECT id, "when" FROM files WHERE id IN (SELECT value FROM json_each(?))'
+    stems = set(map(stem, asked))
+    for id, cues in database.rows(select, json.dumps(best)):
+        for cue in cues.splitlines():
+            words = [word for word in _distinct(Query(cue).subject_terms) if word not in fillers]
+            is_telling = len(words) > 1 or not all(map(is_everyday, words))
+            if is_telling and stems.issuperset(map(stem, words)):
+                yield id
 
 
 def _holding(database: Database, query: str, ids: list[int]) -> list[int]:
