@@ -11,7 +11,7 @@ from memtend.agent.hooks.events import Event
 from memtend.agent.hooks.log import logged, record_run
 from memtend.base.bell import may_have_news
 from memtend.base.characters import utf16_length
-from memtend.base.errors import NoStoreError
+from memtend.base.errors import BusyError, NoStoreError
 from memtend.base.paths import ROLE_VARIABLE, data_home
 from memtend.base.settings import AUDIT_ENABLED, BACKGROUND_SYNC, KEEP_SESSIONS, mistakes
 from memtend.machine.global_store import global_folder
@@ -218,8 +218,11 @@ def _follow_instructions(project: Store | None, event: Event, scope: Scope) -> N
     if project and event.moment in ("start", "tool", "reply"):
         from memtend.agent.hooks.instructions import notice
 
-        with logged(event.name):
+        # If history is busy, the next hook can do it.
+        project.history.database.set_timeout(_LOCK_TIMEOUT / 5)
+        with logged(event.name), suppress(BusyError):
             notice(project, event, scope.start_folder(event))
+        project.history.database.set_timeout(_LOCK_TIMEOUT)
 
 
 def _as_role(role: str, own: Store, project: Store | None, event: Event) -> str:
