@@ -54,8 +54,6 @@ def send_hook(event, project, **fields):
 def _tend_entries(top):
     rewritten = entry_text("role", "Backend engineer, at home in React", "user")
     write_files(top / "memory", {"user_role.md": rewritten, "chart.png": b"\x89PNG\0"})
-    for rule in ("Indent with tabs.\n", "Indent with spaces.\n"):
-        cli("log", write_files(top / "shop", {"CLAUDE.md": rule}) / "CLAUDE.md")
     cli("rename", "checkout-v2", "payments")
     cli("archive", "latency-board")
     cli("lock", "role")
@@ -63,6 +61,8 @@ def _tend_entries(top):
     cli("entities", "ignore", "Globex")
     cli("handoff", "--did", "Moved the checkout", "--next", "Backfill old orders")
     cli("journal", "I forget to run the migrations")
+    for rule in ("Indent with tabs.\n", "Indent with spaces.\n"):
+        cli("log", write_files(top / "shop", {"GEMINI.md": rule}) / "GEMINI.md")
 
 
 def _hold_sessions(top):
