@@ -42,6 +42,7 @@ def live_a_week(top):
     _learn()
     _sweep()
     _verify(top)
+    _arm_a_guard(top)
     _reach_out(top)
 
 
@@ -125,6 +126,11 @@ def _sweep():
         sweep.keep([each for each in report.findings if each.path == "stray.md"])
         sweep.finish()
         assert store.history.decisions.conflicts()
+
+
+def _arm_a_guard(top):
+    write_files(top / "memory", {"tags.md": "---\ncommands: git tag -d\n---\nKeep every tag.\n"})
+    cli("guard", "tags", "deny")
 
 
 def _reach_out(top):
