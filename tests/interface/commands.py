@@ -79,6 +79,10 @@ undo
 redo
 revert 7
 forget stray --yes
+promote role --to CLAUDE.local.md --yes
+demote CLAUDE.local.md --lines 1-3 --yes
+undo
+undo
 split billing
 merge billing dunning.md
 init --dir fresh

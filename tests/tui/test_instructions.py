@@ -96,3 +96,48 @@ async def test_an_empty_memory_still_says_so_and_its_first_entry_gets_the_cursor
             await ui.sees("No memories yet.")
             save_like_the_agent(store.root / "first.md", "The first.\n")
             await ui.until(lambda: ui.app.screen.index.current_path == "first.md")
+
+
+async def test_an_entry_is_promoted_in_the_persons_words(shop_store, project):
+    async with drive(shop_store) as ui:
+        await ui.sees("Instructions  2")
+        name = ui.app.screen.index.current.name
+        await ui.press(".", "^")
+        await ui.sees("Promote to")
+        await ui.press("enter")
+        await ui.sees("Under which heading?")
+        await ui.press("j", "enter")
+        await ui.sees("A session starts with")
+        await ui.press("e")
+        await ui.sees("The lines to write")
+        await ui.press("X", "Y", "ctrl+s")
+        await ui.sees("+ XY")
+        assert (project / "CLAUDE.md").read_text() == RULES
+        await ui.press("enter")
+        await ui.until(lambda: "XY" in (project / "CLAUDE.md").read_text())
+        await ui.until(lambda: name in [it.name for it in shop_store.entries(archived=True)])
+
+
+async def test_marked_lines_are_demoted_and_a_rename_follows(shop_store, project):
+    async with drive(shop_store) as ui:
+        await ui.sees("Instructions  2")
+        await ui.press("g", "right")
+        await ui.sees("Claude Code loads it at every start")
+        await ui.press(".", "_")
+        await ui.sees("Lines 1-1 become an entry.")
+        await ui.press("j", "j", "space", "j")
+        await ui.sees("Lines 3-4 become an entry.")
+        await ui.press("enter")
+        await ui.sees("A session starts with")
+        await ui.press("enter")
+        await ui.until(lambda: (project / "CLAUDE.md").read_text() == "# Rules\n")
+        await ui.sees("Indent with tabs")
+        await ui.jump_to("Indent with tabs")
+        await ui.until(lambda: "indent" in ui.app.screen.index.current_path)
+        (project / "CLAUDE.md").write_text(f"See {ui.app.screen.index.current_path}.\n")
+        await ui.press(".", "R")
+        await ui.sees("Rename to")
+        await ui.press("t", "a", "b", "s", "enter")
+        await ui.sees("It is named in CLAUDE.md")
+        await ui.press("y")
+        await ui.until(lambda: (project / "CLAUDE.md").read_text() == "See tabs.md.\n")

@@ -28,6 +28,8 @@ Scope = Literal[
     "fit",
     "merging",
     "splitting",
+    "demoting",
+    "moving",
     "tabs",
     "stores",
     "sessions",
@@ -65,6 +67,8 @@ SCOPE_TITLES: dict[Scope, str] = {
     "fit": "Fit the index",
     "merging": "Merging entries",
     "splitting": "Splitting an entry",
+    "demoting": "Marking lines to demote",
+    "moving": "The preview of a promotion or demotion",
     "tabs": "In sessions, people, the week and stores",
     "stores": "Stores",
     "sessions": "Sessions",
@@ -217,6 +221,23 @@ ACTIONS = (
     Action("merge_entries", "selection", "&", "merge", "Merge the marked entries into one"),
     Action(
         "split_entry", "selection", "|", "split", "Split at headings, or at lines that you mark"
+    ),
+    Action(
+        "promote",
+        "selection",
+        "",
+        "promote",
+        "Promote: move into an instruction file",
+        menu_key="^",
+    ),
+    Action(
+        "demote",
+        "selection",
+        "",
+        "demote",
+        "Demote: make an entry of some lines",
+        instructions="only",
+        menu_key="_",
     ),
     Action("doubt", "selection", "", "doubt", "Mark or unmark as doubted", menu_key="!"),
     Action("lock", "selection", "", "lock", "Lock against the agent, or unlock", menu_key="K"),
@@ -413,6 +434,14 @@ ACTIONS = (
         "ask_about_card", "card", ">", "ask about", "Ask your agent for a change: type a request"
     ),
     Action("split_card", "card", "|", "split", "Split at headings, or at lines that you mark"),
+    Action(
+        "move_rule",
+        "card",
+        "^",
+        "preview",
+        "Preview the promotion or demotion",
+        why_not="none is suggested",
+    ),
     Action("whole_kind", "card", "*", "all", "Aim the next key at all cards of this kind"),
     Action("show_fix", "card", "D", "preview", "Show the whole diff of the fix"),
     Action(
@@ -433,6 +462,19 @@ ACTIONS = (
     Action("toggle_cut", "splitting", "space", "mark", "Start a new entry here, or do not", True),
     Action("apply_split", "splitting", "enter", "split", "Split at the marked lines", True),
     Action("show_split", "splitting", "D", "diff", "Show the whole diff", True),
+    Action(
+        "mark_from",
+        "demoting",
+        "space",
+        "mark from here",
+        "Mark from this line to the cursor, or stop",
+        True,
+    ),
+    Action(
+        "preview_demotion", "demoting", "enter", "preview", "Show what demoting them changes", True
+    ),
+    Action("apply_move", "moving", "enter", "apply", "Make the change as shown", True),
+    Action("edit_lines", "moving", "e", "edit", "Edit the lines before they are written", True),
     Action("read_session", "sessions", "enter", "read", "Read the conversation", True),
     Action("open_store", "stores", "enter", "open", "Open the store", True),
     Action("search_sessions", "tabs", "/", "search", "Search this tab", True),

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from memtend.base.characters import counted, for_agent, one_line, shortened, with_line_feeds
 from memtend.folder.header import METADATA, STAMPS, Header, read_header
-from memtend.folder.layout import kind_of
+from memtend.folder.layout import is_archived, is_instruction_file, kind_of
 from memtend.history.history import History
 from memtend.history.records import Change
 from memtend.history.untold import Outcome, Verb, outcomes
@@ -29,6 +29,8 @@ _LONGEST_NAME = 120
 _LEAD = 40
 # A larger file is only named: masking it would hold up the hook.
 _LARGEST_QUOTED = 200_000
+# These can take a rule between memory and an instruction file.
+_MOVING = ("promote", "demote", "undo", "redo", "revert")
 
 # In the order of telling: what could mislead comes first.
 _WORDING: dict[Verb, tuple[str, str]] = {
@@ -85,6 +87,15 @@ def _tell(history: History, found: list[Outcome], prefix: str) -> Telling:
     notices: set[int] = set()
     rest: dict[Verb, list[str]] = {}
     for outcome in sorted(found, key=lambda outcome: list(_WORDING).index(outcome.verb)):
+        if moved := _moved(history, outcome):
+            notices |= outcome.notices
+            names = [_name(path, prefix) for path in (_subject(outcome), *moved.values())]
+            what = f"lines of {names[0]}" if outcome.verb == "edited" else names[0]
+            lines.append(f"- Moved {what} to {', '.join(names[1:])}. The rule still holds.")
+            others = tuple(change for change in outcome.changes if change not in moved)
+            if outcome.verb != "edited" or not others:
+                continue
+            outcome = outcome._replace(changes=others)
         if sum(map(len, lines)) > _ROOM:
             rest.setdefault(outcome.verb, []).append(_name(_subject(outcome), prefix))
         elif told := list(_lines_of(history, outcome, prefix)):
@@ -99,6 +110,36 @@ def _tell(history: History, found: list[Outcome], prefix: str) -> Telling:
     if rest:
         lines.append("Read an entry again before you rely on it.")
     return Telling(lines, notices)
+
+
+def _moved(history: History, outcome: Outcome) -> dict[Change, str]:
+    """The changes that only took a rule to the other layer, each with where it now is."""
+    changes = outcome.changes if outcome.verb == "edited" else outcome.changes[-1:]
+    return {
+        change: other.path
+        for change in changes
+        if change.action in _MOVING
+        for other in history.of_operation(change.operation)
+        if is_instruction_file(other.path) != is_instruction_file(change.path)
+        and not other.incidental
+        and _took_over(history, change, other)
+    }
+
+
+def _took_over(history: History, source: Change, other: Change) -> bool:
+    def in_sight(path: str, blob: int | None) -> set[str]:
+        said = [] if is_archived(path) else _statements(history, blob) or []
+        return {line.removeprefix("description: ").replace("`", "") for line in said}
+
+    def sides(change: Change) -> tuple[set[str], set[str]]:
+        before = in_sight(change.moved_from or change.path, change.before)
+        return before, in_sight(change.path, change.after)
+
+    (had, has), (lacked, got) = sides(source), sides(other)
+    come = (got - lacked) & in_sight(other.path, history.heads.get(other.path).blob)
+    # The person may have reworded it, which only the action tells.
+    is_named = source.action in ("promote", "demote")
+    return bool(had - has and come) if is_named else bool((had - has) & come)
 
 
 def _lines_of(history: History, outcome: Outcome, prefix: str) -> Iterator[str]:

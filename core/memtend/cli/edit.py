@@ -142,13 +142,31 @@ def edit(
 @click.argument("entry", type=ENTRY)
 @click.argument("new_name")
 @with_store
+@click.option(
+    "--instructions/--no-instructions",
+    default=None,
+    help="Whether instruction files that name the entry follow too. A terminal asks.",
+)
 @json_option
-def rename(store: Store, entry: str, new_name: str, as_json: bool) -> None:
+def rename(
+    store: Store, entry: str, new_name: str, instructions: bool | None, as_json: bool
+) -> None:
     """Rename an entry. Its index line and the links to it follow.
 
     JSON: {changed, action, summary, paths}
     """
-    report_operation(store.rename(entry, new_name), as_json)
+    from memtend.machine.layers.citations import described, files_naming, rename_with
+
+    files = [] if instructions is False else files_naming(store, entry)
+    names = described(store, files)
+    if files and instructions is None and store.actor == "you":
+        instructions = offer(f"It is named in {names}. Update that too?")
+    operation = rename_with(store, entry, new_name, files if instructions else ())
+    if files and operation.id and instructions:
+        note(f"Updated {names}.")
+    elif files and operation.id:
+        note(f"The old name stays in {names}. To update it, undo and repeat with --instructions.")
+    report_operation(operation, as_json)
 
 
 @commands.command()

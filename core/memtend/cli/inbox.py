@@ -22,10 +22,12 @@ from memtend.cli.output import (
     say,
 )
 from memtend.cli.store_choice import open_store, store_options
+from memtend.folder.layout import is_instruction_file
 from memtend.history.records import Operation
 from memtend.inbox.edits import Proposal, draft_proposal
 from memtend.inbox.inbox import Inbox
 from memtend.inbox.proposals import KINDS, Candidate
+from memtend.machine.layers.citations import described
 from memtend.store.store import Store
 
 if TYPE_CHECKING:
@@ -154,6 +156,8 @@ def accept(
         operation = Inbox(store).choose(ids[0], side - 1) or Operation(0, "accept", "", ())
         if not operation.id:
             note("The entry is confirmed. The other side is in the project, for you to mend.")
+    if files := list(filter(is_instruction_file, operation.paths)):
+        note(f"Edited {described(store, files)}.")
     report_operation(operation, as_json)
 
 
@@ -203,7 +207,7 @@ def _show_edit(store: Store, proposal: Proposal) -> None:
     if not proposal.edits:
         note(
             f"`memtend inbox accept {proposal.id} --side N` says which is right, and takes the "
-            "other sentences out of memory."
+            "other sentences out of memory, or out of an instruction file."
         )
         return
     for file in preview(store, partial(draft_proposal, id=proposal.id)):

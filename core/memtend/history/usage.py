@@ -66,6 +66,13 @@ class Usage:
         rows = self._database.rows(f"SELECT path, {_TALLY} GROUP BY path")
         return {path: Tally(*counts) for path, *counts in rows}
 
+    def sessions_using(self, since: float) -> tuple[dict[str, int], int]:
+        """In how many sessions each entry was given whole or read, and how many used any."""
+        uses = "FROM uses WHERE time >= ? AND NOT rejected AND session != ''"
+        sql = f"SELECT path, count(DISTINCT session) {uses} AND kind != 'pointer' GROUP BY path"
+        total = self._database.value(f"SELECT count(DISTINCT session) {uses}", since)
+        return dict(self._database.rows(sql, since)), total
+
     def recalls(self, limit: int) -> list[Recall]:
         """Newest first."""
         rows = self._database.rows(

@@ -7,7 +7,9 @@ those of catches. To show one as a diff, give `partial(draft_proposal, id=...)` 
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from memtend.base.characters import counted, newline_of, one_line, split_lines
@@ -15,7 +17,7 @@ from memtend.base.errors import ConflictError, MemtendError
 from memtend.folder.cues import cues_in
 from memtend.folder.entry import Entry
 from memtend.folder.header import read_header
-from memtend.folder.layout import is_archived, kind_of, stem_of
+from memtend.folder.layout import is_archived, is_instruction_file, kind_of, stem_of
 from memtend.history.history import History
 from memtend.history.undo_stack import UndoStack
 from memtend.history.verifications import NO_CUES, Part, Record
@@ -27,6 +29,7 @@ from memtend.store.operations import Plan
 from memtend.store.store import Store
 from memtend.text.diff import Hunk, hunks
 from memtend.text.secrets import find_secrets, mask, masked_line
+from memtend.text.sections import Page
 from memtend.text.sentences import sentence_spans
 
 # An `outdated` one cannot be applied, because a file that it is about has changed.
@@ -86,8 +89,14 @@ class Proposal(NamedTuple):
         if self.verdict == NO_CUES:
             return f"Add cues to {counted(len(self.edits), 'entry', 'entries')}"
         verbs = {"replace": "edit", "archive": "archive", "create": "add"}
-        steps = ", ".join(dict.fromkeys(f"{verbs[each.action]} {each.path}" for each in self.edits))
+        named = ((each.action, short_name(each.path)) for each in self.edits)
+        steps = ", ".join(dict.fromkeys(f"{verbs[action]} {name}" for action, name in named))
         return steps[:1].upper() + steps[1:] or "Say which side is right"
+
+
+def short_name(path: str) -> str:
+    """An instruction file goes by its file name."""
+    return Path(path).name if is_instruction_file(path) else path
 
 
 def proposals(history: History, condition: str = "1", *parameters: object) -> list[Proposal]:
@@ -184,7 +193,8 @@ def proposed_texts(store: Store, id: int, side: int | None = None) -> dict[str, 
 def edits_for_side(history: History, proposal: Proposal, side: int) -> tuple[Edit, ...]:
     """What follows if `evidence[side]` is right: the other quoted sentences leave memory.
 
-    Empty if memory is right, and the other side is in the project. `Inbox.choose` covers both.
+    So does that of an instruction file which contradicts it. Empty if memory is right, and the
+    other side is elsewhere in the project. `Inbox.choose` covers both.
     """
     if not 0 <= side < len(proposal.evidence):
         raise MemtendError(f"Proposal {proposal.id} has no such side.")
@@ -198,7 +208,20 @@ def edits_for_side(history: History, proposal: Proposal, side: int) -> tuple[Edi
         if quote.in_memory and quote != right:
             text = history.text(history.heads.get(quote.file).blob)
             edits.append(_removal(quote.file, text, quote.text))
+        elif right.in_memory and quote in proposal.sides and proposal.verdict == "contradicted":
+            edits += _out_of_instructions(history, quote)
     return tuple(dict.fromkeys(edits))
+
+
+def _out_of_instructions(history: History, quote: Quote) -> list[Edit]:
+    """Nothing unless it quotes an instruction file, in a part that memtend may change."""
+    for path, start, read_only in history.instruction_files.all():
+        if not (quote.in_memory or read_only) and Path(start, quote.file) == Path(path):
+            with suppress(MemtendError):
+                edit = _removal(path, text := history.current_text(path) or "", quote.text)
+                is_free = Page(text).generated_text == Page(_replaced(text, edit)).generated_text
+                return [edit] if is_free and edit.action == "replace" else []
+    return []
 
 
 def draft_edits(
@@ -212,6 +235,7 @@ def draft_edits(
     for path in sorted(dict.fromkeys([*replaced, *texts]), key=lambda it: kind_of(it) != "index"):
         if path in created:
             continue
+        draft.admit(path)
         before = after = draft.text(path)
         for edit in edits:
             if edit.action == "replace" and edit.path == path:
@@ -271,6 +295,9 @@ def _replaced(text: str, edit: Edit) -> str:
 
 def _rewrite(draft: Draft, path: str, before: str, after: str) -> None:
     if before == after:
+        return
+    if is_instruction_file(path):
+        draft.write(path, after)
         return
     # `revise` guards the header and moves the index line, but would even out mixed line endings.
     plain = before.replace("\r\n", "\n").replace("\n", newline_of(before))

@@ -101,7 +101,7 @@ def follow_file(
     if not is_a_projects(store):
         raise MemtendError("Instruction files belong with a project's own memory, not this one.")
     start = resolved(start) if start else start_of(store)
-    owner = _owner_of(resolved(named.parent) / named.name)
+    owner = owner_of(resolved(named.parent) / named.name)
     for folder in dict.fromkeys((start, owner if owner.is_relative_to(start) else start)):
         for loaded in (load_instructions(folder, name) for name in CLIENTS):
             files = [*loaded.files, *_would_load(loaded, real)]
@@ -230,7 +230,7 @@ def _in_folder(store: Store, file: Path) -> str:
     return path if is_memory_file(path) else ""
 
 
-def _owner_of(file: Path) -> Path:
+def owner_of(file: Path) -> Path:
     """The folder in which a session would load this file from the start."""
     return Path(re.sub(r"/\.claude(?:/rules(?:/.*)?)?$", "", file.parent.as_posix()))
 

@@ -42,12 +42,14 @@ class Instructions(NamedTuple):
 
     A watcher needs `looked`, the paths at which a new or changed file would change all this, and
     `searched`, the folders in which any new file might. Most of either do not exist.
+    `room` is how many more bytes the project's files may take, for a client that cuts them.
     """
 
     files: list[InstructionFile]
     problems: list[Problem]
     looked: list[Path]
     searched: list[Path]
+    room: int | None = None
 
 
 def load_instructions(cwd: Path, client: str = "claude", *, nested: bool = False) -> Instructions:
@@ -57,9 +59,9 @@ def load_instructions(cwd: Path, client: str = "claude", *, nested: bool = False
     if nested and (patterns := loader.nested_patterns()):
         for folder in _nested_folders(loader.cwd, patterns)[:MOST_NESTED]:
             loader.load_nested(folder)
-    problems = [it for it in loader.problems if not _is_made_up_for(it, loader)]
+    problems = [it for it in dict.fromkeys(loader.problems) if not _is_made_up_for(it, loader)]
     looked = list(dict.fromkeys(loader.looked))
-    return Instructions(loader.files, list(dict.fromkeys(problems)), looked, loader.searched)
+    return Instructions(loader.files, problems, looked, loader.searched, loader.room)
 
 
 def instruction_files(

@@ -45,14 +45,7 @@ def edit_outside(store: Store, path: str, *, force: bool = False) -> Operation:
     base = store.read(path)
     refuse_link(store.history, path)
     store.history.instruction_files.require_writable(path)
-    with tempfile.TemporaryDirectory(prefix="memtend-") as folder:
-        copy = Path(folder, posixpath.basename(path))
-        try:
-            copy.write_bytes(encode(base))
-            status = subprocess.run([*command, copy], check=False).returncode
-            text = decode(copy.read_bytes())
-        except OSError as error:
-            raise MemtendError(f"Could not edit {path} with {command[0]}: {error}.") from error
+    status, text = _run_editor(command, path, base)
     try:
         if status:
             raise MemtendError(f"The editor ended with status {status}, so {path} was not saved.")
@@ -66,6 +59,23 @@ def edit_outside(store: Store, path: str, *, force: bool = False) -> Operation:
             # The same error goes on, so that a conflict still carries both sides.
             error.args = (f"{error} {set_aside(store, path, text)}",)
         raise
+
+
+def edited(text: str, name: str) -> str:
+    """The text as the person leaves it in their editor, which shows it under this file name."""
+    status, changed = _run_editor(_editor_command(), name, text)
+    return text if status else changed
+
+
+def _run_editor(command: list[str], path: str, text: str) -> tuple[int, str]:
+    with tempfile.TemporaryDirectory(prefix="memtend-") as folder:
+        copy = Path(folder, posixpath.basename(path))
+        try:
+            copy.write_bytes(encode(text))
+            status = subprocess.run([*command, copy], check=False).returncode
+            return status, decode(copy.read_bytes())
+        except OSError as error:
+            raise MemtendError(f"Could not edit {path} with {command[0]}: {error}.") from error
 
 
 def chosen_editor() -> str:

@@ -22,12 +22,12 @@ from memtend.store.storage import Storage
 _TYPE_PREFIX = rf"(?i)^({'|'.join(TYPES)})[_-]"
 
 
-def rename(draft: Draft, reference: str, new_name: str) -> None:
-    """`new_name` is a file name, or a path from the top of the folder."""
+def rename(draft: Draft, reference: str, new_name: str) -> str:
+    """`new_name` is a file name, or a path from the top of the folder. Returns the new path."""
     entry = draft.live_entry(reference, "rename")
     path = _destination(entry.path, new_name.strip())
     if path == entry.path:
-        return
+        return path
     if draft.is_taken(path, leaving=entry.path):
         raise MemtendError(f"There is already a {path}. Choose another name.")
     name = _name_to_match(draft, entry, path)
@@ -35,6 +35,7 @@ def rename(draft: Draft, reference: str, new_name: str) -> None:
     if name:
         draft.amend(path, set_field(draft.text(path), "name", name))
     draft.describe("rename", [entry.path], f"to {path}")
+    return path
 
 
 def move(draft: Draft, old: str, new: str, new_name: str = "") -> None:

@@ -26,7 +26,7 @@ _VERDICTS = {
     "contradicted": "contradicted",
 }
 # The person who writes, edits or pins an entry has read it.
-_VOUCHING = ("add", "edit", "tier")
+_VOUCHING = ("add", "edit", "tier", "demote")
 _MOST_DISPUTES = 2
 _LONGEST_NAME = 80
 

@@ -8,6 +8,7 @@ from typing import Literal, Self
 from memtend.folder.layout import kind_of
 from memtend.inbox.edits import Proposal
 from memtend.sweep.checks.candidates import CANDIDATE
+from memtend.sweep.checks.layers import DEMOTE, PROMOTE
 from memtend.sweep.checks.proposed_edits import PROPOSAL, inbox_id
 from memtend.sweep.findings import Finding, Fix, Severity, by_importance
 from memtend.sweep.runner import RULES
@@ -96,6 +97,11 @@ class OpenCard:
     @property
     def is_from_inbox(self) -> bool:
         return self.card.rule in _FROM_INBOX
+
+    @property
+    def suggests_move(self) -> bool:
+        """Whether a promotion or demotion waits to be previewed."""
+        return self.card.rule in (PROMOTE.name, DEMOTE.name) and self.targets == [self.shown]
 
     def outcome_of(self, finding: Finding) -> str:
         return self.outcomes[self.card.findings.index(finding)]

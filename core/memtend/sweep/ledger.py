@@ -8,11 +8,12 @@ from typing import NamedTuple
 from memtend.base.characters import counted, decode, encode
 from memtend.base.errors import ConflictError, MemtendError
 from memtend.folder.index import measure
-from memtend.folder.layout import is_archived
+from memtend.folder.layout import is_archived, is_instruction_file
 from memtend.history.decisions import Step
 from memtend.history.records import Operation
 from memtend.history.undo_stack import UndoStack, UndoStep
 from memtend.inbox.inbox import Inbox
+from memtend.machine.layers.citations import described
 from memtend.store.draft import Draft
 from memtend.store.operations import Plan
 from memtend.store.revert import reverse
@@ -170,7 +171,9 @@ def preview(store: Store, plan: Plan) -> list[FilePreview]:
         if write.path in moved:
             continue
         title, before = write.path, write.before
-        if write.source in moved:
+        if is_instruction_file(write.path):
+            title = described(store, [write.path]) + " (new)" * (before is None)
+        elif write.source in moved:
             title, before = f"{write.source} → {write.path}", removed[write.source]
         elif write.after is None and draft.second_store_plans:
             # The text goes on as it is, and would look deleted.

@@ -227,15 +227,11 @@ def test_with_no_edit_the_person_says_which_side_is_right(shop, side, path, gone
     assert (on_disk(shop), waiting(shop)) == (FILES | {path: FILES[path].replace(gone, "")}, [])
 
 
-def test_an_edit_to_an_instruction_file_is_a_card_without_an_edit(shop):
-    write_files(shop.project, {"CLAUDE.md": "Friday is release day.\n"})
-    edit = {"path": str(shop.project / "CLAUDE.md"), "old": "Friday is release day.", "new": ""}
-    answer(shop, CLASH | {"evidence": CLASH["evidence"][:1], "edits": [edit]})
+def test_choosing_memory_over_a_file_of_the_project_confirms_it(shop):
+    answer(shop, CLASH | {"evidence": [CLASH["evidence"][0], SOURCE]})
     [card] = Inbox(shop).edits()
-    assert (card.edits, [each.file for each in card.evidence]) == ((), ["ship.md", "CLAUDE.md"])
     assert Inbox(shop).choose(card.id, 0) is None
     assert (waiting(shop), list(shop.history.decisions.confirmed())) == ([], ["ship.md"])
-    assert (shop.project / "CLAUDE.md").read_text() == "Friday is release day.\n"
 
 
 def test_a_confirmation_lasts_while_the_text_does_and_a_problem_prevents_it(shop):

@@ -13,8 +13,10 @@ from textual.widgets import Static
 
 from memtend.base.characters import printable
 from memtend.base.errors import MemtendError
+from memtend.folder.layout import is_instruction_file
 from memtend.history.records import Operation
 from memtend.inbox.edits import Edit, Proposal, draft_proposal, edits_for_side, proposed_texts
+from memtend.machine.layers.citations import described
 from memtend.store.store import Store
 from memtend.text.secrets import mask
 from memtend_tui.files import Files
@@ -60,7 +62,7 @@ def proposal_diff(store: Store, proposal: Proposal) -> list[Line]:
         lines.append(Line("", f"If {side + 1} is right:"))
         try:
             edits = edits_for_side(store.history, proposal, side)
-            lines += [line for edit in edits for line in _removal(edit)]
+            lines += [line for edit in edits for line in _removal(store, edit)]
             if not edits:
                 lines.append(Line(" ", "Memory stays as it is, and counts as confirmed."))
         except MemtendError as error:
@@ -84,10 +86,11 @@ def abridged(line: Line) -> Line:
     return Line(line.sign, ours, theirs)
 
 
-def _removal(edit: Edit) -> list[Line]:
+def _removal(store: Store, edit: Edit) -> list[Line]:
     if edit.action == "archive":
         return [Line("-", f"{plain(edit.path)} is archived.")]
-    return [Line(" ", plain(edit.path)), *compare(mask(edit.old), "")]
+    name = described(store, [edit.path]) if is_instruction_file(edit.path) else edit.path
+    return [Line(" ", plain(name)), *compare(mask(edit.old), "")]
 
 
 class ProposalView(Container):

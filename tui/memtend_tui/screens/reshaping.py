@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import TypeVar
 
 from textual import on
 from textual.app import ComposeResult
@@ -25,6 +26,8 @@ from memtend_tui.untrusted import plain
 from memtend_tui.widgets.bars import KeyBar
 from memtend_tui.widgets.diff import DiffView
 from memtend_tui.widgets.navigation import TextKeys
+
+T = TypeVar("T")
 
 
 class MergeScreen(TextKeys, Subscreen[Plan | None]):
@@ -66,22 +69,18 @@ def _merge(paths: Sequence[str], draft: Draft) -> None:
     draft.describe("merge", others, f"into {keep}")
 
 
-class SplitScreen(Subscreen[list[int] | None]):
-    """Answers with the lines, from 1, at which new entries start. Headings begin marked."""
+class LineScreen(Subscreen[T]):
+    """The lines of a file to move through, above what would come of those that are marked."""
 
-    BINDINGS = bindings_for("splitting", "list")
+    BINDINGS = bindings_for("list")
     AUTO_FOCUS = ""
     DEFAULT_CSS = """
-    SplitScreen > OptionList { max-height: 100%; padding: 0 1; }
-    SplitScreen > Static { padding: 0 1; }
+    LineScreen > OptionList { max-height: 100%; padding: 0 1; }
+    LineScreen > Static { padding: 0 1; }
     """
 
-    def __init__(self, store: Store, path: str) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self._store, self._path = store, path
-        self._text = ""
-        self._lines: list[tuple[int, str]] = []
-        self._cuts: set[int] = set()
         self._list = OptionList(classes="pane -chosen")
         self._list.can_focus = False
         self._outcome = Static()
@@ -90,6 +89,37 @@ class SplitScreen(Subscreen[list[int] | None]):
         yield self._list
         yield self._outcome
         yield KeyBar()
+
+    def action_down(self) -> None:
+        self._list.action_cursor_down()
+
+    def action_up(self) -> None:
+        self._list.action_cursor_up()
+
+    def action_top(self) -> None:
+        self._list.action_first()
+
+    def action_bottom(self) -> None:
+        self._list.action_last()
+
+    async def action_next_page(self) -> None:
+        await self._list.run_action("page_down")
+
+    async def action_previous_page(self) -> None:
+        await self._list.run_action("page_up")
+
+
+class SplitScreen(LineScreen[list[int] | None]):
+    """Answers with the lines, from 1, at which new entries start. Headings begin marked."""
+
+    BINDINGS = bindings_for("splitting")
+
+    def __init__(self, store: Store, path: str) -> None:
+        super().__init__()
+        self._store, self._path = store, path
+        self._text = ""
+        self._lines: list[tuple[int, str]] = []
+        self._cuts: set[int] = set()
 
     @job("Reading the entry", holds_keys=True)
     async def on_mount(self) -> None:
@@ -122,24 +152,6 @@ class SplitScreen(Subscreen[list[int] | None]):
         plan = partial(split, reference=self._path, at=sorted(self._cuts))
         diff = partial(plan_diff, self._store, plan, 1)
         self.app.push_screen(DiffScreen(Content("What splitting changes"), diff))
-
-    def action_down(self) -> None:
-        self._list.action_cursor_down()
-
-    def action_up(self) -> None:
-        self._list.action_cursor_up()
-
-    def action_top(self) -> None:
-        self._list.action_first()
-
-    def action_bottom(self) -> None:
-        self._list.action_last()
-
-    async def action_next_page(self) -> None:
-        await self._list.run_action("page_down")
-
-    async def action_previous_page(self) -> None:
-        await self._list.run_action("page_up")
 
     @on(OptionList.OptionSelected)
     def _clicked(self) -> None:

@@ -120,6 +120,18 @@ class EntryKeys(Widget):
 
             self.app.push_screen(SplitScreen(self._store, entry.path), marked)
 
+    def action_promote(self) -> None:
+        from memtend_tui.screens.layers import promote
+
+        if entry := self.current:
+            promote(self, self._store, entry.path, lambda it: self._reshape(it.action, it.plan))
+
+    def action_demote(self) -> None:
+        from memtend_tui.screens.layers import demote
+
+        if file := self.current:
+            demote(self, self._store, file.path, lambda it: self._reshape(it.action, it.plan))
+
     def action_doubt(self) -> None:
         if paths := self._paths():
             self._doubt(paths, not self._workspace.snapshot.overview.doubted >= set(paths))
@@ -169,7 +181,7 @@ class EntryKeys(Widget):
 
             def rename(name: str | None) -> None:
                 if name:
-                    self._rename(entry.path, partial(self._store.rename, entry.path, name))
+                    self._ask_about_citations(entry.path, name)
 
             self.app.push_screen(Ask("Rename to", stem_of(entry.path)), rename)
 
@@ -242,6 +254,21 @@ class EntryKeys(Widget):
     @job("Renaming", writes=True)
     async def _rename(self, path: str, change: Callable[[], Operation]) -> None:
         self._keep_cursor_on(path, await write(change))
+
+    @job("Reading the instructions", holds_keys=True)
+    async def _ask_about_citations(self, path: str, name: str) -> None:
+        from memtend.machine.layers.citations import described, files_naming, rename_with
+
+        def rename(update: bool | None) -> None:
+            self._rename(
+                path, partial(rename_with, self._store, path, name, files if update else ())
+            )
+
+        if files := await run(files_naming, self._store, path):
+            detail = f"It is named in {await run(described, self._store, files)}."
+            self.app.push_screen(Confirm("Update the instructions too?", detail), rename)
+        else:
+            rename(False)
 
     @job("Reading the index", holds_keys=True)
     async def _ask_about_line(self, entry: Entry, text: str | None) -> None:
@@ -355,6 +382,8 @@ class Activity(Container, EntryKeys):
         return [entry] if (entry := self.current) else []
 
     def applies(self, id: str) -> bool:
+        if _ACTIONS[id].instructions == "only":
+            return False
         # A key of the pane's own that has nothing to do just now must not do something else.
         keymap = keymap_of(self.app)
         own = ids_in("live") if self.live.has_focus else ids_in("handoff", "text")

@@ -8,9 +8,11 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from memtend.base.characters import BOM, counted, shortened
 from memtend.base.errors import MemtendError
-from memtend.folder.layout import is_archived, kind_of
+from memtend.base.hidden import hidden_runs
+from memtend.folder.layout import is_archived, is_instruction_file, kind_of
 from memtend.history.verifications import Verification
 from memtend.inbox.edits import Edit, Proposal, Quote, draft_edits, masks_in, occurrences, propose
+from memtend.machine.clients.loaders.claude import imports_in
 from memtend.machine.model import object_in, with_mentions, wrong_shape
 from memtend.store.draft import Draft
 from memtend.store.store import Store
@@ -20,6 +22,7 @@ from memtend.sweep.verify.question import Question
 from memtend.sweep.verify.queue import findings_by_path, signs_of
 from memtend.sweep.verify.sources import Source, Sources
 from memtend.text.secrets import mask, masked_line
+from memtend.text.sections import GENERATED, Page
 
 _MOST_VERDICTS = 2_000
 _LONGEST_WHY = 600
@@ -192,7 +195,8 @@ class _Judge:
         earlier = history.verifications.all()
         holding = set()
         for path, sound in about.items():
-            if (path in unsound and not sound) or not self._is_current(path):
+            is_unanswered = path in unsound and not sound
+            if is_unanswered or is_instruction_file(path) or not self._is_current(path):
                 continue
             if path not in faulted and any(each.verdict == "holds" for each in sound):
                 holding.add(path)
@@ -213,30 +217,26 @@ class _Judge:
     def _sound(self, verdict: Verdict, request: str) -> Proposal:
         subject = self._entry(verdict.path)
         sources = [subject]
-        evidence, edits, is_for_person = [], [], False
+        evidence = []
         for cited in verdict.evidence or ():
             sources.append(source := self._quoted(cited))
             evidence.append(
                 Quote(source.path, mask(_as_kept(cited.quote, source)), source.in_memory)
             )
-        for given in verdict.edits or ():
-            if quote := self._in_instructions(given):
-                is_for_person = True
-                evidence += [] if any(it.file == quote.file for it in evidence) else [quote]
-            else:
-                edits.append(self._edit(given))
+        edits = tuple(map(self._edit, verdict.edits or ()))
         draft = Draft(self._store.root, self._store.history, self._store.catalog)
         draft_edits(draft, edits)
         if edits and not draft.plan():
             raise MemtendError("Its edits change nothing.")
+        for path in filter(is_instruction_file, draft.written()):
+            history = self._store.history
+            _require_plain_change(path, history.current_text(path) or "", draft.text(path))
         why = verdict.why
         for source in sources:
             why = _as_kept(why, source)
-        # memtend does not edit instruction files, and half of a remedy is none.
-        kept = () if is_for_person else tuple(edits)
         quotes = tuple(dict.fromkeys(evidence))
         asked = masked_line(request)
-        return Proposal(0, subject.path, verdict.verdict, _line(why), quotes, kept, asked)
+        return Proposal(0, subject.path, verdict.verdict, _line(why), quotes, edits, asked)
 
     def _quoted(self, cited: _Evidence) -> Source:
         for source in self._sources.named(cited.file):
@@ -245,7 +245,8 @@ class _Judge:
         raise MemtendError(f"Its quotation is not in {_name(cited.file)}.")
 
     def _entry(self, name: str) -> Source:
-        if not (source := self._sources.entry(name)):
+        """Or an instruction file."""
+        if not (source := self._sources.entry(name) or self._sources.instructions(name)):
             raise MemtendError(f"{_name(name)} is no entry of this folder.")
         if not self._is_current(source.path):
             raise MemtendError(f"{source.path} has changed since the question. Ask again.")
@@ -255,19 +256,13 @@ class _Judge:
         blob = self._versions.get(path) or self._store.history.heads.get(path).blob
         return self._store.history.verifications.is_current(path, blob)
 
-    def _in_instructions(self, edit: _Edit) -> Quote | None:
-        """The text that an edit to an instruction file calls wrong. None for any other edit."""
-        source = None if self._sources.in_memory(edit.path) else self._sources.in_project(edit.path)
-        if not (source and source.is_instructions):
-            return None
-        if len(occurrences(old := _as_kept(edit.old or "", source), source.text)) != 1:
-            raise MemtendError(f"The text to replace is not in {source.path} exactly once.")
-        return Quote(source.path, mask(old), False)
-
     def _edit(self, edit: _Edit) -> Edit:
         replaces = bool(edit.old) and edit.new is not None
         if replaces + bool(edit.archive) + bool(edit.create) != 1:
             raise MemtendError("An edit needs one of: old and new, archive, create.")
+        is_outside = not self._sources.entry(edit.path) and self._sources.instructions(edit.path)
+        if is_outside and not replaces:
+            raise MemtendError(f"{_name(edit.path)} is an instruction file: it can only be edited.")
         if edit.create:
             path = self._sources.memory_path(edit.path)
             if not path or is_archived(path) or kind_of(path) != "entry":
@@ -278,6 +273,19 @@ class _Judge:
             return Edit("archive", source.path)
         old, new = (_as_kept(it or "", source) for it in (edit.old, edit.new))
         return Edit("replace", source.path, old, mask(new))
+
+
+def _require_plain_change(path: str, before: str, after: str) -> None:
+    """A model's edit to an instruction file must do no more than its diff shows."""
+    if added := set(imports_in(after)) - set(imports_in(before)):
+        raise MemtendError(f"Its edit would make {_name(path)} import {_name(min(added))}.")
+    hidden = [
+        {it.text for it in hidden_runs(each) if not it.typography} for each in (before, after)
+    ]
+    if hidden[1] - hidden[0]:
+        raise MemtendError(f"Its edit would put hidden characters in {_name(path)}.")
+    if Page(before).generated_text != Page(after).generated_text:
+        raise MemtendError(f"Its edit to {_name(path)} is in a {GENERATED}.")
 
 
 def _as_kept(text: str, source: Source) -> str:

@@ -11,6 +11,7 @@ from memtend.folder.layout import main_index, stem_of
 from memtend.machine.model import lines_within, without_mentions
 from memtend.sweep.survey import Survey
 from memtend.sweep.verify.cues import MOST_CUED, wants_cues
+from memtend.sweep.verify.instructions import InstructionPart
 from memtend.sweep.verify.queue import Due, checkable
 from memtend.text.secrets import mask, masked_line
 from memtend.text.words import fold, split_words
@@ -24,13 +25,13 @@ you.
 """
 _VERIFY = """\
 Your task: find out whether the entries listed under "To check" are still true. The other files
-are there for comparison.
+are there for comparison, and so are the instruction files that the agent loads beside its memory.
 
 Go through each entry a sentence at a time, and the index too. Give these verdicts:
-- contradicted: another entry, an index line or an instruction file (CLAUDE.md, AGENTS.md,
-  GEMINI.md) says otherwise. The clash is often a single sentence in each of two files on
-  different subjects: follow the names that they share. An entry can also clash with its own
-  index line, or with a correction further down in itself.
+- contradicted: another entry, an index line or an instruction file says otherwise. The clash is
+  often a single sentence in each of two files on different subjects: follow the names that they
+  share. An entry can also clash with its own index line, or with a correction further down in
+  itself.
 - stale: the project no longer agrees with a path, name, command, figure or behaviour that the
   entry gives. Look it up.
 - done: it calls something pending, planned or running, and the project or another entry shows
@@ -44,7 +45,7 @@ Give every listed entry a verdict, and one for each separate problem, also for o
 across in another file below. A record of what happened on some day stays true, and being old is no
 fault. Raise only what would mislead an agent or waste its reading.
 Mend the wrong sentence and leave the rest alone. Archive an entry only if none of it is still of
-use.
+use. If an instruction file is the wrong side, mend that: an edit with "old" and "new" may name one.
 If only the owner can know which of two statements is right, quote exactly those two and give no
 edits.
 """
@@ -81,9 +82,10 @@ Choose rules that an agent could easily miss:
   "commands": ["git stash*"], "files": ["db/**"]}}
 Give shell patterns or project globs only if the entry is about running or editing just those.
 """
-# The most of the room that the index, and the entries to check, take if not all fits.
+# The most of the room that the index, an entry and the instructions take if not all fits.
 _INDEX_SHARE = 0.2
 _DUE_SHARE = 0.6
+_INSTRUCTIONS_SHARE = 0.25
 _NEIGHBOURS = 4
 _CLOSEST = 2
 # A word in more entries than this ties none of them together.
@@ -118,7 +120,10 @@ class _Batches:
         self._opening = "\n".join(
             [_GROUND_RULES.format(project=project), task, form, "To check:\n"]
         )
-        self._room = max(room - len(self._opening), room // 4)
+        room = max(room - len(self._opening), room // 4)
+        self._instructions = InstructionPart(survey, _block)
+        self._limit = len(self._opening) + room
+        self._room = room - min(int(room * _INSTRUCTIONS_SHARE), self._instructions.size)
         self._paths = [entry.path for entry in checkable(survey)]
         self._blocks: dict[str, str] = {}
         self._near: dict[str, list[str]] = {}
@@ -224,7 +229,10 @@ class _Batches:
         blocks = [_block(p, mask(survey.text(p))) if whole else self._shown(p) for p in paths]
         first = [self._index_part(index, paths)] if index else []
         text = "".join([self._opening, *map(_line, due), *first, *blocks])
-        heads = map(survey.store.history.heads.get, paths)
+        left = 0 if self._request else self._limit - len(text)
+        shown = self._instructions.within(left, (survey.text(each.path) for each in due))
+        text += "".join(shown.values())
+        heads = map(survey.store.history.heads.get, [*paths, *shown])
         versions = {head.path: head.blob for head in heads if head.blob}
         return Question(without_mentions(text), list(due), versions, self._request)
 

@@ -16,6 +16,7 @@ from typing import NamedTuple
 from memtend.base.characters import counted
 from memtend.base.errors import MemtendError
 from memtend.base.settings import VERIFY_BUDGET, VERIFY_MAX_COST
+from memtend.folder.layout import is_instruction_file
 from memtend.machine.headless import NO_AGENT, Agent, find_agent, max_input
 from memtend.machine.model import CancelledError, ModelError
 from memtend.store.store import Store
@@ -58,12 +59,15 @@ class Offer(NamedTuple):
     @property
     def description(self) -> str:
         """What the person agrees to, in a few sentences."""
-        sent = len({path for question in self.questions for path in question.versions})
+        sent = {path for question in self.questions for path in question.versions}
+        outside = sum(map(is_instruction_file, sent))
+        files = counted(len(sent) - outside, "memory file")
+        files += f" and {counted(outside, 'instruction file')}" * bool(outside)
         who = self.agent.title if self.agent else "The agent"
         entries = counted(len(self.paths), "entry", "entries")
         rest = f" {self.left:,} more are due, for a later run." if self.left else ""
         sentences = [
-            f"{who} will be asked about {entries}. It gets {counted(sent, 'memory file')}, about "
+            f"{who} will be asked about {entries}. It gets {files}, about "
             f"{self.tokens:,} tokens, with secrets masked."
         ] * bool(self.questions)
         if asked := self.week.questions:

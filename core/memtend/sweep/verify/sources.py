@@ -1,18 +1,18 @@
-"""The files that an answer may name: those of the memory folder and the project, and no others."""
+"""The files that an answer may name: memory, the project's and instruction files, and no others."""
 
 import os
-import posixpath
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from memtend.base.characters import decode
 from memtend.folder.layout import is_archived, kind_of, name_problem
+from memtend.machine.following import follow, start_of
 from memtend.machine.roles import role_subfolders
 from memtend.store.store import Store
 from memtend.sweep.runner import digest
 
 _LARGEST = 20 << 20
-_INSTRUCTION_FILES = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "GEMINI.md")
 # Starts the key of a project's file. No path in the folder does.
 _PROJECT = "/"
 
@@ -26,12 +26,6 @@ class Source(NamedTuple):
     def key(self) -> str:
         return self.path if self.in_memory else _PROJECT + self.path
 
-    @property
-    def is_instructions(self) -> bool:
-        is_rule = self.path.startswith(".claude/rules/") and self.path.endswith(".md")
-        is_named = posixpath.basename(self.path) in _INSTRUCTION_FILES
-        return not self.in_memory and (is_rule or is_named)
-
 
 class Sources:
     def __init__(self, store: Store) -> None:
@@ -41,8 +35,26 @@ class Sources:
         self._project = Path(os.path.realpath(store.project))
 
     def named(self, name: str) -> list[Source]:
-        """What the name can mean: the project's file, then the folder's."""
-        return [*filter(None, [self.in_project(name), self.in_memory(name)])]
+        """What the name can mean: the project's file or an instruction file, then the folder's."""
+        outside = self.in_project(name) or self.instructions(name)
+        return [*filter(None, [outside, self.in_memory(name)])]
+
+    def instructions(self, name: str) -> Source | None:
+        """A Markdown file that a client loads here, by its real path and as history has it."""
+        if name_problem(name):
+            return None
+        history, names = self._store.history, self._instruction_names
+        file = Path.home() / name[2:] if name.startswith("~/") else start_of(self._store) / name
+        head = history.heads.get(path) if (path := names.get(os.path.normpath(file))) else None
+        if head and head.blob is not None and history.instruction_files.get(head.path):
+            return Source(head.path, history.text(head.blob), False)
+        return None
+
+    @cached_property
+    def _instruction_names(self) -> dict[str, str]:
+        loaded = follow(self._store, nested=True).values()
+        files = [file for each in loaded for file in each.files]
+        return {str(name): it.real.as_posix() for it in files for name in (it.path, it.real)}
 
     def memory_path(self, name: str) -> str:
         """The name as a path in the folder, whether or not it has a file. Empty if it is none.
@@ -94,7 +106,8 @@ class Sources:
     def digest(self, key: str) -> str:
         """Changes when the source with this key does. An index changes too often to count."""
         if key.startswith(_PROJECT):
-            source = self.in_project(key.removeprefix(_PROJECT))
+            name = key.removeprefix(_PROJECT)
+            source = self.instructions(name) if os.path.isabs(name) else self.in_project(name)
         else:
             source = None if kind_of(key) == "index" else self.in_memory(key)
         return digest(source.text) if source else ""

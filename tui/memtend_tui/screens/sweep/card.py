@@ -281,6 +281,8 @@ class CardView(Vertical):
         elif opened.is_group:
             effect = "take back in" if opened.shown in opened.left_out else "leave out"
             offers = [offer(self.app, "leave_out", effect)]
+        if opened.suggests_move:
+            offers.append(offer(self.app, "move_rule", f"{opened.card.rule}, after a preview"))
         if opened.whole_kind:
             offers = [Content.styled(f" the next key acts on all {alike} ", "bold reverse $accent")]
         elif len(opened.alike) > len(opened.undecided):

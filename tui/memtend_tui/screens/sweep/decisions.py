@@ -10,7 +10,9 @@ from textual.content import Content
 from textual.message import Message
 from textual.widget import Widget
 
+from memtend.folder.layout import is_instruction_file
 from memtend.inbox.inbox import Inbox
+from memtend.machine.layers.files import Move
 from memtend.store.store import Store
 from memtend.sweep.cards import Decision, OpenCard
 from memtend.sweep.checks.candidates import candidate_id
@@ -21,6 +23,7 @@ from memtend_tui.jobs import job, run
 from memtend_tui.screens.asking import ask_for_request
 from memtend_tui.screens.diff import DiffScreen
 from memtend_tui.screens.inbox import Reword, Reworded
+from memtend_tui.screens.layers import demote, promote
 from memtend_tui.screens.reshaping import SplitScreen
 from memtend_tui.screens.subscreen import if_answered
 from memtend_tui.screens.sweep.card import CardView
@@ -91,6 +94,8 @@ class Decisions(Widget, can_focus=True):
         """None keeps a key out of the footer, but does not make it look like prose."""
         if not self.has_card or (action == "reject_card" and not self.card.is_from_inbox):
             return False
+        if action == "move_rule":
+            return self.card.suggests_move or None
         if action == "leave_out":
             return self.card.is_group or None
         if action == "whole_kind":  # It would accept edits that are not on show.
@@ -161,6 +166,17 @@ class Decisions(Widget, can_focus=True):
             self.post_message(self.Made("split", lambda sweep: sweep.split(card, at)))
 
         self.app.push_screen(SplitScreen(self._store, card.path), if_answered(split))
+
+    def action_move_rule(self) -> None:
+        def agreed(move: Move) -> None:
+            act = partial(Sweep.perform, action=move.action, plan=move.plan, findings=[finding])
+            self.post_message(self.Made("moved", act))
+
+        finding = self.card.shown
+        if is_instruction_file(finding.path):
+            demote(self, self._store, finding.path, agreed, finding)
+        else:
+            promote(self, self._store, finding.path, agreed)
 
     def action_ask_about_card(self) -> None:
         findings = self.card.targets or [self.card.shown]

@@ -83,6 +83,7 @@ class Loader:
         self.problems: list[Problem] = []
         self.looked: list[Path] = []
         self.searched: list[Path] = []
+        self.room: int | None = None
         self._taken: set[Path] = set()
 
     def load_start(self) -> None:

@@ -128,7 +128,7 @@ class ClaudeLoader(Loader):
         importer, under = chain[-1] if chain else None, base if globs else place.under
         real = real_path(path)
         self.add(InstructionFile(path, real, place.scope, sent.strip(), importer, under, globs))
-        for written in _imports_in(sent):
+        for written in imports_in(sent):
             self._import(written, place, (*chain, path))
 
     def _import(self, written: str, place: _Place, chain: tuple[Path, ...]) -> None:
@@ -240,11 +240,15 @@ def _lines_of(text: str) -> set[str]:
     return {line for line in map(str.strip, text.split("\n")) if line and line[0] != "#"}
 
 
+def is_switch(path: Path) -> bool:
+    """Whether any text in this file switches AGENTS.md off."""
+    return path.name in (*_OWN, _LOCAL) and path.parent != real_path(claude_config_dir())
+
+
 def _switches_in(folder: Path) -> Iterator[Path]:
     """The files that switch AGENTS.md off. The user's own, in `~/.claude`, is not one."""
     for path in (folder / name for name in (*_OWN, _LOCAL)):
-        is_filled = os.path.isfile(path) and os.path.getsize(path)
-        if is_filled and path.parent != real_path(claude_config_dir()):
+        if os.path.isfile(path) and os.path.getsize(path) and is_switch(path):
             yield path
 
 
@@ -263,7 +267,7 @@ def _rules_in(folder: Path, visited: set[Path]) -> Iterator[Path]:
             yield path
 
 
-def _imports_in(text: str) -> list[str]:
+def imports_in(text: str) -> list[str]:
     found = re.findall(_IMPORT, bare_prose(text)) if "@" in text else []
     names = (each.partition("#")[0].rstrip(".,:;!?)").replace("\\ ", " ") for each in found)
     return [name for name in dict.fromkeys(names) if name and "\0" not in name]

@@ -80,6 +80,7 @@ class CodexLoader(Loader):
                 self.report("cut", path, message, text.split("\n")[line - 1].strip())
             self.add(InstructionFile(path, real_path(path), "project", decode(data[:left])))
             left = max(0, left - len(data))
+        self.room = left
 
 
 LOADER = CodexLoader

@@ -79,22 +79,22 @@ def _text(rule: KeptRule) -> str:
 
 def _finding(store: Store, entry: Entry, twins: list[KeptRule], home: Path) -> Finding:
     projects = {twin.project: twin for twin in twins}
-    if promoted := projects.get(home):
-        message = f"The global store says much the same, in {promoted.entry.path}."
-        is_whole = is_covered(entry.description, store.catalog.body(entry.path), by=_text(promoted))
+    if shared := projects.get(home):
+        message = f"The global store says much the same, in {shared.entry.path}."
+        is_whole = is_covered(entry.description, store.catalog.body(entry.path), by=_text(shared))
         fix = archive_fix(entry.path, "Archive this project's copy") if is_whole else None
     else:
         message = f"The same rule is in {counted(len(projects), 'other project')}."
-        plan = partial(_promote, store=store, path=entry.path)
+        plan = partial(_share, store=store, path=entry.path)
         fix = Fix("Move it to the global store", plan, action="merge")
     evidence = tuple(
         quote(f"{project.name}: {twin.entry.path}: {twin.entry.description}")
         for project, twin in list(projects.items())[:_MOST_QUOTED]
     )
-    key = "global" if promoted else ""
+    key = "global" if shared else ""
     return SHARED_RULE.finding(entry.path, message, evidence, fix, key=key)
 
 
-def _promote(draft: Draft, store: Store, path: str) -> None:
+def _share(draft: Draft, store: Store, path: str) -> None:
     send(draft, [path], lambda: store.beside(resolved(create_global())))
     draft.describe("move", [path], "to the global store")

@@ -1,0 +1,1 @@
+"""Changes that span memory and instruction files: promoting, demoting, and following a rename."""

@@ -1,0 +1,83 @@
+"""Entries that an instruction file names, which a rename would leave it pointing past."""
+
+import posixpath
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from memtend.base.person import require_person
+from memtend.folder.link_syntax import Link, find_links
+from memtend.folder.links import retarget
+from memtend.history.records import Operation
+from memtend.machine.following import follow, start_of
+from memtend.machine.instruction_files import name_of
+from memtend.machine.layers.files import sharing, writable_files
+from memtend.store.draft import Draft
+from memtend.store.rename import rename
+from memtend.store.store import Store
+from memtend.text.markdown import Edit, splice
+from memtend.text.sections import GENERATED, Page
+
+# Any path will do to see whether a text would change.
+_ELSEWHERE = "renamed-elsewhere.md"
+
+
+def files_naming(store: Store, reference: str) -> list[str]:
+    """The real paths of the instruction files that name the entry, and may be written."""
+    path = store.entry(reference).path
+    follow(store, nested=True)
+    draft, start = Draft(store.root, store.history, store.catalog), start_of(store)
+    return [
+        file
+        for file in writable_files(store)
+        if _renamed_in(draft, file, start, path, _ELSEWHERE) != draft.text(file)
+    ]
+
+
+def described(store: Store, files: Sequence[str]) -> str:
+    """Their names, each with whether git shares it."""
+    start = start_of(store)
+    names = ((name_of(Path(file), start), sharing(file)) for file in files)
+    return ", ".join(f"{name} ({shared})" if shared else name for name, shared in names)
+
+
+def rename_with(store: Store, reference: str, new_name: str, files: Sequence[str]) -> Operation:
+    """Rename the entry, and what these instruction files call it, as one step for undo."""
+    if files:
+        require_person("change an instruction file", store.actor)
+
+    def plan(draft: Draft) -> None:
+        old = draft.live_entry(reference, "rename").path
+        new = rename(draft, reference, new_name)
+        for file in files if new != old else ():
+            draft.admit(file)
+            draft.write(file, _renamed_in(draft, file, start_of(store), old, new))
+
+    return store.perform("rename", plan)
+
+
+def _renamed_in(draft: Draft, file: str, start: Path, old: str, new: str) -> str:
+    text, resolver = draft.text(file), draft.resolver()
+    page, edits = Page(text), []
+    for link in find_links(text):
+        written = text[link.start : link.end]
+        if link.kind == "wiki":
+            name = posixpath.basename(new).removesuffix(".md")
+            changed = retarget(written, "", resolver, old, new, name)
+        elif _leads_to(link, old, draft.root, (Path(file).parent, start)):
+            changed = re.sub(rf"(?<![\w.-]){re.escape(old)}", lambda _: new, written)
+        else:
+            continue
+        if not page.block_at(text.count("\n", 0, link.start), GENERATED):
+            edits.append(Edit(link.start, link.end, changed))
+    return splice(text, edits)
+
+
+def _leads_to(link: Link, path: str, root: Path, folders: Sequence[Path]) -> bool:
+    """A file of the project's own with that name is meant rather than the entry."""
+    if link.target != path and not link.target.endswith(f"/{path}"):
+        return False
+    places = (folder / posixpath.expanduser(link.target) for folder in folders)
+    if found := next((place for place in places if place.exists()), None):
+        return found.resolve() == (root / path).resolve()
+    return link.target == path or "memory" in link.target.removesuffix(path).lower()
