@@ -75,6 +75,8 @@ class Claude:
         self._common = [work, "--home", uuid.uuid4().hex]
         self.environment = self._rig("env")
         self.project = project
+        # For the rig, in every session.
+        self.options = []
         subprocess.run(["git", "init", "--quiet", project], check=True)
 
     def run(self, prompt, *turns, cwd=None, flags=()):
@@ -82,9 +84,16 @@ class Claude:
         script = Path(self.environment["TMPDIR"]) / "turns.json"
         script.write_text(json.dumps(turns))
         options = ["--cwd", cwd or self.project, "--script", script, "--timeout", "180"]
+        options += self.options
         run = self._rig("run", *options, "--prompt", prompt, *(("--", *flags) if flags else ()))
         assert (run["exit_code"], run["timed_out"], run["unused_turns"]) == (0, False, 0), run
         return run["requests"]
+
+    def command(self, *words):
+        """What one of the client's own commands prints."""
+        run = self._rig("run", "--cwd", self.project, "--timeout", "180", "--", *words)
+        assert run["exit_code"] == 0, run
+        return run["stdout"] + run["stderr"]
 
     def opening(self, cwd, variables):
         """The record in which a session says how it is set up."""

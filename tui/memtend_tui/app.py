@@ -38,6 +38,8 @@ from memtend_tui.workspace import Workspace
 if TYPE_CHECKING:
     from memtend.machine.places import Place
 
+_PULSE_SECONDS = 10
+
 
 class MemtendApp(SturdyApp):
     TITLE = "memtend"
@@ -67,6 +69,7 @@ class MemtendApp(SturdyApp):
         self.keymap: Keymap = DEFAULT_KEYS
         self._first_action = first_action
         self._tip = tip
+        self._complaint = ""
         self._styled_as = self.theme
         self._drop_controls = DropControls()
         self.workspace = Workspace(store, label)
@@ -120,6 +123,8 @@ class MemtendApp(SturdyApp):
         self._deliver_keys()
         self._start()
         self.call_after_refresh(self._name_config_mistakes)
+        self.call_after_refresh(self._feel_pulse)
+        self.set_interval(_PULSE_SECONDS, self._feel_pulse)
         if self._tip:
             text = self._tip[1].format_map({id: key_for(self, id) for id in self.keymap})
             self.set_timer(self._tip[0], partial(self.notify, text, timeout=15, markup=False))
@@ -132,6 +137,15 @@ class MemtendApp(SturdyApp):
 
         if line := mistakes_line(await run(config_mistakes)):
             self.notify(printable(line), severity="warning", timeout=30, markup=False)
+
+    @job()
+    async def _feel_pulse(self) -> None:
+        """Say once, each time that it begins, that the MCP server does not answer."""
+        from memtend.agent.hooks.pulse import REMEDY, complaint
+
+        said, self._complaint = self._complaint, await run(complaint)
+        if self._complaint and not said:
+            self.notify(f"{self._complaint} {REMEDY}", severity="warning", timeout=30, markup=False)
 
     def on_unmount(self) -> None:
         gc.unfreeze()

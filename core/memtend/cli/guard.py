@@ -6,6 +6,7 @@ import click
 
 from memtend.base.clock import local_time
 from memtend.base.person import require_person
+from memtend.cli.locks import note_backstop
 from memtend.cli.options import ANY_ENTRY, json_option, with_store
 from memtend.cli.output import Cell, note, print_json, print_table, say
 from memtend.store.references import find_path
@@ -49,12 +50,14 @@ def guard(
     path = find_path(store.catalog, store.history, entry)
     if mode == "off":
         guards.disarm(store, path)
+        note_backstop()
     elif mode or not store.history.guards.get(path):
         require_person("arm a guard", store.actor)
         wanted = guards.guard_for(store, path, mode or "ask")
         if not as_json:
             note(guards.summary_of(guards.replay(store, wanted)))
         guards.arm(store, wanted)
+        note_backstop()
         _note_missing_hooks(store)
     _report(store, path, store.history.guards.get(path), as_json)
 

@@ -3,7 +3,7 @@
 import click
 
 from memtend.cli.options import ANY_ENTRY, ENTRY, json_option, with_store
-from memtend.cli.output import report_operation
+from memtend.cli.output import note, report_operation
 from memtend.store import locks
 from memtend.store.store import Store
 
@@ -23,6 +23,7 @@ def lock(store: Store, entries: tuple[str, ...], as_json: bool) -> None:
     JSON: {changed, action, summary, paths}
     """
     done = locks.lock(store, entries)
+    note_backstop()
     report_operation(done, as_json, changed=bool(done.paths))
 
 
@@ -36,4 +37,12 @@ def unlock(store: Store, entries: tuple[str, ...], as_json: bool) -> None:
     JSON: {changed, action, summary, paths}
     """
     done = locks.unlock(store, entries)
+    note_backstop()
     report_operation(done, as_json, changed=bool(done.paths))
+
+
+def note_backstop() -> None:
+    from memtend.agent.setup.backstop import keep_in_step
+
+    if remark := keep_in_step():
+        note(remark)

@@ -132,8 +132,9 @@ def hook(client: str | None) -> None:
 
 @commands.command()
 @store_options
+@click.option("--plugin", is_flag=True, hidden=True)
 @click.pass_context
-def mcp(context: click.Context) -> None:
+def mcp(context: click.Context, plugin: bool) -> None:
     """Serve the agent's memory tools over stdio.
 
     An MCP client starts this command; `memtend setup` tells it how.
@@ -142,7 +143,7 @@ def mcp(context: click.Context) -> None:
 
     choice = choice_in(context)
     folder = chosen_folder(context) if choice.is_global else choice.folder
-    Server(folder, choice.project, choice.role or "").run()
+    Server(folder, choice.project, choice.role or "", plugin=plugin).run()
 
 
 @commands.command()
@@ -199,7 +200,13 @@ def _add_client(client: Client) -> None:
     @yes_option
     @click.pass_context
     def command(
-        context: click.Context, local: bool, remove: bool, diff: bool, keep: bool | None, yes: bool
+        context: click.Context,
+        local: bool,
+        remove: bool,
+        diff: bool,
+        keep: bool | None,
+        yes: bool,
+        no_mcp: bool = False,
     ) -> None:
         checkout = _checkout(choice_in(context).project, local)
         if remove and keep is not None:
@@ -207,7 +214,11 @@ def _add_client(client: Client) -> None:
         if remove:
             _remove(client, checkout, diff, yes)
         else:
-            _install(client, checkout, chosen_folder(context), keep, diff, yes)
+            _install(client, checkout, chosen_folder(context), keep, diff, yes, mcp=not no_mcp)
+
+    if client.served:
+        about = "Do without the MCP server and its tools: each hook starts a process."
+        click.option("--no-mcp", is_flag=True, help=about)(command)
 
 
 for _client in CLIENTS.values():
@@ -232,14 +243,15 @@ def _install(
     keep: bool | None,
     diff: bool,
     yes: bool,
+    mcp: bool,
 ) -> None:
-    from memtend.agent.setup.items import items_for
+    from memtend.agent.setup.items import items_to_install
     from memtend.agent.setup.launcher import INSTALL_ADVICE, check_starts, this_install
     from memtend.agent.setup.plan import plan_install
 
     launcher = this_install(client.name, folder)
     check_starts(launcher)
-    edits = plan_install(items := items_for(client.name, launcher, checkout))
+    edits = plan_install(items := items_to_install(client.name, launcher, checkout, mcp=mcp))
     _show(edits, items, diff)
     if launcher.is_temporary:
         note(f"Warning: this memtend is in a throwaway cache. {INSTALL_ADVICE}")

@@ -49,6 +49,10 @@ class Guards:
             for path, mode, triggers, rule in self._database.rows(_IN_FORCE, ARCHIVE)
         ]
 
+    def any(self) -> bool:
+        """Also if it rests."""
+        return bool(self._database.rows("SELECT 1 FROM guards LIMIT 1"))
+
     def get(self, path: str) -> Guard | None:
         return next((guard for guard in self.all() if guard.path == path), None)
 

@@ -74,6 +74,11 @@ class Heads:
         sql = f"SELECT path FROM heads WHERE {_IN_FOLDER}"
         return [path for (path,) in self._database.rows(sql)]
 
+    def with_problems(self) -> list[str]:
+        """The files whose text history does not hold, links among them."""
+        sql = f"SELECT path FROM heads WHERE problem != '' AND {_IN_FOLDER}"
+        return [path for (path,) in self._database.rows(sql)]
+
     def any_under(self, folder: str) -> bool:
         # "0" is the character after "/", so this is a range of the primary key.
         sql = f"SELECT 1 FROM heads WHERE path > ? AND path < ? AND {_PRESENT} LIMIT 1"

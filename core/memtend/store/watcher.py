@@ -2,6 +2,7 @@
 
 import os
 import platform
+import sys
 import threading
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -19,6 +20,68 @@ _LONGEST_BATCH_MS = 200
 _TICK_MS = 300
 # The coarsest clock of a disk, in seconds. A save within one tick of the last may leave no trace.
 _DISK_TICK = 2.0
+_MOUNTS = Path("/proc/mounts")
+# On any other, such as a network's, the kernel may not know of a write.
+_LOCAL_DISKS = ("ext2", "ext3", "ext4", "btrfs", "xfs", "zfs", "f2fs", "tmpfs", "overlay")
+# Every event of inotify's but opening, reading and closing unchanged.
+_ANY_CHANGE = 0xFCE
+
+
+class Tripwire:
+    """Tells at once whether anything in a folder has changed since it was `set`.
+
+    `watchfiles` passes events on through a thread, a little late. Linux queues one before the write
+    returns, so that queue is asked directly. Where there is none, the wire is always tripped.
+    """
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._queue = -1
+        # The folder that is watched, until the wire is tripped.
+        self._watched: os.stat_result | None = None
+
+    def set(self) -> None:
+        self._watched = None
+        if sys.platform == "linux":
+            with suppress(OSError):
+                if not _must_poll(self._root) and _kind_of_disk(self._root) in _LOCAL_DISKS:
+                    self._watch()
+
+    def is_tripped(self) -> bool:
+        try:
+            # No event tells of a folder further up that was moved, with another put in its place.
+            if self._watched and os.path.samestat(self._watched, os.stat(self._root)):
+                os.read(self._queue, 4096)
+        except BlockingIOError:
+            return False
+        except OSError:
+            pass
+        self._watched = None
+        return True
+
+    def close(self) -> None:
+        if self._queue >= 0:
+            os.close(self._queue)
+        self._queue, self._watched = -1, None
+
+    def _watch(self) -> None:
+        import ctypes
+
+        system = ctypes.CDLL(None)
+        if self._queue < 0:
+            self._queue = system.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC)
+        with suppress(BlockingIOError):
+            while os.read(self._queue, 1 << 16):
+                pass
+        root, folders = os.stat(self._root), [""]
+        for prefix in folders:
+            # Before it is listed, so that no new subfolder slips between.
+            if system.inotify_add_watch(self._queue, bytes(self._root / prefix), _ANY_CHANGE) < 0:
+                return
+            with os.scandir(self._root / prefix) as items:
+                inside = (prefix + it.name for it in items if it.is_dir(follow_symlinks=False))
+                folders += [f"{path}/" for path in inside if is_memory_folder(path)]
+        self._watched = root
 
 
 def watch(
@@ -69,13 +132,16 @@ def _must_poll(folder: Path) -> bool:
     return "microsoft" in platform.release().lower() and _is_windows_disk(folder)
 
 
-def _is_windows_disk(folder: Path, mounts: Path = Path("/proc/mounts")) -> bool:
+def _is_windows_disk(folder: Path, mounts: Path = _MOUNTS) -> bool:
+    return _kind_of_disk(folder, mounts) in ("9p", "drvfs", "virtiofs")
+
+
+def _kind_of_disk(folder: Path, mounts: Path = _MOUNTS) -> str:
     kinds = {}
     for line in os.fsdecode(mounts.read_bytes()).splitlines():
         _, place, kind, *_ = line.split(" ")
         kinds[Path(place.replace("\\040", " "))] = kind
-    nearest = next((kinds[each] for each in (folder, *folder.parents) if each in kinds), "")
-    return nearest in ("9p", "drvfs", "virtiofs")
+    return next((kinds[each] for each in (folder, *folder.parents) if each in kinds), "")
 
 
 def _polled(folders: Collection[Path], stop: threading.Event, tick_ms: int) -> Iterator[set[Path]]:

@@ -5,14 +5,17 @@ from typing import Any
 from textual.app import App
 
 from memtend.agent.doctor.survey import find_installs
-from memtend.agent.setup.items import items_for
+from memtend.agent.setup.backstop import keep_in_step
+from memtend.agent.setup.items import items_to_install
 from memtend.agent.setup.launcher import INSTALL_ADVICE, check_starts, this_install
 from memtend.agent.setup.plan import Edit, apply_edits, plan_install, summary_of
+from memtend.base.characters import printable
 from memtend.folder.discovery import locate
 from memtend.machine.clients import CLIENTS, Client
 from memtend.store.registry import resolved
 from memtend.store.store import Store
 from memtend_tui.jobs import run
+from memtend_tui.messages import confined_to
 from memtend_tui.widgets.dialogs import Choose, Confirm
 
 _NEWS_SECONDS = 15
@@ -25,7 +28,7 @@ def lacks_hooks(store: Store) -> bool:
         return False
     folder = locate(known.project).folder
     is_found = folder is not None and resolved(folder) == resolved(store.root)
-    return is_found and not any(each.hooks for each in find_installs(known.project))
+    return is_found and not any(each.events for each in find_installs(known.project))
 
 
 async def ask_and_connect(app: App[Any]) -> bool:
@@ -43,6 +46,12 @@ async def ask_and_connect(app: App[Any]) -> bool:
     return True
 
 
+async def keep_backstop(app: App[Any]) -> None:
+    """Call it once a lock or a guard has changed."""
+    if confined_to(app) is None and (remark := await run(keep_in_step)):
+        app.notify(printable(remark), timeout=_NEWS_SECONDS, markup=False)
+
+
 async def _which_client(app: App[Any]) -> Client | None:
     used = await run(lambda: [each for each in CLIENTS.values() if each.home().is_dir()])
     if len(used) == 1:
@@ -56,7 +65,7 @@ async def _which_client(app: App[Any]) -> Client | None:
 def _plan(client: Client) -> tuple[list[Edit], str]:
     launcher = this_install(client.name)
     check_starts(launcher)
-    edits = plan_install(items := items_for(client.name, launcher))
+    edits = plan_install(items := items_to_install(client.name, launcher))
     lines = [
         *summary_of(edits, items),
         "",

@@ -9,6 +9,7 @@ from memtend.base.characters import shortened
 from memtend.base.errors import MemtendError
 from memtend.history.guards import Guard
 from memtend_tui.jobs import job, run
+from memtend_tui.screens.connecting import keep_backstop
 from memtend_tui.widgets.dialogs import Choose
 from memtend_tui.workspace import Workspace
 
@@ -51,6 +52,7 @@ async def _apply(
         await run(guards.disarm, workspace.store, path)
     owner.app.clear_notifications()
     owner.notify(done)
+    await keep_backstop(owner.app)
     await workspace.renew()
     workspace.checker.check_again()
 

@@ -228,6 +228,7 @@ class EntryKeys(Widget):
     @job("Locking", writes=True)
     async def _lock(self, paths: list[str], locked: bool) -> None:
         from memtend.store.locks import lock, unlock
+        from memtend_tui.screens.connecting import keep_backstop
 
         await run(lock if locked else unlock, self._store, paths)
         self.app.clear_notifications()
@@ -235,6 +236,7 @@ class EntryKeys(Widget):
         self.unmark()
         await self._workspace.renew()
         self._workspace.checker.check_again()
+        await keep_backstop(self.app)
 
     @job("Retyping", writes=True)
     async def _retype(self, paths: list[str], type: str) -> None:

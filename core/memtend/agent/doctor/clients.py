@@ -7,9 +7,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from memtend.agent.doctor.survey import Finding, Install, Setup
+from memtend.agent.hooks import pulse
 from memtend.agent.hooks.log import last_run, recent_failures
-from memtend.agent.setup.items import in_project
+from memtend.agent.setup.items import Backstop, in_project
 from memtend.agent.setup.launcher import INSTALL_ADVICE, Launcher
+from memtend.agent.setup.plugin import PLUGIN_SERVER, PLUGIN_TOOLS
 from memtend.base.characters import counted
 from memtend.base.clock import HOUR, WEEK, long_age
 from memtend.base.paths import abbreviate, data_home
@@ -18,6 +20,7 @@ from memtend.folder.discovery import memory_switches
 from memtend.inbox.catcher import Bookmarks
 from memtend.machine.client_settings import listed
 from memtend.machine.clients import ALL_TOOLS, Switches
+from memtend.machine.enforcement import enforced_anywhere
 from memtend.machine.model import configured_model
 from memtend.store.registry import resolved
 
@@ -49,13 +52,19 @@ def check_memory_switch(setup: Setup) -> Iterator[Finding]:
 def check_hooks(setup: Setup) -> Iterator[Finding]:
     for install in setup.installs:
         off = _switched_off(install, "hooks", install.client.hook_switches, setup.cwd)
-        problems = [*_missing_hooks(install), *off, *_hook_commands(install)]
+        problems = [*_missing_hooks(install), *off, *_hook_commands(install), *_backstop(install)]
         yield from problems or [Finding("ok", f"{install.client.title} has memtend's hooks.")]
 
 
 def check_server(setup: Setup) -> Iterator[Finding]:
     for install in setup.installs:
         title, fix = install.client.title, f"Run {install.setup_command}."
+        if install.has_plugin and not install.server:
+            yield from _plugin(install, setup.cwd)
+            continue
+        if install.does_without_server:
+            yield Finding("ok", f"{title} does without the MCP server, as it was set up to.")
+            continue
         if not install.server:
             yield Finding("error", f"{title} does not have memtend's MCP server.", fix)
             continue
@@ -69,6 +78,8 @@ def check_server(setup: Setup) -> Iterator[Finding]:
 
 def check_runs(setup: Setup) -> Iterator[Finding]:
     ran = last_run()
+    if complaint := pulse.complaint():
+        yield Finding("warning", complaint, pulse.REMEDY)
     if failures := [each for each in recent_failures() if each.time > time.time() - WEEK]:
         latest = max(failures, key=lambda failure: failure.time)
         recovered = ran is not None and ran > latest.time + HOUR
@@ -80,7 +91,7 @@ def check_runs(setup: Setup) -> Iterator[Finding]:
         )
     elif ran is not None:
         yield Finding("ok", f"A hook last ran {long_age(ran)}, and none has failed in a week.")
-    elif steps := [each.client.next_step for each in setup.installs if each.hooks]:
+    elif steps := [each.client.next_step for each in setup.installs if each.events]:
         yield Finding("warning", "No hook has run yet.", " ".join(steps))
 
 
@@ -96,6 +107,33 @@ def check_model(setup: Setup) -> Iterator[Finding]:
         )
     else:
         yield Finding("ok", "A model is configured, and no session is pending for its failure.")
+
+
+def _plugin(install: Install, cwd: Path) -> Iterator[Finding]:
+    title, names = install.client.title, (PLUGIN_TOOLS, f"{PLUGIN_TOOLS}__*")
+    switches: Switches = {
+        keys: names if keys[0] == "permissions" else (PLUGIN_SERVER,)
+        for keys in install.client.tool_switches
+    }
+    problems = [*_switched_off(install, "memtend tools", switches, cwd)]
+    if not shutil.which("memtend"):
+        message = f"{title}'s plugin runs `memtend`, which is not on PATH."
+        problems.append(Finding("error", message, "Put it there, or run `memtend setup claude`."))
+    if not _listing(install, names, *install.client.allow_list):
+        fix = f"Allow {PLUGIN_TOOLS} in its /permissions, or run `memtend setup claude`."
+        problems.append(Finding("warning", f"{title} asks before each memtend tool.", fix))
+    yield from problems or [Finding("ok", f"{title} has memtend's tools, from the plugin.")]
+
+
+def _backstop(install: Install) -> Iterator[Finding]:
+    items = [item for item in install.user_items if isinstance(item, Backstop)]
+    if not items or items[0].event not in install.events or "call" in install.commands:
+        return
+    handlers = [each for values in install.files.values() for each in items[0].installed(values)]
+    enforced = enforced_anywhere()
+    if enforced and not any(enforced == "locks" or "if" not in each for each in handlers):
+        message = f"In {install.client.title}, {enforced} hold only while its MCP server runs."
+        yield Finding("warning", message, f"Run {install.setup_command}.")
 
 
 def _missing_hooks(install: Install) -> Iterator[Finding]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from memtend.agent.setup import plugin
 from memtend.agent.setup.items import Hooks, Item, Server, items_for
 from memtend.agent.setup.launcher import Launcher, this_install
 from memtend.agent.setup.settings_file import read_settings
@@ -12,7 +13,7 @@ from memtend.base.errors import MemtendError
 from memtend.base.paths import abbreviate
 from memtend.folder.discovery import checkout_of
 from memtend.machine.client_settings import Table, look_up
-from memtend.machine.clients import CLIENTS, Client
+from memtend.machine.clients import CLIENTS, Client, Moment
 from memtend.store.store import Store
 
 
@@ -45,12 +46,33 @@ class Install(NamedTuple):
         return events
 
     @property
+    def has_plugin(self) -> bool:
+        return plugin.is_enabled(self.files.values())
+
+    @property
+    def events(self) -> list[str]:
+        """Those that reach memtend, by the plugin or by the settings."""
+        return list(self.client.events if self.has_plugin else self.hooks)
+
+    @property
     def missing_events(self) -> list[str]:
-        return [event for event in self.client.events if event not in self.hooks]
+        events = self.events
+        return [event for event in self.client.events if event not in events]
+
+    @property
+    def commands(self) -> list[Moment]:
+        """The moments at which the settings start a process."""
+        events = self.client.events
+        return [events[event] for event, found in self.hooks.items() if found and event in events]
+
+    @property
+    def does_without_server(self) -> bool:
+        """As `--no-mcp` leaves it."""
+        return bool(self.client.served) and "call" in self.commands and not self.server
 
     @property
     def launcher(self) -> Launcher | None:
-        return next((launchers[0] for launchers in self.hooks.values()), None)
+        return next((each for launchers in self.hooks.values() for each in launchers), None)
 
     @property
     def server(self) -> Table:
@@ -67,6 +89,8 @@ class Install(NamedTuple):
         words = ["memtend", "setup", self.client.name]
         if any(item.installed(self.files[item.path]) for item in self.local_items):
             words.append("--local")
+        if self.does_without_server:
+            words.append("--no-mcp")
         if self.launcher and (folder := self.launcher.variables.get("MEMTEND_DIR")):
             words += ["--dir", folder]
         return f"`{shlex.join(words)}`"
@@ -99,12 +123,14 @@ class Setup(NamedTuple):
 def find_installs(cwd: Path) -> list[Install]:
     """The clients that memtend is set up for. With none, Claude Code is the one meant."""
     installs = {name: _read_install(client, cwd) for name, client in CLIENTS.items()}
-    return [each for each in installs.values() if each.hooks or each.server] or [installs["claude"]]
+    return [each for each in installs.values() if each.events or each.server] or [
+        installs["claude"]
+    ]
 
 
 def has_hooks(client: str, cwd: Path) -> bool:
     """Whether memtend's hooks are set up for sessions in `cwd`."""
-    return bool(_read_install(CLIENTS[client], cwd).hooks)
+    return bool(_read_install(CLIENTS[client], cwd).events)
 
 
 def _read_install(client: Client, cwd: Path) -> Install:

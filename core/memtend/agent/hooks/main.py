@@ -11,6 +11,7 @@ import time
 from itertools import pairwise
 
 from memtend.agent.hooks.payload import Payload, read_payload
+from memtend.agent.wiring import AS_PLUGIN, CHECK_SERVER, ONLY_STOP
 from memtend.base.environment import MODEL_CALL
 
 TYPE_CHECKING = False
@@ -27,7 +28,7 @@ def run(arguments: list[str]) -> "NoReturn":
     _thread.start_new_thread(_give_up, ())
     try:
         os.environ.update(_variables(arguments))
-        _answer(_options(arguments))
+        _answer(_options(arguments), arguments)
     except Exception:
         from memtend.agent.hooks.log import logged
 
@@ -37,7 +38,7 @@ def run(arguments: list[str]) -> "NoReturn":
     os._exit(0)
 
 
-def _answer(options: dict[str, str]) -> None:
+def _answer(options: dict[str, str], flags: list[str]) -> None:
     data = sys.stdin.buffer.read(MAX_INPUT_BYTES + 1)
     if len(data) > MAX_INPUT_BYTES:
         raise ValueError(f"the payload is larger than {MAX_INPUT_BYTES >> 20} MB")
@@ -48,18 +49,32 @@ def _answer(options: dict[str, str]) -> None:
 
         if is_idle(payload, client or "claude", scope):
             return
-    _answer_in_full(payload, client, scope)
+    _answer_in_full(payload, client, scope, flags)
 
 
-def _answer_in_full(payload: Payload, client: str | None, scope: list[str | None]) -> None:
+def _answer_in_full(
+    payload: Payload, client: str | None, scope: list[str | None], flags: list[str]
+) -> None:
     from memtend.agent.hooks.events import event_of
     from memtend.agent.hooks.log import logged
-    from memtend.agent.hooks.routing import Scope, respond
+    from memtend.agent.hooks.routing import Scope, only_stop, respond
 
-    if event := event_of(payload, client):
-        with logged(event.name):
-            if output := respond(event, Scope(*scope)).for_client(event):
-                print(json.dumps(output), flush=True)
+    if not (event := event_of(payload, client)):
+        return
+    with logged(event.name):
+        if AS_PLUGIN in flags:
+            from memtend.agent.setup.plugin import left_to_setup
+
+            if event.name in left_to_setup(event.start_folder).events:
+                return
+        if CHECK_SERVER in flags:
+            from memtend.agent.hooks import pulse
+
+            with logged(event.name):
+                pulse.check(event)
+        answer = only_stop if ONLY_STOP in flags else respond
+        if output := answer(event, Scope(*scope)).for_client(event):
+            print(json.dumps(output), flush=True)
 
 
 def _options(arguments: list[str]) -> dict[str, str]:

@@ -22,16 +22,26 @@ from memtend.store.store import Store
 ROLE_ARGUMENT = "_role"
 SESSION_ARGUMENT = "_session"
 # Seconds to wait for another memtend's lock.
-_LOCK_TIMEOUT = 0.5
+LOCK_TIMEOUT = 0.5
 _LONGEST_LOG = 500_000
 
 
-class Scope(NamedTuple):
-    """The options that the hook was started with."""
-
+class _Options(NamedTuple):
     folder: str | None = None
     project: str | None = None
     role: str | None = None
+
+
+class Scope(_Options):
+    """The options that the hook was started with, and how it comes by its stores."""
+
+    leaves_shortcuts = True
+
+    def registry(self) -> Registry:
+        return Registry(data_home(), LOCK_TIMEOUT)
+
+    def open(self, registry: Registry, registration: Registration, event: Event) -> Store:
+        return Store(registry, registration, "agent", event.session, LOCK_TIMEOUT)
 
     def role_of(self, event: Event) -> str:
         """The agent's type if a store has that name, else the session's role. Empty for none."""
@@ -100,6 +110,16 @@ def respond(event: Event, scope: Scope) -> Answer:
     return Answer(context)
 
 
+def only_stop(event: Event, scope: Scope) -> Answer:
+    """Whether a lock or a guard stops the call. All else about it is left to the MCP server."""
+    from memtend.agent.hooks import calls
+
+    stores, is_whole = _stores_of(event, scope)
+    if not (stop := calls.stop_for(stores, event)):
+        calls.catch_up(stores, event, scope if is_whole else None)
+    return Answer(stop=stop)
+
+
 def _news(event: Event, scope: Scope) -> str:
     """Ask before the brief is made: what is decided meanwhile is then told twice, not never."""
     is_subagent = event.listener != event.session
@@ -117,12 +137,12 @@ def _news(event: Event, scope: Scope) -> str:
 def _in_second_store(event: Event, scope: Scope) -> str:
     if not event.client.second_memory or (event.moment == "tool" and not event.may_leave_a_trace):
         return ""
-    registry = Registry(data_home(), _LOCK_TIMEOUT)
+    registry = scope.registry()
     if not (registration := scope.second_store(registry, event)):
         return ""
     from memtend.agent.hooks.second_memory import follow
 
-    store = Store(registry, registration, "agent", event.session, _LOCK_TIMEOUT)
+    store = scope.open(registry, registration, event)
     try:
         return follow(store, event)
     finally:
@@ -147,7 +167,9 @@ def _about_call(event: Event, scope: Scope) -> Answer:
             return Answer(stop=stop)
         if not stop:
             with logged(event.name):
-                calls.catch_up(stores, event, scope if is_whole else None)
+                calls.catch_up(
+                    stores, event, scope if is_whole and scope.leaves_shortcuts else None
+                )
         is_heard = event.client.can_tell or not is_before
         return Answer(calls.context_for_call(stores, event) if is_heard else "", stop)
     finally:
@@ -157,7 +179,7 @@ def _about_call(event: Event, scope: Scope) -> Answer:
 
 def _stores_of(event: Event, scope: Scope) -> tuple[list[Store], bool]:
     """The role's, the project's, the client's and the global one, if there. And if all opened."""
-    registry = Registry(data_home(), _LOCK_TIMEOUT)
+    registry = scope.registry()
     role, shared = scope.role_of(event), resolved(global_folder())
     found = (
         scope.role_store(registry, event, role) if role else None,
@@ -168,7 +190,7 @@ def _stores_of(event: Event, scope: Scope) -> tuple[list[Store], bool]:
     stores, registrations = [], {each.root: each for each in found if each}
     for registration in registrations.values():
         with logged(event.name):
-            stores.append(Store(registry, registration, "agent", event.session, _LOCK_TIMEOUT))
+            stores.append(scope.open(registry, registration, event))
     return stores, len(stores) == len(registrations)
 
 
@@ -177,10 +199,10 @@ def handle(event: Event, scope: Scope) -> str:
     if event.moment == "tool" and not event.may_leave_a_trace:
         return ""
     record_run()
-    registry = Registry(data_home(), _LOCK_TIMEOUT)
+    registry = scope.registry()
 
     def opened(registration: Registration | None) -> Store | None:
-        return registration and Store(registry, registration, "agent", event.session, _LOCK_TIMEOUT)
+        return registration and scope.open(registry, registration, event)
 
     project = opened(scope.project_store(registry, event))
     own = project
@@ -219,10 +241,10 @@ def _follow_instructions(project: Store | None, event: Event, scope: Scope) -> N
         from memtend.agent.hooks.instructions import notice
 
         # If history is busy, the next hook can do it.
-        project.history.database.set_timeout(_LOCK_TIMEOUT / 5)
+        project.history.database.set_timeout(LOCK_TIMEOUT / 5)
         with logged(event.name), suppress(BusyError):
             notice(project, event, scope.start_folder(event))
-        project.history.database.set_timeout(_LOCK_TIMEOUT)
+        project.history.database.set_timeout(LOCK_TIMEOUT)
 
 
 def _as_role(role: str, own: Store, project: Store | None, event: Event) -> str:
@@ -290,7 +312,7 @@ def _sync_in_background(registry: Registry, own: Store | None, event: Event) -> 
         stores = [own] if own else []
         shared = registry.find(resolved(global_folder()))
         if shared and not (own and own.root == shared.root):
-            stores.append(Store(registry, shared, timeout=_LOCK_TIMEOUT))
+            stores.append(Store(registry, shared, timeout=LOCK_TIMEOUT))
         for store in stores:
             if read_state(store.history):
                 background.start_in_background("sync", store.root)

@@ -6,15 +6,20 @@ from collections.abc import Callable
 from contextvars import ContextVar
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import IO, Any, cast
 
+import anyio
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
+from mcp.server.stdio import stdio_server
 from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 
-from memtend.agent.hooks.routing import ROLE_ARGUMENT, SESSION_ARGUMENT
+from memtend.agent.hooks.routing import ROLE_ARGUMENT, SESSION_ARGUMENT, Scope
+from memtend.agent.hooks.served import HookServer
 from memtend.agent.mcp import entry_tools, review_tools, session_tools
 from memtend.agent.mcp.tool import Caller, Effect, Tool, refuse_secrets
+from memtend.agent.mcp.wire import Wire
+from memtend.agent.setup.plugin import Taken, left_to_setup
 from memtend.base.characters import for_agent
 from memtend.base.errors import MemtendError, NoStoreError
 from memtend.base.paths import ROLE_VARIABLE
@@ -43,18 +48,40 @@ class Server(MCPServer[Any]):
     """The tools over the store that `folder` and `project` select, as in `Store.open`.
 
     With a `role`, or when the hook has named the calling one, they use that role's store.
+    As the `plugin`'s, it leaves out whatever `memtend setup` has also given the client.
     """
 
     def __init__(
-        self, folder: Path | None = None, project: Path | None = None, role: str = ""
+        self,
+        folder: Path | None = None,
+        project: Path | None = None,
+        role: str = "",
+        *,
+        plugin: bool = False,
     ) -> None:
+        start = Path(os.environ.get("CLAUDE_PROJECT_DIR", ".")).absolute()
+        taken = left_to_setup(start) if plugin else Taken()
+        instructions = None if taken.tools else INSTRUCTIONS
         super().__init__(
-            "memtend", instructions=INSTRUCTIONS, version=version("memtend"), log_level="WARNING"
+            "memtend", instructions=instructions, version=version("memtend"), log_level="WARNING"
         )
+        options = (str(each) if each else None for each in (folder, project, role))
+        self._hooks = HookServer(Scope(*options), taken.events)
         self._folder = folder or os.environ.get("MEMTEND_DIR")
         # A folder that was named keeps its own project, wherever the client runs.
         self._project = project or (None if self._folder else os.environ.get("CLAUDE_PROJECT_DIR"))
         self._role = role or os.environ.get(ROLE_VARIABLE, "")
+        if not taken.tools:
+            self._offer_tools()
+
+    async def run_stdio_async(self) -> None:
+        wire = anyio.wrap_file(cast(IO[str], Wire.on_stdio(self._hooks.answer)))
+        options = self._lowlevel_server.create_initialization_options()
+        async with stdio_server(wire, wire) as (incoming, outgoing):
+            await self._lowlevel_server.run(incoming, outgoing, options)
+        self._hooks.close()
+
+    def _offer_tools(self) -> None:
         self.prompt()(review_tools.sweep)
         self.prompt("verify")(review_tools.verify_memory)
         self.prompt()(review_tools.catch)

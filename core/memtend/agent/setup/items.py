@@ -1,14 +1,17 @@
 """What memtend puts into each client's settings. Each item adds and removes only itself."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from memtend.agent.setup.launcher import CARRIED, Launcher, read_hook
+from memtend.agent.wiring import CHECK_SERVER, FIELDS, HOOK_TOOL, ONLY_STOP
 from memtend.base.errors import MemtendError
 from memtend.folder.discovery import locate, project_root
 from memtend.machine.client_settings import Table, listed, look_up
 from memtend.machine.clients import ALL_TOOLS, CLIENTS, PROJECT, SERVER, Client, Keys, Moment
+from memtend.machine.enforcement import Enforced, enforced_anywhere
 from memtend.store.registry import resolved
 
 C = TypeVar("C", Table, list[Any])
@@ -16,6 +19,10 @@ C = TypeVar("C", Table, list[Any])
 _HOOK_SECONDS = 10
 # A first start reads the whole folder.
 _START_SECONDS = 30
+# The client takes one rule for each handler, and ignores letter case in it.
+_WRITES_TO_MARKDOWN = [
+    f"{tool}(//**/*.{suffix})" for tool in ("Write", "Edit") for suffix in ("md", "markdown")
+]
 
 
 class Hooks(NamedTuple):
@@ -27,25 +34,50 @@ class Hooks(NamedTuple):
     def add(self, values: Table) -> None:
         events = _container(values, ("hooks",), {})
         for event in events.keys() - self.groups.keys():
-            if _launchers(events[event]):
-                events[event] = _without_ours(events[event])
+            if _handlers(events[event], _is_hook):
+                events[event] = _without(events[event], _is_hook)
         for event, wanted in self.groups.items():
-            groups = _container(values, ("hooks", event), [])
-            # An outdated group is replaced where it stands: Codex trusts hooks by position.
-            place = next((n for n, group in enumerate(groups) if _launchers([group])), len(groups))
-            groups[place:] = [wanted, *_without_ours(groups[place:])]
+            _put(_container(values, ("hooks", event), []), wanted, _is_hook)
 
     def remove(self, values: Table) -> None:
         for event in self.installed(values):
-            values["hooks"][event] = _without_ours(values["hooks"][event])
+            values["hooks"][event] = _without(values["hooks"][event], _is_hook)
 
     @staticmethod
     def installed(values: Table) -> dict[str, list[Launcher]]:
-        """The events that start memtend, and how."""
+        """The events that reach memtend, each with the commands that it starts, if any."""
         events = values.get("hooks")
         if not isinstance(events, dict):
             return {}
-        return {event: found for event, groups in events.items() if (found := _launchers(groups))}
+        return {
+            event: [*filter(None, map(read_hook, found))]
+            for event, groups in events.items()
+            if (found := _handlers(groups, _is_hook))
+        }
+
+
+class Backstop(NamedTuple):
+    """A command that upholds locks and guards even if the MCP server is gone.
+
+    It costs a process for each call that it sees, so without either there is no `group`.
+    """
+
+    path: Path
+    event: str
+    group: Table | None
+
+    def add(self, values: Table) -> None:
+        if self.group:
+            _put(_container(values, ("hooks", self.event), []), self.group, _is_backstop)
+        else:
+            self.remove(values)
+
+    def remove(self, values: Table) -> None:
+        if self.installed(values):
+            values["hooks"][self.event] = _without(values["hooks"][self.event], _is_backstop)
+
+    def installed(self, values: Table) -> list[Table]:
+        return _handlers(listed(values, "hooks", self.event), _is_backstop)
 
 
 class Server(NamedTuple):
@@ -130,10 +162,28 @@ class Access(NamedTuple):
         folders[:] = [each for each in folders if str(each) not in ours]
 
 
-Item = Hooks | Server | Permission | Access
+class Unwanted(NamedTuple):
+    """An item that installing takes out."""
+
+    path: Path
+    item: Server | Permission
+
+    def add(self, values: Table) -> None:
+        self.item.remove(values)
+
+    def remove(self, values: Table) -> None:
+        self.item.remove(values)
+
+    def installed(self, values: Table) -> bool:
+        return bool(self.item.installed(values))
 
 
-def items_for(name: str, launcher: Launcher, checkout: Path | None = None) -> list[Item]:
+Item = Hooks | Backstop | Server | Permission | Access | Unwanted
+
+
+def items_for(
+    name: str, launcher: Launcher, checkout: Path | None = None, enforced: Enforced = ""
+) -> list[Item]:
     """What sets the client up for one checkout, or else for all of the user's projects."""
     client, is_local = CLIENTS[name], checkout is not None
     folder = checkout / client.folder if checkout else client.home()
@@ -144,10 +194,60 @@ def items_for(name: str, launcher: Launcher, checkout: Path | None = None) -> li
     memory = _one_folder(launcher, checkout) if client.folder_list else None
     return [
         *([Access(settings, client.folder_list, memory)] if client.folder_list else []),
-        Hooks(settings, _hook_groups(client, launcher)),
+        Hooks(settings, hook_groups(client, partial(_command, client, launcher), SERVER)),
+        *([backstop(client, launcher, settings, enforced)] if client.served else []),
         *([Permission(settings, client.allow_list, ALL_TOOLS)] if client.allow_list else []),
         Server(files() if callable(files) else folder / files[is_local], (*keys, SERVER), table),
     ]
+
+
+def items_to_install(
+    name: str, launcher: Launcher, checkout: Path | None = None, *, mcp: bool = True
+) -> list[Item]:
+    """Without `mcp`, there is no server, and every hook is a command."""
+    client = CLIENTS[name]
+    if mcp:
+        return items_for(name, launcher, checkout, enforced_anywhere() if client.served else "")
+
+    def without_server(item: Item) -> Item:
+        if isinstance(item, Hooks):
+            return Hooks(item.path, hook_groups(client, partial(_command, client, launcher), None))
+        return Unwanted(item.path, item) if isinstance(item, Server | Permission) else item
+
+    return [*map(without_server, items_for(name, launcher, checkout))]
+
+
+def backstop(client: Client, launcher: Launcher, path: Path, enforced: Enforced) -> Backstop:
+    event = next(name for name, moment in client.events.items() if moment == "call")
+    handler = _command(client, launcher, ONLY_STOP) | {"timeout": _HOOK_SECONDS}
+    # No rule for `if` sees every spelling of a command, such as `git -C . push`.
+    filters: dict[Enforced, list[Table]] = {
+        "guards": [{}],
+        "locks": [{"if": rule} for rule in _WRITES_TO_MARKDOWN],
+        "": [],
+    }
+    handlers = [handler | each for each in filters[enforced]]
+    tools = "|".join(tool for tool in client.tools.split("|") if tool != "Read")
+    return Backstop(path, event, {"matcher": tools, "hooks": handlers} if handlers else None)
+
+
+def hook_groups(
+    client: Client, command: Callable[..., Table], server: str | None
+) -> dict[str, Table]:
+    """`command` makes a handler from flags. The `server`, if any, gets what it can answer."""
+    groups, served = {}, client.served if server else ()
+    for event, moment in client.events.items():
+        if moment in served:
+            fields = {name: f"${{{name}}}" for name in FIELDS}
+            handler = {"type": "mcp_tool", "server": server, "tool": HOOK_TOOL, "input": fields}
+        else:
+            handler = command(CHECK_SERVER) if served and moment == "reply" else command()
+        seconds = _START_SECONDS if moment == "start" else _HOOK_SECONDS
+        timeout = client.longest_timeouts.get(moment, seconds) * client.timeout_units
+        tools = _matcher(client, moment)
+        matcher: Table = {"matcher": tools} if tools else {}
+        groups[event] = matcher | {"hooks": [handler | {"timeout": timeout}]}
+    return groups
 
 
 def in_project(keys: Keys, folder: Path) -> Keys:
@@ -173,37 +273,41 @@ def _container(values: Table, keys: Keys, empty: C) -> C:
     return found
 
 
-def _launchers(groups: object) -> list[Launcher]:
+def _command(client: Client, launcher: Launcher, *flags: str) -> Table:
+    return {**client.hook_options, "type": "command", **launcher.hook(client.name, flags=flags)}
+
+
+def _is_hook(handler: object) -> bool:
+    served = {"type": "mcp_tool", "server": SERVER, "tool": HOOK_TOOL}
+    if isinstance(handler, dict) and served.items() <= handler.items():
+        return True
+    return bool(read_hook(handler)) and not _is_backstop(handler)
+
+
+def _is_backstop(handler: object) -> bool:
+    return ONLY_STOP in str(handler) and bool(read_hook(handler))
+
+
+def _handlers(groups: object, is_ours: Callable[[object], bool]) -> list[Table]:
     if not isinstance(groups, list):
         return []
-    handlers = (handler for group in groups for handler in listed(group, "hooks"))
-    return [launcher for handler in handlers if (launcher := read_hook(handler))]
+    return [handler for group in groups for handler in listed(group, "hooks") if is_ours(handler)]
 
 
-def _without_ours(groups: list[Any]) -> list[Any]:
+def _put(groups: list[Any], wanted: Table, is_ours: Callable[[object], bool]) -> None:
+    # An outdated group is replaced where it stands: Codex trusts hooks by position.
+    place = next((n for n, group in enumerate(groups) if _handlers([group], is_ours)), len(groups))
+    groups[place:] = [wanted, *_without(groups[place:], is_ours)]
+
+
+def _without(groups: list[Any], is_ours: Callable[[object], bool]) -> list[Any]:
     kept = []
     for group in groups:
-        if not _launchers([group]):
+        if not _handlers([group], is_ours):
             kept.append(group)
-        elif others := [handler for handler in group["hooks"] if not read_hook(handler)]:
+        elif others := [handler for handler in group["hooks"] if not is_ours(handler)]:
             kept.append(group | {"hooks": others})
     return kept
-
-
-def _hook_groups(client: Client, launcher: Launcher) -> dict[str, Table]:
-    groups = {}
-    for event, moment in client.events.items():
-        seconds = _START_SECONDS if moment == "start" else _HOOK_SECONDS
-        handler = {
-            **client.hook_options,
-            "type": "command",
-            **launcher.hook(client.name),
-            "timeout": client.longest_timeouts.get(moment, seconds) * client.timeout_units,
-        }
-        tools = _matcher(client, moment)
-        matcher: Table = {"matcher": tools} if tools else {}
-        groups[event] = matcher | {"hooks": [handler]}
-    return groups
 
 
 def _matcher(client: Client, moment: Moment) -> str | None:

@@ -5,7 +5,7 @@ import re
 import shlex
 import subprocess
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
@@ -36,9 +36,12 @@ class Launcher(NamedTuple):
         server: dict[str, Any] = {"command": self.program, "args": _arguments("mcp")}
         return server | {"env": dict(self.variables)} if self.variables else server
 
-    def hook(self, client: str, windows: bool = os.name == "nt") -> dict[str, Any]:
+    def hook(
+        self, client: str, windows: bool = os.name == "nt", flags: Sequence[str] = ()
+    ) -> dict[str, Any]:
         """The keys of a handler that say what it runs."""
-        arguments, variables = _arguments("hook", "--client", client), self.variables.items()
+        arguments = _arguments("hook", "--client", client, *flags)
+        variables = self.variables.items()
         # On Windows, such a client's shell depends on whether Git Bash is installed.
         if windows and CLIENTS[client].has_exec_form:
             passed = [word for name, text in variables for word in ("--env", f"{name}={text}")]

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import tomlkit
 
-from memtend.agent.setup.items import Access, Hooks, Item, Server
+from memtend.agent.setup.items import Access, Backstop, Hooks, Item, Server, Unwanted
 from memtend.agent.setup.settings_file import Settings, read_settings
 from memtend.base.characters import BOM, counted, decode, encode
 from memtend.base.errors import ConflictError, MemtendError
@@ -118,6 +118,10 @@ def choose_keeping(keep: bool) -> None:
 def _name_of(item: Item) -> str:
     if isinstance(item, Hooks):
         return counted(len(item.groups), "hook")
+    if isinstance(item, Backstop):
+        return "one more for locks and guards" if item.group else ""
+    if isinstance(item, Unwanted):
+        return "no MCP server" if isinstance(item.item, Server) else ""
     if isinstance(item, Access):
         return "access to the memory folder" if item.folder and item.folder.is_dir() else ""
     return "the MCP server" if isinstance(item, Server) else "permission for memtend's tools"

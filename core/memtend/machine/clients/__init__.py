@@ -82,6 +82,8 @@ class Client(NamedTuple):
     longest_timeouts: Mapping[Moment, int] = {}
     # Whether a hook can be a program with `args`, which needs no shell.
     has_exec_form: bool = False
+    # The moments at which it can call the MCP server in place of a command.
+    served: tuple[Moment, ...] = ()
     # The `trigger` of a "compact" event that does not prove a compaction.
     idle_trigger: str | None = None
     # The tag around what hooks have added, if that comes back as a part of the prompt.

@@ -32,6 +32,8 @@ CLIENT = Client(
     wrong_values=wrong_values,
     transcripts=("projects",),
     has_exec_form=True,
+    # It cannot at a session's start or end. The rest are rare, and as commands outlast the server.
+    served=("prompt", "call", "tool", "failure"),
     project_variable="CLAUDE_PROJECT_DIR",
     can_ask=True,
     can_sign=True,

@@ -1,0 +1,62 @@
+"""Hooks that the running MCP server answers, as round trips over its stdio."""
+
+import json
+import time
+from functools import partial
+
+import psutil
+
+from tests.agent.mcp.running import running_server
+from tests.benchmarks.harness import Figure, report, scratch
+from tests.benchmarks.processes import bare_seconds, in_turns
+from tests.benchmarks.workplace import Workplace, index
+
+_SCRIPT = "cd app && FOO=1 git -C . log --oneline -5 | head; uv run pytest -q tests/cart 2>&1"
+# Long enough to hold one of the server's full looks at the folder.
+_IDLE_SECONDS = 65
+
+
+def measure(count=10_000, idle_seconds=_IDLE_SECONDS):
+    place = Workplace(count)
+    index()
+    command = {"tool_name": "Bash", "tool_input": {"command": _SCRIPT}}
+    edit = {"tool_name": "Edit", "tool_input": {"file_path": str(place.project / "cart.py")}}
+    calls = {
+        "Before a command": {"hook_event_name": "PreToolUse", **command},
+        "After a command": {"hook_event_name": "PostToolUse", **command},
+        "Before an edit": {"hook_event_name": "PreToolUse", **edit},
+        "After an edit": {"hook_event_name": "PostToolUse", **edit},
+    }
+    with running_server() as server:
+
+        def timed(payload, expected=""):
+            start = time.perf_counter()
+            answer = server.hook(**{"session_id": "s", "cwd": str(place.project)} | payload)
+            seconds = time.perf_counter() - start
+            assert expected in answer if expected else not answer, answer
+            return seconds
+
+        def prompt():
+            return timed(json.loads(place.prompt()), "- project_")
+
+        first = prompt()
+        timers = (partial(timed, payload) for payload in calls.values())
+        bare, asked, *called = in_turns(63, bare_seconds, prompt, *timers)
+        against = f"{count:,} entries, against bare Python"
+        yield Figure("Bare Python", bare * 1000, "ms")
+        yield Figure(f"A prompt answered by the server, {against}", asked / bare, "×", 0.5)
+        yield Figure("The same for its first prompt", first / bare, "×")
+        for name, seconds in zip(calls, called, strict=True):
+            yield Figure(f"{name} that matches nothing, {against}", seconds / bare, "×", 0.1)
+        prompt()
+        process = psutil.Process(server.process.pid)
+        before = sum(process.cpu_times()[:2])
+        time.sleep(idle_seconds)
+        idle = 100 * (sum(process.cpu_times()[:2]) - before) / idle_seconds
+        yield Figure("The server's memory", process.memory_info().rss / 2**20, "MB", 120)
+        yield Figure("The idle server's share of a core", idle, "%", 1)
+
+
+if __name__ == "__main__":
+    with scratch():
+        report(measure())
