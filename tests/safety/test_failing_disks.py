@@ -89,3 +89,15 @@ def test_nothing_leaves_a_store_that_cannot_be_put_elsewhere(machine_for, locked
     assert str(locked()) in complaint
     assert "permissions" in complaint
     assert machine.state() == before
+
+
+def test_an_agent_is_told_that_its_sandbox_may_be_the_cause(machine_for, monkeypatch):
+    machine = machine_for(SCENES["add"])
+    make_read_only(data_home())
+    to_person = bound_by_permissions(lambda: complaint_of(machine))
+    monkeypatch.setenv("CODEX_THREAD_ID", "t1")
+    to_agent = bound_by_permissions(lambda: complaint_of(machine))
+    make_writable(data_home())
+    assert "sandbox" not in to_person
+    assert to_agent.startswith(to_person)
+    assert "Use memtend's MCP tools" in to_agent

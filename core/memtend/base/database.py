@@ -10,7 +10,13 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, Self
 
-from memtend.base.errors import BusyError, DamagedDatabaseError, MemtendError, NewerFormatError
+from memtend.base.errors import (
+    BusyError,
+    DamagedDatabaseError,
+    MemtendError,
+    NewerFormatError,
+    UnwritableError,
+)
 
 LOCK_TIMEOUT = 30.0
 OLDEST_SQLITE = (3, 32)
@@ -199,8 +205,10 @@ class Database:
             return self.damaged(error)
         if code == sqlite3.SQLITE_BUSY:
             return BusyError(f"Another memtend is using {self.path}. Try again.")
-        way_out = " Check the free space and permissions there." * (code in _UNWRITABLE)
-        return MemtendError(f"Cannot use {self.path}: {error}.{way_out}")
+        cause = f"Cannot use {self.path}: {error}."
+        if code in _UNWRITABLE:
+            return UnwritableError(f"{cause} Check the free space and permissions there.")
+        return MemtendError(cause)
 
     def __enter__(self) -> Self:
         return self

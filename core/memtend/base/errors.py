@@ -21,6 +21,10 @@ class NoStoreError(MemtendError):
         self.way_out = way_out
 
 
+class UnwritableError(MemtendError):
+    """A database cannot be opened or written: its disk is full, or the folder is closed to us."""
+
+
 class EntryNotFoundError(MemtendError):
     """No entry or version goes by that name. `reference` is the name, if it was an entry's."""
 

@@ -1,5 +1,6 @@
 """The top-level command: finds subcommands, and turns failures into messages."""
 
+import errno
 import io
 import os
 import sys
@@ -11,7 +12,8 @@ from typing import Any
 import click
 
 from memtend.base.characters import printable
-from memtend.base.errors import MemtendError, NoStoreError
+from memtend.base.errors import MemtendError, NoStoreError, UnwritableError
+from memtend.base.person import agents_session
 from memtend.cli.options import Group, json_option
 from memtend.cli.output import note
 from memtend.cli.store_choice import choice_in, store_options, stranded_hints
@@ -116,12 +118,14 @@ class Root(Group):
             lines = [str(error), *advice]
             raise click.ClickException(printable("\n".join(lines))) from error
         except MemtendError as error:
-            raise click.ClickException(printable(str(error))) from error
+            raise click.ClickException(printable(str(error) + _about_sandbox(error))) from error
         except BrokenPipeError:
             raise  # Click ends quietly: whoever was reading has seen enough.
         except OSError as error:
             _drop_unwritable_output()
-            raise click.ClickException(printable(_explain(error))) from error
+            raise click.ClickException(
+                printable(_explain(error) + _about_sandbox(error))
+            ) from error
 
 
 @click.group(
@@ -187,4 +191,19 @@ def _explain(error: OSError) -> str:
     return (
         f"{subject}: {error.strerror or error}. "
         "Check the path, its permissions and the free space, then try again."
+    )
+
+
+def _about_sandbox(error: Exception) -> str:
+    """Otherwise an agent would set about mending permissions that are sound."""
+    is_denied = isinstance(error, OSError) and error.errno in (
+        errno.EROFS,
+        errno.EPERM,
+        errno.EACCES,
+    )
+    if agents_session() is None or not (is_denied or isinstance(error, UnwritableError)):
+        return ""
+    return (
+        "\nThis is an agent's shell, and its sandbox may be the cause. "
+        "Use memtend's MCP tools, or ask the user to run the command."
     )
