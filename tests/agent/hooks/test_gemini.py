@@ -91,6 +91,16 @@ def test_its_own_folder_is_logged_briefed_and_recalled(project, hook, request, h
     assert (change.path, change.actor, change.session) == ("new.md", "agent", "s1")
 
 
+def test_a_command_that_runs_in_the_folder_is_credited(folder, hook):
+    hook("SessionStart")
+    write_files(folder, {"new.md": entry_text("new", "Something new")})
+    call = {"command": "cat > new.md", "dir_path": str(folder)}
+    hook("AfterTool", tool_name="run_shell_command", tool_input=call)
+    with Store.open(folder) as store:
+        (change,) = store.history.recent(1)
+    assert (change.path, change.actor, change.session) == ("new.md", "agent", "s1")
+
+
 @pytest.mark.parametrize("id", ["../../elsewhere", "..", "", 5, "a\0"])
 def test_an_odd_id_names_no_folder(project, id):
     write_files(gemini_home(), {"projects.json": json.dumps({"projects": {str(project): id}})})

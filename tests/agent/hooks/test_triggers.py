@@ -276,3 +276,16 @@ def test_a_hook_that_fails_lets_the_call_through(agent):
         store.history.database.run("PRAGMA user_version = 99")
     assert not hook_process(agent, "git stash").stdout
     assert "format 99" in recent_failures()[0].message
+
+
+def test_geminis_command_is_matched_in_the_folder_that_it_names(agent, store):
+    memtend("guard", "schema", "deny")
+
+    def stop_in(folder):
+        call = {"command": "rm 0042.sql", "dir_path": folder}
+        return agent.send(
+            "BeforeTool", "gemini", tool_name="run_shell_command", tool_input=call
+        ).stop
+
+    assert not stop_in("web")
+    assert stop_in("db/migrations")

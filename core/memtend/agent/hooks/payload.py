@@ -48,6 +48,12 @@ class Payload:
         return self._input_text if self.text("tool_name") in _SHELLS else ""
 
     @property
+    def command_folder(self) -> str:
+        """Where a command runs. Gemini names it in the call, relative to the session's."""
+        named = self.text("tool_input", "dir_path") if self.command else ""
+        return os.path.realpath(os.path.join(self.text("cwd"), named))
+
+    @property
     def file_names(self) -> list[str]:
         """What a call to a file tool reads or writes, with links followed."""
         if self.text("tool_name") == "apply_patch":
@@ -102,7 +108,7 @@ class Payload:
         return Call(
             self.command,
             self.file_names,
-            cwd=os.path.realpath(self.text("cwd")),
+            cwd=self.command_folder,
             bases=bases,
             only_reads=self.only_reads,
             powershell=self.text("tool_name") == "PowerShell",

@@ -98,7 +98,7 @@ def _credit_command(store: Store, event: Event) -> list[str]:
     command = event.command
     names_the_folder = "/".join(store.root.parts[-2:]) in command.replace("\\", "/")
     uses_a_pattern = names_the_folder and "*" in command
-    is_about_the_folder = names_the_folder or event.cwd.is_relative_to(store.root)
+    is_about_the_folder = names_the_folder or Path(event.command_folder).is_relative_to(store.root)
 
     def is_named(path: str) -> bool:
         if is_instruction_file(path):
@@ -132,7 +132,8 @@ def _may_write(event: Event, file: str) -> bool:
     parts = re.split(r"[;|&\n]+", command)
     if ">" not in command and all(re.match(_READS, part) for part in parts):
         return False
-    folders = [event.cwd, *(event.cwd / name for name in re.findall(r"\bcd +([\w./-]+)", command))]
+    start = Path(event.command_folder)
+    folders = [start, *(start / name for name in re.findall(r"\bcd +([\w./-]+)", command))]
     words = re.findall(r"""["']([^"'\n]+\.md)["']|([^\s"'<>|;&()=]+)""", command[:_COMMAND_READ])
     names = (os.path.expandvars(a or b) for a, b in words if (a or b).lower().endswith(".md"))
     return any(
