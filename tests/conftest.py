@@ -1,14 +1,17 @@
 import gc
 import os
-import time
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.platforms import WINDOWS, apply_time_zone, use_utf8_and_lf_in_tests
 from tests.support import scratch_environment, write_sample
 
 # Drawing makes many small objects. At the default, collecting them takes a quarter of a run.
 gc.set_threshold(30_000, 20, 20)
+
+if WINDOWS:
+    use_utf8_and_lf_in_tests()
 
 settings.register_profile(
     "quick",
@@ -33,7 +36,7 @@ def scratch_home(tmp_path_factory, monkeypatch):
     for name, value in environment.items():
         monkeypatch.setenv(name, value)
     monkeypatch.chdir(scratch)
-    time.tzset()
+    apply_time_zone()
     return scratch / "home"
 
 

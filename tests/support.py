@@ -15,6 +15,8 @@ REAL_FOLDERS = sorted(path.name for path in SHARED.glob("data/folders/*") if pat
 
 needs_real_data = pytest.mark.skipif(not REAL_FOLDERS, reason=f"no real data in {SHARED}")
 
+_SYSTEM_VARIABLES = ("PATH", "PATHEXT", "SYSTEMROOT", "COMSPEC", "TEMP")
+
 SAMPLE_INDEX = """\
 # Memory
 
@@ -33,7 +35,7 @@ SAMPLE_INDEX = """\
 def scratch_environment(scratch):
     """A whole environment whose home folders are under `scratch`, with no inherited keys."""
     (scratch / "home").mkdir(parents=True, exist_ok=True)
-    inherited = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ}
+    inherited = {name: os.environ[name] for name in _SYSTEM_VARIABLES if name in os.environ}
     return inherited | {
         "HOME": str(scratch / "home"),
         "USERPROFILE": str(scratch / "home"),

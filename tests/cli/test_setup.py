@@ -14,6 +14,7 @@ from memtend.agent.setup.plan import apply_edits, plan_install
 from memtend.base.errors import ConflictError
 from memtend.machine.clients import CLIENTS
 from tests.cli.terminal import on_terminal
+from tests.platforms import WINDOWS
 from tests.support import contents, write_files
 
 SETTINGS, STATE = ".claude/settings.json", ".claude.json"
@@ -209,7 +210,7 @@ def test_a_linked_file_keeps_its_link_and_mode(setup, home):
     (home / STATE).symlink_to(real)
     setup("claude")
     assert (home / STATE).is_symlink()
-    assert real.stat().st_mode & 0o777 == 0o640
+    assert WINDOWS or real.stat().st_mode & 0o777 == 0o640
     assert "memtend" in read(real)["mcpServers"]
 
 

@@ -5,13 +5,13 @@ import shutil
 import sqlite3
 import sys
 import tarfile
-import time
 from contextlib import chdir, closing, contextmanager
 from importlib.metadata import version
 from pathlib import Path
 from unittest.mock import patch
 
 from tests.formats.story import live_a_week
+from tests.platforms import apply_time_zone
 from tests.support import REPOSITORY, contents, scratch_environment
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -25,7 +25,7 @@ _DISPOSABLE = ("cache.db", "sessions-index.db", "*.db-wal", "*.db-shm", "*.lock"
 def machine_at(top):
     environment = scratch_environment(top) | {"MEMTEND_DIR": str(top / "memory")}
     with patch.dict(os.environ, environment, clear=True), chdir(top):
-        time.tzset()
+        apply_time_zone()
         yield
 
 

@@ -4,6 +4,7 @@ import json
 import sys
 
 from memtend.base.settings import config_path
+from tests.platforms import write_program
 
 _STUB = """
 import json, os, pathlib, sys, time
@@ -33,8 +34,7 @@ class StubModel:
         folder.mkdir()
         self.folder = folder
         program = folder / name
-        program.write_text(f"#!{sys.executable}\n{_STUB}")
-        program.chmod(0o755)
+        write_program(program, _STUB)
         configure("model", **{"command": [sys.executable, str(program)]} | settings)
         self.finds()
 

@@ -220,10 +220,9 @@ def test_the_model_is_told_what_was_rejected(transcript, model):
     assert QUEUE in model.calls[-1]["input"]
 
 
-@pytest.mark.skipif(os.name == "nt", reason="the stub is a script")
 def test_ollama_is_run_only_when_configured(transcript, tmp_path, monkeypatch):
     model = StubModel(tmp_path / "bin", "ollama", command="")
-    monkeypatch.setenv("PATH", str(model.folder))
+    monkeypatch.setenv("PATH", str(model.folder), prepend=os.pathsep)
     cli("catch", transcript())
     assert not model.calls
     configure("model", command="ollama", name="small")

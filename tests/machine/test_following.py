@@ -20,7 +20,8 @@ from memtend.machine.following import follow, follow_file, keep_following
 from memtend.machine.global_store import open_global
 from memtend.store.archive import archive
 from tests.cli.conftest import CommandLine
-from tests.safety.faults import needs_fork, survives
+from tests.platforms import WINDOWS, needs_fork
+from tests.safety.faults import survives
 from tests.support import contents, save_like_the_agent, unpack, write_files, write_sample
 
 memtend = CommandLine()
@@ -140,7 +141,7 @@ def test_a_link_its_mode_and_its_line_ends_stay(project, folder):
         assert store.log(str(project / "CLAUDE.md")) == store.log(str(project / "AGENTS.md"))
     assert (project / "CLAUDE.md").is_symlink()
     assert (project / "AGENTS.md").read_bytes() == b"- Two.\r\n"
-    assert (project / "AGENTS.md").stat().st_mode & 0o777 == 0o640
+    assert WINDOWS or (project / "AGENTS.md").stat().st_mode & 0o777 == 0o640
 
 
 def test_a_link_put_in_its_place_is_neither_read_nor_written(store, project, main, tmp_path):

@@ -10,6 +10,7 @@ from memtend.machine import instruction_files as module
 from memtend.machine.clients.loaders import LARGEST
 from memtend.machine.clients.loaders.claude import managed_folder
 from memtend.machine.instruction_files import clients_in_use, instruction_files, load_instructions
+from tests.platforms import needs_fifo
 from tests.support import write_files
 
 
@@ -140,6 +141,7 @@ def test_imports_stop_after_so_many_hops(shop, client, first, hops):
     assert faults(shop, client) == [("not-loaded", f"h{hops}.md", f"h{hops + 1}.md")]
 
 
+@needs_fifo
 def test_a_bad_import_hides_nothing_else(shop):
     text = r"@gone.md @big.md @loop.md @pipe.md @a.md @my\ notes.json @" + "x" * 5000
     files = {"a.md": "@CLAUDE.md", "big.md": "x" * (LARGEST + 1), "my notes.json": b"\xff"}

@@ -11,8 +11,6 @@ import warnings
 
 import pytest
 
-needs_fork = pytest.mark.skipif(not hasattr(os, "fork"), reason="this platform cannot fork")
-
 _CHANGES = {
     *("os.rename", "os.link", "os.rmdir", "os.truncate", "os.utime"),
     *("memtend.exchange", "subprocess.Popen"),

@@ -8,7 +8,8 @@ import pytest
 
 from memtend.base.errors import MemtendError
 from memtend.base.paths import data_home
-from tests.safety.faults import bound_by_permissions, needs_fork, on_filling_disk
+from tests.platforms import needs_fork
+from tests.safety.faults import bound_by_permissions, on_filling_disk
 from tests.safety.scenes import LONG, SCENES, invoke
 
 pytestmark = needs_fork

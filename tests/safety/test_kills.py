@@ -10,7 +10,8 @@ import pytest
 from memtend import Sessions, Store
 from memtend.history.reports import NOTES_MARK, report_file
 from memtend.synthesis.recommendations import recommendations
-from tests.safety.faults import needs_fork, survives
+from tests.platforms import needs_fork
+from tests.safety.faults import survives
 from tests.safety.scenes import LONG, SCENES, invoke, run, write_transcripts
 from tests.support import contents, save_like_the_agent, write_files
 from tests.synthesis.test_synthesis import FIRST, PNPM, work

@@ -10,7 +10,8 @@ from memtend import Store
 from memtend.base.errors import MemtendError
 from memtend.base.files import exchange
 from memtend.folder import atomic
-from tests.safety.faults import Child, needs_fork
+from tests.platforms import needs_fork
+from tests.safety.faults import Child
 from tests.safety.scenes import LONG
 from tests.support import SAMPLE_INDEX, contents, save_like_the_agent, write_sample
 

@@ -8,6 +8,7 @@ from memtend import MemtendError, NewerFormatError, NoStoreError, Store
 from memtend.base.paths import data_home
 from memtend.folder.discovery import locate
 from memtend.folder.scan import MAX_FILE_BYTES
+from tests.platforms import WINDOWS, needs_any_name, needs_fifo
 from tests.support import contents, write_files, write_sample
 
 
@@ -25,11 +26,13 @@ def test_a_huge_file_is_named_and_left_alone(store, folder):
         store.prune("huge.md")
 
 
+@needs_fifo
 def test_a_pipe_is_not_opened(store, folder):
     os.mkfifo(folder / "pipe.md")
     assert "not an ordinary file" in problem_of(store, "pipe.md")
 
 
+@needs_any_name
 def test_a_file_name_that_is_not_utf8_is_named(store, folder):
     (folder / os.fsdecode(b"caf\xe9.md")).write_text("text")
     assert "not UTF-8" in problem_of(store, "caf\ufffd.md")
@@ -113,4 +116,4 @@ def test_the_store_is_found_from_its_project_and_keeps_its_id(tmp_path, monkeypa
     monkeypatch.chdir(folder)
     named = Store.open(folder)
     assert (named.id, named.root, named.project) == (found.id, folder, tmp_path)
-    assert data_home().stat().st_mode & 0o777 == 0o700
+    assert WINDOWS or data_home().stat().st_mode & 0o777 == 0o700

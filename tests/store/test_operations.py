@@ -4,6 +4,7 @@ import pytest
 
 from memtend import AmbiguousEntryError, ConflictError, EntryNotFoundError, MemtendError, Store
 from memtend.store.rename import names_of_old_type
+from tests.platforms import WINDOWS
 from tests.support import SAMPLE_INDEX, contents, entry_text, save_like_the_agent, write_files
 
 REAL_DB_LINE = (
@@ -161,7 +162,7 @@ def test_tidying_does_not_make_an_entry_look_fresh(store, folder):
     store.retype("real-db", "user")
     store.archive("real-db")
     store.restore("real-db")
-    assert file.stat().st_mode & 0o777 == 0o600
+    assert WINDOWS or file.stat().st_mode & 0o777 == 0o600
     store.prune("real-db")
     store.restore("real-db")
     assert file.stat().st_mtime_ns == LONG_AGO_NS

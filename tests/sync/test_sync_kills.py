@@ -5,7 +5,8 @@ import shutil
 from itertools import count
 
 from memtend import Store
-from tests.safety.faults import needs_fork, survives
+from tests.platforms import needs_fork
+from tests.safety.faults import survives
 from tests.sync.machines import add, machines_in_step
 
 DB = "feedback_real_db.md"

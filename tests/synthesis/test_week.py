@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from memtend.base.clock import HOUR, WEEK
 from memtend.base.errors import MemtendError
 from memtend.synthesis.week import Week
+from tests.platforms import needs_tzset
 
 
 @pytest.mark.parametrize("text", ["2026-W01", " 2026w1 ", "2025-12-29", "2026-01-04"])
@@ -33,6 +34,7 @@ def test_weeks_cover_time_without_gap_or_overlap(moment):
     assert Week.parse(week.label) == week > week.previous
 
 
+@needs_tzset
 def test_a_week_runs_from_midnight_to_midnight_when_the_clocks_change(monkeypatch):
     monkeypatch.setenv("TZ", "CET-1CEST,M3.5.0,M10.5.0/3")
     time.tzset()

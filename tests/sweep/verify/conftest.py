@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import sys
 
@@ -7,6 +8,7 @@ import pytest
 from memtend.base.settings import config_path
 from memtend.store.store import Store
 from memtend.sweep.verify.answer import take_answer
+from tests.platforms import WINDOWS, write_program
 from tests.support import entry_text, write_files
 
 SHIP = "Ship with `make ship`. Tag the commit first.\nNever ship on a Friday.\n"
@@ -76,8 +78,7 @@ def sent(log):
 def install(program, log, output):
     """A stand-in for a client, which logs as `command` does and prints `output`."""
     _, _, script = command(log, then=f"print({json.dumps(output)!r}); sys.exit()")
-    program.write_text(f"#!{sys.executable}\n{script}\n")
-    program.chmod(0o755)
+    write_program(program, script)
 
 
 @pytest.fixture
@@ -89,6 +90,14 @@ def log(tmp_path):
 def programs(tmp_path, monkeypatch):
     """All that is on the PATH, so that no client of this machine is found."""
     (folder := tmp_path / "bin").mkdir()
-    (folder / "git").symlink_to(shutil.which("git"))
-    monkeypatch.setenv("PATH", str(folder))
+    if WINDOWS:  # A program finds its libraries beside itself, or on the PATH.
+        others = [each for each in os.get_exec_path() if not _has_a_client(each)]
+    else:
+        others = []
+        (folder / "git").symlink_to(shutil.which("git"))
+    monkeypatch.setenv("PATH", os.pathsep.join([str(folder), *others]))
     return folder
+
+
+def _has_a_client(folder):
+    return any(shutil.which(name, path=folder) for name in ("claude", "codex", "gemini"))

@@ -12,6 +12,7 @@ from memtend.agent.mcp.server import Server
 from memtend.inbox.inbox import Inbox
 from tests.agent.mcp.conftest import Agent
 from tests.cli.conftest import CommandLine
+from tests.platforms import needs_fifo
 from tests.support import write_files
 from tests.sweep.verify.conftest import (
     CLASH,
@@ -111,6 +112,7 @@ def test_the_running_agent_gets_the_question_and_gives_its_verdicts(shop):
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
+@needs_fifo
 def test_stopping_the_command_ends_the_agent(cli, log, tmp_path, how):
     os.mkfifo(fifo := tmp_path / "started")
     hang = f"held = open({str(fifo)!r}, 'w'); os.read(os.pipe()[0], 1)"

@@ -8,6 +8,7 @@ from memtend.base.errors import MemtendError
 from memtend.inbox.inbox import Inbox
 from memtend.machine.model import configured_model
 from memtend.sweep.verify.run import agree, plan, run
+from tests.platforms import needs_fifo
 from tests.support import entry_text, write_files
 from tests.sweep.verify.conftest import (
     FILES,
@@ -113,6 +114,7 @@ def test_a_run_keeps_to_its_budget_and_the_next_goes_on(shop, log):
     assert not set(first.paths) & set(rest.paths)
 
 
+@needs_fifo
 def test_cancelling_ends_the_agent_and_keeps_earlier_answers(shop, log, tmp_path):
     add_many(shop)
     os.mkfifo(fifo := tmp_path / "started")
