@@ -260,13 +260,14 @@ def test_the_agent_hears_that_a_moved_rule_still_holds(store, command):
 
 
 def test_a_rename_updates_the_files_that_name_it_only_if_asked(store, shop):
-    text = "See `db.md`, [[db]] and .claude-memory/db.md, not docs/db.md or my-db.md.\r\n" + RULES
+    text = "`db.md`, [[db]], .claude-memory/db.md, memory `db`; not `db`, docs/db.md, my-db.md\r\n"
+    text += RULES
     (shop / "CLAUDE.md").write_bytes(text.encode())
     assert "--instructions" in memtend("rename", "db", "sql").stderr
     assert (shop / "CLAUDE.md").read_bytes() == text.encode()
     store.undo()
     assert "tracked by git" in memtend("rename", "db", "sql", "--instructions").stderr
-    assert (shop / "CLAUDE.md").read_bytes() == text.replace("db", "sql", 3).encode()
+    assert (shop / "CLAUDE.md").read_bytes() == text.replace("db", "sql", 4).encode()
     store.undo()
     assert ((shop / "CLAUDE.md").read_bytes(), store.entry("db").path) == (text.encode(), "db.md")
 

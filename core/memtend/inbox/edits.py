@@ -89,12 +89,12 @@ class Proposal(NamedTuple):
         if self.verdict == NO_CUES:
             return f"Add cues to {counted(len(self.edits), 'entry', 'entries')}"
         verbs = {"replace": "edit", "archive": "archive", "create": "add"}
-        named = ((each.action, short_name(each.path)) for each in self.edits)
+        named = ((each.action, _short_name(each.path)) for each in self.edits)
         steps = ", ".join(dict.fromkeys(f"{verbs[action]} {name}" for action, name in named))
         return steps[:1].upper() + steps[1:] or "Say which side is right"
 
 
-def short_name(path: str) -> str:
+def _short_name(path: str) -> str:
     """An instruction file goes by its file name."""
     return Path(path).name if is_instruction_file(path) else path
 

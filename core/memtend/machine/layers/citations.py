@@ -2,10 +2,11 @@
 
 import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from memtend.base.person import require_person
+from memtend.folder.layout import stem_of
 from memtend.folder.link_syntax import Link, find_links
 from memtend.folder.links import retarget
 from memtend.history.records import Operation
@@ -58,19 +59,25 @@ def rename_with(store: Store, reference: str, new_name: str, files: Sequence[str
 
 def _renamed_in(draft: Draft, file: str, start: Path, old: str, new: str) -> str:
     text, resolver = draft.text(file), draft.resolver()
-    page, edits = Page(text), []
+    edits = list(_stem_edits(text, old, new))
     for link in find_links(text):
         written = text[link.start : link.end]
         if link.kind == "wiki":
-            name = posixpath.basename(new).removesuffix(".md")
-            changed = retarget(written, "", resolver, old, new, name)
+            changed = retarget(written, "", resolver, old, new, stem_of(new))
         elif _leads_to(link, old, draft.root, (Path(file).parent, start)):
             changed = re.sub(rf"(?<![\w.-]){re.escape(old)}", lambda _: new, written)
         else:
             continue
-        if not page.block_at(text.count("\n", 0, link.start), GENERATED):
-            edits.append(Edit(link.start, link.end, changed))
-    return splice(text, edits)
+        edits.append(Edit(link.start, link.end, changed))
+    page = Page(text)
+    free = (it for it in edits if not page.block_at(text.count("\n", 0, it.start), GENERATED))
+    return splice(text, free)
+
+
+def _stem_edits(text: str, old: str, new: str) -> Iterator[Edit]:
+    """A name in backticks without `.md` may be code, unless "memory" comes just before it."""
+    pattern = rf"(?i:memory)[: ]{{1,3}}`({re.escape(stem_of(old))})`"
+    return (Edit(*found.span(1), stem_of(new)) for found in re.finditer(pattern, text))
 
 
 def _leads_to(link: Link, path: str, root: Path, folders: Sequence[Path]) -> bool:

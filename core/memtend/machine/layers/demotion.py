@@ -22,7 +22,7 @@ from memtend.store.edits import add
 from memtend.store.store import Store
 from memtend.text.markdown import Edit, prose_of, splice
 from memtend.text.patterns import problem_with
-from memtend.text.secrets import mask
+from memtend.text.secrets import find_secrets, mask
 from memtend.text.sections import Page
 from memtend.text.sentences import split_sentences
 from memtend.text.tokens import estimate_tokens
@@ -93,6 +93,8 @@ def demotion(
     cost, is_loaded = _index_line(draft, path)
     saved = (estimate_tokens(target.text) - estimate_tokens(after)) * (not target.globs) - cost
     notes = target.reach
+    if secrets := find_secrets(body):
+        notes.append(f"The lines hold a secret ({secrets[0].kind}), which goes into memory.")
     if not is_loaded:
         notes.append("No index line that the agent loads will name it.")
     if not (cues["commands"] or cues["files"]):

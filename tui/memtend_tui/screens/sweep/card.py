@@ -32,7 +32,7 @@ from memtend_tui.screens.diff import plan_diff
 from memtend_tui.screens.proposal import ProposalView, abridged
 from memtend_tui.untrusted import BORDER_CELLS, plain
 from memtend_tui.widgets.bars import offer
-from memtend_tui.widgets.changes import PAST_TENSES
+from memtend_tui.widgets.changes import PAST_TENSES, path_label
 from memtend_tui.widgets.diff import DiffView, Line
 from memtend_tui.widgets.editor import Editor
 from memtend_tui.widgets.highlighting import Span, header_length
@@ -168,7 +168,7 @@ class CardFile(Vertical):
 
     def show(self, file: FileText, offer: Content | None = None) -> None:
         """`offer` is a key that is about this file alone, which only those of a pair have."""
-        self.border_title = Content(plain(file.path))
+        self.border_title = Content(plain(path_label(file.path)))
         age = Content(f"written {long_age(file.modified)}" if file.modified else "")
         both = Content(" · ").join(filter(None, [offer, age]))
         # The two of a pair have half the screen each.
