@@ -98,6 +98,8 @@ class Contents:
     by_path: dict[str, Entry] = field(default_factory=dict)
     resolver: Resolver = field(default_factory=lambda: Resolver(()))
     instructions: Sequence[Entry] = ()
+    # Whether an entry is expected to have a line in an index.
+    is_listed: bool = False
 
 
 class Page(NamedTuple):
@@ -254,7 +256,8 @@ def _read_catalog(store: Store, known: Contents | None) -> Contents:
     else:
         by_path = {each.path: each for each in files}
         resolver = Resolver((each.path, each.name) for each in (*entries, *documents))
-    return Contents(mark, tuple(entries), tuple(archived), tuple(documents), by_path, resolver)
+    lists = tuple(entries), tuple(archived), tuple(documents)
+    return Contents(mark, *lists, by_path, resolver, is_listed=store.catalog.has_list_of_files())
 
 
 def _open_edits(store: Store) -> int:
@@ -299,7 +302,7 @@ def _badges(store: Store, entry: Entry) -> Iterator[str]:
     yield f"confirmed {long_age(confirmed)}" if confirmed else ""
     if entry.archived:
         yield "archived"
-    elif entry.placement in _PLACEMENTS and store.catalog.index_state(with_cut=False).path:
+    elif entry.placement in _PLACEMENTS and store.catalog.has_list_of_files():
         yield _PLACEMENTS[entry.placement]
 
 

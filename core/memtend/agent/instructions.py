@@ -26,6 +26,7 @@ _PLAIN = (
     f"Keep an overview of priorities in {PLAIN_INDEX}, let the folders evolve, and mention "
     "related entries."
 )
+_ANOTHER_TOOLS = "This folder is {}'s. Write new files like those that are there."
 _TOOLS = (
     "With memtend's tools: `archive` what is finished, `journal` a habit or repeated mistake of "
     "yours, and leave a `handoff` before you stop, unless the session was trivial."
@@ -44,9 +45,11 @@ def is_plain_layout(index: str | None) -> bool:
     return (index or "").lower() == PLAIN_INDEX
 
 
-def standing_instructions(*, plain: bool, taught: bool) -> str:
+def standing_instructions(*, plain: bool, taught: bool, tool: str = "") -> str:
     """For the brief. If the client has `taught` what to save, that part is left out."""
     rules = [_CURATE, *([] if taught else _what_to_save(plain)), _CUES, _TOOLS]
+    if tool:
+        rules = [_CURATE, _ANOTHER_TOOLS.format(tool), _TOOLS]
     try:
         own = _own_instructions()
     except MemtendError as error:
@@ -54,8 +57,11 @@ def standing_instructions(*, plain: bool, taught: bool) -> str:
     return _listed(*rules) if own is None else own
 
 
-def file_prompt(folder: Path, *, plain: bool) -> str:
+def file_prompt(folder: Path, *, plain: bool, tool: str = "") -> str:
     """For an assistant that has no hooks and no tools but reading and writing files."""
+    opening = f"# Memory\n\nYou have a memory that lasts between sessions: the folder {folder}"
+    if tool:
+        return f"{opening}\n\n{_listed(_CURATE, _ANOTHER_TOOLS.format(tool))}"
     index = PLAIN_INDEX if plain else INDEX
     own = _own_instructions()
     rules = _listed(_CURATE, *_what_to_save(plain)) if own is None else own
@@ -71,7 +77,6 @@ def file_prompt(folder: Path, *, plain: bool) -> str:
         "changed and what is next.",
         f"Append a habit or repeated mistake of yours to {JOURNAL} as `- YYYY-MM-DD what`.",
     )
-    opening = f"# Memory\n\nYou have a memory that lasts between sessions: the folder {folder}"
     return "\n\n".join(filter(None, (opening, rules, "## Files", mechanics)))
 
 

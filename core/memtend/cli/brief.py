@@ -128,4 +128,5 @@ def tier(store: Store, entry: str, tier: str, as_json: bool) -> None:
 @with_store
 def prompt(store: Store) -> None:
     """Print instructions for any assistant that can read and write files."""
-    say(file_prompt(store.root, plain=is_plain_layout(store.status().index.path)))
+    plain = is_plain_layout(store.status().index.path)
+    say(file_prompt(store.root, plain=plain, tool=store.catalog.owner.name))

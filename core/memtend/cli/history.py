@@ -90,7 +90,7 @@ def status(store: Store, mark_seen: bool, as_json: bool) -> None:
             say(FOLDER_GONE, "red")
         if cost.total:
             say(cost_line(cost))
-        _print_index(index, unindexed)
+        _print_index(store.catalog.owner.name, index, unindexed)
         _print_unseen([change for change in reversed(unseen) if change.id not in vanished])
         _print_vanished(list(vanished.values()))
         _print_stranded(store)
@@ -194,9 +194,9 @@ def restore(
     report_operation(operation, as_json)
 
 
-def _print_index(index: IndexState, unindexed: list[str]) -> None:
+def _print_index(tool: str, index: IndexState, unindexed: list[str]) -> None:
     if index.path is None:
-        say("There is no index.")
+        say(f"This folder is {tool}'s." if tool else "There is no index.")
         return
     say(
         f"{index.path} is {index.fraction:.0%} full: {index.lines:,} of {MAX_LINES} lines, "

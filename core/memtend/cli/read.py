@@ -28,6 +28,7 @@ from memtend.folder.entry import Entry
 from memtend.folder.layout import is_instruction_file
 from memtend.machine.roles import without_role_notes
 from memtend.search.hits import Filter
+from memtend.store.index_lines import lacking_a_line
 from memtend.store.instruction_files import as_entry
 from memtend.store.references import find_instruction_file
 from memtend.store.store import Store
@@ -53,7 +54,8 @@ def list_entries(store: Store, where: Filter, limit: int | None, as_json: bool) 
     if as_json:
         print_json([entry_json(entry) | {"locked": entry.path in locks} for entry in entries])
     elif entries:
-        print_table(_row(entry, entry.path in locks) for entry in entries)
+        lacking = {entry.path for entry in lacking_a_line(store.catalog, entries)}
+        print_table(_row(each, each.path in locks, each.path in lacking) for each in entries)
     elif not store.root.exists():
         note(FOLDER_GONE)
     elif where != Filter():
@@ -89,8 +91,9 @@ def show(store: Store, entry: str, version: int | None, as_json: bool) -> None:
         note(f"Confirmed {long_age(moment)}.")
 
 
-def _row(entry: Entry, is_locked: bool) -> list[Cell]:
-    placement = "" if entry.archived else _PLACEMENT_MARKS.get(entry.placement, "")
+def _row(entry: Entry, is_locked: bool, lacks_line: bool) -> list[Cell]:
+    is_marked = not entry.archived and (entry.indexed or lacks_line)
+    placement = _PLACEMENT_MARKS.get(entry.placement, "") if is_marked else ""
     link = entry.target and f"{'unseen ' * entry.withheld}link to {entry.target}"
     marks = "".join(
         f"[{mark}] " for mark in (link, "locked" * is_locked, placement, entry.status) if mark

@@ -20,11 +20,15 @@ ARCHIVE = ".archive/"
 ARCHIVE_INDEX = ".archive/INDEX.markdown"
 # A file of this name marks the global store, so that it is not taken for a project's memory.
 GLOBAL_MARK = ".global"
+# Of Cursor's rules, which are Markdown too.
+RULE_EXTENSION = ".mdc"
 AUDIT = "audit"
 AUDIT_DAY = r"([0-9]{4})[-_.]?([0-9]{2})[-_.]?([0-9]{2})"
 # Windows opens a device for a file of such a stem.
 WINDOWS_DEVICES = r"con|prn|aux|nul|(?:com|lpt)\d"
 
+_DAY = r"20\d\d[-_.]?[01]\d[-_.]?[0-3]\d"
+_SHORTEST_SERIES = 3
 _INDEX_NAMES = (INDEX.lower(), PLAIN_INDEX)
 _ARCHIVE_EXTENSION = ".markdown"
 # What a cloud drive adds to the name of the losing copy. "port (1)" and "port 2" could be anything.
@@ -80,7 +84,7 @@ def main_index(paths: Iterable[str], folder: str = "") -> str | None:
 
 def is_memory_file(path: str) -> bool:
     """Whether memtend keeps track of the file at this path."""
-    return path.lower().endswith(extension_in(path)) and not _is_hidden(path)
+    return path.lower().endswith(extensions_in(path)) and not _is_hidden(path)
 
 
 def name_problem(path: str) -> str:
@@ -91,8 +95,17 @@ def name_problem(path: str) -> str:
     return next((f"Its file name holds {what}, so memtend cannot write it." for what in found), "")
 
 
-def extension_in(folder: str) -> str:
-    return _ARCHIVE_EXTENSION if is_archived(folder) else ".md"
+def extensions_in(folder: str) -> tuple[str, ...]:
+    return (_ARCHIVE_EXTENSION,) if is_archived(folder) else (".md", RULE_EXTENSION)
+
+
+def extension_of(path: str) -> str:
+    """For a file that takes over from this one."""
+    return RULE_EXTENSION if is_rule(path) else ".md"
+
+
+def is_rule(path: str) -> bool:
+    return path.lower().endswith(RULE_EXTENSION)
 
 
 def is_memory_folder(path: str) -> bool:
@@ -110,19 +123,32 @@ def is_audit_record(path: str) -> bool:
     return top.lower() == AUDIT and bool(re.match(AUDIT_DAY + "/", rest))
 
 
+def logs_among(paths: Iterable[str]) -> set[str]:
+    """Files that are named for a day and nothing else, or in a series that differs only by day."""
+    series: dict[tuple[str, str], list[str]] = {}
+    day = re.compile(_DAY)
+    for path in filter(day.search, paths):
+        folder, _, name = path.rpartition("/")
+        if day.search(name):
+            series.setdefault((folder, day.sub("", stem_of(name))), []).append(path)
+    logs = (days for (_, rest), days in series.items() if not rest or len(days) >= _SHORTEST_SERIES)
+    return {path for days in logs for path in days}
+
+
 def stem_of(path: str) -> str:
     return posixpath.splitext(posixpath.basename(path))[0]
 
 
 def archived_path(path: str) -> str:
-    return ARCHIVE + posixpath.splitext(path)[0] + _ARCHIVE_EXTENSION
+    return ARCHIVE + (path if is_rule(path) else posixpath.splitext(path)[0]) + _ARCHIVE_EXTENSION
 
 
 def live_path(path: str) -> str:
     """Where an archived entry came from. Any other path is returned as it is."""
     if not is_archived(path):
         return path
-    return re.sub(r"~\d+$", "", posixpath.splitext(path.removeprefix(ARCHIVE))[0]) + ".md"
+    name = re.sub(r"~\d+$", "", posixpath.splitext(path.removeprefix(ARCHIVE))[0])
+    return name if is_rule(name) else name + ".md"
 
 
 def free_path(path: str, is_taken: Callable[[str], bool]) -> str:

@@ -8,6 +8,8 @@ from memtend.base.characters import with_line_feeds
 from memtend.text.markdown import outside, regions
 
 _LONGEST_NAME = 255
+# Serena writes `mem:a/b` for a/b.md.
+_MEM = "mem:"
 
 # Every branch starts with a literal, so the search skips plain text at once. Escapes, inline
 # comments, URLs and stray backticks are matched only to step over them. An escape means the
@@ -54,10 +56,15 @@ class Link(NamedTuple):
         """Whether this is a file name in backticks."""
         return self.kind == "mention" and self.start < self.target_start
 
+    @property
+    def from_top(self) -> bool:
+        """Whether this is one of Serena's, whose path starts at the top of the folder."""
+        return self.quoted and self.lead == _MEM
+
 
 def find_links(text: str) -> list[Link]:
     """Everything that may lead to another file, in order. Code and comments hold no links."""
-    if "[" not in text and not re.search(r"\.[mM][dD]", text):
+    if "[" not in text and _MEM not in text and not re.search(r"\.[mM][dD]", text):
         return []
     text = with_line_feeds(text)
     token = re.compile(_TOKEN)
@@ -144,6 +151,9 @@ def _wiki(match: re.Match[str]) -> Link | None:
 
 
 def _quoted_name(match: re.Match[str]) -> Link | None:
+    if memory := re.fullmatch(_MEM + r"([\w./-]*\w)", match["code"]):
+        start, path = match.start("code") + len(_MEM), memory[1].removesuffix(".md") + ".md"
+        return Link("mention", path, *match.span(), start, match.end("code"), lead=_MEM)
     name = re.fullmatch(r"(?i)([^*<>]+?\.md)(?:#[\w-]*|:[\d-]+)?", match["code"])
     if not name:
         return None

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from memtend.base.filenames import any_case
 from memtend.folder.entry import TYPES
-from memtend.folder.layout import kind_of, live_path, stem_of
+from memtend.folder.layout import is_rule, kind_of, live_path, stem_of
 from memtend.folder.link_syntax import Link, destination, find_links, opening_stems, percent_encoded
 from memtend.text.markdown import Edit, splice
 
@@ -56,6 +56,8 @@ class Resolver:
         return [each for each in stems if each[1] in self._names and kind_of(each[1]) == "entry"]
 
     def _by_mention(self, link: Link, folder: str) -> tuple[Link, str | None]:
+        if link.from_top:
+            return link, link.target if link.target in self._names else None
         for name in self._possible_names(link):
             if path := self._by_file_name(name.replace("\\", "/"), folder):
                 if name != link.target:
@@ -68,7 +70,7 @@ class Resolver:
         if not folder and target in self._names:
             return target
         path = _joined(folder, target)
-        if not path.lower().endswith(".md"):
+        if not (path.lower().endswith(".md") or is_rule(path)):
             path += ".md"
         return path if path in self._names else _only(self._fitting(path, any_case), folder)
 
@@ -155,7 +157,8 @@ def retarget_all(
             continue
         if link.kind == "mention":
             is_stem = not text[link.target_start : link.target_end].lower().endswith(".md")
-            target = relative.removesuffix(".md") if is_stem else relative
+            target = new_path if link.from_top else relative
+            target = target.removesuffix(".md") if is_stem else target
         elif _folded(link.target) != _folded(old_name):
             target = _wiki_target(link.target, new_path, resolver)
         elif new_name is not None and new_name != old_name:

@@ -12,6 +12,7 @@ from memtend.folder import layout
 from memtend.folder.header import read_header
 from memtend.folder.header_edit import set_field
 from memtend.folder.header_values import Writable
+from memtend.folder.owners import BASIC_MEMORY, CLAUDE, CURSOR, Owner
 
 T = TypeVar("T")
 
@@ -60,8 +61,14 @@ def new_entry(
     body: str,
     metadata: Mapping[str, Writable],
     style: Style,
+    owner: Owner = CLAUDE,
 ) -> tuple[str, str]:
     """The path and text of a new entry. The path may be taken: see `layout.free_path`."""
+    if owner.is_other:
+        stem = _unreserved(file_name(name, style.separator))
+        path = stem + (layout.RULE_EXTENSION if owner == CURSOR else ".md")
+        text = _for_another_tool(owner, name, description, body)
+        return path, text.replace("\n", style.newline)
     # An existing key stays where it is, so this skeleton decides where the type goes.
     text = "---\n---\n" if style.nested_type else "---\ntype:\n---\n"
     fields = {"name": name, "description": description, "type": type or None}
@@ -96,6 +103,22 @@ def file_name(text: str, separator: str = "") -> str:
     stem = (separator or ("_" if "_" in text else "-")).join(spaced.split())
     stem = stem.encode()[:_MAX_STEM_BYTES].decode(errors="ignore").strip("-_")
     return _unreserved(stem or "entry")
+
+
+def _for_another_tool(owner: Owner, name: str, description: str, body: str) -> str:
+    """Where the header has no place for the name or the description, they open the text."""
+    body = body.removeprefix(BOM).replace("\r\n", "\n").strip("\n")
+    header = ""
+    if owner == CURSOR:
+        header = set_field(
+            "---\ndescription:\nalwaysApply: false\n---\n", "description", description
+        )
+    elif owner == BASIC_MEMORY:
+        header = "---\ntitle:\ntype: note\npermalink:\n---\n"
+        header = set_field(set_field(header, "title", name), "permalink", file_name(name, "-"))
+    title = "" if body.startswith("# ") else f"# {name}"
+    lead = "" if owner == CURSOR or description in body else description
+    return "\n\n".join(filter(None, (header.rstrip("\n"), title, lead, body))) + "\n"
 
 
 def _unreserved(stem: str) -> str:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from memtend.base.errors import MemtendError
 from memtend.folder.layout import (
-    extension_in,
+    extensions_in,
     is_instruction_file,
     is_memory_file,
     is_memory_folder,
@@ -29,7 +29,7 @@ _NS_PER_SECOND = 1_000_000_000
 _REPLACEMENT = "\ufffd"
 # Clocks differ, but an mtime further ahead than this is wrong.
 _MOST_AHEAD_NS = 24 * 3600 * _NS_PER_SECOND
-_MARKDOWN = (".md", ".markdown")
+_MARKDOWN = (".md", ".markdown", ".mdc")
 # How the problem of a link that may be followed starts. History stores it, so it never changes.
 _LINK = "It is a symbolic link to "
 _LINK_OUT = "It is a symbolic link out of the folder, to "
@@ -177,7 +177,7 @@ def _believable_ns(status: os.stat_result) -> int:
 def _scan_one_folder(root: Path, prefix: str, stamps: dict[str, int], stamp: _Stamper) -> list[str]:
     """Every command and hook runs this loop over every file, hence the shortcuts."""
     subfolders = []
-    extension = extension_in(prefix)
+    extensions = extensions_in(prefix)
     with _listing(root / prefix) as items:
         for item in items:
             name = item.name
@@ -185,7 +185,7 @@ def _scan_one_folder(root: Path, prefix: str, stamps: dict[str, int], stamp: _St
             if item.is_dir(follow_symlinks=False):
                 if is_memory_folder(path):
                     subfolders.append(path + "/")
-            elif name[0] != "." and name.lower().endswith(extension):
+            elif name[0] != "." and name.lower().endswith(extensions):
                 stamps[path if path.isascii() else _storable(path)] = stamp(item)
                 if len(stamps) > MAX_FILES:
                     raise MemtendError(

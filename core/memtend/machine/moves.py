@@ -114,6 +114,8 @@ def _place_for(draft: Draft, moving: _MovingEntry, roles: tuple[str, ...]) -> st
 
 
 def _list(draft: Draft, moving: _MovingEntry, path: str) -> None:
+    if not draft.owner.lists_entries:
+        return
     entry, index = moving.entry, index_lines.index_for(draft, path) or INDEX
     lines = moving.lines
     if path != entry.path:

@@ -127,7 +127,10 @@ def kind_within(root: Path, path: str) -> Kind:
 
 def unindexed_paths(store: Store) -> list[str]:
     """The entries that lack a line. A role's handoff or journal needs none."""
-    unindexed = (entry for entry in store.entries() if not entry.indexed)
+    from memtend.store.index_lines import lacking_a_line
+
+    entries = store.entries()
+    unindexed = lacking_a_line(store.catalog, entries)
     return [entry.path for entry in without_role_notes(store.root, unindexed)]
 
 

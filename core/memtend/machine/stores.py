@@ -19,6 +19,7 @@ from memtend.folder.discovery import (
 )
 from memtend.folder.index import measure
 from memtend.folder.layout import is_archived, kind_of, main_index
+from memtend.folder.owners import owner_of
 from memtend.folder.scan import link_in, modification_times, read_file, read_target
 from memtend.history.history import History
 from memtend.machine.clients import gemini
@@ -166,7 +167,7 @@ def summarize(place: Place) -> Summary:
     entries = sum(kind_of(path) == "entry" for path in times)
     latest, stamp = max(times.values(), default=0.0), hash(frozenset(times.items()))
     summary = Summary(place, entries, last_activity=latest, stamp=stamp)
-    index = main_index(times)
+    index = None if owner_of(place.root, place.project).is_other else main_index(times)
     if not (index and (reading := read_file(place.root, index))):
         return summary
     if link_in(reading.problem):

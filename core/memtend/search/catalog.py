@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 from memtend.base.database import Database
 from memtend.base.errors import DamagedDatabaseError
 from memtend.folder.entry import Entry, FileState
+from memtend.folder.owners import CLAUDE, OWNERS, Owner
 from memtend.search import names
 from memtend.search.schema import (
     BM25,
@@ -168,11 +169,16 @@ class Catalog:
         with self.database() as database:
             fill(database, states, mark)
 
-    def reset(self) -> None:
+    @property
+    def owner(self) -> Owner:
+        """As the last `reset` was told."""
+        return OWNERS[self.rows("SELECT owner FROM state")[0][0]]
+
+    def reset(self, owner: Owner = CLAUDE) -> None:
         from memtend.search.indexer import empty
 
         with self.database() as database:
-            empty(database)
+            empty(database, owner.name)
 
     def scrub(self) -> None:
         """Erase every trace of the files that are gone."""
@@ -313,10 +319,28 @@ class Catalog:
         return int(self.rows(f"SELECT count(*) FROM files WHERE {_IS_CUT}")[0][0])
 
     def index_state(self, with_cut: bool = True) -> IndexState:
-        """The main index's size. Listing what is cut can be slow, so `with_cut` may skip it."""
+        """The main index's size. Listing what is cut can be slow, so `with_cut` may skip it.
+
+        Another tool's folder has no index that these limits apply to.
+        """
+        if self.owner.is_other:
+            return IndexState(None, 0, 0, [])
         [(path, lines, units)] = self.rows("SELECT main_index, index_lines, index_units FROM state")
         cut = self.rows(in_index_order("path", _IS_CUT)) if with_cut else []
         return IndexState(path and path_of(path), lines, units, [path_of(row[0]) for row in cut])
+
+    def has_list_of_files(self) -> bool:
+        """Whether there is an index that entries can be missing from."""
+        return bool(self.index_state(with_cut=False).path) and not self.is_index_all_prose()
+
+    def is_index_all_prose(self) -> bool:
+        """Whether the main index states facts and links to nothing, so is no list of files."""
+        from memtend.folder.link_syntax import find_links
+
+        index = self.index_state(with_cut=False).path
+        if not index or self.rows("SELECT 1 FROM mentions LIMIT 1") or not self.prose(index):
+            return False
+        return all(link.kind == "mention" for link in find_links(self.body(index)))
 
     def hook_of(self, path: str) -> str | None:
         """What the file's own line in an index says of it, if it has one."""

@@ -32,14 +32,14 @@ def fill(database: Database, states: Iterable[FileState], mark: str) -> None:
         database.run("UPDATE state SET mark = ?", mark)
 
 
-def empty(database: Database) -> None:
+def empty(database: Database, owner: str) -> None:
     with database.transaction():
         database.run("INSERT INTO words (words) VALUES ('delete-all')")
         tables = ("files", "texts", *_VECTORS, "links", "pieces", "mentions")
         for table in (*tables, "entities", "entity_names", "triggers"):
             database.run(f"DELETE FROM {table}")
         Placer(database).measure_main_index()
-        database.run("UPDATE state SET mark = '', arrangement = random()")
+        database.run("UPDATE state SET mark = '', arrangement = random(), owner = ?", owner)
 
 
 def _parsed(state: FileState) -> tuple[Entry, str]:
@@ -142,7 +142,7 @@ class _Update:
             self._unsearchable.add(id)
 
     def _store(self, id: int | None, entry: Entry, keys: tuple[str, str, str]) -> int:
-        title = f"{live_path(entry.path)[:-3]} {entry.name} {entry.description}"
+        title = f"{live_path(entry.path).rpartition('.')[0]} {entry.name} {entry.description}"
         cues = "\n".join(entry.when)
         values = entry._asdict() | {
             "path": stored_path(entry.path),

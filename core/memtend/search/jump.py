@@ -138,7 +138,10 @@ class JumpIndex:
         self._given = list(entries)
         # Of two entries that fit equally, the one with the shorter file name has less left over.
         self._entries = sorted(self._given, key=lambda entry: len(entry.path))
-        files = [" ".join(_words(live_path(entry.path)[:-3])) for entry in pace(self._entries)]
+        files = [
+            " ".join(_words(live_path(entry.path).rpartition(".")[0]))
+            for entry in pace(self._entries)
+        ]
         names = [" ".join(_name_words(entry)) for entry in pace(self._entries)]
         descriptions = (
             _words(" ".join((entry.description, *entry.when))) for entry in self._entries

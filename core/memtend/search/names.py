@@ -18,7 +18,7 @@ def key_of(name: str) -> str:
     It only picks candidates, so it may be too loose but never too strict.
     """
     last = fold(name).replace("\\", "/").rstrip("/ ").rpartition("/")[2]
-    letters = re.sub(r"\.md\b|\.markdown\b|~\d+|[\W_]", "", last)
+    letters = re.sub(r"\.mdc?\b|\.markdown\b|~\d+|[\W_]", "", last)
     return re.sub(f"^(?:{'|'.join(TYPES)})+", "", letters)
 
 

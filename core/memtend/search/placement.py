@@ -136,9 +136,10 @@ class Placer:
             json.dumps(list(self._moved)),
         )
         loaded = {file for file, _, in_main, is_loaded, *_ in rows if in_main and is_loaded}
+        is_limited = not self._database.value("SELECT owner FROM state")
         # The last row of each file is the mention that counts.
         for file, piece, in_main, _, hook, label, section in {row[0]: row for row in rows}.values():
-            placement: Placement = "loaded" if file in loaded else "cut"
+            placement: Placement = "cut" if is_limited and file not in loaded else "loaded"
             if not in_main:
                 placement = "unindexed" if piece is None else "secondary"
             words = f"{hook} {hidden_words(hook)}" if hook else ""

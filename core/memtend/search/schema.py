@@ -7,7 +7,7 @@ from memtend.base.database import Database, open_disposable, recreate
 from memtend.folder.entry import Entry
 
 # Raise this when the tables change, or the way that files are parsed, split or embedded.
-FORMAT = 14
+FORMAT = 15
 
 WORDS = "title, hook, body, hidden_words, cues, tokenize = 'porter unicode61 remove_diacritics 2'"
 BM25 = "bm25(words, 3, 2, 1, 1, 3)"
@@ -18,6 +18,7 @@ CREATE TABLE state (
     mark TEXT NOT NULL DEFAULT '',
     updates INTEGER NOT NULL DEFAULT 0,
     arrangement INTEGER NOT NULL DEFAULT (random()), -- new when files may have come, gone or moved
+    owner TEXT NOT NULL DEFAULT '', -- the tool whose folder this is, unless it is Claude Code
     main_index BLOB,
     index_lines INTEGER NOT NULL DEFAULT 0,
     index_units INTEGER NOT NULL DEFAULT 0

@@ -24,6 +24,7 @@ from memtend.folder.layout import (
     stem_of,
 )
 from memtend.folder.links import Resolver
+from memtend.folder.owners import Owner
 from memtend.history.history import History
 from memtend.history.records import Operation
 from memtend.search.catalog import Catalog
@@ -130,7 +131,20 @@ class Draft:
 
     def amend(self, path: str, text: str, *, incidental: bool = False) -> None:
         """Write without making the entry look fresh: the client takes its age from the mtime."""
+        self.require_known_fields(path, text)
         self.write(path, text, modified_ns=self.modified_ns(path), incidental=incidental)
+
+    def require_known_fields(self, path: str, text: str) -> None:
+        """Refuse a text that gives the file's header a key which the folder's tool has not."""
+        if self.owner.fields is None or is_instruction_file(path):
+            return
+        old, new = read_header(self.read(path) or ""), read_header(text)
+        for key in (*new.fields, *new.metadata):
+            is_new = key.lower() != "metadata" and key not in (*old.fields, *old.metadata)
+            if is_new and not self.owner.has_field(key):
+                raise MemtendError(
+                    f"This folder is {self.owner.name}'s, whose files have no {key}."
+                )
 
     def move(self, source: str, destination: str) -> None:
         self.write(destination, self.text(source), modified_ns=self.modified_ns(source))
@@ -181,6 +195,10 @@ class Draft:
         for step in changing:
             check_writable(self.root, step.write)
         return changing
+
+    @cached_property
+    def owner(self) -> Owner:
+        return self.catalog.owner
 
     @cached_property
     def _names(self) -> dict[str, str]:

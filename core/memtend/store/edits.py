@@ -48,6 +48,7 @@ def add(
         body=body,
         metadata=metadata,
         style=style,
+        owner=draft.owner,
     )
     path = free_path(path, draft.is_taken)
     draft.write(path, text)
@@ -79,7 +80,9 @@ def merge_versions(path: str, base: str, ours: str, theirs: str) -> Merged:
 def describe(draft: Draft, reference: str, description: str, *, index: bool) -> None:
     path = draft.entry(reference, "describe").path
     description = one_line(description)
-    draft.write(path, set_field(draft.text(path), "description", description))
+    text = set_field(draft.text(path), "description", description)
+    draft.require_known_fields(path, text)
+    draft.write(path, text)
     if index:
         index_lines.set_hook(draft, path, description)
 
@@ -119,6 +122,7 @@ def revise(draft: Draft, reference: str, revision: Revision) -> None:
         raise MemtendError(f"That would leave {path} empty. Archive or prune it instead.")
     if before.blocks and not before.problem and (after.problem or not after.blocks):
         raise MemtendError(f"That would break the header of {path}. Leave its --- lines alone.")
+    draft.require_known_fields(path, text)
     draft.write(path, text)
     description = one_line(after.get("description"))
     if description and (revision.description or description != one_line(before.get("description"))):

@@ -6,12 +6,13 @@ from collections.abc import Collection, Iterable, Mapping
 from memtend.base.clock import MINUTE
 from memtend.base.errors import MemtendError
 from memtend.folder import index_edit
-from memtend.folder.entry import Entry
+from memtend.folder.entry import TYPES, Entry
 from memtend.folder.index import mentions
-from memtend.folder.layout import INDEX, is_archived, kind_of, main_index
+from memtend.folder.layout import INDEX, is_archived, kind_of, logs_among, main_index
 from memtend.folder.links import Resolver, retarget_all
 from memtend.history.history import History
 from memtend.history.records import Change
+from memtend.search.catalog import Catalog
 from memtend.store.draft import Draft
 
 # How far back to look for the line of an entry that another program deleted.
@@ -25,8 +26,19 @@ def index_for(draft: Draft, path: str) -> str | None:
     return _nearest(draft.indexes(), path)
 
 
+def lacking_a_line(catalog: Catalog, entries: Iterable[Entry]) -> list[Entry]:
+    """Those that no index names, although one should. A type shows that one was meant to."""
+    unlisted = [] if catalog.owner.is_other else [each for each in entries if not each.indexed]
+    if unlisted and catalog.is_index_all_prose():
+        return [each for each in unlisted if each.type in TYPES]
+    logs = logs_among(each.path for each in unlisted if not each.type)
+    return [each for each in unlisted if each.path not in logs]
+
+
 def list_entries(draft: Draft, entries: Collection[Entry]) -> None:
-    """Give each entry a line, starting an index if there is none."""
+    """Give each entry a line, starting an index if there is none. Not all tools keep one."""
+    if not draft.owner.lists_entries:
+        return
     resolver = draft.resolver(entry.path for entry in entries)
     indexes = draft.indexes()
     by_index: dict[str, list[Entry]] = {}
@@ -38,6 +50,8 @@ def list_entries(draft: Draft, entries: Collection[Entry]) -> None:
 
 
 def add_to_index(draft: Draft, references: Collection[str]) -> None:
+    if not draft.owner.lists_entries:
+        raise MemtendError(f"This folder is {draft.owner.name}'s, which keeps no index.")
     entries = {draft.live_entry(reference, "index") for reference in references}
     unlisted = sorted(entry for entry in entries if not entry.indexed)
     if not unlisted:

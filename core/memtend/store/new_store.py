@@ -6,6 +6,7 @@ from typing import Literal
 from memtend.base.errors import MemtendError
 from memtend.base.files import replace_file
 from memtend.folder.layout import HANDOFF, INDEX, PLAIN_INDEX, main_index
+from memtend.folder.owners import owner_of
 from memtend.store.registry import require_writable
 
 Layout = Literal["typed", "plain"]
@@ -22,11 +23,11 @@ _SUBFOLDERS: dict[Layout, tuple[str, ...]] = {
 
 
 def create_folder(root: Path, layout: Layout) -> None:
-    """A folder that already has an index is left as it is."""
+    """A folder that already has an index, or whose tool keeps none, is left as it is."""
     require_writable(root)
     try:
         root.mkdir(parents=True, exist_ok=True)
-        if main_index(file.name for file in root.iterdir()):
+        if main_index(file.name for file in root.iterdir()) or not owner_of(root).lists_entries:
             return
         for folder in _SUBFOLDERS[layout]:
             (root / folder).mkdir(exist_ok=True)

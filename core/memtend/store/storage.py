@@ -5,7 +5,6 @@ Every operation works on a `Storage`. `Store` adds the public methods, above the
 
 from collections.abc import Callable, Collection, Iterator
 from contextlib import closing, contextmanager
-from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -14,6 +13,7 @@ from memtend.base.errors import DamagedDatabaseError
 from memtend.base.filenames import may_be_misspelled
 from memtend.folder.entry import FileState
 from memtend.folder.layout import name_problem
+from memtend.folder.owners import owner_of
 from memtend.folder.scan import UNSURE, link_in, read_target, stamp_of
 from memtend.history.history import TRANSFERRING, History
 from memtend.history.records import Actor, Head
@@ -44,7 +44,7 @@ class Storage:
         self.registry = registry
         self.lock = Lock(self.home / "write.lock", timeout)
         self.history = History(self.home / "history.db", timeout)
-        self.catalog = Catalog(self.home / "cache.db", partial(_refill, self.lock, self.history))
+        self.catalog = Catalog(self.home / "cache.db", self._refill)
         self.known_project = registration.project
 
     def beside(self, root: Path, timeout: float = LOCK_TIMEOUT) -> Self:
@@ -84,7 +84,14 @@ class Storage:
 
     def update_catalog(self, progress: Progress | None = None) -> None:
         """Give the catalog what changed since it was last fed. The caller holds the lock."""
-        _fill(self.catalog, self.history, progress)
+        catalog, history = self.catalog, self.history
+        if catalog.mark == (mark := history.mark):
+            return
+        owner = owner_of(self.root, self.known_project)
+        revision = _revision_held(catalog, history) if owner == catalog.owner else 0
+        if not revision:
+            catalog.reset(owner)
+        catalog.update(_states(history, history.heads.since(revision), progress), mark)
 
     @contextmanager
     def ignoring_cache_damage(self) -> Iterator[None]:
@@ -112,24 +119,15 @@ class Storage:
         for database in (self.lock, self.history.database, self.catalog, self.registry.database):
             database.close()
 
+    def _refill(self, _: Catalog) -> None:
+        with self.lock.transaction():
+            self.update_catalog()
+
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-
-def _refill(lock: Lock, history: History, catalog: Catalog) -> None:
-    with lock.transaction():
-        _fill(catalog, history)
-
-
-def _fill(catalog: Catalog, history: History, progress: Progress | None = None) -> None:
-    if catalog.mark == (mark := history.mark):
-        return
-    if not (revision := _revision_held(catalog, history)):
-        catalog.reset()
-    catalog.update(_states(history, history.heads.since(revision), progress), mark)
 
 
 def _state_of(history: History, head: Head, *, withheld: bool) -> FileState:

@@ -25,7 +25,8 @@ def supersede(draft: Draft, keep: str, drop: str) -> None:
     marked = set_field(
         draft.text(dropped.path), "superseded_by", relative_path(kept.path, dropped.path)
     )
-    draft.amend(dropped.path, marked)
+    if draft.owner.has_field("superseded_by"):
+        draft.amend(dropped.path, marked)
     if kept.superseded_by:
         draft.amend(kept.path, set_field(draft.text(kept.path), "superseded_by", None))
     _hand_over_links(draft, kept, dropped)

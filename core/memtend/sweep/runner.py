@@ -19,6 +19,7 @@ from memtend.store.draft import Draft
 from memtend.store.store import Store
 from memtend.sweep import checks
 from memtend.sweep.checks.pairs import CONFLICT
+from memtend.sweep.exemptions import applies
 from memtend.sweep.findings import Finding, Fix, Rule, Severity, by_importance
 from memtend.sweep.survey import Survey
 
@@ -100,7 +101,7 @@ def run_checks(
         and (not after_write or getattr(module, "AFTER_WRITE", False))
         and (proposals or not getattr(module, "PROPOSES", False))
         for finding in _run(module, survey)
-        if finding.rule not in settings.off
+        if finding.rule not in settings.off and applies(survey, finding)
     ]
     for path in {path for finding in found for path in finding.paths} - versions.keys():
         versions[path] = heads.get(path).blob

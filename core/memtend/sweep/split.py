@@ -11,7 +11,7 @@ from memtend.base.errors import MemtendError
 from memtend.folder.entry import Entry, FileState
 from memtend.folder.header import read_header
 from memtend.folder.header_edit import set_field
-from memtend.folder.layout import free_path, is_archived, stem_of
+from memtend.folder.layout import extension_of, free_path, is_archived, stem_of
 from memtend.folder.link_syntax import destination
 from memtend.folder.links import relative_path, retarget
 from memtend.folder.new_entry import file_name
@@ -66,8 +66,11 @@ def split(draft: Draft, reference: str, at: Collection[int] = ()) -> list[str]:
     for body in bodies:
         part = _part(draft, entry, body)
         parts.append(part)
-        top = header and set_field(header, "name", part.name)
-        top = top and set_field(top, "description", part.description) + newline
+        top = header
+        for key, value in (("name", part.name), ("description", part.description)):
+            if top and draft.owner.has_field(key):
+                top = set_field(top, key, value)
+        top = top and top + newline
         # Its claims are no newer for having moved.
         written = top + _complete(body, text)
         draft.write(part.path, written, modified_ns=draft.modified_ns(entry.path))
@@ -123,7 +126,7 @@ def _part(draft: Draft, entry: Entry, body: str) -> Entry:
     prefix = typed and stem[: len(typed) + 1]
     rest = stem.removeprefix(prefix)
     new_stem = prefix + file_name(name, "_" if "_" in (rest if "-" in rest else stem) else "-")
-    wanted = posixpath.join(posixpath.dirname(entry.path), f"{new_stem}.md")
+    wanted = posixpath.join(posixpath.dirname(entry.path), new_stem + extension_of(entry.path))
     description = shortened(opening or name, _LONGEST_DESCRIPTION)
     return Entry(free_path(wanted, draft.is_taken), name, description, entry.type)
 

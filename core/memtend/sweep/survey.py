@@ -16,11 +16,13 @@ from memtend.folder.layout import (
     is_archived,
     is_instruction_file,
     live_path,
+    logs_among,
     main_index,
     original_of,
     stem_of,
 )
 from memtend.folder.links import Resolver
+from memtend.folder.owners import Owner
 from memtend.history.records import Change
 from memtend.history.usage import Tally
 from memtend.machine.following import follow, is_a_projects, start_of
@@ -29,6 +31,7 @@ from memtend.store.instruction_files import as_entry
 from memtend.store.rename import type_prefix
 from memtend.store.store import Store
 from memtend.store.symlinks import is_withheld, text_at
+from memtend.text.dates import day_in
 
 if TYPE_CHECKING:
     from memtend.machine.instruction_files import InstructionFile, Instructions
@@ -155,10 +158,22 @@ class Survey:
         return None
 
     @cached_property
+    def owner(self) -> Owner:
+        return self.store.catalog.owner
+
+    def is_log(self, path: str) -> bool:
+        """Whether it is one day of a dated series, and was not written as an entry with a type."""
+        return bool(day_in(path)) and path in self._logs
+
+    @cached_property
+    def _logs(self) -> set[str]:
+        return logs_among(entry.path for entry in self.all_entries if not entry.type)
+
+    @cached_property
     def uses_types(self) -> bool:
         """Whether it is the folder's habit to give entries a header with a type."""
         typed = sum(bool(entry.type) for entry in self.all_entries)
-        return typed > 0 and 2 * typed >= len(self.all_entries)
+        return typed > 0 and 2 * typed >= len(self.all_entries) - len(self._logs)
 
     @cached_property
     def main_index(self) -> str | None:

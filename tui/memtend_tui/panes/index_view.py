@@ -135,7 +135,7 @@ class Listing:
             self.types = set(map(attrgetter("type"), contents.by_path.values())) - {""}
         self._contents, place = contents, self.view.place
         main = main_index(entry.path for entry in contents.documents)
-        self._has_index = main is not None
+        self._has_index = contents.is_listed
         if place == "index files":
             self.entries = sorted(contents.documents, key=lambda entry: entry.path != main)
         else:

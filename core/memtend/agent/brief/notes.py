@@ -30,7 +30,9 @@ _SESSION_LENGTH = 8 * HOUR
 
 def instructions(request: BriefRequest) -> Part:
     plain = is_plain_layout(request.index.path if request.index else None)
-    text = standing_instructions(plain=plain, taught=request.client_loads_index)
+    text = standing_instructions(
+        plain=plain, taught=request.client_loads_index, tool=request.store.catalog.owner.name
+    )
     items = [Item("`memtend prompt`", text)] if text else []
     return Part(ALWAYS, "Keeping this memory", 4, partial(excerpts, items))
 

@@ -176,6 +176,7 @@ def update(
         revise(draft, found.path, Revision(old_text, new_text, append, description))
         # New cues alone make it no fresher.
         cued = with_cues(draft.text(found.path), cues)
+        draft.require_known_fields(found.path, cued)
         draft.write(found.path, cued, modified_ns=None if rewords else modified_ns)
         # A value may look like a secret only beside the words that were already there.
         refuse_secrets(draft.text(found.path), "the updated file", before=before)

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from memtend.base.characters import counted
@@ -16,6 +17,7 @@ from memtend.folder.index_outline import Outline
 from memtend.folder.layout import kind_of, stem_of
 from memtend.folder.link_syntax import Link, find_links
 from memtend.folder.links import Resolver, retarget
+from memtend.folder.owners import SERENA
 from memtend.store.draft import Draft
 from memtend.sweep.findings import (
     Finding,
@@ -43,6 +45,8 @@ AFTER_WRITE = True
 
 TYPED_NAME = rf"(?:{'|'.join(TYPES)})[-_]"
 _EXAMPLE = r"(?i)[*{<$]|yyyy|(?:^|[-_])(?:x+|foo|bar|name|topic|slug|file|filename)\.md$"
+# Serena writes this one itself, with made-up links as examples.
+_SERENAS_MANUAL = "memory_maintenance.md"
 # An index line with this much beside its link states a fact, rather than pointing to one.
 _SHORTEST_FACT = 60
 _NAMED_IN_MESSAGE = 3
@@ -68,6 +72,14 @@ def check(survey: Survey) -> Iterator[Finding]:
     alike: defaultdict[tuple[str, _Remedy], list[_Break]] = defaultdict(list)
     for source, link, line in dangling:
         known = past.resolve(link, source)
+        if link.from_top:
+            if known or _is_missing_in_serena(survey, source, link.target):
+                departure = gone.get(link.target)
+                broken = _Break(link.target, departure, "", _remedy(link, departure, ""))
+                found = _finding(source, [broken], _line_naming(survey, source, link))
+                # Without an index, these links are how the agent finds its way.
+                yield replace(found, severity="warning")
+            continue
         path = known or posixpath.normpath(posixpath.join(posixpath.dirname(source), link.target))
         is_listed = bool(line) and (link.kind == "markdown" or source in by_name)
         is_broken = bool(known) or _is_meant_for_memory(survey, link, path, is_listed)
@@ -117,6 +129,14 @@ def _is_meant_for_memory(survey: Survey, link: Link, path: str, is_listed: bool)
     if folder and not survey.store.history.heads.any_under(folder):
         return False
     return link.kind == "markdown" or is_listed or bool(re.match(TYPED_NAME, name))
+
+
+def _is_missing_in_serena(survey: Survey, source: str, path: str) -> bool:
+    if survey.owner != SERENA or source == _SERENAS_MANUAL or re.search(_EXAMPLE, path):
+        return False
+    root = Path.home() / ".serena/memories" if path.startswith("global/") else survey.store.root
+    # Global memories may be on a colleague's machine only.
+    return os.path.isdir(root) and not os.path.lexists(root / path)
 
 
 def _lists_by_name(survey: Survey, index: str) -> bool:

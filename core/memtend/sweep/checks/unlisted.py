@@ -10,7 +10,7 @@ from memtend.folder.entry import TYPES, Entry
 from memtend.folder.index import measure, mentions
 from memtend.folder.index_outline import Outline
 from memtend.folder.index_style import new_line
-from memtend.folder.layout import INDEX, kind_of, main_index
+from memtend.folder.layout import INDEX, kind_of, logs_among, main_index
 from memtend.folder.links import Resolver
 from memtend.history.records import Change
 from memtend.store import index_lines
@@ -47,12 +47,14 @@ def check(survey: Survey) -> Iterator[Finding]:
     for path, change, hook in _lost_lines(survey, indexes):
         if (entry := unlisted.pop(path, None)) and change.actor != "you":
             yield _lost(entry, change, hook)
+    catalog = survey.store.catalog
     by_folder: dict[str, list[Entry]] = {}
-    for entry in unlisted.values():
+    for entry in index_lines.lacking_a_line(catalog, unlisted.values()):
         by_folder.setdefault(posixpath.dirname(entry.path), []).append(entry)
     for folder, entries in by_folder.items():
         index = main_index(indexes, folder) or main_index(indexes)
-        if index and len(entries) <= _MOST_OVERSIGHTS:
+        is_series = len(entries) == len(logs_among(entry.path for entry in entries)) > 1
+        if index and len(entries) <= _MOST_OVERSIGHTS and not is_series:
             yield from map(_overlooked, entries)
         elif index:
             where = f"{folder}/" if folder else "the folder"

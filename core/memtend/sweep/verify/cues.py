@@ -28,8 +28,9 @@ class _Given(BaseModel):
 
 
 def wants_cues(store: Store) -> bool:
-    """Not while the last lot waits."""
-    return all(each.state != "open" for each in _earlier(store))
+    """Not while the last lot waits, nor where files have no place for them."""
+    can_hold = store.catalog.owner.has_field("when")
+    return can_hold and all(each.state != "open" for each in _earlier(store))
 
 
 def cue_proposal(
