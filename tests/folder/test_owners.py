@@ -130,6 +130,14 @@ def test_serenas_links_are_followed_checked_and_renamed(opened):
     assert store.read("map") == links.replace("api/auth", "web/login")
 
 
+def test_a_rule_keeps_its_extension_and_its_links(opened):
+    store = opened(".cursor/rules", {"react.mdc": RULE, "all.mdc": "See [React](react.mdc).\n"})
+    store.rename("react.mdc", "ui")
+    assert store.read("all") == "See [React](ui.mdc).\n"
+    store.describe("ui", "Components")
+    assert store.read("ui") == RULE.replace("description:", "description: Components")
+
+
 def test_a_real_serena_folder_has_no_findings(tmp_path):
     copy_real_folder("athenaeum-serena", tmp_path / "copy")
     with Store.open(tmp_path / "copy") as store:

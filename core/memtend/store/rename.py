@@ -11,7 +11,7 @@ from memtend.folder.header import read_header
 from memtend.folder.header_edit import set_field
 from memtend.folder.index_edit import move_to_type_section
 from memtend.folder.index_style import type_of_section
-from memtend.folder.layout import free_path, is_archived, kind_of, stem_of
+from memtend.folder.layout import extension_of, free_path, is_archived, kind_of, stem_of
 from memtend.folder.links import rebase, retarget
 from memtend.folder.new_entry import file_name
 from memtend.folder.scan import link_in
@@ -86,11 +86,11 @@ def _destination(old: str, new_name: str) -> str:
         raise MemtendError(
             f"{new_name!r} cannot be the name: no part of it may be empty or start with a dot."
         )
-    stem = re.sub(r"(?i)\.md$", "", parts.pop())
+    stem, extension = re.sub(r"(?i)\.mdc?$", "", parts.pop()), extension_of(old)
     folder = "/".join(map(_safe, parts)) or posixpath.dirname(old)
-    if kind_of(posixpath.join(folder, f"{stem}.md")) != "entry":
+    if kind_of(posixpath.join(folder, stem + extension)) != "entry":
         raise MemtendError(f"{stem}.md has a special meaning here. Choose another name.")
-    return posixpath.join(folder, f"{_safe(stem)}.md")
+    return posixpath.join(folder, _safe(stem) + extension)
 
 
 def _safe(part: str) -> str:
