@@ -103,7 +103,7 @@ def test_without_the_server_commands_recall(claude):
 
 def test_the_plugin_alone_does_it_all(claude, memory, plugin):
     for folder in (REPOSITORY, REPOSITORY / "plugin"):
-        assert "warning" not in claude.command("plugin", "validate", folder).lower()
+        assert "passed" in claude.command("plugin", "validate", folder)
     plugin()
     memtend("lock", "real-db")
     write_files(role := claude.project / ".claude/agent-memory/critic", {"MEMORY.md": ""})
@@ -139,11 +139,11 @@ def test_the_plugin_and_setup_together_double_nothing(claude, plugin, order):
     for step in [plugin, lambda: memtend("setup", "claude", "--yes")][::order]:
         step()
 
-    first, last = claude.run(QUESTION, PUSH, "Done.", flags=ALLOWED)
+    _, last = claude.run(QUESTION, PUSH, "Done.", flags=ALLOWED)
 
     assert [last["text"].count(each) for each in (IN_THE_BRIEF, RECALLED, RULE)] == [1, 1, 1]
-    assert first["text"].count("Your memory across sessions.") == 1
-    assert [tool for tool in first["tools"] if tool.endswith("memtend__search")] == [
+    assert last["text"].count("Your memory across sessions.") == 1
+    assert [tool for tool in last["tools"] if tool.endswith("memtend__search")] == [
         "mcp__memtend__search"
     ]
     assert not recent_failures()

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from memtend.base.characters import one_line, printable, shortened
+from memtend.base.environment import config_folder
 from memtend.base.errors import MemtendError
 from memtend.base.paths import config_home
 
@@ -26,6 +27,7 @@ _FORMS: dict[type, Form] = {
     str: ("text in quotes", lambda value: type(value) is str),
     dict: ("a table", lambda value: type(value) is dict),
 }
+_FILE = "config.toml"
 _HOOK_TABLES = ("budget", "global", "sessions", "audit", "sync")
 _MOST_LISTED = 12
 _LONGEST_NAME = 60
@@ -215,7 +217,7 @@ SETTINGS: tuple[Setting[Any], ...] = tuple(
 
 
 def config_path() -> Path:
-    return config_home() / "config.toml"
+    return config_home() / _FILE
 
 
 def mistakes(*tables: str, declared: Iterable[Setting[Any]] = ()) -> list[Mistake]:
@@ -298,7 +300,9 @@ def _unknown(path: tuple[str, ...], value: object, known: list[str]) -> Mistake:
 
 def _config_bytes() -> bytes:
     try:
-        return config_path().read_bytes()
+        # Every setting that a hook reads comes here, and a `Path` costs more than the file.
+        with open(os.path.join(config_folder(), _FILE), "rb", buffering=0) as file:
+            return file.readall()
     except (FileNotFoundError, NotADirectoryError):
         return b""
     except OSError as error:

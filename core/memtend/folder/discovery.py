@@ -40,6 +40,15 @@ def locate(cwd: Path) -> Location:
     return Location(next(filter(os.path.isdir, looked), None), project, looked, default)
 
 
+def deciding_paths(cwd: Path) -> list[Path]:
+    """While none of these comes, goes or, as a file, changes, `locate` gives the same answer."""
+    start, checkout = _real(cwd), repository_root(cwd)
+    tops = (top for top in (start, *start.parents) if not checkout or top.is_relative_to(checkout))
+    shared = Path.home() / ".claude-memory"
+    folders = (cwd, locate(cwd).default, shared, shared / GLOBAL_MARK)
+    return [*(top / ".git" for top in tops), *claude_settings_files(cwd), *folders]
+
+
 def is_memory_off(cwd: Path) -> bool:
     """Whether Claude Code's own memory is switched off, by a variable or in its settings."""
     return any(memory_switches(cwd))

@@ -52,13 +52,15 @@ class WarmStore(Store):
             return True
         self._look = ("", 0, [])
         # Before the look: what is written during it then calls for another.
-        self._wire.set()
-        if is_caught_up := super().catch_up_within(most):
+        is_watched = self._wire.set()
+        if (is_caught_up := super().catch_up_within(most)) and is_watched:
             self._look = (self.history.mark, time.monotonic(), self.history.heads.with_problems())
         return is_caught_up
 
     def keep_up(self, most: int) -> None:
-        """Do now what the next request would have to."""
+        """Do now what the next request would have to, unless each time would take a full look."""
+        if not self._look[0]:
+            return
         if time.monotonic() - self._look[1] > _TRUSTED_SECONDS:
             self._look = ("", 0, [])
         self.catch_up_within(most)

@@ -40,12 +40,14 @@ class Tripwire:
         # The folder that is watched, until the wire is tripped.
         self._watched: os.stat_result | None = None
 
-    def set(self) -> None:
+    def set(self) -> bool:
+        """False if it cannot be."""
         self._watched = None
         if sys.platform == "linux":
             with suppress(OSError):
                 if not _must_poll(self._root) and _kind_of_disk(self._root) in _LOCAL_DISKS:
                     self._watch()
+        return self._watched is not None
 
     def is_tripped(self) -> bool:
         try:

@@ -126,6 +126,9 @@ def on_tool(store: Store, event: Event) -> str:
             if shared:
                 record_tool_use(shared, event)
     if files:
+        if not memory:
+            # As for a prompt's note: an edit of the project does not wait for the disk.
+            store.history.database.run("PRAGMA synchronous = NORMAL")
         update_session(
             store, event, lambda session: session.with_files(files)._replace(active=time.time())
         )

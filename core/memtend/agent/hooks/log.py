@@ -44,6 +44,13 @@ def recent_failures() -> list[Failure]:
     return []
 
 
+def failures_stamp() -> int:
+    """It differs once a failure has been logged."""
+    with suppress(OSError):
+        return _log().stat().st_mtime_ns
+    return 0
+
+
 def record_run() -> None:
     make_private(data_home())
     _heartbeat().touch()

@@ -16,25 +16,29 @@ from memtend.base.paths import data_home, make_private
 REMEDY = "Look at memtend in Claude Code's /mcp, or do without it: `memtend setup claude --no-mcp`."
 
 _SILENT = ".silent"
+_TURN_BYTES = 100
 
 
 def beat(prompt: Payload) -> None:
-    if not (file := _file_of(prompt)).exists():
-        _make_room()
-    file.write_bytes(_turn(prompt))
-    (_folder() / _SILENT).unlink(missing_ok=True)
+    if not (file := _file_of(prompt)).parent.exists():
+        _make_folder()
+    # In place: a file system may write a file out at once if it was emptied first.
+    with open(os.open(file, os.O_WRONLY | os.O_CREAT, 0o600), "wb") as note:
+        note.write(_turn(prompt))
+    file.with_name(_SILENT).unlink(missing_ok=True)
 
 
 def check(reply: Payload) -> None:
     """Call it at the end of a turn whose prompt went to the server."""
     with suppress(FileNotFoundError):
+        _drop_old_notes()
         if _file_of(reply).read_bytes() == _turn(reply):
             return
     missed()
 
 
 def missed() -> None:
-    _make_room()
+    _make_folder()
     (_folder() / _SILENT).touch()
 
 
@@ -47,12 +51,15 @@ def complaint() -> str:
 
 
 def _turn(payload: Payload) -> bytes:
-    return payload.text("prompt_id")[:200].encode(errors="replace")
+    return payload.text("prompt_id").encode(errors="replace")[:_TURN_BYTES].ljust(_TURN_BYTES)
 
 
-def _make_room() -> None:
+def _make_folder() -> None:
     make_private(data_home())
     _folder().mkdir(exist_ok=True)
+
+
+def _drop_old_notes() -> None:
     for file in os.scandir(_folder()):
         with suppress(FileNotFoundError):
             if time.time() - file.stat().st_mtime > 2 * DAY:

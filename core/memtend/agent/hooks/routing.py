@@ -23,6 +23,8 @@ ROLE_ARGUMENT = "_role"
 SESSION_ARGUMENT = "_session"
 # Seconds to wait for another memtend's lock.
 LOCK_TIMEOUT = 0.5
+# More files than this are left to a real prompt, which hands them to another process.
+BACKLOG = 300
 _LONGEST_LOG = 500_000
 
 
@@ -118,6 +120,15 @@ def only_stop(event: Event, scope: Scope) -> Answer:
     if not (stop := calls.stop_for(stores, event)):
         calls.catch_up(stores, event, scope if is_whole else None)
     return Answer(stop=stop)
+
+
+def rehearse(event: Event, scope: Scope) -> None:
+    """Open and load all that this prompt would need, and record nothing of it."""
+    from memtend.agent.prompt_context import context_for
+
+    for store in _stores_of(event, scope)[0]:
+        if store.catch_up_within(BACKLOG):
+            context_for(store, event.text("prompt"))
 
 
 def _news(event: Event, scope: Scope) -> str:

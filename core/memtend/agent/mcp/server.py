@@ -67,6 +67,7 @@ class Server(MCPServer[Any]):
         )
         options = (str(each) if each else None for each in (folder, project, role))
         self._hooks = HookServer(Scope(*options), taken.events)
+        self._expects_hooks = "CLAUDE_PROJECT_DIR" in os.environ and not taken.events
         self._folder = folder or os.environ.get("MEMTEND_DIR")
         # A folder that was named keeps its own project, wherever the client runs.
         self._project = project or (None if self._folder else os.environ.get("CLAUDE_PROJECT_DIR"))
@@ -76,6 +77,8 @@ class Server(MCPServer[Any]):
 
     async def run_stdio_async(self) -> None:
         wire = anyio.wrap_file(cast(IO[str], Wire.on_stdio(self._hooks.answer)))
+        if self._expects_hooks:
+            self._hooks.start()
         options = self._lowlevel_server.create_initialization_options()
         async with stdio_server(wire, wire) as (incoming, outgoing):
             await self._lowlevel_server.run(incoming, outgoing, options)
