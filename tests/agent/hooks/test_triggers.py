@@ -289,3 +289,12 @@ def test_geminis_command_is_matched_in_the_folder_that_it_names(agent, store):
 
     assert not stop_in("web")
     assert stop_in("db/migrations")
+
+
+def test_a_guard_holds_when_codex_runs_the_command_elsewhere(agent, store, tmp_path, monkeypatch):
+    memtend("guard", "stash", "deny")
+    elsewhere = {"client": "codex", "cwd": str(tmp_path)}
+    with monkeypatch.context() as other_session:
+        other_session.chdir(tmp_path)
+        assert not agent.run("git stash", **elsewhere).stop
+    assert agent.run("git stash", **elsewhere).stop

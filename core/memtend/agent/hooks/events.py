@@ -26,6 +26,8 @@ class Event(Payload):
     @property
     def start_folder(self) -> Path:
         """Memory belongs to where the session began, however the agent has moved since."""
+        if self.client.cwd_follows_commands and self.command:
+            return Path.cwd()
         began = os.environ.get(self.client.project_variable)
         return Path(began) if began else self.cwd
 

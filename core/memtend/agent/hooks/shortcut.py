@@ -118,7 +118,7 @@ def _reader(folder: str, name: str) -> "Rows":
 
 def _key(payload: Payload, client: str, options: Sequence[str | None]) -> str:
     """All that decides which stores are the session's."""
-    session = (os.path.abspath(payload.text("cwd")), payload.text("agent_type"))
+    session = (os.getcwd(), payload.text("cwd"), payload.text("agent_type"))
     return json.dumps([_FORMAT, client, *session, *options, *map(os.environ.get, _VARIABLES)])
 
 

@@ -90,6 +90,8 @@ class Client(NamedTuple):
     context_tag: str = ""
     # The variable that tells a hook where the session began.
     project_variable: str = ""
+    # Whether a command's `cwd` is that command's own, while the hook runs where the session began.
+    cwd_follows_commands: bool = False
 
     # How the names of memtend's own tools begin.
     tool_prefix: str = f"{ALL_TOOLS}__"
@@ -98,6 +100,8 @@ class Client(NamedTuple):
     can_ask: bool = False
     can_tell: bool = True
     can_sign: bool = False
+    # The key under which it takes a call's changed arguments.
+    arguments_key: str = "updatedInput"
     # Whether it reads a refusal as `decision` and `reason`, outside `hookSpecificOutput`.
     stops_at_top_level: bool = False
     # Whether a resumed session still holds what hooks gave it.

@@ -29,6 +29,7 @@ CLIENT = Client(
     transcripts=("sessions", "archived_sessions"),
     # It warns at every start of a hook that asks for more.
     longest_timeouts={"end": 3},
+    cwd_follows_commands=True,
     # A first start reads the whole folder.
     server_options={"startup_timeout_sec": 30},
     trust_options={"default_tools_approval_mode": "approve"},
