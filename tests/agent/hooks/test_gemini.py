@@ -125,3 +125,11 @@ def test_a_set_up_for_one_folder_lets_the_file_tools_into_it(folder, tmp_path):
     memtend("setup", "gemini", "--dir", other, "--yes")
     memtend("setup", "gemini", "--remove", "--yes")
     assert not (gemini_home() / "settings.json").exists()
+
+
+def test_a_call_of_memtends_tool_is_signed_with_the_session(folder):
+    call = {"tool_name": "mcp_memtend_search", "tool_input": {"query": "q"}}
+    payload = {"hook_event_name": "BeforeTool", "session_id": "s1", **call}
+    event = read_event(json.dumps(payload).encode(), "gemini")
+    answer = respond(event, Scope()).for_client(event)["hookSpecificOutput"]
+    assert answer["tool_input"] == {"query": "q", "_role": "", "_session": "s1"}

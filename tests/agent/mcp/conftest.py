@@ -10,6 +10,7 @@ class Agent:
 
     def __init__(self, server):
         self.server = server
+        self.meta = None
 
     def call(self, tool, /, **arguments):
         return self._text(tool, arguments, is_error=False)
@@ -20,7 +21,7 @@ class Agent:
     def _text(self, tool, arguments, is_error):
         async def exchange():
             async with Client(self.server) as client:
-                return await client.call_tool(tool, arguments)
+                return await client.call_tool(tool, arguments, meta=self.meta)
 
         result = anyio.run(exchange)
         [content] = result.content

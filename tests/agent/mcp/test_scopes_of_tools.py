@@ -86,6 +86,16 @@ def test_the_session_that_the_hook_names_wins_over_the_first(agent, store, fact,
     assert store.log(fact["name"])[0].session == "after-clear"
 
 
+def test_codex_names_its_session_with_the_call(agent, store, fact):
+    agent.meta = {"sessionId": "s7"}
+    agent.call("remember", **fact)
+    assert store.log(fact["name"])[0].session == "s7"
+
+
+def test_the_argument_that_gemini_adds_to_every_tool_is_no_mistake(agent):
+    assert "feedback_real_db.md" in agent.call("search", query="postgres", wait_for_previous=True)
+
+
 def test_a_note_for_a_role_is_in_one_brief_only(agent, tmp_path):
     furnish(tmp_path / ".claude/agent-memory/reviewer", "crimson")
     agent.call("audit", note="Mind the queue", to="reviewer")

@@ -31,7 +31,7 @@ class Answer(NamedTuple):
         context = for_agent(self.context)
         specific: dict[str, Any] = {"additionalContext": context} if context else {}
         if self.arguments:
-            specific["updatedInput"] = self.arguments
+            specific[event.client.arguments_key] = self.arguments
         if self.stop:
             how, reason = self.stop.how, for_agent(self.stop.reason)
             if how == "ask" and not event.client.can_ask:

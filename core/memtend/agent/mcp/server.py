@@ -2,7 +2,7 @@
 
 import inspect
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextvars import ContextVar
 from importlib.metadata import version
 from pathlib import Path
@@ -108,9 +108,10 @@ class Server(MCPServer[Any]):
     ) -> CallToolResult | InputRequiredResult:
         """Refuse a misnamed argument: the SDK would drop it, and with it what the model wrote."""
         arguments = dict(arguments)
-        first_session = os.environ.get("CLAUDE_CODE_SESSION_ID", "")
+        # Gemini adds this to every tool's schema for its own use, and passes it on all the same.
+        arguments.pop("wait_for_previous", None)
         role = str(arguments.pop(ROLE_ARGUMENT, "") or self._role)
-        session = str(arguments.pop(SESSION_ARGUMENT, "") or first_session)
+        session = str(arguments.pop(SESSION_ARGUMENT, "") or _session_of(context))
         _caller.set(Caller(self._folder, self._project, role, session))
         for tool in await self.list_tools():
             known = tool.input_schema.get("properties", {})
@@ -118,6 +119,12 @@ class Server(MCPServer[Any]):
                 takes = ", ".join(known) or "none"
                 raise ToolError(f"`{name}` has no argument {unknown}. It takes: {takes}.")
         return await super().call_tool(name, arguments, context)
+
+
+def _session_of(context: Context[Any, Any] | None) -> object:
+    """If no hook has said: Codex names it with each call, and Claude Code names its first."""
+    meta: Mapping[str, object] = (context.request_context.meta if context else None) or {}
+    return meta.get("sessionId") or os.environ.get("CLAUDE_CODE_SESSION_ID", "")
 
 
 def _for_sdk(tool: Tool) -> Callable[..., str]:
