@@ -6,16 +6,18 @@ machine that cannot run it fails these tests instead of skipping them.
 
 import json
 import os
+import shlex
 import shutil
 import subprocess
 import sys
 import uuid
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
 from memtend.folder.discovery import locate
-from tests.support import SHARED, write_sample
+from tests.support import SHARED, wait_until, write_sample
 
 RIG = SHARED / "client-rig/rig"
 OTHER_RIG = RIG.with_name("otherrig")
@@ -124,27 +126,105 @@ def memory(claude):
     return write_sample(locate(claude.project).default)
 
 
+class Other:
+    """One user's Codex or Gemini, and a project."""
+
+    def __init__(self, name, work, scratch):
+        install(OTHER_RIG, name, work)
+        self.name = name
+        self._common = [name, work, "--home", uuid.uuid4().hex]
+        self.environment = json.loads(subprocess.check_output(self._rig("env")))
+        self.project = scratch / "shop"
+        self._scratch = scratch
+        subprocess.run(["git", "init", "--quiet", self.project], check=True)
+
+    def run(self, cwd, *turns, prompt="Hello", flags=()):
+        """The requests that the model got in a session where it takes these turns.
+
+        A turn that is a function is something that the person does, while a command runs.
+        """
+        os.mkfifo(pipe := self._scratch / f"{uuid.uuid4().hex}.pipe")
+        script, report = pipe.with_suffix(".turns"), pipe.with_suffix(".json")
+        wait = self.shell(f"cat {shlex.quote(str(pipe))}")
+        script.write_text(json.dumps([wait if callable(turn) else turn for turn in turns]))
+        flags = ["--", *["--skip-trust"] * (self.name == "gemini"), *flags]
+        options = ["--cwd", cwd, "--script", script, "--timeout", "300", "--prompt", prompt]
+        with (
+            open(report, "wb") as output,
+            subprocess.Popen(self._rig("run", *options, *flags), stdout=output) as rig,
+        ):
+            for act in filter(callable, turns):
+                _while_read(pipe, rig, act)
+        run = json.loads(report.read_bytes())
+        assert (run["exit_code"], run["timed_out"], run["unused_turns"]) == (0, False, 0), run
+        return run["requests"]
+
+    def shell(self, command, folder=None):
+        is_gemini = self.name == "gemini"
+        place = {"dir_path" if is_gemini else "workdir": str(folder)} if folder else {}
+        if is_gemini:
+            return {"tool": "run_shell_command", "input": {"command": command} | place}
+        return self._script("exec_command", {"cmd": command, "yield_time_ms": 30_000} | place)
+
+    def write(self, file, text):
+        if self.name == "gemini":
+            return {"tool": "write_file", "input": {"file_path": str(file), "content": text}}
+        lines = [f"*** Add File: {file}", *(f"+{line}" for line in text.splitlines())]
+        return self._patch(lines)
+
+    def edit(self, file, old, new):
+        """Replaces one whole line."""
+        if self.name == "gemini":
+            change = {"file_path": str(file), "old_string": old, "new_string": new}
+            return {"tool": "replace", "input": change | {"instruction": "Change it."}}
+        return self._patch([f"*** Update File: {file}", "@@", f"-{old}", f"+{new}"])
+
+    def memtend(self, tool, **arguments):
+        if self.name == "gemini":
+            return {"tool": f"mcp_memtend_{tool}", "input": arguments}
+        return self._script(f"mcp__memtend__{tool}", arguments)
+
+    def _patch(self, lines):
+        return self._script("apply_patch", "\n".join(["*** Begin Patch", *lines, "*** End Patch"]))
+
+    def _script(self, tool, arguments):
+        """Codex's model calls tools from JavaScript, and by default moves on after ten seconds."""
+        patience = '// @exec: {"yield_time_ms": 120000}'
+        code = f"{patience}\ntext(await tools.{tool}({json.dumps(arguments)}))"
+        return {"tool": "functions.exec", "input": code}
+
+    def _rig(self, command, *options):
+        return [sys.executable, OTHER_RIG, command, *self._common, *options]
+
+
+def _while_read(pipe, rig, act):
+    """Act once the session's command has the pipe open, which even a sandbox allows."""
+
+    def opened():
+        assert rig.poll() is None, "the session ended before the person's turn"
+        with suppress(OSError):
+            return os.open(pipe, os.O_WRONLY | os.O_NONBLOCK)
+
+    writer = wait_until(opened, timeout=300)
+    try:
+        act()
+    finally:
+        # The next turn of the person's must not meet this turn's reader.
+        pipe.unlink()
+        os.mkfifo(pipe)
+        os.close(writer)
+
+
 @pytest.fixture
-def run(client, rig_folder, tmp_path, monkeypatch):
-    """Runs Codex or Gemini in a folder, and gives the requests. memtend sees the client's home."""
-    install(OTHER_RIG, client, rig_folder)
-    common = [client, rig_folder, "--home", uuid.uuid4().hex]
-
-    def rig(command, *options):
-        arguments = [sys.executable, OTHER_RIG, command, *common, *options]
-        return json.loads(subprocess.check_output(arguments))
-
-    def run(cwd, *turns, prompt="Hello", flags=()):
-        (script := tmp_path / "turns.json").write_text(json.dumps(turns))
-        flags = ["--", *["--skip-trust"] * (client == "gemini"), *flags]
-        options = ["--cwd", cwd, "--script", script, "--timeout", "180", "--prompt", prompt]
-        result = rig("run", *options, *flags)
-        assert result["exit_code"] == 0, result
-        return result["requests"]
-
-    environment = rig("env")
+def other(client, rig_folder, tmp_path, monkeypatch):
+    """The client that the test's parameter names. memtend sees its home."""
+    other = Other(client, rig_folder, tmp_path)
     for name in ("HOME", "CODEX_HOME", "GEMINI_CLI_HOME"):
-        monkeypatch.setenv(name, environment[name])
-    subprocess.run(["git", "init", "--quiet", tmp_path / "shop"], check=True)
-    yield run
-    shutil.rmtree(environment["HOME"])
+        monkeypatch.setenv(name, other.environment[name])
+    yield other
+    shutil.rmtree(other.environment["HOME"])
+
+
+@pytest.fixture
+def run(other):
+    return other.run

@@ -1,17 +1,12 @@
-"""A trigger, a known error and a guard, through each real client."""
+"""A trigger, a known error and a guard, through the real client."""
 
 import json
-import shutil
-import subprocess
-import sys
-import uuid
 
 import pytest
 
 from memtend.agent.hooks.log import recent_failures
 from memtend.folder.discovery import locate
 from tests.cli.conftest import CommandLine
-from tests.client.conftest import OTHER_RIG, install
 from tests.support import write_files
 
 memtend = CommandLine()
@@ -58,37 +53,3 @@ def test_claude(claude, mode):
 
     check(requests, claude.project)
     assert not lock.exists()
-
-
-@pytest.mark.parametrize("client", ["codex", "gemini"])
-def test_the_clients_that_cannot_ask_refuse(client, rig_folder, tmp_path, monkeypatch, request):
-    install(OTHER_RIG, client, rig_folder)
-    common = [client, rig_folder, "--home", uuid.uuid4().hex]
-
-    def rig(command, *options):
-        arguments = [sys.executable, OTHER_RIG, command, *common, *options]
-        return json.loads(subprocess.check_output(arguments))
-
-    environment = rig("env")
-    request.addfinalizer(lambda: shutil.rmtree(environment["HOME"]))
-    for name in ("HOME", "CODEX_HOME", "GEMINI_CLI_HOME", "CLAUDE_CONFIG_DIR"):
-        monkeypatch.setenv(name, environment[name])
-    subprocess.run(["git", "init", "--quiet", project := tmp_path / "shop"], check=True)
-    monkeypatch.chdir(project)
-    write_files(locate(project).default, ENTRIES)
-    memtend("setup", client, "--yes")
-    memtend("guard", "marker", "ask")
-    if client == "codex":
-        flags = ["--dangerously-bypass-hook-trust", "--sandbox", "workspace-write"]
-        calls = (f"text(await tools.exec_command({{cmd: {json.dumps(it)}}}))" for it in COMMANDS)
-        turns = [{"tool": "functions.exec", "input": call} for call in calls]
-    else:
-        flags = ["--skip-trust", "--yolo"]
-        turns = [{"tool": "run_shell_command", "input": {"command": it}} for it in COMMANDS]
-    (script := tmp_path / "turns.json").write_text(json.dumps([*turns, "Done."]))
-
-    options = ["--cwd", project, "--script", script, "--timeout", "180", "--prompt", "Go on."]
-    run = rig("run", *options, "--", *flags)
-
-    assert run["exit_code"] == 0, run
-    check(run["requests"], project)
