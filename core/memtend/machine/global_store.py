@@ -29,6 +29,15 @@ def global_folder() -> Path:
     return Path(GLOBAL_DIR.read()).expanduser()
 
 
+def global_root() -> Path | None:
+    """The global store, if it is there. While the settings cannot say where, there is none."""
+    try:
+        folder = global_folder()
+    except MemtendError:
+        return None
+    return resolved(folder) if os.path.isdir(folder) else None
+
+
 def create_global(layout: "Layout" = "typed") -> Path:
     """Create the global store, marked so that no project takes it for its own memory.
 
@@ -51,7 +60,7 @@ def open_global(project: Path | None = None, *, create: bool = False) -> Store:
 
 
 def is_global(store: Store) -> bool:
-    return store.root == resolved(global_folder())
+    return store.root == global_root()
 
 
 @contextmanager
@@ -77,7 +86,7 @@ def is_copied(shared: Store, entry: Entry, own: Store | None) -> bool:
 
 
 def _beside(store: Store) -> Store | None:
-    if not os.path.isdir(folder := global_folder()) or (root := resolved(folder)) == store.root:
+    if not (root := global_root()) or root == store.root:
         return None
     other = store.beside(root, _PATIENCE)
     other.catch_up_within(_BACKLOG)

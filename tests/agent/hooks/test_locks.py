@@ -4,6 +4,7 @@ import pytest
 
 from memtend import Store
 from memtend.base.errors import MemtendError
+from memtend.base.settings import config_path
 from memtend.store.locks import breaches, lock, put_back, unlock
 from memtend.sweep.ledger import act, suggested_fixes
 from memtend.sweep.runner import run_checks
@@ -149,3 +150,12 @@ def test_the_agent_is_served_the_locked_text_until_the_lock_is_lifted(store, sta
         unlock(store, [DB])
         assert "zebra" in own.read(DB)
         assert own.search("zebra")
+
+
+@pytest.mark.parametrize("text", ["[global\n", "[global]\ndir = 3\n"])
+def test_a_lock_holds_and_news_is_told_while_the_config_has_a_mistake(store, start, text):
+    session = start()
+    store.prune("role")
+    config_path().write_text(text)
+    assert "Removed" in session.call()
+    assert session.write(DB, "Mock it.").startswith("deny")

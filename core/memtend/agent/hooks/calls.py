@@ -13,7 +13,7 @@ from memtend.agent.hooks.events import Event
 from memtend.agent.hooks.log import logged
 from memtend.agent.hooks.triggers import stop_for_guard, tell_triggered
 from memtend.agent.hooks.verdicts import news_for, stop_for_lock
-from memtend.base.errors import BusyError
+from memtend.base.errors import BusyError, MemtendError
 from memtend.machine.global_store import global_folder
 from memtend.store.store import Store
 
@@ -43,7 +43,10 @@ def stop_for(stores: Sequence[Store], event: Event) -> Stop | None:
 
 def catch_up(stores: Sequence[Store], event: Event, options: Sequence[str | None] | None) -> None:
     """Take in new entries and, given the hook's `options`, leave the next call a shortcut."""
-    stamps = shortcut.stamps_of([global_folder(), *(store.root for store in stores)])
+    folders = [store.root for store in stores]
+    with suppress(MemtendError):  # Mending the settings changes a stamp too.
+        folders.append(global_folder())
+    stamps = shortcut.stamps_of(folders)
     with suppress(BusyError):
         behind = [store for store in stores if not store.catch_up_within(_BACKLOG)]
         if not behind and options is not None:

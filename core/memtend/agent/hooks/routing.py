@@ -14,7 +14,7 @@ from memtend.base.characters import utf16_length
 from memtend.base.errors import BusyError, NoStoreError
 from memtend.base.paths import ROLE_VARIABLE, data_home
 from memtend.base.settings import AUDIT_ENABLED, BACKGROUND_SYNC, KEEP_SESSIONS, mistakes
-from memtend.machine.global_store import global_folder
+from memtend.machine.global_store import global_root
 from memtend.store.registry import Registration, Registry, choose, resolved
 from memtend.store.store import Store
 
@@ -191,12 +191,12 @@ def _about_call(event: Event, scope: Scope) -> Answer:
 def _stores_of(event: Event, scope: Scope) -> tuple[list[Store], bool]:
     """The role's, the project's, the client's and the global one, if there. And if all opened."""
     registry = scope.registry()
-    role, shared = scope.role_of(event), resolved(global_folder())
+    role, shared = scope.role_of(event), global_root()
     found = (
         scope.role_store(registry, event, role) if role else None,
         scope.project_store(registry, event),
         scope.second_store(registry, event),
-        registry.register(shared) if os.path.isdir(shared) else None,
+        registry.register(shared) if shared else None,
     )
     stores, registrations = [], {each.root: each for each in found if each}
     for registration in registrations.values():
@@ -234,8 +234,8 @@ def handle(event: Event, scope: Scope) -> str:
                 event.notices.extend(notices_for(scope.start_folder(event)))
         answer = ""
         with logged(event.name):
-            root = resolved(global_folder())
-            shared = opened(registry.register(root) if os.path.isdir(root) else None)
+            root = global_root()
+            shared = opened(registry.register(root) if root else None)
             answer = handlers.with_global_only(shared, event) if shared else ""
         return "\n".join(filter(None, [*event.notices, answer]))
     finally:
@@ -321,7 +321,7 @@ def _sync_in_background(registry: Registry, own: Store | None, event: Event) -> 
         from memtend.history.syncs import read_state
 
         stores = [own] if own else []
-        shared = registry.find(resolved(global_folder()))
+        shared = registry.find(root) if (root := global_root()) else None
         if shared and not (own and own.root == shared.root):
             stores.append(Store(registry, shared, timeout=LOCK_TIMEOUT))
         for store in stores:
