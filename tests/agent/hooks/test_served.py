@@ -5,11 +5,13 @@ import re
 import subprocess
 import sys
 import threading
+from contextlib import closing
 
 import pytest
 
+from memtend import Store
 from memtend.agent import guards
-from memtend.agent.hooks import pulse, routing
+from memtend.agent.hooks import background, pulse, routing, served
 from memtend.agent.hooks.log import recent_failures
 from memtend.agent.hooks.main import MAX_INPUT_BYTES
 from memtend.agent.hooks.routing import Scope
@@ -20,7 +22,7 @@ from memtend.folder.discovery import locate
 from memtend.machine.global_store import create_global
 from memtend.store.locks import lock, unlock
 from tests.agent.mcp.running import as_sent, running_server
-from tests.support import REPOSITORY, entry_text, write_files
+from tests.support import REPOSITORY, entry_text, wait_until, write_files
 
 DB = "feedback_real_db.md"
 QUESTION = "How do I rotate the warehouse signing certificate?"
@@ -174,3 +176,26 @@ def test_the_server_is_sent_every_field_that_hooks_read_at_its_moments():
         *FIELDS,
         *at_other_moments,
     }
+
+
+def test_a_big_first_index_is_left_to_another_process(serve, tmp_path, monkeypatch):
+    started, files = [], {f"note{number}.md": "A note.\n" for number in range(routing.BACKLOG)}
+    monkeypatch.setattr(background, "start_in_background", lambda *job: started.append(job))
+    ask = serve(folder := write_files(tmp_path / "big", files | certificate("blue ledger")))
+    assert not ask(prompt())
+    assert started == [("cache", folder)]
+    with Store.open(folder) as store:
+        store.catch_up()
+    assert "blue ledger" in ask(prompt())
+    assert not recent_failures()
+
+
+def test_while_idle_it_gets_ready_and_takes_in_changes(folder, store, monkeypatch):
+    monkeypatch.setattr(served, "_IDLE_SECONDS", 0.01)
+    with closing(HookServer(Scope(str(folder)))) as server:
+        server.start()
+        wait_until(lambda: store.history.heads.get(DB).present)
+        if sys.platform == "linux":
+            write_files(folder, certificate("blue ledger"))
+            wait_until(lambda: store.history.heads.get("cert.md").present)
+    assert not store.history.database.rows("SELECT * FROM turns")

@@ -12,7 +12,7 @@ from memtend.agent.mcp import review_tools
 from memtend.agent.setup.items import hook_groups
 from memtend.agent.setup.plugin import PLUGIN_SERVER, PLUGIN_TOOLS
 from memtend.agent.wiring import AS_PLUGIN
-from memtend.machine.clients import ALL_TOOLS, CLIENTS, SERVER
+from memtend.machine.clients import CLIENTS, SERVER
 from tests.support import REPOSITORY, write_files
 
 MISSING = (
@@ -60,9 +60,6 @@ def _hooks():
     groups = hook_groups(CLIENTS["claude"], handler, PLUGIN_SERVER)
     notice = shlex.quote(json.dumps({"systemMessage": MISSING}))
     groups["SessionStart"]["hooks"][0] |= handler(otherwise=f"else echo {notice}; ")
-    groups["PreToolUse"]["matcher"] = groups["PreToolUse"]["matcher"].replace(
-        ALL_TOOLS, PLUGIN_TOOLS
-    )
     return {event: [group] for event, group in groups.items()}
 
 

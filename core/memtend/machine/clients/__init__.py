@@ -93,7 +93,7 @@ class Client(NamedTuple):
     # Whether a command's `cwd` is that command's own, while the hook runs where the session began.
     cwd_follows_commands: bool = False
 
-    # How the names of memtend's own tools begin.
+    # Matches how the names of memtend's own tools begin.
     tool_prefix: str = f"{ALL_TOOLS}__"
     # What a hook can do before a tool runs: have the person asked, give the agent context, and
     # change the call's arguments without also allowing it.

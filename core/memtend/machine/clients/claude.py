@@ -35,6 +35,8 @@ CLIENT = Client(
     # It cannot at a session's start or end. The rest are rare, and as commands outlast the server.
     served=("prompt", "call", "tool", "failure"),
     project_variable="CLAUDE_PROJECT_DIR",
+    # The longer is that of the plugin's server.
+    tool_prefix="mcp__(plugin_memtend_)?memtend__",
     can_ask=True,
     can_sign=True,
     # Without alwaysLoad, the model sees the tools' names but not what they are for.
