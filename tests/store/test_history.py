@@ -8,7 +8,7 @@ import pytest
 from memtend import ConflictError, EntryNotFoundError, MemtendError, Store
 from memtend.base.paths import data_home
 from memtend.history.history import mass_deletion
-from memtend.search import indexer
+from memtend.search import rows
 from memtend.store import forget
 from tests.support import SAMPLE_INDEX, contents, entry_text, save_like_the_agent, write_files
 
@@ -231,8 +231,8 @@ def test_forget_parses_neither_other_entries_nor_the_index_of_earlier_days(store
         store.add(type="user", name=f"older-{number}", description="Stays")
     store.add(type="user", name="newest", description="Goes")
     parsed, rewritten = [], []
-    parse, remove = indexer.parse_entry, forget.remove_entries
-    monkeypatch.setattr(indexer, "parse_entry", lambda s: parsed.append(s.path) or parse(s))
+    parse, remove = rows.parse_entry, forget.remove_entries
+    monkeypatch.setattr(rows, "parse_entry", lambda s: parsed.append(s.path) or parse(s))
     monkeypatch.setattr(forget, "remove_entries", lambda *a: rewritten.append(a) or remove(*a))
     mark = store.history.mark
     store.forget("newest")

@@ -2,9 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from memtend.base.database import Database
 from memtend.folder.entry import Entry
 from memtend.folder.header import Header, read_header
 from memtend.folder.layout import stem_of
@@ -27,31 +27,29 @@ _LEGAL_FORMS = ("inc", "ltd", "llc", "corp", "corporation", "gmbh", "ag", "plc",
 _MOST_WORDS = 12
 
 
-def store_entity(database: Database, id: int, entry: Entry, data: bytes) -> None:
+class EntityRows(NamedTuple):
+    entities: Sequence[tuple[str, str, str]] = ()
+    names: Sequence[tuple[str, str, bool]] = ()
+
+
+def entity_rows(entry: Entry, data: bytes) -> EntityRows:
+    """Empty unless the entry stands for one."""
     if entry.kind != "entry" or entry.archived or entry.superseded:
-        return
+        return EntityRows()
     kind, file_name = _by_place(entry.path)
     if not kind and b"entity" not in data.lower():
-        return
+        return EntityRows()
     header = read_header(data.decode(errors="replace"))
     if not (kind := _SPELLINGS.get(header.get("entity").lower(), kind)):
-        return
+        return EntityRows()
     name = _bare(file_name if entry.name.lower() in _FRONT_PAGES else entry.name)
     aliases = aliases_in(header)
-    database.run("INSERT INTO entities VALUES (?, ?, ?, ?)", id, name, kind, json.dumps(aliases))
-    database.run_many(
-        "INSERT OR IGNORE INTO entity_names VALUES (?, ?, ?, ?)",
-        (
-            (words[0], " ".join(words), id, _is_ordinary(words, kind))
-            for words in _names(kind, name, [_bare(file_name), *aliases])
-            if 0 < len(words) <= _MOST_WORDS and len("".join(words)) > 1
-        ),
-    )
-
-
-def remove_entity(database: Database, id: int) -> None:
-    database.run("DELETE FROM entities WHERE id = ?", id)
-    database.run("DELETE FROM entity_names WHERE id = ?", id)
+    names = [
+        (words[0], " ".join(words), _is_ordinary(words, kind))
+        for words in _names(kind, name, [_bare(file_name), *aliases])
+        if 0 < len(words) <= _MOST_WORDS and len("".join(words)) > 1
+    ]
+    return EntityRows([(name, kind, json.dumps(aliases))], names)
 
 
 def aliases_in(header: Header) -> list[str]:

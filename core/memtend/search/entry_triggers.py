@@ -1,6 +1,5 @@
 """The triggers of one entry: those in its header, or else cautious ones from what it names."""
 
-from memtend.base.database import Database
 from memtend.folder.entry import Entry
 from memtend.search.implied_triggers import implied_triggers
 from memtend.search.schema import stored_text
@@ -14,16 +13,14 @@ def written_triggers(entry: Entry) -> list[Trigger]:
     return commands + [("files", pattern) for pattern in entry.files]
 
 
-def store_triggers(database: Database, id: int, entry: Entry, body: str) -> None:
+def trigger_rows(entry: Entry, body: str) -> list[tuple[str, str, str, str, int]]:
+    """The key, kind, pattern, needle and weight of each sound one."""
     if entry.kind != "entry" or entry.archived or entry.superseded:
-        return
+        return []
     weights = dict.fromkeys(written_triggers(entry), WRITTEN) or implied_triggers(entry, body)
     texts = ((kind, stored_text(pattern), weight) for (kind, pattern), weight in weights.items())
-    database.run_many(
-        "INSERT OR IGNORE INTO triggers VALUES (?, ?, ?, ?, ?, ?)",
-        (
-            (key_of(kind, pattern), id, kind, pattern, needle_of(kind, pattern), weight)
-            for kind, pattern, weight in texts
-            if not problem_with(kind, pattern)
-        ),
-    )
+    return [
+        (key_of(kind, pattern), kind, pattern, needle_of(kind, pattern), weight)
+        for kind, pattern, weight in texts
+        if not problem_with(kind, pattern)
+    ]

@@ -15,15 +15,10 @@ def key_of_link(link: Link) -> str:
     return tail_key_of(link.target) if link.kind == "mention" else key_of(link.target)
 
 
-def store_links(database: Database, source: int, body: str) -> None:
+def link_rows(body: str) -> list[tuple[int, str, str]]:
+    """The place, the key and the stored form of each distinct link."""
     distinct = {(link.kind, link.target, link.lead): link for link in find_links(body)}
-    database.run_many(
-        "INSERT INTO links VALUES (?, ?, ?, ?)",
-        (
-            (source, position, key_of_link(link), json.dumps(link))
-            for position, link in enumerate(distinct.values())
-        ),
-    )
+    return [(at, key_of_link(link), json.dumps(link)) for at, link in enumerate(distinct.values())]
 
 
 def links_from(database: Database, path: str) -> list[str]:

@@ -2,19 +2,16 @@
 
 import json
 from collections.abc import Iterable
+from contextlib import closing
+from functools import cache
 
-from memtend.base.characters import decode, encode
 from memtend.base.database import Database
-from memtend.folder.entry import Entry, FileState
-from memtend.folder.layout import is_archived, kind_of, live_path, original_of
-from memtend.folder.parser import parse_entry
-from memtend.search.entities import remove_entity, store_entity
-from memtend.search.entry_triggers import store_triggers
-from memtend.search.graph import store_links
-from memtend.search.names import keys_of
+from memtend.base.workers import spread
+from memtend.folder.entry import FileState
+from memtend.folder.layout import is_archived, kind_of
 from memtend.search.placement import Placed, Placer
-from memtend.search.schema import stored_path, stored_text
-from memtend.text.diff import with_sides_named
+from memtend.search.rows import KEYS, PARTS, Rows, rows_of, size_of
+from memtend.search.schema import stored_path
 from memtend.text.words import hidden_words
 
 _VECTORS = ("vectors", "sketches", "sketch_signs")
@@ -23,11 +20,11 @@ _VECTORS = ("vectors", "sketches", "sketch_signs")
 def fill(database: Database, states: Iterable[FileState], mark: str) -> None:
     # Losing the last update to a power cut does no harm: the mark is lost with it.
     database.run("PRAGMA synchronous = NORMAL")
-    with database.transaction():
+    with database.transaction(), closing(spread(rows_of, states, size_of)) as parsed:
         database.run("UPDATE state SET updates = updates + 1")
         update = _Update(database)
-        for state in states:
-            update.take(state)
+        for rows in parsed:
+            update.take(rows)
         update.finish()
         database.run("UPDATE state SET mark = ?", mark)
 
@@ -35,24 +32,10 @@ def fill(database: Database, states: Iterable[FileState], mark: str) -> None:
 def empty(database: Database, owner: str) -> None:
     with database.transaction():
         database.run("INSERT INTO words (words) VALUES ('delete-all')")
-        tables = ("files", "texts", *_VECTORS, "links", "pieces", "mentions")
-        for table in (*tables, "entities", "entity_names", "triggers"):
+        for table in ("files", *PARTS, *_VECTORS, "pieces", "mentions"):
             database.run(f"DELETE FROM {table}")
         Placer(database).measure_main_index()
         database.run("UPDATE state SET mark = '', arrangement = random(), owner = ?", owner)
-
-
-def _parsed(state: FileState) -> tuple[Entry, str]:
-    """Whoever quotes the cache quotes a conflict as one, and never its markers."""
-    entry, body = parse_entry(state)
-    is_marked = False
-    if state.data and b"<<<<<<<" in state.data:
-        named = encode(with_sides_named(decode(state.data)))
-        if is_marked := named != state.data:
-            plain, body = parse_entry(state._replace(data=named))
-            entry = plain._replace(problem=entry.problem)
-    conflicted = is_marked or bool(original_of(state.path))
-    return entry._replace(target=state.target, withheld=state.withheld, conflicted=conflicted), body
 
 
 class _Update:
@@ -66,40 +49,31 @@ class _Update:
         # The keys of files that came, went or changed their name.
         self._changed_keys: set[str] = set()
 
-    def take(self, state: FileState) -> None:
-        database, path = self._database, stored_path(state.path)
+    def take(self, rows: Rows) -> None:
+        database, path = self._database, stored_path(rows.path)
         select = "SELECT id, name, stem_key, name_key, tail_key FROM files WHERE path = ?"
         [(id, old_name, *old_keys)] = database.rows(select, path) or [(None, None)]
         # The archive's index holds lines as they were, which would lead to the wrong files.
-        if kind_of(state.path) == "index" and not is_archived(state.path):
+        if kind_of(rows.path) == "index" and not is_archived(rows.path):
             self._changed_indexes.add(path)
         if id is not None:
             self._withdraw(id)
-            database.run("DELETE FROM links WHERE source = ?", id)
             for table in _VECTORS:
                 database.run(f"DELETE FROM {table} WHERE id = ?", id)
-            database.run("DELETE FROM triggers WHERE file = ?", id)
-            remove_entity(database, id)
-        if state.data is None and not state.problem:
+            for table, (owner, *_) in PARTS.items():
+                database.run(f"DELETE FROM {table} WHERE {owner} = ?", id)
+        if not rows.file:
             database.run("DELETE FROM files WHERE id = ?", id)
-            database.run("DELETE FROM texts WHERE id = ?", id)
             self._changed_keys.update(old_keys)
             return
-        entry, body = _parsed(state)
-        keys = keys_of(entry)
-        id = self._store(id, entry, keys)
+        id = self._store(id, rows.file)
         self._unsearchable.add(id)
-        if stored_text(entry.name) != old_name:
-            self._changed_keys.update(keys, old_keys)
-        if entry.kind == "index":
-            # With its header, so that lines are numbered as in the file.
-            text = (state.data or b"").decode(errors="replace").replace("\0", "")
-            database.run("REPLACE INTO texts VALUES (?, '', '', ?)", id, text)
-        else:
-            database.run("REPLACE INTO texts VALUES (?, ?, NULL, ?)", id, hidden_words(body), body)
-            store_links(database, id, body)
-            store_triggers(database, id, entry, body)
-            store_entity(database, id, entry, state.data or b"")
+        if rows.file["name"] != old_name:
+            self._changed_keys.update((str(rows.file[key]) for key in KEYS), old_keys)
+        for table, part in rows.parts.items():
+            if part:
+                insert = f"INSERT OR IGNORE INTO {table} {_with_marks(PARTS[table], 'VALUES')}"
+                database.run_many(insert, [(id, *row) for row in part])
 
     def finish(self) -> None:
         if self._changed_indexes or self._changed_keys:
@@ -141,29 +115,20 @@ class _Update:
             self._database.run("DELETE FROM words WHERE rowid = ?", id)
             self._unsearchable.add(id)
 
-    def _store(self, id: int | None, entry: Entry, keys: tuple[str, str, str]) -> int:
-        title = f"{live_path(entry.path).rpartition('.')[0]} {entry.name} {entry.description}"
-        cues = "\n".join(entry.when)
-        values = entry._asdict() | {
-            "path": stored_path(entry.path),
-            "archived": entry.archived,
-            "when": cues,
-            "cues": cues and f"{cues} {hidden_words(cues)}",
-            "commands": "\n".join(entry.commands),
-            "files": "\n".join(entry.files),
-            "stem_key": keys[0],
-            "name_key": keys[1],
-            "tail_key": keys[2],
-            "title": "" if entry.kind == "index" else f"{title} {hidden_words(title)}",
-        }
-        del values["placement"], values["label"], values["section"]
-        columns, marks = ", ".join(f'"{key}"' for key in values), ", ".join("?" * len(values))
-        row = [stored_text(value) if isinstance(value, str) else value for value in values.values()]
+    def _store(self, id: int | None, row: dict[str, object]) -> int:
         if id is None:
-            return self._database.run(f"INSERT INTO files ({columns}) VALUES ({marks})", *row)
+            insert = f"INSERT INTO files {_with_marks(tuple(row), 'VALUES')}"
+            return self._database.run(insert, *row.values())
         update = (
-            f"UPDATE files SET ({columns}, stamp) = ({marks}, random()), "
+            f"UPDATE files SET {_with_marks(tuple(row), '=')}, stamp = random(), "
             "edited = (SELECT updates FROM state) WHERE id = ?"
         )
-        self._database.run(update, *row, id)
+        self._database.run(update, *row.values(), id)
         return id
+
+
+@cache
+def _with_marks(columns: tuple[str, ...], between: str) -> str:
+    """Such as `("a", "b") VALUES (?, ?)`."""
+    names, marks = ", ".join(f'"{column}"' for column in columns), ", ".join("?" * len(columns))
+    return f"({names}) {between} ({marks})"
