@@ -112,11 +112,11 @@ def summary_of(tried: Replay) -> str:
     )
 
 
-def reason_for(guard: Guard, pattern: str) -> str:
+def reason_for(guard: Guard, pattern: str, prefix: str = "") -> str:
     """For the agent if the call is refused, and for the person if they are asked."""
     advice = "\nDo not work around it. If the call is needed, tell the user why."
     return printable(
-        f'The user guards `{pattern}` with the rule in {guard.path}: "{guard.rule}"'
+        f'The user guards `{pattern}` with the rule in {prefix}{guard.path}: "{guard.rule}"'
         + advice * (guard.mode == "deny")
     )
 

@@ -10,9 +10,9 @@ from memtend.text.patterns import Call, Trigger
 Mode = Literal["ask", "deny"]
 
 # A guard rests while its entry is where the person put it away, so that an undo wakes it. When
-# anyone else removes the entry, or its text goes on elsewhere, the rule still holds.
+# anyone else removes the entry, or its text goes on in another, the rule still holds.
 _IN_FORCE = """SELECT path, mode, triggers, rule FROM guards WHERE NOT coalesce((
-    SELECT actor = 'you' AND action NOT IN ('merge', 'split', 'move', 'sync')
+    SELECT actor = 'you' AND action NOT IN ('merge', 'split', 'sync')
         AND (after IS NULL OR path LIKE ? || '%')
     FROM changes WHERE path = guards.path AND action != 'draft'
         AND (after IS NULL OR before IS NULL OR moved_from != '')

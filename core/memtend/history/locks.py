@@ -11,6 +11,7 @@ class Lock(NamedTuple):
 
     A lock is kept once the person has `pruned` the entry, so that an undo brings it back too.
     `repair` is the last step for undo that found it breached: undoing that is a breach again.
+    `origin` is the step that handed it on from another entry: undoing that lays it aside too.
     """
 
     path: str
@@ -19,6 +20,7 @@ class Lock(NamedTuple):
     line: str = ""
     pruned: bool = False
     repair: int = 0
+    origin: int = 0
 
     @property
     def listing(self) -> tuple[str, str]:
@@ -35,7 +37,7 @@ class Locks:
         return {row[0]: Lock(*row) for row in self._database.rows(sql, pruned)}
 
     def put(self, lock: Lock) -> None:
-        self._database.run("REPLACE INTO locks VALUES (?, ?, ?, ?, ?, ?)", *lock)
+        self._database.run("REPLACE INTO locks VALUES (?, ?, ?, ?, ?, ?, ?)", *lock)
 
     def remove(self, paths: Iterable[str]) -> None:
         self._database.run_many("DELETE FROM locks WHERE path = ?", ((path,) for path in paths))

@@ -241,7 +241,8 @@ CREATE TABLE locks (
     index_path TEXT NOT NULL,
     line TEXT NOT NULL,
     pruned INTEGER NOT NULL,
-    repair INTEGER NOT NULL
+    repair INTEGER NOT NULL,
+    origin INTEGER NOT NULL
 ) WITHOUT ROWID;
 CREATE TABLE guards (
     path TEXT NOT NULL,

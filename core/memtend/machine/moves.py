@@ -12,6 +12,7 @@ from memtend.folder import index_edit
 from memtend.folder.entry import Entry
 from memtend.folder.layout import INDEX, free_path
 from memtend.folder.links import Resolver, rebase, retarget
+from memtend.history.guards import Guard
 from memtend.history.records import Operation
 from memtend.machine.roles import role_subfolders
 from memtend.store import index_lines
@@ -21,12 +22,17 @@ from memtend.store.store import Store
 
 
 class _MovingEntry(NamedTuple):
-    """An entry on its way. `lines` are its index lines and their heading, linked from the root."""
+    """An entry on its way. `lines` are its index lines and their heading, linked from the root.
+
+    Its lock and its guard go with it, unless it is only copied.
+    """
 
     entry: Entry
     text: str
     modified_ns: int | None
     lines: str
+    is_locked: bool = False
+    guard: Guard | None = None
 
 
 def move_entries(
@@ -93,7 +99,11 @@ def _take(draft: Draft, path: str, verb: str) -> _MovingEntry:
     for index in draft.catalog.indexes_naming(path)[:1]:
         own = index_edit.reinstate_all("", draft.text(index), index, resolver, [path])
         lines = rebase(own, index, INDEX, resolver)
-    return _MovingEntry(entry, draft.text(path), draft.modified_ns(path), lines)
+    moving = _MovingEntry(entry, draft.text(path), draft.modified_ns(path), lines)
+    if verb == "copy":
+        return moving
+    history = draft.history
+    return moving._replace(is_locked=path in history.locks.all(), guard=history.guards.get(path))
 
 
 def _put(draft: Draft, entries: Sequence[_MovingEntry], roles: tuple[str, ...]) -> None:
@@ -103,6 +113,16 @@ def _put(draft: Draft, entries: Sequence[_MovingEntry], roles: tuple[str, ...]) 
             draft.write(path, moving.text, modified_ns=moving.modified_ns)
         if not draft.catalog.indexes_naming(path):
             _list(draft, moving, path)
+        if moving.is_locked:
+            draft.lock_heirs.add(path)
+        if moving.guard:
+            draft.when_logged.append(partial(_arm, draft, moving.guard._replace(path=path)))
+
+
+def _arm(draft: Draft, guard: Guard, operation: Operation) -> None:
+    """When the agent moves an entry, its guard stays where the person armed it."""
+    if draft.history.change(operation.id).actor == "you":
+        draft.history.guards.put(guard)
 
 
 def _place_for(draft: Draft, moving: _MovingEntry, roles: tuple[str, ...]) -> str:

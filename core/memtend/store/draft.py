@@ -56,6 +56,8 @@ class Draft:
         self.summary = ""
         # Called in the transaction that logs the operation, so that both last or neither does.
         self.when_logged: list[Callable[[Operation], None]] = []
+        # Files that take over the text of a locked entry, and with it the lock.
+        self.lock_heirs: set[str] = set()
         self.second_store_plans: list[SecondStorePlan] = []
         self._planned: dict[str, Planned] = {}
         self._admitted: set[str] = set()

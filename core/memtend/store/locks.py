@@ -139,7 +139,7 @@ def uphold(store: Storage, action: str, draft: Draft, writes: Sequence[Write]) -
     is_relisted = any(kind_of(path) == "index" for path in by_path)
     locks = store.history.locks.all(pruned=True)
     touched = [held for path, held in locks.items() if is_relisted or path in by_path]
-    if action == "sync" or not touched:
+    if action == "sync" or not (touched or draft.lock_heirs):
         return
     before = _listings_now(store)
     after = _listings_in(draft, by_path) if is_relisted else before
@@ -157,6 +157,19 @@ def uphold(store: Storage, action: str, draft: Draft, writes: Sequence[Write]) -
             or listings[1] not in (listings[0], held.listing)
         ):
             raise MemtendError(refusal(held.path))
+    if store.actor == "you":
+        for path in draft.lock_heirs - store.history.locks.all().keys():
+            _hand_on(draft, path, after.get(path, _UNLISTED))
+
+
+def _hand_on(draft: Draft, path: str, listing: _Listing) -> None:
+    history = draft.history
+
+    def put(operation: Operation) -> None:
+        if blob := history.heads.get(path).blob:
+            history.locks.put(Lock(path, blob, *listing, origin=operation.id))
+
+    draft.when_logged.append(put)
 
 
 def _follow(
@@ -173,13 +186,14 @@ def _follow(
     is_deliberate = action in _DELIBERATE
 
     def move(operation: Operation) -> None:
-        sql = "SELECT operation FROM undo_steps WHERE latest = ?"
-        step = history.database.value(sql, operation.id) or operation.id
+        step = _step_of(history, operation)
         if action == "undo" and step == held.repair and not held.pruned:
             return None
         new, blob = held._replace(path=path), history.heads.get(path).blob
         if blob is None:
             new = new._replace(pruned=held.pruned or bool(write))
+        elif step == held.origin:
+            new = Lock(path, blob, *listings[1], pruned=action == "undo", origin=step)
         elif held.pruned:
             if not (write and write.before is None and action in _BRINGING_BACK):
                 return history.locks.remove([held.path])
@@ -191,12 +205,18 @@ def _follow(
                 new = new._replace(index_path=listings[1][0], line=listings[1][1])
             if not (was_intact and was_listed) and path == held.path:
                 new = new._replace(repair=step)
-            if new.blob == blob and not was_intact:
-                history.mark_seen(each.id for each in history.of_entry(path) if not each.seen)
+            unseen = history.of_entry(path) if new.blob == blob and not was_intact else ()
+            history.mark_seen(each.id for each in unseen if not each.seen)
         history.locks.remove([held.path])
         return history.locks.put(new)
 
     draft.when_logged.append(move)
+
+
+def _step_of(history: History, operation: Operation) -> int:
+    """The step for undo that the operation is, or that it undoes or redoes."""
+    sql = "SELECT operation FROM undo_steps WHERE latest = ?"
+    return int(history.database.value(sql, operation.id) or operation.id)
 
 
 def _done(action: str, paths: list[str]) -> Operation:

@@ -61,7 +61,7 @@ def carry_out(
             if not (steps := draft.plan()):
                 return Operation(0, action, "nothing to change", ()), draft
             writes = [step.write for step in steps]
-            if store.history.locks.all(pruned=True):
+            if draft.lock_heirs or store.history.locks.all(pruned=True):
                 from memtend.store.locks import uphold
 
                 uphold(store, action, draft, writes)

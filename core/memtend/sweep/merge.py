@@ -52,6 +52,8 @@ def merge(draft: Draft, keep: str, drop: str, text: str | None = None) -> None:
     if not text.strip():
         raise MemtendError("The merged text is empty, so nothing was changed.")
     draft.write(kept.path, text)
+    if dropped.path in draft.history.locks.all():
+        draft.lock_heirs.add(kept.path)
     description = read_header(text).get("description")
     if description and description != kept.description:
         index_lines.set_hook(draft, kept.path, description)

@@ -81,6 +81,8 @@ def split(draft: Draft, reference: str, at: Collection[int] = ()) -> list[str]:
     links = ", ".join(f"[{part.name}]({_way(part, entry.path)})" for part in parts)
     draft.amend(entry.path, f"{_complete(first, text)}{newline}See also: {links}{newline}")
     _follow_headings(draft, entry, parts, homes)
+    if entry.path in draft.history.locks.all():
+        draft.lock_heirs.update(part.path for part in parts)
     if entry.indexed:
         index_lines.list_entries(draft, parts)
     draft.describe("split", [entry.path], f"into {len(parts) + 1} entries")

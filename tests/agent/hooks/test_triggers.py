@@ -15,6 +15,7 @@ from memtend.agent.hooks.shortcut import is_idle
 from memtend.base.paths import data_home
 from memtend.folder.discovery import locate
 from memtend.machine.global_store import create_global
+from memtend.machine.moves import move_entries
 from memtend.sessions.archive import Sessions
 from memtend.sweep.runner import run_checks
 from tests.cli.conftest import CommandLine
@@ -298,3 +299,16 @@ def test_a_guard_holds_when_codex_runs_the_command_elsewhere(agent, store, tmp_p
         other_session.chdir(tmp_path)
         assert not agent.run("git stash", **elsewhere).stop
     assert agent.run("git stash", **elsewhere).stop
+
+
+@pytest.mark.parametrize("actor", ["you", "agent"])
+def test_a_guard_goes_with_an_entry_only_when_the_person_moves_it(agent, store, actor):
+    arm(store)
+    with Store.open(store.root, actor=actor) as mover, Store.open(create_global()) as shared:
+        move_entries(mover, "stash", shared)
+        has_gone = actor == "you"
+        assert bool(shared.history.guards.all()) == has_gone != bool(store.history.guards.all())
+        assert ("global:stash.md" in agent.run("git stash").stop.reason) == has_gone
+        mover.undo()
+        assert not shared.history.guards.all()
+    assert "in stash.md" in agent.run("git stash").stop.reason
