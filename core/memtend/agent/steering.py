@@ -1,8 +1,9 @@
 """Telling a running session what the person has decided: what no longer holds, and what does."""
 
 import os
+import posixpath
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -40,6 +41,7 @@ _WORDING: dict[Verb, tuple[str, str]] = {
     "added": ("Added", ""),
     "locked": ("Locked", "You can propose a change to it, but not make one."),
     "archived": ("Archived", "It is no longer current."),
+    "moved": ("Moved", "It is now kept in another store."),
     "renamed": ("Renamed", ""),
     "unlocked": ("Unlocked", ""),
     "trusted": ("No longer doubted:", ""),
@@ -80,6 +82,22 @@ def breach_warnings(store: Store, prefix: str = "") -> list[str]:
         )
         lines += _quoted("Locked", _gist(store.history, breach.lock.blob))
     return lines
+
+
+def breach_remark(store: Store, paths: Collection[str]) -> str:
+    """For the agent that has just written these files, if that has broken a lock."""
+    for breach in breaches(store):
+        if breach.path in paths:
+            is_line = breach.path != breach.lock.path
+            line = one_line(mask(for_agent(breach.lock.line)))
+            how = "Put that back as it was"
+            if is_line and line:
+                how = f'Put the line back as it was: "{shortened(line, 2 * _LONGEST_QUOTE)}"'
+            return (
+                f"memtend: the user locked {_name(breach.lock.path, '')}, and {breach.what}. "
+                f"{how}. {HOW_TO_PROPOSE}"
+            )
+    return ""
 
 
 def _tell(history: History, found: list[Outcome], prefix: str) -> Telling:
@@ -159,11 +177,19 @@ def _lines_of(history: History, outcome: Outcome, prefix: str) -> Iterator[str]:
         blob = outcome.changes[-1].after if outcome.changes else history.heads.get(path).blob
         quotes = _quoted("It says", _gist(history, blob))
     action, advice = _WORDING[verb]
+    if verb == "archived" and (heir := _successor(history, outcome.changes[-1])):
+        advice = f"{_name(heir, prefix)} takes its place."
     subject = _name(_subject(outcome), prefix)
     if verb in ("edited", "renamed") and outcome.origin != path:
         subject += f", which is now {_name(path, prefix)}"
     yield f"- {action} {subject}. {advice}".rstrip()
     yield from quotes
+
+
+def _successor(history: History, archiving: Change) -> str:
+    named = read_header(history.text(archiving.after)).get("superseded_by")
+    folder = posixpath.dirname(archiving.moved_from)
+    return named and posixpath.normpath(posixpath.join(folder, named))
 
 
 def _subject(outcome: Outcome) -> str:
@@ -179,7 +205,9 @@ def _name(path: str, prefix: str) -> str:
 def _difference(history: History, outcome: Outcome) -> list[str]:
     """Only the person's own changes count, and only as far as they still stand."""
     net: Counter[str] = Counter()
-    for before, after in _stretches(outcome.changes):
+    after, new = None, None
+    # What a split takes out of an entry still holds, and is told with the new ones.
+    for before, after in _stretches(each for each in outcome.changes if each.action != "split"):
         old, new = _statements(history, before), _statements(history, after)
         if old is None or new is None:
             return ["  It is too long to quote. Read it again."]
@@ -230,7 +258,9 @@ def _gist(history: History, blob: int | None) -> list[str]:
         return []
     header = _masked(text)
     body = " ".join(each for each in split_sentences(header.body) if not each.startswith("#"))
-    return list(dict.fromkeys(filter(None, (one_line(header.get("description")), body))))
+    description = one_line(header.get("description"))
+    is_repeated = description.rstrip(".") in body[:_LONGEST_QUOTE]
+    return list(filter(None, ("" if is_repeated else description, body)))
 
 
 def _masked(text: str) -> Header:

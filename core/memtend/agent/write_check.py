@@ -15,11 +15,16 @@ _LONGEST = 400
 
 def problem_with(store: Store, paths: Collection[str]) -> str:
     """Empty if the write is fine, or only has what the agent was warned of before."""
-    remarks = (remark(store, paths) for remark in (_written_back, _first_problem, _undated))
+    if store.history.locks.all():
+        from memtend.agent.steering import breach_remark
+
+        if breach := breach_remark(store, paths):
+            return breach
+    remarks = (remark(store, paths) for remark in (write_back_remark, _first_problem, _undated))
     return " ".join(filter(None, remarks))
 
 
-def _written_back(store: Store, paths: Collection[str]) -> str:
+def write_back_remark(store: Store, paths: Collection[str]) -> str:
     for path in paths:
         for change in store.history.of_entry(path, 1):
             if found := written_back(store.history, change):

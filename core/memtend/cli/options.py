@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import wraps
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +13,7 @@ import click
 from memtend.base.characters import printable
 from memtend.base.clock import parse_moment
 from memtend.base.errors import EntryNotFoundError, MemtendError, NoStoreError
+from memtend.cli.output import note
 from memtend.cli.store_choice import Choice, F, choice_in, global_instead, open_store, store_options
 from memtend.folder.entry import STATUSES, TYPES
 from memtend.folder.layout import live_path
@@ -24,6 +27,7 @@ if TYPE_CHECKING:
 
 BADGES = [status.lower().replace(" ", "-") for status in STATUSES]
 _LARGEST_NUMBER = 10**15
+_WRITES_CHECKED = 20
 Callback = Callable[..., None]
 _HANDED_ON = {"as_json": "--json", "yes": "--yes", "remove": "--remove"}
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
@@ -134,7 +138,7 @@ def with_store(command: Callback) -> Callback:
     @wraps(command)
     def run(**arguments: Any) -> None:
         context = click.get_current_context()
-        with open_store(context) as store:
+        with open_store(context) as store, _heeding_verdicts(store):
             try:
                 command(store, **arguments | _entry_arguments(context, store))
             except EntryNotFoundError as error:
@@ -144,6 +148,20 @@ def with_store(command: Callback) -> Callback:
                 raise EntryNotFoundError(explain_miss(store, error.reference, way_out)) from None
 
     return run
+
+
+@contextmanager
+def _heeding_verdicts(store: Store) -> Iterator[None]:
+    """Tell an agent whose command brings back what the person took out. No hook sees that."""
+    began = time.time()
+    yield
+    if store.actor == "agent":
+        changes = store.history.recent(_WRITES_CHECKED)
+        if paths := [it.path for it in changes if it.time >= began and it.actor == "agent"]:
+            from memtend.agent.write_check import write_back_remark
+
+            if remark := write_back_remark(store, paths):
+                note(remark)
 
 
 def with_store_or_global(command: Callback) -> Callback:

@@ -9,8 +9,9 @@ from memtend.history.news import Notice
 from memtend.history.records import Change
 
 Verb = Literal[
-    "pruned", "edited", "doubted", "locked", "added", "archived", "renamed", "unlocked", "trusted"
-]
+    "pruned", "edited", "doubted", "locked", "added", "archived", "renamed", "unlocked", "trusted",
+    "moved",
+]  # fmt: skip
 Status = Literal["waiting", "told"]
 
 _STANDING: dict[str, tuple[str, Verb]] = {
@@ -65,7 +66,7 @@ def _of_changes(history: History, notices: list[Notice]) -> list[Outcome]:
             tuple(changes),
         )
         for changes in files
-        if (verb := _verb(changes[0], changes[-1]))
+        if (verb := _verb(history, changes[0], changes[-1]))
     ]
 
 
@@ -75,16 +76,23 @@ def _meant(history: History, operation: int) -> list[Change]:
     return [change for change in changes if not change.incidental] or changes
 
 
-def _verb(first: Change, last: Change) -> Verb | None:
+def _verb(history: History, first: Change, last: Change) -> Verb | None:
     origin = first.moved_from or first.path
     was_in_sight = first.before is not None and not is_archived(origin)
     if last.after is None or is_archived(last.path):
-        return None if not was_in_sight else "archived" if last.after else "pruned"
+        if not was_in_sight:
+            return None
+        return "archived" if last.after else "moved" if _is_transfer(history, last) else "pruned"
     if not was_in_sight:
         return "added"
     if first.before != last.after:
         return "edited"
     return "renamed" if origin != last.path else None
+
+
+def _is_transfer(history: History, change: Change) -> bool:
+    sql = "SELECT 1 FROM undo_steps WHERE ? IN (operation, latest) AND pair NOT NULL"
+    return bool(history.database.value(sql, change.operation))
 
 
 def _of_standing(history: History, notices: list[Notice]) -> list[Outcome]:

@@ -15,6 +15,7 @@ _VERBS = {"prune": "pruned", "revert": "reverted"}
 # How many of the person's removals from other files are compared, the latest first.
 _REMOVALS = 200
 _LATEST_UNSEEN = 50
+_LATEST_EDITS = 5
 _MOST_SENTENCES = 40
 _LONGEST_TEXT = 50_000
 # Fewer terms than this, as in a label, could stand in any entry.
@@ -67,6 +68,20 @@ def _first_repeated(
         removed = _only_in(history, removal.before, removal.after)
         if sentence := _repeating(added, removed, is_whole=removal.after is None):
             return WriteBack(removal, sentence)
+    return _put_back_verbatim(history, change, removals)
+
+
+def _put_back_verbatim(
+    history: History, change: Change, removals: tuple[Change, ...]
+) -> WriteBack | None:
+    """The person's wording gave way to the very one that they had replaced, however alike."""
+    if not (own := [each for each in removals if each.path == change.path and each.after]):
+        return None
+    had, has = (_sentences(history, blob).keys() for blob in (change.before, change.after))
+    for removal in own[:_LATEST_EDITS]:
+        old, new = (_sentences(history, blob).keys() for blob in (removal.before, removal.after))
+        if (new - old) & (had - has) and (back := (old - new) & (has - had)):
+            return WriteBack(removal, next(each for each in has if each in back))
     return None
 
 

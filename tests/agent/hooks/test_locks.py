@@ -1,16 +1,23 @@
 """A locked entry stays as the person left it."""
 
+from functools import partial
+
 import pytest
 
 from memtend import Store
 from memtend.base.errors import MemtendError
 from memtend.base.settings import config_path
+from memtend.machine.global_store import open_global
+from memtend.machine.moves import move_entries
 from memtend.store.locks import breaches, lock, put_back, unlock
 from memtend.sweep.ledger import act, suggested_fixes
+from memtend.sweep.merge import merge
 from memtend.sweep.runner import run_checks
+from memtend.sweep.split import split
 from tests.support import contents
 
 DB = "feedback_real_db.md"
+PUSH = "feedback_no_force_push.md"
 
 
 @pytest.fixture(autouse=True)
@@ -159,3 +166,45 @@ def test_a_lock_holds_and_news_is_told_while_the_config_has_a_mistake(store, sta
     config_path().write_text(text)
     assert "Removed" in session.call()
     assert session.write(DB, "Mock it.").startswith("deny")
+
+
+def locked(store):
+    assert broken(store) == []
+    return {path for path in store.history.locks.all() if not path.startswith(".")}
+
+
+def test_a_lock_goes_with_the_text_into_a_merge_and_back(store):
+    store.perform("merge", partial(merge, keep=PUSH, drop=DB))
+    assert locked(store) == {PUSH}
+    store.undo()
+    assert locked(store) == {DB}
+    store.redo()
+    assert locked(store) == {PUSH}
+
+
+def test_each_part_of_a_locked_entry_is_locked(store):
+    store.save(DB, store.read(DB) + "\n## Seeding\n\nSeed it with make seed.\n")
+    at = [store.read(DB).splitlines().index("## Seeding")]
+    done = store.perform("split", partial(split, reference=DB, at=at))
+    assert locked(store) == set(done.paths) - {"MEMORY.md"} > {DB}
+    store.undo()
+    assert locked(store) == {DB}
+
+
+def test_a_lock_moves_to_another_store_but_is_not_copied(store):
+    with open_global(create=True) as shared:
+        move_entries(store, DB, shared, copy=True)
+        assert (locked(store), locked(shared)) == ({DB}, set())
+        store.undo()
+        move_entries(store, DB, shared)
+        assert (locked(store), locked(shared)) == (set(), {DB})
+        store.undo()
+        assert (locked(store), locked(shared)) == ({DB}, set())
+
+
+def test_the_agent_that_changes_a_locked_line_is_told_what_to_put_back(store, start):
+    index = store.read("MEMORY.md")
+    line = next(line for line in index.splitlines() if DB in line)
+    remark = start().write("MEMORY.md", index.replace(line, f"- [Mock it]({DB})"))
+    assert f'Put the line back as it was: "{line}"' in remark
+    assert "propose" in remark

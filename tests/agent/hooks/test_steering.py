@@ -1,16 +1,23 @@
 """What the person decides reaches each running session, once."""
 
+import json
 import random
+from functools import partial
 
 import pytest
+from click.testing import CliRunner
 
 from memtend import Store
 from memtend.agent.handoff import leave_handoff
 from memtend.base.bell import may_have_news
+from memtend.cli.root import memtend
 from memtend.history.untold import statuses
 from memtend.machine.global_store import open_global
+from memtend.machine.moves import move_entries
 from memtend.store.locks import lock, unlock
+from memtend.sweep.merge import merge
 from memtend.sweep.runner import run_checks
+from memtend.sweep.split import split
 from tests.support import entry_text, write_files
 
 DB = "feedback_real_db.md"
@@ -191,3 +198,37 @@ def test_a_reverted_line_is_known_again_unless_the_revert_was_undone(store, star
     store.prune(DB)
     store.undo()
     assert "says again" not in session.write("copy.md", store.read(DB))
+
+
+def test_text_that_goes_on_elsewhere_is_not_told_as_withdrawn(store, start):
+    store.save(DB, store.read(DB) + "\n## Seeding\n\nSeed it with make seed.\n")
+    session = start()
+    at = [store.read(DB).splitlines().index("## Seeding")]
+    store.perform("split", partial(split, reference=DB, at=at))
+    told = session.prompt()
+    assert "make seed" in told
+    assert "No longer" not in told
+
+    store.perform("merge", partial(merge, keep=PUSH, drop=DB))
+    assert f"- Archived {DB}. {PUSH} takes its place." in session.prompt()
+
+    with open_global(create=True) as shared:
+        move_entries(store, PUSH, shared)
+        assert f"- Moved {PUSH}. It is now kept in another store." in session.prompt()
+        store.undo()
+        assert "Do not rely" not in session.prompt()
+
+
+def test_the_very_words_that_the_person_replaced_are_a_write_back(store, start):
+    session, text = start(), store.read(DB) + "The user is a senior Go developer.\n"
+    store.save(DB, text)
+    edit(store, DB, "Go", "Rust")
+    assert "says again what the user took out" in session.write(DB, text)
+
+
+def test_an_agent_whose_command_brings_back_what_was_pruned_is_told(store, monkeypatch):
+    store.prune(DB)
+    monkeypatch.setenv("CLAUDECODE", "1")
+    done = CliRunner().invoke(memtend, ["--dir", str(store.root), "restore", DB, "--json"])
+    assert json.loads(done.stdout)["changed"]
+    assert "says again what the user pruned" in done.stderr
