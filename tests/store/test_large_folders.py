@@ -7,15 +7,22 @@ import sys
 import pytest
 
 from memtend import Store
+from memtend.base import cores
 from memtend.store import refresh
 from tests.support import wait_until, write_files
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="takes no fingerprints")
+pytestmark = [
+    pytest.mark.skipif(sys.platform == "win32", reason="takes no fingerprints"),
+    # Other tests may have left threads behind.
+    pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning"),
+]
 
 
 @pytest.fixture
 def settled(folder, monkeypatch):
     monkeypatch.setattr(refresh, "LARGE", 1)
+    monkeypatch.setattr(refresh, "HUGE", 1)
+    monkeypatch.setattr(cores, "cores", lambda: 2)
     write_files(folder, {"a/note.md": "apples", "b/note.md": "plums!", "top.md": "lemon"})
     (folder / "odd.md/empty").mkdir(parents=True)
     with Store.open(folder) as store:
@@ -56,9 +63,40 @@ def swap_folders(root):
         (lambda root: write_files(root, {"odd.md/empty/new.md": "new"}), {"odd.md/empty/new.md"}),
     ],
 )
-def test_every_kind_of_outside_change_is_seen(settled, change, paths):
+@pytest.mark.parametrize("may_fork", [False, True])
+def test_every_kind_of_outside_change_is_seen(settled, change, paths, may_fork):
+    settled.may_fork = may_fork
     change(settled.root)
-    assert {change.path for change in settled.catch_up()} == paths
+    seen = refresh.read_caught_up(settled, settled.catch_up, lambda: settled.history.recent(9))
+    assert {change.path for change in seen} == paths
+
+
+def steps_of_a_read(store):
+    steps = []
+    store.may_fork = True
+    refresh.read_caught_up(store, lambda: steps.append("catch up"), lambda: steps.append("read"))
+    return steps
+
+
+def test_a_huge_folder_is_read_during_the_look_and_again_only_if_it_changed(settled):
+    assert steps_of_a_read(settled) == ["read"]
+    edit_keeping_size_and_time(settled.root)
+    assert steps_of_a_read(settled) == ["read", "catch up", "read"]
+    assert [hit.path for hit in settled.search("melon")] == ["top.md"]
+    assert settled.search("lemon") == []
+
+
+def test_a_look_that_fails_vouches_for_nothing(settled, monkeypatch):
+    monkeypatch.delattr(refresh, "fingerprint")
+    assert steps_of_a_read(settled) == ["read", "catch up", "read"]
+
+
+def test_one_core_or_an_emptied_cache_catches_up_first(settled, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(cores, "cores", lambda: 1)
+        assert steps_of_a_read(settled) == ["catch up", "read"]
+    settled.catalog.reset()
+    assert steps_of_a_read(settled) == ["catch up", "read"]
 
 
 def test_a_new_folder_is_watched_from_then_on(settled):

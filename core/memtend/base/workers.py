@@ -4,13 +4,14 @@ Not with `multiprocessing`: its fork is unsafe beside threads, its spawn runs th
 again, and its workers outlive a killed parent. These are new interpreters that end with their pipe.
 """
 
-import os
 import pickle
 import sys
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack, closing, suppress
 from itertools import chain, cycle, islice
 from typing import Generic, TypeVar
+
+from memtend.base.cores import cores
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -21,12 +22,6 @@ FEWEST_BATCHES = 8
 # One process stores all the results, and cannot keep up with more.
 _MOST_WORKERS = 4
 _START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
-
-
-def cores() -> int:
-    if sys.platform == "linux":
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 def spread(

@@ -75,6 +75,7 @@ def search(
     """
     text, nothing = " ".join(words), "Nothing found."
     if store:
+        store.may_fork = True
         _report(store.search(text, limit=limit, where=where), as_json, nothing)
         return
     from memtend.machine.search import search as search_stores

@@ -23,6 +23,8 @@ from memtend.store.storage import MaybeChanged, Progress, Storage
 
 # With fewer files than this, a fingerprint saves less than it takes to keep.
 LARGE = 500
+# And with fewer than this, taking it is quicker than starting a process to take it.
+HUGE = 2_000
 
 
 S = TypeVar("S", bound=Storage)
@@ -67,6 +69,28 @@ def catch_up_within(store: Storage, most: int) -> bool:
     return True
 
 
+def read_caught_up(store: Storage, catch_up: Callable[[], object], read: Callable[[], T]) -> T:
+    """What `read` gives after `catch_up`. It may be called twice, so it must leave no trace.
+
+    A store that `may_fork` reads at once, while another core takes the fingerprint of a huge
+    folder. That answer stands only if the fingerprint is the same.
+    """
+    last = _read(_note_of(store.history)) if store.may_fork else {}
+    if last.get("is_huge") and last.get("fingerprint") and _awaits_only_a_look(store, last):
+        from memtend.base.cores import fork_check
+
+        folders, expected = last["folders"], last["fingerprint"]
+        if is_unchanged := fork_check(lambda: fingerprint(store.root, folders) == expected):
+            try:
+                answer = read()
+            finally:
+                stands = is_unchanged()
+            if stands:
+                return answer
+    catch_up()
+    return read()
+
+
 def maybe_changed(root: Path, history: History) -> MaybeChanged:
     """The files that may have changed, in the whole folder and among the instruction files."""
     followed = dict.fromkeys(history.instruction_files.maybe_changed(), True)
@@ -74,7 +98,7 @@ def maybe_changed(root: Path, history: History) -> MaybeChanged:
 
 
 def _maybe_changed_inside(root: Path, history: History) -> MaybeChanged:
-    note = history.database.path.with_name("last-look.json")
+    note = _note_of(history)
     mark, last = history.mark, _read(note)
     # Not on the first look after a change, so that a run of writes never pays for one.
     seen = fingerprint(root, last["folders"]) if last.get("mark") == mark else None
@@ -89,9 +113,29 @@ def _maybe_changed_inside(root: Path, history: History) -> MaybeChanged:
         return dict.fromkeys(changed, True) | dict.fromkeys(known.keys() - stamps.keys(), False)
     if len(stamps) >= LARGE:
         proven = seen if folders == last.get("folders") else None
+        look = {"mark": mark, "folders": folders, "fingerprint": proven}
         with suppress(OSError):
-            note.write_text(json.dumps({"mark": mark, "folders": folders, "fingerprint": proven}))
+            note.write_text(json.dumps(look | {"is_huge": len(stamps) >= HUGE}))
     return {}
+
+
+def _awaits_only_a_look(store: Storage, last: dict[str, Any]) -> bool:
+    """Whether catching up would do nothing, if the folder is as it was at the last look."""
+    history = store.history
+    return last.get("mark") == history.mark and not (
+        _has_work(store)
+        or store.has_transfer_to_settle()
+        or history.instruction_files.maybe_changed()
+    )
+
+
+def _has_work(store: Storage) -> bool:
+    history = store.history
+    return bool(store.backlog() or history.spool.names() or history.has_unfinished_work())
+
+
+def _note_of(history: History) -> Path:
+    return history.database.path.with_name("last-look.json")
 
 
 def _read(note: Path) -> dict[str, Any]:
@@ -116,7 +160,7 @@ def _take_in_whole(
 @retried_on_cache_damage
 def _take_in(store: Storage, found: MaybeChanged, progress: Progress | None = None) -> list[Change]:
     history = store.history
-    if not (found or store.backlog() or history.spool.names() or history.has_unfinished_work()):
+    if not (found or _has_work(store)):
         return []
     from memtend.store.outside_changes import record
 

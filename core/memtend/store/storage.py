@@ -28,6 +28,9 @@ MaybeChanged = dict[str, bool]
 
 
 class Storage:
+    # For a process that gives one answer and ends. One with threads at work must not fork.
+    may_fork = False
+
     def __init__(
         self,
         registry: Registry,

@@ -150,15 +150,18 @@ class Store(Storage):
     @retried_on_cache_damage
     def search(self, text: str, limit: int = 10, where: Filter = EVERYTHING) -> list[Hit]:
         """Ranked full-text search, which takes words or a whole sentence."""
-        from memtend.search.fulltext import search
 
-        self._catch_up_for_search()
-        hits = search(self.catalog, text, limit, where, self._meaning(for_prompt=False))
-        if self.actor == "you" and self.catalog.withheld():
+        def read() -> list[Hit]:
+            from memtend.search.fulltext import search
+
+            hits = search(self.catalog, text, limit, where, self._meaning(for_prompt=False))
+            if self.actor != "you" or not self.catalog.withheld():
+                return hits
             with self.withheld_catalog() as withheld:
                 behind = search(withheld, text, limit, where)
-            hits = list({each.path: each for each in (*hits, *behind)}.values())[:limit]
-        return hits
+            return list({each.path: each for each in (*hits, *behind)}.values())[:limit]
+
+        return refresh.read_caught_up(self, self._catch_up_for_search, read)
 
     @retried_on_cache_damage
     def recall(

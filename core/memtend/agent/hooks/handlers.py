@@ -14,11 +14,13 @@ from memtend.history.agent_sessions import AgentSession
 from memtend.machine.clients import Moment
 from memtend.machine.global_store import GLOBAL_PREFIX, global_beside
 from memtend.search.hits import Hit
+from memtend.store.refresh import read_caught_up
 from memtend.store.registry import resolved
 from memtend.store.store import Store
 
 if TYPE_CHECKING:
     from memtend.agent.brief import Brief
+    from memtend.agent.prompt_context import Context
 
 # A first index holds the lock for seconds, so waiting for it would only delay the session.
 _LOCK_TIMEOUT_WHILE_INDEXING = 0.02
@@ -89,14 +91,18 @@ def on_delegate(store: Store, event: Event, project: Store | None = None) -> str
 
 
 def on_prompt(store: Store, event: Event) -> str:
-    from memtend.agent.prompt_context import context_for
     from memtend.text.secrets import mask
 
-    _catch_up(store, event, _PROMPT_BACKLOG)
     prompt = event.text("prompt")
-    session = store.history.agent_sessions.get(event.session)
-    known = store.history.usage.used_in(event.session, session.briefed).union(session.given)
-    context = context_for(store, prompt, cap=event.client.cap, skip=known)
+
+    def read() -> "tuple[AgentSession, Context]":
+        from memtend.agent.prompt_context import context_for
+
+        session = store.history.agent_sessions.get(event.session)
+        known = store.history.usage.used_in(event.session, session.briefed).union(session.given)
+        return session, context_for(store, prompt, cap=event.client.cap, skip=known)
+
+    session, context = read_caught_up(store, lambda: _catch_up(store, event, _PROMPT_BACKLOG), read)
     if borrowed := [hit for hit in context.hits if hit.path.startswith(GLOBAL_PREFIX)]:
         with global_beside(store) as shared:
             if shared:

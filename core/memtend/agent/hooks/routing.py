@@ -43,7 +43,9 @@ class Scope(_Options):
         return Registry(data_home(), LOCK_TIMEOUT)
 
     def open(self, registry: Registry, registration: Registration, event: Event) -> Store:
-        return Store(registry, registration, "agent", event.session, LOCK_TIMEOUT)
+        store = Store(registry, registration, "agent", event.session, LOCK_TIMEOUT)
+        store.may_fork = True
+        return store
 
     def role_of(self, event: Event) -> str:
         """The agent's type if a store has that name, else the session's role. Empty for none."""

@@ -41,19 +41,20 @@ def stop_listening(stores: Sequence[Store], event: Event) -> None:
 def news_for(stores: Sequence[Store], event: Event) -> str:
     if not bell.may_have_news(event.listener):
         return ""
-    from memtend.agent.steering import OPENING, take_news
-
     token, since = bell.last_ring(), bell.last_answered(event.listener)
     told = []
     for store in stores:
         # A store that is busy keeps its news for the next call.
         with logged(event.name), suppress(BusyError):
-            told.append(take_news(store, event.listener, since, _prefix(store)))
+            told.append(_news_in(store, event.listener, since))
     if len(told) == len(stores):
         with logged(event.name):
             bell.answer(event.listener, token)
-    lines = [line for each in told for line in each]
-    return shortened("\n".join([OPENING, *lines]), event.client.cap // 2) if lines else ""
+    if not (lines := [line for each in told for line in each]):
+        return ""
+    from memtend.agent.steering import OPENING
+
+    return shortened("\n".join([OPENING, *lines]), event.client.cap // 2)
 
 
 def warn_of_breaches(stores: Sequence[Store]) -> str:
@@ -78,6 +79,19 @@ def stop_for_lock(store: Store, event: Event) -> Stop | None:
 
                     return Stop("deny", f"memtend: {refusal(path)}")
     return None
+
+
+def _news_in(store: Store, listener: str, since: float) -> list[str]:
+    """The bell rings for all stores. Most have nothing to tell, and telling is slow to load."""
+    history, news = store.history, store.history.news
+    with history.database.transaction():
+        is_quiet = not news.after(news.heard(listener, since))
+        if is_quiet and not history.instruction_files.maybe_changed():
+            news.listen(listener)
+            return []
+    from memtend.agent.steering import take_news
+
+    return take_news(store, listener, since, _prefix(store))
 
 
 def _in_a_hurry(store: Store) -> AbstractContextManager[None]:
