@@ -17,6 +17,8 @@ _SCRIPT = "cd app && FOO=1 git -C . log --oneline -5 | head; uv run pytest -q te
 # Long enough to hold one of the server's full looks at the folder.
 _IDLE_SECONDS = 65
 _TYPING_SECONDS = 5
+# With the first two, each of the workplace's prompts is asked once. A repeat would be quicker.
+_ROUNDS = 19
 
 
 def measure(count=10_000, idle_seconds=_IDLE_SECONDS):
@@ -50,7 +52,7 @@ def measure(count=10_000, idle_seconds=_IDLE_SECONDS):
         time.sleep(_TYPING_SECONDS)
         first = prompt()
         timers = (partial(timed, payload) for payload in calls.values())
-        bare, asked, *called = in_turns(63, bare_seconds, prompt, *timers)
+        bare, asked, *called = in_turns(_ROUNDS, bare_seconds, prompt, *timers)
         against = f"{count:,} entries, against bare Python"
         yield Figure("Bare Python", bare * 1000, "ms")
         yield Figure(f"A prompt answered by the server, {against}", asked / bare, "×", 0.5)

@@ -7,6 +7,7 @@ So a weight reads as a number of telling words, and one bar serves 3 entries or 
 import json
 import math
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from memtend.base.database import Database
@@ -69,7 +70,8 @@ def weigh(database: Database, prompt: Query, fillers: Collection[str] = ()) -> d
     if not asked:
         return {}
     files = database.value("SELECT count(*) FROM files")
-    counted = [_term(database, word, query, files) for word, query in asked.items()]
+    known = _common_words(database.path, files, *database.rows("SELECT mark, updates FROM state"))
+    counted = [_term(database, word, query, files, known) for word, query in asked.items()]
     terms = sorted(term for term in counted if term.holders)[:_USUAL_TERMS]
     shares = _shares(database, terms, files)
     scores = {id: sum(held.values()) for id, held in shares.items()}
@@ -106,8 +108,20 @@ def _is_grammar(word: str) -> bool:
     return word in FOREIGN_STOP_WORDS or all("\u3041" <= letter <= "\u3096" for letter in word)
 
 
-def _term(database: Database, word: str, query: str, files: int) -> _Term:
-    holders = database.value("SELECT count(*) FROM words WHERE words MATCH ?", query)
+@lru_cache(maxsize=8)
+def _common_words(*_state: object) -> dict[str, int]:
+    """How many files match each query, filled in as they are counted, for one state of a cache.
+
+    Common words take longest to count, and a running server is asked about them again and again.
+    """
+    return {}
+
+
+def _term(database: Database, word: str, query: str, files: int, known: dict[str, int]) -> _Term:
+    count = "SELECT count(*) FROM words WHERE words MATCH ?"
+    holders = known.get(query) or database.value(count, query)
+    if holders > _ROWS_TO_SCORE:
+        known[query] = holders
     is_straddling = not holders and is_cjk(word)
     weight = _STRADDLING_WEIGHT if is_straddling else _weight(word, max(holders, 1), files)
     return _Term(holders, weight, word, query)
