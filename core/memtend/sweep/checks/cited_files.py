@@ -215,21 +215,21 @@ def _dead_in(
     return dead
 
 
-def _around(text: str, start: int, end: int) -> tuple[str, str, str]:
+def context_of(text: str, start: int, end: int) -> tuple[str, str, str]:
     """The heading above a span, and its sentence before and after it."""
     before, after = sentence_around(text, start, end)
-    heading = text.rfind("\n#", 0, start)
-    return line_at(text, heading + 1) if heading >= 0 else "", before, after
+    heading = text.rfind("\n#", 0, start) + 1
+    return line_at(text, heading) if text.startswith("#", heading) else "", before, after
 
 
 def _says_gone(text: str, start: int, end: int) -> bool:
-    section, before, after = _around(text, start, end)
+    section, before, after = context_of(text, start, end)
     return bool(_SAYS_GONE.search(f"{section}\n{before} {after}"))
 
 
 def _is_history(text: str, start: int, end: int) -> bool:
     """Whether the sentence tells what once happened, when the file did have that name."""
-    section, before, after = _around(text, start, end)
+    section, before, after = context_of(text, start, end)
     sentence = _CODE.sub(lambda code: "§" * ("§" in code[0]), f"{before}§{after}")
     if _PRESENT.search(sentence):
         return False

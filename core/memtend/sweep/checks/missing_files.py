@@ -11,7 +11,7 @@ from pathlib import Path
 from memtend.folder.layout import is_instruction_file
 from memtend.folder.link_syntax import Link
 from memtend.sweep.checks.broken_links import TYPED_NAME
-from memtend.sweep.checks.cited_files import tells_of_the_past
+from memtend.sweep.checks.cited_files import context_of, tells_of_the_past
 from memtend.sweep.findings import Finding, Rule, line_at, quote, quote_lines
 from memtend.sweep.project import Checkout
 from memtend.sweep.relevance import day_recorded, is_finished
@@ -45,6 +45,14 @@ _NOT_OURS = re.compile(
 _NOT_CLAIMED = re.compile(
     r"(?i)\b(?:creat\w+|add|write|new|generat\w+|produc\w+|outputs?|saves?|will|would|planned|todo"
     r"|e\.g|example|such as|like|named?|no|not|never|\w+n't|if|upstream|(?:other|their) repo\w*)\b"
+)
+# Instructions also say where things are to go, and what each person may have.
+_TO_BE_MADE = re.compile(
+    r"(?i)\b(?:adding|writ(?:es|ten|ing)|emits?|leaves?|puts?|goes|belongs?|cop(?:y|ies)|optional\w*"
+    r"|avoid|\w*ignored|examples)\b"
+)
+_POINTS = re.compile(
+    r"(?i)\b(?:see|read|run|use|follow|edit|start|(?:is|are|lives?|defined) (?:in|at))\b"
 )
 _REFERS = re.compile(r"(?i)\b(?:see|read|details|memory|entry)\b")
 
@@ -87,7 +95,8 @@ def _unknown(survey: Survey, checkout: Checkout | None, path: str) -> Iterator[t
         if not (checkout or is_note) or not _is_file_name(name, found[1] is not None):
             continue
         # A link, or a name that only an entry would have, is a broken link.
-        is_link = text.endswith("](", 0, start) or re.match(r"`?\]", text[end : end + 2])
+        is_target, is_label = text.endswith("](", 0, start), re.match(r"`?\]", text[end : end + 2])
+        is_link = is_label or (is_target and not is_instruction_file(path))
         if is_link or (is_note and re.match(TYPED_NAME, posixpath.basename(name))):
             continue
         if is_note and survey.resolver.resolve(Link("mention", name, 0, 0, 0, 0), path):
@@ -99,6 +108,9 @@ def _unknown(survey: Survey, checkout: Checkout | None, path: str) -> Iterator[t
             continue
         if _NOT_CLAIMED.search(before) or _NOT_CLAIMED.search(after[:30]):
             continue
+        is_instruction = is_instruction_file(path) and not is_target
+        if checkout and is_instruction and not _is_vouched_for(text, start, end, name, checkout):
+            continue
         places = (
             survey.repository or survey.store.project,
             survey.store.root,
@@ -107,6 +119,21 @@ def _unknown(survey: Survey, checkout: Checkout | None, path: str) -> Iterator[t
         is_there = any(os.path.lexists(os.path.join(place, name)) for place in places)
         if not is_there and not tells_of_the_past(text, start, end):
             yield name, line_at(text, start)
+
+
+def _is_vouched_for(text: str, start: int, end: int, name: str, checkout: Checkout) -> bool:
+    """Whether instructions take this path to be there. Most that they name are patterns to follow.
+
+    It needs a folder that the project has, or words that send the reader to it.
+    """
+    section, before, after = context_of(text, start, end)
+    folder = posixpath.dirname(name)
+    # What is in a dot-folder is a tool's settings, which each person may have or not.
+    if not folder or folder.startswith(".") or _NOT_CLAIMED.search(section):
+        return False
+    if _TO_BE_MADE.search(f"{section}\n{before} {after[:30]}"):
+        return False
+    return checkout.knows(f"{folder}/") or bool(_POINTS.search(before))
 
 
 def _is_file_name(name: str, may_stand_alone: bool) -> bool:

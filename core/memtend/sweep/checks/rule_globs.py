@@ -66,7 +66,9 @@ def _is_dead(glob: str, base: Path, checkout: Checkout) -> bool:
     matches = rule_glob(glob.lower()).matches
     if any(matches(it[len(top) :].lower()) for it in checkout.files if it.startswith(top)):
         return False
-    samples = {top + re.sub(r"\*+|\?", "x", each).strip("/") for each in spellings(glob)}
+    # A star may stand for nothing, as in `.env*`.
+    forms = {form for each in spellings(glob) for form in (each, re.sub(r"(?<=\w)\*", "", each))}
+    samples = {top + re.sub(r"\*+|\?", "x", form).strip("/") for form in forms}
     folders = {
         folder for sample in samples for folder in (Path(sample), *Path(sample).parents[:-1])
     }
