@@ -62,6 +62,12 @@ def test_a_project_without_memory_has_a_context_too(cli, shop, monkeypatch):
     assert ("web/CLAUDE.md", "instructions", "always") in rows(cli.json("context"), shop)
 
 
+def test_history_starts_when_the_memory_folder_is_made(cli, shop):
+    cli("init")
+    (shop / "docs/style.md").write_text("Anything goes.\n")
+    assert [it["action"] for it in cli.json("log", "docs/style.md")] == ["edit", "found"]
+
+
 def test_the_text_gives_conditions_problems_and_other_clients_in_use(cli, shop):
     result = cli("context")
     for words in ("an estimated 1.1k tokens", "imported by CLAUDE.md", "for src/api/**", "in web/"):
