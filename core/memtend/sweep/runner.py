@@ -178,7 +178,7 @@ def _remember_conflicts(store: Store, findings: list[Finding], versions: Version
             subject_of(each, versions).mark,
         )
         for each in findings
-        if each.rule == CONFLICT.name and (blob := versions[each.path])
+        if each.rule == CONFLICT.name and each.route != "none" and (blob := versions[each.path])
     ]
     # A check is still worth showing when history cannot be written.
     with suppress(MemtendError):

@@ -4,6 +4,7 @@ import pytest
 
 from memtend import Store
 from memtend.folder.discovery import claude_config_dir, codex_home, locate
+from memtend.machine.clients.gemini import gemini_home
 from memtend.machine.clients.loaders import LARGEST
 from memtend.machine.clients.loaders.claude import managed_folder
 from memtend.machine.global_store import open_global
@@ -20,7 +21,9 @@ KEY = "ghp_" + "aB3dE5gH7jK9mN1pQ3sT5vW7yZ9bC1dF3hJ5"
 @pytest.fixture
 def repo(tmp_path):
     repo = Repository(tmp_path / "shop")
-    repo.commit({"src/app.py": "print('shop')\n", ".gitignore": "dist/\n*.local.md\n"}, age=30)
+    repo.commit(
+        {"src/app.py": "print('shop')\n", ".gitignore": "dist/\n*.local.md\n.env\n"}, age=30
+    )
     return repo
 
 
@@ -116,6 +119,32 @@ def test_a_file_that_never_was_is_a_hint(store):
     assert summary(store, {"CLAUDE.md": text}) == [("missing-file", "hint", "CLAUDE.md")]
 
 
+@pytest.mark.parametrize(
+    ("text", "is_reported"),
+    [
+        ("Settings are in `src/config.py`.", True),
+        ("| `src/db.py` | the database |", True),
+        ("Before a change: [the plan](docs/plan.md).", True),
+        ("Coverage goes to `src/coverage.html`.", False),
+        ("Rich's `rich/console.py` does the drawing.", False),
+        ("## Adding a page\n\n1. `src/about.py` with its class", False),
+        ("Optional overrides: `src/overrides.py`.", False),
+        ("Start it with `python myapp.py`.", False),
+        ("Permissions are in `.claude/settings.local.json`.", False),
+    ],
+)
+def test_only_a_path_that_the_reader_is_sent_to_is_missed(store, text, is_reported):
+    assert (
+        summary(store, {"CLAUDE.md": text}) == [("missing-file", "hint", "CLAUDE.md")] * is_reported
+    )
+
+
+def test_a_file_saved_as_utf_16_is_named(store, shop):
+    (shop / "CLAUDE.md").write_text("Use tabs.\n", encoding="utf-16")
+    [finding] = found(store)
+    assert (finding.rule, "UTF-16" in finding.message) == ("unreadable-instructions", True)
+
+
 def test_without_the_source_tree_paths_and_globs_are_not_judged(store, repo):
     (repo.root / "src/app.py").unlink()
     repo.git("rm", "-q", "--cached", "src/app.py")
@@ -159,6 +188,7 @@ def test_a_rule_gets_the_scope_that_was_meant(store, header, mended):
         ("SRC", []),
         ("dist/**/*.js", []),
         ("vendor/lib/**", []),
+        ("src/.env*", []),
     ],
 )
 def test_a_glob_that_matches_no_file(store, shop, globs, severities):
@@ -242,6 +272,18 @@ def test_a_contradiction_with_any_file_that_loads(store, files, message):
         name: text.format("Never restart the workers by hand.") for name, text in files.items()
     }
     assert compared(store, "Always restart the workers by hand.", files) == [(message, None)]
+
+
+def test_a_contradiction_with_another_clients_file_is_no_card_and_no_dispute(store):
+    def clash():
+        compared(store, "Always restart the workers by hand.", files)
+        [it] = (it for it in run_checks(store).findings if it.rule == "conflict")
+        return it.severity, it.route, len(store.history.decisions.conflicts())
+
+    files = {"GEMINI.md": "Never restart the workers by hand."}
+    assert clash() == ("hint", "none", 0)
+    gemini_home().mkdir()
+    assert clash() == ("warning", "card", 1)
 
 
 def test_a_repeat_may_be_archived_only_if_every_session_gets_the_file(store, shop):

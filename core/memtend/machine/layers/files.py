@@ -47,7 +47,8 @@ class Move(NamedTuple):
     @property
     def remarks(self) -> list[str]:
         """The notes, and what it does to a session's start."""
-        change = f"{rounded(abs(self.saved))} tokens {'less' if self.saved > 0 else 'more'}"
+        tokens = f"{rounded(abs(self.saved))} token{'s' * (abs(self.saved) != 1)}"
+        change = f"{tokens} {'less' if self.saved > 0 else 'more'}"
         return [*self.notes, f"A session starts with an estimated {change}."]
 
     def carry_out(self, store: Store) -> Operation:

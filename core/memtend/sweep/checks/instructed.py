@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -45,6 +46,7 @@ def check(survey: Survey) -> Iterator[Finding]:
     for entry in entries:
         for statement in statements_of(entry.description, survey.store.catalog.body(entry.path)):
             owners[statement].append(entry)
+    in_use = {file.real for client in survey.clients for file in survey.loaded[client].files}
     conflicts: dict[Entry, Finding] = {}
     repeats: dict[Entry, str] = {}
     for relation, ours, theirs in matching_sentences(owners, sources):
@@ -53,16 +55,23 @@ def check(survey: Survey) -> Iterator[Finding]:
             if relation == "same":
                 repeats.setdefault(entry, name)
             # A file that says both has cases that it tells apart.
-            elif ours not in sources and entry not in conflicts:
+            elif ours not in sources and (
+                entry not in conflicts or conflicts[entry].route != "card"
+            ):
                 evidence = (quote(f"{entry.path}: {ours}"), f"{name}: {quote(theirs)}")
                 message = f"{name} gives {CLASHES[relation]}{_scope(files[name])}."
-                conflicts[entry] = CONFLICT.finding(
-                    entry.path, message, evidence, key=evidence[1], weight=0.9
-                )
+                clash = CONFLICT.finding(entry.path, message, evidence, key=evidence[1], weight=0.9)
+                conflicts[entry] = clash if files[name].real in in_use else _for_others(clash)
     yield from conflicts.values()
     for entry, name in repeats.items():
         if entry not in conflicts and (found := _repetition(survey, entry, name, files[name].real)):
             yield found
+
+
+def _for_others(clash: Finding) -> Finding:
+    """The person's agent never gets both sides, so there is nothing for them to settle."""
+    message = f"{clash.message} No client of yours loads that file."
+    return replace(clash, message=message, severity="hint", route="none")
 
 
 def _repetition(survey: Survey, entry: Entry, name: str, real: Path) -> Finding | None:

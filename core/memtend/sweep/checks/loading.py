@@ -31,7 +31,7 @@ UNREADABLE = Rule(
     "unreadable-instructions",
     "error",
     "Instructions cannot be read",
-    "An instruction file or an import is over 4 MiB, is a broken link, or cannot be opened.",
+    "An instruction file or an import is over 4 MiB, UTF-16 or a broken link, or cannot be opened.",
 )
 NOT_LOADED = Rule(
     "not-loaded",

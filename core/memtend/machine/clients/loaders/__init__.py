@@ -122,7 +122,10 @@ class Loader:
             if not stat.S_ISREG(status.st_mode):
                 return None
             if status.st_size <= LARGEST:
-                return decode(path.read_bytes())
+                if b"\0" in (data := path.read_bytes()):
+                    message = "It holds NUL bytes, as UTF-16 does. Save it as UTF-8."
+                    self.report("unreadable", path, message)
+                return decode(data)
             size = f"{status.st_size / 2**20:.1f}"
             self.report("huge", path, f"At {size} MiB it is too large to load.")
         except (FileNotFoundError, NotADirectoryError):
