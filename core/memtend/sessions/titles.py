@@ -30,6 +30,7 @@ _PLAN = re.compile(r"(?i)[^\n]{0,60}\bplan(?: below)?[:.]?\s+#{1,3} +(.+)")
 _SECTION = re.compile(
     r"(?i)(?:implementation )?plan|context|summary|overview|background|goals?|problem|steps"
 )
+_CONTEXT = re.compile(r"<\w{1,30}_(?:context|instructions)>|# AGENTS\.md instructions")
 _CHORE = re.compile(r"(?:\w+ ){1,3}(?:to|from) (?:main|master)\W*$|pull (?:in )?(?:the )?latest")
 _CUES = {
     "debugging": r"bugs?|fix\w*|errors?|fail\w*|broken?|crash\w*|debug\w*|exception|traceback"
@@ -116,7 +117,11 @@ def _requests_and_replies(conversation: Conversation) -> tuple[list[Turn], list[
         turn
         for turn in conversation.turns
         if turn.role == "person"
-        or (turn.role == "machine" and (conversation.agent or turn.text.startswith("Implement")))
+        or (turn.role == "machine" and _is_task(turn.text, bool(conversation.agent)))
     ]
     replies = [turn for turn in conversation.turns if turn.role == "agent"]
     return requests[:5], replies[:1]
+
+
+def _is_task(sent: str, to_subagent: bool) -> bool:
+    return not _CONTEXT.match(sent) if to_subagent else sent.startswith("Implement")

@@ -3,6 +3,7 @@ from hashlib import sha256
 
 import pytest
 
+from memtend.sessions.titles import title_of
 from tests.sessions.transcripts import json_lines, read_conversation
 from tests.support import write_files
 
@@ -52,3 +53,13 @@ def test_later_lines_amend_earlier_ones(tmp_path):
 
     assert [turn.text for turn in conversation.turns] == ["Add a cart", "Working"]
     assert (conversation.title, conversation.cwd) == ("Cart", "/elsewhere")
+
+
+def test_a_subagent_is_named_for_its_task_and_not_for_its_context():
+    sent = "<loaded_context>\nThese are the project's rules.\n</loaded_context>\nFind the cart"
+    records = [HEADER | {"kind": "subagent"}, message("1", "user", sent)]
+
+    conversation = read_conversation(json_lines(records).splitlines(True), "session.jsonl")
+
+    assert {turn.role for turn in conversation.turns} == {"machine"}
+    assert title_of(conversation) == "Find the cart"

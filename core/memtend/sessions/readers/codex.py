@@ -156,7 +156,7 @@ class CodexReader:
 
     def _add_prompt(self, text: str) -> None:
         if self._subagent():
-            self._draft.say("machine", text)
+            self._draft.delegate(text)
         else:
             self._draft.prompt(text)
 

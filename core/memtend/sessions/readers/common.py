@@ -178,6 +178,11 @@ class Draft:
         for role, part in split_by_author(text):
             self.say(role, part)
 
+    def delegate(self, text: str) -> None:
+        """Add what a subagent was sent, with its task apart from the client's context."""
+        for _, part in split_by_author(text):
+            self.say("machine", part)
+
     def call(self, id: str, tool: str, subject: str, files: Iterable[str] = ()) -> None:
         self._calls[id] = len(self.turns)
         text = shortened(subject, _LONGEST_SUBJECT)

@@ -82,7 +82,9 @@ class GeminiReader:
                 self._read_call(call)
         elif type == "user" and not self._in_subagent():
             self._draft.prompt(text)
-        elif type == "user" or type in _NOTICES:
+        elif type == "user":
+            self._draft.delegate(text)
+        elif type in _NOTICES:
             self._draft.say("machine", text)
         else:
             self._draft.skipped[UNKNOWN] += 1
