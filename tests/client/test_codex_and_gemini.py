@@ -22,6 +22,7 @@ memtend = CommandLine()
 
 RULE = "Integration tests use a real Postgres."
 LOCKED = f"The user has locked {DB}"
+SANDBOXED = "its sandbox may be the cause"
 # In place of the person who trusts the hooks in /hooks.
 TRUST_HOOKS = "--dangerously-bypass-hook-trust"
 # Codex must wait for the tools, as the guide says. Its sandbox would leave all of /tmp writable.
@@ -43,6 +44,10 @@ def memory(other, monkeypatch):
     memtend("lock", "real-db")
     yield folder
     assert not recent_failures()
+
+
+def command(*arguments):
+    return in_shell(*arguments)["input"]["command"]
 
 
 def heard_after_each(requests):
@@ -73,7 +78,8 @@ def test_a_session_with_memtends_tools_and_its_resumption(other, memory):
         other.project,
         other.memtend("search", query="dashboard", **in_order),
         other.memtend("remember", **fact),
-        other.shell(in_shell("unlock", "real-db")["input"]["command"]),
+        other.shell(command("unlock", "real-db")),
+        other.shell(command("archive", "checkout-v2")),
         other.memtend("update", **change),
         other.memtend("update", **change, propose="It is quicker."),
         lambda: memtend("prune", "no-force-push"),
@@ -85,9 +91,11 @@ def test_a_session_with_memtends_tools_and_its_resumption(other, memory):
 
     assert IN_THE_BRIEF in requests[0]["text"]
     assert RECALLED in requests[0]["text"]
-    found, _, unlocking, refused, _, told, _ = heard_after_each(requests)
+    found, _, unlocking, archiving, refused, _, told, _ = heard_after_each(requests)
     assert "reference_latency.md" in found
-    assert ("its sandbox" if is_codex else "Only the user can unlock") in unlocking
+    # In the sandbox, whether a database even opens depends on who else has it open.
+    assert "Only the user can unlock" in unlocking or (is_codex and SANDBOXED in unlocking)
+    assert (SANDBOXED if is_codex else "Done: archive") in archiving
     assert LOCKED in refused
     assert RULE in (memory / DB).read_text()
     assert [each["paths"] for each in memtend.json("inbox")] == [[DB]]
