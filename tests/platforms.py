@@ -21,6 +21,10 @@ def apply_time_zone():
         time.tzset()
 
 
+def relative(path, start):
+    return Path(os.path.relpath(path, start)).as_posix()
+
+
 def write_program(path, script):
     """A Python script that is found on the PATH. On Windows it gets a batch file, as from npm."""
     path.write_text(f"#!{sys.executable}\n{script}\n")

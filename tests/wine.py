@@ -1,5 +1,6 @@
 """A plugin for `.ci/wine`. It skips what Windows has and that set-up lacks: git and links."""
 
+import _winapi
 import os
 import sys
 
@@ -9,6 +10,7 @@ _programs = []
 
 
 def pytest_configure():
+    del _winapi.CopyFile2  # Wine 8 crashes in it, and `shutil` does without.
     os.symlink = _no_link
     sys.addaudithook(_note_program)
 

@@ -114,7 +114,7 @@ def test_records_in_the_folder_are_not_memory(store):
 
 def test_the_index_may_link_to_a_record(store):
     write_files(store.root, {f"{DAY}/a-zebra.md": BY_HAND})
-    with (store.root / "MEMORY.md").open("a") as index:
+    with (store.root / "MEMORY.md").open("a", encoding="utf-8", newline="") as index:
         index.write(f"- [Pricing]({DAY}/a-zebra.md) — how it was set\n")
     assert not [each for each in run_checks(store).findings if "zebra" in each.message]
 

@@ -20,7 +20,7 @@ from memtend.machine.following import follow, follow_file, keep_following
 from memtend.machine.global_store import open_global
 from memtend.store.archive import archive
 from tests.cli.conftest import CommandLine
-from tests.platforms import WINDOWS, needs_fork
+from tests.platforms import WINDOWS, needs_fork, relative
 from tests.safety.faults import survives
 from tests.support import contents, save_like_the_agent, unpack, write_files, write_sample
 
@@ -50,7 +50,7 @@ def store(project, folder):
 
 @pytest.fixture
 def main(project):
-    return str(project / "CLAUDE.md")
+    return (project / "CLAUDE.md").as_posix()
 
 
 @pytest.fixture
@@ -66,7 +66,7 @@ def hook(project, folder):
 
 def followed(store, project):
     paths = (each.path for each in store.history.instruction_files.all())
-    return {os.path.relpath(path, project) for path in paths}
+    return {relative(path, project) for path in paths}
 
 
 def story(store, path):
@@ -157,15 +157,16 @@ def test_a_link_put_in_its_place_is_neither_read_nor_written(store, project, mai
 
 
 def test_imports_that_are_not_markdown_or_come_from_memory_are_left_out(store, project):
-    memory = {"MEMORY.md": f"@{project}/README.md\n"}
+    memory = {"MEMORY.md": f"@{relative(project, store.root)}/README.md\n"}
     write_files(store.root, memory)
-    write_files(claude_config_dir(), {"CLAUDE.md": f"@{store.root}/MEMORY.md @~/.ssh/config\n"})
+    index = relative(store.root / "MEMORY.md", claude_config_dir())
+    write_files(claude_config_dir(), {"CLAUDE.md": f"@{index} @~/.ssh/config\n"})
     write_files(Path.home(), {".ssh/config": "Host secret\n"})
     files = {"CLAUDE.md": "@.env @docs/a.md\n", ".env": "KEY=1\n", "docs/a.md": "A.\n"}
     write_files(project, files | {"README.md": "Read me.\n"})
     loaded = {file.path.name for file in follow(store)["claude"].files}
     assert {".env", "config", "README.md"} <= loaded
-    user = os.path.relpath(claude_config_dir() / "CLAUDE.md", project)
+    user = relative(claude_config_dir() / "CLAUDE.md", project)
     assert followed(store, project) == {"CLAUDE.md", "docs/a.md", user}
     for path in (project / ".env", project / "README.md", Path.home() / ".ssh/config"):
         with pytest.raises(MemtendError):
@@ -275,7 +276,7 @@ def test_an_entry_moved_into_a_rule_file_is_not_a_rename(store, project):
 def test_the_commands_take_its_path(project, folder, main):
     memtend("list")
     Path(main).write_text("- A secret.\n")
-    latest, first = memtend.json("log", main)
+    latest, first = memtend.json("log", Path(main))
     assert (latest["path"], first["action"]) == (main, "found")
     assert memtend("show", main, "--version", first["id"]).stdout == RULES
     assert memtend.json("show", "CLAUDE.md")[0]["text"] == "- A secret.\n"

@@ -10,7 +10,7 @@ from memtend.machine import instruction_files as module
 from memtend.machine.clients.loaders import LARGEST
 from memtend.machine.clients.loaders.claude import managed_folder
 from memtend.machine.instruction_files import clients_in_use, instruction_files, load_instructions
-from tests.platforms import needs_fifo
+from tests.platforms import needs_fifo, relative
 from tests.support import write_files
 
 
@@ -23,7 +23,7 @@ def shop(tmp_path):
 
 def names(cwd, client="claude", **options):
     files = load_instructions(cwd, client, **options).files
-    return [os.path.relpath(file.path, cwd) + "?" * (not file.always) for file in files]
+    return [relative(file.path, cwd) + "?" * (not file.always) for file in files]
 
 
 def faults(cwd, client="claude"):

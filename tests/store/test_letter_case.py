@@ -37,7 +37,7 @@ def test_an_outside_rename_by_case_leaves_one_entry(folder, old, new, path, hint
     with Store.open(folder) as store:
         store.catch_up()
         others = paths(store) - {"notes/cat.md"}
-        (folder / old).rename(folder / new)
+        (folder / old).rename(folder / "aside").rename(folder / new)  # Wine ignores the direct way.
         (change,) = store.catch_up(["notes/cat.md", path] if hinted else None)
         assert (change.action, change.moved_from) == ("rename", "notes/cat.md")
         assert paths(store) == {*others, path}

@@ -10,7 +10,7 @@ from tests.support import SAMPLE_INDEX, contents, entry_text, save_like_the_agen
 REAL_DB_LINE = (
     "- [Use a real DB](feedback_real_db.md) — integration tests never mock the database\n"
 )
-LONG_AGO_NS = 1_600_000_000_123_456_789
+LONG_AGO_NS = 1_600_000_000_123_456_700  # Windows counts in steps of 100.
 
 
 def index_of(folder):

@@ -22,7 +22,7 @@ STAMPED = (
 @pytest.fixture
 def store(store):
     (store.root / "ship.md").write_text(PLAIN)
-    with (store.root / "MEMORY.md").open("a") as index:
+    with (store.root / "MEMORY.md").open("a", encoding="utf-8", newline="") as index:
         index.write("- [Ship](ship.md) — on Monday\n")
     store.catch_up()
     store.history.turns.begin("s1", "move the release")

@@ -37,5 +37,5 @@ def install(monkeypatch, *others):
 
 
 def plant(folder, path, words):
-    with (folder / path).open("a", encoding="utf-8") as file:
+    with (folder / path).open("a", encoding="utf-8", newline="") as file:
         file.write(f"{words}\n")

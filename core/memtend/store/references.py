@@ -1,5 +1,6 @@
 """From what a person typed to the file that they mean."""
 
+import os
 from collections.abc import Callable, Iterable
 from functools import cached_property
 
@@ -80,6 +81,7 @@ def find_path(catalog: Catalog, history: History, reference: str) -> str:
 
 def find_instruction_file(history: History, reference: str) -> str | None:
     """The real path of the instruction file that has this absolute name, if history knows it."""
+    reference = reference.replace(os.sep, "/")
     if not is_instruction_file(reference) or name_problem(reference):
         return None
     paths = (resolved(reference).as_posix(), reference)
