@@ -6,7 +6,7 @@ Entries, which the agent may write at the same moment, need the checks of `folde
 import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import BinaryIO
@@ -50,6 +50,17 @@ def new_file(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
         yield file
         file.flush()
         os.fsync(file.fileno())
+
+
+def remove_folder(folder: Path) -> None:
+    """As much of it as can be. Windows deletes no read-only file, and git makes many."""
+    import shutil
+
+    if sys.platform == "win32":
+        for file in folder.rglob("*"):
+            with suppress(OSError):
+                file.chmod(0o700)
+    shutil.rmtree(folder, ignore_errors=True)
 
 
 @cache

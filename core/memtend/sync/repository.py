@@ -8,7 +8,6 @@ signing and identity have no say.
 import json
 import os
 import re
-import shutil
 import time
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
@@ -16,6 +15,7 @@ from typing import Any, NamedTuple
 
 from memtend.base.characters import BOM, decode, encode
 from memtend.base.errors import MemtendError, NewerFormatError
+from memtend.base.files import remove_folder
 from memtend.base.git import REMOTE_TIMEOUT, GitError, git, git_online, without_login
 from memtend.folder.layout import is_memory_file
 from memtend.folder.scan import MAX_FILE_BYTES, MAX_FILES
@@ -128,7 +128,7 @@ class Repository:
 
     def discard(self) -> None:
         """All that it holds is on the remote or in the folder as well."""
-        shutil.rmtree(self._folder, ignore_errors=True)
+        remove_folder(self._folder)
         self._is_rebuilt = True
 
     def switch_hash(self) -> None:

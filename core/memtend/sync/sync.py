@@ -1,7 +1,6 @@
 """One sync: fetch, merge into the folder, push, and again if another machine pushed first."""
 
 import re
-import shutil
 import time
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -10,6 +9,7 @@ from pathlib import Path
 from memtend.base.characters import counted
 from memtend.base.database import Lock
 from memtend.base.errors import MemtendError
+from memtend.base.files import remove_folder
 from memtend.base.git import remote_address, without_login
 from memtend.base.paths import abbreviate
 from memtend.folder.layout import is_memory_folder
@@ -157,7 +157,7 @@ def stop_syncing(store: Store) -> SyncState | None:
     with Lock(store.home / _LOCK) as lock, lock.transaction():
         known = read_state(store.history)
         clear_state(store.history)
-        shutil.rmtree(store.home / SYNC_REPOSITORY, ignore_errors=True)
+        remove_folder(store.home / SYNC_REPOSITORY)
         return known
 
 
