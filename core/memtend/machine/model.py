@@ -243,8 +243,12 @@ def _wait(process: "subprocess.Popen[bytes]", timeout: float, cancel: Event) -> 
         return None
     finally:
         if process.poll() is None:
-            if sys.platform != "win32":
-                with suppress(OSError):
+            with suppress(OSError):
+                if sys.platform == "win32":
+                    # A client from npm is a batch file, whose child would go on spending.
+                    tree = ["taskkill", "/F", "/T", "/PID", str(process.pid)]
+                    subprocess.run(tree, capture_output=True)
+                else:
                     os.killpg(process.pid, signal.SIGKILL)
             process.kill()
             process.wait()
