@@ -86,6 +86,7 @@ def test_a_deletion_that_check_is_not_to_report_is_not_told(tmp_path, monkeypatc
 @pytest.mark.parametrize("has_folder", [True, False])
 def test_a_moved_project_is_told_where_its_memory_is(tmp_path, monkeypatch, has_folder):
     project, folder = make_project(tmp_path, monkeypatch, 3)
+    monkeypatch.chdir(tmp_path)  # Windows cannot rename the working folder.
     moved = project.rename(tmp_path / "patisserie")
     if has_folder:
         locate(moved).default.mkdir(parents=True)

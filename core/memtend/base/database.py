@@ -30,6 +30,7 @@ _UNWRITABLE = (
 )
 _PRIMARY_CODE = 0xFF
 _SECONDS_PER_TRY = 0.2
+_SHARING_VIOLATION = 32
 
 # Called again and again with True while a transaction waits for its lock, then once with False.
 # It ends the wait by raising.
@@ -244,6 +245,20 @@ def database_files(path: Path) -> list[Path]:
     return [file for file in candidates if file.exists()]
 
 
+@contextmanager
+def replacing(path: Path) -> Iterator[None]:
+    """Windows neither moves nor deletes a database that another process has open."""
+    try:
+        yield
+    except OSError as error:
+        if getattr(error, "winerror", 0) != _SHARING_VIOLATION:
+            raise
+        raise MemtendError(
+            f"{path} must be made anew, but another program has it open. "
+            "Close memtend's panes and the agent's sessions, and try again."
+        ) from error
+
+
 def open_disposable(path: Path, tables: str, format: int) -> Database:
     """A cache, emptied first if it is damaged or its `state` table gives another `format`."""
     with suppress(DamagedDatabaseError, NewerFormatError), ExitStack() as unless_usable:
@@ -256,6 +271,7 @@ def open_disposable(path: Path, tables: str, format: int) -> Database:
 
 def recreate(path: Path, tables: str) -> Database:
     """An empty database in place of whatever is at `path`."""
-    for file in database_files(path):
-        file.unlink(missing_ok=True)
+    with replacing(path):
+        for file in database_files(path):
+            file.unlink(missing_ok=True)
     return Database(path, [tables])

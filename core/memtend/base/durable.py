@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from memtend.base.database import LOCK_TIMEOUT, Database, database_files, setup_lock
+from memtend.base.database import LOCK_TIMEOUT, Database, database_files, replacing, setup_lock
 from memtend.base.errors import DamagedDatabaseError, MemtendError
 
 if TYPE_CHECKING:
@@ -146,8 +146,9 @@ def _set_aside(path: Path, report: str) -> None:
     aside.mkdir()
     (aside / _REPORT).write_text(report + "\n", encoding="utf-8")
     # The log first: SQLite would delete one that it found beside a new file.
-    for file in reversed(database_files(path)):
-        file.rename(aside / file.name)
+    with replacing(path):
+        for file in reversed(database_files(path)):
+            file.rename(aside / file.name)
     message = "%s was damaged, and was made anew from what could be read. %s The old file is in %s."
     logging.getLogger("memtend").warning(message, path.name, report, aside)
 

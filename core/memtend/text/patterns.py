@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
+from os.path import normcase, splitdrive
 
 from memtend.text.globs import Glob
 from memtend.text.globs import spellings as choices_in
@@ -45,12 +46,12 @@ class Call:
     ) -> None:
         self.only_reads = only_reads
         self.spellings: list[list[str]] = []
-        named = [os.path.join(cwd, os.path.expanduser(file)) for file in files]
+        named = [_from(cwd, file) for file in files]
         for command in commands_in(script, powershell=powershell) if script else ():
             self.spellings += spellings_of(command.words)
-            named += (os.path.join(cwd, os.path.expanduser(it)) for it in files_changed(command))
+            named += (_from(cwd, it) for it in files_changed(command))
             if command.words[:1] == ["cd"] and command.words[1:]:
-                cwd = os.path.join(cwd, os.path.expanduser(command.words[-1]))
+                cwd = _from(cwd, command.words[-1])
         self.paths = [path for file in dict.fromkeys(named) for path in _paths(file, bases)]
 
     def keys(self) -> list[str]:
@@ -169,11 +170,18 @@ def _orders(pattern: list[str], words: list[str]) -> Iterator[list[str]]:
             yield [*words[:place], words[n], *words[place:n], *words[n + 1 :]]
 
 
+def _from(cwd: str, name: str) -> str:
+    if os.name == "nt" and name[:1] == "/" and name[2:3] == "/":
+        name = f"{name[1].upper()}:{name[2:]}"  # Git Bash writes C:/ as /c/.
+    return os.path.join(cwd, os.path.expanduser(name))
+
+
 def _paths(file: str, bases: Sequence[str]) -> list[str]:
     """The absolute path, and the path from each base that holds it, or else from the first."""
     file = os.path.normpath(file)
-    inside = [base for base in bases if file.startswith(os.path.join(base, ""))]
-    on_this_drive = [base for base in bases[:1] if base[:1] == file[:1]]
+    inside = [base for base in bases if normcase(file).startswith(normcase(os.path.join(base, "")))]
+    drive = splitdrive(normcase(file))[0]
+    on_this_drive = [base for base in bases[:1] if splitdrive(normcase(base))[0] == drive]
     paths = [os.path.relpath(file, base).replace(os.sep, "/") for base in inside or on_this_drive]
     # The client keeps its worktrees inside the project.
     copies = [path.split("/", 3)[-1] for path in paths if path.startswith(".claude/worktrees/")]

@@ -132,8 +132,8 @@ def test_an_instruction_file_goes_by_its_whole_path(store, start, tmp_path):
     file = write_files(tmp_path / "shop", {"CLAUDE.md": "Use pip.\n"}) / "CLAUDE.md"
     follow(store, file.parent)
     session = start()
-    edit(store, str(file), "pip", "uv")
-    assert f'Edited {file}.\n  No longer: "Use pip."\n  Now: "Use uv."' in session.call()
+    edit(store, file.as_posix(), "pip", "uv")
+    assert f'Edited {file.as_posix()}.\n  No longer: "Use pip."\n  Now: "Use uv."' in session.call()
 
 
 def test_quotes_are_masked_and_show_where_long_sentences_part(store, start):
