@@ -1,5 +1,8 @@
 """The `memtend` command."""
 
+# `statusline` gets by without click when it is alone, or has only `--dir DIR`.
+_QUICK_FORMS: tuple[tuple[int, list[str]], ...] = ((2, []), (4, ["--dir"]))
+
 
 def main() -> None:
     """The entry point. It loads click only when called, so importing it costs nothing."""
@@ -12,6 +15,10 @@ def main() -> None:
         from memtend.agent.hooks.main import run
 
         run(sys.argv[1:])
+    if sys.argv[1:2] == ["statusline"] and (len(sys.argv), sys.argv[2:3]) in _QUICK_FORMS:
+        from memtend.agent.status_line import segment
+
+        segment.run(*sys.argv[3:])
     from memtend.cli.root import memtend
 
     gc.freeze()

@@ -1,7 +1,9 @@
-"""Opening the four panes, on the user's memory or on the demo."""
+"""Opening the four panes, here or beside the agent, and the status line that stands in for them."""
 
 import gc
+import os
 import sys
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -10,7 +12,13 @@ from memtend.base.errors import MemtendError, NoStoreError
 from memtend.base.paths import abbreviate
 from memtend.base.person import require_person
 from memtend.cli.output import note, someone_is_there
-from memtend.cli.store_choice import open_store, stranded_hints
+from memtend.cli.store_choice import (
+    choice_in,
+    chosen_folder,
+    open_store,
+    store_options,
+    stranded_hints,
+)
 from memtend.store.store import Store
 
 if TYPE_CHECKING:
@@ -32,6 +40,47 @@ def demo() -> None:
     with demo_store() as store:
         sample = Place(store.root, store.project.name, "project", store.project)
         run_panes(store, places=[sample], tip=read_tip())
+
+
+@commands.command("open")
+@store_options
+@click.pass_context
+def open_beside(context: click.Context) -> None:
+    """Open the panes beside this terminal, in tmux, zellij or WezTerm.
+
+    The focus stays here, and nothing opens twice. Elsewhere, it says what to run.
+    """
+    import shlex
+
+    from memtend.machine import multiplexers
+
+    options = choice_in(context).arguments
+    try:
+        with open_store(context) as store:
+            root = store.root
+    except NoStoreError as error:
+        if options:
+            raise
+        root = error.default  # The panes offer to create it.
+    way_out = f"cd {shlex.quote(os.getcwd())} && {shlex.join(['memtend', *options])}"
+    command = [sys.executable, "-P", "-m", "memtend", *options]
+    if not multiplexers.open_beside(command, f"memtend {abbreviate(root)}", way_out):
+        note("The panes are open already.")
+
+
+@commands.command()
+@store_options
+@click.pass_context
+def statusline(context: click.Context) -> None:
+    """Print a segment for the client's status line, given its payload on stdin.
+
+    It has the unseen changes, how full the index is, and whether a sweep is due. It prints
+    nothing where there is no memory, and always exits 0.
+    """
+    from memtend.agent.status_line.segment import run
+
+    with suppress(MemtendError):
+        run(str(chosen_folder(context) or ""), str(choice_in(context).project or ""))
 
 
 def open_panes(context: click.Context, first_action: str = "") -> None:

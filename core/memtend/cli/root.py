@@ -20,7 +20,7 @@ from memtend.cli.store_choice import choice_in, store_options, stranded_hints
 
 # The headings of the help, and the commands under each.
 SECTIONS = {
-    "Start": "demo setup doctor completion",
+    "Start": "open demo setup doctor completion",
     "Read": "list show find search recall status log",
     "Change": "add edit rename retype index archive prune forget",
     "Take back": "undo redo revert restore",
@@ -28,7 +28,7 @@ SECTIONS = {
     "Brief the agent": "context promote demote brief handoff journal tier guard prompt init",
     "Learn from sessions": "sessions catch inbox entities audit synthesize recommendations",
     "Other stores and machines": "stores move copy sync adopt export import",
-    "Called by the agent's client": "hook mcp",
+    "Called by the agent's client": "hook mcp statusline",
 }
 # The modules of this package, and the commands in the `commands` group of each.
 MODULES = {
@@ -40,7 +40,7 @@ MODULES = {
     "guard": "guard",
     "history": "status log undo redo revert restore",
     "inbox": "catch inbox",
-    "launch": "demo",
+    "launch": "demo open statusline",
     "layers": "promote demote",
     "locks": "lock unlock",
     "read": "list show",

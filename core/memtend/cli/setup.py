@@ -207,6 +207,7 @@ def _add_client(client: Client) -> None:
         keep: bool | None,
         yes: bool,
         no_mcp: bool = False,
+        no_statusline: bool = False,
     ) -> None:
         checkout = _checkout(choice_in(context).project, local)
         if remove and keep is not None:
@@ -214,11 +215,14 @@ def _add_client(client: Client) -> None:
         if remove:
             _remove(client, checkout, diff, yes)
         else:
-            _install(client, checkout, chosen_folder(context), keep, diff, yes, mcp=not no_mcp)
+            parts = {"mcp": not no_mcp, "status_line": not no_statusline}
+            _install(client, checkout, chosen_folder(context), keep, diff, yes, **parts)
 
     if client.served:
         about = "Do without the MCP server and its tools: each hook starts a process."
         click.option("--no-mcp", is_flag=True, help=about)(command)
+    if client.name == "claude":
+        click.option("--no-statusline", is_flag=True, help="Do without the status line.")(command)
 
 
 for _client in CLIENTS.values():
@@ -244,14 +248,17 @@ def _install(
     diff: bool,
     yes: bool,
     mcp: bool,
+    status_line: bool,
 ) -> None:
     from memtend.agent.setup.items import items_to_install
     from memtend.agent.setup.launcher import INSTALL_ADVICE, check_starts, this_install
     from memtend.agent.setup.plan import plan_install
+    from memtend.agent.setup.status_line import advice
 
     launcher = this_install(client.name, folder)
     check_starts(launcher)
-    edits = plan_install(items := items_to_install(client.name, launcher, checkout, mcp=mcp))
+    items = items_to_install(client.name, launcher, checkout, mcp=mcp, status_line=status_line)
+    edits = plan_install(items)
     _show(edits, items, diff)
     if launcher.is_temporary:
         note(f"Warning: this memtend is in a throwaway cache. {INSTALL_ADVICE}")
@@ -262,6 +269,8 @@ def _install(
         say(f"{client.title} is set up. {client.next_step}", "green")
     else:
         say(f"{client.title} is already set up.{' Nothing changed.' * (keep is None)}")
+    if client.name == "claude" and status_line and (how := advice(launcher, checkout)):
+        say(how)
     _settle_keeping(keep, yes)
     if edits and not has_table():
         say("To recall by meaning too, run `memtend setup semantic`. It downloads 24 MB.")
@@ -285,11 +294,12 @@ def _settle_keeping(keep: bool | None, yes: bool) -> None:
 
 
 def _remove(client: Client, checkout: Path | None, diff: bool, yes: bool) -> None:
-    from memtend.agent.setup.items import items_for
+    from memtend.agent.setup.items import items_to_remove
     from memtend.agent.setup.launcher import this_install
     from memtend.agent.setup.plan import plan_removal
 
-    edits = plan_removal(items := items_for(client.name, this_install(client.name), checkout))
+    items = items_to_remove(client.name, this_install(client.name), checkout)
+    edits = plan_removal(items)
     if not edits:
         scope = "this project" if checkout else "your user; a project's set-up needs --local"
         say(f"Nothing changed: {client.title} is not set up for {scope}.")

@@ -40,6 +40,13 @@ class Choice(NamedTuple):
         """Where to look for the project from."""
         return (self.project or Path.cwd()).absolute()
 
+    @property
+    def arguments(self) -> list[str]:
+        """The options that make the same choice again."""
+        given = {"--dir": self.folder, "--project": self.project, "--role": self.role}
+        words = [word for flag, value in given.items() if value for word in (flag, str(value))]
+        return words + ["--global"] * self.is_global
+
 
 def choice_in(context: click.Context) -> Choice:
     choice: Choice = context.meta.get(_KEY, Choice())

@@ -21,7 +21,9 @@ class Blobs:
         self._recent: dict[bytes, bytes] = {}
 
     def find(self, data: bytes) -> int | None:
-        blob: int | None = self._database.value("SELECT id FROM blobs WHERE hash = ?", _hash(data))
+        blob: int | None = self._database.value(
+            "SELECT id FROM blobs WHERE hash = ?", hash_of(data)
+        )
         return blob
 
     def put(self, data: bytes, base: int | None = None) -> int:
@@ -33,7 +35,7 @@ class Blobs:
             base, depth = None, 0
         return self._database.run(
             "INSERT INTO blobs (hash, base, depth, data) VALUES (?, ?, ?, ?)",
-            _hash(data),
+            hash_of(data),
             base,
             depth,
             _pack(data, self.get(base) if base else b""),
@@ -67,7 +69,7 @@ class Blobs:
         """Delete the texts that damage has spoiled, and those that lean on one."""
         for (blob,) in self._database.rows("SELECT id FROM blobs ORDER BY id"):
             try:
-                digest = _hash(self.get(blob))
+                digest = hash_of(self.get(blob))
             except DamagedDatabaseError:
                 self._database.run("DELETE FROM blobs WHERE id = ?", blob)
             else:
@@ -86,7 +88,7 @@ class Blobs:
         self._recent = {}
 
 
-def _hash(data: bytes) -> bytes:
+def hash_of(data: bytes) -> bytes:
     return blake2b(data, digest_size=16).digest()
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from memtend.agent.setup.launcher import CARRIED, Launcher, read_hook
+from memtend.agent.setup.status_line import StatusLine, status_lines
 from memtend.agent.wiring import CHECK_SERVER, FIELDS, HOOK_TOOL, ONLY_STOP
 from memtend.base.errors import MemtendError
 from memtend.folder.discovery import locate, project_root
@@ -178,7 +179,7 @@ class Unwanted(NamedTuple):
         return bool(self.item.installed(values))
 
 
-Item = Hooks | Backstop | Server | Permission | Access | Unwanted
+Item = Hooks | Backstop | Server | Permission | Access | Unwanted | StatusLine
 
 
 def items_for(
@@ -202,9 +203,32 @@ def items_for(
 
 
 def items_to_install(
-    name: str, launcher: Launcher, checkout: Path | None = None, *, mcp: bool = True
+    name: str,
+    launcher: Launcher,
+    checkout: Path | None = None,
+    *,
+    mcp: bool = True,
+    status_line: bool = True,
 ) -> list[Item]:
     """Without `mcp`, there is no server, and every hook is a command."""
+    items = _connection(name, launcher, checkout, mcp)
+    return items + _status_line(name, launcher, checkout, wanted=status_line)
+
+
+def items_to_remove(name: str, launcher: Launcher, checkout: Path | None = None) -> list[Item]:
+    items = items_for(name, launcher, checkout)
+    return items + _status_line(name, launcher, checkout, wanted=False)
+
+
+def _status_line(name: str, launcher: Launcher, checkout: Path | None, wanted: bool) -> list[Item]:
+    if name != "claude":
+        return []
+    items = items_for(name, launcher, checkout)
+    settings = next(item.path for item in items if isinstance(item, Hooks))
+    return [*status_lines(launcher, settings, checkout, wanted=wanted)]
+
+
+def _connection(name: str, launcher: Launcher, checkout: Path | None, mcp: bool) -> list[Item]:
     client = CLIENTS[name]
     if mcp:
         return items_for(name, launcher, checkout, enforced_anywhere() if client.served else "")

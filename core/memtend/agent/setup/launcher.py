@@ -49,8 +49,15 @@ class Launcher(NamedTuple):
         if windows:
             setting = [f"$env:{name}={_literal(text)};" for name, text in variables]
             return {"command": " ".join([*setting, "&", _literal(self.program), *arguments])}
-        setting = [f"{name}={shlex.quote(text)}" for name, text in variables]
-        return {"command": " ".join([*setting, shlex.quote(self.program), *arguments])}
+        return {"command": self._for_sh(arguments)}
+
+    def status_line(self) -> str:
+        """It has no form without a shell. On Windows, that has to be Git Bash."""
+        return self._for_sh(_arguments("statusline"))
+
+    def _for_sh(self, arguments: list[str]) -> str:
+        setting = [f"{name}={shlex.quote(text)}" for name, text in self.variables.items()]
+        return " ".join([*setting, shlex.quote(self.program), *arguments])
 
     @property
     def is_temporary(self) -> bool:
@@ -104,6 +111,17 @@ def read_hook(handler: object) -> Launcher | None:
         return None
     name = PureWindowsPath(words[words.index("hook", 1) - 1]).name
     return Launcher(words[0], variables) if name in ("memtend", "memtend.exe") else None
+
+
+def is_status_line(command: object) -> bool:
+    """Whether a set-up wrote it. Any other spelling, or one that runs more, is the user's."""
+    try:
+        *setting, program = shlex.split(str(command))[: -len(_arguments("statusline"))]
+    except ValueError:
+        return False
+    variables = {name: text for name, _, text in (word.partition("=") for word in setting)}
+    is_carried = variables.keys() <= set(CARRIED)
+    return is_carried and command == Launcher(program, variables).status_line()
 
 
 def _arguments(*command: str) -> list[str]:

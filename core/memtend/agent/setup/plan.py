@@ -13,6 +13,7 @@ import tomlkit
 
 from memtend.agent.setup.items import Access, Backstop, Hooks, Item, Server, Unwanted
 from memtend.agent.setup.settings_file import Settings, read_settings
+from memtend.agent.setup.status_line import StatusLine
 from memtend.base.characters import BOM, counted, decode, encode
 from memtend.base.errors import ConflictError, MemtendError
 from memtend.base.files import replace_file, staged_file
@@ -122,6 +123,8 @@ def _name_of(item: Item) -> str:
         return "one more for locks and guards" if item.group else ""
     if isinstance(item, Unwanted):
         return "no MCP server" if isinstance(item.item, Server) else ""
+    if isinstance(item, StatusLine):
+        return "the status line" if item.command else "no status line"
     if isinstance(item, Access):
         return "access to the memory folder" if item.folder and item.folder.is_dir() else ""
     return "the MCP server" if isinstance(item, Server) else "permission for memtend's tools"
