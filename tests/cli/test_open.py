@@ -67,7 +67,8 @@ def test_zellij_is_asked_for_a_pane_unless_this_tab_has_one(cli, stub, monkeypat
     cli("open")
     _, new, back = calls()
     assert (new[1], back) == ("new-pane", ["action", "move-focus", "left"])
-    pane = f'        pane name="{new[new.index("--name") + 1]}"\n'
+    mark = new[-1].partition(" -X ")[2].split()[0]
+    pane = f'        pane command="python" {{\n            args "-X" "{mark}"\n        }}\n'
     for focus, count in ((" focus=true", 1), ("", 3)):
         calls = stub("zellij", f'layout {{\n    tab name="a"{focus} {{\n{pane}    }}\n}}')
         cli("open")

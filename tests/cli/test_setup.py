@@ -85,7 +85,7 @@ def test_claude_gets_hooks_and_allowed_tools_beside_what_was_there(setup, home):
     write_files(home, LIVED_IN)
     output = setup("claude").output
     settings = read(home / SETTINGS)
-    assert list(settings) == ["model", "permissions", "hooks"]
+    assert list(settings) == ["model", "permissions", "hooks", "statusLine"]
     assert settings["permissions"] == {"allow": ["mcp__memtend"], "deny": ["Bash(rm *)"]}
     assert settings["hooks"].keys() == CLIENTS["claude"].events.keys()
     assert settings["hooks"]["Stop"][0] == THEIR_HOOK

@@ -1,7 +1,6 @@
 """Opening the four panes, here or beside the agent, and the status line that stands in for them."""
 
 import gc
-import os
 import sys
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
@@ -50,8 +49,6 @@ def open_beside(context: click.Context) -> None:
 
     The focus stays here, and nothing opens twice. Elsewhere, it says what to run.
     """
-    import shlex
-
     from memtend.machine import multiplexers
 
     options = choice_in(context).arguments
@@ -62,9 +59,7 @@ def open_beside(context: click.Context) -> None:
         if options:
             raise
         root = error.default  # The panes offer to create it.
-    way_out = f"cd {shlex.quote(os.getcwd())} && {shlex.join(['memtend', *options])}"
-    command = [sys.executable, "-P", "-m", "memtend", *options]
-    if not multiplexers.open_beside(command, f"memtend {abbreviate(root)}", way_out):
+    if not multiplexers.open_beside(options, f"memtend {abbreviate(root)}"):
         note("The panes are open already.")
 
 

@@ -1,10 +1,12 @@
-"""Running a command in a new pane beside this one, in tmux, zellij or WezTerm."""
+"""Running memtend in a new pane beside this one, in tmux, zellij or WezTerm."""
 
 import json
 import os
 import re
 import shlex
 import subprocess
+import sys
+import zlib
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -15,25 +17,28 @@ _SECONDS = 10
 # is among them, since other users can read a command line.
 _CARRIED = (
     *("HOME", "PATH", "EDITOR", "VISUAL", "LANG", "LC_ALL", "TZ", "WATCHFILES_FORCE_POLLING"),
-    *("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME", "PYTHONPATH", "NO_COLOR"),
+    *("XDG_CONFIG_HOME", "XDG_DATA_HOME", "PYTHONPATH", "NO_COLOR"),
     *("MEMTEND_HOME", "MEMTEND_DIR", "MEMTEND_ROLE", "MEMTEND_MANAGED_DIR", "MEMTEND_CEILING"),
     *("CLAUDE_CONFIG_DIR", "CLAUDE_CODE_PROJECT_DIR_NAME", "CODEX_HOME", "GEMINI_CLI_HOME"),
 )
 
 
-def open_beside(command: Sequence[str], title: str, way_out: str) -> bool:
-    """Run it in this folder, leaving the focus here. False if this tab has a pane of that title.
-
-    `way_out` is what to type where that cannot be done.
-    """
+def open_beside(options: Sequence[str], title: str) -> bool:
+    """Run it in this folder, leaving the focus here. False if this tab has a pane of that title."""
     if not (split := _splitter()):
         raise MemtendError(
             "Only tmux, zellij and WezTerm can be asked for a pane. Split this terminal or open "
-            f"another, and run:\n{way_out}"
+            f"another, and run:\ncd {shlex.quote(os.getcwd())} && {shlex.join(['memtend', *options])}"
         )
     # So that it is no escape code, and needs no quoting in a multiplexer's formats.
     title = re.sub(r"[^\w /~.-]", "_", title)
+    command = [sys.executable, "-P", "-X", _mark(title), "-m", "memtend", *options]
     return split(["/bin/sh", "-c", _script(command, title)], title)
+
+
+def _mark(title: str) -> str:
+    """An option that Python ignores. Zellij tells what each pane runs, but not its title."""
+    return f"pane-{zlib.crc32(title.encode()):08x}"
 
 
 def _splitter() -> Callable[[list[str], str], bool] | None:
@@ -69,7 +74,7 @@ def _tmux(command: list[str], title: str) -> bool:
 def _zellij(command: list[str], title: str) -> bool:
     tabs = re.split(r"(?m)^    (?=\w)", _run("zellij", "action", "dump-layout"))
     in_front = (tab for tab in tabs if re.match(r"tab .*\bfocus=true", tab))
-    if any(f'name="{title}"' in tab for tab in in_front):
+    if any(_mark(title) in tab for tab in in_front):
         return False
     options = ("--direction", "right", "--close-on-exit", "--name", title)
     _run("zellij", "action", "new-pane", *options, "--", *command)

@@ -16,18 +16,18 @@ from collections.abc import Iterable, Sequence
 from memtend.agent.hooks.payload import Payload
 from memtend.base.bell import may_have_news
 from memtend.base.environment import config_folder, data_folder
+from memtend.base.glance import keep_note, notes_in, reader, stamp
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
     from memtend.machine.clients import Client
-    from memtend.search.triggers import Rows
 
 _FORMAT = 1
 # A client's settings can lead to other stores, and nothing here sees that.
 _TRUSTED_SECONDS = 600
-_MOST_NOTES = 40
+_NOTES = "hook-shortcuts.json"
 _VARIABLES = ("MEMTEND_DIR", "MEMTEND_ROLE", "CLAUDE_PROJECT_DIR", "CLAUDE_CONFIG_DIR", "HOME")
 _MARK = """SELECT value || ':' || (SELECT coalesce(max(revision), 0) FROM heads)
     FROM facts WHERE name = 'epoch'"""
@@ -36,7 +36,7 @@ _MARK = """SELECT value || ':' || (SELECT coalesce(max(revision), 0) FROM heads)
 def is_idle(payload: Payload, client: str, options: Sequence[str | None]) -> bool:
     """True only if the answer to a tool's event is surely nothing. `options` are the hook's."""
     try:
-        return _is_idle(payload, _notes()[_key(payload, client, options)])
+        return _is_idle(payload, notes_in(_NOTES)[_key(payload, client, options)])
     except (OSError, ValueError, LookupError, TypeError, sqlite3.Error):
         return False
 
@@ -44,7 +44,7 @@ def is_idle(payload: Payload, client: str, options: Sequence[str | None]) -> boo
 def stamps_of(folders: Iterable[os.PathLike[str]]) -> dict[str, int]:
     """What changes when an entry comes or goes, or a store does. Take it before catching up."""
     ours = (os.path.join(data_folder(), "stores"), os.path.join(config_folder(), "config.toml"))
-    return {path: _stamp(path) for path in (*ours, *map(os.fspath, folders))}
+    return {path: stamp(path) for path in (*ours, *map(os.fspath, folders))}
 
 
 def leave_note(
@@ -56,17 +56,15 @@ def leave_note(
     bases: list[str],
     stamps: dict[str, int],
 ) -> None:
-    """It takes no lock: a note that is lost or torn costs one slower call."""
-    try:
-        notes = dict(_notes())
-    except (OSError, ValueError, TypeError):
-        notes = {}
-    notes.pop(key := _key(payload, client.name, options), None)
     moments = {name: it for name, it in client.events.items() if it in ("call", "tool", "failure")}
-    notes[key] = {"time": time.time(), "homes": homes, "bases": bases, "stamps": stamps}
-    notes[key] |= {"moments": moments, "can_tell": client.can_tell}
-    with open(_file(), "w", encoding="utf-8") as file:
-        file.write(json.dumps(dict([*notes.items()][-_MOST_NOTES:])))
+    note: dict[str, object] = {
+        "time": time.time(),
+        "homes": homes,
+        "bases": bases,
+        "stamps": stamps,
+    }
+    note |= {"moments": moments, "can_tell": client.can_tell}
+    keep_note(_NOTES, _key(payload, client.name, options), note)
 
 
 def _is_idle(payload: Payload, note: "dict[str, Any]") -> bool:
@@ -75,7 +73,7 @@ def _is_idle(payload: Payload, note: "dict[str, Any]") -> bool:
         return False
     if not 0 <= time.time() - note["time"] < _TRUSTED_SECONDS:
         return False
-    if any(_stamp(path) != stamp for path, stamp in dict(note["stamps"]).items()):
+    if any(stamp(path) != old for path, old in dict(note["stamps"]).items()):
         return False
     if note["homes"] and may_have_news(payload.listener):
         return False
@@ -91,7 +89,7 @@ def _may_match(payload: Payload, homes: list[str], bases: list[str]) -> bool:
 
     call = payload.call(bases)
     for home in homes:
-        history, cache = _reader(home, "history.db"), _reader(home, "cache.db")
+        history, cache = reader(home, "history.db"), reader(home, "cache.db")
         armed = (
             each for (row,) in history("SELECT triggers FROM guards") for each in json.loads(row)
         )
@@ -103,36 +101,12 @@ def _may_match(payload: Payload, homes: list[str], bases: list[str]) -> bool:
 
 def _may_be_in_a_store(files: list[str]) -> bool:
     """In any, since a lock also holds against other projects' sessions, and in any spelling."""
-    rows = _reader(data_folder(), "stores.db")("SELECT root FROM stores")
+    rows = reader(data_folder(), "stores.db")("SELECT root FROM stores")
     roots = tuple(os.fsdecode(root).lower() for (root,) in rows)
     return any(not file.isascii() or file.lower().startswith(roots) for file in files)
-
-
-def _reader(folder: str, name: str) -> "Rows":
-    """Read-only, so that it neither makes a missing file nor checkpoints one as it closes."""
-    path = os.path.join(folder, name).replace(os.sep, "/")
-    quoted = path.translate({ord(sign): f"%{ord(sign):x}" for sign in "%?#"})
-    connection = sqlite3.connect(f"file:{quoted}?mode=ro", timeout=0, uri=True)
-    return lambda sql, *parameters: connection.execute(sql, parameters).fetchall()
 
 
 def _key(payload: Payload, client: str, options: Sequence[str | None]) -> str:
     """All that decides which stores are the session's."""
     session = (os.getcwd(), payload.text("cwd"), payload.text("agent_type"))
     return json.dumps([_FORMAT, client, *session, *options, *map(os.environ.get, _VARIABLES)])
-
-
-def _stamp(path: str) -> int:
-    try:
-        return os.stat(path).st_mtime_ns
-    except OSError:
-        return 0
-
-
-def _notes() -> "Any":
-    with open(_file(), encoding="utf-8") as file:
-        return json.load(file)
-
-
-def _file() -> str:
-    return os.path.join(data_folder(), "hook-shortcuts.json")
