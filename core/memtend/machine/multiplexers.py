@@ -26,9 +26,10 @@ _CARRIED = (
 def open_beside(options: Sequence[str], title: str) -> bool:
     """Run it in this folder, leaving the focus here. False if this tab has a pane of that title."""
     if not (split := _splitter()):
+        by_hand = f"cd {shlex.quote(os.getcwd())} && {shlex.join(['memtend', *options])}"
         raise MemtendError(
             "Only tmux, zellij and WezTerm can be asked for a pane. Split this terminal or open "
-            f"another, and run:\ncd {shlex.quote(os.getcwd())} && {shlex.join(['memtend', *options])}"
+            f"another, and run:\n{by_hand}"
         )
     # So that it is no escape code, and needs no quoting in a multiplexer's formats.
     title = re.sub(r"[^\w /~.-]", "_", title)
