@@ -277,3 +277,13 @@ def test_real_folders_fit_and_keep_the_instructions(name, tmp_path):
         brief = brief_of(store)
     assert utf16_length(brief.text) <= 6000
     assert "unless the session was trivial." in brief.text
+
+
+def test_rules_that_came_together_keep_their_order_and_give_their_age_once(own_store):
+    paths = [f"rule_{letter}.md" for letter in "abcd"]
+    for place, path in enumerate(paths):
+        write_files(own_store.root, {path: entry_text(path, f"Mind {place}", "feedback")})
+        age(own_store.root / path, 2 * DAY + HOUR - place / 100)
+    title, *lines = section(brief_of(own_store), "Rules that the index lacks").splitlines()
+    assert title.endswith("(all from 2 days ago)")
+    assert lines == [f"- {path}: Mind {place}" for place, path in enumerate(paths)]

@@ -17,6 +17,7 @@ from memtend.sweep.relative_dates import dated_passage
 _LONGEST_DESCRIPTION = 240
 # What has an index of its own was filed out of the way, so only the latest of it is active work.
 _MOST_FILED_AWAY = 3
+_LONG_LIST = 4
 
 
 def always(request: BriefRequest, *, quick: bool) -> Iterator[Part]:
@@ -40,15 +41,16 @@ def in_doubt(request: BriefRequest) -> Part:
 
 def active(request: BriefRequest) -> Part:
     entries = active_entries(request)
-    items, weight = _described(request, entries), 3 if any(map(_is_raised, entries[:1])) else 1
-    return Part(AT_START, "Active work", weight, partial(whole_items, items))
+    return _described(
+        request, "Active work", 3 if any(map(_is_raised, entries[:1])) else 1, entries
+    )
 
 
 def active_entries(request: BriefRequest) -> list[Entry]:
     """The most pressing first, and none that the client's index has brought up already."""
 
     def rank(entry: Entry) -> tuple[bool, bool, float]:
-        return entry.tier is None, entry.status != "HIGH PRIORITY", -request.last_used(entry)
+        return entry.tier is None, entry.status != "HIGH PRIORITY", request.staleness(entry)
 
     entries, filed_away = [], 0
     for entry in sorted(request.by_tier[AT_START], key=rank):
@@ -71,8 +73,7 @@ def unlisted(request: BriefRequest) -> Part:
         title, entries = "Rules that the index lacks", rules
     else:
         title = "Other entries"
-    items = _described(request, _rules_first(request, entries))
-    return Part(AT_START, title, 4, partial(whole_items, items))
+    return _described(request, title, 4, _rules_first(request, entries))
 
 
 def project_rules(project: BriefRequest) -> Iterator[Part]:
@@ -93,8 +94,7 @@ def global_parts(shared: BriefRequest, own: Store | None, quick: bool) -> Iterat
         yield part._replace(title=part.title + where, weight=part.weight - 1)
     if not quick:
         rest = _rules_first(shared, shared.by_tier[AT_START] + shared.by_tier[ON_RELEVANCE])
-        items = _described(shared, not_copied(rest), GLOBAL_PREFIX)
-        yield Part(AT_START, f"Global memory{where}", 2, partial(whole_items, items))
+        yield _described(shared, f"Global memory{where}", 2, not_copied(rest), GLOBAL_PREFIX)
 
 
 def _is_raised(entry: Entry) -> bool:
@@ -107,7 +107,7 @@ def _is_loaded(request: BriefRequest, entry: Entry) -> bool:
 
 
 def _rules_first(request: BriefRequest, entries: list[Entry]) -> list[Entry]:
-    return sorted(entries, key=lambda each: (each.type != "feedback", -request.last_used(each)))
+    return sorted(entries, key=lambda each: (each.type != "feedback", request.staleness(each)))
 
 
 def _pinned_of(request: BriefRequest) -> list[Entry]:
@@ -131,16 +131,26 @@ def _tier_0(
     prepared.sort(key=lambda pair: (pair[0].tier is None, len(pair[1].text)))
     items = [item for _, item in prepared] + [Item(prefix + it.path) for it in seen[MAX_ITEMS:]]
     yield Part(ALWAYS, title, 5, partial(whole_items, items, separator="\n\n"))
-    described = _described(request, unseen, prefix)
-    yield Part(AT_START, "Not yet reviewed by the user", 3, partial(whole_items, described))
+    yield _described(request, "Not yet reviewed by the user", 3, unseen, prefix)
 
 
-def _described(request: BriefRequest, entries: Sequence[Entry], prefix: str = "") -> list[Item]:
-    lines = [
-        Item(prefix + entry.path, f"- {prefix}{_label(request, entry)}: {_gist(request, entry)}")
-        for entry in entries[:MAX_ITEMS]
+def _described(
+    request: BriefRequest, title: str, weight: int, entries: Sequence[Entry], prefix: str = ""
+) -> Part:
+    """A line for each entry. An age that a long list shares is said once, in its title."""
+    shown = entries[:MAX_ITEMS]
+    ages = {long_age(entry.modified) for entry in shown}
+    if is_one_age := len(ages) == 1 and len(shown) >= _LONG_LIST:
+        title += f" (all from {ages.pop()})"
+    items = [
+        Item(
+            prefix + it.path,
+            f"- {prefix}{_label(request, it, not is_one_age)}: {_gist(request, it)}",
+        )
+        for it in shown
     ]
-    return lines + [Item(prefix + entry.path) for entry in entries[MAX_ITEMS:]]
+    items += [Item(prefix + entry.path) for entry in entries[MAX_ITEMS:]]
+    return Part(AT_START, title, weight, partial(whole_items, items))
 
 
 def _whole_entry(request: BriefRequest, entry: Entry, prefix: str) -> Item:
@@ -156,9 +166,10 @@ def _whole_entry(request: BriefRequest, entry: Entry, prefix: str) -> Item:
     return Item(path, f"{top}\n{dated_passage(request.store, entry, body)}".rstrip(), gist)
 
 
-def _label(request: BriefRequest, entry: Entry) -> str:
-    facts = (entry.status, long_age(entry.modified), request.standings.of(entry).words)
-    return f"{one_line(entry.path)} ({', '.join(filter(None, facts))})"
+def _label(request: BriefRequest, entry: Entry, with_age: bool = True) -> str:
+    age = long_age(entry.modified) * with_age
+    facts = ", ".join(filter(None, (entry.status, age, request.standings.of(entry).words)))
+    return one_line(entry.path) + f" ({facts})" * bool(facts)
 
 
 def _gist(request: BriefRequest, entry: Entry) -> str:

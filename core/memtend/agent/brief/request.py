@@ -23,6 +23,8 @@ _ADVICE = (
 _CARRY_ON = "Carry on."
 _MOST_PARTS = 2
 
+_SAME_MOMENT = 60
+
 
 class BriefRequest:
     """The store and the session that a brief is for.
@@ -52,6 +54,14 @@ class BriefRequest:
     def last_used(self, entry: Entry) -> float:
         tally = self._tallies.get(entry.path)
         return max(entry.modified, tally.last_used) if tally else entry.modified
+
+    def staleness(self, entry: Entry) -> float:
+        """To sort by. Files that were copied or cloned together tie, and so keep their order."""
+        return (self._latest - self.last_used(entry)) // _SAME_MOMENT
+
+    @cached_property
+    def _latest(self) -> float:
+        return max(map(self.last_used, self.entries), default=0)
 
     @cached_property
     def index(self) -> Entry | None:

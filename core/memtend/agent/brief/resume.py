@@ -11,7 +11,8 @@ from memtend.history.agent_sessions import AgentSession
 
 # No entry's path starts with a slash, so a session can keep these with the paths it was given.
 _MARK = "/brief/"
-_AGE = r"just now|\d+ \w+ ago"
+# An age, on a line or in a title, and the signs that come and go with it.
+_AGE = r"(?:all from )?(?:just now|\d+ \w+ ago)|[(), ]"
 _ONLY_CHANGES = "Your earlier brief holds, but for what follows."
 
 
