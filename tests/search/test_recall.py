@@ -115,6 +115,15 @@ def test_cjk(catalog, description, body, about, unrelated):
     assert recall(catalog, unrelated) == []
 
 
+def test_a_few_words_in_a_prompt_about_something_else_point_nowhere(empty):
+    feed(
+        empty, {"kiln.md": entry_text("kiln", "Firing", body="Glaze after the bisque has cooled.")}
+    )
+    assert paths(recall(empty, "has the bisque glaze cooled")) == ["kiln.md"]
+    menu = "lobster bisque, cooled cucumber soup, ham with honey glaze, trifle, sorbet and coffee"
+    assert recall(empty, menu) == []
+
+
 def test_a_skipped_entry_makes_no_room_for_a_poorer_one(catalog):
     feed(catalog, {"tags.md": entry_text("tags", "Tags", body="A force push moves them.")})
     assert paths(recall(catalog, PUSHING)) == [PUSH]
@@ -230,6 +239,13 @@ def test_one_word_is_never_enough_for_a_passage(empty):
         'Traceback (most recent call last):\n  File "deploy.py", line 3, in staging\n'
         "    ship(port)\nOSError: staging port 8443",
         "INFO deploy to staging\nERROR port 8443 busy",
+        "On branch staging\nYour branch is up to date with 'origin/staging'.\n\n"
+        'Changes not staged for commit:\n  (use "git add" to update what will be committed)\n'
+        '\tmodified:   deploy.sh\n\nno changes added to commit (use "git add")',
+        "On branch staging-deploy\nYour branch is ahead of 'origin/main' by 1 commit.\n"
+        "nothing to commit, working tree clean",
+        " M deploy.sh\n?? staging/\nA  ship.py",
+        "4b8a224 Deploy to the staging box\n10af18f Ship it\n287ad11 Use the port for staging",
         '{"level":"error","message":"deploy to staging failed"}',
         "what is this?\n```\ndeploy to staging\n```",
     ],

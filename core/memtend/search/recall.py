@@ -26,6 +26,8 @@ SIMILAR_MEANING = "similar meaning"
 _POINTER_SCORE = 1.0
 _PASSAGE_SCORE = 1.5
 _PASSAGE_COVERAGE = 0.5
+# A few shared words are chance when most of the prompt is about something else.
+_POINTER_COVERAGE = 0.3
 # An entry that scores this share of the best one is its rival.
 _RIVAL = 0.72
 
@@ -124,6 +126,9 @@ def fits(
         by_meaning = closeness.get(id, 0.0)
         # A sum would count shared words twice, once in each.
         score = doubt * math.hypot(by_words, by_meaning)
+        is_aside = evidence.coverage < _POINTER_COVERAGE and by_words >= by_meaning
+        if is_aside and score < _PASSAGE_SCORE:
+            continue
         if score >= least and (entry := catalog.entry_by_id(id)) and is_current(entry):
             reasons = [*evidence.terms[:_WORDS_IN_WHY]] if by_words >= by_meaning else []
             for rejected in rejections.get(entry.path, ()):

@@ -10,6 +10,11 @@ _LOG_LINE = rf"""\W{{0,3}}(?:{"|".join(_LEVELS)})|.{{0,40}}\d\d:\d\d:\d\d|\{{"\w
 _ERROR = r"(?:E +)?(?:[\w.]*(?:Error|Exception)|error|fatal|panic)\b.{0,80}:"
 _OUTPUT = r"""(?x) ^(?: [$>❯\[\]{}|✓✗×] | [=_-]{3} | npm\ [A-Z] | (?:FAIL|PASS)(?:ED)?\b
     | Traceback | (?:warning|hint|note): ) | \w\.\w{1,4}:\d | [{};]$"""
+# Much of what git prints reads like prose.
+_GIT = r"""(?x) (?: On\ branch\ \S+$ | HEAD\ detached | Your\ branch\ (?:is|and)\ .*'
+    | (?:Changes\ (?:to\ be|not)\ .*|Untracked\ files|Unmerged\ paths):$ | \s+\(use\ "git
+    | (?:no\ changes|nothing)(?:\ added)?\ to\ commit[,\ ] | \t | (?:\?\?|[MADR ][MD ])\ \S+$
+    | diff\ --git | @@\ | \+{3}\ | commit\ [\da-f]{40} | (?:Author|Date):\ | [\da-f]{7,12}\ )"""
 _BULLET = r"\s*(?:[-*+]|\d+[.)]) "
 # With one of these, somebody is speaking.
 _SPOKEN = frozenset("i we my our me us please fix why what how can".split())  # noqa: SIM905
@@ -59,7 +64,9 @@ def _is_logged(line: str) -> bool:
 
 
 def _is_output(line: str) -> bool:
-    if re.search(_OUTPUT, line) or re.match(_ERROR, line) or _is_logged(line):
+    if re.search(_OUTPUT, line) or re.match(_ERROR, line) or re.match(_GIT, line):
+        return True
+    if _is_logged(line):
         return True
     if _is_sentence(line) or not line.isascii() or re.match(_BULLET, line):
         return False
