@@ -297,6 +297,8 @@ def _remove(client: Client, checkout: Path | None, diff: bool, yes: bool) -> Non
     from memtend.agent.setup.items import items_to_remove
     from memtend.agent.setup.launcher import this_install
     from memtend.agent.setup.plan import plan_removal
+    from memtend.base.person import require_person
+    from memtend.machine.enforcement import enforced_anywhere
 
     items = items_to_remove(client.name, this_install(client.name), checkout)
     edits = plan_removal(items)
@@ -304,6 +306,8 @@ def _remove(client: Client, checkout: Path | None, diff: bool, yes: bool) -> Non
         scope = "this project" if checkout else "your user; a project's set-up needs --local"
         say(f"Nothing changed: {client.title} is not set up for {scope}.")
         return
+    if enforced := enforced_anywhere():
+        require_person(f"take out the hooks that uphold their {enforced}")
     _show(edits, items, diff)
     _apply(edits, diff, yes)
     say(f"memtend is out of {client.title}. Memory and history are as they were.", "green")

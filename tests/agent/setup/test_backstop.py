@@ -120,3 +120,12 @@ def test_the_plugin_alone_gets_one_too(settings, monkeypatch, tmp_path):
     assert settings.read_text() == PLUGIN
     monkeypatch.setenv("PATH", str(tmp_path))
     assert "not on PATH" in unwell("mcp")[0]
+
+
+def test_the_agent_cannot_take_out_the_hooks_that_stop_it(settings, monkeypatch):
+    memtend("setup", "claude", "--yes")
+    memtend("guard", "push", "deny")
+    before = settings.read_text()
+    monkeypatch.setenv("CLAUDECODE", "1")
+    assert "Only the user" in memtend("setup", "claude", "--yes", "--remove", status=1).output
+    assert settings.read_text() == before
