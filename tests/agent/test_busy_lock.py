@@ -20,7 +20,7 @@ ROLE = "user_role.md"
 
 @pytest.fixture
 def hook(store, folder, monkeypatch):
-    monkeypatch.setattr(routing, "_LOCK_TIMEOUT", 0)
+    monkeypatch.setattr(routing, "LOCK_TIMEOUT", 0)
     store.catch_up()
 
     def send(tool, tool_input, session="s1", **fields):
