@@ -100,13 +100,18 @@ def respond(event: Event, scope: Scope) -> Answer:
         return answer._replace(arguments=scope.signed_input(event))
     if event.moment == "failure":
         return _about_call(event, scope)
-    news = ""
+    news, informants = "", list[Store]()
     with logged(event.name):
-        news = _news(event, scope)
+        if _concerns_news(event):
+            informants, _ = _stores_of(event, scope)
+            news = _news(informants, event)
     second = ""
     with logged(event.name):
         second = _in_second_store(event, scope)
     context = handle(_leaving_room_for(news + second, event), scope)
+    # A log is emptied only as the last connection to it closes.
+    for store in informants:
+        _empty_long_logs(store)
     context = "\n\n".join(filter(None, (news, context, second)))
     if event.moment == "tool" and (event.error or not event.client.can_tell):
         with logged(event.name):
@@ -133,18 +138,22 @@ def rehearse(event: Event, scope: Scope) -> None:
             context_for(store, event.text("prompt"))
 
 
-def _news(event: Event, scope: Scope) -> str:
-    """Ask before the brief is made: what is decided meanwhile is then told twice, not never."""
+def _concerns_news(event: Event) -> bool:
+    if event.moment in ("prompt", "tool"):
+        return may_have_news(event.listener)
     is_subagent = event.listener != event.session
-    if event.moment == "start" or (event.moment == "delegate" and is_subagent):
-        stores, _ = _stores_of(event, scope)
+    return event.moment in ("start", "end", *("delegate", "report") * is_subagent)
+
+
+def _news(stores: list[Store], event: Event) -> str:
+    """Ask before the brief is made: what is decided meanwhile is then told twice, not never."""
+    if event.moment in ("start", "delegate"):
         verdicts.begin_listening(stores, event)
         return verdicts.warn_of_breaches(stores)
-    if event.moment == "end" or (event.moment == "report" and is_subagent):
-        verdicts.stop_listening(_stores_of(event, scope)[0], event)
-    elif event.moment in ("prompt", "tool") and may_have_news(event.listener):
-        return verdicts.news_for(_stores_of(event, scope)[0], event)
-    return ""
+    if event.moment in ("end", "report"):
+        verdicts.stop_listening(stores, event)
+        return ""
+    return verdicts.news_for(stores, event)
 
 
 def _in_second_store(event: Event, scope: Scope) -> str:
