@@ -6,7 +6,7 @@ from tests.benchmarks.workplace import HOOK, Workplace, index, search_seconds
 
 ROUNDS = 21
 # For each size, the most that the hook and the search may take, in bare start-ups.
-TARGETS = {1_000: (2.5, 3.5), 10_000: (4, 5)}
+TARGETS = {1_000: (2.2, 3.5), 10_000: (3, 5)}
 
 
 def measure():

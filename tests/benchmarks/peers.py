@@ -39,8 +39,8 @@ def measure():
 
 def _qmd(folder, count, indexing):
     theirs = cost(["qmd", "collection", "add", folder, "--name", "memory"]).seconds
-    yield from _first_index("qmd", count, theirs, indexing, 5 if count == 10_000 else None)
-    yield from _search("qmd", count, ["qmd", "search", QUERY], target=3)
+    yield from _first_index("qmd", count, theirs, indexing, 6 if count == 10_000 else None)
+    yield from _search("qmd", count, ["qmd", "search", QUERY], target=4)
 
 
 def _basic_memory(folder, count, indexing):
