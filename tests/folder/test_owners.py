@@ -9,6 +9,7 @@ from memtend.folder.discovery import usual_folder
 from memtend.folder.owners import CLAUDE, owner_of
 from memtend.machine.roles import unindexed_paths
 from memtend.store.store import Store
+from memtend.sweep.fit import plan_fit
 from memtend.sweep.merge import supersede
 from memtend.sweep.runner import run_checks
 from tests.support import contents, copy_real_folder, entry_text, write_files
@@ -17,7 +18,7 @@ FACTS = "".join(f"- Shelf {number} holds the {number * 7} series.\n" for number 
 NOTE = "# Parsing\n\nThe walrus parser reads the ledger.\n"
 RULE = "---\ndescription:\nglobs: *.tsx,src/**\nalwaysApply: false\n---\nThe walrus is typed.\n"
 PERMALINKED = (
-    "\ufeff---\r\ntitle: Tea\r\ntype: note\r\npermalink: tea\r\n---\r\nA walrus. [[Cups]]\r\n"
+    "\ufeff--- \r\ntitle: Tea\r\ntype: note\r\npermalink: tea\r\n---\r\nA walrus. [[Cups]]\r\n"
 )
 # Each tool's folder: where it is, the file to work on, and the rest.
 FOLDERS = {
@@ -115,6 +116,7 @@ def test_the_cut_goes_when_a_folder_turns_out_to_be_another_tools(opened):
     assert store.status().index.cut == ["a.md"]
     write_files(store.root, {"SOUL.md": "Calm.\n", "AGENTS.md": "Read.\n"})
     assert store.entry("a").placement == "loaded"
+    assert plan_fit(store).reached
 
 
 def test_serenas_links_are_followed_checked_and_renamed(opened):

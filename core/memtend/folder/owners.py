@@ -15,7 +15,7 @@ _FOLDERS_SEEN = 20
 _NOTES_SAMPLED = 5
 _CLAUDE_PLACE = r"/projects/[^/]*-[^/]*/memory/|/agent-memory(?:-local)?/"
 _LINE_FOR_A_FILE = rb"(?m)^[-*+] \[[^\]\n]*\]\((?:\./)?[^/()\n]+\.md\)"
-_PERMALINK = rb"\A(?:\xef\xbb\xbf)?---\r?\n(?=(?:.+\n)*?permalink:)(?=(?:.+\n)*?type:)"
+_PERMALINK = rb"\A(?:\xef\xbb\xbf)?---[ \t]*\r?\n(?=(?:.+\n)*?permalink:)(?=(?:.+\n)*?type:)"
 
 
 class Owner(NamedTuple):

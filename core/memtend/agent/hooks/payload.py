@@ -72,7 +72,7 @@ class Payload:
     def may_break_a_lock(self) -> bool:
         """False for nearly every call, without a look at any store: only Markdown is locked."""
         names = () if self.only_reads else self.file_names
-        return any(name.lower().endswith((".md", ".markdown")) for name in names)
+        return any(name.lower().endswith((".md", ".markdown", ".mdc")) for name in names)
 
     @property
     def may_leave_a_trace(self) -> bool:

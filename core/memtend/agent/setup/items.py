@@ -22,7 +22,7 @@ _HOOK_SECONDS = 10
 _START_SECONDS = 30
 # The client takes one rule for each handler, and ignores letter case in it.
 _WRITES_TO_MARKDOWN = [
-    f"{tool}(//**/*.{suffix})" for tool in ("Write", "Edit") for suffix in ("md", "markdown")
+    f"{tool}(//**/*.{suffix})" for tool in ("Write", "Edit") for suffix in ("md", "markdown", "mdc")
 ]
 
 
