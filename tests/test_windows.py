@@ -1,5 +1,10 @@
 """What only Windows can put to the test."""
 
+import os
+import shutil
+import subprocess
+import sys
+
 import pytest
 
 from memtend import MemtendError
@@ -56,3 +61,13 @@ def test_the_read_only_objects_of_a_sync_are_deleted_with_it(store):
     (repository / "objects/ab/cd").chmod(0o444)
     stop_syncing(store)
     assert not repository.exists()
+
+
+def test_a_program_in_the_project_is_not_taken_for_git(folder, tmp_path):
+    shutil.copyfile(os.environ["COMSPEC"], tmp_path / "git.exe")
+    command = [sys.executable, "-m", "memtend", "--dir", folder, "sync", tmp_path]
+    path = os.pathsep.join(it for it in os.get_exec_path() if not shutil.which("git", path=it))
+    run = subprocess.run(
+        command, cwd=tmp_path, env=os.environ | {"PATH": path}, capture_output=True
+    )
+    assert b"Cannot run git" in run.stderr

@@ -49,7 +49,7 @@ class Terminal:
 
 @contextmanager
 def on_terminal(*arguments, program=MEMTEND, columns=100):
-    termios = pytest.importorskip("termios")
+    termios = pytest.importorskip("termios", reason="Windows has no pseudo-terminals of this kind")
     ours, theirs = os.openpty()
     termios.tcsetwinsize(theirs, (30, columns))
     process = subprocess.Popen(

@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from tests.platforms import needs_any_name
 from tests.support import SAMPLE_INDEX, contents, entry_text, write_files
 
 ADD = ("add", "--type", "project", "--name", "fresh", "--description", "Just added")
@@ -39,6 +40,7 @@ def test_spaces_and_joiners_of_any_script_make_ordinary_names(cli, folder, name)
 
 
 @pytest.mark.parametrize(("name", "reason"), REFUSED.items())
+@needs_any_name
 def test_a_refused_name_is_reported_and_holds_up_nothing(cli, folder, name, reason):
     write_files(folder, {name: entry_text("odd", "Badly named", body="[Role](user_role.md)\n")})
     assert reason in cli("check", status=1).output
@@ -51,6 +53,7 @@ def test_a_refused_name_is_reported_and_holds_up_nothing(cli, folder, name, reas
     assert contents(folder) == others
 
 
+@needs_any_name
 def test_a_refused_name_does_not_hold_up_a_rewind(store, folder):
     before = contents(folder)
     write_files(folder, {"two\nlines.md": "Text"})

@@ -6,6 +6,7 @@ import time
 import pytest
 
 from tests.cli.terminal import on_terminal
+from tests.platforms import needs_any_name
 from tests.support import REAL_FOLDERS, contents, copy_real_folder, entry_text, write_files
 
 ODD = b"\xef\xbb\xbf---\r\nname: odd\r\ndescription: caf\xe9\r\n---\r\n\x1b]0;title\x07\x1b[31mred"
@@ -66,6 +67,7 @@ def test_show_gives_a_pipe_the_exact_bytes_of_any_version(cli, folder):
 @pytest.mark.parametrize(
     "command", [["show", "odd"], ["list"], ["search", "title"], ["log", "--diff"], ["status"]]
 )
+@needs_any_name
 def test_odd_bytes_reach_neither_a_terminal_nor_json(cli, folder, command, monkeypatch):
     write_files(folder, {"odd.md": ODD, "bell\x07\x1b[2J.md": "title"})
     monkeypatch.setenv("NO_COLOR", "1")

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -17,7 +18,10 @@ from tests.support import write_files
 @pytest.fixture
 def shop(tmp_path):
     (project := tmp_path / "shop").mkdir()
-    git(project, "init", "-q")
+    if shutil.which("git"):
+        git(project, "init", "-q")
+    else:
+        write_files(project, {".git/HEAD": ""})
     return project
 
 

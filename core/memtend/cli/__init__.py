@@ -7,8 +7,12 @@ _QUICK_FORMS: tuple[tuple[int, list[str]], ...] = ((2, []), (4, ["--dir"]))
 def main() -> None:
     """The entry point. It loads click only when called, so importing it costs nothing."""
     import gc
+    import os
     import sys
 
+    if sys.platform == "win32":
+        # Or a git.exe that came with the project would be run in place of the user's.
+        os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"
     # Imports make no garbage, and looking for some, then and on exit, slows a short command.
     gc.disable()
     if _is_hook(sys.argv[1:]):

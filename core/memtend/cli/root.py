@@ -123,6 +123,8 @@ class Root(Group):
             raise  # Click ends quietly: whoever was reading has seen enough.
         except OSError as error:
             _drop_unwritable_output()
+            if sys.platform == "win32" and (error.errno, error.filename) == (errno.EINVAL, None):
+                ctx.exit(1)  # That is how Windows reports a broken pipe.
             raise click.ClickException(
                 printable(_explain(error) + _about_sandbox(error))
             ) from error
