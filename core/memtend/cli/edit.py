@@ -2,6 +2,8 @@
 
 import os
 import sys
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -138,15 +140,18 @@ def edit(
     report_operation(operation, as_json)
 
 
-@commands.command()
-@click.argument("entry", type=ENTRY)
-@click.argument("new_name")
-@with_store
-@click.option(
+_instructions_option = click.option(
     "--instructions/--no-instructions",
     default=None,
     help="Whether instruction files that name the entry follow too. A terminal asks.",
 )
+
+
+@commands.command()
+@click.argument("entry", type=ENTRY)
+@click.argument("new_name")
+@with_store
+@_instructions_option
 @json_option
 def rename(
     store: Store, entry: str, new_name: str, instructions: bool | None, as_json: bool
@@ -155,18 +160,11 @@ def rename(
 
     JSON: {changed, action, summary, paths}
     """
-    from memtend.machine.layers.citations import described, files_naming, rename_with
+    from memtend.machine.layers.citations import files_naming, rename_with
 
     files = [] if instructions is False else files_naming(store, entry)
-    names = described(store, files)
-    if files and instructions is None and store.actor == "you":
-        instructions = offer(f"It is named in {names}. Update that too?")
-    operation = rename_with(store, entry, new_name, files if instructions else ())
-    if files and operation.id and instructions:
-        note(f"Updated {names}.")
-    elif files and operation.id:
-        note(f"The old name stays in {names}. To update it, undo and repeat with --instructions.")
-    report_operation(operation, as_json)
+    change = partial(rename_with, store, entry, new_name)
+    report_operation(_with_citations(store, change, files, instructions), as_json)
 
 
 @commands.command()
@@ -178,12 +176,21 @@ def rename(
     default=None,
     help="Whether a file name or index section that names the old type follows. A terminal asks.",
 )
+@_instructions_option
 @json_option
-def retype(store: Store, entry: str, type: str, follow: bool | None, as_json: bool) -> None:
+def retype(
+    store: Store,
+    entry: str,
+    type: str,
+    follow: bool | None,
+    instructions: bool | None,
+    as_json: bool,
+) -> None:
     """Change an entry's type, and nothing else unless you ask.
 
     JSON: {changed, action, summary, paths}
     """
+    from memtend.machine.layers.citations import files_naming_old_type, retype_with
     from memtend.store.rename import names_of_old_type
 
     path = store.entry(entry).path
@@ -191,7 +198,12 @@ def retype(store: Store, entry: str, type: str, follow: bool | None, as_json: bo
         follow = offer(f"The old type is also in the {places}. Change it there too?")
         if not follow:
             note(f"The old type stays in the {places}. To change it there, repeat with --follow.")
-    report_operation(store.retype(path, type, follow=bool(follow)), as_json)
+    if follow:
+        files = [] if instructions is False else files_naming_old_type(store, [path], type)
+        change = partial(retype_with, store, [path], type)
+        report_operation(_with_citations(store, change, files, instructions), as_json)
+    else:
+        report_operation(store.retype(path, type), as_json)
     _note_unusual(type)
 
 
@@ -301,6 +313,23 @@ def init(context: click.Context, layout: "Layout", as_json: bool) -> None:
         say(f"Created {abbreviate(root)}. `memtend setup` connects an agent to it.")
     else:
         say(f"{abbreviate(root)} is already a memory folder. Nothing changed.")
+
+
+def _with_citations(
+    store: Store, change: Callable[[list[str]], Operation], files: list[str], update: bool | None
+) -> Operation:
+    """Rename by `change`, which is given those of the instruction files that are to follow."""
+    from memtend.machine.layers.citations import described
+
+    names = described(store, files)
+    if files and update is None and store.actor == "you":
+        update = offer(f"It is named in {names}. Update that too?")
+    operation = change(files if update else [])
+    if files and operation.id and update:
+        note(f"Updated {names}.")
+    elif files and operation.id:
+        note(f"The old name stays in {names}. To update it, undo and repeat with --instructions.")
+    return operation
 
 
 def _wants_index_line(choice: bool | None) -> bool:

@@ -59,22 +59,25 @@ def type_prefix(stem: str) -> str:
     return match[1] if (match := re.match(_TYPE_PREFIX, stem)) else ""
 
 
-def retype(draft: Draft, references: Collection[str], type: str, *, follow: bool) -> None:
+def retype(draft: Draft, references: Collection[str], type: str, *, follow: bool) -> dict[str, str]:
+    """Returns the new path of each entry that `follow` was applied to, by its old one."""
     if not (type := one_line(type)):
         raise MemtendError("Give a type: user, feedback, project, reference, or one of your own.")
     entries = list(dict.fromkeys(draft.entry(reference, "retype") for reference in references))
+    paths = {}
     for entry in entries:
         if entry.type != type:
             draft.amend(entry.path, set_field(draft.text(entry.path), "type", type))
         if follow:
-            _follow(draft, entry.path, type)
+            paths[entry.path] = _follow(draft, entry.path, type)
     draft.describe("retype", [entry.path for entry in entries], f"to {type}")
+    return paths
 
 
 def names_of_old_type(store: Storage, path: str, new_type: str) -> list[str]:
     """The places that still name the old type, which `follow` would change."""
     stale = {
-        "file name": _path_for(path, new_type) != path,
+        "file name": path_for_type(path, new_type) != path,
         "index section": _is_in_other_section(store.catalog, path, new_type),
     }
     return [place for place, is_stale in stale.items() if is_stale]
@@ -114,16 +117,18 @@ def _unprefixed(stem: str) -> str:
     return re.sub(_TYPE_PREFIX, "", stem)
 
 
-def _follow(draft: Draft, path: str, type: str) -> None:
+def _follow(draft: Draft, path: str, type: str) -> str:
     if _is_in_other_section(draft.catalog, path, type):
         index = draft.catalog.indexes_naming(path)[0]
         text = move_to_type_section(draft.text(index), index, draft.resolver(), path, type)
         draft.write(index, text, incidental=True)
-    if (wanted := _path_for(path, type)) != path:
-        move(draft, path, free_path(wanted, draft.is_taken))
+    if (wanted := path_for_type(path, type)) != path:
+        wanted = free_path(wanted, draft.is_taken)
+        move(draft, path, wanted)
+    return wanted
 
 
-def _path_for(path: str, type: str) -> str:
+def path_for_type(path: str, type: str) -> str:
     folder, name = posixpath.split(path)
     prefix = type_prefix(name)
     if prefix.lower() in ("", type.lower()) or is_archived(path) or not type.isalnum():

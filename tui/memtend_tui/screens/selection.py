@@ -173,15 +173,14 @@ class EntryKeys(Widget):
         entries = [entry for entry in list(offered) or self.entries if entry.type]
         self._offered = []
         for type in sorted({entry.type for entry in entries}):
-            paths = [entry.path for entry in entries if entry.type == type]
-            self._rename(paths[0], partial(self._store.retype, paths, type, follow=True))
+            self._follow_type([entry.path for entry in entries if entry.type == type], type)
 
     def action_rename(self) -> None:
         if entry := self.current:
 
             def rename(name: str | None) -> None:
                 if name:
-                    self._ask_about_citations(entry.path, name)
+                    self._rename_to(entry.path, name)
 
             self.app.push_screen(Ask("Rename to", stem_of(entry.path)), rename)
 
@@ -258,15 +257,29 @@ class EntryKeys(Widget):
         self._keep_cursor_on(path, await write(change))
 
     @job("Reading the instructions", holds_keys=True)
-    async def _ask_about_citations(self, path: str, name: str) -> None:
-        from memtend.machine.layers.citations import described, files_naming, rename_with
+    async def _rename_to(self, path: str, name: str) -> None:
+        from memtend.machine.layers.citations import files_naming, rename_with
+
+        files = await run(files_naming, self._store, path)
+        await self._ask_about_citations(path, partial(rename_with, self._store, path, name), files)
+
+    @job("Reading the instructions", holds_keys=True)
+    async def _follow_type(self, paths: list[str], type: str) -> None:
+        from memtend.machine.layers.citations import files_naming_old_type, retype_with
+
+        files = await run(files_naming_old_type, self._store, paths, type)
+        change = partial(retype_with, self._store, paths, type)
+        await self._ask_about_citations(paths[0], change, files)
+
+    async def _ask_about_citations(
+        self, path: str, change: Callable[[list[str]], Operation], files: list[str]
+    ) -> None:
+        from memtend.machine.layers.citations import described
 
         def rename(update: bool | None) -> None:
-            self._rename(
-                path, partial(rename_with, self._store, path, name, files if update else ())
-            )
+            self._rename(path, partial(change, files if update else []))
 
-        if files := await run(files_naming, self._store, path):
+        if files:
             detail = f"It is named in {await run(described, self._store, files)}."
             self.app.push_screen(Confirm("Update the instructions too?", detail), rename)
         else:

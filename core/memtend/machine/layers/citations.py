@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from memtend.base.person import require_person
@@ -14,7 +14,7 @@ from memtend.machine.following import follow, start_of
 from memtend.machine.instruction_files import name_of
 from memtend.machine.layers.files import sharing, writable_files
 from memtend.store.draft import Draft
-from memtend.store.rename import rename
+from memtend.store.rename import path_for_type, rename, retype
 from memtend.store.store import Store
 from memtend.text.markdown import Edit, splice
 from memtend.text.sections import GENERATED, Page
@@ -23,16 +23,22 @@ from memtend.text.sections import GENERATED, Page
 _ELSEWHERE = "renamed-elsewhere.md"
 
 
-def files_naming(store: Store, reference: str) -> list[str]:
-    """The real paths of the instruction files that name the entry, and may be written."""
-    path = store.entry(reference).path
+def files_naming(store: Store, *references: str) -> list[str]:
+    """The real paths of the instruction files that name one of the entries, and may be written."""
+    if not (paths := [store.entry(reference).path for reference in references]):
+        return []
     follow(store, nested=True)
     draft, start = Draft(store.root, store.history, store.catalog), start_of(store)
     return [
         file
         for file in writable_files(store)
-        if _renamed_in(draft, file, start, path, _ELSEWHERE) != draft.text(file)
+        if any(_renamed_in(draft, file, start, it, _ELSEWHERE) != draft.text(file) for it in paths)
     ]
+
+
+def files_naming_old_type(store: Store, paths: Sequence[str], type: str) -> list[str]:
+    """Those that name an entry whose file name would follow this type."""
+    return files_naming(store, *(path for path in paths if path_for_type(path, type) != path))
 
 
 def described(store: Store, files: Sequence[str]) -> str:
@@ -44,17 +50,31 @@ def described(store: Store, files: Sequence[str]) -> str:
 
 def rename_with(store: Store, reference: str, new_name: str, files: Sequence[str]) -> Operation:
     """Rename the entry, and what these instruction files call it, as one step for undo."""
+
+    def moves(draft: Draft) -> dict[str, str]:
+        return {draft.live_entry(reference, "rename").path: rename(draft, reference, new_name)}
+
+    return _perform(store, "rename", moves, files)
+
+
+def retype_with(store: Store, paths: Sequence[str], type: str, files: Sequence[str]) -> Operation:
+    """Retype the entries. Their file names follow, also in these instruction files."""
+    return _perform(store, "retype", lambda draft: retype(draft, paths, type, follow=True), files)
+
+
+def _perform(
+    store: Store, action: str, moves: Callable[[Draft], dict[str, str]], files: Sequence[str]
+) -> Operation:
     if files:
         require_person("change an instruction file", store.actor)
 
     def plan(draft: Draft) -> None:
-        old = draft.live_entry(reference, "rename").path
-        new = rename(draft, reference, new_name)
-        for file in files if new != old else ():
-            draft.admit(file)
-            draft.write(file, _renamed_in(draft, file, start_of(store), old, new))
+        for old, new in moves(draft).items():
+            for file in files if new != old else ():
+                draft.admit(file)
+                draft.write(file, _renamed_in(draft, file, start_of(store), old, new))
 
-    return store.perform("rename", plan)
+    return store.perform(action, plan)
 
 
 def _renamed_in(draft: Draft, file: str, start: Path, old: str, new: str) -> str:
