@@ -272,6 +272,23 @@ def test_a_rename_updates_the_files_that_name_it_only_if_asked(store, shop):
     assert ((shop / "CLAUDE.md").read_bytes(), store.entry("db").path) == (text.encode(), "db.md")
 
 
+def test_so_does_a_file_name_that_follows_a_new_type(store, shop):
+    store.rename("db", "feedback_db")
+    (shop / "CLAUDE.md").write_text("See feedback_db.md.\n")
+    assert "--instructions" in memtend("retype", "feedback_db", "project", "--follow").stderr
+    store.undo()
+    memtend("retype", "feedback_db", "project", "--follow", "--instructions")
+    assert (shop / "CLAUDE.md").read_text() == "See project_db.md.\n"
+    store.undo()
+    assert (shop / "CLAUDE.md").read_text() == "See feedback_db.md.\n"
+    assert store.entry("feedback_db.md").type == "feedback"
+
+
+def test_a_file_that_is_not_kept_is_said_to_be_neither(store, shop):
+    write_files(shop, {"CLAUDE.md": "@db.json\n", "db.json": "{}"})
+    assert "nor any Markdown file" in memtend("show", str(shop / "db.json"), status=1).stderr
+
+
 def suggested(store):
     found = [it for it in run_checks(store).findings if it.rule in ("promote", "demote")]
     assert not any(each.fix for each in found)

@@ -6,7 +6,7 @@ import pytest
 
 from memtend import Store
 from memtend.machine.clients.loaders.claude import managed_folder
-from tests.support import save_like_the_agent, write_files
+from tests.support import entry_text, save_like_the_agent, write_files
 from tests.tui.driver import drive
 
 pytestmark = pytest.mark.anyio
@@ -98,6 +98,20 @@ async def test_an_empty_memory_still_says_so_and_its_first_entry_gets_the_cursor
             await ui.until(lambda: ui.app.screen.index.current_path == "first.md")
 
 
+async def test_entries_under_no_heading_are_set_apart_and_a_retype_follows(tmp_path):
+    project = write_files(tmp_path / "new", {"CLAUDE.md": "See feedback_db.md.\n"})
+    files = {"MEMORY.md": "- [DB](feedback_db.md)\n", "feedback_db.md": entry_text("db", "Real")}
+    with Store.open(write_files(tmp_path / "memory", files), project=project) as store:
+        async with drive(store) as ui:
+            await ui.sees("─ entries ─")
+            await ui.press("t", "r")
+            await ui.sees("makes the file name say reference too")
+            await ui.press("T")
+            await ui.sees("It is named in CLAUDE.md")
+            await ui.press("y")
+            await ui.until(lambda: (project / "CLAUDE.md").read_text() == "See reference_db.md.\n")
+
+
 async def test_an_entry_is_promoted_in_the_persons_words(shop_store, project):
     async with drive(shop_store) as ui:
         await ui.sees("Instructions  2")
@@ -131,7 +145,9 @@ async def test_marked_lines_are_demoted_and_a_rename_follows(shop_store, project
         await ui.sees("A session starts with")
         await ui.press("enter")
         await ui.until(lambda: (project / "CLAUDE.md").read_text() == "# Rules\n")
-        await ui.sees("Indent with tabs")
+        workspace = ui.app.screen.workspace
+        await ui.until(lambda: any("indent" in it for it in workspace.snapshot.contents.by_path))
+        await ui.settle()
         await ui.jump_to("Indent with tabs")
         await ui.until(lambda: "indent" in ui.app.screen.index.current_path)
         (project / "CLAUDE.md").write_text(f"See {ui.app.screen.index.current_path}.\n")

@@ -35,6 +35,8 @@ def explain_miss(store: Store, reference: str, way_out: str, outside: tuple[str,
     """Why `reference` leads to no entry. Paths that start with one of `outside` are not offered."""
     if find_instruction_file(store.history, reference):
         return f"{reference} is an instruction file, and this is only done to entries."
+    if os.path.isabs(reference) and not Path(reference).is_relative_to(store.root):
+        return f"No entry is called '{reference}', nor any Markdown file that a client loads here."
     if deletion := find_deletion(store.history, reference):
         return f"{deletion.path} was deleted. `memtend restore` brings it back."
     words = reference.removesuffix(".md")

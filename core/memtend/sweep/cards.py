@@ -5,10 +5,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
-from memtend.folder.layout import kind_of
+from memtend.folder.layout import is_instruction_file, kind_of
 from memtend.inbox.edits import Proposal
+from memtend.machine.following import MARKDOWN
 from memtend.sweep.checks.candidates import CANDIDATE
 from memtend.sweep.checks.layers import DEMOTE, PROMOTE
+from memtend.sweep.checks.loading import UNREADABLE
 from memtend.sweep.checks.proposed_edits import PROPOSAL, inbox_id
 from memtend.sweep.findings import Finding, Fix, Severity, by_importance
 from memtend.sweep.runner import RULES
@@ -103,6 +105,12 @@ class OpenCard:
         """Whether a promotion or demotion waits to be previewed."""
         return self.card.rule in (PROMOTE.name, DEMOTE.name) and self.targets == [self.shown]
 
+    @property
+    def _has_text(self) -> bool:
+        """Of the files that a client loads, only Markdown that it can read is kept."""
+        is_kept = self.path.lower().endswith(MARKDOWN) and self.card.rule != UNREADABLE.name
+        return is_kept or not is_instruction_file(self.path)
+
     def outcome_of(self, finding: Finding) -> str:
         return self.outcomes[self.card.findings.index(finding)]
 
@@ -123,7 +131,7 @@ class OpenCard:
             case "edit" | "reject" if is_proposal:
                 return bool(targets) and all(map(inbox_id, targets))
             case "edit" | "reject":
-                return decision == "edit"
+                return decision == "edit" and self._has_text
             case "keep":
                 return bool(targets) and not is_proposal
             case "archive" | "prune" | "retype":

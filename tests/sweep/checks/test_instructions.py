@@ -86,6 +86,8 @@ def test_each_bad_import_is_named_and_hides_nothing(store, shop):
         ("unreadable-instructions", "error", "loop.md"),
     ]
     assert not any(each.fix for each in found(store))
+    cards = (OpenCard(card_of([each]), ("",), ()) for each in found(store))
+    assert {it.card.rule for it in cards if it.allows("edit")} == {"dead-import", "import-cycle"}
 
 
 def test_an_import_that_each_person_may_have_or_not_is_a_hint(store):

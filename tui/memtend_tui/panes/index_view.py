@@ -165,7 +165,11 @@ class Listing:
         """Those of the instruction files, which come before the entries'."""
         if self.view.is_flat or not (group := self.instructions).entries:
             return []
-        return [group] if group.key in self.folded else [group, *group.entries]
+        rows: list[Row] = [group] if group.key in self.folded else [group, *group.entries]
+        # Entries under no heading of their own would seem to be in this group.
+        return (
+            [*rows, Divider("entries")] if isinstance(next(self._outline(), None), Entry) else rows
+        )
 
     def rows(self) -> Sequence[Row]:
         if not self.view.is_flat:
@@ -189,7 +193,7 @@ class Listing:
     def fold_all(self) -> None:
         """Or unfold all the entries, if nothing is open."""
         keys = {section.key for section in self._sections if section.name}
-        is_open = len(self.rows_above()) > 1 or not keys <= self.folded
+        is_open = INSTRUCTIONS.key not in self.folded or not keys <= self.folded
         self.folded = {INSTRUCTIONS.key, *(keys if is_open else ())}
         self._drop_hidden_marks()
 
