@@ -320,6 +320,38 @@ def test_the_persons_edit_reaches_the_running_agent_once(hook, main, tmp_path):
     assert "Use spaces." not in hook("UserPromptSubmit", prompt="go on")
 
 
+def test_an_edit_in_another_editor_is_told_only_if_no_tool_was_running(hook, project, main):
+    def told_of(files):
+        write_files(project, files)
+        # File times come from a coarser clock than the hooks' own.
+        for name in files:
+            os.utime(project / name, ns=(time.time_ns(),) * 2)
+        return hook("UserPromptSubmit", prompt="go on")
+
+    write_files(project, {"GEMINI.md": "Be brief.\n"})
+    hook("SessionStart")
+    assert told_of({"CLAUDE.md": RULES.replace("tabs", "spaces"), "GEMINI.md": "Be loud.\n"}) == (
+        f"memtend: {main} was changed outside this session.\n"
+        '  No longer: "Use tabs."\n  Now: "Use spaces."'
+    )
+    assert told_of({"CLAUDE.md": "An interrupted command may have written this.\n"}) == ""
+    Path(main).write_text("And a finished one this.\n")
+    hook("Stop", last_assistant_message="Done.")
+    assert told_of({}) == ""
+    hook("Stop", last_assistant_message="Done.")
+    assert 'Now: "Be kind."' in told_of({"CLAUDE.md": "Be kind.\n"})
+
+
+def test_a_command_is_not_credited_with_an_edit_from_before_the_prompt(hook, main):
+    hook("SessionStart")
+    Path(main).write_text("The person's.\n")
+    hook("UserPromptSubmit", prompt="add a rule")
+    Path(main).write_text("The person's.\nThe agent's.\n")
+    hook("PostToolUse", tool_name="Bash", tool_input={"command": "echo x >> CLAUDE.md"})
+    with Store.open() as store:
+        assert story(store, main)[1:] == [("outside", "edit"), ("agent", "edit")]
+
+
 def test_hooks_credit_the_agent_with_its_turn(hook, project, main):
     write_files(project, {"api/CLAUDE.md": "Nested.\n"})
     hook("SessionStart")

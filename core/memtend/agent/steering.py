@@ -72,6 +72,18 @@ def take_news(store: Store, listener: str, since: float, prefix: str = "") -> li
     return telling.lines
 
 
+def outside_edits(history: History, changes: Iterable[Change]) -> str:
+    """For changes to instruction files, oldest first. Who made them is not known, so not said."""
+    by_file: dict[str, list[Change]] = {}
+    for change in changes:
+        by_file.setdefault(change.path, []).append(change)
+    lines = []
+    for path, made in list(by_file.items())[:_MOST_QUOTES]:
+        if quotes := _difference(history, Outcome("edited", path, frozenset(), path, (*made,))):
+            lines += [f"memtend: {_name(path, '')} was changed outside this session.", *quotes]
+    return "\n".join(lines)
+
+
 def breach_warnings(store: Store, prefix: str = "") -> list[str]:
     """For a new session: the client loads the files as they are, whatever is locked."""
     lines = []

@@ -2,12 +2,13 @@
 
 import time
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import TYPE_CHECKING
 
 from memtend.agent.hooks import background
 from memtend.agent.hooks.events import Event
 from memtend.agent.hooks.log import logged
-from memtend.base.characters import one_line, printable, shortened
+from memtend.base.characters import one_line, printable, shortened, utf16_length
 from memtend.base.settings import mistakes
 from memtend.folder.layout import is_instruction_file
 from memtend.history.agent_sessions import AgentSession
@@ -28,6 +29,7 @@ _LOCK_TIMEOUT_WHILE_INDEXING = 0.02
 _PROMPT_BACKLOG = 300
 _BACKLOG = 2_000
 _FILES_CHECKED = 5
+_CHANGES_BETWEEN_TURNS = 50
 _QUOTED = 2_000
 _PROMPT_LINE = 200
 # Enough to hold a whole private key, since the end of one is not recognised as a secret.
@@ -95,14 +97,17 @@ def on_prompt(store: Store, event: Event) -> str:
 
     prompt = event.text("prompt")
 
-    def read() -> "tuple[AgentSession, Context]":
+    def read() -> "tuple[AgentSession, str, Context]":
         from memtend.agent.prompt_context import context_for
 
         session = store.history.agent_sessions.get(event.session)
         known = store.history.usage.used_in(event.session, session.briefed).union(session.given)
-        return session, context_for(store, prompt, cap=event.client.cap, skip=known)
+        edits = _edits_between_turns(store, event, session)
+        cap = event.client.cap - utf16_length(edits)
+        return session, edits, context_for(store, prompt, cap=cap, skip=known)
 
-    session, context = read_caught_up(store, lambda: _catch_up(store, event, _PROMPT_BACKLOG), read)
+    catch_up = partial(_catch_up, store, event, _PROMPT_BACKLOG)
+    session, edits, context = read_caught_up(store, catch_up, read)
     if borrowed := [hit for hit in context.hits if hit.path.startswith(GLOBAL_PREFIX)]:
         with global_beside(store) as shared:
             if shared:
@@ -120,7 +125,7 @@ def on_prompt(store: Store, event: Event) -> str:
         store.history.turns.begin(event.session, line)
         if horizon > 0:
             store.history.turns.expire(horizon)
-    return context.text
+    return edits + context.text if context.text else edits.rstrip()
 
 
 def on_tool(store: Store, event: Event) -> str:
@@ -180,6 +185,31 @@ def update_session(
     sessions = store.history.agent_sessions
     with logged(event.name), store.history.database.transaction():
         sessions.put(change(sessions.get(event.session)))
+
+
+def _edits_between_turns(store: Store, event: Event, session: AgentSession) -> str:
+    """What changed in the instructions that it started with, while it ran no tool.
+
+    A turn that was interrupted leaves no reply, and nothing then tells when its last tool ended.
+    """
+    if not (session.reply if session.prompts else session.briefed):
+        return ""
+    idle_since = max(session.active, session.briefed)
+    changes = [
+        change
+        for change in reversed(store.history.recent(_CHANGES_BETWEEN_TURNS))
+        if change.actor == "outside" and change.time > idle_since and change.after
+        if is_instruction_file(change.path)
+    ]
+    if not changes:
+        return ""
+    from memtend.agent.steering import outside_edits
+    from memtend.machine.instruction_files import load_instructions
+
+    files = load_instructions(event.start_folder, event.client.name).files
+    loaded = {file.real.as_posix() for file in files if file.always}
+    text = outside_edits(store.history, (each for each in changes if each.path in loaded))
+    return text and shortened(text, event.client.cap // 2) + "\n\n"
 
 
 def _prompt_line(store: Store, event: Event, request: str) -> tuple[str, float]:

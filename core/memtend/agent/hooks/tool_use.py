@@ -110,6 +110,7 @@ def _credit_command(store: Store, event: Event) -> list[str]:
         change
         for change in store.history.recent(CHANGES_SEARCHED)
         if _is_recent(change) and is_named(change.moved_from or change.path)
+        if not _precedes_the_turn(store, event, change)
     ]
     paths = list(dict.fromkeys(change.path for change in changes if change.actor == "outside"))
     if is_caught_up:
@@ -143,6 +144,12 @@ def _may_write(event: Event, file: str) -> bool:
         if name.isprintable()
         for folder in folders
     )
+
+
+def _precedes_the_turn(store: Store, event: Event, change: Change) -> bool:
+    """The person often edits an instruction file, and at once asks the agent to work on it."""
+    prompts = store.history.turns.prompts(event.session) if is_instruction_file(change.path) else []
+    return bool(prompts) and change.id <= prompts[-1].after
 
 
 def _is_recent(change: Change) -> bool:
