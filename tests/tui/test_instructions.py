@@ -134,7 +134,7 @@ async def test_an_entry_is_promoted_in_the_persons_words(shop_store, project):
 
 async def test_marked_lines_are_demoted_and_a_rename_follows(shop_store, project):
     async with drive(shop_store) as ui:
-        await ui.sees("Instructions  2")
+        await ui.sees("tokens a session")  # Only then are they in the order of loading.
         await ui.press("g", "right")
         await ui.sees("Claude Code loads it at every start")
         await ui.press(".", "_")
