@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from memtend.base import bell
+from memtend.base import news_token
 from memtend.base.clock import DAY
 from memtend.base.database import Database
 
@@ -37,7 +37,7 @@ class News:
         with self._database.transaction():
             sql = "INSERT INTO notices VALUES (NULL, ?, ?, ?, ?, 0)"
             self._database.run(sql, time.time(), kind, path, operation)
-            bell.ring()
+            news_token.renew()
 
     def after(self, notice: int) -> list[Notice]:
         """Oldest first."""

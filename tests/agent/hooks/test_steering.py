@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 from memtend import Store
 from memtend.agent.handoff import leave_handoff
-from memtend.base.bell import may_have_news
+from memtend.base.news_token import may_have_news
 from memtend.cli.root import memtend
 from memtend.history.untold import statuses
 from memtend.machine.global_store import open_global

@@ -9,9 +9,9 @@ from memtend.agent.hooks import background, handlers, verdicts
 from memtend.agent.hooks.answers import Answer
 from memtend.agent.hooks.events import Event
 from memtend.agent.hooks.log import logged, record_run
-from memtend.base.bell import may_have_news
 from memtend.base.characters import utf16_length
 from memtend.base.errors import BusyError, NoStoreError
+from memtend.base.news_token import may_have_news
 from memtend.base.paths import ROLE_VARIABLE, data_home
 from memtend.base.settings import AUDIT_ENABLED, BACKGROUND_SYNC, KEEP_SESSIONS, mistakes
 from memtend.machine.global_store import global_root

@@ -14,9 +14,9 @@ import time
 from collections.abc import Iterable, Sequence
 
 from memtend.agent.hooks.payload import Payload
-from memtend.base.bell import may_have_news
 from memtend.base.environment import config_folder, data_folder
 from memtend.base.glance import keep_note, notes_in, reader, stamp
+from memtend.base.news_token import may_have_news
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

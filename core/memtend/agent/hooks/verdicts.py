@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, suppress
 from memtend.agent.hooks.answers import Stop
 from memtend.agent.hooks.events import Event
 from memtend.agent.hooks.log import logged
-from memtend.base import bell
+from memtend.base import news_token
 from memtend.base.characters import shortened
 from memtend.base.errors import BusyError
 from memtend.base.filenames import is_respelling
@@ -21,27 +21,27 @@ _PATIENCE = 0.05
 def begin_listening(stores: Sequence[Store], event: Event) -> None:
     """What came before a new context is no news to it. One that goes on keeps its place."""
     is_new = event.text("source") not in ("resume", "compact")
-    token, since = bell.last_ring(), bell.last_answered(event.listener)
+    token, since = news_token.current(), news_token.last_heard(event.listener)
     for store in stores:
         news = store.history.news
         # One that is busy goes by the time of this answer.
         with suppress(BusyError), _in_a_hurry(store):
             heard = None if is_new else news.heard(event.listener, since)
             news.listen(event.listener, heard)
-    bell.answer(event.listener, token if is_new else b"behind")
+    news_token.mark_heard(event.listener, token if is_new else b"behind")
 
 
 def stop_listening(stores: Sequence[Store], event: Event) -> None:
     for store in stores:
         with suppress(BusyError), _in_a_hurry(store):
             store.history.news.leave(event.listener)
-    bell.hang_up(event.listener)
+    news_token.drop_listener(event.listener)
 
 
 def news_for(stores: Sequence[Store], event: Event) -> str:
-    if not bell.may_have_news(event.listener):
+    if not news_token.may_have_news(event.listener):
         return ""
-    token, since = bell.last_ring(), bell.last_answered(event.listener)
+    token, since = news_token.current(), news_token.last_heard(event.listener)
     told = []
     for store in stores:
         # A store that is busy keeps its news for the next call.
@@ -49,7 +49,7 @@ def news_for(stores: Sequence[Store], event: Event) -> str:
             told.append(_news_in(store, event.listener, since))
     if len(told) == len(stores):
         with logged(event.name):
-            bell.answer(event.listener, token)
+            news_token.mark_heard(event.listener, token)
     if not (lines := [line for each in told for line in each]):
         return ""
     from memtend.agent.steering import OPENING
@@ -82,7 +82,7 @@ def stop_for_lock(store: Store, event: Event) -> Stop | None:
 
 
 def _news_in(store: Store, listener: str, since: float) -> list[str]:
-    """The bell rings for all stores. Most have nothing to tell, and telling is slow to load."""
+    """One token stands for all stores. Most have nothing to tell, and telling is slow to load."""
     history, news = store.history, store.history.news
     with history.database.transaction():
         is_quiet = not news.after(news.heard(listener, since))

@@ -1,7 +1,7 @@
 """Whether a session may have news, told from two small files and without opening any store.
 
-The bell rings, with a new token, whenever the person decides something in any store. Each listener
-has a file with the last token that it has answered. The quickest hooks ask, so no `pathlib`.
+The token changes whenever the person decides something in any store. Each listener has a file with
+the token as it was when it last got its news. The quickest hooks ask, so no `pathlib`.
 """
 
 import os
@@ -10,26 +10,26 @@ from contextlib import suppress
 
 from memtend.base.environment import data_folder
 
-_BELL = ".bell"
+_TOKEN_FILE = ".bell"
 _KEPT_SECONDS = 30 * 24 * 3600
 
 
 def may_have_news(listener: str) -> bool:
     """True also for a listener that is not known yet."""
-    return _read(_file_of(listener)) != last_ring()
+    return _read(_file_of(listener)) != current()
 
 
-def last_ring() -> bytes:
-    return _read(os.path.join(_folder(), _BELL)) or b""
+def current() -> bytes:
+    return _read(os.path.join(_folder(), _TOKEN_FILE)) or b""
 
 
-def ring() -> None:
-    """Call it inside the transaction that stores the news: whoever answers waits for that."""
+def renew() -> None:
+    """Call it inside the transaction that stores the news: its readers wait for that."""
     with suppress(FileNotFoundError):  # No session has ever listened.
-        _write(os.path.join(_folder(), _BELL), os.urandom(8).hex().encode())
+        _write(os.path.join(_folder(), _TOKEN_FILE), os.urandom(8).hex().encode())
 
 
-def answer(listener: str, token: bytes) -> None:
+def mark_heard(listener: str, token: bytes) -> None:
     from memtend.base.paths import data_home, make_private
 
     make_private(data_home())
@@ -37,7 +37,7 @@ def answer(listener: str, token: bytes) -> None:
     _write(_file_of(listener), token)
 
 
-def last_answered(listener: str) -> float:
+def last_heard(listener: str) -> float:
     """Now, for a listener that is not known yet."""
     try:
         return os.path.getmtime(_file_of(listener))
@@ -45,7 +45,7 @@ def last_answered(listener: str) -> float:
         return time.time()
 
 
-def hang_up(listener: str) -> None:
+def drop_listener(listener: str) -> None:
     """Remove its file, and those of the listeners that never said that they had ended."""
     from pathlib import Path
 
