@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from memtend.base.clock import HOUR
 from memtend.history.news import Notice
-from memtend.history.untold import statuses
+from memtend.history.outcomes import statuses
 from memtend.store.store import Store
 
 _RECENT_NOTICES = 300

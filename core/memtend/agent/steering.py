@@ -11,8 +11,8 @@ from memtend.base.characters import counted, for_agent, one_line, shortened, wit
 from memtend.folder.header import METADATA, STAMPS, Header, read_header
 from memtend.folder.layout import is_archived, is_instruction_file, kind_of
 from memtend.history.history import History
+from memtend.history.outcomes import Outcome, Verb, outcomes
 from memtend.history.records import Change
-from memtend.history.untold import Outcome, Verb, outcomes
 from memtend.store.locks import HOW_TO_PROPOSE, breaches
 from memtend.store.store import Store
 from memtend.text.secrets import mask

@@ -11,7 +11,7 @@ from memtend import Store
 from memtend.agent.handoff import leave_handoff
 from memtend.base.news_token import may_have_news
 from memtend.cli.root import memtend
-from memtend.history.untold import statuses
+from memtend.history.outcomes import statuses
 from memtend.machine.global_store import open_global
 from memtend.machine.moves import move_entries
 from memtend.store.locks import lock, unlock
