@@ -15,8 +15,8 @@ from collections.abc import Iterable, Sequence
 
 from memtend.agent.hooks.payload import Payload
 from memtend.base.environment import config_folder, data_folder
-from memtend.base.glance import keep_note, notes_in, reader, stamp
 from memtend.base.news_token import may_have_news
+from memtend.base.quick_reads import keep_note, notes_in, reader, stamp
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

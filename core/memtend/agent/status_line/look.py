@@ -10,7 +10,7 @@ from typing import NamedTuple
 from memtend.base.characters import decode
 from memtend.base.environment import data_folder
 from memtend.base.filenames import as_on_disk
-from memtend.base.glance import reader, stamp
+from memtend.base.quick_reads import reader, stamp
 from memtend.folder.discovery import claude_settings_files, locate
 from memtend.folder.index import measure
 from memtend.folder.layout import is_instruction_file, main_index

@@ -10,7 +10,7 @@ import sys
 import time
 
 from memtend.base.environment import data_folder
-from memtend.base.glance import keep_note, notes_in, reader, stamp
+from memtend.base.quick_reads import keep_note, notes_in, reader, stamp
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
