@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from memtend import Store
-from memtend.agent.hooks import pulse
+from memtend.agent.hooks import server_health
 from memtend.agent.hooks.log import recent_failures
 from memtend.agent.setup.plugin import PLUGIN, PLUGIN_TOOLS
 from memtend.base.paths import data_home
@@ -74,7 +74,7 @@ def test_with_a_dead_server_a_lock_and_a_guard_hold_and_doctor_tells(claude, mem
     assert "has locked" in write["text"]
     assert RULE in push["text"]
     assert "Mock it." not in (memory / DB).read_text()
-    assert unwell() == [pulse.complaint()]
+    assert unwell() == [server_health.complaint()]
 
 
 def test_a_live_server_heeds_a_new_guard_at_once_and_nothing_comes_twice(claude):

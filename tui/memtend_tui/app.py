@@ -141,7 +141,7 @@ class MemtendApp(SturdyApp):
     @job()
     async def _feel_pulse(self) -> None:
         """Say once, each time that it begins, that the MCP server does not answer."""
-        from memtend.agent.hooks.pulse import REMEDY, complaint
+        from memtend.agent.hooks.server_health import REMEDY, complaint
 
         said, self._complaint = self._complaint, await run(complaint)
         if self._complaint and not said:

@@ -11,7 +11,7 @@ import pytest
 
 from memtend import Store
 from memtend.agent import guards
-from memtend.agent.hooks import background, pulse, routing, served
+from memtend.agent.hooks import background, routing, served, server_health
 from memtend.agent.hooks.log import recent_failures
 from memtend.agent.hooks.main import MAX_INPUT_BYTES
 from memtend.agent.hooks.routing import Scope
@@ -126,7 +126,7 @@ def test_a_stuck_answer_is_given_up_reported_and_holds_up_no_other(serve, folder
     assert ask(call("Bash", command="true"), seconds=0) == ""
     assert ask(prompt(), seconds=None) == ""
     assert "gave up" in recent_failures()[0].message
-    assert "did not answer" in pulse.complaint()
+    assert "did not answer" in server_health.complaint()
     release.set()
 
 
@@ -134,14 +134,14 @@ def test_a_prompt_that_the_server_never_got_is_reported_until_it_gets_one(serve,
     def end_turn(turn):
         stop = {"hook_event_name": "Stop", "session_id": "s1", "prompt_id": turn}
         command(folder, stop, "--check-server")
-        return pulse.complaint()
+        return server_health.complaint()
 
     ask = serve(folder)
     ask(prompt(prompt_id="1"))
     assert not end_turn("1")
     assert "did not answer" in end_turn("2")
     ask(prompt(prompt_id="3"))
-    assert not pulse.complaint()
+    assert not server_health.complaint()
 
 
 def test_the_command_behind_the_server_stops_a_call_and_says_nothing_else(folder, store):

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from memtend.agent.doctor.survey import Finding, Install, Setup
-from memtend.agent.hooks import pulse
+from memtend.agent.hooks import server_health
 from memtend.agent.hooks.log import last_run, recent_failures
 from memtend.agent.setup.items import Backstop, in_project
 from memtend.agent.setup.launcher import INSTALL_ADVICE, Launcher
@@ -78,8 +78,8 @@ def check_server(setup: Setup) -> Iterator[Finding]:
 
 def check_runs(setup: Setup) -> Iterator[Finding]:
     ran = last_run()
-    if complaint := pulse.complaint():
-        yield Finding("warning", complaint, pulse.REMEDY)
+    if complaint := server_health.complaint():
+        yield Finding("warning", complaint, server_health.REMEDY)
     if failures := [each for each in recent_failures() if each.time > time.time() - WEEK]:
         latest = max(failures, key=lambda failure: failure.time)
         recovered = ran is not None and ran > latest.time + HOUR

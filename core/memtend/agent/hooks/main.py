@@ -68,10 +68,10 @@ def _answer_in_full(
             if event.name in left_to_setup(event.start_folder).events:
                 return
         if CHECK_SERVER in flags:
-            from memtend.agent.hooks import pulse
+            from memtend.agent.hooks import server_health
 
             with logged(event.name):
-                pulse.check(event)
+                server_health.check(event)
         answer = only_stop if ONLY_STOP in flags else respond
         if output := answer(event, Scope(*scope)).for_client(event):
             print(json.dumps(output), flush=True)

@@ -16,7 +16,7 @@ from memtend.agent.hooks.events import Event, event_of
 from memtend.agent.hooks.log import failures_stamp, logged, record_failure
 from memtend.agent.hooks.main import DEADLINE
 from memtend.agent.hooks.payload import Payload
-from memtend.agent.hooks.pulse import beat, missed
+from memtend.agent.hooks.server_health import note_prompt, note_silence
 from memtend.agent.wiring import FIELDS, STRUCTURED
 from memtend.base.environment import MODEL_CALL
 from memtend.base.errors import MemtendError
@@ -93,7 +93,7 @@ class HookServer:
             if wait([self._latest], seconds).done:
                 return self._latest.result()
             record_failure(event.name, f"the MCP server gave up after {seconds:.0f} seconds")
-            missed()
+            note_silence()
         return ""
 
     def close(self) -> None:
@@ -130,7 +130,7 @@ class HookServer:
     def _respond(self, event: Event) -> str:
         with logged(event.name):
             if event.moment == "prompt":
-                beat(event)
+                note_prompt(event)
             output = routing.respond(event, self._scope).for_client(event)
             return json.dumps(output) if output else ""
         return ""

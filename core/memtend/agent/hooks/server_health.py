@@ -19,7 +19,7 @@ _SILENT = ".silent"
 _TURN_BYTES = 100
 
 
-def beat(prompt: Payload) -> None:
+def note_prompt(prompt: Payload) -> None:
     if not (file := _file_of(prompt)).parent.exists():
         _make_folder()
     # In place: a file system may write a file out at once if it was emptied first.
@@ -34,10 +34,10 @@ def check(reply: Payload) -> None:
         _drop_old_notes()
         if _file_of(reply).read_bytes() == _turn(reply):
             return
-    missed()
+    note_silence()
 
 
-def missed() -> None:
+def note_silence() -> None:
     _make_folder()
     (_folder() / _SILENT).touch()
 
