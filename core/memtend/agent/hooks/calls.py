@@ -11,8 +11,8 @@ from memtend.agent.hooks import shortcut
 from memtend.agent.hooks.answers import Stop
 from memtend.agent.hooks.events import Event
 from memtend.agent.hooks.log import logged
+from memtend.agent.hooks.steering import news_for, stop_for_lock
 from memtend.agent.hooks.triggers import stop_for_guard, tell_triggered
-from memtend.agent.hooks.verdicts import news_for, stop_for_lock
 from memtend.base.errors import BusyError, MemtendError
 from memtend.machine.global_store import global_folder
 from memtend.store.store import Store

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from memtend.agent.hooks import background, handlers, verdicts
+from memtend.agent.hooks import background, handlers, steering
 from memtend.agent.hooks.answers import Answer
 from memtend.agent.hooks.events import Event
 from memtend.agent.hooks.log import logged, record_run
@@ -148,12 +148,12 @@ def _concerns_news(event: Event) -> bool:
 def _news(stores: list[Store], event: Event) -> str:
     """Ask before the brief is made: what is decided meanwhile is then told twice, not never."""
     if event.moment in ("start", "delegate"):
-        verdicts.begin_listening(stores, event)
-        return verdicts.warn_of_breaches(stores)
+        steering.begin_listening(stores, event)
+        return steering.warn_of_breaches(stores)
     if event.moment in ("end", "report"):
-        verdicts.stop_listening(stores, event)
+        steering.stop_listening(stores, event)
         return ""
-    return verdicts.news_for(stores, event)
+    return steering.news_for(stores, event)
 
 
 def _in_second_store(event: Event, scope: Scope) -> str:

@@ -1,4 +1,4 @@
-"""How the person's verdicts reach a session: as news, and as a refusal to write what is locked."""
+"""How the person's decisions reach a session: as news, and as a refusal to write what is locked."""
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, suppress
