@@ -10,7 +10,7 @@ from datetime import date
 from itertools import groupby
 from pathlib import PurePath
 
-from memtend.audit.markdown import with_facts
+from memtend.audit.formatter import with_facts
 from memtend.audit.record import ASKED, LED_TO, MAIN, Record, is_on
 from memtend.audit.trail import load
 from memtend.audit.writer import own_file, records_of, write

@@ -19,6 +19,16 @@ if TYPE_CHECKING:
 FORMAT = 1
 # The heading of the part that is written automatically.
 TRANSCRIPT = "From the transcript"
+TITLES = {
+    "summary": "What happened",
+    "actions": "Actions",
+    "decisions": "Decisions",
+    "data": "Data",
+    "files": "Files created or changed",
+    "notes": "Notes for other agents",
+    "commands": "Commands",
+    "errors": "Errors",
+}
 # The agent that the person talks to, as opposed to a subagent.
 MAIN = "main"
 # The addressee of a note that names nobody.

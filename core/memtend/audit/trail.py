@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from memtend.audit.markdown import TITLES, header_of, outline_of, parse_record, read_time
-from memtend.audit.record import Record, RecordFile, record_files
+from memtend.audit.parser import outline_of, parse_record, read_time
+from memtend.audit.record import TITLES, Record, RecordFile, record_files
 from memtend.base.characters import (
     BOM,
     decode,
@@ -108,6 +108,8 @@ def fix(store: Store, since: float | None = None) -> list[str]:
                 text = decode(file.read())
                 body = text.removeprefix(BOM)
                 newline = "\r" if is_cr_only(text) else newline_of(text)
+                from memtend.audit.formatter import header_of
+
                 header = header_of(load(file)).replace("\n", newline)
                 replace_file(Path(file.path), encode(text.removesuffix(body) + header + body))
                 fixed.append(file.reference)

@@ -9,7 +9,8 @@ from datetime import date, datetime
 from pathlib import Path
 from typing import Any
 
-from memtend.audit.markdown import blank, outline_of, parse_record, with_additions
+from memtend.audit.formatter import blank, with_additions
+from memtend.audit.parser import outline_of, parse_record
 from memtend.audit.record import (
     MAIN,
     MAX_RECORD_BYTES,
