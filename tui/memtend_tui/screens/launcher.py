@@ -124,7 +124,7 @@ class Launcher(Screen[None]):
 
     @job()
     async def action_connect(self) -> None:
-        from memtend_tui.screens.connecting import ask_and_connect
+        from memtend_tui.screens.setup import ask_and_connect
 
         if confined_to(self.app) is not None:
             self.notify("The demo changes none of your settings.", severity="warning")
@@ -134,7 +134,7 @@ class Launcher(Screen[None]):
     @job()
     async def look_for_hooks(self) -> None:
         def look() -> bool:
-            from memtend_tui.screens.connecting import lacks_hooks
+            from memtend_tui.screens.setup import lacks_hooks
 
             return lacks_hooks(self._store)
 

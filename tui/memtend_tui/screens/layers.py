@@ -26,7 +26,7 @@ from memtend.text.sections import Page
 from memtend_tui.actions import bindings_for
 from memtend_tui.jobs import job, run
 from memtend_tui.screens.diff import plan_diff
-from memtend_tui.screens.reshaping import LineScreen
+from memtend_tui.screens.merge_split import LineScreen
 from memtend_tui.screens.subscreen import Subscreen, if_answered
 from memtend_tui.untrusted import plain
 from memtend_tui.widgets.bars import KeyBar

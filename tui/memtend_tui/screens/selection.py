@@ -101,7 +101,7 @@ class EntryKeys(Widget):
             ask_for_request(self, self._store, paths, answered)
 
     def action_merge_entries(self) -> None:
-        from memtend_tui.screens.reshaping import MergeScreen
+        from memtend_tui.screens.merge_split import MergeScreen
 
         if len(paths := self._paths()) > 1:
             self.app.push_screen(MergeScreen(self._store, paths), partial(self._reshape, "merge"))
@@ -110,7 +110,7 @@ class EntryKeys(Widget):
 
     def action_split_entry(self) -> None:
         from memtend.sweep.split import split
-        from memtend_tui.screens.reshaping import SplitScreen
+        from memtend_tui.screens.merge_split import SplitScreen
 
         if entry := self.current:
 
@@ -141,7 +141,7 @@ class EntryKeys(Widget):
             self._lock(paths, not self._workspace.snapshot.overview.locked >= set(paths))
 
     def action_guard(self) -> None:
-        from memtend_tui.screens.guarding import choose_guard
+        from memtend_tui.screens.guard import choose_guard
 
         if entry := self.current:
             choose_guard(self, self._workspace, entry.path)
@@ -227,7 +227,7 @@ class EntryKeys(Widget):
     @job("Locking", writes=True)
     async def _lock(self, paths: list[str], locked: bool) -> None:
         from memtend.store.locks import lock, unlock
-        from memtend_tui.screens.connecting import keep_backstop
+        from memtend_tui.screens.setup import keep_backstop
 
         await run(lock if locked else unlock, self._store, paths)
         self.app.clear_notifications()

@@ -24,7 +24,7 @@ from memtend_tui.screens.asking import ask_for_request
 from memtend_tui.screens.diff import DiffScreen
 from memtend_tui.screens.inbox import Reword, Reworded
 from memtend_tui.screens.layers import demote, promote
-from memtend_tui.screens.reshaping import SplitScreen
+from memtend_tui.screens.merge_split import SplitScreen
 from memtend_tui.screens.subscreen import if_answered
 from memtend_tui.screens.sweep.card import CardView
 from memtend_tui.widgets.bars import RetypeBar

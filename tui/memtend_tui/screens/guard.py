@@ -9,7 +9,7 @@ from memtend.base.characters import shortened
 from memtend.base.errors import MemtendError
 from memtend.history.guards import Guard
 from memtend_tui.jobs import job, run
-from memtend_tui.screens.connecting import keep_backstop
+from memtend_tui.screens.setup import keep_backstop
 from memtend_tui.widgets.dialogs import Choose
 from memtend_tui.workspace import Workspace
 
