@@ -7,12 +7,12 @@ import pytest
 
 from memtend import Store
 from memtend.agent.hooks import routing
-from memtend.agent.hooks.events import read_event
 from memtend.agent.hooks.log import recent_failures
-from memtend.agent.hooks.routing import Scope
+from memtend.agent.hooks.scope import Scope
 from memtend.base.paths import data_home
 from memtend.history.spool import Spool
 from memtend.store import forget
+from tests.agent.events import read_event
 from tests.support import contents, save_like_the_agent
 
 ROLE = "user_role.md"
@@ -20,7 +20,7 @@ ROLE = "user_role.md"
 
 @pytest.fixture
 def hook(store, folder, monkeypatch):
-    monkeypatch.setattr(routing, "LOCK_TIMEOUT", 0)
+    monkeypatch.setattr("memtend.agent.hooks.scope.LOCK_TIMEOUT", 0)
     store.catch_up()
 
     def send(tool, tool_input, session="s1", **fields):

@@ -8,15 +8,15 @@ import pytest
 
 from memtend import Store
 from memtend.agent.hooks import background, routing
-from memtend.agent.hooks.events import read_event
 from memtend.agent.hooks.log import last_run, recent_failures
-from memtend.agent.hooks.routing import Scope
+from memtend.agent.hooks.scope import Scope
 from memtend.agent.tiers import set_tier
 from memtend.base.characters import utf16_length
 from memtend.base.paths import data_home
 from memtend.base.settings import config_path
 from memtend.folder.discovery import locate
 from memtend.store import refresh
+from tests.agent.events import read_event
 from tests.support import (
     SHARED,
     entry_text,

@@ -11,9 +11,8 @@ import time_machine
 from memtend import Store
 from memtend.agent.handoff import leave_handoff, read_handoff, stamp, write_note
 from memtend.agent.hooks import background, routing
-from memtend.agent.hooks.events import read_event
 from memtend.agent.hooks.log import recent_failures
-from memtend.agent.hooks.routing import Scope
+from memtend.agent.hooks.scope import Scope
 from memtend.agent.instructions import instructions_path
 from memtend.agent.journal import latest_observations, observe
 from memtend.agent.mcp.entry_tools import read, remember, search, update
@@ -23,6 +22,7 @@ from memtend.base.errors import MemtendError
 from memtend.base.settings import config_path
 from memtend.folder.discovery import locate
 from memtend.folder.handoff_notes import find_notes, merge_notes
+from tests.agent.events import read_event
 from tests.agent.support import age, brief_of, hand_off
 from tests.agent.test_hooks import run_hook
 from tests.cli.conftest import CommandLine

@@ -9,13 +9,13 @@ import pytest
 
 from memtend import Sessions, Store
 from memtend.agent.hooks import background, routing
-from memtend.agent.hooks.events import read_event
 from memtend.agent.hooks.log import recent_failures
-from memtend.agent.hooks.routing import Scope
+from memtend.agent.hooks.scope import Scope
 from memtend.agent.session_upkeep import keep_sessions
 from memtend.agent.setup.plan import choose_keeping
 from memtend.folder.discovery import claude_config_dir, locate
 from memtend.inbox.inbox import Inbox
+from tests.agent.events import read_event
 from tests.sessions.transcripts import agent, person, write_transcript
 from tests.support import wait_until, write_sample
 

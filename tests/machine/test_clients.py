@@ -5,13 +5,13 @@ from pathlib import Path
 import pytest
 
 from memtend.agent.doctor.survey import find_installs
-from memtend.agent.hooks.events import read_event
 from memtend.agent.setup.items import items_for
 from memtend.agent.setup.launcher import this_install
 from memtend.agent.setup.plan import apply_edits, plan_install
 from memtend.machine import clients
 from memtend.machine.clients import CLIENTS
 from memtend.sessions.locations import find_transcripts
+from tests.agent.events import read_event
 from tests.support import write_files
 
 QUILL = """

@@ -11,14 +11,15 @@ import pytest
 
 from memtend import MemtendError, Store
 from memtend.agent.hooks import routing
-from memtend.agent.hooks.events import read_event
 from memtend.agent.hooks.log import recent_failures
+from memtend.agent.hooks.scope import Scope
 from memtend.folder.discovery import claude_config_dir, locate
 from memtend.history.feed import recent_turns
 from memtend.machine.clients.loaders.claude import managed_folder
 from memtend.machine.following import follow, follow_file, keep_following
 from memtend.machine.global_store import open_global
 from memtend.store.archive import archive
+from tests.agent.events import read_event
 from tests.cli.conftest import CommandLine
 from tests.platforms import WINDOWS, needs_fork, relative
 from tests.safety.faults import survives
@@ -58,7 +59,7 @@ def hook(project, folder):
     def send(event, **fields):
         payload = {"hook_event_name": event, "session_id": "s1", "cwd": str(project), **fields}
         event = read_event(json.dumps(payload).encode(), None)
-        return routing.respond(event, routing.Scope()).context
+        return routing.respond(event, Scope()).context
 
     yield send
     assert not recent_failures()

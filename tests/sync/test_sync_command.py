@@ -11,13 +11,13 @@ import pytest
 
 from memtend import Store
 from memtend.agent.hooks import background, routing
-from memtend.agent.hooks.events import read_event
-from memtend.agent.hooks.routing import Scope
+from memtend.agent.hooks.scope import Scope
 from memtend.base.errors import MemtendError
 from memtend.history.syncs import read_failure
 from memtend.machine.global_store import open_global
 from memtend.sync.repository import RemoteError
 from memtend.sync.sync import sync
+from tests.agent.events import read_event
 from tests.support import wait_until, write_files, write_sample
 from tests.sync.machines import Machine, Remote, add, converge
 

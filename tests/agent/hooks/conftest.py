@@ -2,9 +2,10 @@ import json
 
 import pytest
 
-from memtend.agent.hooks.events import read_event
 from memtend.agent.hooks.log import recent_failures
-from memtend.agent.hooks.routing import Scope, respond
+from memtend.agent.hooks.routing import respond
+from memtend.agent.hooks.scope import Scope
+from tests.agent.events import read_event
 
 
 class Session:

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from memtend.agent.hooks.answers import Answer, Stop
-from memtend.agent.hooks.events import read_event
+from memtend.agent.hooks.events import Answer, Stop
+from tests.agent.events import read_event
 
 
 def call(client, tool="Bash"):

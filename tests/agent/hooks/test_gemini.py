@@ -6,11 +6,12 @@ from pathlib import Path
 import pytest
 
 from memtend import Store
-from memtend.agent.hooks.events import read_event
 from memtend.agent.hooks.log import recent_failures
-from memtend.agent.hooks.routing import Scope, respond
+from memtend.agent.hooks.routing import respond
+from memtend.agent.hooks.scope import Scope
 from memtend.folder.discovery import locate
 from memtend.machine.clients.gemini import gemini_home, memory_folder
+from tests.agent.events import read_event
 from tests.agent.test_hooks import ABOUT_TESTS
 from tests.cli.conftest import CommandLine
 from tests.support import contents, entry_text, write_files, write_sample

@@ -6,13 +6,13 @@ import pytest
 
 from memtend import Store
 from memtend.agent.hooks import background, routing
-from memtend.agent.hooks.events import read_event
 from memtend.agent.hooks.log import recent_failures
-from memtend.agent.hooks.routing import Scope
+from memtend.agent.hooks.scope import Scope
 from memtend.base.characters import utf16_length
 from memtend.base.settings import config_path
 from memtend.folder.discovery import claude_config_dir, locate
 from memtend.machine.global_store import create_global
+from tests.agent.events import read_event
 from tests.agent.test_hooks import ABOUT_TESTS, run_hook
 from tests.cli.conftest import CommandLine
 from tests.support import contents, entry_text, write_files, write_sample

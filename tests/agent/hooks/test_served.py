@@ -14,7 +14,7 @@ from memtend.agent import guards
 from memtend.agent.hooks import background, routing, served, server_health
 from memtend.agent.hooks.log import recent_failures
 from memtend.agent.hooks.main import MAX_INPUT_BYTES
-from memtend.agent.hooks.routing import Scope
+from memtend.agent.hooks.scope import BACKLOG, Scope
 from memtend.agent.hooks.served import HookServer
 from memtend.agent.wiring import FIELDS
 from memtend.base.settings import config_path
@@ -179,7 +179,7 @@ def test_the_server_is_sent_every_field_that_hooks_read_at_its_moments():
 
 
 def test_a_big_first_index_is_left_to_another_process(serve, tmp_path, monkeypatch):
-    started, files = [], {f"note{number}.md": "A note.\n" for number in range(routing.BACKLOG)}
+    started, files = [], {f"note{number}.md": "A note.\n" for number in range(BACKLOG)}
     monkeypatch.setattr(background, "start_in_background", lambda *job: started.append(job))
     ask = serve(folder := write_files(tmp_path / "big", files | certificate("blue ledger")))
     assert not ask(prompt())

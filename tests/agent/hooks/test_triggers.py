@@ -9,8 +9,8 @@ import pytest
 from memtend import MemtendError, Store
 from memtend.agent import guards
 from memtend.agent.hooks import background, routing
-from memtend.agent.hooks.events import read_event
 from memtend.agent.hooks.log import recent_failures
+from memtend.agent.hooks.scope import Scope
 from memtend.agent.hooks.shortcut import is_idle
 from memtend.base.paths import data_home
 from memtend.folder.discovery import locate
@@ -18,6 +18,7 @@ from memtend.machine.global_store import create_global
 from memtend.machine.moves import move_entries
 from memtend.sessions.archive import Sessions
 from memtend.sweep.runner import run_checks
+from tests.agent.events import read_event
 from tests.cli.conftest import CommandLine
 from tests.sessions.transcripts import person, tool, write_transcript
 from tests.support import entry_text, write_files, write_sample
@@ -42,7 +43,7 @@ class Agent:
         return json.dumps(common | fields).encode()
 
     def send(self, name, client="claude", **fields):
-        event, scope = read_event(self.payload(name, **fields), client), routing.Scope()
+        event, scope = read_event(self.payload(name, **fields), client), Scope()
         self.was_quick = is_idle(event, client, scope)
         answer = routing.respond(event, scope)
         assert not (self.was_quick and any(answer)), "the shortcut would have lost this"

@@ -5,7 +5,12 @@ from contextlib import nullcontext
 from importlib import import_module
 from pathlib import Path
 
+from memtend.agent.hooks.events import Event
 from memtend.agent.hooks.log import logged
+from memtend.agent.hooks.scope import LOCK_TIMEOUT
+from memtend.base.settings import AUDIT_ENABLED, BACKGROUND_SYNC, KEEP_SESSIONS, mistakes
+from memtend.machine.global_store import global_root
+from memtend.store.registry import Registry
 from memtend.store.store import Store
 
 # Each is a function that takes the store, or None for no root, then any further arguments as text.
@@ -35,6 +40,38 @@ def start_in_background(job: str, root: Path | None, *arguments: str) -> None:
         start_new_session=True,
         creationflags=flags,
     )
+
+
+def keep_transcript(root: Path | None, event: Event) -> None:
+    if event.moment not in ("start", "compact", "end"):
+        return
+    if any(each.stops_keeping for each in mistakes()):
+        return
+    transcript = event.text("transcript_path")
+    with logged(event.name):
+        if root and transcript and AUDIT_ENABLED.read():
+            start_in_background("audit", root, transcript)
+        if KEEP_SESSIONS.read():
+            start_in_background(
+                "sessions", root, str(event.start_folder), event.session, transcript
+            )
+
+
+def sync_stores(registry: Registry, own: Store | None, event: Event) -> None:
+    if event.moment not in ("start", "end"):
+        return
+    with logged(event.name):
+        if not BACKGROUND_SYNC.read_or_default() or any(m.stops_syncing for m in mistakes()):
+            return
+        from memtend.history.syncs import read_state
+
+        stores = [own] if own else []
+        shared = registry.find(root) if (root := global_root()) else None
+        if shared and not (own and own.root == shared.root):
+            stores.append(Store(registry, shared, timeout=LOCK_TIMEOUT))
+        for store in stores:
+            if read_state(store.history):
+                start_in_background("sync", store.root)
 
 
 def _run(job: str, root: str, *arguments: str) -> None:

@@ -1,13 +1,19 @@
-"""The payloads of the clients, read into one shape."""
+"""A hook's event and its answer, in one shape for all clients."""
 
 import os
 import re
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
-from memtend.agent.hooks.payload import Payload, read_payload
+from memtend.agent.hooks.payload import Payload
+from memtend.base.characters import for_agent
 from memtend.base.filenames import as_on_disk
 from memtend.machine.clients import CLIENTS, Client
+
+_CANNOT_ASK = (
+    "This client cannot ask the user on a hook's behalf, so the call was refused. "
+    "If it is needed, ask the user to make it."
+)
 
 
 class Event(Payload):
@@ -37,12 +43,44 @@ class Event(Payload):
         return [as_on_disk(Path(name)) for name in self.file_names]
 
 
-def read_event(data: bytes, client_name: str | None) -> Event | None:
-    """None for an event that memtend has no use for."""
-    return event_of(read_payload(data), client_name)
+class Stop(NamedTuple):
+    """A tool call is asked about, or refused. No hook can allow one."""
+
+    how: Literal["ask", "deny"]
+    reason: str
+
+
+class Answer(NamedTuple):
+    """`context` is for the agent. `arguments` take the place of a tool call's own."""
+
+    context: str = ""
+    stop: Stop | None = None
+    arguments: dict[str, Any] | None = None
+
+    def for_client(self, event: Event) -> dict[str, Any]:
+        """Empty if there is nothing to say. All that a hook tells the agent passes here."""
+        output: dict[str, Any] = {}
+        context = for_agent(self.context)
+        specific: dict[str, Any] = {"additionalContext": context} if context else {}
+        if self.arguments:
+            specific[event.client.arguments_key] = self.arguments
+        if self.stop:
+            how, reason = self.stop.how, for_agent(self.stop.reason)
+            if how == "ask" and not event.client.can_ask:
+                how, reason = "deny", f"{reason}\n{_CANNOT_ASK}"
+            if event.client.stops_at_top_level:
+                output = {"decision": how, "reason": reason}
+            else:
+                specific |= {"permissionDecision": how, "permissionDecisionReason": reason}
+        if specific:
+            output["hookSpecificOutput"] = {"hookEventName": event.name, **specific}
+        if output and event.notices:
+            output["systemMessage"] = "\n".join(event.notices)
+        return output
 
 
 def event_of(payload: Payload, client_name: str | None) -> Event | None:
+    """None for an event that memtend has no use for."""
     for client in [CLIENTS[client_name]] if client_name else CLIENTS.values():
         if payload.name in client.events:
             return _as_meant(Event(client, payload.payload, []))

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from memtend.agent.hooks import background
 from memtend.agent.hooks.events import Event
 from memtend.agent.hooks.log import logged
+from memtend.agent.hooks.scope import BACKLOG
 from memtend.base.characters import one_line, printable, shortened, utf16_length
 from memtend.base.settings import mistakes
 from memtend.folder.layout import is_instruction_file
@@ -25,9 +26,8 @@ if TYPE_CHECKING:
 
 # A first index holds the lock for seconds, so waiting for it would only delay the session.
 _LOCK_TIMEOUT_WHILE_INDEXING = 0.02
-# With more files than this to take in, a hook leaves them to a process in the background.
-_PROMPT_BACKLOG = 300
-_BACKLOG = 2_000
+# `BACKLOG` for the moments at which the person is not waiting on a prompt or a call.
+_LONG_BACKLOG = 2_000
 _FILES_CHECKED = 5
 _CHANGES_BETWEEN_TURNS = 50
 _QUOTED = 2_000
@@ -43,7 +43,7 @@ def with_global_only(shared: Store, event: Event) -> str:
 
     if event.moment not in ("start", "delegate", "prompt"):
         return ""
-    _catch_up(shared, event, _PROMPT_BACKLOG)
+    _catch_up(shared, event, BACKLOG)
     session = shared.history.agent_sessions.get(event.session)
     if event.moment == "prompt":
         used = shared.history.usage.used_in(event.session, session.briefed)
@@ -58,9 +58,9 @@ def with_global_only(shared: Store, event: Event) -> str:
 def on_start(store: Store, event: Event, project: Store | None = None, role: str = "") -> str:
     from memtend.agent.brief import compose_brief
 
-    _catch_up(store, event, _BACKLOG)
+    _catch_up(store, event, _LONG_BACKLOG)
     if project:
-        _catch_up(project, event, _BACKLOG)
+        _catch_up(project, event, _LONG_BACKLOG)
     source = event.text("source") or "startup"
     brief = compose_brief(
         store,
@@ -78,7 +78,7 @@ def on_start(store: Store, event: Event, project: Store | None = None, role: str
 def on_delegate(store: Store, event: Event, project: Store | None = None) -> str:
     from memtend.agent.brief import compose_brief
 
-    _catch_up(store, event, _BACKLOG)
+    _catch_up(store, event, _LONG_BACKLOG)
     agent = event.text("agent_type") or "subagent"
     brief = compose_brief(
         store,
@@ -106,7 +106,7 @@ def on_prompt(store: Store, event: Event) -> str:
         cap = event.client.cap - utf16_length(edits)
         return session, edits, context_for(store, prompt, cap=cap, skip=known)
 
-    catch_up = partial(_catch_up, store, event, _PROMPT_BACKLOG)
+    catch_up = partial(_catch_up, store, event, BACKLOG)
     session, edits, context = read_caught_up(store, catch_up, read)
     if borrowed := [hit for hit in context.hits if hit.path.startswith(GLOBAL_PREFIX)]:
         with global_beside(store) as shared:
@@ -144,7 +144,7 @@ def on_tool(store: Store, event: Event) -> str:
             store, event, lambda session: session.with_files(files)._replace(active=time.time())
         )
     # Until history has the whole folder, links to the rest of it would look dead.
-    if not memory or not store.catch_up_within(_PROMPT_BACKLOG):
+    if not memory or not store.catch_up_within(BACKLOG):
         return ""
     from memtend.agent.write_check import problem_with
 
@@ -158,13 +158,13 @@ def on_reply(store: Store, event: Event) -> None:
     said = event.text("last_assistant_message") or event.text("prompt_response")
     reply = printable(mask(said[-_REPLY_KEPT:]))
     update_session(store, event, lambda session: session._replace(reply=reply, active=time.time()))
-    _catch_up(store, event, _BACKLOG)
+    _catch_up(store, event, _LONG_BACKLOG)
     if lacks_vectors(store):
         background.start_in_background("cache", store.root)
 
 
 def on_report(store: Store, event: Event) -> None:
-    _catch_up(store, event, _BACKLOG)
+    _catch_up(store, event, _LONG_BACKLOG)
 
 
 def on_compact(store: Store, event: Event) -> None:
@@ -256,7 +256,7 @@ def _note_delivery(store: Store, event: Event, brief: "Brief", agent: str) -> No
 def _leave_note(store: Store, event: Event) -> None:
     from memtend.agent.auto_notes import note_unfinished
 
-    _catch_up(store, event, _PROMPT_BACKLOG)
+    _catch_up(store, event, BACKLOG)
     note_unfinished(store, event.session)
 
 

@@ -57,7 +57,7 @@ def _answer_in_full(
 ) -> None:
     from memtend.agent.hooks.events import event_of
     from memtend.agent.hooks.log import logged
-    from memtend.agent.hooks.routing import Scope, only_stop, respond
+    from memtend.agent.hooks.scope import Scope
 
     if not (event := event_of(payload, client)):
         return
@@ -72,7 +72,10 @@ def _answer_in_full(
 
             with logged(event.name):
                 server_health.check(event)
-        answer = only_stop if ONLY_STOP in flags else respond
+        if ONLY_STOP in flags:
+            from memtend.agent.hooks.calls import only_stop as answer
+        else:
+            from memtend.agent.hooks.routing import respond as answer
         if output := answer(event, Scope(*scope)).for_client(event):
             print(json.dumps(output), flush=True)
 

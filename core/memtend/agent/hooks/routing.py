@@ -1,94 +1,16 @@
-"""Which store an event goes to: a role's, the project's or the global one. And what follows it."""
+"""Which of a session's stores an event goes to, and how their answers are put together."""
 
-import os
 from contextlib import suppress
-from pathlib import Path
-from typing import Any, NamedTuple
 
 from memtend.agent.hooks import background, handlers, steering
-from memtend.agent.hooks.answers import Answer
-from memtend.agent.hooks.events import Event
+from memtend.agent.hooks.events import Answer, Event
 from memtend.agent.hooks.log import logged, record_run
+from memtend.agent.hooks.scope import BACKLOG, LOCK_TIMEOUT, Scope, empty_long_logs
 from memtend.base.characters import utf16_length
-from memtend.base.errors import BusyError, NoStoreError
-from memtend.base.news_token import may_have_news
-from memtend.base.paths import ROLE_VARIABLE, data_home
-from memtend.base.settings import AUDIT_ENABLED, BACKGROUND_SYNC, KEEP_SESSIONS, mistakes
+from memtend.base.errors import BusyError
 from memtend.machine.global_store import global_root
-from memtend.store.registry import Registration, Registry, choose, resolved
+from memtend.store.registry import Registration
 from memtend.store.store import Store
-
-# One MCP server serves all subagents, and outlives `/clear`. These arguments tell it who calls.
-ROLE_ARGUMENT = "_role"
-SESSION_ARGUMENT = "_session"
-# Seconds to wait for another memtend's lock.
-LOCK_TIMEOUT = 0.5
-# More files than this are left to a real prompt, which hands them to another process.
-BACKLOG = 300
-_LONGEST_LOG = 500_000
-
-
-class _Options(NamedTuple):
-    folder: str | None = None
-    project: str | None = None
-    role: str | None = None
-
-
-class Scope(_Options):
-    """The options that the hook was started with, and how it comes by its stores."""
-
-    leaves_shortcuts = True
-
-    def registry(self) -> Registry:
-        return Registry(data_home(), LOCK_TIMEOUT)
-
-    def open(self, registry: Registry, registration: Registration, event: Event) -> Store:
-        store = Store(registry, registration, "agent", event.session, LOCK_TIMEOUT)
-        store.may_fork = True
-        return store
-
-    def role_of(self, event: Event) -> str:
-        """The agent's type if a store has that name, else the session's role. Empty for none."""
-        if (agent := event.text("agent_type")) and self._role_folder(event, agent):
-            return agent
-        return self.role or os.environ.get(ROLE_VARIABLE, "")
-
-    def project_store(self, registry: Registry, event: Event) -> Registration | None:
-        with suppress(NoStoreError):
-            return choose(registry, self.folder, self.project, event.start_folder)
-        return None
-
-    def role_store(self, registry: Registry, event: Event, role: str) -> Registration | None:
-        from memtend.folder.discovery import project_root
-
-        folder = self._role_folder(event, role)
-        return registry.register(folder, project_root(self.start_folder(event))) if folder else None
-
-    def second_store(self, registry: Registry, event: Event) -> Registration | None:
-        """The client's own folder for the project, if it has one that is not the project's."""
-        find = event.client.second_memory
-        folder = find(self.start_folder(event)) if find else None
-        if not (folder and os.path.isdir(folder)):
-            return None
-        project = self.project_store(registry, event)
-        if project and project.root == resolved(folder):
-            return None
-        return registry.register(resolved(folder), self.start_folder(event))
-
-    def signed_input(self, event: Event) -> dict[str, Any] | None:
-        """A tool call's arguments with the caller's role and session, if the tool is memtend's."""
-        arguments = event.payload.get("tool_input")
-        if not isinstance(arguments, dict) or not (event.own_tool and event.client.can_sign):
-            return None
-        return arguments | {ROLE_ARGUMENT: self.role_of(event), SESSION_ARGUMENT: event.session}
-
-    def start_folder(self, event: Event) -> Path:
-        return resolved(self.project or event.start_folder)
-
-    def _role_folder(self, event: Event, name: str) -> Path | None:
-        from memtend.machine.roles import role_folder
-
-        return role_folder(self.start_folder(event), name, self.folder)
 
 
 def respond(event: Event, scope: Scope) -> Answer:
@@ -102,16 +24,16 @@ def respond(event: Event, scope: Scope) -> Answer:
         return _about_call(event, scope)
     news, informants = "", list[Store]()
     with logged(event.name):
-        if _concerns_news(event):
-            informants, _ = _stores_of(event, scope)
-            news = _news(informants, event)
+        if steering.concerns_news(event):
+            informants, _ = scope.stores_of(event)
+            news = steering.news_at(informants, event)
     second = ""
     with logged(event.name):
         second = _in_second_store(event, scope)
     context = handle(_leaving_room_for(news + second, event), scope)
     # A log is emptied only as the last connection to it closes.
     for store in informants:
-        _empty_long_logs(store)
+        empty_long_logs(store)
     context = "\n\n".join(filter(None, (news, context, second)))
     if event.moment == "tool" and (event.error or not event.client.can_tell):
         with logged(event.name):
@@ -119,41 +41,13 @@ def respond(event: Event, scope: Scope) -> Answer:
     return Answer(context)
 
 
-def only_stop(event: Event, scope: Scope) -> Answer:
-    """Whether a lock or a guard stops the call. All else about it is left to the MCP server."""
-    from memtend.agent.hooks import calls
-
-    stores, is_whole = _stores_of(event, scope)
-    if not (stop := calls.stop_for(stores, event)):
-        calls.catch_up(stores, event, scope if is_whole else None)
-    return Answer(stop=stop)
-
-
 def rehearse(event: Event, scope: Scope) -> None:
     """Open and load all that this prompt would need, and record nothing of it."""
     from memtend.agent.prompt_context import context_for
 
-    for store in _stores_of(event, scope)[0]:
+    for store in scope.stores_of(event)[0]:
         if store.catch_up_within(BACKLOG):
             context_for(store, event.text("prompt"))
-
-
-def _concerns_news(event: Event) -> bool:
-    if event.moment in ("prompt", "tool"):
-        return may_have_news(event.listener)
-    is_subagent = event.listener != event.session
-    return event.moment in ("start", "end", *("delegate", "report") * is_subagent)
-
-
-def _news(stores: list[Store], event: Event) -> str:
-    """Ask before the brief is made: what is decided meanwhile is then told twice, not never."""
-    if event.moment in ("start", "delegate"):
-        steering.begin_listening(stores, event)
-        return steering.warn_of_breaches(stores)
-    if event.moment in ("end", "report"):
-        steering.stop_listening(stores, event)
-        return ""
-    return steering.news_for(stores, event)
 
 
 def _in_second_store(event: Event, scope: Scope) -> str:
@@ -168,7 +62,7 @@ def _in_second_store(event: Event, scope: Scope) -> str:
     try:
         return follow(store, event)
     finally:
-        _empty_long_logs(store)
+        empty_long_logs(store)
 
 
 def _leaving_room_for(text: str, event: Event) -> Event:
@@ -177,43 +71,9 @@ def _leaving_room_for(text: str, event: Event) -> Event:
 
 
 def _about_call(event: Event, scope: Scope) -> Answer:
-    from memtend.agent.hooks import calls
+    from memtend.agent.hooks.calls import about_call
 
-    stores, is_whole = _stores_of(event, scope)
-    try:
-        is_before = event.moment == "call"
-        # A refusal waits for nothing that could fail or be slow.
-        stop = calls.stop_for(stores, event) if is_before else None
-        # The person may decline, and then the client drops the context.
-        if stop and (stop.how == "ask" or not event.client.can_tell):
-            return Answer(stop=stop)
-        if not stop:
-            with logged(event.name):
-                calls.catch_up(
-                    stores, event, scope if is_whole and scope.leaves_shortcuts else None
-                )
-        is_heard = event.client.can_tell or not is_before
-        return Answer(calls.context_for_call(stores, event) if is_heard else "", stop)
-    finally:
-        for store in stores:
-            _empty_long_logs(store)
-
-
-def _stores_of(event: Event, scope: Scope) -> tuple[list[Store], bool]:
-    """The role's, the project's, the client's and the global one, if there. And if all opened."""
-    registry = scope.registry()
-    role, shared = scope.role_of(event), global_root()
-    found = (
-        scope.role_store(registry, event, role) if role else None,
-        scope.project_store(registry, event),
-        scope.second_store(registry, event),
-        registry.register(shared) if shared else None,
-    )
-    stores, registrations = [], {each.root: each for each in found if each}
-    for registration in registrations.values():
-        with logged(event.name):
-            stores.append(scope.open(registry, registration, event))
-    return stores, len(stores) == len(registrations)
+    return about_call(event, scope)
 
 
 def handle(event: Event, scope: Scope) -> str:
@@ -251,10 +111,10 @@ def handle(event: Event, scope: Scope) -> str:
         return "\n".join(filter(None, [*event.notices, answer]))
     finally:
         for store in filter(None, (project, own)):
-            _empty_long_logs(store)
+            empty_long_logs(store)
         # Last, so that the new process does not compete with the hook.
-        _keep_in_background(project.root if project else None, event)
-        _sync_in_background(registry, own, event)
+        background.keep_transcript(project.root if project else None, event)
+        background.sync_stores(registry, own, event)
 
 
 def _follow_instructions(project: Store | None, event: Event, scope: Scope) -> None:
@@ -295,46 +155,3 @@ def _without_role_store(project: Store, event: Event) -> str:
     if event.moment in ("start", "delegate"):
         return handlers.on_delegate(project, event)
     return handlers.on_tool(project, event) if event.moment == "tool" else ""
-
-
-def _empty_long_logs(store: Store) -> None:
-    """Close the store if a write-ahead log has grown long, which empties that log.
-
-    A hook otherwise exits without closing, which is quicker, but each open reads the whole log.
-    """
-    for database in (store.history.database.path, store.catalog.path):
-        with suppress(OSError):
-            if os.path.getsize(f"{database}-wal") > _LONGEST_LOG:
-                store.close()
-
-
-def _keep_in_background(root: Path | None, event: Event) -> None:
-    if event.moment not in ("start", "compact", "end"):
-        return
-    if any(each.stops_keeping for each in mistakes()):
-        return
-    transcript = event.text("transcript_path")
-    with logged(event.name):
-        if root and transcript and AUDIT_ENABLED.read():
-            background.start_in_background("audit", root, transcript)
-        if KEEP_SESSIONS.read():
-            background.start_in_background(
-                "sessions", root, str(event.start_folder), event.session, transcript
-            )
-
-
-def _sync_in_background(registry: Registry, own: Store | None, event: Event) -> None:
-    if event.moment not in ("start", "end"):
-        return
-    with logged(event.name):
-        if not BACKGROUND_SYNC.read_or_default() or any(m.stops_syncing for m in mistakes()):
-            return
-        from memtend.history.syncs import read_state
-
-        stores = [own] if own else []
-        shared = registry.find(root) if (root := global_root()) else None
-        if shared and not (own and own.root == shared.root):
-            stores.append(Store(registry, shared, timeout=LOCK_TIMEOUT))
-        for store in stores:
-            if read_state(store.history):
-                background.start_in_background("sync", store.root)

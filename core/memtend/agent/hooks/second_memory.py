@@ -4,11 +4,11 @@ import time
 
 from memtend.agent.hooks.events import Event
 from memtend.agent.hooks.handlers import update_session
+from memtend.agent.hooks.scope import BACKLOG
 from memtend.store.store import Store
 
 # The project's memory comes first, so this gets only a share of what a hook may add.
 _SHARE = 4
-_BACKLOG = 300
 
 
 def follow(store: Store, event: Event) -> str:
@@ -16,7 +16,7 @@ def follow(store: Store, event: Event) -> str:
     room = event.client.cap // _SHARE
     if event.moment == "tool":
         return _record(store, event)
-    store.catch_up_within(_BACKLOG)
+    store.catch_up_within(BACKLOG)
     if event.moment == "prompt":
         return _recall(store, event, room)
     if event.moment == "start":
@@ -30,7 +30,7 @@ def _record(store: Store, event: Event) -> str:
     from memtend.agent.hooks.tool_use import record_tool_use
 
     written = record_tool_use(store, event).memory
-    if not written or not store.catch_up_within(_BACKLOG):
+    if not written or not store.catch_up_within(BACKLOG):
         return ""
     from memtend.agent.write_check import problem_with
 

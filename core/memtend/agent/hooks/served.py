@@ -16,6 +16,7 @@ from memtend.agent.hooks.events import Event, event_of
 from memtend.agent.hooks.log import failures_stamp, logged, record_failure
 from memtend.agent.hooks.main import DEADLINE
 from memtend.agent.hooks.payload import Payload
+from memtend.agent.hooks.scope import BACKLOG, LOCK_TIMEOUT, Scope
 from memtend.agent.hooks.server_health import note_prompt, note_silence
 from memtend.agent.wiring import FIELDS, STRUCTURED
 from memtend.base.environment import MODEL_CALL
@@ -30,7 +31,7 @@ _IDLE_SECONDS = 2.0
 _REHEARSED = {"hook_event_name": "UserPromptSubmit", "prompt": "How is the database migrated?"}
 
 
-class _WarmScope(routing.Scope):
+class _WarmScope(Scope):
     stores: WarmStores
     leaves_shortcuts = False
     # For a starting folder: its store, the paths that decided on that, and their stamps then.
@@ -65,9 +66,9 @@ class HookServer:
     It keeps silent on the events in `taken`, which other hooks of memtend's answer.
     """
 
-    def __init__(self, scope: routing.Scope, taken: Collection[str] = ()) -> None:
+    def __init__(self, scope: Scope, taken: Collection[str] = ()) -> None:
         self._scope = _WarmScope(*scope)
-        self._scope.stores = WarmStores(data_home(), routing.LOCK_TIMEOUT)
+        self._scope.stores = WarmStores(data_home(), LOCK_TIMEOUT)
         self._taken = taken
         self._requests: queue.SimpleQueue[tuple[Event, Future[str]] | None] = queue.SimpleQueue()
         self._latest: Future[str] | None = None
@@ -111,7 +112,7 @@ class HookServer:
                 with suppress(Exception):  # The next request meets it again, and logs it.
                     # A command is credited with what is found just before its end, and no earlier.
                     if is_between_calls:
-                        stores.keep_up(routing.BACKLOG)
+                        stores.keep_up(BACKLOG)
                     elif rehearsal and not self._latest:
                         is_between_calls = True
                         routing.rehearse(rehearsal, self._scope)

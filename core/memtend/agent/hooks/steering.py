@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, suppress
 
-from memtend.agent.hooks.answers import Stop
-from memtend.agent.hooks.events import Event
+from memtend.agent.hooks.events import Event, Stop
 from memtend.agent.hooks.log import logged
+from memtend.agent.hooks.scope import BACKLOG
 from memtend.base import news_token
 from memtend.base.characters import shortened
 from memtend.base.errors import BusyError
@@ -13,29 +13,25 @@ from memtend.base.filenames import is_respelling
 from memtend.machine.global_store import GLOBAL_PREFIX, is_global
 from memtend.store.store import Store
 
-# With more files than this to take in, locks are judged by what history already holds.
-_BACKLOG = 300
 _PATIENCE = 0.05
 
 
-def begin_listening(stores: Sequence[Store], event: Event) -> None:
-    """What came before a new context is no news to it. One that goes on keeps its place."""
-    is_new = event.text("source") not in ("resume", "compact")
-    token, since = news_token.current(), news_token.last_heard(event.listener)
-    for store in stores:
-        news = store.history.news
-        # One that is busy goes by the time of this answer.
-        with suppress(BusyError), _in_a_hurry(store):
-            heard = None if is_new else news.heard(event.listener, since)
-            news.listen(event.listener, heard)
-    news_token.mark_heard(event.listener, token if is_new else b"behind")
+def concerns_news(event: Event) -> bool:
+    if event.moment in ("prompt", "tool"):
+        return news_token.may_have_news(event.listener)
+    is_subagent = event.listener != event.session
+    return event.moment in ("start", "end", *("delegate", "report") * is_subagent)
 
 
-def stop_listening(stores: Sequence[Store], event: Event) -> None:
-    for store in stores:
-        with suppress(BusyError), _in_a_hurry(store):
-            store.history.news.leave(event.listener)
-    news_token.drop_listener(event.listener)
+def news_at(stores: list[Store], event: Event) -> str:
+    """Ask before the brief is made: what is decided meanwhile is then told twice, not never."""
+    if event.moment in ("start", "delegate"):
+        _begin_listening(stores, event)
+        return _warn_of_breaches(stores)
+    if event.moment in ("end", "report"):
+        _stop_listening(stores, event)
+        return ""
+    return news_for(stores, event)
 
 
 def news_for(stores: Sequence[Store], event: Event) -> str:
@@ -57,17 +53,6 @@ def news_for(stores: Sequence[Store], event: Event) -> str:
     return shortened("\n".join([OPENING, *lines]), event.client.cap // 2)
 
 
-def warn_of_breaches(stores: Sequence[Store]) -> str:
-    if not (guarded := [store for store in stores if store.history.locks.all()]):
-        return ""
-    from memtend.agent.steering import breach_warnings
-
-    for store in guarded:
-        with suppress(BusyError):
-            store.catch_up_within(_BACKLOG)
-    return "\n".join(line for store in guarded for line in breach_warnings(store, _prefix(store)))
-
-
 def stop_for_lock(store: Store, event: Event) -> Stop | None:
     """The file may be in any store, such as that of a role or of another project."""
     for file in event.files if event.may_break_a_lock else ():
@@ -79,6 +64,37 @@ def stop_for_lock(store: Store, event: Event) -> Stop | None:
 
                     return Stop("deny", f"memtend: {refusal(path)}")
     return None
+
+
+def _begin_listening(stores: Sequence[Store], event: Event) -> None:
+    """What came before a new context is no news to it. One that goes on keeps its place."""
+    is_new = event.text("source") not in ("resume", "compact")
+    token, since = news_token.current(), news_token.last_heard(event.listener)
+    for store in stores:
+        news = store.history.news
+        # One that is busy goes by the time of this answer.
+        with suppress(BusyError), _in_a_hurry(store):
+            heard = None if is_new else news.heard(event.listener, since)
+            news.listen(event.listener, heard)
+    news_token.mark_heard(event.listener, token if is_new else b"behind")
+
+
+def _stop_listening(stores: Sequence[Store], event: Event) -> None:
+    for store in stores:
+        with suppress(BusyError), _in_a_hurry(store):
+            store.history.news.leave(event.listener)
+    news_token.drop_listener(event.listener)
+
+
+def _warn_of_breaches(stores: Sequence[Store]) -> str:
+    if not (guarded := [store for store in stores if store.history.locks.all()]):
+        return ""
+    from memtend.agent.steering import breach_warnings
+
+    for store in guarded:
+        with suppress(BusyError):
+            store.catch_up_within(BACKLOG)
+    return "\n".join(line for store in guarded for line in breach_warnings(store, _prefix(store)))
 
 
 def _news_in(store: Store, listener: str, since: float) -> list[str]:

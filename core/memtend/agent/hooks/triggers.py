@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 from memtend.agent.call_context import MOST_TRIGGERED, bases_of, notes_on, recording, triggered_by
-from memtend.agent.hooks.answers import Stop
-from memtend.agent.hooks.events import Event
+from memtend.agent.hooks.events import Event, Stop
 from memtend.agent.hooks.handlers import update_session
 from memtend.agent.hooks.log import logged
 from memtend.machine.global_store import GLOBAL_PREFIX, is_global

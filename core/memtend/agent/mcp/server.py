@@ -14,7 +14,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.server.stdio import stdio_server
 from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 
-from memtend.agent.hooks.routing import ROLE_ARGUMENT, SESSION_ARGUMENT, Scope
+from memtend.agent.hooks.scope import ROLE_ARGUMENT, SESSION_ARGUMENT, Scope
 from memtend.agent.hooks.served import HookServer
 from memtend.agent.mcp import entry_tools, review_tools, session_tools
 from memtend.agent.mcp.tool import Caller, Effect, Tool, refuse_secrets
