@@ -131,6 +131,8 @@ def test_a_file_that_never_was_is_a_hint(store):
         ("Rich's `rich/console.py` does the drawing.", False),
         ("## Adding a page\n\n1. `src/about.py` with its class", False),
         ("Optional overrides: `src/overrides.py`.", False),
+        ("Run one file with `pytest src/test_whatever.py`.", False),
+        ("For comparison, see `django/test/runner.py`.", False),
         ("Start it with `python myapp.py`.", False),
         ("Permissions are in `.claude/settings.local.json`.", False),
     ],

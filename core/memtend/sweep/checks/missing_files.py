@@ -51,9 +51,8 @@ _TO_BE_MADE = re.compile(
     r"(?i)\b(?:adding|writ(?:es|ten|ing)|emits?|leaves?|puts?|goes|belongs?|cop(?:y|ies)|optional\w*"
     r"|avoid|\w*ignored|examples)\b"
 )
-_POINTS = re.compile(
-    r"(?i)\b(?:see|read|run|use|follow|edit|start|(?:is|are|lives?|defined) (?:in|at))\b"
-)
+_ORDERS = re.compile(r"(?i)\b(?:run|read|follow)[\s`*./]*$")
+_POINTS = re.compile(r"(?i)(?:^|\b(?:see|in|at|use|with|edit))[\s`*./|:-]*$")
 _REFERS = re.compile(r"(?i)\b(?:see|read|details|memory|entry)\b")
 
 
@@ -124,7 +123,7 @@ def _unknown(survey: Survey, checkout: Checkout | None, path: str) -> Iterator[t
 def _is_vouched_for(text: str, start: int, end: int, name: str, checkout: Checkout) -> bool:
     """Whether instructions take this path to be there. Most that they name are patterns to follow.
 
-    It needs a folder that the project has, or words that send the reader to it.
+    The word just before it must send the reader there, or it must head a line of a list.
     """
     section, before, after = context_of(text, start, end)
     folder = posixpath.dirname(name)
@@ -133,7 +132,8 @@ def _is_vouched_for(text: str, start: int, end: int, name: str, checkout: Checko
         return False
     if _TO_BE_MADE.search(f"{section}\n{before} {after[:30]}"):
         return False
-    return checkout.knows(f"{folder}/") or bool(_POINTS.search(before))
+    lead = text[max(start - _LONGEST, 0) : start].rpartition("\n")[2]
+    return bool(_ORDERS.search(lead) or (_POINTS.search(lead) and checkout.knows(f"{folder}/")))
 
 
 def _is_file_name(name: str, may_stand_alone: bool) -> bool:
