@@ -64,8 +64,9 @@ async def test_a_rewrite_shows_in_live_and_one_key_reverts_it(shop_store, projec
         await ui.press("H")
         await ui.sees("3 versions")
         await ui.press("escape")
-        write_files(project, {".claude/rules/deep/new.md": "A new rule.\n"})
+        write_files(project, {".claude/rules/deep/down/new.md": "A new rule.\n"})
         await ui.sees("Instructions  3")
+        await ui.until(lambda: "/new.md" in ui.text_of("LivePane"))
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux allows such names")

@@ -9,7 +9,7 @@ from textual.content import Content
 
 from memtend.base.characters import counted, one_line, spelt_out
 from memtend.folder.header import read_header
-from memtend.folder.layout import live_path
+from memtend.folder.layout import is_instruction_file, live_path
 from memtend.history.feed import Item
 from memtend.history.news import Notice
 from memtend.history.patches import Patch
@@ -17,7 +17,7 @@ from memtend.history.usage import Recall
 from memtend_tui.panes.change import hunk_lines
 from memtend_tui.snapshot import Event
 from memtend_tui.untrusted import plain
-from memtend_tui.widgets.changes import actor_label, short_path, verb_label
+from memtend_tui.widgets.changes import actor_label, path_label, short_path, tail_of, verb_label
 from memtend_tui.widgets.diff import Line, excerpt
 
 _MAX_EXCERPT_ROWS = 2
@@ -81,6 +81,8 @@ class LiveItem(ABC):
 
     def _label(self, path: str, width: int) -> str:
         """Its title. A file that has none, or is a role's, goes by its path."""
+        if is_instruction_file(path):
+            return tail_of(self._titles(path) or path_label(path), width)
         if not self.role:
             return self._titles(path) or short_path(path, width)
         # Less the subfolder that the role's name already gives.
