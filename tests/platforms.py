@@ -3,6 +3,7 @@
 import os
 import sys
 import time
+from inspect import signature
 from pathlib import Path
 
 import pytest
@@ -38,8 +39,12 @@ def use_utf8_and_lf_in_tests():
 
     def with_defaults(method, **defaults):
         def call(*arguments, **options):
-            is_test = sys._getframe(1).f_globals["__name__"].startswith("tests.")
-            return method(*arguments, **(defaults if is_test else {}) | options)
+            if sys._getframe(1).f_globals["__name__"].startswith("tests."):
+                options = defaults | options
+                # It may also have been given by position.
+                if "encoding" in signature(method).bind(*arguments).arguments:
+                    del options["encoding"]
+            return method(*arguments, **options)
 
         return call
 

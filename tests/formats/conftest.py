@@ -26,7 +26,8 @@ def _relocate(home, top):
     """Plain SQL, so that memtend is the first to open each file as its own."""
 
     def moved(column):
-        return f"{column} = CAST(replace(CAST({column} AS TEXT), ?1, ?2) AS BLOB)"
+        path = f"replace(CAST({column} AS TEXT), ?1, ?2)"
+        return f"{column} = CAST(replace({path}, '/', '{os.sep}') AS BLOB)"
 
     paths = ORIGIN.as_posix(), top.as_posix()
     for table in ("stores", "listings", "tallies", "adoptions"):

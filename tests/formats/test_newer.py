@@ -19,7 +19,7 @@ def refused(*arguments):
 
 
 def raise_format(file):
-    text, found = re.subn(r'(format"?: )\d+', rf"\g<1>{LATER}", file.read_text("utf-8"), count=1)
+    text, found = re.subn(r'(format"?: )\d+', rf"\g<1>{LATER}", file.read_text(), count=1)
     assert found
     file.write_text(text, encoding="utf-8")
 

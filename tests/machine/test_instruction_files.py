@@ -231,7 +231,7 @@ def test_codex_takes_one_file_from_each_folder_down_from_the_top(shop):
     assert [it.text for it in files] == ["user", "top @x.md", "team"]
     write_files(shop, {"AGENTS.override.md": ""})
     assert faults(shop, "codex") == [("not-loaded", "AGENTS.md", "")]
-    write_files(codex_home(), {"config.toml": f'[projects."{shop}"]\ntrust_level = "untrusted"'})
+    write_files(codex_home(), {"config.toml": f"[projects.'{shop}']\ntrust_level = 'untrusted'"})
     assert [it.text for it in load_instructions(shop / "a", "codex").files] == ["user"]
 
 
@@ -246,14 +246,14 @@ def test_codex_cuts_the_projects_files_at_one_budget(shop):
 
 def test_gemini_goes_by_its_settings_and_imports_within_the_project(shop):
     settings = '{"context": {"fileName": ["AGENTS.md"]}} // for all our tools'
-    text = "@a.md `x @b.md` @b.md. @../out.md @alice"
+    text = "@a.md `x @b.md` @b.md, @../out.md @alice"
     write_files(shop.parent, {"out.md": "out"})
     write_files(
         shop, {".gemini/settings.json": settings, "AGENTS.md": text, "a.md": "", "b.md": ""}
     )
     assert names(shop, "gemini") == ["AGENTS.md", "a.md"]
     assert faults(shop, "gemini") == [
-        ("missing-import", "AGENTS.md", "b.md."),
+        ("missing-import", "AGENTS.md", "b.md,"),
         ("not-loaded", "AGENTS.md", "../out.md"),
     ]
 
