@@ -2,6 +2,7 @@
 
 import os
 import random
+import shutil
 import time
 
 import pytest
@@ -50,10 +51,12 @@ KEY = "ghp_" + "q7Lm2Xv9Tb4Nc8Rd1Fh6Jk3Pw5Zs0YaUeGi4"
 
 @pytest.fixture
 def shop(tmp_path, monkeypatch):
-    repo = Repository(tmp_path / "shop")
-    repo.commit({"CLAUDE.md": RULES, "README.md": "A shop.\n", ".gitignore": "*.local.md\n"}, age=1)
-    monkeypatch.chdir(repo.root)
-    return repo.root
+    files = {"CLAUDE.md": RULES, "README.md": "A shop.\n", ".gitignore": "*.local.md\n"}
+    project = write_files(tmp_path / "shop", files)
+    if shutil.which("git"):
+        Repository(project).commit(age=1)
+    monkeypatch.chdir(project)
+    return project
 
 
 @pytest.fixture
