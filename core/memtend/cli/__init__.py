@@ -12,7 +12,7 @@ def main() -> None:
 
     if sys.platform == "win32":
         # Or a git.exe that came with the project would be run in place of the user's.
-        os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"
+        os.environ.setdefault("NoDefaultCurrentDirectoryInExePath", "1")
     # Imports make no garbage, and looking for some, then and on exit, slows a short command.
     gc.disable()
     if _is_hook(sys.argv[1:]):
