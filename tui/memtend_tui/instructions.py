@@ -31,12 +31,12 @@ class InstructionReader:
 
     def poll(self) -> list[str]:
         """The files that may have changed. Only their own paths are looked at, never a tree."""
-        from memtend.machine.following import keep_following
+        from memtend.machine.instruction_history import follow_if_changed
 
         if time.monotonic() < self._due:
             return []
         began = time.thread_time()
-        is_relisted = keep_following(self._store, self._start)
+        is_relisted = follow_if_changed(self._store, self._start)
         self.is_stale |= is_relisted
         changed = self._store.history.instruction_files.maybe_changed()
         rest = 0 if is_relisted else min((time.thread_time() - began) * _IDLE_SHARE, _LONGEST_REST)
@@ -45,8 +45,8 @@ class InstructionReader:
 
     def read(self) -> Loading:
         from memtend.agent.session_context import start_cost
-        from memtend.machine.following import follow
         from memtend.machine.instruction_files import clients_in_use
+        from memtend.machine.instruction_history import follow
 
         store, client = self._store, clients_in_use()[0]
         with self._reading:
@@ -63,9 +63,9 @@ class InstructionReader:
 
     @cached_property
     def _start(self) -> Path:
-        from memtend.machine.following import start_of
+        from memtend.machine.instruction_history import checkout_for
 
-        return start_of(self._store)
+        return checkout_for(self._store)
 
 
 def _by_file(

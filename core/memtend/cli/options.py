@@ -17,7 +17,7 @@ from memtend.cli.output import note
 from memtend.cli.store_choice import Choice, F, choice_in, global_instead, open_store, store_options
 from memtend.folder.entry import STATUSES, TYPES
 from memtend.folder.layout import live_path
-from memtend.machine.following import path_named
+from memtend.machine.instruction_history import path_named
 from memtend.search.hits import Filter
 from memtend.store.store import Store
 from memtend.store.suggestions import explain_miss, within

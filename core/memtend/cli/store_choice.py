@@ -14,7 +14,7 @@ from memtend.base.errors import MemtendError, NoStoreError
 from memtend.base.paths import ROLE_VARIABLE
 from memtend.base.person import agents_session
 from memtend.cli.output import note
-from memtend.machine.following import keep_following
+from memtend.machine.instruction_history import follow_if_changed
 from memtend.store.registry import resolved
 from memtend.store.store import Store
 
@@ -102,7 +102,7 @@ def open_store(context: click.Context) -> Store:
     # A folder that was only named says nothing yet of which project it belongs to.
     if store.known_project:
         with suppress(MemtendError):  # What was asked for may still work.
-            keep_following(store)
+            follow_if_changed(store)
     return store
 
 

@@ -1,6 +1,6 @@
 """Which instruction files a store follows. Their versions are in the log, under their real paths.
 
-Only `machine.following` adds to this list, and nothing outside it is ever read or written.
+Only `machine.instruction_history` adds to this list. Nothing outside it is ever read or written.
 """
 
 import os

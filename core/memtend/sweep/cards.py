@@ -7,7 +7,7 @@ from typing import Literal, Self
 
 from memtend.folder.layout import is_instruction_file, kind_of
 from memtend.inbox.edits import Proposal
-from memtend.machine.following import MARKDOWN
+from memtend.machine.instruction_history import MARKDOWN
 from memtend.sweep.checks.candidates import CANDIDATE
 from memtend.sweep.checks.layers import DEMOTE, PROMOTE
 from memtend.sweep.checks.loading import UNREADABLE

@@ -25,7 +25,7 @@ from memtend.folder.links import Resolver
 from memtend.folder.owners import Owner
 from memtend.history.records import Change
 from memtend.history.usage import Tally
-from memtend.machine.following import follow, is_a_projects, start_of
+from memtend.machine.instruction_history import checkout_for, follow, is_project_store
 from memtend.machine.roles import kind_within
 from memtend.store.instruction_files import as_entry
 from memtend.store.rename import type_prefix
@@ -97,7 +97,7 @@ class Survey:
     @cached_property
     def start(self) -> Path:
         """The folder whose sessions the instruction files are loaded for."""
-        return (self.repository or self._repo) if self._repo else start_of(self.store)
+        return (self.repository or self._repo) if self._repo else checkout_for(self.store)
 
     @cached_property
     def clients(self) -> list[str]:
@@ -112,8 +112,8 @@ class Survey:
         from memtend.machine.clients import CLIENTS
         from memtend.machine.instruction_files import load_instructions
 
-        is_own = is_a_projects(self.store)
-        if is_own and self.only is None and self.start == start_of(self.store):
+        is_own = is_project_store(self.store)
+        if is_own and self.only is None and self.start == checkout_for(self.store):
             # A check is still worth showing when history cannot be written.
             with suppress(MemtendError):
                 return follow(self.store, nested=True)
@@ -188,7 +188,7 @@ class Survey:
         from memtend.machine.clients.loaders.claude import managed_folder
 
         is_apart = not any(map(file.is_relative_to, (self.store.root, managed_folder().resolve())))
-        return is_apart and self.judges(file.as_posix()) and is_a_projects(self.store)
+        return is_apart and self.judges(file.as_posix()) and is_project_store(self.store)
 
     def is_writable(self, path: str) -> bool:
         """Whether a fix may change this instruction file."""

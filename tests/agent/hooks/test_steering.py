@@ -127,7 +127,7 @@ def test_a_global_store_that_is_new_since_the_start_is_heard_too(start):
 
 
 def test_an_instruction_file_goes_by_its_whole_path(store, start, tmp_path):
-    from memtend.machine.following import follow
+    from memtend.machine.instruction_history import follow
 
     file = write_files(tmp_path / "shop", {"CLAUDE.md": "Use pip.\n"}) / "CLAUDE.md"
     follow(store, file.parent)

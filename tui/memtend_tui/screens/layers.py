@@ -13,8 +13,8 @@ from textual.widgets import OptionList, Static, TextArea
 
 from memtend.base.characters import spelt_out
 from memtend.base.errors import MemtendError
-from memtend.machine.following import start_of
 from memtend.machine.instruction_files import name_of
+from memtend.machine.instruction_history import checkout_for
 from memtend.machine.layers.demotion import demotion
 from memtend.machine.layers.files import Move, Target, target_named
 from memtend.machine.layers.promotion import Promotion, destinations
@@ -43,7 +43,7 @@ _NEW_HEADING = "+"
 @job("Reading the instructions", holds_keys=True)
 async def promote(owner: Widget, store: Store, path: str, then: Then) -> None:
     def options() -> list[tuple[str, str]]:
-        files, start = map(Path, destinations(store, store.entry(path))), start_of(store)
+        files, start = map(Path, destinations(store, store.entry(path))), checkout_for(store)
         return [(str(it), name_of(it, start) + " (new)" * (not it.exists())) for it in files]
 
     chosen = if_answered(lambda file: _promote_to(owner, store, path, str(file), then))

@@ -10,7 +10,7 @@ from memtend.agent.hooks import background
 from memtend.agent.hooks.events import Event
 from memtend.base.clock import DAY
 from memtend.base.errors import MemtendError
-from memtend.machine.following import follow, follow_file, keep_following
+from memtend.machine.instruction_history import follow, follow_file, follow_if_changed
 from memtend.store.registry import resolved
 from memtend.store.store import Store
 
@@ -28,7 +28,7 @@ def notice(store: Store, event: Event, start: Path) -> None:
             follow(store, start, nested=True)
         else:
             background.start_in_background("instructions", store.root, str(start))
-    keep_following(store, start)
+    follow_if_changed(store, start)
     # An agent reads a file before it writes it, which is in time to keep its first version.
     for file in event.files if event.moment == "tool" else ():
         if re.search(_MAY_LOAD, file.as_posix()) and file.exists():

@@ -10,8 +10,8 @@ from memtend.folder.layout import stem_of
 from memtend.folder.link_syntax import Link, find_links
 from memtend.folder.links import retarget
 from memtend.history.records import Operation
-from memtend.machine.following import follow, start_of
 from memtend.machine.instruction_files import name_of
+from memtend.machine.instruction_history import checkout_for, follow
 from memtend.machine.layers.files import sharing, writable_files
 from memtend.store.draft import Draft
 from memtend.store.rename import path_for_type, rename, retype
@@ -28,7 +28,7 @@ def files_naming(store: Store, *references: str) -> list[str]:
     if not (paths := [store.entry(reference).path for reference in references]):
         return []
     follow(store, nested=True)
-    draft, start = Draft(store.root, store.history, store.catalog), start_of(store)
+    draft, start = Draft(store.root, store.history, store.catalog), checkout_for(store)
     return [
         file
         for file in writable_files(store)
@@ -43,7 +43,7 @@ def files_naming_old_type(store: Store, paths: Sequence[str], type: str) -> list
 
 def described(store: Store, files: Sequence[str]) -> str:
     """Their names, each with whether git shares it."""
-    start = start_of(store)
+    start = checkout_for(store)
     names = ((name_of(Path(file), start), sharing(file)) for file in files)
     return ", ".join(f"{name} ({shared})" if shared else name for name, shared in names)
 
@@ -72,7 +72,7 @@ def _perform(
         for old, new in moves(draft).items():
             for file in files if new != old else ():
                 draft.admit(file)
-                draft.write(file, _renamed_in(draft, file, start_of(store), old, new))
+                draft.write(file, _renamed_in(draft, file, checkout_for(store), old, new))
 
     return store.perform(action, plan)
 

@@ -13,12 +13,17 @@ from memtend.folder.discovery import repository_root
 from memtend.folder.layout import is_instruction_file
 from memtend.history.records import Operation
 from memtend.machine.clients import CLIENTS
-from memtend.machine.following import follow_file, owner_of, start_of
 from memtend.machine.instruction_files import (
     InstructionFile,
     Instructions,
     load_instructions,
     name_of,
+)
+from memtend.machine.instruction_history import (
+    checkout_for,
+    follow_file,
+    loading_folder,
+    loading_folder_within,
 )
 from memtend.store.draft import Draft
 from memtend.store.operations import Plan
@@ -81,8 +86,8 @@ class Target(NamedTuple):
         while file and file.importer and not file.globs:
             others = (it for each in self.loaded.values() for it in each.files)
             file = next((it for it in others if it.path == file.importer), None)
-        owner = owner_of(file.path if file else Path(self.path))
-        top = f"{name_of(owner, self.start)}/" if self.start in owner.parents else ""
+        base = loading_folder(file.path if file else Path(self.path))
+        top = f"{name_of(base, self.start)}/" if self.start in base.parents else ""
         globs = file.globs if file and file.globs else ("**",) * bool(top)
         return tuple(top + glob.lstrip("/") for glob in globs)
 
@@ -104,14 +109,14 @@ class Target(NamedTuple):
 
 def target_named(store: Store, file: str) -> Target:
     """Refuses what no client would load, and what memtend may not write."""
-    start = start_of(store)
+    start = checkout_for(store)
     named = _meant(file, start)
     if not is_instruction_file(path := follow_file(store, named, start)):
         raise MemtendError(f"{file} is in the memory folder: it is no instruction file.")
     store.history.instruction_files.require_writable(path)
     store.catch_up()
-    owner = owner_of(resolved(named.parent) / named.name)
-    for folder in dict.fromkeys((start, owner if owner.is_relative_to(start) else start)):
+    base = loading_folder_within(resolved(named.parent) / named.name, start)
+    for folder in dict.fromkeys((start, base)):
         loaded = {client: load_instructions(folder, client) for client in CLIENTS}
         if any(it.real == Path(path) for each in loaded.values() for it in each.files):
             break
@@ -140,7 +145,7 @@ def sharing(path: str) -> str:
 
 def writable_files(store: Store) -> list[str]:
     """The real paths of those that are followed for this checkout, and that are there."""
-    start, known = start_of(store), store.history.instruction_files
+    start, known = checkout_for(store), store.history.instruction_files
     present = {head.path for head in known.present() if not head.problem}
     own = (each for each in known.all() if each.start == start.as_posix() and not each.read_only)
     return [each.path for each in own if each.path in present]

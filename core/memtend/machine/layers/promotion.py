@@ -11,8 +11,13 @@ from memtend.base.person import require_person
 from memtend.folder.entry import Entry
 from memtend.machine.clients import CLIENTS
 from memtend.machine.clients.loaders.claude import imports_in, is_switch
-from memtend.machine.following import follow, owner_of, start_of
 from memtend.machine.instruction_files import clients_in_use, load_instructions, name_of
+from memtend.machine.instruction_history import (
+    checkout_for,
+    follow,
+    loading_folder,
+    loading_folder_within,
+)
 from memtend.machine.layers.citations import files_naming
 from memtend.machine.layers.files import Move, Target, target_named, unchanged, writable_files
 from memtend.machine.layers.wording import lines_for
@@ -37,7 +42,7 @@ def rule_file_for(entry: Entry) -> str:
 
 def destinations(store: Store, entry: Entry) -> list[str]:
     """Files to offer, by their absolute paths, the likeliest first. Some are still to be made."""
-    loaded, start, clients = follow(store, nested=True), start_of(store), clients_in_use()
+    loaded, start, clients = follow(store, nested=True), checkout_for(store), clients_in_use()
     files = [file for client in clients if client in loaded for file in loaded[client].files]
     files.sort(key=lambda file: (not file.always, file.scope == "user"))
     writable = set(writable_files(store))
@@ -203,8 +208,7 @@ def _clients_of(target: Target) -> set[str]:
 
 def _scope_of(entry: Entry, target: Target) -> list[str]:
     """The entry's `files` as Claude Code reads `paths`: from the rule's folder, without `./`."""
-    owner = owner_of(Path(target.path))
-    base = owner if owner.is_relative_to(target.start) else target.start
+    base = loading_folder_within(Path(target.path), target.start)
     top = f"{name_of(base, target.start)}/" if base != target.start else ""
     globs = []
     for written in entry.files:
@@ -222,12 +226,12 @@ def _agents_md_kept(target: Target) -> tuple[str, list[str]]:
     file, start = Path(target.path), target.start
     if target.text or not is_switch(file):
         return "", []
-    owner, imports, notes = owner_of(file), "", []
+    base, imports, notes = loading_folder(file), "", []
     for agents in load_instructions(start, "claude", nested=True).files:
         if agents.path.name != "AGENTS.md" or agents.importer or agents.real == file:
             continue
-        name, is_above = name_of(agents.path, start), start.is_relative_to(owner)
-        if owner_of(agents.path) == owner or (is_above and agents.always):
+        name, is_above = name_of(agents.path, start), start.is_relative_to(base)
+        if loading_folder(agents.path) == base or (is_above and agents.always):
             written = Path(os.path.relpath(agents.path, file.parent)).as_posix()
             imports += "@" + written.replace(" ", "\\ ") + "\n"
             asks = "" if start in agents.path.parents else ", once you approve that import"

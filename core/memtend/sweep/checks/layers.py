@@ -9,7 +9,7 @@ from pathlib import Path
 
 from memtend.base.clock import DAY
 from memtend.folder.entry import Entry
-from memtend.machine.following import is_a_projects
+from memtend.machine.instruction_history import is_project_store
 from memtend.machine.layers.demotion import real_imports, triggers_for
 from memtend.machine.layers.promotion import index_line_tokens
 from memtend.machine.layers.wording import FEW_LINES
@@ -56,7 +56,7 @@ _FOR_ALL = (
 
 
 def check(survey: Survey) -> Iterator[Finding]:
-    if survey.only is None and is_a_projects(survey.store):
+    if survey.only is None and is_project_store(survey.store):
         for found in (_promotions(survey), _demotions(survey)):
             yield from sorted(found, key=lambda each: -each.weight)[:_MOST]
 

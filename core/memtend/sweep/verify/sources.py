@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from memtend.base.characters import decode
 from memtend.folder.layout import is_archived, kind_of, name_problem
-from memtend.machine.following import follow, start_of
+from memtend.machine.instruction_history import checkout_for, follow
 from memtend.machine.roles import role_subfolders
 from memtend.store.store import Store
 from memtend.sweep.runner import digest
@@ -44,7 +44,7 @@ class Sources:
         if name_problem(name):
             return None
         history, names = self._store.history, self._instruction_names
-        file = Path.home() / name[2:] if name.startswith("~/") else start_of(self._store) / name
+        file = Path.home() / name[2:] if name.startswith("~/") else checkout_for(self._store) / name
         head = history.heads.get(path) if (path := names.get(os.path.normpath(file))) else None
         if head and head.blob is not None and history.instruction_files.get(head.path):
             return Source(head.path, history.text(head.blob), False)

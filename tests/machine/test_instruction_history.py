@@ -16,8 +16,8 @@ from memtend.agent.hooks.scope import Scope
 from memtend.folder.discovery import claude_config_dir, locate
 from memtend.history.feed import recent_turns
 from memtend.machine.clients.loaders.claude import managed_folder
-from memtend.machine.following import follow, follow_file, keep_following
 from memtend.machine.global_store import open_global
+from memtend.machine.instruction_history import follow, follow_file, follow_if_changed
 from memtend.store.archive import archive
 from tests.agent.events import read_event
 from tests.cli.conftest import CommandLine
@@ -90,7 +90,7 @@ def test_only_a_file_known_to_have_been_missing_is_new(store, project, main):
     write_files(project, {"docs/old.md": "Old.\n"})
     files = {"CLAUDE.md": "@docs/old.md\n", "CLAUDE.local.md": "Mine.\n"}
     write_files(project, files | {".claude/rules/deep/api.md": "Version it.\n"})
-    assert keep_following(store)
+    assert follow_if_changed(store)
     assert story(store, project / "docs/old.md") == [("outside", "found")]
     assert story(store, project / "CLAUDE.local.md") == [("outside", "add")]
     assert story(store, project / ".claude/rules/deep/api.md") == [("outside", "add")]

@@ -53,9 +53,9 @@ def follow(
     from memtend.machine.clients import CLIENTS
     from memtend.machine.instruction_files import load_instructions
 
-    start = resolved(start) if start else start_of(store)
+    start = resolved(start) if start else checkout_for(store)
     last, began = _last_looks(store).get(str(start), _Look()), time.time()
-    is_own = is_a_projects(store)
+    is_own = is_project_store(store)
     loaded = {name: load_instructions(start, name, nested=nested) for name in CLIENTS if is_own}
     files = [file for each in loaded.values() for file in each.files]
     rows = _rows(store, files, start)
@@ -73,9 +73,9 @@ def follow(
     return loaded
 
 
-def keep_following(store: Store, start: Path | None = None) -> bool:
+def follow_if_changed(store: Store, start: Path | None = None) -> bool:
     """`follow`, if anything that decides what loads has changed since. Returns whether it had."""
-    start = resolved(start) if start else start_of(store)
+    start = resolved(start) if start else checkout_for(store)
     last = _last_looks(store).get(str(start))
     if last and all(_stamp(place) == stamp for place, stamp in last.stamps.items()):
         return False
@@ -98,11 +98,11 @@ def follow_file(
         return inside
     if store.history.instruction_files.get(path := real.as_posix()):
         return path
-    if not is_a_projects(store):
+    if not is_project_store(store):
         raise MemtendError("Instruction files belong with a project's own memory, not this one.")
-    start = resolved(start) if start else start_of(store)
-    owner = owner_of(resolved(named.parent) / named.name)
-    for folder in dict.fromkeys((start, owner if owner.is_relative_to(start) else start)):
+    start = resolved(start) if start else checkout_for(store)
+    base = loading_folder_within(resolved(named.parent) / named.name, start)
+    for folder in dict.fromkeys((start, base)):
         for loaded in (load_instructions(folder, name) for name in CLIENTS):
             files = [*loaded.files, *_would_load(loaded, real)]
             if row := _rows(store, files, start).get(path):
@@ -133,7 +133,7 @@ def path_named(store: Store, reference: str) -> str:
     return path if store.history.heads.get(path).created else reference
 
 
-def start_of(store: Store) -> Path:
+def checkout_for(store: Store) -> Path:
     """The store's project or, if the working folder is in a worktree of it, that worktree."""
     from memtend.folder.discovery import checkout_of, project_root
 
@@ -143,11 +143,22 @@ def start_of(store: Store) -> Path:
     return store.project
 
 
-def is_a_projects(store: Store) -> bool:
+def is_project_store(store: Store) -> bool:
     from memtend.machine.global_store import is_global
     from memtend.machine.roles import is_role_store
 
     return not (is_global(store) or is_role_store(store.root))
+
+
+def loading_folder(file: Path) -> Path:
+    """The folder in which a session would load this file from the start."""
+    return Path(re.sub(r"/\.claude(?:/rules(?:/.*)?)?$", "", file.parent.as_posix()))
+
+
+def loading_folder_within(file: Path, start: Path) -> Path:
+    """`loading_folder`, or `start` for a file that is not below it."""
+    folder = loading_folder(file)
+    return folder if folder.is_relative_to(start) else start
 
 
 def _last_looks(store: Store) -> dict[str, _Look]:
@@ -228,11 +239,6 @@ def _inode(file: Path) -> object:
 def _in_folder(store: Store, file: Path) -> str:
     path = file.relative_to(store.root).as_posix() if store.root in file.parents else ""
     return path if is_memory_file(path) else ""
-
-
-def owner_of(file: Path) -> Path:
-    """The folder in which a session would load this file from the start."""
-    return Path(re.sub(r"/\.claude(?:/rules(?:/.*)?)?$", "", file.parent.as_posix()))
 
 
 def _would_load(loaded: "Instructions", file: Path) -> "Iterator[InstructionFile]":
