@@ -160,7 +160,7 @@ def rename(
 
     JSON: {changed, action, summary, paths}
     """
-    from memtend.machine.layers.citations import files_naming, rename_with
+    from memtend.machine.instruction_edits.citations import files_naming, rename_with
 
     files = [] if instructions is False else files_naming(store, entry)
     change = partial(rename_with, store, entry, new_name)
@@ -190,7 +190,7 @@ def retype(
 
     JSON: {changed, action, summary, paths}
     """
-    from memtend.machine.layers.citations import files_naming_old_type, retype_with
+    from memtend.machine.instruction_edits.citations import files_naming_old_type, retype_with
     from memtend.store.rename import names_of_old_type
 
     path = store.entry(entry).path
@@ -319,9 +319,9 @@ def _with_citations(
     store: Store, change: Callable[[list[str]], Operation], files: list[str], update: bool | None
 ) -> Operation:
     """Rename by `change`, which is given those of the instruction files that are to follow."""
-    from memtend.machine.layers.citations import described
+    from memtend.machine.instruction_edits.citations import names_with_sharing
 
-    names = described(store, files)
+    names = names_with_sharing(store, files)
     if files and update is None and store.actor == "you":
         update = offer(f"It is named in {names}. Update that too?")
     operation = change(files if update else [])

@@ -27,7 +27,7 @@ from memtend.history.records import Operation
 from memtend.inbox.edits import Proposal, draft_proposal
 from memtend.inbox.inbox import Inbox
 from memtend.inbox.proposals import KINDS, Candidate
-from memtend.machine.layers.citations import described
+from memtend.machine.instruction_edits.citations import names_with_sharing
 from memtend.store.store import Store
 
 if TYPE_CHECKING:
@@ -157,7 +157,7 @@ def accept(
         if not operation.id:
             note("The entry is confirmed. The other side is in the project, for you to mend.")
     if files := list(filter(is_instruction_file, operation.paths)):
-        note(f"Edited {described(store, files)}.")
+        note(f"Edited {names_with_sharing(store, files)}.")
     report_operation(operation, as_json)
 
 

@@ -41,7 +41,7 @@ MODULES = {
     "history": "status log undo redo revert restore",
     "inbox": "catch inbox",
     "launch": "demo open statusline",
-    "layers": "promote demote",
+    "promotion": "promote demote",
     "locks": "lock unlock",
     "read": "list show",
     "search": "find search recall",

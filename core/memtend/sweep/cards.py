@@ -9,8 +9,8 @@ from memtend.folder.layout import is_instruction_file, kind_of
 from memtend.inbox.edits import Proposal
 from memtend.machine.instruction_history import MARKDOWN
 from memtend.sweep.checks.candidates import CANDIDATE
-from memtend.sweep.checks.layers import DEMOTE, PROMOTE
 from memtend.sweep.checks.loading import UNREADABLE
+from memtend.sweep.checks.promotion import DEMOTE, PROMOTE
 from memtend.sweep.checks.proposed_edits import PROPOSAL, inbox_id
 from memtend.sweep.findings import Finding, Fix, Severity, by_importance
 from memtend.sweep.runner import RULES

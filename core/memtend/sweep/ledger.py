@@ -13,7 +13,7 @@ from memtend.history.decisions import Step
 from memtend.history.records import Operation
 from memtend.history.undo_stack import UndoStack, UndoStep
 from memtend.inbox.inbox import Inbox
-from memtend.machine.layers.citations import described
+from memtend.machine.instruction_edits.citations import names_with_sharing
 from memtend.store.draft import Draft
 from memtend.store.operations import Plan
 from memtend.store.revert import reverse
@@ -172,7 +172,7 @@ def preview(store: Store, plan: Plan) -> list[FilePreview]:
             continue
         title, before = write.path, write.before
         if is_instruction_file(write.path):
-            title = described(store, [write.path]) + " (new)" * (before is None)
+            title = names_with_sharing(store, [write.path]) + " (new)" * (before is None)
         elif write.source in moved:
             title, before = f"{write.source} → {write.path}", removed[write.source]
         elif write.after is None and draft.second_store_plans:

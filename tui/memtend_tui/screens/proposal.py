@@ -16,7 +16,7 @@ from memtend.base.errors import MemtendError
 from memtend.folder.layout import is_instruction_file
 from memtend.history.records import Operation
 from memtend.inbox.edits import Edit, Proposal, draft_proposal, edits_for_side, proposed_texts
-from memtend.machine.layers.citations import described
+from memtend.machine.instruction_edits.citations import names_with_sharing
 from memtend.store.store import Store
 from memtend.text.secrets import mask
 from memtend_tui.files import Files
@@ -89,7 +89,7 @@ def abridged(line: Line) -> Line:
 def _removal(store: Store, edit: Edit) -> list[Line]:
     if edit.action == "archive":
         return [Line("-", f"{plain(edit.path)} is archived.")]
-    name = described(store, [edit.path]) if is_instruction_file(edit.path) else edit.path
+    name = names_with_sharing(store, [edit.path]) if is_instruction_file(edit.path) else edit.path
     return [Line(" ", plain(name)), *compare(mask(edit.old), "")]
 
 

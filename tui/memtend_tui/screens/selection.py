@@ -121,13 +121,13 @@ class EntryKeys(Widget):
             self.app.push_screen(SplitScreen(self._store, entry.path), marked)
 
     def action_promote(self) -> None:
-        from memtend_tui.screens.layers import promote
+        from memtend_tui.screens.promotion import promote
 
         if entry := self.current:
             promote(self, self._store, entry.path, lambda it: self._reshape(it.action, it.plan))
 
     def action_demote(self) -> None:
-        from memtend_tui.screens.layers import demote
+        from memtend_tui.screens.promotion import demote
 
         if file := self.current:
             demote(self, self._store, file.path, lambda it: self._reshape(it.action, it.plan))
@@ -258,14 +258,14 @@ class EntryKeys(Widget):
 
     @job("Reading the instructions", holds_keys=True)
     async def _rename_to(self, path: str, name: str) -> None:
-        from memtend.machine.layers.citations import files_naming, rename_with
+        from memtend.machine.instruction_edits.citations import files_naming, rename_with
 
         files = await run(files_naming, self._store, path)
         await self._ask_about_citations(path, partial(rename_with, self._store, path, name), files)
 
     @job("Reading the instructions", holds_keys=True)
     async def _follow_type(self, paths: list[str], type: str) -> None:
-        from memtend.machine.layers.citations import files_naming_old_type, retype_with
+        from memtend.machine.instruction_edits.citations import files_naming_old_type, retype_with
 
         files = await run(files_naming_old_type, self._store, paths, type)
         change = partial(retype_with, self._store, paths, type)
@@ -274,13 +274,13 @@ class EntryKeys(Widget):
     async def _ask_about_citations(
         self, path: str, change: Callable[[list[str]], Operation], files: list[str]
     ) -> None:
-        from memtend.machine.layers.citations import described
+        from memtend.machine.instruction_edits.citations import names_with_sharing
 
         def rename(update: bool | None) -> None:
             self._rename(path, partial(change, files if update else []))
 
         if files:
-            detail = f"It is named in {await run(described, self._store, files)}."
+            detail = f"It is named in {await run(names_with_sharing, self._store, files)}."
             self.app.push_screen(Confirm("Update the instructions too?", detail), rename)
         else:
             rename(False)

@@ -12,7 +12,7 @@ from textual.widget import Widget
 
 from memtend.folder.layout import is_instruction_file
 from memtend.inbox.inbox import Inbox
-from memtend.machine.layers.files import Move
+from memtend.machine.instruction_edits.target import Move
 from memtend.store.store import Store
 from memtend.sweep.cards import Decision, OpenCard
 from memtend.sweep.checks.candidates import candidate_id
@@ -23,8 +23,8 @@ from memtend_tui.jobs import job, run
 from memtend_tui.screens.asking import ask_for_request
 from memtend_tui.screens.diff import DiffScreen
 from memtend_tui.screens.inbox import Reword, Reworded
-from memtend_tui.screens.layers import demote, promote
 from memtend_tui.screens.merge_split import SplitScreen
+from memtend_tui.screens.promotion import demote, promote
 from memtend_tui.screens.subscreen import if_answered
 from memtend_tui.screens.sweep.card import CardView
 from memtend_tui.widgets.bars import RetypeBar

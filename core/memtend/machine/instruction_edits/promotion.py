@@ -11,6 +11,15 @@ from memtend.base.person import require_person
 from memtend.folder.entry import Entry
 from memtend.machine.clients import CLIENTS
 from memtend.machine.clients.loaders.claude import imports_in, is_switch
+from memtend.machine.instruction_edits.citations import files_naming
+from memtend.machine.instruction_edits.target import (
+    Move,
+    Target,
+    target_named,
+    unchanged,
+    writable_files,
+)
+from memtend.machine.instruction_edits.wording import lines_for
 from memtend.machine.instruction_files import clients_in_use, load_instructions, name_of
 from memtend.machine.instruction_history import (
     checkout_for,
@@ -18,9 +27,6 @@ from memtend.machine.instruction_history import (
     loading_folder,
     loading_folder_within,
 )
-from memtend.machine.layers.citations import files_naming
-from memtend.machine.layers.files import Move, Target, target_named, unchanged, writable_files
-from memtend.machine.layers.wording import lines_for
 from memtend.store.archive import archive
 from memtend.store.draft import Draft
 from memtend.store.locks import breaches

@@ -13,13 +13,13 @@ from textual.widgets import OptionList, Static, TextArea
 
 from memtend.base.characters import spelt_out
 from memtend.base.errors import MemtendError
+from memtend.machine.instruction_edits.demotion import demotion
+from memtend.machine.instruction_edits.promotion import Promotion, destinations
+from memtend.machine.instruction_edits.target import Move, Target, target_named
 from memtend.machine.instruction_files import name_of
 from memtend.machine.instruction_history import checkout_for
-from memtend.machine.layers.demotion import demotion
-from memtend.machine.layers.files import Move, Target, target_named
-from memtend.machine.layers.promotion import Promotion, destinations
 from memtend.store.store import Store
-from memtend.sweep.checks.layers import section_of
+from memtend.sweep.checks.promotion import section_of
 from memtend.sweep.findings import Finding
 from memtend.text.secrets import blot
 from memtend.text.sections import Page

@@ -10,9 +10,9 @@ from memtend.folder.layout import stem_of
 from memtend.folder.link_syntax import Link, find_links
 from memtend.folder.links import retarget
 from memtend.history.records import Operation
+from memtend.machine.instruction_edits.target import sharing, writable_files
 from memtend.machine.instruction_files import name_of
 from memtend.machine.instruction_history import checkout_for, follow
-from memtend.machine.layers.files import sharing, writable_files
 from memtend.store.draft import Draft
 from memtend.store.rename import path_for_type, rename, retype
 from memtend.store.store import Store
@@ -41,7 +41,7 @@ def files_naming_old_type(store: Store, paths: Sequence[str], type: str) -> list
     return files_naming(store, *(path for path in paths if path_for_type(path, type) != path))
 
 
-def described(store: Store, files: Sequence[str]) -> str:
+def names_with_sharing(store: Store, files: Sequence[str]) -> str:
     """Their names, each with whether git shares it."""
     start = checkout_for(store)
     names = ((name_of(Path(file), start), sharing(file)) for file in files)

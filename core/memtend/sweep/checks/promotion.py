@@ -1,4 +1,4 @@
-"""Rules that would cost less in the other layer: memory, or an instruction file.
+"""Rules that would cost less if they moved between memory and an instruction file.
 
 Where a rule lives is the person's judgement, and may be their team's. So these have no fix.
 """
@@ -9,10 +9,10 @@ from pathlib import Path
 
 from memtend.base.clock import DAY
 from memtend.folder.entry import Entry
+from memtend.machine.instruction_edits.demotion import real_imports, triggers_for
+from memtend.machine.instruction_edits.promotion import index_line_tokens
+from memtend.machine.instruction_edits.wording import FEW_LINES
 from memtend.machine.instruction_history import is_project_store
-from memtend.machine.layers.demotion import real_imports, triggers_for
-from memtend.machine.layers.promotion import index_line_tokens
-from memtend.machine.layers.wording import FEW_LINES
 from memtend.store.standing import Standings
 from memtend.sweep.findings import Finding, Rule, quote
 from memtend.sweep.survey import Survey

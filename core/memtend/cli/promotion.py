@@ -9,9 +9,9 @@ from memtend.base.errors import MemtendError
 from memtend.base.person import require_person
 from memtend.cli.options import ENTRY, TYPE, json_option, with_store, yes_option
 from memtend.cli.output import note, print_diff, print_json, say, someone_is_there
-from memtend.machine.layers.demotion import demotion
-from memtend.machine.layers.files import TRACKED, Move, sharing, target_named
-from memtend.machine.layers.promotion import Promotion
+from memtend.machine.instruction_edits.demotion import demotion
+from memtend.machine.instruction_edits.promotion import Promotion
+from memtend.machine.instruction_edits.target import TRACKED, Move, sharing, target_named
 from memtend.store.editor import edited
 from memtend.store.store import Store
 from memtend.text.diff import diff_lines
