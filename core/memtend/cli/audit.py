@@ -41,7 +41,9 @@ def audit(as_json: bool) -> None:
 @click.option("--option", "options", multiple=True, help="Another choice. May be repeated.")
 @click.option("--why", default="", help="The reason for the decision.")
 @click.option("--data", multiple=True, help="A figure or finding. May be repeated.")
-@click.option("--file", "files", metavar="PATH", multiple=True, help="A file written. Likewise.")
+@click.option(
+    "--file", "files", metavar="PATH", multiple=True, help="A file written. May be repeated."
+)
 @click.option("--note", "message", default="", help="A note for another agent's next brief.")
 @click.option("--to", default=EVERYONE, metavar="NAME", help="Its addressee. The default is all.")
 @with_store

@@ -30,7 +30,7 @@ _PARTS = ("instructions", "index", "brief")
 )
 @json_option
 def context(client: str | None, as_json: bool) -> None:
-    """List all that a session here loads, and about what it costs.
+    """List what a session here loads, with an estimate of the tokens.
 
     `kind` is `instructions`, `index` or `brief`, and `loaded` is `always` or `conditional`.
     `when` gives the condition in words, and `paths` a rule's globs. `tokens` is an estimate.

@@ -55,14 +55,14 @@ _entries_argument = click.argument(
     "commands",
     multiple=True,
     metavar="PATTERN",
-    help="A command that brings it up, such as 'git stash*'. Likewise.",
+    help="A command that brings it up, such as 'git stash*'. May be repeated.",
 )
 @click.option(
     "--file",
     "files",
     multiple=True,
     metavar="GLOB",
-    help="A file that does, such as 'db/**'. Likewise.",
+    help="Files that bring it up, such as 'db/**'. May be repeated.",
 )
 @json_option
 def add(

@@ -23,7 +23,7 @@ commands = click.Group()
 @click.argument("entry", type=ANY_ENTRY)
 @click.argument("mode", type=click.Choice(["ask", "deny", "off"]), required=False)
 @with_store
-@click.option("--replay", is_flag=True, help="Only show what it would have stopped.")
+@click.option("--replay", is_flag=True, help="Only show which past calls it would have stopped.")
 @json_option
 def guard(
     store: Store,
@@ -34,8 +34,8 @@ def guard(
 ) -> None:
     """Ask about, or refuse, the calls that an entry's triggers match.
 
-    The patterns are armed as they are now: after editing them, arm the entry again. With no mode,
-    an armed entry is only shown, and any other gets `ask`. A guard is a reminder, not a sandbox.
+    The guard takes a copy of the triggers, so run this again after you edit them. With no mode, it
+    shows the entry's guard, or sets `ask` if there is none. A guard is a reminder, not a sandbox.
 
     JSON: {path, mode, commands, files}, or for a replay {calls, matches: [{session, tool, input}]}
     """

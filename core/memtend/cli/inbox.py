@@ -99,7 +99,7 @@ def inbox(context: click.Context, everything: bool, as_json: bool) -> None:
 @with_store
 @json_option
 def show(store: Store, id: int, as_json: bool) -> None:
-    """Show a candidate with its passage, or an edit with its evidence.
+    """Show a proposed memory with its passage, or an edit with its evidence.
 
     JSON: {id, kind, text, confidence, time, session, uuid, passage, why, entities, count, state}
     """
@@ -142,7 +142,7 @@ def accept(
     side: int | None,
     as_json: bool,
 ) -> None:
-    """Save candidates as entries, or apply edits. One `undo` puts them back.
+    """Save proposed memories as entries, or apply edits. One `undo` puts them back.
 
     JSON: {changed, action, summary, paths}
     """
@@ -165,7 +165,7 @@ def accept(
 @_ids_argument
 @with_store
 def reject(store: Store, ids: tuple[int, ...]) -> None:
-    """Drop candidates or edits. They are not proposed again."""
+    """Turn proposals down. They are not proposed again."""
     Inbox(store).reject(*ids)
     say(f"Rejected {counted(len({*ids}), 'candidate')}. `memtend inbox reopen` takes that back.")
 
@@ -174,7 +174,7 @@ def reject(store: Store, ids: tuple[int, ...]) -> None:
 @_ids_argument
 @with_store
 def reopen(store: Store, ids: tuple[int, ...]) -> None:
-    """Put rejected or expired candidates back in the inbox."""
+    """Put rejected or expired proposals back in the inbox."""
     Inbox(store).reopen(*ids)
     say(f"Reopened {counted(len({*ids}), 'candidate')}.")
 

@@ -84,9 +84,10 @@ def demote(
     as_json: bool,
     **fields: str,
 ) -> None:
-    """Turn lines of an instruction file into an entry, loaded on need.
+    """Turn lines of an instruction file into an entry.
 
-    The entry gets an index line, cues and triggers. It shows the diff and asks.
+    The lines then load only when they are needed. The entry gets an index line, cues and triggers.
+    It shows the diff and asks.
 
     JSON: {changed, action, summary, paths, entry, file, tracked, tokens_saved, notes, diff}
     """

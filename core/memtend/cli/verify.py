@@ -65,8 +65,8 @@ def verify(
     """Have your agent check entries against each other and the project.
 
     Without ENTRY it takes those that are due, the riskiest first. What the agent proposes waits in
-    the inbox. Unsound verdicts are named on stderr, and not listed. If the agent fails or you
-    press ctrl+c, it exits 1, and the next run goes on from there.
+    the inbox. A verdict that fails memtend's checks is only named on stderr. If the agent fails or
+    you press ctrl+c, it exits 1, and the next run goes on from there.
 
     --sessions and --advise send what you said in sessions, so they ask every time. With --print,
     their question is printed alone.

@@ -70,7 +70,7 @@ def search_sessions(
     query: Annotated[str, Field(description="Keywords. Empty lists the latest.")] = "",
     file: Annotated[str, Field(description="Only sessions that wrote this file.")] = "",
     since: Annotated[str, Field(description="A date, or an age such as 2w.")] = "",
-    until: Annotated[str, Field(description="Likewise.")] = "",
+    until: Annotated[str, Field(description="As `since`.")] = "",
     all_projects: Annotated[bool, Field(description="Not only this one.")] = False,
 ) -> str:
     """Search past conversations, for what memory does not say."""
