@@ -74,7 +74,7 @@ class Driver:
         await self.until(lambda: text in self.screen_text(), f"{text!r} never appeared")
 
     async def sees_flags(self):
-        await self.until(lambda: self.app.screen.checker.idle)
+        await self.until(lambda: self.app.workspace.checker.idle)
 
     async def until(self, condition, complaint="the condition never came true"):
         waited = 0
@@ -108,7 +108,7 @@ def no_database_on_the_event_loop():
 
 @asynccontextmanager
 async def drive(store, size=(120, 36), **options):
-    """The app on `store`, once it has caught up with the folder."""
+    """The app on `store`, once it has caught up with the folder and checked it."""
     app = MemtendApp(store, **options)
     # On a busy machine, a toast could come and go between two looks at the screen.
     app.NOTIFICATION_TIMEOUT = 10 * PATIENCE
@@ -116,5 +116,7 @@ async def drive(store, size=(120, 36), **options):
         async with app.run_test(size=size, notifications=True) as pilot:
             ui = Driver(app, pilot)
             await ui.until(app.caught_up.is_set)
+            # Or its flags and warnings would move the screen at some moment of the test.
+            await ui.sees_flags()
             await ui.settle()
             yield ui

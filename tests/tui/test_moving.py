@@ -120,7 +120,6 @@ def codex(scratch_home):
 async def test_codex_memory_refuses_every_key_that_writes(codex, keys):
     before = contents(codex.root)
     async with drive(codex) as ui:
-        await ui.sees_flags()
         assert "read-only" in ui.text_of("TopBar")
         assert "prune" not in ui.text_of("KeyBar")
         assert "▲" not in ui.screen_text()

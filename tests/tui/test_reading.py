@@ -159,7 +159,6 @@ async def test_the_end_of_a_megabyte_can_be_reached(store, folder):
 async def test_the_end_stays_in_view_when_the_pane_loses_rows(store, folder):
     write_files(folder, {"long.md": "- One more item\n" * 200 + "\nThe end\n"})
     async with drive(store) as ui:
-        await ui.sees_flags()
         await ui.jump_to("long")
         await ui.press("2", "G")
         await shows(ui, "no use recorded")

@@ -26,7 +26,6 @@ def listed(ui):
 async def test_stores_are_listed_by_project_name_with_their_figures(shop_store, blog):
     age(blog, 3.5)
     async with drive(shop_store, (80, 24)) as ui:
-        await ui.sees_flags()
         await ui.press("O")
         await ui.sees("my_blog.site")
         assert re.search(r"open now  5 entries · index \d+% · 1 to review", ui.screen_text())
