@@ -30,7 +30,7 @@ async def test_the_panes_outlive_a_failing_store(store, folder, monkeypatch, key
         await ui.until(lambda: "slow requests" in ui.text_of("EntryPane Reader"))
 
 
-async def test_a_crash_quotes_no_memory(store, monkeypatch, capsys):
+async def test_a_crash_quotes_no_memory(store, monkeypatch, capfd):
     def crash(self, *_):
         text = store.read("feedback_real_db.md").split("---")[-1]
         return len(text) / 0
@@ -43,6 +43,6 @@ async def test_a_crash_quotes_no_memory(store, monkeypatch, capsys):
 
     with pytest.raises(ZeroDivisionError):
         await use()
-    printed = "".join(capsys.readouterr())
+    printed = "".join(capfd.readouterr())
     assert "ZeroDivisionError" in printed
     assert "Postgres" not in printed
