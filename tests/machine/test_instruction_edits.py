@@ -9,8 +9,7 @@ import pytest
 
 from memtend import MemtendError, Store
 from memtend.agent.steering import take_news
-from memtend.folder.discovery import claude_config_dir, codex_home, locate
-from memtend.machine.clients.loaders.claude import managed_folder
+from memtend.folder.discovery import claude_config_dir, codex_home, locate, managed_folder
 from memtend.machine.instruction_edits.promotion import Promotion
 from memtend.machine.instruction_files import load_instructions
 from memtend.sweep.runner import run_checks

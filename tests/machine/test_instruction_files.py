@@ -6,11 +6,19 @@ from pathlib import Path
 import pytest
 
 from memtend.base.git import git
-from memtend.folder.discovery import claude_config_dir, claude_state_file, codex_home
+from memtend.folder.discovery import (
+    claude_config_dir,
+    claude_state_file,
+    codex_home,
+    managed_folder,
+)
 from memtend.machine import instruction_files as module
-from memtend.machine.clients.loaders import LARGEST
-from memtend.machine.clients.loaders.claude import managed_folder
-from memtend.machine.instruction_files import clients_in_use, instruction_files, load_instructions
+from memtend.machine.instruction_files import (
+    LARGEST,
+    clients_in_use,
+    instruction_files,
+    load_instructions,
+)
 from tests.platforms import needs_fifo, relative
 from tests.support import write_files
 

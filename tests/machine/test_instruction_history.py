@@ -13,9 +13,8 @@ from memtend import MemtendError, Store
 from memtend.agent.hooks import routing
 from memtend.agent.hooks.log import recent_failures
 from memtend.agent.hooks.scope import Scope
-from memtend.folder.discovery import claude_config_dir, locate
+from memtend.folder.discovery import claude_config_dir, locate, managed_folder
 from memtend.history.feed import recent_turns
-from memtend.machine.clients.loaders.claude import managed_folder
 from memtend.machine.global_store import open_global
 from memtend.machine.instruction_history import follow, follow_file, follow_if_changed
 from memtend.store.archive import archive

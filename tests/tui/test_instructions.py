@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from memtend import Store
-from memtend.machine.clients.loaders.claude import managed_folder
+from memtend.folder.discovery import managed_folder
 from tests.support import entry_text, save_like_the_agent, write_files
 from tests.tui.driver import drive
 

@@ -1,5 +1,6 @@
 """Where memtend keeps its own data and settings."""
 
+import os
 from pathlib import Path
 
 from memtend.base.environment import config_folder, data_folder
@@ -29,6 +30,11 @@ def make_private(folder: Path) -> Path:
     if folder.stat().st_mode & 0o077:
         folder.chmod(0o700)
     return folder
+
+
+def real_path(path: Path) -> Path:
+    # Before Python 3.13, `Path.resolve` raises on a symlink loop.
+    return Path(os.path.realpath(path))
 
 
 def abbreviate(path: Path) -> str:

@@ -14,7 +14,7 @@ from memtend.base.errors import MemtendError
 from memtend.base.paths import config_home, data_home, make_private
 from memtend.base.settings import config_path
 from memtend.demo import read_text, read_toml
-from memtend.machine.clients.loaders import confined_to
+from memtend.machine.instruction_files import confined_to
 from memtend.store.store import Store
 
 Step = dict[str, Any]

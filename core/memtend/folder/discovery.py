@@ -10,11 +10,16 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from memtend.base.paths import real_path
 from memtend.folder.claude_settings import Settings, in_force, named_folder, off_switches
 from memtend.folder.layout import GLOBAL_MARK
 
 LOCAL_SETTINGS = ".claude/settings.local.json"
 SHARED_SETTINGS = ".claude/settings.json"
+_MANAGED = {
+    "darwin": "/Library/Application Support/ClaudeCode",
+    "win32": "C:/Program Files/ClaudeCode",
+}
 _MAX_SLUG = 200
 _BASE_36 = "0123456789abcdefghijklmnopqrstuvwxyz"
 
@@ -42,7 +47,7 @@ def locate(cwd: Path) -> Location:
 
 def deciding_paths(cwd: Path) -> list[Path]:
     """While none of these comes, goes or, as a file, changes, `locate` gives the same answer."""
-    start, checkout = _real(cwd), repository_root(cwd)
+    start, checkout = real_path(cwd), repository_root(cwd)
     tops = (top for top in (start, *start.parents) if not checkout or top.is_relative_to(checkout))
     shared = Path.home() / ".claude-memory"
     folders = (cwd, locate(cwd).default, shared, shared / GLOBAL_MARK)
@@ -61,7 +66,7 @@ def memory_switches(cwd: Path) -> Iterator[tuple[str, Path | None]]:
 
 def claude_settings_files(cwd: Path) -> list[Path]:
     """The settings files of a session that starts in `cwd`, the deciding one first."""
-    start, project = _real(cwd), project_root(cwd)
+    start, project = real_path(cwd), project_root(cwd)
     top = [project / LOCAL_SETTINGS] if project != start and _lends_settings(project) else []
     own = [start / LOCAL_SETTINGS, start / SHARED_SETTINGS]
     return [*top, *own, claude_config_dir() / "settings.json"]
@@ -69,6 +74,13 @@ def claude_settings_files(cwd: Path) -> list[Path]:
 
 def claude_config_dir() -> Path:
     return chosen_folder("CLAUDE_CONFIG_DIR", Path.home() / ".claude")
+
+
+def managed_folder() -> Path:
+    """Where an organisation puts the instructions for everyone on this computer."""
+    return chosen_folder(
+        "MEMTEND_MANAGED_DIR", Path(_MANAGED.get(sys.platform, "/etc/claude-code"))
+    )
 
 
 def claude_state_file() -> Path:
@@ -82,25 +94,25 @@ def codex_home() -> Path:
 
 def codex_memory() -> Path:
     """Codex generates this folder from a database of its own."""
-    return _real(codex_home() / "memories")
+    return real_path(codex_home() / "memories")
 
 
 def repository_root(path: Path) -> Path | None:
     """The top of the checkout that holds `path`. A worktree or a submodule is its own checkout."""
-    path = _real(path)
+    path = real_path(path)
     return next((top for top in (path, *path.parents) if os.path.exists(top / ".git")), None)
 
 
 def checkout_of(cwd: Path) -> Path:
     """The top of the checkout, or the folder itself if it is in none."""
-    return repository_root(cwd) or _real(cwd)
+    return repository_root(cwd) or real_path(cwd)
 
 
 def project_root(cwd: Path) -> Path:
     """The folder that memory belongs to. All worktrees of a repository share one."""
     checkout = repository_root(cwd)
     if checkout is None:
-        return _real(cwd)
+        return real_path(cwd)
     private = _follow(checkout / ".git", "gitdir:")
     # A worktree's repository points back at it, unless it was moved without git.
     is_linked = private and _follow(private / "gitdir") == checkout / ".git"
@@ -165,7 +177,7 @@ def chosen_folder(variable: str, usual: Path) -> Path:
 
 def _lends_settings(project: Path) -> bool:
     """Whether the local settings at a project's top also hold in its subfolders and worktrees."""
-    if sys.platform == "win32" or project == _real(Path.home()):
+    if sys.platform == "win32" or project == real_path(Path.home()):
         return False
     return os.path.isdir(project) and project.stat().st_uid == os.geteuid()
 
@@ -174,11 +186,6 @@ def _follow(pointer: Path, label: str = "") -> Path | None:
     """The folder that one of git's one-line files names, if it is such a file."""
     try:
         line = os.fsdecode(pointer.read_bytes())
-        return _real(pointer.parent / line.removeprefix(label).strip())
+        return real_path(pointer.parent / line.removeprefix(label).strip())
     except (OSError, ValueError):
         return None
-
-
-def _real(path: Path) -> Path:
-    # Before Python 3.13, `Path.resolve` raises on a symlink loop.
-    return Path(os.path.realpath(path))

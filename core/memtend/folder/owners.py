@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from memtend.base.paths import real_path
 from memtend.folder.layout import INDEX, RULE_EXTENSION
 
 _OPENING_BYTES = 4096
@@ -79,7 +80,7 @@ def owner_of(root: Path, project: Path | None = None) -> Owner:
     if owner.is_other and project:
         from memtend.folder.discovery import locate
 
-        if Path(os.path.realpath(locate(project).default)) == root:
+        if real_path(locate(project).default) == root:
             return CLAUDE
     return owner
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memtend.base.errors import MemtendError
+from memtend.base.paths import real_path
 from memtend.folder.layout import (
     extensions_in,
     is_instruction_file,
@@ -103,7 +104,7 @@ def quick_stamp(path: str) -> int:
 
 def is_own_name(path: str) -> bool:
     """Whether no part of this absolute path is a symbolic link."""
-    return Path(os.path.realpath(path)) == Path(path)
+    return real_path(path) == Path(path)
 
 
 def link_in(problem: str) -> str:
@@ -233,7 +234,7 @@ def _changed_ns(status: os.stat_result) -> int:
 
 
 def _read_link(root: Path, file: Path, own: os.stat_result) -> Reading:
-    target = Path(os.path.realpath(file))
+    target = real_path(file)
     if not os.path.exists(target):
         return _reading(own, None, "It is a symbolic link that leads nowhere.")
     status = target.stat()

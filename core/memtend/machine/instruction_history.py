@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from memtend.base.characters import printable
 from memtend.base.errors import BusyError, MemtendError
 from memtend.base.paths import abbreviate
+from memtend.folder.discovery import checkout_of, managed_folder, project_root
 from memtend.folder.layout import is_memory_file, name_problem
 from memtend.folder.scan import UNSURE, quick_stamp, stamp_of
 from memtend.history.instruction_files import Followed
@@ -135,8 +136,6 @@ def path_named(store: Store, reference: str) -> str:
 
 def checkout_for(store: Store) -> Path:
     """The store's project or, if the working folder is in a worktree of it, that worktree."""
-    from memtend.folder.discovery import checkout_of, project_root
-
     with suppress(OSError):  # The working folder may be gone.
         if project_root(Path.cwd()) == store.project:
             return checkout_of(Path.cwd())
@@ -242,7 +241,6 @@ def _in_folder(store: Store, file: Path) -> str:
 
 
 def _would_load(loaded: "Instructions", file: Path) -> "Iterator[InstructionFile]":
-    from memtend.machine.clients.loaders.claude import managed_folder
     from memtend.machine.instruction_files import InstructionFile
 
     is_place = file in map(resolved, loaded.looked)

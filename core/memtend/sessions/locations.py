@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from memtend.base.errors import MemtendError
+from memtend.base.paths import real_path
 from memtend.machine.clients import CLIENTS
 
 # What the clients keep among their transcripts, which can be large and is none of them.
@@ -19,7 +20,7 @@ def find_transcripts(paths: Iterable[Path | str] = ()) -> Iterator[Path]:
     seen = set()
     for root in [Path(path).expanduser() for path in paths] or _usual_folders():
         # Resolving each file instead would take much of the time of a repeated import.
-        root = Path(os.path.realpath(root))
+        root = real_path(root)
         for path in _walk(root) if root.is_dir() else [root]:
             if path not in seen:
                 seen.add(path)

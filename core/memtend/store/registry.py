@@ -10,7 +10,7 @@ from memtend.base.database import LOCK_TIMEOUT, Database
 from memtend.base.durable import DurableDatabase
 from memtend.base.errors import MemtendError, NoStoreError
 from memtend.base.filenames import as_on_disk
-from memtend.base.paths import abbreviate, data_home, make_private
+from memtend.base.paths import abbreviate, data_home, make_private, real_path
 
 # This file in a store's private folder names its memory folder, so a lost registry is rebuilt.
 _LABEL = "folder"
@@ -176,4 +176,4 @@ def require_writable(root: Path) -> None:
 
 def resolved(path: StrPath) -> Path:
     """One path for each file, so that a folder never gets two histories and two locks."""
-    return as_on_disk(Path(os.path.realpath(os.path.expanduser(path))))
+    return as_on_disk(real_path(os.path.expanduser(path)))

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from memtend.base.errors import MemtendError
-from memtend.folder.discovery import repository_root
+from memtend.folder.discovery import managed_folder, repository_root
 from memtend.folder.entry import Entry
 from memtend.folder.header import Header, read_header
 from memtend.folder.index_outline import Outline
@@ -185,7 +185,6 @@ class Survey:
 
     def judges_instructions(self, file: Path) -> bool:
         """Only a project's own store does, and not those that are memory or are managed."""
-        from memtend.machine.clients.loaders.claude import managed_folder
 
         is_apart = not any(map(file.is_relative_to, (self.store.root, managed_folder().resolve())))
         return is_apart and self.judges(file.as_posix()) and is_project_store(self.store)

@@ -3,12 +3,10 @@
 import pytest
 
 from memtend import Store
-from memtend.folder.discovery import claude_config_dir, codex_home, locate
+from memtend.folder.discovery import claude_config_dir, codex_home, locate, managed_folder
 from memtend.machine.clients.gemini import gemini_home
-from memtend.machine.clients.loaders import LARGEST
-from memtend.machine.clients.loaders.claude import managed_folder
 from memtend.machine.global_store import open_global
-from memtend.machine.instruction_files import load_instructions
+from memtend.machine.instruction_files import LARGEST, load_instructions
 from memtend.sweep.cards import OpenCard, card_of
 from memtend.sweep.ledger import safely_fixable
 from memtend.sweep.runner import run_checks, suspects

@@ -2,10 +2,9 @@
 
 import pytest
 
-from memtend.folder.discovery import claude_config_dir
+from memtend.folder.discovery import claude_config_dir, managed_folder
 from memtend.inbox.edits import proposed_texts
 from memtend.inbox.inbox import Inbox
-from memtend.machine.clients.loaders.claude import managed_folder
 from memtend.sweep.verify.run import printed_question
 from tests.support import write_files
 from tests.sweep.verify.conftest import CLASH, answer

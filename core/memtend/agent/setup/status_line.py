@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 from memtend.agent.setup.launcher import Launcher, is_status_line
 from memtend.base.paths import abbreviate
-from memtend.folder.discovery import claude_settings_files
+from memtend.folder.discovery import claude_settings_files, managed_folder
 from memtend.machine.client_settings import Table, look_up, values_in
-from memtend.machine.clients.loaders.claude import managed_folder
 
 _KEY = "statusLine"
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from memtend.base.characters import decode
 from memtend.base.environment import data_folder
 from memtend.base.filenames import as_on_disk
+from memtend.base.paths import real_path
 from memtend.base.quick_reads import reader, stamp
 from memtend.folder.discovery import claude_settings_files, locate
 from memtend.folder.index import measure
@@ -49,7 +50,7 @@ def look(start: str, folder: str) -> Look:
         watch(*claude_settings_files(Path(start)))
         _, project, looked, _ = locate(Path(start))
     watch(*looked)
-    for root in (as_on_disk(Path(os.path.realpath(each))) for each in looked):
+    for root in (as_on_disk(real_path(each)) for each in looked):
         # A known folder that is gone counts: its files' deletion is news.
         if (home := _home_of(root)) or root.is_dir():
             break

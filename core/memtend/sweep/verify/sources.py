@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memtend.base.characters import decode
+from memtend.base.paths import real_path
 from memtend.folder.layout import is_archived, kind_of, name_problem
 from memtend.machine.instruction_history import checkout_for, follow
 from memtend.machine.roles import role_subfolders
@@ -31,8 +32,8 @@ class Sources:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._roles = role_subfolders(store)
-        self._root = Path(os.path.realpath(store.root))
-        self._project = Path(os.path.realpath(store.project))
+        self._root = real_path(store.root)
+        self._project = real_path(store.project)
 
     def named(self, name: str) -> list[Source]:
         """What the name can mean: the project's file or an instruction file, then the folder's."""
@@ -90,7 +91,7 @@ class Sources:
             file = Path(os.path.normpath(self._project / name))
             if not any(map(file.is_relative_to, (self._project, self._store.project))):
                 return None
-            file = Path(os.path.realpath(file))
+            file = real_path(file)
             if file.is_relative_to(self._root) and (
                 entry := self.in_memory(file.relative_to(self._root).as_posix())
             ):

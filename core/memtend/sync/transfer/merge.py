@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from memtend.base.characters import counted, decode, encode
 from memtend.base.errors import MemtendError
+from memtend.base.paths import real_path
 from memtend.folder.atomic import staging_file
 from memtend.folder.handoff_notes import holds_notes, merge_notes
 from memtend.folder.index_edit import join, line_set
@@ -186,7 +187,7 @@ def _copy_files(files: Mapping[str, Path], root: Path, copies: Mapping[str, str]
 def _make_folders(root: Path, folders: Iterable[str]) -> None:
     """Create the missing folders. Each must be listed after the one that holds it."""
     for folder in (root / path for path in folders):
-        if Path(os.path.realpath(folder)) == folder and not folder.exists():
+        if real_path(folder) == folder and not folder.exists():
             folder.mkdir()
 
 

@@ -2,33 +2,32 @@
 
 import os
 import re
-import sys
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from memtend.base.characters import BOM
+from memtend.base.paths import real_path
 from memtend.folder.discovery import (
-    chosen_folder,
     claude_config_dir,
     claude_settings_files,
     claude_state_file,
     is_memory_off,
     locate,
+    managed_folder,
     project_root,
 )
 from memtend.folder.header import read_header
 from memtend.folder.index import loaded_spans, measure
 from memtend.folder.layout import INDEX
 from memtend.machine.client_settings import look_up, values_in
-from memtend.machine.clients.loaders import (
+from memtend.machine.instruction_files import (
     Index,
     InstructionFile,
     Loader,
     Scope,
     folders_down,
-    real_path,
     texts_among,
 )
 from memtend.text.globs import Glob
@@ -42,10 +41,6 @@ _LOCAL = "CLAUDE.local.md"
 _AGENTS = ("AGENTS.md", ".claude/AGENTS.md")
 _RULES = ".claude/rules"
 _AGENTS_SETTING = ("pluginConfigs", "agents-md@builtin", "options", "instructionFiles")
-_MANAGED = {
-    "darwin": "/Library/Application Support/ClaudeCode",
-    "win32": "C:/Program Files/ClaudeCode",
-}
 
 _IMPORT = r"(?<![^\s*|\[])@((?:[\w.-]|~?/)(?:\\ |[^\s\\*|\]])*)"
 _NOT_TEXT = r"(?i)\.(?:png|jpe?g|gif|webp|ico|svg|pdf|zip|gz|tar|mp[34]|woff2?|db|sqlite|bin)$"
@@ -53,13 +48,6 @@ _LONGEST_POINTER = 400
 _OWN_SHARE = 0.2
 # What other tools call `paths`, and slips of the pen.
 _MISTAKEN_KEYS = ("globs", "glob", "path", "applyTo")
-
-
-def managed_folder() -> Path:
-    """Where an organisation puts the instructions for everyone on this computer."""
-    return chosen_folder(
-        "MEMTEND_MANAGED_DIR", Path(_MANAGED.get(sys.platform, "/etc/claude-code"))
-    )
 
 
 class _Place(NamedTuple):

@@ -4,15 +4,14 @@ import os
 from pathlib import Path
 
 from memtend.base.characters import decode, encode
-from memtend.base.paths import abbreviate
+from memtend.base.paths import abbreviate, real_path
 from memtend.folder.discovery import checkout_of, codex_home, codex_memory, project_root
 from memtend.machine.client_settings import look_up, values_in
-from memtend.machine.clients.loaders import (
+from memtend.machine.instruction_files import (
     Index,
     InstructionFile,
     Loader,
     folders_down,
-    real_path,
     texts_among,
 )
 

@@ -5,16 +5,16 @@ import re
 from functools import cached_property
 from pathlib import Path
 
+from memtend.base.paths import real_path
 from memtend.folder.discovery import checkout_of
 from memtend.machine.client_settings import look_up, values_in
 from memtend.machine.clients.gemini import gemini_home, memory_folder
-from memtend.machine.clients.loaders import (
+from memtend.machine.instruction_files import (
     Index,
     InstructionFile,
     Loader,
     Scope,
     folders_down,
-    real_path,
     texts_among,
 )
 
