@@ -187,10 +187,7 @@ def _show_all(as_json: bool, sweeping: bool) -> None:
 def _fix(store: Store, report: Report, dry_run: bool) -> bool:
     """Returns whether the folder changed."""
     work = (safely_fixable(report.findings), report.versions, suggested_fixes)
-    if dry_run:
-        result = rehearse(Draft(store.root, store.history, store.catalog), *work)
-    else:
-        result = act(store, "fix", *work)
+    result = rehearse(Draft(store), *work) if dry_run else act(store, "fix", *work)
     verb = "Would fix" if dry_run else "Fixed"
     for line in dict.fromkeys(f"{each.path}: {each.fix.label}" for each in result.done if each.fix):
         note(one_line(f"{verb} {line}"))

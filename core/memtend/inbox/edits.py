@@ -127,7 +127,7 @@ def propose(history: History, new: Proposal) -> Proposal:
 def propose_plan(store: Store, path: str, plan: Plan, why: str) -> Proposal:
     """Put in the inbox what `plan` would do to this entry, and change nothing."""
     store.catch_up()
-    draft = Draft(store.root, store.history, store.catalog)
+    draft = Draft(store)
     before = draft.text(path)
     plan(draft)
     if (after := draft.text(path)) == before:
@@ -182,7 +182,7 @@ def proposed_texts(store: Store, id: int, side: int | None = None) -> dict[str, 
     If no file would be edited, this has the entry as it is.
     """
     store.catch_up()
-    draft = Draft(store.root, store.history, store.catalog)
+    draft = Draft(store)
     proposal = _applicable(store.history, id)
     edits = proposal.edits if side is None else edits_for_side(store.history, proposal, side)
     draft_edits(draft, [edit for edit in edits if edit.action != "archive"])

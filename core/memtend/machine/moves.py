@@ -62,7 +62,7 @@ def move_entries(
         draft.describe(action, paths, where)
 
     def receive(draft: Draft) -> None:
-        origin = Draft(source.root, source.history, source.catalog)
+        origin = Draft(source)
         _put(draft, [_take(origin, path, action) for path in paths], roles)
         draft.describe(action, paths, where)
 

@@ -25,9 +25,7 @@ from memtend.folder.layout import (
 )
 from memtend.folder.links import Resolver
 from memtend.folder.owners import Owner
-from memtend.history.history import History
 from memtend.history.records import Operation
-from memtend.search.catalog import Catalog
 from memtend.store.references import find_entry
 from memtend.store.storage import Storage
 
@@ -49,10 +47,10 @@ class SecondStorePlan(NamedTuple):
 class Draft:
     """Reads see the planned writes, so that steps compose into one operation."""
 
-    def __init__(self, root: Path, history: History, catalog: Catalog) -> None:
-        self.root = root
-        self.history = history
-        self.catalog = catalog
+    def __init__(self, store: Storage) -> None:
+        self.root = store.root
+        self.history = store.history
+        self.catalog = store.catalog
         self.summary = ""
         # Called in the transaction that logs the operation, so that both last or neither does.
         self.when_logged: list[Callable[[Operation], None]] = []

@@ -51,7 +51,7 @@ def carry_out(
     with store.lock.transaction():
         for _ in range(ATTEMPTS):
             refresh.catch_up(store)
-            draft = Draft(store.root, store.history, store.catalog)
+            draft = Draft(store)
             try:
                 plan(draft)
             except DamagedDatabaseError as error:

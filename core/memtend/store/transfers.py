@@ -143,7 +143,7 @@ def _step(
 
 def _drafted(store: Storage, plan: Plan) -> Draft:
     catch_up(store)
-    draft = Draft(store.root, store.history, store.catalog)
+    draft = Draft(store)
     plan(draft)
     return draft
 

@@ -158,7 +158,7 @@ def safely_fixable(findings: Iterable[Finding]) -> list[Finding]:
 
 def preview(store: Store, plan: Plan) -> list[FilePreview]:
     """What the plan would do, the files that it is about first. Nothing is written."""
-    draft = Draft(store.root, store.history, store.catalog)
+    draft = Draft(store)
     plan(draft)
     steps = sorted(
         draft.plan(), key=lambda s: (s.incidental, s.incidental and is_archived(s.write.path))

@@ -37,7 +37,7 @@ def supersede(draft: Draft, keep: str, drop: str) -> None:
 
 def merged_text(store: Store, keep: str, drop: str) -> str:
     """A start for the editor: all of `keep`, then what only `drop` says, and its cues."""
-    draft = Draft(store.root, store.history, store.catalog)
+    draft = Draft(store)
     return _joined(draft, store.entry(keep).path, store.entry(drop).path)
 
 

@@ -165,7 +165,7 @@ class SplitScreen(LineScreen[list[int] | None]):
         store = self._store
         if store.read(self._path) != self._text:
             raise MemtendError(f"{self._path} has changed meanwhile. Close this, and split again.")
-        return split(Draft(store.root, store.history, store.catalog), self._path, cuts)
+        return split(Draft(store), self._path, cuts)
 
     @job(replaces=True)
     async def _rehearse(self) -> None:

@@ -28,7 +28,7 @@ def files_naming(store: Store, *references: str) -> list[str]:
     if not (paths := [store.entry(reference).path for reference in references]):
         return []
     follow(store, nested=True)
-    draft, start = Draft(store.root, store.history, store.catalog), checkout_for(store)
+    draft, start = Draft(store), checkout_for(store)
     return [
         file
         for file in writable_files(store)

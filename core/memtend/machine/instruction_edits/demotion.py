@@ -88,7 +88,7 @@ def demotion(
         draft.summary = f"demote lines {first}-{last} of {target.name} to {path}"
         return path
 
-    draft = Draft(store.root, store.history, store.catalog)
+    draft = Draft(store)
     path = plan(draft)
     cost, is_loaded = _index_line(draft, path)
     saved = (estimate_tokens(target.text) - estimate_tokens(after)) * (not target.globs) - cost

@@ -67,7 +67,7 @@ class Promotion:
     def __init__(self, store: Store, reference: str, file: str) -> None:
         require_person("promote an entry", store.actor)
         store.catch_up()
-        draft = Draft(store.root, store.history, store.catalog)
+        draft = Draft(store)
         self._store, self._entry = store, (entry := draft.live_entry(reference, "promote"))
         self._text = draft.text(entry.path)
         _require_free(store, entry)

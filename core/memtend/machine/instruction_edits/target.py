@@ -120,7 +120,7 @@ def target_named(store: Store, file: str) -> Target:
         loaded = {client: load_instructions(folder, client) for client in CLIENTS}
         if any(it.real == Path(path) for each in loaded.values() for it in each.files):
             break
-    text = Draft(store.root, store.history, store.catalog).read(path) or ""
+    text = Draft(store).read(path) or ""
     return Target(path, name_of(Path(path), start), start, text, loaded)
 
 

@@ -224,7 +224,7 @@ class _Judge:
                 Quote(source.path, mask(_as_kept(cited.quote, source)), source.in_memory)
             )
         edits = tuple(map(self._edit, verdict.edits or ()))
-        draft = Draft(self._store.root, self._store.history, self._store.catalog)
+        draft = Draft(self._store)
         draft_edits(draft, edits)
         if edits and not draft.plan():
             raise MemtendError("Its edits change nothing.")

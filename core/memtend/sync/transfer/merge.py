@@ -55,7 +55,7 @@ class Preview(NamedTuple):
 def merge_preview(store: Store, bundle: Bundle) -> Preview:
     require_writable(store.root)
     store.catch_up()
-    arrivals, _ = _plan(Draft(store.root, store.history, store.catalog), bundle)
+    arrivals, _ = _plan(Draft(store), bundle)
     copies = _plan_copies(bundle.tree.others, store.root)
     arrivals += [
         IncomingFile("copy" if path in copies else "same", path, copies.get(path, path))
