@@ -59,10 +59,6 @@ class SynthesisRequested(Message):
     """Open Review, and synthesize this week."""
 
 
-class Doubted(Message):
-    """The user marked entries as doubted, or took the mark off."""
-
-
 @dataclass
 class StoreWritten(Message):
     """The user changed the open store, or else this `store`."""

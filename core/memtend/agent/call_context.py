@@ -11,7 +11,7 @@ from memtend.base.clock import long_age
 from memtend.base.settings import PROMPT_BUDGET
 from memtend.folder.discovery import checkout_of, project_root
 from memtend.folder.entry import Entry
-from memtend.machine.global_store import GLOBAL_PREFIX, is_copied, is_global
+from memtend.machine.global_store import is_copied, is_global, prefix_of
 from memtend.machine.roles import role_subfolders
 from memtend.search.passages import shortened_at_word, useful_part
 from memtend.search.triggers import WRITTEN, matches_of
@@ -36,7 +36,7 @@ class Triggered(NamedTuple):
     @property
     def path(self) -> str:
         """As the agent knows it."""
-        return GLOBAL_PREFIX * is_global(self.store) + self.entry.path
+        return prefix_of(self.store) + self.entry.path
 
 
 def bases_of(start: Path, stores: Iterable[Store]) -> list[str]:

@@ -99,6 +99,10 @@ class Database:
         """Change how long this thread's writes wait for another process."""
         self.run(f"PRAGMA busy_timeout = {round(seconds * 1000)}")
 
+    def set_durable(self, durable: bool) -> None:
+        """Whether this thread's commits wait for the disk. If not, a power cut may lose them."""
+        self.run(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+
     @property
     def in_transaction(self) -> bool:
         return self._connection.in_transaction

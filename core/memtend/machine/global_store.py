@@ -63,6 +63,11 @@ def is_global(store: Store) -> bool:
     return store.root == global_root()
 
 
+def prefix_of(store: Store) -> str:
+    """What the agent is given before the paths of this store."""
+    return GLOBAL_PREFIX if is_global(store) else ""
+
+
 @contextmanager
 def global_beside(store: Store) -> Iterator[Store | None]:
     """The global store, caught up. None if it is missing, fails to open, or is `store` itself."""

@@ -19,7 +19,7 @@ _VECTORS = ("vectors", "sketches", "sketch_signs")
 
 def fill(database: Database, states: Iterable[FileState], mark: str) -> None:
     # Losing the last update to a power cut does no harm: the mark is lost with it.
-    database.run("PRAGMA synchronous = NORMAL")
+    database.set_durable(False)
     with database.transaction(), closing(spread(rows_of, states, size_of)) as parsed:
         database.run("UPDATE state SET updates = updates + 1")
         update = _Update(database)

@@ -73,7 +73,7 @@ class Importer:
         outcomes: Counter[str] = Counter()
         problems = []
         # One wait for the disk at the end, instead of two for each file.
-        self._database.run("PRAGMA synchronous = NORMAL")
+        self._database.set_durable(False)
         for done, path in enumerate(files, 1):
             try:
                 outcomes[self._import(path, seen.get(bytes(path)))] += 1
@@ -82,7 +82,7 @@ class Importer:
                 problems.append(f"Cannot read {abbreviate(path)}: {cause}.")
             if progress:
                 progress(done, len(files))
-        self._database.run("PRAGMA synchronous = FULL")
+        self._database.set_durable(True)
         self._database.checkpoint()
         self._index()
         try:

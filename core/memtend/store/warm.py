@@ -112,7 +112,7 @@ class WarmStores:
         """Take back the haste that a request may have set on the connections."""
         for store in self._stores.values():
             store.history.database.set_timeout(self.timeout)
-            store.history.database.run("PRAGMA synchronous = FULL")
+            store.history.database.set_durable(True)
 
     def keep_up(self, most: int) -> None:
         for store in list(self._stores.values()):

@@ -101,7 +101,7 @@ def on_prompt(store: Store, event: Event) -> str:
         from memtend.agent.prompt_context import context_for
 
         session = store.history.agent_sessions.get(event.session)
-        known = store.history.usage.used_in(event.session, session.briefed).union(session.given)
+        known = already_given(store, event, session)
         edits = _edits_between_turns(store, event, session)
         cap = event.client.cap - utf16_length(edits)
         return session, edits, context_for(store, prompt, cap=cap, skip=known)
@@ -115,7 +115,7 @@ def on_prompt(store: Store, event: Event) -> str:
     request = printable(mask(prompt[:_QUOTED]))
     line, horizon = _prompt_line(store, event, request)
     # No prompt waits for the disk: a power cut may lose this note, but no version.
-    store.history.database.run("PRAGMA synchronous = NORMAL")
+    store.history.database.set_durable(False)
     with logged(event.name), store.history.database.transaction():
         recalls = {hit.mark: hit.why for hit in context.hits if hit not in borrowed}
         store.history.usage.note_recalls(event.session, recalls)
@@ -139,7 +139,7 @@ def on_tool(store: Store, event: Event) -> str:
     if files:
         if not memory:
             # As for a prompt's note: an edit of the project does not wait for the disk.
-            store.history.database.run("PRAGMA synchronous = NORMAL")
+            store.history.database.set_durable(False)
         update_session(
             store, event, lambda session: session.with_files(files)._replace(active=time.time())
         )
@@ -177,6 +177,11 @@ def on_end(store: Store, event: Event) -> None:
     _leave_note(store, event)
     with logged(event.name):
         store.history.turns.end(event.session)
+
+
+def already_given(store: Store, event: Event, session: AgentSession) -> set[str]:
+    """What the session has been given, or has read, since its brief."""
+    return store.history.usage.used_in(event.session, session.briefed).union(session.given)
 
 
 def update_session(

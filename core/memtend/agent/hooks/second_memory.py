@@ -3,7 +3,7 @@
 import time
 
 from memtend.agent.hooks.events import Event
-from memtend.agent.hooks.handlers import update_session
+from memtend.agent.hooks.handlers import already_given, update_session
 from memtend.agent.hooks.scope import BACKLOG
 from memtend.store.store import Store
 
@@ -53,7 +53,7 @@ def _recall(store: Store, event: Event, room: int) -> str:
 
     history = store.history
     session = history.agent_sessions.get(event.session)
-    known = history.usage.used_in(event.session, session.briefed).union(session.given)
+    known = already_given(store, event, session)
     context = second_context(store, event.text("prompt"), cap=room, skip=known)
     if context.hits:
         history.usage.note_recalls(event.session, {hit.mark: hit.why for hit in context.hits})

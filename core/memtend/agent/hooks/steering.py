@@ -10,7 +10,7 @@ from memtend.base import news_token
 from memtend.base.characters import shortened
 from memtend.base.errors import BusyError
 from memtend.base.filenames import is_respelling
-from memtend.machine.global_store import GLOBAL_PREFIX, is_global
+from memtend.machine.global_store import prefix_of
 from memtend.store.store import Store
 
 _PATIENCE = 0.05
@@ -94,7 +94,7 @@ def _warn_of_breaches(stores: Sequence[Store]) -> str:
     for store in guarded:
         with suppress(BusyError):
             store.catch_up_within(BACKLOG)
-    return "\n".join(line for store in guarded for line in breach_warnings(store, _prefix(store)))
+    return "\n".join(line for store in guarded for line in breach_warnings(store, prefix_of(store)))
 
 
 def _news_in(store: Store, listener: str, since: float) -> list[str]:
@@ -107,16 +107,12 @@ def _news_in(store: Store, listener: str, since: float) -> list[str]:
             return []
     from memtend.agent.steering import take_news
 
-    return take_news(store, listener, since, _prefix(store))
+    return take_news(store, listener, since, prefix_of(store))
 
 
 def _in_a_hurry(store: Store) -> AbstractContextManager[None]:
     """A transaction that waits neither for the disk nor for a first index, which takes seconds."""
     database = store.history.database
-    database.run("PRAGMA synchronous = NORMAL")
+    database.set_durable(False)
     database.set_timeout(_PATIENCE)
     return database.transaction()
-
-
-def _prefix(store: Store) -> str:
-    return GLOBAL_PREFIX * is_global(store)

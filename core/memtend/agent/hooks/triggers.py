@@ -6,7 +6,7 @@ from memtend.agent.call_context import MOST_TRIGGERED, bases_of, notes_on, recor
 from memtend.agent.hooks.events import Event, Stop
 from memtend.agent.hooks.handlers import update_session
 from memtend.agent.hooks.log import logged
-from memtend.machine.global_store import GLOBAL_PREFIX, is_global
+from memtend.machine.global_store import prefix_of
 from memtend.store.store import Store
 
 # A session keeps these with the paths that it was given, none of which starts with a slash. They
@@ -22,7 +22,7 @@ def stop_for_guard(store: Store, event: Event) -> Stop | None:
         if pattern := guard.pattern_for(call):
             from memtend.agent.guards import reason_for
 
-            return Stop(guard.mode, reason_for(guard, pattern, GLOBAL_PREFIX * is_global(store)))
+            return Stop(guard.mode, reason_for(guard, pattern, prefix_of(store)))
     return None
 
 

@@ -45,7 +45,7 @@ def sketch_pending(
     with catalog.database() as database:
         select = f"SELECT id {UNSKETCHED} ORDER BY archived, modified DESC"
         pending = [id for (id,) in database.rows(select)[:limit]]
-        database.run("PRAGMA synchronous = NORMAL")
+        database.set_durable(False)
         for start in range(0, len(pending), _BATCH):
             batch = pending[start : start + _BATCH]
             _sketch(database, table, batch)

@@ -27,7 +27,7 @@ def embed_pending(
     with catalog.database() as database:
         pending = database.rows(f"SELECT id {PENDING} ORDER BY archived, modified DESC")[:limit]
         if pending:
-            database.run("PRAGMA synchronous = NORMAL")
+            database.set_durable(False)
         for done, (id,) in enumerate(pending, 1):
             for stamp, name, description, cues, start in database.rows(
                 'SELECT stamp, name, description, "when", substr(body, 1, ?) '

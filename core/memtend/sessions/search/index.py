@@ -218,7 +218,7 @@ class SessionIndex:
         with self.database() as database:
             # What a power cut takes is put again from the archive.
             if not database.in_transaction:
-                database.run("PRAGMA synchronous = NORMAL")
+                database.set_durable(False)
             with database.transaction():
                 yield database
 
