@@ -32,7 +32,7 @@ def make_private(folder: Path) -> Path:
     return folder
 
 
-def real_path(path: Path) -> Path:
+def real_path(path: Path | str) -> Path:
     # Before Python 3.13, `Path.resolve` raises on a symlink loop.
     return Path(os.path.realpath(path))
 

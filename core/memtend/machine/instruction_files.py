@@ -18,7 +18,7 @@ from typing import Literal, NamedTuple
 from memtend.base.characters import decode
 from memtend.base.paths import abbreviate, real_path
 from memtend.folder.discovery import repository_root
-from memtend.machine.clients import CLIENTS, loaders
+from memtend.machine.clients import CLIENTS
 from memtend.text.globs import Glob
 
 # Subfolders whose instruction files are read, and folders searched where git cannot list them.
@@ -245,7 +245,7 @@ def texts_among(values: object) -> Iterator[str]:
 
 
 def _loader(cwd: Path, client: str) -> Loader:
-    module = f"{loaders.__name__}.{client}"
+    module = f"memtend.machine.loaders.{client}"
     kind: type[Loader] = import_module(module).LOADER if find_spec(module) else Loader
     return kind(real_path(cwd))
 

@@ -13,9 +13,9 @@ from memtend.folder.cues import LONGEST_ITEM, MOST_ITEMS, Cues, checked_cues
 from memtend.folder.entry import Entry
 from memtend.folder.index import mentions
 from memtend.folder.link_syntax import find_links
-from memtend.machine.clients.loaders.claude import imports_in
 from memtend.machine.instruction_edits.target import Move, Target
 from memtend.machine.instruction_files import name_of
+from memtend.machine.loaders.claude import imports_in
 from memtend.search.implied_triggers import implied_triggers
 from memtend.store.draft import Draft
 from memtend.store.edits import add

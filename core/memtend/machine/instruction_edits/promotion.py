@@ -10,7 +10,6 @@ from memtend.base.hidden import hidden_runs
 from memtend.base.person import require_person
 from memtend.folder.entry import Entry
 from memtend.machine.clients import CLIENTS
-from memtend.machine.clients.loaders.claude import imports_in, is_switch
 from memtend.machine.instruction_edits.citations import files_naming
 from memtend.machine.instruction_edits.target import (
     Move,
@@ -27,6 +26,7 @@ from memtend.machine.instruction_history import (
     loading_folder,
     loading_folder_within,
 )
+from memtend.machine.loaders.claude import imports_in, is_switch
 from memtend.store.archive import archive
 from memtend.store.draft import Draft
 from memtend.store.locks import breaches

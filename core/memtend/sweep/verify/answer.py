@@ -12,7 +12,7 @@ from memtend.base.hidden import hidden_runs
 from memtend.folder.layout import is_archived, is_instruction_file, kind_of
 from memtend.history.verifications import Verification
 from memtend.inbox.edits import Edit, Proposal, Quote, draft_edits, masks_in, occurrences, propose
-from memtend.machine.clients.loaders.claude import imports_in
+from memtend.machine.loaders.claude import imports_in
 from memtend.machine.model import object_in, with_mentions, wrong_shape
 from memtend.store.draft import Draft
 from memtend.store.store import Store
