@@ -1,9 +1,11 @@
 """The whole diff of a plan."""
 
 from collections.abc import Callable
+from typing import TypeVar
 
 from textual.app import ComposeResult
 from textual.content import Content
+from textual.widget import Widget
 
 from memtend.store.operations import Plan
 from memtend.store.store import Store
@@ -14,15 +16,17 @@ from memtend_tui.widgets.bars import KeyBar
 from memtend_tui.widgets.diff import DiffView, Line, compare
 from memtend_tui.widgets.navigation import TextKeys
 
+T = TypeVar("T")
 
-class DiffScreen(TextKeys, Subscreen[None]):
-    BINDINGS = bindings_for("text")
 
-    def __init__(self, title: Content, source: Callable[[], list[Line]]) -> None:
+class PreviewScreen(TextKeys, Subscreen[T]):
+    """A diff that fills the screen, with these widgets below it."""
+
+    def __init__(self, title: Content | None = None, *below: Widget) -> None:
         super().__init__()
         self._view = DiffView().add_class("pane", "-chosen")
         self._view.border_title = title
-        self._source = source
+        self._below = below
 
     @property
     def text_view(self) -> DiffView:
@@ -30,7 +34,16 @@ class DiffScreen(TextKeys, Subscreen[None]):
 
     def compose(self) -> ComposeResult:
         yield self._view
+        yield from self._below
         yield KeyBar()
+
+
+class DiffScreen(PreviewScreen[None]):
+    BINDINGS = bindings_for("text")
+
+    def __init__(self, title: Content, source: Callable[[], list[Line]]) -> None:
+        super().__init__(title)
+        self._source = source
 
     def on_mount(self) -> None:
         self._view.show(self._source)

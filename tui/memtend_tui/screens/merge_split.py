@@ -20,17 +20,15 @@ from memtend.sweep.split import split, split_points
 from memtend.text.secrets import blot
 from memtend_tui.actions import bindings_for
 from memtend_tui.jobs import job, run
-from memtend_tui.screens.diff import DiffScreen, plan_diff
+from memtend_tui.screens.diff import DiffScreen, PreviewScreen, plan_diff
 from memtend_tui.screens.subscreen import Subscreen
 from memtend_tui.untrusted import plain
 from memtend_tui.widgets.bars import KeyBar
-from memtend_tui.widgets.diff import DiffView
-from memtend_tui.widgets.navigation import TextKeys
 
 T = TypeVar("T")
 
 
-class MergeScreen(TextKeys, Subscreen[Plan | None]):
+class MergeScreen(PreviewScreen[Plan | None]):
     """Answers with the plan if it is to be applied. The first of the paths stays."""
 
     BINDINGS = bindings_for("merging", "text")
@@ -38,15 +36,6 @@ class MergeScreen(TextKeys, Subscreen[Plan | None]):
     def __init__(self, store: Store, paths: Sequence[str]) -> None:
         super().__init__()
         self._store, self._paths = store, tuple(paths)
-        self._view = DiffView().add_class("pane", "-chosen")
-
-    @property
-    def text_view(self) -> DiffView:
-        return self._view
-
-    def compose(self) -> ComposeResult:
-        yield self._view
-        yield KeyBar()
 
     def on_mount(self) -> None:
         keep, *others = self._paths

@@ -25,14 +25,11 @@ from memtend.text.secrets import blot
 from memtend.text.sections import Page
 from memtend_tui.actions import bindings_for
 from memtend_tui.jobs import job, run
-from memtend_tui.screens.diff import plan_diff
+from memtend_tui.screens.diff import PreviewScreen, plan_diff
 from memtend_tui.screens.merge_split import LineScreen
-from memtend_tui.screens.subscreen import Subscreen, if_answered
+from memtend_tui.screens.subscreen import if_answered
 from memtend_tui.untrusted import plain
-from memtend_tui.widgets.bars import KeyBar
 from memtend_tui.widgets.dialogs import Ask, Choose, Dialog
-from memtend_tui.widgets.diff import DiffView
-from memtend_tui.widgets.navigation import TextKeys
 
 # Carries out a move that the person has agreed to.
 Then = Callable[[Move], object]
@@ -89,7 +86,7 @@ class _WideChoose(Choose):
     """
 
 
-class MoveScreen(TextKeys, Subscreen[Move | None]):
+class MoveScreen(PreviewScreen[Move | None]):
     """Answers with the move if it is to be done. Given `lines`, the person may edit them."""
 
     BINDINGS = bindings_for("moving", "text")
@@ -98,21 +95,10 @@ class MoveScreen(TextKeys, Subscreen[Move | None]):
     def __init__(
         self, store: Store, title: str, prepare: Callable[..., Move], lines: str | None = None
     ) -> None:
-        super().__init__()
+        self._remarks = Static()
+        super().__init__(Content(plain(title)), self._remarks)
         self._store, self._prepare, self._lines = store, prepare, lines
         self._move: Move | None = None
-        self._view = DiffView().add_class("pane", "-chosen")
-        self._view.border_title = Content(plain(title))
-        self._remarks = Static()
-
-    @property
-    def text_view(self) -> DiffView:
-        return self._view
-
-    def compose(self) -> ComposeResult:
-        yield self._view
-        yield self._remarks
-        yield KeyBar()
 
     @job("Preparing the change", holds_keys=True)
     async def on_mount(self) -> None:
