@@ -190,6 +190,15 @@ def test_excludes_match_whole_paths_and_spare_managed_files(shop):
     assert [it.text for it in load_instructions(shop).files] == ["managed", "a @b.md"]
 
 
+def test_a_settings_file_that_the_client_drops_decides_nothing(shop):
+    both = {"agents-md@builtin": {"options": {"instructionFiles": "claude-md-and-agents-md"}}}
+    settings = {"claudeMdExcludes": ["**/CLAUDE.md"], "pluginConfigs": both}
+    write_files(shop, {"CLAUDE.md": "claude", "AGENTS.md": "agents"})
+    for model, loaded in (("opus", ["agents"]), (5, ["claude"])):
+        write_files(claude_config_dir(), {"settings.json": json.dumps(settings | {"model": model})})
+        assert [it.text for it in load_instructions(shop).files] == loaded
+
+
 def test_claude_hides_comments_and_codex_does_not(shop):
     text = "---\na: b\n---\n<!-- hidden -->\nShown <!-- too -->\n"
     write_files(shop, {"AGENTS.md": text})

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from memtend.base.characters import BOM
 from memtend.base.paths import real_path
+from memtend.folder.claude_settings import in_force
 from memtend.folder.discovery import (
     claude_config_dir,
     claude_settings_files,
@@ -189,9 +190,10 @@ class ClaudeLoader(Loader):
 
     @cached_property
     def _excludes(self) -> list[Glob]:
-        files = [*claude_settings_files(self.cwd), managed_folder() / "managed-settings.json"]
-        self.looked += files
-        lists = (values_in(file).get("claudeMdExcludes") for file in files)
+        files, managed = claude_settings_files(self.cwd), managed_folder() / "managed-settings.json"
+        self.looked += [*files, managed]
+        settings = [*(each for _, each in in_force(files)), values_in(managed)]
+        lists = (each.get("claudeMdExcludes") for each in settings)
         return [Glob(glob) for each in lists for glob in texts_among(each)]
 
     @cached_property
@@ -208,8 +210,8 @@ class ClaudeLoader(Loader):
 
     @cached_property
     def _reads_both(self) -> bool:
-        chosen = look_up(values_in(claude_config_dir() / "settings.json"), *_AGENTS_SETTING)
-        return bool(chosen == "claude-md-and-agents-md")
+        own = in_force([claude_config_dir() / "settings.json"])
+        return any(look_up(each, *_AGENTS_SETTING) == "claude-md-and-agents-md" for _, each in own)
 
     @cached_property
     def _is_outside_approved(self) -> bool:
