@@ -1,7 +1,7 @@
 """The agent clients. Each module here declares one as its `CLIENT`, and is named for it.
 
-To add a client, add such a module. One of the same name in `loaders` finds its instruction files,
-and one in `sessions/readers` reads its transcripts.
+To add a client, add such a module. One of the same name in `machine/loaders` finds its instruction
+files, and one in `sessions/readers` reads its transcripts.
 """
 
 import os
