@@ -38,7 +38,7 @@ from memtend_tui.workspace import Workspace
 if TYPE_CHECKING:
     from memtend.machine.places import Place
 
-_PULSE_SECONDS = 10
+_SERVER_CHECK_SECONDS = 10
 
 
 class MemtendApp(SturdyApp):
@@ -123,8 +123,8 @@ class MemtendApp(SturdyApp):
         self._deliver_keys()
         self._start()
         self.call_after_refresh(self._name_config_mistakes)
-        self.call_after_refresh(self._feel_pulse)
-        self.set_interval(_PULSE_SECONDS, self._feel_pulse)
+        self.call_after_refresh(self._check_server)
+        self.set_interval(_SERVER_CHECK_SECONDS, self._check_server)
         if self._tip:
             text = self._tip[1].format_map({id: key_for(self, id) for id in self.keymap})
             self.set_timer(self._tip[0], partial(self.notify, text, timeout=15, markup=False))
@@ -139,7 +139,7 @@ class MemtendApp(SturdyApp):
             self.notify(printable(line), severity="warning", timeout=30, markup=False)
 
     @job()
-    async def _feel_pulse(self) -> None:
+    async def _check_server(self) -> None:
         """Say once, each time that it begins, that the MCP server does not answer."""
         from memtend.agent.hooks.server_health import REMEDY, complaint
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memtend.store.store import Store
-from memtend_tui.snapshot import Loading, Loads
+from memtend_tui.snapshot import FileLoad, InstructionLoads
 
 if TYPE_CHECKING:
     from memtend.machine.instruction_files import Instructions
@@ -25,7 +25,7 @@ class InstructionReader:
         self._store = store
         self.is_stale = True
         self._versions: object = None
-        self._loading = Loading()
+        self._loading = InstructionLoads()
         self._reading = threading.Lock()
         self._due = 0.0
 
@@ -43,7 +43,7 @@ class InstructionReader:
         self._due = time.monotonic() + rest
         return changed
 
-    def read(self) -> Loading:
+    def read(self) -> InstructionLoads:
         from memtend.agent.session_context import start_cost
         from memtend.machine.instruction_files import clients_in_use
         from memtend.machine.instruction_history import follow
@@ -54,7 +54,9 @@ class InstructionReader:
             if self.is_stale or versions != self._versions:
                 self.is_stale, self._versions = False, None
                 loaded = follow(store, self._start, nested=True)
-                self._loading = Loading(_by_file(loaded, client, store, self._start), bool(loaded))
+                self._loading = InstructionLoads(
+                    _by_file(loaded, client, store, self._start), bool(loaded)
+                )
                 self._versions = versions
             if not self._loading.is_known:
                 return self._loading
@@ -70,7 +72,7 @@ class InstructionReader:
 
 def _by_file(
     loaded: Mapping[str, "Instructions"], first: str, store: Store, start: Path
-) -> dict[str, Loads]:
+) -> dict[str, FileLoad]:
     """In the order in which the `first` client loads them, and then those of the others."""
     from memtend.agent.session_context import condition_of
     from memtend.machine.clients import CLIENTS
@@ -83,11 +85,11 @@ def _by_file(
         if (followed := store.history.instruction_files.get(path)) and followed.read_only:
             yield "read-only"
 
-    found: dict[str, Loads] = {}
+    found: dict[str, FileLoad] = {}
     for client in sorted(loaded, key=lambda name: name != first):
         for file in sorted(loaded[client].files, key=lambda file: not file.always):
             path, when = file.real.as_posix(), condition_of(file, start)
-            loads = found.get(path) or Loads(
+            loads = found.get(path) or FileLoad(
                 name_of(file.real, start), estimate_tokens(file.text), when, (), (*notes(path),)
             )
             alias = f" as {name_of(file.path, start)}" if file.path.is_symlink() else ""

@@ -68,7 +68,7 @@ class Overview(NamedTuple):
     locked: frozenset[str] = frozenset()
 
 
-class Loads(NamedTuple):
+class FileLoad(NamedTuple):
     """How an instruction file loads. `when` is empty for every start; `ways` are by client."""
 
     name: str
@@ -78,10 +78,10 @@ class Loads(NamedTuple):
     notes: tuple[str, ...]
 
 
-class Loading(NamedTuple):
+class InstructionLoads(NamedTuple):
     """`files` are by path, in order. `tokens` are theirs at the start of every session."""
 
-    files: Mapping[str, Loads] = {}
+    files: Mapping[str, FileLoad] = {}
     is_known: bool = False
     tokens: int = 0
     session_tokens: int = 0
@@ -182,7 +182,7 @@ class Snapshot(NamedTuple):
     handoff: Handoff = Handoff()
     contents: Contents = Contents()
     findings: Findings = Findings()
-    loading: Loading = Loading()
+    loading: InstructionLoads = InstructionLoads()
 
 
 def read_folder(store: Store, label: str) -> Folder:
@@ -214,7 +214,7 @@ def read_overview(store: Store, roles: Roles) -> Overview:
     )
 
 
-def read_contents(store: Store, known: Contents | None, loading: Loading) -> Contents:
+def read_contents(store: Store, known: Contents | None, loading: InstructionLoads) -> Contents:
     """With nothing `known` yet, only enough for the first frame."""
     contents, instructions = _read_catalog(store, known), _instructions(store, loading)
     if contents is known and instructions == known.instructions:
@@ -226,7 +226,7 @@ def read_contents(store: Store, known: Contents | None, loading: Loading) -> Con
     return replace(contents, by_path=by_path, instructions=instructions)
 
 
-def _instructions(store: Store, loading: Loading) -> tuple[Entry, ...]:
+def _instructions(store: Store, loading: InstructionLoads) -> tuple[Entry, ...]:
     """Those that load here, in order, and then any other whose change is still to be reviewed."""
     history = store.history
     found = {head.path: as_entry(store, head.path) for head in history.instruction_files.present()}

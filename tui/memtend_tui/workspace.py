@@ -18,7 +18,7 @@ from memtend_tui.checker import Checker
 from memtend_tui.instructions import InstructionReader
 from memtend_tui.jobs import run
 from memtend_tui.roles import Roles
-from memtend_tui.snapshot import DiffKey, Live, Loading, Snapshot
+from memtend_tui.snapshot import DiffKey, InstructionLoads, Live, Snapshot
 from memtend_tui.watcher import keep_watching, store_changes
 
 
@@ -56,13 +56,13 @@ class Workspace:
             self._answered = answering
             self.checker.follow(self.snapshot.overview)
 
-    async def read_loading(self) -> None:
+    async def read_instructions(self) -> None:
         """Publish how the instruction files load. That may search the project, so no key waits."""
         if (loading := await run(self.instructions.read)) != self.snapshot.loading:
             async with self._reading:
                 await self._renew_contents(loading)
 
-    async def _renew_contents(self, loading: Loading) -> None:
+    async def _renew_contents(self, loading: InstructionLoads) -> None:
         contents = await run(snapshot.read_contents, self.store, self.snapshot.contents, loading)
         self.publish(contents=contents, loading=loading)
 

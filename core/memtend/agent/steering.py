@@ -143,7 +143,7 @@ def _tell(history: History, found: list[Outcome], prefix: str) -> Telling:
 
 
 def _moved(history: History, outcome: Outcome) -> dict[Change, str]:
-    """The changes that only took a rule to the other layer, each with where it now is."""
+    """The changes that only took a rule to or from an instruction file, each with where it is."""
     changes = outcome.changes if outcome.verb == "edited" else outcome.changes[-1:]
     return {
         change: other.path

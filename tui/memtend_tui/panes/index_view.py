@@ -9,7 +9,7 @@ from memtend.folder.layout import main_index
 from memtend.search.catalog import edits_between
 from memtend.search.finder import Wanted
 from memtend_tui.searches import Elsewhere, Session
-from memtend_tui.snapshot import Contents, Loading
+from memtend_tui.snapshot import Contents, InstructionLoads
 
 Place = Literal["entries", "archive", "index files"]
 
@@ -121,7 +121,7 @@ class Listing:
         self.entries: Sequence[Entry] = []
         self.marked: set[str] = set()
         self.folded = {INSTRUCTIONS.key}
-        self.loading = Loading()
+        self.loading = InstructionLoads()
         self.unseen: frozenset[str] = frozenset()
         self.flags: dict[str, str] = {}
         self.types: set[str] = set()

@@ -9,7 +9,7 @@ from memtend.folder.header_values import LIST_KEYS, items_in
 from memtend.folder.link_syntax import Link
 from memtend.folder.links import relative_path
 from memtend.text.tokens import rounded
-from memtend_tui.snapshot import Loads, Page
+from memtend_tui.snapshot import FileLoad, Page
 from memtend_tui.untrusted import plain
 from memtend_tui.widgets.highlighting import Span
 from memtend_tui.widgets.rendering import Line, loses_text, render, render_phrase, styled
@@ -52,7 +52,7 @@ def page_lines(page: Page, title: str = "") -> list[Line] | None:
     return [*head, *[Line()] * bool(head and body), *body, *section("header", others)]
 
 
-def how_it_loads(loads: Loads | None) -> list[Line]:
+def how_it_loads(loads: FileLoad | None) -> list[Line]:
     """What stands above an instruction file."""
     if not loads:
         return []

@@ -49,7 +49,7 @@ class MainScreen(Launcher):
         snapshot, files = workspace.snapshot, Files(workspace.store)
         self._pending_preview: Timer | None = None
         self._previewed: Spot | None = None
-        self._loading_at: int | None = None
+        self._instructions_at: int | None = None
         self._is_read_only = bool(snapshot.folder.read_only)
         self.started = asyncio.Event()
         self.top_bar = TopBar(snapshot)
@@ -101,7 +101,7 @@ class MainScreen(Launcher):
         self.index.show(self.workspace.snapshot)
         self.index.select(wanted.path, wanted.line, wanted.words)
         self._keep_checking()
-        self._follow_loading(self.workspace.snapshot)
+        self._follow_instructions(self.workspace.snapshot)
         if not self.workspace.snapshot.overview.entry_count:
             self.look_for_stranded()
 
@@ -129,22 +129,22 @@ class MainScreen(Launcher):
             for part in (self.live, self.top_bar, self.index, self.entry, self.handoff):
                 part.show(snapshot)
             self._preview()
-            self._follow_loading(snapshot)
+            self._follow_instructions(snapshot)
 
-    def _follow_loading(self, snapshot: Snapshot) -> None:
-        latest, is_first = snapshot.overview.latest_change, self._loading_at is None
-        is_due = latest != self._loading_at or self.workspace.instructions.is_stale
+    def _follow_instructions(self, snapshot: Snapshot) -> None:
+        latest, is_first = snapshot.overview.latest_change, self._instructions_at is None
+        is_due = latest != self._instructions_at or self.workspace.instructions.is_stale
         if is_due and not self.index.opening:
-            self._loading_at = latest
+            self._instructions_at = latest
             is_large = snapshot.overview.entry_count > LARGE_STORE
-            self._read_loading(_LULL_SECONDS if is_large and not is_first else 0)
+            self._read_instructions(_LULL_SECONDS if is_large and not is_first else 0)
 
     @job(replaces=True)
-    async def _read_loading(self, delay: float) -> None:
+    async def _read_instructions(self, delay: float) -> None:
         await asyncio.sleep(delay)
         # The watcher reports a failing disk.
         with suppress(MemtendError, OSError):
-            await self.workspace.read_loading()
+            await self.workspace.read_instructions()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         """None keeps a key out of the footer, but does not make it look like prose."""
