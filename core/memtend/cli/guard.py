@@ -83,7 +83,7 @@ def _report(store: Store, path: str, armed: "Guard | None", as_json: bool) -> No
         verb = "asks before" if armed.mode == "ask" else "refuses"
         say(f"{path} {verb}: {armed.patterns}")
     entry = store.catalog.entry(path)
-    if armed and entry and set(written_triggers(entry)) != set(triggers):
+    if armed and entry and armed.differs_from(written_triggers(entry)):
         note(f"The entry has other triggers now. Add `{armed.mode}` to arm those instead.")
 
 

@@ -1,6 +1,7 @@
 """The triggers that the person has armed, as they were then."""
 
 import json
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from memtend.base.database import Database
@@ -31,6 +32,9 @@ class Guard(NamedTuple):
     @property
     def patterns(self) -> str:
         return ", ".join(pattern for _, pattern in self.triggers)
+
+    def differs_from(self, triggers: Iterable[Trigger]) -> bool:
+        return set(self.triggers) != set(triggers)
 
     def pattern_for(self, call: Call) -> str:
         """The first of its patterns that stops the call. Reading a file is never stopped."""

@@ -59,7 +59,7 @@ async def _apply(
 
 def _account(tried: guards.Replay, armed: Guard | None) -> str:
     lines = [shortened(tried.guard.patterns, 3 * _LINE)]
-    if armed and set(armed.triggers) != set(tried.guard.triggers):
+    if armed and armed.differs_from(tried.guard.triggers):
         lines.append(shortened(f"Armed now: {armed.patterns}", 2 * _LINE))
     lines += ["", guards.summary_of(tried)]
     counts = Counter(shortened(match.part, _LINE) for match in tried.matches)

@@ -40,7 +40,7 @@ def _difference(survey: Survey, guard: Guard) -> Iterator[Finding]:
     entry = survey.store.catalog.entry(guard.path)
     if not entry or entry.archived:
         message = "It is gone, but its guard still stops calls. Restore it, or switch that off."
-    elif set(written_triggers(entry)) != set(guard.triggers):
+    elif guard.differs_from(written_triggers(entry)):
         message = "Its triggers changed, but its guard keeps the old ones until you arm it again."
     else:
         return
