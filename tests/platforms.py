@@ -1,6 +1,7 @@
 """What tests need in order to run on Windows too, and marks for those that cannot."""
 
 import os
+import shutil
 import sys
 import time
 from inspect import signature
@@ -10,6 +11,7 @@ import pytest
 
 WINDOWS = os.name == "nt"
 
+needs_git = pytest.mark.skipif(not shutil.which("git"), reason="there is no git")
 needs_fork = pytest.mark.skipif(WINDOWS, reason="Windows cannot fork")
 needs_fifo = pytest.mark.skipif(WINDOWS, reason="Windows has no FIFOs")
 needs_tzset = pytest.mark.skipif(WINDOWS, reason="Windows has no tzset")

@@ -15,6 +15,7 @@ from memtend.machine.instruction_files import load_instructions
 from memtend.sweep.runner import run_checks
 from memtend.text.sections import Page
 from tests.cli.conftest import CommandLine
+from tests.platforms import needs_git
 from tests.repository import Repository
 from tests.support import contents, entry_text, in_tags, write_files
 
@@ -82,6 +83,7 @@ def loaded(shop):
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@needs_git
 def test_a_promotion_is_previewed_and_is_one_step(store, shop, newline):
     (shop / "CLAUDE.md").write_bytes(before := RULES.replace("\n", newline).encode())
     memory = contents(store.root)
@@ -261,6 +263,7 @@ def test_the_agent_hears_that_a_moved_rule_still_holds(store, command):
         assert "Do not rely" not in told
 
 
+@needs_git
 def test_a_rename_updates_the_files_that_name_it_only_if_asked(store, shop):
     text = "`db.md`, [[db]], .claude-memory/db.md, memory `db`; not `db`, docs/db.md, my-db.md\r\n"
     text += RULES

@@ -40,7 +40,7 @@ _LARGEST_ID = 2**63 - 1
 _HEAD_COLUMNS = "path, blob, stamp, created, modified_ns, problem"
 _PRESENT = "(blob NOT NULL OR problem != '')"
 # Leaves out instruction files, as `is_instruction_file` tells them.
-_IN_FOLDER = "path NOT GLOB '?:*'" if os.name == "nt" else "path NOT GLOB '/*'"
+_IN_FOLDER = "path NOT GLOB '/*'" + " AND path NOT GLOB '?:*'" * (os.name == "nt")
 _DONE_HERE = "action NOT IN ('found', 'draft') AND NOT inherited"
 
 

@@ -129,10 +129,10 @@ def _saves(call: Turn, folders: tuple[str, ...]) -> bool:
         # Reading an entry through the shell names it too.
         files = re.findall(r"(?:>+|\btee(?: -a)? )\s*[\"']?([^\s\"']+)", call.text)
     else:
-        files = [file.replace("\\", "/") for file in call.files]
+        files = list(call.files)
     return bool(_SAVING_TOOL.fullmatch(call.tool)) or any(
         file.startswith(folders) or _MEMORY_FILE.search(f"/{file}")
-        for file in files
+        for file in (each.replace("\\", "/") for each in files)
         if file.rpartition("/")[2] not in (HANDOFF, JOURNAL)
     )
 
