@@ -16,8 +16,8 @@ from memtend.machine.clients import CLIENTS, SERVER
 from tests.support import REPOSITORY, write_files
 
 MISSING = (
-    "The memtend plugin needs the memtend command, which is not on PATH. Install it with "
-    "`uv tool install memtend` or `pipx install memtend`, then start Claude Code again."
+    "The memtend plugin needs the memtend command, which is not on PATH. In a clone of its "
+    "repository, run `uv tool install .` or `pipx install .`, then start Claude Code again."
 )
 _IF_MISSING = f"If you have no tools of memtend's, do nothing but tell me this: {MISSING}"
 
