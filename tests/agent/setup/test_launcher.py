@@ -64,6 +64,17 @@ def test_an_interpreter_without_memtend_is_refused(tmp_path):
         )
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="it needs a POSIX shell")
+def test_the_check_compiles_the_server_of_a_fresh_install(tmp_path, monkeypatch):
+    cache, python = tmp_path / "bytecode", tmp_path / "python"
+    python.write_text(f'#!/bin/sh\nexec "{sys.executable}" -X pycache_prefix="{cache}" "$@"\n')
+    python.chmod(0o755)
+    monkeypatch.setattr(sys, "pycache_prefix", str(cache))
+    monkeypatch.delitem(sys.modules, "mcp", raising=False)
+    check_starts(Launcher(str(python), {}))
+    assert list(cache.rglob("mcp/server/stdio.*.pyc"))
+
+
 def test_the_form_for_windows_runs_with_no_shell_and_takes_the_place_of_the_old(folder, tmp_path):
     variables = {"MEMTEND_HOME": str(tmp_path / "my $data"), "MEMTEND_DIR": str(folder)}
     launcher = Launcher(sys.executable, variables)

@@ -6,6 +6,7 @@ import shlex
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
+from importlib.util import find_spec
 from itertools import pairwise
 from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
@@ -17,7 +18,7 @@ from memtend.machine.clients import CLIENTS
 from memtend.store.registry import resolved
 
 CARRIED = ("MEMTEND_HOME", "MEMTEND_DIR", "CLAUDE_CONFIG_DIR")
-INSTALL_ADVICE = "Install it with `uv tool install memtend` or pipx, then run the set-up again."
+INSTALL_ADVICE = "In a clone of memtend, run `uv tool install .`, then run the set-up again."
 
 # -E and -P keep PYTHONPATH and the working directory from shadowing memtend or its imports.
 _ISOLATION = ("-E", "-P")
@@ -80,7 +81,11 @@ def this_install(client: str, folder: Path | None = None) -> Launcher:
 
 
 def check_starts(launcher: Launcher) -> None:
-    probe = [launcher.program, *_ISOLATION, "-c", "import memtend"]
+    """It also compiles what the installer did not: the server's first start would be too slow."""
+    sdk = find_spec("mcp")
+    is_compiled = sdk and os.path.exists(sdk.cached or "")
+    module = "memtend" if is_compiled else "memtend.agent.mcp.server"
+    probe = [launcher.program, *_ISOLATION, "-c", f"import {module}"]
     if subprocess.run(probe, capture_output=True).returncode:
         raise MemtendError(
             f"A client could not start memtend: it is not installed for {launcher.program}. "
