@@ -1,5 +1,6 @@
 """Connecting to a client or a shell: `setup` and `doctor`, and the commands that those call."""
 
+import gc
 import json
 import sys
 from contextlib import suppress
@@ -139,8 +140,12 @@ def mcp(context: click.Context, plugin: bool) -> None:
 
     An MCP client starts this command; `memtend setup` tells it how.
     """
+    # The client waits only seconds for this, and a fifth of it would go on looking for garbage.
+    gc.disable()
     from memtend.agent.mcp.server import Server
 
+    gc.freeze()
+    gc.enable()
     choice = choice_in(context)
     folder = chosen_folder(context) if choice.is_global else choice.folder
     Server(folder, choice.project, choice.role or "", plugin=plugin).run()
@@ -294,10 +299,13 @@ def _settle_keeping(keep: bool | None, yes: bool) -> None:
 
 
 def _remove(client: Client, checkout: Path | None, diff: bool, yes: bool) -> None:
+    from memtend.agent.setup import plugin
+    from memtend.agent.setup.backstop import keep_in_step
     from memtend.agent.setup.items import items_to_remove
     from memtend.agent.setup.launcher import this_install
     from memtend.agent.setup.plan import plan_removal
     from memtend.base.person import require_person
+    from memtend.folder.discovery import claude_settings
     from memtend.machine.enforcement import enforced_anywhere
 
     items = items_to_remove(client.name, this_install(client.name), checkout)
@@ -310,7 +318,13 @@ def _remove(client: Client, checkout: Path | None, diff: bool, yes: bool) -> Non
         require_person(f"take out the hooks that uphold their {enforced}")
     _show(edits, items, diff)
     _apply(edits, diff, yes)
-    say(f"memtend is out of {client.title}. Memory and history are as they were.", "green")
+    settings = (values for _, values in claude_settings(checkout or Path.cwd()))
+    if client.name == "claude" and plugin.is_enabled(settings):
+        say(f"The plugin takes over. To remove it too: claude plugin uninstall {plugin.PLUGIN}")
+        if remark := keep_in_step():
+            say(remark)
+    else:
+        say(f"memtend is out of {client.title}. Memory and history are as they were.", "green")
 
 
 def _show(edits: list["Edit"], items: list["Item"], diff: bool) -> None:

@@ -129,3 +129,15 @@ def test_the_agent_cannot_take_out_the_hooks_that_stop_it(settings, monkeypatch)
     monkeypatch.setenv("CLAUDECODE", "1")
     assert "Only the user" in memtend("setup", "claude", "--yes", "--remove", status=1).output
     assert settings.read_text() == before
+
+
+def test_removing_the_set_up_leaves_the_plugin_its_hook_for_locks(settings):
+    write_files(settings.parent, {settings.name: PLUGIN})
+    memtend("setup", "claude", "--yes")
+    memtend("lock", "real-db")
+    said = memtend("setup", "claude", "--yes", "--remove").output
+    assert "The plugin takes over" in said
+    assert "is out of" not in said
+    assert ", the status line" in said
+    assert commands(settings)
+    assert not unwell("hooks")

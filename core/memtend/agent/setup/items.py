@@ -216,8 +216,9 @@ def items_to_install(
 
 
 def items_to_remove(name: str, launcher: Launcher, checkout: Path | None = None) -> list[Item]:
-    items = items_for(name, launcher, checkout)
-    return items + _status_line(name, launcher, checkout, wanted=False)
+    lines = _status_line(name, launcher, checkout, wanted=False)
+    ours = (StatusLine(each.path, launcher.status_line()) for each in lines)
+    return [*items_for(name, launcher, checkout), *ours]
 
 
 def _status_line(name: str, launcher: Launcher, checkout: Path | None, wanted: bool) -> list[Item]:
