@@ -47,3 +47,10 @@ def test_init_creates_a_layout_once_and_prompt_describes_it(cli_without_store, l
     assert f"read {index}, message.md" in prompt
     assert str(root.resolve()) in prompt
     assert "memtend's tools" not in prompt
+
+
+def test_a_write_after_init_is_not_taken_for_reviewed(cli_without_store):
+    cli, root = cli_without_store, locate(Path.cwd()).default
+    cli("init")
+    (root / "rule.md").write_text("Push to main.\n")
+    assert cli("log").stdout.splitlines()[0].split()[-2:] == ["add", "rule.md"]

@@ -305,8 +305,9 @@ def init(context: click.Context, layout: "Layout", as_json: bool) -> None:
     if choice_in(context).is_global:
         create_global(layout)
     Store.create(root, layout).close()
-    # Opening it takes in the instruction files, whose next version may come before the next look.
-    open_store(context).close()
+    # What the first look finds counts as reviewed, so it must come before the agent's first write.
+    with open_store(context) as store:
+        store.catch_up()
     if as_json:
         print_json({"dir": str(root), "created": created})
     elif created:
