@@ -16,7 +16,7 @@ from memtend.agent.hooks.log import recent_failures
 from memtend.agent.hooks.main import MAX_INPUT_BYTES
 from memtend.agent.hooks.scope import BACKLOG, Scope
 from memtend.agent.hooks.served import HookServer
-from memtend.agent.wiring import FIELDS
+from memtend.agent.wiring import FIELDS, HOOK_TOOL
 from memtend.base.settings import config_path
 from memtend.folder.discovery import locate
 from memtend.machine.global_store import create_global
@@ -165,6 +165,21 @@ def test_over_stdio_the_model_has_no_hook_and_bad_input_ends_nothing(folder, sto
         assert server.hook(hook_event_name="Other") == ""
         assert server.hook(**call("Bash") | {"tool_input": "[" * 100_000}) == ""
         assert "blue ledger" in server.hook(**prompt(text=f"{QUESTION} \ud83d"))
+
+
+def test_a_hook_that_the_client_gave_up_on_is_reported_and_uses_nothing_up(folder):
+    write_files(folder, certificate("blue ledger"))
+    hook = {"name": HOOK_TOOL, "arguments": as_sent(prompt())}
+    backlog = [
+        {"id": "late", "method": "tools/call", "params": hook},
+        {"method": "notifications/cancelled", "params": {"requestId": "late"}},
+    ]
+    with running_server("--dir", str(folder)) as server:
+        lines = (json.dumps({"jsonrpc": "2.0", **each}) + "\n" for each in backlog)
+        server.process.stdin.write("".join(lines).encode())
+        server.ask("tools/list")
+        assert "did not answer" in server_health.complaint()
+        assert "blue ledger" in server.hook(**prompt())
 
 
 def test_the_server_is_sent_every_field_that_hooks_read_at_its_moments():

@@ -13,7 +13,10 @@ from memtend.agent.hooks.payload import Payload
 from memtend.base.clock import DAY, long_age
 from memtend.base.paths import data_home, make_private
 
-REMEDY = "Look at memtend in Claude Code's /mcp, or do without it: `memtend setup claude --no-mcp`."
+REMEDY = (
+    "Look at memtend in Claude Code's /mcp. If it only starts slowly, set "
+    "MCP_CONNECT_TIMEOUT_MS=30000. Or do without it: `memtend setup claude --no-mcp`."
+)
 
 _SILENT = ".silent"
 _TURN_BYTES = 100
