@@ -39,7 +39,7 @@ class Wire:
     @classmethod
     def on_stdio(cls, hook: Callable[[Mapping[str, Any]], str]) -> Self:
         """Takes both streams for itself, so that no child process or stray print reaches them."""
-        incoming = BufferedReader(FileIO(os.dup(0)), _BUFFER)
+        incoming: BufferedReader = BufferedReader(FileIO(os.dup(0)), _BUFFER)
         outgoing = os.fdopen(os.dup(1), "wb")
         with open(os.devnull, "rb") as nothing:
             os.dup2(nothing.fileno(), 0)
