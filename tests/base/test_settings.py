@@ -44,7 +44,7 @@ def test_a_setting_has_help_and_takes_its_own_default(setting):
         ('[sessions]\nexclude = ["~\\u0000"]', "whole paths", True),
         ("[sessions]\nretention_days = true", "a whole number from 0 to 100,000", True),
         ("[budget]\nbreif = 1", "Did you mean 'brief'?", False),
-        ("[colours]\nred = 1", "The file takes budget, global,", False),
+        ("[colours]\nred = 1", "The file takes budget, recall,", False),
         ("[catch]\nauto_accept = nan", "a number from 0 to 1", False),
         ("[model]\ntimeout = 0", "a number of seconds", False),
         ('"\\u001b[2J" = 1', "there is no key", False),

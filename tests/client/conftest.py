@@ -86,7 +86,8 @@ class Claude:
         script = Path(self.environment["TMPDIR"]) / "turns.json"
         script.write_text(json.dumps(turns))
         options = ["--cwd", cwd or self.project, "--script", script, "--timeout", "180"]
-        options += self.options
+        # On a busy machine, the client would stop waiting for the server and lose a first recall.
+        options += ["--env", "MCP_CONNECT_TIMEOUT_MS=120000", *self.options]
         run = self._rig("run", *options, "--prompt", prompt, *(("--", *flags) if flags else ()))
         assert (run["exit_code"], run["timed_out"], run["unused_turns"]) == (0, False, 0), run
         return run["requests"]
