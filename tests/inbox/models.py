@@ -9,7 +9,8 @@ from tests.platforms import write_program
 _STUB = """
 import json, os, pathlib, sys, time
 folder = pathlib.Path(__file__).parent
-call = {"arguments": sys.argv[1:], "input": sys.stdin.read(), "cwd": os.getcwd()}
+given = sys.stdin.buffer.read().decode()
+call = {"arguments": sys.argv[1:], "input": given, "cwd": os.getcwd()}
 with open(folder / "calls", "a") as calls:
     print(json.dumps(call | {"guard": os.environ.get("MEMTEND_MODEL_CALL")}), file=calls)
 script = json.loads((folder / "script").read_text())

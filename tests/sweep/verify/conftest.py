@@ -65,7 +65,7 @@ def command(log, *verdicts, then=""):
     script = (
         "import json, os, sys\n"
         f"with open({str(log)!r}, 'a') as log:\n"
-        "    print(json.dumps([os.getcwd(), sys.stdin.read()]), file=log)\n"
+        "    print(json.dumps([os.getcwd(), sys.stdin.buffer.read().decode()]), file=log)\n"
         f"{then}\nprint({json.dumps({'verdicts': verdicts})!r})"
     )
     return [sys.executable, "-c", script]

@@ -12,7 +12,7 @@ from memtend.sweep.runner import run_checks
 from memtend.sweep.sweep import Sweep
 from memtend.sweep.verify.answer import take_answer
 from memtend.sweep.verify.run import printed_question
-from tests.platforms import needs_fifo
+from tests.platforms import WINDOWS
 from tests.support import entry_text, write_files
 from tests.sweep.verify.conftest import (
     CLASH,
@@ -125,13 +125,13 @@ def test_a_rejected_proposal_does_not_return_in_other_words_but_another_may_come
     ],
     ids=lambda flaw: ascii(flaw)[:60],
 )
-@needs_fifo
 def test_an_unsound_verdict_is_dropped_and_the_others_stand(shop, tmp_path, flaw):
     (private := tmp_path / "private.txt").write_text("hush")
     (shop.project / "link.txt").symlink_to(private)
     (shop.root / "linked.md").symlink_to(private)
     (shop.root / "away").symlink_to(shop.project)
-    os.mkfifo(shop.project / "pipe")
+    if not WINDOWS:
+        os.mkfifo(shop.project / "pipe")
     unsound, sound = answer(shop, STALE | flaw, HOLDS)
     assert (bool(unsound.dropped), unsound.proposal, waiting(shop)) == (True, None, [])
     assert sound.confirmed

@@ -31,8 +31,8 @@ def test_an_edit_waits_and_is_one_step(shop, main, subject, is_absolute):
     assert main.read_bytes() == RULES.replace("Friday", "Monday").encode()
     shop.undo()
     assert main.read_bytes() == RULES.encode()
-    assert list(proposed_texts(shop, outcome.proposal)) == [str(main)]
-    Inbox(shop).accept_edited(outcome.proposal, {str(main): "Mine.\n"})
+    assert list(proposed_texts(shop, outcome.proposal)) == [main.as_posix()]
+    Inbox(shop).accept_edited(outcome.proposal, {main.as_posix(): "Mine.\n"})
     assert main.read_text() == "Mine.\n"
 
 

@@ -42,7 +42,7 @@ class Sources:
 
     def instructions(self, name: str) -> Source | None:
         """A Markdown file that a client loads here, by its real path and as history has it."""
-        if name_problem(name):
+        if name_problem(name := name.replace(os.sep, "/")):
             return None
         history, names = self._store.history, self._instruction_names
         file = Path.home() / name[2:] if name.startswith("~/") else checkout_for(self._store) / name
@@ -62,7 +62,7 @@ class Sources:
 
         A role's subfolder is a store of its own.
         """
-        if name_problem(name):
+        if name_problem(name := name.replace(os.sep, "/")):
             return ""
         file = Path(os.path.normpath(self._store.root / name))
         is_inside = file.is_relative_to(self._store.root) and file != self._store.root
@@ -84,7 +84,7 @@ class Sources:
         return None
 
     def in_project(self, name: str) -> Source | None:
-        if name_problem(name):
+        if name_problem(name := name.replace(os.sep, "/")):
             return None
         try:
             # Checked as it is written too, so that nothing outside is so much as looked at.
