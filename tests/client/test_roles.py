@@ -28,7 +28,7 @@ def reviewer(claude, memory):
     memtend("init", "--role", "reviewer")
     memtend("setup", "claude", "--yes")
     folder = claude.project / ".claude/agent-memory/reviewer"
-    return write_files(folder, {"user_habit.md": entry_text("habit", "Order", "user", HABIT)})
+    return write_files(folder, {"user_habit.md": entry_text("habit", HABIT, "user")})
 
 
 def test_a_subagent_gets_its_own_brief_and_writes_to_its_own_store(claude, memory, reviewer):
