@@ -3,7 +3,7 @@
 import re
 import time
 from collections.abc import Mapping
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import TYPE_CHECKING, NamedTuple
 
 from memtend.agent.unreadable import refusal_of, require_utf8
@@ -53,7 +53,7 @@ def write_fields(fields: Mapping[str, str]) -> str:
 
 
 def stamp(moment: float, precision: str = "seconds") -> str:
-    return datetime.fromtimestamp(moment).astimezone().isoformat(" ", precision)
+    return datetime.fromtimestamp(moment, UTC).astimezone().isoformat(" ", precision)
 
 
 def is_ahead(moment: float) -> bool:

@@ -67,6 +67,8 @@ class Tripwire:
         self._queue, self._watched = -1, None
 
     def _watch(self) -> None:
+        if sys.platform != "linux":
+            return
         import ctypes
 
         system = ctypes.CDLL(None)
