@@ -40,6 +40,7 @@ def test_the_page_gives_the_limits_in_force():
         "A file name": f"{atomic.MAX_NAME_BYTES} bytes",
         "The body that `add` reads from stdin": f"{scan.MAX_FILE_BYTES / MB:g} MB",
         "A hook's input": f"{hook.MAX_INPUT_BYTES / MB:g} MB",
+        "A message to `memtend mcp`": f"{hook.MAX_INPUT_BYTES / MB:g} MB",
         "A hook's time": f"{hook.DEADLINE:g} seconds",
         "A query or prompt": f"{words.MAX_QUERY_CHARACTERS:,} characters",
         "A handoff or journal note": f"{handoff.MAX_LENGTH:,} characters",

@@ -169,6 +169,7 @@ def test_projects_that_share_a_slug_stay_apart(sessions, write, tmp_path):
 def test_a_worktree_belongs_to_its_repository_also_once_it_is_gone(sessions, write, tmp_path):
     private = "shop/.git/worktrees/w"
     write_files(tmp_path, {f"{private}/commondir": "../..", "w/.git": f"gitdir: ../{private}"})
+    write_files(tmp_path, {f"{private}/gitdir": str(tmp_path / "w/.git")})
     write("a", cwd=tmp_path / "w")
     sessions.import_files()
     (tmp_path / "w/.git").unlink()

@@ -52,6 +52,8 @@ def test_index_lines_notes_and_journal_from_both_sides_merge(pair):
 def test_edits_to_different_lines_merge_despite_the_clients_stamp(pair):
     a, b = pair
     a.replace(DB, "  type:", "  modified: 2026-01-01T00:00:00.000Z\n  type:")
+    # A stamp alone would not make the entry newer, on either machine.
+    a.replace(DB, "Postgres", "Postgres 16")
     converge(a, b)
     for machine, month, old, new in ((a, "03", "Postgres", "MySQL"), (b, "02", "start", "boot")):
         machine.replace(DB, "2026-01", f"2026-{month}")
