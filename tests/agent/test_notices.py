@@ -1,6 +1,7 @@
 """What a session is told when its memory, its settings or a clock are not as they should be."""
 
 import json
+import shlex
 import shutil
 import time
 from datetime import date, timedelta
@@ -91,7 +92,7 @@ def test_a_moved_project_is_told_where_its_memory_is(tmp_path, monkeypatch, has_
     if has_folder:
         locate(moved).default.mkdir(parents=True)
     given, shown = send(moved)
-    assert f"memtend adopt {folder}" in shown
+    assert f"memtend adopt {shlex.quote(str(folder))}" in shown
     assert shown in given
     assert "Nothing is saved" not in given
 

@@ -14,6 +14,7 @@ from memtend.base.paths import data_home
 from memtend.cli.root import memtend
 from memtend.folder.discovery import claude_config_dir, usual_folder
 from memtend.store.store import Store
+from tests.platforms import WINDOWS
 from tests.support import contents, save_like_the_agent, write_files
 
 THEIRS = {"statusLine": {"type": "command", "command": "~/bin/line.sh"}}
@@ -79,6 +80,7 @@ def test_damaged_data_leaves_what_can_still_be_told(project, memory):
     assert segment(str(project)) == "memtend index 50%"
 
 
+@pytest.mark.skipif(WINDOWS, reason="needs a POSIX shell")
 def test_the_installed_command_goes_by_the_payload_and_imports_little(project, memory):
     setup()
     command = line_in(claude_config_dir() / "settings.json")["command"]
