@@ -74,7 +74,7 @@ SCOPE_TITLES: dict[Scope, str] = {
     "sessions": "Sessions",
     "conversation": "A conversation",
     "inbox": "The inbox",
-    "reword": "Editing a candidate",
+    "reword": "Editing a proposal",
     "entities": "Entities",
     "profile": "One entity",
     "review": "Review",

@@ -147,7 +147,7 @@ def accept(
     JSON: {changed, action, summary, paths}
     """
     if len(ids) > 1 and (name or text):
-        raise click.UsageError("--name and --text are for one candidate at a time.")
+        raise click.UsageError("--name and --text are for one proposal at a time.")
     if side is None:
         operation = Inbox(store).accept(*ids, type=type, name=name, text=text)
     elif len(ids) > 1 or type or name or text:
@@ -167,7 +167,7 @@ def accept(
 def reject(store: Store, ids: tuple[int, ...]) -> None:
     """Turn proposals down. They are not proposed again."""
     Inbox(store).reject(*ids)
-    say(f"Rejected {counted(len({*ids}), 'candidate')}. `memtend inbox reopen` takes that back.")
+    say(f"Rejected {counted(len({*ids}), 'proposal')}. `memtend inbox reopen` takes that back.")
 
 
 @inbox.command()
@@ -176,7 +176,7 @@ def reject(store: Store, ids: tuple[int, ...]) -> None:
 def reopen(store: Store, ids: tuple[int, ...]) -> None:
     """Put rejected or expired proposals back in the inbox."""
     Inbox(store).reopen(*ids)
-    say(f"Reopened {counted(len({*ids}), 'candidate')}.")
+    say(f"Reopened {counted(len({*ids}), 'proposal')}.")
 
 
 def _note_outcome(report: "CatchReport") -> None:

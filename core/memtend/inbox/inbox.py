@@ -262,7 +262,7 @@ def draft_entry(
     candidate = _undecided(candidates, id)
     type = type or KINDS[candidate.kind]
     if not (text := candidate.text if text is None else mask(text).strip()):
-        raise MemtendError("An entry needs some text. To drop the candidate, reject it.")
+        raise MemtendError("An entry needs some text. To drop the proposal, reject it.")
     drafted = {read_header(draft.read(path) or "").get("name") for path in draft.written()}
     metadata: dict[str, str | float] = {"kind": candidate.kind, "confidence": candidate.confidence}
     if candidate.session:
@@ -284,7 +284,7 @@ def draft_entry(
 
 def _find(candidates: Candidates, id: int) -> Candidate:
     if not (found := candidates.select("id = ?", id)):
-        raise MemtendError(f"There is no candidate {id}. `memtend inbox` lists them.")
+        raise MemtendError(f"There is no proposal {id}. `memtend inbox` lists them.")
     return found[0]
 
 
