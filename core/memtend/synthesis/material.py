@@ -30,7 +30,8 @@ _CORRECTION = re.compile(
     | (?:i\ )?was\ (?:corrected|reminded|told)(?:\ again)?(?::|,|\ to) )\s*(.+)""",
     re.IGNORECASE | re.VERBOSE,
 )
-_ERROR_NAME = rf"(?:\w+(?:Error|Exception)|{'|'.join(errno.errorcode.values())})\b"
+# Not `errno.errorcode`, which on Windows has WSAECONNREFUSED in place of ECONNREFUSED.
+_ERROR_NAME = rf"(?:\w+(?:Error|Exception)|{'|'.join(filter(str.isupper, dir(errno)))})\b"
 # A name alone is not enough: "Added a test for KeyError" reports no error.
 _MEETING_AN_ERROR = re.compile(
     r"(?i:\b(?:failed|crashed|errored)(?::| with| because)|^error:)"
