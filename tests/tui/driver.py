@@ -5,6 +5,7 @@ import threading
 import time
 import traceback
 from contextlib import asynccontextmanager, contextmanager
+from functools import partial
 from unittest.mock import patch
 
 from textual import events
@@ -40,11 +41,13 @@ class Driver:
     async def jump_to(self, text):
         await self.type(f"/{text}\n")
 
-    async def click_on(self, text, **options):
-        await self.sees(text)
-        rows = enumerate(self.screen_text().splitlines())
+    async def click_on(self, text, within=None, **options):
+        """Name the widget that it is `within` if another pane may come to show the same text."""
+        shown = partial(self.text_of, within) if within else self.screen_text
+        await self.until(lambda: text in shown(), f"{text!r} never appeared")
+        rows = enumerate(shown().splitlines())
         x, y = next((line.index(text), y) for y, line in rows if text in line)
-        await self.pilot.click(offset=(x, y), **options)
+        await self.pilot.click(within, offset=(x, y), **options)
         await self.settle()
 
     async def settle(self, jobs=True):

@@ -202,7 +202,7 @@ async def test_the_mouse_selects_marks_and_opens(store):
 async def test_a_click_picks_a_match(store):
     async with drive(store) as ui:
         await ui.type("/o")
-        await ui.click_on("Latency board")
+        await ui.click_on("Latency board", "EntryList")
         assert current(ui) == "reference_latency.md"
         assert listed(ui) == NAMES
 
