@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from memtend.machine.instruction_files import Instructions
 
 # Looking takes one part in this many of a processor, however many files there are.
-_IDLE_SHARE = 500
+_IDLE_SHARE = 1_000
 _LONGEST_REST = 5.0
 
 

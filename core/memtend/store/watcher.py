@@ -15,7 +15,8 @@ from memtend.folder.layout import is_memory_file, is_memory_folder, name_problem
 from memtend.folder.scan import survey
 from memtend.store.store import Store
 
-_QUIET_MS = 20
+# The watch also wakes this often while nothing happens, which is most of what idling costs.
+_QUIET_MS = 30
 _LONGEST_BATCH_MS = 200
 _TICK_MS = 300
 # The coarsest clock of a disk, in seconds. A save within one tick of the last may leave no trace.
