@@ -84,18 +84,20 @@ def with_nesting(places: dict[Path, Place]) -> Iterator[Place]:
 
 def _search(project: Path) -> Iterator[Path]:
     """The repository's folders that have a `.claude`. It follows no link."""
-    waiting, left = deque([project] if os.path.exists(project / ".git") else []), _NAMES_READ
+    # Idle panes repeat this search, and a Path for each name would be most of its cost.
+    waiting = deque([str(project)] if os.path.exists(project / ".git") else [])
+    left = _NAMES_READ
     while waiting and left > 0:
         folder = waiting.popleft()
         left -= 1
-        if os.path.isdir(folder / ".claude"):
-            yield folder
+        if os.path.isdir(os.path.join(folder, ".claude")):
+            yield Path(folder)
         with suppress(OSError), os.scandir(folder) as listing:
             for each in islice(listing, _NAMES_PER_FOLDER):
                 left -= 1
                 is_own = each.name[0] != "." and each.name not in _NOT_SEARCHED
                 if is_own and each.is_dir(follow_symlinks=False):
-                    waiting.append(folder / each.name)
+                    waiting.append(each.path)
 
 
 def _subfolders(folder: Path) -> list[Path]:
