@@ -152,6 +152,12 @@ def test_a_moved_install_replaces_its_items(setup, home, tmp_path, monkeypatch, 
     assert settings_in(home) == before
 
 
+def test_removal_names_only_what_was_installed(setup):
+    setup("claude", "--no-mcp", "--no-statusline")
+    first, *_ = setup("claude", "--remove").output.splitlines()
+    assert re.fullmatch(r".*settings\.json \(to be deleted\): \d+ hooks", first)
+
+
 def test_what_the_user_added_since_outlives_removal(setup, home):
     setup("claude")
     settings = read(home / SETTINGS)

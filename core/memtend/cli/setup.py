@@ -304,6 +304,7 @@ def _remove(client: Client, checkout: Path | None, diff: bool, yes: bool) -> Non
     from memtend.agent.setup.items import items_to_remove
     from memtend.agent.setup.launcher import this_install
     from memtend.agent.setup.plan import plan_removal
+    from memtend.agent.setup.settings_file import read_settings
     from memtend.base.person import require_person
     from memtend.folder.discovery import claude_settings
     from memtend.machine.enforcement import enforced_anywhere
@@ -316,7 +317,8 @@ def _remove(client: Client, checkout: Path | None, diff: bool, yes: bool) -> Non
         return
     if enforced := enforced_anywhere():
         require_person(f"take out the hooks that uphold their {enforced}")
-    _show(edits, items, diff)
+    installed = [item for item in items if item.installed(read_settings(item.path).values)]
+    _show(edits, installed, diff)
     _apply(edits, diff, yes)
     settings = (values for _, values in claude_settings(checkout or Path.cwd()))
     if client.name == "claude" and plugin.is_enabled(settings):
