@@ -31,7 +31,8 @@ MB, GB = 2**20, 2**30
 
 def test_the_page_gives_the_limits_in_force():
     page = (REPOSITORY / "docs/reference/limits.md").read_text("utf-8")
-    assert dict(re.findall(r"(?m)^\| (.+?) \| (\d.*?) \|", page)) == {
+    sizes = page.partition("\n## Sizes\n")[2].partition("\n## ")[0]
+    assert dict(re.findall(r"(?m)^\| (.+?) \| (\d.*?) \|", sizes)) == {
         "A memory file": f"{scan.MAX_FILE_BYTES / MB:g} MB",
         "Markdown files in a folder": f"{scan.MAX_FILES:,}",
         "A header": f"{header.MAX_HEADER:,} characters",
