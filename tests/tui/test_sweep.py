@@ -1,3 +1,4 @@
+import threading
 from contextlib import asynccontextmanager, nullcontext
 
 import pytest
@@ -7,6 +8,7 @@ from memtend import Store
 from memtend.base.clock import DAY
 from memtend.sweep.runner import run_checks
 from memtend.sweep.schedule import last_sweep
+from memtend.sweep.sweep import Sweep
 from memtend_tui import checker
 from tests.support import SAMPLE_INDEX, contents, entry_text, save_like_the_agent, write_files
 from tests.tui.driver import drive
@@ -105,6 +107,29 @@ async def test_one_of_a_group_can_be_singled_out(store, folder):
         await ui.sees("The 1 left of 3")
         await ui.press("a")
     assert [entry.name for entry in store.entries(archived=True)] == ["tax"]
+
+
+async def test_a_member_stays_singled_out_if_the_card_is_being_read_anew(
+    store, folder, monkeypatch
+):
+    reading, may_finish, open_card = threading.Event(), threading.Event(), Sweep.open_card
+
+    def held(*arguments):
+        reading.set()
+        may_finish.wait()
+        return open_card(*arguments)
+
+    plant(folder, *TOPICS)
+    async with sweeping(store) as ui:
+        await ui.sees("All 3")
+        monkeypatch.setattr(Sweep, "open_card", held)
+        list_in_index(folder, "user_role.md")
+        await ui.until(reading.is_set)
+        await ui.press("j", jobs=False)
+        may_finish.set()
+        await ui.settle()
+        await ui.press("p")
+    assert [name for name in TOPICS if not (folder / f"{name}.md").exists()] == ["logs"]
 
 
 async def test_members_left_out_of_a_group_are_untouched_and_the_sweep_moves_on(store, folder):

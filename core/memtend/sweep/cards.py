@@ -139,6 +139,12 @@ class OpenCard:
                 entries = all(kind_of(finding.path) == "entry" for finding in targets)
                 return bool(targets) and entries and not (pairs or is_proposal)
 
+    def renewed(self, current: Self) -> Self:
+        """The `current` card. If that is still this one, the same part of it stays chosen."""
+        if current.card is not self.card:
+            return current
+        return replace(self, outcomes=current.outcomes, alike=current.alike)
+
     def moved(self, step: int) -> Self:
         """Above a group's first row is the group as a whole."""
         if self.is_group:

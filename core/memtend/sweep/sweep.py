@@ -107,14 +107,11 @@ class Sweep:
         """The findings that can still be decided, skipped ones included."""
         return [each for each in card.findings if self.outcome_of(each) in UNDECIDED]
 
-    def open_card(self, earlier: OpenCard | None = None) -> OpenCard | None:
-        """The current card. If `earlier` is the same one, the same part of it stays chosen."""
+    def open_card(self) -> OpenCard | None:
         if not (card := self.card):
             return None
         outcomes = tuple(map(self.outcome_of, card.findings))
         alike = tuple(self.of_kind(card))
-        if earlier and earlier.card is card:
-            return replace(earlier, outcomes=outcomes, alike=alike)
         id = proposal_id(card.findings[0])
         proposal = find_proposal(self._store.history, id) if id else None
         return OpenCard(card, outcomes, alike, proposal=proposal)

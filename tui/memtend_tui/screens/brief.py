@@ -51,12 +51,13 @@ class BriefScreen(TextKeys, Subscreen[None]):
 
     @job("Composing the brief", replaces=True, holds_keys=True)
     async def reload(self) -> None:
-        client, line = self._clients[0], self._reader.top_line
+        client = self._clients[0]
         title = "Quick brief · what a subagent of" if self._quick else "Brief · what"
         self._frame.border_title = Content(f"{title} {client.title} gets")
         brief = await run(compose_brief, self._store, quick=self._quick, client=client.name)
         width = self.app.size.width - self._cost.gutter.width
         self._cost.update(_costs(brief, width) if brief.text else self._why_empty(brief))
+        line = self._reader.top_line
         self._reader.show(brief.text)
         self._reader.go_to_line(line)
 

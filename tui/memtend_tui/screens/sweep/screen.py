@@ -286,17 +286,18 @@ class SweepScreen(DecisionScreen):
 
     async def _read(self) -> OpenCard | None:
         """Bring the bar up to date, and return the current card."""
-        sweep, earlier = self._sweep, self._decisions.card if self._decisions.has_card else None
+        sweep = self._sweep
 
         def read() -> tuple[Progress, OpenCard | None]:
             index = self._store.catalog.index_state(with_cut=False)
             outcomes = tuple(map(sweep.outcome, sweep.cards))
             progress = Progress(sweep.position, outcomes, index.fraction if index.path else None)
-            return progress, sweep.open_card(earlier)
+            return progress, sweep.open_card()
 
         self._progress, card = await run(read)
         self._bar.show(self._progress)
-        return card
+        # What is chosen is looked at last: a key may have changed it during the reading.
+        return self._decisions.card.renewed(card) if card and self._decisions.has_card else card
 
     async def _show(self, *, past_decided: bool = False) -> None:
         if card := await self._read():
