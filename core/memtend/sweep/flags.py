@@ -12,7 +12,8 @@ from memtend.sweep.findings import Severity
 from memtend.sweep.runner import run_checks
 
 _REASONS_PER_ENTRY = 3
-_LOWEST_PRIORITY = 19
+# Behind the screen, but not last: at 19, a build beside it would starve the check.
+_NICENESS = 5
 
 
 class Flags(NamedTuple):
@@ -37,6 +38,6 @@ def find_flags(store: Store) -> Flags:
 if __name__ == "__main__":
     if sys.platform != "win32":
         with suppress(OSError):
-            os.nice(_LOWEST_PRIORITY)
+            os.nice(_NICENESS)
     with Store.open(sys.argv[1]) as opened:
         json.dump(find_flags(opened), sys.stdout)
