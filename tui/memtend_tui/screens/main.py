@@ -24,8 +24,9 @@ from memtend_tui.panes.handoff import HandoffPane
 from memtend_tui.panes.index import IndexPane, Spot
 from memtend_tui.panes.layout import Panes
 from memtend_tui.panes.live import LivePane
+from memtend_tui.screens.activity import Activity
 from memtend_tui.screens.launcher import Launcher
-from memtend_tui.screens.selection import Activity, Selection
+from memtend_tui.screens.selection import Selection
 from memtend_tui.snapshot import Snapshot
 from memtend_tui.untrusted import refuse
 from memtend_tui.widgets.bars import KeyBar, RetypeBar, TopBar
