@@ -51,8 +51,7 @@ class Summary(NamedTuple):
     """`outcomes` counts findings by what became of them.
 
     `silenced` is how many of the findings in `after` this sweep kept or snoozed. `corrected`
-    counts the disputed claims that it put right, `confirmed` the entries said to hold, and
-    `to_verify` those that wait for verification.
+    counts the disputed claims that it put right, and `confirmed` the entries said to hold.
     """
 
     before: Figures
@@ -61,7 +60,6 @@ class Summary(NamedTuple):
     silenced: int = 0
     corrected: int = 0
     confirmed: int = 0
-    to_verify: int = 0
 
     @property
     def tokens_saved(self) -> int:

@@ -42,7 +42,7 @@ from memtend.sweep.ledger import (
     suggested_fixes,
 )
 from memtend.sweep.merge import merge, prefer_copy, supersede
-from memtend.sweep.runner import RULES, Report, digest, run_checks, subject_of, suspects
+from memtend.sweep.runner import RULES, Report, digest, run_checks, subject_of
 from memtend.sweep.schedule import SNOOZE
 from memtend.sweep.split import split
 
@@ -304,7 +304,6 @@ class Sweep:
             len(silenced),
             corrected=len({step.subject for step in self._ledger.steps if _corrects(step)}),
             confirmed=len(self._confirmed()),
-            to_verify=len(suspects(report.findings)),
         )
 
     def finish(self) -> None:
