@@ -313,7 +313,7 @@ class SweepScreen(DecisionScreen):
         done = result.done
         what = done[0].path if len(done) == 1 else counted(len(done), "finding")
         if any(map(candidate_id, done)):
-            what = counted(len(done), "candidate")
+            what = counted(len(done), "proposal")
         if any(map(proposal_id, done)):
             what = f"the proposal for {what}" if len(done) == 1 else counted(len(done), "proposal")
         verdict = Operation(0, verb, f"{verb} {what}", ()) if done else None
